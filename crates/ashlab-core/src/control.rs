@@ -1,0 +1,48 @@
+//! How a caller stops long work and follows its progress.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use num_bigint::BigUint;
+
+type Progress = Box<dyn Fn(&BigUint) + Send + Sync>;
+
+/// Long work polls this many times a second. The default never cancels and reports nothing.
+///
+/// ```
+/// use std::sync::atomic::Ordering;
+///
+/// let control = ashlab_core::Control::default().on_progress(|generation| eprintln!("at {generation}"));
+/// control.cancel_flag().store(true, Ordering::Relaxed);
+/// assert!(control.is_cancelled());
+/// ```
+#[derive(Default)]
+pub struct Control {
+    cancelled: Arc<AtomicBool>,
+    progress: Option<Progress>,
+}
+
+impl Control {
+    /// Calls `report` with each generation at which the work pauses.
+    #[must_use]
+    pub fn on_progress(mut self, report: impl Fn(&BigUint) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Box::new(report));
+        self
+    }
+
+    /// Setting this flag, from any thread or a signal handler, stops the work at a whole generation.
+    pub fn cancel_flag(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.cancelled)
+    }
+
+    /// Whether the cancel flag is set.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn report(&self, generation: &BigUint) {
+        if let Some(report) = &self.progress {
+            report(generation);
+        }
+    }
+}

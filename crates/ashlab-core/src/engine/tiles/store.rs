@@ -1,0 +1,147 @@
+//! The tiles that exist, each linked to its neighbours so that stepping never searches for one.
+
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::grid::{Cells, CellsBuilder, MAX_PLANES};
+use crate::kernel::tile::{HALO, Neighbours, OWN_COLUMNS, Rows, SIDE};
+use crate::memory::Budget;
+
+/// The index of an empty tile that stands in for every absent one.
+pub(super) const ABSENT: u32 = 0;
+
+/// The place of a tile itself in its [`Neighbours`].
+pub(super) const SELF: usize = 4;
+
+pub(super) struct Store {
+    pub(super) planes: usize,
+    pub(super) cells: Vec<Rows>,
+    pub(super) neighbours: Vec<Neighbours>,
+    pub(super) places: Vec<[i64; 2]>,
+    index: FxHashMap<[i64; 2], u32>,
+    vacant: Vec<u32>,
+}
+
+/// The memory for `tiles` tiles at worst: all of them awake, and the map just grown.
+pub(super) fn bytes_for(tiles: u128, planes: usize) -> u128 {
+    tiles * (2 * planes * size_of::<Rows>() + 192) as u128
+}
+
+impl Store {
+    pub(super) fn new(planes: usize, cells: &Cells, budget: Budget) -> Result<Self> {
+        let mut store = Self {
+            planes,
+            cells: vec![Rows::default(); planes],
+            neighbours: vec![[ABSENT; 9]],
+            places: vec![[0; 2]],
+            index: FxHashMap::default(),
+            vacant: Vec::new(),
+        };
+        let mut room = Ok(());
+        cells.for_each_word(|x, y, word| {
+            if room.is_ok() {
+                store.put(x, y, word);
+                room = store.check_room(0, budget);
+            }
+        });
+        room.map(|()| store)
+    }
+
+    fn put(&mut self, x: i64, y: i64, word: &[u64]) {
+        let side = SIDE as i64;
+        for column in x.div_euclid(side)..=(x + 63).div_euclid(side) {
+            // With a tile's width of room below, the same shift serves a word that starts inside the tile.
+            let piece = |bits: u64| (u128::from(bits) << (SIDE + HALO) >> (column * side - x + side)) as u32 & OWN_COLUMNS;
+            if word.iter().any(|&bits| piece(bits) != 0) {
+                let place = [column, y.div_euclid(side)];
+                let tile = self.index.get(&place).copied().unwrap_or_else(|| self.create(place));
+                for (rows, &bits) in self.cells[tile as usize * self.planes..].iter_mut().zip(word) {
+                    rows.0[y.rem_euclid(side) as usize] |= piece(bits);
+                }
+            }
+        }
+    }
+
+    /// Checks that `more` tiles can be added.
+    pub(super) fn check_room(&self, more: usize, budget: Budget) -> Result<()> {
+        // Nine links for each tile must have an index of 32 bits.
+        const MOST_TILES: usize = (u32::MAX / 9) as usize;
+        let tiles = self.places.len().max(self.len() + more);
+        let bytes = if tiles < MOST_TILES { bytes_for(tiles as u128, self.planes) } else { u64::MAX.into() };
+        budget.check(bytes, || "the pattern".into())
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.index.len()
+    }
+
+    /// The indices of the tiles that exist.
+    pub(super) fn tiles(&self) -> impl Iterator<Item = u32> {
+        self.neighbours.iter().map(|around| around[SELF]).filter(|&tile| tile != ABSENT)
+    }
+
+    pub(super) fn planes_of(&self, tile: u32) -> &[Rows] {
+        &self.cells[tile as usize * self.planes..][..self.planes]
+    }
+
+    pub(super) fn is_empty(&self, tile: u32) -> bool {
+        self.planes_of(tile).iter().all(|rows| *rows == Rows::default())
+    }
+
+    /// Adds an empty tile beside `tile`.
+    #[cold]
+    pub(super) fn create_beside(&mut self, tile: usize, direction: usize) -> u32 {
+        self.create(beside(self.places[tile], direction))
+    }
+
+    fn create(&mut self, place: [i64; 2]) -> u32 {
+        let tile = self.vacant.pop().unwrap_or_else(|| {
+            self.cells.extend(std::iter::repeat_n(Rows::default(), self.planes));
+            self.neighbours.push([ABSENT; 9]);
+            self.places.push(place);
+            self.places.len() as u32 - 1
+        });
+        self.places[tile as usize] = place;
+        self.index.insert(place, tile);
+        for direction in 0..9 {
+            if let Some(&other) = self.index.get(&beside(place, direction)) {
+                self.neighbours[tile as usize][direction] = other;
+                self.neighbours[other as usize][8 - direction] = tile;
+            }
+        }
+        tile
+    }
+
+    /// Removes a tile, which must be empty.
+    pub(super) fn remove(&mut self, tile: u32) {
+        let around = std::mem::replace(&mut self.neighbours[tile as usize], [ABSENT; 9]);
+        for (direction, other) in around.into_iter().enumerate() {
+            self.neighbours[other as usize][8 - direction] = ABSENT;
+        }
+        self.index.remove(&self.places[tile as usize]);
+        self.vacant.push(tile);
+    }
+
+    pub(super) fn to_cells(&self) -> Cells {
+        let place = |tile: &u32| self.places[*tile as usize];
+        let mut tiles: Vec<_> = self.tiles().filter(|&tile| !self.is_empty(tile)).collect();
+        tiles.sort_unstable_by_key(|tile| (place(tile)[1], place(tile)[0]));
+        let mut builder = CellsBuilder::new(self.planes);
+        for level in tiles.chunk_by(|a, b| place(a)[1] == place(b)[1]) {
+            for y in 0..SIDE {
+                for tile in level {
+                    let mut word = [0; MAX_PLANES];
+                    for (bits, rows) in word.iter_mut().zip(self.planes_of(*tile)) {
+                        *bits = u64::from(rows.0[y] >> HALO);
+                    }
+                    builder.put(place(tile)[0] * SIDE as i64, place(tile)[1] * SIDE as i64 + y as i64, &word);
+                }
+            }
+        }
+        builder.finish()
+    }
+}
+
+fn beside([x, y]: [i64; 2], direction: usize) -> [i64; 2] {
+    [x + (direction % 3) as i64 - 1, y + (direction / 3) as i64 - 1]
+}

@@ -1,0 +1,200 @@
+//! Cells at rest, as stretches of bit-plane words with the empty space between them left out.
+//!
+//! A soup costs one bit a cell and a scatter of distant gliders a few words each, so parsers and engines can stream
+//! into one form without knowing beforehand which they have.
+
+use super::Rect;
+
+/// The most bit planes that any rule needs.
+pub(crate) const MAX_PLANES: usize = 2;
+
+/// Empty words that cost less than starting a new span.
+const BRIDGED_WORDS: usize = 4;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cells {
+    /// In reading order.
+    spans: Vec<Span>,
+    planes: Vec<Vec<u64>>,
+}
+
+/// Consecutive words of one row, from index `start` of each plane up to the next span's start.
+#[derive(Clone, Copy, Debug)]
+struct Span {
+    x: i64,
+    y: i64,
+    start: usize,
+}
+
+impl Cells {
+    fn word_count(&self) -> usize {
+        self.planes.first().map_or(0, Vec::len)
+    }
+
+    /// Calls `visit(x, y, planes)` for each word with a live cell, in reading order. Words never overlap.
+    #[inline]
+    pub(crate) fn for_each_word(&self, mut visit: impl FnMut(i64, i64, &[u64])) {
+        let ends = self.spans.iter().skip(1).map(|span| span.start).chain([self.word_count()]);
+        for (span, end) in self.spans.iter().zip(ends) {
+            for (x, index) in (span.x..).step_by(64).zip(span.start..end) {
+                let mut word = [0; MAX_PLANES];
+                for (bits, plane) in word.iter_mut().zip(&self.planes) {
+                    *bits = plane[index];
+                }
+                if word != [0; MAX_PLANES] {
+                    visit(x, span.y, &word[..self.planes.len()]);
+                }
+            }
+        }
+    }
+
+    /// Calls `visit(x, y, length, state)` for each longest run of equal live cells, in reading order.
+    #[inline]
+    pub(crate) fn for_each_run(&self, mut visit: impl FnMut(i64, i64, u64, u8)) {
+        let mut open: Option<(i64, i64, u64, u8)> = None;
+        self.for_each_word(|left, y, word| {
+            let mut live = live_cells(word);
+            while live != 0 {
+                let first = live.trailing_zeros();
+                let (state, alike) = cells_like(word, first);
+                let length = (alike >> first).trailing_ones();
+                live &= (!0u64).unbounded_shl(first + length);
+                let x = left + i64::from(first);
+                match &mut open {
+                    Some(run) if (run.0 + run.2 as i64, run.1, run.3) == (x, y, state) => run.2 += u64::from(length),
+                    _ => {
+                        if let Some(run) = open.replace((x, y, length.into(), state)) {
+                            visit(run.0, run.1, run.2, run.3);
+                        }
+                    }
+                }
+            }
+        });
+        if let Some(run) = open {
+            visit(run.0, run.1, run.2, run.3);
+        }
+    }
+
+    /// The smallest rectangle around the live cells.
+    pub(crate) fn bounds(&self) -> Option<Rect> {
+        let (top, bottom) = (self.spans.first()?.y, self.spans.last()?.y + 1);
+        let (mut left, mut right) = (i64::MAX, i64::MIN);
+        let live_at = |index: usize| self.planes.iter().fold(0, |live, plane| live | plane[index]);
+        let ends = self.spans.iter().skip(1).map(|span| span.start).chain([self.word_count()]);
+        for (span, end) in self.spans.iter().zip(ends) {
+            left = left.min(span.x + i64::from(live_at(span.start).trailing_zeros()));
+            right = right.max(span.x + 64 * (end - span.start) as i64 - i64::from(live_at(end - 1).leading_zeros()));
+        }
+        Some(Rect { left, top, right, bottom })
+    }
+
+    /// The number of cells in each of the states `1..states`.
+    pub(crate) fn counts(&self, states: usize) -> Vec<u64> {
+        let mut counts = vec![0; states - 1];
+        self.for_each_word(|_, _, word| {
+            for_each_state(word, |state, cells| counts[usize::from(state) - 1] += u64::from(cells.count_ones()));
+        });
+        counts
+    }
+
+    pub(crate) fn translate(&mut self, dx: i64, dy: i64) {
+        for span in &mut self.spans {
+            span.x += dx;
+            span.y += dy;
+        }
+    }
+}
+
+#[inline]
+fn live_cells(word: &[u64]) -> u64 {
+    word.iter().fold(0, |live, bits| live | bits)
+}
+
+/// The state of cell `index` of a word, and all the word's cells in that state.
+#[inline]
+fn cells_like(word: &[u64], index: u32) -> (u8, u64) {
+    word.iter().enumerate().fold((0, !0), |(state, alike), (plane, bits)| {
+        let bit = bits >> index & 1;
+        (state | (bit as u8) << plane, alike & (bits ^ bit.wrapping_sub(1)))
+    })
+}
+
+/// Calls `visit(state, cells)` for each live state that occurs in a word.
+#[inline]
+pub(crate) fn for_each_state(word: &[u64], mut visit: impl FnMut(u8, u64)) {
+    let mut live = live_cells(word);
+    while live != 0 {
+        let (state, alike) = cells_like(word, live.trailing_zeros());
+        visit(state, alike);
+        live &= !alike;
+    }
+}
+
+/// Collects cells that arrive in reading order. A span's first and last words are never empty.
+pub(crate) struct CellsBuilder(Cells);
+
+impl CellsBuilder {
+    pub(crate) fn new(planes: usize) -> Self {
+        Self(Cells { spans: Vec::new(), planes: vec![Vec::new(); planes] })
+    }
+
+    /// Adds up to 64 cells from (x, y) rightwards, given as one word for each plane.
+    #[inline]
+    pub(crate) fn put(&mut self, x: i64, y: i64, word: &[u64]) {
+        let live = live_cells(word);
+        if live == 0 {
+            return;
+        }
+        let used = self.0.word_count();
+        let reaches = |span: &&Span| span.y == y && ((x - span.x) / 64) < (used - span.start + BRIDGED_WORDS) as i64;
+        let span = self.0.spans.last().filter(reaches).copied().unwrap_or_else(|| {
+            self.0.spans.push(Span { x, y, start: used });
+            Span { x, y, start: used }
+        });
+        let offset = (x - span.x) as usize;
+        let (index, shift) = (span.start + offset / 64, (offset % 64) as u32);
+        let spills = live.leading_zeros() < shift;
+        for (plane, &bits) in self.0.planes.iter_mut().zip(word) {
+            while plane.len() <= index {
+                plane.push(0);
+            }
+            plane[index] |= bits << shift;
+            if spills {
+                plane.push(bits >> (64 - shift));
+            }
+        }
+    }
+
+    pub(crate) fn put_run(&mut self, x: i64, y: i64, length: u64, state: u8) {
+        for done in (0..length).step_by(64) {
+            let cells = !0u64 >> (64 - (length - done).min(64));
+            let word: [u64; MAX_PLANES] = std::array::from_fn(|plane| cells * u64::from(state >> plane & 1));
+            self.put(x + done as i64, y, &word);
+        }
+    }
+
+    pub(crate) fn finish(self) -> Cells {
+        self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_come_back_joined_across_words() {
+        let runs = [(-70, -3, 200, 1), (130, -3, 1, 2), (1 << 40, -3, 64, 2), (5, 9, 1, 1)];
+        let mut builder = CellsBuilder::new(2);
+        for (x, y, length, state) in runs {
+            builder.put_run(x, y, length, state);
+        }
+        let cells = builder.finish();
+        let mut found = Vec::new();
+        cells.for_each_run(|x, y, length, state| found.push((x, y, length, state)));
+        assert_eq!(found, runs);
+        assert_eq!(cells.counts(3), [201, 65]);
+        assert_eq!(cells.bounds(), Some(Rect { left: -70, top: -3, right: (1 << 40) + 64, bottom: 10 }));
+        assert!(cells.word_count() < 10);
+    }
+}

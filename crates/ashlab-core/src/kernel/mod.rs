@@ -1,0 +1,129 @@
+//! Kernels turn a rule into the next generation of a strip of rows or of a batch of tiles.
+//!
+//! This is the only module with SIMD or `unsafe`. A rule's circuit ([`logic`]) is written once, for any vector, and
+//! compiled into both shapes of loop at every SIMD level; the level is picked when the program runs.
+
+#![allow(unsafe_code)]
+
+mod bits;
+mod level;
+mod logic;
+mod strip;
+pub(crate) mod tile;
+
+use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16, u64x2};
+
+pub use level::SimdLevel;
+
+use crate::error::Result;
+use crate::grid::{MAX_PLANES, RowLayout, for_each_state};
+use crate::random::{Draws, Purpose};
+use crate::rule::{Rule, Update};
+
+/// Evaluates `$body` with `$logic` bound to the circuit of `$update` for vectors like `$zero`.
+macro_rules! with_logic {
+    ($update:expr, $zero:expr, $logic:ident => $body:expr) => {
+        match $update {
+            Update::LIFE => {
+                let $logic = logic::Life;
+                $body
+            }
+            Update::Totalistic { birth, survival } => {
+                let $logic = logic::Totalistic::new(birth, survival, $zero);
+                $body
+            }
+            Update::TwoPlayer => {
+                let $logic = logic::TwoPlayer;
+                $body
+            }
+        }
+    };
+}
+
+/// The position of a kernel's first cell, and the generation that it is at, modulo 2^64.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site {
+    pub(crate) x: i64,
+    pub(crate) y: i64,
+    pub(crate) generation: u64,
+}
+
+/// A rule, ready to run on this CPU.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Kernel {
+    update: Update,
+    states: usize,
+    planes: usize,
+    seed: u64,
+    level: Level,
+}
+
+impl Kernel {
+    pub(crate) fn new(rule: &Rule, seed: u64, simd: SimdLevel) -> Result<Self> {
+        Ok(Self { update: rule.update(), states: rule.states(), planes: rule.planes(), seed, level: simd.detect()? })
+    }
+
+    pub(crate) fn states(&self) -> usize {
+        self.states
+    }
+
+    pub(crate) fn planes(&self) -> usize {
+        self.planes
+    }
+
+    pub(crate) fn simd(&self) -> SimdLevel {
+        SimdLevel::of(self.level)
+    }
+
+    /// Writes the next generation of some whole rows into `target`, without their halo. `source` holds those rows
+    /// between the one above and the one below. Returns whether a random number was drawn.
+    pub(crate) fn advance_strip(&self, layout: &RowLayout, source: &[u64], target: &mut [u64], site: Site) -> bool {
+        let strip = strip::Strip { layout, source, target, site, seed: self.seed };
+        dispatch!(self.level, simd => self.strip_at_level(simd, strip))
+    }
+
+    #[inline(always)]
+    fn strip_at_level<S: Simd>(&self, simd: S, strip: strip::Strip<'_>) -> bool {
+        if strip.layout.words() <= RowLayout::NARROW_WORDS {
+            with_logic!(self.update, u64x2::splat(simd, 0), logic => strip.advance::<S, u64x2<S>, _, _>(simd, logic))
+        } else {
+            with_logic!(self.update, S::u64s::splat(simd, 0), logic => strip.advance::<S, S::u64s, _, _>(simd, logic))
+        }
+    }
+
+    /// Computes the future of each tile of `batch`, leaving the tiles themselves as they are.
+    pub(crate) fn advance_tiles(&self, batch: tile::Batch<'_>) {
+        dispatch!(self.level, simd => {
+            with_logic!(self.update, u32x16::splat(simd, 0), logic => batch.advance(simd, logic, self.seed))
+        })
+    }
+
+    /// Adds to `counts` the cells in each live state of `lines`, which holds its planes one after another.
+    pub(crate) fn count(&self, lines: &[u64], counts: &mut [u64]) {
+        // The dispatch is for the population-count instructions.
+        dispatch!(self.level, _ => {
+            if self.planes == 1 {
+                counts[0] += lines.iter().map(|bits| u64::from(bits.count_ones())).sum::<u64>();
+                return;
+            }
+            let words = lines.len() / self.planes;
+            for index in 0..words {
+                let word: [u64; MAX_PLANES] = std::array::from_fn(|p| *lines.get(p * words + index).unwrap_or(&0));
+                for_each_state(&word, |state, cells| counts[usize::from(state) - 1] += u64::from(cells.count_ones()));
+            }
+        })
+    }
+}
+
+/// Tosses a coin for each cell of `ties`, the lowest of which is at `site`. Returns those that go to plane 1.
+#[inline(always)]
+fn toss_coins(mut ties: u64, site: Site, seed: u64) -> u64 {
+    let draws = Draws { seed, purpose: Purpose::Coin, generation: site.generation };
+    let mut second = 0;
+    while ties != 0 {
+        let cell = ties.trailing_zeros();
+        second |= u64::from(draws.coin(site.x + i64::from(cell), site.y)) << cell;
+        ties &= ties - 1;
+    }
+    second
+}

@@ -1,0 +1,50 @@
+//! Fast engines, file formats and pictures for Conway's Game of Life and its variations.
+//!
+//! A [`Pattern`] is cells at rest, with a [`Rule`] and a [`Grid`]. A [`Universe`] runs one. A [`Run`] takes a universe
+//! to a goal and writes files on the way. Nothing here prints, or touches the terminal or the network.
+//!
+//! ```
+//! use ashlab_core::{Control, Pattern, ReadOptions, Settings, Universe};
+//!
+//! let pattern = Pattern::load("r-pentomino", &ReadOptions::default())?;
+//! let mut universe = Universe::new(pattern, &Settings::default())?;
+//! universe.advance(1103u32, &Control::default())?;
+//! assert_eq!(universe.population(), 116u32.into());
+//! # Ok::<(), ashlab_core::Error>(())
+//! ```
+
+mod control;
+mod engine;
+mod error;
+mod format;
+mod grid;
+mod kernel;
+mod memory;
+mod number;
+mod pattern;
+mod random;
+mod render;
+mod rule;
+mod run;
+mod soup;
+mod universe;
+
+#[cfg(test)]
+mod conformance;
+
+pub use num_bigint::{BigInt, BigUint};
+
+pub use control::Control;
+pub use engine::EngineKind;
+pub use error::{Error, ErrorKind, Result};
+pub use format::{LibraryEntry, ReadOptions, library};
+pub use grid::{Grid, Region, Size};
+pub use kernel::SimdLevel;
+pub use number::{parse_count, with_commas};
+pub use pattern::Pattern;
+pub use random::random_seed;
+pub use render::{PictureOptions, Raster, Sample, Viewport};
+pub use rule::Rule;
+pub use run::{Plan, Report, Run};
+pub use soup::Soup;
+pub use universe::{Settings, Universe};

@@ -1,0 +1,64 @@
+//! The memory budget, which turns an allocation that would sink the machine into an error.
+
+use std::sync::OnceLock;
+
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::error::{Error, Result};
+use crate::number::byte_size;
+
+/// Needs below this are granted without asking the system, which keeps start-up quick.
+const ALWAYS_GRANTED: u64 = 64 << 20;
+
+/// A number of bytes; by default, half of what the machine or its control group has.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Budget(pub(crate) Option<u64>);
+
+impl Budget {
+    pub(crate) fn bytes(self) -> u64 {
+        static DEFAULT: OnceLock<u64> = OnceLock::new();
+        self.0.unwrap_or_else(|| *DEFAULT.get_or_init(|| (machine_bytes() / 2).max(ALWAYS_GRANTED)))
+    }
+
+    pub(crate) fn allows(self, bytes: u128) -> bool {
+        (self.0.is_none() && bytes <= ALWAYS_GRANTED.into()) || bytes <= self.bytes().into()
+    }
+
+    /// Refuses `bytes` if they pass the budget. `what` names the thing that needs them.
+    pub(crate) fn check(self, bytes: u128, what: impl FnOnce() -> String) -> Result<()> {
+        if self.allows(bytes) {
+            return Ok(());
+        }
+        let (need, budget) = (byte_size(bytes), byte_size(self.bytes().into()));
+        Err(Error::limit(format!("{} is too large: it needs {need} of memory, and the budget is {budget}", what())))
+    }
+}
+
+fn machine_bytes() -> u64 {
+    const WHEN_UNKNOWN: u64 = 4 << 30;
+    let Ok(mut system) = System::new() else { return WHEN_UNKNOWN };
+    system.refresh_memory();
+    let own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+        system.process(pid)?.cgroup_limits()
+    });
+    let groups = [own_group, system.cgroup_limits()].into_iter().flatten().map(|limits| limits.total_memory);
+    let limits = groups.chain([system.total_memory()]).chain(address_space_limit());
+    limits.filter(|&bytes| bytes > 0).min().unwrap_or(WHEN_UNKNOWN)
+}
+
+/// What `ulimit -v` allows.
+#[cfg(target_os = "linux")]
+fn address_space_limit() -> Option<u64> {
+    rustix::process::getrlimit(rustix::process::Resource::As).current
+}
+
+#[cfg(not(target_os = "linux"))]
+fn address_space_limit() -> Option<u64> {
+    None
+}
+
+/// The error for an allocation that was within the budget and failed all the same.
+pub(crate) fn refused_by_system(bytes: usize) -> Error {
+    Error::limit(format!("out of memory: the system refused a further {}", byte_size(bytes as u128)))
+}

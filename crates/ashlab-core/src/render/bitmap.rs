@@ -1,0 +1,85 @@
+//! PNG and animated GIF, both in indexed colour.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use super::framing::Framing;
+use super::palette::{self, BACKGROUND, GRID_LINE, Ink, MIN_RULED_PIXELS, Palette};
+use super::raster::Raster;
+use crate::pattern::Pattern;
+
+/// Hundredths of a second for which an animation shows each frame, and its last before it starts again.
+const FRAME_DELAY: u16 = 6;
+const LAST_FRAME_DELAY: u16 = 100;
+
+pub(crate) fn write_png(pattern: &Pattern, framing: &Framing, out: &mut dyn Write) -> io::Result<()> {
+    let raster = pattern.draw(&framing.view);
+    let [width, height] = framing.pixels();
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(raster.palette.bytes());
+    encoder.set_filter(png::Filter::NoFilter);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&paint(&raster, framing.sample_pixels))?;
+    Ok(writer.finish()?)
+}
+
+/// Each of `frames` may have its own view, inside that of `framing`.
+pub(crate) fn write_gif(frames: &[&Raster], framing: &Framing, out: &mut dyn Write) -> io::Result<()> {
+    let [width, height] = framing.pixels().map(|pixels| pixels as u16);
+    let palette = frames.first().map_or_else(Vec::new, |frame| frame.palette.bytes());
+    let mut encoder = gif::Encoder::new(out, width, height, &palette).map_err(gif_error)?;
+    encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_error)?;
+    for (index, raster) in frames.iter().enumerate() {
+        let buffer = Cow::Owned(paint(&raster.reframed(&framing.view), framing.sample_pixels));
+        let delay = if index + 1 == frames.len() { LAST_FRAME_DELAY } else { FRAME_DELAY };
+        encoder.write_frame(&gif::Frame { width, height, delay, buffer, ..gif::Frame::default() }).map_err(gif_error)?;
+    }
+    encoder.into_inner().map(drop).map_err(gif_error)
+}
+
+fn gif_error(error: gif::EncodingError) -> io::Error {
+    match error {
+        gif::EncodingError::Io(error) => error,
+        other => io::Error::other(other),
+    }
+}
+
+/// The picture's pixels, in reading order.
+fn paint(raster: &Raster, side: u32) -> Vec<Ink> {
+    if side == 1 {
+        return raster.inks.clone();
+    }
+    let mut stamps = vec![Vec::new(); 256];
+    let mut pixels = Vec::with_capacity(raster.inks.len() * (side * side) as usize);
+    for row in raster.rows() {
+        for line in 0..side as usize {
+            for &ink in row {
+                let pattern = &mut stamps[usize::from(ink)];
+                if pattern.is_empty() {
+                    *pattern = stamp(&raster.palette, ink, side);
+                }
+                pixels.extend_from_slice(&pattern[line * side as usize..][..side as usize]);
+            }
+        }
+    }
+    pixels
+}
+
+/// The pixels of one cell.
+fn stamp(palette: &Palette, ink: Ink, side: u32) -> Vec<Ink> {
+    let inner = side - u32::from(side >= MIN_RULED_PIXELS);
+    let (state, radius) = (palette::state(ink), inner as f32 / 2.0);
+    let pixel = |index: u32| {
+        let (x, y) = (index % side, index / side);
+        if x.max(y) == inner {
+            GRID_LINE
+        } else if ink != BACKGROUND && palette.is_round(state, side) {
+            let [dx, dy] = [x, y].map(|along| along as f32 + 0.5 - radius);
+            palette::ink(state, (radius + 0.3 - (dx * dx + dy * dy).sqrt()).max(0.0))
+        } else {
+            ink
+        }
+    };
+    (0..side * side).map(pixel).collect()
+}

@@ -1,0 +1,74 @@
+//! What a picture shows, and how many pixels a cell gets.
+
+use num_bigint::BigUint;
+
+use super::viewport::Viewport;
+use crate::error::{Error, Result};
+use crate::grid::{Rect, Region, Size};
+use crate::number::with_commas;
+use crate::pattern::Pattern;
+
+/// The most pixels along the side of a picture.
+const MAX_SIDE: u64 = 8192;
+
+/// A small pattern is not blown up beyond this many pixels a cell, unless that is asked for.
+const USUAL_MOST_CELL_PIXELS: u32 = 24;
+
+/// Empty cells around a pattern on the plane.
+const MARGIN: u32 = 2;
+
+/// How pictures are framed. By default they show the whole grid or pattern, as large as fits.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PictureOptions {
+    /// The cells to show.
+    pub view: Option<Region>,
+    /// The most pixels across and down: 1024 for a still picture by default, and 640 for an animation.
+    pub size: Option<Size>,
+    /// Pixels along the side of a cell. It takes the place of `size`.
+    pub cell_size: Option<u32>,
+}
+
+impl PictureOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        let too_large = self.size.is_some_and(|size| size.width().max(size.height()) > MAX_SIDE);
+        if too_large || self.cell_size.is_some_and(|pixels| !(1..=MAX_SIDE).contains(&pixels.into())) {
+            return Err(Error::limit(format!("a picture and its cells must be 1 to {} pixels a side", with_commas(MAX_SIDE))));
+        }
+        Ok(())
+    }
+
+    /// The cells that a picture of `pattern` shows, unless it is an empty plane.
+    pub(crate) fn region(&self, pattern: &Pattern) -> Option<Region> {
+        self.view.clone().or_else(|| pattern.grid().region()).or_else(|| Some(pattern.bounds()?.with_margin(MARGIN)))
+    }
+
+    /// How to show `region`. A cell size that would pass the largest picture is reduced.
+    pub(crate) fn framing(&self, region: Option<&Region>, usual_side: u64) -> Framing {
+        let nothing = Region::from(Rect::centred(8, 8));
+        let region = region.unwrap_or(&nothing);
+        let room = if self.cell_size.is_some() { Size::square(MAX_SIDE) } else { self.size.unwrap_or(Size::square(usual_side)) };
+        let view = Viewport::covering(region, room.width() as u16, room.height() as u16);
+        let fitting = |pixels: u64, cells: &BigUint| u32::try_from(pixels / cells.max(&1u8.into())).unwrap_or(1);
+        let fits = fitting(room.width(), &region.width).min(fitting(room.height(), &region.height));
+        let wanted = self.cell_size.unwrap_or(if self.size.is_some() { u32::MAX } else { USUAL_MOST_CELL_PIXELS });
+        Framing { view, sample_pixels: wanted.min(fits).max(1) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Framing {
+    pub(crate) view: Viewport,
+    /// Pixels along the side of a sample.
+    pub(crate) sample_pixels: u32,
+}
+
+impl Framing {
+    pub(crate) const STILL_SIDE: u64 = 1024;
+    pub(crate) const ANIMATION_SIDE: u64 = 640;
+
+    /// The picture's width and height.
+    pub(super) fn pixels(&self) -> [u32; 2] {
+        [self.view.columns, self.view.rows].map(|samples| u32::from(samples) * self.sample_pixels)
+    }
+}

@@ -1,0 +1,15 @@
+//! Pictures. A pattern is sampled through a [`Viewport`] into a [`Raster`], which each format then paints.
+
+mod bitmap;
+mod framing;
+mod palette;
+mod raster;
+mod svg;
+mod viewport;
+
+pub(crate) use bitmap::{write_gif, write_png};
+pub(crate) use framing::Framing;
+pub use framing::PictureOptions;
+pub use raster::{Raster, Sample};
+pub(crate) use svg::write_svg;
+pub use viewport::Viewport;

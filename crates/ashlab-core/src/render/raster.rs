@@ -1,0 +1,159 @@
+//! Sampling a pattern. A sample of many cells takes the colour of their commonest state, brighter where they are dense.
+
+use num_bigint::BigInt;
+
+use super::palette::{self, BACKGROUND, GRID_LINE, Ink, Palette};
+use super::viewport::{Axis, Viewport};
+use crate::grid::{Cells, Rect, for_each_state};
+use crate::pattern::Pattern;
+
+/// The strength of the emptiest sample that has a cell at all, so that a lone glider shows from any distance.
+const FAINTEST: f32 = 0.3;
+
+/// A pattern as seen through a [`Viewport`].
+///
+/// ```
+/// use ashlab_core::{Pattern, Viewport};
+///
+/// let raster = Pattern::parse("x = 2, y = 1\nbo!")?.draw(&Viewport::centred(&1.into(), &0.into(), 0, 2, 1));
+/// assert_eq!([raster.sample(0, 0).state, raster.sample(1, 0).state], [0, 1]);
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Raster {
+    pub(super) view: Viewport,
+    pub(super) palette: Palette,
+    /// In reading order.
+    pub(super) inks: Vec<Ink>,
+}
+
+/// One sample of a [`Raster`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The commonest live state, or 0 if there is no live cell.
+    pub state: u8,
+    /// Red, green and blue.
+    pub colour: [u8; 3],
+    /// Whether a large cell in this state is drawn as a disc rather than a square.
+    pub round: bool,
+}
+
+impl Pattern {
+    /// Samples the pattern.
+    pub fn draw(&self, view: &Viewport) -> Raster {
+        let mut tally = Tally::new(view, self.rule().states() - 1);
+        tally.add_cells(&self.cells, view);
+        let mut raster = Raster { view: view.clone(), palette: Palette::of(self.rule()), inks: tally.inks() };
+        if let Some(grid) = self.grid().rect() {
+            raster.mark_outside(grid);
+        }
+        raster
+    }
+}
+
+impl Raster {
+    /// The sample at a column and row; outside the viewport, the background.
+    pub fn sample(&self, column: u16, row: u16) -> Sample {
+        let index = usize::from(row) * usize::from(self.view.columns) + usize::from(column);
+        self.describe(*self.inks.get(index).filter(|_| column < self.view.columns).unwrap_or(&BACKGROUND))
+    }
+
+    /// The sample of an empty part of the grid.
+    pub fn background(&self) -> Sample {
+        self.describe(BACKGROUND)
+    }
+
+    fn describe(&self, ink: Ink) -> Sample {
+        let state = palette::state(ink);
+        Sample { state, colour: self.palette.colour(ink), round: self.palette.is_round(state, u32::MAX) }
+    }
+
+    /// Shades what lies beyond a bounded grid, so that its edges show.
+    fn mark_outside(&mut self, grid: Rect) {
+        let (across, down) = (Axis::new(&self.view.x, self.view.zoom_out), Axis::new(&self.view.y, self.view.zoom_out));
+        let columns = across.locate(grid.left).0..=across.locate(grid.right - 1).0;
+        let rows = down.locate(grid.top).0..=down.locate(grid.bottom - 1).0;
+        for (row, inks) in (0..).zip(self.inks.chunks_exact_mut(self.view.columns.max(1).into())) {
+            let outside = (0..).zip(inks).filter(|(column, _)| !rows.contains(&row) || !columns.contains(column));
+            outside.for_each(|(_, ink)| *ink = GRID_LINE);
+        }
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = &[Ink]> {
+        self.inks.chunks_exact(self.view.columns.into())
+    }
+
+    /// The same picture through a view that contains this one and is no closer. The strongest ink wins each sample.
+    pub(super) fn reframed(&self, view: &Viewport) -> Self {
+        let targets = |own: &BigInt, other: &BigInt, count: u16, most: u16| -> Vec<usize> {
+            let target = |index: u16| (own - other + (BigInt::from(index) << self.view.zoom_out)) >> view.zoom_out;
+            (0..count).map(|index| usize::try_from(target(index)).unwrap_or(0).min(usize::from(most) - 1)).collect()
+        };
+        let columns = targets(&self.view.x, &view.x, self.view.columns, view.columns);
+        let mut inks = vec![BACKGROUND; usize::from(view.columns) * usize::from(view.rows)];
+        for (row, own_inks) in targets(&self.view.y, &view.y, self.view.rows, view.rows).into_iter().zip(self.rows()) {
+            for (column, &ink) in columns.iter().zip(own_inks) {
+                let target = &mut inks[row * usize::from(view.columns) + column];
+                *target = std::cmp::max_by_key(*target, ink, |&ink| (palette::strength(ink), ink));
+            }
+        }
+        Self { view: view.clone(), palette: self.palette.clone(), inks }
+    }
+}
+
+/// How much of each live state each sample holds, in any one unit.
+struct Tally {
+    columns: usize,
+    rows: usize,
+    live_states: usize,
+    amounts: Vec<f32>,
+}
+
+impl Tally {
+    fn new(view: &Viewport, live_states: usize) -> Self {
+        let (columns, rows) = (usize::from(view.columns), usize::from(view.rows));
+        Self { columns, rows, live_states, amounts: vec![0.0; columns * rows * live_states] }
+    }
+
+    #[inline]
+    fn add(&mut self, column: usize, row: usize, state: u8, amount: f32) {
+        self.amounts[(row * self.columns + column) * self.live_states + usize::from(state) - 1] += amount;
+    }
+
+    fn add_cells(&mut self, cells: &Cells, view: &Viewport) {
+        let (across, down) = (Axis::new(&view.x, view.zoom_out), Axis::new(&view.y, view.zoom_out));
+        let (columns, rows) = (self.columns as i128, self.rows as i128);
+        cells.for_each_word(|x, y, word| {
+            let row = down.locate(y).0;
+            if !(0..rows).contains(&row) || across.locate(x).0 >= columns || across.locate(x + 63).0 < 0 {
+                return;
+            }
+            for_each_state(word, |state, mut cells| {
+                while cells != 0 {
+                    let first = cells.trailing_zeros();
+                    let (column, room) = across.locate(x + i64::from(first));
+                    let beyond = cells & (!0u64).unbounded_shl(first + room.min(64) as u32);
+                    if (0..columns).contains(&column) {
+                        self.add(column as usize, row as usize, state, (cells ^ beyond).count_ones() as f32);
+                    }
+                    cells = beyond;
+                }
+            });
+        });
+    }
+
+    fn inks(&self) -> Vec<Ink> {
+        let samples = || self.amounts.chunks_exact(self.live_states);
+        let densest = samples().map(|amounts| amounts.iter().sum()).fold(0.0, f32::max);
+        let ink = |amounts: &[f32]| {
+            let total: f32 = amounts.iter().sum();
+            if total == 0.0 {
+                return BACKGROUND;
+            }
+            let commonest = (1..).zip(amounts).max_by(|a, b| a.1.total_cmp(b.1)).map_or(1, |(state, _)| state);
+            palette::ink(commonest, FAINTEST + (1.0 - FAINTEST) * (total / densest).sqrt())
+        };
+        samples().map(ink).collect()
+    }
+}

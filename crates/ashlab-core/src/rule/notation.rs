@@ -1,0 +1,140 @@
+//! The spellings of rules: names, B/S and S/B. Other families are recognised so that they can be refused by name.
+
+use super::Update;
+use crate::error::{Error, Result, folded, nearest, quoted};
+
+const TWO_PLAYER_NAME: &str = "p2life";
+
+const ALIASES: [(&str, &str); 13] = [
+    ("Life", "B3/S23"),
+    ("Conway's Life", "B3/S23"),
+    ("HighLife", "B36/S23"),
+    ("Day & Night", "B3678/S34678"),
+    ("Day and Night", "B3678/S34678"),
+    ("Seeds", "B2/S"),
+    ("Life without Death", "B3/S012345678"),
+    ("Replicator", "B1357/S1357"),
+    ("Diamoeba", "B35678/S5678"),
+    ("Morley", "B368/S245"),
+    ("Maze", "B3/S12345"),
+    ("2x2", "B36/S125"),
+    ("34 Life", "B34/S34"),
+];
+
+const WHAT_RUNS: &str = "ashlab runs B/S rules without B0, such as B3/S23 or 23/3, and p2life";
+
+pub(super) fn parse(text: &str) -> Result<Update> {
+    let name = folded(text);
+    if name == TWO_PLAYER_NAME {
+        return Ok(Update::TwoPlayer);
+    }
+    let spelling = ALIASES.iter().find(|(alias, _)| folded(alias) == name).map_or(text, |(_, spelling)| spelling);
+    let compact = spelling.replace(char::is_whitespace, "").to_ascii_lowercase();
+    let Some((birth, survival)) = count_lists(&compact) else {
+        return Err(not_birth_survival(text, &compact));
+    };
+    let (birth, survival) = (count_mask(birth, text)?, count_mask(survival, text)?);
+    if birth & 1 == 1 {
+        return Err(unsupported(text, "a B0 rule"));
+    }
+    Ok(Update::Totalistic { birth, survival })
+}
+
+pub(super) fn canonical(update: Update) -> String {
+    let counts = |mask: u16| (0..=8).filter(|count| mask >> count & 1 == 1).map(|n| n.to_string()).collect::<String>();
+    match update {
+        Update::Totalistic { birth, survival } => format!("B{}/S{}", counts(birth), counts(survival)),
+        Update::TwoPlayer => TWO_PLAYER_NAME.into(),
+    }
+}
+
+/// The birth and survival digits of a lower-case rule. Without letters, survival comes first.
+fn count_lists(rule: &str) -> Option<(&str, &str)> {
+    let (first, second) = match rule.split_once(['/', '_']) {
+        Some(parts) => parts,
+        None if rule.starts_with('b') => rule.split_at(rule.find('s').unwrap_or(rule.len())),
+        None if rule.starts_with('s') => rule.split_at(rule.find('b').unwrap_or(rule.len())),
+        None => return None,
+    };
+    let (birth, survival) = if first.starts_with('b') || second.starts_with('s') { (first, second) } else { (second, first) };
+    let lists = (birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival));
+    lists.0.bytes().chain(lists.1.bytes()).all(|byte| byte.is_ascii_digit()).then_some(lists)
+}
+
+fn count_mask(digits: &str, rule: &str) -> Result<u16> {
+    if digits.contains('9') {
+        let cause = format!("9 is not a possible neighbour count in the rule {}: a cell has 8 neighbours", quoted(rule));
+        return Err(Error::input(cause));
+    }
+    Ok(digits.bytes().fold(0, |mask, digit| mask | 1 << (digit - b'0')))
+}
+
+fn unsupported(rule: &str, family: &str) -> Error {
+    Error::unsupported(format!("the rule {} is {family}, which ashlab cannot run yet", quoted(rule))).help(WHAT_RUNS)
+}
+
+fn not_birth_survival(text: &str, compact: &str) -> Error {
+    if let Some(family) = other_family(compact) {
+        return unsupported(text, family);
+    }
+    let unknown = Error::input(format!("unknown rule {}", quoted(text)));
+    match nearest(text, ALIASES.iter().map(|(alias, _)| *alias).chain([TWO_PLAYER_NAME])) {
+        Some(name) => unknown.help(format!("did you mean {name}?")),
+        None => unknown.help(WHAT_RUNS),
+    }
+}
+
+fn other_family(rule: &str) -> Option<&'static str> {
+    let numbered = |letter| rule.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let counts_before = |letter| rule.strip_suffix(letter).and_then(count_lists).is_some();
+    let without_letters = rule.replace(|c| "cekainyqjrtwz-".contains(c), "");
+    Some(match rule {
+        _ if rule.ends_with("history") => "a History rule",
+        _ if rule.ends_with("super") => "a Super rule",
+        _ if rule.ends_with("investigator") => "an Investigator rule",
+        _ if rule.starts_with("map") && rule.len() > 8 => "a MAP rule",
+        _ if numbered('r') && rule.contains(',') => "a Larger than Life rule",
+        _ if numbered('w') => "one of Wolfram's elementary rules",
+        _ if rule.matches('/').count() == 2 || numbered('g') => "a Generations rule",
+        _ if counts_before('v') => "a rule on the von Neumann neighbourhood",
+        _ if counts_before('h') => "a rule on the hexagonal neighbourhood",
+        _ if numbered('b') && count_lists(&without_letters).is_some() => "an isotropic non-totalistic rule",
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Rule;
+
+    #[test]
+    fn every_spelling_has_one_canonical_form() {
+        let spellings = ["B36/S23", "b36s23", "S23/B36", "s23b36", "23/36", "B63 / S32", "B36_S23", "B36/23", "highlife"];
+        for text in spellings {
+            assert_eq!(text.parse::<Rule>().unwrap().to_string(), "B36/S23", "{text}");
+        }
+        for (text, canonical) in [("/2", "B2/S"), ("B234", "B234/S"), ("8/", "B/S8"), ("P2Life", "p2life")] {
+            assert_eq!(text.parse::<Rule>().unwrap().to_string(), canonical);
+        }
+    }
+
+    #[test]
+    fn refusals_name_their_cause() {
+        let refusals = [
+            ("B39/S23", "9 is not a possible"),
+            ("B03/S23", "B0"),
+            ("345/2/4", "Generations"),
+            ("B2-a/S12", "isotropic"),
+            ("B2/S34H", "hexagonal"),
+            ("LifeHistory", "History"),
+            ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+            ("HihgLife", "did you mean HighLife"),
+            ("B3/B3", "unknown rule"),
+            ("", "unknown rule"),
+        ];
+        for (text, cause) in refusals {
+            let message = text.parse::<Rule>().unwrap_err().to_string();
+            assert!(message.contains(cause), "{text}: {message}");
+        }
+    }
+}

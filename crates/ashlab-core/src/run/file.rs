@@ -1,0 +1,63 @@
+//! Files that appear whole or not at all: each is written beside its place, and then renamed into it.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+
+/// A file being written. Dropping it leaves no trace.
+pub(super) struct PendingFile {
+    /// As the user gave it, for messages.
+    path: PathBuf,
+    /// With links followed, so that a link is written through rather than replaced.
+    target: PathBuf,
+    writer: BufWriter<NamedTempFile>,
+}
+
+impl PendingFile {
+    pub(super) fn create(path: &Path) -> Result<Self> {
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let file = temporary_beside(&target).map_err(|error| Error::io("write", path, &error))?;
+        Ok(Self { path: path.to_owned(), target, writer: BufWriter::new(file) })
+    }
+
+    pub(super) fn write<T>(&mut self, write: impl FnOnce(&mut BufWriter<NamedTempFile>) -> io::Result<T>) -> Result<T> {
+        write(&mut self.writer).map_err(|error| Error::io("write", &self.path, &error))
+    }
+
+    /// Puts all that was written on the disk, so that only the renaming is left to fail.
+    pub(super) fn sync(&mut self) -> Result<()> {
+        self.write(|writer| writer.flush().and_then(|()| writer.get_ref().as_file().sync_data()))
+    }
+
+    /// Moves the file into its place.
+    pub(super) fn commit(self) -> Result<()> {
+        let file = self.writer.into_inner().map_err(io::IntoInnerError::into_error);
+        let placed = file.and_then(|file| file.persist(&self.target).map_err(|failure| failure.error));
+        placed.map(drop).map_err(|error| Error::io("write", &self.path, &error))
+    }
+}
+
+fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".ashlab-").suffix(".tmp");
+    // Temporary files are private by default, but this one is to become an ordinary file.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let existing = match fs::metadata(target) {
+        Ok(metadata) if !metadata.is_file() => return Err(io::Error::other("it is not an ordinary file")),
+        Ok(metadata) if metadata.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+        Ok(metadata) => Some(metadata.permissions()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let file = builder.tempfile_in(folder)?;
+    if let Some(permissions) = existing {
+        file.as_file().set_permissions(permissions)?;
+    }
+    Ok(file)
+}

@@ -1,0 +1,155 @@
+//! The one way to run anything.
+
+use std::num::NonZeroUsize;
+
+use num_bigint::BigUint;
+
+use crate::control::Control;
+use crate::engine::{self, Choice, Context, Engine, EngineKind, Workers};
+use crate::error::Result;
+use crate::grid::Grid;
+use crate::kernel::{Kernel, SimdLevel};
+use crate::memory::Budget;
+use crate::pattern::{Label, Pattern};
+use crate::rule::Rule;
+
+/// How a universe runs. Only the seed affects its cells.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Fixes every random choice.
+    pub seed: u64,
+    /// The most threads to use; by default, one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// The engine to use.
+    pub engine: EngineKind,
+    /// The instruction set to use.
+    pub simd: SimdLevel,
+    /// The most bytes that cells may take; by default, half of what the machine or its control group has.
+    pub memory: Option<u64>,
+}
+
+impl Settings {
+    pub(crate) fn budget(&self) -> Budget {
+        Budget(self.memory)
+    }
+}
+
+/// A pattern in motion.
+///
+/// ```
+/// use ashlab_core::{Control, Pattern, Settings, Universe};
+///
+/// let mut universe = Universe::new(Pattern::parse("x = 3, y = 1\n3o!")?, &Settings::default())?;
+/// universe.advance(1u8, &Control::default())?;
+/// assert_eq!(universe.pattern().to_rle()?, "#CXRLE Pos=1,-1 Gen=1\nx = 1, y = 3, rule = B3/S23\no$o$o!\n");
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+pub struct Universe {
+    label: Label,
+    seed: u64,
+    context: Context,
+    engine: Box<dyn Engine>,
+    choice: Choice,
+    /// No random number has been drawn since this generation.
+    certain_since: BigUint,
+}
+
+impl Universe {
+    /// Loads `pattern` into the engine that suits it.
+    pub fn new(pattern: Pattern, settings: &Settings) -> Result<Self> {
+        let Pattern { cells, label } = pattern;
+        let choice = engine::choose(settings.engine, label.grid)?;
+        let context = Context {
+            kernel: Kernel::new(&label.rule, settings.seed, settings.simd)?,
+            workers: Workers::new(settings.threads),
+            budget: settings.budget(),
+        };
+        let engine = engine::build(&context, label.grid, &cells)?;
+        Ok(Self { certain_since: label.generation.clone(), label, seed: settings.seed, context, engine, choice })
+    }
+
+    /// Runs for some generations, or until `control` is cancelled. Either way, and after an error too, the universe is
+    /// left at a whole generation.
+    pub fn advance(&mut self, generations: impl Into<BigUint>, control: &Control) -> Result<()> {
+        let mut left = generations.into();
+        while left != BigUint::ZERO && !control.is_cancelled() {
+            let done = self.engine.advance(&self.context, &self.label.generation, &left)?;
+            left -= &done.generations;
+            self.label.generation += done.generations;
+            if done.drew {
+                self.certain_since.clone_from(&self.label.generation);
+            }
+            control.report(&self.label.generation);
+        }
+        Ok(())
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> &Rule {
+        &self.label.rule
+    }
+
+    /// The grid.
+    pub fn grid(&self) -> Grid {
+        self.label.grid
+    }
+
+    /// The seed of its random choices.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The generation, counting those that the pattern had behind it.
+    pub fn generation(&self) -> &BigUint {
+        &self.label.generation
+    }
+
+    /// The engine in use.
+    pub fn engine(&self) -> EngineKind {
+        self.choice.kind
+    }
+
+    /// Why that engine is in use, in words that may change between releases.
+    pub fn engine_reason(&self) -> &str {
+        &self.choice.reason
+    }
+
+    /// The instruction set in use.
+    pub fn simd(&self) -> SimdLevel {
+        self.context.kernel.simd()
+    }
+
+    /// The number of cells in each of [`Rule::state_names`].
+    pub fn state_counts(&self) -> Vec<BigUint> {
+        self.engine.counts(&self.context)
+    }
+
+    /// The number of cells that are not in state 0.
+    pub fn population(&self) -> BigUint {
+        self.state_counts().into_iter().sum()
+    }
+
+    /// A copy of the present generation.
+    pub fn pattern(&self) -> Pattern {
+        Pattern { cells: self.engine.cells(), label: self.label.clone() }
+    }
+
+    /// Makes room for a copy by freeing what only stepping needs.
+    pub(crate) fn release_scratch(&mut self) {
+        self.engine.release_scratch();
+    }
+
+    pub(crate) fn digest(&self) -> Option<u128> {
+        self.engine.digest()
+    }
+
+    pub(crate) fn certain_since(&self) -> &BigUint {
+        &self.certain_since
+    }
+
+    /// Goes back one turn of a cycle, which changes nothing but the generation.
+    pub(crate) fn rewind_cycle(&mut self, period: u64) {
+        self.label.generation -= period;
+    }
+}

@@ -1,0 +1,167 @@
+//! The arguments of `ashlab run`. Values stay text until the library reads them, so its messages are the only ones.
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use ashlab_core::{Pattern, Plan, ReadOptions, Rule, Settings, Soup, parse_count, random_seed};
+
+use crate::Failure;
+
+const USUAL_GENERATIONS: u32 = 100;
+const USUAL_SETTLING_CAP: u32 = 1_000_000;
+
+const EXAMPLES: &str = "Examples:
+  ashlab run r-pentomino -g 1103 -o ash.png
+  ashlab run gosper-gun -g 120 -o gun.gif -o population.csv
+  ashlab run --soup --grid torus:512x512 --rule p2life --seed 1 -g 1000 --json
+  ashlab run --soup --grid box:100x100 --until settled
+  ashlab run acorn --watch";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Until {
+    /// A cycle in which no random number is drawn, on a bounded grid
+    Settled,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, override_usage = "ashlab run [OPTIONS] <SOURCE | --soup [WxH]>")]
+#[command(group = clap::ArgGroup::new("start").required(true).args(["source", "soup"]))]
+pub(crate) struct Args {
+    /// An RLE or .cells file (gzipped or not), - for standard input, or a name from `ashlab patterns`
+    source: Option<PathBuf>,
+    /// Generations to run: 1000, 1,000, 1e12 or 2^40 [default: 100; 1e6 with --until; no limit with --watch]
+    #[arg(short, long, value_name = "N", allow_negative_numbers = true)]
+    generations: Option<String>,
+    /// Stop early; -g still caps the run
+    #[arg(long, value_name = "WHAT")]
+    until: Option<Until>,
+
+    /// Start from random cells; without a size, they fill the bounded grid
+    #[arg(long, value_name = "WxH", help_heading = "Start")]
+    soup: Option<Option<String>>,
+    /// The soup's share of live cells, from 0 to 1 [default: 0.5]
+    #[arg(long, value_name = "D", conflicts_with = "source", allow_negative_numbers = true, help_heading = "Start")]
+    density: Option<f64>,
+    /// B3/S23, 23/3, HighLife, p2life..., with or without a suffix such as :T64,64 [default: the file's, or Life]
+    #[arg(short, long, value_name = "R", help_heading = "Start")]
+    rule: Option<String>,
+    /// plane, torus:WxH or box:WxH (dead edges) [default: the rule's suffix, or plane]
+    #[arg(long, value_name = "G", help_heading = "Start")]
+    grid: Option<String>,
+    /// Put the pattern in the middle of the grid, whatever position its file gives
+    #[arg(long, alias = "centre", help_heading = "Start")]
+    center: bool,
+    /// Fix every random choice [default: drawn, and reported]
+    #[arg(long, value_name = "N", help_heading = "Start")]
+    seed: Option<u64>,
+    /// A folder of Golly .rule files; a rule found there is named as one that cannot run yet
+    #[arg(long, value_name = "DIR", help_heading = "Start")]
+    rules: Vec<PathBuf>,
+
+    /// Write .rle, .cells, .png, .svg, .gif or .csv (populations); - prints RLE; may be repeated
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    output: Vec<PathBuf>,
+    /// Print one JSON object in place of the summary
+    #[arg(long, help_heading = "Output")]
+    pub(super) json: bool,
+    /// Animate in the terminal
+    #[arg(long, help_heading = "Output")]
+    pub(super) watch: bool,
+    /// Generations between CSV rows and GIF frames [default: 1; a GIF spreads 200 frames over a longer run]
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    every: Option<String>,
+    /// The cells that pictures show: the top-left one, then width and height [default: all]
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, help_heading = "Output")]
+    view: Option<String>,
+    /// The most pixels in a picture [default: 1024x1024; 640x640 for a GIF]
+    #[arg(long, value_name = "WxH", help_heading = "Output")]
+    image_size: Option<String>,
+    /// Pixels along the side of a cell in a picture
+    #[arg(long, value_name = "N", conflicts_with = "image_size", help_heading = "Output")]
+    cell_size: Option<u32>,
+    /// Say which engine runs, and why
+    #[arg(short, long, help_heading = "Output")]
+    pub(super) verbose: bool,
+
+    /// auto, dense (bounded grids) or tiles (the plane)
+    #[arg(long, value_name = "E", default_value = "auto", help_heading = "Speed")]
+    engine: String,
+    /// The most threads to use [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "Speed")]
+    threads: Option<NonZeroUsize>,
+    /// auto, scalar, sse2, sse4, avx2, avx512 or neon
+    #[arg(long, value_name = "LEVEL", default_value = "auto", help_heading = "Speed")]
+    simd: String,
+}
+
+fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// Reads an option's value, if it was given, and names the option in any error.
+fn read<T>(
+    option: &str,
+    value: Option<&str>,
+    parse: impl Fn(&str) -> ashlab_core::Result<T>,
+) -> Result<Option<T>, Failure> {
+    value.map(parse).transpose().map_err(|error| format!("{option}: {error}").into())
+}
+
+impl Args {
+    pub(super) fn settings(&self) -> Result<Settings, Failure> {
+        let mut settings = Settings::default();
+        settings.seed = self.seed.unwrap_or_else(random_seed);
+        settings.threads = self.threads;
+        settings.engine = self.engine.parse()?;
+        settings.simd = self.simd.parse()?;
+        Ok(settings)
+    }
+
+    pub(super) fn plan(&self) -> Result<Plan, Failure> {
+        let mut plan = Plan::default();
+        plan.until_settled = self.until.is_some();
+        let usual = if plan.until_settled { USUAL_SETTLING_CAP } else { USUAL_GENERATIONS };
+        let given = read("-g", self.generations.as_deref(), parse_count)?;
+        plan.generations = given.or_else(|| (!self.watch).then(|| usual.into()));
+        plan.outputs = self.output.iter().filter(|path| !is_standard_stream(path)).cloned().collect();
+        plan.every = read("--every", self.every.as_deref(), parse_count)?;
+        plan.picture.view = read("--view", self.view.as_deref(), str::parse)?;
+        plan.picture.size = read("--image-size", self.image_size.as_deref(), str::parse)?;
+        plan.picture.cell_size = self.cell_size;
+        Ok(plan)
+    }
+
+    pub(super) fn start(&self, settings: &Settings) -> Result<Pattern, Failure> {
+        let mut options = ReadOptions::default();
+        options.grid = read("--grid", self.grid.as_deref(), str::parse)?;
+        if let Some((rule, suffix)) = read("--rule", self.rule.as_deref(), Rule::parse_with_grid)? {
+            options.rule = Some(rule);
+            options.grid = options.grid.or(suffix);
+        }
+        options.center = self.center;
+        options.rule_folders.clone_from(&self.rules);
+        Ok(match &self.source {
+            Some(path) if is_standard_stream(path) => Pattern::read(io::stdin().lock(), "standard input", &options)?,
+            Some(path) => Pattern::load(path, &options)?,
+            None => {
+                let mut soup = Soup::default();
+                soup.size = read("--soup", self.soup.as_ref().and_then(Option::as_deref), str::parse)?;
+                soup.density = self.density.unwrap_or(soup.density);
+                soup.pattern(options.rule.unwrap_or_default(), options.grid.unwrap_or_default(), settings)?
+            }
+        })
+    }
+
+    pub(super) fn prints_rle(&self) -> bool {
+        self.output.iter().any(|path| is_standard_stream(path))
+    }
+
+    pub(super) fn is_soup(&self) -> bool {
+        self.soup.is_some()
+    }
+
+    pub(super) fn has_usual_length(&self) -> bool {
+        self.generations.is_none() && !self.watch
+    }
+}

@@ -1,0 +1,113 @@
+//! What `ashlab run` prints, for people and for scripts.
+
+use ashlab_core::{BigUint, EngineKind, Plan, Region, Report, with_commas};
+use serde_json::{Map, Value, json};
+
+use super::Args;
+
+pub(super) struct Summary<'a> {
+    pub(super) args: &'a Args,
+    pub(super) plan: &'a Plan,
+    pub(super) report: Report,
+    /// The generation that the run began at.
+    pub(super) start: BigUint,
+    /// The cells in each live state.
+    pub(super) counts: Vec<BigUint>,
+    pub(super) engine: EngineKind,
+    pub(super) seed: u64,
+    pub(super) seconds: f64,
+    pub(super) interrupted: bool,
+}
+
+/// An integer of any size as a plain JSON number.
+fn exact(integer: impl ToString) -> Value {
+    integer.to_string().parse().map_or(Value::Null, Value::Number)
+}
+
+impl Summary<'_> {
+    fn population(&self) -> BigUint {
+        self.counts.iter().sum()
+    }
+
+    fn states(&self) -> impl Iterator<Item = (String, &BigUint)> {
+        self.report.pattern.rule().state_names().into_iter().zip(&self.counts)
+    }
+
+    pub(super) fn json(&self) -> String {
+        let pattern = &self.report.pattern;
+        let bounds = |Region { x, y, width, height }| json!({ "x": exact(x), "y": exact(y), "width": exact(width), "height": exact(height) });
+        let mut object = json!({
+            "rule": pattern.rule().to_string(),
+            "grid": pattern.grid().to_string(),
+            "generation": exact(pattern.generation()),
+            "population": exact(self.population()),
+            "states": self.states().map(|(name, count)| (name, exact(count))).collect::<Map<_, _>>(),
+            "bounds": pattern.bounds().map(bounds),
+            "engine": self.engine.to_string(),
+            "seed": self.seed,
+            "interrupted": self.interrupted,
+        });
+        if self.plan.until_settled {
+            object["settled"] = self.report.period.is_some().into();
+            object["period"] = self.report.period.into();
+        }
+        format!("{object}\n")
+    }
+
+    pub(super) fn text(&self) -> String {
+        let pattern = &self.report.pattern;
+        let bounds = |Region { x, y, width, height }| {
+            format!("{} x {}, top left at ({x}, {y})", with_commas(width), with_commas(height))
+        };
+        let is_random = self.args.is_soup() || !pattern.rule().is_deterministic();
+        let written: Vec<_> = self.plan.outputs.iter().map(|path| path.display().to_string()).collect();
+        let rows = [
+            ("pattern", pattern.name().map(String::from)),
+            ("rule", Some(pattern.rule().to_string())),
+            ("grid", Some(pattern.grid().to_string())),
+            ("seed", is_random.then(|| self.seed.to_string())),
+            ("generation", Some(self.generation_text())),
+            ("settled", self.plan.until_settled.then(|| self.settling_text())),
+            ("population", Some(self.population_text())),
+            ("bounds", pattern.bounds().map(bounds)),
+            ("time", Some(format!("{:.3} s on the {} engine", self.seconds, self.engine))),
+            ("wrote", (!written.is_empty()).then(|| written.join(", "))),
+        ];
+        rows.into_iter().filter_map(|(label, value)| Some(format!("{label:<12}{}\n", value?))).collect()
+    }
+
+    fn generation_text(&self) -> String {
+        let generation = self.report.pattern.generation();
+        let mut remarks = Vec::new();
+        if self.start != BigUint::ZERO {
+            remarks.push(format!(
+                "{} after the file's {}",
+                with_commas(generation - &self.start),
+                with_commas(&self.start)
+            ));
+        }
+        if self.interrupted {
+            remarks.push("interrupted".into());
+        } else if self.args.has_usual_length() && self.report.period.is_none() {
+            remarks.push("the default length; -g sets another".into());
+        }
+        with_remarks(with_commas(generation), &remarks.join("; "))
+    }
+
+    fn settling_text(&self) -> String {
+        match self.report.period {
+            Some(period) => format!("yes, from this generation on, with period {}", with_commas(period)),
+            None => "no, nothing has repeated yet".into(),
+        }
+    }
+
+    fn population_text(&self) -> String {
+        let several = self.states().filter(|_| self.counts.len() > 1);
+        let shares: Vec<_> = several.map(|(name, count)| format!("{} {name}", with_commas(count))).collect();
+        with_remarks(with_commas(self.population()), &shares.join(", "))
+    }
+}
+
+fn with_remarks(value: String, remarks: &str) -> String {
+    if remarks.is_empty() { value } else { format!("{value} ({remarks})") }
+}

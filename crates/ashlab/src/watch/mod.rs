@@ -1,0 +1,157 @@
+//! `--watch`: a run animated in the terminal.
+
+mod camera;
+mod frame;
+mod screen;
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use ashlab_core::{BigUint, Control, Run, with_commas};
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+
+use self::camera::Camera;
+use self::frame::{Frame, STATUS_LINES};
+use self::screen::Screen;
+use crate::Failure;
+
+/// Speeds are two to some power, in generations a second. At this one, each frame is one generation on.
+const FRAME_RATE_LOG: u32 = 5;
+const FIRST_SPEED_LOG: u32 = 4;
+const TOP_SPEED_LOG: u32 = 60;
+
+/// How long a frame may compute before it is shown as it is, which keeps the keys responsive.
+const FRAME_WORK: Duration = Duration::from_millis(60);
+
+/// How long the last generation stays on the screen.
+const LAST_LOOK: Duration = Duration::from_secs(1);
+
+/// How often a signal is looked for while waiting for a key.
+const SIGNAL_POLL: Duration = Duration::from_millis(100);
+
+pub(crate) fn check_terminal() -> Result<(), Failure> {
+    if io::stderr().is_terminal() {
+        Ok(())
+    } else {
+        Err("--watch needs a terminal; -o FILE.gif saves an animation".into())
+    }
+}
+
+/// Returns when the run is done, the user quits, or `control` is cancelled.
+pub(crate) fn watch(run: &mut Run, control: &Control) -> Result<(), Failure> {
+    let screen = Screen::enter().map_err(|error| format!("--watch cannot use the terminal: {error}"))?;
+    let mut player = Player { run, control, screen, camera: Camera::new(), speed_log: FIRST_SPEED_LOG, paused: false };
+    // A terminal that is closed fails to draw, and the signal that comes with it still gets the files written.
+    player
+        .play()
+        .or_else(|failure| if failure.is::<io::Error>() && control.is_cancelled() { Ok(()) } else { Err(failure) })
+}
+
+struct Player<'a> {
+    run: &'a mut Run,
+    control: &'a Control,
+    screen: Screen,
+    camera: Camera,
+    speed_log: u32,
+    paused: bool,
+}
+
+impl Player<'_> {
+    fn play(&mut self) -> Result<(), Failure> {
+        let mut last_step = Instant::now();
+        let mut stale = true;
+        while !self.control.is_cancelled() {
+            if std::mem::take(&mut stale) {
+                self.draw()?;
+            }
+            let frame_time = Duration::from_secs(1) / (1 << self.speed_log.min(FRAME_RATE_LOG));
+            let due = last_step + if self.run.is_done() { LAST_LOOK } else { frame_time };
+            let mut wait = if self.paused { SIGNAL_POLL } else { due.saturating_duration_since(Instant::now()) };
+            while event::poll(std::mem::take(&mut wait).min(SIGNAL_POLL))? {
+                stale = true;
+                if let Event::Key(key) = event::read()?
+                    && key.kind != KeyEventKind::Release
+                    && !self.press(key)?
+                {
+                    return Ok(());
+                }
+            }
+            if !self.paused && Instant::now() >= due {
+                if self.run.is_done() {
+                    break;
+                }
+                last_step = Instant::now();
+                self.advance_one_frame()?;
+                stale = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs in doubling steps, so that a speed beyond the machine still leaves time to draw.
+    fn advance_one_frame(&mut self) -> Result<(), Failure> {
+        let (wanted, started) = (1u64 << self.speed_log.saturating_sub(FRAME_RATE_LOG), Instant::now());
+        let mut done = 0;
+        while done < wanted && started.elapsed() < FRAME_WORK {
+            let step = done.max(4).min(wanted - done);
+            self.run.advance(Some(step.into()), self.control)?;
+            done += step;
+        }
+        Ok(())
+    }
+
+    /// Returns whether to go on.
+    fn press(&mut self, key: KeyEvent) -> Result<bool, Failure> {
+        let (characters, control_held) = (self.picture_size(), key.modifiers.contains(KeyModifiers::CONTROL));
+        match key.code {
+            KeyCode::Char('c') if control_held => self.control.cancel_flag().store(true, Ordering::Relaxed),
+            #[cfg(unix)]
+            KeyCode::Char('z') if control_held => self.screen.suspend()?,
+            KeyCode::Char('q' | 'Q') | KeyCode::Esc => return Ok(false),
+            KeyCode::Char(' ' | 'p') | KeyCode::Enter => self.paused = !self.paused,
+            KeyCode::Char('n' | 's' | '.') | KeyCode::Tab => {
+                self.paused = true;
+                self.run.advance(Some(BigUint::from(1u8)), self.control)?;
+            }
+            KeyCode::Char('+' | '=') => self.speed_log = (self.speed_log + 1).min(TOP_SPEED_LOG),
+            KeyCode::Char('-' | '_') => self.speed_log = self.speed_log.saturating_sub(1),
+            KeyCode::Left | KeyCode::Char('h') => self.camera.pan([-1, 0], characters),
+            KeyCode::Right | KeyCode::Char('l') => self.camera.pan([1, 0], characters),
+            KeyCode::Up | KeyCode::Char('k') => self.camera.pan([0, -1], characters),
+            KeyCode::Down | KeyCode::Char('j') => self.camera.pan([0, 1], characters),
+            KeyCode::Char('[') => self.camera.zoom_out(1),
+            KeyCode::Char(']') => self.camera.zoom_out(-1),
+            KeyCode::Char('f') => self.camera.fit(),
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    fn picture_size(&self) -> [u16; 2] {
+        let [columns, lines] = self.screen.size();
+        [columns, lines.saturating_sub(STATUS_LINES).max(1)]
+    }
+
+    fn draw(&mut self) -> io::Result<()> {
+        let (universe, size) = (self.run.universe(), self.picture_size());
+        let pattern = universe.pattern();
+        self.camera.follow(&pattern, size);
+        let view = self.camera.view(size);
+        let pace = match (self.run.is_done(), self.paused) {
+            (true, _) => "finished".into(),
+            (_, true) => "paused".into(),
+            _ => format!("{} gen/s", with_commas(1u64 << self.speed_log)),
+        };
+        let scale = if view.zoom_out == 0 {
+            String::new()
+        } else {
+            format!("  1:{}", with_commas(BigUint::from(1u8) << view.zoom_out))
+        };
+        let (generation, population) = (with_commas(universe.generation()), with_commas(universe.population()));
+        let status = format!("generation {generation}  population {population}  {pace}  {}{scale}", universe.rule());
+        let mut frame = Frame::new(size[0]);
+        frame.picture(&pattern.draw(&view), &view, self.camera.has_large_cells())?;
+        self.screen.show(&frame.finish(size[1], &status)?)
+    }
+}

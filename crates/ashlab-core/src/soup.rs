@@ -40,7 +40,8 @@ impl Soup {
         let size = self.checked_size(grid)?;
         engine::check_room(settings.budget(), grid, size, rule.planes())?;
         let (rect, seed) = (size.centred(), settings.seed);
-        let [life, species] = [Purpose::SoupLife, Purpose::SoupSpecies].map(|purpose| Draws { seed, purpose, generation: 0 });
+        let [life, species] =
+            [Purpose::SoupLife, Purpose::SoupSpecies].map(|purpose| Draws { seed, purpose, generation: 0 });
         let mut cells = CellsBuilder::new(rule.planes());
         for row in 0..rect.height() {
             for block in 0..size.width().div_ceil(BLOCK_CELLS) as i64 {

@@ -158,7 +158,11 @@ impl Pass<'_> {
         }
         // What is left needs the halo rows, and so goes one generation at a time.
         for step in 1..=self.generations {
-            if step % 2 == 1 { board.fill_ends() } else { spare.fill_ends() }
+            if step % 2 == 1 {
+                board.fill_ends()
+            } else {
+                spare.fill_ends()
+            }
             let mut slab = Slab::whole(board, spare);
             let (top, bottom) = if banded { (step, step) } else { (height, 0) };
             drew |= self.advance_rows(&mut slab, step, 1..1 + top);
@@ -180,7 +184,9 @@ impl Pass<'_> {
             self.advance_band(&mut slab, rows)
         };
         let wedge = |(mut slab, &cut): (Slab<'_>, &usize)| {
-            (1..=self.generations).map(|step| self.advance_rows(&mut slab, step, cut - step..cut + step)).fold(false, either)
+            (1..=self.generations)
+                .map(|step| self.advance_rows(&mut slab, step, cut - step..cut + step))
+                .fold(false, either)
         };
         let slabs = Slab::whole(board, spare).split(&cuts, row_words);
         let in_bands = slabs.into_par_iter().with_max_len(1).map(band).reduce(|| false, either);

@@ -11,8 +11,22 @@ macro_rules! classics {
 }
 
 const CLASSICS: [(&str, &str); 16] = classics![
-    "block", "beehive", "blinker", "toad", "beacon", "pulsar", "pentadecathlon", "glider", "lwss", "copperhead",
-    "gosper-gun", "diehard", "r-pentomino", "acorn", "rabbits", "lidka"
+    "block",
+    "beehive",
+    "blinker",
+    "toad",
+    "beacon",
+    "pulsar",
+    "pentadecathlon",
+    "glider",
+    "lwss",
+    "copperhead",
+    "gosper-gun",
+    "diehard",
+    "r-pentomino",
+    "acorn",
+    "rabbits",
+    "lidka"
 ];
 
 /// A built-in pattern.

@@ -102,13 +102,17 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     } else if first.bytes.starts_with(b"<") {
         Err(Error::input("this is an HTML page, not a pattern").at(text, first.span()))
     } else {
-        let help = "RLE has a header such as `x = 3, y = 3`, plaintext has rows of . and O, and comments start with # or !";
-        Err(Error::input("no pattern found: this line is neither RLE nor plaintext").at(text, content.span()).help(help))
+        let help =
+            "RLE has a header such as `x = 3, y = 3`, plaintext has rows of . and O, and comments start with # or !";
+        Err(Error::input("no pattern found: this line is neither RLE nor plaintext")
+            .at(text, content.span())
+            .help(help))
     }
 }
 
 fn refuse_other_format(text: &[u8], line: Line<'_>) -> Result<()> {
-    let signatures = [("[M2]", "macrocell"), ("#Life 1.05", "Life 1.05"), ("#Life 1.06", "Life 1.06"), ("#MCell", "MCell")];
+    let signatures =
+        [("[M2]", "macrocell"), ("#Life 1.05", "Life 1.05"), ("#Life 1.06", "Life 1.06"), ("#MCell", "MCell")];
     match signatures.iter().find(|(signature, _)| line.after(signature).is_some()) {
         Some((_, format)) => Err(unsupported_format(format).at(text, line.span())),
         None => Ok(()),

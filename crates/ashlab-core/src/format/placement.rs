@@ -27,7 +27,8 @@ pub(super) fn place(cells: &mut Cells, stated: Stated, grid: Grid, options: &Rea
         (None, position) => position.unwrap_or_default(),
         (Some(room), Some([x, y])) if !room.contains(live.moved(x, y)) => {
             let span = format!("({}, {}) to ({}, {})", room.left, room.top, room.right - 1, room.bottom - 1);
-            let cause = format!("at its position ({x}, {y}) the pattern does not fit its grid, {grid}, which spans {span}");
+            let cause =
+                format!("at its position ({x}, {y}) the pattern does not fit its grid, {grid}, which spans {span}");
             return Err(Error::input(cause).help("--center puts it in the middle"));
         }
         (Some(_), Some(position)) => position,

@@ -74,17 +74,21 @@ pub(crate) fn check_rule(rule: &Rule) -> Result<()> {
     if rule.states() == 2 {
         return Ok(());
     }
-    Err(Error::unsupported(format!("a .cells file has one live state, so it cannot hold {rule}")).help("write .rle instead"))
+    Err(Error::unsupported(format!("a .cells file has one live state, so it cannot hold {rule}"))
+        .help("write .rle instead"))
 }
 
 pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
     let bounds = pattern.cells.bounds();
     if bounds.is_some_and(|rect| (rect.width() + 1).saturating_mul(rect.height()) as u64 > text::MAX_BYTES) {
         let limit = byte_size(text::MAX_BYTES.into());
-        return Err(io::Error::other(format!("as plaintext the pattern would pass the limit of {limit}; write .rle instead")));
+        return Err(io::Error::other(format!(
+            "as plaintext the pattern would pass the limit of {limit}; write .rle instead"
+        )));
     }
     let Notes { name, author, comments } = &pattern.label.notes;
-    let named = [("Name: ", name), ("Author: ", author)].into_iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
+    let named =
+        [("Name: ", name), ("Author: ", author)].into_iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
     for (key, value) in named.chain(comments.iter().map(|comment| ("", comment))) {
         writeln!(out, "!{key}{value}")?;
     }

@@ -111,7 +111,11 @@ impl Line<'_> {
     pub(super) fn after(self, prefix: &str) -> Option<Self> {
         let (head, rest) = self.bytes.split_at_checked(prefix.len())?;
         let bytes = rest.trim_ascii_start();
-        head.eq_ignore_ascii_case(prefix.as_bytes()).then(|| Self { bytes, start: self.span().end - bytes.len(), ..self })
+        head.eq_ignore_ascii_case(prefix.as_bytes()).then(|| Self {
+            bytes,
+            start: self.span().end - bytes.len(),
+            ..self
+        })
     }
 }
 
@@ -130,7 +134,8 @@ pub(super) fn lines(text: &[u8], mut start: usize) -> impl Iterator<Item = Line<
 /// The error for the character at byte `at`, which has no meaning there.
 pub(super) fn unexpected(text: &[u8], at: usize, context: &str) -> Error {
     let found = String::from_utf8_lossy(&text[at..text.len().min(at + 4)]).chars().next().unwrap_or_default();
-    let shown = if found.is_ascii_graphic() { format!("`{found}`") } else { format!("character U+{:04X}", u32::from(found)) };
+    let shown =
+        if found.is_ascii_graphic() { format!("`{found}`") } else { format!("character U+{:04X}", u32::from(found)) };
     let length = if found == char::REPLACEMENT_CHARACTER { 1 } else { found.len_utf8() };
     Error::input(format!("unexpected {shown} {context}")).at(text, at..at + length)
 }

@@ -12,8 +12,8 @@ use std::str::FromStr;
 
 pub(crate) use board::{Board, RowLayout};
 pub(crate) use cells::{Cells, CellsBuilder, MAX_PLANES, for_each_state};
-pub use region::{Region, Size};
 pub(crate) use region::{MAX_COORDINATE, Rect};
+pub use region::{Region, Size};
 
 use crate::error::{Error, Result, quoted};
 

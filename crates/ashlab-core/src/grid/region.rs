@@ -35,7 +35,10 @@ impl Size {
             return Err(Error::input(format!("the size {width}x{height} is empty: each side must be at least 1")));
         }
         if width.max(height) > MAX_SIDE {
-            return Err(Error::limit(format!("the size is too large: a side may be {} at most", with_commas(MAX_SIDE))));
+            return Err(Error::limit(format!(
+                "the size is too large: a side may be {} at most",
+                with_commas(MAX_SIDE)
+            )));
         }
         Ok(Self { width, height })
     }
@@ -122,7 +125,12 @@ impl Region {
     }
 
     pub(crate) fn with_margin(&self, cells: u32) -> Self {
-        Self { x: &self.x - cells, y: &self.y - cells, width: &self.width + 2 * cells, height: &self.height + 2 * cells }
+        Self {
+            x: &self.x - cells,
+            y: &self.y - cells,
+            width: &self.width + 2 * cells,
+            height: &self.height + 2 * cells,
+        }
     }
 }
 

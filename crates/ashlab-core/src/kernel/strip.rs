@@ -39,7 +39,14 @@ impl Strip<'_> {
                 // SAFETY: by the assertion, each line has a word before and after every vector of cells, the source
                 // has `height + 2` rows from `top` on, and the target has `height`.
                 let tied_rows = unsafe {
-                    walk(simd, logic, self.source.as_ptr().add(first), self.target.as_mut_ptr().add(first), stride, height)
+                    walk(
+                        simd,
+                        logic,
+                        self.source.as_ptr().add(first),
+                        self.target.as_mut_ptr().add(first),
+                        stride,
+                        height,
+                    )
                 };
                 if tied_rows != 0 {
                     drew |= self.settle_ties::<S, V>(simd, top + height - 1, tied_rows, word);
@@ -62,7 +69,8 @@ impl Strip<'_> {
         while tied_rows != 0 {
             let row = last_row - tied_rows.trailing_zeros() as usize;
             tied_rows &= tied_rows - 1;
-            let (first, second) = self.target[2 * row * self.layout.stride + 1 + word..].split_at_mut(self.layout.stride);
+            let (first, second) =
+                self.target[2 * row * self.layout.stride + 1 + word..].split_at_mut(self.layout.stride);
             let ties = V::from_slice(simd, &first[..V::LEN]) & V::from_slice(simd, &second[..V::LEN]);
             let mut tied_lanes = ties.simd_ne(0).to_bitmask();
             while tied_lanes != 0 {

@@ -121,7 +121,10 @@ fn gather<S: Simd, const P: usize>(simd: S, tiles: &[[Rows; P]], around: &Neighb
 }
 
 #[inline(always)]
-fn step<S: Simd, const P: usize, const N: usize>(logic: impl Logic<u32x16<S>, P, N>, window: Window<S, P>) -> Window<S, P> {
+fn step<S: Simd, const P: usize, const N: usize>(
+    logic: impl Logic<u32x16<S>, P, N>,
+    window: Window<S, P>,
+) -> Window<S, P> {
     let (upper, lower) = (row_sums(logic, window[0]), row_sums(logic, window[1]));
     let [mut above_upper, mut below_upper, mut above_lower, mut below_lower] = [upper; 4];
     for i in 0..N {
@@ -177,7 +180,12 @@ fn settle_ties<S: Simd, const P: usize>(window: &mut Window<S, P>, margin: usize
 }
 
 #[inline(always)]
-fn store<S: Simd, const P: usize>(simd: S, before: &Window<S, P>, after: &Window<S, P>, result: &mut [Rows; P]) -> Changes {
+fn store<S: Simd, const P: usize>(
+    simd: S,
+    before: &Window<S, P>,
+    after: &Window<S, P>,
+    result: &mut [Rows; P],
+) -> Changes {
     let [mut upper_change, mut lower_change] = [u32x16::splat(simd, 0); 2];
     for (plane, rows) in result.iter_mut().enumerate() {
         (after[0][plane] & OWN_COLUMNS).store_slice(&mut rows.0[..16]);

@@ -33,7 +33,9 @@ pub(crate) fn write_gif(frames: &[&Raster], framing: &Framing, out: &mut dyn Wri
     for (index, raster) in frames.iter().enumerate() {
         let buffer = Cow::Owned(paint(&raster.reframed(&framing.view), framing.sample_pixels));
         let delay = if index + 1 == frames.len() { LAST_FRAME_DELAY } else { FRAME_DELAY };
-        encoder.write_frame(&gif::Frame { width, height, delay, buffer, ..gif::Frame::default() }).map_err(gif_error)?;
+        encoder
+            .write_frame(&gif::Frame { width, height, delay, buffer, ..gif::Frame::default() })
+            .map_err(gif_error)?;
     }
     encoder.into_inner().map(drop).map_err(gif_error)
 }

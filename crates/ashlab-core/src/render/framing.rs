@@ -33,7 +33,10 @@ impl PictureOptions {
     pub(crate) fn check(&self) -> Result<()> {
         let too_large = self.size.is_some_and(|size| size.width().max(size.height()) > MAX_SIDE);
         if too_large || self.cell_size.is_some_and(|pixels| !(1..=MAX_SIDE).contains(&pixels.into())) {
-            return Err(Error::limit(format!("a picture and its cells must be 1 to {} pixels a side", with_commas(MAX_SIDE))));
+            return Err(Error::limit(format!(
+                "a picture and its cells must be 1 to {} pixels a side",
+                with_commas(MAX_SIDE)
+            )));
         }
         Ok(())
     }
@@ -47,7 +50,11 @@ impl PictureOptions {
     pub(crate) fn framing(&self, region: Option<&Region>, usual_side: u64) -> Framing {
         let nothing = Region::from(Rect::centred(8, 8));
         let region = region.unwrap_or(&nothing);
-        let room = if self.cell_size.is_some() { Size::square(MAX_SIDE) } else { self.size.unwrap_or(Size::square(usual_side)) };
+        let room = if self.cell_size.is_some() {
+            Size::square(MAX_SIDE)
+        } else {
+            self.size.unwrap_or(Size::square(usual_side))
+        };
         let view = Viewport::covering(region, room.width() as u16, room.height() as u16);
         let fitting = |pixels: u64, cells: &BigUint| u32::try_from(pixels / cells.max(&1u8.into())).unwrap_or(1);
         let fits = fitting(room.width(), &region.width).min(fitting(room.height(), &region.height));

@@ -40,7 +40,9 @@ impl Palette {
             return if ink == GRID_LINE { self.grid_line } else { self.background };
         };
         let (part, whole) = (u16::from(strength(ink)), u16::from(STRENGTHS));
-        std::array::from_fn(|i| ((u16::from(live[i]) * part + u16::from(self.background[i]) * (whole - part)) / whole) as u8)
+        std::array::from_fn(|i| {
+            ((u16::from(live[i]) * part + u16::from(self.background[i]) * (whole - part)) / whole) as u8
+        })
     }
 
     /// The red, green and blue of every ink in turn.

@@ -16,7 +16,12 @@ pub(crate) fn write_svg(pattern: &Pattern, framing: &Framing, out: &mut dyn Writ
     let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {columns} {rows}""#);
     writeln!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" {size}>"#)?;
     let name = pattern.name().map_or_else(String::new, |name| format!("{name}, "));
-    writeln!(out, "<title>{}, generation {}</title>", escaped(&format!("{name}{}", pattern.rule())), pattern.generation())?;
+    writeln!(
+        out,
+        "<title>{}, generation {}</title>",
+        escaped(&format!("{name}{}", pattern.rule())),
+        pattern.generation()
+    )?;
     writeln!(out, r##"<rect width="{columns}" height="{rows}" fill="#{}"/>"##, hex(BACKGROUND))?;
 
     let mut shapes: BTreeMap<Ink, String> = BTreeMap::new();
@@ -26,7 +31,9 @@ pub(crate) fn write_svg(pattern: &Pattern, framing: &Framing, out: &mut dyn Writ
             // Writing to a string cannot fail.
             let _ = match (run[0], run.len()) {
                 (BACKGROUND, _) => Ok(()),
-                (ink, _) if is_round(ink) => writeln!(shapes.entry(ink).or_default(), r#"<circle cx="{x}.5" cy="{y}.5" r=".46"/>"#),
+                (ink, _) if is_round(ink) => {
+                    writeln!(shapes.entry(ink).or_default(), r#"<circle cx="{x}.5" cy="{y}.5" r=".46"/>"#)
+                }
                 (ink, length) => writeln!(shapes.entry(ink).or_default(), "M{x} {y}h{length}v1h-{length}z"),
             };
             x += run.len();
@@ -40,7 +47,8 @@ pub(crate) fn write_svg(pattern: &Pattern, framing: &Framing, out: &mut dyn Writ
         }
     }
     if framing.sample_pixels >= MIN_RULED_PIXELS {
-        let lines = (1..columns).map(|x| format!("M{x} 0V{rows}")).chain((1..rows).map(|y| format!("M0 {y}H{columns}")));
+        let lines =
+            (1..columns).map(|x| format!("M{x} 0V{rows}")).chain((1..rows).map(|y| format!("M0 {y}H{columns}")));
         let (lines, thickness) = (lines.collect::<String>(), 1.0 / framing.sample_pixels as f32);
         writeln!(out, r##"<path stroke="#{}" stroke-width="{thickness:.4}" d="{lines}"/>"##, hex(GRID_LINE))?;
     }

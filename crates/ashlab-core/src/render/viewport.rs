@@ -71,7 +71,8 @@ impl Axis {
         let zoom_out = zoom_out.min(Self::WIDEST);
         let clamped = |value: BigInt, most: i128| i128::try_from(value.clamp((-most).into(), most.into())).unwrap_or(0);
         let half = 1 << (Self::WIDEST - 1);
-        let offset_of_zero = if offset <= to_next { clamped(offset, half) } else { (1 << zoom_out) - clamped(to_next, half) };
+        let offset_of_zero =
+            if offset <= to_next { clamped(offset, half) } else { (1 << zoom_out) - clamped(to_next, half) };
         Self { sample_of_zero: clamped(sample, 1 << 100), offset_of_zero, zoom_out }
     }
 

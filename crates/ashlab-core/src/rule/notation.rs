@@ -56,14 +56,16 @@ fn count_lists(rule: &str) -> Option<(&str, &str)> {
         None if rule.starts_with('s') => rule.split_at(rule.find('b').unwrap_or(rule.len())),
         None => return None,
     };
-    let (birth, survival) = if first.starts_with('b') || second.starts_with('s') { (first, second) } else { (second, first) };
+    let (birth, survival) =
+        if first.starts_with('b') || second.starts_with('s') { (first, second) } else { (second, first) };
     let lists = (birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival));
     lists.0.bytes().chain(lists.1.bytes()).all(|byte| byte.is_ascii_digit()).then_some(lists)
 }
 
 fn count_mask(digits: &str, rule: &str) -> Result<u16> {
     if digits.contains('9') {
-        let cause = format!("9 is not a possible neighbour count in the rule {}: a cell has 8 neighbours", quoted(rule));
+        let cause =
+            format!("9 is not a possible neighbour count in the rule {}: a cell has 8 neighbours", quoted(rule));
         return Err(Error::input(cause));
     }
     Ok(digits.bytes().fold(0, |mask, digit| mask | 1 << (digit - b'0')))
@@ -85,7 +87,8 @@ fn not_birth_survival(text: &str, compact: &str) -> Error {
 }
 
 fn other_family(rule: &str) -> Option<&'static str> {
-    let numbered = |letter| rule.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let numbered =
+        |letter| rule.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     let counts_before = |letter| rule.strip_suffix(letter).and_then(count_lists).is_some();
     let without_letters = rule.replace(|c| "cekainyqjrtwz-".contains(c), "");
     Some(match rule {
@@ -109,7 +112,8 @@ mod tests {
 
     #[test]
     fn every_spelling_has_one_canonical_form() {
-        let spellings = ["B36/S23", "b36s23", "S23/B36", "s23b36", "23/36", "B63 / S32", "B36_S23", "B36/23", "highlife"];
+        let spellings =
+            ["B36/S23", "b36s23", "S23/B36", "s23b36", "23/36", "B63 / S32", "B36_S23", "B36/23", "highlife"];
         for text in spellings {
             assert_eq!(text.parse::<Rule>().unwrap().to_string(), "B36/S23", "{text}");
         }

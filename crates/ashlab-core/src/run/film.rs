@@ -42,7 +42,12 @@ impl Film {
         let region = self.picture.region(pattern);
         let view = self.picture.framing(region.as_ref(), Framing::ANIMATION_SIDE).view;
         let samples = usize::from(view.columns) * usize::from(view.rows);
-        self.frames.push(Frame { generation: pattern.generation().clone(), region, raster: pattern.draw(&view), samples });
+        self.frames.push(Frame {
+            generation: pattern.generation().clone(),
+            region,
+            raster: pattern.draw(&view),
+            samples,
+        });
     }
 
     /// Drops every other frame if there are too many, and says whether it did.

@@ -91,7 +91,8 @@ impl Outputs {
 
     /// Generations from `elapsed` to the next record.
     pub(super) fn until_next(&self, elapsed: &BigUint) -> Option<BigUint> {
-        let intervals = self.series.iter().map(|series| &series.interval).chain(self.film.iter().map(|film| &film.interval));
+        let intervals =
+            self.series.iter().map(|series| &series.interval).chain(self.film.iter().map(|film| &film.interval));
         intervals.map(|interval| interval - elapsed % interval).min()
     }
 
@@ -117,15 +118,16 @@ impl Outputs {
     /// Writes every file for the generation that `last` holds, and returns warnings about what they lack.
     pub(super) fn finish(mut self, universe: &Universe, last: &Pattern, elapsed: &BigUint) -> Result<Vec<String>> {
         let (mut pending, mut warnings) = (Vec::new(), Vec::new());
-            if let Some(film) = &mut self.film {
-                film.recorder.end_with(last);
-            }
-            for (path, format) in &self.files {
-                let mut file = PendingFile::create(path)?;
-                let warning = file.write(|out| packed_if(ends_in(path, ".gz"), out, |out| self.write(*format, last, out)))?;
-                warnings.extend(warning.map(|warning| format!("{}: {warning}", path.display())));
-                pending.push(file);
-            }
+        if let Some(film) = &mut self.film {
+            film.recorder.end_with(last);
+        }
+        for (path, format) in &self.files {
+            let mut file = PendingFile::create(path)?;
+            let warning =
+                file.write(|out| packed_if(ends_in(path, ".gz"), out, |out| self.write(*format, last, out)))?;
+            warnings.extend(warning.map(|warning| format!("{}: {warning}", path.display())));
+            pending.push(file);
+        }
         for Periodic { interval, mut recorder } in self.series {
             if !elapsed.is_multiple_of(&interval) {
                 recorder.record(universe)?;
@@ -143,14 +145,17 @@ impl Outputs {
             (Format::Plaintext, _) => {
                 format::write_plaintext(last, out)?;
                 let lost = *last.rule() != Rule::default() || last.grid() != Grid::PLANE;
-                return Ok(lost.then(|| "plaintext keeps no rule or grid, so it reads back as Life on the plane".into()));
+                return Ok(
+                    lost.then(|| "plaintext keeps no rule or grid, so it reads back as Life on the plane".into())
+                );
             }
             (Format::Png, _) => render::write_png(last, &still(), out).map(|()| still())?,
             (Format::Svg, _) => render::write_svg(last, &still(), out).map(|()| still())?,
             (Format::Gif, Some(film)) => film.recorder.write(out).map(|()| film.recorder.framing())?,
             _ => return format::write_rle(last, out).map(|()| None),
         };
-        let reduced = self.picture.cell_size.is_some_and(|asked| framing.sample_pixels < asked || framing.view.zoom_out > 0);
+        let reduced =
+            self.picture.cell_size.is_some_and(|asked| framing.sample_pixels < asked || framing.view.zoom_out > 0);
         Ok(reduced.then(|| "cells are smaller than asked, to keep the picture within its size limit".into()))
     }
 }

@@ -122,7 +122,16 @@ impl Tiles {
         let visit = |((visits, results), changes)| {
             let (cells, neighbours, places) = (&store.cells[..], &store.neighbours[..], &store.places[..]);
             let generations = self.stride;
-            context.kernel.advance_tiles(Batch { cells, neighbours, places, visits, generation, generations, results, changes });
+            context.kernel.advance_tiles(Batch {
+                cells,
+                neighbours,
+                places,
+                visits,
+                generation,
+                generations,
+                results,
+                changes,
+            });
         };
         match context.workers.pool_for(count, THREADED_VISITS) {
             Some(pool) => pool.install(|| {
@@ -161,7 +170,9 @@ impl Engine for Tiles {
             match self.schedule(context.budget) {
                 Err(error) if done == 0 => return Err(error),
                 Err(_) => break,
-                Ok(()) if self.visits.is_empty() => return Ok(Advance { generations: limit - limit % stride, drew: true }),
+                Ok(()) if self.visits.is_empty() => {
+                    return Ok(Advance { generations: limit - limit % stride, drew: true });
+                }
                 Ok(()) => self.step(context, low_word(generation).wrapping_add(done)),
             }
             done += stride;

@@ -51,7 +51,8 @@ impl Store {
         let side = SIDE as i64;
         for column in x.div_euclid(side)..=(x + 63).div_euclid(side) {
             // With a tile's width of room below, the same shift serves a word that starts inside the tile.
-            let piece = |bits: u64| (u128::from(bits) << (SIDE + HALO) >> (column * side - x + side)) as u32 & OWN_COLUMNS;
+            let piece =
+                |bits: u64| (u128::from(bits) << (SIDE + HALO) >> (column * side - x + side)) as u32 & OWN_COLUMNS;
             if word.iter().any(|&bits| piece(bits) != 0) {
                 let place = [column, y.div_euclid(side)];
                 let tile = self.index.get(&place).copied().unwrap_or_else(|| self.create(place));

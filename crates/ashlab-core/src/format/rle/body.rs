@@ -28,7 +28,8 @@ pub(super) struct Body {
 }
 
 pub(super) fn read(text: &[u8], start: usize, rule: &Rule) -> Result<Body> {
-    let mut parser = Parser { text, at: start, x: 0, y: 0, long_run_cells: 0, rule, cells: CellsBuilder::new(rule.planes()) };
+    let mut parser =
+        Parser { text, at: start, x: 0, y: 0, long_run_cells: 0, rule, cells: CellsBuilder::new(rule.planes()) };
     let mut end = None;
     while end.is_none() && parser.at < text.len() {
         parser.short_runs();
@@ -128,7 +129,8 @@ impl Parser<'_> {
         let start = self.at;
         let count = self.count();
         let Some(&byte) = self.text.get(self.at) else {
-            let cut_short = |_| Err(Error::input("the file is cut short: it ends in a run count").at(self.text, start..self.at));
+            let cut_short =
+                |_| Err(Error::input("the file is cut short: it ends in a run count").at(self.text, start..self.at));
             return count.map_or(Ok(None), cut_short);
         };
         self.at += 1;
@@ -187,8 +189,13 @@ impl Parser<'_> {
         };
         if state >= self.rule.states() {
             let (rule, states) = (self.rule, self.rule.states());
-            let error = Error::input(format!("cell state {state} is out of range: the rule {rule} has {states} states"));
-            return Err(if state == 2 { error.help("two species need `rule = p2life` or --rule p2life") } else { error });
+            let error =
+                Error::input(format!("cell state {state} is out of range: the rule {rule} has {states} states"));
+            return Err(if state == 2 {
+                error.help("two species need `rule = p2life` or --rule p2life")
+            } else {
+                error
+            });
         }
         if state > 0 {
             self.long_run_cells += if count > 64 { count } else { 0 };

@@ -42,7 +42,8 @@ fn split_where(line: Line<'_>, ends: impl Fn(&u8) -> bool) -> (Line<'_>, Line<'_
 
 /// The words of a comment line, without its marker.
 pub(super) fn comment(line: Line<'_>) -> String {
-    let marked = |marker| line.after(marker).filter(|_| line.bytes.get(2).is_none_or(|byte| !byte.is_ascii_lowercase()));
+    let marked =
+        |marker| line.after(marker).filter(|_| line.bytes.get(2).is_none_or(|byte| !byte.is_ascii_lowercase()));
     text::words(marked("#C").or(marked("#D")).or(line.after("#")).unwrap_or(line).bytes)
 }
 
@@ -75,7 +76,8 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Header> {
 fn rule_and_grid(spelling: Option<&str>, options: &ReadOptions) -> Result<(Rule, Grid)> {
     let (name, suffix) = spelling.map_or(("Life", None), split_suffix);
     let rule = options.rule.clone().map_or_else(|| name.parse(), Ok).map_err(|error| {
-        match options.rule_folders.iter().map(|folder| folder.join(format!("{name}.rule"))).find(|file| file.is_file()) {
+        match options.rule_folders.iter().map(|folder| folder.join(format!("{name}.rule"))).find(|file| file.is_file())
+        {
             Some(file) => Error::unsupported(format!(
                 "the rule {} is defined in {}, and ashlab cannot run rule files yet",
                 quoted(name),

@@ -16,7 +16,9 @@ use crate::pattern::Pattern;
 pub(super) fn is_headerless(text: &[u8], line: Line<'_>) -> bool {
     let is_data = |byte: &&u8| b"bo.AB".contains(byte) || byte.is_ascii_digit() || byte.is_ascii_whitespace();
     matches!(text[line.start..].iter().find(|byte| !is_data(byte)), Some(b'$' | b'!'))
-        && !text::lines(text, line.start).take_while(|line| !line.bytes.contains(&b'$')).any(|line| line.bytes.starts_with(b"!"))
+        && !text::lines(text, line.start)
+            .take_while(|line| !line.bytes.contains(&b'$'))
+            .any(|line| line.bytes.starts_with(b"!"))
 }
 
 pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {

@@ -1,0 +1,100 @@
+//! Rules × grids × engines × SIMD levels × thread counts.
+
+use std::num::NonZeroUsize;
+
+use proptest::prelude::*;
+
+use super::{naive, run, seeded, soup};
+use crate::{Pattern, Settings, SimdLevel};
+
+/// One rule for each circuit, and one that tells a count of 8 from a count of 0.
+const RULES: [&str; 4] = ["B3/S23", "B36/S23", "B3678/S34678", "p2life"];
+
+fn check_everywhere(start: &Pattern, legs: &[u64], seed: u64) {
+    let expected = naive::evolve(start, legs.iter().sum(), seed);
+    for simd in SimdLevel::available() {
+        for threads in [1, 3].map(NonZeroUsize::new) {
+            let settings = Settings { seed, simd, threads, ..Settings::default() };
+            let agrees = run(start, legs, &settings) == expected;
+            assert!(agrees, "{} on {} for {legs:?} with {settings:?}", start.rule(), start.grid());
+        }
+    }
+}
+
+fn check_bounded(sizes: &[(u32, u32)], legs: &[u64]) {
+    for (seed, (width, height)) in (0..).zip(sizes) {
+        for rule in RULES {
+            for surface in ["torus", "box"] {
+                let size = format!("{width}x{height}");
+                check_everywhere(&soup(rule, &format!("{surface}:{size}"), &size, 0.5, seed), legs, seed);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_smallest_grids() {
+    let sizes: Vec<_> = (1..=4).flat_map(|width| (1..=4).map(move |height| (width, height))).collect();
+    check_bounded(&sizes, &[1]);
+    check_bounded(&sizes, &[1, 2]);
+}
+
+#[test]
+fn widths_around_each_word_and_vector() {
+    let widths = [63, 64, 65, 127, 128, 129, 255, 256, 257, 511, 512, 513, 1024];
+    check_bounded(&widths.map(|width| (width, 5)), &[1, 5]);
+}
+
+#[test]
+fn grids_tall_enough_for_waves_bands_and_wedges() {
+    check_bounded(&[(9, 450), (130, 101)], &[50, 1, 6]);
+}
+
+#[test]
+fn soups_on_the_plane_through_changes_of_stride() {
+    for (seed, rule) in (0..).zip(RULES) {
+        check_everywhere(&soup(rule, "plane", "70x50", 0.5, seed), &[1, 1, 2, 3, 4, 41, 6, 60], seed);
+    }
+}
+
+#[test]
+fn tiles_sleep_wake_and_are_swept_away() {
+    check_everywhere(&Pattern::load("r-pentomino", &Default::default()).unwrap(), &[5000, 3], 0);
+}
+
+#[test]
+fn growth_at_the_speed_of_light() {
+    check_everywhere(&soup("B1/S1", "plane", "3x3", 0.7, 1), &[61], 0);
+    check_everywhere(&soup("B2/S", "plane", "6x6", 0.5, 1), &[70], 0);
+}
+
+#[test]
+fn coins_follow_position_and_generation_far_from_the_origin() {
+    let mut start = soup("p2life", "plane", "40x40", 0.7, 5);
+    start.cells.translate(-(1 << 40) + 7, 1 << 50);
+    start.label.generation = (u64::MAX - 5).into();
+    check_everywhere(&start, &[20], 5);
+}
+
+fn any_rule() -> impl Strategy<Value = String> {
+    let digits = |mask: u16| (0..9).filter(|n| mask >> n & 1 == 1).map(|n| n.to_string()).collect::<String>();
+    (0..256u16, 0..512u16).prop_map(move |(birth, survival)| format!("B{}/S{}", digits(birth << 1), digits(survival)))
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn random_rules_on_random_grids(
+        rule in any_rule(),
+        surface in prop::sample::select(&["plane", "torus", "box"]),
+        (width, height) in (1..150u32, 1..30u32),
+        density in 0.05..0.95,
+        legs in prop::collection::vec(1..9u64, 1..4),
+        seed: u64,
+    ) {
+        let size = format!("{width}x{height}");
+        let grid = if surface == "plane" { surface.into() } else { format!("{surface}:{size}") };
+        check_everywhere(&soup(&rule, &grid, &size, density, seed), &legs, seed);
+    }
+}

@@ -1,0 +1,38 @@
+//! Every fast path against the naive evaluator, cell for cell.
+
+mod cross_product;
+mod formats;
+mod naive;
+mod p2life;
+
+use proptest::test_runner::{Config, RngSeed};
+
+use self::naive::Live;
+use crate::{Control, Pattern, Settings, Soup, Universe};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1970), failure_persistence: None, ..Config::default() }
+}
+
+fn with_seed(seed: u64) -> Settings {
+    Settings { seed, ..Settings::default() }
+}
+
+fn soup(rule: &str, grid: &str, size: &str, density: f64, seed: u64) -> Pattern {
+    let soup = Soup { size: Some(size.parse().unwrap()), density };
+    soup.pattern(rule.parse().unwrap(), grid.parse().unwrap(), &with_seed(seed)).unwrap()
+}
+
+/// The cells after running for each of `legs` in turn.
+fn run(start: &Pattern, legs: &[u64], settings: &Settings) -> Live {
+    let mut universe = Universe::new(start.clone(), settings).unwrap();
+    for &generations in legs {
+        universe.advance(generations, &Control::default()).unwrap();
+    }
+    assert_eq!(*universe.generation(), start.generation() + legs.iter().sum::<u64>());
+    let live = naive::live_cells(&universe.pattern());
+    for (state, count) in (1..).zip(universe.state_counts()) {
+        assert_eq!(count, live.values().filter(|&&found| found == state).count().into());
+    }
+    live
+}

@@ -48,7 +48,10 @@ impl Interruption {
 
     /// The exit status by which shells tell that a signal stopped a program. In raw mode Ctrl-C is a key, not a signal.
     pub(crate) fn status(&self) -> u8 {
-        128 + (self.0.load(Ordering::Relaxed) as u8).max(consts::SIGINT as u8)
+        match self.0.load(Ordering::Relaxed) {
+            0 => 128 + consts::SIGINT as u8,
+            signal => 128 + signal as u8,
+        }
     }
 }
 

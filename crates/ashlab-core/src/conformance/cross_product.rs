@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use proptest::prelude::*;
 
 use super::{naive, run, seeded, soup};
+use crate::pattern::Label;
 use crate::{Pattern, Settings, SimdLevel};
 
 /// One rule for each circuit, and one that tells a count of 8 from a count of 0.
@@ -47,7 +48,7 @@ fn widths_around_each_word_and_vector() {
 
 #[test]
 fn grids_tall_enough_for_waves_bands_and_wedges() {
-    check_bounded(&[(9, 450), (130, 101)], &[50, 1, 6]);
+    check_bounded(&[(9, 450), (130, 101)], &[66, 1, 6]);
 }
 
 #[test]
@@ -60,6 +61,30 @@ fn soups_on_the_plane_through_changes_of_stride() {
 #[test]
 fn tiles_sleep_wake_and_are_swept_away() {
     check_everywhere(&Pattern::load("r-pentomino", &Default::default()).unwrap(), &[5000, 3], 0);
+}
+
+/// Ships fly between looks, so each must land in time for whatever it meets, from any side and at any phase.
+#[test]
+fn ships_in_flight_meet_ships_and_still_lifes() {
+    let shape = |name: &str| naive::live_cells(&Pattern::load(name, &Default::default()).unwrap());
+    let (glider, lwss, block) = (shape("glider"), shape("lwss"), shape("block"));
+    for (index, rule) in (0..8).zip(["Life", "Life", "B36/S23", "p2life"].into_iter().cycle()) {
+        let mut live = naive::Live::new();
+        let mut put = |shape: &naive::Live, [dx, dy]: [i64; 2], [flip_x, flip_y]: [i64; 2], state: u8| {
+            live.extend(shape.keys().map(|&(y, x)| ((y * flip_y + dy, x * flip_x + dx), state)));
+        };
+        let (far, rival) = (500 + 37 * index, if rule == "p2life" { 2 } else { 1 });
+        put(&glider, [-far, -far], [1, 1], 1);
+        put(&glider, [far + index, -far], [-1, 1], rival);
+        put(&glider, [-far - 40, -far - 40], [1, 1], 1);
+        put(&lwss, [2 * far, 3000], [1, 1], rival);
+        put(&block, [index, 3001], [1, 1], 1);
+        put(&lwss, [2 * far, 6000], [1, 1], 1);
+        put(&lwss, [-2 * far, 6000 + index], [-1, 1], 1);
+        put(&glider, [9000, 0], [1, -1], rival);
+        let start = naive::pattern(&live, Label { rule: rule.parse().unwrap(), ..Label::default() });
+        check_everywhere(&start, &[1001, 2400], 1);
+    }
 }
 
 #[test]

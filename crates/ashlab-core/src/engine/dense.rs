@@ -24,13 +24,13 @@ use crate::kernel::{Kernel, Site};
 use crate::memory::Budget;
 
 /// The most generations in a pass.
-const PASS_GENERATIONS: usize = 48;
+const PASS_GENERATIONS: usize = 64;
 
 /// The wave advances this many bytes of rows at a time, so that source and target stay in the first-level cache.
 const WAVE_BYTES: usize = 12 << 10;
 
 /// Fewer rows than this spend too much on the two rows whose sums start each column.
-const MIN_WAVE_ROWS: usize = 8;
+const MIN_WAVE_ROWS: usize = 16;
 
 /// Words updated between two looks at the caller's `Control`.
 const WORDS_PER_CALL: usize = 1 << 25;
@@ -39,7 +39,7 @@ const WORDS_PER_CALL: usize = 1 << 25;
 const THREADED_WORDS: usize = 1 << 17;
 
 /// More bands than threads let a fast core take over from a slow one.
-const BANDS_PER_THREAD: usize = 4;
+const BANDS_PER_THREAD: usize = 2;
 
 pub(super) struct Dense {
     /// Its sides are always filled; its ends are filled before each use.

@@ -182,6 +182,11 @@ impl Rect {
         self.left <= inner.left && self.top <= inner.top && inner.right <= self.right && inner.bottom <= self.bottom
     }
 
+    pub(crate) fn union(self, other: Self) -> Self {
+        let (left, top) = (self.left.min(other.left), self.top.min(other.top));
+        Self { left, top, right: self.right.max(other.right), bottom: self.bottom.max(other.bottom) }
+    }
+
     pub(crate) fn moved(self, dx: i64, dy: i64) -> Self {
         Self { left: self.left + dx, top: self.top + dy, right: self.right + dx, bottom: self.bottom + dy }
     }

@@ -114,16 +114,27 @@ where
     unsafe {
         let mut above = read_row(simd, logic, source, stride);
         let mut middle = read_row(simd, logic, source.add(P * stride), stride);
-        for row in 0..height {
-            let below = read_row(simd, logic, source.add((row + 2) * P * stride), stride);
-            let next = logic.next(above, middle, below);
-            for (plane, cells) in next.iter().enumerate() {
-                cells.store_slice(std::slice::from_raw_parts_mut(target.add((row * P + plane) * stride), V::LEN));
-            }
-            if L::TOSSES_COINS {
-                tied_rows = 2 * tied_rows + u64::from((next[0] & next[P - 1]).simd_ne(0).any_true());
-            }
-            (above, middle) = (middle, below);
+        macro_rules! advance_row {
+            ($row:expr) => {
+                let below = read_row(simd, logic, source.add(($row + 2) * P * stride), stride);
+                let next = logic.next(above, middle, below);
+                for (plane, cells) in next.iter().enumerate() {
+                    cells.store_slice(std::slice::from_raw_parts_mut(target.add(($row * P + plane) * stride), V::LEN));
+                }
+                if L::TOSSES_COINS {
+                    tied_rows = 2 * tied_rows + u64::from((next[0] & next[P - 1]).simd_ne(0).any_true());
+                }
+                (above, middle) = (middle, below);
+            };
+        }
+        // Two rows at a time, the sums need not move from register to register.
+        for pair in 0..height / 2 {
+            advance_row!(2 * pair);
+            advance_row!(2 * pair + 1);
+        }
+        if height % 2 == 1 {
+            advance_row!(height - 1);
+            let _ = (above, middle);
         }
     }
     tied_rows

@@ -3,6 +3,8 @@
 //! A tile is 24×24 cells. With a halo of 4 from its neighbours it makes a 32×32 window, which is two vectors of
 //! sixteen 32-bit rows. Four generations then run without leaving the registers, each spoiling one ring of the halo.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdMask, SimdSplit, u32x4, u32x8, u32x16};
 
@@ -26,28 +28,59 @@ pub(crate) struct Rows(pub(crate) [u32; SIDE]);
 /// The indices of the 3×3 tiles around a tile, in reading order.
 pub(crate) type Neighbours = [u32; 9];
 
-/// Which rows of a tile changed: within a halo's width of its left edge, anywhere, and near its right edge.
+/// The place of a tile itself in its [`Neighbours`].
+pub(crate) const SELF: usize = 4;
+
+/// What a visit changed: bit `4 * row + column` for each of the 3×3 tiles whose window holds a change.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Changes([u32; 3]);
+pub(crate) struct Changes(u16);
+
+/// For each value of [`Changes`], its places in [`Neighbours`], other than [`SELF`], and how many they are.
+static WOKEN: [([u8; 8], u8); 1 << 11] = {
+    let mut table = [([0; 8], 0); 1 << 11];
+    let mut index = 0;
+    while index < 9 << 11 {
+        let (changes, direction) = (index / 9, index % 9);
+        if direction != SELF && changes >> Changes::bit(direction) & 1 == 1 {
+            let (directions, count) = &mut table[changes];
+            directions[*count as usize] = direction as u8;
+            *count += 1;
+        }
+        index += 1;
+    }
+    table
+};
 
 impl Changes {
-    /// Any row that is in no halo. Marking it wakes the tile alone.
-    const INNER_ROW: u32 = 1 << (SIDE / 2);
+    pub(crate) const EVERYWHERE: Self = Self(0x777);
+    const DREW: u16 = 1 << 15;
+
+    const fn bit(direction: usize) -> usize {
+        direction / 3 * 4 + direction % 3
+    }
 
     /// The changes that a tile would make by appearing out of nothing.
     pub(crate) fn of_new(planes: &[Rows]) -> Self {
-        let rows_with = |columns: u32| {
-            let rows = planes.iter().flat_map(|rows| rows.0.iter().enumerate());
-            rows.fold(0, |mask, (y, row)| mask | u32::from(row & columns != 0) << y)
-        };
-        Self(EDGE_COLUMNS.map(rows_with))
+        let columns =
+            |rows: Range<usize>| planes.iter().flat_map(|plane| &plane.0[rows.clone()]).fold(0, |any, row| any | row);
+        let bands = [0..HALO, 0..SIDE, SIDE - HALO..SIDE].map(columns);
+        let reached = (0..9).filter(|direction| bands[direction / 3] & EDGE_COLUMNS[direction % 3] != 0);
+        Self(reached.fold(0, |bits, direction| bits | 1 << Self::bit(direction)))
     }
 
-    /// Whether the change is inside the window of the tile at `direction` in [`Neighbours`].
     #[inline(always)]
-    pub(crate) fn reach(self, direction: usize) -> bool {
-        const EDGE: u32 = (1 << HALO) - 1;
-        self.0[direction % 3] & [EDGE, !0, EDGE << (SIDE - HALO)][direction / 3] != 0
+    pub(crate) fn wakes_itself(self) -> bool {
+        self.0 >> Self::bit(SELF) & 1 == 1
+    }
+
+    /// The places in [`Neighbours`] of the other tiles that must be visited next, and how many of them count.
+    #[inline(always)]
+    pub(crate) fn wakes_others(self) -> ([u8; 8], u8) {
+        WOKEN[usize::from(self.0) % WOKEN.len()]
+    }
+
+    pub(crate) fn drew(self) -> bool {
+        self.0 & Self::DREW != 0
     }
 }
 
@@ -85,7 +118,8 @@ impl Batch<'_> {
             let before = gather(simd, tiles, &self.neighbours[tile as usize]);
             let mut window = before;
             let mut drew = false;
-            for done in 0..self.generations {
+            // A loop of fixed length is unrolled.
+            for done in (0..HALO).take_while(|&done| done < self.generations) {
                 window = step(logic, window);
                 if L::TOSSES_COINS && has_ties(&window) {
                     let [x, y] = self.places[tile as usize].map(|place| place * SIDE as i64);
@@ -95,7 +129,7 @@ impl Batch<'_> {
             }
             *changes = store(simd, &before, &window, result);
             // The same window may come out differently next time, so a tile that drew does not sleep.
-            changes.0[1] |= u32::from(drew) * Changes::INNER_ROW;
+            changes.0 |= u16::from(drew) * (Changes::DREW | 1 << Changes::bit(SELF));
         }
     }
 }
@@ -193,11 +227,13 @@ fn store<S: Simd, const P: usize>(
         upper_change |= before[0][plane] ^ after[0][plane];
         lower_change |= before[1][plane] ^ after[1][plane];
     }
-    let lower_change = lower_change.split().0;
-    let mut changes = Changes::default();
-    for (rows, columns) in changes.0.iter_mut().zip(EDGE_COLUMNS) {
-        let (upper, lower) = ((upper_change & columns).simd_ne(0), (lower_change & columns).simd_ne(0));
-        *rows = (upper.to_bitmask() | lower.to_bitmask() << 16) as u32;
-    }
-    changes
+    // Fold the top four rows, all rows, and the bottom four, each into one row, and test its three sets of columns.
+    let ((first, second), third) = (upper_change.split(), lower_change.split().0);
+    let all = first | second | third;
+    let bands =
+        first.split().0.combine(all.split().0 | all.split().1).combine(third.split().1.combine(u32x4::splat(simd, 0)));
+    let pairs = bands | bands.slide_within_blocks::<2>(bands);
+    let folded = pairs | pairs.slide_within_blocks::<1>(pairs);
+    let columns = u32x4::from_slice(simd, &[EDGE_COLUMNS[0], EDGE_COLUMNS[1], EDGE_COLUMNS[2], 0]);
+    Changes((folded & u32x16::block_splat(columns)).simd_ne(0).to_bitmask() as u16)
 }

@@ -2,13 +2,17 @@
 //!
 //! A visit advances a tile four generations and compares it with itself. If nothing changed in a tile's window, the
 //! next visit would change nothing either, so the tile sleeps until a neighbour wakes it. Still lifes and oscillators
-//! of period 2 and 4, which are nearly all of Life's ash, then cost nothing.
+//! of period 2 and 4, which are nearly all of Life's ash, then cost nothing, and [`ships`] makes
+//! escaping gliders nearly as cheap.
 
+mod ships;
 mod store;
 
 use num_bigint::BigUint;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
+use self::ships::{Fleet, LEG_STEPS, Ship};
 use self::store::{ABSENT, Store};
 use super::{Advance, Context, Engine, low_word};
 use crate::error::Result;
@@ -21,6 +25,9 @@ const VISITS_PER_CALL: usize = 1 << 18;
 
 /// Visits in a step, below which threads cost more than they give.
 const THREADED_VISITS: usize = 4000;
+
+/// With more tiles than this for each one that is awake, ships are not looked for.
+const SLEEPERS_PER_VISIT: usize = 200;
 
 /// Empty tiles are left alone until there are this many tiles.
 const MIN_SWEEP_TILES: usize = 256;
@@ -69,34 +76,60 @@ impl Tiles {
         self.changes = self.visits.iter().map(|&tile| Changes::of_new(self.store.planes_of(tile))).collect();
     }
 
+    /// Puts `ships` back among the tiles, as changes of the last step.
+    fn land(&mut self, ships: Vec<Ship>) {
+        let mut touched = FxHashSet::default();
+        for ship in ships {
+            ship.land(&mut self.store, |tile| _ = touched.insert(tile));
+        }
+        if !touched.is_empty() {
+            // Waking all around a tile covers whatever else changed in it.
+            self.changes.truncate(self.visits.len());
+            for (tile, changes) in self.visits.iter().zip(&mut self.changes) {
+                *changes = if touched.remove(tile) { Changes::EVERYWHERE } else { *changes };
+            }
+            self.visits.extend(touched);
+            self.changes.resize(self.visits.len(), Changes::EVERYWHERE);
+        }
+    }
+
     /// Replaces the last step's visits with the tiles that its changes reach. These loops have no branch that
     /// depends on the cells, since a CPU could not predict it.
     fn schedule(&mut self, budget: Budget) -> Result<()> {
-        grow(&mut self.alarms, 9 * self.visits.len() + 9);
-        let mut count = 0;
-        for (&tile, changes) in self.visits.iter().zip(&self.changes) {
-            let (slots, mut used) = (&mut self.alarms[count..count + 9], 0);
-            for direction in 0..9 {
-                slots[used] = 9 * tile + direction as u32;
-                used += usize::from(changes.reach(direction));
-            }
-            count += used;
-        }
-
         self.steps += 1;
         grow(&mut self.awake_in, self.store.places.len());
-        self.visits.resize(count, ABSENT);
-        let mut woken = 0;
-        for &link in &self.alarms[..count] {
-            let mut tile = self.store.neighbours.as_flattened()[link as usize];
-            if tile == ABSENT {
+        grow(&mut self.alarms, 8 * self.visits.len());
+        let (step, alarms, awake_in, visits) =
+            (self.steps, &mut self.alarms[..], &mut self.awake_in[..], &mut self.visits[..]);
+        let (mut woken, mut raised) = (0, 0);
+        for (visit, changes) in self.changes[..visits.len()].iter().enumerate() {
+            let tile = visits[visit];
+            let (directions, count) = changes.wakes_others();
+            alarms[raised..raised + 8].copy_from_slice(&directions.map(|direction| 9 * tile + u32::from(direction)));
+            raised += usize::from(count);
+            visits[woken] = tile;
+            woken += usize::from(changes.wakes_itself());
+            awake_in[tile as usize] = step * u64::from(changes.wakes_itself());
+        }
+
+        self.visits.resize(woken + raised, ABSENT);
+        let mut heard = 0;
+        while heard < raised {
+            let (links, awake_in, visits) =
+                (self.store.neighbours.as_flattened(), &mut self.awake_in[..], &mut self.visits[..]);
+            for tile in
+                self.alarms[heard..raised].iter().map(|&link| links[link as usize]).take_while(|&tile| tile != ABSENT)
+            {
+                visits[woken] = tile;
+                woken += usize::from(std::mem::replace(&mut awake_in[tile as usize], step) != step);
+                heard += 1;
+            }
+            if let Some(&link) = self.alarms[heard..raised].first() {
                 // The schedule is lost if this fails, so the next step must start afresh.
                 self.store.check_room(1, budget).inspect_err(|_| self.stride = 0)?;
-                tile = self.store.create_beside(link as usize / 9, link as usize % 9);
+                self.store.create_beside(link as usize / 9, link as usize % 9);
                 grow(&mut self.awake_in, self.store.places.len());
             }
-            self.visits[woken] = tile;
-            woken += usize::from(std::mem::replace(&mut self.awake_in[tile as usize], self.steps) != self.steps);
         }
         self.visits.truncate(woken);
         if self.store.len() >= self.sweep_at {
@@ -141,13 +174,31 @@ impl Tiles {
             }),
             None => visit(((&self.visits, results), changes)),
         }
-        let planes = self.store.planes;
-        for plane in 0..planes {
-            for (visit, &tile) in self.visits.iter().enumerate() {
-                self.store.cells[tile as usize * planes + plane] = self.results[visit * planes + plane];
+        self.store.replace(&self.visits, &self.results);
+    }
+
+    /// Takes up to `most` steps, or fewer if the call's share of work is used up.
+    fn take_steps(&mut self, context: &Context, generation: u64, most: u64, tally: &mut Tally) -> Result<()> {
+        for _ in 0..most {
+            self.schedule(context.budget)?;
+            if !self.visits.is_empty() {
+                self.step(context, generation.wrapping_add(tally.steps * self.stride as u64));
+            }
+            tally.steps += 1;
+            tally.visits += self.visits.len() + 1;
+            if tally.visits >= VISITS_PER_CALL {
+                break;
             }
         }
+        Ok(())
     }
+}
+
+/// The work done in one call.
+#[derive(Default)]
+struct Tally {
+    steps: u64,
+    visits: usize,
 }
 
 /// Makes `items` at least `length` long.
@@ -165,20 +216,28 @@ impl Engine for Tiles {
         if stride as usize != self.stride {
             self.wake_all(stride as usize);
         }
-        let (mut done, mut work) = (0, 0);
-        while most - done >= stride && work < VISITS_PER_CALL {
-            match self.schedule(context.budget) {
-                Err(error) if done == 0 => return Err(error),
-                Err(_) => break,
-                Ok(()) if self.visits.is_empty() => {
-                    return Ok(Advance { generations: limit - limit % stride, drew: true });
-                }
-                Ok(()) => self.step(context, low_word(generation).wrapping_add(done)),
+        let (mut fleet, mut tally, mut outcome) = (Fleet::default(), Tally::default(), Ok(()));
+        while tally.steps < most / stride && tally.visits < VISITS_PER_CALL && outcome.is_ok() {
+            if self.visits.is_empty() && fleet.ships.is_empty() {
+                return Ok(Advance { generations: limit - limit % stride, drew: true });
             }
-            done += stride;
-            work += self.visits.len() + 1;
+            let (before, leg) = (tally.steps, LEG_STEPS.min(most / stride - tally.steps));
+            // Looking around takes a pass over all tiles, which a few ships among many sleeping tiles do not repay.
+            let worthwhile =
+                leg == LEG_STEPS && before > 0 && self.store.len() < SLEEPERS_PER_VISIT * self.visits.len();
+            if worthwhile || !fleet.ships.is_empty() {
+                let endangered = fleet.regroup(&mut self.store, &self.visits, &context.kernel);
+                self.land(endangered);
+                tally.visits += fleet.ships.len() + self.store.len() / 8;
+            }
+            outcome = self.take_steps(context, low_word(generation), leg, &mut tally);
+            fleet.fly(tally.steps - before);
         }
-        Ok(Advance { generations: done.into(), drew: true })
+        self.land(fleet.ships);
+        if tally.steps == 0 {
+            outcome?;
+        }
+        Ok(Advance { generations: (tally.steps * stride).into(), drew: true })
     }
 
     fn counts(&self, context: &Context) -> Vec<BigUint> {

@@ -4,14 +4,11 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::grid::{Cells, CellsBuilder, MAX_PLANES};
-use crate::kernel::tile::{HALO, Neighbours, OWN_COLUMNS, Rows, SIDE};
+use crate::kernel::tile::{HALO, Neighbours, OWN_COLUMNS, Rows, SELF, SIDE};
 use crate::memory::Budget;
 
 /// The index of an empty tile that stands in for every absent one.
 pub(super) const ABSENT: u32 = 0;
-
-/// The place of a tile itself in its [`Neighbours`].
-pub(super) const SELF: usize = 4;
 
 pub(super) struct Store {
     pub(super) planes: usize,
@@ -40,14 +37,15 @@ impl Store {
         let mut room = Ok(());
         cells.for_each_word(|x, y, word| {
             if room.is_ok() {
-                store.put(x, y, word);
+                store.put(x, y, word, |_| ());
                 room = store.check_room(0, budget);
             }
         });
         room.map(|()| store)
     }
 
-    fn put(&mut self, x: i64, y: i64, word: &[u64]) {
+    /// Adds a word of cells, and calls `touched` with each tile that gains some.
+    pub(super) fn put(&mut self, x: i64, y: i64, word: &[u64], mut touched: impl FnMut(u32)) {
         let side = SIDE as i64;
         for column in x.div_euclid(side)..=(x + 63).div_euclid(side) {
             // With a tile's width of room below, the same shift serves a word that starts inside the tile.
@@ -59,6 +57,7 @@ impl Store {
                 for (rows, &bits) in self.cells[tile as usize * self.planes..].iter_mut().zip(word) {
                     rows.0[y.rem_euclid(side) as usize] |= piece(bits);
                 }
+                touched(tile);
             }
         }
     }
@@ -86,13 +85,29 @@ impl Store {
     }
 
     pub(super) fn is_empty(&self, tile: u32) -> bool {
-        self.planes_of(tile).iter().all(|rows| *rows == Rows::default())
+        self.planes_of(tile).iter().all(|rows| rows.0.iter().fold(0, |any, row| any | row) == 0)
+    }
+
+    pub(super) fn clear(&mut self, tile: u32) {
+        self.cells[tile as usize * self.planes..][..self.planes].fill(Rows::default());
+    }
+
+    /// Gives each of `tiles` its planes from `results`.
+    pub(super) fn replace(&mut self, tiles: &[u32], results: &[Rows]) {
+        let (planes, cells) = (self.planes, &mut self.cells[..]);
+        for (&tile, result) in tiles.iter().zip(results.chunks_exact(planes)) {
+            // One plane is copied in line, where a slice would cost a call.
+            match result {
+                [only] => cells[tile as usize] = *only,
+                _ => cells[tile as usize * planes..][..planes].copy_from_slice(result),
+            }
+        }
     }
 
     /// Adds an empty tile beside `tile`.
     #[cold]
-    pub(super) fn create_beside(&mut self, tile: usize, direction: usize) -> u32 {
-        self.create(beside(self.places[tile], direction))
+    pub(super) fn create_beside(&mut self, tile: usize, direction: usize) {
+        self.create(beside(self.places[tile], direction));
     }
 
     fn create(&mut self, place: [i64; 2]) -> u32 {

@@ -55,70 +55,73 @@ struct Parser<'a> {
 /// Bytes decoded at once. They stand for 27 cells at most, so each of two planes fits in half a word.
 const CHUNK: usize = 6;
 
-/// The length of anything that the table cannot decode. It is more than any chunk has.
-const OBSTACLE: u8 = 32;
-
-/// For each count that the byte before may give (0 for none) and each byte: the cells, and how many they are.
+/// For each count that the byte before may give (0 for none) and each byte: the cells that it stands for, with plane 1
+/// in the upper half, and two to the power of their number. That is 0 for a byte that the table cannot decode.
 struct ShortRuns {
-    cells: [u64; 10 * 256],
-    lengths: [u8; 10 * 256],
+    runs: [[u64; 2]; 10 * 256],
     /// For each byte, where the table's row for the byte after it starts.
     rows: [u16; 256],
 }
 
 static SHORT_RUNS: ShortRuns = {
-    let mut table = ShortRuns { cells: [0; 10 * 256], lengths: [OBSTACLE; 10 * 256], rows: [0; 256] };
+    let mut table = ShortRuns { runs: [[0; 2]; 10 * 256], rows: [0; 256] };
     let mut index = 0;
     while index < 10 * 256 {
         let (count, byte) = (index / 256, index as u8);
-        let length = if count == 0 { 1 } else { count as u8 };
-        (table.cells[index], table.lengths[index]) = match byte {
-            b'b' | b'.' => (0, length),
-            b'o' | b'A' => ((1 << length) - 1, length),
-            b'B' => (((1 << length) - 1) << 32, length),
-            b'\n' | b'\r' if count == 0 => (0, 0),
+        let scale = if count == 0 { 2 } else { 1 << count };
+        table.runs[index] = match byte {
+            b'b' | b'.' => [0, scale],
+            b'o' | b'A' => [scale - 1, scale],
+            b'B' => [(scale - 1) << 32, scale],
+            b'\n' | b'\r' if count == 0 => [0, 1],
             b'1'..=b'9' if count == 0 => {
                 table.rows[index] = 256 * (byte - b'0') as u16;
-                (0, 0)
+                [0, 1]
             }
-            _ => (0, OBSTACLE),
+            _ => [0, 0],
         };
         index += 1;
     }
     table
 };
 
+/// Decodes a chunk whose first byte is in `row` of the table. Returns the two planes, and the number of cells.
+#[inline(always)]
+fn decode(chunk: &[u8; CHUNK], row: usize) -> Option<([u64; 2], u32)> {
+    // The runs are pushed in from the last, ahead of a marker that no cell can imitate: a bit in both planes.
+    let mut cells = 1 | 1 << 32;
+    for at in (0..CHUNK).rev() {
+        let row = if at == 0 { row } else { usize::from(SHORT_RUNS.rows[usize::from(chunk[at - 1])]) };
+        let [run, scale] = SHORT_RUNS.runs[row + usize::from(chunk[at])];
+        cells = cells * scale + run;
+    }
+    let marker = cells & cells >> 32;
+    (marker != 0).then(|| ([(cells & 0xFFFF_FFFF) ^ marker, (cells >> 32) ^ marker], marker.trailing_zeros()))
+}
+
 impl Parser<'_> {
     /// Decodes as many whole chunks as hold nothing but runs of up to nine cells and line ends.
     fn short_runs(&mut self) {
-        let forbidden = if self.rule.states() > 2 { 0 } else { !0 << 32 };
-        let (mut word, mut filled, mut row) = ([0u64; 2], 0, 0);
+        let forbidden = if self.rule.states() > 2 { 0 } else { !0 };
+        let (mut word, mut filled, mut row, mut decoded) = ([0u64; 2], 0, 0, 0);
         for chunk in self.text[self.at..].as_chunks::<CHUNK>().0 {
-            let (mut cells, mut length, mut next_row) = (0, 0, row);
-            for &byte in chunk {
-                let index = next_row + usize::from(byte);
-                cells |= SHORT_RUNS.cells[index].wrapping_shl(length);
-                length += u32::from(SHORT_RUNS.lengths[index]);
-                next_row = usize::from(SHORT_RUNS.rows[usize::from(byte)]);
-            }
-            if length >= u32::from(OBSTACLE) || cells & forbidden != 0 {
+            let Some((planes, length)) = decode(chunk, row).filter(|(planes, _)| planes[1] & forbidden == 0) else {
                 break;
-            }
+            };
             if filled + length >= 64 {
                 self.cells.put(self.x, self.y, &word);
                 self.x += i64::from(filled);
                 (word, filled) = ([0; 2], 0);
             }
-            word[0] |= (cells & 0xFFFF_FFFF) << filled;
-            word[1] |= (cells >> 32) << filled;
+            word = [word[0] | planes[0] << filled, word[1] | planes[1] << filled];
             filled += length;
-            row = next_row;
-            self.at += CHUNK;
+            row = usize::from(SHORT_RUNS.rows[usize::from(chunk[CHUNK - 1])]);
+            decoded += CHUNK;
         }
         self.cells.put(self.x, self.y, &word);
         self.x += i64::from(filled);
         // A count at the end of the last chunk has not been used yet.
-        self.at -= usize::from(row != 0);
+        self.at += decoded - usize::from(row != 0);
     }
 
     /// Reads one item with its count. Returns the end of the data if the item is `!`.

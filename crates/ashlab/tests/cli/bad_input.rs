@@ -1,0 +1,116 @@
+use crate::{Folder, gzip};
+
+#[test]
+fn bad_files_are_refused_with_line_and_cause() {
+    let many_long_runs = format!("x = 1, y = 1\n{}!", "16000000o$".repeat(100));
+    let cases = [
+        ("x = 3, y = 3\nbo$2bo$\n3o?!", 3, "unexpected `?`"),
+        ("#C\nx = 3, y = 1, rule = Frobnitz\n3o!", 2, "unknown rule `Frobnitz`"),
+        ("x = 3, y = 1, rule = B39/S23\n3o!", 1, "9 is not a possible neighbour count"),
+        ("x = 3, y = 1, rule = B3/S23:K5,5*\n3o!", 1, "Klein bottle"),
+        ("x = 3, y = 1, rule = B3/S23:T9999999999,5\n3o!", 1, "too large"),
+        ("x = 3, y = 1\n2000000000o!", 2, "run count too large"),
+        ("x = 3, y = 1\no99999999999999999999999$o!", 2, "run count too large"),
+        (&many_long_runs, 2, "run count too large"),
+        ("x = 3, y = 1\n0o!", 2, "at least 1"),
+        ("x = 99999999999999999999, y = 1\no!", 1, "too large"),
+        ("x = -3, y = 1\no!", 1, "not a whole number"),
+        ("x = 3, y = 1\nAAAAAAAABAAAAAAA!", 2, "state 2 is out of range"),
+        ("x = 3, y = 1, rule = p2life\npA!", 2, "state 25 is out of range"),
+        ("x = 3, y = 9\nbo$2bo$3o", 2, "cut short"),
+        ("x = 3, y = 1\n3o2", 2, "cut short"),
+        ("#CXRLE Pos=a,1\nx = 1, y = 1\no!", 1, "position"),
+        ("#CXRLE Gen=-1\nx = 1, y = 1\no!", 1, "whole number"),
+        ("x = 9, y = 1, rule = B3/S23:T8,8\n9o!", 1, "9 by 1 pattern does not fit"),
+        ("#CXRLE Pos=3,0\nx = 2, y = 1, rule = B3/S23:P8,8\n2o!", 2, "does not fit"),
+        ("!Name\n.O.\n.O-\n", 3, "unexpected `-`"),
+        (".O\n  O\n", 2, "indented"),
+        ("Dear Sam,\nno pattern today.", 1, "no pattern found"),
+        ("<html>\n</html>", 1, "HTML"),
+        ("#Life 1.06\n0 0", 1, "Life 1.06"),
+        ("#D old\n#P 0 0\n**\n#P 9 9\n**", 2, "Life 1.05"),
+    ];
+    let folder = Folder::new();
+    for (text, line, cause) in cases {
+        folder.write("bad.rle", text);
+        let message = folder.error("bad.rle");
+        assert!(message.contains(&format!("bad.rle, line {line}: ")) && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn files_that_hold_no_text_are_refused() {
+    let packed = gzip(b"x = 3, y = 3\nbo$2bo$3o!");
+    let cases: [(&[u8], &str); 4] =
+        [(b"", "empty"), (b"#C only", "only comments"), (b"\x01\0\0\x02", "binary"), (&packed[..20], "ends early")];
+    let folder = Folder::new();
+    for (bytes, cause) in cases {
+        folder.write("bad.rle", bytes);
+        assert!(folder.error("bad.rle").contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn bad_options_are_refused_with_their_cause() {
+    let cases = [
+        ("glidr", "did you mean glider"),
+        ("missing.rle", "cannot read missing.rle"),
+        (".", "cannot read ."),
+        ("glider --rule B0/S8", "B0"),
+        ("glider --grid torus:0x5", "at least 1"),
+        ("glider --grid torus:2x2", "does not fit"),
+        ("glider --grid torus:2000000000x2000000000", "too large"),
+        ("glider -g -1", "whole number"),
+        ("glider -g 1e9999", "too large"),
+        ("glider --engine dense", "unbounded"),
+        ("glider --engine tiles --grid box:9x9", "bounded"),
+        ("glider --until settled", "bounded grid"),
+        ("glider --watch", "needs a terminal"),
+        ("glider --every 0 -o a.csv", "at least 1"),
+        ("glider -o a.bmp", "format"),
+        ("glider -o a.png --image-size 99999x9", "pixels"),
+        ("glider -g 1e18 --grid torus:9x9 -o nowhere/a.rle", "cannot write nowhere/a.rle"),
+        ("glider --rule p2life -o a.cells", "one live state"),
+        ("--soup", "needs a size"),
+        ("--soup 9x9 --grid box:8x9", "does not fit"),
+        ("--soup 9x9 --density 1.5", "between 0 and 1"),
+        ("--soup 9x9 --density NaN", "between 0 and 1"),
+        ("--soup 100000000x100000000", "too large"),
+    ];
+    let folder = Folder::new();
+    for (options, cause) in cases {
+        let message = folder.error(options);
+        assert!(message.contains(cause), "{options}: {message}");
+    }
+    assert_eq!(folder.names(), [""; 0]);
+}
+
+#[test]
+fn wrong_usage_has_its_own_status() {
+    for line in ["", "run", "run glider --soup 9x9", "run glider --frobnicate", "run glider --json -o -"] {
+        assert_eq!(Folder::new().ashlab(line, b"").status.code(), Some(2), "{line}");
+    }
+}
+
+#[test]
+fn a_rule_file_is_named_when_it_cannot_run() {
+    let folder = Folder::new();
+    folder.write("Wires.rule", "@RULE Wires");
+    folder.write("in.rle", "x = 1, y = 1, rule = Wires\nA!");
+    assert!(folder.error("in.rle --rules .").contains("Wires.rule"));
+}
+
+#[test]
+fn existing_files_survive_a_failed_run() {
+    let folder = Folder::new();
+    folder.write("far.rle", "x = 1, y = 1\n2o$2o100000$100000b2o$100000b2o!");
+    for name in ["a.rle", "a.csv", "a.cells"] {
+        folder.write(name, "precious");
+    }
+    // The second run fails only once it has written its other files.
+    for options in ["far.rle --rule nonsense", "far.rle"] {
+        folder.error(&format!("{options} -o a.rle -o a.csv -o a.cells"));
+        assert_eq!(["a.rle", "a.csv", "a.cells"].map(|name| folder.read(name)), ["precious"; 3]);
+        assert_eq!(folder.names(), ["a.cells", "a.csv", "a.rle", "far.rle"]);
+    }
+}

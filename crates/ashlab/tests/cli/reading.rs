@@ -1,0 +1,73 @@
+use crate::{Folder, gzip};
+
+const GLIDER: &str = "#CXRLE Pos=0,0 Gen=0\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!";
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
+
+#[test]
+fn every_spelling_of_a_glider_is_the_same_glider() {
+    let texts = [
+        "x = 3, y = 3\nbo$2bo$3o!",
+        "X=3,Y=3,RULE=b3s23\r\nbob$bbo$ooo!\r\n",
+        "#N Glider\rx = 3, y = 3, rule = 23/3\rbo$2bo$3o!",
+        "\u{feff}\n\n   #C note\n   x = 3, y = 3, rule = Life\n   bo$2\n   bo$3o!",
+        "x = 3, y = 3, rule = B3 / S23 bo$2bo$3o! found by 3o$o",
+        "#r 23/3\n#R -1 -1\nx = 1, y = 1\n.A$2.A$\n#C halfway\n3x!",
+        "x = 3, y = 3\nbo$2bo$3o",
+        "bo$2bo$3o!",
+        "!Name: Glider\n.O\n..O\nOOO",
+        "  .*.\n  ..*\n  ***\n!trailing note\n",
+    ];
+    let packed = [gzip(GLIDER.as_bytes()), gzip(&utf16(GLIDER, u16::to_le_bytes))];
+    let encoded = [utf16(&format!("\u{feff}{GLIDER}"), u16::to_be_bytes), b"#O Ren\xe9\nbo$2bo$3o!".to_vec()];
+    let folder = Folder::new();
+    for bytes in texts.map(Vec::from).into_iter().chain(packed).chain(encoded) {
+        folder.write("glider.txt", &bytes);
+        assert_eq!(folder.rle("glider.txt -g 0"), GLIDER, "{}", String::from_utf8_lossy(&bytes));
+        assert!(folder.ashlab("run - -g 0 -o -", &bytes).stdout.ends_with(b"bo$2bo$3o!\n"));
+    }
+}
+
+#[test]
+fn names_and_comments_are_carried_between_formats() {
+    let folder = Folder::new();
+    folder.write("in.rle", b"#N Gl\xe9der\n#O Someone\n#C A note\nx = 3, y = 3\nbo$2bo$3o!\nAfterword");
+    folder.run("in.rle -g 0 -o out.cells");
+    assert_eq!(folder.read("out.cells"), "!Name: Gléder\n!Author: Someone\n!A note\n!Afterword\n.O.\n..O\nOOO\n");
+    assert!(folder.stdout("run out.cells -g 0 -o -").contains("#N Gléder\n#O Someone\n#C A note\n#C Afterword\n"));
+}
+
+#[test]
+fn options_override_the_file() {
+    let folder = Folder::new();
+    folder.write("in.rle", "x = 3, y = 3, rule = Frobnitz:T9,8\nbo$2bo$3o!");
+    for (options, grid) in [("B36/S23", "torus:9x8"), ("B36/S23:P7", "box:7x7"), ("B36/S23:P7 --grid plane", "plane")] {
+        let found = folder.run(&format!("in.rle --rule {options}"));
+        assert_eq!([&found["rule"], &found["grid"]], ["B36/S23", grid]);
+    }
+}
+
+#[test]
+fn a_file_hides_the_built_in_pattern_of_its_name() {
+    let folder = Folder::new();
+    folder.write("glider", "3o!");
+    assert_eq!(folder.run("glider")["population"], 3);
+}
+
+#[test]
+fn patterns_are_placed_on_bounded_grids() {
+    let cases = [
+        ("x = 3, y = 3\nbo$2bo$3o!", "", "Pos=-1,-1"),
+        ("x = 99, y = 3\nbo$2bo$3o!", "", "Pos=-5,-5"),
+        ("x = 1, y = 1\n10o!", "", "Pos=-5,0"),
+        ("#CXRLE Pos=2,-5\nx = 3, y = 3\nbo$2bo$3o!", "", "Pos=2,-5"),
+        ("#CXRLE Pos=200,0\nx = 3, y = 3\nbo$2bo$3o!", "--center", "Pos=-1,-1"),
+    ];
+    let folder = Folder::new();
+    for (text, options, position) in cases {
+        folder.write("in.rle", text);
+        assert!(folder.rle(&format!("in.rle -g 0 --grid box:10x10 {options}")).contains(position), "{text}");
+    }
+}

@@ -8,9 +8,8 @@ use super::palette::{self, BACKGROUND, GRID_LINE, Ink, MIN_RULED_PIXELS, Palette
 use super::raster::Raster;
 use crate::pattern::Pattern;
 
-/// Hundredths of a second for which an animation shows each frame, and its last before it starts again.
+/// Hundredths of a second for which an animation shows each frame.
 const FRAME_DELAY: u16 = 6;
-const LAST_FRAME_DELAY: u16 = 100;
 
 pub(crate) fn write_png(pattern: &Pattern, framing: &Framing, out: &mut dyn Write) -> io::Result<()> {
     let raster = pattern.draw(&framing.view);
@@ -30,11 +29,10 @@ pub(crate) fn write_gif(frames: &[&Raster], framing: &Framing, out: &mut dyn Wri
     let palette = frames.first().map_or_else(Vec::new, |frame| frame.palette.bytes());
     let mut encoder = gif::Encoder::new(out, width, height, &palette).map_err(gif_error)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_error)?;
-    for (index, raster) in frames.iter().enumerate() {
+    for raster in frames {
         let buffer = Cow::Owned(paint(&raster.reframed(&framing.view), framing.sample_pixels));
-        let delay = if index + 1 == frames.len() { LAST_FRAME_DELAY } else { FRAME_DELAY };
         encoder
-            .write_frame(&gif::Frame { width, height, delay, buffer, ..gif::Frame::default() })
+            .write_frame(&gif::Frame { width, height, delay: FRAME_DELAY, buffer, ..gif::Frame::default() })
             .map_err(gif_error)?;
     }
     encoder.into_inner().map(drop).map_err(gif_error)

@@ -23,7 +23,7 @@ const MARGIN: u32 = 2;
 pub struct PictureOptions {
     /// The cells to show.
     pub view: Option<Region>,
-    /// The most pixels across and down: 1024 for a still picture by default, and 640 for an animation.
+    /// The most pixels across and down: 1200 for a still picture by default, and 640 for an animation.
     pub size: Option<Size>,
     /// Pixels along the side of a cell. It takes the place of `size`.
     pub cell_size: Option<u32>,
@@ -71,7 +71,7 @@ pub(crate) struct Framing {
 }
 
 impl Framing {
-    pub(crate) const STILL_SIDE: u64 = 1024;
+    pub(crate) const STILL_SIDE: u64 = 1200;
     pub(crate) const ANIMATION_SIDE: u64 = 640;
 
     /// The picture's width and height.

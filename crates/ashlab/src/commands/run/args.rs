@@ -74,7 +74,7 @@ pub(crate) struct Args {
     /// The cells that pictures show: the top-left one, then width and height [default: all]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, help_heading = "Output")]
     view: Option<String>,
-    /// The most pixels in a picture [default: 1024x1024; 640x640 for a GIF]
+    /// The most pixels in a picture [default: 1200x1200; 640x640 for a GIF]
     #[arg(long, value_name = "WxH", help_heading = "Output")]
     image_size: Option<String>,
     /// Pixels along the side of a cell in a picture

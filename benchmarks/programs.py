@@ -1,0 +1,81 @@
+"""The programs that are timed, and how to build the peers. The peers are compiled for this very CPU; ashlab is not."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SOURCES = ROOT / "benchmarks" / "peers"
+WORK = ROOT / "target" / "benchmarks"
+ASHLAB = ROOT / "target" / "release" / "ashlab"
+LIFELIB = WORK / "lifelib"
+GOL_ENGINES = WORK / "gol_engines" / "release" / "gol-engines-driver"
+LIFELIB_VERSION = "2.5.6"
+
+
+@dataclass(frozen=True)
+class Command:
+    """One way in which one program does a job."""
+
+    program: str
+    arguments: tuple[str, ...]
+    population: Callable[[str], int]
+    """Finds the final population, given what the command printed."""
+
+
+def last_number(printed: str) -> int:
+    return int(re.findall(r"\d[\d,]*", printed)[-1].replace(",", ""))
+
+
+def ashlab(*options: object, threads: int = 1, program: str = "ashlab") -> Command:
+    arguments = (str(ASHLAB), "run", *map(str, options), "--threads", str(threads), "--seed", "1", "--json")
+    return Command(program, arguments, lambda printed: int(json.loads(printed)["population"]))
+
+
+def output_of(command: Command) -> str:
+    return subprocess.run(command.arguments, check=True, capture_output=True, text=True).stdout
+
+
+def bgolly(file: Path, generations: int, algorithm: str = "QuickLife") -> Command:
+    count = str(generations)
+    return Command(
+        "bgolly", ("bgolly", "-a", algorithm, "-M", "4000", "-m", count, "-i", count, str(file)), last_number
+    )
+
+
+def bgolly_bounded(file: Path, generations: int) -> Command:
+    """On a bounded grid bgolly would count every generation, so it saves the last one instead."""
+    saved = WORK / "bgolly.rle"
+    counter = ashlab(saved, "-g", 0)
+    arguments = ("bgolly", "-q", "-q", "-m", str(generations), "-o", str(saved), str(file))
+    return Command("bgolly", arguments, lambda _: counter.population(output_of(counter)))
+
+
+def lifelib(engine: str, *arguments: object) -> Command:
+    return Command("lifelib", (str(LIFELIB), engine, *map(str, arguments)), last_number)
+
+
+def gol_engines(engine: str, file: Path, generations: int) -> Command:
+    return Command("gol_engines", (str(GOL_ENGINES), engine, str(file), str(generations)), last_number)
+
+
+def install_peers() -> None:
+    def call(*arguments: object, **variables: str) -> None:
+        subprocess.run(list(map(str, arguments)), check=True, stdout=sys.stderr, env=os.environ | variables)
+
+    WORK.mkdir(parents=True, exist_ok=True)
+    source, python = SOURCES / "lifelib.cpp", WORK / "venv" / "bin" / "python"
+    if not LIFELIB.exists() or LIFELIB.stat().st_mtime < source.stat().st_mtime:
+        call(sys.executable, "-m", "venv", WORK / "venv")
+        call(python, "-m", "pip", "install", "--quiet", f"python-lifelib=={LIFELIB_VERSION}")
+        call(python, "-c", "from lifelib.autocompile import set_rules; set_rules('b3s23')")
+        headers = next(WORK.glob("venv/lib/*/site-packages/lifelib"))
+        call("g++", "-std=c++11", "-O3", "-march=native", "-w", "-I", headers, source, "-o", LIFELIB)
+    manifest = SOURCES / "gol_engines" / "Cargo.toml"
+    build = ("cargo", "build", "--quiet", "--locked", "--release", "--manifest-path", manifest)
+    call(*build, "--target-dir", WORK / "gol_engines", RUSTFLAGS="-C target-cpu=native")

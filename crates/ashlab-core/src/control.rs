@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use num_bigint::BigUint;
 
-type Progress = Box<dyn Fn(&BigUint) + Send + Sync>;
+type Listener<T> = Option<Box<dyn Fn(&T) + Send + Sync>>;
 
 /// Long work polls this many times a second. The default never cancels and reports nothing.
 ///
@@ -19,7 +19,9 @@ type Progress = Box<dyn Fn(&BigUint) + Send + Sync>;
 #[derive(Default)]
 pub struct Control {
     cancelled: Arc<AtomicBool>,
-    progress: Option<Progress>,
+    abandoned: Arc<AtomicBool>,
+    progress: Listener<BigUint>,
+    notes: Listener<str>,
 }
 
 impl Control {
@@ -30,6 +32,18 @@ impl Control {
         self
     }
 
+    /// Calls `tell` with a sentence for people whenever the work changes course, as when it moves to another engine.
+    #[must_use]
+    pub fn on_note(mut self, tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.notes = Some(Box::new(tell));
+        self
+    }
+
+    /// Setting this flag stops even the writing of files, and leaves those that exist as they were.
+    pub fn abandon_flag(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.abandoned)
+    }
+
     /// Setting this flag, from any thread or a signal handler, stops the work at a whole generation.
     pub fn cancel_flag(&self) -> Arc<AtomicBool> {
         Arc::clone(&self.cancelled)
@@ -38,6 +52,16 @@ impl Control {
     /// Whether the cancel flag is set.
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn note(&self, note: &str) {
+        if let Some(tell) = &self.notes {
+            tell(note);
+        }
+    }
+
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.abandoned.load(Ordering::Relaxed)
     }
 
     pub(crate) fn report(&self, generation: &BigUint) {

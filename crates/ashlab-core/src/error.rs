@@ -37,7 +37,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     cause: String,
-    help: Option<String>,
+    help: Vec<String>,
     file: Option<String>,
     place: Option<Place>,
 }
@@ -55,7 +55,7 @@ const EXCERPT_BYTES: usize = 48;
 
 impl Error {
     fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, cause: cause.into(), help: None, file: None, place: None }))
+        Self(Box::new(Details { kind, cause: cause.into(), help: Vec::new(), file: None, place: None }))
     }
 
     pub(crate) fn input(cause: impl Into<String>) -> Self {
@@ -79,12 +79,18 @@ impl Error {
     }
 
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
-        self.0.help = Some(help.into());
+        self.0.help.push(help.into());
         self
     }
 
     pub(crate) fn in_file(mut self, name: &str) -> Self {
         self.0.file = Some(name.to_owned());
+        self
+    }
+
+    /// Drops the place, in a text that the user never saw.
+    pub(crate) fn unplaced(mut self) -> Self {
+        self.0.place = None;
         self
     }
 
@@ -131,10 +137,7 @@ impl fmt::Display for Error {
             let shown = Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]);
             write!(f, "\n{}", shown.trim_end())?;
         }
-        match help {
-            Some(help) => write!(f, "\nhelp: {}", printable(help)),
-            None => Ok(()),
-        }
+        help.iter().try_for_each(|help| write!(f, "\nhelp: {}", printable(help)))
     }
 }
 

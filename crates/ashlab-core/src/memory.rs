@@ -26,11 +26,20 @@ impl Budget {
 
     /// Refuses `bytes` if they pass the budget. `what` names the thing that needs them.
     pub(crate) fn check(self, bytes: u128, what: impl FnOnce() -> String) -> Result<()> {
-        if self.allows(bytes) {
-            return Ok(());
-        }
+        if self.allows(bytes) { Ok(()) } else { Err(self.refusal(bytes, &what())) }
+    }
+
+    fn refusal(self, bytes: u128, what: &str) -> Error {
         let (need, budget) = (byte_size(bytes), byte_size(self.bytes().into()));
-        Err(Error::limit(format!("{} is too large: it needs {need} of memory, and the budget is {budget}", what())))
+        // A need just over the budget is only where the counting stopped.
+        let need = if bytes < 2 * u128::from(self.bytes()) { String::new() } else { format!("needs {need}, and so ") };
+        Error::limit(format!("{what} is too large: it {need}does not fit in the memory budget of {budget}"))
+            .help("--memory sets the budget")
+    }
+
+    /// The error for a pattern that needs more than the budget, by an amount that is not known.
+    pub(crate) fn outgrown(self) -> Error {
+        self.refusal(0, "the pattern")
     }
 }
 

@@ -51,6 +51,24 @@ fn digits(text: &str) -> Option<BigUint> {
     plain.parse().ok().filter(|_| valid)
 }
 
+/// Reads an amount of memory typed as `512M`, `2G`, `1.5 GiB` or plain bytes. Each unit is 1024 of the one before.
+///
+/// ```
+/// assert_eq!(ashlab_core::parse_bytes("1.5G")?, 3 << 29);
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+pub fn parse_bytes(text: &str) -> Result<u64> {
+    let lower = text.trim().to_ascii_lowercase();
+    let (amount, unit) = lower.split_at(lower.find(|c: char| c.is_alphabetic()).unwrap_or(lower.len()));
+    let prefix = unit.strip_suffix("ib").filter(|prefix| !prefix.is_empty()).or(unit.strip_suffix('b')).unwrap_or(unit);
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
+    let bytes =
+        power.zip(amount.trim().parse::<f64>().ok()).map(|(power, amount)| amount * (1u64 << (10 * power)) as f64);
+    bytes.filter(|bytes| *bytes >= 1.0).map(|bytes| bytes as u64).ok_or_else(|| {
+        Error::input(format!("{} is not an amount of memory", quoted(text))).help("write it as 512M or 2G")
+    })
+}
+
 /// An integer with commas between its thousands.
 ///
 /// ```

@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use crate::grid::{Cells, Grid, Region};
+use crate::grid::{Body, Grid, Region};
 use crate::rule::Rule;
 
 /// An immutable set of cells, with its rule, grid, generation and comments.
@@ -16,7 +16,7 @@ use crate::rule::Rule;
 #[derive(Clone, Debug)]
 pub struct Pattern {
     /// They lie inside the grid, in the rule's states and number of planes.
-    pub(crate) cells: Cells,
+    pub(crate) body: Body,
     pub(crate) label: Label,
 }
 
@@ -60,11 +60,11 @@ impl Pattern {
 
     /// The number of cells that are not in state 0.
     pub fn population(&self) -> BigUint {
-        self.cells.counts(self.rule().states()).into_iter().sum()
+        self.body.counts(self.rule().states()).into_iter().sum()
     }
 
     /// The smallest rectangle around the live cells, if there are any.
     pub fn bounds(&self) -> Option<Region> {
-        self.cells.bounds().map(Region::from)
+        self.body.bounds()
     }
 }

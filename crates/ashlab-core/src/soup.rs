@@ -2,7 +2,7 @@
 
 use crate::engine;
 use crate::error::{Error, Result};
-use crate::grid::{CellsBuilder, Grid, Size};
+use crate::grid::{Body, CellsBuilder, Grid, Size};
 use crate::pattern::{Label, Notes, Pattern};
 use crate::random::{BLOCK_CELLS, Draws, Purpose};
 use crate::rule::Rule;
@@ -56,7 +56,7 @@ impl Soup {
         }
         let comment = format!("From a soup of {size} cells at density {}, with seed {seed}.", self.density);
         let notes = Notes { comments: vec![comment], ..Notes::default() };
-        Ok(Pattern { cells: cells.finish(), label: Label { rule, grid, notes, ..Label::default() } })
+        Ok(Pattern { body: Body::Rows(cells.finish()), label: Label { rule, grid, notes, ..Label::default() } })
     }
 
     fn checked_size(&self, grid: Grid) -> Result<Size> {

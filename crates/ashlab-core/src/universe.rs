@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::grid::Grid;
 use crate::kernel::{Kernel, SimdLevel};
 use crate::memory::Budget;
+use crate::number::with_commas;
 use crate::pattern::{Label, Pattern};
 use crate::rule::Rule;
 
@@ -51,22 +52,20 @@ pub struct Universe {
     context: Context,
     engine: Box<dyn Engine>,
     choice: Choice,
-    /// No random number has been drawn since this generation.
-    certain_since: BigUint,
+    just_drew: bool,
 }
 
 impl Universe {
     /// Loads `pattern` into the engine that suits it.
     pub fn new(pattern: Pattern, settings: &Settings) -> Result<Self> {
-        let Pattern { cells, label } = pattern;
-        let choice = engine::choose(settings.engine, label.grid)?;
+        let Pattern { body, label } = pattern;
         let context = Context {
             kernel: Kernel::new(&label.rule, settings.seed, settings.simd)?,
             workers: Workers::new(settings.threads),
             budget: settings.budget(),
         };
-        let engine = engine::build(&context, label.grid, &cells)?;
-        Ok(Self { certain_since: label.generation.clone(), label, seed: settings.seed, context, engine, choice })
+        let (engine, choice) = engine::build(&context, settings.engine, &label.rule, label.grid, &body)?;
+        Ok(Self { just_drew: false, label, seed: settings.seed, context, engine, choice })
     }
 
     /// Runs for some generations, or until `control` is cancelled. Either way, and after an error too, the universe is
@@ -74,15 +73,23 @@ impl Universe {
     pub fn advance(&mut self, generations: impl Into<BigUint>, control: &Control) -> Result<()> {
         let mut left = generations.into();
         while left != BigUint::ZERO && !control.is_cancelled() {
-            let done = self.engine.advance(&self.context, &self.label.generation, &left)?;
-            left -= &done.generations;
-            self.label.generation += done.generations;
-            if done.drew {
-                self.certain_since.clone_from(&self.label.generation);
-            }
-            control.report(&self.label.generation);
+            left -= self.advance_a_little(&left, control)?;
         }
         Ok(())
+    }
+
+    /// Runs for as much of `limit` as takes a moment, and returns how much that was.
+    pub(crate) fn advance_a_little(&mut self, limit: &BigUint, control: &Control) -> Result<BigUint> {
+        let done = self.engine.advance(&self.context, &self.label.generation, limit, control)?;
+        self.label.generation += &done.generations;
+        self.just_drew = done.drew;
+        if let Some(choice) = done.moved_to {
+            let generation = with_commas(&self.label.generation);
+            control.note(&format!("engine: {} from generation {generation}, because {}", choice.kind, choice.reason));
+            self.choice = choice;
+        }
+        control.report(&self.label.generation);
+        Ok(done.generations)
     }
 
     /// The rule.
@@ -112,7 +119,7 @@ impl Universe {
 
     /// Why that engine is in use, in words that may change between releases.
     pub fn engine_reason(&self) -> &str {
-        &self.choice.reason
+        self.choice.reason
     }
 
     /// The instruction set in use.
@@ -132,7 +139,7 @@ impl Universe {
 
     /// A copy of the present generation.
     pub fn pattern(&self) -> Pattern {
-        Pattern { cells: self.engine.cells(), label: self.label.clone() }
+        Pattern { body: self.engine.body(), label: self.label.clone() }
     }
 
     /// Makes room for a copy by freeing what only stepping needs.
@@ -144,8 +151,9 @@ impl Universe {
         self.engine.digest()
     }
 
-    pub(crate) fn certain_since(&self) -> &BigUint {
-        &self.certain_since
+    /// Whether the latest call of `advance_a_little` may have drawn a random number.
+    pub(crate) fn just_drew(&self) -> bool {
+        self.just_drew
     }
 
     /// Goes back one turn of a cycle, which changes nothing but the generation.

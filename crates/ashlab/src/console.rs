@@ -1,13 +1,11 @@
-//! The standard streams, signals and the progress bar.
+//! The standard streams and the progress bar.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-use ashlab_core::{BigUint, Control, with_commas};
+use ashlab_core::{BigUint, with_commas};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use signal_hook::consts;
 
 use crate::Failure;
 
@@ -27,65 +25,83 @@ pub(crate) fn tell(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-/// The signal that asked the program to stop, if one has.
-pub(crate) struct Interruption(Arc<AtomicUsize>);
+/// Work that takes less than this shows no sign of progress.
+const QUIET_START: Duration = Duration::from_millis(400);
 
-impl Interruption {
-    /// From now on, Ctrl-C and its like cancel `control` rather than end the program.
-    pub(crate) fn catch(control: &Control) -> io::Result<Self> {
-        let signals = [consts::SIGINT, consts::SIGTERM].into_iter();
-        // Without a terminal these are left alone, so that a run under `nohup` goes on ignoring a hang-up.
-        #[cfg(unix)]
-        let signals =
-            signals.chain([consts::SIGHUP, consts::SIGQUIT].into_iter().filter(|_| io::stderr().is_terminal()));
-        let caught = Arc::default();
-        for signal in signals {
-            signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
-            signal_hook::flag::register(signal, control.cancel_flag())?;
-        }
-        Ok(Self(caught))
-    }
+const BETWEEN_DRAWS: Duration = Duration::from_millis(80);
 
-    /// The exit status by which shells tell that a signal stopped a program. In raw mode Ctrl-C is a key, not a signal.
-    pub(crate) fn status(&self) -> u8 {
-        match self.0.load(Ordering::Relaxed) {
-            0 => 128 + consts::SIGINT as u8,
-            signal => 128 + signal as u8,
+/// Shows a spinner on a terminal if `write` takes a noticeable time.
+pub(crate) fn while_writing<T>(write: impl FnOnce() -> T) -> T {
+    let (done, wait) = mpsc::channel::<()>();
+    let spin = move || {
+        if wait.recv_timeout(QUIET_START) == Err(mpsc::RecvTimeoutError::Timeout) {
+            let spinner = ProgressBar::new_spinner().with_message("writing files; Ctrl-C twice gives them up");
+            spinner.enable_steady_tick(BETWEEN_DRAWS);
+            let _ = wait.recv();
+            spinner.finish_and_clear();
         }
-    }
+    };
+    let spinner = io::stderr().is_terminal().then(|| std::thread::Builder::new().spawn(spin).ok()).flatten();
+    let result = write();
+    drop(done);
+    spinner.map(std::thread::JoinHandle::join);
+    result
 }
 
-/// A progress bar that appears on a terminal once a run has taken a noticeable time, and goes when it is dropped.
+/// A progress bar that appears on a terminal once a run has taken a noticeable time.
 pub(crate) struct Progress {
     start: BigUint,
-    total: BigUint,
+    /// The generations to run, if a bar is wanted.
+    total: Option<BigUint>,
     /// The bar, and when to draw it next.
     shown: Mutex<(Option<ProgressBar>, Instant)>,
 }
 
 impl Progress {
-    const QUIET_START: Duration = Duration::from_millis(400);
-    const BETWEEN_DRAWS: Duration = Duration::from_millis(80);
     const STEPS: u64 = 1_000_000;
 
-    pub(crate) fn on_terminal(start: BigUint, total: BigUint) -> Option<Self> {
-        let shown = Mutex::new((None, Instant::now() + Self::QUIET_START));
-        (io::stderr().is_terminal() && total != BigUint::ZERO).then_some(Self { start, total, shown })
+    pub(crate) fn new(start: BigUint, total: Option<BigUint>) -> Self {
+        let total = total.filter(|total| io::stderr().is_terminal() && *total != BigUint::ZERO);
+        Self { start, total, shown: Mutex::new((None, Instant::now() + QUIET_START)) }
     }
 
     pub(crate) fn show(&self, generation: &BigUint) {
-        let Ok(mut shown) = self.shown.lock() else { return };
+        let (Some(total), Ok(mut shown)) = (&self.total, self.shown.lock()) else { return };
         let (bar, due) = &mut *shown;
         if Instant::now() < *due {
             return;
         }
-        *due = Instant::now() + Self::BETWEEN_DRAWS;
+        *due = Instant::now() + BETWEEN_DRAWS;
         let bar = bar.get_or_insert_with(|| {
             let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  {elapsed} so far, {eta} left");
             let bar = ProgressBar::new(Self::STEPS).with_finish(ProgressFinish::AndClear);
             bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         });
-        bar.set_message(format!("generation {}", with_commas(generation)));
-        bar.set_position(u64::try_from((generation - &self.start) * Self::STEPS / &self.total).unwrap_or(Self::STEPS));
+        bar.set_message(format!("generation {}", briefly(generation)));
+        bar.set_position(u64::try_from((generation - &self.start) * Self::STEPS / total).unwrap_or(Self::STEPS));
+    }
+
+    /// Writes a line above the bar.
+    pub(crate) fn tell(&self, line: &str) {
+        match self.shown.lock().ok().and_then(|shown| shown.0.clone()) {
+            Some(bar) => bar.suspend(|| tell(line)),
+            None => tell(line),
+        }
+    }
+
+    pub(crate) fn clear(&self) {
+        if let Ok(mut shown) = self.shown.lock() {
+            shown.0 = None;
+        }
+    }
+}
+
+/// A count in few enough characters for a status line.
+pub(crate) fn briefly(count: &BigUint) -> String {
+    let digits = count.to_string();
+    if digits.len() <= 15 {
+        with_commas(digits)
+    } else {
+        format!("{}.{}e{}", &digits[..1], &digits[1..5], digits.len() - 1)
     }
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod signals;
 mod watch;
 
 use std::process::ExitCode;

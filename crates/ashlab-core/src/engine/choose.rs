@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result, quoted};
 use crate::grid::Grid;
+use crate::rule::Rule;
 
 /// An engine. All give the same cells; they differ in what they can run, and how fast.
 ///
@@ -22,27 +23,44 @@ pub enum EngineKind {
     Dense,
     /// Small tiles of which only the changing ones are visited, for the plane.
     Tiles,
+    /// A quadtree that remembers the future of each square, for regular patterns on the plane and far generations.
+    HashLife,
 }
 
 impl EngineKind {
-    const NAMES: [(Self, &str); 3] = [(Self::Auto, "auto"), (Self::Dense, "dense"), (Self::Tiles, "tiles")];
+    const NAMES: [(Self, &str); 4] =
+        [(Self::Auto, "auto"), (Self::Dense, "dense"), (Self::Tiles, "tiles"), (Self::HashLife, "hashlife")];
 }
 
+/// An engine, and words that complete "because".
 pub(crate) struct Choice {
     pub(crate) kind: EngineKind,
-    pub(crate) reason: String,
+    pub(crate) reason: &'static str,
 }
 
-pub(crate) fn choose(wanted: EngineKind, grid: Grid) -> Result<Choice> {
-    let (kind, reason) = match grid.size() {
-        Some(_) => (EngineKind::Dense, "the grid is bounded"),
-        None => (EngineKind::Tiles, "the grid is unbounded"),
-    };
-    if wanted != EngineKind::Auto && wanted != kind {
-        return Err(Error::unsupported(format!("the {wanted} engine cannot run on {grid}, because {reason}"))
-            .help(format!("leave out --engine, or use --engine {kind}")));
+impl Choice {
+    pub(super) fn new(kind: EngineKind, reason: &'static str) -> Self {
+        Self { kind, reason }
     }
-    Ok(Choice { kind, reason: reason.into() })
+}
+
+/// Where two engines can run the rule and none is wanted, the choice is `Auto`, which goes on choosing as it runs.
+pub(super) fn choose(wanted: EngineKind, rule: &Rule, grid: Grid) -> Result<Choice> {
+    use EngineKind::{Auto, Dense, HashLife, Tiles};
+    let (best, obstacle) = match (grid.size(), rule.is_deterministic()) {
+        (Some(_), _) => (Dense, "the grid is bounded"),
+        (None, false) if wanted != Dense => (Tiles, "the rule draws random numbers, so no future can be reused"),
+        (None, _) if matches!(wanted, Tiles | HashLife) => (wanted, ""),
+        (None, _) => (Auto, "the grid is unbounded"),
+    };
+    if wanted == Auto {
+        Ok(Choice::new(best, obstacle))
+    } else if wanted == best {
+        Ok(Choice::new(best, "it was asked for"))
+    } else {
+        Err(Error::unsupported(format!("the {wanted} engine cannot run {rule} on {grid}, because {obstacle}"))
+            .help("leave out --engine"))
+    }
 }
 
 impl FromStr for EngineKind {
@@ -52,7 +70,8 @@ impl FromStr for EngineKind {
         let found = Self::NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(text)).map(|(kind, _)| *kind);
         found.ok_or_else(|| {
             let names = Self::NAMES.map(|(_, name)| name).join(", ");
-            Error::input(format!("there is no engine {}", quoted(text))).help(format!("the choices are {names}"))
+            Error::input(format!("this version has no engine {}", quoted(text)))
+                .help(format!("the choices are {names}"))
         })
     }
 }

@@ -18,8 +18,9 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Advance, Context, Engine, low_word};
+use crate::control::Control;
 use crate::error::Result;
-use crate::grid::{Board, Cells, Edges, RowLayout, Size};
+use crate::grid::{Board, Body, Cells, Edges, RowLayout, Size};
 use crate::kernel::{Kernel, Site};
 use crate::memory::Budget;
 
@@ -35,6 +36,10 @@ const MIN_WAVE_ROWS: usize = 16;
 /// Words updated between two looks at the caller's `Control`.
 const WORDS_PER_CALL: usize = 1 << 25;
 
+/// With more generations than this to go, the grid is hashed every so many, in the hope of skipping whole cycles.
+const FAR_GENERATIONS: u32 = 4096;
+const FAR_CALL_GENERATIONS: usize = 240;
+
 /// Words updated in a pass, below which threads cost more than they give.
 const THREADED_WORDS: usize = 1 << 17;
 
@@ -45,6 +50,10 @@ pub(super) struct Dense {
     /// Its sides are always filled; its ends are filled before each use.
     board: Board,
     spare: Option<Board>,
+    /// The hash of an earlier generation since which nothing was drawn, how long ago that was, and when to take another.
+    landmark: Option<(u128, u64, u64)>,
+    /// A number of generations after which the grid is known to repeat.
+    period: Option<u64>,
 }
 
 pub(super) fn check_room(budget: Budget, size: Size, edges: Edges, planes: usize) -> Result<()> {
@@ -53,16 +62,31 @@ pub(super) fn check_room(budget: Budget, size: Size, edges: Edges, planes: usize
 
 impl Dense {
     pub(super) fn new(context: &Context, size: Size, edges: Edges, cells: &Cells) -> Result<Self> {
-        let planes = context.kernel.planes();
-        check_room(context.budget, size, edges, planes)?;
-        let mut board = Board::empty(RowLayout::new(size, edges, planes), size.centred())?;
+        let mut board = Board::empty(RowLayout::new(size, edges, context.kernel.planes()), size.centred())?;
         board.load(cells);
-        Ok(Self { board, spare: None })
+        Ok(Self { board, spare: None, landmark: None, period: None })
+    }
+
+    /// Brent's method, on the generations at which calls end. It finds some multiple of the period.
+    fn look_for_cycle(&mut self, generations: u64) {
+        let digest = digest(&self.board);
+        self.landmark = match self.landmark.map(|(earlier, age, span)| (earlier, age + generations, span)) {
+            Some((earlier, age, _)) if earlier == digest => {
+                self.period = Some(age);
+                None
+            }
+            Some((earlier, age, span)) if age < span => Some((earlier, age, span)),
+            known => Some((digest, 0, 2 * known.map_or(generations, |(_, age, _)| age))),
+        };
     }
 }
 
 impl Engine for Dense {
-    fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint) -> Result<Advance> {
+    fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint, _: &Control) -> Result<Advance> {
+        if let Some(period) = self.period.filter(|&period| *limit >= period.into()) {
+            return Ok(Advance::certain(limit - limit % period));
+        }
+        let is_far = self.period.is_none() && *limit > FAR_GENERATIONS.into();
         let board = &mut self.board;
         let spare = match &mut self.spare {
             Some(spare) => spare,
@@ -70,7 +94,8 @@ impl Engine for Dense {
         };
         let words = board.layout.row_words() * board.height();
         let pass_generations = PASS_GENERATIONS.min(board.height() / 4).clamp(1, (8 * WORDS_PER_CALL / words).max(1));
-        let wanted = (WORDS_PER_CALL / (words + 64)).max(1).next_multiple_of(pass_generations);
+        let share = (WORDS_PER_CALL / (words + 64)).max(1);
+        let wanted = if is_far { share.min(FAR_CALL_GENERATIONS) } else { share }.next_multiple_of(pass_generations);
         let total = usize::try_from(limit).map_or(wanted, |limit| limit.min(wanted));
 
         let mut drew = false;
@@ -84,7 +109,12 @@ impl Engine for Dense {
             };
             drew |= pass.run(board, spare, context.workers.pool_for(words * pass.generations, THREADED_WORDS));
         }
-        Ok(Advance { generations: total.into(), drew })
+        if is_far && !drew {
+            self.look_for_cycle(total as u64);
+        } else {
+            self.landmark = None;
+        }
+        Ok(Advance { drew, ..Advance::certain(total.into()) })
     }
 
     fn counts(&self, context: &Context) -> Vec<BigUint> {
@@ -93,19 +123,23 @@ impl Engine for Dense {
         counts.into_iter().map(BigUint::from).collect()
     }
 
-    fn cells(&self) -> Cells {
-        self.board.cells()
+    fn body(&self) -> Body {
+        Body::Rows(self.board.cells())
     }
 
     fn digest(&self) -> Option<u128> {
-        let mut hasher = Xxh3Default::new();
-        self.board.for_each_row(|_, lines| hasher.update(bytemuck::cast_slice(lines)));
-        Some(hasher.digest128())
+        Some(digest(&self.board))
     }
 
     fn release_scratch(&mut self) {
         self.spare = None;
     }
+}
+
+fn digest(board: &Board) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    board.for_each_row(|_, lines| hasher.update(bytemuck::cast_slice(lines)));
+    hasher.digest128()
 }
 
 /// Some generations of the whole grid. Rows are numbered from 1, after the halo row.

@@ -1,20 +1,24 @@
 //! Engines store a universe's cells and decide which to hand to the kernel. None of them knows any rule.
 
+mod auto;
 mod choose;
 mod dense;
+mod hashlife;
 mod tiles;
 mod workers;
 
 use num_bigint::BigUint;
 
+pub(crate) use choose::Choice;
 pub use choose::EngineKind;
-pub(crate) use choose::{Choice, choose};
 pub(crate) use workers::Workers;
 
+use crate::control::Control;
 use crate::error::Result;
-use crate::grid::{Cells, Grid};
+use crate::grid::{Body, Grid, Size};
 use crate::kernel::Kernel;
 use crate::memory::Budget;
+use crate::rule::Rule;
 
 /// What every engine works with.
 pub(crate) struct Context {
@@ -28,17 +32,35 @@ pub(crate) struct Advance {
     pub(crate) generations: BigUint,
     /// False only if no random number was drawn.
     pub(crate) drew: bool,
+    /// The engine that has taken over, if one has.
+    pub(crate) moved_to: Option<Choice>,
+}
+
+impl Advance {
+    fn certain(generations: BigUint) -> Self {
+        Self { generations, drew: false, moved_to: None }
+    }
+
+    fn moved(choice: Choice) -> Self {
+        Self { moved_to: Some(choice), ..Self::certain(BigUint::ZERO) }
+    }
 }
 
 pub(crate) trait Engine: Send {
-    /// Advances from `generation` by at least one and at most `limit`, and returns within a few hundredths of a
-    /// second where one generation allows it. After an error the cells are as they were.
-    fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint) -> Result<Advance>;
+    /// Advances from `generation` by up to `limit`, and returns soon: it is called again until the limit is reached.
+    /// After an error the cells are as they were.
+    fn advance(
+        &mut self,
+        context: &Context,
+        generation: &BigUint,
+        limit: &BigUint,
+        control: &Control,
+    ) -> Result<Advance>;
 
     /// The number of cells in each live state.
     fn counts(&self, context: &Context) -> Vec<BigUint>;
 
-    fn cells(&self) -> Cells;
+    fn body(&self) -> Body;
 
     /// A hash of all cells, from an engine of bounded grids.
     fn digest(&self) -> Option<u128> {
@@ -49,16 +71,31 @@ pub(crate) trait Engine: Send {
     fn release_scratch(&mut self) {}
 }
 
-/// The engine that [`choose`] named for `grid`, holding `cells`.
-pub(crate) fn build(context: &Context, grid: Grid, cells: &Cells) -> Result<Box<dyn Engine>> {
-    Ok(match grid.bounds() {
-        Some((size, edges)) => Box::new(dense::Dense::new(context, size, edges, cells)?),
-        None => Box::new(tiles::Tiles::new(context, cells)?),
-    })
+/// The engine that suits a rule and grid, or the one that is `wanted`, holding `body`.
+pub(crate) fn build(
+    context: &Context,
+    wanted: EngineKind,
+    rule: &Rule,
+    grid: Grid,
+    body: &Body,
+) -> Result<(Box<dyn Engine>, Choice)> {
+    let choice = choose::choose(wanted, rule, grid)?;
+    let engine: Box<dyn Engine> = match (choice.kind, grid.bounds()) {
+        (_, Some((size, edges))) => {
+            dense::check_room(context.budget, size, edges, rule.planes())?;
+            Box::new(dense::Dense::new(context, size, edges, &*body.rows(context.budget)?)?)
+        }
+        (EngineKind::Auto, None) => {
+            return auto::Auto::new(context, body).map(|(auto, choice)| (Box::new(auto) as _, choice));
+        }
+        (EngineKind::HashLife, None) => Box::new(hashlife::HashLife::new(context, &body.tree(rule.planes()))?),
+        (_, None) => Box::new(tiles::Tiles::new(context, &*body.rows(context.budget)?)?),
+    };
+    Ok((engine, choice))
 }
 
 /// Refuses at once a grid, or a filled rectangle of the plane, that cannot fit in the budget.
-pub(crate) fn check_room(budget: Budget, grid: Grid, filled: crate::grid::Size, planes: usize) -> Result<()> {
+pub(crate) fn check_room(budget: Budget, grid: Grid, filled: Size, planes: usize) -> Result<()> {
     match grid.bounds() {
         Some((size, edges)) => dense::check_room(budget, size, edges, planes),
         None => tiles::check_room(budget, filled, planes),

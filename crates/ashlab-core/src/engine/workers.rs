@@ -18,9 +18,13 @@ impl Workers {
         Self { most, eagerness: if cfg!(test) { 1000 } else { 1 }, pool: OnceLock::new() }
     }
 
+    pub(super) fn threshold(&self, usual: usize) -> usize {
+        usual / self.eagerness
+    }
+
     /// The threads for a job of size `work`, or none if it is below `threshold` or there is only one thread.
     pub(super) fn pool_for(&self, work: usize, threshold: usize) -> Option<&ThreadPool> {
-        if work < threshold / self.eagerness || self.most == Some(NonZeroUsize::MIN) {
+        if work < self.threshold(threshold) || self.most == Some(NonZeroUsize::MIN) {
             return None;
         }
         let start = || {

@@ -1,43 +1,69 @@
 //! Where a file's cells go on their grid: where Golly puts them, except that none is ever dropped.
 
+use num_bigint::BigInt;
+
 use super::ReadOptions;
 use crate::error::{Error, Result};
-use crate::grid::{Cells, Grid, Rect};
+use crate::grid::{Body, Cells, Grid, Rect, Region};
+use crate::pattern::Label;
 
 /// What a file says about where it lies.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Stated {
     /// Where its top-left corner is.
-    pub(super) position: Option<[i64; 2]>,
+    pub(super) position: Option<[BigInt; 2]>,
     /// Its width and height, which may be wrong.
     pub(super) size: [i64; 2],
 }
 
-/// Moves `cells`, which were read with their top-left corner at the origin, to their place.
-pub(super) fn place(cells: &mut Cells, stated: Stated, grid: Grid, options: &ReadOptions) -> Result<()> {
-    let Some(live) = cells.bounds() else { return Ok(()) };
+/// Places `cells`, which were read with their top-left corner at the origin.
+pub(super) fn place(cells: Cells, stated: Stated, label: &Label, options: &ReadOptions) -> Result<Body> {
+    let Some(live) = cells.bounds() else { return Ok(Body::Rows(cells)) };
+    check_size(&live.into(), label.grid)?;
     let centred = Rect::centred(live.width(), live.height());
     let to_centre = [centred.left - live.left, centred.top - live.top];
-    let [dx, dy] = match (grid.rect(), stated.position) {
-        (Some(room), _) if !room.contains(centred) => {
-            let size = format!("{} by {}", live.width(), live.height());
-            return Err(Error::input(format!("the {size} pattern does not fit its grid, {grid}")));
-        }
-        _ if options.center => to_centre,
-        (None, position) => position.unwrap_or_default(),
-        (Some(room), Some([x, y])) if !room.contains(live.moved(x, y)) => {
-            let span = format!("({}, {}) to ({}, {})", room.left, room.top, room.right - 1, room.bottom - 1);
-            let cause =
-                format!("at its position ({x}, {y}) the pattern does not fit its grid, {grid}, which spans {span}");
-            return Err(Error::input(cause).help("--center puts it in the middle"));
-        }
-        (Some(_), Some(position)) => position,
+    let offset = match (label.grid.rect(), stated.position) {
+        _ if options.center => to_centre.map(BigInt::from),
         (Some(room), None) => {
             let frame = Rect::centred(stated.size[0], stated.size[1]);
             let corner = if !stated.size.contains(&0) && room.contains(frame) { frame } else { room };
-            if room.contains(live.moved(corner.left, corner.top)) { [corner.left, corner.top] } else { to_centre }
+            let fits = room.contains(live.moved(corner.left, corner.top));
+            if fits { [corner.left, corner.top] } else { to_centre }.map(BigInt::from)
         }
+        (_, position) => position.unwrap_or_default(),
     };
-    cells.translate(dx, dy);
+    check_position(&Region { x: &offset[0] + live.left, y: &offset[1] + live.top, ..live.into() }, label.grid)?;
+    Ok(Body::moved(cells, label.rule.planes(), offset))
+}
+
+/// Places cells that came with their own position.
+pub(super) fn place_fixed(body: Body, label: &Label, options: &ReadOptions) -> Result<Body> {
+    let Some(live) = (options.center || label.grid != Grid::PLANE).then(|| body.bounds()).flatten() else {
+        return Ok(body);
+    };
+    check_size(&live, label.grid)?;
+    if options.center {
+        return place(body.shape(options.budget())?.into_owned(), Stated::default(), label, options);
+    }
+    check_position(&live, label.grid).map(|()| body)
+}
+
+fn check_size(live: &Region, grid: Grid) -> Result<()> {
+    if grid.size().is_some_and(|size| live.width > size.width().into() || live.height > size.height().into()) {
+        return Err(Error::input(format!(
+            "the {} by {} pattern does not fit its grid, {grid}",
+            live.width, live.height
+        )));
+    }
     Ok(())
+}
+
+fn check_position(live: &Region, grid: Grid) -> Result<()> {
+    let Some(room) = grid.rect().filter(|&room| !Region::from(room).contains(live)) else { return Ok(()) };
+    let span = format!("({}, {}) to ({}, {})", room.left, room.top, room.right - 1, room.bottom - 1);
+    let cause = format!(
+        "at its position ({}, {}) the pattern does not fit its grid, {grid}, which spans {span}",
+        live.x, live.y
+    );
+    Err(Error::input(cause).help("--center puts it in the middle"))
 }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::ReadOptions;
 use super::placement::{self, Stated};
 use super::text::{self, Line};
+use super::{ReadOptions, too_large_for};
 use crate::error::{Error, Result};
 use crate::grid::CellsBuilder;
-use crate::number::byte_size;
-use crate::pattern::{Label, Notes, Pattern};
+use crate::memory::Budget;
+use crate::pattern::{Label, Pattern};
 use crate::rule::Rule;
 
 const LIVE: &[u8] = b"O*oXx";
@@ -18,39 +18,32 @@ pub(super) fn is_row(line: Line<'_>) -> bool {
 }
 
 pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
-    let (rule, grid) = (options.rule.clone().unwrap_or_default(), options.grid.unwrap_or_default());
-    let mut notes = Notes::default();
-    let mut cells = CellsBuilder::new(rule.planes());
+    let (rule, grid) = options.rule_and_grid(text, None)?;
+    let mut label = Label { rule, grid, ..Label::default() };
+    let mut cells = CellsBuilder::new(label.rule.planes());
     let mut first_row: Option<Line<'_>> = None;
     let (mut y, mut size) = (0, [0, 0]);
     for line in text::lines(text, 0) {
-        if let Some(comment) = line.after("!").or(line.after("#")) {
-            note(&mut notes, comment);
+        let placed = |error: Error| error.at(text, line.span());
+        // Further down, `#` is more likely someone's live cell than a comment.
+        if let Some(comment) = line.after("!").or(line.after("#").filter(|_| first_row.is_none())) {
+            label.notes.add(comment.after("Name:"), comment.after("Author:"), comment).map_err(placed)?;
             continue;
         }
         if !line.bytes.is_empty() {
             if line.indent != first_row.get_or_insert(line).indent {
-                let error = Error::input("this row is indented differently from the first").at(text, line.span());
-                return Err(error.help("write dead cells as dots, not spaces"));
+                let error = Error::input("this row is indented differently from the first");
+                return Err(placed(error.help("write dead cells as dots, not spaces")));
             }
             read_row(text, line, y, &mut cells)?;
+            options.budget().check(cells.bytes(), || "the pattern".into()).map_err(placed)?;
             size = [size[0].max(line.bytes.len() as i64), y + 1];
         }
         y += 1;
     }
     let first_row = first_row.ok_or_else(|| Error::input("no pattern found: the file holds only comments"))?;
-    let mut cells = cells.finish();
-    let stated = Stated { position: None, size };
-    placement::place(&mut cells, stated, grid, options).map_err(|error| error.at(text, first_row.span()))?;
-    Ok(Pattern { cells, label: Label { rule, grid, notes, ..Label::default() } })
-}
-
-fn note(notes: &mut Notes, comment: Line<'_>) {
-    match (comment.after("Name:"), comment.after("Author:")) {
-        (Some(name), _) if notes.name.is_none() => notes.name = Some(text::words(name.bytes)),
-        (_, Some(author)) if notes.author.is_none() => notes.author = Some(text::words(author.bytes)),
-        _ => notes.comments.push(text::words(comment.bytes)),
-    }
+    let body = placement::place(cells.finish(), Stated { position: None, size }, &label, options);
+    Ok(Pattern { body: body.map_err(|error| error.at(text, first_row.span()))?, label })
 }
 
 fn read_row(text: &[u8], line: Line<'_>, y: i64, cells: &mut CellsBuilder) -> Result<()> {
@@ -78,24 +71,17 @@ pub(crate) fn check_rule(rule: &Rule) -> Result<()> {
         .help("write .rle instead"))
 }
 
-pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
-    let bounds = pattern.cells.bounds();
-    if bounds.is_some_and(|rect| (rect.width() + 1).saturating_mul(rect.height()) as u64 > text::MAX_BYTES) {
-        let limit = byte_size(text::MAX_BYTES.into());
-        return Err(io::Error::other(format!(
-            "as plaintext the pattern would pass the limit of {limit}; write .rle instead"
-        )));
-    }
-    let Notes { name, author, comments } = &pattern.label.notes;
-    let named =
-        [("Name: ", name), ("Author: ", author)].into_iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
-    for (key, value) in named.chain(comments.iter().map(|comment| ("", comment))) {
-        writeln!(out, "!{key}{value}")?;
-    }
-    let Some(rect) = bounds else { return writeln!(out, ".") };
+pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
+    let is_small = pattern.bounds().is_none_or(|bounds| (bounds.width + 1u8) * bounds.height <= text::MAX_BYTES.into());
+    let cells = is_small
+        .then(|| pattern.body.shape(budget).ok())
+        .flatten()
+        .ok_or_else(|| too_large_for("plaintext", ".rle or .mc"))?;
+    pattern.label.notes.write(["!Name: ", "!Author: ", "!"], out)?;
+    let Some(rect) = cells.bounds() else { return writeln!(out, ".") };
     let width = rect.width() as usize;
     let mut picture = [vec![b'.'; width], vec![b'\n']].concat().repeat(rect.height() as usize);
-    pattern.cells.for_each_run(|x, y, length, _| {
+    cells.for_each_run(|x, y, length, _| {
         picture[(y - rect.top) as usize * (width + 1) + (x - rect.left) as usize..][..length as usize].fill(b'O');
     });
     out.write_all(&picture)

@@ -13,7 +13,7 @@ use crate::error::{Error, Result, printable};
 use crate::number::byte_size;
 
 /// The most bytes in a pattern file, before and after it is unpacked.
-pub(super) const MAX_BYTES: u64 = 512 << 20;
+pub(crate) const MAX_BYTES: u64 = 512 << 20;
 
 /// How much of a file is looked at to tell text from binary data.
 const SNIFFED_BYTES: usize = 4096;
@@ -105,6 +105,11 @@ pub(super) struct Line<'a> {
 impl Line<'_> {
     pub(super) fn span(self) -> Range<usize> {
         self.start..self.start + self.bytes.len()
+    }
+
+    /// The rest of the line, if it starts with a marker such as `#C` that is not the start of a word.
+    pub(super) fn after_marker(self, marker: &str) -> Option<Self> {
+        self.after(marker).filter(|_| self.bytes.get(marker.len()).is_none_or(|byte| !byte.is_ascii_lowercase()))
     }
 
     /// The rest of the line, if it starts with `prefix` in any letter case.

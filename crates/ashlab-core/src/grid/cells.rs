@@ -31,11 +31,25 @@ impl Cells {
         self.planes.first().map_or(0, Vec::len)
     }
 
+    /// Each span, with the index at which it ends.
+    fn spans(&self) -> impl Iterator<Item = (&Span, usize)> {
+        self.spans.iter().zip(self.spans.iter().skip(1).map(|span| span.start).chain([self.word_count()]))
+    }
+
+    /// The `(x, y, planes)` of stretches of up to `most` consecutive words, in reading order.
+    pub(crate) fn stretches(&self, most: usize) -> impl Iterator<Item = (i64, i64, Vec<&[u64]>)> {
+        self.spans().flat_map(move |(span, end)| {
+            (span.start..end).step_by(most).map(move |start| {
+                let planes = self.planes.iter().map(|plane| &plane[start..end.min(start + most)]).collect();
+                (span.x + 64 * (start - span.start) as i64, span.y, planes)
+            })
+        })
+    }
+
     /// Calls `visit(x, y, planes)` for each word with a live cell, in reading order. Words never overlap.
     #[inline]
     pub(crate) fn for_each_word(&self, mut visit: impl FnMut(i64, i64, &[u64])) {
-        let ends = self.spans.iter().skip(1).map(|span| span.start).chain([self.word_count()]);
-        for (span, end) in self.spans.iter().zip(ends) {
+        for (span, end) in self.spans() {
             for (x, index) in (span.x..).step_by(64).zip(span.start..end) {
                 let mut word = [0; MAX_PLANES];
                 for (bits, plane) in word.iter_mut().zip(&self.planes) {
@@ -80,8 +94,7 @@ impl Cells {
         let (top, bottom) = (self.spans.first()?.y, self.spans.last()?.y + 1);
         let (mut left, mut right) = (i64::MAX, i64::MIN);
         let live_at = |index: usize| self.planes.iter().fold(0, |live, plane| live | plane[index]);
-        let ends = self.spans.iter().skip(1).map(|span| span.start).chain([self.word_count()]);
-        for (span, end) in self.spans.iter().zip(ends) {
+        for (span, end) in self.spans() {
             left = left.min(span.x + i64::from(live_at(span.start).trailing_zeros()));
             right = right.max(span.x + 64 * (end - span.start) as i64 - i64::from(live_at(end - 1).leading_zeros()));
         }
@@ -171,6 +184,11 @@ impl CellsBuilder {
             let word: [u64; MAX_PLANES] = std::array::from_fn(|plane| cells * u64::from(state >> plane & 1));
             self.put(x + done as i64, y, &word);
         }
+    }
+
+    /// The memory taken so far.
+    pub(crate) fn bytes(&self) -> u128 {
+        (size_of_val(&self.0.spans[..]) + 8 * self.0.word_count() * self.0.planes.len()) as u128
     }
 
     pub(crate) fn finish(self) -> Cells {

@@ -4,14 +4,20 @@
 //! leftmost cell in the lowest bit.
 
 mod board;
+mod body;
 mod cells;
+mod quadtree;
 mod region;
 
 use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use board::{Board, RowLayout};
+pub(crate) use body::Body;
 pub(crate) use cells::{Cells, CellsBuilder, MAX_PLANES, for_each_state};
+pub(crate) use quadtree::{
+    CENTRE, LEAF_LEVEL, LEAF_SIDE, Leaf, MAX_LEVEL, Quadtree, Quarters, TreeBuilder, leaf_count, leaf_row,
+};
 pub(crate) use region::{MAX_COORDINATE, Rect};
 pub use region::{Region, Size};
 
@@ -88,7 +94,10 @@ impl Grid {
             _ => return Err(malformed()),
         };
         let sides: String = letters.collect();
-        if sides.contains(['+', '-']) && sides.starts_with(|c: char| c.is_ascii_digit()) {
+        if suffix.trim_start().starts_with(['T', 't'])
+            && sides.contains(['+', '-'])
+            && sides.starts_with(|c: char| c.is_ascii_digit())
+        {
             return Err(unsupported("a shifted torus"));
         }
         let (width, height) = sides.split_once(',').unwrap_or((&sides, &sides));
@@ -116,9 +125,13 @@ impl FromStr for Grid {
     fn from_str(text: &str) -> Result<Self> {
         match text.trim().to_ascii_lowercase().split_once(':') {
             None if text.trim().eq_ignore_ascii_case("plane") => Ok(Self::PLANE),
+            Some(("graph", _)) => Err(Error::unsupported("ashlab cannot run on a graph yet")),
+            Some((_, size)) if size.matches('x').count() > 1 => {
+                Err(Error::unsupported("ashlab cannot run in more than two dimensions yet"))
+            }
             Some(("torus", size)) => size.parse().map(Self::torus),
             Some(("box", size)) => size.parse().map(Self::boxed),
-            _ => Err(Error::input(format!("unknown grid {}", quoted(text)))
+            _ => Err(Error::input(format!("{} is not a grid", quoted(text)))
                 .help("the grids are plane, torus:WxH and box:WxH, as in torus:512x512")),
         }
     }

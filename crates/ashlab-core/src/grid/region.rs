@@ -124,6 +124,14 @@ impl Region {
         Self { x, y, width, height }
     }
 
+    pub(crate) fn contains(&self, inner: &Self) -> bool {
+        self.union(inner) == *self
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
+    }
+
     pub(crate) fn with_margin(&self, cells: u32) -> Self {
         Self {
             x: &self.x - cells,

@@ -1,35 +1,41 @@
-//! Kernels turn a rule into the next generation of a strip of rows or of a batch of tiles.
+//! Kernels turn a rule into the next generation of a strip of rows, of tiles, or of HashLife's leaves.
 //!
 //! This is the only module with SIMD or `unsafe`. A rule's circuit ([`logic`]) is written once, for any vector, and
-//! compiled into both shapes of loop at every SIMD level; the level is picked when the program runs.
+//! compiled into each shape of loop at every SIMD level; the level is picked when the program runs.
 
 #![allow(unsafe_code)]
 
 mod bits;
 mod level;
 mod logic;
+pub(crate) mod square;
 mod strip;
 pub(crate) mod tile;
+mod window;
 
 use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16, u64x2};
 
 pub use level::SimdLevel;
 
 use crate::error::Result;
-use crate::grid::{MAX_PLANES, RowLayout, for_each_state};
+use crate::grid::{Leaf, MAX_PLANES, RowLayout, for_each_state};
 use crate::random::{Draws, Purpose};
-use crate::rule::{Rule, Update};
+use crate::rule::{Rule, Test, Update};
 
-/// Evaluates `$body` with `$logic` bound to the circuit of `$update` for vectors like `$zero`.
+/// Evaluates `$body` with `$logic` bound to the circuit of `$kernel` for vectors like `$zero`.
 macro_rules! with_logic {
-    ($update:expr, $zero:expr, $logic:ident => $body:expr) => {
-        match $update {
+    ($kernel:expr, $zero:expr, $logic:ident => $body:expr) => {
+        match $kernel.update {
             Update::LIFE => {
                 let $logic = logic::Life;
                 $body
             }
             Update::Totalistic { birth, survival } => {
                 let $logic = logic::Totalistic::new(birth, survival, $zero);
+                $body
+            }
+            Update::Table(_) => {
+                let $logic = logic::Diagram(&$kernel.diagram);
                 $body
             }
             Update::TwoPlayer => {
@@ -49,9 +55,11 @@ pub(crate) struct Site {
 }
 
 /// A rule, ready to run on this CPU.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) struct Kernel {
     update: Update,
+    /// Empty unless the update is a table.
+    diagram: Vec<Test>,
     states: usize,
     planes: usize,
     seed: u64,
@@ -60,7 +68,15 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     pub(crate) fn new(rule: &Rule, seed: u64, simd: SimdLevel) -> Result<Self> {
-        Ok(Self { update: rule.update(), states: rule.states(), planes: rule.planes(), seed, level: simd.detect()? })
+        let diagram = if let Update::Table(table) = rule.update() { table.diagram() } else { Vec::new() };
+        Ok(Self {
+            update: rule.update(),
+            diagram,
+            states: rule.states(),
+            planes: rule.planes(),
+            seed,
+            level: simd.detect()?,
+        })
     }
 
     pub(crate) fn states(&self) -> usize {
@@ -85,16 +101,23 @@ impl Kernel {
     #[inline(always)]
     fn strip_at_level<S: Simd>(&self, simd: S, strip: strip::Strip<'_>) -> bool {
         if strip.layout.words() <= RowLayout::NARROW_WORDS {
-            with_logic!(self.update, u64x2::splat(simd, 0), logic => strip.advance::<S, u64x2<S>, _, _>(simd, logic))
+            with_logic!(self, u64x2::splat(simd, 0), logic => strip.advance::<S, u64x2<S>, _, _>(simd, logic))
         } else {
-            with_logic!(self.update, S::u64s::splat(simd, 0), logic => strip.advance::<S, S::u64s, _, _>(simd, logic))
+            with_logic!(self, S::u64s::splat(simd, 0), logic => strip.advance::<S, S::u64s, _, _>(simd, logic))
         }
     }
 
     /// Computes the future of each tile of `batch`, leaving the tiles themselves as they are.
     pub(crate) fn advance_tiles(&self, batch: tile::Batch<'_>) {
         dispatch!(self.level, simd => {
-            with_logic!(self.update, u32x16::splat(simd, 0), logic => batch.advance(simd, logic, self.seed))
+            with_logic!(self, u32x16::splat(simd, 0), logic => batch.advance(simd, logic, self.seed))
+        })
+    }
+
+    /// Writes the middle of each square of four leaves, some generations on. The rule must be deterministic.
+    pub(crate) fn advance_squares(&self, quarters: &[Leaf], generations: usize, middles: &mut [Leaf]) {
+        dispatch!(self.level, simd => {
+            with_logic!(self, u32x16::splat(simd, 0), logic => square::advance(simd, logic, quarters, generations, middles))
         })
     }
 
@@ -112,6 +135,19 @@ impl Kernel {
                 for_each_state(&word, |state, cells| counts[usize::from(state) - 1] += u64::from(cells.count_ones()));
             }
         })
+    }
+}
+
+/// Asks for `items[index]` to be brought into the cache, without waiting for it.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch never faults, whatever its address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+            items.as_ptr().wrapping_add(index).cast(),
+        );
     }
 }
 

@@ -9,6 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdMask, SimdSplit, u32x4, u32x8, u32x16};
 
 use super::logic::Logic;
+use super::window::{Window, step};
 use super::{Site, toss_coins};
 
 /// Cells along the side of a tile.
@@ -101,9 +102,6 @@ pub(crate) struct Batch<'a> {
     pub(crate) changes: &'a mut [Changes],
 }
 
-/// Two halves of `P` planes. Rows wrap around, so the tile's own come first, then the halo below, then that above.
-type Window<S, const P: usize> = [[u32x16<S>; P]; 2];
-
 impl Batch<'_> {
     #[inline(always)]
     pub(super) fn advance<S: Simd, L: Logic<u32x16<S>, P, N>, const P: usize, const N: usize>(
@@ -134,6 +132,7 @@ impl Batch<'_> {
     }
 }
 
+/// The window's rows wrap around, so the tile's own come first, then the halo below, then that above.
 #[inline(always)]
 fn gather<S: Simd, const P: usize>(simd: S, tiles: &[[Rows; P]], around: &Neighbours) -> Window<S, P> {
     macro_rules! joined {
@@ -152,35 +151,6 @@ fn gather<S: Simd, const P: usize>(simd: S, tiles: &[[Rows; P]], around: &Neighb
         lower[plane] = joined!(u32x8, plane, 3, 16..).combine(halo);
     }
     window
-}
-
-#[inline(always)]
-fn step<S: Simd, const P: usize, const N: usize>(
-    logic: impl Logic<u32x16<S>, P, N>,
-    window: Window<S, P>,
-) -> Window<S, P> {
-    let (upper, lower) = (row_sums(logic, window[0]), row_sums(logic, window[1]));
-    let [mut above_upper, mut below_upper, mut above_lower, mut below_lower] = [upper; 4];
-    for i in 0..N {
-        above_upper[i] = lower[i].slide::<15>(upper[i]);
-        below_upper[i] = upper[i].slide::<1>(lower[i]);
-        above_lower[i] = upper[i].slide::<15>(lower[i]);
-        below_lower[i] = lower[i].slide::<1>(upper[i]);
-    }
-    [logic.next(above_upper, upper, below_upper), logic.next(above_lower, lower, below_lower)]
-}
-
-#[inline(always)]
-fn row_sums<S: Simd, const P: usize, const N: usize>(
-    logic: impl Logic<u32x16<S>, P, N>,
-    centre: [u32x16<S>; P],
-) -> [u32x16<S>; N] {
-    let (mut west, mut east) = (centre, centre);
-    for plane in 0..P {
-        west[plane] = centre[plane] << 1;
-        east[plane] = centre[plane] >> 1;
-    }
-    logic.row(west, centre, east)
 }
 
 #[inline(always)]

@@ -11,6 +11,15 @@ use crate::pattern::Pattern;
 /// The most pixels along the side of a picture.
 const MAX_SIDE: u64 = 8192;
 
+/// The usual and the most pixels along a side.
+#[derive(Clone, Copy)]
+pub(crate) struct Medium(u64, u64);
+
+impl Medium {
+    pub(crate) const STILL: Self = Self(1200, MAX_SIDE);
+    pub(crate) const ANIMATION: Self = Self(640, 2048);
+}
+
 /// A small pattern is not blown up beyond this many pixels a cell, unless that is asked for.
 const USUAL_MOST_CELL_PIXELS: u32 = 24;
 
@@ -46,18 +55,18 @@ impl PictureOptions {
         self.view.clone().or_else(|| pattern.grid().region()).or_else(|| Some(pattern.bounds()?.with_margin(MARGIN)))
     }
 
-    /// How to show `region`. A cell size that would pass the largest picture is reduced.
-    pub(crate) fn framing(&self, region: Option<&Region>, usual_side: u64) -> Framing {
+    /// How to show `region`. A size that would pass the largest picture is reduced.
+    pub(crate) fn framing(&self, region: Option<&Region>, Medium(usual, most): Medium) -> Framing {
         let nothing = Region::from(Rect::centred(8, 8));
         let region = region.unwrap_or(&nothing);
-        let room = if self.cell_size.is_some() {
-            Size::square(MAX_SIDE)
-        } else {
-            self.size.unwrap_or(Size::square(usual_side))
-        };
-        let view = Viewport::covering(region, room.width() as u16, room.height() as u16);
+        let room = self
+            .size
+            .filter(|_| self.cell_size.is_none())
+            .unwrap_or(Size::square(if self.cell_size.is_some() { most } else { usual }));
+        let [across, down] = [room.width(), room.height()].map(|pixels| pixels.min(most));
+        let view = Viewport::covering(region, across as u16, down as u16);
         let fitting = |pixels: u64, cells: &BigUint| u32::try_from(pixels / cells.max(&1u8.into())).unwrap_or(1);
-        let fits = fitting(room.width(), &region.width).min(fitting(room.height(), &region.height));
+        let fits = fitting(across, &region.width).min(fitting(down, &region.height));
         let wanted = self.cell_size.unwrap_or(if self.size.is_some() { u32::MAX } else { USUAL_MOST_CELL_PIXELS });
         Framing { view, sample_pixels: wanted.min(fits).max(1) }
     }
@@ -71,9 +80,6 @@ pub(crate) struct Framing {
 }
 
 impl Framing {
-    pub(crate) const STILL_SIDE: u64 = 1200;
-    pub(crate) const ANIMATION_SIDE: u64 = 640;
-
     /// The picture's width and height.
     pub(super) fn pixels(&self) -> [u32; 2] {
         [self.view.columns, self.view.rows].map(|samples| u32::from(samples) * self.sample_pixels)

@@ -5,11 +5,12 @@ mod framing;
 mod palette;
 mod raster;
 mod svg;
+mod tree;
 mod viewport;
 
 pub(crate) use bitmap::{write_gif, write_png};
-pub(crate) use framing::Framing;
 pub use framing::PictureOptions;
+pub(crate) use framing::{Framing, Medium};
 pub use raster::{Raster, Sample};
 pub(crate) use svg::write_svg;
 pub use viewport::Viewport;

@@ -3,9 +3,11 @@
 use num_bigint::BigInt;
 
 use super::palette::{self, BACKGROUND, GRID_LINE, Ink, Palette};
+use super::tree::add_tree;
 use super::viewport::{Axis, Viewport};
-use crate::grid::{Cells, Rect, for_each_state};
+use crate::grid::{Body, Cells, Rect, for_each_state};
 use crate::pattern::Pattern;
+use crate::rule::Rule;
 
 /// The strength of the emptiest sample that has a cell at all, so that a lone glider shows from any distance.
 const FAINTEST: f32 = 0.3;
@@ -42,8 +44,13 @@ pub struct Sample {
 impl Pattern {
     /// Samples the pattern.
     pub fn draw(&self, view: &Viewport) -> Raster {
-        let mut tally = Tally::new(view, self.rule().states() - 1);
-        tally.add_cells(&self.cells, view);
+        let live_states = self.rule().states() - 1;
+        let mut tally = Tally::new(view, live_states);
+        match &self.body {
+            _ if view.columns == 0 || view.rows == 0 => {}
+            Body::Rows(cells) => tally.add_cells(cells, view),
+            Body::Tree(tree) => add_tree(&mut tally, tree, view, live_states),
+        }
         let mut raster = Raster { view: view.clone(), palette: Palette::of(self.rule()), inks: tally.inks() };
         if let Some(grid) = self.grid().rect() {
             raster.mark_outside(grid);
@@ -67,6 +74,18 @@ impl Raster {
     fn describe(&self, ink: Ink) -> Sample {
         let state = palette::state(ink);
         Sample { state, colour: self.palette.colour(ink), round: self.palette.is_round(state, u32::MAX) }
+    }
+
+    /// A raster from the [`inks`](Self::inks) of another, unless they do not belong to this view and rule.
+    pub(crate) fn from_inks(view: Viewport, rule: &Rule, inks: Vec<u8>) -> Option<Self> {
+        let fits = inks.len() == usize::from(view.columns) * usize::from(view.rows);
+        let is_valid = fits && inks.iter().all(|&ink| usize::from(palette::state(ink)) < rule.states());
+        is_valid.then(|| Self { view, palette: Palette::of(rule), inks })
+    }
+
+    /// A byte for each sample. Checkpoints store these, so their meaning is fixed.
+    pub(crate) fn inks(&self) -> &[u8] {
+        &self.inks
     }
 
     /// Shades what lies beyond a bounded grid, so that its edges show.
@@ -103,7 +122,7 @@ impl Raster {
 }
 
 /// How much of each live state each sample holds, in any one unit.
-struct Tally {
+pub(super) struct Tally {
     columns: usize,
     rows: usize,
     live_states: usize,
@@ -117,11 +136,11 @@ impl Tally {
     }
 
     #[inline]
-    fn add(&mut self, column: usize, row: usize, state: u8, amount: f32) {
+    pub(super) fn add(&mut self, column: usize, row: usize, state: u8, amount: f32) {
         self.amounts[(row * self.columns + column) * self.live_states + usize::from(state) - 1] += amount;
     }
 
-    fn add_cells(&mut self, cells: &Cells, view: &Viewport) {
+    pub(super) fn add_cells(&mut self, cells: &Cells, view: &Viewport) {
         let (across, down) = (Axis::new(&view.x, view.zoom_out), Axis::new(&view.y, view.zoom_out));
         let (columns, rows) = (self.columns as i128, self.rows as i128);
         cells.for_each_word(|x, y, word| {

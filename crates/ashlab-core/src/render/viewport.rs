@@ -37,7 +37,7 @@ impl Viewport {
     pub fn shows(&self, region: &Region) -> bool {
         let cells = |samples: u16| BigUint::from(samples) << self.zoom_out;
         let own = Region { x: self.x.clone(), y: self.y.clone(), width: cells(self.columns), height: cells(self.rows) };
-        own.union(region) == own
+        own.contains(region)
     }
 
     /// The closest view of `region` alone that needs no more than `columns` by `rows` samples.

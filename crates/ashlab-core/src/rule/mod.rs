@@ -1,12 +1,14 @@
 //! Rules: what users type, lowered to one [`Rule`]. Beyond this module nothing knows which notation was used.
 
+mod isotropic;
 mod notation;
+mod table;
 
 use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::grid::Grid;
+pub(crate) use table::{Table, Test};
 
 /// How cells change from one generation to the next. It displays in canonical form.
 ///
@@ -19,6 +21,7 @@ use crate::grid::Grid;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rule {
     update: Update,
+    canonical: String,
 }
 
 /// A local update over the 3×3 neighbourhood.
@@ -26,6 +29,8 @@ pub struct Rule {
 pub(crate) enum Update {
     /// Bit `n` of each mask says what happens with `n` live neighbours.
     Totalistic { birth: u16, survival: u16 },
+    /// Two states, where the arrangement of the neighbours matters too.
+    Table(Table),
     /// Levene and Roussos's two-player Life.
     TwoPlayer,
 }
@@ -37,21 +42,15 @@ impl Update {
 impl Default for Rule {
     /// Conway's Life, B3/S23.
     fn default() -> Self {
-        Self { update: Update::LIFE }
+        Self { update: Update::LIFE, canonical: "B3/S23".into() }
     }
 }
 
 impl Rule {
-    /// Reads a rule that may end in a Golly grid suffix, such as `B3/S23:T64,64`.
-    pub fn parse_with_grid(text: &str) -> Result<(Self, Option<Grid>)> {
-        let (rule, suffix) = split_suffix(text);
-        Ok((rule.parse()?, suffix.map(Grid::from_suffix).transpose()?))
-    }
-
     /// The names of states 1 and up. State 0 is empty.
     pub fn state_names(&self) -> Vec<String> {
         match self.update {
-            Update::Totalistic { .. } => vec!["alive".into()],
+            Update::Totalistic { .. } | Update::Table(_) => vec!["alive".into()],
             Update::TwoPlayer => vec!["white".into(), "black".into()],
         }
     }
@@ -64,7 +63,7 @@ impl Rule {
     /// The number of states, the empty one included.
     pub(crate) fn states(&self) -> usize {
         match self.update {
-            Update::Totalistic { .. } => 2,
+            Update::Totalistic { .. } | Update::Table(_) => 2,
             Update::TwoPlayer => 3,
         }
     }
@@ -88,12 +87,12 @@ impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        notation::parse(text.trim()).map(|update| Self { update })
+        notation::parse(text.trim())
     }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&notation::canonical(self.update))
+        f.write_str(&self.canonical)
     }
 }

@@ -1,6 +1,7 @@
-//! The spellings of rules: names, B/S and S/B. Other families are recognised so that they can be refused by name.
+//! The spellings of rules: names, B/S and S/B with or without Hensel's letters, and Wolfram's numbers. Other families are recognised so that they can be refused by name.
 
-use super::Update;
+use super::table::{CENTRE, Table};
+use super::{Rule, Update, isotropic};
 use crate::error::{Error, Result, folded, nearest, quoted};
 
 const TWO_PLAYER_NAME: &str = "p2life";
@@ -21,34 +22,44 @@ const ALIASES: [(&str, &str); 13] = [
     ("34 Life", "B34/S34"),
 ];
 
-const WHAT_RUNS: &str = "ashlab runs B/S rules without B0, such as B3/S23 or 23/3, and p2life";
+const WHAT_RUNS: &str =
+    "ashlab runs B/S rules without B0, such as B3/S23, 23/3 or B2-a/S12, Wolfram's rules such as W30, and p2life";
 
-pub(super) fn parse(text: &str) -> Result<Update> {
+pub(super) fn parse(text: &str) -> Result<Rule> {
     let name = folded(text);
     if name == TWO_PLAYER_NAME {
-        return Ok(Update::TwoPlayer);
+        return Ok(Rule { update: Update::TwoPlayer, canonical: name });
     }
     let spelling = ALIASES.iter().find(|(alias, _)| folded(alias) == name).map_or(text, |(_, spelling)| spelling);
-    let compact = spelling.replace(char::is_whitespace, "").to_ascii_lowercase();
-    let Some((birth, survival)) = count_lists(&compact) else {
-        return Err(not_birth_survival(text, &compact));
-    };
-    let (birth, survival) = (count_mask(birth, text)?, count_mask(survival, text)?);
-    if birth & 1 == 1 {
+    let compact = without_spaces(spelling).to_ascii_lowercase();
+    let (table, canonical) =
+        if let Some(number) = compact.strip_prefix('w').and_then(|digits| digits.parse::<u8>().ok()) {
+            // Live cells stay, and each row grows from the three cells above it.
+            (Table::from_fn(|cells| cells & CENTRE != 0 || number >> (cells >> 6) & 1 == 1), format!("W{number}"))
+        } else {
+            let (birth, survival) = count_lists(&compact).ok_or_else(|| not_birth_survival(text, &compact))?;
+            let table = isotropic::table(birth, survival)
+                .map_err(|fault| Error::input(format!("{fault}, in the rule {}", quoted(text))))?;
+            (table, isotropic::spelling(&table))
+        };
+    if table.get(0) {
         return Err(unsupported(text, "a B0 rule"));
     }
-    Ok(Update::Totalistic { birth, survival })
+    let update =
+        table.as_totalistic().map_or(Update::Table(table), |[birth, survival]| Update::Totalistic { birth, survival });
+    Ok(Rule { update, canonical })
 }
 
-pub(super) fn canonical(update: Update) -> String {
-    let counts = |mask: u16| (0..=8).filter(|count| mask >> count & 1 == 1).map(|n| n.to_string()).collect::<String>();
-    match update {
-        Update::Totalistic { birth, survival } => format!("B{}/S{}", counts(birth), counts(survival)),
-        Update::TwoPlayer => TWO_PLAYER_NAME.into(),
-    }
+/// A space between two digits stays, since what follows it may be something other than the rule.
+fn without_spaces(text: &str) -> String {
+    text.split_whitespace().fold(String::new(), |joined, word| {
+        let parts_digits =
+            joined.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit());
+        joined + if parts_digits { " " } else { "" } + word
+    })
 }
 
-/// The birth and survival digits of a lower-case rule. Without letters, survival comes first.
+/// The birth and survival lists of a lower-case rule. Without letters, survival comes first.
 fn count_lists(rule: &str) -> Option<(&str, &str)> {
     let (first, second) = match rule.split_once(['/', '_']) {
         Some(parts) => parts,
@@ -59,16 +70,7 @@ fn count_lists(rule: &str) -> Option<(&str, &str)> {
     let (birth, survival) =
         if first.starts_with('b') || second.starts_with('s') { (first, second) } else { (second, first) };
     let lists = (birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival));
-    lists.0.bytes().chain(lists.1.bytes()).all(|byte| byte.is_ascii_digit()).then_some(lists)
-}
-
-fn count_mask(digits: &str, rule: &str) -> Result<u16> {
-    if digits.contains('9') {
-        let cause =
-            format!("9 is not a possible neighbour count in the rule {}: a cell has 8 neighbours", quoted(rule));
-        return Err(Error::input(cause));
-    }
-    Ok(digits.bytes().fold(0, |mask, digit| mask | 1 << (digit - b'0')))
+    (isotropic::is_list(lists.0) && isotropic::is_list(lists.1)).then_some(lists)
 }
 
 fn unsupported(rule: &str, family: &str) -> Error {
@@ -90,18 +92,17 @@ fn other_family(rule: &str) -> Option<&'static str> {
     let numbered =
         |letter| rule.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     let counts_before = |letter| rule.strip_suffix(letter).and_then(count_lists).is_some();
-    let without_letters = rule.replace(|c| "cekainyqjrtwz-".contains(c), "");
     Some(match rule {
+        _ if rule.ends_with(".rule") => "a Golly rule file",
+        _ if rule.ends_with(".toml") => "a model file",
         _ if rule.ends_with("history") => "a History rule",
         _ if rule.ends_with("super") => "a Super rule",
         _ if rule.ends_with("investigator") => "an Investigator rule",
         _ if rule.starts_with("map") && rule.len() > 8 => "a MAP rule",
         _ if numbered('r') && rule.contains(',') => "a Larger than Life rule",
-        _ if numbered('w') => "one of Wolfram's elementary rules",
         _ if rule.matches('/').count() == 2 || numbered('g') => "a Generations rule",
         _ if counts_before('v') => "a rule on the von Neumann neighbourhood",
         _ if counts_before('h') => "a rule on the hexagonal neighbourhood",
-        _ if numbered('b') && count_lists(&without_letters).is_some() => "an isotropic non-totalistic rule",
         _ => return None,
     })
 }
@@ -117,7 +118,15 @@ mod tests {
         for text in spellings {
             assert_eq!(text.parse::<Rule>().unwrap().to_string(), "B36/S23", "{text}");
         }
-        for (text, canonical) in [("/2", "B2/S"), ("B234", "B234/S"), ("8/", "B/S8"), ("P2Life", "p2life")] {
+        for (text, canonical) in [
+            ("/2", "B2/S"),
+            ("B234", "B234/S"),
+            ("8/", "B/S8"),
+            ("P2Life", "p2life"),
+            ("w22", "W22"),
+            ("b2cekin/s3EA2", "B2-a/S23ae"),
+            ("B3/S1ce", "B3/S1"),
+        ] {
             assert_eq!(text.parse::<Rule>().unwrap().to_string(), canonical);
         }
     }
@@ -128,7 +137,9 @@ mod tests {
             ("B39/S23", "9 is not a possible"),
             ("B03/S23", "B0"),
             ("345/2/4", "Generations"),
-            ("B2-a/S12", "isotropic"),
+            ("B1a/S12", "1a is not an arrangement"),
+            ("B3/S23 1", "unknown rule"),
+            ("W31", "B0"),
             ("B2/S34H", "hexagonal"),
             ("LifeHistory", "History"),
             ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
 
@@ -35,15 +36,39 @@ impl PendingFile {
 
     /// Moves the file into its place.
     pub(super) fn commit(self) -> Result<()> {
+        let target = self.target.clone();
+        self.commit_as(&target)
+    }
+
+    pub(super) fn commit_as(mut self, target: &Path) -> Result<()> {
+        self.sync()?;
         let file = self.writer.into_inner().map_err(io::IntoInnerError::into_error);
-        let placed = file.and_then(|file| file.persist(&self.target).map_err(|failure| failure.error));
+        let placed = file.and_then(|file| file.persist(target).map_err(|failure| failure.error));
         placed.map(drop).map_err(|error| Error::io("write", &self.path, &error))
     }
 }
 
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// How the names of the temporary files for `target` start.
+fn prefix_for(target: &Path) -> String {
+    format!(".ashlab-{:08x}-", xxh3_64(target.file_name().unwrap_or_default().as_encoded_bytes()) as u32)
+}
+
+/// Removes what a process that was killed while writing `path` left beside it. One that stays does no harm.
+pub(super) fn remove_leftovers(path: &Path) {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let (entries, prefix) = (fs::read_dir(folder_of(&target)).into_iter().flatten().flatten(), prefix_for(&target));
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix)) {
+        let _ = fs::remove_file(entry.path());
+    }
+}
+
 fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".ashlab-").suffix(".tmp");
+    let (mut builder, prefix) = (tempfile::Builder::new(), prefix_for(target));
+    builder.prefix(&prefix).suffix(".tmp");
     // Temporary files are private by default, but this one is to become an ordinary file.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
@@ -54,8 +79,7 @@ fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let file = builder.tempfile_in(folder)?;
+    let file = builder.tempfile_in(folder_of(target))?;
     if let Some(permissions) = existing {
         file.as_file().set_permissions(permissions)?;
     }

@@ -7,9 +7,11 @@ use std::io::{self, Write};
 
 use num_bigint::BigUint;
 
+use super::checkpoint::wire::{Decoder, Encoder, damaged};
 use crate::grid::Region;
 use crate::pattern::Pattern;
-use crate::render::{Framing, PictureOptions, Raster, write_gif};
+use crate::render::{Framing, Medium, PictureOptions, Raster, write_gif};
+use crate::rule::Rule;
 
 /// The most frames after the first, unless their spacing is given.
 pub(super) const USUAL_FRAMES: usize = 200;
@@ -30,7 +32,6 @@ struct Frame {
     generation: BigUint,
     region: Option<Region>,
     raster: Raster,
-    samples: usize,
 }
 
 impl Film {
@@ -40,19 +41,13 @@ impl Film {
 
     pub(super) fn record(&mut self, pattern: &Pattern) {
         let region = self.picture.region(pattern);
-        let view = self.picture.framing(region.as_ref(), Framing::ANIMATION_SIDE).view;
-        let samples = usize::from(view.columns) * usize::from(view.rows);
-        self.frames.push(Frame {
-            generation: pattern.generation().clone(),
-            region,
-            raster: pattern.draw(&view),
-            samples,
-        });
+        let view = self.picture.framing(region.as_ref(), Medium::ANIMATION).view;
+        self.frames.push(Frame { generation: pattern.generation().clone(), region, raster: pattern.draw(&view) });
     }
 
     /// Drops every other frame if there are too many, and says whether it did.
     pub(super) fn thin(&mut self) -> bool {
-        let samples: usize = self.frames.iter().map(|frame| frame.samples).sum();
+        let samples: usize = self.frames.iter().map(|frame| frame.raster.inks().len()).sum();
         let too_many = self.frames.len() > self.most_frames + 1 || samples > MAX_SAMPLES;
         if too_many {
             self.frames = std::mem::take(&mut self.frames).into_iter().step_by(2).collect();
@@ -68,7 +63,49 @@ impl Film {
 
     pub(super) fn framing(&self) -> Framing {
         let region = self.frames.iter().filter_map(|frame| frame.region.clone()).reduce(|a, b| a.union(&b));
-        self.picture.framing(region.as_ref(), Framing::ANIMATION_SIDE)
+        self.picture.framing(region.as_ref(), Medium::ANIMATION)
+    }
+
+    /// The options that shape the frames, in words that checkpoints store.
+    pub(super) fn describe(&self) -> String {
+        let PictureOptions { view, size, cell_size } = &self.picture;
+        let parts = [
+            view.as_ref().map(|Region { x, y, width, height }| format!(" of {x},{y},{width},{height}")),
+            size.map(|size| format!(" within {size}")),
+            cell_size.map(|pixels| format!(" at {pixels} pixels a cell")),
+        ];
+        parts.into_iter().flatten().collect()
+    }
+
+    pub(super) fn save(&self, out: &mut Encoder<'_>) -> io::Result<()> {
+        out.number(self.frames.len() as u64)?;
+        self.frames.iter().try_for_each(|Frame { generation, region, raster }| {
+            out.integer(generation.clone())?;
+            out.number(region.is_some().into())?;
+            if let Some(Region { x, y, width, height }) = region.clone() {
+                [x, y, width.into(), height.into()].into_iter().try_for_each(|integer| out.integer(integer))?;
+            }
+            out.bytes(raster.inks())
+        })
+    }
+
+    pub(super) fn restore(&mut self, input: &mut Decoder<'_>, rule: &Rule) -> io::Result<()> {
+        for _ in 0..input.index(MAX_FRAMES + 2)? {
+            let generation = input.count()?;
+            let region = match input.index(2)? {
+                0 => None,
+                _ => Some(Region {
+                    x: input.integer()?,
+                    y: input.integer()?,
+                    width: input.count()?,
+                    height: input.count()?,
+                }),
+            };
+            let view = self.picture.framing(region.as_ref(), Medium::ANIMATION).view;
+            let raster = Raster::from_inks(view, rule, input.bytes()?).ok_or_else(damaged)?;
+            self.frames.push(Frame { generation, region, raster });
+        }
+        Ok(())
     }
 
     pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {

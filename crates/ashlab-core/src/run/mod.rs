@@ -1,22 +1,27 @@
 //! A whole job: take a universe to a goal, keep records on the way, and write the files at the end.
 
+mod checkpoint;
 mod cycle;
 mod file;
 mod film;
 mod outputs;
+mod records;
 mod series;
 
 use std::path::PathBuf;
 
 use num_bigint::BigUint;
 
-use self::cycle::CycleFinder;
+pub use self::checkpoint::Checkpoint;
+use self::checkpoint::Keeper;
 use self::outputs::Outputs;
+use self::records::Records;
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::number::{MAX_BITS, with_commas};
 use crate::pattern::Pattern;
 use crate::render::PictureOptions;
-use crate::universe::Universe;
+use crate::universe::{Settings, Universe};
 
 /// How far to run, and what to write.
 #[derive(Clone, Debug, Default)]
@@ -33,28 +38,30 @@ pub struct Plan {
     pub every: Option<BigUint>,
     /// How pictures are framed.
     pub picture: PictureOptions,
+    /// Where to save the run as it goes, and to resume it from.
+    pub checkpoint: Option<Checkpoint>,
 }
 
 /// A universe on its way through a [`Plan`].
 ///
 /// ```
-/// use ashlab_core::{Control, Pattern, Plan, Run, Settings, Universe};
+/// use ashlab_core::{Control, Pattern, Plan, Run, Settings};
 ///
 /// let glider = Pattern::parse("x = 3, y = 3, rule = B3/S23:T8,8\nbo$2bo$3o!")?;
 /// let mut plan = Plan::default();
 /// plan.until_settled = true;
-/// let mut run = Run::new(Universe::new(glider, &Settings::default())?, &plan)?;
+/// let mut run = Run::new(glider, &Settings::default(), &plan)?;
 /// run.advance(None, &Control::default())?;
-/// assert_eq!(run.finish()?.period, Some(32));
+/// assert_eq!(run.finish(&Control::default())?.period, Some(32));
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
 pub struct Run {
     universe: Universe,
     start: BigUint,
     goal: Option<BigUint>,
-    cycles: Option<CycleFinder>,
-    period: Option<u64>,
+    records: Records,
     outputs: Outputs,
+    keeper: Option<Keeper>,
 }
 
 /// How a [`Run`] ended.
@@ -70,26 +77,46 @@ pub struct Report {
 }
 
 impl Run {
-    /// Checks all that can be checked before running, including that each file can be written.
-    pub fn new(universe: Universe, plan: &Plan) -> Result<Self> {
-        if plan.until_settled && universe.grid().size().is_none() {
+    /// Checks all that can be checked before running, including that each file can be written. If the plan's checkpoint
+    /// exists, the run goes on from there.
+    pub fn new(mut pattern: Pattern, settings: &Settings, plan: &Plan) -> Result<Self> {
+        let start = pattern.generation().clone();
+        let goal = plan.generations.as_ref().map(|generations| &start + generations);
+        if plan.until_settled && pattern.grid().size().is_none() {
             return Err(Error::unsupported("running until settled needs a bounded grid")
                 .help("add one, as in --grid torus:256x256 or --grid box:256x256"));
+        } else if plan.every == Some(BigUint::ZERO) {
+            return Err(Error::input("--every must be at least 1"));
+        } else if goal.as_ref().is_some_and(|goal| goal.bits() > MAX_BITS) {
+            return Err(Error::limit(format!("the last generation is too large: it must be below 2^{MAX_BITS}")));
         }
-        if plan.every == Some(BigUint::ZERO) {
-            return Err(Error::input("records must be at least 1 generation apart"));
+        if !pattern.rule().is_deterministic() && goal.as_ref() != Some(&start) {
+            pattern.label.notes.comments.push(format!("Run from generation {start} with seed {}.", settings.seed));
         }
-        let start = universe.generation().clone();
-        let mut run = Self {
-            goal: plan.generations.as_ref().map(|generations| &start + generations),
-            start,
-            cycles: plan.until_settled.then(CycleFinder::default),
-            period: None,
-            outputs: Outputs::open(plan, &universe)?,
-            universe,
-        };
-        run.observe()?;
-        Ok(run)
+        let outputs = Outputs::check(plan, pattern.rule(), settings.budget())?;
+        let mut records = Records::new(plan, &outputs)?;
+        let keeper = plan
+            .checkpoint
+            .as_ref()
+            .map(|checkpoint| Keeper::new(checkpoint, &pattern, settings.seed, records.describe()))
+            .transpose()?;
+        let mut is_resumed = false;
+        if let Some(keeper) = &keeper
+            && let Some(saved) = keeper.restore(&pattern.label, |input| records.restore(input, pattern.rule()))?
+        {
+            let reached = saved.generation() + records.period.unwrap_or(0);
+            if goal.as_ref().is_some_and(|goal| reached > *goal) {
+                let cause =
+                    format!("this checkpoint is at generation {}, beyond the end of this run", with_commas(reached));
+                return Err(Error::input(cause).in_file(&keeper.path().to_string_lossy()));
+            }
+            (pattern, is_resumed) = (saved, true);
+        }
+        let mut universe = Universe::new(pattern, settings)?;
+        if !is_resumed {
+            records.observe(&mut universe, &BigUint::ZERO)?;
+        }
+        Ok(Self { universe, start, goal, records, outputs, keeper })
     }
 
     /// The universe, at the generation reached.
@@ -99,43 +126,56 @@ impl Run {
 
     /// Whether the run has reached its goal or settled.
     pub fn is_done(&self) -> bool {
-        self.period.is_some() || self.goal.as_ref() == Some(self.universe.generation())
+        self.records.period.is_some() || self.goal.as_ref() == Some(self.universe.generation())
     }
 
-    /// Runs until done or cancelled, or for `most` generations if that comes first.
+    /// Runs until done or cancelled, or for `most` generations if that comes first. After an error,
+    /// [`salvage`](Self::salvage) keeps the last whole generation.
     pub fn advance(&mut self, most: Option<BigUint>, control: &Control) -> Result<()> {
         let pause = most.map(|most| most + self.universe.generation());
         while !self.is_done() && !control.is_cancelled() && pause.as_ref() != Some(self.universe.generation()) {
-            let before = self.universe.generation().clone();
-            let stops = [&self.goal, &pause].into_iter().flatten().map(|stop| stop - &before);
-            let each_one = self.cycles.as_ref().map(|_| 1u8.into());
-            let stride = stops.chain(each_one).chain(self.outputs.until_next(&self.elapsed())).min();
-            self.universe.advance(stride.unwrap_or(u64::MAX.into()), control)?;
-            if *self.universe.generation() != before {
-                self.observe()?;
+            let stops = [&self.goal, &pause].into_iter().flatten().map(|stop| stop - self.universe.generation());
+            let stride =
+                stops.chain(self.records.until_next(&self.elapsed())).min().unwrap_or(BigUint::from(1u128 << 64));
+            if self.universe.advance_a_little(&stride, control)? != BigUint::ZERO {
+                let elapsed = self.elapsed();
+                self.records.observe(&mut self.universe, &elapsed)?;
+            }
+            if self.keeper.as_ref().is_some_and(Keeper::is_due) {
+                self.save()?;
             }
         }
         Ok(())
     }
 
-    /// Writes the files for the generation reached, whether or not the run is done.
-    pub fn finish(mut self) -> Result<Report> {
-        let elapsed = self.elapsed();
+    /// Writes the files and the checkpoint for the generation reached, whether or not the run is done.
+    pub fn finish(self, control: &Control) -> Result<Report> {
+        self.conclude(None, control)
+    }
+
+    /// After a `failure`, writes what [`finish`](Self::finish) would, but replaces no output: where one exists, the new
+    /// file is named like `name.partial.rle`. Returns the failure, with a note of what was kept.
+    pub fn salvage(self, failure: Error, control: &Control) -> Error {
+        let stopped =
+            failure.help(format!("the run stopped at generation {}", with_commas(self.universe.generation())));
+        self.conclude(Some(stopped), control).expect_err("a failure is always handed back")
+    }
+
+    fn conclude(mut self, failure: Option<Error>, control: &Control) -> Result<Report> {
         self.universe.release_scratch();
-        let pattern = self.universe.pattern();
-        let warnings = self.outputs.finish(&self.universe, &pattern, &elapsed)?;
-        Ok(Report { pattern, period: self.period, warnings })
+        let failure = failure.or(self.save().err());
+        let (pattern, elapsed) = (self.universe.pattern(), self.elapsed());
+        let failure = failure.or(self.records.close(&self.universe, &pattern, &elapsed).err());
+        let warnings = self.outputs.write(&pattern, &mut self.records, failure, control)?;
+        Ok(Report { pattern, period: self.records.period, warnings })
     }
 
     fn elapsed(&self) -> BigUint {
         self.universe.generation() - &self.start
     }
 
-    fn observe(&mut self) -> Result<()> {
-        self.outputs.record(&self.universe, &self.elapsed())?;
-        self.period = self.cycles.as_mut().and_then(|cycles| cycles.observe(&self.universe));
-        let Some(period) = self.period else { return Ok(()) };
-        self.universe.rewind_cycle(period);
-        self.outputs.rewind(&self.elapsed(), period)
+    fn save(&mut self) -> Result<()> {
+        let Some(keeper) = &mut self.keeper else { return Ok(()) };
+        keeper.save(|| self.universe.pattern(), |out| self.records.save(out))
     }
 }

@@ -1,27 +1,27 @@
-//! The files of a run. They are checked before it starts, and none is replaced until all have been written.
+//! The files of a run. They are checked before it starts, and none is replaced unless all have been written.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
-use num_bigint::BigUint;
-use num_integer::Integer;
 
 use super::Plan;
 use super::file::PendingFile;
-use super::film::{Film, MAX_FRAMES, USUAL_FRAMES};
-use super::series::Series;
+use super::records::Records;
+use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::format;
 use crate::grid::Grid;
+use crate::memory::Budget;
+use crate::number::{byte_size, with_commas};
 use crate::pattern::Pattern;
-use crate::render::{self, Framing, PictureOptions};
+use crate::render::{self, Framing, Medium, PictureOptions};
 use crate::rule::Rule;
-use crate::universe::Universe;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
+pub(super) enum Format {
     Rle,
+    Macrocell,
     Plaintext,
     Png,
     Svg,
@@ -29,9 +29,11 @@ enum Format {
     Csv,
 }
 
-const EXTENSIONS: [(&str, Format); 8] = [
+const EXTENSIONS: [(&str, Format); 10] = [
     (".rle", Format::Rle),
     (".rle.gz", Format::Rle),
+    (".mc", Format::Macrocell),
+    (".mc.gz", Format::Macrocell),
     (".cells", Format::Plaintext),
     (".cells.gz", Format::Plaintext),
     (".png", Format::Png),
@@ -40,139 +42,176 @@ const EXTENSIONS: [(&str, Format); 8] = [
     (".csv", Format::Csv),
 ];
 
-fn ends_in(path: &Path, extension: &str) -> bool {
-    path.to_string_lossy().to_ascii_lowercase().ends_with(extension)
+struct Output {
+    path: PathBuf,
+    extension: &'static str,
+    format: Format,
 }
 
-fn format_of(path: &Path) -> Result<Format> {
-    EXTENSIONS.iter().find(|(extension, _)| ends_in(path, extension)).map(|(_, format)| *format).ok_or_else(|| {
-        let extensions = EXTENSIONS.map(|(extension, _)| extension).join(", ");
-        Error::input(format!("cannot tell which format to write to {}", path.display()))
-            .help(format!("end its name in one of {extensions}"))
-    })
-}
-
-/// Something that takes a record every `interval` generations from the start.
-struct Periodic<T> {
-    interval: BigUint,
-    recorder: T,
-}
-
-pub(super) struct Outputs {
-    /// The files that are written at the end.
-    files: Vec<(PathBuf, Format)>,
-    picture: PictureOptions,
-    series: Vec<Periodic<Series>>,
-    film: Option<Periodic<Film>>,
-}
-
-impl Outputs {
-    pub(super) fn open(plan: &Plan, universe: &Universe) -> Result<Self> {
-        plan.picture.check()?;
-        let mut outputs = Self { files: Vec::new(), picture: plan.picture.clone(), series: Vec::new(), film: None };
-        for path in &plan.outputs {
-            let format = format_of(path)?;
-            match format {
-                Format::Csv => {
-                    let recorder = Series::create(path, universe, plan.until_settled)?;
-                    outputs.series.push(Periodic { interval: plan.every.clone().unwrap_or(1u8.into()), recorder });
-                    continue;
-                }
-                Format::Plaintext => format::check_plaintext_rule(universe.rule())?,
-                Format::Gif => outputs.film = Some(film(plan)),
-                _ => {}
-            }
-            // Only a trial: a file left open for the whole run would be left behind if the process were killed.
-            PendingFile::create(path)?;
-            outputs.files.push((path.clone(), format));
-        }
-        Ok(outputs)
-    }
-
-    /// Generations from `elapsed` to the next record.
-    pub(super) fn until_next(&self, elapsed: &BigUint) -> Option<BigUint> {
-        let intervals =
-            self.series.iter().map(|series| &series.interval).chain(self.film.iter().map(|film| &film.interval));
-        intervals.map(|interval| interval - elapsed % interval).min()
-    }
-
-    pub(super) fn record(&mut self, universe: &Universe, elapsed: &BigUint) -> Result<()> {
-        if let Some(film) = self.film.as_mut().filter(|film| elapsed.is_multiple_of(&film.interval)) {
-            film.recorder.record(&universe.pattern());
-            if film.recorder.thin() {
-                film.interval *= 2u8;
-            }
-        }
-        let mut due = self.series.iter_mut().filter(|series| elapsed.is_multiple_of(&series.interval));
-        due.try_for_each(|series| series.recorder.record(universe))
-    }
-
-    /// Forgets the records of the `period` generations that followed `elapsed`.
-    pub(super) fn rewind(&mut self, elapsed: &BigUint, period: u64) -> Result<()> {
-        self.series.iter_mut().try_for_each(|Periodic { interval, recorder }| {
-            let rows = (elapsed + period) / &*interval - elapsed / &*interval;
-            recorder.take_back(usize::try_from(rows).unwrap_or(usize::MAX))
+impl Output {
+    fn new(path: &Path) -> Result<Self> {
+        let name = path.to_string_lossy().to_ascii_lowercase();
+        let known = EXTENSIONS.iter().find(|(extension, _)| name.ends_with(extension));
+        known.map(|&(extension, format)| Self { path: path.to_owned(), extension, format }).ok_or_else(|| {
+            let extensions = EXTENSIONS.map(|(extension, _)| extension).join(", ");
+            Error::input(format!("cannot tell which format to write to {}", path.display()))
+                .help(format!("end its name in one of {extensions}"))
         })
     }
 
-    /// Writes every file for the generation that `last` holds, and returns warnings about what they lack.
-    pub(super) fn finish(mut self, universe: &Universe, last: &Pattern, elapsed: &BigUint) -> Result<Vec<String>> {
-        let (mut pending, mut warnings) = (Vec::new(), Vec::new());
-        if let Some(film) = &mut self.film {
-            film.recorder.end_with(last);
-        }
-        for (path, format) in &self.files {
-            let mut file = PendingFile::create(path)?;
-            let warning =
-                file.write(|out| packed_if(ends_in(path, ".gz"), out, |out| self.write(*format, last, out)))?;
-            warnings.extend(warning.map(|warning| format!("{}: {warning}", path.display())));
-            pending.push(file);
-        }
-        for Periodic { interval, mut recorder } in self.series {
-            if !elapsed.is_multiple_of(&interval) {
-                recorder.record(universe)?;
+    /// Its own path if that is free, and otherwise one such as `name.partial.rle`.
+    fn free_path(&self) -> PathBuf {
+        let name = self.path.to_string_lossy();
+        let stem = &name[..name.len() - self.extension.len()];
+        let marks = std::iter::once(String::new()).chain((2..).map(|number: u32| number.to_string()));
+        let others = marks.map(|mark| PathBuf::from(format!("{stem}.partial{mark}{}", self.extension)));
+        std::iter::once(self.path.clone())
+            .chain(others)
+            .find(|path| path.symlink_metadata().is_err())
+            .unwrap_or_default()
+    }
+}
+
+pub(super) struct Outputs {
+    files: Vec<Output>,
+    picture: PictureOptions,
+    budget: Budget,
+}
+
+impl Outputs {
+    pub(super) fn check(plan: &Plan, rule: &Rule, budget: Budget) -> Result<Self> {
+        plan.picture.check()?;
+        let files: Vec<_> = plan.outputs.iter().map(|path| Output::new(path)).collect::<Result<_>>()?;
+        for file in &files {
+            if file.format == Format::Plaintext {
+                format::check_plaintext_rule(rule)?;
             }
-            pending.push(recorder.file);
+            if plan.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.path == file.path) {
+                return Err(Error::input(format!(
+                    "{} cannot be both an output and the checkpoint",
+                    file.path.display()
+                )));
+            }
+            // Only a trial: a file left open for the whole run would be left behind if the process were killed.
+            PendingFile::create(&file.path)?;
         }
-        pending.iter_mut().try_for_each(PendingFile::sync)?;
-        pending.into_iter().try_for_each(PendingFile::commit)?;
-        Ok(warnings)
+        Ok(Self { files, picture: plan.picture.clone(), budget })
     }
 
-    fn write(&self, format: Format, last: &Pattern, out: &mut dyn Write) -> io::Result<Option<String>> {
-        let still = || self.picture.framing(self.picture.region(last).as_ref(), Framing::STILL_SIDE);
-        let framing = match (format, &self.film) {
-            (Format::Plaintext, _) => {
-                format::write_plaintext(last, out)?;
-                let lost = *last.rule() != Rule::default() || last.grid() != Grid::PLANE;
-                return Ok(
-                    lost.then(|| "plaintext keeps no rule or grid, so it reads back as Life on the plane".into())
-                );
-            }
-            (Format::Png, _) => render::write_png(last, &still(), out).map(|()| still())?,
-            (Format::Svg, _) => render::write_svg(last, &still(), out).map(|()| still())?,
-            (Format::Gif, Some(film)) => film.recorder.write(out).map(|()| film.recorder.framing())?,
-            _ => return format::write_rle(last, out).map(|()| None),
+    pub(super) fn first(&self, format: Format) -> Option<&Path> {
+        self.files.iter().find(|file| file.format == format).map(|file| &*file.path)
+    }
+
+    /// Writes every file, and returns warnings about what they lack. If the run had a `failure`, or a file has one,
+    /// no existing file is replaced: the others are kept under free names, which the error lists.
+    pub(super) fn write(
+        &self,
+        last: &Pattern,
+        records: &mut Records,
+        mut failure: Option<Error>,
+        control: &Control,
+    ) -> Result<Vec<String>> {
+        let (mut written, mut warnings) = (Vec::new(), Vec::new());
+        for output in &self.files {
+            let write = |mut file: PendingFile| {
+                let warning = file.write(|out| self.write_one(output, last, records, out, control))?;
+                warnings.extend(warning.map(|warning| format!("{}: {warning}", output.path.display())));
+                file.sync().map(|()| written.push((output, file)))
+            };
+            let outcome = PendingFile::create(&output.path).and_then(write);
+            failure = failure.or(outcome.err());
+        }
+        let Some(failure) = failure else {
+            return written.into_iter().try_for_each(|(_, file)| file.commit()).map(|()| warnings);
         };
+        let keep = |(output, file): (&Output, PendingFile)| {
+            let path = output.free_path();
+            file.commit_as(&path).ok().map(|()| path.display().to_string())
+        };
+        let kept: Vec<_> = written.into_iter().filter_map(keep).collect();
+        let note = format!("generation {} is kept in {}", with_commas(last.generation()), kept.join(", "));
+        Err(if kept.is_empty() { failure } else { failure.help(note) })
+    }
+
+    fn write_one(
+        &self,
+        output: &Output,
+        last: &Pattern,
+        records: &mut Records,
+        out: &mut dyn Write,
+        control: &Control,
+    ) -> io::Result<Option<String>> {
+        if !output.extension.ends_with(".gz") {
+            return self.write_format(output.format, last, records, &mut Watched { out, control, bytes: 0 });
+        }
+        let mut packer = BufWriter::new(GzEncoder::new(out, flate2::Compression::default()));
+        let warning =
+            self.write_format(output.format, last, records, &mut Watched { out: &mut packer, control, bytes: 0 })?;
+        packer.into_inner()?.finish().map(|_| warning)
+    }
+
+    fn write_format(
+        &self,
+        format: Format,
+        last: &Pattern,
+        records: &mut Records,
+        out: &mut Watched<'_>,
+    ) -> io::Result<Option<String>> {
+        let still = || self.picture.framing(self.picture.region(last).as_ref(), Medium::STILL);
+        let unreadable = |out: &Watched<'_>| {
+            (out.bytes > format::MAX_BYTES)
+                .then(|| format!("ashlab cannot read it back, as it passes {}", byte_size(format::MAX_BYTES.into())))
+        };
+        match (format, records.film()) {
+            (Format::Rle, _) => format::write_rle(last, self.budget, out).map(|()| unreadable(out)),
+            (Format::Macrocell, _) => format::write_macrocell(last, out).map(|()| unreadable(out)),
+            (Format::Plaintext, _) => {
+                let lost = *last.rule() != Rule::default() || last.grid() != Grid::PLANE;
+                let warning =
+                    lost.then(|| "plaintext keeps no rule or grid, so it reads back as Life on the plane".into());
+                format::write_plaintext(last, self.budget, out).map(|()| warning)
+            }
+            (Format::Png, _) => {
+                render::write_png(last, &still(), out).map(|()| self.missed(last).or(self.reduced(&still())))
+            }
+            (Format::Svg, _) => {
+                render::write_svg(last, &still(), out).map(|()| self.missed(last).or(self.reduced(&still())))
+            }
+            (Format::Gif, Some(film)) => film.write(out).map(|()| self.reduced(&film.framing())),
+            _ => records.write_series(out).map(|()| None),
+        }
+    }
+
+    fn reduced(&self, framing: &Framing) -> Option<String> {
         let reduced =
             self.picture.cell_size.is_some_and(|asked| framing.sample_pixels < asked || framing.view.zoom_out > 0);
-        Ok(reduced.then(|| "cells are smaller than asked, to keep the picture within its size limit".into()))
+        reduced.then(|| "cells are smaller than asked, to keep the picture within its size limit".into())
+    }
+
+    fn missed(&self, last: &Pattern) -> Option<String> {
+        let (view, live) = (self.picture.view.as_ref()?, last.bounds()?);
+        (!view.overlaps(&live)).then(|| {
+            format!("the view misses the pattern, which is at {},{},{},{}", live.x, live.y, live.width, live.height)
+        })
     }
 }
 
-fn film(plan: &Plan) -> Periodic<Film> {
-    // A run that may end early starts with every generation, and thins its frames as it goes.
-    let planned = plan.generations.as_ref().filter(|_| !plan.until_settled);
-    let spread = planned.map_or(BigUint::ZERO, |total| total.div_ceil(&USUAL_FRAMES.into())).max(1u8.into());
-    let (interval, most_frames) = plan.every.clone().map_or((spread, USUAL_FRAMES), |every| (every, MAX_FRAMES));
-    Periodic { interval, recorder: Film::new(plan.picture.clone(), most_frames) }
+/// Counts what is written, and fails once the caller has given up.
+struct Watched<'a> {
+    out: &'a mut dyn Write,
+    control: &'a Control,
+    bytes: u64,
 }
 
-fn packed_if<T>(pack: bool, out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
-    if !pack {
-        return write(out);
+impl Write for Watched<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.control.is_abandoned() {
+            return Err(io::Error::other("interrupted"));
+        }
+        self.out.write(bytes).inspect(|&length| self.bytes += length as u64)
     }
-    let mut packer = io::BufWriter::new(GzEncoder::new(out, flate2::Compression::default()));
-    let result = write(&mut packer)?;
-    packer.into_inner()?.finish().map(|_| result)
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }

@@ -1,55 +1,72 @@
-//! The population of each generation, streamed to a CSV file.
+//! The population of each generation, as CSV. Rows wait in a file with no name, which no crash can leave behind.
 
-use std::collections::VecDeque;
-use std::io::{Seek, SeekFrom, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use num_bigint::BigUint;
 
-use super::cycle::MAX_PERIOD;
-use super::file::PendingFile;
-use crate::error::Result;
+use super::checkpoint::wire::{Decoder, Encoder};
+use super::file;
 use crate::universe::Universe;
 
 pub(super) struct Series {
-    pub(super) file: PendingFile,
+    rows: BufWriter<File>,
     bytes: u64,
-    /// Where the latest rows start, if they may have to be taken back.
-    row_starts: Option<VecDeque<u64>>,
 }
 
 impl Series {
-    pub(super) fn create(path: &Path, universe: &Universe, may_rewind: bool) -> Result<Self> {
-        let mut series = Self { file: PendingFile::create(path)?, bytes: 0, row_starts: None };
-        series.line("generation", "population", &universe.rule().state_names())?;
-        series.row_starts = may_rewind.then(VecDeque::new);
-        Ok(series)
+    /// The rows wait on the disk that holds `path`.
+    pub(super) fn create(path: &Path) -> io::Result<Self> {
+        Ok(Self { rows: BufWriter::new(tempfile::tempfile_in(file::folder_of(path))?), bytes: 0 })
     }
 
-    pub(super) fn record(&mut self, universe: &Universe) -> Result<()> {
-        if let Some(starts) = &mut self.row_starts {
-            starts.push_back(self.bytes);
-            starts.drain(..starts.len().saturating_sub(MAX_PERIOD + 1));
+    pub(super) fn record(&mut self, universe: &Universe) -> io::Result<()> {
+        if self.bytes == 0 {
+            self.line("generation", "population", &universe.rule().state_names())?;
         }
         let counts = universe.state_counts();
         self.line(universe.generation(), counts.iter().sum::<BigUint>(), &counts)
     }
 
     /// A single live state has no column of its own, since it equals the population.
-    fn line(&mut self, first: impl ToString, second: impl ToString, states: &[impl ToString]) -> Result<()> {
+    fn line(&mut self, first: impl ToString, second: impl ToString, states: &[impl ToString]) -> io::Result<()> {
         let mut fields = vec![first.to_string(), second.to_string()];
         fields.extend(states.iter().filter(|_| states.len() > 1).map(ToString::to_string));
         let line = fields.join(",") + "\n";
         self.bytes += line.len() as u64;
-        self.file.write(|out| out.write_all(line.as_bytes()))
+        self.rows.write_all(line.as_bytes())
     }
 
-    pub(super) fn take_back(&mut self, rows: usize) -> Result<()> {
-        let Some(starts) = &mut self.row_starts else { return Ok(()) };
-        self.bytes = starts.drain(starts.len().saturating_sub(rows)..).next().unwrap_or(self.bytes);
-        self.file.write(|out| {
-            out.seek(SeekFrom::Start(self.bytes))?;
-            out.get_ref().as_file().set_len(self.bytes)
-        })
+    /// Forgets the last rows.
+    pub(super) fn take_back(&mut self, rows: usize) -> io::Result<()> {
+        let (mut block, mut line_ends) = ([0; 4096], rows + 1);
+        while line_ends > 0 && self.bytes > 0 {
+            let start = self.bytes.saturating_sub(block.len() as u64);
+            let block = &mut block[..(self.bytes - start) as usize];
+            self.rows.seek(SeekFrom::Start(start))?;
+            self.rows.get_mut().read_exact(block)?;
+            let kept = block.iter().rposition(|&byte| {
+                line_ends -= usize::from(byte == b'\n');
+                line_ends == 0
+            });
+            self.bytes = start + kept.map_or(0, |line_end| line_end as u64 + 1);
+        }
+        self.rows.seek(SeekFrom::Start(self.bytes)).map(drop)
+    }
+
+    pub(super) fn write(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.rows.rewind()?;
+        let copied = io::copy(&mut self.rows.get_mut().take(self.bytes), out);
+        self.rows.seek(SeekFrom::Start(self.bytes)).and(copied).map(drop)
+    }
+
+    pub(super) fn save(&mut self, out: &mut Encoder<'_>) -> io::Result<()> {
+        out.number(self.bytes)?;
+        self.write(out.0)
+    }
+
+    pub(super) fn restore(&mut self, input: &mut Decoder<'_>) -> io::Result<()> {
+        input.bytes_into(&mut self.rows).map(|bytes| self.bytes = bytes)
     }
 }

@@ -6,15 +6,17 @@ mod screen;
 
 use std::io::{self, IsTerminal};
 use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use ashlab_core::{BigUint, Control, Run, with_commas};
+use ashlab_core::{BigUint, Control, Run};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use self::camera::Camera;
 use self::frame::{Frame, STATUS_LINES};
 use self::screen::Screen;
 use crate::Failure;
+use crate::console::briefly;
 
 /// Speeds are two to some power, in generations a second. At this one, each frame is one generation on.
 const FRAME_RATE_LOG: u32 = 5;
@@ -24,8 +26,8 @@ const TOP_SPEED_LOG: u32 = 60;
 /// How long a frame may compute before it is shown as it is, which keeps the keys responsive.
 const FRAME_WORK: Duration = Duration::from_millis(60);
 
-/// How long the last generation stays on the screen.
-const LAST_LOOK: Duration = Duration::from_secs(1);
+/// How long the last generation stays on the screen, unless the run is paused.
+const LAST_LOOK: Duration = Duration::from_secs(3);
 
 /// How often a signal is looked for while waiting for a key.
 const SIGNAL_POLL: Duration = Duration::from_millis(100);
@@ -40,18 +42,19 @@ pub(crate) fn check_terminal() -> Result<(), Failure> {
 
 /// Returns when the run is done, the user quits, or `control` is cancelled.
 pub(crate) fn watch(run: &mut Run, control: &Control) -> Result<(), Failure> {
-    let screen = Screen::enter().map_err(|error| format!("--watch cannot use the terminal: {error}"))?;
-    let mut player = Player { run, control, screen, camera: Camera::new(), speed_log: FIRST_SPEED_LOG, paused: false };
-    // A terminal that is closed fails to draw, and the signal that comes with it still gets the files written.
-    player
-        .play()
-        .or_else(|failure| if failure.is::<io::Error>() && control.is_cancelled() { Ok(()) } else { Err(failure) })
+    let screen = Screen::enter()?;
+    // Reading never returns once the terminal has gone, so it must not hold up the run.
+    let (sender, events) = mpsc::channel();
+    std::thread::Builder::new()
+        .spawn(move || std::iter::from_fn(|| event::read().ok()).try_for_each(|event| sender.send(event)))?;
+    Player { run, control, screen, events, camera: Camera::new(), speed_log: FIRST_SPEED_LOG, paused: false }.play()
 }
 
 struct Player<'a> {
     run: &'a mut Run,
     control: &'a Control,
     screen: Screen,
+    events: Receiver<Event>,
     camera: Camera,
     speed_log: u32,
     paused: bool,
@@ -67,10 +70,14 @@ impl Player<'_> {
             }
             let frame_time = Duration::from_secs(1) / (1 << self.speed_log.min(FRAME_RATE_LOG));
             let due = last_step + if self.run.is_done() { LAST_LOOK } else { frame_time };
-            let mut wait = if self.paused { SIGNAL_POLL } else { due.saturating_duration_since(Instant::now()) };
-            while event::poll(std::mem::take(&mut wait).min(SIGNAL_POLL))? {
+            let wait = if self.paused { SIGNAL_POLL } else { due.saturating_duration_since(Instant::now()) };
+            let first = match self.events.recv_timeout(wait.min(SIGNAL_POLL)) {
+                Err(RecvTimeoutError::Disconnected) => return Err("its keys cannot be read".into()),
+                received => received.ok(),
+            };
+            for event in first.into_iter().chain(self.events.try_iter()).collect::<Vec<_>>() {
                 stale = true;
-                if let Event::Key(key) = event::read()?
+                if let Event::Key(key) = event
                     && key.kind != KeyEventKind::Release
                     && !self.press(key)?
                 {
@@ -139,16 +146,17 @@ impl Player<'_> {
         self.camera.follow(&pattern, size);
         let view = self.camera.view(size);
         let pace = match (self.run.is_done(), self.paused) {
-            (true, _) => "finished".into(),
+            (true, false) => "finished; space keeps it open".into(),
+            (true, true) => "finished".into(),
             (_, true) => "paused".into(),
-            _ => format!("{} gen/s", with_commas(1u64 << self.speed_log)),
+            _ => format!("{} gen/s", briefly(&(1u64 << self.speed_log).into())),
         };
         let scale = if view.zoom_out == 0 {
             String::new()
         } else {
-            format!("  1:{}", with_commas(BigUint::from(1u8) << view.zoom_out))
+            format!("  1:{}", briefly(&(BigUint::from(1u8) << view.zoom_out)))
         };
-        let (generation, population) = (with_commas(universe.generation()), with_commas(universe.population()));
+        let (generation, population) = (briefly(universe.generation()), briefly(&universe.population()));
         let status = format!("generation {generation}  population {population}  {pace}  {}{scale}", universe.rule());
         let mut frame = Frame::new(size[0]);
         frame.picture(&pattern.draw(&view), &view, self.camera.has_large_cells())?;

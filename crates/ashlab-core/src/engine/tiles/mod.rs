@@ -15,13 +15,14 @@ use rustc_hash::FxHashSet;
 use self::ships::{Fleet, LEG_STEPS, Ship};
 use self::store::{ABSENT, Store};
 use super::{Advance, Context, Engine, low_word};
+use crate::control::Control;
 use crate::error::Result;
-use crate::grid::{Cells, Size};
+use crate::grid::{Body, Cells, Size};
 use crate::kernel::tile::{Batch, Changes, HALO, Rows, SIDE};
 use crate::memory::Budget;
 
 /// Visits between two looks at the caller's `Control`.
-const VISITS_PER_CALL: usize = 1 << 18;
+pub(super) const VISITS_PER_CALL: usize = 1 << 18;
 
 /// Visits in a step, below which threads cost more than they give.
 const THREADED_VISITS: usize = 4000;
@@ -53,7 +54,22 @@ pub(super) fn check_room(budget: Budget, filled: Size, planes: usize) -> Result<
     budget.check(store::bytes_for(tiles[0] * tiles[1], planes), || format!("a soup of {filled}"))
 }
 
+/// The memory for about so many tiles with live cells, and the empty ones around them.
+pub(super) fn bytes_for(context: &Context, tiles: f64) -> u128 {
+    store::bytes_for((2.0 * tiles).min(1e30) as u128, context.kernel.planes())
+}
+
+/// What one call of [`Tiles::run`] did.
+pub(super) struct Spell {
+    pub(super) generations: BigUint,
+    pub(super) visits: usize,
+}
+
 impl Tiles {
+    pub(super) fn len(&self) -> usize {
+        self.store.len()
+    }
+
     pub(super) fn new(context: &Context, cells: &Cells) -> Result<Self> {
         let store = Store::new(context.kernel.planes(), cells, context.budget)?;
         Ok(Self {
@@ -67,6 +83,44 @@ impl Tiles {
             awake_in: Vec::new(),
             steps: 0,
         })
+    }
+
+    /// Advances by at least one generation and at most `limit`, stopping after about `most_visits`.
+    pub(super) fn run(
+        &mut self,
+        context: &Context,
+        generation: &BigUint,
+        limit: &BigUint,
+        most_visits: usize,
+    ) -> Result<Spell> {
+        let most = u64::try_from(limit).unwrap_or(u64::MAX);
+        let stride = most.min(HALO as u64);
+        if stride as usize != self.stride {
+            self.wake_all(stride as usize);
+        }
+        let (mut fleet, mut tally, mut outcome) =
+            (Fleet::default(), Tally { steps: 0, visits: 0, most_visits }, Ok(()));
+        while tally.steps < most / stride && tally.visits < most_visits && outcome.is_ok() {
+            if self.visits.is_empty() && fleet.ships.is_empty() {
+                return Ok(Spell { generations: limit - limit % stride, visits: tally.visits });
+            }
+            let (before, leg) = (tally.steps, LEG_STEPS.min(most / stride - tally.steps));
+            // Looking around takes a pass over all tiles, which a few ships among many sleeping tiles do not repay.
+            let worthwhile =
+                leg == LEG_STEPS && before > 0 && self.store.len() < SLEEPERS_PER_VISIT * self.visits.len();
+            if worthwhile || !fleet.ships.is_empty() {
+                let endangered = fleet.regroup(&mut self.store, &self.visits, &context.kernel);
+                self.land(endangered);
+                tally.visits += fleet.ships.len() + self.store.len() / 8;
+            }
+            outcome = self.take_steps(context, low_word(generation), leg, &mut tally);
+            fleet.fly(tally.steps - before);
+        }
+        self.land(fleet.ships);
+        if tally.steps == 0 {
+            outcome?;
+        }
+        Ok(Spell { generations: (tally.steps * stride).into(), visits: tally.visits })
     }
 
     /// Treats every tile as if it had just appeared.
@@ -186,7 +240,7 @@ impl Tiles {
             }
             tally.steps += 1;
             tally.visits += self.visits.len() + 1;
-            if tally.visits >= VISITS_PER_CALL {
+            if tally.visits >= tally.most_visits {
                 break;
             }
         }
@@ -195,10 +249,10 @@ impl Tiles {
 }
 
 /// The work done in one call.
-#[derive(Default)]
 struct Tally {
     steps: u64,
     visits: usize,
+    most_visits: usize,
 }
 
 /// Makes `items` at least `length` long.
@@ -210,34 +264,9 @@ fn grow<T: Clone + Default>(items: &mut Vec<T>, length: usize) {
 }
 
 impl Engine for Tiles {
-    fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint) -> Result<Advance> {
-        let most = u64::try_from(limit).unwrap_or(u64::MAX);
-        let stride = most.min(HALO as u64);
-        if stride as usize != self.stride {
-            self.wake_all(stride as usize);
-        }
-        let (mut fleet, mut tally, mut outcome) = (Fleet::default(), Tally::default(), Ok(()));
-        while tally.steps < most / stride && tally.visits < VISITS_PER_CALL && outcome.is_ok() {
-            if self.visits.is_empty() && fleet.ships.is_empty() {
-                return Ok(Advance { generations: limit - limit % stride, drew: true });
-            }
-            let (before, leg) = (tally.steps, LEG_STEPS.min(most / stride - tally.steps));
-            // Looking around takes a pass over all tiles, which a few ships among many sleeping tiles do not repay.
-            let worthwhile =
-                leg == LEG_STEPS && before > 0 && self.store.len() < SLEEPERS_PER_VISIT * self.visits.len();
-            if worthwhile || !fleet.ships.is_empty() {
-                let endangered = fleet.regroup(&mut self.store, &self.visits, &context.kernel);
-                self.land(endangered);
-                tally.visits += fleet.ships.len() + self.store.len() / 8;
-            }
-            outcome = self.take_steps(context, low_word(generation), leg, &mut tally);
-            fleet.fly(tally.steps - before);
-        }
-        self.land(fleet.ships);
-        if tally.steps == 0 {
-            outcome?;
-        }
-        Ok(Advance { generations: (tally.steps * stride).into(), drew: true })
+    fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint, _: &Control) -> Result<Advance> {
+        let spell = self.run(context, generation, limit, VISITS_PER_CALL)?;
+        Ok(Advance { drew: true, ..Advance::certain(spell.generations) })
     }
 
     fn counts(&self, context: &Context) -> Vec<BigUint> {
@@ -250,7 +279,7 @@ impl Engine for Tiles {
         counts.into_iter().map(BigUint::from).collect()
     }
 
-    fn cells(&self) -> Cells {
-        self.store.to_cells()
+    fn body(&self) -> Body {
+        Body::Rows(self.store.to_cells())
     }
 }

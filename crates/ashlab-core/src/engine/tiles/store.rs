@@ -26,6 +26,7 @@ pub(super) fn bytes_for(tiles: u128, planes: usize) -> u128 {
 
 impl Store {
     pub(super) fn new(planes: usize, cells: &Cells, budget: Budget) -> Result<Self> {
+        budget.check(bytes_for(fewest_tiles(cells).into(), planes), || "the pattern".into())?;
         let mut store = Self {
             planes,
             cells: vec![Rows::default(); planes],
@@ -68,7 +69,7 @@ impl Store {
         const MOST_TILES: usize = (u32::MAX / 9) as usize;
         let tiles = self.places.len().max(self.len() + more);
         let bytes = if tiles < MOST_TILES { bytes_for(tiles as u128, self.planes) } else { u64::MAX.into() };
-        budget.check(bytes, || "the pattern".into())
+        if budget.allows(bytes) { Ok(()) } else { Err(budget.outgrown()) }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -156,6 +157,20 @@ impl Store {
         }
         builder.finish()
     }
+}
+
+/// A bound from below that needs no memory: each row of tiles must hold its fullest row of cells.
+fn fewest_tiles(cells: &Cells) -> u64 {
+    let (mut earlier, mut fullest, mut in_row, mut row) = (0, 0, 0, 0i64);
+    cells.for_each_word(|_, y, word| {
+        if y.div_euclid(SIDE as i64) != row.div_euclid(SIDE as i64) {
+            earlier += std::mem::take(&mut fullest);
+        }
+        let live = word.iter().fold(0, |live, bits| live | bits).count_ones();
+        in_row = u64::from(live) + if std::mem::replace(&mut row, y) == y { in_row } else { 0 };
+        fullest = fullest.max(in_row.div_ceil(SIDE as u64));
+    });
+    earlier + fullest
 }
 
 fn beside([x, y]: [i64; 2], direction: usize) -> [i64; 2] {

@@ -5,21 +5,23 @@
 //! over wherever the table meets anything but short runs.
 
 use crate::error::{Error, Result};
-use crate::format::text;
-use crate::grid::{Cells, CellsBuilder};
+use crate::format::{check_state, text};
+use crate::grid::{Cells, CellsBuilder, Grid, Size};
+use crate::memory::Budget;
 use crate::number::with_commas;
+use crate::pattern::Label;
 use crate::rule::Rule;
 
 /// The most columns or rows in a file.
 pub(super) const MAX_EXTENT: u64 = 1 << 60;
 
 /// The most live cells in one run.
-const MAX_RUN: u64 = 1 << 24;
+pub(super) const MAX_RUN: u64 = 1 << 24;
 
 /// The most live cells in all runs of over 64 together, which stops a small file from filling the memory.
 const MAX_LONG_RUN_CELLS: u64 = 1 << 30;
 
-pub(super) struct Body {
+pub(super) struct Data {
     pub(super) cells: Cells,
     /// The rows that the data reach.
     pub(super) rows: i64,
@@ -27,7 +29,8 @@ pub(super) struct Body {
     pub(super) end: Option<usize>,
 }
 
-pub(super) fn read(text: &[u8], start: usize, rule: &Rule) -> Result<Body> {
+pub(super) fn read(text: &[u8], start: usize, label: &Label, budget: Budget) -> Result<Data> {
+    let rule = &label.rule;
     let mut parser =
         Parser { text, at: start, x: 0, y: 0, long_run_cells: 0, rule, cells: CellsBuilder::new(rule.planes()) };
     let mut end = None;
@@ -37,9 +40,10 @@ pub(super) fn read(text: &[u8], start: usize, rule: &Rule) -> Result<Body> {
         while end.is_none() && parser.at < obstacle_end {
             end = parser.item()?;
         }
+        parser.check_room(label.grid, budget).map_err(|error| error.at(text, parser.at - 1..parser.at))?;
     }
     let rows = parser.y + i64::from(parser.x > 0);
-    Ok(Body { cells: parser.cells.finish(), rows, end })
+    Ok(Data { cells: parser.cells.finish(), rows, end })
 }
 
 struct Parser<'a> {
@@ -100,6 +104,17 @@ fn decode(chunk: &[u8; CHUNK], row: usize) -> Option<([u64; 2], u32)> {
 }
 
 impl Parser<'_> {
+    /// Stops a small file of many rows before it takes much memory. Placing the cells checks the grid exactly.
+    fn check_room(&self, grid: Grid, budget: Budget) -> Result<()> {
+        const UNREMARKABLE_BYTES: u128 = 1 << 20;
+        let bytes = self.cells.bytes();
+        let most_in = |size: Size| u128::from(size.height()) * u128::from(size.width() + 256);
+        if bytes > UNREMARKABLE_BYTES && grid.size().is_some_and(|size| bytes > most_in(size)) {
+            return Err(Error::input(format!("the pattern does not fit its grid, {grid}")));
+        }
+        budget.check(bytes, || "the pattern".into())
+    }
+
     /// Decodes as many whole chunks as hold nothing but runs of up to nine cells and line ends.
     fn short_runs(&mut self) {
         let forbidden = if self.rule.states() > 2 { 0 } else { !0 };
@@ -190,16 +205,7 @@ impl Parser<'_> {
             (self.x, self.y) = (0, self.y + count as i64);
             return Ok(());
         };
-        if state >= self.rule.states() {
-            let (rule, states) = (self.rule, self.rule.states());
-            let error =
-                Error::input(format!("cell state {state} is out of range: the rule {rule} has {states} states"));
-            return Err(if state == 2 {
-                error.help("two species need `rule = p2life` or --rule p2life")
-            } else {
-                error
-            });
-        }
+        check_state(state, self.rule)?;
         if state > 0 {
             self.long_run_cells += if count > 64 { count } else { 0 };
             if self.long_run_cells > MAX_LONG_RUN_CELLS {

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
+use num_bigint::BigInt;
+
 use super::body::MAX_EXTENT;
 use crate::error::{Error, Result, quoted};
 use crate::format::ReadOptions;
 use crate::format::placement::Stated;
 use crate::format::text::{self, Line};
-use crate::grid::{Grid, MAX_COORDINATE};
-use crate::number::parse_count;
+use crate::number::{MAX_BITS, parse_count};
 use crate::pattern::Label;
-use crate::rule::{Rule, split_suffix};
 
 pub(super) struct Header {
     pub(super) label: Label,
@@ -40,13 +40,6 @@ fn split_where(line: Line<'_>, ends: impl Fn(&u8) -> bool) -> (Line<'_>, Line<'_
     split(line, line.bytes.iter().position(ends).unwrap_or(line.bytes.len()))
 }
 
-/// The words of a comment line, without its marker.
-pub(super) fn comment(line: Line<'_>) -> String {
-    let marked =
-        |marker| line.after(marker).filter(|_| line.bytes.get(2).is_none_or(|byte| !byte.is_ascii_lowercase()));
-    text::words(marked("#C").or(marked("#D")).or(line.after("#")).unwrap_or(line).bytes)
-}
-
 pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Header> {
     let mut reader = Reader { text, label: Label::default(), stated: Stated::default(), rule: None };
     let (mut span, mut body_start) = (None, text.len());
@@ -66,31 +59,8 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Header> {
         }
     }
     let Reader { mut label, stated, rule, .. } = reader;
-    let spelling = rule.map(|line| text::words(line.bytes)).filter(|spelling| !spelling.is_empty());
-    let place = |error: Error| error.at(text, rule.map_or(0..0, Line::span));
-    (label.rule, label.grid) = rule_and_grid(spelling.as_deref(), options).map_err(place)?;
+    (label.rule, label.grid) = options.rule_and_grid(text, rule)?;
     Ok(Header { label, stated, span: span.unwrap_or_default(), body_start })
-}
-
-/// Only the parts of the file's rule that `options` do not replace have to make sense.
-fn rule_and_grid(spelling: Option<&str>, options: &ReadOptions) -> Result<(Rule, Grid)> {
-    let (name, suffix) = spelling.map_or(("Life", None), split_suffix);
-    let rule = options.rule.clone().map_or_else(|| name.parse(), Ok).map_err(|error| {
-        match options.rule_folders.iter().map(|folder| folder.join(format!("{name}.rule"))).find(|file| file.is_file())
-        {
-            Some(file) => Error::unsupported(format!(
-                "the rule {} is defined in {}, and ashlab cannot run rule files yet",
-                quoted(name),
-                file.display()
-            )),
-            None => error,
-        }
-    })?;
-    let grid = match (options.grid, suffix) {
-        (None, Some(suffix)) => Grid::from_suffix(suffix)?,
-        (grid, _) => grid.unwrap_or_default(),
-    };
-    Ok((rule, grid))
 }
 
 struct Reader<'a> {
@@ -102,20 +72,16 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn hash_line(&mut self, line: Line<'a>) -> Result<()> {
-        let notes = &mut self.label.notes;
         if let Some(fields) = line.after("#CXRLE") {
             return self.extension(fields);
-        } else if let Some(name) = line.after("#N ").filter(|_| notes.name.is_none()) {
-            notes.name = Some(text::words(name.bytes));
-        } else if let Some(author) = line.after("#O ").filter(|_| notes.author.is_none()) {
-            notes.author = Some(text::words(author.bytes));
-        } else if let Some(rest) = line.after("#R ") {
-            // A capital R is an old position line, unless a rule follows it.
-            if line.bytes[1] == b'r' || rest.bytes.contains(&b'/') {
-                self.rule = Some(rest);
+        }
+        let is_position = |rest: Line<'_>| rest.bytes.iter().all(|byte| b"-+0123456789 \t".contains(byte));
+        match line.after("#R ") {
+            Some(rule) if line.bytes[1] == b'r' || (rule.bytes.contains(&b'/') && !rule.bytes.contains(&b' ')) => {
+                self.rule = Some(rule)
             }
-        } else if line.after("#P ").is_none() {
-            notes.comments.push(comment(line));
+            rest if rest.or(line.after("#P ")).is_some_and(is_position) => {}
+            _ => self.label.notes.add_hash_line(line).map_err(|error| error.at(self.text, line.span()))?,
         }
         Ok(())
     }
@@ -133,25 +99,26 @@ impl<'a> Reader<'a> {
                 let parsed = parse_count(&text::words(generation.bytes));
                 self.label.generation = parsed.map_err(|error| error.at(self.text, generation.span()))?;
                 rest = after;
+            } else if let (field, after) = split_where(rest, u8::is_ascii_whitespace)
+                && field.bytes.contains(&b'=')
+            {
+                // Golly passes over keys that it does not know.
+                rest = after;
             } else {
-                let error = Error::input("#CXRLE takes only Pos=x,y and Gen=n");
+                let error = Error::input("#CXRLE takes keys such as Pos=x,y and Gen=n");
                 return Err(error.at(self.text, rest.span()));
             }
         }
         Ok(())
     }
 
-    fn coordinate(&self, field: Line<'_>) -> Result<i64> {
-        let spelling = text::words(field.bytes);
-        let digits = spelling.strip_prefix(['-', '+']).unwrap_or(&spelling);
-        let error = match spelling.parse::<i64>() {
-            Ok(coordinate) if coordinate.unsigned_abs() <= MAX_COORDINATE as u64 => return Ok(coordinate),
-            _ if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) => {
-                Error::limit("the position is too far out: the limit is 2^60 cells from the origin")
-            }
-            _ => Error::input("the position must be two whole numbers, as in Pos=-10,20"),
-        };
-        Err(error.at(self.text, field.span()))
+    fn coordinate(&self, field: Line<'_>) -> Result<BigInt> {
+        let malformed =
+            || Error::input(format!("the position must be two whole numbers below 2^{MAX_BITS}, as in Pos=-10,20"));
+        let spelling = str::from_utf8(field.bytes).ok().filter(|spelling| spelling.len() as u64 <= MAX_BITS);
+        let coordinate =
+            spelling.and_then(|spelling| spelling.parse::<BigInt>().ok()).filter(|value| value.bits() <= MAX_BITS);
+        coordinate.ok_or_else(|| malformed().at(self.text, field.span()))
     }
 
     /// Reads the header's fields, and returns any data that follow them on the same line.

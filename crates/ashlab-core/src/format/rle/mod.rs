@@ -8,7 +8,7 @@ pub(super) use header::is_header;
 pub(crate) use write::write;
 
 use super::text::{self, Line};
-use super::{ReadOptions, placement};
+use super::{ReadOptions, placement, plaintext};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 
@@ -18,18 +18,25 @@ pub(super) fn is_headerless(text: &[u8], line: Line<'_>) -> bool {
     matches!(text[line.start..].iter().find(|byte| !is_data(byte)), Some(b'$' | b'!'))
         && !text::lines(text, line.start)
             .take_while(|line| !line.bytes.contains(&b'$'))
-            .any(|line| line.bytes.starts_with(b"!"))
+            .any(|line| line.bytes.len() > 1 && line.bytes.starts_with(b"!"))
 }
 
 pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let header::Header { mut label, stated, span, body_start } = header::read(text, options)?;
-    let body::Body { mut cells, rows, end } = body::read(text, body_start, &label.rule)?;
+    let body::Data { cells, rows, end } = body::read(text, body_start, &label, options.budget())?;
     match end {
         Some(end) => {
+            let is_short = rows < stated.size[1];
             // What follows the `!` is commentary, and after it there may be a rule file.
             let lines = text::lines(text, end).take_while(|line| line.after("@RULE").is_none());
-            let comments = lines.filter(|line| !line.bytes.is_empty()).map(header::comment);
-            label.notes.comments.extend(comments);
+            for line in lines.filter(|line| !line.bytes.is_empty()) {
+                if is_short && (is_all_data(line) || plaintext::is_row(line)) {
+                    let cause =
+                        format!("the `!` comes after {rows} of {} rows, and more cells follow it", stated.size[1]);
+                    return Err(Error::input(cause).at(text, end - 1..end));
+                }
+                label.notes.add_hash_line(line).map_err(|error| error.at(text, line.span()))?;
+            }
         }
         None if rows < stated.size[1] => {
             let cause = format!("the file is cut short: it ends without `!` after {rows} of {} rows", stated.size[1]);
@@ -38,6 +45,11 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
         }
         None => {}
     }
-    placement::place(&mut cells, stated, label.grid, options).map_err(|error| error.at(text, span))?;
-    Ok(Pattern { cells, label })
+    let body = placement::place(cells, stated, &label, options).map_err(|error| error.at(text, span))?;
+    Ok(Pattern { body, label })
+}
+
+fn is_all_data(line: Line<'_>) -> bool {
+    line.bytes.iter().any(|byte| b"oAB".contains(byte))
+        && line.bytes.iter().all(|byte| b"bo.AB$!0123456789".contains(byte))
 }

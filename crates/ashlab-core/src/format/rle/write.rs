@@ -2,20 +2,31 @@
 
 use std::io::{self, Write};
 
-use crate::grid::Rect;
-use crate::pattern::{Label, Notes, Pattern};
+use super::body::MAX_RUN;
+use crate::format::{MAX_BYTES, too_large_for};
+use crate::grid::{Body, LEAF_SIDE, Leaf, Quadtree, Rect, leaf_row};
+use crate::memory::Budget;
+use crate::pattern::{Label, Pattern};
 
 const LINE_LENGTH: usize = 70;
 
-pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
-    let Label { rule, grid, generation, notes: Notes { name, author, comments } } = &pattern.label;
-    let rect = pattern.cells.bounds().unwrap_or(Rect::centred(0, 0));
+/// Judges from the tree alone, counting a few bytes for each run and a long gap before each row of a leaf.
+fn would_fit(tree: &Quadtree) -> bool {
+    let runs = |leaf: &[Leaf]| {
+        (0..LEAF_SIDE).flat_map(|y| leaf_row(leaf, y)).map(|row| (row & !(row << 1)).count_ones() as u16).sum()
+    };
+    tree.total(runs) * 3u8 + tree.occupied_rows() * 8u8 <= MAX_BYTES.into()
+}
+
+pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
+    let Label { rule, grid, generation, notes } = &pattern.label;
+    let fits = !matches!(&pattern.body, Body::Tree(tree) if !would_fit(tree));
+    let cells = fits.then(|| pattern.body.shape(budget).ok()).flatten().ok_or_else(|| too_large_for("RLE", ".mc"))?;
+    let rect = cells.bounds().unwrap_or(Rect::centred(0, 0));
+    let corner = pattern.bounds().unwrap_or(rect.into());
     // Golly reads this line only if it is the first.
-    writeln!(out, "#CXRLE Pos={},{} Gen={generation}", rect.left, rect.top)?;
-    let named = [('N', name), ('O', author)].into_iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
-    for (key, value) in named.chain(comments.iter().map(|comment| ('C', comment))) {
-        writeln!(out, "{}", format!("#{key} {value}").trim_end())?;
-    }
+    writeln!(out, "#CXRLE Pos={},{} Gen={generation}", corner.x, corner.y)?;
+    notes.write_hash_lines(out)?;
     writeln!(out, "x = {}, y = {}, rule = {rule}{}", rect.width(), rect.height(), grid.suffix())?;
 
     let letter = |state: u8| match (rule.states(), state) {
@@ -26,7 +37,7 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
     };
     let mut lines = Lines { out, pending: Vec::new(), column: 0, written: Ok(()) };
     let (mut next_x, mut row) = (rect.left, rect.top);
-    pattern.cells.for_each_run(|x, y, length, state| {
+    cells.for_each_run(|x, y, length, state| {
         if y > row {
             lines.item((y - row) as u64, b'$');
             (next_x, row) = (rect.left, y);
@@ -34,7 +45,9 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
         if x > next_x {
             lines.item((x - next_x) as u64, letter(0));
         }
-        lines.item(length, letter(state));
+        for done in (0..length).step_by(MAX_RUN as usize) {
+            lines.item(MAX_RUN.min(length - done), letter(state));
+        }
         next_x = x + length as i64;
     });
     lines.item(1, b'!');

@@ -1,10 +1,12 @@
-//! The arguments of `ashlab run`. Values stay text until the library reads them, so its messages are the only ones.
+//! The arguments of `ashlab run`. Values stay text until they are read, so that a bad one is bad input, not wrong usage.
 
+use std::fmt::Display;
 use std::io;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
 
-use ashlab_core::{Pattern, Plan, ReadOptions, Rule, Settings, Soup, parse_count, random_seed};
+use ashlab_core::{Checkpoint, Pattern, Plan, ReadOptions, Settings, Soup, parse_bytes, parse_count, random_seed};
 
 use crate::Failure;
 
@@ -16,6 +18,8 @@ const EXAMPLES: &str = "Examples:
   ashlab run gosper-gun -g 120 -o gun.gif -o population.csv
   ashlab run --soup --grid torus:512x512 --rule p2life --seed 1 -g 1000 --json
   ashlab run --soup --grid box:100x100 --until settled
+  ashlab run gosper-gun -g 1e18 -o far.mc
+  ashlab run --soup 4096x4096 -g 1e6 --checkpoint soup.checkpoint
   ashlab run acorn --watch";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -28,7 +32,7 @@ enum Until {
 #[command(after_help = EXAMPLES, override_usage = "ashlab run [OPTIONS] <SOURCE | --soup [WxH]>")]
 #[command(group = clap::ArgGroup::new("start").required(true).args(["source", "soup"]))]
 pub(crate) struct Args {
-    /// An RLE or .cells file (gzipped or not), - for standard input, or a name from `ashlab patterns`
+    /// An RLE, .cells or macrocell file (gzipped or not), - for standard input, or a name from `ashlab patterns`
     source: Option<PathBuf>,
     /// Generations to run: 1000, 1,000, 1e12 or 2^40 [default: 100; 1e6 with --until; no limit with --watch]
     #[arg(short, long, value_name = "N", allow_negative_numbers = true)]
@@ -42,7 +46,7 @@ pub(crate) struct Args {
     soup: Option<Option<String>>,
     /// The soup's share of live cells, from 0 to 1 [default: 0.5]
     #[arg(long, value_name = "D", conflicts_with = "source", allow_negative_numbers = true, help_heading = "Start")]
-    density: Option<f64>,
+    density: Option<String>,
     /// B3/S23, 23/3, HighLife, p2life..., with or without a suffix such as :T64,64 [default: the file's, or Life]
     #[arg(short, long, value_name = "R", help_heading = "Start")]
     rule: Option<String>,
@@ -54,12 +58,12 @@ pub(crate) struct Args {
     center: bool,
     /// Fix every random choice [default: drawn, and reported]
     #[arg(long, value_name = "N", help_heading = "Start")]
-    seed: Option<u64>,
+    seed: Option<String>,
     /// A folder of Golly .rule files; a rule found there is named as one that cannot run yet
     #[arg(long, value_name = "DIR", help_heading = "Start")]
     rules: Vec<PathBuf>,
 
-    /// Write .rle, .cells, .png, .svg, .gif or .csv (populations); - prints RLE; may be repeated
+    /// Write .rle, .mc, .cells, .png, .svg, .gif or .csv (populations); - prints RLE; may be repeated
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Vec<PathBuf>,
     /// Print one JSON object in place of the summary
@@ -69,27 +73,36 @@ pub(crate) struct Args {
     #[arg(long, help_heading = "Output")]
     pub(super) watch: bool,
     /// Generations between CSV rows and GIF frames [default: 1; a GIF spreads 200 frames over a longer run]
-    #[arg(long, value_name = "N", help_heading = "Output")]
+    #[arg(long, value_name = "N", requires = "output", help_heading = "Output")]
     every: Option<String>,
     /// The cells that pictures show: the top-left one, then width and height [default: all]
-    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, help_heading = "Output")]
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, requires = "output", help_heading = "Output")]
     view: Option<String>,
     /// The most pixels in a picture [default: 1200x1200; 640x640 for a GIF]
-    #[arg(long, value_name = "WxH", help_heading = "Output")]
+    #[arg(long, value_name = "WxH", requires = "output", help_heading = "Output")]
     image_size: Option<String>,
     /// Pixels along the side of a cell in a picture
-    #[arg(long, value_name = "N", conflicts_with = "image_size", help_heading = "Output")]
-    cell_size: Option<u32>,
+    #[arg(long, value_name = "N", conflicts_with = "image_size", requires = "output", help_heading = "Output")]
+    cell_size: Option<String>,
+    /// Save the run to FILE as it goes; the same command then resumes from there
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    checkpoint: Option<PathBuf>,
+    /// Seconds between checkpoints [default: 2, or more if saving is slow]
+    #[arg(long, value_name = "SECONDS", requires = "checkpoint", help_heading = "Output")]
+    checkpoint_every: Option<String>,
     /// Say which engine runs, and why
     #[arg(short, long, help_heading = "Output")]
     pub(super) verbose: bool,
 
-    /// auto, dense (bounded grids) or tiles (the plane)
+    /// auto, dense (bounded grids), tiles or hashlife (the plane)
     #[arg(long, value_name = "E", default_value = "auto", help_heading = "Speed")]
     engine: String,
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Speed")]
-    threads: Option<NonZeroUsize>,
+    threads: Option<String>,
+    /// The most memory for cells and HashLife's tables, as in 512M or 2G [default: half of what there is]
+    #[arg(long, value_name = "SIZE", help_heading = "Speed")]
+    memory: Option<String>,
     /// auto, scalar, sse2, sse4, avx2, avx512 or neon
     #[arg(long, value_name = "LEVEL", default_value = "auto", help_heading = "Speed")]
     simd: String,
@@ -100,19 +113,27 @@ fn is_standard_stream(path: &Path) -> bool {
 }
 
 /// Reads an option's value, if it was given, and names the option in any error.
-fn read<T>(
+fn read<T, E: Display>(
     option: &str,
-    value: Option<&str>,
-    parse: impl Fn(&str) -> ashlab_core::Result<T>,
+    value: &Option<String>,
+    parse: impl Fn(&str) -> Result<T, E>,
 ) -> Result<Option<T>, Failure> {
-    value.map(parse).transpose().map_err(|error| format!("{option}: {error}").into())
+    value.as_deref().map(parse).transpose().map_err(|error| format!("{option}: {error}").into())
+}
+
+/// A parser whose only message says what was expected.
+fn expecting<T: FromStr>(what: &str) -> impl Fn(&str) -> Result<T, String> {
+    move |text| text.trim().parse().map_err(|_| format!("{text:?} is not {what}"))
 }
 
 impl Args {
-    pub(super) fn settings(&self) -> Result<Settings, Failure> {
+    pub(super) fn settings(&self, plan: &Plan) -> Result<Settings, Failure> {
         let mut settings = Settings::default();
-        settings.seed = self.seed.unwrap_or_else(random_seed);
-        settings.threads = self.threads;
+        let saved = plan.checkpoint.as_ref().map(Checkpoint::saved_seed).transpose()?.flatten();
+        let given = read("--seed", &self.seed, expecting("a whole number from 0 to 2^64 - 1"))?;
+        settings.seed = given.or(saved).unwrap_or_else(random_seed);
+        settings.threads = read("--threads", &self.threads, expecting("a whole number of 1 or more"))?;
+        settings.memory = read("--memory", &self.memory, parse_bytes)?;
         settings.engine = self.engine.parse()?;
         settings.simd = self.simd.parse()?;
         Ok(settings)
@@ -122,32 +143,49 @@ impl Args {
         let mut plan = Plan::default();
         plan.until_settled = self.until.is_some();
         let usual = if plan.until_settled { USUAL_SETTLING_CAP } else { USUAL_GENERATIONS };
-        let given = read("-g", self.generations.as_deref(), parse_count)?;
+        let given = read("-g", &self.generations, parse_count)?;
         plan.generations = given.or_else(|| (!self.watch).then(|| usual.into()));
         plan.outputs = self.output.iter().filter(|path| !is_standard_stream(path)).cloned().collect();
-        plan.every = read("--every", self.every.as_deref(), parse_count)?;
-        plan.picture.view = read("--view", self.view.as_deref(), str::parse)?;
-        plan.picture.size = read("--image-size", self.image_size.as_deref(), str::parse)?;
-        plan.picture.cell_size = self.cell_size;
+        plan.every = read("--every", &self.every, parse_count)?;
+        plan.picture.view = read("--view", &self.view, str::parse)?;
+        plan.picture.size = read("--image-size", &self.image_size, str::parse)?;
+        plan.picture.cell_size = read("--cell-size", &self.cell_size, expecting("a number of pixels"))?;
+        let seconds = |text: &str| {
+            let interval = text
+                .trim()
+                .trim_end_matches('s')
+                .parse()
+                .ok()
+                .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            interval.ok_or_else(|| format!("{text:?} is not a number of seconds"))
+        };
+        plan.checkpoint = self.checkpoint.as_ref().map(Checkpoint::new);
+        if let Some(checkpoint) = &mut plan.checkpoint {
+            checkpoint.interval = read("--checkpoint-every", &self.checkpoint_every, seconds)?;
+        }
         Ok(plan)
     }
 
     pub(super) fn start(&self, settings: &Settings) -> Result<Pattern, Failure> {
         let mut options = ReadOptions::default();
-        options.grid = read("--grid", self.grid.as_deref(), str::parse)?;
-        if let Some((rule, suffix)) = read("--rule", self.rule.as_deref(), Rule::parse_with_grid)? {
-            options.rule = Some(rule);
-            options.grid = options.grid.or(suffix);
-        }
+        options.grid = read("--grid", &self.grid, str::parse)?;
         options.center = self.center;
+        options.memory = settings.memory;
         options.rule_folders.clone_from(&self.rules);
+        if let Some(missing) = self.rules.iter().find(|folder| !folder.is_dir()) {
+            return Err(format!("--rules: {} is not a folder", missing.display()).into());
+        }
+        if let Some(rule) = &self.rule {
+            options.set_rule(rule).map_err(|error| format!("--rule: {error}"))?;
+        }
         Ok(match &self.source {
             Some(path) if is_standard_stream(path) => Pattern::read(io::stdin().lock(), "standard input", &options)?,
             Some(path) => Pattern::load(path, &options)?,
             None => {
                 let mut soup = Soup::default();
-                soup.size = read("--soup", self.soup.as_ref().and_then(Option::as_deref), str::parse)?;
-                soup.density = self.density.unwrap_or(soup.density);
+                soup.size = read("--soup", &self.soup.clone().flatten(), str::parse)?;
+                soup.density =
+                    read("--density", &self.density, expecting("a number between 0 and 1"))?.unwrap_or(soup.density);
                 soup.pattern(options.rule.unwrap_or_default(), options.grid.unwrap_or_default(), settings)?
             }
         })

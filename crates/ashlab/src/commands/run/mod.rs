@@ -4,15 +4,16 @@ mod args;
 mod summary;
 
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
 use std::time::Instant;
 
 pub(crate) use args::Args;
-use ashlab_core::{Control, Plan, Run, Universe};
+use ashlab_core::{Control, Run, with_commas};
 use clap::error::ErrorKind;
 
 use self::summary::Summary;
-use crate::console::{self, Interruption, Progress};
+use crate::console::{self, Progress};
+use crate::signals::Interruption;
 use crate::{Failure, watch};
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
@@ -22,28 +23,30 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     if args.watch {
         watch::check_terminal()?;
     }
-    let (settings, plan) = (args.settings()?, args.plan()?);
-    let universe = Universe::new(args.start(&settings)?, &settings)?;
-    if args.verbose {
-        let (engine, simd, reason) = (universe.engine(), universe.simd(), universe.engine_reason());
-        console::tell(&format!("engine: {engine} with {simd} kernels, because {reason}"));
-    }
-
-    let control = Control::default();
+    let plan = args.plan()?;
+    let settings = args.settings(&plan)?;
+    let pattern = args.start(&settings)?;
+    let start = pattern.generation().clone();
+    let progress = Arc::new(Progress::new(start.clone(), plan.generations.clone().filter(|_| !args.watch)));
+    let control = control(&progress, args.verbose && !args.watch);
     let interruption = Interruption::catch(&control)?;
-    let cancelled = control.cancel_flag();
-    let mut run = Run::new(universe, &plan)?;
-    let (start, started) = (run.universe().generation().clone(), Instant::now());
-    if args.watch {
-        watch::watch(&mut run, &control)?;
-    } else {
-        advance_with_progress(&mut run, &plan, control)?;
-    }
-    let interrupted = !run.is_done() && cancelled.load(Ordering::Relaxed);
+    let mut run = Run::new(pattern, &settings, &plan)?;
+    announce(&run, *run.universe().generation() != start, args.verbose);
 
+    let started = Instant::now();
+    let outcome =
+        if args.watch { watch::watch(&mut run, &control) } else { run.advance(None, &control).map_err(Failure::from) };
+    progress.clear();
+    match outcome.map_err(|failure| failure.downcast::<ashlab_core::Error>()) {
+        Ok(()) => {}
+        Err(Ok(error)) => return Err(run.salvage(*error, &control).into()),
+        Err(Err(from_terminal)) => console::tell(&format!("warning: the terminal failed: {from_terminal}")),
+    }
+    let interrupted = !run.is_done() && control.is_cancelled();
     let universe = run.universe();
     let (counts, engine, seconds) = (universe.state_counts(), universe.engine(), started.elapsed().as_secs_f64());
-    let report = run.finish()?;
+    let report =
+        if plan.outputs.is_empty() { run.finish(&control) } else { console::while_writing(|| run.finish(&control)) }?;
     for warning in &report.warnings {
         console::tell(&format!("warning: {warning}"));
     }
@@ -58,11 +61,19 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     Ok(if interrupted { interruption.status().into() } else { ExitCode::SUCCESS })
 }
 
-/// Dropping `control` on return takes the bar off the screen.
-fn advance_with_progress(run: &mut Run, plan: &Plan, mut control: Control) -> Result<(), Failure> {
-    let start = run.universe().generation().clone();
-    if let Some(progress) = plan.generations.clone().and_then(|total| Progress::on_terminal(start, total)) {
-        control = control.on_progress(move |generation| progress.show(generation));
+fn control(progress: &Arc<Progress>, verbose: bool) -> Control {
+    let (for_generations, for_notes) = (Arc::clone(progress), Arc::clone(progress));
+    let control = Control::default().on_progress(move |generation| for_generations.show(generation));
+    if verbose { control.on_note(move |note| for_notes.tell(note)) } else { control }
+}
+
+fn announce(run: &Run, is_resumed: bool, verbose: bool) {
+    let universe = run.universe();
+    if is_resumed {
+        console::tell(&format!("resuming from the checkpoint at generation {}", with_commas(universe.generation())));
     }
-    Ok(run.advance(None, &control)?)
+    if verbose {
+        let (engine, simd, reason) = (universe.engine(), universe.simd(), universe.engine_reason());
+        console::tell(&format!("engine: {engine} with {simd} kernels, because {reason}"));
+    }
 }

@@ -1,0 +1,260 @@
+//! HashLife (Gosper, 1984): the engine for regular patterns and far futures.
+//!
+//! The plane is a quadtree in which equal squares are one node. Nothing travels faster than a cell a generation, so a
+//! square of side 2^k fixes its own middle half for the next 2^(k-2) generations. That future is found from the futures
+//! of thirteen squares of half the side, and is remembered with the node. A square that recurs, at any place or time,
+//! is never computed again; so where a pattern repeats itself, twice the generations cost one more level of the tree.
+//!
+//! A run is a series of steps, each a power of two long: the binary digits of the distance, lowest first. Steps are
+//! capped, and the cap doubles while they stay quick, so there is always a recent whole generation to stop at.
+
+mod collect;
+mod exchange;
+mod future;
+mod index;
+mod store;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use num_bigint::BigUint;
+use rayon::prelude::*;
+
+use self::collect::Keep;
+use self::future::{Halt, Walk, Worker, innermost};
+use self::index::Full;
+use self::store::Store;
+use super::{Advance, Context, Engine};
+use crate::control::Control;
+use crate::error::{Error, Result};
+use crate::grid::{Body, LEAF_LEVEL, MAX_LEVEL, Quadtree};
+
+/// The first cap on a step, as a power of two.
+const FIRST_CAP: usize = 5;
+
+/// Nodes in a step of about a third of a second.
+const QUICK_STEP_NODES: u64 = 1 << 20;
+
+/// Nodes in a step, below which threads cost more than they give.
+const THREADED_NODES: usize = 4000;
+
+#[derive(Clone, Copy)]
+struct Square {
+    level: usize,
+    index: u32,
+}
+
+pub(super) struct HashLife {
+    store: Store,
+    root: Square,
+    /// The futures in the store are for steps of two to this power.
+    step_log: usize,
+    cap_log: usize,
+    workers: Vec<Worker>,
+}
+
+impl HashLife {
+    pub(super) fn new(context: &Context, tree: &Quadtree) -> Result<Self> {
+        let mut store = Store::new(context.kernel.planes(), context.budget);
+        let root = store.import(tree).map_err(|Full| context.budget.outgrown())?;
+        Ok(Self { store, root, step_log: 0, cap_log: FIRST_CAP, workers: vec![Worker::default()] })
+    }
+
+    pub(super) fn tree(&self) -> Quadtree {
+        self.store.export(self.root)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.store.bytes()
+    }
+
+    /// The nodes computed so far by the busiest thread, which measures the time taken.
+    pub(super) fn work(&self) -> u64 {
+        self.workers[0].nodes
+    }
+
+    /// The length of the next step, as a power of two.
+    pub(super) fn next_step_log(&self, limit: &BigUint) -> usize {
+        self.cap_log.min(limit.trailing_zeros().unwrap_or(0) as usize)
+    }
+
+    /// Takes one step of at most `limit`, and returns its length. That is 0 if it was cancelled, or needed more
+    /// than `patience` work.
+    pub(super) fn step(
+        &mut self,
+        context: &Context,
+        limit: &BigUint,
+        patience: u64,
+        control: &Control,
+    ) -> Result<BigUint> {
+        let tired_at = self.work().saturating_add(patience);
+        let mut emptied = false;
+        loop {
+            let step_log = self.next_step_log(limit);
+            let (before, squares_before) = (self.workers[0].clone(), self.store.len());
+            match self.try_step(context, step_log, tired_at, control)? {
+                Ok(()) => {
+                    self.adjust_cap(&before, self.store.len() - squares_before);
+                    return Ok(BigUint::from(1u8) << step_log);
+                }
+                Err(Halt::Tired | Halt::Told) => return Ok(BigUint::ZERO),
+                Err(Halt::Full(_)) if emptied && step_log == 0 => return Err(context.budget.outgrown()),
+                Err(Halt::Full(_)) => {
+                    // A step that filled most of the store by itself is too long.
+                    let is_too_long = emptied || self.store.len() - squares_before > self.store.len() / 2;
+                    if is_too_long {
+                        self.cap_log = step_log.saturating_sub(1);
+                    }
+                    emptied = self.collect(is_too_long && step_log == 0).map_err(|Full| context.budget.outgrown())?;
+                }
+            }
+        }
+    }
+
+    /// Returns whether nothing but the pattern was kept.
+    fn collect(&mut self, thorough: bool) -> std::result::Result<bool, Full> {
+        self.workers.iter_mut().for_each(|worker| worker.spare.clear());
+        self.store.collect(&mut self.root, Keep::RecentWork)?;
+        let thorough = thorough || !self.store.budget.allows(2 * self.store.bytes() as u128);
+        if thorough {
+            self.store.collect(&mut self.root, Keep::Nothing)?;
+        }
+        Ok(thorough)
+    }
+
+    fn adjust_cap(&mut self, before: &Worker, new_squares: usize) {
+        const BYTES_PER_SQUARE: u128 = 32;
+        let (nodes, slowed) =
+            (self.workers[0].nodes - before.nodes, self.workers[0].slowed_nodes - before.slowed_nodes);
+        // Slowed nodes are the price of a short step. While they are a fair share, a longer one is cheaper.
+        let is_wasteful = 8 * slowed > nodes;
+        let has_room = self.store.budget.allows(6 * BYTES_PER_SQUARE * new_squares as u128);
+        if (nodes < QUICK_STEP_NODES || is_wasteful) && has_room {
+            self.cap_log = self.cap_log.max(self.step_log + 1);
+        } else if nodes > 8 * QUICK_STEP_NODES && 64 * slowed < nodes {
+            self.cap_log = self.step_log.saturating_sub(1);
+        }
+    }
+
+    /// Replaces the root with its future, growing the store as needed within the budget.
+    fn try_step(
+        &mut self,
+        context: &Context,
+        step_log: usize,
+        tired_at: u64,
+        control: &Control,
+    ) -> Result<Outcome<()>> {
+        if step_log != self.step_log {
+            self.store.forget_futures(step_log.min(self.step_log) + 3);
+            self.step_log = step_log;
+        }
+        // The pattern must lie in the middle quarter, so that it cannot outgrow the middle half.
+        let level = (self.root.level + 2).max(step_log + 3);
+        if level > MAX_LEVEL {
+            return Err(Error::limit(format!(
+                "the pattern has spread over 2^{} cells, which is the limit",
+                MAX_LEVEL - 2
+            )));
+        }
+        if let Some(full) = (self.store.levels.len()..=level).find(|&level| self.store.reserve(level, 0).is_err()) {
+            return Ok(Err(Halt::Full(full as u32)));
+        }
+        let started_at = self.work();
+        loop {
+            match self.walk(context, level, started_at, tired_at, control) {
+                Ok(root) => {
+                    self.root = root;
+                    return Ok(Ok(()));
+                }
+                Err(Halt::Full(level)) if self.store.reserve(level as usize, 0).is_ok() => {}
+                Err(Halt::Tired) if self.work() < tired_at => {}
+                Err(halt) => return Ok(Err(halt)),
+            }
+        }
+    }
+
+    /// One attempt at a step. Alone, it tires early, so that a long step can start again on all threads.
+    fn walk(
+        &mut self,
+        context: &Context,
+        level: usize,
+        started_at: u64,
+        tired_at: u64,
+        control: &Control,
+    ) -> Outcome<Square> {
+        let done = (self.work() - started_at) as usize;
+        let pool = context.workers.pool_for(done, THREADED_NODES);
+        let threads = pool.map_or(1, rayon::ThreadPool::current_num_threads);
+        self.workers.resize_with(threads.max(self.workers.len()), Worker::default);
+        let (store, kernel, step_log, root, halted) =
+            (&self.store, &context.kernel, self.step_log, self.root, &AtomicBool::new(false));
+        let early = context.workers.threshold(THREADED_NODES).saturating_sub(done);
+        let tired_at = if early > 0 { tired_at.min(self.work() + early as u64) } else { tired_at };
+        macro_rules! walk {
+            ($shared:literal, $number:expr, $place:expr) => {{
+                let mut worker = std::mem::take($place);
+                worker.prepare(store.levels.len());
+                let (tired_at, backwards) = (if $number == 0 { tired_at } else { u64::MAX }, $number % 2 == 1);
+                let mut walk =
+                    Walk::<$shared> { store, kernel, step_log, worker, tired_at, control, halted, backwards };
+                let outcome = next_root(&mut walk, root, level);
+                halted.store(true, Relaxed);
+                *$place = walk.worker;
+                outcome
+            }};
+        }
+        let Some(pool) = pool else { return walk!(false, 0, &mut self.workers[0]) };
+        let workers = self.workers.par_iter_mut().with_max_len(1).enumerate();
+        let outcomes: Vec<_> =
+            pool.install(|| workers.map(|(number, place)| walk!(true, number, &mut *place)).collect());
+        let rank = |outcome: &Outcome<Square>| match outcome {
+            Ok(_) => 0,
+            Err(Halt::Told) => 2,
+            Err(_) => 1,
+        };
+        outcomes.into_iter().min_by_key(rank).unwrap_or(Err(Halt::Told))
+    }
+}
+
+type Outcome<T> = std::result::Result<T, Halt>;
+
+/// Surrounds `root` with empty space up to `level`, finds its future, and trims the empty space from that.
+fn next_root<const SHARED: bool>(walk: &mut Walk<'_, SHARED>, mut root: Square, level: usize) -> Outcome<Square> {
+    let store = walk.store;
+    while root.level < level {
+        let [nw, ne, sw, se] = store.quarters(root.level, root.index);
+        let quarters = walk.add_nodes(root.level, [[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]])?;
+        root = Square { level: root.level + 1, index: walk.add_nodes(root.level + 1, [quarters])?[0] };
+    }
+    root = Square { level: level - 1, index: walk.futures(level, [root.index])?[0] };
+    while root.level > LEAF_LEVEL + 1 {
+        let quarters = store.quarters(root.level, root.index);
+        let occupied = |nodes: &[u32]| nodes.iter().filter(|&&node| node != 0).count();
+        let inner = innermost(store, root.level - 1, quarters);
+        if occupied(quarters.map(|quarter| store.quarters(root.level - 1, quarter)).as_flattened()) > occupied(&inner) {
+            break;
+        }
+        root = Square { level: root.level - 1, index: walk.add_nodes(root.level - 1, [inner])?[0] };
+    }
+    Ok(root)
+}
+
+impl Engine for HashLife {
+    fn advance(&mut self, context: &Context, _: &BigUint, limit: &BigUint, control: &Control) -> Result<Advance> {
+        self.step(context, limit, u64::MAX, control).map(Advance::certain)
+    }
+
+    fn counts(&self, context: &Context) -> Vec<BigUint> {
+        self.tree().counts(context.kernel.states())
+    }
+
+    fn body(&self) -> Body {
+        Body::Tree(self.tree())
+    }
+
+    fn release_scratch(&mut self) {
+        self.workers.iter_mut().for_each(|worker| worker.spare.clear());
+        // A table that the system refuses here is asked for again by the next step.
+        let _ = self.store.collect(&mut self.root, Keep::Nothing);
+    }
+}

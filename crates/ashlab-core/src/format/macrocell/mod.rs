@@ -1,0 +1,12 @@
+//! Golly's macrocell format: a quadtree with one node a line, quarters first. It is never expanded.
+
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub(crate) use write::write;
+
+pub(super) const SIGNATURE: &str = "[M2]";
+
+/// The level of a two-state file's smallest squares, which it draws as pictures.
+const PICTURE_LEVEL: usize = 3;

@@ -1,0 +1,96 @@
+//! Writing macrocell files.
+
+use std::io::{self, Write};
+
+use rustc_hash::FxHashMap;
+
+use super::{PICTURE_LEVEL, SIGNATURE};
+use crate::grid::{LEAF_LEVEL, Leaf, Quadtree, Quarters};
+use crate::pattern::{Label, Pattern};
+
+pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
+    let Label { rule, grid, generation, notes } = &pattern.label;
+    writeln!(out, "{SIGNATURE} (ashlab {})\n#R {rule}{}\n#G {generation}", env!("CARGO_PKG_VERSION"), grid.suffix())?;
+    notes.write_hash_lines(out)?;
+    let tree = pattern.body.tree(rule.planes());
+    let mut writer =
+        Writer { out, tree: &tree, as_pictures: rule.states() == 2, lines: 0, numbers: FxHashMap::default() };
+    writer.square(tree.level(), tree.root()).map(drop)
+}
+
+/// What makes a square the same as one already written.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    InTree(usize, u32),
+    Picture([u8; 8]),
+    InLeaf(usize, Quarters),
+}
+
+/// Each square is written straight after its quarters, as Golly does. A file cut short is then seldom a whole tree.
+struct Writer<'a> {
+    out: &'a mut dyn Write,
+    tree: &'a Quadtree,
+    as_pictures: bool,
+    lines: u32,
+    numbers: FxHashMap<Key, u32>,
+}
+
+impl Writer<'_> {
+    /// Writes a square of the tree unless that has been done, and returns its number.
+    fn square(&mut self, level: usize, index: u32) -> io::Result<u32> {
+        if index == 0 {
+            return Ok(0);
+        } else if let Some(&number) = self.numbers.get(&Key::InTree(level, index)) {
+            return Ok(number);
+        }
+        let mut quarters = [0; 4];
+        for (place, quarter) in quarters.iter_mut().enumerate() {
+            *quarter = match level {
+                LEAF_LEVEL => self.part(self.tree.leaf(index), level - 1, corner_of(place, level, [0, 0]))?,
+                _ => self.square(level - 1, self.tree.nodes(level)[index as usize][place])?,
+            };
+        }
+        self.line(Key::InTree(level, index), || node_line(level, quarters))
+    }
+
+    /// The same for a square inside a leaf. At level 0, the number is the cell's state.
+    fn part(&mut self, leaf: &[Leaf], level: usize, [x, y]: [usize; 2]) -> io::Result<u32> {
+        if level == 0 {
+            return Ok(leaf.iter().rev().fold(0, |state, plane| 2 * state + u32::from(plane[y] >> x & 1)));
+        }
+        if self.as_pictures && level == PICTURE_LEVEL {
+            let rows: [u8; 8] = std::array::from_fn(|row| (leaf[0][y + row] >> x) as u8);
+            return if rows == [0; 8] { Ok(0) } else { self.line(Key::Picture(rows), || picture_line(rows)) };
+        }
+        let mut quarters = [0; 4];
+        for (place, quarter) in quarters.iter_mut().enumerate() {
+            *quarter = self.part(leaf, level - 1, corner_of(place, level, [x, y]))?;
+        }
+        if quarters == [0; 4] { Ok(0) } else { self.line(Key::InLeaf(level, quarters), || node_line(level, quarters)) }
+    }
+
+    fn line(&mut self, key: Key, text: impl FnOnce() -> String) -> io::Result<u32> {
+        let number = *self.numbers.entry(key).or_insert(self.lines + 1);
+        if number > self.lines {
+            self.lines = number;
+            self.out.write_all(text().as_bytes())?;
+        }
+        Ok(number)
+    }
+}
+
+/// The top-left cell of one quarter of a square.
+fn corner_of(place: usize, level: usize, [x, y]: [usize; 2]) -> [usize; 2] {
+    [x + ((place % 2) << (level - 1)), y + ((place / 2) << (level - 1))]
+}
+
+fn node_line(level: usize, [a, b, c, d]: Quarters) -> String {
+    format!("{level} {a} {b} {c} {d}\n")
+}
+
+fn picture_line(rows: [u8; 8]) -> String {
+    let used = rows.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1);
+    let row =
+        |&row: &u8| (0..8 - row.leading_zeros()).map(move |x| if row >> x & 1 == 1 { '*' } else { '.' }).chain(['$']);
+    rows[..used].iter().flat_map(row).chain(['\n']).collect()
+}

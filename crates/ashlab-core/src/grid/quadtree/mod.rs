@@ -1,0 +1,152 @@
+//! Cells at rest as a quadtree whose equal squares are stored once, so that 10^12 cells are never expanded.
+//!
+//! A node of level `k` is a square of side 2^k. At every level, index 0 is the empty square and no other is empty. The
+//! root is centred as in Golly: the top-left cell of its south-east quarter is at (0, 1).
+
+mod build;
+mod expand;
+
+use std::ops::Add;
+
+use num_bigint::{BigInt, BigUint};
+
+pub(crate) use build::TreeBuilder;
+
+use super::{MAX_PLANES, Region, for_each_state};
+use crate::number::MAX_BITS;
+
+pub(crate) const LEAF_LEVEL: usize = 4;
+pub(crate) const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
+
+/// Room for a pattern at the farthest position, run for the most generations.
+pub(crate) const MAX_LEVEL: usize = MAX_BITS as usize + 8;
+
+/// The cell at the centre of the root.
+pub(crate) const CENTRE: [i64; 2] = [0, 1];
+
+/// One plane of a leaf, row by row.
+pub(crate) type Leaf = [u16; LEAF_SIDE];
+
+/// The north-west, north-east, south-west and south-east quarters of a node.
+pub(crate) type Quarters = [u32; 4];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Quadtree {
+    planes: usize,
+    /// The planes of leaf 0, then those of leaf 1, and so on.
+    leaves: Vec<Leaf>,
+    /// From the level above the leaves up to that of the root. There is at least one.
+    levels: Vec<Vec<Quarters>>,
+    root: u32,
+}
+
+impl Quadtree {
+    pub(crate) fn level(&self) -> usize {
+        LEAF_LEVEL + self.levels.len()
+    }
+
+    pub(crate) fn root(&self) -> u32 {
+        self.root
+    }
+
+    pub(crate) fn planes(&self) -> usize {
+        self.planes
+    }
+
+    pub(crate) fn leaves(&self) -> std::slice::ChunksExact<'_, Leaf> {
+        self.leaves.chunks_exact(self.planes)
+    }
+
+    pub(crate) fn leaf(&self, index: u32) -> &[Leaf] {
+        &self.leaves[index as usize * self.planes..][..self.planes]
+    }
+
+    pub(crate) fn nodes(&self, level: usize) -> &[Quarters] {
+        &self.levels[level - LEAF_LEVEL - 1]
+    }
+
+    /// The number of distinct squares of all sizes.
+    pub(crate) fn size(&self) -> usize {
+        self.leaves().len() + self.levels.iter().map(Vec::len).sum::<usize>()
+    }
+
+    /// The root's top-left cell.
+    pub(crate) fn corner(&self) -> [BigInt; 2] {
+        CENTRE.map(|centre| centre - (BigInt::from(1) << (self.level() - 1)))
+    }
+
+    /// Given a value for each square of the level below, the sum over the quarters of each node of `level`.
+    pub(crate) fn sums<T>(&self, level: usize, below: &[T]) -> Vec<T>
+    where
+        T: Clone + for<'a> Add<&'a T, Output = T>,
+    {
+        let sum = |quarters: &Quarters| {
+            let [a, b, c, d] = quarters.map(|quarter| &below[quarter as usize]);
+            a.clone() + b + c + d
+        };
+        self.nodes(level).iter().map(sum).collect()
+    }
+
+    /// The sum of `amount`, which must be 0 for an empty leaf, over every place where a leaf lies.
+    pub(crate) fn total(&self, amount: impl Fn(&[Leaf]) -> u16) -> BigUint {
+        const LAST_SMALL_LEVEL: usize = 59;
+        let leaves: Vec<u128> = self.leaves().map(|leaf| amount(leaf).into()).collect();
+        let small =
+            (LEAF_LEVEL + 1..=self.level().min(LAST_SMALL_LEVEL)).fold(leaves, |below, level| self.sums(level, &below));
+        let large = small.into_iter().map(BigUint::from).collect();
+        let mut top =
+            (LAST_SMALL_LEVEL + 1..=self.level()).fold(large, |below: Vec<_>, level| self.sums(level, &below));
+        top.swap_remove(self.root as usize)
+    }
+
+    /// The number of cells in each of the states `1..states`.
+    pub(crate) fn counts(&self, states: usize) -> Vec<BigUint> {
+        (1..states).map(|state| self.total(|leaf| leaf_count(leaf, state as u8))).collect()
+    }
+
+    /// The smallest rectangle around the live cells.
+    pub(crate) fn bounds(&self) -> Option<Region> {
+        let side = BigUint::from(1u8) << self.level();
+        let [left, top] = [self.margin(0, false)?, self.margin(1, false)?];
+        let (width, height) = (&side - &left - self.margin(0, true)?, side - &top - self.margin(1, true)?);
+        let [x, y] = self.corner();
+        Some(Region { x: x + BigInt::from(left), y: y + BigInt::from(top), width, height })
+    }
+
+    /// The empty columns (axis 0) or rows (axis 1) at the root's near or far edge.
+    fn margin(&self, axis: usize, far: bool) -> Option<BigUint> {
+        let (mut margin, mut outermost) = (BigUint::ZERO, vec![self.root]);
+        for level in (LEAF_LEVEL + 1..=self.level()).rev() {
+            let half = |far: bool| -> Vec<u32> {
+                let places = [0, 2 >> axis].map(|place| place + (usize::from(far) << axis));
+                let quarters =
+                    outermost.iter().flat_map(|&node| places.map(|place| self.nodes(level)[node as usize][place]));
+                quarters.filter(|&quarter| quarter != 0).collect()
+            };
+            let outer = half(far);
+            margin.set_bit(level as u64 - 1, outer.is_empty());
+            outermost = if outer.is_empty() { half(!far) } else { outer };
+            outermost.sort_unstable();
+            outermost.dedup();
+        }
+        let rows = outermost.iter().flat_map(|&leaf| self.leaf(leaf)).flat_map(|plane| plane.iter().enumerate());
+        let used = rows.fold(0, |used, (y, &row)| used | if axis == 0 { row } else { u16::from(row != 0) << y });
+        (used != 0).then(|| margin + if far { used.leading_zeros() } else { used.trailing_zeros() })
+    }
+}
+
+/// Row `y` of a leaf, as a word for each plane.
+pub(crate) fn leaf_row(leaf: &[Leaf], y: usize) -> [u64; MAX_PLANES] {
+    std::array::from_fn(|plane| leaf.get(plane).map_or(0, |rows| rows[y].into()))
+}
+
+/// The cells of a leaf that are in `state`.
+pub(crate) fn leaf_count(leaf: &[Leaf], state: u8) -> u16 {
+    let mut count = 0;
+    for quarter in 0..LEAF_SIDE / 4 {
+        let four_rows = |rows: &Leaf| bytemuck::cast::<_, [u64; 4]>(*rows)[quarter];
+        let word: [u64; MAX_PLANES] = std::array::from_fn(|plane| leaf.get(plane).map_or(0, four_rows));
+        for_each_state(&word, |found, cells| count += if found == state { cells.count_ones() as u16 } else { 0 });
+    }
+    count
+}

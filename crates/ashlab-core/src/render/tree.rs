@@ -1,0 +1,95 @@
+//! Sampling a quadtree, by going down only as far as squares of one sample, and only inside the view.
+
+use num_bigint::BigInt;
+
+use super::raster::Tally;
+use super::viewport::Viewport;
+use crate::grid::{CENTRE, CellsBuilder, LEAF_LEVEL, LEAF_SIDE, Quadtree, leaf_count, leaf_row};
+
+/// A square at (y, x), counted in its own size from the square that holds the view's top-left cell.
+type Placed = (i64, i64, u32);
+
+pub(super) fn add_tree(tally: &mut Tally, tree: &Quadtree, view: &Viewport, live_states: usize) {
+    let zoom = view.zoom_out as usize;
+    if zoom >= tree.level() {
+        // The whole tree is within a sample or so of its centre.
+        let sample =
+            |axis: usize, first: &BigInt| usize::try_from((CENTRE[axis] - first) >> zoom).unwrap_or(usize::MAX);
+        let (column, row) = (sample(0, &view.x), sample(1, &view.y));
+        for state in (1..=live_states as u8).filter(|_| column < view.columns.into() && row < view.rows.into()) {
+            tally.add(
+                column,
+                row,
+                state,
+                shares(tree, tree.level(), live_states)[usize::from(state) - 1][tree.root() as usize],
+            );
+        }
+        return;
+    }
+    let [left, top] = tree.corner();
+    let offset = [&view.x - left, &view.y - top];
+    let squares = squares_in_view(tree, view, &offset, zoom.max(LEAF_LEVEL));
+    if zoom < LEAF_LEVEL {
+        let [x, y] =
+            offset.map(|offset| BigInt::from(i64::try_from(offset & BigInt::from(LEAF_SIDE - 1)).unwrap_or(0)));
+        return tally.add_cells(&leaf_cells(tree, squares).finish(), &Viewport { x, y, ..view.clone() });
+    }
+    // The view need not line up with the squares, so each goes to the sample that holds its middle.
+    let [back_x, back_y] = offset.map(|offset| i64::from(offset.bit(zoom as u64 - 1)));
+    let sample = |place: i64, samples: u16| place.clamp(0, i64::from(samples) - 1) as usize;
+    for (state, shares) in (1..).zip(shares(tree, zoom, live_states)) {
+        for &(y, x, square) in &squares {
+            tally.add(sample(x - back_x, view.columns), sample(y - back_y, view.rows), state, shares[square as usize]);
+        }
+    }
+}
+
+/// The squares of level `lowest` that have live cells and overlap the view, which starts `offset` into the root.
+fn squares_in_view(tree: &Quadtree, view: &Viewport, offset: &[BigInt; 2], lowest: usize) -> Vec<Placed> {
+    let extent = [view.columns, view.rows].map(|samples| (BigInt::from(samples) << view.zoom_out) - 1);
+    let last = |level: usize| {
+        [0, 1].map(|axis| {
+            i64::try_from(((&offset[axis] + &extent[axis]) >> level) - (&offset[axis] >> level)).unwrap_or(-1)
+        })
+    };
+    let is_seen = |[last_x, last_y]: [i64; 2]| {
+        move |&(y, x, square): &Placed| square != 0 && (0..=last_x).contains(&x) && (0..=last_y).contains(&y)
+    };
+    let [x, y] = offset.each_ref().map(|offset| i64::try_from(-(offset >> tree.level())).unwrap_or(-1));
+    let mut squares: Vec<Placed> = [(y, x, tree.root())].into_iter().filter(is_seen(last(tree.level()))).collect();
+    for level in (lowest..tree.level()).rev() {
+        let [odd_x, odd_y] = offset.each_ref().map(|offset| i64::from(offset.bit(level as u64)));
+        let quarters = |&(y, x, node): &Placed| {
+            let placed =
+                move |(place, quarter): (i64, u32)| (2 * y + place / 2 - odd_y, 2 * x + place % 2 - odd_x, quarter);
+            (0..).zip(tree.nodes(level + 1)[node as usize]).map(placed)
+        };
+        squares = squares.iter().flat_map(quarters).filter(is_seen(last(level))).collect();
+    }
+    squares
+}
+
+fn leaf_cells(tree: &Quadtree, mut leaves: Vec<Placed>) -> CellsBuilder {
+    const SIDE: i64 = LEAF_SIDE as i64;
+    leaves.sort_unstable();
+    let mut cells = CellsBuilder::new(tree.planes());
+    for strip in leaves.chunk_by(|a, b| a.0 == b.0) {
+        for row in 0..LEAF_SIDE {
+            strip
+                .iter()
+                .for_each(|&(y, x, leaf)| cells.put(x * SIDE, y * SIDE + row as i64, &leaf_row(tree.leaf(leaf), row)));
+        }
+    }
+    cells
+}
+
+/// For each live state, its cells in each square of `level`, as a share of the most in any. It is 0 only for none.
+fn shares(tree: &Quadtree, level: usize, live_states: usize) -> Vec<Vec<f32>> {
+    let in_leaves = |state| tree.leaves().map(|leaf| f32::from(leaf_count(leaf, state))).collect();
+    (LEAF_LEVEL + 1..=level).fold((1..=live_states as u8).map(in_leaves).collect(), |below: Vec<Vec<f32>>, level| {
+        let mut sums: Vec<_> = below.iter().map(|below| tree.sums(level, below)).collect();
+        let most = sums.iter().flatten().copied().fold(0.0, f32::max);
+        sums.iter_mut().flatten().filter(|sum| **sum > 0.0).for_each(|sum| *sum = (*sum / most).max(1e-20));
+        sums
+    })
+}

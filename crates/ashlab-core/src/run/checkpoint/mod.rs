@@ -1,0 +1,184 @@
+//! Checkpoints: all that a run needs to go on as if it had never stopped. `docs/formats.md` gives the layout.
+//!
+//! No generator state is saved, because there is none. The start is not saved either, only its hash: a run resumes
+//! from the same command, and any other command is refused.
+
+mod body;
+pub(super) mod wire;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use flate2::bufread::GzDecoder;
+use flate2::write::GzEncoder;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use self::wire::{Decoder, Encoder, damaged};
+use super::file::{self, PendingFile};
+use crate::error::{Error, Result, printable};
+use crate::pattern::{Label, Pattern};
+
+const SIGNATURE: &str = "ashlab checkpoint ";
+const VERSION: u32 = 1;
+
+/// Saving takes no more than one part in this many of a run's time.
+const RUN_TIME_PER_SAVE_TIME: u32 = 20;
+
+/// Where and how often a run saves itself.
+///
+/// ```
+/// let checkpoint = ashlab_core::Checkpoint::new("no-such-run.checkpoint");
+/// assert_eq!(checkpoint.saved_seed()?, None);
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Checkpoint {
+    /// The file. If it exists, the run resumes from it.
+    pub path: PathBuf,
+    /// The time between saves. By default it is two seconds, or twenty times as long as a save if that is more.
+    pub interval: Option<Duration>,
+}
+
+impl Checkpoint {
+    /// Saves to `path` at the usual interval.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), interval: None }
+    }
+
+    /// The seed of the run that was saved, if one was. A soup must be drawn from it again in order to resume.
+    pub fn saved_seed(&self) -> Result<Option<u64>> {
+        let seed = |mut input: Unpacker| Decoder(&mut input).number().map_err(|error| self.unreadable(&error));
+        self.open()?.map(seed).transpose()
+    }
+
+    fn open(&self) -> Result<Option<Unpacker>> {
+        let cannot_read = |error: io::Error| Error::io("read", &self.path, &error);
+        let mut file = match File::open(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            opened => BufReader::new(opened.map_err(cannot_read)?),
+        };
+        let mut line = Vec::new();
+        file.by_ref().take(64).read_until(b'\n', &mut line).map_err(cannot_read)?;
+        let version =
+            str::from_utf8(&line).ok().and_then(|line| line.strip_prefix(SIGNATURE)?.trim_end().parse::<u32>().ok());
+        match version {
+            // An empty file, such as `mktemp` makes, holds nothing to lose.
+            _ if line.is_empty() => Ok(None),
+            Some(VERSION) => Ok(Some(BufReader::new(GzDecoder::new(file)))),
+            Some(other) => Err(self
+                .refusal(format!("this checkpoint has version {other}, and this ashlab reads only version {VERSION}"))),
+            None => Err(self.refusal("this is not an ashlab checkpoint, so it was left as it is")),
+        }
+    }
+
+    fn refusal(&self, cause: impl Into<String>) -> Error {
+        Error::input(cause)
+            .in_file(&self.path.to_string_lossy())
+            .help("name another checkpoint file, or delete this one to start afresh")
+    }
+
+    fn unreadable(&self, error: &io::Error) -> Error {
+        match error.raw_os_error() {
+            Some(_) => Error::io("resume from", &self.path, error),
+            None => self.refusal("the checkpoint is damaged or cut short"),
+        }
+    }
+}
+
+type Unpacker = BufReader<GzDecoder<BufReader<File>>>;
+
+/// A checkpoint that belongs to one run.
+pub(super) struct Keeper {
+    checkpoint: Checkpoint,
+    seed: u64,
+    /// What must be the same for a run to resume: each as a name for messages, and a value.
+    identity: Vec<(&'static str, String)>,
+    saved_at: Instant,
+    last_save: Duration,
+}
+
+impl Keeper {
+    /// `records` describes what the run keeps on its way, which a resumed run could not make up.
+    pub(super) fn new(checkpoint: &Checkpoint, start: &Pattern, seed: u64, records: String) -> Result<Self> {
+        PendingFile::create(&checkpoint.path)?;
+        let mut hasher = BufWriter::new(Xxh3Default::new());
+        let hashed = body::save(&start.body, &mut Encoder(&mut hasher)).and_then(|()| hasher.flush());
+        hashed.map_err(|error| Error::io("write", &checkpoint.path, &error))?;
+        let identity = vec![
+            ("rule", start.rule().to_string()),
+            ("grid", start.grid().to_string()),
+            ("seed", if start.rule().is_deterministic() { String::new() } else { seed.to_string() }),
+            ("start", format!("{:032x} at generation {}", hasher.get_ref().digest128(), start.generation())),
+            ("set of records", records),
+        ];
+        Ok(Self { checkpoint: checkpoint.clone(), seed, identity, saved_at: Instant::now(), last_save: Duration::ZERO })
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.checkpoint.path
+    }
+
+    /// The saved pattern, if there is one. `rest` reads what [`save`](Self::save) was given to write after it.
+    pub(super) fn restore(
+        &self,
+        label: &Label,
+        rest: impl FnOnce(&mut Decoder<'_>) -> io::Result<()>,
+    ) -> Result<Option<Pattern>> {
+        file::remove_leftovers(self.path());
+        let Some(mut unpacker) = self.checkpoint.open()? else { return Ok(None) };
+        let input = &mut Decoder(&mut unpacker);
+        let unreadable = |error: io::Error| self.checkpoint.unreadable(&error);
+        input.number().map_err(unreadable)?;
+        for (name, value) in &self.identity {
+            let saved = input.bytes().map_err(unreadable)?;
+            if saved != value.as_bytes() {
+                // Damage must not pass for another command, and only the checksum at the end can tell them apart.
+                io::copy(input.0, &mut io::sink()).map_err(unreadable)?;
+                let saved = printable(&String::from_utf8_lossy(&saved));
+                let detail = if *name == "start" { "pattern or soup".into() } else { format!("{saved}, not {value}") };
+                return Err(self
+                    .checkpoint
+                    .refusal(format!("this checkpoint is from a run with a different {name} ({detail})")));
+            }
+        }
+        let read = || {
+            let (generation, body) = (input.count()?, body::restore(input, label)?);
+            rest(input)?;
+            let is_whole = input.0.read(&mut [0])? == 0 && generation >= label.generation;
+            is_whole.then(|| Some(Pattern { body, label: Label { generation, ..label.clone() } })).ok_or_else(damaged)
+        };
+        read().map_err(unreadable)
+    }
+
+    pub(super) fn is_due(&self) -> bool {
+        let usual = || Duration::from_secs(2).max(RUN_TIME_PER_SAVE_TIME * self.last_save);
+        self.saved_at.elapsed() >= self.checkpoint.interval.unwrap_or_else(usual)
+    }
+
+    pub(super) fn save(
+        &mut self,
+        pattern: impl FnOnce() -> Pattern,
+        rest: impl FnOnce(&mut Encoder<'_>) -> io::Result<()>,
+    ) -> Result<()> {
+        let started = Instant::now();
+        let pattern = pattern();
+        let mut file = PendingFile::create(self.path())?;
+        file.write(|file| {
+            writeln!(file, "{SIGNATURE}{VERSION}")?;
+            let mut packer = BufWriter::with_capacity(1 << 16, GzEncoder::new(file, flate2::Compression::fast()));
+            let out = &mut Encoder(&mut packer);
+            out.number(self.seed)?;
+            self.identity.iter().try_for_each(|(_, value)| out.bytes(value.as_bytes()))?;
+            out.integer(pattern.generation().clone())?;
+            body::save(&pattern.body, out)?;
+            rest(out)?;
+            packer.into_inner()?.finish().map(drop)
+        })?;
+        file.commit()?;
+        (self.saved_at, self.last_save) = (Instant::now(), started.elapsed());
+        Ok(())
+    }
+}

@@ -3,11 +3,17 @@
 import argparse
 import sys
 
+import hashing
 import stepping
 from programs import install_peers
 from report import print_targets
 
-SUITES = {"peers": stepping.against_peers, "scaling": stepping.scaling}
+SUITES = {
+    "peers": stepping.against_peers,
+    "scaling": stepping.scaling,
+    "hashlife": hashing.against_peers,
+    "auto": hashing.choice_of_engine,
+}
 
 
 def main() -> int:

@@ -4,20 +4,24 @@ use std::num::NonZeroUsize;
 
 use proptest::prelude::*;
 
-use super::{naive, run, seeded, soup};
+use super::{classic, moved, naive, run, seeded, soup};
 use crate::pattern::Label;
-use crate::{Pattern, Settings, SimdLevel};
+use crate::{EngineKind, Grid, Pattern, Settings, SimdLevel};
 
 /// One rule for each circuit, and one that tells a count of 8 from a count of 0.
-const RULES: [&str; 4] = ["B3/S23", "B36/S23", "B3678/S34678", "p2life"];
+const RULES: [&str; 5] = ["B3/S23", "B36/S23", "B3678/S34678", "B2n3/S23-q", "p2life"];
 
 fn check_everywhere(start: &Pattern, legs: &[u64], seed: u64) {
     let expected = naive::evolve(start, legs.iter().sum(), seed);
-    for simd in SimdLevel::available() {
-        for threads in [1, 3].map(NonZeroUsize::new) {
-            let settings = Settings { seed, simd, threads, ..Settings::default() };
-            let agrees = run(start, legs, &settings) == expected;
-            assert!(agrees, "{} on {} for {legs:?} with {settings:?}", start.rule(), start.grid());
+    let has_choice = start.grid() == Grid::PLANE && start.rule().is_deterministic();
+    let engines = [EngineKind::Auto, EngineKind::Tiles, EngineKind::HashLife];
+    for &engine in &engines[..if has_choice { 3 } else { 1 }] {
+        for simd in SimdLevel::available() {
+            for threads in [1, 3].map(NonZeroUsize::new) {
+                let settings = Settings { seed, engine, simd, threads, memory: None };
+                let agrees = run(start, legs, &settings) == expected;
+                assert!(agrees, "{} on {} for {legs:?} with {settings:?}", start.rule(), start.grid());
+            }
         }
     }
 }
@@ -60,13 +64,13 @@ fn soups_on_the_plane_through_changes_of_stride() {
 
 #[test]
 fn tiles_sleep_wake_and_are_swept_away() {
-    check_everywhere(&Pattern::load("r-pentomino", &Default::default()).unwrap(), &[5000, 3], 0);
+    check_everywhere(&classic("r-pentomino"), &[5000, 3], 0);
 }
 
 /// Ships fly between looks, so each must land in time for whatever it meets, from any side and at any phase.
 #[test]
 fn ships_in_flight_meet_ships_and_still_lifes() {
-    let shape = |name: &str| naive::live_cells(&Pattern::load(name, &Default::default()).unwrap());
+    let shape = |name: &str| naive::live_cells(&classic(name));
     let (glider, lwss, block) = (shape("glider"), shape("lwss"), shape("block"));
     for (index, rule) in (0..8).zip(["Life", "Life", "B36/S23", "p2life"].into_iter().cycle()) {
         let mut live = naive::Live::new();
@@ -90,15 +94,45 @@ fn ships_in_flight_meet_ships_and_still_lifes() {
 #[test]
 fn growth_at_the_speed_of_light() {
     check_everywhere(&soup("B1/S1", "plane", "3x3", 0.7, 1), &[61], 0);
+    check_everywhere(&soup("W110", "plane", "9x2", 0.5, 1), &[64, 3], 0);
     check_everywhere(&soup("B2/S", "plane", "6x6", 0.5, 1), &[70], 0);
 }
 
 #[test]
 fn coins_follow_position_and_generation_far_from_the_origin() {
-    let mut start = soup("p2life", "plane", "40x40", 0.7, 5);
-    start.cells.translate(-(1 << 40) + 7, 1 << 50);
+    let mut start = moved(&soup("p2life", "plane", "40x40", 0.7, 5), [(7 - (1i64 << 40)).into(), (1i64 << 50).into()]);
     start.label.generation = (u64::MAX - 5).into();
     check_everywhere(&start, &[20], 5);
+}
+
+/// Each is checked against a run that is too short to be worth skipping cycles in.
+#[test]
+fn bounded_grids_skip_whole_cycles() {
+    for (seed, rule) in (0..12).zip(["Life", "p2life", "B36/S23"].into_iter().cycle()) {
+        let start = soup(rule, "torus:23x18", "23x18", 0.4, seed);
+        let settings = Settings { seed, ..Settings::default() };
+        assert!(
+            run(&start, &[100_003, 50_001], &settings)
+                == run(&start, &[[1000; 150].as_slice(), &[4]].concat(), &settings)
+        );
+    }
+}
+
+/// These budgets hold the pattern but not the run, so HashLife must collect, and shorten its steps.
+#[test]
+fn hashlife_under_budgets_that_force_collections() {
+    for start in
+        [classic("acorn"), soup("Life", "plane", "100x100", 0.5, 2), soup("B2n3/S23-q", "plane", "60x60", 0.5, 2)]
+    {
+        let expected = naive::evolve(&start, 1500, 0);
+        for (kibibytes, threads) in [(100, 1), (150, 3), (400, 1), (400, 3)] {
+            for engine in [EngineKind::HashLife, EngineKind::Auto] {
+                let (memory, threads) = (Some(kibibytes << 10), NonZeroUsize::new(threads));
+                let settings = Settings { engine, memory, threads, ..Settings::default() };
+                assert!(run(&start, &[1024, 476], &settings) == expected, "{} with {settings:?}", start.rule());
+            }
+        }
+    }
 }
 
 fn any_rule() -> impl Strategy<Value = String> {

@@ -3,8 +3,10 @@
 use proptest::prelude::*;
 
 use super::naive::live_cells;
-use super::{seeded, soup};
-use crate::{Pattern, format};
+use super::{moved, seeded, soup};
+use crate::grid::Body;
+use crate::memory::Budget;
+use crate::{BigInt, Pattern, Region, Viewport, format};
 
 /// The same RLE with a space before every item, which keeps the table-driven path from decoding any of it.
 fn spaced(rle: &str) -> String {
@@ -37,13 +39,50 @@ proptest! {
 
     #[test]
     fn plaintext_round_trips((width, height) in (1..150u32, 1..20u32), density in 0.0..=1.0, seed: u64) {
-        let mut written = soup("Life", "plane", &format!("{width}x{height}"), density, seed);
-        if let Some(bounds) = written.cells.bounds() {
-            written.cells.translate(-bounds.left, -bounds.top);
-        }
+        let start = soup("Life", "plane", &format!("{width}x{height}"), density, seed);
+        let written = moved(&start, start.bounds().map_or_else(Default::default, |bounds| [-bounds.x, -bounds.y]));
         let mut text = Vec::new();
-        format::write_plaintext(&written, &mut text).unwrap();
+        format::write_plaintext(&written, Budget::default(), &mut text).unwrap();
         prop_assert_eq!(Pattern::parse(text).unwrap().to_rle().unwrap(), written.to_rle().unwrap());
+    }
+
+    #[test]
+    fn macrocell_and_rle_round_trip_at_any_distance(
+        rule in prop::sample::select(&["B2-a/S12", "p2life"]),
+        (width, height) in (1..90u32, 1..50u32),
+        density in 0.0..=1.0,
+        (x, y, shift) in (any::<i128>(), any::<i128>(), 0..128),
+        seed: u64,
+    ) {
+        let start = soup(rule, "plane", &format!("{width}x{height}"), density, seed);
+        let offset = [x >> shift, y >> shift].map(BigInt::from);
+        let written = moved(&start, offset.clone());
+        let rle = written.to_rle().unwrap();
+        let mut text = Vec::new();
+        format::write_macrocell(&written, &mut text).unwrap();
+        for read in [Pattern::parse(text).unwrap(), Pattern::parse(&rle).unwrap()] {
+            prop_assert_eq!(&read.to_rle().unwrap(), &rle);
+            prop_assert_eq!(read.population(), start.population());
+            let expected = start.bounds().map(|bounds| Region { x: bounds.x + &offset[0], y: bounds.y + &offset[1], ..bounds });
+            prop_assert_eq!(read.bounds(), expected);
+        }
+    }
+
+    /// Zoomed far out, a tree is sampled square by square, so only views that line up with its squares are the same.
+    #[test]
+    fn a_tree_draws_as_its_rows_do(
+        (x, y) in (-300..100i64, -300..100i64),
+        zoom_out in 0..11u32,
+        (columns, rows) in (1..70u16, 1..70u16),
+        seed: u64,
+    ) {
+        let as_rows = soup("p2life", "plane", "300x200", 0.1, seed);
+        let as_tree = Pattern { body: Body::Tree(as_rows.body.tree(2).into_owned()), label: as_rows.label.clone() };
+        let snap = if zoom_out < 4 { 0 } else { zoom_out };
+        let view = Viewport { x: (x >> snap << snap).into(), y: ((y >> snap << snap) + 1).into(), zoom_out, columns, rows };
+        let occupied = |pattern: &Pattern| pattern.draw(&view).inks().iter().map(|&ink| ink != 0).collect::<Vec<_>>();
+        prop_assert_eq!(occupied(&as_tree), occupied(&as_rows));
+        prop_assert!(zoom_out >= 4 || as_tree.draw(&view).inks() == as_rows.draw(&view).inks());
     }
 }
 
@@ -55,9 +94,11 @@ proptest! {
         sample in prop::sample::select(&[
             "#CXRLE Pos=-3,2 Gen=7\n#N Né\nx = 5, y = 3, rule = p2life:T9,9\n2A.B$12.3B2$AB!\nnote",
             "#r 23/3\nx=3,y=3\nbo$2bo$3o!",
+            "[M2] (x)\n#R 23/3\n#G 5\n$..*$.**$\n4 1 0 0 1\n5 2 0 2 0\n6 3 3 0 0\n",
+            "[M2]\n#R p2life:T9,9\n1 1 2 0 1\n2 1 0 0 1\n3 0 2 2 0\n",
             "!Name: x\n.O.\n\nOOO\n",
         ]),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(b"09$!#,=: \n\rxoBp-\xff\0"), 0..3), 1..6),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(b"0129*$!#,=: \n\rxoBp-\xff\0"), 0..3), 1..6),
     ) {
         let mut bytes = sample.as_bytes().to_vec();
         for (index, byte, kind) in edits {

@@ -1,6 +1,7 @@
 //! Every fast path against the naive evaluator, cell for cell.
 
 mod cross_product;
+mod far;
 mod formats;
 mod naive;
 mod p2life;
@@ -8,7 +9,9 @@ mod p2life;
 use proptest::test_runner::{Config, RngSeed};
 
 use self::naive::Live;
-use crate::{Control, Pattern, Settings, Soup, Universe};
+use crate::grid::Body;
+use crate::memory::Budget;
+use crate::{BigInt, Control, Pattern, ReadOptions, Settings, Soup, Universe};
 
 fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1970), failure_persistence: None, ..Config::default() }
@@ -21,6 +24,15 @@ fn with_seed(seed: u64) -> Settings {
 fn soup(rule: &str, grid: &str, size: &str, density: f64, seed: u64) -> Pattern {
     let soup = Soup { size: Some(size.parse().unwrap()), density };
     soup.pattern(rule.parse().unwrap(), grid.parse().unwrap(), &with_seed(seed)).unwrap()
+}
+
+fn moved(pattern: &Pattern, offset: [BigInt; 2]) -> Pattern {
+    let cells = pattern.body.rows(Budget::default()).unwrap().into_owned();
+    Pattern { body: Body::moved(cells, pattern.rule().planes(), offset), label: pattern.label.clone() }
+}
+
+fn classic(name: &str) -> Pattern {
+    Pattern::load(name, &ReadOptions::default()).unwrap()
 }
 
 /// The cells after running for each of `legs` in turn.

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::grid::{CellsBuilder, Edges};
+use crate::grid::{Body, CellsBuilder, Edges};
+use crate::memory::Budget;
 use crate::pattern::{Label, Pattern};
 use crate::random::{Draws, Purpose};
 use crate::rule::Update;
@@ -15,7 +16,11 @@ pub(super) type Live = BTreeMap<(i64, i64), u8>;
 
 pub(super) fn live_cells(pattern: &Pattern) -> Live {
     let mut live = Live::new();
-    pattern.cells.for_each_run(|x, y, length, state| live.extend((x..x + length as i64).map(|x| ((y, x), state))));
+    pattern
+        .body
+        .rows(Budget::default())
+        .unwrap()
+        .for_each_run(|x, y, length, state| live.extend((x..x + length as i64).map(|x| ((y, x), state))));
     live
 }
 
@@ -24,7 +29,7 @@ pub(super) fn pattern(live: &Live, label: Label) -> Pattern {
     for (&(y, x), &state) in live {
         cells.put_run(x, y, 1, state);
     }
-    Pattern { cells: cells.finish(), label }
+    Pattern { body: Body::Rows(cells.finish()), label }
 }
 
 /// The cells `generations` after `start`.
@@ -36,15 +41,12 @@ pub(super) fn evolve(start: &Pattern, generations: u64, seed: u64) -> Live {
 }
 
 fn step(live: &Live, label: &Label, coins: Draws) -> Live {
-    let neighbours = |(y, x): (i64, i64)| {
-        let offsets = (-1..=1).flat_map(|dy| (-1..=1).map(move |dx| (dy, dx))).filter(|&offset| offset != (0, 0));
-        offsets.filter_map(move |(dy, dx)| cell_at(label, y + dy, x + dx))
-    };
-    let state = |cell: (i64, i64)| live.get(&cell).copied().unwrap_or(0);
-    let candidates: BTreeSet<_> = live.keys().flat_map(|&cell| neighbours(cell).chain([cell])).collect();
+    let block = |(y, x): (i64, i64)| (0..9).map(move |place| cell_at(label, y + place / 3 - 1, x + place % 3 - 1));
+    let state = |cell: Option<(i64, i64)>| cell.and_then(|cell| live.get(&cell)).copied().unwrap_or(0);
+    let candidates: BTreeSet<_> = live.keys().flat_map(|&cell| block(cell).flatten()).collect();
     let next = |cell: (i64, i64)| {
-        let around: Vec<u8> = neighbours(cell).map(state).collect();
-        (cell, next_state(label.rule.update(), state(cell), &around, || coins.coin(cell.1, cell.0)))
+        let states: Vec<u8> = block(cell).map(state).collect();
+        (cell, next_state(label.rule.update(), &states, || coins.coin(cell.1, cell.0)))
     };
     candidates.into_iter().map(next).filter(|&(_, state)| state != 0).collect()
 }
@@ -58,12 +60,17 @@ fn cell_at(label: &Label, y: i64, x: i64) -> Option<(i64, i64)> {
     (edges == Edges::Wrapped || wrapped == (y, x)).then_some(wrapped)
 }
 
-fn next_state(update: Update, state: u8, around: &[u8], coin: impl Fn() -> bool) -> u8 {
-    let count = |wanted: u8| around.iter().filter(|&&state| state == wanted).count() as i32;
+/// `block` is the 3×3 cells in reading order.
+fn next_state(update: Update, block: &[u8], coin: impl Fn() -> bool) -> u8 {
+    let state = block[4];
+    let count = |wanted: u8| block[..4].iter().chain(&block[5..]).filter(|&&state| state == wanted).count() as i32;
     let stays = |own: i32, other: i32| own - other == 2 || own - other == 3 || (own - other == 1 && own >= 2);
     match (update, state, count(WHITE), count(BLACK)) {
         (Update::Totalistic { birth, .. }, 0, alive, _) => (birth >> alive & 1) as u8,
         (Update::Totalistic { survival, .. }, _, alive, _) => (survival >> alive & 1) as u8,
+        (Update::Table(table), ..) => {
+            table.get(block.iter().fold(0, |bits, &state| 2 * bits + u16::from(state))).into()
+        }
         (Update::TwoPlayer, 0, 3, 3) => [WHITE, BLACK][usize::from(coin())],
         (Update::TwoPlayer, 0, 3, _) => WHITE,
         (Update::TwoPlayer, 0, _, 3) => BLACK,

@@ -40,10 +40,6 @@ impl Advance {
     fn certain(generations: BigUint) -> Self {
         Self { generations, drew: false, moved_to: None }
     }
-
-    fn moved(choice: Choice) -> Self {
-        Self { moved_to: Some(choice), ..Self::certain(BigUint::ZERO) }
-    }
 }
 
 pub(crate) trait Engine: Send {

@@ -12,17 +12,18 @@ type Placed = (i64, i64, u32);
 pub(super) fn add_tree(tally: &mut Tally, tree: &Quadtree, view: &Viewport, live_states: usize) {
     let zoom = view.zoom_out as usize;
     if zoom >= tree.level() {
-        // The whole tree is within a sample or so of its centre.
-        let sample =
-            |axis: usize, first: &BigInt| usize::try_from((CENTRE[axis] - first) >> zoom).unwrap_or(usize::MAX);
-        let (column, row) = (sample(0, &view.x), sample(1, &view.y));
-        for state in (1..=live_states as u8).filter(|_| column < view.columns.into() && row < view.rows.into()) {
-            tally.add(
-                column,
-                row,
-                state,
-                shares(tree, tree.level(), live_states)[usize::from(state) - 1][tree.root() as usize],
-            );
+        // Each quarter of the root lies within a sample or so of the cell at its inner corner.
+        let level = tree.level() - 1;
+        for (state, shares) in (1..).zip(shares(tree, level, live_states)) {
+            for (place, quarter) in (0..).zip(tree.nodes(level + 1)[tree.root() as usize]) {
+                let sample = |cell: i64, first: &BigInt, samples| {
+                    u16::try_from((cell - first) >> zoom).ok().filter(|&at| at < samples)
+                };
+                let column = sample(CENTRE[0] + place % 2 - 1, &view.x, view.columns);
+                if let Some((column, row)) = column.zip(sample(CENTRE[1] + place / 2 - 1, &view.y, view.rows)) {
+                    tally.add(column.into(), row.into(), state, shares[quarter as usize]);
+                }
+            }
         }
         return;
     }

@@ -26,6 +26,21 @@ fn bad_files_are_refused_with_line_and_cause() {
         ("!Name\n.O.\n.O-\n", 3, "unexpected `-`"),
         (".O\n  O\n", 2, "indented"),
         ("Dear Sam,\nno pattern today.", 1, "no pattern found"),
+        ("x = 3, y = 3\nbo$!2bo$3o!", 2, "more cells follow"),
+        ("x = 3, y = 3\n!Name: Glider\n.O\n..O\nOOO", 2, "more cells follow"),
+        ("x = 3, y = 3, rule = B3/S23 1 2o$o!", 1, "unknown rule"),
+        ("#Life\n#R 23/36\n***", 1, "Life 1.05"),
+        (".O.\n..O\n###\n", 3, "unexpected `#`"),
+        ("xq4_153", 1, "apgcode"),
+        ("[M2]\n.*$\n4 1 0 0 3\n5 2 0 0 0", 3, "node 2 refers to node 3, which is not defined before it"),
+        ("[M2]\n.*$\n4 1 0 0 2", 3, "not defined before it"),
+        ("[M2]\n#C\n.*$\n4 1 0 0 1\n5 2 0 0 1", 5, "node 3 has a child of the wrong level"),
+        ("[M2]\n.*$\n4 1 0 0 1\n*$\n", 4, "cut short"),
+        ("[M2]\n.*$\n4 1 0 0", 3, "five whole numbers"),
+        ("[M2]\n........*$", 2, "8 by 8"),
+        ("[M2]\n99999 0 0 0 0", 2, "level"),
+        ("[M2]\n1 0 2 0 0", 2, "state 2 is out of range"),
+        ("[M2]\n#R B3/S23:T4,4\n*.....*$", 2, "does not fit"),
         ("<html>\n</html>", 1, "HTML"),
         ("#Life 1.06\n0 0", 1, "Life 1.06"),
         ("#D old\n#P 0 0\n**\n#P 9 9\n**", 2, "Life 1.05"),
@@ -64,6 +79,12 @@ fn bad_options_are_refused_with_their_cause() {
         ("glider -g 1e9999", "too large"),
         ("glider --engine dense", "unbounded"),
         ("glider --engine tiles --grid box:9x9", "bounded"),
+        ("glider --engine hashlife --grid box:9x9", "bounded"),
+        ("glider --engine hashlife --rule p2life", "random numbers"),
+        ("glider --memory lots", "amount of memory"),
+        ("glider --threads 0", "1 or more"),
+        ("glider --rules nowhere", "not a folder"),
+        ("gosper-gun -g 1e12 -o a.rle", "write it as .mc"),
         ("glider --until settled", "bounded grid"),
         ("glider --watch", "needs a terminal"),
         ("glider --every 0 -o a.csv", "at least 1"),
@@ -97,7 +118,9 @@ fn a_rule_file_is_named_when_it_cannot_run() {
     let folder = Folder::new();
     folder.write("Wires.rule", "@RULE Wires");
     folder.write("in.rle", "x = 1, y = 1, rule = Wires\nA!");
-    assert!(folder.error("in.rle --rules .").contains("Wires.rule"));
+    for options in ["in.rle", "glider --rule Wires"] {
+        assert!(folder.error(&format!("{options} --rules .")).contains("Wires.rule"));
+    }
 }
 
 #[test]
@@ -107,10 +130,29 @@ fn existing_files_survive_a_failed_run() {
     for name in ["a.rle", "a.csv", "a.cells"] {
         folder.write(name, "precious");
     }
-    // The second run fails only once it has written its other files.
-    for options in ["far.rle --rule nonsense", "far.rle"] {
-        folder.error(&format!("{options} -o a.rle -o a.csv -o a.cells"));
-        assert_eq!(["a.rle", "a.csv", "a.cells"].map(|name| folder.read(name)), ["precious"; 3]);
-        assert_eq!(folder.names(), ["a.cells", "a.csv", "a.rle", "far.rle"]);
+    let names = ["a.cells", "a.csv", "a.rle", "far.rle"];
+    folder.error("far.rle --rule nonsense -o a.rle -o a.csv -o a.cells");
+    assert_eq!(folder.names(), names);
+
+    // This run fails only at its third file, so what it computed is kept under other names.
+    let message = folder.error("far.rle -o a.rle -o a.csv -o a.cells -o new.mc");
+    assert!(message.contains("generation 100 is kept in a.partial.rle, a.partial.csv, new.mc"), "{message}");
+    assert_eq!(["a.rle", "a.csv", "a.cells"].map(|name| folder.read(name)), ["precious"; 3]);
+    assert_eq!(folder.run("a.partial.rle -g 0")["generation"], 100);
+    assert_eq!(folder.names().len(), names.len() + 3);
+}
+
+#[test]
+fn small_files_that_would_fill_the_memory_are_refused() {
+    let folder = Folder::new();
+    let column = "o$".repeat(2_000_000);
+    let cases = [
+        (format!("x = 1, y = 1\n{column}!"), "memory budget"),
+        (format!("x = 1, y = 1, rule = B3/S23:T8,8\n{column}!"), "does not fit its grid"),
+        (format!("{}3o!", "#\n".repeat(1_100_000)), "lines of comment"),
+    ];
+    for (text, cause) in cases {
+        folder.write("big.rle", gzip(text.as_bytes()));
+        assert!(folder.error("big.rle --memory 8M").contains(cause), "{cause}");
     }
 }

@@ -58,3 +58,32 @@ fn files_without_a_position_are_placed_as_golly_places_them() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs bgolly"]
+fn isotropic_and_elementary_rules_agree() {
+    let folder = Folder::new();
+    let letters = ["ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce"];
+    let arrangements =
+        (1..).zip(letters).flat_map(|(count, letters)| letters.chars().map(move |letter| format!("{count}{letter}")));
+    let rules = arrangements
+        .map(|arrangement| format!("B{arrangement}/S{arrangement}"))
+        .chain(["W22", "W30", "W110", "B2-a/S12"].map(String::from));
+    for rule in rules {
+        folder.run(&format!("--soup 60x60 --rule {rule} --seed 1 -g 0 -o start.rle"));
+        bgolly(&folder, "start.rle", 1);
+        assert_eq!(shape(&folder, "start.rle -g 1"), shape(&folder, "golly.rle -g 0"), "{rule}");
+    }
+}
+
+#[test]
+#[ignore = "needs bgolly"]
+fn macrocell_files_go_to_golly_and_back_in_their_place() {
+    let folder = Folder::new();
+    folder.run("acorn -g 1000 -o start.rle -o start.mc");
+    for start in ["start.rle", "start.mc"] {
+        let options = ["-a", "HashLife", "-m", "5096", "-i", "4096", "-o", "golly.mc", start];
+        assert!(Command::new("bgolly").args(options).current_dir(folder.path("")).output().unwrap().status.success());
+        assert_eq!(folder.rle("golly.mc -g 0"), folder.rle("acorn -g 5096"), "{start}");
+    }
+}

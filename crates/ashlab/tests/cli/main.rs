@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod bgolly;
+mod checkpoints;
+mod far;
 mod outputs;
 mod reading;
 mod running;

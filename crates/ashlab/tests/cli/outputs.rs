@@ -85,15 +85,33 @@ fn csv_has_a_column_for_each_species() {
 }
 
 #[test]
-fn records_of_a_settled_run_end_at_the_reported_generation() {
+fn a_settled_run_ends_its_csv_at_the_reported_generation_and_its_gif_after_one_cycle() {
     let folder = Folder::new();
     for every in [1, 2, 7] {
         let options = format!("--soup --grid torus:20x20 --seed {every} --until settled --every {every}");
         let found = folder.run(&format!("{options} --cell-size 1 -o a.csv -o a.gif"));
         let last = found["generation"].as_u64().unwrap() as usize;
         assert_eq!(csv_column(&folder, "a.csv", 0), (0..last).step_by(every).chain([last]).collect::<Vec<_>>());
-        assert_eq!(gif_populations(&folder, "a.gif"), csv_column(&folder, "a.csv", 1));
+        let period = found["period"].as_u64().unwrap() as usize;
+        assert_eq!(gif_populations(&folder, "a.gif").len(), (last + period).div_ceil(every));
     }
+}
+
+#[test]
+fn a_view_of_a_pattern_10_to_the_12_cells_wide() {
+    let folder = Folder::new();
+    folder.run("gosper-gun -g 4e12 --image-size 256x256 -o all.png -o far.mc");
+    let rows = png_rows(&folder, "all.png");
+    // The stream of gliders is the diagonal.
+    for (y, row) in rows.iter().enumerate() {
+        let lit: Vec<_> = (0..row.len()).filter(|&x| row[x] != 0).collect();
+        assert!(!lit.is_empty() && lit.iter().all(|x| x.abs_diff(y) <= 1), "{y}: {lit:?}");
+    }
+    // The stream repeats every 15 cells, and 4e12 is 10 more than a multiple of 30.
+    folder.run("far.mc -g 0 --view 600000000105,600000000090,60,60 -o far.png");
+    folder.run("gosper-gun -g 1000 --view 105,90,60,60 -o near.png");
+    assert_eq!(png_rows(&folder, "far.png"), png_rows(&folder, "near.png"));
+    assert!(png_rows(&folder, "far.png").concat().iter().any(|&ink| ink > 1));
 }
 
 #[test]

@@ -17,6 +17,8 @@ fn every_spelling_of_a_glider_is_the_same_glider() {
         "#r 23/3\n#R -1 -1\nx = 1, y = 1\n.A$2.A$\n#C halfway\n3x!",
         "x = 3, y = 3\nbo$2bo$3o",
         "bo$2bo$3o!",
+        "#CXRLE Pos=0,0 Zoom=3\n#R and/or a remark\nbo$2bo$3o\n!",
+        "[M2] (golly)\r\n#R 23/3\r\n$$$$$$$.*$\r\n..*$***$\r\n4 0 1 0 2\r\n",
         "!Name: Glider\n.O\n..O\nOOO",
         "  .*.\n  ..*\n  ***\n!trailing note\n",
     ];

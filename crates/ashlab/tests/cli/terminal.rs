@@ -12,6 +12,14 @@ use crate::{ASHLAB, Folder};
 /// Only a hung program waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+fn command(folder: &Folder, line: &str) -> CommandBuilder {
+    let mut command = CommandBuilder::new(ASHLAB);
+    command.args(line.split_whitespace());
+    command.cwd(folder.path(""));
+    command.env("TERM", "xterm");
+    command
+}
+
 struct Terminal {
     child: Box<dyn Child + Send + Sync>,
     master: Box<dyn MasterPty + Send>,
@@ -25,11 +33,7 @@ impl Terminal {
     fn start(folder: &Folder, line: &str) -> Self {
         let pair = portable_pty::native_pty_system().openpty(PtySize::default()).unwrap();
         let first_modes = format!("{:?}", pair.master.get_termios());
-        let mut command = CommandBuilder::new(ASHLAB);
-        command.args(line.split_whitespace());
-        command.cwd(folder.path(""));
-        command.env("TERM", "xterm");
-        let child = pair.slave.spawn_command(command).unwrap();
+        let child = pair.slave.spawn_command(command(folder, line)).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
@@ -135,4 +139,20 @@ fn a_long_run_shows_progress_and_ctrl_c_still_writes_its_files() {
     assert_eq!(folder.rle("end.rle -g 0"), folder.rle(&format!("{start} -g {reached}")));
     assert_eq!(folder.read("end.csv").lines().count() as u64, reached + 2);
     assert_eq!(folder.names(), ["end.csv", "end.gif", "end.rle"]);
+}
+
+#[test]
+fn closing_the_terminal_ends_the_watch_and_writes_the_files() {
+    let folder = Folder::new();
+    let pair = portable_pty::native_pty_system().openpty(PtySize::default()).unwrap();
+    let mut child = pair.slave.spawn_command(command(&folder, "run acorn --watch -o end.rle")).unwrap();
+    pair.master.try_clone_reader().unwrap().read_exact(&mut [0; 500]).unwrap();
+    drop(pair);
+    let deadline = Instant::now() + PATIENCE;
+    while child.try_wait().unwrap().is_none() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let ended = child.try_wait().unwrap().is_some();
+    let _ = child.kill();
+    assert!(ended && folder.read("end.rle").contains("Acorn"));
 }

@@ -36,7 +36,7 @@ pub(super) enum Halt {
 pub(super) struct Worker {
     /// For each level, the indices that it has claimed and not used.
     pub(super) spare: Vec<Range<u32>>,
-    /// Nodes computed above the kernel's level: in all, and with less than their full step.
+    /// Nodes whose futures it has computed: in all, and with less than their full step.
     pub(super) nodes: u64,
     pub(super) slowed_nodes: u64,
     /// The kernel's input and output.
@@ -59,6 +59,7 @@ pub(super) struct Walk<'a, const SHARED: bool> {
     pub(super) worker: Worker,
     /// The count of nodes at which to halt.
     pub(super) tired_at: u64,
+    pub(super) poll_at: u64,
     pub(super) control: &'a Control,
     pub(super) halted: &'a AtomicBool,
     pub(super) backwards: bool,
@@ -108,7 +109,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     /// Nine overlapping squares of the level below cover the node. Their futures make four, and those make one.
     fn compute(&mut self, level: usize, node: u32) -> Result<u32, Halt> {
         self.worker.nodes += 1;
-        if self.worker.nodes.is_multiple_of(POLL_NODES) {
+        if self.worker.nodes >= self.poll_at {
             self.poll()?;
         }
         let store = self.store;
@@ -165,6 +166,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
             *square = stored[nodes[rest.trailing_zeros() as usize] as usize].quarters();
             count += 1;
         }
+        self.worker.nodes += count as u64;
         let generations = 1 << self.step_log.min(square::MAX_GENERATIONS.ilog2() as usize);
         self.run_kernel(&squares[..count], generations, &mut found)?;
         for (future, rest) in found.into_iter().zip(places()) {
@@ -203,7 +205,8 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     }
 
     #[cold]
-    fn poll(&self) -> Result<(), Halt> {
+    fn poll(&mut self) -> Result<(), Halt> {
+        self.poll_at = self.worker.nodes + POLL_NODES;
         if self.control.is_cancelled() || self.halted.load(Relaxed) {
             return Err(Halt::Told);
         }

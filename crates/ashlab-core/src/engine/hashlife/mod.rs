@@ -195,8 +195,17 @@ impl HashLife {
                 let mut worker = std::mem::take($place);
                 worker.prepare(store.levels.len());
                 let (tired_at, backwards) = (if $number == 0 { tired_at } else { u64::MAX }, $number % 2 == 1);
-                let mut walk =
-                    Walk::<$shared> { store, kernel, step_log, worker, tired_at, control, halted, backwards };
+                let mut walk = Walk::<$shared> {
+                    store,
+                    kernel,
+                    step_log,
+                    worker,
+                    tired_at,
+                    poll_at: 0,
+                    control,
+                    halted,
+                    backwards,
+                };
                 let outcome = next_root(&mut walk, root, level);
                 halted.store(true, Relaxed);
                 *$place = walk.worker;
@@ -253,6 +262,10 @@ impl Engine for HashLife {
     }
 
     fn release_scratch(&mut self) {
+        // Collecting takes time, and is needed only if a copy of the pattern might not fit beside the store.
+        if self.store.budget.allows(4 * self.store.bytes() as u128) {
+            return;
+        }
         self.workers.iter_mut().for_each(|worker| worker.spare.clear());
         // A table that the system refuses here is asked for again by the next step.
         let _ = self.store.collect(&mut self.root, Keep::Nothing);

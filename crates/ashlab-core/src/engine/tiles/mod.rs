@@ -282,4 +282,8 @@ impl Engine for Tiles {
     fn body(&self) -> Body {
         Body::Rows(self.store.to_cells())
     }
+
+    fn release_scratch(&mut self) {
+        (self.stride, self.visits, self.changes, self.results, self.alarms) = Default::default();
+    }
 }

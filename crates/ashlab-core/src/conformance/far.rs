@@ -1,0 +1,85 @@
+//! Generations that no naive evaluator reaches, against formulas and against the other engine.
+
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex};
+
+use super::{classic, naive, run, soup};
+use crate::{BigInt, BigUint, Control, EngineKind, ErrorKind, Pattern, Settings, Universe};
+
+fn on(engine: EngineKind) -> Settings {
+    Settings { engine, ..Settings::default() }
+}
+
+fn after(start: Pattern, generations: &BigUint, settings: &Settings) -> Universe {
+    let mut universe = Universe::new(start, settings).unwrap();
+    universe.advance(generations.clone(), &Control::default()).unwrap();
+    universe
+}
+
+#[test]
+fn the_gun_follows_its_formula_beyond_64_bits() {
+    for exponent in [6, 12, 18, 40, 150] {
+        let generation = BigUint::from(10u8).pow(exponent);
+        for memory in [None, Some(16 << 20)] {
+            let gun = after(classic("gosper-gun"), &generation, &Settings { memory, ..Settings::default() });
+            assert_eq!(gun.population(), (&generation - 10u8) / 6u8 + 48u8, "10^{exponent}");
+        }
+    }
+}
+
+#[test]
+fn a_glider_is_exactly_where_it_should_be() {
+    for generations in [BigUint::from(1u8) << 100, BigUint::from(3u8).pow(90) * 4u8, BigUint::from(1u8) << 4095] {
+        let bounds = after(classic("glider"), &generations, &Settings::default()).pattern().bounds().unwrap();
+        let travelled = BigInt::from(generations / 4u8);
+        assert_eq!(
+            (&bounds.x, &bounds.y, bounds.width, bounds.height),
+            (&travelled, &travelled, 3u8.into(), 3u8.into())
+        );
+    }
+}
+
+#[test]
+fn long_runs_agree_across_engines_and_threads() {
+    for start in
+        [classic("lidka"), soup("Life", "plane", "300x300", 0.5, 4), soup("B36/S23", "plane", "200x200", 0.4, 1)]
+    {
+        let legs = [12_345, 1, 20_000];
+        let expected = run(&start, &legs, &on(EngineKind::Tiles));
+        for (engine, threads) in [(EngineKind::Auto, 2), (EngineKind::HashLife, 1), (EngineKind::HashLife, 4)] {
+            assert!(run(&start, &legs, &Settings { threads: NonZeroUsize::new(threads), ..on(engine) }) == expected);
+        }
+    }
+}
+
+#[test]
+fn auto_moves_in_both_directions_and_says_why() {
+    let notes = Arc::new(Mutex::new(Vec::new()));
+    let listener = Arc::clone(&notes);
+    let control = Control::default().on_note(move |note| listener.lock().unwrap().push(note.to_owned()));
+    let chaos = soup("Life", "plane", "400x400", 0.5, 1);
+    let as_tree = after(chaos.clone(), &BigUint::ZERO, &on(EngineKind::HashLife)).pattern();
+    let mut universe =
+        Universe::new(as_tree, &Settings { threads: NonZeroUsize::new(1), ..Settings::default() }).unwrap();
+    assert_eq!(universe.engine(), EngineKind::HashLife);
+
+    universe.advance(2000u32, &control).unwrap();
+    assert_eq!(universe.engine(), EngineKind::Tiles);
+    assert!(naive::live_cells(&universe.pattern()) == run(&chaos, &[2000], &on(EngineKind::Tiles)));
+    universe.advance(1u64 << 50, &control).unwrap();
+    assert_eq!(universe.engine(), EngineKind::HashLife);
+    let notes = notes.lock().unwrap();
+    assert!(notes[0].starts_with("engine: tiles from generation") && notes.iter().all(|note| note.contains("because")));
+}
+
+#[test]
+fn a_pattern_that_outgrows_the_budget_stays_at_a_whole_generation() {
+    let start = soup("B2/S", "plane", "20x20", 0.3, 1);
+    for engine in [EngineKind::Auto, EngineKind::Tiles, EngineKind::HashLife] {
+        let mut universe = Universe::new(start.clone(), &Settings { memory: Some(300 << 10), ..on(engine) }).unwrap();
+        assert_eq!(universe.advance(1u64 << 40, &Control::default()).unwrap_err().kind(), ErrorKind::Limit);
+        let reached = u64::try_from(universe.generation()).unwrap();
+        assert!(reached > 100, "{engine} stopped at {reached}");
+        assert!(naive::live_cells(&universe.pattern()) == run(&start, &[reached], &on(EngineKind::Tiles)));
+    }
+}

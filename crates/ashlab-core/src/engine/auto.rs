@@ -26,6 +26,10 @@ const SURVEY_COST: f64 = 3.0;
 /// The share of the whole job that HashLife may lose.
 const ALLOWED_SHARE: f64 = 0.16;
 
+/// However long the job, HashLife may lose no more than this, about a second, plus a share of the useful work so far.
+const FIRST_STAKE: f64 = 4e7;
+const STAKED_SHARE: f64 = 0.5;
+
 /// An allowance below this, a few milliseconds, teaches HashLife nothing.
 const LEAST_ALLOWANCE: f64 = 2.5e5;
 
@@ -57,6 +61,8 @@ struct Accounts {
     population: Option<f64>,
     trend: Trend,
     spent: f64,
+    /// What was spent, less anything by which HashLife was the slower.
+    useful: f64,
     /// How far HashLife is behind in this trial, and how far it was at the end of all earlier ones together.
     behind: f64,
     lost: f64,
@@ -74,7 +80,8 @@ impl Accounts {
             Trend::Unknown | Trend::Steady => 1.0,
             Trend::Growing => 1.7,
         };
-        ALLOWED_SHARE * (self.spent + outlook * self.tile_rate * generations_left) - self.lost
+        let of_the_job = ALLOWED_SHARE * (self.spent + outlook * self.tile_rate * generations_left);
+        of_the_job.min(FIRST_STAKE.max(20.0 * MOVE_COST * self.tiles) + STAKED_SHARE * self.useful) - self.lost
     }
 
     fn note_population(&mut self, counts: &[BigUint]) {
@@ -171,6 +178,7 @@ fn run_tiles(tiles: &mut Tiles, accounts: &mut Accounts, context: &Context, limi
     let most_visits = (accounts.spent / 2.0).clamp(1000.0, tiles::VISITS_PER_CALL as f64);
     let spell = tiles.run(context, &BigUint::ZERO, limit, most_visits as usize)?;
     accounts.spent += spell.visits as f64;
+    accounts.useful += spell.visits as f64;
     (accounts.tile_rate, accounts.tiles) = (spell.visits as f64 / real(&spell.generations), tiles.len() as f64);
     Ok((spell.generations, None))
 }
@@ -193,8 +201,10 @@ fn run_hashlife(
     let before = hashlife.work();
     let generations = hashlife.step(context, limit, patience.ceil() as u64, control)?;
     let cost = NODE_COST * (hashlife.work() - before + 1) as f64;
+    let saved = accounts.tile_rate * real(&generations);
     accounts.spent += cost;
-    accounts.behind = (accounts.behind + cost - accounts.tile_rate * real(&generations)).max(0.0);
+    accounts.useful += cost.min(saved);
+    accounts.behind = (accounts.behind + cost - saved).max(0.0);
     let has_lost = accounts.behind > allowance && generations != *limit;
     Ok((generations, has_lost.then_some("the pattern repeats itself too little for HashLife to be faster")))
 }
@@ -207,7 +217,7 @@ fn survey(hashlife: &HashLife, accounts: &mut Accounts, context: &Context) {
     let tiles = (real(&tree.occupied_leaves()) / LEAVES_PER_TILE).max(1.0);
     let rate_per_tile = if accounts.tiles > 0.0 { accounts.tile_rate / accounts.tiles } else { 1.0 / HALO as f64 };
     (accounts.tile_rate, accounts.tiles) = (rate_per_tile * tiles, tiles);
-    let has_room = context.budget.allows(hashlife.bytes() as u128 + tiles::bytes_for(context, tiles));
+    let has_room = context.budget.allows(hashlife.bytes() as u128 + 2 * tiles::bytes_for(context, tiles));
     if accounts.spent >= accounts.last_probe + 40.0 * MOVE_COST * tiles && has_room {
         accounts.last_probe = accounts.spent;
         accounts.tile_rate = probe(context, tree).unwrap_or(accounts.tile_rate);
@@ -229,6 +239,10 @@ impl Engine for Auto {
         };
         let (generations, moved_to) = match turn {
             Ok((generations, reason)) => (generations, reason.and_then(|reason| self.switch(context, reason))),
+            // A pattern that has beaten HashLife before would crawl there, only to run out of memory a little later.
+            Err(error) if matches!(self.running, Running::Tiles(_)) && self.accounts.lost >= FIRST_STAKE => {
+                return Err(error);
+            }
             Err(error) if std::mem::replace(&mut self.accounts.is_settled, true) => return Err(error),
             Err(error) => {
                 (BigUint::ZERO, Some(self.switch(context, "the other engine ran out of memory").ok_or(error)?))

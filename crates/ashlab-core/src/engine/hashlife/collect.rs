@@ -9,11 +9,13 @@ use super::store::{BUSY, Store, UNKNOWN, words_of};
 use crate::grid::LEAF_LEVEL;
 
 /// What survives beside the present pattern.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Keep {
-    /// The newest eighth of each level, with what is known of their futures and the pattern's.
-    RecentWork,
-    Nothing,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Keep<'a> {
+    /// Nodes to keep with their futures, so that a step that was halted need not start from nothing.
+    pub(super) in_hand: &'a [Square],
+    /// So many of the newest nodes of each level, with theirs. The upper levels are small, and so are kept whole: a
+    /// future there stands for a great deal of work.
+    pub(super) newest: usize,
 }
 
 /// The surviving squares of a level. A square's new index is the number of survivors before it.
@@ -36,7 +38,10 @@ impl Survivors {
     }
 
     fn iter(&self) -> impl Iterator<Item = u32> {
-        (0..64 * self.bits.len() as u32).filter(|&square| self.has(square))
+        (0..).step_by(64).zip(&self.bits).flat_map(|(first, &bits)| {
+            let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| first + rest.trailing_zeros())
+        })
     }
 
     fn number(&mut self) {
@@ -50,9 +55,24 @@ impl Survivors {
 }
 
 impl Store {
-    /// Frees the squares that are not kept, and gives `root` its new index.
-    pub(super) fn collect(&mut self, root: &mut Square, keep: Keep) -> Result<(), Full> {
-        let mut survivors = self.mark(*root, keep);
+    /// Frees all that it can while keeping the pattern and as much of `keep` as leaves room to work in, and gives `root`
+    /// its new index. Returns whether the nodes in hand were kept.
+    pub(super) fn collect(&mut self, root: &mut Square, keep: Keep<'_>) -> Result<bool, Full> {
+        let fewer = std::iter::successors(Some(keep.newest), |&newest| (newest > 0).then_some(newest / 3));
+        let mut tries =
+            fewer.map(|newest| (self.mark(*root, Keep { newest, ..keep }), if newest > 0 { 50 } else { 75 }));
+        let roomy = tries.find(|(survivors, percent)| self.budget.allows(100 * self.bytes_of(survivors) / percent));
+        let is_roomy = roomy.is_some();
+        let survivors = roomy.map_or_else(|| self.mark(*root, Keep::default()), |(survivors, _)| survivors);
+        self.compact(root, survivors).map(|()| is_roomy)
+    }
+
+    fn bytes_of(&self, survivors: &[Survivors]) -> u128 {
+        let len = |level: &Survivors| level.bits.iter().map(|bits| bits.count_ones() as usize).sum();
+        survivors.iter().enumerate().map(|(level, survivors)| self.level_bytes(level, len(survivors)) as u128).sum()
+    }
+
+    fn compact(&mut self, root: &mut Square, mut survivors: Vec<Survivors>) -> Result<(), Full> {
         survivors.iter_mut().for_each(Survivors::number);
         root.index = survivors[root.level].new_index(root.index);
         let mut outcome = Ok(());
@@ -75,9 +95,14 @@ impl Store {
         outcome
     }
 
-    fn mark(&self, root: Square, keep: Keep) -> Vec<Survivors> {
+    fn mark(&self, root: Square, keep: Keep<'_>) -> Vec<Survivors> {
         let mut survivors: Vec<_> = self.levels.iter().map(|level| Survivors::none(level.index.len())).collect();
         survivors[root.level].add(root.index);
+        for &Square { level, index } in keep.in_hand {
+            survivors[level].add(index);
+            let future = self.levels[level].nodes[index as usize].future();
+            survivors[level - 1].add(if future < BUSY { future } else { 0 });
+        }
         for level in (LEAF_LEVEL..self.levels.len()).rev() {
             let [below, here] = survivors.get_disjoint_mut([level - 1, level]).expect("two levels");
             let stored = &self.levels[level];
@@ -85,15 +110,12 @@ impl Store {
             if level == LEAF_LEVEL {
                 break;
             }
-            if keep == Keep::RecentWork {
-                let len = stored.index.len() as u32;
-                (len - len / 8..len)
-                    .filter(|&node| self.quarters(level, node) != [0; 4])
-                    .for_each(|node| here.add(node));
-            }
+            let len = stored.index.len();
+            let newest = (len.saturating_sub(keep.newest)..len).map(|node| node as u32);
+            newest.filter(|&node| self.quarters(level, node) != [0; 4]).for_each(|node| here.add(node));
             for node in here.iter().skip(1).map(|node| &stored.nodes[node as usize]) {
                 node.quarters().into_iter().for_each(|quarter| below.add(quarter));
-                if keep == Keep::RecentWork && node.future() < BUSY {
+                if keep.newest > 0 && node.future() < BUSY {
                     below.add(node.future());
                 }
             }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::Square;
 use super::index::Full;
 use super::store::{BUSY, Store, UNKNOWN, hash_leaf, hash_node, words_of};
 use crate::control::Control;
@@ -39,6 +40,8 @@ pub(super) struct Worker {
     /// Nodes whose futures it has computed: in all, and with less than their full step.
     pub(super) nodes: u64,
     pub(super) slowed_nodes: u64,
+    /// The nodes whose futures its last walk was relying on when it halted.
+    pub(super) in_hand: Vec<Square>,
     /// The kernel's input and output.
     scratch: Vec<Leaf>,
 }
@@ -46,6 +49,7 @@ pub(super) struct Worker {
 impl Worker {
     /// Gets ready to walk a store of so many levels.
     pub(super) fn prepare(&mut self, levels: usize) {
+        self.in_hand.clear();
         self.spare.resize(levels, 0..0);
         self.scratch.resize(5 * 9 * MAX_PLANES, Leaf::default());
     }
@@ -130,18 +134,28 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
             ],
         )?;
         let nine = [corners[0], north, corners[1], west, middle, east, corners[2], south, corners[3]];
-        let nine = self.futures(level - 1, nine)?;
-        let four = [0, 1, 3, 4].map(|first| [nine[first], nine[first + 1], nine[first + 3], nine[first + 4]]);
-        let quarters = if level - 2 <= self.step_log {
-            let four = self.add_nodes(level - 1, four)?;
-            self.futures(level - 1, four)?
-        } else {
-            self.worker.slowed_nodes += 1;
-            self.middles(level - 1, four)?
-        };
-        let [future] = self.add_nodes(level - 1, [quarters])?;
+        let future = self.future_from(level - 1, nine).inspect_err(|_| self.hold(level - 1, &nine))?;
         node.set_future(future);
         Ok(future)
+    }
+
+    #[inline(always)]
+    fn future_from(&mut self, level: usize, nine: [u32; 9]) -> Result<u32, Halt> {
+        let nine = self.futures(level, nine)?;
+        let four = [0, 1, 3, 4].map(|first| [nine[first], nine[first + 1], nine[first + 3], nine[first + 4]]);
+        if level - 1 > self.step_log {
+            self.worker.slowed_nodes += 1;
+            let quarters = self.middles(level, four)?;
+            return Ok(self.add_nodes(level, [quarters])?[0]);
+        }
+        let four = self.add_nodes(level, four)?;
+        let future = self.futures(level, four).and_then(|quarters| self.add_nodes(level, [quarters]));
+        Ok(future.inspect_err(|_| self.hold(level, &four))?[0])
+    }
+
+    #[cold]
+    fn hold(&mut self, level: usize, nodes: &[u32]) {
+        self.worker.in_hand.extend(nodes.iter().map(|&index| Square { level, index }));
     }
 
     /// The middles, as they are, of four squares of `level` given by their quarters.

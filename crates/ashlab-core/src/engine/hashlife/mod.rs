@@ -32,6 +32,15 @@ use crate::grid::{Body, LEAF_LEVEL, MAX_LEVEL, Quadtree};
 /// The first cap on a step, as a power of two.
 const FIRST_CAP: usize = 5;
 
+/// A step shorter than the kernel's needs no less memory.
+const LEAST_CAP: usize = 3;
+
+/// A collection first tries to keep, at each level, one part in this many of all squares.
+const NEWEST_SHARE: usize = 32;
+
+/// A step that fills the store again after so few nodes is not getting anywhere.
+const STUCK_NODES: u64 = 16;
+
 /// Nodes in a step of about a third of a second.
 const QUICK_STEP_NODES: u64 = 1 << 20;
 
@@ -51,13 +60,15 @@ pub(super) struct HashLife {
     step_log: usize,
     cap_log: usize,
     workers: Vec<Worker>,
+    /// The nodes that all threads had computed at the last collection.
+    collected_at: u64,
 }
 
 impl HashLife {
     pub(super) fn new(context: &Context, tree: &Quadtree) -> Result<Self> {
         let mut store = Store::new(context.kernel.planes(), context.budget);
         let root = store.import(tree).map_err(|Full| context.budget.outgrown())?;
-        Ok(Self { store, root, step_log: 0, cap_log: FIRST_CAP, workers: vec![Worker::default()] })
+        Ok(Self { store, root, step_log: 0, cap_log: FIRST_CAP, workers: vec![Worker::default()], collected_at: 0 })
     }
 
     pub(super) fn tree(&self) -> Quadtree {
@@ -88,51 +99,51 @@ impl HashLife {
         control: &Control,
     ) -> Result<BigUint> {
         let tired_at = self.work().saturating_add(patience);
-        let mut emptied = false;
+        let (nodes_before, slowed_before) = (self.workers[0].nodes, self.workers[0].slowed_nodes);
+        let mut was_cramped = false;
         loop {
             let step_log = self.next_step_log(limit);
-            let (before, squares_before) = (self.workers[0].clone(), self.store.len());
             match self.try_step(context, step_log, tired_at, control)? {
                 Ok(()) => {
-                    self.adjust_cap(&before, self.store.len() - squares_before);
+                    if !was_cramped {
+                        self.adjust_cap(
+                            self.workers[0].nodes - nodes_before,
+                            self.workers[0].slowed_nodes - slowed_before,
+                        );
+                    }
                     return Ok(BigUint::from(1u8) << step_log);
                 }
                 Err(Halt::Tired | Halt::Told) => return Ok(BigUint::ZERO),
-                Err(Halt::Full(_)) if emptied && step_log == 0 => return Err(context.budget.outgrown()),
                 Err(Halt::Full(_)) => {
-                    // A step that filled most of the store by itself is too long.
-                    let is_too_long = emptied || self.store.len() - squares_before > self.store.len() / 2;
-                    if is_too_long {
-                        self.cap_log = step_log.saturating_sub(1);
+                    let work = self.workers.iter().map(|worker| worker.nodes).sum();
+                    let is_stuck = std::mem::replace(&mut self.collected_at, work).saturating_add(STUCK_NODES) > work;
+                    let has_room = self.collect(true).map_err(|Full| context.budget.outgrown())?;
+                    if has_room && !is_stuck {
+                        continue;
+                    } else if was_cramped && step_log <= LEAST_CAP {
+                        return Err(context.budget.outgrown());
                     }
-                    emptied = self.collect(is_too_long && step_log == 0).map_err(|Full| context.budget.outgrown())?;
+                    // The step's work so far is lost, and a shorter one has less in hand at a time.
+                    (self.cap_log, was_cramped) = (step_log.saturating_sub(1).max(LEAST_CAP), true);
                 }
             }
         }
     }
 
-    /// Returns whether nothing but the pattern was kept.
-    fn collect(&mut self, thorough: bool) -> std::result::Result<bool, Full> {
+    /// Returns whether there is room to go on with the step that was halted.
+    fn collect(&mut self, keep_work: bool) -> std::result::Result<bool, Full> {
         self.workers.iter_mut().for_each(|worker| worker.spare.clear());
-        self.store.collect(&mut self.root, Keep::RecentWork)?;
-        let thorough = thorough || !self.store.budget.allows(2 * self.store.bytes() as u128);
-        if thorough {
-            self.store.collect(&mut self.root, Keep::Nothing)?;
-        }
-        Ok(thorough)
+        let in_hand: Vec<_> = self.workers.iter_mut().flat_map(|worker| worker.in_hand.drain(..)).collect();
+        let keep = Keep { in_hand: &in_hand, newest: self.store.len() / NEWEST_SHARE };
+        self.store.collect(&mut self.root, if keep_work { keep } else { Keep::default() })
     }
 
-    fn adjust_cap(&mut self, before: &Worker, new_squares: usize) {
-        const BYTES_PER_SQUARE: u128 = 32;
-        let (nodes, slowed) =
-            (self.workers[0].nodes - before.nodes, self.workers[0].slowed_nodes - before.slowed_nodes);
+    fn adjust_cap(&mut self, nodes: u64, slowed: u64) {
         // Slowed nodes are the price of a short step. While they are a fair share, a longer one is cheaper.
-        let is_wasteful = 8 * slowed > nodes;
-        let has_room = self.store.budget.allows(6 * BYTES_PER_SQUARE * new_squares as u128);
-        if (nodes < QUICK_STEP_NODES || is_wasteful) && has_room {
+        if nodes < QUICK_STEP_NODES || 8 * slowed > nodes {
             self.cap_log = self.cap_log.max(self.step_log + 1);
         } else if nodes > 8 * QUICK_STEP_NODES && 64 * slowed < nodes {
-            self.cap_log = self.step_log.saturating_sub(1);
+            self.cap_log = self.step_log.saturating_sub(1).max(LEAST_CAP);
         }
     }
 
@@ -266,8 +277,7 @@ impl Engine for HashLife {
         if self.store.budget.allows(4 * self.store.bytes() as u128) {
             return;
         }
-        self.workers.iter_mut().for_each(|worker| worker.spare.clear());
         // A table that the system refuses here is asked for again by the next step.
-        let _ = self.store.collect(&mut self.root, Keep::Nothing);
+        let _ = self.collect(false);
     }
 }

@@ -147,7 +147,7 @@ impl Store {
     }
 
     /// The memory for a level of some capacity, with the two bits a square that a collection needs.
-    fn level_bytes(&self, level: usize, capacity: usize) -> usize {
+    pub(super) fn level_bytes(&self, level: usize, capacity: usize) -> usize {
         let square = if level == LEAF_LEVEL { self.planes * size_of::<SharedLeaf>() } else { size_of::<Node>() };
         if capacity == 0 { 0 } else { capacity * square + capacity / 4 + 4 * Index::slots_for(capacity) }
     }

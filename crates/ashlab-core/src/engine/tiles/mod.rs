@@ -54,9 +54,9 @@ pub(super) fn check_room(budget: Budget, filled: Size, planes: usize) -> Result<
     budget.check(store::bytes_for(tiles[0] * tiles[1], planes), || format!("a soup of {filled}"))
 }
 
-/// The memory for about so many tiles with live cells, and the empty ones around them.
+/// The memory for about so many tiles.
 pub(super) fn bytes_for(context: &Context, tiles: f64) -> u128 {
-    store::bytes_for((2.0 * tiles).min(1e30) as u128, context.kernel.planes())
+    store::bytes_for(tiles.min(1e30) as u128, context.kernel.planes())
 }
 
 /// What one call of [`Tiles::run`] did.

@@ -13,17 +13,11 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{SIGNATURE} (ashlab {})\n#R {rule}{}\n#G {generation}", env!("CARGO_PKG_VERSION"), grid.suffix())?;
     notes.write_hash_lines(out)?;
     let tree = pattern.body.tree(rule.planes());
-    let mut writer =
-        Writer { out, tree: &tree, as_pictures: rule.states() == 2, lines: 0, numbers: FxHashMap::default() };
+    let sizes = (LEAF_LEVEL + 1..=tree.level()).map(|level| tree.nodes(level).len());
+    let numbers = [tree.leaves().len()].into_iter().chain(sizes).map(|size| vec![0; size]).collect();
+    let (pictures, parts) = Default::default();
+    let mut writer = Writer { out, tree: &tree, as_pictures: rule.states() == 2, lines: 0, numbers, pictures, parts };
     writer.square(tree.level(), tree.root()).map(drop)
-}
-
-/// What makes a square the same as one already written.
-#[derive(PartialEq, Eq, Hash)]
-enum Key {
-    InTree(usize, u32),
-    Picture([u8; 8]),
-    InLeaf(usize, Quarters),
 }
 
 /// Each square is written straight after its quarters, as Golly does. A file cut short is then seldom a whole tree.
@@ -32,16 +26,18 @@ struct Writer<'a> {
     tree: &'a Quadtree,
     as_pictures: bool,
     lines: u32,
-    numbers: FxHashMap<Key, u32>,
+    /// The number in the file of each square that has been written: of the tree's levels, and smaller than a leaf.
+    numbers: Vec<Vec<u32>>,
+    pictures: FxHashMap<[u8; 8], u32>,
+    parts: FxHashMap<(u8, Quarters), u32>,
 }
 
 impl Writer<'_> {
     /// Writes a square of the tree unless that has been done, and returns its number.
     fn square(&mut self, level: usize, index: u32) -> io::Result<u32> {
-        if index == 0 {
-            return Ok(0);
-        } else if let Some(&number) = self.numbers.get(&Key::InTree(level, index)) {
-            return Ok(number);
+        let known = self.numbers[level - LEAF_LEVEL][index as usize];
+        if index == 0 || known != 0 {
+            return Ok(known);
         }
         let mut quarters = [0; 4];
         for (place, quarter) in quarters.iter_mut().enumerate() {
@@ -50,7 +46,8 @@ impl Writer<'_> {
                 _ => self.square(level - 1, self.tree.nodes(level)[index as usize][place])?,
             };
         }
-        self.line(Key::InTree(level, index), || node_line(level, quarters))
+        self.numbers[level - LEAF_LEVEL][index as usize] = self.lines + 1;
+        self.line(self.lines + 1, || node_line(level, quarters))
     }
 
     /// The same for a square inside a leaf. At level 0, the number is the cell's state.
@@ -60,17 +57,20 @@ impl Writer<'_> {
         }
         if self.as_pictures && level == PICTURE_LEVEL {
             let rows: [u8; 8] = std::array::from_fn(|row| (leaf[0][y + row] >> x) as u8);
-            return if rows == [0; 8] { Ok(0) } else { self.line(Key::Picture(rows), || picture_line(rows)) };
+            let number = if rows == [0; 8] { 0 } else { *self.pictures.entry(rows).or_insert(self.lines + 1) };
+            return self.line(number, || picture_line(rows));
         }
         let mut quarters = [0; 4];
         for (place, quarter) in quarters.iter_mut().enumerate() {
             *quarter = self.part(leaf, level - 1, corner_of(place, level, [x, y]))?;
         }
-        if quarters == [0; 4] { Ok(0) } else { self.line(Key::InLeaf(level, quarters), || node_line(level, quarters)) }
+        let number =
+            if quarters == [0; 4] { 0 } else { *self.parts.entry((level as u8, quarters)).or_insert(self.lines + 1) };
+        self.line(number, || node_line(level, quarters))
     }
 
-    fn line(&mut self, key: Key, text: impl FnOnce() -> String) -> io::Result<u32> {
-        let number = *self.numbers.entry(key).or_insert(self.lines + 1);
+    /// Writes line `number` if it is the next one.
+    fn line(&mut self, number: u32, text: impl FnOnce() -> String) -> io::Result<u32> {
         if number > self.lines {
             self.lines = number;
             self.out.write_all(text().as_bytes())?;

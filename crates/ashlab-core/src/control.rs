@@ -22,6 +22,7 @@ pub struct Control {
     abandoned: Arc<AtomicBool>,
     progress: Listener<BigUint>,
     notes: Listener<str>,
+    warnings: Listener<str>,
 }
 
 impl Control {
@@ -36,6 +37,13 @@ impl Control {
     #[must_use]
     pub fn on_note(mut self, tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
         self.notes = Some(Box::new(tell));
+        self
+    }
+
+    /// Calls `tell` with a sentence for people when the work goes on, but not as they would wish.
+    #[must_use]
+    pub fn on_warning(mut self, tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.warnings = Some(Box::new(tell));
         self
     }
 
@@ -57,6 +65,12 @@ impl Control {
     pub(crate) fn note(&self, note: &str) {
         if let Some(tell) = &self.notes {
             tell(note);
+        }
+    }
+
+    pub(crate) fn warn(&self, warning: &str) {
+        if let Some(tell) = &self.warnings {
+            tell(warning);
         }
     }
 

@@ -10,6 +10,8 @@ use crate::number::byte_size;
 /// Needs below this are granted without asking the system, which keeps start-up quick.
 const ALWAYS_GRANTED: u64 = 64 << 20;
 
+const BEYOND_ANY_MACHINE: u128 = 1 << 44;
+
 /// A number of bytes; by default, half of what the machine or its control group has.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Budget(pub(crate) Option<u64>);
@@ -33,8 +35,9 @@ impl Budget {
         let (need, budget) = (byte_size(bytes), byte_size(self.bytes().into()));
         // A need just over the budget is only where the counting stopped.
         let need = if bytes < 2 * u128::from(self.bytes()) { String::new() } else { format!("needs {need}, and so ") };
-        Error::limit(format!("{what} is too large: it {need}does not fit in the memory budget of {budget}"))
-            .help("--memory sets the budget")
+        let error =
+            Error::limit(format!("{what} is too large: it {need}does not fit in the memory budget of {budget}"));
+        if bytes < BEYOND_ANY_MACHINE { error.help("--memory sets the budget") } else { error }
     }
 
     /// The error for a pattern that needs more than the budget, by an amount that is not known.

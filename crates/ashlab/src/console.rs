@@ -5,7 +5,7 @@ use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use ashlab_core::{BigUint, with_commas};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::Failure;
 
@@ -55,6 +55,7 @@ pub(crate) struct Progress {
     total: Option<BigUint>,
     /// The bar, and when to draw it next.
     shown: Mutex<(Option<ProgressBar>, Instant)>,
+    held_warnings: Mutex<Vec<String>>,
 }
 
 impl Progress {
@@ -62,7 +63,7 @@ impl Progress {
 
     pub(crate) fn new(start: BigUint, total: Option<BigUint>) -> Self {
         let total = total.filter(|total| io::stderr().is_terminal() && *total != BigUint::ZERO);
-        Self { start, total, shown: Mutex::new((None, Instant::now() + QUIET_START)) }
+        Self { start, total, shown: Mutex::new((None, Instant::now() + QUIET_START)), held_warnings: Mutex::default() }
     }
 
     pub(crate) fn show(&self, generation: &BigUint) {
@@ -73,12 +74,18 @@ impl Progress {
         }
         *due = Instant::now() + BETWEEN_DRAWS;
         let bar = bar.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  {elapsed} so far, {eta} left");
+            let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}");
             let bar = ProgressBar::new(Self::STEPS).with_finish(ProgressFinish::AndClear);
             bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         });
-        bar.set_message(format!("generation {}", briefly(generation)));
-        bar.set_position(u64::try_from((generation - &self.start) * Self::STEPS / total).unwrap_or(Self::STEPS));
+        let position = u64::try_from((generation - &self.start) * Self::STEPS / total).unwrap_or(Self::STEPS);
+        let mut message = format!("generation {}  {:#} so far", briefly(generation), HumanDuration(bar.elapsed()));
+        // Until then, the pace says nothing about the time left.
+        if position >= Self::STEPS / 1000 {
+            message += &format!(", {:#} left", HumanDuration(bar.eta()));
+        }
+        bar.set_message(message);
+        bar.set_position(position);
     }
 
     /// Writes a line above the bar.
@@ -87,6 +94,19 @@ impl Progress {
             Some(bar) => bar.suspend(|| tell(line)),
             None => tell(line),
         }
+    }
+
+    /// Warns at once where there is a bar. Elsewhere the warning waits, so that if the run fails, what a script reads
+    /// starts with `error:`.
+    pub(crate) fn warn(&self, warning: &str) {
+        match (&self.total, self.held_warnings.lock()) {
+            (None, Ok(mut held)) => held.push(warning.into()),
+            _ => self.tell(&format!("warning: {warning}")),
+        }
+    }
+
+    pub(crate) fn held_warnings(&self) -> Vec<String> {
+        self.held_warnings.lock().map(|held| held.clone()).unwrap_or_default()
     }
 
     pub(crate) fn clear(&self) {
@@ -99,7 +119,7 @@ impl Progress {
 /// A count in few enough characters for a status line.
 pub(crate) fn briefly(count: &BigUint) -> String {
     let digits = count.to_string();
-    if digits.len() <= 15 {
+    if digits.len() <= 19 {
         with_commas(digits)
     } else {
         format!("{}.{}e{}", &digits[..1], &digits[1..5], digits.len() - 1)

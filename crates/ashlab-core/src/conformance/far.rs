@@ -40,6 +40,14 @@ fn a_glider_is_exactly_where_it_should_be() {
 }
 
 #[test]
+fn a_deep_tree_goes_on_at_its_own_scale() {
+    let generations = BigUint::from(1u8) << 1000;
+    let halfway = after(classic("gosper-gun"), &generations, &Settings::default()).pattern();
+    let direct = after(classic("gosper-gun"), &(&generations * 2u8), &Settings::default());
+    assert_eq!(after(halfway, &generations, &Settings::default()).population(), direct.population());
+}
+
+#[test]
 fn long_runs_agree_across_engines_and_threads() {
     for start in
         [classic("lidka"), soup("Life", "plane", "300x300", 0.5, 4), soup("B36/S23", "plane", "200x200", 0.4, 1)]

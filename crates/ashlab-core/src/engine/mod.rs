@@ -14,7 +14,7 @@ pub use choose::EngineKind;
 pub(crate) use workers::Workers;
 
 use crate::control::Control;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::grid::{Body, Grid, Size};
 use crate::kernel::Kernel;
 use crate::memory::Budget;
@@ -85,7 +85,11 @@ pub(crate) fn build(
             return auto::Auto::new(context, body).map(|(auto, choice)| (Box::new(auto) as _, choice));
         }
         (EngineKind::HashLife, None) => Box::new(hashlife::HashLife::new(context, &body.tree(rule.planes()))?),
-        (_, None) => Box::new(tiles::Tiles::new(context, &*body.rows(context.budget)?)?),
+        (_, None) => {
+            let advise =
+                |error: Error| if wanted == EngineKind::Auto { error } else { error.help("leave out --engine") };
+            Box::new(body.rows(context.budget).and_then(|cells| tiles::Tiles::new(context, &cells)).map_err(advise)?)
+        }
     };
     Ok((engine, choice))
 }

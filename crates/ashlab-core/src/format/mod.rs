@@ -18,7 +18,7 @@ pub(crate) use macrocell::write as write_macrocell;
 pub use options::ReadOptions;
 pub(crate) use plaintext::{check_rule as check_plaintext_rule, write as write_plaintext};
 pub(crate) use rle::write as write_rle;
-pub(crate) use text::MAX_BYTES;
+pub(crate) use text::{CHECKPOINT_SIGNATURE, MAX_BYTES};
 
 use self::text::Line;
 use crate::error::{Error, Result, nearest, quoted};

@@ -43,7 +43,10 @@ pub(super) fn place_fixed(body: Body, label: &Label, options: &ReadOptions) -> R
     };
     check_size(&live, label.grid)?;
     if options.center {
-        return place(body.shape(options.budget())?.into_owned(), Stated::default(), label, options);
+        let cells = body
+            .shape(options.budget())
+            .map_err(|error| error.help("--center has to expand the pattern, so leave it out"))?;
+        return place(cells.into_owned(), Stated::default(), label, options);
     }
     check_position(&live, label.grid).map(|()| body)
 }

@@ -73,10 +73,8 @@ pub(crate) fn check_rule(rule: &Rule) -> Result<()> {
 
 pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
     let is_small = pattern.bounds().is_none_or(|bounds| (bounds.width + 1u8) * bounds.height <= text::MAX_BYTES.into());
-    let cells = is_small
-        .then(|| pattern.body.shape(budget).ok())
-        .flatten()
-        .ok_or_else(|| too_large_for("plaintext", ".rle or .mc"))?;
+    let cells =
+        is_small.then(|| pattern.body.shape(budget).ok()).flatten().ok_or_else(|| too_large_for("plaintext", ".mc"))?;
     pattern.label.notes.write(["!Name: ", "!Author: ", "!"], out)?;
     let Some(rect) = cells.bounds() else { return writeln!(out, ".") };
     let width = rect.width() as usize;

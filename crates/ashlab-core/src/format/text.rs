@@ -18,6 +18,9 @@ pub(crate) const MAX_BYTES: u64 = 512 << 20;
 /// How much of a file is looked at to tell text from binary data.
 const SNIFFED_BYTES: usize = 4096;
 
+/// How a checkpoint starts. Its version follows.
+pub(crate) const CHECKPOINT_SIGNATURE: &str = "ashlab checkpoint ";
+
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 pub(super) fn too_large() -> Error {
@@ -28,6 +31,10 @@ pub(super) fn too_large() -> Error {
 pub(super) fn read_limited(mut reader: impl Read, expected: u64) -> io::Result<Result<Vec<u8>>> {
     let mut bytes = Vec::new();
     reader.by_ref().take(SNIFFED_BYTES as u64).read_to_end(&mut bytes)?;
+    if bytes.starts_with(CHECKPOINT_SIGNATURE.as_bytes()) {
+        let help = "to resume, repeat the command that saved it, with the same --checkpoint";
+        return Ok(Err(Error::input("this is a checkpoint, not a pattern").help(help)));
+    }
     if !bytes.starts_with(&GZIP_MAGIC) && is_binary(&transcoded(&bytes)) {
         return Ok(Err(binary()));
     }

@@ -132,13 +132,9 @@ impl Region {
         self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
     }
 
-    pub(crate) fn with_margin(&self, cells: u32) -> Self {
-        Self {
-            x: &self.x - cells,
-            y: &self.y - cells,
-            width: &self.width + 2 * cells,
-            height: &self.height + 2 * cells,
-        }
+    pub(crate) fn with_margin(&self, cells: BigUint) -> Self {
+        let (width, height) = (&self.width + &cells * 2u8, &self.height + &cells * 2u8);
+        Self { x: &self.x - BigInt::from(cells.clone()), y: &self.y - BigInt::from(cells), width, height }
     }
 }
 

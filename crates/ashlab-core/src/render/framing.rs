@@ -23,8 +23,9 @@ impl Medium {
 /// A small pattern is not blown up beyond this many pixels a cell, unless that is asked for.
 const USUAL_MOST_CELL_PIXELS: u32 = 24;
 
-/// Empty cells around a pattern on the plane.
-const MARGIN: u32 = 2;
+/// The margin around a pattern on the plane is this many cells, or one part in so many of its size.
+const LEAST_MARGIN: u32 = 2;
+const SIZE_PER_MARGIN: u32 = 64;
 
 /// How pictures are framed. By default they show the whole grid or pattern, as large as fits.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +53,10 @@ impl PictureOptions {
 
     /// The cells that a picture of `pattern` shows, unless it is an empty plane.
     pub(crate) fn region(&self, pattern: &Pattern) -> Option<Region> {
-        self.view.clone().or_else(|| pattern.grid().region()).or_else(|| Some(pattern.bounds()?.with_margin(MARGIN)))
+        let padded = |live: Region| {
+            live.with_margin(((&live.width).max(&live.height) / SIZE_PER_MARGIN).max(LEAST_MARGIN.into()))
+        };
+        self.view.clone().or_else(|| pattern.grid().region()).or_else(|| pattern.bounds().map(padded))
     }
 
     /// How to show `region`. A size that would pass the largest picture is reduced.

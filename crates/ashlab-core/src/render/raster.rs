@@ -10,7 +10,7 @@ use crate::pattern::Pattern;
 use crate::rule::Rule;
 
 /// The strength of the emptiest sample that has a cell at all, so that a lone glider shows from any distance.
-const FAINTEST: f32 = 0.3;
+const FAINTEST: f32 = 0.45;
 
 /// A pattern as seen through a [`Viewport`].
 ///

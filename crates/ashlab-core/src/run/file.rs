@@ -52,6 +52,14 @@ pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Whether two paths name the same file, which need not exist yet.
+pub(super) fn is_same(a: &Path, b: &Path) -> bool {
+    let resolved = |path: &Path| {
+        fs::canonicalize(path).ok().or_else(|| Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?)))
+    };
+    resolved(a).is_some_and(|a| Some(a) == resolved(b))
+}
+
 /// How the names of the temporary files for `target` start.
 fn prefix_for(target: &Path) -> String {
     format!(".ashlab-{:08x}-", xxh3_64(target.file_name().unwrap_or_default().as_encoded_bytes()) as u32)

@@ -2,11 +2,12 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use flate2::write::GzEncoder;
 
 use super::Plan;
-use super::file::PendingFile;
+use super::file::{PendingFile, is_same};
 use super::records::Records;
 use crate::control::Control;
 use crate::error::{Error, Result};
@@ -42,6 +43,9 @@ const EXTENSIONS: [(&str, Format); 10] = [
     (".csv", Format::Csv),
 ];
 
+/// A run that took this long is not left to be done again because its pattern is too large for the format asked for.
+const WORTH_KEEPING: Duration = Duration::from_secs(2);
+
 struct Output {
     path: PathBuf,
     extension: &'static str,
@@ -59,10 +63,22 @@ impl Output {
         })
     }
 
+    fn holds_pattern(&self) -> bool {
+        matches!(self.format, Format::Rle | Format::Macrocell | Format::Plaintext)
+    }
+
+    fn stem(&self) -> String {
+        let name = self.path.to_string_lossy();
+        name[..name.len() - self.extension.len()].into()
+    }
+
+    fn as_macrocell(&self) -> Self {
+        Self { path: (self.stem() + ".mc").into(), extension: ".mc", format: Format::Macrocell }
+    }
+
     /// Its own path if that is free, and otherwise one such as `name.partial.rle`.
     fn free_path(&self) -> PathBuf {
-        let name = self.path.to_string_lossy();
-        let stem = &name[..name.len() - self.extension.len()];
+        let stem = self.stem();
         let marks = std::iter::once(String::new()).chain((2..).map(|number: u32| number.to_string()));
         let others = marks.map(|mark| PathBuf::from(format!("{stem}.partial{mark}{}", self.extension)));
         std::iter::once(self.path.clone())
@@ -76,6 +92,8 @@ pub(super) struct Outputs {
     files: Vec<Output>,
     picture: PictureOptions,
     budget: Budget,
+    /// From when on the run is worth keeping, unless a checkpoint keeps it anyway.
+    precious_from: Option<Instant>,
 }
 
 impl Outputs {
@@ -86,7 +104,7 @@ impl Outputs {
             if file.format == Format::Plaintext {
                 format::check_plaintext_rule(rule)?;
             }
-            if plan.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.path == file.path) {
+            if plan.checkpoint.as_ref().is_some_and(|checkpoint| is_same(&checkpoint.path, &file.path)) {
                 return Err(Error::input(format!(
                     "{} cannot be both an output and the checkpoint",
                     file.path.display()
@@ -95,7 +113,8 @@ impl Outputs {
             // Only a trial: a file left open for the whole run would be left behind if the process were killed.
             PendingFile::create(&file.path)?;
         }
-        Ok(Self { files, picture: plan.picture.clone(), budget })
+        let precious_from = plan.checkpoint.is_none().then(|| Instant::now() + WORTH_KEEPING);
+        Ok(Self { files, picture: plan.picture.clone(), budget, precious_from })
     }
 
     pub(super) fn first(&self, format: Format) -> Option<&Path> {
@@ -124,12 +143,22 @@ impl Outputs {
         let Some(failure) = failure else {
             return written.into_iter().try_for_each(|(_, file)| file.commit()).map(|()| warnings);
         };
+        let has_pattern = written.iter().any(|(output, _)| output.holds_pattern());
+        let wanted = self.files.iter().find(|output| output.holds_pattern());
+        let is_precious = self.precious_from.is_some_and(|from| Instant::now() >= from);
+        let stand_in = wanted.filter(|_| is_precious && !has_pattern).map(Output::as_macrocell);
+        if let Some(output) = &stand_in
+            && let Ok(mut file) = PendingFile::create(&output.path)
+            && file.write(|out| self.write_one(output, last, records, out, control)).is_ok()
+        {
+            written.push((output, file));
+        }
         let keep = |(output, file): (&Output, PendingFile)| {
             let path = output.free_path();
             file.commit_as(&path).ok().map(|()| path.display().to_string())
         };
         let kept: Vec<_> = written.into_iter().filter_map(keep).collect();
-        let note = format!("generation {} is kept in {}", with_commas(last.generation()), kept.join(", "));
+        let note = format!("generation {} was written to {}", with_commas(last.generation()), kept.join(", "));
         Err(if kept.is_empty() { failure } else { failure.help(note) })
     }
 
@@ -213,5 +242,25 @@ impl Write for Watched<'_> {
 
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_run_too_large_for_rle_is_kept_as_macrocell() {
+        let folder = tempfile::tempdir().unwrap();
+        let plan = Plan { outputs: vec![folder.path().join("huge.rle")], ..Plan::default() };
+        let full: String = (4..40).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+        let huge = Pattern::parse(format!("[M2]\n*$\n{full}")).unwrap();
+        let outputs = Outputs::check(&plan, huge.rule(), Budget::default()).unwrap();
+        let outputs = Outputs { precious_from: Some(Instant::now()), ..outputs };
+        let error =
+            outputs.write(&huge, &mut Records::new(&plan, &outputs).unwrap(), None, &Control::default()).unwrap_err();
+        assert!(error.to_string().contains("huge.mc") && !plan.outputs[0].exists(), "{error}");
+        let kept = Pattern::load(folder.path().join("huge.mc"), &Default::default()).unwrap();
+        assert_eq!(kept.population(), (1u128 << 72).into());
     }
 }

@@ -41,7 +41,9 @@ impl Records {
         let film = outputs.first(Format::Gif).map(|_| {
             // A run that may end early starts with every generation, and thins its frames as it goes.
             let planned = plan.generations.as_ref().filter(|_| !plan.until_settled);
-            let spread = planned.map_or(BigUint::ZERO, |total| total.div_ceil(&USUAL_FRAMES.into())).max(1u8.into());
+            let least = planned.map_or(BigUint::ZERO, |total| total.div_ceil(&USUAL_FRAMES.into())).max(1u8.into());
+            // A power of two is one step of HashLife.
+            let spread = BigUint::from(1u8) << (least - 1u8).bits();
             let (interval, most_frames) =
                 plan.every.clone().map_or((spread, USUAL_FRAMES), |every| (every, MAX_FRAMES));
             Periodic { interval, recorder: Film::new(plan.picture.clone(), most_frames) }

@@ -1,6 +1,6 @@
 //! Which cells the terminal shows.
 
-use ashlab_core::{BigInt, Pattern, Viewport};
+use ashlab_core::{BigInt, Pattern, Region, Viewport};
 
 /// At this zoom a cell is two characters wide. From 0 up, a character is two samples of `2^zoom` cells a side.
 const CLOSEST: i32 = -1;
@@ -13,11 +13,13 @@ pub(super) struct Camera {
     following: bool,
     /// Characters across and down when the view was last fitted.
     fitted_to: Option<[u16; 2]>,
+    /// What to follow in place of the whole pattern, until the user asks for that.
+    chosen: Option<Region>,
 }
 
 impl Camera {
-    pub(super) fn new() -> Self {
-        Self { centre: Default::default(), zoom: CLOSEST, following: true, fitted_to: None }
+    pub(super) fn new(chosen: Option<Region>) -> Self {
+        Self { centre: Default::default(), zoom: CLOSEST, following: true, fitted_to: None, chosen }
     }
 
     pub(super) fn has_large_cells(&self) -> bool {
@@ -25,7 +27,7 @@ impl Camera {
     }
 
     pub(super) fn fit(&mut self) {
-        (self.following, self.fitted_to) = (true, None);
+        (self.following, self.fitted_to, self.chosen) = (true, None, None);
     }
 
     pub(super) fn zoom_out(&mut self, steps: i32) {
@@ -43,7 +45,10 @@ impl Camera {
 
     /// Refits only when the pattern leaves the view, so that the picture does not jitter.
     pub(super) fn follow(&mut self, pattern: &Pattern, characters: [u16; 2]) {
-        let subject = self.following.then(|| pattern.grid().region().or_else(|| pattern.bounds())).flatten();
+        let subject = self
+            .following
+            .then(|| self.chosen.clone().or(pattern.grid().region()).or_else(|| pattern.bounds()))
+            .flatten();
         let Some(subject) = subject else { return };
         if self.fitted_to == Some(characters) && self.view(characters).shows(&subject) {
             return;

@@ -7,7 +7,7 @@ use crossterm::style::{Attribute, Color, Print, ResetColor, SetAttribute, SetBac
 use crossterm::terminal::{Clear, ClearType};
 use crossterm::{cursor, queue};
 
-const KEYS: &str = "space pause  n step  + - speed  arrows pan  [ ] zoom  f fit  q quit";
+const KEYS: &str = "q quit  space pause  n step  + - speed  arrows pan  [ ] zoom  f fit";
 
 /// Lines below the picture.
 pub(super) const STATUS_LINES: u16 = 2;

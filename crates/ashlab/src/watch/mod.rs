@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use ashlab_core::{BigUint, Control, Run};
+use ashlab_core::{BigUint, Control, Region, Run};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use self::camera::Camera;
@@ -23,8 +23,8 @@ const FRAME_RATE_LOG: u32 = 5;
 const FIRST_SPEED_LOG: u32 = 4;
 const TOP_SPEED_LOG: u32 = 60;
 
-/// How long a frame may compute before it is shown as it is, which keeps the keys responsive.
-const FRAME_WORK: Duration = Duration::from_millis(60);
+/// A frame that computes for less than this may leap twice as far next time. HashLife needs the long leaps.
+const FRAME_WORK: Duration = Duration::from_millis(120);
 
 /// How long the last generation stays on the screen, unless the run is paused.
 const LAST_LOOK: Duration = Duration::from_secs(3);
@@ -41,13 +41,23 @@ pub(crate) fn check_terminal() -> Result<(), Failure> {
 }
 
 /// Returns when the run is done, the user quits, or `control` is cancelled.
-pub(crate) fn watch(run: &mut Run, control: &Control) -> Result<(), Failure> {
+pub(crate) fn watch(run: &mut Run, view: Option<Region>, control: &Control) -> Result<(), Failure> {
     let screen = Screen::enter()?;
     // Reading never returns once the terminal has gone, so it must not hold up the run.
     let (sender, events) = mpsc::channel();
     std::thread::Builder::new()
         .spawn(move || std::iter::from_fn(|| event::read().ok()).try_for_each(|event| sender.send(event)))?;
-    Player { run, control, screen, events, camera: Camera::new(), speed_log: FIRST_SPEED_LOG, paused: false }.play()
+    Player {
+        run,
+        control,
+        screen,
+        events,
+        camera: Camera::new(view),
+        speed_log: FIRST_SPEED_LOG,
+        leap_log: 0,
+        paused: false,
+    }
+    .play()
 }
 
 struct Player<'a> {
@@ -57,6 +67,8 @@ struct Player<'a> {
     events: Receiver<Event>,
     camera: Camera,
     speed_log: u32,
+    /// Generations in a frame, as a power of two: what the speed asks for, or as much of it as the machine can do.
+    leap_log: u32,
     paused: bool,
 }
 
@@ -96,14 +108,18 @@ impl Player<'_> {
         Ok(())
     }
 
-    /// Runs in doubling steps, so that a speed beyond the machine still leaves time to draw.
+    fn wanted_leap_log(&self) -> u32 {
+        self.speed_log.saturating_sub(FRAME_RATE_LOG)
+    }
+
     fn advance_one_frame(&mut self) -> Result<(), Failure> {
-        let (wanted, started) = (1u64 << self.speed_log.saturating_sub(FRAME_RATE_LOG), Instant::now());
-        let mut done = 0;
-        while done < wanted && started.elapsed() < FRAME_WORK {
-            let step = done.max(4).min(wanted - done);
-            self.run.advance(Some(step.into()), self.control)?;
-            done += step;
+        self.leap_log = self.leap_log.min(self.wanted_leap_log());
+        let started = Instant::now();
+        self.run.advance(Some(BigUint::from(1u8) << self.leap_log), self.control)?;
+        if started.elapsed() < FRAME_WORK {
+            self.leap_log += 1;
+        } else if started.elapsed() > 4 * FRAME_WORK {
+            self.leap_log = self.leap_log.saturating_sub(1);
         }
         Ok(())
     }
@@ -149,6 +165,9 @@ impl Player<'_> {
             (true, false) => "finished; space keeps it open".into(),
             (true, true) => "finished".into(),
             (_, true) => "paused".into(),
+            _ if self.leap_log < self.wanted_leap_log() => {
+                format!("{} a frame, flat out", briefly(&(1u64 << self.leap_log).into()))
+            }
             _ => format!("{} gen/s", briefly(&(1u64 << self.speed_log).into())),
         };
         let scale = if view.zoom_out == 0 {

@@ -36,6 +36,8 @@ fn bad_files_are_refused_with_line_and_cause() {
         ("[M2]\n.*$\n4 1 0 0 2", 3, "not defined before it"),
         ("[M2]\n#C\n.*$\n4 1 0 0 1\n5 2 0 0 1", 5, "node 3 has a child of the wrong level"),
         ("[M2]\n.*$\n4 1 0 0 1\n*$\n", 4, "cut short"),
+        ("[M2] (ashlab 0.1.0, root level 5)\n.*$\n4 1 0 0 1\n", 3, "cut short"),
+        ("[M2]\n.*$\n#R B36/S23", 3, "before the first node"),
         ("[M2]\n.*$\n4 1 0 0", 3, "five whole numbers"),
         ("[M2]\n........*$", 2, "8 by 8"),
         ("[M2]\n99999 0 0 0 0", 2, "level"),
@@ -81,6 +83,7 @@ fn bad_options_are_refused_with_their_cause() {
         ("glider --engine tiles --grid box:9x9", "bounded"),
         ("glider --engine hashlife --grid box:9x9", "bounded"),
         ("glider --engine hashlife --rule p2life", "random numbers"),
+        ("glider --checkpoint ./a.rle -o a.rle", "both an output and the checkpoint"),
         ("glider --memory lots", "amount of memory"),
         ("glider --threads 0", "1 or more"),
         ("glider --rules nowhere", "not a folder"),
@@ -136,7 +139,7 @@ fn existing_files_survive_a_failed_run() {
 
     // This run fails only at its third file, so what it computed is kept under other names.
     let message = folder.error("far.rle -o a.rle -o a.csv -o a.cells -o new.mc");
-    assert!(message.contains("generation 100 is kept in a.partial.rle, a.partial.csv, new.mc"), "{message}");
+    assert!(message.contains("generation 100 was written to a.partial.rle, a.partial.csv, new.mc"), "{message}");
     assert_eq!(["a.rle", "a.csv", "a.cells"].map(|name| folder.read(name)), ["precious"; 3]);
     assert_eq!(folder.run("a.partial.rle -g 0")["generation"], 100);
     assert_eq!(folder.names().len(), names.len() + 3);

@@ -50,8 +50,14 @@ fn running_out_of_memory_keeps_the_last_whole_generation() {
     let start = "--soup 20x20 --rule B2/S --seed 1";
     let message = folder.error(&format!("{start} -g 1e9 --memory 1M -o last.rle --checkpoint saved"));
     let reached = folder.run("last.rle -g 0")["generation"].as_u64().unwrap();
-    assert!(message.contains("memory budget of 1 MiB") && message.contains("is kept in last.rle"), "{message}");
+    assert!(message.contains("memory budget of 1 MiB") && message.contains("was written to last.rle"), "{message}");
     assert_eq!(folder.rle("last.rle -g 0"), folder.rle(&format!("{start} -g {reached}")));
     let further = format!("{start} -g {}", reached + 10);
     assert_eq!(folder.rle(&format!("{further} --checkpoint saved")), folder.rle(&further));
+}
+
+#[test]
+fn a_budget_that_holds_hashlife_back_is_reported() {
+    let output = Folder::new().ashlab("run gosper-gun -g 1e7 --engine hashlife --threads 1 --memory 100K", b"");
+    assert!(output.status.success() && output.stderr.starts_with(b"warning: the memory budget"));
 }

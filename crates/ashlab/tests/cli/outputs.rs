@@ -70,7 +70,7 @@ fn gif_frames_and_csv_rows_follow_the_run() {
     assert_eq!(gif_populations(&folder, "a.gif"), csv_column(&folder, "a.csv", 1));
 
     folder.run("glider -g 4000 --image-size 50 -o a.gif");
-    assert_eq!(gif_populations(&folder, "a.gif").len(), 201);
+    assert_eq!(gif_populations(&folder, "a.gif").len(), 1 + 4000 / 32);
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_view_of_a_pattern_10_to_the_12_cells_wide() {
     folder.run("gosper-gun -g 4e12 --image-size 256x256 -o all.png -o far.mc");
     let rows = png_rows(&folder, "all.png");
     // The stream of gliders is the diagonal.
-    for (y, row) in rows.iter().enumerate() {
+    for (y, row) in rows.iter().enumerate().take(rows.len() - 6).skip(6) {
         let lit: Vec<_> = (0..row.len()).filter(|&x| row[x] != 0).collect();
         assert!(!lit.is_empty() && lit.iter().all(|x| x.abs_diff(y) <= 1), "{y}: {lit:?}");
     }

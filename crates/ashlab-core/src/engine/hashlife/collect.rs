@@ -8,6 +8,9 @@ use super::index::Full;
 use super::store::{BUSY, Store, UNKNOWN, words_of};
 use crate::grid::LEAF_LEVEL;
 
+/// The most of the budget that a collection leaves in use, unless the pattern alone takes more.
+const KEPT_PERCENT: u128 = 55;
+
 /// What survives beside the present pattern.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Keep<'a> {
@@ -59,11 +62,10 @@ impl Store {
     /// its new index. Returns whether the nodes in hand were kept.
     pub(super) fn collect(&mut self, root: &mut Square, keep: Keep<'_>) -> Result<bool, Full> {
         let fewer = std::iter::successors(Some(keep.newest), |&newest| (newest > 0).then_some(newest / 3));
-        let mut tries =
-            fewer.map(|newest| (self.mark(*root, Keep { newest, ..keep }), if newest > 0 { 50 } else { 75 }));
-        let roomy = tries.find(|(survivors, percent)| self.budget.allows(100 * self.bytes_of(survivors) / percent));
+        let mut tries = fewer.map(|newest| self.mark(*root, Keep { newest, ..keep }));
+        let roomy = tries.find(|survivors| self.budget.allows(100 * self.bytes_of(survivors) / KEPT_PERCENT));
         let is_roomy = roomy.is_some();
-        let survivors = roomy.map_or_else(|| self.mark(*root, Keep::default()), |(survivors, _)| survivors);
+        let survivors = roomy.unwrap_or_else(|| self.mark(*root, Keep::default()));
         self.compact(root, survivors).map(|()| is_roomy)
     }
 

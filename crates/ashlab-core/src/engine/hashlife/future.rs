@@ -154,7 +154,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     }
 
     #[cold]
-    fn hold(&mut self, level: usize, nodes: &[u32]) {
+    pub(super) fn hold(&mut self, level: usize, nodes: &[u32]) {
         self.worker.in_hand.extend(nodes.iter().map(|&index| Square { level, index }));
     }
 

@@ -41,9 +41,7 @@ impl Index {
     pub(super) fn resize(&mut self, capacity: usize, len: usize, renumbered: bool) -> Result<bool, Full> {
         let emptied = renumbered || Self::slots_for(capacity) != self.slots.len();
         if emptied {
-            // The old table goes first, so that the two never count against the budget together.
-            self.slots = Vec::new();
-            self.slots = bytemuck::try_zeroed_vec(Self::slots_for(capacity)).map_err(|()| Full)?;
+            set_length(&mut self.slots, 0, Self::slots_for(capacity))?;
         }
         (self.capacity, self.claimed) = (capacity as u32, AtomicU32::new(len as u32));
         Ok(emptied)
@@ -73,6 +71,7 @@ impl Index {
     }
 
     /// The index of the square that `matches`, which `write` creates at one of the `spare` indices if there is none.
+    /// `erase` empties a square again.
     #[inline(always)]
     pub(super) fn find_or_add<const SHARED: bool>(
         &self,
@@ -80,6 +79,7 @@ impl Index {
         spare: &mut Range<u32>,
         matches: impl Fn(u32) -> bool,
         write: impl Fn(u32),
+        erase: impl Fn(u32),
     ) -> Result<u32, Full> {
         let mask = self.slots.len().wrapping_sub(1);
         let tag = hash as u32 & !(mask as u32);
@@ -95,7 +95,9 @@ impl Index {
                 if !SHARED {
                     slot.store(tag | spare.start, Relaxed);
                 } else if slot.compare_exchange(0, tag | spare.start, AcqRel, Relaxed).is_err() {
-                    // Another thread took the slot, perhaps for the same square.
+                    // Another thread took the slot, perhaps for the same square. A copy left at the spare index could
+                    // be entered by a refill, and then overwritten while in use.
+                    erase(spare.start);
                     continue;
                 }
                 spare.start += 1;
@@ -115,9 +117,44 @@ impl Index {
     }
 }
 
+/// Keeps the first `kept` items, and adds empty ones up to `length`. Resizing in place, rather than freeing, keeps the
+/// allocator handing whole pages back to the system.
+pub(super) fn set_length<T: Default>(items: &mut Vec<T>, kept: usize, length: usize) -> Result<(), Full> {
+    items.truncate(kept);
+    items.shrink_to(length);
+    items.try_reserve_exact(length - items.len()).map_err(|_| Full)?;
+    items.resize_with(length, T::default);
+    Ok(())
+}
+
 /// Hashes two words with one wide multiplication.
 #[inline(always)]
 pub(super) fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0x243F_6A88_85A3_08D3) * u128::from(b ^ 0x9E37_79B9_7F4A_7C15);
     (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93).rotate_left(20)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::{Cell, RefCell};
+
+    use super::*;
+
+    #[test]
+    fn the_loser_of_a_race_leaves_no_copy() {
+        let mut index = Index::default();
+        assert!(index.resize(64, 1, false).is_ok());
+        let (squares, raced) = (RefCell::new([false; 64]), Cell::new(false));
+        let is_it = |square: u32| squares.borrow()[square as usize];
+        let set = |square: u32, value: bool| squares.borrow_mut()[square as usize] = value;
+        // A rival adds the same square between this thread's writing it and entering it.
+        let write = |square| {
+            set(square, true);
+            if !raced.replace(true) {
+                assert!(index.find_or_add::<true>(7, &mut (0..0), is_it, |rival| set(rival, true), |_| ()).is_ok());
+            }
+        };
+        let found = index.find_or_add::<true>(7, &mut (0..0), is_it, write, |square| set(square, false)).ok();
+        assert_eq!((0..64).filter(|&square| is_it(square)).collect::<Vec<_>>(), [found.unwrap()]);
+    }
 }

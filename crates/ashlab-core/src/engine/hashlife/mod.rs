@@ -38,8 +38,15 @@ const LEAST_CAP: usize = 3;
 /// A collection first tries to keep, at each level, one part in this many of all squares.
 const NEWEST_SHARE: usize = 32;
 
-/// A step that fills the store again after so few nodes is not getting anywhere.
-const STUCK_NODES: u64 = 16;
+/// A step that needs this many collections is shortened, so that every step ends.
+const MOST_COLLECTIONS: u32 = 24;
+
+/// A few collections cost little. This many are a sign of crawling.
+const COLLECTIONS_TO_WARN: u64 = 100;
+
+/// A tree with more levels than this came from a far generation, and its steps start at its own scale, since each
+/// short one would have to pass through every level.
+const DEEP_LEVEL: usize = 64;
 
 /// Nodes in a step of about a third of a second.
 const QUICK_STEP_NODES: u64 = 1 << 20;
@@ -60,15 +67,15 @@ pub(super) struct HashLife {
     step_log: usize,
     cap_log: usize,
     workers: Vec<Worker>,
-    /// The nodes that all threads had computed at the last collection.
-    collected_at: u64,
+    collections: u64,
 }
 
 impl HashLife {
     pub(super) fn new(context: &Context, tree: &Quadtree) -> Result<Self> {
         let mut store = Store::new(context.kernel.planes(), context.budget);
         let root = store.import(tree).map_err(|Full| context.budget.outgrown())?;
-        Ok(Self { store, root, step_log: 0, cap_log: FIRST_CAP, workers: vec![Worker::default()], collected_at: 0 })
+        let cap_log = if root.level > DEEP_LEVEL { root.level - 12 } else { FIRST_CAP };
+        Ok(Self { store, root, step_log: 0, cap_log, workers: vec![Worker::default()], collections: 0 })
     }
 
     pub(super) fn tree(&self) -> Quadtree {
@@ -100,7 +107,7 @@ impl HashLife {
     ) -> Result<BigUint> {
         let tired_at = self.work().saturating_add(patience);
         let (nodes_before, slowed_before) = (self.workers[0].nodes, self.workers[0].slowed_nodes);
-        let mut was_cramped = false;
+        let (mut was_cramped, mut collections) = (false, 0);
         loop {
             let step_log = self.next_step_log(limit);
             match self.try_step(context, step_log, tired_at, control)? {
@@ -115,16 +122,21 @@ impl HashLife {
                 }
                 Err(Halt::Tired | Halt::Told) => return Ok(BigUint::ZERO),
                 Err(Halt::Full(_)) => {
-                    let work = self.workers.iter().map(|worker| worker.nodes).sum();
-                    let is_stuck = std::mem::replace(&mut self.collected_at, work).saturating_add(STUCK_NODES) > work;
+                    collections += 1;
+                    self.collections += 1;
+                    if self.collections == COLLECTIONS_TO_WARN {
+                        control.warn(
+                            "the memory budget keeps making HashLife forget its work, so this run may be very slow",
+                        );
+                    }
                     let has_room = self.collect(true).map_err(|Full| context.budget.outgrown())?;
-                    if has_room && !is_stuck {
+                    if has_room && collections < MOST_COLLECTIONS {
                         continue;
                     } else if was_cramped && step_log <= LEAST_CAP {
                         return Err(context.budget.outgrown());
                     }
                     // The step's work so far is lost, and a shorter one has less in hand at a time.
-                    (self.cap_log, was_cramped) = (step_log.saturating_sub(1).max(LEAST_CAP), true);
+                    (self.cap_log, was_cramped, collections) = (step_log.saturating_sub(1).max(LEAST_CAP), true, 0);
                 }
             }
         }
@@ -246,7 +258,10 @@ fn next_root<const SHARED: bool>(walk: &mut Walk<'_, SHARED>, mut root: Square, 
         let quarters = walk.add_nodes(root.level, [[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]])?;
         root = Square { level: root.level + 1, index: walk.add_nodes(root.level + 1, [quarters])?[0] };
     }
-    root = Square { level: level - 1, index: walk.futures(level, [root.index])?[0] };
+    // If there is no room for the trimming, the future must survive the collection.
+    let future = walk.futures(level, [root.index])?[0];
+    walk.hold(level, &[root.index]);
+    root = Square { level: level - 1, index: future };
     while root.level > LEAF_LEVEL + 1 {
         let quarters = store.quarters(root.level, root.index);
         let occupied = |nodes: &[u32]| nodes.iter().filter(|&&node| node != 0).count();

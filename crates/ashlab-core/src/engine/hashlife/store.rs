@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use super::index::{Full, Index, mix};
+use super::index::{Full, Index, mix, set_length};
 use crate::grid::{LEAF_LEVEL, Leaf, MAX_PLANES, Quarters};
 use crate::memory::Budget;
 
@@ -92,7 +92,8 @@ impl Level {
         let matches = |node: u32| {
             self.nodes[node as usize].quarters().iter().zip(quarters).fold(0, |differ, (a, b)| differ | (a ^ b)) == 0
         };
-        self.index.find_or_add::<SHARED>(hash, spare, matches, |node| self.nodes[node as usize].set(quarters, UNKNOWN))
+        let set = |node: u32, quarters| self.nodes[node as usize].set(quarters, UNKNOWN);
+        self.index.find_or_add::<SHARED>(hash, spare, matches, |node| set(node, quarters), |node| set(node, [0; 4]))
     }
 
     #[inline(always)]
@@ -110,7 +111,8 @@ impl Level {
         let matches =
             |leaf| stored(leaf).iter().zip(wanted()).fold(0, |differ, (a, b)| differ | (a.load(Relaxed) ^ b)) == 0;
         let write = |leaf| stored(leaf).iter().zip(wanted()).for_each(|(place, word)| place.store(word, Relaxed));
-        self.index.find_or_add::<SHARED>(hash, spare, matches, write)
+        let erase = |leaf| stored(leaf).iter().for_each(|place| place.store(0, Relaxed));
+        self.index.find_or_add::<SHARED>(hash, spare, matches, write, erase)
     }
 }
 
@@ -163,11 +165,13 @@ impl Store {
         }
         // Small levels grow fast, to save restarts. Large ones grow slowly, since all their capacity is resident.
         let generous = (len + more + (3 * len).min(len / 8 + (1 << 12))).max(len + more + MIN_CAPACITY);
-        let fits = |&wanted: &usize| {
+        let fits = |&(wanted, percent): &(usize, u128)| {
             let bytes = self.bytes - self.level_bytes(level, capacity) + self.level_bytes(level, wanted);
-            wanted <= MAX_CAPACITY && self.budget.allows(bytes as u128)
+            wanted <= MAX_CAPACITY && self.budget.allows(100 * bytes as u128 / percent)
         };
-        let wanted = [generous, len + more + MIN_CAPACITY.max(len / 32)].into_iter().find(fits).ok_or(Full)?;
+        // Near the budget, no level may take room that another will need sooner.
+        let (wanted, _) =
+            [(generous, 75), (len + more + MIN_CAPACITY.max(len / 32), 100)].into_iter().find(fits).ok_or(Full)?;
         self.resize(level, wanted, len, false)
     }
 
@@ -201,13 +205,4 @@ impl Store {
             level.nodes.iter().take(level.index.len()).skip(1).for_each(|node| node.set_future(UNKNOWN));
         }
     }
-}
-
-/// Keeps the first `kept` items, and adds empty ones up to `length`.
-fn set_length<T: Default>(items: &mut Vec<T>, kept: usize, length: usize) -> Result<(), Full> {
-    items.truncate(kept);
-    items.shrink_to(length);
-    items.try_reserve_exact(length - items.len()).map_err(|_| Full)?;
-    items.resize_with(length, T::default);
-    Ok(())
 }

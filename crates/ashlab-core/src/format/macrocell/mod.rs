@@ -8,5 +8,8 @@ pub(crate) use write::write;
 
 pub(super) const SIGNATURE: &str = "[M2]";
 
+/// Our own files name their root's level on the first line, which shows if one has been cut short.
+const ROOT_LEVEL: &str = ", root level ";
+
 /// The level of a two-state file's smallest squares, which it draws as pictures.
 const PICTURE_LEVEL: usize = 3;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{PICTURE_LEVEL, SIGNATURE};
+use super::{PICTURE_LEVEL, ROOT_LEVEL, SIGNATURE};
 use crate::error::{Error, Result};
 use crate::format::text::{self, Line};
 use crate::format::{ReadOptions, check_state, placement};
@@ -27,8 +27,10 @@ struct Node {
 pub(in crate::format) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let mut lines = text::lines(text, 0).filter(|line| !line.bytes.is_empty()).peekable();
     let (mut label, mut rule_line, mut last) = (Label::default(), None, 0..0);
+    let stated_level = lines.peek().and_then(|&line| stated_level(line));
     while let Some(line) = lines.next_if(|line| line.bytes.starts_with(b"#") || line.after(SIGNATURE).is_some()) {
         let placed = |error: Error| error.at(text, line.span());
+        last = line.span();
         if line.after("#FRAMES").is_some() {
             return Err(placed(Error::unsupported("this file holds a Golly timeline, which ashlab cannot read")));
         } else if let Some(rule) = line.after_marker("#R") {
@@ -47,15 +49,29 @@ pub(in crate::format) fn read(text: &[u8], options: &ReadOptions) -> Result<Patt
         patches: Vec::new(),
         tree: TreeBuilder::new(label.rule.planes()),
     };
-    for line in lines.filter(|line| !line.bytes.starts_with(b"#")) {
+    for line in lines {
+        if line.after_marker("#R").or(line.after_marker("#G")).is_some() {
+            return Err(Error::input("the rule and generation must come before the first node").at(text, line.span()));
+        } else if line.bytes.starts_with(b"#") {
+            continue;
+        }
         last = line.span();
         let room = options.budget().check(BYTES_PER_NODE * reader.nodes.len() as u128, || "the file".into());
         room.and_then(|()| reader.node(line)).map_err(|error| error.at(text, line.span()))?;
+    }
+    if let Some(level) = stated_level.filter(|&level| reader.nodes.last().is_none_or(|root| root.level < level)) {
+        return Err(
+            Error::input(format!("the file is cut short: it ends before its root, of level {level}")).at(text, last)
+        );
     }
     let body = reader.finish().map_err(|error| error.at(text, last.clone()))?;
     let place: Range<usize> = rule_line.map_or(last, Line::span);
     let body = placement::place_fixed(body, &label, options).map_err(|error| error.at(text, place))?;
     Ok(Pattern { body, label })
+}
+
+fn stated_level(first: Line<'_>) -> Option<usize> {
+    str::from_utf8(first.bytes).ok()?.split_once(ROOT_LEVEL)?.1.strip_suffix(')')?.parse().ok()
 }
 
 struct Reader<'a> {

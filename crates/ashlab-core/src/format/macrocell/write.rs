@@ -4,15 +4,17 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::{PICTURE_LEVEL, SIGNATURE};
+use super::{PICTURE_LEVEL, ROOT_LEVEL, SIGNATURE};
 use crate::grid::{LEAF_LEVEL, Leaf, Quadtree, Quarters};
 use crate::pattern::{Label, Pattern};
 
 pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
     let Label { rule, grid, generation, notes } = &pattern.label;
-    writeln!(out, "{SIGNATURE} (ashlab {})\n#R {rule}{}\n#G {generation}", env!("CARGO_PKG_VERSION"), grid.suffix())?;
-    notes.write_hash_lines(out)?;
     let tree = pattern.body.tree(rule.planes());
+    let level = if tree.root() == 0 { String::new() } else { format!("{ROOT_LEVEL}{}", tree.level()) };
+    writeln!(out, "{SIGNATURE} (ashlab {}{level})", env!("CARGO_PKG_VERSION"))?;
+    writeln!(out, "#R {rule}{}\n#G {generation}", grid.suffix())?;
+    notes.write_hash_lines(out)?;
     let sizes = (LEAF_LEVEL + 1..=tree.level()).map(|level| tree.nodes(level).len());
     let numbers = [tree.leaves().len()].into_iter().chain(sizes).map(|size| vec![0; size]).collect();
     let (pictures, parts) = Default::default();

@@ -18,9 +18,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 use self::wire::{Decoder, Encoder, damaged};
 use super::file::{self, PendingFile};
 use crate::error::{Error, Result, printable};
+use crate::format::CHECKPOINT_SIGNATURE as SIGNATURE;
 use crate::pattern::{Label, Pattern};
 
-const SIGNATURE: &str = "ashlab checkpoint ";
 const VERSION: u32 = 1;
 
 /// Saving takes no more than one part in this many of a run's time.
@@ -70,7 +70,8 @@ impl Checkpoint {
             Some(VERSION) => Ok(Some(BufReader::new(GzDecoder::new(file)))),
             Some(other) => Err(self
                 .refusal(format!("this checkpoint has version {other}, and this ashlab reads only version {VERSION}"))),
-            None => Err(self.refusal("this is not an ashlab checkpoint, so it was left as it is")),
+            None => Err(Error::input("this is not an ashlab checkpoint, so it was left as it is")
+                .in_file(&self.path.to_string_lossy())),
         }
     }
 
@@ -138,7 +139,8 @@ impl Keeper {
                 // Damage must not pass for another command, and only the checksum at the end can tell them apart.
                 io::copy(input.0, &mut io::sink()).map_err(unreadable)?;
                 let saved = printable(&String::from_utf8_lossy(&saved));
-                let detail = if *name == "start" { "pattern or soup".into() } else { format!("{saved}, not {value}") };
+                let detail =
+                    if *name == "start" { "pattern or soup".into() } else { format!("there: {saved}; here: {value}") };
                 return Err(self
                     .checkpoint
                     .refusal(format!("this checkpoint is from a run with a different {name} ({detail})")));

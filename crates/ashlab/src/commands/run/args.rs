@@ -31,6 +31,7 @@ enum Until {
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = "ashlab run [OPTIONS] <SOURCE | --soup [WxH]>")]
 #[command(group = clap::ArgGroup::new("start").required(true).args(["source", "soup"]))]
+#[command(group = clap::ArgGroup::new("shown").multiple(true).args(["output", "watch"]))]
 pub(crate) struct Args {
     /// An RLE, .cells or macrocell file (gzipped or not), - for standard input, or a name from `ashlab patterns`
     source: Option<PathBuf>,
@@ -75,8 +76,8 @@ pub(crate) struct Args {
     /// Generations between CSV rows and GIF frames [default: 1; a GIF spreads 200 frames over a longer run]
     #[arg(long, value_name = "N", requires = "output", help_heading = "Output")]
     every: Option<String>,
-    /// The cells that pictures show: the top-left one, then width and height [default: all]
-    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, requires = "output", help_heading = "Output")]
+    /// The cells that pictures and --watch show: the top-left one, then width and height [default: all]
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, requires = "shown", help_heading = "Output")]
     view: Option<String>,
     /// The most pixels in a picture [default: 1200x1200; 640x640 for a GIF]
     #[arg(long, value_name = "WxH", requires = "output", help_heading = "Output")]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub(crate) use args::Args;
-use ashlab_core::{Control, Run, with_commas};
+use ashlab_core::{Control, Plan, Run, with_commas};
 use clap::error::ErrorKind;
 
 use self::summary::Summary;
@@ -32,10 +32,14 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let interruption = Interruption::catch(&control)?;
     let mut run = Run::new(pattern, &settings, &plan)?;
     announce(&run, *run.universe().generation() != start, args.verbose);
+    warn_of_endless_csv(&plan, &progress);
 
     let started = Instant::now();
-    let outcome =
-        if args.watch { watch::watch(&mut run, &control) } else { run.advance(None, &control).map_err(Failure::from) };
+    let outcome = if args.watch {
+        watch::watch(&mut run, plan.picture.view.clone(), &control)
+    } else {
+        run.advance(None, &control).map_err(Failure::from)
+    };
     progress.clear();
     match outcome.map_err(|failure| failure.downcast::<ashlab_core::Error>()) {
         Ok(()) => {}
@@ -47,7 +51,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (counts, engine, seconds) = (universe.state_counts(), universe.engine(), started.elapsed().as_secs_f64());
     let report =
         if plan.outputs.is_empty() { run.finish(&control) } else { console::while_writing(|| run.finish(&control)) }?;
-    for warning in &report.warnings {
+    for warning in progress.held_warnings().iter().chain(&report.warnings) {
         console::tell(&format!("warning: {warning}"));
     }
     let summary =
@@ -62,8 +66,9 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
 }
 
 fn control(progress: &Arc<Progress>, verbose: bool) -> Control {
-    let (for_generations, for_notes) = (Arc::clone(progress), Arc::clone(progress));
+    let [for_generations, for_notes, for_warnings] = [(); 3].map(|()| Arc::clone(progress));
     let control = Control::default().on_progress(move |generation| for_generations.show(generation));
+    let control = control.on_warning(move |warning| for_warnings.warn(warning));
     if verbose { control.on_note(move |note| for_notes.tell(note)) } else { control }
 }
 
@@ -75,5 +80,15 @@ fn announce(run: &Run, is_resumed: bool, verbose: bool) {
     if verbose {
         let (engine, simd, reason) = (universe.engine(), universe.simd(), universe.engine_reason());
         console::tell(&format!("engine: {engine} with {simd} kernels, because {reason}"));
+    }
+}
+
+fn warn_of_endless_csv(plan: &Plan, progress: &Progress) {
+    const MANY_ROWS: u32 = 1_000_000_000;
+    let has_csv =
+        plan.outputs.iter().any(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")));
+    let rows = plan.generations.as_ref().map(|total| total / plan.every.as_ref().unwrap_or(&1u8.into()));
+    if let Some(rows) = rows.filter(|rows| has_csv && !plan.until_settled && *rows > MANY_ROWS.into()) {
+        progress.warn(&format!("the CSV would have {} rows; --every spaces them out", console::briefly(&rows)));
     }
 }

@@ -25,6 +25,8 @@ struct Cli {
 enum Command {
     /// Run a pattern or a random soup, and show the result
     Run(Box<commands::run::Args>),
+    /// Write a pattern in another format
+    Convert(commands::convert::Args),
     /// List the built-in patterns
     Patterns(commands::patterns::Args),
 }
@@ -35,6 +37,7 @@ type Failure = Box<dyn std::error::Error>;
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => commands::run::main(&args),
+        Command::Convert(args) => commands::convert::main(&args),
         Command::Patterns(args) => commands::patterns::main(&args),
     };
     outcome.unwrap_or_else(|failure| {

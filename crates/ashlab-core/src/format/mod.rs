@@ -1,9 +1,15 @@
-//! Pattern files. The format is detected from the content, after [`text`] has cleaned up the encoding.
+//! Pattern files. The format is detected from the content, after [`text`] has cleaned up the encoding and
+//! [`pasted`] has taken off whatever surrounds a pasted pattern.
 
+mod apgcode;
+mod detect;
 mod library;
+mod life;
 mod macrocell;
 mod notes;
+mod numbers;
 mod options;
+mod pasted;
 mod placement;
 mod plaintext;
 mod rle;
@@ -20,19 +26,19 @@ pub(crate) use plaintext::{check_rule as check_plaintext_rule, write as write_pl
 pub(crate) use rle::write as write_rle;
 pub(crate) use text::{CHECKPOINT_SIGNATURE, MAX_BYTES};
 
-use self::text::Line;
 use crate::error::{Error, Result, nearest, quoted};
 use crate::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 
 impl Pattern {
-    /// Reads a file or, if there is no such file, the built-in pattern of that name.
+    /// Reads a file or, if there is no such file, the built-in pattern or the apgcode that `source` spells.
     pub fn load(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let path = source.as_ref();
         let name = path.to_string_lossy();
         let is_bare_name = !name.contains(['/', '\\', '.']);
-        if let Some(text) = library::find(&name).filter(|_| is_bare_name && !path.is_file()) {
+        let spelt = library::find(&name).or(Some(&*name).filter(|name| apgcode::is_code(name.as_bytes())));
+        if let Some(text) = spelt.filter(|_| is_bare_name && !path.is_file()) {
             return read(text.as_bytes(), options).map_err(|error| error.unplaced().in_file(&name));
         }
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -64,14 +70,7 @@ impl Pattern {
     }
 }
 
-fn is_apgcode(word: &[u8]) -> bool {
-    matches!(word, [b'x', b's' | b'p' | b'q', b'0'..=b'9', ..]) && word.contains(&b'_')
-}
-
 fn unknown_source(name: &str) -> Error {
-    if is_apgcode(name.as_bytes()) {
-        return Error::unsupported(format!("{} is an apgcode, which ashlab cannot read yet", quoted(name)));
-    }
     let error = Error::input(format!("there is no file or built-in pattern called {}", quoted(name)));
     match nearest(name, library::names()) {
         Some(meant) => error.help(format!("did you mean {meant}?")),
@@ -86,53 +85,16 @@ fn read_stream(reader: impl Read, length: u64, path: &Path, options: &ReadOption
 
 fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let text = &*text::decode(bytes)?;
-    let mut lines = text::lines(text, 0).filter(|line| !line.bytes.is_empty()).peekable();
-    let first = *lines.peek().ok_or_else(|| Error::input("the file is empty"))?;
-    if first.after(macrocell::SIGNATURE).is_some() {
-        return macrocell::read(text, options);
-    }
-    while let Some(line) = lines.next_if(|line| line.bytes.starts_with(b"#")) {
-        refuse_other_format(text, line)?;
-    }
-    let Some(content) = lines.next() else {
-        return Err(Error::input("no pattern found: the file holds only comments"));
+    let unexplained = match detect::reader_for(text)? {
+        Ok(reader) => return reader(text, options),
+        Err(line) => detect::no_pattern(text, line),
     };
-    if content.bytes.starts_with(b"!") || (plaintext::is_row(content) && !rle::is_headerless(text, content)) {
-        let is_from_life_105 =
-            |line: &Line<'_>| ["#P", "#R", "#Life"].iter().any(|marker| line.after_marker(marker).is_some());
-        if let Some(line) = text::lines(text, 0).find(is_from_life_105) {
-            return Err(unsupported_format("a Life 1.05 file").at(text, line.span()));
-        }
-        plaintext::read(text, options)
-    } else if rle::is_header(content) || rle::is_headerless(text, content) {
-        rle::read(text, options)
-    } else if is_apgcode(content.bytes) {
-        Err(unsupported_format("an apgcode").at(text, content.span()))
-    } else if content.bytes.len() > 2 && content.bytes.iter().all(|byte| b"01,;".contains(byte)) {
-        Err(unsupported_format("a grid of 0 and 1").at(text, content.span()))
-    } else if first.bytes.starts_with(b"<") {
-        Err(Error::input("this is an HTML page, not a pattern").at(text, first.span()))
-    } else {
-        let help =
-            "RLE has a header such as `x = 3, y = 3`, plaintext has rows of . and O, and comments start with # or !";
-        Err(Error::input("no pattern found: this line is not RLE, plaintext or macrocell")
-            .at(text, content.span())
-            .help(help))
+    let Some(pasted) = pasted::unwrapped(text)? else { return Err(unexplained) };
+    match detect::reader_for(&pasted) {
+        Ok(Ok(reader)) => reader(&pasted, options),
+        Ok(Err(line)) => Err(detect::no_pattern(&pasted, line)),
+        Err(_) => Err(unexplained),
     }
-}
-
-fn refuse_other_format(text: &[u8], line: Line<'_>) -> Result<()> {
-    let signatures =
-        [("#Life 1.05", "a Life 1.05 file"), ("#Life 1.06", "a Life 1.06 file"), ("#MCell", "an MCell file")];
-    match signatures.iter().find(|(signature, _)| line.after(signature).is_some()) {
-        Some((_, format)) => Err(unsupported_format(format).at(text, line.span())),
-        None => Ok(()),
-    }
-}
-
-fn unsupported_format(name: &str) -> Error {
-    Error::unsupported(format!("this is {name}, which ashlab cannot read yet"))
-        .help("it reads RLE, plaintext (.cells) and macrocell")
 }
 
 fn check_state(state: usize, rule: &Rule) -> Result<()> {

@@ -23,8 +23,13 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let mut cells = CellsBuilder::new(label.rule.planes());
     let mut first_row: Option<Line<'_>> = None;
     let (mut y, mut size) = (0, [0, 0]);
-    for line in text::lines(text, 0) {
+    for line in text::lines(text, 0).skip_while(|line| line.bytes.is_empty()) {
         let placed = |error: Error| error.at(text, line.span());
+        if line.after_marker("#R").or(line.after_marker("#P")).is_some() {
+            return Err(placed(Error::input(
+                "plaintext has no rule or position, and Life 1.05 has only . and * in its rows",
+            )));
+        }
         // Further down, `#` is more likely someone's live cell than a comment.
         if let Some(comment) = line.after("!").or(line.after("#").filter(|_| first_row.is_none())) {
             label.notes.add(comment.after("Name:"), comment.after("Author:"), comment).map_err(placed)?;

@@ -6,6 +6,7 @@ mod file;
 mod film;
 mod outputs;
 mod records;
+mod save;
 mod series;
 
 use std::path::PathBuf;

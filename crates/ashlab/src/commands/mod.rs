@@ -1,4 +1,6 @@
 //! One module for each command.
 
+pub(crate) mod convert;
 pub(crate) mod patterns;
 pub(crate) mod run;
+mod source;

@@ -19,6 +19,18 @@ fn every_spelling_of_a_glider_is_the_same_glider() {
         "bo$2bo$3o!",
         "#CXRLE Pos=0,0 Zoom=3\n#R and/or a remark\nbo$2bo$3o\n!",
         "[M2] (golly)\r\n#R 23/3\r\n$$$$$$$.*$\r\n..*$***$\r\n4 0 1 0 2\r\n",
+        "Glider\nx = 3, y = 3\nbo$2bo$3o!",
+        "Try this:\n```rle\nx = 3, y = 3\nbo$2bo$3o!\n```\nIt glides!",
+        "[CODE]x = 3, y = 3\nbo$2bo$3o![/CODE]",
+        "You wrote:\n> > #N Glider\n> > x = 3, y = 3\n> > bo$2bo$3o!\nThanks",
+        "> ```\n> .O\n> ..O\n> OOO\n> ```",
+        "#Life 1.05\n#D two blocks\n#N\n#P 0 2\n***\n#P 1 0\n*\n.*",
+        "#Life 1.05\n#R 23/3\n#P\n.*\n..*\n***",
+        "#Life 1.06\n2\t2\n0 2\n1 0\n2 1\n1 2\n1 2",
+        "xq4_456",
+        "0,1,0\r\n0,0,1\r\n1,1,1\r\n,,\r\n",
+        "sep=;\n0,0;1,0;0,0\n\"0\";\"0\";\"1\"\n1;1;1;",
+        "0.0e+00 1.0e+00 0.0e+00\n0 0  1\n1 1 1",
         "!Name: Glider\n.O\n..O\nOOO",
         "  .*.\n  ..*\n  ***\n!trailing note\n",
     ];
@@ -72,4 +84,29 @@ fn patterns_are_placed_on_bounded_grids() {
         folder.write("in.rle", text);
         assert!(folder.rle(&format!("in.rle -g 0 --grid box:10x10 {options}")).contains(position), "{text}");
     }
+}
+
+#[test]
+fn apgcodes_are_sources() {
+    let folder = Folder::new();
+    assert_eq!(folder.rle("xs4_33 -g 0"), folder.rle("block -g 0"));
+    assert_eq!(
+        folder.rle("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401 -g 1 --center").lines().nth(1),
+        Some("x = 13, y = 13, rule = B3/S23")
+    );
+    assert!(folder.rle("xp2_1w1x1y01yz1zz1 -g 0").ends_with("o2bo3bo4bo39bo10$o!"));
+}
+
+#[test]
+fn convert_keeps_what_the_target_can_hold_and_warns_of_the_rest() {
+    let folder = Folder::new();
+    let rle = "#CXRLE Pos=-7,3 Gen=9\n#N Name\n#O Author\n#C Note\nx = 3, y = 1, rule = B36/S23:T30,20\n3o!\n";
+    folder.write("in.rle", rle);
+    assert_eq!(folder.ashlab("convert in.rle out.mc.gz", b"").stderr, b"");
+    assert_eq!(folder.stdout("convert out.mc.gz -"), rle);
+    let warnings = String::from_utf8(folder.ashlab("convert in.rle out.cells", b"").stderr).unwrap();
+    assert!(warnings.contains("no rule or grid") && warnings.contains("no position or generation"), "{warnings}");
+    assert_eq!(folder.ashlab("convert in.rle out.gif", b"").status.code(), Some(1));
+    folder.write("old.lif", "#Life 1.05\n#R 23/36\n#P -1 -4\n***");
+    assert_eq!(folder.stdout("convert old.lif -"), "#CXRLE Pos=-1,-4 Gen=0\nx = 3, y = 1, rule = B36/S23\n3o!\n");
 }

@@ -1,14 +1,14 @@
 //! The arguments of `ashlab run`. Values stay text until they are read, so that a bad one is bad input, not wrong usage.
 
 use std::fmt::Display;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use ashlab_core::{Checkpoint, Pattern, Plan, ReadOptions, Settings, Soup, parse_bytes, parse_count, random_seed};
+use ashlab_core::{Checkpoint, Pattern, Plan, Settings, Soup, parse_bytes, parse_count, random_seed};
 
 use crate::Failure;
+use crate::commands::source::{self, Overrides, is_standard_stream};
 
 const USUAL_GENERATIONS: u32 = 100;
 const USUAL_SETTLING_CAP: u32 = 1_000_000;
@@ -33,7 +33,7 @@ enum Until {
 #[command(group = clap::ArgGroup::new("start").required(true).args(["source", "soup"]))]
 #[command(group = clap::ArgGroup::new("shown").multiple(true).args(["output", "watch"]))]
 pub(crate) struct Args {
-    /// An RLE, .cells or macrocell file (gzipped or not), - for standard input, or a name from `ashlab patterns`
+    /// A pattern file, - for standard input, a name from `ashlab patterns`, or an apgcode
     source: Option<PathBuf>,
     /// Generations to run: 1000, 1,000, 1e12 or 2^40 [default: 100; 1e6 with --until; no limit with --watch]
     #[arg(short, long, value_name = "N", allow_negative_numbers = true)]
@@ -48,21 +48,11 @@ pub(crate) struct Args {
     /// The soup's share of live cells, from 0 to 1 [default: 0.5]
     #[arg(long, value_name = "D", conflicts_with = "source", allow_negative_numbers = true, help_heading = "Start")]
     density: Option<String>,
-    /// B3/S23, 23/3, HighLife, p2life..., with or without a suffix such as :T64,64 [default: the file's, or Life]
-    #[arg(short, long, value_name = "R", help_heading = "Start")]
-    rule: Option<String>,
-    /// plane, torus:WxH or box:WxH (dead edges) [default: the rule's suffix, or plane]
-    #[arg(long, value_name = "G", help_heading = "Start")]
-    grid: Option<String>,
-    /// Put the pattern in the middle of the grid, whatever position its file gives
-    #[arg(long, alias = "centre", help_heading = "Start")]
-    center: bool,
+    #[command(flatten)]
+    overrides: Overrides,
     /// Fix every random choice [default: drawn, and reported]
     #[arg(long, value_name = "N", help_heading = "Start")]
     seed: Option<String>,
-    /// A folder of Golly .rule files; a rule found there is named as one that cannot run yet
-    #[arg(long, value_name = "DIR", help_heading = "Start")]
-    rules: Vec<PathBuf>,
 
     /// Write .rle, .mc, .cells, .png, .svg, .gif or .csv (populations); - prints RLE; may be repeated
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
@@ -107,10 +97,6 @@ pub(crate) struct Args {
     /// auto, scalar, sse2, sse4, avx2, avx512 or neon
     #[arg(long, value_name = "LEVEL", default_value = "auto", help_heading = "Speed")]
     simd: String,
-}
-
-fn is_standard_stream(path: &Path) -> bool {
-    path.as_os_str() == "-"
 }
 
 /// Reads an option's value, if it was given, and names the option in any error.
@@ -168,20 +154,10 @@ impl Args {
     }
 
     pub(super) fn start(&self, settings: &Settings) -> Result<Pattern, Failure> {
-        let mut options = ReadOptions::default();
-        options.grid = read("--grid", &self.grid, str::parse)?;
-        options.center = self.center;
+        let mut options = self.overrides.options()?;
         options.memory = settings.memory;
-        options.rule_folders.clone_from(&self.rules);
-        if let Some(missing) = self.rules.iter().find(|folder| !folder.is_dir()) {
-            return Err(format!("--rules: {} is not a folder", missing.display()).into());
-        }
-        if let Some(rule) = &self.rule {
-            options.set_rule(rule).map_err(|error| format!("--rule: {error}"))?;
-        }
         Ok(match &self.source {
-            Some(path) if is_standard_stream(path) => Pattern::read(io::stdin().lock(), "standard input", &options)?,
-            Some(path) => Pattern::load(path, &options)?,
+            Some(path) => source::load(path, &options)?,
             None => {
                 let mut soup = Soup::default();
                 soup.size = read("--soup", &self.soup.clone().flatten(), str::parse)?;

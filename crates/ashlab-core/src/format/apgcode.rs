@@ -1,0 +1,74 @@
+//! Catagolue's names for objects, such as `xq4_153`. After the `_`, a digit in base 32 is a column of five cells.
+
+use super::placement::{self, Stated};
+use super::{ReadOptions, text};
+use crate::error::{Error, Result};
+use crate::grid::CellsBuilder;
+use crate::pattern::{Label, Pattern};
+
+const STRIP_ROWS: i64 = 5;
+
+/// Whether `word` starts as an apgcode does, including one that holds no picture.
+pub(super) fn is_code(word: &[u8]) -> bool {
+    let starts = matches!(word, [b'x', b's' | b'p' | b'q', b'0'..=b'9', ..] | [b'y', b'l', b'0'..=b'9', ..]);
+    (starts || word.starts_with(b"zz_") || word.starts_with(b"ov_")) && word.contains(&b'_') && !word.contains(&b'.')
+}
+
+pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
+    let mut lines = text::lines(text, 0).filter(|line| !line.bytes.is_empty() && !line.bytes.starts_with(b"#"));
+    let code = lines.next().ok_or_else(|| Error::input("the file is empty"))?;
+    let placed = |error: Error| error.at(text, code.span());
+    if let Some(second) = lines.next() {
+        return Err(Error::input("an apgcode must stand alone in its file").at(text, second.span()));
+    } else if code.bytes[0] != b'x' {
+        return Err(placed(Error::input("this apgcode names a growing or oversized object, and holds no picture")));
+    }
+    let (rule, grid) = options.rule_and_grid(text, None)?;
+    let mut label = Label { rule, grid, ..Label::default() };
+    label.notes.name = Some(text::words(code.bytes));
+
+    let start = code.start + code.bytes.iter().position(|&byte| byte == b'_').map_or(0, |at| at + 1);
+    let digit = |at: usize| match text[..code.span().end].get(at) {
+        Some(&byte) => char::from(byte).to_digit(36).ok_or_else(|| text::unexpected(text, at, "in an apgcode")),
+        None => Err(placed(Error::input("the apgcode is cut short"))),
+    };
+    // Each strip's columns that have a live cell, with their x.
+    let (mut strips, mut x, mut at) = (vec![Vec::new()], 0, start);
+    while at == start || at < code.span().end {
+        match digit(at)? {
+            column @ 0..32 => strips.last_mut().into_iter().for_each(|strip| strip.push((x, column))),
+            32 => x += 1,
+            33 => x += 2,
+            34 => {
+                at += 1;
+                x += 3 + i64::from(digit(at)?);
+            }
+            _ => {
+                strips.push(Vec::new());
+                x = -1;
+            }
+        }
+        (x, at) = (x + 1, at + 1);
+        options.budget().check(200 * (at - start) as u128, || "the pattern".into()).map_err(placed)?;
+    }
+    let mut cells = CellsBuilder::new(label.rule.planes());
+    for (top, strip) in (0..).step_by(STRIP_ROWS as usize).zip(strips) {
+        for row in 0..STRIP_ROWS {
+            strip
+                .iter()
+                .filter(|(_, column)| column >> row & 1 == 1)
+                .for_each(|&(x, _)| cells.put_run(x, top + row, 1, 1));
+        }
+    }
+    let cells = cells.finish();
+    // A still life's code states its population, which shows a code that has lost or gained a character.
+    let stated =
+        code.after("xs").and_then(|rest| str::from_utf8(rest.bytes).ok()?.split('_').next()?.parse::<u64>().ok());
+    let found = cells.counts(2)[0];
+    if let Some(stated) = stated.filter(|&stated| stated != found) {
+        return Err(placed(Error::input(format!("the apgcode promises {stated} cells, and has {found}"))));
+    }
+    let size = cells.bounds().map_or([0; 2], |live| [live.right, live.bottom]);
+    let body = placement::place(cells, Stated { position: None, size }, &label, options).map_err(placed)?;
+    Ok(Pattern { body, label })
+}

@@ -1,0 +1,47 @@
+//! Which format a text is in, judged by its first lines.
+
+use super::text::{self, Line};
+use super::{ReadOptions, apgcode, life, macrocell, numbers, plaintext, rle};
+use crate::error::{Error, Result};
+use crate::pattern::Pattern;
+
+type Reader = fn(&[u8], &ReadOptions) -> Result<Pattern>;
+
+/// The reader for `text`, or the first line that no format explains.
+pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line<'_>>> {
+    let lines = || text::lines(text, 0).filter(|line| !line.bytes.is_empty());
+    let is_remark = |line: &Line<'_>| line.bytes.starts_with(b"#");
+    let first = lines().next().ok_or_else(|| Error::input("the file is empty"))?;
+    let has_remark = |markers: &[&str]| {
+        lines().take_while(is_remark).any(|line| markers.iter().any(|marker| line.after_marker(marker).is_some()))
+    };
+    if first.after(macrocell::SIGNATURE).is_some() {
+        return Ok(Ok(macrocell::read));
+    } else if has_remark(&["#MCell"]) {
+        let error = Error::unsupported("this is an MCell file, which ashlab cannot read yet");
+        return Err(error.help("Golly can save it as RLE").at(text, first.span()));
+    }
+    let content = lines().find(|line| !is_remark(line));
+    let content = content.ok_or_else(|| Error::input("no pattern found: the file holds only comments"))?;
+    Ok(Ok(if rle::is_header(content) || rle::is_headerless(text, content) {
+        rle::read
+    } else if has_remark(&["#Life", "#P", "#R"]) && life::is_data(content) {
+        life::read
+    } else if content.bytes.starts_with(b"!") || plaintext::is_row(content) {
+        plaintext::read
+    } else if apgcode::is_code(content.bytes) {
+        apgcode::read
+    } else if numbers::is_start(content) {
+        numbers::read
+    } else {
+        return Ok(Err(content));
+    }))
+}
+
+pub(super) fn no_pattern(text: &[u8], line: Line<'_>) -> Error {
+    if line.bytes.starts_with(b"<") {
+        return Error::input("this is an HTML page, not a pattern").at(text, line.span());
+    }
+    let help = "RLE has a header such as `x = 3, y = 3`, plaintext has rows of . and O, and comments start with # or !";
+    Error::input("no pattern found: this line is in no pattern format").at(text, line.span()).help(help)
+}

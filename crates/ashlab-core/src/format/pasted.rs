@@ -1,0 +1,88 @@
+//! Patterns pasted from a forum, a chat or a mail. What surrounds them is taken off here, before any parser sees them.
+//! Every line keeps its number, so that an error points at the right place.
+
+use super::rle;
+use super::text::{self, Line};
+use crate::error::{Error, Result};
+
+/// Nobody pastes more than this, and a larger file is not worth copying in the hope.
+const MAX_PASTED_BYTES: usize = 16 << 20;
+
+/// `text` without mail quoting, without what lies outside a code block, and with any title turned into comments.
+pub(super) fn unwrapped(text: &[u8]) -> Result<Option<Vec<u8>>> {
+    if text.len() > MAX_PASTED_BYTES || text.trim_ascii_start().starts_with(b"<") {
+        return Ok(None);
+    }
+    let mut lines: Vec<_> = text::lines(text, 0).collect();
+    unquote(&mut lines);
+    unfence(text, &mut lines)?;
+    let is_closed = |header: &usize| lines[*header..].iter().any(|line| line.bytes.contains(&b'!'));
+    let header = lines.iter().position(|&line| rle::is_header(line)).filter(is_closed).unwrap_or(0);
+    let is_title = |line: &Line<'_>| !line.bytes.is_empty() && !line.bytes.starts_with(b"#");
+    let is_named = lines[..header].iter().any(|line| line.after("#N ").is_some());
+    let is_name = !is_named && lines[..header].iter().filter(|line| is_title(line)).count() == 1;
+    let mut cleaned = Vec::new();
+    for (number, line) in lines.iter().enumerate() {
+        if number < header && is_title(line) {
+            cleaned.extend(if is_name { b"#N " } else { b"#C " });
+        }
+        cleaned.extend(std::iter::repeat_n(b' ', line.indent).chain(line.bytes.iter().copied()).chain([b'\n']));
+    }
+    Ok(Some(cleaned))
+}
+
+fn blank(line: &mut Line<'_>) {
+    line.bytes = b"";
+}
+
+/// Keeps only the quoted lines, unless the pattern or its code block is in the reply.
+fn unquote(lines: &mut [Line<'_>]) {
+    let is_quoted = |line: &Line<'_>| line.bytes.starts_with(b">");
+    if !lines.iter().any(is_quoted) || lines.iter().any(|&line| rle::is_header(line) || after_opening(line).is_some()) {
+        return;
+    }
+    for line in lines {
+        if !is_quoted(line) {
+            blank(line);
+        }
+        while let Some(rest) = line.after(">") {
+            // Spaces after the last mark count as indentation, which plaintext must keep even.
+            *line = Line { indent: line.bytes.len() - rest.bytes.len(), ..rest };
+        }
+    }
+}
+
+/// What follows the start of a code block on its line. A Markdown fence is followed only by a language's name.
+fn after_opening(line: Line<'_>) -> Option<Line<'_>> {
+    let fence = line.after("```").or(line.after("~~~"));
+    let is_language =
+        |rest: &Line<'_>| rest.bytes.iter().all(|byte| byte.is_ascii_alphabetic() || b"`~".contains(byte));
+    fence.map(|rest| if is_language(&rest) { Line { bytes: b"", ..rest } } else { rest }).or(line.after("[code]"))
+}
+
+/// What comes before the end of a code block on its line.
+fn before_closing(line: Line<'_>) -> Option<Line<'_>> {
+    let before =
+        |closing: &&[u8]| line.bytes.windows(closing.len()).position(|bytes| bytes.eq_ignore_ascii_case(closing));
+    let at = [b"```".as_slice(), b"~~~", b"[/code]"].iter().find_map(before)?;
+    Some(Line { bytes: line.bytes[..at].trim_ascii_end(), ..line })
+}
+
+fn unfence(text: &[u8], lines: &mut [Line<'_>]) -> Result<()> {
+    let opening = |(number, line): (usize, &Line<'_>)| after_opening(*line).map(|_| number);
+    let Some(start) = lines.iter().enumerate().find_map(opening) else { return Ok(()) };
+    lines[..start].iter_mut().for_each(blank);
+    lines[start] = after_opening(lines[start]).unwrap_or(lines[start]);
+    let mut is_inside = true;
+    for line in &mut lines[start..] {
+        if !is_inside && after_opening(*line).is_some() {
+            let error = Error::input("there is a second code block, so it is not clear which is the pattern");
+            return Err(error.at(text, line.span()).help("keep one pattern in a file"));
+        } else if !is_inside {
+            blank(line);
+        } else if let Some(last) = before_closing(*line) {
+            (*line, is_inside) = (last, false);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Writing a pattern as it is, with no engine.
+
+use std::path::Path;
+
+use num_bigint::{BigInt, BigUint};
+
+use super::Plan;
+use super::outputs::{Format, Outputs};
+use super::records::Records;
+use crate::control::Control;
+use crate::error::{Error, Result};
+use crate::memory::Budget;
+use crate::pattern::Pattern;
+
+impl Pattern {
+    /// Writes the pattern atomically, in the format of the path's extension: `.rle`, `.mc` or `.cells`, each perhaps
+    /// with `.gz`, or a picture in `.png` or `.svg`. Returns warnings about what the file cannot hold.
+    ///
+    /// ```no_run
+    /// ashlab_core::Pattern::parse("xq4_153")?.save("glider.rle")?;
+    /// # Ok::<(), ashlab_core::Error>(())
+    /// ```
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        let (path, name) = (path.as_ref(), path.as_ref().display());
+        let plan = Plan { outputs: vec![path.to_owned()], ..Plan::default() };
+        let outputs = Outputs::check(&plan, self.rule(), Budget::default())?;
+        if outputs.first(Format::Csv).or(outputs.first(Format::Gif)).is_some() {
+            return Err(
+                Error::unsupported(format!("{name} would record a run, not a pattern")).help("`ashlab run` writes it")
+            );
+        }
+        let mut warnings = outputs.write(self, &mut Records::new(&plan, &outputs)?, None, &Control::default())?;
+        let is_placed = self.bounds().is_some_and(|live| live.x != BigInt::ZERO || live.y != BigInt::ZERO);
+        if outputs.first(Format::Plaintext).is_some() && (is_placed || *self.generation() != BigUint::ZERO) {
+            warnings.push(format!("{name}: plaintext keeps no position or generation"));
+        }
+        Ok(warnings)
+    }
+}

@@ -1,0 +1,28 @@
+//! `ashlab convert`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::source::{self, Overrides};
+use crate::{Failure, console};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ashlab convert old.lif new.rle\n  ashlab convert xq4_153 glider.svg")]
+pub(crate) struct Args {
+    /// A pattern file, - for standard input, a name from `ashlab patterns`, or an apgcode
+    source: PathBuf,
+    /// The file to write: .rle, .mc, .cells (each perhaps with .gz), .png or .svg; - prints RLE
+    file: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+    let pattern = source::load(&args.source, &args.overrides.options()?)?;
+    if source::is_standard_stream(&args.file) {
+        console::print(&pattern.to_rle()?)?;
+    } else {
+        pattern.save(&args.file)?.iter().for_each(|warning| console::tell(&format!("warning: {warning}")));
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -61,14 +61,15 @@ fn files_without_a_position_are_placed_as_golly_places_them() {
 
 #[test]
 #[ignore = "needs bgolly"]
-fn isotropic_and_elementary_rules_agree() {
+fn other_two_state_notations_agree() {
     let folder = Folder::new();
+    let lopsided = format!("MAP{}A", "Ax3/k+9Qz0bR7uLm5".repeat(5));
     let letters = ["ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce"];
     let arrangements =
         (1..).zip(letters).flat_map(|(count, letters)| letters.chars().map(move |letter| format!("{count}{letter}")));
     let rules = arrangements
         .map(|arrangement| format!("B{arrangement}/S{arrangement}"))
-        .chain(["W22", "W30", "W110", "B2-a/S12"].map(String::from));
+        .chain(["W22", "W30", "W110", "B2-a/S12", "B13/S012V", "B245/S3H", &lopsided].map(String::from));
     for rule in rules {
         folder.run(&format!("--soup 60x60 --rule {rule} --seed 1 -g 0 -o start.rle"));
         bgolly(&folder, "start.rle", 1);

@@ -3,7 +3,7 @@
 //! What tiles will cost can be seen at once, but HashLife is slow until it has learnt a pattern, and only a trial
 //! tells whether it ever will. So HashLife runs on an allowance: it may fall behind what tiles would have cost by a
 //! small share of the whole job. If it overspends, tiles take over until a new allowance has built up. Costs are
-//! counted in tile visits, not seconds, so a busy machine does not change the choice.
+//! counted in tile visits, not seconds, so on one thread the same run always makes the same choices.
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;

@@ -31,6 +31,11 @@ impl Budget {
         if self.allows(bytes) { Ok(()) } else { Err(self.refusal(bytes, &what())) }
     }
 
+    /// Refuses a pattern whose cells need `bytes`, if that passes the budget.
+    pub(crate) fn check_pattern(self, bytes: u128) -> Result<()> {
+        self.check(bytes, || "the pattern".into())
+    }
+
     fn refusal(self, bytes: u128, what: &str) -> Error {
         let (need, budget) = (byte_size(bytes), byte_size(self.bytes().into()));
         // A need just over the budget is only where the counting stopped.

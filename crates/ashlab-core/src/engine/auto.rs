@@ -70,7 +70,7 @@ struct Accounts {
     next_survey: f64,
     last_probe: f64,
     /// One engine has run out of memory, so the other stays.
-    is_settled: bool,
+    must_stay: bool,
 }
 
 impl Accounts {
@@ -97,7 +97,7 @@ impl Accounts {
     fn wants_trial(&self, generations_left: f64) -> bool {
         let least = LEAST_ALLOWANCE.max(2.0 * MOVE_COST * self.tiles).max(self.lost / 2.0);
         matches!(self.trend, Trend::Steady | Trend::Growing)
-            && !self.is_settled
+            && !self.must_stay
             && self.allowance(generations_left) > least
     }
 }
@@ -155,7 +155,7 @@ impl Auto {
                 tiles.map(|engine| (Running::Tiles(engine), EngineKind::Tiles))
             }
         };
-        accounts.is_settled |= moved.is_err();
+        accounts.must_stay |= moved.is_err();
         let (running, kind) = moved.ok()?;
         self.running = running;
         Some(Choice::new(kind, reason))
@@ -193,7 +193,7 @@ fn run_hashlife(
     if accounts.spent >= accounts.next_survey {
         survey(hashlife, accounts, context);
     }
-    let can_leave = !accounts.is_settled && context.budget.allows(tiles::bytes_for(context, accounts.tiles));
+    let can_leave = !accounts.must_stay && context.budget.allows(tiles::bytes_for(context, accounts.tiles));
     let allowance =
         if can_leave { accounts.allowance(real(limit)).max(2.0 * MOVE_COST * accounts.tiles) } else { f64::MAX };
     let on_tiles = accounts.tile_rate * real(&(BigUint::from(1u8) << hashlife.next_step_log(limit)));
@@ -243,7 +243,7 @@ impl Engine for Auto {
             Err(error) if matches!(self.running, Running::Tiles(_)) && self.accounts.lost >= FIRST_STAKE => {
                 return Err(error);
             }
-            Err(error) if std::mem::replace(&mut self.accounts.is_settled, true) => return Err(error),
+            Err(error) if std::mem::replace(&mut self.accounts.must_stay, true) => return Err(error),
             Err(error) => {
                 (BigUint::ZERO, Some(self.switch(context, "the other engine ran out of memory").ok_or(error)?))
             }

@@ -49,7 +49,7 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
             }
         }
         (x, at) = (x + 1, at + 1);
-        options.budget().check(200 * (at - start) as u128, || "the pattern".into()).map_err(placed)?;
+        options.budget().check_pattern(200 * (at - start) as u128).map_err(placed)?;
     }
     let mut cells = CellsBuilder::new(label.rule.planes());
     for (top, strip) in (0..).step_by(STRIP_ROWS as usize).zip(strips) {

@@ -49,7 +49,7 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
             live.push(position(line).map(|[x, y]| (y, x))?);
         }
         last = line.span();
-        options.budget().check(4 * size_of_val(&live[..]) as u128, || "the pattern".into()).map_err(placed)?;
+        options.budget().check_pattern(4 * size_of_val(&live[..]) as u128).map_err(placed)?;
     }
     (label.rule, label.grid) = options.rule_and_grid(text, rule_line)?;
     live.sort_unstable();

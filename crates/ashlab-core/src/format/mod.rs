@@ -37,8 +37,10 @@ impl Pattern {
         let path = source.as_ref();
         let name = path.to_string_lossy();
         let is_bare_name = !name.contains(['/', '\\', '.']);
-        let spelt = library::find(&name).or(Some(&*name).filter(|name| apgcode::is_code(name.as_bytes())));
-        if let Some(text) = spelt.filter(|_| is_bare_name && !path.is_file()) {
+        if is_bare_name
+            && !path.is_file()
+            && let Some(text) = library::find(&name).or(apgcode::is_code(name.as_bytes()).then_some(&*name))
+        {
             return read(text.as_bytes(), options).map_err(|error| error.unplaced().in_file(&name));
         }
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -107,6 +109,6 @@ fn check_state(state: usize, rule: &Rule) -> Result<()> {
 }
 
 /// The refusal to write a pattern in a format that would spell out too many cells.
-fn too_large_for(format: &str, better: &str) -> io::Error {
-    io::Error::other(format!("the pattern is too large for {format}; write it as {better} instead"))
+fn too_large_for(format: &str) -> io::Error {
+    io::Error::other(format!("the pattern is too large for {format}; write it as .mc instead"))
 }

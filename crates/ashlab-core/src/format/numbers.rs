@@ -72,7 +72,7 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
             ))));
         }
         (size, last) = ([width, size[1] + 1], line.span());
-        options.budget().check(cells.bytes(), || "the pattern".into()).map_err(placed)?;
+        options.budget().check_pattern(cells.bytes()).map_err(placed)?;
     }
     if size[1] == 0 {
         return Err(Error::input("no pattern found: the grid has no rows"));

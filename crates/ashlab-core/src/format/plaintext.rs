@@ -41,7 +41,7 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
                 return Err(placed(error.help("write dead cells as dots, not spaces")));
             }
             read_row(text, line, y, &mut cells)?;
-            options.budget().check(cells.bytes(), || "the pattern".into()).map_err(placed)?;
+            options.budget().check_pattern(cells.bytes()).map_err(placed)?;
             size = [size[0].max(line.bytes.len() as i64), y + 1];
         }
         y += 1;
@@ -79,7 +79,7 @@ pub(crate) fn check_rule(rule: &Rule) -> Result<()> {
 pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
     let is_small = pattern.bounds().is_none_or(|bounds| (bounds.width + 1u8) * bounds.height <= text::MAX_BYTES.into());
     let cells =
-        is_small.then(|| pattern.body.shape(budget).ok()).flatten().ok_or_else(|| too_large_for("plaintext", ".mc"))?;
+        is_small.then(|| pattern.body.shape(budget).ok()).flatten().ok_or_else(|| too_large_for("plaintext"))?;
     pattern.label.notes.write(["!Name: ", "!Author: ", "!"], out)?;
     let Some(rect) = cells.bounds() else { return writeln!(out, ".") };
     let width = rect.width() as usize;

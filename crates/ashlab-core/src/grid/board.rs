@@ -1,6 +1,6 @@
 //! A bounded grid as bit planes inside a halo. The topology is nothing but the way that the halo is filled.
 
-use super::{Cells, CellsBuilder, Edges, MAX_PLANES, Rect, Size};
+use super::{Cells, CellsBuilder, Edges, Rect, Size, word_at};
 use crate::error::Result;
 use crate::memory::refused_by_system;
 
@@ -129,7 +129,7 @@ impl Board {
         let mut builder = CellsBuilder::new(planes);
         self.for_each_row(|y, lines| {
             for index in 0..words {
-                let word: [u64; MAX_PLANES] = std::array::from_fn(|p| *lines.get(p * words + index).unwrap_or(&0));
+                let word = word_at(lines, words, index);
                 builder.put(self.rect.left + 64 * index as i64, y, &word);
             }
         });

@@ -118,8 +118,15 @@ impl Cells {
     }
 }
 
+/// Word `index` of each plane of `lines`, whose planes lie one after another and have `words` words each.
+#[inline(always)]
+pub(crate) fn word_at(lines: &[u64], words: usize, index: usize) -> [u64; MAX_PLANES] {
+    std::array::from_fn(|plane| *lines.get(plane * words + index).unwrap_or(&0))
+}
+
+/// The cells of a word that are in any state but 0.
 #[inline]
-fn live_cells(word: &[u64]) -> u64 {
+pub(crate) fn live_cells(word: &[u64]) -> u64 {
     word.iter().fold(0, |live, bits| live | bits)
 }
 

@@ -14,7 +14,7 @@ use std::str::FromStr;
 
 pub(crate) use board::{Board, RowLayout};
 pub(crate) use body::Body;
-pub(crate) use cells::{Cells, CellsBuilder, MAX_PLANES, for_each_state};
+pub(crate) use cells::{Cells, CellsBuilder, MAX_PLANES, for_each_state, live_cells, word_at};
 pub(crate) use quadtree::{
     CENTRE, LEAF_LEVEL, LEAF_SIDE, Leaf, MAX_LEVEL, Quadtree, Quarters, TreeBuilder, leaf_count, leaf_row,
 };

@@ -18,7 +18,7 @@ use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16, u64x2};
 pub use level::SimdLevel;
 
 use crate::error::Result;
-use crate::grid::{Leaf, MAX_PLANES, RowLayout, for_each_state};
+use crate::grid::{Leaf, RowLayout, for_each_state, word_at};
 use crate::random::{Draws, Purpose};
 use crate::rule::{Rule, Test, Update};
 
@@ -131,7 +131,7 @@ impl Kernel {
             }
             let words = lines.len() / self.planes;
             for index in 0..words {
-                let word: [u64; MAX_PLANES] = std::array::from_fn(|p| *lines.get(p * words + index).unwrap_or(&0));
+                let word = word_at(lines, words, index);
                 for_each_state(&word, |state, cells| counts[usize::from(state) - 1] += u64::from(cells.count_ones()));
             }
         })

@@ -34,14 +34,13 @@ impl PendingFile {
         self.write(|writer| writer.flush().and_then(|()| writer.get_ref().as_file().sync_data()))
     }
 
-    /// Moves the file into its place.
+    /// Moves the file, which must have been synced, into its place.
     pub(super) fn commit(self) -> Result<()> {
         let target = self.target.clone();
         self.commit_as(&target)
     }
 
-    pub(super) fn commit_as(mut self, target: &Path) -> Result<()> {
-        self.sync()?;
+    pub(super) fn commit_as(self, target: &Path) -> Result<()> {
         let file = self.writer.into_inner().map_err(io::IntoInnerError::into_error);
         let placed = file.and_then(|file| file.persist(target).map_err(|failure| failure.error));
         placed.map(drop).map_err(|error| Error::io("write", &self.path, &error))

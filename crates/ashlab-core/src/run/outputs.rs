@@ -132,12 +132,10 @@ impl Outputs {
     ) -> Result<Vec<String>> {
         let (mut written, mut warnings) = (Vec::new(), Vec::new());
         for output in &self.files {
-            let write = |mut file: PendingFile| {
-                let warning = file.write(|out| self.write_one(output, last, records, out, control))?;
+            let outcome = self.prepare(output, last, records, control).map(|(file, warning)| {
                 warnings.extend(warning.map(|warning| format!("{}: {warning}", output.path.display())));
-                file.sync().map(|()| written.push((output, file)))
-            };
-            let outcome = PendingFile::create(&output.path).and_then(write);
+                written.push((output, file));
+            });
             failure = failure.or(outcome.err());
         }
         let Some(failure) = failure else {
@@ -148,8 +146,7 @@ impl Outputs {
         let is_precious = self.precious_from.is_some_and(|from| Instant::now() >= from);
         let stand_in = wanted.filter(|_| is_precious && !has_pattern).map(Output::as_macrocell);
         if let Some(output) = &stand_in
-            && let Ok(mut file) = PendingFile::create(&output.path)
-            && file.write(|out| self.write_one(output, last, records, out, control)).is_ok()
+            && let Ok((file, _)) = self.prepare(output, last, records, control)
         {
             written.push((output, file));
         }
@@ -160,6 +157,19 @@ impl Outputs {
         let kept: Vec<_> = written.into_iter().filter_map(keep).collect();
         let note = format!("generation {} was written to {}", with_commas(last.generation()), kept.join(", "));
         Err(if kept.is_empty() { failure } else { failure.help(note) })
+    }
+
+    /// One file, whole and on the disk but not yet in its place, with a warning if it lacks something.
+    fn prepare(
+        &self,
+        output: &Output,
+        last: &Pattern,
+        records: &mut Records,
+        control: &Control,
+    ) -> Result<(PendingFile, Option<String>)> {
+        let mut file = PendingFile::create(&output.path)?;
+        let warning = file.write(|out| self.write_one(output, last, records, out, control))?;
+        file.sync().map(|()| (file, warning))
     }
 
     fn write_one(
@@ -186,7 +196,6 @@ impl Outputs {
         records: &mut Records,
         out: &mut Watched<'_>,
     ) -> io::Result<Option<String>> {
-        let still = || self.picture.framing(self.picture.region(last).as_ref(), Medium::STILL);
         let unreadable = |out: &Watched<'_>| {
             (out.bytes > format::MAX_BYTES)
                 .then(|| format!("ashlab cannot read it back, as it passes {}", byte_size(format::MAX_BYTES.into())))
@@ -200,11 +209,10 @@ impl Outputs {
                     lost.then(|| "plaintext keeps no rule or grid, so it reads back as Life on the plane".into());
                 format::write_plaintext(last, self.budget, out).map(|()| warning)
             }
-            (Format::Png, _) => {
-                render::write_png(last, &still(), out).map(|()| self.missed(last).or(self.reduced(&still())))
-            }
-            (Format::Svg, _) => {
-                render::write_svg(last, &still(), out).map(|()| self.missed(last).or(self.reduced(&still())))
+            (Format::Png | Format::Svg, _) => {
+                let framing = self.picture.framing(self.picture.region(last).as_ref(), Medium::STILL);
+                let draw = if format == Format::Png { render::write_png } else { render::write_svg };
+                draw(last, &framing, out).map(|()| self.missed(last).or(self.reduced(&framing)))
             }
             (Format::Gif, Some(film)) => film.write(out).map(|()| self.reduced(&film.framing())),
             _ => records.write_series(out).map(|()| None),

@@ -86,7 +86,7 @@ impl HashLife {
         self.store.bytes()
     }
 
-    /// The nodes computed so far by the busiest thread, which measures the time taken.
+    /// The nodes computed so far by the first thread. It works whenever any does, so this measures the time taken.
     pub(super) fn work(&self) -> u64 {
         self.workers[0].nodes
     }

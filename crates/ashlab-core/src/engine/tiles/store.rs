@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::grid::{Cells, CellsBuilder, MAX_PLANES};
+use crate::grid::{Cells, CellsBuilder, MAX_PLANES, live_cells};
 use crate::kernel::tile::{HALO, Neighbours, OWN_COLUMNS, Rows, SELF, SIDE};
 use crate::memory::Budget;
 
@@ -26,7 +26,7 @@ pub(super) fn bytes_for(tiles: u128, planes: usize) -> u128 {
 
 impl Store {
     pub(super) fn new(planes: usize, cells: &Cells, budget: Budget) -> Result<Self> {
-        budget.check(bytes_for(fewest_tiles(cells).into(), planes), || "the pattern".into())?;
+        budget.check_pattern(bytes_for(fewest_tiles(cells).into(), planes))?;
         let mut store = Self {
             planes,
             cells: vec![Rows::default(); planes],
@@ -166,7 +166,7 @@ fn fewest_tiles(cells: &Cells) -> u64 {
         if y.div_euclid(SIDE as i64) != row.div_euclid(SIDE as i64) {
             earlier += std::mem::take(&mut fullest);
         }
-        let live = word.iter().fold(0, |live, bits| live | bits).count_ones();
+        let live = live_cells(word).count_ones();
         in_row = u64::from(live) + if std::mem::replace(&mut row, y) == y { in_row } else { 0 };
         fullest = fullest.max(in_row.div_ceil(SIDE as u64));
     });

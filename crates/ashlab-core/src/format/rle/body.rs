@@ -112,7 +112,7 @@ impl Parser<'_> {
         if bytes > UNREMARKABLE_BYTES && grid.size().is_some_and(|size| bytes > most_in(size)) {
             return Err(Error::input(format!("the pattern does not fit its grid, {grid}")));
         }
-        budget.check(bytes, || "the pattern".into())
+        budget.check_pattern(bytes)
     }
 
     /// Decodes as many whole chunks as hold nothing but runs of up to nine cells and line ends.

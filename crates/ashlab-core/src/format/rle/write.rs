@@ -21,7 +21,7 @@ fn would_fit(tree: &Quadtree) -> bool {
 pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
     let Label { rule, grid, generation, notes } = &pattern.label;
     let fits = !matches!(&pattern.body, Body::Tree(tree) if !would_fit(tree));
-    let cells = fits.then(|| pattern.body.shape(budget).ok()).flatten().ok_or_else(|| too_large_for("RLE", ".mc"))?;
+    let cells = fits.then(|| pattern.body.shape(budget).ok()).flatten().ok_or_else(|| too_large_for("RLE"))?;
     let rect = cells.bounds().unwrap_or(Rect::centred(0, 0));
     let corner = pattern.bounds().unwrap_or(rect.into());
     // Golly reads this line only if it is the first.

@@ -179,6 +179,7 @@ impl Keeper {
             rest(out)?;
             packer.into_inner()?.finish().map(drop)
         })?;
+        file.sync()?;
         file.commit()?;
         (self.saved_at, self.last_save) = (Instant::now(), started.elapsed());
         Ok(())

@@ -7,7 +7,7 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 /// The result of anything in this crate that can fail.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The broad cause of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,19 +83,23 @@ impl Error {
         self
     }
 
+    /// Names the file, unless the error comes from another that it led to.
     pub(crate) fn in_file(mut self, name: &str) -> Self {
-        self.0.file = Some(name.to_owned());
+        self.0.file.get_or_insert_with(|| name.to_owned());
         self
     }
 
     /// Drops the place, in a text that the user never saw.
     pub(crate) fn unplaced(mut self) -> Self {
-        self.0.place = None;
+        self.0.place.take_if(|_| self.0.file.is_none());
         self
     }
 
-    /// Points the error at the bytes `span` of `text`.
+    /// Points the error at the bytes `span` of `text`, unless it has a place or a file already, or there is no text.
     pub(crate) fn at(mut self, text: &[u8], span: Range<usize>) -> Self {
+        if self.0.place.is_some() || self.0.file.is_some() || text.is_empty() {
+            return self;
+        }
         let start = span.start.min(text.len());
         let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
         let ends_line = |i: usize| text[i] == b'\n' || (text[i] == b'\r' && text.get(i + 1) != Some(&b'\n'));

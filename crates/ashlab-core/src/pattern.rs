@@ -35,6 +35,8 @@ pub(crate) struct Notes {
     pub(crate) name: Option<String>,
     pub(crate) author: Option<String>,
     pub(crate) comments: Vec<String>,
+    /// Where reading the file may not have given what its author meant.
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Pattern {
@@ -56,6 +58,11 @@ impl Pattern {
     /// The name that its file gave it.
     pub fn name(&self) -> Option<&str> {
         self.label.notes.name.as_deref()
+    }
+
+    /// Sentences for people, on where reading the file may not have given what its author meant.
+    pub fn warnings(&self) -> &[String] {
+        &self.label.notes.warnings
     }
 
     /// The number of cells that are not in state 0.

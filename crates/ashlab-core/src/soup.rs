@@ -2,11 +2,14 @@
 
 use crate::engine;
 use crate::error::{Error, Result};
-use crate::grid::{Body, CellsBuilder, Grid, Size};
+use crate::grid::{Body, CellsBuilder, Grid, MAX_PLANES, Size};
 use crate::pattern::{Label, Notes, Pattern};
 use crate::random::{BLOCK_CELLS, Draws, Purpose};
 use crate::rule::Rule;
 use crate::universe::Settings;
+
+/// The binary digits of a draw that pick a species.
+const SPECIES_DIGITS: u64 = 24;
 
 /// A rectangle of random cells, centred on the origin. Its cells depend on its size, density and seed alone.
 ///
@@ -38,7 +41,8 @@ impl Soup {
     /// Draws the soup from the seed in `settings`, unless it is too large to run with them.
     pub fn pattern(&self, rule: Rule, grid: Grid, settings: &Settings) -> Result<Pattern> {
         let size = self.checked_size(grid)?;
-        engine::check_room(settings.budget(), grid, size, rule.planes())?;
+        rule.check_grid(grid)?;
+        engine::check_room(settings.budget(), &rule, grid, size)?;
         let (rect, seed) = (size.centred(), settings.seed);
         let [life, species] =
             [Purpose::SoupLife, Purpose::SoupSpecies].map(|purpose| Draws { seed, purpose, generation: 0 });
@@ -46,11 +50,14 @@ impl Soup {
         for row in 0..rect.height() {
             for block in 0..size.width().div_ceil(BLOCK_CELLS) as i64 {
                 let alive = life.below(block, row, self.density);
-                let second = if rule.states() > 2 { species.digit(block, row, 0) } else { [0; 4] };
-                let columns = (block * BLOCK_CELLS as i64..rect.width()).step_by(64);
-                for (column, (alive, second)) in columns.zip(alive.into_iter().zip(second)) {
-                    let alive = alive & !0 >> (64 - (rect.width() - column).min(64));
-                    cells.put(rect.left + column, rect.top + row, &[alive & !second, alive & second]);
+                let states = states_in_block(species, block, row, rule.species());
+                for (index, column) in (block * BLOCK_CELLS as i64..rect.width()).step_by(64).take(4).enumerate() {
+                    let alive = alive[index] & !0 >> (64 - (rect.width() - column).min(64));
+                    cells.put(
+                        rect.left + column,
+                        rect.top + row,
+                        &states[index].map(|bits| bits & alive)[..rule.planes()],
+                    );
                 }
             }
         }
@@ -64,12 +71,34 @@ impl Soup {
             return Err(Error::input(format!("the density {} is not between 0 and 1", self.density)));
         }
         let size = self.size.or(grid.size()).ok_or_else(|| {
-            Error::input("a soup on the unbounded plane needs a size")
+            Error::input("a soup on an unbounded grid needs a size")
                 .help("give one, as in --soup 256x256, or fill a grid, as in --soup --grid torus:256x256")
         })?;
-        if grid.rect().is_some_and(|rect| !rect.contains(size.centred())) {
+        if grid.room().is_some_and(|rect| !rect.contains(size.centred())) {
             return Err(Error::input(format!("the {size} soup does not fit its grid, {grid}")));
         }
         Ok(size)
     }
+}
+
+/// The planes of each word of a block, whose cells are in state 1 + ⌊draw × species⌋.
+fn states_in_block(draws: Draws, block: i64, row: i64, species: usize) -> [[u64; MAX_PLANES]; 4] {
+    /// Adds `number` to the cells of `mask`, and returns what is carried out of the top plane.
+    fn add(planes: &mut [u64; MAX_PLANES], number: usize, mask: u64) -> u64 {
+        planes.iter_mut().enumerate().fold(0, |carry, (plane, bits)| {
+            let (old, added) = (*bits, mask * (number >> plane & 1) as u64);
+            *bits ^= added ^ carry;
+            (old & added) | (carry & (old ^ added))
+        })
+    }
+    let mut words = [[0; MAX_PLANES]; 4];
+    // Long multiplication, from the draw's last digit. A power of two needs only the first few.
+    for digit in (0..if species.is_power_of_two() { species.ilog2().into() } else { SPECIES_DIGITS }).rev() {
+        for (planes, drawn) in words.iter_mut().zip(draws.digit(block, row, digit)) {
+            planes[0] = add(planes, species, drawn);
+            planes.rotate_left(1);
+        }
+    }
+    words.iter_mut().for_each(|planes| _ = add(planes, 1, !0));
+    words
 }

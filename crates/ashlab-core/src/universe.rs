@@ -148,7 +148,7 @@ impl Universe {
     }
 
     pub(crate) fn digest(&self) -> Option<u128> {
-        self.engine.digest()
+        self.engine.digest().map(|digest| digest ^ u128::from(self.context.kernel.phase(self.generation())))
     }
 
     /// Whether the latest call of `advance_a_little` may have drawn a random number.

@@ -11,9 +11,14 @@ use crate::{EngineKind, Grid, Pattern, Settings, SimdLevel};
 /// One rule for each circuit, and one that tells a count of 8 from a count of 0.
 const RULES: [&str; 5] = ["B3/S23", "B36/S23", "B3678/S34678", "B2n3/S23-q", "p2life"];
 
-fn check_everywhere(start: &Pattern, legs: &[u64], seed: u64) {
+pub(super) fn check_everywhere(start: &Pattern, legs: &[u64], seed: u64) {
     let expected = naive::evolve(start, legs.iter().sum(), seed);
-    let has_choice = start.grid() == Grid::PLANE && start.rule().is_deterministic();
+    let has_short_cycle = start.rule().background(&2u8.into()) < 2;
+    let has_choice = start.grid() == Grid::PLANE
+        && start.rule().is_deterministic()
+        && start.rule().reach() == 1
+        && has_short_cycle
+        && !start.rule().is_triangular();
     let engines = [EngineKind::Auto, EngineKind::Tiles, EngineKind::HashLife];
     for &engine in &engines[..if has_choice { 3 } else { 1 }] {
         for simd in SimdLevel::available() {

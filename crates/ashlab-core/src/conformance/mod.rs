@@ -1,6 +1,7 @@
 //! Every fast path against the naive evaluator, cell for cell.
 
 mod cross_product;
+mod families;
 mod far;
 mod formats;
 mod naive;
@@ -43,7 +44,7 @@ fn run(start: &Pattern, legs: &[u64], settings: &Settings) -> Live {
     }
     assert_eq!(*universe.generation(), start.generation() + legs.iter().sum::<u64>());
     let live = naive::live_cells(&universe.pattern());
-    for (state, count) in (1..).zip(universe.state_counts()) {
+    for (state, count) in (1..=255).zip(universe.state_counts()) {
         assert_eq!(count, live.values().filter(|&&found| found == state).count().into());
     }
     live

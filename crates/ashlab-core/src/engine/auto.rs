@@ -3,7 +3,7 @@
 //! What tiles will cost can be seen at once, but HashLife is slow until it has learnt a pattern, and only a trial
 //! tells whether it ever will. So HashLife runs on an allowance: it may fall behind what tiles would have cost by a
 //! small share of the whole job. If it overspends, tiles take over until a new allowance has built up. Costs are
-//! counted in tile visits, not seconds, so on one thread the same run always makes the same choices.
+//! counted in visits to a tile of Life, not seconds, so on one thread the same run always makes the same choices.
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -16,8 +16,9 @@ use crate::error::Result;
 use crate::grid::{Body, Quadtree};
 use crate::kernel::tile::HALO;
 
-/// What HashLife spends on a node.
+/// What HashLife spends on a node of Life, and how much of that is the kernel's.
 const NODE_COST: f64 = 12.0;
+const KERNEL_COST: f64 = 1.5;
 
 /// What a move to the other engine and back spends on a tile, and a look at the tree on a square.
 const MOVE_COST: f64 = 40.0;
@@ -165,7 +166,13 @@ impl Auto {
 /// What an engine did, and a reason to leave it if there is one.
 type Turn = Result<(BigUint, Option<&'static str>)>;
 
-fn run_tiles(tiles: &mut Tiles, accounts: &mut Accounts, context: &Context, limit: &BigUint) -> Turn {
+fn run_tiles(
+    tiles: &mut Tiles,
+    accounts: &mut Accounts,
+    context: &Context,
+    generation: &BigUint,
+    limit: &BigUint,
+) -> Turn {
     if accounts.spent >= accounts.next_survey {
         accounts.note_population(&tiles.counts(context));
         accounts.next_survey = 2.0 * accounts.spent + 1.0;
@@ -173,13 +180,13 @@ fn run_tiles(tiles: &mut Tiles, accounts: &mut Accounts, context: &Context, limi
     if accounts.wants_trial(real(limit)) {
         return Ok((BigUint::ZERO, Some("the rest of the run is long enough to repay a trial")));
     }
-    // Short spells at first, so that a long run does not wait for its trial. The rule is deterministic, so
-    // the kernel has no use for the generation.
-    let most_visits = (accounts.spent / 2.0).clamp(1000.0, tiles::VISITS_PER_CALL as f64);
-    let spell = tiles.run(context, &BigUint::ZERO, limit, most_visits as usize)?;
-    accounts.spent += spell.visits as f64;
-    accounts.useful += spell.visits as f64;
-    (accounts.tile_rate, accounts.tiles) = (spell.visits as f64 / real(&spell.generations), tiles.len() as f64);
+    // Short spells at first, so that a long run does not wait for its trial.
+    let (effort, most) = (context.kernel.effort(), (accounts.spent / 2.0).clamp(1000.0, tiles::VISITS_PER_CALL as f64));
+    let spell = tiles.run(context, generation, limit, (most as usize).div_ceil(effort))?;
+    let cost = (spell.visits * effort) as f64;
+    accounts.spent += cost;
+    accounts.useful += cost;
+    (accounts.tile_rate, accounts.tiles) = (cost / real(&spell.generations), tiles.len() as f64);
     Ok((spell.generations, None))
 }
 
@@ -187,20 +194,22 @@ fn run_hashlife(
     hashlife: &mut HashLife,
     accounts: &mut Accounts,
     context: &Context,
+    generation: &BigUint,
     limit: &BigUint,
     control: &Control,
 ) -> Turn {
     if accounts.spent >= accounts.next_survey {
-        survey(hashlife, accounts, context);
+        survey(hashlife, accounts, context, generation);
     }
+    let node_cost = NODE_COST + KERNEL_COST * (context.kernel.effort() - 1) as f64;
     let can_leave = !accounts.must_stay && context.budget.allows(tiles::bytes_for(context, accounts.tiles));
     let allowance =
         if can_leave { accounts.allowance(real(limit)).max(2.0 * MOVE_COST * accounts.tiles) } else { f64::MAX };
     let on_tiles = accounts.tile_rate * real(&(BigUint::from(1u8) << hashlife.next_step_log(limit)));
-    let patience = (allowance - accounts.behind + 1.5 * on_tiles).max(1.0) / NODE_COST;
+    let patience = (allowance - accounts.behind + 1.5 * on_tiles).max(1.0) / node_cost;
     let before = hashlife.work();
-    let generations = hashlife.step(context, limit, patience.ceil() as u64, control)?;
-    let cost = NODE_COST * (hashlife.work() - before + 1) as f64;
+    let generations = hashlife.step(context, generation, limit, patience.ceil() as u64, control)?;
+    let cost = node_cost * (hashlife.work() - before + 1) as f64;
     let saved = accounts.tile_rate * real(&generations);
     accounts.spent += cost;
     accounts.useful += cost.min(saved);
@@ -210,32 +219,44 @@ fn run_hashlife(
 }
 
 /// Estimates what tiles would cost now: by timing them if that is cheap, and otherwise from the pattern's size.
-fn survey(hashlife: &HashLife, accounts: &mut Accounts, context: &Context) {
+fn survey(hashlife: &HashLife, accounts: &mut Accounts, context: &Context, generation: &BigUint) {
     let tree = hashlife.tree();
     accounts.note_population(&tree.counts(context.kernel.states()));
     accounts.next_survey = accounts.spent + (40.0 * SURVEY_COST * tree.size() as f64).max(accounts.spent / 4.0);
     let tiles = (real(&tree.occupied_leaves()) / LEAVES_PER_TILE).max(1.0);
-    let rate_per_tile = if accounts.tiles > 0.0 { accounts.tile_rate / accounts.tiles } else { 1.0 / HALO as f64 };
+    let rate_per_tile = if accounts.tiles > 0.0 {
+        accounts.tile_rate / accounts.tiles
+    } else {
+        context.kernel.effort() as f64 / HALO as f64
+    };
     (accounts.tile_rate, accounts.tiles) = (rate_per_tile * tiles, tiles);
     let has_room = context.budget.allows(hashlife.bytes() as u128 + 2 * tiles::bytes_for(context, tiles));
     if accounts.spent >= accounts.last_probe + 40.0 * MOVE_COST * tiles && has_room {
         accounts.last_probe = accounts.spent;
-        accounts.tile_rate = probe(context, tree).unwrap_or(accounts.tile_rate);
+        accounts.tile_rate = probe(context, tree, generation).unwrap_or(accounts.tile_rate);
     }
 }
 
 /// What a generation of `tree` costs on tiles, once those that can sleep have.
-fn probe(context: &Context, tree: Quadtree) -> Option<f64> {
+fn probe(context: &Context, tree: Quadtree, generation: &BigUint) -> Option<f64> {
     let mut tiles = Tiles::new(context, &*Body::Tree(tree).shape(context.budget).ok()?).ok()?;
-    let mut step = || tiles.run(context, &BigUint::ZERO, &HALO.into(), usize::MAX).ok();
-    step().and_then(|_| step()).map(|spell| spell.visits.max(1) as f64 / HALO as f64)
+    let mut step = || tiles.run(context, generation, &HALO.into(), usize::MAX).ok();
+    step().and_then(|_| step()).map(|spell| (spell.visits.max(1) * context.kernel.effort()) as f64 / HALO as f64)
 }
 
 impl Engine for Auto {
-    fn advance(&mut self, context: &Context, _: &BigUint, limit: &BigUint, control: &Control) -> Result<Advance> {
+    fn advance(
+        &mut self,
+        context: &Context,
+        generation: &BigUint,
+        limit: &BigUint,
+        control: &Control,
+    ) -> Result<Advance> {
         let turn = match &mut self.running {
-            Running::Tiles(tiles) => run_tiles(tiles, &mut self.accounts, context, limit),
-            Running::HashLife(hashlife) => run_hashlife(hashlife, &mut self.accounts, context, limit, control),
+            Running::Tiles(tiles) => run_tiles(tiles, &mut self.accounts, context, generation, limit),
+            Running::HashLife(hashlife) => {
+                run_hashlife(hashlife, &mut self.accounts, context, generation, limit, control)
+            }
         };
         let (generations, moved_to) = match turn {
             Ok((generations, reason)) => (generations, reason.and_then(|reason| self.switch(context, reason))),

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result, quoted};
 use crate::grid::Grid;
+use crate::kernel::Kernel;
 use crate::rule::Rule;
 
 /// An engine. All give the same cells; they differ in what they can run, and how fast.
@@ -19,7 +20,7 @@ pub enum EngineKind {
     /// Whichever suits the rule, the grid and the pattern.
     #[default]
     Auto,
-    /// Bit planes, for bounded grids.
+    /// Bit planes, for grids with edges and for rules of long range.
     Dense,
     /// Small tiles of which only the changing ones are visited, for the plane.
     Tiles,
@@ -45,10 +46,12 @@ impl Choice {
 }
 
 /// Where two engines can run the rule and none is wanted, the choice is `Auto`, which goes on choosing as it runs.
-pub(super) fn choose(wanted: EngineKind, rule: &Rule, grid: Grid) -> Result<Choice> {
+pub(super) fn choose(wanted: EngineKind, rule: &Rule, kernel: &Kernel, grid: Grid) -> Result<Choice> {
     use EngineKind::{Auto, Dense, HashLife, Tiles};
     let (best, obstacle) = match (grid.size(), rule.is_deterministic()) {
         (Some(_), _) => (Dense, "the grid is bounded"),
+        (None, _) if grid != Grid::PLANE => (Dense, "the grid is bounded one way"),
+        (None, _) if let Some(reason) = kernel.needs_strips() => (Dense, reason),
         (None, false) if wanted != Dense => (Tiles, "the rule draws random numbers, so no future can be reused"),
         (None, _) if matches!(wanted, Tiles | HashLife) => (wanted, ""),
         (None, _) => (Auto, "the grid is unbounded"),

@@ -4,6 +4,7 @@ mod auto;
 mod choose;
 mod dense;
 mod hashlife;
+mod recurrence;
 mod tiles;
 mod workers;
 
@@ -75,11 +76,15 @@ pub(crate) fn build(
     grid: Grid,
     body: &Body,
 ) -> Result<(Box<dyn Engine>, Choice)> {
-    let choice = choose::choose(wanted, rule, grid)?;
-    let engine: Box<dyn Engine> = match (choice.kind, grid.bounds()) {
-        (_, Some((size, edges))) => {
-            dense::check_room(context.budget, size, edges, rule.planes())?;
-            Box::new(dense::Dense::new(context, size, edges, &*body.rows(context.budget)?)?)
+    rule.check_grid(grid)?;
+    let choice = choose::choose(wanted, rule, &context.kernel, grid)?;
+    let engine: Box<dyn Engine> = match (choice.kind, grid.size()) {
+        (_, Some(size)) => {
+            dense::check_room(context.budget, size.centred(), rule.planes(), rule.reach())?;
+            Box::new(dense::Dense::new(context, grid.surface, size.centred(), &*body.rows(context.budget)?)?)
+        }
+        (EngineKind::Dense, None) => {
+            Box::new(dense::islands::Islands::new(context, grid, &*body.rows(context.budget)?)?)
         }
         (EngineKind::Auto, None) => {
             return auto::Auto::new(context, body).map(|(auto, choice)| (Box::new(auto) as _, choice));
@@ -95,14 +100,9 @@ pub(crate) fn build(
 }
 
 /// Refuses at once a grid, or a filled rectangle of the plane, that cannot fit in the budget.
-pub(crate) fn check_room(budget: Budget, grid: Grid, filled: Size, planes: usize) -> Result<()> {
-    match grid.bounds() {
-        Some((size, edges)) => dense::check_room(budget, size, edges, planes),
-        None => tiles::check_room(budget, filled, planes),
+pub(crate) fn check_room(budget: Budget, rule: &Rule, grid: Grid, filled: Size) -> Result<()> {
+    if grid == Grid::PLANE && rule.reach() == 1 {
+        return tiles::check_room(budget, filled, rule.planes());
     }
-}
-
-/// A generation modulo 2^64, which is all that kernels need of it.
-fn low_word(generation: &BigUint) -> u64 {
-    generation.iter_u64_digits().next().unwrap_or(0)
+    dense::check_room(budget, grid.spanning(filled.centred()), rule.planes(), rule.reach())
 }

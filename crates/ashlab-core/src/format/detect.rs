@@ -1,7 +1,7 @@
 //! Which format a text is in, judged by its first lines.
 
 use super::text::{self, Line};
-use super::{ReadOptions, apgcode, life, macrocell, numbers, plaintext, rle};
+use super::{ReadOptions, apgcode, life, macrocell, mcell, numbers, plaintext, rle};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 
@@ -17,9 +17,11 @@ pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
     };
     if first.after(macrocell::SIGNATURE).is_some() {
         return Ok(Ok(macrocell::read));
-    } else if has_remark(&["#MCell"]) {
-        let error = Error::unsupported("this is an MCell file, which ashlab cannot read yet");
-        return Err(error.help("Golly can save it as RLE").at(text, first.span()));
+    } else if has_remark(&[mcell::SIGNATURE]) {
+        return Ok(Ok(mcell::read));
+    } else if first.after("@RULE").is_some() {
+        let error = Error::input("this is a rule file, not a pattern").help("give it to --rule");
+        return Err(error.at(text, first.span()));
     }
     let content = lines().find(|line| !is_remark(line));
     let content = content.ok_or_else(|| Error::input("no pattern found: the file holds only comments"))?;

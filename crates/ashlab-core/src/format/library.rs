@@ -51,7 +51,7 @@ pub struct LibraryEntry {
 pub fn library() -> Vec<LibraryEntry> {
     let entry = |(name, text): (&str, &str)| {
         let pattern = super::read(text.as_bytes(), &ReadOptions::default()).expect("built-in patterns are valid");
-        let Notes { name: title, author, comments } = pattern.label.notes;
+        let Notes { name: title, author, comments, .. } = pattern.label.notes;
         let title = title.unwrap_or_default();
         LibraryEntry { name: name.into(), title, discoverer: author, description: comments.join(" ") }
     };

@@ -3,9 +3,11 @@
 
 mod apgcode;
 mod detect;
+mod image;
 mod library;
 mod life;
 mod macrocell;
+mod mcell;
 mod notes;
 mod numbers;
 mod options;
@@ -13,6 +15,8 @@ mod pasted;
 mod placement;
 mod plaintext;
 mod rle;
+mod rule_file;
+mod runs;
 mod text;
 
 use std::fs::File;
@@ -51,7 +55,8 @@ impl Pattern {
             _ => Error::io("read", path, &error),
         })?;
         let length = file.metadata().map_or(0, |metadata| metadata.len());
-        read_stream(file, length, path, options)
+        let beside = path.parent().map(|folder| Path::new(".").join(folder));
+        read_stream(file, length, path, &ReadOptions { beside, ..options.clone() })
     }
 
     /// Reads a pattern from a stream. Errors call it `name`.
@@ -86,6 +91,9 @@ fn read_stream(reader: impl Read, length: u64, path: &Path, options: &ReadOption
 }
 
 fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
+    if bytes.starts_with(image::SIGNATURE) {
+        return image::read(bytes, options);
+    }
     let text = &*text::decode(bytes)?;
     let unexplained = match detect::reader_for(text)? {
         Ok(reader) => return reader(text, options),
@@ -105,7 +113,11 @@ fn check_state(state: usize, rule: &Rule) -> Result<()> {
     }
     let error =
         Error::input(format!("cell state {state} is out of range: the rule {rule} has {} states", rule.states()));
-    Err(if state == 2 { error.help("two species need the rule p2life") } else { error })
+    Err(if rule.states() == 2 {
+        error.help("--rule names a rule with more, such as p2life or LifeHistory")
+    } else {
+        error
+    })
 }
 
 /// The refusal to write a pattern in a format that would spell out too many cells.

@@ -1,9 +1,10 @@
 //! What a caller may put in place of what a file says.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::rule_file::{self, Search};
 use super::text::{self, Line};
-use crate::error::{Error, Result, quoted};
+use crate::error::Result;
 use crate::grid::Grid;
 use crate::memory::Budget;
 use crate::rule::{Rule, split_suffix};
@@ -25,17 +26,27 @@ pub struct ReadOptions {
     pub grid: Option<Grid>,
     /// Whether to ignore the file's position, and centre the live cells on the origin.
     pub center: bool,
-    /// Folders in which to look for the `.rule` file of a rule that is not built in.
+    /// Whether the light pixels of an image are alive, rather than the dark ones.
+    pub invert: bool,
+    /// Folders in which to look for `.rule` files, after the pattern's own and before those of an installed Golly.
     pub rule_folders: Vec<PathBuf>,
     /// The most bytes that the cells may take, as in [`Settings`](crate::Settings).
     pub memory: Option<u64>,
+    /// The folder of the file being read.
+    pub(super) beside: Option<PathBuf>,
 }
 
 impl ReadOptions {
-    /// Sets the rule from its spelling, and the grid from a suffix such as `:T64,64` unless the grid is already set.
+    /// Sets the rule from its spelling, its name or the path of its `.rule` file; and the grid from a suffix such as
+    /// `:T64,64`, unless the grid is already set.
     pub fn set_rule(&mut self, spelling: &str) -> Result<()> {
-        let (name, suffix) = split_suffix(spelling);
-        (self.rule, self.grid) = (Some(self.find_rule(name)?), self.grid_or(suffix)?);
+        let path_end = spelling.to_ascii_lowercase().rfind(".rule").map(|start| start + ".rule".len());
+        let (rule, suffix) = match path_end.map(|end| (&spelling[..end], split_suffix(&spelling[end..]))) {
+            Some((path, ("", suffix))) => (rule_file::read_file(Path::new(path))?, suffix),
+            _ => (self.search(b"").find(split_suffix(spelling).0)?, split_suffix(spelling).1),
+        };
+        let grid = suffix.filter(|_| self.grid.is_none()).map(|suffix| Grid::from_suffix(suffix, rule.least_side()));
+        (self.grid, self.rule) = (self.grid.or(grid.transpose()?), Some(rule));
         Ok(())
     }
 
@@ -43,29 +54,26 @@ impl ReadOptions {
         Budget(self.memory)
     }
 
-    /// Only the parts of the rule on `line` that these options do not replace have to make sense.
+    fn search<'a>(&'a self, pattern: &'a [u8]) -> Search<'a> {
+        Search { pattern, beside: self.beside.as_deref(), folders: &self.rule_folders }
+    }
+
+    /// The rule that a file spells, and the grid of its suffix. Only the parts that these options do not replace are
+    /// read, and have to make sense.
+    pub(super) fn rule_and_suffix(&self, spelling: &str, text: &[u8]) -> Result<(Rule, Option<Grid>)> {
+        let (name, suffix) = split_suffix(spelling);
+        let rule = self.rule.clone().map_or_else(|| self.search(text).find(name), Ok)?;
+        let least_side = if self.rule.is_none() { rule.least_side() } else { 0 };
+        let grid = suffix.filter(|_| self.grid.is_none()).map(|suffix| Grid::from_suffix(suffix, least_side));
+        Ok((rule, grid.transpose()?))
+    }
+
+    /// The rule and grid of a file whose rule is on `line`.
     pub(super) fn rule_and_grid(&self, text: &[u8], line: Option<Line<'_>>) -> Result<(Rule, Grid)> {
         let spelling = line.map(|line| text::words(line.bytes)).filter(|spelling| !spelling.is_empty());
-        let (name, suffix) = spelling.as_deref().map_or(("Life", None), split_suffix);
-        let rule = self.rule.clone().map_or_else(|| self.find_rule(name), Ok);
-        let both = rule.and_then(|rule| Ok((rule, self.grid_or(suffix)?.unwrap_or_default())));
-        both.map_err(|error| error.at(text, line.map_or(0..0, Line::span)))
-    }
-
-    fn grid_or(&self, suffix: Option<&str>) -> Result<Option<Grid>> {
-        self.grid.map(Ok).or_else(|| suffix.map(Grid::from_suffix)).transpose()
-    }
-
-    fn find_rule(&self, name: &str) -> Result<Rule> {
-        name.parse().map_err(|error| {
-            let file =
-                self.rule_folders.iter().map(|folder| folder.join(format!("{name}.rule"))).find(|file| file.is_file());
-            file.map_or(error, |file| {
-                let (name, file) = (quoted(name), file.display());
-                Error::unsupported(format!(
-                    "the rule {name} is defined in {file}, and ashlab cannot run rule files yet"
-                ))
-            })
-        })
+        let found = self.rule_and_suffix(spelling.as_deref().unwrap_or("Life"), text);
+        let (rule, suffix) = found.map_err(|error| error.at(text, line.map_or(0..0, Line::span)))?;
+        let grid = self.grid.or(suffix).unwrap_or_default();
+        rule.check_grid(grid).map(|()| (rule, grid))
     }
 }

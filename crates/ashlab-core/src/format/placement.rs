@@ -22,11 +22,15 @@ pub(super) fn place(cells: Cells, stated: Stated, label: &Label, options: &ReadO
     check_size(&live.into(), label.grid)?;
     let centred = Rect::centred(live.width(), live.height());
     let to_centre = [centred.left - live.left, centred.top - live.top];
-    let offset = match (label.grid.rect(), stated.position) {
+    let offset = match (label.grid.room(), stated.position) {
         _ if options.center => to_centre.map(BigInt::from),
         (Some(room), None) => {
             let frame = Rect::centred(stated.size[0], stated.size[1]);
-            let corner = if !stated.size.contains(&0) && room.contains(frame) { frame } else { room };
+            let corner = if !stated.size.contains(&0) && room.contains(frame) {
+                frame
+            } else {
+                label.grid.spanning(Rect::centred(0, 0))
+            };
             let fits = room.contains(live.moved(corner.left, corner.top));
             if fits { [corner.left, corner.top] } else { to_centre }.map(BigInt::from)
         }
@@ -52,7 +56,11 @@ pub(super) fn place_fixed(body: Body, label: &Label, options: &ReadOptions) -> R
 }
 
 fn check_size(live: &Region, grid: Grid) -> Result<()> {
-    if grid.size().is_some_and(|size| live.width > size.width().into() || live.height > size.height().into()) {
+    if [&live.width, &live.height]
+        .into_iter()
+        .zip(grid.sides)
+        .any(|(length, side)| side.is_some_and(|side| *length > side.into()))
+    {
         return Err(Error::input(format!(
             "the {} by {} pattern does not fit its grid, {grid}",
             live.width, live.height
@@ -62,7 +70,7 @@ fn check_size(live: &Region, grid: Grid) -> Result<()> {
 }
 
 fn check_position(live: &Region, grid: Grid) -> Result<()> {
-    let Some(room) = grid.rect().filter(|&room| !Region::from(room).contains(live)) else { return Ok(()) };
+    let Some(room) = grid.room().filter(|&room| !Region::from(room).contains(live)) else { return Ok(()) };
     let span = format!("({}, {}) to ({}, {})", room.left, room.top, room.right - 1, room.bottom - 1);
     let cause = format!(
         "at its position ({}, {}) the pattern does not fit its grid, {grid}, which spans {span}",

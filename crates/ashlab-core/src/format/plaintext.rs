@@ -62,7 +62,7 @@ fn read_row(text: &[u8], line: Line<'_>, y: i64, cells: &mut CellsBuilder) -> Re
                 return Err(error.help("a dead cell is . and a live one is O"));
             }
         }
-        cells.put(x as i64, y, &[word, 0]);
+        cells.put(x as i64, y, &[word]);
     }
     Ok(())
 }

@@ -35,7 +35,8 @@ pub(super) fn read_limited(mut reader: impl Read, expected: u64) -> io::Result<R
         let help = "to resume, repeat the command that saved it, with the same --checkpoint";
         return Ok(Err(Error::input("this is a checkpoint, not a pattern").help(help)));
     }
-    if !bytes.starts_with(&GZIP_MAGIC) && is_binary(&transcoded(&bytes)) {
+    if !bytes.starts_with(&GZIP_MAGIC) && !bytes.starts_with(super::image::SIGNATURE) && is_binary(&transcoded(&bytes))
+    {
         return Ok(Err(binary()));
     }
     if expected > MAX_BYTES {

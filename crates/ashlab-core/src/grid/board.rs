@@ -1,32 +1,33 @@
 //! A bounded grid as bit planes inside a halo. The topology is nothing but the way that the halo is filled.
 
-use super::{Cells, CellsBuilder, Edges, Rect, Size, word_at};
+use super::{Cells, CellsBuilder, Rect, Surface, word_at};
 use crate::error::Result;
 use crate::memory::refused_by_system;
 
 /// Words in a cache line, and in the widest vector.
 const LINE_WORDS: usize = 8;
 
-/// How rows lie in memory. A row is one line for each plane, and a line is a halo word, the cells, and padding whose
-/// first bit is the other halo. The rest of the padding is scratch, which lets kernels write whole vectors.
+/// How rows lie in memory. A row is one line for each plane, and a line is the left halo's words, the cells, and
+/// padding that starts with the right halo. The rest of the padding is scratch, which lets kernels write whole vectors.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RowLayout {
     pub(crate) width: usize,
     pub(crate) planes: usize,
+    /// The width of the halo, in cells. If it is over 1, the surface is plain and no side is shorter.
+    pub(crate) reach: usize,
     /// Words from one line to the next.
     pub(crate) stride: usize,
-    edges: Edges,
+    surface: Surface,
 }
 
 impl RowLayout {
     /// Lines of at most this many words are padded for the narrowest vector only.
     pub(crate) const NARROW_WORDS: usize = 2;
 
-    pub(crate) fn new(size: Size, edges: Edges, planes: usize) -> Self {
-        let width = size.width() as usize;
-        let words = width.div_ceil(64);
+    pub(crate) fn new(width: usize, surface: Surface, planes: usize, reach: usize) -> Self {
+        let words = width.div_ceil(64) + 2 * (reach.div_ceil(64) - 1);
         let vector = if words <= Self::NARROW_WORDS { Self::NARROW_WORDS } else { LINE_WORDS };
-        Self { width, planes, stride: words.next_multiple_of(vector) + vector, edges }
+        Self { width, planes, reach, stride: words.next_multiple_of(vector) + vector, surface }
     }
 
     /// Words in a line that hold cells.
@@ -34,22 +35,53 @@ impl RowLayout {
         self.width.div_ceil(64)
     }
 
+    /// Words in a line before the cells.
+    pub(crate) fn halo_words(&self) -> usize {
+        self.reach.div_ceil(64)
+    }
+
     /// Words from one row to the next.
     pub(crate) fn row_words(&self) -> usize {
         self.stride * self.planes
     }
 
-    /// Fills the halo on both sides of whole rows.
+    /// Whether the halo beside a row comes from that row alone.
+    pub(crate) fn has_plain_sides(&self) -> bool {
+        self.surface.is_plain(1)
+    }
+
+    /// Fills the halo on both sides of whole rows, if the sides are plain.
     #[inline]
     pub(crate) fn fill_sides(&self, rows: &mut [u64]) {
+        if self.reach > 1 {
+            return rows.chunks_exact_mut(self.stride).for_each(|line| self.fill_wide_sides(line));
+        }
         let (last_word, last_bit) = (1 + (self.width - 1) / 64, (self.width - 1) % 64);
         let (halo_word, halo_bit) = (1 + self.width / 64, self.width % 64);
-        let wraps = u64::from(self.edges == Edges::Wrapped);
+        let wraps = u64::from(self.surface != Surface::Flat);
         assert!(last_word <= halo_word && halo_word < self.stride);
         for line in rows.chunks_exact_mut(self.stride) {
             let (first, last) = (line[1] & wraps, line[last_word] >> last_bit & wraps);
             line[0] = last << 63;
             line[halo_word] = line[halo_word] & !(!0 << halo_bit) | first << halo_bit;
+        }
+    }
+
+    fn fill_wide_sides(&self, line: &mut [u64]) {
+        let (halo, end, bit) = (self.halo_words(), self.halo_words() + self.width / 64, self.width % 64);
+        line[end] &= !(!0 << bit);
+        line[end + 1..halo + self.words() + halo].fill(0);
+        if self.surface == Surface::Flat {
+            return;
+        }
+        for word in 0..halo {
+            let (from, to) = (self.width / 64 + word, end + word);
+            line[word] = line[from] >> bit | line[from + 1].unbounded_shl(64 - bit as u32);
+            let first_cells = line[halo + word];
+            line[to] |= first_cells << bit;
+            if bit > 0 {
+                line[to + 1] |= first_cells >> (64 - bit);
+            }
         }
     }
 }
@@ -64,13 +96,13 @@ pub(crate) struct Board {
 
 impl Board {
     pub(crate) fn bytes(layout: &RowLayout, height: u64) -> u128 {
-        8 * layout.row_words() as u128 * u128::from(height + 2)
+        8 * layout.row_words() as u128 * u128::from(height + 2 * layout.reach as u64)
     }
 
     pub(crate) fn empty(layout: RowLayout, rect: Rect) -> Result<Self> {
-        let length = layout.row_words() * (rect.height() as usize + 2) + LINE_WORDS;
+        let length = layout.row_words() * (rect.height() as usize + 2 * layout.reach) + LINE_WORDS;
         let words: Vec<u64> = bytemuck::try_zeroed_vec(length).map_err(|()| refused_by_system(8 * length))?;
-        let skipped = (2 * LINE_WORDS - 1 - words.as_ptr().addr() / 8 % LINE_WORDS) % LINE_WORDS;
+        let skipped = (words.as_ptr().addr() / 8 + layout.halo_words()).wrapping_neg() % LINE_WORDS;
         Ok(Self { layout, rect, words, skipped })
     }
 
@@ -78,7 +110,7 @@ impl Board {
         self.rect.height() as usize
     }
 
-    /// All rows: the halo row above, the grid's rows, and the halo row below.
+    /// All rows: the halo above, the grid's rows, and the halo below.
     pub(crate) fn rows_mut(&mut self) -> &mut [u64] {
         let length = self.words.len() - LINE_WORDS;
         &mut self.words[self.skipped..][..length]
@@ -86,53 +118,86 @@ impl Board {
 
     /// Fills the halo rows, corners included, from rows whose sides are filled.
     pub(crate) fn fill_ends(&mut self) {
-        if self.layout.edges == Edges::Wrapped {
-            let (row, height) = (self.layout.row_words(), self.height());
-            self.rows_mut().copy_within(height * row..(height + 1) * row, 0);
-            self.rows_mut().copy_within(row..2 * row, (height + 1) * row);
+        let (row, reach, height) = (self.layout.row_words(), self.layout.reach, self.height());
+        if !self.layout.surface.is_plain(0) || !self.layout.has_plain_sides() {
+            let width = self.rect.width();
+            self.fill_cells([-1, height as i64].into_iter().flat_map(|j| (-1..=width).map(move |i| [i, j])));
+        } else if self.layout.surface != Surface::Flat {
+            self.rows_mut().copy_within(height * row..(height + reach) * row, 0);
+            self.rows_mut().copy_within(reach * row..2 * reach * row, (height + reach) * row);
         }
     }
 
-    /// Adds `cells`, which must lie inside the grid, and fills the sides.
-    pub(crate) fn load(&mut self, cells: &Cells) {
-        let (layout, rect) = (self.layout, self.rect);
+    /// Fills what [`RowLayout::fill_sides`] has left of the halo.
+    pub(crate) fn fill_halo(&mut self) {
+        if !self.layout.has_plain_sides() {
+            let width = self.rect.width();
+            self.fill_cells((0..self.rect.height()).flat_map(|j| [[-1, j], [width, j]]));
+        }
+        self.fill_ends();
+    }
+
+    /// Fills places of a halo of width 1, one by one.
+    fn fill_cells(&mut self, places: impl Iterator<Item = [i64; 2]>) {
+        let (layout, sides) = (self.layout, [self.rect.width(), self.rect.height()]);
+        let locate = |[i, j]: [i64; 2]| ((j + 1) as usize * layout.row_words() + (i + 64) as usize / 64, (i + 64) % 64);
         let rows = self.rows_mut();
-        cells.for_each_word(|x, y, word| {
-            // A word may start left of the grid, by less than the halo word.
-            let offset = (x - rect.left + 64) as usize;
-            let index = (y - rect.top + 1) as usize * layout.row_words() + offset / 64;
-            for (plane, &bits) in word.iter().enumerate() {
-                let spread = u128::from(bits) << (offset % 64);
-                rows[index + plane * layout.stride] |= spread as u64;
-                rows[index + plane * layout.stride + 1] |= (spread >> 64) as u64;
+        for place in places {
+            let Some((from, from_bit)) = layout.surface.cell_seen(sides, place).map(locate) else { continue };
+            let (to, to_bit) = locate(place);
+            for line in (0..layout.row_words()).step_by(layout.stride) {
+                rows[to + line] = rows[to + line] & !(1 << to_bit) | (rows[from + line] >> from_bit & 1) << to_bit;
             }
-        });
-        layout.fill_sides(rows);
+        }
+    }
+
+    /// Adds a word of cells, whose live ones must lie inside the grid. The sides must be filled afterwards.
+    #[inline]
+    pub(crate) fn put(&mut self, x: i64, y: i64, word: &[u64]) {
+        let layout = self.layout;
+        // A word may start left of the grid, by less than a word.
+        let offset = (x - self.rect.left + 64 * layout.halo_words() as i64) as usize;
+        let index = ((y - self.rect.top) as usize + layout.reach) * layout.row_words() + offset / 64;
+        let rows = self.rows_mut();
+        for (plane, &bits) in word.iter().enumerate() {
+            let spread = u128::from(bits) << (offset % 64);
+            rows[index + plane * layout.stride] |= spread as u64;
+            rows[index + plane * layout.stride + 1] |= (spread >> 64) as u64;
+        }
+    }
+
+    pub(crate) fn fill_sides(&mut self) {
+        let layout = self.layout;
+        layout.fill_sides(self.rows_mut());
     }
 
     /// Calls `visit(y, lines)` for each row, with its planes one after another and free of halo and padding.
     pub(crate) fn for_each_row(&self, mut visit: impl FnMut(i64, &[u64])) {
         let (layout, words) = (&self.layout, self.layout.words());
         let mut clean = vec![0; words * layout.planes];
-        let rows = self.words[self.skipped..].chunks_exact(layout.row_words()).skip(1);
+        let rows = self.words[self.skipped..].chunks_exact(layout.row_words()).skip(layout.reach);
         for (y, row) in (self.rect.top..self.rect.bottom).zip(rows) {
             for (clean, line) in clean.chunks_exact_mut(words).zip(row.chunks_exact(layout.stride)) {
-                clean.copy_from_slice(&line[1..=words]);
+                clean.copy_from_slice(&line[layout.halo_words()..][..words]);
                 clean[words - 1] &= !0 >> (64 * words - layout.width);
             }
             visit(y, &clean);
         }
     }
 
-    pub(crate) fn cells(&self) -> Cells {
+    /// Calls `visit(x, y, planes)` for each word, in reading order.
+    pub(crate) fn for_each_word(&self, mut visit: impl FnMut(i64, i64, &[u64])) {
         let (planes, words) = (self.layout.planes, self.layout.words());
-        let mut builder = CellsBuilder::new(planes);
         self.for_each_row(|y, lines| {
-            for index in 0..words {
-                let word = word_at(lines, words, index);
-                builder.put(self.rect.left + 64 * index as i64, y, &word);
-            }
+            (0..words).for_each(|index| {
+                visit(self.rect.left + 64 * index as i64, y, &word_at(lines, words, index)[..planes])
+            });
         });
+    }
+
+    pub(crate) fn cells(&self) -> Cells {
+        let mut builder = CellsBuilder::new(self.layout.planes);
+        self.for_each_word(|x, y, word| builder.put(x, y, word));
         builder.finish()
     }
 }

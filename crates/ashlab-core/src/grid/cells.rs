@@ -6,7 +6,7 @@
 use super::Rect;
 
 /// The most bit planes that any rule needs.
-pub(crate) const MAX_PLANES: usize = 2;
+pub(crate) const MAX_PLANES: usize = 8;
 
 /// Empty words that cost less than starting a new span.
 const BRIDGED_WORDS: usize = 4;
@@ -49,14 +49,16 @@ impl Cells {
     /// Calls `visit(x, y, planes)` for each word with a live cell, in reading order. Words never overlap.
     #[inline]
     pub(crate) fn for_each_word(&self, mut visit: impl FnMut(i64, i64, &[u64])) {
+        let word = &mut [0; MAX_PLANES][..self.planes.len()];
         for (span, end) in self.spans() {
             for (x, index) in (span.x..).step_by(64).zip(span.start..end) {
-                let mut word = [0; MAX_PLANES];
+                let mut live = 0;
                 for (bits, plane) in word.iter_mut().zip(&self.planes) {
                     *bits = plane[index];
+                    live |= *bits;
                 }
-                if word != [0; MAX_PLANES] {
-                    visit(x, span.y, &word[..self.planes.len()]);
+                if live != 0 {
+                    visit(x, span.y, word);
                 }
             }
         }
@@ -158,7 +160,7 @@ impl CellsBuilder {
         Self(Cells { spans: Vec::new(), planes: vec![Vec::new(); planes] })
     }
 
-    /// Adds up to 64 cells from (x, y) rightwards, given as one word for each plane.
+    /// Adds up to 64 cells from (x, y) rightwards, given as one word for each plane. Planes left out are empty.
     #[inline]
     pub(crate) fn put(&mut self, x: i64, y: i64, word: &[u64]) {
         let live = live_cells(word);
@@ -174,7 +176,7 @@ impl CellsBuilder {
         let offset = (x - span.x) as usize;
         let (index, shift) = (span.start + offset / 64, (offset % 64) as u32);
         let spills = live.leading_zeros() < shift;
-        for (plane, &bits) in self.0.planes.iter_mut().zip(word) {
+        for (plane, &bits) in self.0.planes.iter_mut().zip(word.iter().chain(std::iter::repeat(&0))) {
             while plane.len() <= index {
                 plane.push(0);
             }
@@ -189,7 +191,7 @@ impl CellsBuilder {
         for done in (0..length).step_by(64) {
             let cells = !0u64 >> (64 - (length - done).min(64));
             let word: [u64; MAX_PLANES] = std::array::from_fn(|plane| cells * u64::from(state >> plane & 1));
-            self.put(x + done as i64, y, &word);
+            self.put(x + done as i64, y, &word[..self.0.planes.len()]);
         }
     }
 

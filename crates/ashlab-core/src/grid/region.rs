@@ -191,6 +191,10 @@ impl Rect {
         Self { left, top, right: self.right.max(other.right), bottom: self.bottom.max(other.bottom) }
     }
 
+    pub(crate) fn with_margin(self, cells: i64) -> Self {
+        Self { left: self.left - cells, top: self.top - cells, right: self.right + cells, bottom: self.bottom + cells }
+    }
+
     pub(crate) fn moved(self, dx: i64, dy: i64) -> Self {
         Self { left: self.left + dx, top: self.top + dy, right: self.right + dx, bottom: self.bottom + dy }
     }

@@ -1,12 +1,9 @@
-//! Each rule as a circuit, which updates as many cells at once as a vector has bits.
+//! The commonest rules, each as a circuit, which updates as many cells at once as a vector has bits.
 //!
 //! A circuit has two halves. The first sums each cell with its left and right neighbours, once for each row. The
 //! second combines three such rows, so every horizontal sum serves three times.
 
-use std::mem::MaybeUninit;
-
 use super::bits::{Bits, add, gate, select};
-use crate::rule::Test;
 
 /// A circuit on `P` bit planes whose first half gives `N` vectors for a row.
 pub(super) trait Logic<V: Bits, const P: usize, const N: usize>: Copy {
@@ -111,35 +108,6 @@ impl<V: Bits> Logic<V, 1, 3> for Totalistic<V> {
         let up_to_3 = select(twos, self.pair(2, ones, alive), self.pair(0, ones, alive));
         let up_to_7 = select(twos, self.pair(6, ones, alive), self.pair(4, ones, alive));
         [select(eights, self.pair(8, ones, alive), select(fours, up_to_7, up_to_3))]
-    }
-}
-
-/// Any two-state rule: its decision diagram, interpreted one test at a time for a whole vector.
-#[derive(Clone, Copy)]
-pub(super) struct Diagram<'a>(pub(super) &'a [Test]);
-
-impl<V: Bits> Logic<V, 1, 3> for Diagram<'_> {
-    #[inline(always)]
-    fn row(self, [west]: [V; 1], [centre]: [V; 1], [east]: [V; 1]) -> [V; 3] {
-        [west, centre, east]
-    }
-
-    #[inline(always)]
-    fn next(self, above: [V; 3], middle: [V; 3], below: [V; 3]) -> [V; 1] {
-        let cells = [above, middle, below];
-        // Clearing this would cost as much as running the tests.
-        let mut values = [MaybeUninit::<V>::uninit(); 144];
-        let mut last = middle[1] & !middle[1];
-        values[0].write(last);
-        values[1].write(!last);
-        for (made, test) in (2..values.len()).zip(self.0) {
-            let (if_alive, if_dead) =
-                (values[..made][usize::from(test.if_alive)], values[..made][usize::from(test.if_dead)]);
-            // SAFETY: both are among the first `made` values, all of which have been written.
-            let (if_alive, if_dead) = unsafe { (if_alive.assume_init(), if_dead.assume_init()) };
-            last = *values[made].write(select(cells.as_flattened()[usize::from(test.cell)], if_alive, if_dead));
-        }
-        [last]
     }
 }
 

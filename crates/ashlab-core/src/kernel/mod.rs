@@ -1,44 +1,55 @@
 //! Kernels turn a rule into the next generation of a strip of rows, of tiles, or of HashLife's leaves.
 //!
-//! This is the only module with SIMD or `unsafe`. A rule's circuit ([`logic`]) is written once, for any vector, and
-//! compiled into each shape of loop at every SIMD level; the level is picked when the program runs.
+//! This is the only module with SIMD or `unsafe`. The commonest rules have a circuit ([`logic`]) that is written once,
+//! for any vector, and compiled into each shape of loop at every SIMD level; the level is picked when the program runs.
+//! All other rules are interpreted on a [`sheet`].
 
 #![allow(unsafe_code)]
 
 mod bits;
 mod level;
 mod logic;
+mod sheet;
 pub(crate) mod square;
 mod strip;
 pub(crate) mod tile;
 mod window;
 
 use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16, u64x2};
+use num_bigint::BigUint;
 
 pub use level::SimdLevel;
 
+use self::sheet::Interpreter;
 use crate::error::Result;
 use crate::grid::{Leaf, RowLayout, for_each_state, word_at};
 use crate::random::{Draws, Purpose};
-use crate::rule::{Rule, Test, Update};
+use crate::rule::{Rule, Update};
 
-/// Evaluates `$body` with `$logic` bound to the circuit of `$kernel` for vectors like `$zero`.
+#[derive(Clone, Copy)]
+enum Compiled {
+    Totalistic { birth: u16, survival: u16 },
+    TwoPlayer,
+}
+
+enum Code {
+    Compiled(Compiled),
+    Interpreted(Interpreter),
+}
+
+/// Evaluates `$body` with `$logic` bound to the circuit of `$compiled` for vectors like `$zero`.
 macro_rules! with_logic {
-    ($kernel:expr, $zero:expr, $logic:ident => $body:expr) => {
-        match $kernel.update {
-            Update::LIFE => {
+    ($compiled:expr, $zero:expr, $logic:ident => $body:expr) => {
+        match $compiled {
+            Compiled::Totalistic { birth: 0b1000, survival: 0b1100 } => {
                 let $logic = logic::Life;
                 $body
             }
-            Update::Totalistic { birth, survival } => {
+            Compiled::Totalistic { birth, survival } => {
                 let $logic = logic::Totalistic::new(birth, survival, $zero);
                 $body
             }
-            Update::Table(_) => {
-                let $logic = logic::Diagram(&$kernel.diagram);
-                $body
-            }
-            Update::TwoPlayer => {
+            Compiled::TwoPlayer => {
                 let $logic = logic::TwoPlayer;
                 $body
             }
@@ -46,7 +57,7 @@ macro_rules! with_logic {
     };
 }
 
-/// The position of a kernel's first cell, and the generation that it is at, modulo 2^64.
+/// The position of a kernel's first cell, and the [`clock`](Kernel::clock) of the generation that it is at.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Site {
     pub(crate) x: i64,
@@ -55,28 +66,69 @@ pub(crate) struct Site {
 }
 
 /// A rule, ready to run on this CPU.
-#[derive(Debug)]
 pub(crate) struct Kernel {
-    update: Update,
-    /// Empty unless the update is a table.
-    diagram: Vec<Test>,
+    code: Code,
     states: usize,
     planes: usize,
+    reach: usize,
+    depends_on_place: bool,
     seed: u64,
     level: Level,
 }
 
 impl Kernel {
     pub(crate) fn new(rule: &Rule, seed: u64, simd: SimdLevel) -> Result<Self> {
-        let diagram = if let Update::Table(table) = rule.update() { table.diagram() } else { Vec::new() };
+        let level = simd.detect()?;
+        let code = match rule.lower() {
+            Update::Totalistic { birth, survival } => Code::Compiled(Compiled::Totalistic { birth, survival }),
+            Update::TwoPlayer => Code::Compiled(Compiled::TwoPlayer),
+            Update::Phases(phases) => Code::Interpreted(Interpreter::of_phases(&phases, rule, level)?),
+            Update::Lookup(lookup) => Code::Interpreted(Interpreter::of_lookup(lookup, rule, level)),
+        };
         Ok(Self {
-            update: rule.update(),
-            diagram,
+            code,
             states: rule.states(),
             planes: rule.planes(),
+            reach: rule.reach(),
+            depends_on_place: rule.is_triangular(),
             seed,
-            level: simd.detect()?,
+            level,
         })
+    }
+
+    /// Why tiles and squares cannot run the rule, if they cannot.
+    pub(crate) fn needs_strips(&self) -> Option<&'static str> {
+        let reasons = [
+            (self.reach > 1, "the rule's range is over 1"),
+            (self.depends_on_place, "the rule differs from one cell to the next"),
+            (self.period() > 2, "the rule's background goes through more than two states"),
+        ];
+        reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)
+    }
+
+    /// How far a cell looks.
+    pub(crate) fn reach(&self) -> usize {
+        self.reach
+    }
+
+    /// The number of phases that the rule goes through in turn.
+    pub(crate) fn period(&self) -> u64 {
+        if let Code::Interpreted(interpreter) = &self.code { interpreter.period() } else { 1 }
+    }
+
+    pub(crate) fn phase(&self, generation: &BigUint) -> u64 {
+        self.clock(generation) % self.period()
+    }
+
+    /// All that the kernel needs of a generation: its low 64 bits, or its phase if those would not tell that.
+    pub(crate) fn clock(&self, generation: &BigUint) -> u64 {
+        let low_word = |number: &BigUint| number.iter_u64_digits().next().unwrap_or(0);
+        if self.period().is_power_of_two() { low_word(generation) } else { low_word(&(generation % self.period())) }
+    }
+
+    /// About how many times as long as Life a cell takes.
+    pub(crate) fn effort(&self) -> usize {
+        if let Code::Interpreted(interpreter) = &self.code { interpreter.effort() } else { 1 }
     }
 
     pub(crate) fn states(&self) -> usize {
@@ -92,33 +144,48 @@ impl Kernel {
     }
 
     /// Writes the next generation of some whole rows into `target`, without their halo. `source` holds those rows
-    /// between the one above and the one below. Returns whether a random number was drawn.
+    /// between the halo rows above and below. Returns whether a random number was drawn.
     pub(crate) fn advance_strip(&self, layout: &RowLayout, source: &[u64], target: &mut [u64], site: Site) -> bool {
         let strip = strip::Strip { layout, source, target, site, seed: self.seed };
-        dispatch!(self.level, simd => self.strip_at_level(simd, strip))
+        match &self.code {
+            Code::Compiled(compiled) => dispatch!(self.level, simd => Self::strip_at_level(simd, *compiled, strip)),
+            Code::Interpreted(interpreter) => {
+                interpreter.advance_strip(strip);
+                false
+            }
+        }
     }
 
     #[inline(always)]
-    fn strip_at_level<S: Simd>(&self, simd: S, strip: strip::Strip<'_>) -> bool {
+    fn strip_at_level<S: Simd>(simd: S, compiled: Compiled, strip: strip::Strip<'_>) -> bool {
         if strip.layout.words() <= RowLayout::NARROW_WORDS {
-            with_logic!(self, u64x2::splat(simd, 0), logic => strip.advance::<S, u64x2<S>, _, _>(simd, logic))
+            with_logic!(compiled, u64x2::splat(simd, 0), logic => strip.advance::<S, u64x2<S>, _, _>(simd, logic))
         } else {
-            with_logic!(self, S::u64s::splat(simd, 0), logic => strip.advance::<S, S::u64s, _, _>(simd, logic))
+            with_logic!(compiled, S::u64s::splat(simd, 0), logic => strip.advance::<S, S::u64s, _, _>(simd, logic))
         }
     }
 
     /// Computes the future of each tile of `batch`, leaving the tiles themselves as they are.
     pub(crate) fn advance_tiles(&self, batch: tile::Batch<'_>) {
-        dispatch!(self.level, simd => {
-            with_logic!(self, u32x16::splat(simd, 0), logic => batch.advance(simd, logic, self.seed))
-        })
+        match &self.code {
+            Code::Compiled(compiled) => dispatch!(self.level, simd => {
+                with_logic!(*compiled, u32x16::splat(simd, 0), logic => batch.advance(simd, logic, self.seed))
+            }),
+            Code::Interpreted(interpreter) => interpreter.advance_tiles(batch),
+        }
     }
 
     /// Writes the middle of each square of four leaves, some generations on. The rule must be deterministic.
-    pub(crate) fn advance_squares(&self, quarters: &[Leaf], generations: usize, middles: &mut [Leaf]) {
-        dispatch!(self.level, simd => {
-            with_logic!(self, u32x16::splat(simd, 0), logic => square::advance(simd, logic, quarters, generations, middles))
-        })
+    pub(crate) fn advance_squares(&self, quarters: &[Leaf], phase: u64, generations: usize, middles: &mut [Leaf]) {
+        match &self.code {
+            Code::Interpreted(interpreter) if generations > 0 => {
+                interpreter.advance_squares(quarters, phase, generations, middles)
+            }
+            Code::Interpreted(_) => square::take_middles(quarters, self.planes, middles),
+            Code::Compiled(compiled) => dispatch!(self.level, simd => {
+                with_logic!(*compiled, u32x16::splat(simd, 0), logic => square::advance(simd, logic, quarters, generations, middles))
+            }),
+        }
     }
 
     /// Adds to `counts` the cells in each live state of `lines`, which holds its planes one after another.
@@ -132,7 +199,7 @@ impl Kernel {
             let words = lines.len() / self.planes;
             for index in 0..words {
                 let word = word_at(lines, words, index);
-                for_each_state(&word, |state, cells| counts[usize::from(state) - 1] += u64::from(cells.count_ones()));
+                for_each_state(&word[..self.planes], |state, cells| counts[usize::from(state) - 1] += u64::from(cells.count_ones()));
             }
         })
     }

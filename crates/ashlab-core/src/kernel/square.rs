@@ -4,7 +4,7 @@ use fearless_simd::{Bytes, Simd, SimdBase, SimdCombine, SimdSplit, u16x16, u32x1
 
 use super::logic::Logic;
 use super::window::{Window, step};
-use crate::grid::Leaf;
+use crate::grid::{LEAF_SIDE, Leaf};
 
 /// The most generations for which the middle leaf is known.
 pub(crate) const MAX_GENERATIONS: usize = 8;
@@ -35,5 +35,15 @@ pub(super) fn advance<S: Simd, const P: usize, const N: usize>(
             let (upper, lower) = (window[0][plane].split().1 >> 8, window[1][plane].split().0 >> 8);
             upper.bitcast::<u16x16<S>>().unzip_low(lower.bitcast::<u16x16<S>>()).store_slice(leaf);
         }
+    }
+}
+
+/// The middles as they are.
+pub(super) fn take_middles(quarters: &[Leaf], planes: usize, middles: &mut [Leaf]) {
+    const HALF: usize = LEAF_SIDE / 2;
+    for (index, middle) in middles.iter_mut().enumerate() {
+        let quarter = |place: usize| &quarters[(index / planes * 4 + place) * planes + index % planes];
+        let joined = |west: usize, row: usize| quarter(west)[row] >> HALF | quarter(west + 1)[row] << HALF;
+        *middle = std::array::from_fn(|row| if row < HALF { joined(0, row + HALF) } else { joined(2, row - HALF) });
     }
 }

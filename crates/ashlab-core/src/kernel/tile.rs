@@ -61,6 +61,7 @@ impl Changes {
     }
 
     /// The changes that a tile would make by appearing out of nothing.
+    #[inline]
     pub(crate) fn of_new(planes: &[Rows]) -> Self {
         let columns =
             |rows: Range<usize>| planes.iter().flat_map(|plane| &plane.0[rows.clone()]).fold(0, |any, row| any | row);

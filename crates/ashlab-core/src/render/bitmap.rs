@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use super::caption::{self, Caption};
 use super::framing::Framing;
-use super::palette::{self, BACKGROUND, GRID_LINE, Ink, MIN_RULED_PIXELS, Palette};
+use super::palette::{BACKGROUND, Ink, MIN_RULED_PIXELS, Palette};
 use super::raster::Raster;
 use crate::pattern::Pattern;
 
@@ -18,6 +19,7 @@ pub(crate) fn write_png(pattern: &Pattern, framing: &Framing, out: &mut dyn Writ
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(raster.palette.bytes());
     encoder.set_filter(png::Filter::NoFilter);
+    encoder.add_itxt_chunk(caption::KEYWORD.into(), Caption::text(pattern, framing))?;
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&paint(&raster, framing.sample_pixels))?;
     Ok(writer.finish()?)
@@ -69,14 +71,14 @@ fn paint(raster: &Raster, side: u32) -> Vec<Ink> {
 /// The pixels of one cell.
 fn stamp(palette: &Palette, ink: Ink, side: u32) -> Vec<Ink> {
     let inner = side - u32::from(side >= MIN_RULED_PIXELS);
-    let (state, radius) = (palette::state(ink), inner as f32 / 2.0);
+    let (state, radius) = (palette.inks.state(ink), inner as f32 / 2.0);
     let pixel = |index: u32| {
         let (x, y) = (index % side, index / side);
         if x.max(y) == inner {
-            GRID_LINE
+            palette.inks.grid_line
         } else if ink != BACKGROUND && palette.is_round(state, side) {
             let [dx, dy] = [x, y].map(|along| along as f32 + 0.5 - radius);
-            palette::ink(state, (radius + 0.3 - (dx * dx + dy * dy).sqrt()).max(0.0))
+            palette.inks.ink(state, (radius + 0.3 - (dx * dx + dy * dy).sqrt()).max(0.0))
         } else {
             ink
         }

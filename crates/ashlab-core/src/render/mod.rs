@@ -1,6 +1,7 @@
 //! Pictures. A pattern is sampled through a [`Viewport`] into a [`Raster`], which each format then paints.
 
 mod bitmap;
+mod caption;
 mod framing;
 mod palette;
 mod raster;
@@ -9,8 +10,10 @@ mod tree;
 mod viewport;
 
 pub(crate) use bitmap::{write_gif, write_png};
+pub(crate) use caption::Caption;
 pub use framing::PictureOptions;
 pub(crate) use framing::{Framing, Medium};
+pub(crate) use palette::Inks;
 pub use raster::{Raster, Sample};
 pub(crate) use svg::write_svg;
 pub use viewport::Viewport;

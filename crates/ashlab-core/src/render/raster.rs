@@ -1,8 +1,10 @@
-//! Sampling a pattern. A sample of many cells takes the colour of their commonest state, brighter where they are dense.
+//! Sampling a pattern. A sample of many cells takes the colour of the state that leads a vote, brighter where they are dense.
+
+use std::ops::Add;
 
 use num_bigint::BigInt;
 
-use super::palette::{self, BACKGROUND, GRID_LINE, Ink, Palette};
+use super::palette::{BACKGROUND, Ink, Inks, Palette};
 use super::tree::add_tree;
 use super::viewport::{Axis, Viewport};
 use crate::grid::{Body, Cells, Rect, for_each_state};
@@ -33,7 +35,7 @@ pub struct Raster {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Sample {
-    /// The commonest live state, or 0 if there is no live cell.
+    /// The state of most of the live cells, or failing that of some of them; 0 if there are none.
     pub state: u8,
     /// Red, green and blue.
     pub colour: [u8; 3],
@@ -44,15 +46,14 @@ pub struct Sample {
 impl Pattern {
     /// Samples the pattern.
     pub fn draw(&self, view: &Viewport) -> Raster {
-        let live_states = self.rule().states() - 1;
-        let mut tally = Tally::new(view, live_states);
+        let (mut tally, palette) = (Tally::new(view), Palette::of(self.rule()));
         match &self.body {
             _ if view.columns == 0 || view.rows == 0 => {}
             Body::Rows(cells) => tally.add_cells(cells, view),
-            Body::Tree(tree) => add_tree(&mut tally, tree, view, live_states),
+            Body::Tree(tree) => add_tree(&mut tally, tree, view),
         }
-        let mut raster = Raster { view: view.clone(), palette: Palette::of(self.rule()), inks: tally.inks() };
-        if let Some(grid) = self.grid().rect() {
+        let mut raster = Raster { view: view.clone(), inks: tally.inks(palette.inks), palette };
+        if let Some(grid) = self.grid().room() {
             raster.mark_outside(grid);
         }
         raster
@@ -72,15 +73,16 @@ impl Raster {
     }
 
     fn describe(&self, ink: Ink) -> Sample {
-        let state = palette::state(ink);
+        let state = self.palette.inks.state(ink);
         Sample { state, colour: self.palette.colour(ink), round: self.palette.is_round(state, u32::MAX) }
     }
 
     /// A raster from the [`inks`](Self::inks) of another, unless they do not belong to this view and rule.
     pub(crate) fn from_inks(view: Viewport, rule: &Rule, inks: Vec<u8>) -> Option<Self> {
         let fits = inks.len() == usize::from(view.columns) * usize::from(view.rows);
-        let is_valid = fits && inks.iter().all(|&ink| usize::from(palette::state(ink)) < rule.states());
-        is_valid.then(|| Self { view, palette: Palette::of(rule), inks })
+        let palette = Palette::of(rule);
+        let is_valid = fits && inks.iter().all(|&ink| usize::from(palette.inks.state(ink)) < rule.states());
+        is_valid.then_some(Self { view, palette, inks })
     }
 
     /// A byte for each sample. Checkpoints store these, so their meaning is fixed.
@@ -95,7 +97,7 @@ impl Raster {
         let rows = down.locate(grid.top).0..=down.locate(grid.bottom - 1).0;
         for (row, inks) in (0..).zip(self.inks.chunks_exact_mut(self.view.columns.max(1).into())) {
             let outside = (0..).zip(inks).filter(|(column, _)| !rows.contains(&row) || !columns.contains(column));
-            outside.for_each(|(_, ink)| *ink = GRID_LINE);
+            outside.for_each(|(_, ink)| *ink = self.palette.inks.grid_line);
         }
     }
 
@@ -114,30 +116,60 @@ impl Raster {
         for (row, own_inks) in targets(&self.view.y, &view.y, self.view.rows, view.rows).into_iter().zip(self.rows()) {
             for (column, &ink) in columns.iter().zip(own_inks) {
                 let target = &mut inks[row * usize::from(view.columns) + column];
-                *target = std::cmp::max_by_key(*target, ink, |&ink| (palette::strength(ink), ink));
+                *target = std::cmp::max_by_key(*target, ink, |&ink| (self.palette.inks.strength(ink), ink));
             }
         }
         Self { view: view.clone(), palette: self.palette.clone(), inks }
     }
 }
 
-/// How much of each live state each sample holds, in any one unit.
+/// Some live cells, in any one unit, and the state that leads among them. Cells of different states cancel each
+/// other's votes (Boyer and Moore), so a state that holds most of them always leads, however many states there are.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Vote {
+    pub(super) total: f32,
+    lead: f32,
+    state: u8,
+}
+
+impl Vote {
+    pub(super) fn of(state: u8, amount: f32) -> Self {
+        Self { total: amount, lead: amount, state }
+    }
+
+    pub(super) fn scaled_to(self, total: f32) -> Self {
+        Self { total, lead: self.lead / self.total * total, ..self }
+    }
+}
+
+impl Add<&Self> for Vote {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: &Self) -> Self {
+        let lead = if self.state == other.state { self.lead + other.lead } else { (self.lead - other.lead).abs() };
+        let state = if (self.lead, self.state) > (other.lead, other.state) { self.state } else { other.state };
+        Self { total: self.total + other.total, lead, state }
+    }
+}
+
+/// The vote in each sample.
 pub(super) struct Tally {
     columns: usize,
     rows: usize,
-    live_states: usize,
-    amounts: Vec<f32>,
+    votes: Vec<Vote>,
 }
 
 impl Tally {
-    fn new(view: &Viewport, live_states: usize) -> Self {
+    fn new(view: &Viewport) -> Self {
         let (columns, rows) = (usize::from(view.columns), usize::from(view.rows));
-        Self { columns, rows, live_states, amounts: vec![0.0; columns * rows * live_states] }
+        Self { columns, rows, votes: vec![Vote::default(); columns * rows] }
     }
 
     #[inline]
-    pub(super) fn add(&mut self, column: usize, row: usize, state: u8, amount: f32) {
-        self.amounts[(row * self.columns + column) * self.live_states + usize::from(state) - 1] += amount;
+    pub(super) fn add(&mut self, column: usize, row: usize, vote: Vote) {
+        let sample = &mut self.votes[row * self.columns + column];
+        *sample = *sample + &vote;
     }
 
     pub(super) fn add_cells(&mut self, cells: &Cells, view: &Viewport) {
@@ -154,7 +186,7 @@ impl Tally {
                     let (column, room) = across.locate(x + i64::from(first));
                     let beyond = cells & (!0u64).unbounded_shl(first + room.min(64) as u32);
                     if (0..columns).contains(&column) {
-                        self.add(column as usize, row as usize, state, (cells ^ beyond).count_ones() as f32);
+                        self.add(column as usize, row as usize, Vote::of(state, (cells ^ beyond).count_ones() as f32));
                     }
                     cells = beyond;
                 }
@@ -162,17 +194,15 @@ impl Tally {
         });
     }
 
-    fn inks(&self) -> Vec<Ink> {
-        let samples = || self.amounts.chunks_exact(self.live_states);
-        let densest = samples().map(|amounts| amounts.iter().sum()).fold(0.0, f32::max);
-        let ink = |amounts: &[f32]| {
-            let total: f32 = amounts.iter().sum();
+    fn inks(&self, inks: Inks) -> Vec<Ink> {
+        let densest = self.votes.iter().map(|vote| vote.total).fold(0.0, f32::max);
+        let ink = |&Vote { total, state, .. }: &Vote| {
             if total == 0.0 {
-                return BACKGROUND;
+                BACKGROUND
+            } else {
+                inks.ink(state, FAINTEST + (1.0 - FAINTEST) * (total / densest).sqrt())
             }
-            let commonest = (1..).zip(amounts).max_by(|a, b| a.1.total_cmp(b.1)).map_or(1, |(state, _)| state);
-            palette::ink(commonest, FAINTEST + (1.0 - FAINTEST) * (total / densest).sqrt())
         };
-        samples().map(ink).collect()
+        self.votes.iter().map(ink).collect()
     }
 }

@@ -5,14 +5,14 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::framing::Framing;
-use super::palette::{self, BACKGROUND, GRID_LINE, Ink, MIN_RULED_PIXELS};
+use super::palette::{BACKGROUND, Ink, MIN_RULED_PIXELS};
 use crate::pattern::Pattern;
 
 pub(crate) fn write_svg(pattern: &Pattern, framing: &Framing, out: &mut dyn Write) -> io::Result<()> {
     let raster = pattern.draw(&framing.view);
     let ([width, height], columns, rows) = (framing.pixels(), framing.view.columns, framing.view.rows);
     let hex = |ink| raster.palette.colour(ink).map(|channel| format!("{channel:02x}")).concat();
-    let is_round = |ink| raster.palette.is_round(palette::state(ink), framing.sample_pixels);
+    let is_round = |ink| raster.palette.is_round(raster.palette.inks.state(ink), framing.sample_pixels);
     let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {columns} {rows}""#);
     writeln!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" {size}>"#)?;
     let name = pattern.name().map_or_else(String::new, |name| format!("{name}, "));
@@ -50,7 +50,11 @@ pub(crate) fn write_svg(pattern: &Pattern, framing: &Framing, out: &mut dyn Writ
         let lines =
             (1..columns).map(|x| format!("M{x} 0V{rows}")).chain((1..rows).map(|y| format!("M0 {y}H{columns}")));
         let (lines, thickness) = (lines.collect::<String>(), 1.0 / framing.sample_pixels as f32);
-        writeln!(out, r##"<path stroke="#{}" stroke-width="{thickness:.4}" d="{lines}"/>"##, hex(GRID_LINE))?;
+        writeln!(
+            out,
+            r##"<path stroke="#{}" stroke-width="{thickness:.4}" d="{lines}"/>"##,
+            hex(raster.palette.inks.grid_line)
+        )?;
     }
     writeln!(out, "</svg>")
 }

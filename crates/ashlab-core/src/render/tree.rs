@@ -2,27 +2,26 @@
 
 use num_bigint::BigInt;
 
-use super::raster::Tally;
+use super::raster::{Tally, Vote};
 use super::viewport::Viewport;
-use crate::grid::{CENTRE, CellsBuilder, LEAF_LEVEL, LEAF_SIDE, Quadtree, leaf_count, leaf_row};
+use crate::grid::{CENTRE, CellsBuilder, LEAF_LEVEL, LEAF_SIDE, Quadtree, for_each_leaf_count, leaf_row};
 
 /// A square at (y, x), counted in its own size from the square that holds the view's top-left cell.
 type Placed = (i64, i64, u32);
 
-pub(super) fn add_tree(tally: &mut Tally, tree: &Quadtree, view: &Viewport, live_states: usize) {
+pub(super) fn add_tree(tally: &mut Tally, tree: &Quadtree, view: &Viewport) {
     let zoom = view.zoom_out as usize;
     if zoom >= tree.level() {
         // Each quarter of the root lies within a sample or so of the cell at its inner corner.
         let level = tree.level() - 1;
-        for (state, shares) in (1..).zip(shares(tree, level, live_states)) {
-            for (place, quarter) in (0..).zip(tree.nodes(level + 1)[tree.root() as usize]) {
-                let sample = |cell: i64, first: &BigInt, samples| {
-                    u16::try_from((cell - first) >> zoom).ok().filter(|&at| at < samples)
-                };
-                let column = sample(CENTRE[0] + place % 2 - 1, &view.x, view.columns);
-                if let Some((column, row)) = column.zip(sample(CENTRE[1] + place / 2 - 1, &view.y, view.rows)) {
-                    tally.add(column.into(), row.into(), state, shares[quarter as usize]);
-                }
+        let votes = votes(tree, level);
+        for (place, quarter) in (0..).zip(tree.nodes(level + 1)[tree.root() as usize]) {
+            let sample = |cell: i64, first: &BigInt, samples| {
+                u16::try_from((cell - first) >> zoom).ok().filter(|&at| at < samples)
+            };
+            let column = sample(CENTRE[0] + place % 2 - 1, &view.x, view.columns);
+            if let Some((column, row)) = column.zip(sample(CENTRE[1] + place / 2 - 1, &view.y, view.rows)) {
+                tally.add(column.into(), row.into(), votes[quarter as usize]);
             }
         }
         return;
@@ -38,10 +37,9 @@ pub(super) fn add_tree(tally: &mut Tally, tree: &Quadtree, view: &Viewport, live
     // The view need not line up with the squares, so each goes to the sample that holds its middle.
     let [back_x, back_y] = offset.map(|offset| i64::from(offset.bit(zoom as u64 - 1)));
     let sample = |place: i64, samples: u16| place.clamp(0, i64::from(samples) - 1) as usize;
-    for (state, shares) in (1..).zip(shares(tree, zoom, live_states)) {
-        for &(y, x, square) in &squares {
-            tally.add(sample(x - back_x, view.columns), sample(y - back_y, view.rows), state, shares[square as usize]);
-        }
+    let votes = votes(tree, zoom);
+    for &(y, x, square) in &squares {
+        tally.add(sample(x - back_x, view.columns), sample(y - back_y, view.rows), votes[square as usize]);
     }
 }
 
@@ -84,13 +82,20 @@ fn leaf_cells(tree: &Quadtree, mut leaves: Vec<Placed>) -> CellsBuilder {
     cells
 }
 
-/// For each live state, its cells in each square of `level`, as a share of the most in any. It is 0 only for none.
-fn shares(tree: &Quadtree, level: usize, live_states: usize) -> Vec<Vec<f32>> {
-    let in_leaves = |state| tree.leaves().map(|leaf| f32::from(leaf_count(leaf, state))).collect();
-    (LEAF_LEVEL + 1..=level).fold((1..=live_states as u8).map(in_leaves).collect(), |below: Vec<Vec<f32>>, level| {
-        let mut sums: Vec<_> = below.iter().map(|below| tree.sums(level, below)).collect();
-        let most = sums.iter().flatten().copied().fold(0.0, f32::max);
-        sums.iter_mut().flatten().filter(|sum| **sum > 0.0).for_each(|sum| *sum = (*sum / most).max(1e-20));
-        sums
+/// The vote of each square of `level`, as a share of the most cells in any. That is 0 only for none.
+fn votes(tree: &Quadtree, level: usize) -> Vec<Vote> {
+    let in_leaf = |leaf| {
+        let mut vote = Vote::default();
+        for_each_leaf_count(leaf, |state, count| vote = vote + &Vote::of(state, count.into()));
+        vote
+    };
+    (LEAF_LEVEL + 1..=level).fold(tree.leaves().map(in_leaf).collect(), |below: Vec<Vote>, level| {
+        let mut votes = tree.sums(level, &below);
+        let most = votes.iter().map(|vote| vote.total).fold(0.0, f32::max);
+        votes
+            .iter_mut()
+            .filter(|vote| vote.total > 0.0)
+            .for_each(|vote| *vote = vote.scaled_to((vote.total / most).max(1e-20)));
+        votes
     })
 }

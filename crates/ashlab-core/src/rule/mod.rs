@@ -1,14 +1,33 @@
-//! Rules: what users type, lowered to one [`Rule`]. Beyond this module nothing knows which notation was used.
+//! Rules. A [`notation`] or a rule file gives a [`Definition`], which is then lowered to the [`Update`] that kernels run.
+//! Beyond this module nothing knows which notation or family it was.
 
-mod isotropic;
-mod notation;
+mod look;
+mod lookup;
+mod lower;
+pub(crate) mod notation;
 mod table;
+mod weighted;
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::error::{Error, Result};
-pub(crate) use table::{Table, Test};
+use crate::grid::{Grid, Surface};
+pub(crate) use look::{Colour, Look, gradient};
+pub(crate) use lookup::{Lookup, StateSet, Symmetry, Transitions, Tree};
+pub(crate) use lower::{BORN, Circuit, Gate, Op, Phase, STAYS, Sums, Update, Wire};
+pub(crate) use table::{MOORE, Table};
+pub(crate) use weighted::{Counts, Mask, Weighted};
+
+/// The most states in a rule, the empty one included.
+pub(crate) const MAX_STATES: usize = 256;
+
+/// The most bytes in a rule's spelling. Two digits for each weight of the longest range take half as many.
+pub(crate) const MAX_SPELLING: usize = 4 << 20;
 
 /// How cells change from one generation to the next. It displays in canonical form.
 ///
@@ -18,54 +37,104 @@ pub(crate) use table::{Table, Test};
 /// assert_eq!(rule, "HighLife".parse()?);
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Rule {
-    update: Update,
+#[derive(Clone, PartialEq, Eq)]
+pub struct Rule(Arc<Parts>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Parts {
+    definition: Definition,
+    states: usize,
     canonical: String,
+    look: Look,
+    /// The text of a rule file that came inside a pattern, and is to go on with it.
+    carried: Option<String>,
 }
 
-/// A local update over the 3×3 neighbourhood.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Update {
-    /// Bit `n` of each mask says what happens with `n` live neighbours.
-    Totalistic { birth: u16, survival: u16 },
-    /// Two states, where the arrangement of the neighbours matters too.
-    Table(Table),
+/// What a rule does, in the terms of its family.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Definition {
+    /// State 1 is alive, and the table says where it is born and survives. Higher states are dying, as in Generations.
+    Births(Table),
+    /// The same, where a weighted count of any range decides.
+    Weighted(Weighted),
+    /// History and Super. Odd states are alive, and follow the table; marks are passed on among the `neighbours`.
+    Trails { table: Table, neighbours: u16 },
+    /// Life in which a newborn takes its colour from its parents.
+    Colours,
     /// Levene and Roussos's two-player Life.
     TwoPlayer,
-}
-
-impl Update {
-    pub(crate) const LIFE: Self = Self::Totalistic { birth: 0b1000, survival: 0b1100 };
+    /// Any next state for each 3×3 block, as a rule file gives it.
+    Lookup(Arc<Lookup>),
 }
 
 impl Default for Rule {
     /// Conway's Life, B3/S23.
     fn default() -> Self {
-        Self { update: Update::LIFE, canonical: "B3/S23".into() }
+        Self::new(Definition::Births(Table::life()), 2, "B3/S23".into())
     }
 }
 
 impl Rule {
-    /// The names of states 1 and up. State 0 is empty.
+    fn new(definition: Definition, states: usize, canonical: String) -> Self {
+        let look = Look::of(&definition, states);
+        Self(Arc::new(Parts { definition, states, canonical, look, carried: None }))
+    }
+
+    /// A rule from a rule file.
+    pub(crate) fn from_lookup(name: String, lookup: Lookup, look: Look) -> Self {
+        let (states, definition) = (lookup.states(), Definition::Lookup(Arc::new(lookup)));
+        Self(Arc::new(Parts { definition, states, canonical: name, look, carried: None }))
+    }
+
+    pub(crate) fn carrying(mut self, text: String) -> Self {
+        Arc::make_mut(&mut self.0).carried = Some(text);
+        self
+    }
+
+    pub(crate) fn carried(&self) -> Option<&str> {
+        self.0.carried.as_deref()
+    }
+
+    /// The names of states 1 and up, all different. State 0 is empty.
     pub fn state_names(&self) -> Vec<String> {
-        match self.update {
-            Update::Totalistic { .. } | Update::Table(_) => vec!["alive".into()],
-            Update::TwoPlayer => vec!["white".into(), "black".into()],
-        }
+        self.0.look.names.clone()
     }
 
     /// Whether the same start always gives the same result, whatever the seed.
     pub fn is_deterministic(&self) -> bool {
-        self.update != Update::TwoPlayer
+        self.0.definition != Definition::TwoPlayer
+    }
+
+    /// The state of empty space at a generation. It is 0, except in a rule with birth on no neighbours (B0). Patterns
+    /// store and count what differs from it: this state and state 0 trade places.
+    ///
+    /// ```
+    /// let blinking: ashlab_core::Rule = "B026/S1".parse()?;
+    /// assert_eq!([0u8, 1].map(|generation| blinking.background(&generation.into())), [0, 1]);
+    /// # Ok::<(), ashlab_core::Error>(())
+    /// ```
+    pub fn background(&self, generation: &BigUint) -> u8 {
+        let cycle = self.backgrounds();
+        cycle[usize::try_from(generation % cycle.len()).unwrap_or(0)]
+    }
+
+    /// The states that empty space goes through, from generation 0.
+    fn backgrounds(&self) -> Vec<u8> {
+        let (is_born, survives) = match &self.0.definition {
+            Definition::Births(table) => (table.get(0), table.get(511)),
+            Definition::Weighted(weighted) => (weighted.lives_among(0), weighted.lives_among(1)),
+            _ => (false, false),
+        };
+        match (is_born, survives) {
+            (false, _) => vec![0],
+            (true, true) => vec![1],
+            (true, false) => (0..self.states()).map(|state| state as u8).collect(),
+        }
     }
 
     /// The number of states, the empty one included.
     pub(crate) fn states(&self) -> usize {
-        match self.update {
-            Update::Totalistic { .. } | Update::Table(_) => 2,
-            Update::TwoPlayer => 3,
-        }
+        self.0.states
     }
 
     /// The number of bit planes that hold a state.
@@ -73,8 +142,65 @@ impl Rule {
         self.states().next_power_of_two().ilog2() as usize
     }
 
-    pub(crate) fn update(&self) -> Update {
-        self.update
+    /// How far a cell looks.
+    pub(crate) fn reach(&self) -> usize {
+        if let Definition::Weighted(weighted) = &self.0.definition { weighted.mask.reach } else { 1 }
+    }
+
+    /// Whether cells with an odd x + y are turned over, so that a pattern cannot be moved by one cell.
+    pub(crate) fn is_triangular(&self) -> bool {
+        matches!(&self.0.definition, Definition::Weighted(weighted) if weighted.is_triangular)
+    }
+
+    /// The shortest side of a bounded grid, or 0 if any will do.
+    pub(crate) fn least_side(&self) -> u64 {
+        if self.reach() > 1 { 2 * self.reach() as u64 } else { 0 }
+    }
+
+    /// How many states, from state 1 on, share a soup.
+    pub(crate) fn species(&self) -> usize {
+        match self.0.definition {
+            Definition::Births(_) | Definition::Weighted(_) | Definition::Trails { .. } => 1,
+            Definition::Colours | Definition::TwoPlayer | Definition::Lookup(_) => self.states() - 1,
+        }
+    }
+
+    /// Whether stored cells in state 0 stay so among their like.
+    pub(crate) fn keeps_space_empty(&self) -> bool {
+        !matches!(&self.0.definition, Definition::Lookup(lookup) if lookup.next([0; 9]) != 0)
+    }
+
+    /// Refuses a grid that the rule cannot run on.
+    pub(crate) fn check_grid(&self, grid: Grid) -> Result<()> {
+        let refuse = |because: String, help: &str| {
+            Err(Error::unsupported(format!("{self} cannot run on {grid}, because {because}")).help(help))
+        };
+        let is_half_bounded = grid != Grid::PLANE && grid.size().is_none();
+        if !self.keeps_space_empty() && grid.size().is_none() {
+            refuse("it would fill all empty space at once".into(), "give it a bounded grid, as in --grid torus:256x256")
+        } else if self.reach() > 1 && (is_half_bounded || ![Surface::Flat, Surface::TORUS].contains(&grid.surface)) {
+            refuse("its range is over 1".into(), "such rules run on the plane, a torus or a box")
+        } else if grid.sides.iter().flatten().any(|&side| side < self.least_side()) {
+            refuse(format!("each side must be at least {}, twice its range", self.least_side()), "use a larger grid")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The canonical form, and a hash of what the rule does if that form is only a name.
+    pub(crate) fn identity(&self) -> String {
+        let Definition::Lookup(lookup) = &self.0.definition else { return self.to_string() };
+        let mut hasher = Xxh3Default::new();
+        lookup.numbers().for_each(|number| hasher.update(&number.to_le_bytes()));
+        format!("{self} {:016x}", hasher.digest())
+    }
+
+    pub(crate) fn look(&self) -> &Look {
+        &self.0.look
+    }
+
+    pub(crate) fn definition(&self) -> &Definition {
+        &self.0.definition
     }
 }
 
@@ -86,13 +212,24 @@ pub(crate) fn split_suffix(text: &str) -> (&str, Option<&str>) {
 impl FromStr for Rule {
     type Err = Error;
 
+    /// Reads a notation or a known name. [`ReadOptions::set_rule`](crate::ReadOptions::set_rule) finds rule files too.
     fn from_str(text: &str) -> Result<Self> {
-        notation::parse(text.trim())
+        let text = text.trim();
+        notation::spelled(text)?
+            .map(Ok)
+            .or_else(|| notation::named(text))
+            .unwrap_or_else(|| Err(notation::unknown(text, &[])))
     }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.canonical)
+        f.write_str(&self.0.canonical)
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Rule").field(&self.0.canonical).finish()
     }
 }

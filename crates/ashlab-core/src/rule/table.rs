@@ -1,63 +1,75 @@
-//! Any two-state rule of the 3×3 neighbourhood: as a table, and as the decision diagram that kernels run.
+//! Any two-state function of the 3×3 block, as a table.
 
-use rustc_hash::FxHashMap;
+use std::ops::{BitAnd, BitXor, Not};
 
-/// The bit of the cell itself in a neighbourhood. The others run in reading order, from 256 in the north-west to 1.
+/// The bit of the cell itself in a block. The others run in reading order, from 256 in the north-west to 1.
 pub(super) const CENTRE: u16 = 16;
 
-/// The next state for each of the 512 neighbourhoods.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// The neighbours of each neighbourhood of range 1, as bits of a block.
+pub(crate) const MOORE: u16 = 0b111_101_111;
+pub(super) const HEXAGONAL: u16 = 0b110_101_011;
+pub(super) const VON_NEUMANN: u16 = 0b010_101_010;
+
+/// A yes or no for each of the 512 blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Table([u64; 8]);
 
-/// One test in a decision diagram. Values 0 and 1 are dead and alive, and test `n` makes value `n + 2`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Test {
-    /// The cell's place in reading order.
-    pub(crate) cell: u8,
-    pub(crate) if_alive: u8,
-    pub(crate) if_dead: u8,
-}
-
 impl Table {
+    pub(super) const NONE: Self = Self([0; 8]);
+
     pub(super) fn from_fn(is_alive: impl Fn(u16) -> bool) -> Self {
-        let mut table = Self::default();
-        (0..512).filter(|&cells| is_alive(cells)).for_each(|cells| table.set(cells));
-        table
+        Self(std::array::from_fn(|word| (0..64).map(|bit| u64::from(is_alive(64 * word as u16 + bit)) << bit).sum()))
+    }
+
+    /// Bit `n` of each mask says what happens with `n` live neighbours.
+    pub(super) fn totalistic(masks: [u16; 2]) -> Self {
+        Self::from_fn(|cells| masks[usize::from(cells & CENTRE != 0)] >> (cells & MOORE).count_ones() & 1 == 1)
+    }
+
+    pub(super) fn life() -> Self {
+        Self::totalistic([0b1000, 0b1100])
     }
 
     pub(crate) fn get(&self, cells: u16) -> bool {
         self.0[usize::from(cells / 64)] >> (cells % 64) & 1 == 1
     }
 
-    pub(super) fn set(&mut self, cells: u16) {
-        self.0[usize::from(cells / 64)] |= 1 << (cells % 64);
-    }
-
     /// The birth and survival masks, if only the number of live neighbours matters.
     pub(super) fn as_totalistic(&self) -> Option<[u16; 2]> {
-        let place = |cells: u16| (usize::from(cells & CENTRE != 0), (cells & !CENTRE).count_ones());
         let mut masks = [0; 2];
-        (0..512).filter(|&cells| self.get(cells)).map(place).for_each(|(alive, count)| masks[alive] |= 1 << count);
-        (*self == Self::from_fn(|cells| masks[place(cells).0] >> place(cells).1 & 1 == 1)).then_some(masks)
+        for cells in (0..512).filter(|&cells| self.get(cells)) {
+            masks[usize::from(cells & CENTRE != 0)] |= 1 << (cells & MOORE).count_ones();
+        }
+        (*self == Self::totalistic(masks)).then_some(masks)
     }
 
-    /// The tests, each after those that it uses; the last gives the next state. Nine cells never need over 141.
-    pub(crate) fn diagram(&self) -> Vec<Test> {
-        let (mut tests, mut known) = (Vec::new(), FxHashMap::default());
-        let mut values: Vec<u8> = (0..512).map(|cells| self.get(cells).into()).collect();
-        for cell in (0..9).rev() {
-            let value = |pair: &[u8]| {
-                let test = Test { cell, if_dead: pair[0], if_alive: pair[1] };
-                if test.if_dead == test.if_alive && cell > 0 {
-                    return test.if_dead;
-                }
-                *known.entry(test).or_insert_with(|| {
-                    tests.push(test);
-                    tests.len() as u8 + 1
-                })
-            };
-            values = values.chunks(2).map(value).collect();
-        }
-        tests
+    /// The cells other than the centre that ever make a difference.
+    pub(super) fn neighbours(&self) -> u16 {
+        let matters = |cell: &u16| (0..512).any(|cells| self.get(cells) != self.get(cells ^ cell));
+        (0..9).map(|place| 1 << place).filter(matters).sum::<u16>() & MOORE
+    }
+}
+
+impl BitAnd for Table {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+}
+
+impl BitXor for Table {
+    type Output = Self;
+
+    fn bitxor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] ^ other.0[word]))
+    }
+}
+
+impl Not for Table {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0.map(Not::not))
     }
 }

@@ -130,7 +130,7 @@ impl Outputs {
         mut failure: Option<Error>,
         control: &Control,
     ) -> Result<Vec<String>> {
-        let (mut written, mut warnings) = (Vec::new(), Vec::new());
+        let (mut written, mut warnings) = (Vec::new(), last.warnings().to_vec());
         for output in &self.files {
             let outcome = self.prepare(output, last, records, control).map(|(file, warning)| {
                 warnings.extend(warning.map(|warning| format!("{}: {warning}", output.path.display())));
@@ -202,7 +202,13 @@ impl Outputs {
         };
         match (format, records.film()) {
             (Format::Rle, _) => format::write_rle(last, self.budget, out).map(|()| unreadable(out)),
-            (Format::Macrocell, _) => format::write_macrocell(last, out).map(|()| unreadable(out)),
+            (Format::Macrocell, _) => {
+                let lost = last
+                    .rule()
+                    .carried()
+                    .map(|_| "macrocell keeps only the name of the rule file that came with the pattern".into());
+                format::write_macrocell(last, out).map(|()| unreadable(out).or(lost))
+            }
             (Format::Plaintext, _) => {
                 let lost = *last.rule() != Rule::default() || last.grid() != Grid::PLANE;
                 let warning =

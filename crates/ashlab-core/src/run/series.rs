@@ -23,7 +23,8 @@ impl Series {
 
     pub(super) fn record(&mut self, universe: &Universe) -> io::Result<()> {
         if self.bytes == 0 {
-            self.line("generation", "population", &universe.rule().state_names())?;
+            let names: Vec<_> = universe.rule().state_names().iter().map(|name| as_text(name)).collect();
+            self.line("generation", "population", &names)?;
         }
         let counts = universe.state_counts();
         self.line(universe.generation(), counts.iter().sum::<BigUint>(), &counts)
@@ -69,4 +70,10 @@ impl Series {
     pub(super) fn restore(&mut self, input: &mut Decoder<'_>) -> io::Result<()> {
         input.bytes_into(&mut self.rows).map(|bytes| self.bytes = bytes)
     }
+}
+
+/// A field that no reader splits, and no spreadsheet takes for a formula.
+fn as_text(name: &str) -> String {
+    let name = if name.starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.into() };
+    if name.contains([',', ';', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name }
 }

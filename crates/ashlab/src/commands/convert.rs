@@ -18,11 +18,13 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
-    let pattern = source::load(&args.source, &args.overrides.options()?)?;
-    if source::is_standard_stream(&args.file) {
+    let pattern = source::load(&args.source, &args.overrides.options(Some(&args.source))?)?;
+    let warnings = if source::is_standard_stream(&args.file) {
         console::print(&pattern.to_rle()?)?;
+        pattern.warnings().to_vec()
     } else {
-        pattern.save(&args.file)?.iter().for_each(|warning| console::tell(&format!("warning: {warning}")));
-    }
+        pattern.save(&args.file)?
+    };
+    warnings.iter().for_each(|warning| console::tell(&format!("warning: {warning}")));
     Ok(ExitCode::SUCCESS)
 }

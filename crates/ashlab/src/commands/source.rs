@@ -9,30 +9,35 @@ use crate::Failure;
 
 #[derive(clap::Args)]
 pub(super) struct Overrides {
-    /// B3/S23, 23/3, HighLife, p2life..., with or without a suffix such as :T64,64 [default: the file's, or Life]
+    /// B3/S23, 345/2/4, HighLife, p2life, a .rule file..., perhaps with a suffix such as :T64,64 [default: the file's, or Life]
     #[arg(short, long, value_name = "R", help_heading = "Start")]
     rule: Option<String>,
-    /// plane, torus:WxH or box:WxH (dead edges) [default: the rule's suffix, or plane]
+    /// plane, torus:WxH, box:WxH (dead edges), klein:WxH, cross:WxH or sphere:N [default: the rule's suffix, or plane]
     #[arg(long, value_name = "G", help_heading = "Start")]
     grid: Option<String>,
     /// Put the pattern in the middle of the grid, whatever position its file gives
     #[arg(long, alias = "centre", help_heading = "Start")]
     center: bool,
-    /// A folder of Golly .rule files; a rule found there is named as one that cannot run yet
+    /// Take the light pixels of an image as alive, rather than the dark ones
+    #[arg(long, help_heading = "Start")]
+    invert: bool,
+    /// One more folder in which to look for Golly .rule files; may be repeated
     #[arg(long, value_name = "DIR", help_heading = "Start")]
     rules: Vec<PathBuf>,
 }
 
 impl Overrides {
-    pub(super) fn options(&self) -> Result<ReadOptions, Failure> {
+    /// A rule that is named is looked for beside `source` too or, without one, in the current folder.
+    pub(super) fn options(&self, source: Option<&Path>) -> Result<ReadOptions, Failure> {
         let mut options = ReadOptions::default();
         options.grid = self.grid.as_deref().map(str::parse).transpose().map_err(|error| format!("--grid: {error}"))?;
-        options.center = self.center;
+        (options.center, options.invert) = (self.center, self.invert);
         options.rule_folders.clone_from(&self.rules);
         if let Some(missing) = self.rules.iter().find(|folder| !folder.is_dir()) {
             return Err(format!("--rules: {} is not a folder", missing.display()).into());
         }
         if let Some(rule) = &self.rule {
+            options.rule_folders.insert(0, Path::new(".").join(source.and_then(Path::parent).unwrap_or(Path::new(""))));
             options.set_rule(rule).map_err(|error| format!("--rule: {error}"))?;
         }
         Ok(options)

@@ -7,7 +7,7 @@ fn bad_files_are_refused_with_line_and_cause() {
         ("x = 3, y = 3\nbo$2bo$\n3o?!", 3, "unexpected `?`"),
         ("#C\nx = 3, y = 1, rule = Frobnitz\n3o!", 2, "unknown rule `Frobnitz`"),
         ("x = 3, y = 1, rule = B39/S23\n3o!", 1, "9 is not a possible neighbour count"),
-        ("x = 3, y = 1, rule = B3/S23:K5,5*\n3o!", 1, "Klein bottle"),
+        ("x = 3, y = 1, rule = B3/S23:K5*,5*\n3o!", 1, "one twist"),
         ("x = 3, y = 1, rule = B3/S23:T9999999999,5\n3o!", 1, "too large"),
         ("x = 3, y = 1\n2000000000o!", 2, "run count too large"),
         ("x = 3, y = 1\no99999999999999999999999$o!", 2, "run count too large"),
@@ -56,7 +56,16 @@ fn bad_files_are_refused_with_line_and_cause() {
         ("[M2]\n#R B3/S23:T4,4\n*.....*$", 2, "does not fit"),
         ("<html>\n</html>", 1, "HTML"),
         ("#Life 1.06\n0 0\n1", 3, "two whole numbers"),
-        ("#MCell 4.20\n#L A", 1, "MCell"),
+        ("#MCell 4.20\n#GAME Cyclic CA\n#RULE R3/T10/C2/NN\n#L A", 2, "family `Cyclic CA`"),
+        ("#MCell 4.20\n#GAME Vote for Life\n#RULE 4x\n#L A", 3, "not a count"),
+        ("#MCell 4.20\n#GAME Weighted Life\n#RULE NW1,QQ2\n#L A", 3, "no meaning"),
+        ("#MCell 4.20\n#GAME Generations\n#RULE /2/3\n#L AB$\n#L C", 5, "state 3 is out of range"),
+        ("#MCell 4.20\n#BOARD 2x2\n#L 3A", 2, "does not fit"),
+        ("#MCell 4.20\n#L A$2", 2, "cut short"),
+        ("#MCell 4.20\n#L Ao", 2, "unexpected `o`"),
+        ("x = 1, y = 1, rule = JvN29\nA!", 1, "von Neumann"),
+        ("x = 1, y = 1, rule = LifeInvestigator\nA!", 1, "Investigator"),
+        ("@RULE Wires\n@TABLE", 1, "give it to --rule"),
     ];
     let folder = Folder::new();
     for (text, line, cause) in cases {
@@ -84,7 +93,10 @@ fn bad_options_are_refused_with_their_cause() {
         ("glidr", "did you mean glider"),
         ("missing.rle", "cannot read missing.rle"),
         (".", "cannot read ."),
-        ("glider --rule B0/S8", "B0"),
+        ("glider --rule Bosco --grid klein:20x20", "range is over 1"),
+        ("glider --rule Bosco --grid torus:9x20", "at least 10"),
+        ("glider --rule Bosco --engine hashlife", "range is over 1"),
+        ("glider --rule missing.rule", "cannot read missing.rule"),
         ("glider --grid torus:0x5", "at least 1"),
         ("glider --grid torus:2x2", "does not fit"),
         ("glider --grid torus:2000000000x2000000000", "too large"),
@@ -124,16 +136,6 @@ fn bad_options_are_refused_with_their_cause() {
 fn wrong_usage_has_its_own_status() {
     for line in ["", "run", "run glider --soup 9x9", "run glider --frobnicate", "run glider --json -o -"] {
         assert_eq!(Folder::new().ashlab(line, b"").status.code(), Some(2), "{line}");
-    }
-}
-
-#[test]
-fn a_rule_file_is_named_when_it_cannot_run() {
-    let folder = Folder::new();
-    folder.write("Wires.rule", "@RULE Wires");
-    folder.write("in.rle", "x = 1, y = 1, rule = Wires\nA!");
-    for options in ["in.rle", "glider --rule Wires"] {
-        assert!(folder.error(&format!("{options} --rules .")).contains("Wires.rule"));
     }
 }
 

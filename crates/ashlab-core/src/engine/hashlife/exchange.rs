@@ -46,7 +46,8 @@ impl Store {
             squares = below;
         }
         let mut builder = TreeBuilder::new(self.planes);
-        let mut indices: Vec<_> = squares.into_iter().map(|leaf| builder.distinct_leaf(self.leaf(leaf))).collect();
+        let mut indices: Vec<_> =
+            squares.into_iter().map(|leaf| builder.distinct_leaf(&self.leaf(leaf)[..self.planes])).collect();
         for (level, list) in (LEAF_LEVEL + 1..).zip(lists.into_iter().rev()) {
             let add = |places: Quarters| builder.distinct_node(level, places.map(|place| indices[place as usize]));
             indices = list.into_iter().map(add).collect();

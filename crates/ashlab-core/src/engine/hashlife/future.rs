@@ -60,6 +60,7 @@ pub(super) struct Walk<'a, const SHARED: bool> {
     pub(super) kernel: &'a Kernel,
     /// A node of level `k` looks `2^min(k - 2, step_log)` generations ahead.
     pub(super) step_log: usize,
+    pub(super) phase: u64,
     pub(super) worker: Worker,
     /// The count of nodes at which to halt.
     pub(super) tired_at: u64,
@@ -201,7 +202,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
                 quarters[i * planes + plane] = bytemuck::cast(words_of(&stored.leaves[leaf as usize * planes + plane]));
             }
         }
-        self.kernel.advance_squares(quarters, generations, results);
+        self.kernel.advance_squares(quarters, self.phase, generations, results);
         let mut hashes = [0; 9];
         for (i, hash) in hashes.iter_mut().enumerate().take(squares.len()) {
             *hash = hash_leaf(results[i * planes..][..planes].iter().map(|&plane| bytemuck::cast(plane)));

@@ -65,6 +65,8 @@ pub(super) struct HashLife {
     root: Square,
     /// The futures in the store are for steps of two to this power.
     step_log: usize,
+    /// They start in this phase of the rule. A rule has two at most, so a longer step ends in the phase that it began.
+    phase: u64,
     cap_log: usize,
     workers: Vec<Worker>,
     collections: u64,
@@ -75,7 +77,7 @@ impl HashLife {
         let mut store = Store::new(context.kernel.planes(), context.budget);
         let root = store.import(tree).map_err(|Full| context.budget.outgrown())?;
         let cap_log = if root.level > DEEP_LEVEL { root.level - 12 } else { FIRST_CAP };
-        Ok(Self { store, root, step_log: 0, cap_log, workers: vec![Worker::default()], collections: 0 })
+        Ok(Self { store, root, step_log: 0, phase: 0, cap_log, workers: vec![Worker::default()], collections: 0 })
     }
 
     pub(super) fn tree(&self) -> Quadtree {
@@ -101,10 +103,14 @@ impl HashLife {
     pub(super) fn step(
         &mut self,
         context: &Context,
+        generation: &BigUint,
         limit: &BigUint,
         patience: u64,
         control: &Control,
     ) -> Result<BigUint> {
+        if std::mem::replace(&mut self.phase, context.kernel.phase(generation)) != self.phase {
+            self.store.forget_futures(0);
+        }
         let tired_at = self.work().saturating_add(patience);
         let (nodes_before, slowed_before) = (self.workers[0].nodes, self.workers[0].slowed_nodes);
         let (mut was_cramped, mut collections) = (false, 0);
@@ -209,8 +215,8 @@ impl HashLife {
         let pool = context.workers.pool_for(done, THREADED_NODES);
         let threads = pool.map_or(1, rayon::ThreadPool::current_num_threads);
         self.workers.resize_with(threads.max(self.workers.len()), Worker::default);
-        let (store, kernel, step_log, root, halted) =
-            (&self.store, &context.kernel, self.step_log, self.root, &AtomicBool::new(false));
+        let (store, kernel, step_log, phase, root, halted) =
+            (&self.store, &context.kernel, self.step_log, self.phase, self.root, &AtomicBool::new(false));
         let early = context.workers.threshold(THREADED_NODES).saturating_sub(done);
         let tired_at = if early > 0 { tired_at.min(self.work() + early as u64) } else { tired_at };
         macro_rules! walk {
@@ -222,6 +228,7 @@ impl HashLife {
                     store,
                     kernel,
                     step_log,
+                    phase,
                     worker,
                     tired_at,
                     poll_at: 0,
@@ -275,8 +282,14 @@ fn next_root<const SHARED: bool>(walk: &mut Walk<'_, SHARED>, mut root: Square, 
 }
 
 impl Engine for HashLife {
-    fn advance(&mut self, context: &Context, _: &BigUint, limit: &BigUint, control: &Control) -> Result<Advance> {
-        self.step(context, limit, u64::MAX, control).map(Advance::certain)
+    fn advance(
+        &mut self,
+        context: &Context,
+        generation: &BigUint,
+        limit: &BigUint,
+        control: &Control,
+    ) -> Result<Advance> {
+        self.step(context, generation, limit, u64::MAX, control).map(Advance::certain)
     }
 
     fn counts(&self, context: &Context) -> Vec<BigUint> {

@@ -14,14 +14,14 @@ use rustc_hash::FxHashSet;
 
 use self::ships::{Fleet, LEG_STEPS, Ship};
 use self::store::{ABSENT, Store};
-use super::{Advance, Context, Engine, low_word};
+use super::{Advance, Context, Engine};
 use crate::control::Control;
 use crate::error::Result;
 use crate::grid::{Body, Cells, Size};
 use crate::kernel::tile::{Batch, Changes, HALO, Rows, SIDE};
 use crate::memory::Budget;
 
-/// Visits between two looks at the caller's `Control`.
+/// Visits of Life between two looks at the caller's `Control`.
 pub(super) const VISITS_PER_CALL: usize = 1 << 18;
 
 /// Visits in a step, below which threads cost more than they give.
@@ -95,9 +95,11 @@ impl Tiles {
     ) -> Result<Spell> {
         let most = u64::try_from(limit).unwrap_or(u64::MAX);
         let stride = most.min(HALO as u64);
-        if stride as usize != self.stride {
+        // A tile may sleep only if the next step does to it what the last one did.
+        if stride as usize != self.stride || !stride.is_multiple_of(context.kernel.period()) {
             self.wake_all(stride as usize);
         }
+        let generation = context.kernel.clock(generation);
         let (mut fleet, mut tally, mut outcome) =
             (Fleet::default(), Tally { steps: 0, visits: 0, most_visits }, Ok(()));
         while tally.steps < most / stride && tally.visits < most_visits && outcome.is_ok() {
@@ -109,11 +111,11 @@ impl Tiles {
             let worthwhile =
                 leg == LEG_STEPS && before > 0 && self.store.len() < SLEEPERS_PER_VISIT * self.visits.len();
             if worthwhile || !fleet.ships.is_empty() {
-                let endangered = fleet.regroup(&mut self.store, &self.visits, &context.kernel);
+                let endangered = fleet.regroup(&mut self.store, &self.visits, &context.kernel, generation);
                 self.land(endangered);
                 tally.visits += fleet.ships.len() + self.store.len() / 8;
             }
-            outcome = self.take_steps(context, low_word(generation), leg, &mut tally);
+            outcome = self.take_steps(context, generation, leg, &mut tally);
             fleet.fly(tally.steps - before);
         }
         self.land(fleet.ships);
@@ -220,7 +222,7 @@ impl Tiles {
                 changes,
             });
         };
-        match context.workers.pool_for(count, THREADED_VISITS) {
+        match context.workers.pool_for(count * context.kernel.effort(), THREADED_VISITS) {
             Some(pool) => pool.install(|| {
                 let share = count.div_ceil(4 * pool.current_num_threads());
                 let shares = self.visits.par_chunks(share).zip(results.par_chunks_mut(share * store.planes));
@@ -265,7 +267,7 @@ fn grow<T: Clone + Default>(items: &mut Vec<T>, length: usize) {
 
 impl Engine for Tiles {
     fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint, _: &Control) -> Result<Advance> {
-        let spell = self.run(context, generation, limit, VISITS_PER_CALL)?;
+        let spell = self.run(context, generation, limit, VISITS_PER_CALL / context.kernel.effort())?;
         Ok(Advance { drew: true, ..Advance::certain(spell.generations) })
     }
 

@@ -31,7 +31,7 @@ pub(super) struct Ship {
     corner: [i64; 2],
     /// Cells a step.
     velocity: [i64; 2],
-    body: [Rows; MAX_PLANES],
+    body: Vec<Rows>,
 }
 
 impl Ship {
@@ -42,7 +42,8 @@ impl Ship {
     /// Puts the ship back among the tiles, and calls `touched` with each tile that it lies on.
     pub(super) fn land(&self, store: &mut Store, mut touched: impl FnMut(u32)) {
         for y in 0..SIDE {
-            let word = self.body.each_ref().map(|rows| u64::from(rows.0[y] >> HALO));
+            let word: [u64; MAX_PLANES] =
+                std::array::from_fn(|plane| self.body.get(plane).map_or(0, |rows| (rows.0[y] >> HALO).into()));
             store.put(self.corner[0], self.corner[1] + y as i64, &word[..store.planes], &mut touched);
         }
     }
@@ -61,9 +62,10 @@ impl Fleet {
     }
 
     /// Lifts the lone ships that lie on `awake` tiles and are safe for a leg. Returns those that no longer are.
-    pub(super) fn regroup(&mut self, store: &mut Store, awake: &[u32], kernel: &Kernel) -> Vec<Ship> {
+    pub(super) fn regroup(&mut self, store: &mut Store, awake: &[u32], kernel: &Kernel, generation: u64) -> Vec<Ship> {
         let islands = awake.iter().filter_map(|&tile| island_led_by(store, tile));
-        let found: Vec<_> = islands.filter_map(|tiles| Some((as_ship(store, &tiles, kernel)?, tiles))).collect();
+        let found: Vec<_> =
+            islands.filter_map(|tiles| Some((as_ship(store, &tiles, kernel, generation)?, tiles))).collect();
         if found.is_empty() && self.ships.is_empty() {
             return Vec::new();
         }
@@ -110,40 +112,39 @@ fn island_led_by(store: &Store, tile: u32) -> Option<Vec<u32>> {
     Some(island[..size].to_vec())
 }
 
-/// The cells of `tiles` as a ship, if they are small and a step shifts them.
-fn as_ship(store: &Store, tiles: &[u32], kernel: &Kernel) -> Option<Ship> {
+/// The cells of `tiles` as a ship, if they are small and a step from `generation` shifts them.
+fn as_ship(store: &Store, tiles: &[u32], kernel: &Kernel, generation: u64) -> Option<Ship> {
     let origin = |tile: u32| store.places[tile as usize].map(|place| place * SIDE as i64);
     let placed =
         tiles.iter().filter_map(|&tile| Some(bounds(store.planes_of(tile))?.moved(origin(tile)[0], origin(tile)[1])));
     let extent = placed.reduce(Rect::union).filter(|rect| rect.width().max(rect.height()) <= MAX_SHIP_SIDE)?;
     let corner = [extent.left, extent.top].map(|edge| edge - HALO as i64);
-    let mut body = [Rows::default(); MAX_PLANES];
+    // An absent tile, the ship's, and the ship after a step.
+    let mut planes = vec![Rows::default(); 3 * store.planes];
+    let (alone, after) = planes.split_at_mut(2 * store.planes);
     for &tile in tiles {
-        add_shifted(&mut body, store.planes_of(tile), [0, 1].map(|axis| origin(tile)[axis] - corner[axis]));
+        let offset = [0, 1].map(|axis| origin(tile)[axis] - corner[axis]);
+        add_shifted(&mut alone[store.planes..], store.planes_of(tile), offset);
     }
-
-    let planes = store.planes;
-    let mut alone = [Rows::default(); 2 * MAX_PLANES];
-    alone[planes..2 * planes].copy_from_slice(&body[..planes]);
-    let (mut after, mut changes) = ([Rows::default(); MAX_PLANES], [Changes::default()]);
+    let (body, mut changes) = (&alone[store.planes..], [Changes::default()]);
     kernel.advance_tiles(Batch {
-        cells: &alone,
+        cells: alone,
         neighbours: &[[ABSENT; 9], [0, 0, 0, 0, 1, 0, 0, 0, 0]],
         places: &[[0; 2]; 2],
         visits: &[1],
-        generation: 0,
+        generation,
         generations: HALO,
-        results: &mut after[..planes],
+        results: after,
         changes: &mut changes,
     });
-    let moved = bounds(&after).filter(|_| !changes[0].drew())?;
+    let moved = bounds(after).filter(|_| !changes[0].drew())?;
     let velocity = [moved.left, moved.top].map(|edge| edge - HALO as i64);
     if velocity == [0, 0] || velocity.iter().any(|speed| speed.abs() > MAX_SPEED) {
         return None;
     }
-    let mut expected = [Rows::default(); MAX_PLANES];
-    add_shifted(&mut expected, &body, velocity);
-    (expected == after).then_some(Ship { corner, velocity, body })
+    let mut expected = vec![Rows::default(); store.planes];
+    add_shifted(&mut expected, body, velocity);
+    (expected == after).then(|| Ship { corner, velocity, body: body.into() })
 }
 
 /// The live cells of a tile, from its top-left corner.

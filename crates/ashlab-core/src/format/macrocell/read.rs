@@ -11,11 +11,8 @@ use crate::number::parse_count;
 use crate::pattern::{Label, Pattern};
 use crate::rule::Rule;
 
-/// The memory that a line takes while the file is read, at worst.
-const BYTES_PER_NODE: u128 = 200;
-
-/// A square no larger than a leaf, in the top-left corner of one.
-type Patch = [Leaf; MAX_PLANES];
+/// The memory that a line takes while the file is read, at worst: this, and as much again for each plane.
+const BYTES_PER_NODE: usize = 64;
 
 struct Node {
     level: usize,
@@ -56,7 +53,9 @@ pub(in crate::format) fn read(text: &[u8], options: &ReadOptions) -> Result<Patt
             continue;
         }
         last = line.span();
-        let room = options.budget().check(BYTES_PER_NODE * reader.nodes.len() as u128, || "the file".into());
+        let room = options
+            .budget()
+            .check((BYTES_PER_NODE * (1 + label.rule.planes()) * reader.nodes.len()) as u128, || "the file".into());
         room.and_then(|()| reader.node(line)).map_err(|error| error.at(text, line.span()))?;
     }
     if let Some(level) = stated_level.filter(|&level| reader.nodes.last().is_none_or(|root| root.level < level)) {
@@ -77,14 +76,16 @@ fn stated_level(first: Line<'_>) -> Option<usize> {
 struct Reader<'a> {
     rule: &'a Rule,
     nodes: Vec<Node>,
-    patches: Vec<Patch>,
+    /// The planes of each square that is smaller than a leaf, in the top-left corner of one.
+    patches: Vec<Leaf>,
     tree: TreeBuilder,
 }
 
 impl Reader<'_> {
     fn node(&mut self, line: Line<'_>) -> Result<()> {
+        let patch = &mut [Leaf::default(); MAX_PLANES][..self.rule.planes()];
         if !line.bytes[0].is_ascii_digit() {
-            let patch = picture(line.bytes)?;
+            patch[0] = picture(line.bytes)?;
             self.add_patch(PICTURE_LEVEL, patch);
             return Ok(());
         }
@@ -97,17 +98,17 @@ impl Reader<'_> {
         if !(1..=MAX_LEVEL).contains(&level) {
             return Err(Error::limit(format!("the level of a macrocell node must be from 1 to {MAX_LEVEL}")));
         }
-        let (mut patch, mut quarters) = (Patch::default(), [0; 4]);
+        let mut quarters = [0; 4];
         for (place, number) in [a, b, c, d].into_iter().enumerate().filter(|&(_, number)| number != 0) {
             if level == 1 {
                 check_state(number, self.rule)?;
-                (0..MAX_PLANES)
+                (0..patch.len())
                     .for_each(|plane| patch[plane][place / 2] |= ((number >> plane & 1) as u16) << (place % 2));
                 continue;
             }
             quarters[place] = self.quarter(level, number)?;
             if level <= LEAF_LEVEL {
-                paste(&mut patch, &self.patches[quarters[place] as usize], place, 1 << (level - 1));
+                paste(patch, self.patch(quarters[place]), place, 1 << (level - 1));
             }
         }
         if level <= LEAF_LEVEL {
@@ -118,12 +119,16 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn add_patch(&mut self, level: usize, patch: Patch) {
+    fn patch(&self, index: u32) -> &[Leaf] {
+        &self.patches[index as usize * self.rule.planes()..][..self.rule.planes()]
+    }
+
+    fn add_patch(&mut self, level: usize, patch: &[Leaf]) {
         let index = if level == LEAF_LEVEL {
             self.tree.leaf(patch)
         } else {
-            self.patches.push(patch);
-            self.patches.len() as u32 - 1
+            self.patches.extend(patch);
+            (self.patches.len() / patch.len()) as u32 - 1
         };
         self.nodes.push(Node { level, index, is_used: false });
     }
@@ -157,7 +162,7 @@ impl Reader<'_> {
             )));
         }
         let patch = match root.level {
-            ..LEAF_LEVEL => self.patches[root.index as usize].to_vec(),
+            ..LEAF_LEVEL => self.patch(root.index).to_vec(),
             LEAF_LEVEL => self.tree.finish(LEAF_LEVEL + 1, 0).leaf(root.index).to_vec(),
             _ => return Ok(Body::Tree(self.tree.finish(root.level, root.index))),
         };
@@ -168,8 +173,8 @@ impl Reader<'_> {
 }
 
 /// An 8×8 square of `.` and `*`, with `$` after each row.
-fn picture(line: &[u8]) -> Result<Patch> {
-    let (mut patch, mut x, mut y) = (Patch::default(), 0, 0);
+fn picture(line: &[u8]) -> Result<Leaf> {
+    let (mut rows, mut x, mut y) = (Leaf::default(), 0, 0);
     for &byte in line {
         match byte {
             b'$' => (x, y) = (0, y + 1),
@@ -177,16 +182,16 @@ fn picture(line: &[u8]) -> Result<Patch> {
                 return Err(Error::input("a macrocell leaf is 8 by 8 cells at most"));
             }
             b'.' | b'*' => {
-                patch[0][y] |= u16::from(byte == b'*') << x;
+                rows[y] |= u16::from(byte == b'*') << x;
                 x += 1;
             }
             _ => return Err(Error::input("a macrocell line is a leaf of . * and $, or a node of five numbers")),
         }
     }
-    Ok(patch)
+    Ok(rows)
 }
 
-fn paste(target: &mut Patch, quarter: &Patch, place: usize, half: usize) {
+fn paste(target: &mut [Leaf], quarter: &[Leaf], place: usize, half: usize) {
     for (target, quarter) in target.iter_mut().zip(quarter) {
         for (row, cells) in target[place / 2 * half..].iter_mut().zip(&quarter[..half]) {
             *row |= cells << (place % 2 * half);

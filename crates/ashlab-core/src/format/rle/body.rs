@@ -2,24 +2,14 @@
 //!
 //! In a soup each run is one or two bytes and no branch can be predicted, which would make reading it slower than
 //! running it. So six bytes at a time are decoded through a table with no branch at all, and the plain parser takes
-//! over wherever the table meets anything but short runs.
+//! over wherever the table meets anything but short runs. Beyond state 2, the runs are spread into bytes instead.
 
 use crate::error::{Error, Result};
-use crate::format::{check_state, text};
-use crate::grid::{Cells, CellsBuilder, Grid, Size};
+use crate::format::runs::Runs;
+use crate::format::text;
+use crate::grid::{Cells, MAX_PLANES};
 use crate::memory::Budget;
-use crate::number::with_commas;
 use crate::pattern::Label;
-use crate::rule::Rule;
-
-/// The most columns or rows in a file.
-pub(super) const MAX_EXTENT: u64 = 1 << 60;
-
-/// The most live cells in one run.
-pub(super) const MAX_RUN: u64 = 1 << 24;
-
-/// The most live cells in all runs of over 64 together, which stops a small file from filling the memory.
-const MAX_LONG_RUN_CELLS: u64 = 1 << 30;
 
 pub(super) struct Data {
     pub(super) cells: Cells,
@@ -30,30 +20,27 @@ pub(super) struct Data {
 }
 
 pub(super) fn read(text: &[u8], start: usize, label: &Label, budget: Budget) -> Result<Data> {
-    let rule = &label.rule;
-    let mut parser =
-        Parser { text, at: start, x: 0, y: 0, long_run_cells: 0, rule, cells: CellsBuilder::new(rule.planes()) };
+    let mut parser = Parser { text, at: start, runs: Runs::new(&label.rule) };
     let mut end = None;
     while end.is_none() && parser.at < text.len() {
         parser.short_runs();
+        if label.rule.states() > 3 {
+            parser.short_runs_of_any_letter();
+        }
         let obstacle_end = text.len().min(parser.at + CHUNK);
         while end.is_none() && parser.at < obstacle_end {
             end = parser.item()?;
         }
-        parser.check_room(label.grid, budget).map_err(|error| error.at(text, parser.at - 1..parser.at))?;
+        parser.runs.check_room(label.grid, budget).map_err(|error| error.at(text, parser.at - 1..parser.at))?;
     }
-    let rows = parser.y + i64::from(parser.x > 0);
-    Ok(Data { cells: parser.cells.finish(), rows, end })
+    let Runs { cells, x, y, .. } = parser.runs;
+    Ok(Data { cells: cells.finish(), rows: y + i64::from(x > 0), end })
 }
 
 struct Parser<'a> {
     text: &'a [u8],
     at: usize,
-    x: i64,
-    y: i64,
-    long_run_cells: u64,
-    rule: &'a Rule,
-    cells: CellsBuilder,
+    runs: Runs<'a>,
 }
 
 /// Bytes decoded at once. They stand for 27 cells at most, so each of two planes fits in half a word.
@@ -104,28 +91,17 @@ fn decode(chunk: &[u8; CHUNK], row: usize) -> Option<([u64; 2], u32)> {
 }
 
 impl Parser<'_> {
-    /// Stops a small file of many rows before it takes much memory. Placing the cells checks the grid exactly.
-    fn check_room(&self, grid: Grid, budget: Budget) -> Result<()> {
-        const UNREMARKABLE_BYTES: u128 = 1 << 20;
-        let bytes = self.cells.bytes();
-        let most_in = |size: Size| u128::from(size.height()) * u128::from(size.width() + 256);
-        if bytes > UNREMARKABLE_BYTES && grid.size().is_some_and(|size| bytes > most_in(size)) {
-            return Err(Error::input(format!("the pattern does not fit its grid, {grid}")));
-        }
-        budget.check_pattern(bytes)
-    }
-
     /// Decodes as many whole chunks as hold nothing but runs of up to nine cells and line ends.
     fn short_runs(&mut self) {
-        let forbidden = if self.rule.states() > 2 { 0 } else { !0 };
+        let forbidden = if self.runs.rule.states() > 2 { 0 } else { !0 };
         let (mut word, mut filled, mut row, mut decoded) = ([0u64; 2], 0, 0, 0);
         for chunk in self.text[self.at..].as_chunks::<CHUNK>().0 {
             let Some((planes, length)) = decode(chunk, row).filter(|(planes, _)| planes[1] & forbidden == 0) else {
                 break;
             };
             if filled + length >= 64 {
-                self.cells.put(self.x, self.y, &word);
-                self.x += i64::from(filled);
+                self.runs.cells.put(self.runs.x, self.runs.y, &word);
+                self.runs.x += i64::from(filled);
                 (word, filled) = ([0; 2], 0);
             }
             word = [word[0] | planes[0] << filled, word[1] | planes[1] << filled];
@@ -133,10 +109,50 @@ impl Parser<'_> {
             row = usize::from(SHORT_RUNS.rows[usize::from(chunk[CHUNK - 1])]);
             decoded += CHUNK;
         }
-        self.cells.put(self.x, self.y, &word);
-        self.x += i64::from(filled);
+        self.runs.cells.put(self.runs.x, self.runs.y, &word);
+        self.runs.x += i64::from(filled);
         // A count at the end of the last chunk has not been used yet.
         self.at += decoded - usize::from(row != 0);
+    }
+
+    /// Decodes runs of up to nine cells in states that have one letter, and line ends.
+    fn short_runs_of_any_letter(&mut self) {
+        let (mut states, mut filled, mut count) = ([0u8; 64 + 16], 0, 0);
+        let highest = (self.runs.rule.states() - 1).min(24) as u8;
+        for &byte in &self.text[self.at..] {
+            let (state, digit) = (byte.wrapping_sub(b'A' - 1), byte.wrapping_sub(b'0'));
+            let (is_live, is_digit) = (state.wrapping_sub(1) < highest, digit.wrapping_sub(1) < 9);
+            let is_run = is_live | (byte == b'.');
+            if !(is_run | ((is_digit | (byte == b'\n') | (byte == b'\r')) & (count == 0))) {
+                break;
+            }
+            states[filled..filled + 16].fill(state * u8::from(is_live));
+            filled += usize::from(count.max(1) * u8::from(is_run));
+            count = digit * u8::from(is_digit);
+            self.at += 1;
+            if filled >= 64 {
+                self.put_states(&states, 64);
+                states.copy_within(64.., 0);
+                filled -= 64;
+            }
+        }
+        self.put_states(&states, filled);
+        self.at -= usize::from(count != 0);
+    }
+
+    /// Adds the first `count` of 64 cells that are a byte each.
+    fn put_states(&mut self, states: &[u8], count: usize) {
+        let word = &mut [0; MAX_PLANES][..self.runs.rule.planes()];
+        for (eighth, bytes) in states[..count.next_multiple_of(8)].as_chunks::<8>().0.iter().enumerate() {
+            for (plane, bits) in word.iter_mut().enumerate() {
+                // The multiplication gathers the low bits of the eight bytes in the top one.
+                let gathered =
+                    (u64::from_le_bytes(*bytes) >> plane & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080);
+                *bits |= gathered >> 56 << (8 * eighth) & !(!0u64).unbounded_shl(count as u32);
+            }
+        }
+        self.runs.cells.put(self.runs.x, self.runs.y, word);
+        self.runs.x += count as i64;
     }
 
     /// Reads one item with its count. Returns the end of the data if the item is `!`.
@@ -152,14 +168,17 @@ impl Parser<'_> {
             return count.map_or(Ok(None), cut_short);
         };
         self.at += 1;
-        let next = self.text.get(self.at).copied();
+        // A state's two letters may be broken over lines too, but in two states a lone `x` is a live cell.
+        let gap = self.text[self.at..].iter().take(2).take_while(|byte| byte.is_ascii_whitespace()).count();
+        let second = self.at + if self.runs.rule.states() > 25 { gap } else { 0 };
+        let next = self.text.get(second).copied();
         let state = match byte {
             b'!' => return Ok(Some(self.at)),
             b'$' => None,
             b'b' | b'.' => Some(0),
             b'A'..=b'X' => Some(usize::from(byte - b'A') + 1),
             b'p'..=b'y' if let Some(letter @ b'A'..=b'X') = next => {
-                self.at += 1;
+                self.at = second + 1;
                 Some(24 * usize::from(byte - b'o') + usize::from(letter - b'A') + 1)
             }
             b'o' | b'p'..=b'y' => Some(1),
@@ -172,7 +191,7 @@ impl Parser<'_> {
                 return Err(text::unexpected(self.text, self.at - 1, "in the RLE data").help(help));
             }
         };
-        self.run(count.unwrap_or(1), state).map_err(|error| error.at(self.text, start..self.at))?;
+        self.runs.add(count.unwrap_or(1), state).map_err(|error| error.at(self.text, start..self.at))?;
         Ok(None)
     }
 
@@ -188,32 +207,5 @@ impl Parser<'_> {
             self.at += 1;
         }
         count
-    }
-
-    /// Adds `count` cells in `state` or, without a state, moves down `count` rows.
-    fn run(&mut self, count: u64, state: Option<usize>) -> Result<()> {
-        let too_large = |limit: String| Err(Error::limit(format!("run count too large: {limit}")));
-        let position = if state.is_some() { self.x } else { self.y };
-        if count == 0 {
-            return Err(Error::input("a run count must be at least 1"));
-        } else if state > Some(0) && count > MAX_RUN {
-            return too_large(format!("a run may have {} live cells at most", with_commas(MAX_RUN)));
-        } else if count.saturating_add(position as u64) > MAX_EXTENT {
-            return too_large("a pattern may be 2^60 cells across at most".into());
-        }
-        let Some(state) = state else {
-            (self.x, self.y) = (0, self.y + count as i64);
-            return Ok(());
-        };
-        check_state(state, self.rule)?;
-        if state > 0 {
-            self.long_run_cells += if count > 64 { count } else { 0 };
-            if self.long_run_cells > MAX_LONG_RUN_CELLS {
-                return too_large(format!("long runs may have {} live cells in all", with_commas(MAX_LONG_RUN_CELLS)));
-            }
-            self.cells.put_run(self.x, self.y, count, state as u8);
-        }
-        self.x += count as i64;
-        Ok(())
     }
 }

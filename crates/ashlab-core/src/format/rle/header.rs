@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use num_bigint::BigInt;
 
-use super::body::MAX_EXTENT;
 use crate::error::{Error, Result, quoted};
 use crate::format::ReadOptions;
 use crate::format::placement::Stated;
+use crate::format::runs::MAX_EXTENT;
 use crate::format::text::{self, Line};
 use crate::number::{MAX_BITS, parse_count};
 use crate::pattern::Label;

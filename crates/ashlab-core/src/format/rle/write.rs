@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::body::MAX_RUN;
+use crate::format::runs::MAX_RUN;
 use crate::format::{MAX_BYTES, too_large_for};
 use crate::grid::{Body, LEAF_SIDE, Leaf, Quadtree, Rect, leaf_row};
 use crate::memory::Budget;
@@ -29,29 +29,30 @@ pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
     notes.write_hash_lines(out)?;
     writeln!(out, "x = {}, y = {}, rule = {rule}{}", rect.width(), rect.height(), grid.suffix())?;
 
-    let letter = |state: u8| match (rule.states(), state) {
-        (2, 0) => b'b',
-        (2, _) => b'o',
-        (_, 0) => b'.',
-        _ => b'A' + state - 1,
+    let letters = |state: u8| match (rule.states(), state) {
+        (2, 0) => (None, b'b'),
+        (2, _) => (None, b'o'),
+        (_, 0) => (None, b'.'),
+        _ => ((state > 24).then(|| b'o' + (state - 1) / 24), b'A' + (state - 1) % 24),
     };
     let mut lines = Lines { out, pending: Vec::new(), column: 0, written: Ok(()) };
     let (mut next_x, mut row) = (rect.left, rect.top);
     cells.for_each_run(|x, y, length, state| {
         if y > row {
-            lines.item((y - row) as u64, b'$');
+            lines.item((y - row) as u64, (None, b'$'));
             (next_x, row) = (rect.left, y);
         }
         if x > next_x {
-            lines.item((x - next_x) as u64, letter(0));
+            lines.item((x - next_x) as u64, letters(0));
         }
         for done in (0..length).step_by(MAX_RUN as usize) {
-            lines.item(MAX_RUN.min(length - done), letter(state));
+            lines.item(MAX_RUN.min(length - done), letters(state));
         }
         next_x = x + length as i64;
     });
-    lines.item(1, b'!');
+    lines.item(1, (None, b'!'));
     lines.pending.push(b'\n');
+    lines.pending.extend(rule.carried().iter().flat_map(|text| "\n".bytes().chain(text.bytes())));
     lines.flush();
     lines.written
 }
@@ -66,9 +67,10 @@ struct Lines<'a> {
 
 impl Lines<'_> {
     #[inline]
-    fn item(&mut self, count: u64, letter: u8) {
+    fn item(&mut self, count: u64, (prefix, letter): (Option<u8>, u8)) {
         let digits = if count < 10 { usize::from(count > 1) } else { count.ilog10() as usize + 1 };
-        if self.column + digits >= LINE_LENGTH {
+        let length = digits + 1 + usize::from(prefix.is_some());
+        if self.column + length > LINE_LENGTH {
             self.pending.push(b'\n');
             self.column = 0;
             if self.pending.len() > 1 << 16 {
@@ -82,8 +84,9 @@ impl Lines<'_> {
         } else {
             self.pending.extend(count.to_string().bytes());
         }
+        self.pending.extend(prefix);
         self.pending.push(letter);
-        self.column += digits + 1;
+        self.column += length;
     }
 
     fn flush(&mut self) {

@@ -1,8 +1,11 @@
 //! Making quadtrees: square by square, or from rows of cells.
 
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
 use num_bigint::BigInt;
 use num_integer::Integer;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{CENTRE, LEAF_LEVEL, LEAF_SIDE, Leaf, Quadtree, Quarters};
 use crate::grid::{Cells, MAX_PLANES};
@@ -10,21 +13,22 @@ use crate::grid::{Cells, MAX_PLANES};
 /// Gives equal squares the same index. Quarters are added before the nodes that they make.
 pub(crate) struct TreeBuilder {
     tree: Quadtree,
-    known_leaves: FxHashMap<[Leaf; MAX_PLANES], u32>,
+    known_leaves: HashTable<u32>,
     known_nodes: FxHashMap<(u16, Quarters), u32>,
 }
 
 impl TreeBuilder {
     pub(crate) fn new(planes: usize) -> Self {
         let tree = Quadtree { planes, leaves: vec![Leaf::default(); planes], levels: Vec::new(), root: 0 };
-        Self { tree, known_leaves: FxHashMap::default(), known_nodes: FxHashMap::default() }
+        Self { tree, known_leaves: HashTable::new(), known_nodes: FxHashMap::default() }
     }
 
-    pub(crate) fn leaf(&mut self, planes: [Leaf; MAX_PLANES]) -> u32 {
-        self.known_leaves.get(&planes).copied().unwrap_or_else(|| {
+    pub(crate) fn leaf(&mut self, planes: &[Leaf]) -> u32 {
+        let hash = |planes: &[Leaf]| FxBuildHasher.hash_one(planes.as_flattened());
+        let known = self.known_leaves.find(hash(planes), |&leaf| self.tree.leaf(leaf) == planes);
+        known.copied().unwrap_or_else(|| {
             let leaf = self.distinct_leaf(planes);
-            self.known_leaves.insert(planes, leaf);
-            leaf
+            *self.known_leaves.insert_unique(hash(planes), leaf, |&leaf| hash(self.tree.leaf(leaf))).get()
         })
     }
 
@@ -37,11 +41,11 @@ impl TreeBuilder {
     }
 
     /// Adds a leaf without looking for its equal.
-    pub(crate) fn distinct_leaf(&mut self, planes: [Leaf; MAX_PLANES]) -> u32 {
-        if planes == [Leaf::default(); MAX_PLANES] {
+    pub(crate) fn distinct_leaf(&mut self, planes: &[Leaf]) -> u32 {
+        if planes.iter().all(|plane| *plane == Leaf::default()) {
             return 0;
         }
-        self.tree.leaves.extend_from_slice(&planes[..self.tree.planes]);
+        self.tree.leaves.extend_from_slice(planes);
         self.tree.leaves().len() as u32 - 1
     }
 
@@ -119,8 +123,9 @@ fn leaves_of(cells: &Cells, [dx, dy]: [i64; 2], builder: &mut TreeBuilder) -> Ve
     // The leaves of the sixteen rows being read, by column.
     let mut strip: FxHashMap<i64, [Leaf; MAX_PLANES]> = FxHashMap::default();
     let mut strip_y = 0;
-    let mut flush = |strip: &mut FxHashMap<_, _>, y: i64| {
-        placed.extend(strip.drain().map(|(x, leaf)| (y, x, builder.leaf(leaf))));
+    let planes = builder.tree.planes;
+    let mut flush = |strip: &mut FxHashMap<_, [Leaf; MAX_PLANES]>, y: i64| {
+        placed.extend(strip.drain().map(|(x, leaf)| (y, x, builder.leaf(&leaf[..planes]))));
         strip.shrink_to(64);
     };
     cells.for_each_word(|x, y, word| {

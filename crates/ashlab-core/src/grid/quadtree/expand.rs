@@ -37,7 +37,9 @@ impl Quadtree {
         while let Some((level, y, squares)) = strips.pop() {
             if level == LEAF_LEVEL {
                 for row in 0..LEAF_SIDE {
-                    squares.iter().for_each(|&(x, leaf)| cells.put(x, y + row as i64, &leaf_row(self.leaf(leaf), row)));
+                    squares.iter().for_each(|&(x, leaf)| {
+                        cells.put(x, y + row as i64, &leaf_row(self.leaf(leaf), row)[..self.planes])
+                    });
                 }
                 continue;
             }

@@ -6,7 +6,7 @@
 mod build;
 mod expand;
 
-use std::ops::Add;
+use std::ops::{Add, AddAssign, Mul};
 
 use num_bigint::{BigInt, BigUint};
 
@@ -20,6 +20,9 @@ pub(crate) const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
 
 /// Room for a pattern at the farthest position, run for the most generations.
 pub(crate) const MAX_LEVEL: usize = MAX_BITS as usize + 8;
+
+/// The cells of a square up to this level can be counted in 128 bits.
+const LAST_SMALL_LEVEL: usize = 59;
 
 /// The cell at the centre of the root.
 pub(crate) const CENTRE: [i64; 2] = [0, 1];
@@ -89,7 +92,6 @@ impl Quadtree {
 
     /// The sum of `amount`, which must be 0 for an empty leaf, over every place where a leaf lies.
     pub(crate) fn total(&self, amount: impl Fn(&[Leaf]) -> u16) -> BigUint {
-        const LAST_SMALL_LEVEL: usize = 59;
         let leaves: Vec<u128> = self.leaves().map(|leaf| amount(leaf).into()).collect();
         let small =
             (LEAF_LEVEL + 1..=self.level().min(LAST_SMALL_LEVEL)).fold(leaves, |below, level| self.sums(level, &below));
@@ -101,7 +103,35 @@ impl Quadtree {
 
     /// The number of cells in each of the states `1..states`.
     pub(crate) fn counts(&self, states: usize) -> Vec<BigUint> {
-        (1..states).map(|state| self.total(|leaf| leaf_count(leaf, state as u8))).collect()
+        if self.level() <= LAST_SMALL_LEVEL {
+            self.counts_as::<u128>(states)
+        } else {
+            self.counts_as::<BigUint>(states)
+        }
+    }
+
+    /// Finds how often each leaf occurs, from the root down, so that the cost does not grow with the states.
+    fn counts_as<T>(&self, states: usize) -> Vec<BigUint>
+    where
+        T: Clone + From<u8> + Into<BigUint> + for<'a> AddAssign<&'a T> + Mul<Output = T>,
+    {
+        let sizes = || [self.leaves().len()].into_iter().chain(self.levels.iter().map(Vec::len)).rev();
+        let mut places = vec![T::from(0); sizes().next().unwrap_or(0)];
+        places[self.root as usize] = T::from(1);
+        for (nodes, size) in self.levels.iter().rev().zip(sizes().skip(1)) {
+            let mut below = vec![T::from(0); size];
+            for (quarters, places) in nodes.iter().zip(&places).skip(1) {
+                quarters.iter().filter(|&&quarter| quarter != 0).for_each(|&quarter| below[quarter as usize] += places);
+            }
+            places = below;
+        }
+        let mut counts = vec![T::from(0); states - 1];
+        for (leaf, places) in self.leaves().zip(&places) {
+            for_each_leaf_count(leaf, |state, count| {
+                counts[usize::from(state) - 1] += &(T::from(count) * places.clone())
+            });
+        }
+        counts.into_iter().map(T::into).collect()
     }
 
     /// The smallest rectangle around the live cells.
@@ -140,13 +170,11 @@ pub(crate) fn leaf_row(leaf: &[Leaf], y: usize) -> [u64; MAX_PLANES] {
     std::array::from_fn(|plane| leaf.get(plane).map_or(0, |rows| rows[y].into()))
 }
 
-/// The cells of a leaf that are in `state`.
-pub(crate) fn leaf_count(leaf: &[Leaf], state: u8) -> u16 {
-    let mut count = 0;
+/// Calls `visit(state, count)` for the live cells of a leaf. A state may come more than once.
+pub(crate) fn for_each_leaf_count(leaf: &[Leaf], mut visit: impl FnMut(u8, u8)) {
+    let word = &mut [0; MAX_PLANES][..leaf.len()];
     for quarter in 0..LEAF_SIDE / 4 {
-        let four_rows = |rows: &Leaf| bytemuck::cast::<_, [u64; 4]>(*rows)[quarter];
-        let word: [u64; MAX_PLANES] = std::array::from_fn(|plane| leaf.get(plane).map_or(0, four_rows));
-        for_each_state(&word, |found, cells| count += if found == state { cells.count_ones() as u16 } else { 0 });
+        word.iter_mut().zip(leaf).for_each(|(bits, rows)| *bits = bytemuck::cast::<_, [u64; 4]>(*rows)[quarter]);
+        for_each_state(word, |state, cells| visit(state, cells.count_ones() as u8));
     }
-    count
 }

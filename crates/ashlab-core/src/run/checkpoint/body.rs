@@ -3,7 +3,7 @@
 use std::io;
 
 use super::wire::{Decoder, Encoder, damaged};
-use crate::grid::{Body, CellsBuilder, LEAF_LEVEL, Leaf, MAX_COORDINATE, MAX_LEVEL, MAX_PLANES, TreeBuilder};
+use crate::grid::{Body, CellsBuilder, LEAF_LEVEL, Leaf, MAX_COORDINATE, MAX_LEVEL, MAX_PLANES, Region, TreeBuilder};
 use crate::pattern::Label;
 
 const ROWS: u64 = 0;
@@ -43,7 +43,8 @@ pub(super) fn restore(input: &mut Decoder<'_>, label: &Label) -> io::Result<Body
     };
     let has_false_state =
         || body.counts(1 << label.rule.planes()).iter().skip(label.rule.states() - 1).any(|count| count.bits() > 0);
-    let is_outside = label.grid.region().zip(body.bounds()).is_some_and(|(grid, live)| !grid.contains(&live));
+    let is_outside =
+        label.grid.room().zip(body.bounds()).is_some_and(|(room, live)| !Region::from(room).contains(&live));
     if is_outside || has_false_state() { Err(damaged()) } else { Ok(body) }
 }
 
@@ -70,7 +71,7 @@ fn tree(input: &mut Decoder<'_>, planes: usize) -> io::Result<Body> {
     for _ in 0..input.number()? {
         let mut leaf = [Leaf::default(); MAX_PLANES];
         input.0.read_exact(bytemuck::cast_slice_mut(&mut leaf[..planes]))?;
-        below.push(builder.distinct_leaf(leaf.map(|rows| rows.map(u16::from_le))));
+        below.push(builder.distinct_leaf(&leaf.map(|rows| rows.map(u16::from_le))[..planes]));
     }
     for level in LEAF_LEVEL + 1..=top {
         let mut nodes = Vec::new();

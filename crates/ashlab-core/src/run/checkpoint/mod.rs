@@ -109,7 +109,7 @@ impl Keeper {
         let hashed = body::save(&start.body, &mut Encoder(&mut hasher)).and_then(|()| hasher.flush());
         hashed.map_err(|error| Error::io("write", &checkpoint.path, &error))?;
         let identity = vec![
-            ("rule", start.rule().to_string()),
+            ("rule", start.rule().identity()),
             ("grid", start.grid().to_string()),
             ("seed", if start.rule().is_deterministic() { String::new() } else { seed.to_string() }),
             ("start", format!("{:032x} at generation {}", hasher.get_ref().digest128(), start.generation())),

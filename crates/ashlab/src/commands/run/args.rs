@@ -85,7 +85,7 @@ pub(crate) struct Args {
     #[arg(short, long, help_heading = "Output")]
     pub(super) verbose: bool,
 
-    /// auto, dense (bounded grids), tiles or hashlife (the plane)
+    /// auto, dense (bounded grids, long ranges), tiles or hashlife (the plane)
     #[arg(long, value_name = "E", default_value = "auto", help_heading = "Speed")]
     engine: String,
     /// The most threads to use [default: one for each core]
@@ -154,7 +154,7 @@ impl Args {
     }
 
     pub(super) fn start(&self, settings: &Settings) -> Result<Pattern, Failure> {
-        let mut options = self.overrides.options()?;
+        let mut options = self.overrides.options(self.source.as_deref())?;
         options.memory = settings.memory;
         Ok(match &self.source {
             Some(path) => source::load(path, &options)?,

@@ -33,6 +33,12 @@ impl Summary<'_> {
         self.report.pattern.rule().state_names().into_iter().zip(&self.counts)
     }
 
+    /// The state of empty space, in a rule where that is not always 0.
+    fn background(&self) -> Option<u8> {
+        let pattern = &self.report.pattern;
+        (pattern.rule().background(&1u8.into()) != 0).then(|| pattern.rule().background(pattern.generation()))
+    }
+
     pub(super) fn json(&self) -> String {
         let pattern = &self.report.pattern;
         let bounds = |Region { x, y, width, height }| json!({ "x": exact(x), "y": exact(y), "width": exact(width), "height": exact(height) });
@@ -47,6 +53,9 @@ impl Summary<'_> {
             "seed": self.seed,
             "interrupted": self.interrupted,
         });
+        if let Some(background) = self.background() {
+            object["background"] = background.into();
+        }
         if self.plan.until_settled {
             object["settled"] = self.report.period.is_some().into();
             object["period"] = self.report.period.into();
@@ -69,6 +78,7 @@ impl Summary<'_> {
             ("generation", Some(self.generation_text())),
             ("settled", self.plan.until_settled.then(|| self.settling_text())),
             ("population", Some(self.population_text())),
+            ("background", self.background().map(|state| self.background_text(state))),
             ("bounds", pattern.bounds().map(bounds)),
             ("time", Some(format!("{:.3} s on the {} engine", self.seconds, self.engine))),
             ("wrote", (!written.is_empty()).then(|| written.join(", "))),
@@ -101,10 +111,25 @@ impl Summary<'_> {
         }
     }
 
+    fn background_text(&self, state: u8) -> String {
+        match (state, self.counts.len()) {
+            (0, _) => "dead in this generation, so cells are counted and drawn as they are".into(),
+            (_, 1) => "alive, so the dead cells are the ones counted and drawn".into(),
+            _ => format!("in state {state}, which trades places with state 0 in all that is counted and drawn"),
+        }
+    }
+
+    /// A rule with many states has its commonest named.
     fn population_text(&self) -> String {
-        let several = self.states().filter(|_| self.counts.len() > 1);
-        let shares: Vec<_> = several.map(|(name, count)| format!("{} {name}", with_commas(count))).collect();
-        with_remarks(with_commas(self.population()), &shares.join(", "))
+        const MOST_NAMED: usize = 6;
+        let mut states: Vec<_> = self.states().filter(|_| self.counts.len() > 1).collect();
+        if states.len() > MOST_NAMED {
+            states.retain(|(_, count)| **count != BigUint::ZERO);
+            states.sort_by(|a, b| b.1.cmp(a.1));
+        }
+        let named = states.iter().take(MOST_NAMED).map(|(name, count)| format!("{name}: {}", with_commas(count)));
+        let rest = (states.len() > MOST_NAMED).then(|| format!("{} more states", states.len() - MOST_NAMED));
+        with_remarks(with_commas(self.population()), &named.chain(rest).collect::<Vec<_>>().join("; "))
     }
 }
 

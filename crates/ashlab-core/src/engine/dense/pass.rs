@@ -1,4 +1,4 @@
-//! The engine for bounded grids: two boards that take turns as source and target.
+//! Some generations of a whole board.
 //!
 //! A large grid would stream through memory once a generation, so a pass computes many generations at once. The grid
 //! is cut into bands. Each band advances alone, giving up one row at both ends with every generation, as a wave that
@@ -9,23 +9,16 @@
 //!            |   \/   band   \  /   band   \/
 //!            +------------------------------> rows
 //! ```
+//!
+//! That needs range 1, and sides that each row fills from itself. Any other pass is one generation.
 
 use std::ops::Range;
 
-use num_bigint::BigUint;
 use rayon::ThreadPool;
 use rayon::prelude::*;
-use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Advance, Context, Engine, low_word};
-use crate::control::Control;
-use crate::error::Result;
-use crate::grid::{Board, Body, Cells, Edges, RowLayout, Size};
+use crate::grid::{Board, RowLayout};
 use crate::kernel::{Kernel, Site};
-use crate::memory::Budget;
-
-/// The most generations in a pass.
-const PASS_GENERATIONS: usize = 64;
 
 /// The wave advances this many bytes of rows at a time, so that source and target stay in the first-level cache.
 const WAVE_BYTES: usize = 12 << 10;
@@ -33,124 +26,17 @@ const WAVE_BYTES: usize = 12 << 10;
 /// Fewer rows than this spend too much on the two rows whose sums start each column.
 const MIN_WAVE_ROWS: usize = 16;
 
-/// Words updated between two looks at the caller's `Control`.
-const WORDS_PER_CALL: usize = 1 << 25;
-
-/// With more generations than this to go, the grid is hashed every so many, in the hope of skipping whole cycles.
-const FAR_GENERATIONS: u32 = 4096;
-const FAR_CALL_GENERATIONS: usize = 240;
-
-/// Words updated in a pass, below which threads cost more than they give.
-const THREADED_WORDS: usize = 1 << 17;
-
 /// More bands than threads let a fast core take over from a slow one.
 const BANDS_PER_THREAD: usize = 2;
 
-pub(super) struct Dense {
-    /// Its sides are always filled; its ends are filled before each use.
-    board: Board,
-    spare: Option<Board>,
-    /// The hash of an earlier generation since which nothing was drawn, how long ago that was, and when to take another.
-    landmark: Option<(u128, u64, u64)>,
-    /// A number of generations after which the grid is known to repeat.
-    period: Option<u64>,
+pub(super) struct Pass<'a> {
+    pub(super) kernel: &'a Kernel,
+    pub(super) layout: RowLayout,
+    pub(super) corner: Site,
+    pub(super) generations: usize,
 }
 
-pub(super) fn check_room(budget: Budget, size: Size, edges: Edges, planes: usize) -> Result<()> {
-    budget.check(2 * Board::bytes(&RowLayout::new(size, edges, planes), size.height()), || format!("a grid of {size}"))
-}
-
-impl Dense {
-    pub(super) fn new(context: &Context, size: Size, edges: Edges, cells: &Cells) -> Result<Self> {
-        let mut board = Board::empty(RowLayout::new(size, edges, context.kernel.planes()), size.centred())?;
-        board.load(cells);
-        Ok(Self { board, spare: None, landmark: None, period: None })
-    }
-
-    /// Brent's method, on the generations at which calls end. It finds some multiple of the period.
-    fn look_for_cycle(&mut self, generations: u64) {
-        let digest = digest(&self.board);
-        self.landmark = match self.landmark.map(|(earlier, age, span)| (earlier, age + generations, span)) {
-            Some((earlier, age, _)) if earlier == digest => {
-                self.period = Some(age);
-                None
-            }
-            Some((earlier, age, span)) if age < span => Some((earlier, age, span)),
-            known => Some((digest, 0, 2 * known.map_or(generations, |(_, age, _)| age))),
-        };
-    }
-}
-
-impl Engine for Dense {
-    fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint, _: &Control) -> Result<Advance> {
-        if let Some(period) = self.period.filter(|&period| *limit >= period.into()) {
-            return Ok(Advance::certain(limit - limit % period));
-        }
-        let is_far = self.period.is_none() && *limit > FAR_GENERATIONS.into();
-        let board = &mut self.board;
-        let spare = match &mut self.spare {
-            Some(spare) => spare,
-            empty => empty.insert(Board::empty(board.layout, board.rect)?),
-        };
-        let words = board.layout.row_words() * board.height();
-        let pass_generations = PASS_GENERATIONS.min(board.height() / 4).clamp(1, (8 * WORDS_PER_CALL / words).max(1));
-        let share = (WORDS_PER_CALL / (words + 64)).max(1);
-        let wanted = if is_far { share.min(FAR_CALL_GENERATIONS) } else { share }.next_multiple_of(pass_generations);
-        let total = usize::try_from(limit).map_or(wanted, |limit| limit.min(wanted));
-
-        let mut drew = false;
-        for done in (0..total).step_by(pass_generations) {
-            let generation = low_word(generation).wrapping_add(done as u64);
-            let pass = Pass {
-                kernel: &context.kernel,
-                layout: board.layout,
-                corner: Site { x: board.rect.left, y: board.rect.top, generation },
-                generations: pass_generations.min(total - done),
-            };
-            drew |= pass.run(board, spare, context.workers.pool_for(words * pass.generations, THREADED_WORDS));
-        }
-        if is_far && !drew {
-            self.look_for_cycle(total as u64);
-        } else {
-            self.landmark = None;
-        }
-        Ok(Advance { drew, ..Advance::certain(total.into()) })
-    }
-
-    fn counts(&self, context: &Context) -> Vec<BigUint> {
-        let mut counts = vec![0; context.kernel.states() - 1];
-        self.board.for_each_row(|_, lines| context.kernel.count(lines, &mut counts));
-        counts.into_iter().map(BigUint::from).collect()
-    }
-
-    fn body(&self) -> Body {
-        Body::Rows(self.board.cells())
-    }
-
-    fn digest(&self) -> Option<u128> {
-        Some(digest(&self.board))
-    }
-
-    fn release_scratch(&mut self) {
-        self.spare = None;
-    }
-}
-
-fn digest(board: &Board) -> u128 {
-    let mut hasher = Xxh3Default::new();
-    board.for_each_row(|_, lines| hasher.update(bytemuck::cast_slice(lines)));
-    hasher.digest128()
-}
-
-/// Some generations of the whole grid. Rows are numbered from 1, after the halo row.
-struct Pass<'a> {
-    kernel: &'a Kernel,
-    layout: RowLayout,
-    corner: Site,
-    generations: usize,
-}
-
-/// The same rows of both boards. Step `k` of a pass, counted from 1, writes into board `k % 2`.
+/// The same rows of both boards, numbered from 1 after the halo row. Step `k` of a pass, counted from 1, writes into board `k % 2`.
 struct Slab<'a> {
     rows: Range<usize>,
     boards: [&'a mut [u64]; 2],
@@ -175,7 +61,10 @@ impl<'a> Slab<'a> {
 
 impl Pass<'_> {
     /// Leaves the result in `board`, and returns whether a random number was drawn.
-    fn run(&self, board: &mut Board, spare: &mut Board, pool: Option<&ThreadPool>) -> bool {
+    pub(super) fn run(&self, board: &mut Board, spare: &mut Board, pool: Option<&ThreadPool>) -> bool {
+        if self.generations == 1 {
+            return self.run_once(board, spare, pool);
+        }
         let height = board.height();
         let mut drew = false;
         // A band must hold the wedges at both of its ends, and the row that each reads.
@@ -205,6 +94,26 @@ impl Pass<'_> {
         if self.generations % 2 == 1 {
             std::mem::swap(board, spare);
         }
+        drew
+    }
+
+    fn run_once(&self, board: &mut Board, spare: &mut Board, pool: Option<&ThreadPool>) -> bool {
+        board.fill_halo();
+        let (height, row_words, halo) =
+            (board.height(), self.layout.row_words(), self.layout.reach * self.layout.row_words());
+        let (source, target) = (&*board.rows_mut(), &mut spare.rows_mut()[halo..halo + height * row_words]);
+        let rows = height.div_ceil(pool.map_or(1, |pool| BANDS_PER_THREAD * pool.current_num_threads()));
+        let band = |(band, target): (usize, &mut [u64])| {
+            let source = &source[band * rows * row_words..][..target.len() + 2 * halo];
+            self.advance_strip(source, target, Site { y: self.corner.y + (band * rows) as i64, ..self.corner })
+        };
+        let drew = match pool {
+            Some(pool) => pool.install(|| {
+                target.par_chunks_mut(rows * row_words).enumerate().map(band).reduce(|| false, |a, b| a | b)
+            }),
+            None => band((0, target)),
+        };
+        std::mem::swap(board, spare);
         drew
     }
 
@@ -253,7 +162,11 @@ impl Pass<'_> {
         let source = &source[offset(rows.start - 1)..offset(rows.end + 1)];
         let target = &mut target[offset(rows.start)..offset(rows.end)];
         let generation = self.corner.generation.wrapping_add(step as u64 - 1);
-        let site = Site { y: self.corner.y + rows.start as i64 - 1, generation, ..self.corner };
+        self.advance_strip(source, target, Site { y: self.corner.y + rows.start as i64 - 1, generation, ..self.corner })
+    }
+
+    #[inline]
+    fn advance_strip(&self, source: &[u64], target: &mut [u64], site: Site) -> bool {
         let drew = self.kernel.advance_strip(&self.layout, source, target, site);
         self.layout.fill_sides(target);
         drew

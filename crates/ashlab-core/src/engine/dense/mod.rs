@@ -1,0 +1,128 @@
+//! The engine for bounded grids: two boards that take turns as source and target. [`islands`] takes the same boards to
+//! the unbounded grids that tiles cannot run.
+
+pub(super) mod islands;
+mod pass;
+
+use num_bigint::BigUint;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use self::pass::Pass;
+use super::recurrence::Recurrence;
+use super::{Advance, Context, Engine};
+use crate::control::Control;
+use crate::error::Result;
+use crate::grid::{Board, Body, Cells, Rect, RowLayout, Surface};
+use crate::kernel::{Kernel, Site};
+use crate::memory::Budget;
+
+/// The most generations in a pass.
+const PASS_GENERATIONS: usize = 64;
+
+/// Words of Life updated between two looks at the caller's `Control`.
+const WORDS_PER_CALL: usize = 1 << 25;
+
+/// The most generations between two looks for a cycle.
+const FAR_CALL_GENERATIONS: usize = 240;
+
+/// Words of Life updated in a pass, below which threads cost more than they give.
+const THREADED_WORDS: usize = 1 << 17;
+
+pub(super) struct Dense {
+    /// Its plain sides are always filled; the rest of its halo is filled before each use.
+    board: Board,
+    spare: Option<Board>,
+    recurrence: Recurrence,
+}
+
+/// Refuses boards for `rect` that would pass the budget.
+pub(super) fn check_room(budget: Budget, rect: Rect, planes: usize, reach: usize) -> Result<()> {
+    let layout = RowLayout::new(rect.width() as usize, Surface::Flat, planes, reach);
+    budget.check(2 * Board::bytes(&layout, rect.height() as u64), || {
+        format!("a grid of {}x{}", rect.width(), rect.height())
+    })
+}
+
+fn empty_board(kernel: &Kernel, surface: Surface, rect: Rect) -> Result<Board> {
+    Board::empty(RowLayout::new(rect.width() as usize, surface, kernel.planes(), kernel.reach()), rect)
+}
+
+/// The work in one generation of a board, in words of Life.
+fn work(kernel: &Kernel, board: &Board) -> usize {
+    board.layout.row_words() * board.height() * kernel.effort()
+}
+
+/// The generations that one pass takes on a board.
+fn pass_generations(kernel: &Kernel, board: &Board) -> usize {
+    if board.layout.reach > 1 || !board.layout.has_plain_sides() {
+        return 1;
+    }
+    PASS_GENERATIONS.min(board.height() / 4).clamp(1, (8 * WORDS_PER_CALL / work(kernel, board)).max(1))
+}
+
+/// Advances `board` from `generation`, and returns whether a random number was drawn.
+fn advance_board(context: &Context, board: &mut Board, spare: &mut Board, generation: u64, total: usize) -> bool {
+    let (kernel, mut drew) = (&context.kernel, false);
+    let (words, most) = (work(kernel, board), pass_generations(kernel, board));
+    for done in (0..total).step_by(most) {
+        let corner = Site { x: board.rect.left, y: board.rect.top, generation: generation.wrapping_add(done as u64) };
+        let pass = Pass { kernel, layout: board.layout, corner, generations: most.min(total - done) };
+        drew |= pass.run(board, spare, context.workers.pool_for(words * pass.generations, THREADED_WORDS));
+    }
+    drew
+}
+
+impl Dense {
+    pub(super) fn new(context: &Context, surface: Surface, rect: Rect, cells: &Cells) -> Result<Self> {
+        let mut board = empty_board(&context.kernel, surface, rect)?;
+        cells.for_each_word(|x, y, word| board.put(x, y, word));
+        board.fill_sides();
+        Ok(Self { board, spare: None, recurrence: Recurrence::default() })
+    }
+}
+
+impl Engine for Dense {
+    fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint, _: &Control) -> Result<Advance> {
+        if let Some(cycles) = self.recurrence.skippable(limit) {
+            return Ok(Advance::certain(cycles));
+        }
+        let (kernel, is_far, board) = (&context.kernel, self.recurrence.is_worth_seeking(limit), &mut self.board);
+        let spare = match &mut self.spare {
+            Some(spare) => spare,
+            empty => empty.insert(Board::empty(board.layout, board.rect)?),
+        };
+        let share = (WORDS_PER_CALL / (work(kernel, board) + 64)).max(1);
+        let wanted = if is_far { share.min(FAR_CALL_GENERATIONS) } else { share };
+        let wanted = wanted.next_multiple_of(pass_generations(kernel, board));
+        let total = usize::try_from(limit).map_or(wanted, |limit| limit.min(wanted));
+
+        let drew = advance_board(context, board, spare, kernel.clock(generation), total);
+        let digest = (is_far && !drew).then(|| digest(board) ^ u128::from(kernel.phase(&(generation + total))));
+        self.recurrence.note(digest, total as u64);
+        Ok(Advance { drew, ..Advance::certain(total.into()) })
+    }
+
+    fn counts(&self, context: &Context) -> Vec<BigUint> {
+        let mut counts = vec![0; context.kernel.states() - 1];
+        self.board.for_each_row(|_, lines| context.kernel.count(lines, &mut counts));
+        counts.into_iter().map(BigUint::from).collect()
+    }
+
+    fn body(&self) -> Body {
+        Body::Rows(self.board.cells())
+    }
+
+    fn digest(&self) -> Option<u128> {
+        Some(digest(&self.board))
+    }
+
+    fn release_scratch(&mut self) {
+        self.spare = None;
+    }
+}
+
+fn digest(board: &Board) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    board.for_each_row(|_, lines| hasher.update(bytemuck::cast_slice(lines)));
+    hasher.digest128()
+}

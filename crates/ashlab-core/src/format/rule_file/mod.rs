@@ -1,0 +1,147 @@
+//! Golly's rule files: `@RULE Name`, and then sections that each start with `@`.
+
+mod search;
+mod table;
+mod tree;
+
+use rustc_hash::FxHashSet;
+
+pub(super) use self::search::{Search, read_file};
+use super::text::{self, Line};
+use crate::error::{Error, Result, quoted};
+use crate::number::byte_size;
+use crate::rule::{Colour, Look, Lookup, MAX_STATES, Rule, gradient};
+
+const MAX_BYTES: usize = 32 << 20;
+
+/// One rule within a text, which may hold a pattern too.
+#[derive(Clone, Copy)]
+pub(super) struct RuleText<'a> {
+    /// It ends where the rule does.
+    text: &'a [u8],
+    /// What follows `@RULE`.
+    name: Line<'a>,
+}
+
+impl<'a> RuleText<'a> {
+    pub(super) fn all_in(text: &'a [u8]) -> impl Iterator<Item = Self> {
+        let mut heads = text::lines(text, 0).filter_map(|line| Some((line.start, line.after("@RULE")?))).peekable();
+        std::iter::from_fn(move || {
+            let (_, name) = heads.next()?;
+            Some(Self { text: &text[..heads.peek().map_or(text.len(), |(start, _)| *start)], name })
+        })
+    }
+
+    pub(super) fn name(self) -> String {
+        text::words(self.name.bytes.split(u8::is_ascii_whitespace).next().unwrap_or_default())
+    }
+
+    /// The whole rule, with plain line ends and no control characters.
+    pub(super) fn tidied(self) -> String {
+        let lines = text::lines(self.text, self.name.start).map(|line| text::words(line.bytes) + "\n");
+        format!("@RULE {}", lines.collect::<String>())
+    }
+
+    /// The first section with one of these names.
+    fn section(self, names: &[&str]) -> Option<Section<'a>> {
+        let is_named = |line: &Line<'_>| names.iter().any(|name| line.after_marker(name).is_some());
+        let head = text::lines(self.text, self.name.start).find(is_named)?;
+        Some(Section { text: self.text, head })
+    }
+
+    /// The rule, under `name`. It takes the colours and names that it lacks from `shared`.
+    pub(super) fn read(self, name: String, shared: Option<RuleText<'_>>) -> Result<Rule> {
+        if self.text.len() - self.name.start > MAX_BYTES {
+            return Err(too_large().at(self.text, self.name.span()));
+        }
+        let section = self.section(&["@TABLE", "@TREE"]).ok_or_else(|| {
+            Error::input(format!("the rule {} has no @TABLE or @TREE", quoted(&name))).at(self.text, self.name.span())
+        })?;
+        let lookup = if section.head.after("@TABLE").is_some() { table::read(section) } else { tree::read(section) }?;
+        Ok(self.dressed(name, lookup, shared))
+    }
+
+    /// As in Golly, a line of colours or names that makes no sense is passed over, since it changes no cell.
+    fn dressed(self, name: String, lookup: Lookup, shared: Option<RuleText<'_>>) -> Rule {
+        let mut look = Look::plain(lookup.states());
+        let own_or_shared = |section: &str| {
+            self.section(&[section]).or_else(|| shared?.section(&[section])).into_iter().flat_map(Section::lines)
+        };
+        for line in own_or_shared("@COLORS") {
+            let numbers: Vec<u8> = fields(line.bytes).map_while(|field| field_as(field)).take(6).collect();
+            match numbers[..] {
+                [r, g, b, to_r, to_g, to_b] => {
+                    let colours: Vec<Colour> = gradient([r, g, b], [to_r, to_g, to_b], look.names.len()).collect();
+                    look.colours[1..].copy_from_slice(&colours);
+                }
+                [state, r, g, b, ..] => {
+                    look.colours.get_mut(usize::from(state)).into_iter().for_each(|colour| *colour = [r, g, b])
+                }
+                _ => {}
+            }
+        }
+        for line in own_or_shared("@NAMES") {
+            let (state, words) = line.bytes.split_at(line.bytes.iter().position(u8::is_ascii_whitespace).unwrap_or(0));
+            let name = field_as::<usize>(state).and_then(|state| look.names.get_mut(state.checked_sub(1)?));
+            name.into_iter().for_each(|name| *name = text::words(words).chars().take(80).collect());
+        }
+        // A name is a JSON key and a CSV column, so each must differ from all others.
+        let mut taken: FxHashSet<String> = ["", "generation", "population"].map(String::from).into_iter().collect();
+        for (state, name) in (1..).zip(&mut look.names) {
+            while !taken.insert(name.clone()) {
+                *name = format!("{name} ({state})");
+            }
+        }
+        Rule::from_lookup(name, lookup, look)
+    }
+}
+
+fn too_large() -> Error {
+    Error::limit(format!("the rule file is too large: the limit is {}", byte_size(MAX_BYTES as u128)))
+}
+
+#[derive(Clone, Copy)]
+struct Section<'a> {
+    text: &'a [u8],
+    head: Line<'a>,
+}
+
+impl<'a> Section<'a> {
+    /// Its lines, without comments and blank ones.
+    fn lines(self) -> impl Iterator<Item = Line<'a>> {
+        let lines = text::lines(self.text, self.head.span().end).take_while(|line| !line.bytes.starts_with(b"@"));
+        let uncommented = |line: Line<'a>| Line {
+            bytes: line.bytes.split(|&byte| byte == b'#').next().unwrap_or_default().trim_ascii_end(),
+            ..line
+        };
+        lines.map(uncommented).filter(|line| !line.bytes.is_empty())
+    }
+
+    /// Calls `read` with each line, and points any error at it.
+    fn read_lines(self, mut read: impl FnMut(Line<'a>) -> Result<()>) -> Result<()> {
+        self.lines().try_for_each(|line| read(line).map_err(|error| error.at(self.text, line.span())))
+    }
+
+    fn fault(self, cause: String) -> Error {
+        Error::input(cause).at(self.text, self.head.span())
+    }
+}
+
+fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|byte| byte.is_ascii_whitespace() || b",={}".contains(byte)).filter(|field| !field.is_empty())
+}
+
+fn field_as<T: std::str::FromStr>(field: &[u8]) -> Option<T> {
+    str::from_utf8(field).ok()?.parse().ok()
+}
+
+/// What follows `key:` or `key=`.
+fn setting<'a>(line: Line<'a>, keys: &[&str]) -> Option<&'a [u8]> {
+    let rest = keys.iter().find_map(|key| line.after(key))?;
+    rest.after(":").or(rest.after("=")).map(|value| fields(value.bytes).next().unwrap_or_default())
+}
+
+fn number_of_states(value: &[u8]) -> Result<usize> {
+    let states = field_as(value).filter(|states| (2..=MAX_STATES).contains(states));
+    states.ok_or_else(|| Error::limit(format!("there must be 2 to {MAX_STATES} states")))
+}

@@ -1,0 +1,64 @@
+//! The note in a PNG picture that says how it was drawn, so that it can be read back as a pattern.
+
+use num_bigint::{BigInt, BigUint};
+
+use super::Framing;
+use crate::error::{Error, Result};
+use crate::number::MAX_BITS;
+use crate::pattern::Pattern;
+
+pub(super) const KEYWORD: &str = "ashlab picture";
+const VERSION: &str = "1";
+
+pub(crate) struct Caption {
+    /// The picture's width and height.
+    pub(crate) pixels: [u32; 2],
+    pub(crate) cell_pixels: u32,
+    pub(crate) zoom_out: u32,
+    pub(crate) states: usize,
+    /// The cell in the top-left corner.
+    pub(crate) corner: [BigInt; 2],
+    pub(crate) generation: BigUint,
+    /// With the grid's suffix.
+    pub(crate) rule: String,
+}
+
+impl Caption {
+    pub(super) fn text(pattern: &Pattern, framing: &Framing) -> String {
+        let ([width, height], Framing { view, sample_pixels }) = (framing.pixels(), framing);
+        let (rule, generation, suffix) = (pattern.rule(), pattern.generation(), pattern.grid().suffix());
+        let (zoom_out, states, x, y) = (view.zoom_out, rule.states(), &view.x, &view.y);
+        format!("{VERSION} {width} {height} {sample_pixels} {zoom_out} {states} {x} {y} {generation} {rule}{suffix}")
+    }
+
+    pub(crate) fn find(info: &png::Info<'_>) -> Result<Option<Self>> {
+        let chunk = info.utf8_text.iter().find(|chunk| chunk.keyword == KEYWORD && !chunk.compressed);
+        let Some(text) = chunk.and_then(|chunk| chunk.get_text().ok()) else { return Ok(None) };
+        let unreadable = || Error::input("this picture is from a later ashlab, or its caption is damaged");
+        Self::parse(&text).map(Some).ok_or_else(unreadable)
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let fields: Vec<_> = text.splitn(10, ' ').collect();
+        let [VERSION, width, height, cell_pixels, zoom_out, states, x, y, generation, rule] = fields[..] else {
+            return None;
+        };
+        let large = |digits: &str| {
+            Some(digits)
+                .filter(|digits| digits.len() as u64 <= MAX_BITS)?
+                .parse::<BigInt>()
+                .ok()
+                .filter(|number| number.bits() <= MAX_BITS)
+        };
+        let zoom_out = zoom_out.parse().ok()?;
+        Some(Self {
+            pixels: [width.parse().ok()?, height.parse().ok()?],
+            cell_pixels: cell_pixels.parse().ok()?,
+            zoom_out,
+            states: states.parse().ok()?,
+            corner: if zoom_out == 0 { [large(x)?, large(y)?] } else { Default::default() },
+            generation: large(generation)?.to_biguint()?,
+            rule: rule.into(),
+        })
+    }
+}

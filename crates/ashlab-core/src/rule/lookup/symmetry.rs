@@ -1,0 +1,53 @@
+//! The forms in which a table's line is tried. Its neighbours stand in a ring, clockwise from the north.
+
+/// The rotations of a ring, or all its orders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Symmetry {
+    /// So many equal turns, each perhaps also mirrored about the first neighbour.
+    Ring {
+        turns: usize,
+        mirrored: bool,
+    },
+    Permute,
+}
+
+impl Symmetry {
+    /// Calls `visit` with each distinct form of `ring`, until it fails.
+    pub(super) fn for_each_form<T: Copy + Ord, E>(
+        self,
+        ring: &[T],
+        mut visit: impl FnMut(&[T]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Self::Ring { turns, mirrored } = self else {
+            let mut order = ring.to_vec();
+            order.sort_unstable();
+            loop {
+                visit(&order)?;
+                if !advance(&mut order) {
+                    return Ok(());
+                }
+            }
+        };
+        let length = ring.len();
+        let mut forms: Vec<Vec<T>> = Vec::new();
+        for step in [1, length - 1].into_iter().take(1 + usize::from(mirrored)) {
+            for first in (0..length).step_by(length / turns) {
+                let form: Vec<T> = (0..length).map(|place| ring[(first + step * place) % length]).collect();
+                if !forms.contains(&form) {
+                    visit(&form)?;
+                    forms.push(form);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Moves on to the next order in the dictionary, if there is one.
+fn advance<T: Ord>(order: &mut [T]) -> bool {
+    let Some(pivot) = order.windows(2).rposition(|pair| pair[0] < pair[1]) else { return false };
+    let successor = order.iter().rposition(|item| *item > order[pivot]).unwrap_or(pivot);
+    order.swap(pivot, successor);
+    order[pivot + 1..].reverse();
+    true
+}

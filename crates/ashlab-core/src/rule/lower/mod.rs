@@ -1,0 +1,146 @@
+//! From a rule's family to the few forms that kernels run.
+
+mod circuit;
+mod inheritance;
+mod parts;
+mod synthesis;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::circuit::Builder;
+pub(crate) use self::circuit::{BORN, Circuit, Gate, Op, STAYS, Wire};
+use self::parts::State;
+use super::{Counts, Definition, Lookup, Mask, Rule, Table, Tree, Weighted};
+
+/// A tree that needs more gates than this is quicker to look up, cell by cell.
+const MOST_TREE_GATES: usize = 300;
+
+#[derive(Debug)]
+pub(crate) enum Update {
+    /// Two states in the Moore neighbourhood. Bit `n` of each mask says what happens with `n` live neighbours.
+    Totalistic {
+        birth: u16,
+        survival: u16,
+    },
+    TwoPlayer,
+    /// The phases take turns, from generation 0 on.
+    Phases(Vec<Phase>),
+    Lookup(Arc<Lookup>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Phase {
+    /// What gives the circuit its inputs `BORN` and `STAYS`, if it has them.
+    pub(crate) sums: Option<Sums>,
+    /// From the planes of the cells to their next ones.
+    pub(crate) circuit: Circuit,
+}
+
+#[derive(Debug)]
+pub(crate) struct Sums {
+    /// From the planes of the cells to the bits of what each counts for.
+    pub(crate) values: Circuit,
+    pub(crate) highest_value: u8,
+    /// One mask, or two: for cells whose x + y is even, and odd.
+    pub(crate) masks: Vec<Mask>,
+    pub(crate) birth: Counts,
+    pub(crate) survival: Counts,
+}
+
+impl Rule {
+    pub(crate) fn lower(&self) -> Update {
+        let table = match self.definition() {
+            Definition::TwoPlayer => return Update::TwoPlayer,
+            Definition::Births(table) => Some(*table),
+            Definition::Weighted(weighted) => weighted.as_table(),
+            _ => None,
+        };
+        if let Some([birth, survival]) =
+            table.filter(|table| self.states() == 2 && !table.get(0)).and_then(|table| table.as_totalistic())
+        {
+            return Update::Totalistic { birth, survival };
+        }
+        let backgrounds = self.backgrounds();
+        let turns = backgrounds.iter().zip(backgrounds.iter().cycle().skip(1));
+        match (turns.map(|(&now, &next)| self.phase(table, now, next)).collect(), self.definition()) {
+            (None, Definition::Lookup(lookup)) => Update::Lookup(Arc::clone(lookup)),
+            (phases, _) => Update::Phases(phases.unwrap_or_default()),
+        }
+    }
+
+    /// The generation in which the background goes from one state to the next. Only a lookup may have no circuit.
+    fn phase(&self, table: Option<Table>, background: u8, next_background: u8) -> Option<Phase> {
+        let mut builder = Builder::new();
+        let stored =
+            State { bits: (0..self.planes() as u8).map(|plane| builder.input(plane)).collect(), states: self.states() };
+        let state = builder.swapped(&stored, background);
+        let mut sums = None;
+        let next = match (table, self.definition()) {
+            (Some(table), _) => {
+                let alive = builder.is(&state, |own| own == 1);
+                let lives = builder.table(table, alive);
+                builder.age(&state, lives, lives)
+            }
+            (_, Definition::Weighted(weighted)) => {
+                sums = Some(builder.sums(&state, weighted));
+                let [born, stays] = [BORN, STAYS].map(|input| builder.input(input));
+                builder.age(&state, born, stays)
+            }
+            (_, Definition::Trails { table, neighbours }) => builder.trails(&state, *table, *neighbours),
+            (_, Definition::Colours) => builder.colours(&state),
+            (_, Definition::Lookup(lookup)) if let Lookup::Tree(tree) = &**lookup => {
+                State { bits: builder.branch(&state, tree, 0, tree.root(), &mut FxHashMap::default())?, ..state }
+            }
+            _ => return None,
+        };
+        let stored = builder.swapped(&next, next_background);
+        Some(Phase { sums, circuit: builder.finish(&stored.bits) })
+    }
+}
+
+impl Builder {
+    fn sums(&mut self, state: &State, weighted: &Weighted) -> Sums {
+        let highest_value = weighted.state_weights.iter().copied().fold(1, u8::max);
+        let bit = |place: u32| self.is(state, |own| weighted.state_weights[own] >> place & 1 == 1);
+        let bits: Vec<_> = (0..=highest_value.ilog2()).map(bit).collect();
+        let flipped = weighted.is_triangular.then(|| weighted.mask.upside_down());
+        Sums {
+            values: self.finish(&bits),
+            highest_value,
+            masks: [weighted.mask.clone()].into_iter().chain(flipped).collect(),
+            birth: weighted.birth.clone(),
+            survival: weighted.survival.clone(),
+        }
+    }
+
+    /// The next state that an entry of a tree gives, unless the gates become too many.
+    fn branch(
+        &mut self,
+        state: &State,
+        tree: &Tree,
+        level: usize,
+        entry: u32,
+        known: &mut FxHashMap<u32, Vec<Wire>>,
+    ) -> Option<Vec<Wire>> {
+        let Some(&place) = tree.places.get(level) else {
+            return Some((0..state.bits.len()).map(|bit| Wire::NO.inverted_if(entry >> bit & 1 == 1)).collect());
+        };
+        if let Some(bits) = known.get(&entry) {
+            return Some(bits.clone());
+        }
+        let entries = tree.node(entry);
+        let mut bits = self.branch(state, tree, level + 1, entries[0], known)?;
+        for (_, &child) in entries.iter().enumerate().skip(1).filter(|(at, child)| !entries[..*at].contains(child)) {
+            let leads_there = self.is(state, |own| entries[own] == child);
+            let (condition, there) = (self.at(leads_there, place), self.branch(state, tree, level + 1, child, known)?);
+            bits.iter_mut().zip(there).for_each(|(bit, there)| *bit = self.select(condition, there, *bit));
+            if self.len() > MOST_TREE_GATES {
+                return None;
+            }
+        }
+        known.insert(entry, bits.clone());
+        Some(bits)
+    }
+}

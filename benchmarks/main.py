@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+import families
 import hashing
 import stepping
 from programs import install_peers
@@ -13,6 +14,8 @@ SUITES = {
     "scaling": stepping.scaling,
     "hashlife": hashing.against_peers,
     "auto": hashing.choice_of_engine,
+    "families": families.against_peers,
+    "reading": families.reading,
 }
 
 

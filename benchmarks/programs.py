@@ -13,9 +13,10 @@ ROOT = Path(__file__).resolve().parent.parent
 SOURCES = ROOT / "benchmarks" / "peers"
 WORK = ROOT / "target" / "benchmarks"
 ASHLAB = ROOT / "target" / "release" / "ashlab"
-LIFELIB = WORK / "lifelib"
+GOLLY_RULES = Path("/usr/share/golly/Rules")
 GOL_ENGINES = WORK / "gol_engines" / "release" / "gol-engines-driver"
 LIFELIB_VERSION = "2.5.6"
+LIFELIB_PLANES = {"b3s23": 1, "g4b2s345": 3, "r5b34t45s34t58": 1, "b3s2-i34q": 1}
 
 
 @dataclass(frozen=True)
@@ -42,22 +43,25 @@ def output_of(command: Command) -> str:
 
 
 def bgolly(file: Path, generations: int, algorithm: str = "QuickLife") -> Command:
-    count = str(generations)
-    return Command(
-        "bgolly", ("bgolly", "-a", algorithm, "-M", "4000", "-m", count, "-i", count, str(file)), last_number
-    )
+    options = ("-a", algorithm, "-s", f"{GOLLY_RULES}/", "-M", "4000", "-m", str(generations), "-i", str(generations))
+    return Command("bgolly", ("bgolly", *options, str(file)), last_number)
 
 
-def bgolly_bounded(file: Path, generations: int) -> Command:
+def bgolly_bounded(file: Path, generations: int, algorithm: str = "QuickLife") -> Command:
     """On a bounded grid bgolly would count every generation, so it saves the last one instead."""
     saved = WORK / "bgolly.rle"
     counter = ashlab(saved, "-g", 0)
-    arguments = ("bgolly", "-q", "-q", "-m", str(generations), "-o", str(saved), str(file))
+    options = ("-a", algorithm, "-s", f"{GOLLY_RULES}/", "-M", "4000", "-q", "-q", "-m", str(generations))
+    arguments = ("bgolly", *options, "-o", str(saved), str(file))
     return Command("bgolly", arguments, lambda _: counter.population(output_of(counter)))
 
 
-def lifelib(engine: str, *arguments: object) -> Command:
-    return Command("lifelib", (str(LIFELIB), engine, *map(str, arguments)), last_number)
+def lifelib(engine: str, *arguments: object, rule: str = "b3s23") -> Command:
+    return Command("lifelib", (str(WORK / f"lifelib-{rule}"), engine, *map(str, arguments)), last_number)
+
+
+def has_avx512() -> bool:
+    return "avx512f" in Path("/proc/cpuinfo").read_text()
 
 
 def gol_engines(engine: str, file: Path, generations: int) -> Command:
@@ -70,12 +74,16 @@ def install_peers() -> None:
 
     WORK.mkdir(parents=True, exist_ok=True)
     source, python = SOURCES / "lifelib.cpp", WORK / "venv" / "bin" / "python"
-    if not LIFELIB.exists() or LIFELIB.stat().st_mtime < source.stat().st_mtime:
+    if not python.exists():
         call(sys.executable, "-m", "venv", WORK / "venv")
-        call(python, "-m", "pip", "install", "--quiet", f"python-lifelib=={LIFELIB_VERSION}")
-        call(python, "-c", "from lifelib.autocompile import set_rules; set_rules('b3s23')")
-        headers = next(WORK.glob("venv/lib/*/site-packages/lifelib"))
-        call("g++", "-std=c++11", "-O3", "-march=native", "-w", "-I", headers, source, "-o", LIFELIB)
+    call(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", f"python-lifelib=={LIFELIB_VERSION}")
+    for rule, planes in LIFELIB_PLANES.items():
+        program = WORK / f"lifelib-{rule}"
+        if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
+            call(python, "-c", f"from lifelib.autocompile import set_rules; set_rules('{rule}')")
+            headers = next(WORK.glob("venv/lib/*/site-packages/lifelib"))
+            settings = [f'-DRULE="{rule}"', f"-DPLANES={planes}", *["-DLIFE"] * (rule == "b3s23")]
+            call("g++", "-std=c++11", "-O3", "-march=native", "-w", *settings, "-I", headers, source, "-o", program)
     manifest = SOURCES / "gol_engines" / "Cargo.toml"
     build = ("cargo", "build", "--quiet", "--locked", "--release", "--manifest-path", manifest)
     call(*build, "--target-dir", WORK / "gol_engines", RUSTFLAGS="-C target-cpu=native")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from measure import Timing, fastest, peak_bytes, race
-from programs import WORK, Command, ashlab, bgolly, bgolly_bounded, gol_engines, lifelib, output_of
+from programs import WORK, Command, ashlab, bgolly, bgolly_bounded, gol_engines, has_avx512, lifelib, output_of
 from report import Target, figure, print_table
 
 PROGRAMS = ["ashlab", "bgolly", "lifelib", "gol_engines"]
@@ -53,7 +53,7 @@ def against_peers(rounds: int) -> list[Target]:
         Target("Torus: p2life's time over Life's", contest.seconds / torus["ashlab"].seconds, 5, at_most=True),
     ]
     for (work, (file, generations)), name in zip(plane_jobs().items(), ["Plane soup", "Lidka"], strict=True):
-        tiled = [lifelib(engine, file, generations) for engine in ["tiles28", "tiles44"]]
+        tiled = [lifelib(engine, file, generations) for engine in ["tiles28", *["tiles44"] * has_avx512()]]
         hashed = [lifelib("hashlife", file, generations)] if name == "Lidka" else []
         best = fastest(race([ashlab(file, "-g", generations), bgolly(file, generations), *tiled, *hashed], 2 * rounds))
         rows.append(row(work, best))

@@ -1,4 +1,5 @@
-// Runs lifelib's engines with no Python in the way, and prints the final population.
+// Runs lifelib's engines with no Python in the way, and prints the final population. It is built once for each rule,
+// with RULE as lifelib spells it and PLANES as the number of bit planes that lifelib gives that rule.
 // Usage: lifelib ENGINE FILE GENERATIONS [TORUS_SIDE]
 
 #include <cstdlib>
@@ -30,16 +31,20 @@ int main(int argc, char** argv) {
     if (argc < 4) return 2;
     const std::string engine = argv[1];
     const uint64_t generations = std::stoull(argv[3]);
-    if (engine == "tiles28") return run_tiles(apg::upattern<apg::VTile28, 28>(), argv[2], generations);
-    if (engine == "tiles44") return run_tiles(apg::upattern<apg::VTile44, 28, 44>(), argv[2], generations);
     if (engine == "torus" && argc == 5) {
         // Only these tiles divide a side that is a power of two.
         const int side = std::stoi(argv[4]);
-        return run_tiles(apg::upattern<apg::UTile<1, 1>, 16>(side, side), argv[2], generations);
+        return run_tiles(apg::upattern<apg::UTile<PLANES, PLANES>, 16>(side, side), argv[2], generations);
     }
+#ifdef LIFE
+    if (engine == "tiles28") return run_tiles(apg::upattern<apg::VTile28, 28>(), argv[2], generations);
+#ifdef __AVX512F__
+    if (engine == "tiles44") return run_tiles(apg::upattern<apg::VTile44, 28, 44>(), argv[2], generations);
+#endif
+#endif
     if (engine != "hashlife") return 2;
-    apg::lifetree<uint32_t, 1> tree(4000);
+    apg::lifetree<uint32_t, PLANES> tree(4000);
     apg::pattern start(&tree, argv[2]);
-    std::cout << start.advance("b3s23", generations).popcount(1000000007) << std::endl;
+    std::cout << start.advance(RULE, generations).popcount(1000000007) << std::endl;
     std::_Exit(0);
 }

@@ -60,7 +60,7 @@ impl Universe {
     pub fn new(pattern: Pattern, settings: &Settings) -> Result<Self> {
         let Pattern { body, label } = pattern;
         let context = Context {
-            kernel: Kernel::new(&label.rule, settings.seed, settings.simd)?,
+            kernel: Kernel::new(&label.rule, label.grid, settings.seed, settings.simd, settings.budget())?,
             workers: Workers::new(settings.threads),
             budget: settings.budget(),
         };

@@ -93,7 +93,7 @@ fn every_family_of_range_1_on_every_surface() {
 #[test]
 fn interpreted_rules_on_grids_of_many_patches_and_on_the_smallest() {
     for rule in
-        ["345/2/4".parse().unwrap(), "B026/S1".parse().unwrap(), random_tree(5, 8, true), random_tree(5, 4, false)]
+        ["345/2/5".parse().unwrap(), "B026/S1".parse().unwrap(), random_tree(5, 8, true), random_tree(5, 4, false)]
     {
         for (size, legs) in [("2100x9", [1, 2]), ("40x290", [1, 9]), ("1x1", [1, 3]), ("2x3", [1, 3]), ("64x5", [1, 3])]
         {
@@ -145,6 +145,7 @@ fn every_shape_of_neighbourhood() {
 #[test]
 fn long_ranges_on_wide_grids() {
     check_everywhere(&soup("R2,C2,S6-11,B7-9", "torus:1100x60", "1100x60", 0.4, 1), &[2], 0);
+    check_everywhere(&soup("R33,C2,S1900-2290,B2230-2260", "torus:70x66", "70x66", 0.5, 1), &[1], 0);
     for grid in ["torus:140x140", "box:192x141"] {
         let lines = soup("R70,C2,S1-2,B1,3,N+", grid, "140x140", 0.002, 1);
         let (label, expected) = (lines.label.clone(), crossed(&naive::live_cells(&lines), lines.grid()));

@@ -2,16 +2,28 @@
 
 use proptest::prelude::*;
 
-use super::naive::live_cells;
+use super::naive::{self, live_cells};
 use super::{moved, seeded, soup};
 use crate::grid::Body;
 use crate::memory::Budget;
 use crate::{BigInt, Pattern, Region, Viewport, format};
 
-/// The same RLE with a space before every item, which keeps the table-driven path from decoding any of it.
+/// The same RLE with a space before every item, which keeps the table-driven paths from decoding any of it.
 fn spaced(rle: &str) -> String {
-    let line = |line: &str| if line.starts_with(['#', 'x']) { line.into() } else { line.replace("", " ") };
+    let line =
+        |line: &str| if line.starts_with('#') || line.starts_with("x =") { line.into() } else { line.replace("", " ") };
     rle.lines().map(line).collect::<Vec<String>>().join("\n")
+}
+
+/// The same live cells, in short runs of all the rule's states.
+fn in_any_states(pattern: &Pattern, seed: u64) -> Pattern {
+    let state = |(y, x): (i64, i64)| {
+        1 + ((x / 3 + y * y) as u64).wrapping_mul(seed | 1).rotate_left(9) % (pattern.rule().states() as u64 - 1)
+    };
+    naive::pattern(
+        &live_cells(pattern).into_keys().map(|cell| (cell, state(cell) as u8)).collect(),
+        pattern.label.clone(),
+    )
 }
 
 proptest! {
@@ -19,14 +31,14 @@ proptest! {
 
     #[test]
     fn rle_round_trips_by_either_path(
-        rule in prop::sample::select(&["B36/S23", "p2life"]),
+        rule in prop::sample::select(&["B36/S23", "p2life", "WireWorld", "LifeSuper", "2/2/256"]),
         grid in prop::sample::select(&["plane", "torus:301x40", "box:300x41"]),
         (width, height) in (1..300u32, 1..40u32),
         density in 0.0..=1.0,
         generation: u128,
         seed: u64,
     ) {
-        let mut written = soup(rule, grid, &format!("{width}x{height}"), density, seed);
+        let mut written = in_any_states(&soup(rule, grid, &format!("{width}x{height}"), density, seed), seed);
         written.label.generation = generation.into();
         let rle = written.to_rle().unwrap();
         prop_assert!(rle.lines().all(|line| line.starts_with('#') || line.len() <= 70));
@@ -48,13 +60,13 @@ proptest! {
 
     #[test]
     fn macrocell_and_rle_round_trip_at_any_distance(
-        rule in prop::sample::select(&["B2-a/S12", "p2life"]),
+        rule in prop::sample::select(&["B2-a/S12", "p2life", "QuadLife", "2/2/200"]),
         (width, height) in (1..90u32, 1..50u32),
         density in 0.0..=1.0,
         (x, y, shift) in (any::<i128>(), any::<i128>(), 0..128),
         seed: u64,
     ) {
-        let start = soup(rule, "plane", &format!("{width}x{height}"), density, seed);
+        let start = in_any_states(&soup(rule, "plane", &format!("{width}x{height}"), density, seed), seed);
         let offset = [x >> shift, y >> shift].map(BigInt::from);
         let written = moved(&start, offset.clone());
         let rle = written.to_rle().unwrap();
@@ -99,6 +111,11 @@ proptest! {
             "#Life 1.05\n#R 23/3\n#P -2 9\n.*\n***\n1 -1\n",
             "xq10_o5995ozes88sezw33y1x1",
             "0,1,0\n1,1,0\n",
+            "#MCell 4.20\n#GAME Weighted Life\n#RULE NW1,ME-2,HI40,RS1,RB0\n#BOARD 9x9\n#WRAP 1\n#L 2A.$aB",
+            "x=1,y=1,rule=R1,C3,S2-4,B3,NW1a3401323,02f:P9,9\nB!",
+            "x=1,y=1,rule=g30b2-ms1H:K8*+1,9\npA!",
+            "x=1,y=1,rule=R\nB!\n@RULE R\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\nvar o={1,2}\n0,o,o,0,1,o\n@NAMES\n1 x",
+            "x=1,y=1,rule=R\no!\n@RULE R\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3",
             "Hello\n> [code]Title\n> x = 3, y = 1\n> 3o![/code]\nBye",
             "!Name: x\n.O.\n\nOOO\n",
         ]),

@@ -88,10 +88,10 @@ fn cell_at(grid: Grid, y: i64, x: i64) -> Option<(i64, i64)> {
         Surface::Sphere => (i, j) = (j, if i < 0 { 0 } else { height - 1 }),
         Surface::Joined { shifts, twists } => {
             if beyond_end {
-                i = if twists[0] { width - 1 + shifts[0] - i } else { i + j.signum() * shifts[0] };
+                i = if twists[0] { width - 1 - shifts[0] - i } else { i + j.signum() * shifts[0] };
             }
             if beyond_side {
-                j = if twists[1] { height - 1 + shifts[1] - j } else { j + (x - room.left).signum() * shifts[1] };
+                j = if twists[1] { height - 1 - shifts[1] - j } else { j + (x - room.left).signum() * shifts[1] };
             }
         }
     }

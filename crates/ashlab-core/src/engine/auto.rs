@@ -18,7 +18,7 @@ use crate::kernel::tile::HALO;
 
 /// What HashLife spends on a node of Life, and how much of that is the kernel's.
 const NODE_COST: f64 = 12.0;
-const KERNEL_COST: f64 = 1.5;
+const KERNEL_COST: f64 = 1.0;
 
 /// What a move to the other engine and back spends on a tile, and a look at the tree on a square.
 const MOVE_COST: f64 = 40.0;
@@ -26,6 +26,9 @@ const SURVEY_COST: f64 = 3.0;
 
 /// The share of the whole job that HashLife may lose.
 const ALLOWED_SHARE: f64 = 0.16;
+
+/// Where the kernel remembers its work, tiles gain from all that a trial has computed, so trials may be this much longer.
+const SHARED_WORK_FACTOR: f64 = 3.0;
 
 /// However long the job, HashLife may lose no more than this, about a second, plus a share of the useful work so far.
 const FIRST_STAKE: f64 = 4e7;
@@ -72,6 +75,8 @@ struct Accounts {
     last_probe: f64,
     /// One engine has run out of memory, so the other stays.
     must_stay: bool,
+    /// The share of the whole job that HashLife may lose.
+    share: f64,
 }
 
 impl Accounts {
@@ -81,7 +86,7 @@ impl Accounts {
             Trend::Unknown | Trend::Steady => 1.0,
             Trend::Growing => 1.7,
         };
-        let of_the_job = ALLOWED_SHARE * (self.spent + outlook * self.tile_rate * generations_left);
+        let of_the_job = self.share * (self.spent + outlook * self.tile_rate * generations_left);
         of_the_job.min(FIRST_STAKE.max(20.0 * MOVE_COST * self.tiles) + STAKED_SHARE * self.useful) - self.lost
     }
 
@@ -115,7 +120,8 @@ pub(super) struct Auto {
 impl Auto {
     /// Starts on the engine that takes `body` as it is, if it fits there.
     pub(super) fn new(context: &Context, body: &Body) -> Result<(Self, Choice)> {
-        let on = |running| Self { running, accounts: Accounts::default() };
+        let share = ALLOWED_SHARE * if context.kernel.remembers() { SHARED_WORK_FACTOR } else { 1.0 };
+        let on = |running| Self { running, accounts: Accounts { share, ..Accounts::default() } };
         let reason = match body {
             Body::Tree(_) => "the pattern is already a quadtree",
             Body::Rows(cells) => match Tiles::new(context, cells) {

@@ -123,7 +123,11 @@ impl Cells {
 /// Word `index` of each plane of `lines`, whose planes lie one after another and have `words` words each.
 #[inline(always)]
 pub(crate) fn word_at(lines: &[u64], words: usize, index: usize) -> [u64; MAX_PLANES] {
-    std::array::from_fn(|plane| *lines.get(plane * words + index).unwrap_or(&0))
+    let mut word = [0; MAX_PLANES];
+    for (plane, bits) in word.iter_mut().enumerate() {
+        *bits = lines.get(plane * words + index).copied().unwrap_or(0);
+    }
+    word
 }
 
 /// The cells of a word that are in any state but 0.

@@ -56,7 +56,7 @@ impl Surface {
             Self::Joined { shifts, twists } => {
                 // `crossing` is -1 or 1 for the way that an edge is crossed, and 0 if it is not.
                 let along = |axis: usize, place: i64, side: i64, crossing: i64| match twists[axis] && crossing != 0 {
-                    true => (side - 1 + shifts[axis] - place).rem_euclid(side),
+                    true => (side - 1 - shifts[axis] - place).rem_euclid(side),
                     false => (place + crossing * shifts[axis]).rem_euclid(side),
                 };
                 Some([along(0, i, width, j - nearest[1]), along(1, j, height, i - nearest[0])])

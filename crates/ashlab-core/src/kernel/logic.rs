@@ -62,35 +62,43 @@ impl<V: Bits> Logic<V, 1, 5> for Life {
     }
 }
 
-/// Any B/S rule: the block's count picks one of ten outcomes that are fixed at run time.
+/// Any B/S rule, as a polynomial modulo 2 in the cell and the bits of the block's count, with coefficients that are set at
+/// run time. Each coefficient then costs one AND and one XOR.
 #[derive(Clone, Copy)]
 pub(super) struct Totalistic<V> {
-    /// For each count of the block: the outcome for an empty cell, and whether a live one's differs.
-    outcomes: [[V; 2]; 10],
+    /// Bit 0 of an index says whether the term has the cell in it, and the higher bits do the same for the count's.
+    terms: [V; 20],
 }
 
 impl<V: Bits> Totalistic<V> {
     #[inline(always)]
     pub(super) fn new(birth: u16, survival: u16, zero: V) -> Self {
         // A live cell counts itself, so its mask moves up by one.
-        let masks = [birth, birth ^ (survival << 1)];
-        let mut outcomes = [[zero; 2]; 10];
-        for (count, outcome) in outcomes.iter_mut().enumerate() {
-            for (vector, mask) in outcome.iter_mut().zip(masks) {
-                *vector = if mask >> count & 1 == 1 { !zero } else { zero };
-            }
+        let mut coefficients = (0..10).fold(0u32, |all, count| {
+            all | u32::from(birth >> count & 1 | (survival << 1 >> count & 1) << 1) << (2 * count)
+        });
+        for (bit, without) in [0x5555_5555, 0x3333_3333, 0x0F0F_0F0F, 0x00FF_00FF, 0x0000_FFFF].into_iter().enumerate()
+        {
+            coefficients ^= (coefficients & without) << (1 << bit);
         }
-        Self { outcomes }
+        let mut terms = [zero; 20];
+        for (index, term) in terms.iter_mut().enumerate() {
+            *term = if coefficients >> index & 1 == 1 { !zero } else { zero };
+        }
+        Self { terms }
     }
 
-    /// The outcome for a count of `even` or, where `ones` is set, of one more.
+    /// The four terms from `first` on, without the count's higher bits.
     #[inline(always)]
-    fn pair(&self, even: usize, ones: V, alive: V) -> V {
-        let ([empty, differs], [odd_empty, odd_differs]) = (self.outcomes[even], self.outcomes[even + 1]);
-        let when_even = gate!(empty, alive, differs => empty ^ (alive & differs));
-        let when_odd = gate!(odd_empty, alive, odd_differs => odd_empty ^ (alive & odd_differs));
-        select(ones, when_odd, when_even)
+    fn four(&self, first: usize, ones: V, alive: V) -> V {
+        let terms = &self.terms[first..];
+        plus_product(plus_product(terms[0], alive, terms[1]), ones, plus_product(terms[2], alive, terms[3]))
     }
+}
+
+#[inline(always)]
+fn plus_product<V: Bits>(sum: V, a: V, b: V) -> V {
+    gate!(sum, a, b => sum ^ (a & b))
 }
 
 impl<V: Bits> Logic<V, 1, 3> for Totalistic<V> {
@@ -105,9 +113,45 @@ impl<V: Bits> Logic<V, 1, 3> for Totalistic<V> {
         let [ones, twos, fours, eights] =
             block_count([above[0], above[1]], [middle[0], middle[1]], [below[0], below[1]]);
         let alive = middle[2];
-        let up_to_3 = select(twos, self.pair(2, ones, alive), self.pair(0, ones, alive));
-        let up_to_7 = select(twos, self.pair(6, ones, alive), self.pair(4, ones, alive));
-        [select(eights, self.pair(8, ones, alive), select(fours, up_to_7, up_to_3))]
+        let low = plus_product(self.four(0, ones, alive), twos, self.four(4, ones, alive));
+        let high = plus_product(self.four(8, ones, alive), twos, self.four(12, ones, alive));
+        [plus_product(plus_product(low, fours, high), eights, self.four(16, ones, alive))]
+    }
+}
+
+/// A B/S rule in which a cell that dies spends one or two generations dying: Generations with three or four states.
+#[derive(Clone, Copy)]
+pub(super) struct Fading<V> {
+    living: Totalistic<V>,
+    has_state_3: V,
+}
+
+impl<V: Bits> Fading<V> {
+    #[inline(always)]
+    pub(super) fn new(birth: u16, survival: u16, states: usize, zero: V) -> Self {
+        Self { living: Totalistic::new(birth, survival, zero), has_state_3: if states == 4 { !zero } else { zero } }
+    }
+}
+
+impl<V: Bits> Logic<V, 2, 4> for Fading<V> {
+    #[inline(always)]
+    fn row(self, west: [V; 2], centre: [V; 2], east: [V; 2]) -> [V; 4] {
+        let [ones, twos, _] = self.living.row([west[0] & !west[1]], [centre[0] & !centre[1]], [east[0] & !east[1]]);
+
+        [ones, twos, centre[0], centre[1]]
+    }
+
+    #[inline(always)]
+    fn next(self, above: [V; 4], middle: [V; 4], below: [V; 4]) -> [V; 2] {
+        // A dying cell counts as alive here, but its answer is not used.
+        let [lives] = self.living.next(
+            [above[0], above[1], above[2]],
+            [middle[0], middle[1], middle[2]],
+            [below[0], below[1], below[2]],
+        );
+        let (odd, dying, has_state_3) = (middle[2], middle[3], self.has_state_3);
+        let becomes_3 = gate!(odd, dying, has_state_3 => dying & has_state_3 & !odd);
+        [select(dying, becomes_3, lives), gate!(odd, dying, lives => odd & !(dying | lives)) | becomes_3]
     }
 }
 

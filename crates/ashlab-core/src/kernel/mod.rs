@@ -22,13 +22,19 @@ pub use level::SimdLevel;
 
 use self::sheet::Interpreter;
 use crate::error::Result;
-use crate::grid::{Leaf, RowLayout, for_each_state, word_at};
+use crate::grid::{Grid, Leaf, RowLayout, for_each_state, word_at};
+use crate::memory::Budget;
 use crate::random::{Draws, Purpose};
 use crate::rule::{Rule, Update};
+
+/// A rule file that needs more gates is quicker to look up. That is sooner so for windows, whose parts are remembered.
+const MOST_STRIP_GATES: usize = 800;
+const MOST_WINDOW_GATES: usize = 80;
 
 #[derive(Clone, Copy)]
 enum Compiled {
     Totalistic { birth: u16, survival: u16 },
+    Fading { birth: u16, survival: u16, states: usize },
     TwoPlayer,
 }
 
@@ -47,6 +53,10 @@ macro_rules! with_logic {
             }
             Compiled::Totalistic { birth, survival } => {
                 let $logic = logic::Totalistic::new(birth, survival, $zero);
+                $body
+            }
+            Compiled::Fading { birth, survival, states } => {
+                let $logic = logic::Fading::new(birth, survival, states, $zero);
                 $body
             }
             Compiled::TwoPlayer => {
@@ -77,13 +87,18 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    pub(crate) fn new(rule: &Rule, seed: u64, simd: SimdLevel) -> Result<Self> {
+    pub(crate) fn new(rule: &Rule, grid: Grid, seed: u64, simd: SimdLevel, budget: Budget) -> Result<Self> {
         let level = simd.detect()?;
-        let code = match rule.lower() {
-            Update::Totalistic { birth, survival } => Code::Compiled(Compiled::Totalistic { birth, survival }),
+        let code = match rule.lower(if grid == Grid::PLANE { MOST_WINDOW_GATES } else { MOST_STRIP_GATES }) {
+            Update::Totalistic { birth, survival, states: 2 } => {
+                Code::Compiled(Compiled::Totalistic { birth, survival })
+            }
+            Update::Totalistic { birth, survival, states } => {
+                Code::Compiled(Compiled::Fading { birth, survival, states })
+            }
             Update::TwoPlayer => Code::Compiled(Compiled::TwoPlayer),
             Update::Phases(phases) => Code::Interpreted(Interpreter::of_phases(&phases, rule, level)?),
-            Update::Lookup(lookup) => Code::Interpreted(Interpreter::of_lookup(lookup, rule, level)),
+            Update::Lookup(lookup) => Code::Interpreted(Interpreter::of_lookup(&lookup, budget, rule, level)),
         };
         Ok(Self {
             code,
@@ -124,6 +139,11 @@ impl Kernel {
     pub(crate) fn clock(&self, generation: &BigUint) -> u64 {
         let low_word = |number: &BigUint| number.iter_u64_digits().next().unwrap_or(0);
         if self.period().is_power_of_two() { low_word(generation) } else { low_word(&(generation % self.period())) }
+    }
+
+    /// Whether tiles and squares are made from parts that are computed only once.
+    pub(crate) fn remembers(&self) -> bool {
+        matches!(&self.code, Code::Interpreted(interpreter) if interpreter.remembers())
     }
 
     /// About how many times as long as Life a cell takes.
@@ -197,9 +217,16 @@ impl Kernel {
                 return;
             }
             let words = lines.len() / self.planes;
+            if self.planes == 2 {
+                let mut found = [0; 3];
+                for (low, high) in lines.iter().zip(&lines[words..]) {
+                    found.iter_mut().zip([low & !high, high & !low, low & high]).for_each(|(count, cells)| *count += u64::from(cells.count_ones()));
+                }
+                return counts.iter_mut().zip(found).for_each(|(count, found)| *count += found);
+            }
             for index in 0..words {
                 let word = word_at(lines, words, index);
-                for_each_state(&word[..self.planes], |state, cells| counts[usize::from(state) - 1] += u64::from(cells.count_ones()));
+                for_each_state(&word, |state, cells| counts[usize::from(state) - 1] += u64::from(cells.count_ones()));
             }
         })
     }

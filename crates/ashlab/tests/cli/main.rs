@@ -4,8 +4,11 @@ mod bad_input;
 mod bgolly;
 mod checkpoints;
 mod far;
+mod images;
+mod manual;
 mod outputs;
 mod reading;
+mod rule_files;
 mod running;
 #[cfg(unix)]
 mod terminal;

@@ -27,6 +27,8 @@ fn every_spelling_of_a_glider_is_the_same_glider() {
         "#Life 1.05\n#D two blocks\n#N\n#P 0 2\n***\n#P 1 0\n*\n.*",
         "#Life 1.05\n#R 23/3\n#P\n.*\n..*\n***",
         "#Life 1.06\n2\t2\n0 2\n1 0\n2 1\n1 2\n1 2",
+        "#MCell 4.20\r\n#GAME Life\r\n#RULE 23\r\n#RULE /3\r\n#CCOLORS 9\r\n#L .A$2\r\n#L .C$AaAA\r\n",
+        "#mcell 2.0\n#game weighted life\n#rule NW1,NN1,NE1,WW1,EE1,SW1,SS1,SE1,RS2,RS3,RB3\n#l .A$..A$3A",
         "xq4_456",
         "0,1,0\r\n0,0,1\r\n1,1,1\r\n,,\r\n",
         "sep=;\n0,0;1,0;0,0\n\"0\";\"0\";\"1\"\n1;1;1;",
@@ -109,4 +111,39 @@ fn convert_keeps_what_the_target_can_hold_and_warns_of_the_rest() {
     assert_eq!(folder.ashlab("convert in.rle out.gif", b"").status.code(), Some(1));
     folder.write("old.lif", "#Life 1.05\n#R 23/36\n#P -1 -4\n***");
     assert_eq!(folder.stdout("convert old.lif -"), "#CXRLE Pos=-1,-4 Gen=0\nx = 3, y = 1, rule = B36/S23\n3o!\n");
+}
+
+#[test]
+fn mcell_files_are_centred_on_their_board() {
+    let folder = Folder::new();
+    for (header, expected) in [
+        (
+            "#GAME Generations\n#RULE 345/2/30\n#BOARD 8x7\n#WRAP 1",
+            "Pos=-1,0 Gen=0\nx = 3, y = 2, rule = 345/2/30:T8,7\nAB$2.pA!",
+        ),
+        (
+            "#GAME Vote for Life\n#RULE 46789\n#BOARD 9x8\n#WRAP 0",
+            "Pos=-1,-1 Gen=0\nx = 3, y = 2, rule = B4678/S35678:P9,8\n2o$2bo!",
+        ),
+        ("#GAME Rules table\n#GOLLY LifeSuper\n#RULE 1,0,0", "Pos=0,0 Gen=0\nx = 3, y = 2, rule = LifeSuper\nAB$2.pA!"),
+        // MCell stores live cells even where the background is alive, and we store the dead ones.
+        (
+            "#GAME Life\n#RULE 34678/0123478\n#BOARD 5x2\n#WRAP 1",
+            "Pos=-2,-1 Gen=0\nx = 5, y = 2, rule = B0123478/S34678:T5,2\no2b2o$3obo!",
+        ),
+    ] {
+        folder.write("in.mcl", format!("#MCell 4.20\n{header}\n#L AB$..a\n#L A\n"));
+        assert_eq!(folder.rle("in.mcl -g 0"), format!("#CXRLE {expected}"));
+    }
+}
+
+#[test]
+fn a_live_background_is_reported() {
+    let folder = Folder::new();
+    assert_eq!(
+        [0, 1].map(|generations| folder.run(&format!("glider --rule B0/S -g {generations}"))["background"].clone()),
+        [0, 1]
+    );
+    assert!(folder.stdout("run glider --rule AntiLife").contains("background  alive, so the dead cells are"));
+    assert!(folder.run("glider").get("background").is_none());
 }

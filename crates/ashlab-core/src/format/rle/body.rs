@@ -50,12 +50,14 @@ const CHUNK: usize = 6;
 /// in the upper half, and two to the power of their number. That is 0 for a byte that the table cannot decode.
 struct ShortRuns {
     runs: [[u64; 2]; 10 * 256],
+    /// Likewise, the state and the number of cells. The state is 255 for a byte that the table cannot decode.
+    lettered: [[u8; 2]; 10 * 256],
     /// For each byte, where the table's row for the byte after it starts.
     rows: [u16; 256],
 }
 
 static SHORT_RUNS: ShortRuns = {
-    let mut table = ShortRuns { runs: [[0; 2]; 10 * 256], rows: [0; 256] };
+    let mut table = ShortRuns { runs: [[0; 2]; 10 * 256], lettered: [[0; 2]; 10 * 256], rows: [0; 256] };
     let mut index = 0;
     while index < 10 * 256 {
         let (count, byte) = (index / 256, index as u8);
@@ -70,6 +72,11 @@ static SHORT_RUNS: ShortRuns = {
                 [0, 1]
             }
             _ => [0, 0],
+        };
+        table.lettered[index] = match (byte, table.runs[index][1]) {
+            (b'A'..=b'X', _) => [byte - b'A' + 1, u64::ilog2(scale) as u8],
+            (b'o', _) | (_, 0) => [u8::MAX, 0],
+            (_, scale) => [0, scale.ilog2() as u8],
         };
         index += 1;
     }
@@ -117,19 +124,16 @@ impl Parser<'_> {
 
     /// Decodes runs of up to nine cells in states that have one letter, and line ends.
     fn short_runs_of_any_letter(&mut self) {
-        let (mut states, mut filled, mut count) = ([0u8; 64 + 16], 0, 0);
-        let highest = (self.runs.rule.states() - 1).min(24) as u8;
-        for &byte in &self.text[self.at..] {
-            let (state, digit) = (byte.wrapping_sub(b'A' - 1), byte.wrapping_sub(b'0'));
-            let (is_live, is_digit) = (state.wrapping_sub(1) < highest, digit.wrapping_sub(1) < 9);
-            let is_run = is_live | (byte == b'.');
-            if !(is_run | ((is_digit | (byte == b'\n') | (byte == b'\r')) & (count == 0))) {
+        let (mut states, mut filled, mut row) = ([0u8; 64 + 16], 0, 0);
+        let (highest, mut at) = ((self.runs.rule.states() - 1).min(24) as u8, self.at);
+        while let Some(&byte) = self.text.get(at) {
+            let [state, length] = SHORT_RUNS.lettered[row + usize::from(byte)];
+            if state > highest {
                 break;
             }
-            states[filled..filled + 16].fill(state * u8::from(is_live));
-            filled += usize::from(count.max(1) * u8::from(is_run));
-            count = digit * u8::from(is_digit);
-            self.at += 1;
+            states[filled..filled + 8].copy_from_slice(&(u64::from(state) * 0x0101_0101_0101_0101).to_le_bytes());
+            states[filled + 8] = state;
+            (filled, row, at) = (filled + usize::from(length), SHORT_RUNS.rows[usize::from(byte)].into(), at + 1);
             if filled >= 64 {
                 self.put_states(&states, 64);
                 states.copy_within(64.., 0);
@@ -137,19 +141,19 @@ impl Parser<'_> {
             }
         }
         self.put_states(&states, filled);
-        self.at -= usize::from(count != 0);
+        self.at = at - usize::from(row != 0);
     }
 
     /// Adds the first `count` of 64 cells that are a byte each.
     fn put_states(&mut self, states: &[u8], count: usize) {
         let word = &mut [0; MAX_PLANES][..self.runs.rule.planes()];
-        for (eighth, bytes) in states[..count.next_multiple_of(8)].as_chunks::<8>().0.iter().enumerate() {
-            for (plane, bits) in word.iter_mut().enumerate() {
-                // The multiplication gathers the low bits of the eight bytes in the top one.
-                let gathered =
-                    (u64::from_le_bytes(*bytes) >> plane & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080);
-                *bits |= gathered >> 56 << (8 * eighth) & !(!0u64).unbounded_shl(count as u32);
-            }
+        for (plane, bits) in word.iter_mut().enumerate() {
+            // The multiplication gathers the low bits of eight bytes in the top one.
+            let gathered = |bytes: &[u8; 8]| {
+                (u64::from_le_bytes(*bytes) >> plane & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080)
+            };
+            let all = states[..64].as_chunks().0.iter().fold(0, |bits, bytes| bits >> 8 | gathered(bytes) & 0xFF << 56);
+            *bits = all & !(!0u64).unbounded_shl(count as u32);
         }
         self.runs.cells.put(self.runs.x, self.runs.y, word);
         self.runs.x += count as i64;

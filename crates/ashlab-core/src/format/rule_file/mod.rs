@@ -68,7 +68,7 @@ impl<'a> RuleText<'a> {
             self.section(&[section]).or_else(|| shared?.section(&[section])).into_iter().flat_map(Section::lines)
         };
         for line in own_or_shared("@COLORS") {
-            let numbers: Vec<u8> = fields(line.bytes).map_while(|field| field_as(field)).take(6).collect();
+            let numbers: Vec<u8> = fields(line.bytes).map_while(field_as).take(6).collect();
             match numbers[..] {
                 [r, g, b, to_r, to_g, to_b] => {
                     let colours: Vec<Colour> = gradient([r, g, b], [to_r, to_g, to_b], look.names.len()).collect();

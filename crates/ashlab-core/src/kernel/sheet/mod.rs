@@ -16,13 +16,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
-use self::lookup::Memo;
+use self::lookup::Looker;
 use self::program::Program;
 use self::sums::Counter;
 use crate::error::Result;
 use crate::grid::MAX_PLANES;
+use crate::memory::Budget;
 use crate::rule::{Lookup, Phase, Rule, STAYS};
 
 /// The registers of a sheet, each a plane. A circuit's inputs come first; then the next planes, the values that are
@@ -129,7 +130,7 @@ pub(super) struct Interpreter {
 
 enum Method {
     Phases(Vec<(Option<Counter>, Program)>),
-    Lookup(Memo),
+    Lookup(Looker),
 }
 
 impl Interpreter {
@@ -144,8 +145,8 @@ impl Interpreter {
         Ok(Self { registers, ..Self::new(Method::Phases(phases), rule, level) })
     }
 
-    pub(super) fn of_lookup(lookup: Arc<Lookup>, rule: &Rule, level: Level) -> Self {
-        Self::new(Method::Lookup(Memo::new(lookup)), rule, level)
+    pub(super) fn of_lookup(lookup: &Arc<Lookup>, budget: Budget, rule: &Rule, level: Level) -> Self {
+        Self::new(Method::Lookup(Looker::new(lookup, budget)), rule, level)
     }
 
     fn new(method: Method, rule: &Rule, level: Level) -> Self {
@@ -157,11 +158,15 @@ impl Interpreter {
         if let Method::Phases(phases) = &self.method { phases.len() as u64 } else { 1 }
     }
 
+    pub(super) fn remembers(&self) -> bool {
+        matches!(self.method, Method::Lookup(_))
+    }
+
     /// About how many times as long as Life a cell takes.
     pub(super) fn effort(&self) -> usize {
         match &self.method {
             Method::Phases(phases) => 2 + phases[0].0.as_ref().map_or(0, Counter::effort) + phases[0].1.len() / 4,
-            Method::Lookup(_) => 50,
+            Method::Lookup(_) => 30,
         }
     }
 
@@ -169,7 +174,7 @@ impl Interpreter {
     fn advance(&self, sheet: &mut Sheet, job: Job) {
         let phases = match &self.method {
             Method::Phases(phases) => phases,
-            Method::Lookup(memo) => return dispatch!(self.level, simd => memo.advance(simd, sheet, self.planes, job)),
+            Method::Lookup(looker) => return looker.advance(self.level, sheet, self.planes, job),
         };
         for done in 0..job.generations {
             let (stride, inner) = (sheet.shape.stride, sheet.shape.inner());

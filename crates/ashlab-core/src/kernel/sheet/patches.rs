@@ -1,4 +1,7 @@
 //! A strip of a bounded grid, cut into patches whose sheets fit the cache.
+//!
+//! A column of lanes with no live cell in reach stays empty, and is left out of the sheet. The columns that this brings
+//! together cannot see each other's live cells, or the one between them would have been in reach.
 
 use fearless_simd::dispatch;
 
@@ -7,9 +10,9 @@ use crate::kernel::strip::Strip;
 
 /// The most lanes of cells across a patch, and about how many lanes a patch has in all, at range 1.
 const ACROSS: usize = 32;
-const LANES: usize = 288;
+const LANES: usize = 544;
 
-/// At a longer range, a patch must be this many times as large as its halo, each way.
+/// At a longer range, a patch is this many times as wide as its halo, and half as many times as tall.
 const CELLS_PER_HALO: usize = 12;
 
 /// Lanes that are copied at once.
@@ -26,37 +29,81 @@ impl Interpreter {
         let (line, row_lanes, first_cells) = (2 * layout.stride, 2 * layout.row_words(), 2 * layout.halo_words());
         let (lanes, rows, side) = (layout.width.div_ceil(32), target.len() / row_lanes, self.reach.div_ceil(32));
         let across = lanes.div_ceil(lanes.div_ceil(ACROSS.max(CELLS_PER_HALO * side)));
-        let most_down = (LANES / (across + 2 * side)).max(if self.reach > 1 { CELLS_PER_HALO * self.reach } else { 1 });
+        let most_down = (LANES / (across + 2 * side)).max(CELLS_PER_HALO / 2 * self.reach);
         let down = rows.div_ceil(rows.div_ceil(most_down));
+        let (mut live, mut kept) = (Vec::with_capacity(across + 2 * side), Vec::with_capacity(across + 2 * side));
+        let mut taken_on_trust = 0;
         for (top, left) in
             (0..rows).step_by(down).flat_map(|top| (0..lanes).step_by(across).map(move |left| (top, left)))
         {
             let (width, height) = (across.min(lanes - left), down.min(rows - top));
-            let (pitch, corner) = (width + 2 * side, top * row_lanes + first_cells + left);
+            let corner = top * row_lanes + first_cells + left;
+            // Each line of the patch in turn, from the left edge of its halo.
+            let from = |line_number: usize| &source[corner - side + line_number * line..][..width + 2 * side];
+            let is_whole = taken_on_trust > 0 || !self.keeps_space_empty || {
+                live.clear();
+                live.resize(width + 2 * side, 0);
+                for line_number in 0..(height + 2 * self.reach) * self.planes {
+                    live.iter_mut().zip(from(line_number)).for_each(|(live, cells)| *live |= cells);
+                }
+                self.choose_columns(&live, &mut kept);
+                // Picking columns out costs more than copying them.
+                3 * (kept.len() - 2 * side) > 2 * width
+            };
+            // At range 1, looking costs a tenth of a patch's time, and a full one is seldom alone.
+            taken_on_trust = if is_whole && self.reach == 1 { (taken_on_trust + 3) % 4 } else { 0 };
+            let pitch = if is_whole { width + 2 * side } else { kept.len() };
+            if !is_whole {
+                (0..height * self.planes)
+                    .for_each(|line_number| target[corner + line_number * line..][..width].fill(0));
+            }
+            if pitch == 2 * side {
+                continue;
+            }
             sheet.lay_out(pitch, height, self.reach, self.registers);
             let shape = sheet.shape;
-            let mut live = u32::from(!self.keeps_space_empty);
             for plane in 0..self.planes {
-                let filled = &mut sheet.register(plane)[shape.filled()];
-                for (row, lanes) in filled.chunks_exact_mut(pitch).enumerate() {
-                    copy(&source[corner - side + row * row_lanes + plane * line..][..pitch], lanes);
+                for (row, lanes) in sheet.register(plane)[shape.filled()].chunks_exact_mut(pitch).enumerate() {
+                    let from = from(row * self.planes + plane);
+                    if is_whole {
+                        copy(from, lanes)
+                    } else {
+                        lanes.iter_mut().zip(&kept).for_each(|(lane, &column)| *lane = from[column])
+                    }
                 }
-                live |= filled.iter().fold(0, |live, cells| live | cells);
             }
-            if live != 0 {
-                let starts_odd = (site.x ^ site.y ^ top as i64) & 1 == 1;
-                self.advance(sheet, Job { generation: site.generation, generations: 1, border: None, starts_odd });
-            }
+            let starts_odd = (site.x ^ site.y ^ top as i64) & 1 == 1;
+            self.advance(sheet, Job { generation: site.generation, generations: 1, border: None, starts_odd });
             for plane in 0..self.planes {
-                let next = &sheet.register(if live == 0 { plane } else { NEXT + plane })[shape.start + side..];
-                for row in 0..height {
-                    copy(
-                        &next[row * pitch..][..width],
-                        &mut target[corner + row * row_lanes + plane * line..][..width],
-                    );
+                for (row, lanes) in
+                    sheet.register(NEXT + plane)[shape.start..].chunks_exact(pitch).take(height).enumerate()
+                {
+                    let (lanes, to) =
+                        (&lanes[side..pitch - side], &mut target[corner + row * row_lanes + plane * line..][..width]);
+                    if is_whole {
+                        copy(lanes, to)
+                    } else {
+                        lanes.iter().zip(&kept[side..]).for_each(|(&lane, column)| to[column - side] = lane)
+                    }
                 }
             }
         }
+    }
+
+    /// Lists the columns of halo, and those in reach of a `live` cell.
+    #[inline(always)]
+    fn choose_columns(&self, live: &[u32], kept: &mut Vec<usize>) {
+        let (side, beyond) = (self.reach.div_ceil(32), (self.reach.wrapping_neg() % 32) as u32);
+        let is_needed = |&column: &usize| {
+            let [first, between @ .., last] =
+                column.checked_sub(side).and_then(|first| live.get(first..=column + side)).unwrap_or(&[])
+            else {
+                return true;
+            };
+            between.iter().fold(first >> beyond | last << beyond, |any, cells| any | cells) != 0
+        };
+        kept.clear();
+        kept.extend((0..live.len()).filter(is_needed));
     }
 }
 

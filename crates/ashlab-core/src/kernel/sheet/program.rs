@@ -3,7 +3,7 @@
 use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16};
 
 use super::{Sheet, TEMPORARY, TURN, VECTOR};
-use crate::kernel::bits::{Bits, gate, select};
+use crate::kernel::bits::{Bits, add, gate, select};
 use crate::rule::{Circuit, Gate, Op, Wire};
 
 struct Step {
@@ -11,6 +11,8 @@ struct Step {
     /// Whether the halo rows are computed too, because a later step reads the row above or below.
     covers_halo: bool,
     target: usize,
+    /// A sum also writes its carry, if that is wanted.
+    carry: Option<usize>,
     /// Each is a register and a row: -1, 0 or 1.
     inputs: [(usize, isize); 3],
 }
@@ -51,12 +53,21 @@ impl Program {
             }
             let target = *places[number].get_or_insert_with(|| free.pop().unwrap_or(registers));
             registers = registers.max(target + 1);
-            steps.push(Step {
+            let step = Step {
                 op,
                 covers_halo: in_halo[number],
                 target,
+                carry: None,
                 inputs: inputs.map(|wire| source(&places, wire)),
-            });
+            };
+            match steps.last_mut() {
+                Some(Step { op: Op::Sum, covers_halo, carry: carry @ None, inputs, .. })
+                    if op == Op::Carry && *inputs == step.inputs =>
+                {
+                    (*covers_halo, *carry) = (*covers_halo || step.covers_halo, Some(target));
+                }
+                _ => steps.push(step),
+            }
             for gate in inputs.map(|wire| wire.gate as usize) {
                 let register = places[gate].filter(|register| *register >= TEMPORARY && !free.contains(register));
                 free.extend(register.filter(|_| last_use[gate] == number));
@@ -65,7 +76,7 @@ impl Program {
         for (target, &wire) in (first_output..).zip(&circuit.outputs) {
             let (op, input) = (if wire.inverted { Op::Not } else { Op::Copy }, source(&places, wire));
             if input.0 != target {
-                steps.push(Step { op, covers_halo, target, inputs: [input; 3] });
+                steps.push(Step { op, covers_halo, target, carry: None, inputs: [input; 3] });
             }
         }
         assert!(steps.iter().all(|step| !step.covers_halo || step.inputs.iter().all(|(_, row)| *row == 0)));
@@ -99,7 +110,7 @@ impl Program {
             };
             let (target, [a, b, c]) = (locate((step.target, 0)), step.inputs.map(locate));
             macro_rules! each {
-                ($($name:ident = $source:expr),* => $result:expr) => {
+                ($($name:ident = $source:expr),* => $result:expr $(, $second:ident <- $other:expr)?) => {
                     for turn in 0..extent.len() / TURN {
                         for at in [turn * TURN, turn * TURN + VECTOR] {
                             // SAFETY: a step that reads other rows covers only the inner ones, so every access is within
@@ -107,6 +118,7 @@ impl Program {
                             unsafe {
                                 $(let $name = u32x16::from_slice(simd, std::slice::from_raw_parts($source.add(at), VECTOR));)*
                                 $result.store_slice(std::slice::from_raw_parts_mut(target.add(at), VECTOR));
+                                $($other.store_slice(std::slice::from_raw_parts_mut($second.add(at), VECTOR));)?
                             }
                         }
                     }
@@ -124,8 +136,11 @@ impl Program {
                 Op::Xor => each!(a = a, b = b => a ^ b),
                 Op::Select => each!(a = a, b = b, c = c => select(a, b, c)),
                 Op::SelectNot => each!(a = a, b = b, c = c => gate!(a, b, c => (a & b) | !(a | c))),
-                Op::Sum => each!(a = a, b = b, c = c => gate!(a, b, c => a ^ b ^ c)),
-                Op::Carry => each!(a = a, b = b, c = c => gate!(a, b, c => (a & b) | ((a | b) & c))),
+                Op::Sum if let Some(carry) = step.carry.map(|carry| locate((carry, 0))) => {
+                    each!(a = a, b = b, c = c => add(a, b, c)[0], carry <- add(a, b, c)[1])
+                }
+                Op::Sum => each!(a = a, b = b, c = c => add(a, b, c)[0]),
+                Op::Carry => each!(a = a, b = b, c = c => add(a, b, c)[1]),
             }
         }
     }

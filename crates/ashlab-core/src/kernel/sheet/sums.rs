@@ -1,7 +1,7 @@
 //! Weighted counts over any range, at a cost that follows a neighbourhood's corners rather than its area.
 //!
 //! Cells are first added up down each column, so that a run of equal weights is the difference of two entries. Along
-//! a row, each count is then the one before it plus what changes. A square thus takes four entries, at any range.
+//! a row, each count is then the one before it plus what changes. A square thus takes two entries, at any range.
 //!
 //! Counts are integers of B bits, the fewest that hold them, and wrap around. A lane of B cells is spread over B
 //! layers, with layer k holding cell k of every lane. So the next cell is the next layer, and bits become integers, and
@@ -25,6 +25,9 @@ const MAX_TAPS: usize = 1 << 16;
 /// Vectors that are counted at once.
 const UNROLLED: usize = 4;
 
+/// Layers that are filled at once, each from its own register.
+const GROUP: usize = 8;
+
 /// How cells are added up down a column.
 #[derive(Clone, Copy)]
 enum Descent {
@@ -34,20 +37,21 @@ enum Descent {
     Alternate,
     /// The sum of sums, for weights that rise evenly.
     Double,
+    /// The sum of the rows in range, for a mask whose rows are all alike.
+    Window,
 }
 
 impl Descent {
-    const ALL: [Self; 4] = [Self::None, Self::Sum, Self::Alternate, Self::Double];
-
     /// The weight of an entry, such that the entries give the count that `mask` asks of the cells.
     fn weight(self, mask: &Mask, dx: i64, dy: i64) -> i64 {
-        let undoing = match self {
-            Self::None => [1, 0, 0],
-            Self::Sum => [1, -1, 0],
-            Self::Alternate => [1, 0, -1],
-            Self::Double => [1, -2, 1],
-        };
-        (0..).zip(undoing).map(|(rows, factor)| factor * mask.at(dx, dy + rows)).sum()
+        let own = mask.at(dx, dy);
+        match self {
+            Self::None => own,
+            Self::Sum => own - mask.at(dx, dy + 1),
+            Self::Alternate => own - mask.at(dx, dy + 2),
+            Self::Double => own - 2 * mask.at(dx, dy + 1) + mask.at(dx, dy + 2),
+            Self::Window => own * i64::from(dy == 0),
+        }
     }
 }
 
@@ -88,12 +92,19 @@ impl Stencil {
                 Self { descent, change: Some(change).filter(|change| change.len() < whole.len()), whole }
             })
         };
-        Descent::ALL.into_iter().filter_map(with).min_by_key(Self::taps_per_cell).ok_or_else(|| {
-            let most = with_commas(MAX_TAPS);
-            Error::limit(format!(
-                "the neighbourhood is too irregular: its weight may change {most} times down its columns"
-            ))
-        })
+        let rows_are_alike = (-reach..=reach).all(|dy| (-reach..=reach).all(|dx| mask.at(dx, dy) == mask.at(dx, 0)));
+        let others = [Descent::None, Descent::Sum, Descent::Alternate, Descent::Double];
+        if rows_are_alike { &[Descent::Window][..] } else { &others }
+            .iter()
+            .copied()
+            .filter_map(with)
+            .min_by_key(Self::taps_per_cell)
+            .ok_or_else(|| {
+                let most = with_commas(MAX_TAPS);
+                Error::limit(format!(
+                    "the neighbourhood is too irregular: its weight may change {most} times down its columns"
+                ))
+            })
     }
 
     fn taps_per_cell(&self) -> usize {
@@ -175,28 +186,53 @@ impl Counter {
         i64: AsPrimitive<V::Element>,
     {
         let (shape, layers, per_lane) = (sheet.shape, 8 * size_of::<V::Element>(), 4 / size_of::<V::Element>());
-        let (pitch, rows) = (shape.pitch * per_lane, shape.rows + 2 * shape.halo);
+        let halo = if matches!(stencil.descent, Descent::Window) { 0 } else { shape.halo };
+        let (pitch, rows) = (shape.pitch * per_lane, shape.rows + 2 * halo);
         // A layer has room for two rows of zeros above the cells, and for reading past both ends.
         let slack = pitch + UNROLLED * V::LEN;
         let (top, length) = (slack + 2 * pitch, (2 * slack + (rows + 2) * pitch).next_multiple_of(2 * V::LEN) + V::LEN);
-        let table: &mut [V::Element] = reserved(&mut sheet.scratch, layers * length);
+        let table: &mut [V::Element] = reserved(&mut sheet.scratch, (layers + 1) * length);
         let registers: &mut [V::Element] = bytemuck::cast_slice_mut(&mut sheet.registers);
         let values = &registers[(VALUES * shape.stride + shape.filled().start) * per_lane..];
-        for (cell, layer) in (0..).zip(table.chunks_exact_mut(length)) {
-            layer[slack..top].fill(0i64.as_());
-            let columns = Columns::<S, V> { simd, values, value_stride: shape.stride * per_lane, pitch, rows, cell };
-            columns.descend(self.value_bits, stencil.descent, &mut layer[top..]);
+        let (cells, totals) = table.split_at_mut(layers * length);
+        let value_stride = shape.stride * per_lane;
+        let columns = Columns::<S, V> { simd, values, value_stride, pitch, rows, reach: shape.halo, length };
+        for (first_cell, layers) in (0..).step_by(GROUP).zip(cells.chunks_exact_mut(GROUP * length)) {
+            layers.chunks_exact_mut(length).filter(|_| halo > 0).for_each(|layer| layer[slack..top].fill(0i64.as_()));
+            columns.descend(self.value_bits, stencil.descent, first_cell, &mut layers[top..]);
+        }
+        // At a long range, one more layer holds the total of each lane, and stands for all its entries.
+        let has_totals = shape.halo >= 2 * layers;
+        for at in (0..length).step_by(V::LEN).filter(|_| has_totals) {
+            let mut total = V::splat(simd, 0i64.as_());
+            (0..layers).for_each(|layer| total += V::from_slice(simd, &cells[layer * length + at..][..V::LEN]));
+            total.store_slice(&mut totals[at..][..V::LEN]);
         }
 
-        let starts = |taps: &Taps, cell: i64| -> Vec<(i64, Vec<usize>)> {
-            let start = |&[dx, dy]: &[i64; 2]| {
-                let (lanes, layer) = ((cell + dx).div_euclid(layers as i64), (cell + dx).rem_euclid(layers as i64));
-                (layer * length as i64 + top as i64 + (shape.halo as i64 + dy) * pitch as i64 + lanes) as usize
-            };
-            taps.0.iter().map(|(&weight, offsets)| (weight, offsets.iter().map(start).collect())).collect()
+        let lane = |cell: i64, &[dx, dy]: &[i64; 2]| {
+            (top as i64 + (halo as i64 + dy) * pitch as i64 + (cell + dx).div_euclid(layers as i64)) as usize
         };
-        let taps = |cell| starts(stencil.change.as_ref().filter(|_| cell > 0).unwrap_or(&stencil.whole), cell);
-        let taps: Vec<_> = (0..layers as i64).map(taps).collect();
+        // Where each entry starts in the table; and for each layer and weight, which of those are its.
+        let (mut starts, mut groups, mut ends) = (Vec::with_capacity(256), Vec::with_capacity(4 * layers), [0; 33]);
+        for cell in 0..layers as i64 {
+            for (&weight, offsets) in &stencil.change.as_ref().filter(|_| cell > 0).unwrap_or(&stencil.whole).0 {
+                let first = starts.len();
+                for in_lane in offsets.chunk_by(|a, b| has_totals && lane(cell, a) == lane(cell, b)) {
+                    if in_lane.len() == layers {
+                        starts.push(layers * length + lane(cell, &in_lane[0]));
+                    } else {
+                        let layer = |[dx, _]: &[i64; 2]| (cell + dx).rem_euclid(layers as i64) as usize;
+                        starts.extend(in_lane.iter().map(|offset| layer(offset) * length + lane(cell, offset)));
+                    }
+                }
+                groups.push((weight, first..starts.len()));
+            }
+            ends[cell as usize + 1] = groups.len();
+        }
+        let groups: Vec<_> = groups.into_iter().map(|(weight, range)| (weight, &starts[range])).collect();
+        let taps: Vec<_> = ends[..=layers].windows(2).map(|ends| &groups[ends[0]..ends[1]]).collect();
+        let reached = (shape.rows * pitch).next_multiple_of(UNROLLED * V::LEN);
+        assert!(starts.iter().all(|&start| start <= table.len() && reached <= table.len() - start));
         let splat = |number: i64| V::splat(simd, number.as_());
         let tests = self.counts.each_ref().map(|counts| {
             counts
@@ -214,11 +250,13 @@ impl Counter {
                 if stencil.change.is_none() {
                     counts = [zero; UNROLLED];
                 }
-                for (weight, starts) in taps {
+                for &(weight, starts) in *taps {
                     macro_rules! add {
                         ($count:ident, $entry:ident => $sum:expr) => {
                             for start in starts {
-                                let entries = &table[start + first..][..UNROLLED * V::LEN];
+                                let range = start + first..start + first + UNROLLED * V::LEN;
+                                // SAFETY: by the assertion, the table has `reached` entries from every start.
+                                let entries = unsafe { table.get_unchecked(range) };
                                 for at in 0..UNROLLED {
                                     let ($count, $entry) =
                                         (counts[at], V::from_slice(simd, &entries[at * V::LEN..][..V::LEN]));
@@ -252,48 +290,77 @@ impl Counter {
     }
 }
 
-/// One cell of every lane of a sheet.
+/// The values of a sheet's cells, and the shape of the layers that they are added up in.
 struct Columns<'a, S: Simd, V: SimdInt<S>> {
+    simd: S,
     /// The lowest bit of each cell's value. The next bit's plane is `value_stride` on.
     values: &'a [V::Element],
     value_stride: usize,
     pitch: usize,
     rows: usize,
-    cell: u32,
-    simd: S,
+    reach: usize,
+    /// From one layer to the next.
+    length: usize,
 }
 
 impl<S: Simd, V: SimdInt<S>> Columns<'_, S, V>
 where
     i64: AsPrimitive<V::Element>,
 {
+    /// Fills a group of layers, from that of `first_cell` on.
     #[inline(always)]
-    fn descend(&self, value_bits: usize, descent: Descent, layer: &mut [V::Element]) {
-        let simd = self.simd;
-        let [zero, one] = [V::splat(simd, 0i64.as_()), V::splat(simd, 1i64.as_())];
+    fn descend(&self, value_bits: usize, descent: Descent, first_cell: u32, layers: &mut [V::Element]) {
+        let [zero, one] = [V::splat(self.simd, 0i64.as_()), V::splat(self.simd, 1i64.as_())];
+        assert!((GROUP - 1) * self.length + self.rows * self.pitch + V::LEN <= layers.len());
         // From right to left, so that a vector that runs into the next row is written over.
         for column in (0..self.pitch).step_by(V::LEN).rev() {
-            let (mut last, mut other) = (zero, zero);
-            macro_rules! walk {
-                ($bits:expr) => {
-                    for row in 0..self.rows {
-                        let (at, mut value) = (row * self.pitch + column, zero);
-                        for bit in (0..$bits).rev() {
-                            let cells = V::from_slice(simd, &self.values[bit * self.value_stride + at..][..V::LEN]);
-                            value = value + value + ((cells >> self.cell) & one);
+            let (mut last, mut other) = ([zero; GROUP], [zero; GROUP]);
+            macro_rules! values {
+                ($bits:expr, $row:expr) => {{
+                    let mut values = [zero; GROUP];
+                    for bit in (0..$bits).rev() {
+                        let at = bit * self.value_stride + $row * self.pitch + column;
+                        let cells = V::from_slice(self.simd, &self.values[at..at + V::LEN]) >> first_cell;
+                        for cell in 0..GROUP {
+                            values[cell] = values[cell] + values[cell] + ((cells >> cell as u32) & one);
                         }
-                        (last, other) = match descent {
-                            Descent::None => (value, zero),
-                            Descent::Sum => (last + value, zero),
-                            Descent::Alternate => (other + value, last),
-                            Descent::Double => (last + other + value, other + value),
-                        };
-                        last.store_slice(&mut layer[at..][..V::LEN]);
                     }
-                };
+                    values
+                }};
             }
-            // By far the commonest case gets a loop with no choices in it.
-            if value_bits == 1 && matches!(descent, Descent::Sum) { walk!(1) } else { walk!(value_bits) }
+            macro_rules! walk {
+                ($bits:expr, $descent:expr) => {{
+                    let ahead = if matches!($descent, Descent::Window) { 2 * self.reach } else { 0 };
+                    for row in 0..ahead {
+                        let values = values!($bits, row);
+                        for cell in 0..GROUP {
+                            other[cell] += values[cell];
+                        }
+                    }
+                    for row in 0..self.rows {
+                        let (values, leaving) = (values!($bits, row + ahead), values!($bits, row));
+                        for cell in 0..GROUP {
+                            let (value, sum) = (values[cell], other[cell] + values[cell]);
+                            (last[cell], other[cell]) = match $descent {
+                                Descent::None => (value, zero),
+                                Descent::Sum => (sum, sum),
+                                Descent::Alternate => (sum, last[cell]),
+                                Descent::Double => (last[cell] + sum, sum),
+                                Descent::Window => (sum, sum - leaving[cell]),
+                            };
+                            let at = cell * self.length + row * self.pitch + column;
+                            // SAFETY: by the assertion, as `column` is below the pitch.
+                            last[cell].store_slice(unsafe { layers.get_unchecked_mut(at..at + V::LEN) });
+                        }
+                    }
+                }};
+            }
+            // The commonest cases get loops with no choices in them.
+            match (value_bits, descent) {
+                (1, Descent::Window) => walk!(1, Descent::Window),
+                (1, Descent::Sum) => walk!(1, Descent::Sum),
+                _ => walk!(value_bits, descent),
+            }
         }
     }
 }

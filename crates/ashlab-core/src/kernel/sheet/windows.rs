@@ -14,7 +14,7 @@ const STACKED: usize = 9;
 impl Sheet {
     /// One plane of the window at a place in the stack.
     #[inline(always)]
-    fn window(&mut self, register: usize, place: usize) -> &mut [u32; WINDOW] {
+    pub(super) fn window(&mut self, register: usize, place: usize) -> &mut [u32; WINDOW] {
         let start = self.shape.start + place * WINDOW;
         self.register(register)[start..].first_chunk_mut().expect("the window is in the sheet")
     }

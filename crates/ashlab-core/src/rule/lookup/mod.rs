@@ -25,11 +25,11 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn root(&self) -> u32 {
+    pub(crate) fn root(&self) -> u32 {
         (self.entries.len() / self.states - 1) as u32
     }
 
-    pub(super) fn node(&self, node: u32) -> &[u32] {
+    pub(crate) fn node(&self, node: u32) -> &[u32] {
         &self.entries[node as usize * self.states..][..self.states]
     }
 }

@@ -11,7 +11,14 @@ const MAX_LINES: usize = 1 << 20;
 const MAX_LINE_STATES: usize = 1 << 26;
 
 /// A table becomes a tree only if that takes little work: so many words of line sets in all.
-const TREE_WORDS: usize = 1 << 18;
+const TREE_WORDS: usize = 1 << 20;
+
+/// Words of lines that are matched at once.
+const GROUP: usize = 4;
+
+fn words_for(lines: usize) -> usize {
+    lines.div_ceil(64).next_multiple_of(GROUP)
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct StateSet([u64; 4]);
@@ -88,7 +95,7 @@ impl Transitions {
     }
 
     pub(crate) fn finish(self) -> Lookup {
-        let (width, words) = (self.places.len(), self.outputs.len().div_ceil(64));
+        let (width, words) = (self.places.len(), words_for(self.outputs.len()));
         let mut accepted = vec![0; width * self.states * words];
         let mut lines_by_set: FxHashMap<(usize, u32), u64> = FxHashMap::default();
         for (word, lines) in self.inputs.chunks(64 * width).enumerate() {
@@ -117,18 +124,23 @@ pub(crate) struct Matcher {
 
 impl Matcher {
     fn accepting(&self, input: usize, state: usize) -> &[u64] {
-        let words = self.outputs.len().div_ceil(64);
+        let words = words_for(self.outputs.len());
         &self.accepted[(input * self.states + state) * words..][..words]
     }
 
     pub(super) fn next(&self, block: [u8; 9]) -> u8 {
-        let mut sets: [&[u64]; 9] = [&[]; 9];
-        (0..).zip(&self.places).for_each(|(input, &place)| sets[input] = self.accepting(input, block[place].into()));
-        let candidates = sets[0].iter().enumerate().filter(|(_, lines)| **lines != 0);
-        let matching = candidates.map(|(word, lines)| {
-            sets[1..self.places.len()].iter().fold((word, *lines), |(_, lines), set| (word, lines & set[word]))
+        let sets: [&[[u64; GROUP]]; 9] = std::array::from_fn(|input| {
+            let input = input.min(self.places.len() - 1);
+            self.accepting(input, block[self.places[input]].into()).as_chunks().0
         });
-        self.output(matching).unwrap_or(block[4])
+        for group in 0..sets[0].len() {
+            let lines =
+                sets.iter().fold([!0; GROUP], |lines, set| std::array::from_fn(|word| lines[word] & set[group][word]));
+            if lines.iter().fold(0, |any, lines| any | lines) != 0 {
+                return self.output((GROUP * group..).zip(lines)).unwrap_or(block[4]);
+            }
+        }
+        block[4]
     }
 
     /// The output of the first of some lines, which come as words with their numbers.

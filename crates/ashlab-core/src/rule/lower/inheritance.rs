@@ -4,6 +4,9 @@ use super::circuit::{Builder, Wire};
 use super::parts::State;
 use crate::rule::{MOORE, Table};
 
+/// Picks some states.
+type Test<'a> = &'a dyn Fn(usize) -> bool;
+
 const BOUNDARY: usize = 6;
 
 /// The first of Super's live states that leave no trail. The even states above it are labels.
@@ -12,8 +15,8 @@ const NO_TRAIL: usize = 13;
 impl Builder {
     /// History and Super. History is the first seven states, so the gates for the others fall away.
     pub(super) fn trails(&mut self, state: &State, table: Table, neighbours: u16) -> State {
-        let is = |builder: &mut Self, test: &dyn Fn(usize) -> bool| builder.is(state, test);
-        let sees = |builder: &mut Self, test: &dyn Fn(usize) -> bool| {
+        let is = |builder: &mut Self, test: Test<'_>| builder.is(state, test);
+        let sees = |builder: &mut Self, test: Test<'_>| {
             let such = builder.is(state, test);
             builder.any_among(such, neighbours)
         };
@@ -22,7 +25,7 @@ impl Builder {
         let mut next = state.clone();
 
         // Later lines overrule earlier ones. A label turns into another when it sees one of some states.
-        let changes: [(usize, &dyn Fn(usize) -> bool, usize); 5] = [
+        let changes: [(usize, Test<'_>, usize); 5] = [
             (16, &|other| other % 2 == 1 || other == 14, 14),
             (18, &|other| other == 22, 22),
             (20, &|other| other == 18, 18),

@@ -59,8 +59,10 @@ const ALIASES: [(&str, &str); 49] = [
     ("Waffle", "R7,C0,M1,S100..200,B75..170,NM"),
 ];
 
+type Maker = fn(String) -> Result<Rule>;
+
 /// Rules that have nothing but a name.
-const BUILT_IN: [(&str, fn(String) -> Result<Rule>); 4] = [
+const BUILT_IN: [(&str, Maker); 4] = [
     (TWO_PLAYER, |name| Ok(Rule::new(Definition::TwoPlayer, 3, name))),
     ("Immigration", |name| Ok(Rule::new(Definition::Colours, 3, name))),
     ("QuadLife", |name| Ok(Rule::new(Definition::Colours, 5, name))),

@@ -1,0 +1,42 @@
+//! The examples in the manual work.
+
+use crate::Folder;
+
+const RULES: &str = include_str!("../../../../docs/rules.md");
+const FORMATS: &str = include_str!("../../../../docs/formats.md");
+
+/// The fenced blocks that are files, and not commands.
+fn files(page: &str) -> impl Iterator<Item = &str> {
+    page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix('\n'))
+}
+
+#[test]
+fn every_example_file_holds_a_pattern_or_a_rule() {
+    let folder = Folder::new();
+    for (page, options) in [(FORMATS, "example.rule"), (RULES, "glider --rule example.rule")] {
+        for file in files(page) {
+            folder.write("example.rule", file);
+            assert!(folder.run(&format!("{options} -g 4"))["population"].as_u64() > Some(0), "{file}");
+        }
+    }
+}
+
+#[test]
+fn every_example_rule_and_grid_runs() {
+    let (folder, prose) = (Folder::new(), RULES.split("```").step_by(2).collect::<String>());
+    let names = prose.split("## Names").nth(1).unwrap().split("Golly's").next().unwrap();
+    let quoted = |text: &str| text.split('`').skip(1).step_by(2).map(|word| word.replace(' ', "")).collect::<Vec<_>>();
+    let is_rule =
+        |word: &String| word.starts_with("MAP") || (word.contains(['/', ',']) && word.contains(char::is_numeric));
+    let (grids, rules): (Vec<_>, Vec<_>) = quoted(&prose)
+        .into_iter()
+        .filter(|word| !word.starts_with("ashlab"))
+        .partition(|word| word.contains(':') && !word.contains('/'));
+    let rules: Vec<_> = rules.into_iter().filter(is_rule).chain(quoted(names)).collect();
+    assert!(rules.len() > 70 && grids.len() > 20);
+    for option in
+        rules.iter().map(|rule| format!("--rule {rule}")).chain(grids.iter().map(|grid| format!("--grid {grid}")))
+    {
+        assert_eq!(folder.run(&format!("--soup 16x16 {option} -g 2"))["generation"], 2);
+    }
+}

@@ -10,6 +10,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use flate2::bufread::MultiGzDecoder;
 
 use crate::error::{Error, Result, printable};
+use crate::kernel::prefer_huge_pages;
 use crate::number::byte_size;
 
 /// The most bytes in a pattern file, before and after it is unpacked.
@@ -43,6 +44,7 @@ pub(super) fn read_limited(mut reader: impl Read, expected: u64) -> io::Result<R
         return Ok(Err(too_large()));
     }
     bytes.try_reserve_exact(expected as usize)?;
+    prefer_huge_pages(&bytes);
     reader.take(MAX_BYTES + 1 - bytes.len() as u64).read_to_end(&mut bytes)?;
     Ok(if bytes.len() as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) })
 }
@@ -136,7 +138,7 @@ impl Line<'_> {
 pub(super) fn lines(text: &[u8], mut start: usize) -> impl Iterator<Item = Line<'_>> {
     std::iter::from_fn(move || {
         let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
-        let length = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
+        let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         let indent = length - rest[..length].trim_ascii_start().len();
         let line = Line { bytes: rest[..length].trim_ascii(), start: start + indent, indent };
         start += length + 1 + usize::from(rest[length..].starts_with(b"\r\n"));

@@ -245,6 +245,18 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
+/// Asks for the memory of `items`, if it is large, to come in huge pages, which take fewer faults and fewer lookups.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub(crate) fn prefer_huge_pages<T>(items: &Vec<T>) {
+    #[cfg(target_os = "linux")]
+    if let bytes @ 0x20_0000.. = items.capacity() * size_of::<T>() {
+        let before = items.as_ptr().addr() % rustix::param::page_size();
+        let start = items.as_ptr().wrapping_byte_sub(before).cast_mut().cast();
+        // SAFETY: the pages are those of a live allocation, and this advice changes nothing in them.
+        let _ = unsafe { rustix::mm::madvise(start, before + bytes, rustix::mm::Advice::LinuxHugepage) };
+    }
+}
+
 /// Tosses a coin for each cell of `ties`, the lowest of which is at `site`. Returns those that go to plane 1.
 #[inline(always)]
 fn toss_coins(mut ties: u64, site: Site, seed: u64) -> u64 {

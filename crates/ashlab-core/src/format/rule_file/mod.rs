@@ -25,6 +25,7 @@ pub(super) struct RuleText<'a> {
 
 impl<'a> RuleText<'a> {
     pub(super) fn all_in(text: &'a [u8]) -> impl Iterator<Item = Self> {
+        let text = if memchr::memchr(b'@', text).is_some() { text } else { &[] };
         let mut heads = text::lines(text, 0).filter_map(|line| Some((line.start, line.after("@RULE")?))).peekable();
         std::iter::from_fn(move || {
             let (_, name) = heads.next()?;

@@ -8,6 +8,7 @@
 mod lookup;
 mod patches;
 mod program;
+mod stencil;
 mod sums;
 mod windows;
 

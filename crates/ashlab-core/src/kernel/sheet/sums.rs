@@ -7,110 +7,21 @@
 //! layers, with layer k holding cell k of every lane. So the next cell is the next layer, and bits become integers, and
 //! integers bits, by shifts alone.
 
-use std::collections::BTreeMap;
-
 use bytemuck::Pod;
 use fearless_simd::{Level, Select, Simd, SimdInt, dispatch};
 use num_traits::AsPrimitive;
 
 use super::program::Program;
+use super::stencil::{Descent, Stencil, Table};
 use super::{NEXT, Sheet, VALUES, reserved};
-use crate::error::{Error, Result};
-use crate::number::with_commas;
-use crate::rule::{BORN, Counts, Mask, STAYS, Sums};
-
-/// The most entries that one count may need.
-const MAX_TAPS: usize = 1 << 16;
+use crate::error::Result;
+use crate::rule::{BORN, Counts, STAYS, Sums};
 
 /// Vectors that are counted at once.
 const UNROLLED: usize = 4;
 
 /// Layers that are filled at once, each from its own register.
 const GROUP: usize = 8;
-
-/// How cells are added up down a column.
-#[derive(Clone, Copy)]
-enum Descent {
-    None,
-    Sum,
-    /// Even and odd rows apart, for a checkerboard.
-    Alternate,
-    /// The sum of sums, for weights that rise evenly.
-    Double,
-    /// The sum of the rows in range, for a mask whose rows are all alike.
-    Window,
-}
-
-impl Descent {
-    /// The weight of an entry, such that the entries give the count that `mask` asks of the cells.
-    fn weight(self, mask: &Mask, dx: i64, dy: i64) -> i64 {
-        let own = mask.at(dx, dy);
-        match self {
-            Self::None => own,
-            Self::Sum => own - mask.at(dx, dy + 1),
-            Self::Alternate => own - mask.at(dx, dy + 2),
-            Self::Double => own - 2 * mask.at(dx, dy + 1) + mask.at(dx, dy + 2),
-            Self::Window => own * i64::from(dy == 0),
-        }
-    }
-}
-
-/// The offsets of the entries that have each weight.
-#[derive(Clone, Default)]
-struct Taps(BTreeMap<i64, Vec<[i64; 2]>>);
-
-impl Taps {
-    /// It stops early if there are too many.
-    fn from_fn(reach: i64, weight: impl Fn(i64, i64) -> i64) -> Self {
-        let offsets = (-reach - 2..=reach).flat_map(|dy| (-reach - 1..=reach).map(move |dx| [dx, dy]));
-        let mut taps = Self::default();
-        let weighted = offsets.map(|[dx, dy]| (weight(dx, dy), [dx, dy])).filter(|(weight, _)| *weight != 0);
-        weighted.take(MAX_TAPS + 1).for_each(|(weight, offset)| taps.0.entry(weight).or_default().push(offset));
-        taps
-    }
-
-    fn len(&self) -> usize {
-        self.0.values().map(Vec::len).sum()
-    }
-}
-
-struct Stencil {
-    descent: Descent,
-    whole: Taps,
-    /// From the count of the cell to the left, where that takes fewer.
-    change: Option<Taps>,
-}
-
-impl Stencil {
-    fn new(mask: &Mask) -> Result<Self> {
-        let reach = mask.reach as i64;
-        let with = |descent: Descent| {
-            let whole = Taps::from_fn(reach, |dx, dy| descent.weight(mask, dx, dy));
-            (whole.len() <= MAX_TAPS).then(|| {
-                let change =
-                    Taps::from_fn(reach, |dx, dy| descent.weight(mask, dx, dy) - descent.weight(mask, dx + 1, dy));
-                Self { descent, change: Some(change).filter(|change| change.len() < whole.len()), whole }
-            })
-        };
-        let rows_are_alike = (-reach..=reach).all(|dy| (-reach..=reach).all(|dx| mask.at(dx, dy) == mask.at(dx, 0)));
-        let others = [Descent::None, Descent::Sum, Descent::Alternate, Descent::Double];
-        if rows_are_alike { &[Descent::Window][..] } else { &others }
-            .iter()
-            .copied()
-            .filter_map(with)
-            .min_by_key(Self::taps_per_cell)
-            .ok_or_else(|| {
-                let most = with_commas(MAX_TAPS);
-                Error::limit(format!(
-                    "the neighbourhood is too irregular: its weight may change {most} times down its columns"
-                ))
-            })
-    }
-
-    fn taps_per_cell(&self) -> usize {
-        (self.whole.len() + 7 * self.change.as_ref().unwrap_or(&self.whole).len()) / 8
-    }
-}
 
 pub(super) struct Counter {
     pub(super) values: Program,
@@ -209,30 +120,9 @@ impl Counter {
             total.store_slice(&mut totals[at..][..V::LEN]);
         }
 
-        let lane = |cell: i64, &[dx, dy]: &[i64; 2]| {
-            (top as i64 + (halo as i64 + dy) * pitch as i64 + (cell + dx).div_euclid(layers as i64)) as usize
-        };
-        // Where each entry starts in the table; and for each layer and weight, which of those are its.
-        let (mut starts, mut groups, mut ends) = (Vec::with_capacity(256), Vec::with_capacity(4 * layers), [0; 33]);
-        for cell in 0..layers as i64 {
-            for (&weight, offsets) in &stencil.change.as_ref().filter(|_| cell > 0).unwrap_or(&stencil.whole).0 {
-                let first = starts.len();
-                for in_lane in offsets.chunk_by(|a, b| has_totals && lane(cell, a) == lane(cell, b)) {
-                    if in_lane.len() == layers {
-                        starts.push(layers * length + lane(cell, &in_lane[0]));
-                    } else {
-                        let layer = |[dx, _]: &[i64; 2]| (cell + dx).rem_euclid(layers as i64) as usize;
-                        starts.extend(in_lane.iter().map(|offset| layer(offset) * length + lane(cell, offset)));
-                    }
-                }
-                groups.push((weight, first..starts.len()));
-            }
-            ends[cell as usize + 1] = groups.len();
-        }
-        let groups: Vec<_> = groups.into_iter().map(|(weight, range)| (weight, &starts[range])).collect();
-        let taps: Vec<_> = ends[..=layers].windows(2).map(|ends| &groups[ends[0]..ends[1]]).collect();
+        let plan = stencil.plan(Table { layers, length, pitch, first_row: top + halo * pitch, has_totals });
         let reached = (shape.rows * pitch).next_multiple_of(UNROLLED * V::LEN);
-        assert!(starts.iter().all(|&start| start <= table.len() && reached <= table.len() - start));
+        assert!(plan.last_start <= table.len() && reached <= table.len() - plan.last_start);
         let splat = |number: i64| V::splat(simd, number.as_());
         let tests = self.counts.each_ref().map(|counts| {
             counts
@@ -246,11 +136,11 @@ impl Counter {
         for first in (0..shape.rows * pitch).step_by(UNROLLED * V::LEN) {
             let (mut counts, mut passed, mut bit) =
                 ([zero; UNROLLED], [[zero; UNROLLED]; 2], V::splat(simd, 1i64.as_()));
-            for taps in &taps {
-                if stencil.change.is_none() {
+            for taps in &plan.starts {
+                if !stencil.carries_on() {
                     counts = [zero; UNROLLED];
                 }
-                for &(weight, starts) in *taps {
+                for &(weight, ref starts) in taps {
                     macro_rules! add {
                         ($count:ident, $entry:ident => $sum:expr) => {
                             for start in starts {

@@ -1,6 +1,6 @@
 //! Answers by their exact question, within a limit on memory.
 
-use crate::kernel::prefetch;
+use crate::kernel::{prefer_huge_pages, prefetch};
 use crate::memory::Budget;
 
 /// Beyond this size, or one part in so many of the budget, all is forgotten. What is still in use soon comes back.
@@ -87,6 +87,9 @@ impl<const P: usize, const ASKED: usize> Cache<P, ASKED> {
             self.slots.fill([0; 2]);
         } else if 2 * self.entries.len() >= self.slots.len() {
             let larger = vec![[0; 2]; 2 * self.slots.len()];
+            self.entries.reserve_exact(self.entries.len());
+            prefer_huge_pages(&larger);
+            prefer_huge_pages(&self.entries);
             std::mem::replace(&mut self.slots, larger)
                 .into_iter()
                 .filter(|slot| slot[1] != 0)

@@ -35,6 +35,8 @@ pub(crate) struct Notes {
     pub(crate) name: Option<String>,
     pub(crate) author: Option<String>,
     pub(crate) comments: Vec<String>,
+    /// How much of a file was read as notes.
+    pub(crate) bytes: usize,
     /// Where reading the file may not have given what its author meant.
     pub(crate) warnings: Vec<String>,
 }

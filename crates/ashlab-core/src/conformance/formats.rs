@@ -71,7 +71,7 @@ proptest! {
         let written = moved(&start, offset.clone());
         let rle = written.to_rle().unwrap();
         let mut text = Vec::new();
-        format::write_macrocell(&written, &mut text).unwrap();
+        format::write_macrocell(&written, Budget::default(), &mut text).unwrap();
         for read in [Pattern::parse(text).unwrap(), Pattern::parse(&rle).unwrap()] {
             prop_assert_eq!(&read.to_rle().unwrap(), &rle);
             prop_assert_eq!(read.population(), start.population());
@@ -89,7 +89,7 @@ proptest! {
         seed: u64,
     ) {
         let as_rows = soup("p2life", "plane", "300x200", 0.1, seed);
-        let as_tree = Pattern { body: Body::Tree(as_rows.body.tree(2).into_owned()), label: as_rows.label.clone() };
+        let as_tree = Pattern { body: Body::Tree(as_rows.body.tree(2, Budget::default()).unwrap().into_owned()), label: as_rows.label.clone() };
         let snap = if zoom_out < 4 { 0 } else { zoom_out };
         let view = Viewport { x: (x >> snap << snap).into(), y: ((y >> snap << snap) + 1).into(), zoom_out, columns, rows };
         let occupied = |pattern: &Pattern| pattern.draw(&view).inks().iter().map(|&ink| ink != 0).collect::<Vec<_>>();

@@ -29,7 +29,10 @@ fn soup(rule: &str, grid: &str, size: &str, density: f64, seed: u64) -> Pattern 
 
 fn moved(pattern: &Pattern, offset: [BigInt; 2]) -> Pattern {
     let cells = pattern.body.rows(Budget::default()).unwrap().into_owned();
-    Pattern { body: Body::moved(cells, pattern.rule().planes(), offset), label: pattern.label.clone() }
+    Pattern {
+        body: Body::moved(cells, pattern.rule().planes(), offset, Budget::default()).unwrap(),
+        label: pattern.label.clone(),
+    }
 }
 
 fn classic(name: &str) -> Pattern {

@@ -134,7 +134,7 @@ impl Auto {
                 Err(_) => "the pattern does not fit in memory as tiles",
             },
         };
-        let hashlife = HashLife::new(context, &body.tree(context.kernel.planes()))?;
+        let hashlife = HashLife::new(context, &*body.tree(context.kernel.planes(), context.budget)?)?;
         Ok((on(Running::HashLife(hashlife)), Choice::new(EngineKind::HashLife, reason)))
     }
 
@@ -152,7 +152,8 @@ impl Auto {
             Running::Tiles(tiles) => {
                 tiles.release_scratch();
                 (accounts.behind, accounts.last_probe) = (MOVE_COST * accounts.tiles, accounts.spent);
-                HashLife::new(context, &body.tree(context.kernel.planes()))
+                body.tree(context.kernel.planes(), context.budget)
+                    .and_then(|tree| HashLife::new(context, &tree))
                     .map(|engine| (Running::HashLife(engine), EngineKind::HashLife))
             }
             Running::HashLife(hashlife) => {

@@ -89,7 +89,9 @@ pub(crate) fn build(
         (EngineKind::Auto, None) => {
             return auto::Auto::new(context, body).map(|(auto, choice)| (Box::new(auto) as _, choice));
         }
-        (EngineKind::HashLife, None) => Box::new(hashlife::HashLife::new(context, &body.tree(rule.planes()))?),
+        (EngineKind::HashLife, None) => {
+            Box::new(hashlife::HashLife::new(context, &*body.tree(rule.planes(), context.budget)?)?)
+        }
         (_, None) => {
             let advise =
                 |error: Error| if wanted == EngineKind::Auto { error } else { error.help("leave out --engine") };

@@ -10,7 +10,8 @@ const STRIP_ROWS: i64 = 5;
 
 /// Whether `word` starts as an apgcode does, including one that holds no picture.
 pub(super) fn is_code(word: &[u8]) -> bool {
-    let starts = matches!(word, [b'x', b's' | b'p' | b'q', b'0'..=b'9', ..] | [b'y', b'l', b'0'..=b'9', ..]);
+    let start = word[..word.len().min(3)].to_ascii_lowercase();
+    let starts = matches!(start[..], [b'x', b's' | b'p' | b'q', b'0'..=b'9', ..] | [b'y', b'l', b'0'..=b'9', ..]);
     (starts || word.starts_with(b"zz_") || word.starts_with(b"ov_")) && word.contains(&b'_') && !word.contains(&b'.')
 }
 
@@ -20,7 +21,7 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let placed = |error: Error| error.at(text, code.span());
     if let Some(second) = lines.next() {
         return Err(Error::input("an apgcode must stand alone in its file").at(text, second.span()));
-    } else if code.bytes[0] != b'x' {
+    } else if code.after("x").is_none() {
         return Err(placed(Error::input("this apgcode names a growing or oversized object, and holds no picture")));
     }
     let (rule, grid) = options.rule_and_grid(text, None)?;

@@ -1,7 +1,7 @@
 //! Which format a text is in, judged by its first lines.
 
 use super::text::{self, Line};
-use super::{ReadOptions, apgcode, life, macrocell, mcell, numbers, plaintext, rle};
+use super::{ReadOptions, apgcode, life, macrocell, mcell, numbers, pasted, plaintext, rle};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 
@@ -20,7 +20,8 @@ pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
     } else if has_remark(&[mcell::SIGNATURE]) {
         return Ok(Ok(mcell::read));
     } else if first.after("@RULE").is_some() {
-        let error = Error::input("this is a rule file, not a pattern").help("give it to --rule");
+        let error = Error::input("this is a rule file, not a pattern")
+            .help("give it to --rule; inside a pattern file, a rule goes below the `!`");
         return Err(error.at(text, first.span()));
     }
     let content = lines().find(|line| !is_remark(line));
@@ -41,9 +42,10 @@ pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
 }
 
 pub(super) fn no_pattern(text: &[u8], line: Line<'_>) -> Error {
-    if line.bytes.starts_with(b"<") {
-        return Error::input("this is an HTML page, not a pattern").at(text, line.span());
+    if pasted::is_markup(text) {
+        return Error::input("this is an HTML page or other markup, not a pattern").at(text, line.span());
     }
     let help = "RLE has a header such as `x = 3, y = 3`, plaintext has rows of . and O, and comments start with # or !";
-    Error::input("no pattern found: this line is in no pattern format").at(text, line.span()).help(help)
+    let numbers = "a grid of numbers has separators and no header, and x y pairs need `#Life 1.06` above them";
+    Error::input("no pattern found: this line is in no pattern format").at(text, line.span()).help(help).help(numbers)
 }

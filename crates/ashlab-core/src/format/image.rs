@@ -16,12 +16,14 @@ use crate::rule::MAX_STATES;
 pub(super) const SIGNATURE: &[u8] = b"\x89PNG";
 
 const MAX_PIXELS: u64 = 1 << 26;
+const MAX_SIDE: u32 = 1 << 20;
 
 pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let mut reader = Decoder::new(Cursor::new(bytes)).read_info().map_err(damaged)?;
     let info = reader.info();
-    if u64::from(info.width) * u64::from(info.height) > MAX_PIXELS {
-        return Err(Error::limit(format!("the image is too large: the limit is {} pixels", with_commas(MAX_PIXELS))));
+    if u64::from(info.width) * u64::from(info.height) > MAX_PIXELS || info.width.max(info.height) > MAX_SIDE {
+        let (pixels, side) = (with_commas(MAX_PIXELS), with_commas(MAX_SIDE));
+        return Err(Error::limit(format!("the image is too large: the limit is {pixels} pixels, and {side} a side")));
     }
     // An editor that has kept the caption but changed the pixels has made it someone else's image.
     let is_as_drawn = (info.color_type, info.bit_depth) == (ColorType::Indexed, BitDepth::Eight);

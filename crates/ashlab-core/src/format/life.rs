@@ -41,10 +41,16 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
             if let Some(stray) = line.bytes.iter().position(|byte| !b".*".contains(byte)) {
                 return Err(text::unexpected(text, line.start + stray, "in a row of . and *"));
             }
+            let bytes = size_of::<(i64, i64)>() * (live.len() + memchr::memchr_iter(b'*', line.bytes).count());
+            options.budget().check_pattern(4 * bytes as u128).map_err(placed)?;
             live.extend(
                 (next_row[0]..).zip(line.bytes).filter(|(_, byte)| **byte == b'*').map(|(x, _)| (next_row[1], x)),
             );
             next_row[1] += 1;
+        } else if line.bytes[0].is_ascii_alphabetic() {
+            return Err(placed(
+                Error::input("this line is neither cells nor a position").help("a comment starts with #D"),
+            ));
         } else {
             live.push(position(line).map(|[x, y]| (y, x))?);
         }

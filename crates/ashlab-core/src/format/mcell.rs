@@ -3,13 +3,16 @@
 use super::runs::Runs;
 use super::text::{self, Line};
 use super::{ReadOptions, placement};
-use crate::error::{Error, Result, folded, quoted};
+use crate::error::{Error, Result, folded, nearest, quoted};
 use crate::grid::{Body, Cells, CellsBuilder, Grid, Size};
 use crate::pattern::{Label, Notes, Pattern};
 use crate::rule::notation::mcell;
 use crate::rule::{MAX_SPELLING, Rule};
 
 pub(super) const SIGNATURE: &str = "#MCell";
+
+const FAMILIES: [&str; 6] =
+    ["Life", "Vote for Life", "Generations", "Larger than Life", "Weighted Life", "Weighted Generations"];
 
 /// How the table of HistoricalLife starts. It is LifeHistory; and if it goes on, its states are numbered otherwise.
 const HISTORICAL_LIFE: &str = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
@@ -45,6 +48,9 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     rule.check_grid(grid).map_err(|error| error.at(text, board.clone()))?;
     let is_extended_history = header.rule.starts_with(HISTORICAL_LIFE) && header.rule.len() > HISTORICAL_LIFE.len();
     let mut label = Label { rule, grid, notes: header.notes, ..Label::default() };
+    if is_extended_history && header.golly_rule.is_none() && options.rule.is_none() {
+        label.notes.warnings.push("the table starts as that of HistoricalLife, and is run as LifeHistory".into());
+    }
     let state_of = |written: usize| match label.rule.states() {
         // In a two-state rule, MCell's other states are the ages of live cells.
         2 => written.min(1),
@@ -66,7 +72,9 @@ impl<'a> Header<'a> {
     fn add(&mut self, line: Line<'a>) -> Result<()> {
         let has = |part: &str| text::words(line.bytes).to_ascii_lowercase().contains(part);
         if let Some(family) = line.after("#GAME") {
-            self.family = Some(family);
+            if self.family.replace(family).is_some() {
+                return Err(Error::input("there is a second #GAME").help("keep one pattern in a file"));
+            }
         } else if let Some(rule) = line.after("#GOLLY") {
             self.golly_rule = Some(rule);
         } else if let Some(part) = line.after("#RULE") {
@@ -118,7 +126,10 @@ impl<'a> Header<'a> {
                 "this rule is in MCell's family {}, which ashlab cannot run",
                 quoted(&family)
             ))
-            .help("it runs Life, Vote for Life, Generations, Larger than Life, Weighted Life and Weighted Generations")
+            .help(
+                nearest(&family, FAMILIES)
+                    .map_or(format!("it runs {}", FAMILIES.join(", ")), |meant| format!("did you mean {meant}?")),
+            )
             .at(text, self.family.map_or(0..0, Line::span))),
         };
         found.map_err(|error| error.at(text, line))
@@ -170,7 +181,10 @@ fn cells(text: &[u8], label: &Label, options: &ReadOptions, state_of: impl Fn(us
 fn with_background(body: Body, label: &mut Label) -> Result<Body> {
     let is_filled = label.rule.background(&label.generation) == 1;
     if label.rule.background(&1u8.into()) == 1 && label.grid.size().is_none_or(|size| label.grid != Grid::torus(size)) {
-        let warning = "beyond the board lies the background of this B0 rule, where MCell has dead cells";
+        let warning = match label.grid.size() {
+            None if is_filled => "with no board, the file's cells are holes in the live background of this B0 rule",
+            _ => "beyond the board lies the background of this B0 rule, where MCell has dead cells",
+        };
         label.notes.warnings.push(warning.into());
     }
     let (Body::Rows(cells), Some(board)) = (&body, label.grid.size().filter(|_| is_filled).map(Size::centred)) else {

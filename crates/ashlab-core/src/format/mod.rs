@@ -2,6 +2,7 @@
 //! [`pasted`] has taken off whatever surrounds a pasted pattern.
 
 mod apgcode;
+mod archive;
 mod detect;
 mod image;
 mod library;
@@ -18,6 +19,7 @@ mod rle;
 mod rule_file;
 mod runs;
 mod text;
+mod typography;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -92,8 +94,15 @@ fn read_stream(reader: impl Read, length: u64, path: &Path, options: &ReadOption
 
 fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     if bytes.starts_with(image::SIGNATURE) {
-        return image::read(bytes, options);
+        image::read(bytes, options)
+    } else if bytes.starts_with(archive::SIGNATURE) {
+        archive::read(bytes, options)
+    } else {
+        read_text(bytes, options)
     }
+}
+
+fn read_text(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let text = &*text::decode(bytes)?;
     let unexplained = match detect::reader_for(text)? {
         Ok(reader) => return reader(text, options),

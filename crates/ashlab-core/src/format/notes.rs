@@ -4,14 +4,21 @@ use std::io::{self, Write};
 
 use super::text::{self, Line};
 use crate::error::{Error, Result};
-use crate::number::with_commas;
+use crate::number::{byte_size, with_commas};
 use crate::pattern::Notes;
 
 const MAX_COMMENTS: usize = 1_000_000;
+const MAX_COMMENT_BYTES: usize = 4 << 20;
+const MAX_BYTES_IN_ALL: usize = 64 << 20;
 
 impl Notes {
     /// Takes the first `name` and the first `author` as such, and any other line as a comment.
     pub(super) fn add(&mut self, name: Option<Line<'_>>, author: Option<Line<'_>>, comment: Line<'_>) -> Result<()> {
+        self.bytes += comment.bytes.len();
+        if comment.bytes.len() > MAX_COMMENT_BYTES || self.bytes > MAX_BYTES_IN_ALL {
+            let [line, all] = [MAX_COMMENT_BYTES, MAX_BYTES_IN_ALL].map(|bytes| byte_size(bytes as u128));
+            return Err(Error::limit(format!("a line of comment may have {line} at most, and all of them {all}")));
+        }
         match (name, author) {
             (Some(name), _) if self.name.is_none() => self.name = Some(text::words(name.bytes)),
             (_, Some(author)) if self.author.is_none() => self.author = Some(text::words(author.bytes)),

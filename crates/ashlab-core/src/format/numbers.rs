@@ -10,6 +10,9 @@ use crate::pattern::{Label, Pattern};
 /// The first of these that a line has is its separator, so that `1,0;0,0` has decimal commas.
 const SEPARATORS: [u8; 4] = [b';', b'\t', b',', b' '];
 
+/// How much of a line is enough to tell that it is numbers.
+const SAMPLED_BYTES: usize = 4096;
+
 fn fields<'a>(line: Line<'a>) -> impl Iterator<Item = &'a [u8]> {
     let separator = SEPARATORS.into_iter().find(|separator| line.bytes.contains(separator)).unwrap_or(b',');
     let used = line.bytes.iter().rposition(|&byte| byte != separator).map_or(0, |last| last + 1);
@@ -39,6 +42,7 @@ fn is_comment(line: &Line<'_>) -> bool {
 
 /// Two numbers with a space between are more likely a position, so they do not count.
 pub(super) fn is_start(line: Line<'_>) -> bool {
+    let line = Line { bytes: &line.bytes[..line.bytes.len().min(SAMPLED_BYTES)], ..line };
     let least = if line.bytes.iter().any(|byte| b",;".contains(byte)) { 2 } else { 3 };
     line.after("sep=").is_some() || (fields(line).count() >= least && 2 * states(line) > fields(line).count())
 }
@@ -50,6 +54,9 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let (mut size, mut gap, mut last) = ([0, 0], None, 0..0);
     for line in text::lines(text, 0).filter(|line| !is_comment(line) && line.after("sep=").is_none()) {
         let placed = |error: Error| error.at(text, line.span());
+        if !line.bytes.is_empty() && text[..line.start].ends_with(b"\t") {
+            return Err(placed(Error::input("this row starts with an empty cell").help("fill it with 0")));
+        }
         let mut width = 0;
         for field in fields(line) {
             let state = state(field)

@@ -34,6 +34,8 @@ pub struct ReadOptions {
     pub memory: Option<u64>,
     /// The folder of the file being read.
     pub(super) beside: Option<PathBuf>,
+    /// The rule files of the zip file being read, end to end.
+    pub(super) archived_rules: Vec<u8>,
 }
 
 impl ReadOptions {
@@ -42,7 +44,7 @@ impl ReadOptions {
     pub fn set_rule(&mut self, spelling: &str) -> Result<()> {
         let path_end = spelling.to_ascii_lowercase().rfind(".rule").map(|start| start + ".rule".len());
         let (rule, suffix) = match path_end.map(|end| (&spelling[..end], split_suffix(&spelling[end..]))) {
-            Some((path, ("", suffix))) => (rule_file::read_file(Path::new(path))?, suffix),
+            Some((path, ("", suffix))) => (rule_file::read_file(Path::new(path), true)?, suffix),
             _ => (self.search(b"").find(split_suffix(spelling).0)?, split_suffix(spelling).1),
         };
         let grid = suffix.filter(|_| self.grid.is_none()).map(|suffix| Grid::from_suffix(suffix, rule.least_side()));
@@ -55,6 +57,7 @@ impl ReadOptions {
     }
 
     fn search<'a>(&'a self, pattern: &'a [u8]) -> Search<'a> {
+        let pattern = if self.archived_rules.is_empty() { pattern } else { &self.archived_rules };
         Search { pattern, beside: self.beside.as_deref(), folders: &self.rule_folders }
     }
 

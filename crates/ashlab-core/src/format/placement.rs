@@ -21,7 +21,12 @@ pub(super) fn place(cells: Cells, stated: Stated, label: &Label, options: &ReadO
     let Some(live) = cells.bounds() else { return Ok(Body::Rows(cells)) };
     check_size(&live.into(), label.grid)?;
     let centred = Rect::centred(live.width(), live.height());
-    let to_centre = [centred.left - live.left, centred.top - live.top];
+    let mut to_centre = [centred.left - live.left, centred.top - live.top];
+    if label.rule.is_triangular() {
+        // An odd move would turn every triangle over.
+        let [x, y] = stated.position.clone().unwrap_or_default();
+        to_centre[0] += i64::from((x + y + to_centre[0] + to_centre[1]).bit(0));
+    }
     let offset = match (label.grid.room(), stated.position) {
         _ if options.center => to_centre.map(BigInt::from),
         (Some(room), None) => {
@@ -37,7 +42,7 @@ pub(super) fn place(cells: Cells, stated: Stated, label: &Label, options: &ReadO
         (_, position) => position.unwrap_or_default(),
     };
     check_position(&Region { x: &offset[0] + live.left, y: &offset[1] + live.top, ..live.into() }, label.grid)?;
-    Ok(Body::moved(cells, label.rule.planes(), offset))
+    Body::moved(cells, label.rule.planes(), offset, options.budget())
 }
 
 /// Places cells that came with their own position.
@@ -50,7 +55,8 @@ pub(super) fn place_fixed(body: Body, label: &Label, options: &ReadOptions) -> R
         let cells = body
             .shape(options.budget())
             .map_err(|error| error.help("--center has to expand the pattern, so leave it out"))?;
-        return place(cells.into_owned(), Stated::default(), label, options);
+        let shift = cells.bounds().map(|shape| [&live.x - shape.left, &live.y - shape.top]);
+        return place(cells.into_owned(), Stated { position: shift, size: [0; 2] }, label, options);
     }
     check_position(&live, label.grid).map(|()| body)
 }

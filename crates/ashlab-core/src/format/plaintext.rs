@@ -32,6 +32,12 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
         }
         // Further down, `#` is more likely someone's live cell than a comment.
         if let Some(comment) = line.after("!").or(line.after("#").filter(|_| first_row.is_none())) {
+            if comment.after("Rule:").is_some() && options.rule.is_none() && label.notes.warnings.is_empty() {
+                label
+                    .notes
+                    .warnings
+                    .push("a comment names a rule, but plaintext runs as Life unless --rule is given".into());
+            }
             label.notes.add(comment.after("Name:"), comment.after("Author:"), comment).map_err(placed)?;
             continue;
         }

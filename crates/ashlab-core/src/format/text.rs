@@ -1,4 +1,4 @@
-//! From bytes to text, before any parser sees them: gzip, UTF-16, byte-order marks and line ends.
+//! From bytes to text, before any parser sees them: gzip, UTF-16 and UTF-32, byte-order marks and line ends.
 //!
 //! Text stays as bytes, since every format is ASCII outside its comments, and a large file is then never copied.
 
@@ -12,6 +12,7 @@ use flate2::bufread::MultiGzDecoder;
 use crate::error::{Error, Result, printable};
 use crate::kernel::prefer_huge_pages;
 use crate::number::byte_size;
+use crate::rule::MAX_SPELLING;
 
 /// The most bytes in a pattern file, before and after it is unpacked.
 pub(crate) const MAX_BYTES: u64 = 512 << 20;
@@ -36,9 +37,10 @@ pub(super) fn read_limited(mut reader: impl Read, expected: u64) -> io::Result<R
         let help = "to resume, repeat the command that saved it, with the same --checkpoint";
         return Ok(Err(Error::input("this is a checkpoint, not a pattern").help(help)));
     }
-    if !bytes.starts_with(&GZIP_MAGIC) && !bytes.starts_with(super::image::SIGNATURE) && is_binary(&transcoded(&bytes))
-    {
-        return Ok(Err(binary()));
+    let is_packed =
+        [&GZIP_MAGIC, super::image::SIGNATURE, super::archive::SIGNATURE].iter().any(|magic| bytes.starts_with(magic));
+    if !is_packed && is_binary(&transcoded(&bytes)) {
+        return Ok(Err(binary(&bytes)));
     }
     if expected > MAX_BYTES {
         return Ok(Err(too_large()));
@@ -60,7 +62,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     } else {
         transcoded(bytes)
     };
-    if is_binary(&text) { Err(binary()) } else { Ok(text) }
+    if is_binary(&text) { Err(binary(&text)) } else { Ok(super::typography::plain(text)) }
 }
 
 fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
@@ -77,6 +79,15 @@ fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
 }
 
 fn transcoded(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let wide: Option<fn([u8; 4]) -> u32> = match bytes {
+        [0xFF, 0xFE, 0, 0, ..] => Some(u32::from_le_bytes),
+        [0, 0, 0xFE, 0xFF, ..] => Some(u32::from_be_bytes),
+        _ => None,
+    };
+    if let Some(number) = wide {
+        let character = |&four| char::from_u32(number(four)).unwrap_or(char::REPLACEMENT_CHARACTER);
+        return Cow::Owned(bytes[4..].as_chunks().0.iter().map(character).collect::<String>().into_bytes());
+    }
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
         [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] => (UTF_16LE, 0),
         [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => (UTF_16BE, 0),
@@ -92,12 +103,16 @@ fn is_binary(text: &[u8]) -> bool {
     text.starts_with(&GZIP_MAGIC) || text[..text.len().min(SNIFFED_BYTES)].contains(&0)
 }
 
-fn binary() -> Error {
-    Error::input("this is binary data, not a pattern")
+fn binary(bytes: &[u8]) -> Error {
+    let error = Error::input("this is binary data, not a pattern");
+    let is_image = [&b"\xFF\xD8"[..], b"GIF8", b"BM", b"RIFF"].iter().any(|magic| bytes.starts_with(magic));
+    if is_image { error.help("if it is an image, save it as PNG") } else { error }
 }
 
 /// A comment or name as printable text. Bytes that are not UTF-8 are taken for Windows's superset of Latin-1.
+/// It is cut where it is too long to be a rule.
 pub(super) fn words(bytes: &[u8]) -> String {
+    let bytes = &bytes[..bytes.len().min(2 * MAX_SPELLING)];
     let text = str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed);
     printable(text.trim())
 }
@@ -134,14 +149,15 @@ impl Line<'_> {
     }
 }
 
-/// The lines from byte `start` on, whether they end in LF, CRLF or CR.
+/// The lines from byte `start` on, whether they end in LF, CRLF, CR, or a CRLF that was converted twice.
 pub(super) fn lines(text: &[u8], mut start: usize) -> impl Iterator<Item = Line<'_>> {
     std::iter::from_fn(move || {
         let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
         let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         let indent = length - rest[..length].trim_ascii_start().len();
         let line = Line { bytes: rest[..length].trim_ascii(), start: start + indent, indent };
-        start += length + 1 + usize::from(rest[length..].starts_with(b"\r\n"));
+        start += length
+            + [&b"\r\r\n"[..], b"\r\n"].iter().find(|end| rest[length..].starts_with(end)).map_or(1, |end| end.len());
         Some(line)
     })
 }

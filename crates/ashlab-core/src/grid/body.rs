@@ -16,13 +16,13 @@ pub(crate) enum Body {
 
 impl Body {
     /// `cells` moved by `offset`, as a tree if that takes them far out.
-    pub(crate) fn moved(mut cells: Cells, planes: usize, offset: [BigInt; 2]) -> Self {
+    pub(crate) fn moved(mut cells: Cells, planes: usize, offset: [BigInt; 2], budget: Budget) -> Result<Self> {
         match offset.each_ref().map(near_origin) {
             [Some(dx), Some(dy)] => {
                 cells.translate(dx, dy);
-                Self::Rows(cells)
+                Ok(Self::Rows(cells))
             }
-            _ => Self::Tree(Quadtree::from_cells(&cells, planes, offset)),
+            _ => Quadtree::from_cells(&cells, planes, offset, budget).map(Self::Tree),
         }
     }
 
@@ -64,10 +64,10 @@ impl Body {
         Ok(Cow::Owned(cells))
     }
 
-    pub(crate) fn tree(&self, planes: usize) -> Cow<'_, Quadtree> {
+    pub(crate) fn tree(&self, planes: usize, budget: Budget) -> Result<Cow<'_, Quadtree>> {
         match self {
-            Self::Rows(cells) => Cow::Owned(Quadtree::from_cells(cells, planes, Default::default())),
-            Self::Tree(tree) => Cow::Borrowed(tree),
+            Self::Rows(cells) => Quadtree::from_cells(cells, planes, Default::default(), budget).map(Cow::Owned),
+            Self::Tree(tree) => Ok(Cow::Borrowed(tree)),
         }
     }
 }

@@ -46,7 +46,7 @@ struct Parts {
     states: usize,
     canonical: String,
     look: Look,
-    /// The text of a rule file that came inside a pattern, and is to go on with it.
+    /// The text of a rule file that is to go on with the pattern.
     carried: Option<String>,
 }
 
@@ -179,7 +179,10 @@ impl Rule {
         if !self.keeps_space_empty() && grid.size().is_none() {
             refuse("it would fill all empty space at once".into(), "give it a bounded grid, as in --grid torus:256x256")
         } else if self.reach() > 1 && (is_half_bounded || ![Surface::Flat, Surface::TORUS].contains(&grid.surface)) {
-            refuse("its range is over 1".into(), "such rules run on the plane, a torus or a box")
+            refuse(
+                "its range is over 1".into(),
+                "such rules run on the plane, or on a plain torus or box that is bounded both ways",
+            )
         } else if grid.sides.iter().flatten().any(|&side| side < self.least_side()) {
             refuse(format!("each side must be at least {}, twice its range", self.least_side()), "use a larger grid")
         } else {

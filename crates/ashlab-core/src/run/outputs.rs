@@ -59,7 +59,7 @@ impl Output {
         known.map(|&(extension, format)| Self { path: path.to_owned(), extension, format }).ok_or_else(|| {
             let extensions = EXTENSIONS.map(|(extension, _)| extension).join(", ");
             Error::input(format!("cannot tell which format to write to {}", path.display()))
-                .help(format!("end its name in one of {extensions}"))
+                .help(format!("the formats that ashlab writes end in {extensions}"))
         })
     }
 
@@ -206,8 +206,8 @@ impl Outputs {
                 let lost = last
                     .rule()
                     .carried()
-                    .map(|_| "macrocell keeps only the name of the rule file that came with the pattern".into());
-                format::write_macrocell(last, out).map(|()| unreadable(out).or(lost))
+                    .map(|_| "macrocell keeps only the name of a rule file, so keep that file beside it".into());
+                format::write_macrocell(last, self.budget, out).map(|()| unreadable(out).or(lost))
             }
             (Format::Plaintext, _) => {
                 let lost = *last.rule() != Rule::default() || last.grid() != Grid::PLANE;

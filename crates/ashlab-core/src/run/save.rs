@@ -11,6 +11,7 @@ use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::memory::Budget;
 use crate::pattern::Pattern;
+use crate::render::Medium;
 
 impl Pattern {
     /// Writes the pattern atomically, in the format of the path's extension: `.rle`, `.mc` or `.cells`, each perhaps
@@ -33,6 +34,18 @@ impl Pattern {
         let is_placed = self.bounds().is_some_and(|live| live.x != BigInt::ZERO || live.y != BigInt::ZERO);
         if outputs.first(Format::Plaintext).is_some() && (is_placed || *self.generation() != BigUint::ZERO) {
             warnings.push(format!("{name}: plaintext keeps no position or generation"));
+        }
+        let notes = &self.label.notes;
+        let has_words = notes.name.is_some() || notes.author.is_some() || !notes.comments.is_empty();
+        if outputs.first(Format::Png).or(outputs.first(Format::Svg)).is_some() {
+            let is_zoomed_out =
+                plan.picture.framing(plan.picture.region(self).as_ref(), Medium::STILL).view.zoom_out > 0;
+            let losses = [
+                (has_words, "a picture keeps no name, author or comments"),
+                (self.rule().carried().is_some(), "a picture keeps only the name of a rule file"),
+                (is_zoomed_out, "it has several cells in a pixel, so it cannot be read back"),
+            ];
+            warnings.extend(losses.iter().filter(|(holds, _)| *holds).map(|(_, loss)| format!("{name}: {loss}")));
         }
         Ok(warnings)
     }

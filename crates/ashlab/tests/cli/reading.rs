@@ -34,10 +34,25 @@ fn every_spelling_of_a_glider_is_the_same_glider() {
         "sep=;\n0,0;1,0;0,0\n\"0\";\"0\";\"1\"\n1;1;1;",
         "0.0e+00 1.0e+00 0.0e+00\n0 0  1\n1 1 1",
         "!Name: Glider\n.O\n..O\nOOO",
+        ".O.\r\r\n..O\r\r\nOOO\r\r\n\x1a",
+        "\u{feff}\u{feff}x\u{a0}=\u{a0}3, y = 3\u{2028}bo$2\u{200b}bo$3o!\u{a0}",
+        "X = 3, Y = 3, RULE: B3/S23\nBO$2BO$3O!",
+        "XQ4_456",
+        "x =3D 3, y =3D 3\nbo$2b=\no$3o!",
+        "x = 3, y = 3, rule =\nB3/S23\nbo$2bo$3o!",
+        "Look: [code]x = 3, y = 3\nbo$2bo$3o![/code]",
+        "Code: Select allx = 3, y = 3\nbo$2bo$3o!",
+        "`bo$2bo$3o!`",
+        "<someone@example.org> wrote:\n> x = 3, y = 3\n> bo$2bo$3o!",
+        "Glider\n#Life 1.05\n.*\n..*\n***",
         "  .*.\n  ..*\n  ***\n!trailing note\n",
     ];
     let packed = [gzip(GLIDER.as_bytes()), gzip(&utf16(GLIDER, u16::to_le_bytes))];
-    let encoded = [utf16(&format!("\u{feff}{GLIDER}"), u16::to_be_bytes), b"#O Ren\xe9\nbo$2bo$3o!".to_vec()];
+    let encoded = [
+        utf16(&format!("\u{feff}{GLIDER}"), u16::to_be_bytes),
+        b"#O Ren\xe9\nbo$2bo$\xa03o!".to_vec(),
+        format!("\u{feff}{GLIDER}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
+    ];
     let folder = Folder::new();
     for bytes in texts.map(Vec::from).into_iter().chain(packed).chain(encoded) {
         folder.write("glider.txt", &bytes);
@@ -146,4 +161,72 @@ fn a_live_background_is_reported() {
     );
     assert!(folder.stdout("run glider --rule AntiLife").contains("background  alive, so the dead cells are"));
     assert!(folder.run("glider").get("background").is_none());
+}
+
+#[test]
+fn words_are_not_taken_for_cells() {
+    let folder = Folder::new();
+    for (text, cause) in [
+        ("Let\nx = 3, y = 4\nso you stop!", "run into words"),
+        ("x = 3, y = 3\nbo$2bo$3o\n\nsorry", "run into words"),
+        ("x = 3, y = 3, rule = LifeHistory\n.A$2.A$3A\n\nBob", "run into words"),
+        ("Dear all,\n> xoxo\nAnn", "no pattern found"),
+        ("5$", "no pattern found"),
+        ("boo!", "no pattern found"),
+        ("HTTP/1.1 200 OK\n\n<html><pre>\nx = 3, y = 1\n3o!\n</pre>", "HTML"),
+        ("> .O.\n> ..O\nOOO", "indented differently"),
+        ("\t1\t1\t1\n1\t1\t1\t", "empty cell"),
+        ("#MCell\n#GAME Life\n#L 3A\n#MCell\n#GAME Life\n#L 3A", "second #GAME"),
+        ("#MCell\n#GAME Generatons\n#L 3A", "did you mean Generations"),
+    ] {
+        folder.write("in.txt", text);
+        assert!(folder.error("in.txt").contains(cause), "{text}");
+    }
+}
+
+#[test]
+fn doubtful_files_load_with_a_warning() {
+    for (text, warning) in [
+        ("x = 36, y = 2\n36o$2o", "without `!`"),
+        ("x = 3, y = 30\nbo$2bo$3o!", "says 3 by 30 cells, and the data reach 3 by 3"),
+        ("x = 3, y = 1\n3o!\nx = 2, y = 2\n2o$2o!", "another pattern"),
+        ("!Rule: B36/S23\nOOO", "names a rule"),
+    ] {
+        let output = Folder::new().ashlab("convert - -", text.as_bytes());
+        assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains(warning), "{text}");
+    }
+}
+
+#[test]
+fn a_zip_file_gives_its_pattern_and_its_rule() {
+    let folder = Folder::new();
+    folder.write("in.zip", include_bytes!("../fixtures/pattern-and-rule.zip"));
+    assert_eq!(folder.run("in.zip -g 1")["states"]["state 2"], 3);
+    folder.stdout("convert in.zip out.rle");
+    assert_eq!(folder.run("out.rle -g 1")["states"]["state 2"], 3);
+}
+
+#[test]
+fn centring_turns_no_triangle_over() {
+    let folder = Folder::new();
+    folder.write("in.rle", "x = 3, y = 1, rule = R1,C2,S1-2,B2,NL\n3o!");
+    let cells = |options: &str| folder.rle(&format!("in.rle -g 1 {options}")).lines().last().map(String::from);
+    assert_eq!(cells("--center"), cells(""));
+}
+
+#[test]
+fn a_negative_weight_in_the_centre_does_not_wrap_around() {
+    let folder = Folder::new();
+    folder.write(
+        "in.rle",
+        "x = 2, y = 1, rule = R2,C2,S29-100,B,NW0000000000000000000000e4ff640000000000000000000000\n2o!",
+    );
+    assert_eq!(folder.run("in.rle -g 1")["population"], 0);
+}
+
+#[test]
+fn long_rows_are_refused_before_they_fill_a_tree() {
+    let folder = Folder::new();
+    folder.write("in.rle", "4000000o$".repeat(16) + "!");
+    assert!(folder.error("in.rle --engine hashlife --memory 20M").contains("memory budget"));
 }

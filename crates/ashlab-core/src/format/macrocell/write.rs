@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::{PICTURE_LEVEL, ROOT_LEVEL, SIGNATURE};
 use crate::grid::{LEAF_LEVEL, Leaf, Quadtree, Quarters};
+use crate::memory::Budget;
 use crate::pattern::{Label, Pattern};
 
-pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
     let Label { rule, grid, generation, notes } = &pattern.label;
-    let tree = pattern.body.tree(rule.planes());
+    let tree = pattern.body.tree(rule.planes(), budget).map_err(io::Error::other)?;
     let level = if tree.root() == 0 { String::new() } else { format!("{ROOT_LEVEL}{}", tree.level()) };
     writeln!(out, "{SIGNATURE} (ashlab {}{level})", env!("CARGO_PKG_VERSION"))?;
     writeln!(out, "#R {rule}{}\n#G {generation}", grid.suffix())?;

@@ -17,10 +17,12 @@ pub(super) struct Data {
     pub(super) rows: i64,
     /// The byte after the `!`, if there is one.
     pub(super) end: Option<usize>,
+    /// The first of `p` to `y` that stood alone for a live cell.
+    pub(super) odd_letter: Option<usize>,
 }
 
 pub(super) fn read(text: &[u8], start: usize, label: &Label, budget: Budget) -> Result<Data> {
-    let mut parser = Parser { text, at: start, runs: Runs::new(&label.rule) };
+    let mut parser = Parser { text, at: start, runs: Runs::new(&label.rule), odd_letter: None };
     let mut end = None;
     while end.is_none() && parser.at < text.len() {
         parser.short_runs();
@@ -34,13 +36,14 @@ pub(super) fn read(text: &[u8], start: usize, label: &Label, budget: Budget) -> 
         parser.runs.check_room(label.grid, budget).map_err(|error| error.at(text, parser.at - 1..parser.at))?;
     }
     let Runs { cells, x, y, .. } = parser.runs;
-    Ok(Data { cells: cells.finish(), rows: y + i64::from(x > 0), end })
+    Ok(Data { cells: cells.finish(), rows: y + i64::from(x > 0), end, odd_letter: parser.odd_letter })
 }
 
 struct Parser<'a> {
     text: &'a [u8],
     at: usize,
     runs: Runs<'a>,
+    odd_letter: Option<usize>,
 }
 
 /// Bytes decoded at once. They stand for 27 cells at most, so each of two planes fits in half a word.
@@ -185,7 +188,11 @@ impl Parser<'_> {
                 self.at = second + 1;
                 Some(24 * usize::from(byte - b'o') + usize::from(letter - b'A') + 1)
             }
-            b'o' | b'p'..=b'y' => Some(1),
+            b'o' => Some(1),
+            b'p'..=b'y' => {
+                self.odd_letter.get_or_insert(self.at - 1);
+                Some(1)
+            }
             b'#' if count.is_none() => {
                 self.at = text::lines(self.text, start).next().map_or(self.at, |comment| comment.span().end);
                 return Ok(None);

@@ -21,12 +21,13 @@ pub(super) struct Header {
 }
 
 pub(in crate::format) fn is_header(line: Line<'_>) -> bool {
-    ["x", "y", "rule"].iter().any(|key| value_of(line, key).is_some())
+    ["x", "y", "rule"].iter().any(|key| line.after(key).and_then(|rest| rest.after("=")).is_some())
 }
 
-/// What follows `key =` at the start of `line`.
+/// What follows `key =`, or `rule:`, at the start of `line`.
 fn value_of<'a>(line: Line<'a>, key: &str) -> Option<Line<'a>> {
-    line.after(key)?.after("=")
+    let rest = line.after(key)?;
+    rest.after("=").or(rest.after(":").filter(|_| key == "rule"))
 }
 
 /// `line` cut before byte `at`, with the white space there dropped.
@@ -49,6 +50,10 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Header> {
             continue;
         } else if is_header(line) {
             reader.fields(line)?
+        } else if reader.rule.is_some_and(|rule| rule.bytes.is_empty()) && line.bytes.contains(&b'/') {
+            // A mail program has wrapped the header.
+            reader.rule = Some(line);
+            continue;
         } else {
             line
         };

@@ -12,7 +12,7 @@ use crate::error::{Error, Result, quoted};
 use crate::number::byte_size;
 use crate::rule::{Colour, Look, Lookup, MAX_STATES, Rule, gradient};
 
-const MAX_BYTES: usize = 32 << 20;
+pub(super) const MAX_BYTES: usize = 32 << 20;
 
 /// One rule within a text, which may hold a pattern too.
 #[derive(Clone, Copy)]
@@ -37,10 +37,10 @@ impl<'a> RuleText<'a> {
         text::words(self.name.bytes.split(u8::is_ascii_whitespace).next().unwrap_or_default())
     }
 
-    /// The whole rule, with plain line ends and no control characters.
-    pub(super) fn tidied(self) -> String {
-        let lines = text::lines(self.text, self.name.start).map(|line| text::words(line.bytes) + "\n");
-        format!("@RULE {}", lines.collect::<String>())
+    /// The whole rule under `name`, with plain line ends and no control characters.
+    pub(super) fn tidied(self, name: &str) -> String {
+        let lines = text::lines(self.text, self.name.start).skip(1).map(|line| text::words(line.bytes) + "\n");
+        format!("@RULE {name}\n{}", lines.collect::<String>())
     }
 
     /// The first section with one of these names.
@@ -97,7 +97,7 @@ impl<'a> RuleText<'a> {
     }
 }
 
-fn too_large() -> Error {
+pub(super) fn too_large() -> Error {
     Error::limit(format!("the rule file is too large: the limit is {}", byte_size(MAX_BYTES as u128)))
 }
 

@@ -9,6 +9,8 @@ use crate::error::{Error, Result};
 use crate::format::text;
 use crate::rule::{Rule, notation};
 
+const MOST_CARRIED_BYTES: usize = 1 << 20;
+
 const EXTENSION: &str = ".rule";
 
 /// Where to look.
@@ -30,12 +32,15 @@ impl Search<'_> {
         }
         let name = spelling.strip_suffix(EXTENSION).unwrap_or(spelling);
         if let Some(carried) = RuleText::all_in(self.pattern).find(|rule| rule.name().eq_ignore_ascii_case(name)) {
-            return carried.read(carried.name(), None).map(|rule| rule.carrying(carried.tidied()));
+            return carried.read(carried.name(), None).map(|rule| rule.carrying(carried.tidied(&carried.name())));
         }
         let own: Vec<_> = self.beside.map(Path::to_owned).into_iter().chain(self.folders.iter().cloned()).collect();
-        let in_folders =
-            |folders: &[PathBuf]| folders.iter().find_map(|folder| file_in(folder, name)).map(|path| read_file(&path));
-        let found = in_folders(&own).or_else(|| notation::named(name)).or_else(|| in_folders(&self.gollys_folders()));
+        let in_folders = |folders: &[PathBuf], is_own: bool| {
+            folders.iter().find_map(|folder| file_in(folder, name)).map(|path| read_file(&path, is_own))
+        };
+        let found = in_folders(&own, true)
+            .or_else(|| notation::named(name))
+            .or_else(|| in_folders(&self.gollys_folders(), false));
         found.unwrap_or_else(|| {
             as_notation?;
             let files = own.into_iter().chain(self.gollys_folders()).flat_map(|folder| names_in(&folder));
@@ -74,16 +79,19 @@ fn file_in(folder: &Path, name: &str) -> Option<PathBuf> {
     Some(folder.join(format!("{}{EXTENSION}", found?))).filter(|path| path.is_file())
 }
 
-/// The rule goes by the name of its file, under which it will be looked for again.
-pub(in crate::format) fn read_file(path: &Path) -> Result<Rule> {
+/// The rule goes by the name of its file, and a short one that is the user's own goes on with the pattern.
+pub(in crate::format) fn read_file(path: &Path, is_own: bool) -> Result<Rule> {
     let text = read_text(path)?;
     let name = text::words(path.file_stem().unwrap_or_default().as_encoded_bytes());
     let shared = name
         .rsplit_once('-')
         .and_then(|(family, _)| read_text(&file_in(path.parent()?, &format!("{family}-shared"))?).ok());
     let rule = RuleText::all_in(&text).next().ok_or_else(|| Error::input("a rule file starts with @RULE and its name"));
-    let rule =
-        rule.and_then(|rule| rule.read(name, shared.as_deref().and_then(|shared| RuleText::all_in(shared).next())));
+    let rule = rule.and_then(|source| {
+        let carried = (is_own && text.len() <= MOST_CARRIED_BYTES).then(|| source.tidied(&name));
+        let rule = source.read(name, shared.as_deref().and_then(|shared| RuleText::all_in(shared).next()))?;
+        Ok(carried.into_iter().fold(rule, Rule::carrying))
+    });
     rule.map_err(|error| error.in_file(&path.to_string_lossy()))
 }
 

@@ -8,7 +8,9 @@ use num_integer::Integer;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{CENTRE, LEAF_LEVEL, LEAF_SIDE, Leaf, Quadtree, Quarters};
+use crate::error::Result;
 use crate::grid::{Cells, MAX_PLANES};
+use crate::memory::Budget;
 
 /// Gives equal squares the same index. Quarters are added before the nodes that they make.
 pub(crate) struct TreeBuilder {
@@ -79,18 +81,19 @@ type Placed = (i64, i64, u32);
 
 impl Quadtree {
     /// The tree of `cells` moved by `offset`.
-    pub(crate) fn from_cells(cells: &Cells, planes: usize, offset: [BigInt; 2]) -> Self {
+    pub(crate) fn from_cells(cells: &Cells, planes: usize, offset: [BigInt; 2], budget: Budget) -> Result<Self> {
         let mut builder = TreeBuilder::new(planes);
         // A square's true place is its own plus `base`. Only that needs large integers, however far out the cells lie.
         let [x, y] = [0, 1].map(|axis| (&offset[axis] - CENTRE[axis]).div_mod_floor(&LEAF_SIDE.into()));
-        let mut squares = leaves_of(cells, [x.1, y.1].map(|rest| i64::try_from(rest).unwrap_or(0)), &mut builder);
+        let mut squares =
+            leaves_of(cells, [x.1, y.1].map(|rest| i64::try_from(rest).unwrap_or(0)), &mut builder, budget)?;
         let mut base = [x.0, y.0];
         let mut level = LEAF_LEVEL;
         loop {
             level += 1;
             if let Some(quarters) = around_centre(&squares, &base) {
                 let root = builder.node(level, quarters);
-                return builder.finish(level, root);
+                return Ok(builder.finish(level, root));
             }
             let [odd_x, odd_y] = base.each_ref().map(|base| i64::from(base.is_odd()));
             let parent = |&(y, x, _): &Placed| ((y + odd_y) >> 1, (x + odd_x) >> 1);
@@ -117,21 +120,30 @@ fn around_centre(squares: &[Placed], base: &[BigInt; 2]) -> Option<Quarters> {
     })
 }
 
-fn leaves_of(cells: &Cells, [dx, dy]: [i64; 2], builder: &mut TreeBuilder) -> Vec<Placed> {
+fn leaves_of(cells: &Cells, [dx, dy]: [i64; 2], builder: &mut TreeBuilder, budget: Budget) -> Result<Vec<Placed>> {
     const SIDE: i64 = LEAF_SIDE as i64;
     let mut placed = Vec::new();
     // The leaves of the sixteen rows being read, by column.
     let mut strip: FxHashMap<i64, [Leaf; MAX_PLANES]> = FxHashMap::default();
-    let mut strip_y = 0;
+    let (mut strip_y, mut placed_count, mut fits) = (0, 0, true);
     let planes = builder.tree.planes;
     let mut flush = |strip: &mut FxHashMap<_, [Leaf; MAX_PLANES]>, y: i64| {
         placed.extend(strip.drain().map(|(x, leaf)| (y, x, builder.leaf(&leaf[..planes]))));
         strip.shrink_to(64);
+        placed.len()
     };
     cells.for_each_word(|x, y, word| {
+        // Both the map and the list double as they grow.
+        fits = fits
+            && budget.allows(
+                (3 * strip.len() * size_of::<[Leaf; MAX_PLANES]>() + 2 * placed_count * size_of::<Placed>()) as u128,
+            );
+        if !fits {
+            return;
+        }
         let (x, y) = (x + dx, y + dy);
         if y.div_euclid(SIDE) != strip_y {
-            flush(&mut strip, std::mem::replace(&mut strip_y, y.div_euclid(SIDE)));
+            placed_count = flush(&mut strip, std::mem::replace(&mut strip_y, y.div_euclid(SIDE)));
         }
         for step in 0..=64 / SIDE {
             let piece = |bits: u64| (u128::from(bits) << x.rem_euclid(SIDE) >> (step * SIDE)) as u16;
@@ -140,6 +152,9 @@ fn leaves_of(cells: &Cells, [dx, dy]: [i64; 2], builder: &mut TreeBuilder) -> Ve
             }
         }
     });
+    if !fits {
+        return Err(budget.outgrown());
+    }
     flush(&mut strip, strip_y);
-    placed
+    Ok(placed)
 }

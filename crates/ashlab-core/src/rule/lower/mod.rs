@@ -111,9 +111,10 @@ impl Builder {
         let mask = Mask::from_fn(weighted.mask.reach, |x, y| {
             (weighted.mask.at(x, y) + if (x, y) == (0, 0) { added } else { 0 }) as i16
         });
+        let highest = *mask.counts(highest_value).end();
         let raised = |counts: &Counts, state: usize| {
             let by = added * i64::from(weighted.state_weights[state]);
-            counts.ranges().iter().map(|range| range.start() + by..=range.end() + by).collect()
+            counts.ranges().iter().map(|range| range.start() + by..=highest.min(range.end() + by)).collect()
         };
         let flipped = weighted.is_triangular.then(|| mask.upside_down());
         Sums {

@@ -30,6 +30,9 @@ pub(crate) fn weighted_life(text: &str) -> Result<Rule> {
                 _ => return Err(stray(item)),
             }
         }
+        if survival.is_empty() && birth.is_empty() {
+            return Err("there is no sum for survival (RS) or birth (RB)".into());
+        }
         let weighted = Weighted {
             mask: Mask::from_fn(1, |x, y| weights[(3 * y + x + 4) as usize]),
             is_triangular: false,
@@ -61,6 +64,8 @@ pub(crate) fn weighted_generations(text: &str) -> Result<Rule> {
             || by_place.iter().any(|weight| weight.unsigned_abs() > 127)
         {
             return Err("a state's weight must be from 0 to 15, and a neighbour's from -127 to 127".into());
+        } else if survival.iter().chain(&birth).any(|&sum| sum < 0) {
+            return Err("the sums for survival and birth must not be negative".into());
         }
         by_place.insert(4, 0);
         let signed = |weight: &i16| format!("{:02x}", if *weight < 0 { 128 - weight } else { *weight });

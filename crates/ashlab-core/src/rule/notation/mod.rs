@@ -71,6 +71,9 @@ pub(crate) fn unknown(text: &str, files: &[String]) -> Error {
         _ => {}
     }
     let error = Error::input(format!("unknown rule {}", quoted(text)));
+    if let Some(Ok(number)) = folded(text).strip_prefix("rule").map(str::parse::<u8>) {
+        return error.help(format!("did you mean W{number}?"));
+    }
     match nearest(text, names::all().map(|name| -> &str { name }).chain(files.iter().map(String::as_str))) {
         Some(name) => error.help(format!("did you mean {name}?")),
         None if text.contains(['/', ',']) => {
@@ -94,7 +97,7 @@ fn compact(text: &str) -> String {
     text.split_whitespace().fold(String::new(), |joined, word| {
         let parts_digits =
             joined.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit());
-        joined + if parts_digits { " " } else { "" } + &word.to_ascii_lowercase()
+        joined + if parts_digits { " " } else { "" } + &word.to_ascii_lowercase().replace(['–', '−', '‑'], "-")
     })
 }
 

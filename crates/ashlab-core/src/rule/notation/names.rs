@@ -7,9 +7,10 @@ pub(super) const LIFE: &str = "Life";
 pub(super) const TWO_PLAYER: &str = "p2life";
 
 /// Names that stand for a notation.
-const ALIASES: [(&str, &str); 49] = [
+const ALIASES: [(&str, &str); 51] = [
     (LIFE, "B3/S23"),
     ("Conway's Life", "B3/S23"),
+    ("Game of Life", "B3/S23"),
     ("HighLife", "B36/S23"),
     ("Day & Night", "B3678/S34678"),
     ("Day and Night", "B3678/S34678"),
@@ -17,6 +18,7 @@ const ALIASES: [(&str, &str); 49] = [
     ("Life without Death", "B3/S012345678"),
     ("Replicator", "B1357/S1357"),
     ("Fredkin", "B1357/S02468"),
+    ("Amoeba", "B357/S1358"),
     ("Diamoeba", "B35678/S5678"),
     ("Morley", "B368/S245"),
     ("Move", "B368/S245"),

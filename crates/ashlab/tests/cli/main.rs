@@ -67,10 +67,15 @@ impl Folder {
         serde_json::from_str(&self.stdout(&format!("run {options} --json"))).unwrap()
     }
 
-    /// The final RLE without its comments.
+    /// The final RLE without its comments or rule file.
     fn rle(&self, options: &str) -> String {
         let printed = self.stdout(&format!("run {options} -o -"));
-        let kept = printed.lines().filter(|line| !line.starts_with('#') || line.starts_with("#CXRLE"));
+        let kept = printed
+            .split("\n@RULE")
+            .next()
+            .unwrap()
+            .lines()
+            .filter(|line| !line.starts_with('#') || line.starts_with("#CXRLE"));
         kept.collect::<Vec<_>>().join("\n")
     }
 

@@ -108,3 +108,16 @@ fn a_checkpoint_notices_that_its_rule_file_has_changed() {
     folder.write("Own.rule", drift("Own").replace("a,b,c,b", "a,b,c,c"));
     assert!(folder.error("glider --rule Own -g 20 --checkpoint saved").contains("different rule"));
 }
+
+#[test]
+fn a_rule_from_a_path_goes_on_with_the_pattern_whatever_its_spaces() {
+    let folder = Folder::new();
+    folder.write(
+        "Seeds.rule",
+        "@RULE Other\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n1,0,0\x0c2\n",
+    );
+    let saved = folder.stdout("convert glider - --rule Seeds.rule");
+    let elsewhere = Folder::new();
+    elsewhere.write("saved.rle", saved);
+    assert_eq!(elsewhere.run("saved.rle -g 1")["states"]["state 2"], 2);
+}

@@ -17,7 +17,7 @@ pub(super) struct Data {
     pub(super) rows: i64,
     /// The byte after the `!`, if there is one.
     pub(super) end: Option<usize>,
-    /// The first of `p` to `y` that stood alone for a live cell.
+    /// The first of `p` to `y`, other than the usual `x`, that stood alone for a live cell.
     pub(super) odd_letter: Option<usize>,
 }
 
@@ -188,7 +188,7 @@ impl Parser<'_> {
                 self.at = second + 1;
                 Some(24 * usize::from(byte - b'o') + usize::from(letter - b'A') + 1)
             }
-            b'o' => Some(1),
+            b'o' | b'x' => Some(1),
             b'p'..=b'y' => {
                 self.odd_letter.get_or_insert(self.at - 1);
                 Some(1)

@@ -39,7 +39,10 @@ impl<'a> RuleText<'a> {
 
     /// The whole rule under `name`, with plain line ends and no control characters.
     pub(super) fn tidied(self, name: &str) -> String {
-        let lines = text::lines(self.text, self.name.start).skip(1).map(|line| text::words(line.bytes) + "\n");
+        let spaced = |line: Line<'_>| {
+            line.bytes.iter().map(|&byte| if byte.is_ascii_whitespace() { b' ' } else { byte }).collect::<Vec<_>>()
+        };
+        let lines = text::lines(self.text, self.name.start).skip(1).map(|line| text::words(&spaced(line)) + "\n");
         format!("@RULE {name}\n{}", lines.collect::<String>())
     }
 

@@ -70,7 +70,10 @@ impl RowLayout {
     fn fill_wide_sides(&self, line: &mut [u64]) {
         let (halo, end, bit) = (self.halo_words(), self.halo_words() + self.width / 64, self.width % 64);
         line[end] &= !(!0 << bit);
-        line[end + 1..halo + self.words() + halo].fill(0);
+        // Filling nothing would still cost a call of `memset`.
+        if let rest @ [_, ..] = &mut line[end + 1..halo + self.words() + halo] {
+            rest.fill(0);
+        }
         if self.surface == Surface::Flat {
             return;
         }

@@ -58,4 +58,6 @@ def reading(rounds: int) -> list[Target]:
 
     soups = {rule: ("--soup", "--grid", "torus:8192x8192", "--rule", rule) for rule in ["Life", "WireWorld"]}
     files = {rule: saved(f"{rule}.rle", *soup) for rule, soup in soups.items()}
-    return [Target(f"RLE of a {rule} soup: MB read a second", megabytes_a_second(file), 200) for rule, file in files.items()]
+    return [
+        Target(f"RLE of a {rule} soup: MB read a second", megabytes_a_second(file), 200) for rule, file in files.items()
+    ]

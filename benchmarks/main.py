@@ -5,6 +5,7 @@ import sys
 
 import families
 import hashing
+import modelling
 import stepping
 from programs import install_peers
 from report import print_targets
@@ -16,6 +17,7 @@ SUITES = {
     "auto": hashing.choice_of_engine,
     "families": families.against_peers,
     "reading": families.reading,
+    "models": modelling.against_peers,
 }
 
 

@@ -44,7 +44,7 @@ pub use number::{parse_bytes, parse_count, with_commas};
 pub use pattern::Pattern;
 pub use random::random_seed;
 pub use render::{PictureOptions, Raster, Sample, Viewport};
-pub use rule::Rule;
+pub use rule::{Parameter, Rule, UpdateOrder, models};
 pub use run::{Checkpoint, Plan, Report, Run};
 pub use soup::Soup;
 pub use universe::{Settings, Universe};

@@ -95,6 +95,13 @@ pub(crate) fn byte_size(bytes: u128) -> String {
     format!("{amount:.decimals$} {}", units[unit])
 }
 
+/// Adds in eight lanes, so that it is quick, and the same on every CPU.
+pub(crate) fn float_sum(values: &[f32]) -> f64 {
+    let (mut lanes, (eights, rest)) = ([0.0; 8], values.as_chunks::<8>());
+    eights.iter().for_each(|eight| (0..8).for_each(|lane| lanes[lane] += f64::from(eight[lane])));
+    lanes.into_iter().chain(rest.iter().map(|&value| value.into())).fold(0.0, |sum, value| sum + value)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

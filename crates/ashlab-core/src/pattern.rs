@@ -1,8 +1,12 @@
 //! Cells at rest, with everything that a file says about them.
 
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 
-use crate::grid::{Body, Grid, Region};
+use crate::grid::{Body, Grid, Region, Size, live_cells};
+use crate::memory::Budget;
+use crate::number::float_sum;
 use crate::rule::Rule;
 
 /// An immutable set of cells, with its rule, grid, generation and comments.
@@ -27,7 +31,14 @@ pub(crate) struct Label {
     pub(crate) grid: Grid,
     pub(crate) generation: BigUint,
     pub(crate) notes: Notes,
+    /// Those of a model's fields that have values. A universe gives the others their start.
+    pub(crate) fields: Vec<Option<Field>>,
+    /// Whether a universe is yet to put the model's own start on the cells.
+    pub(crate) needs_start: bool,
 }
+
+/// A value for each cell of a bounded grid, in reading order.
+pub(crate) type Field = Arc<Vec<f32>>;
 
 /// Words for people. None holds a line break or another control character.
 #[derive(Clone, Debug, Default)]
@@ -48,8 +59,8 @@ impl Pattern {
     }
 
     /// The grid that the pattern lies on.
-    pub fn grid(&self) -> Grid {
-        self.label.grid
+    pub fn grid(&self) -> &Grid {
+        &self.label.grid
     }
 
     /// The generation that the pattern is at.
@@ -70,6 +81,39 @@ impl Pattern {
     /// The number of cells that are not in state 0.
     pub fn population(&self) -> BigUint {
         self.body.counts(self.rule().states()).into_iter().sum()
+    }
+
+    /// The name of each field that has values, and their sum over the grid.
+    pub fn field_totals(&self) -> Vec<(String, f64)> {
+        let fields = self.rule().field_names().into_iter().zip(&self.label.fields);
+        fields.filter_map(|(name, values)| Some((name, float_sum(values.as_ref()?)))).collect()
+    }
+
+    /// On a grid of three or more dimensions: the least coordinate of a live cell along each axis, and the length that
+    /// live cells span.
+    pub fn extent(&self) -> Option<Vec<(i64, u64)>> {
+        let cells = self.body.rows(Budget::default()).ok().filter(|_| !self.grid().depths.is_empty())?;
+        let live = cells.bounds()?;
+        let (mut spans, mut row) = (vec![[i64::MAX, i64::MIN]; self.grid().depths.len() + 2], None);
+        cells.for_each_word(|_, y, word| {
+            if live_cells(word) != 0 && row.replace(y) != Some(y) {
+                for (span, along) in spans.iter_mut().zip(self.grid().coordinates(0, y)) {
+                    *span = [span[0].min(along), span[1].max(along)];
+                }
+            }
+        });
+        spans[0] = [live.left, live.right - 1];
+        Some(spans.into_iter().map(|[first, last]| (first, (last - first + 1) as u64)).collect())
+    }
+
+    /// The state of each cell of a bounded grid, in reading order.
+    pub(crate) fn states(&self) -> Vec<u8> {
+        let (Some(rect), Ok(cells)) = (self.grid().size().map(Size::centred), self.body.rows(Budget::default())) else {
+            return Vec::new();
+        };
+        let mut states = vec![0; (rect.width() * rect.height()) as usize];
+        cells.for_each_byte(|x, y, state| states[((y - rect.top) * rect.width() + x - rect.left) as usize] = state);
+        states
     }
 
     /// The smallest rectangle around the live cells, if there are any.

@@ -12,10 +12,20 @@ pub(crate) type Block = [u64; 4];
 
 /// Separates the streams of one seed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Purpose {
-    SoupLife = 1,
-    SoupSpecies = 2,
-    Coin = 3,
+pub(crate) struct Purpose(u64);
+
+impl Purpose {
+    pub(crate) const SOUP_LIFE: Self = Self(1);
+    pub(crate) const SOUP_SPECIES: Self = Self(2);
+    pub(crate) const COIN: Self = Self(3);
+    pub(crate) const ALPHA: Self = Self(4);
+    pub(crate) const ORDER: Self = Self(5);
+    pub(crate) const GRAPH: Self = Self(6);
+
+    /// For one `chance` or `random` of a model.
+    pub(crate) fn of_model(stream: u32) -> Self {
+        Self(1 << 32 | u64::from(stream))
+    }
 }
 
 /// The draws of all cells for one purpose in one generation.
@@ -30,7 +40,7 @@ impl Draws {
     /// Binary digit `k` after the point, counted from 0, of the draws of a block.
     #[inline]
     pub(crate) fn digit(self, block: i64, y: i64, k: u64) -> Block {
-        philox([block as u64, y as u64, self.generation, k], [self.seed, self.purpose as u64])
+        philox([block as u64, y as u64, self.generation, k], [self.seed, self.purpose.0])
     }
 
     /// A fair coin for one cell: the first digit of its draw.
@@ -58,6 +68,134 @@ impl Draws {
             k += 1;
         }
         below
+    }
+
+    /// The keys of a model's draws for [`KEYED_CELLS`] of a row.
+    #[inline]
+    pub(crate) fn keys(self, block: usize, row: usize, visit: u64) -> Keys {
+        let [first, rest, ..] = self.digit(block as i64, row as i64, visit);
+        Keys { first, rest }
+    }
+}
+
+/// A bit for each cell, read a word at a time from any x.
+#[derive(Clone, Copy)]
+pub(crate) struct Sliced {
+    draws: Draws,
+    /// Without one, the bits are a digit of the draws.
+    probability: Option<f64>,
+    digit: u64,
+    /// The latest block, with its number and row.
+    latest: Option<(i64, i64, Block)>,
+}
+
+impl Sliced {
+    pub(crate) fn coins(draws: Draws, digit: u64) -> Self {
+        Self { draws, probability: None, digit, latest: None }
+    }
+
+    pub(crate) fn below(draws: Draws, probability: f64) -> Self {
+        Self { probability: Some(probability), ..Self::coins(draws, 0) }
+    }
+
+    /// The 64 cells from (x, y) on.
+    #[inline]
+    pub(crate) fn word(&mut self, x: i64, y: i64) -> u64 {
+        let (low, shift) = (self.aligned(x >> 6, y), x & 63);
+        if shift == 0 { low } else { low >> shift | self.aligned((x >> 6) + 1, y) << (64 - shift) }
+    }
+
+    #[inline]
+    fn aligned(&mut self, word: i64, y: i64) -> u64 {
+        let Self { draws, probability, digit, latest } = self;
+        latest.take_if(|(block, row, _)| (*block, *row) != (word >> 2, y));
+        let drawn = || {
+            probability
+                .map_or_else(|| draws.digit(word >> 2, y, *digit), |probability| draws.below(word >> 2, y, probability))
+        };
+        latest.get_or_insert_with(|| (word >> 2, y, drawn())).2[word as usize & 3]
+    }
+}
+
+/// The cells that share [`Keys`].
+pub(crate) const KEYED_CELLS: usize = 4096;
+
+/// A model compares each cell with a probability of its own, which bit slices do not suit. So Philox keys a hash that
+/// vectors compute cheaply, and a draw is 40 binary digits: 8 from one hash, which serves four cells, and 32 from another.
+#[derive(Clone, Copy)]
+pub(crate) struct Keys {
+    first: u64,
+    rest: u64,
+}
+
+impl Keys {
+    /// The first digits of cells 4 `four` to 4 `four` + 3, from the lowest byte up.
+    #[inline(always)]
+    pub(crate) fn first_bytes(self, four: u32) -> u32 {
+        keyed_hash(self.first, four)
+    }
+
+    #[inline(always)]
+    fn digits(self, cell: u32) -> [u32; 2] {
+        [self.first_bytes(cell / 4) >> (cell % 4 * 8) & 0xFF, keyed_hash(self.rest, cell)]
+    }
+
+    /// The first 24 digits.
+    #[inline(always)]
+    pub(crate) fn fraction(self, cell: u32) -> f32 {
+        let [first, rest] = self.digits(cell);
+        (first << 16 | rest >> 16) as i32 as f32 / (1 << 24) as f32
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_below(self, cell: u32, probability: f32) -> bool {
+        let [first, rest] = self.digits(cell).map(u64::from);
+        (first << 32 | rest) < (f64::from(probability) * (1u64 << 40) as f64) as u64
+    }
+}
+
+/// A Weyl sequence through a mixer from Wellons's hash prospector, with half of the key put in midway.
+#[inline(always)]
+fn keyed_hash(key: u64, number: u32) -> u32 {
+    let start = number.wrapping_mul(0x9E37_79B9).wrapping_add(key as u32);
+    let midway = (start ^ start >> 16).wrapping_mul(0x21F0_AAAD) ^ (key >> 32) as u32;
+    let end = (midway ^ midway >> 15).wrapping_mul(0x735A_2D97);
+    end ^ end >> 15
+}
+
+/// Draws that belong to no cell, one after another.
+pub(crate) struct Sequence {
+    draws: Draws,
+    taken: u64,
+    block: Block,
+}
+
+impl Sequence {
+    pub(crate) fn new(seed: u64, purpose: Purpose, generation: u64) -> Self {
+        Self { draws: Draws { seed, purpose, generation }, taken: 0, block: [0; 4] }
+    }
+
+    fn word(&mut self) -> u64 {
+        if self.taken.is_multiple_of(4) {
+            self.block = self.draws.digit(0, 0, self.taken / 4);
+        }
+        self.taken += 1;
+        self.block[(self.taken - 1) as usize % 4]
+    }
+
+    pub(crate) fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.word()) * bound as u128) >> 64) as usize
+    }
+
+    pub(crate) fn fraction(&mut self) -> f64 {
+        (self.word() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// The numbers below `count`, by Fisher and Yates's shuffle.
+    pub(crate) fn shuffled(&mut self, count: usize) -> Vec<usize> {
+        let mut numbers: Vec<_> = (0..count).collect();
+        (1..count).for_each(|last| numbers.swap(last, self.below(last + 1)));
+        numbers
     }
 }
 
@@ -95,7 +233,7 @@ mod tests {
 
     #[test]
     fn sliced_comparison_equals_comparing_whole_draws() {
-        let draws = Draws { seed: 9, purpose: Purpose::SoupLife, generation: 3 };
+        let draws = Draws { seed: 9, purpose: Purpose::SOUP_LIFE, generation: 3 };
         for probability in [0.0, 1e-3, 0.3, 0.5, 0.999, 1.0] {
             let sliced = draws.below(-2, 7, probability);
             for cell in 0..256 {

@@ -27,46 +27,63 @@ const SPECIES_DIGITS: u64 = 24;
 pub struct Soup {
     /// Without a size, the soup fills a bounded grid.
     pub size: Option<Size>,
+    /// Its side along each further axis, if it has a size and the grid has more than two dimensions.
+    pub depth: Option<u64>,
     /// The chance that a cell is alive; 0.5 by default. Species share it equally.
     pub density: f64,
 }
 
 impl Default for Soup {
     fn default() -> Self {
-        Self { size: None, density: 0.5 }
+        Self { size: None, depth: None, density: 0.5 }
     }
 }
 
 impl Soup {
     /// Draws the soup from the seed in `settings`, unless it is too large to run with them.
     pub fn pattern(&self, rule: Rule, grid: Grid, settings: &Settings) -> Result<Pattern> {
-        let size = self.checked_size(grid)?;
+        self.fill(
+            Pattern {
+                body: Body::Rows(CellsBuilder::new(1).finish()),
+                label: Label { rule, grid, ..Label::default() },
+            },
+            settings,
+        )
+    }
+
+    /// The same, with the rule, grid and fields of a [`blank`](crate::ReadOptions::blank) pattern.
+    pub fn fill(&self, Pattern { label, .. }: Pattern, settings: &Settings) -> Result<Pattern> {
+        let (rule, grid) = (label.rule.fitted_to(&label.grid)?, &label.grid);
+        let (size, part) = self.checked_size(grid)?;
         rule.check_grid(grid)?;
         engine::check_room(settings.budget(), &rule, grid, size)?;
         let (rect, seed) = (size.centred(), settings.seed);
         let [life, species] =
-            [Purpose::SoupLife, Purpose::SoupSpecies].map(|purpose| Draws { seed, purpose, generation: 0 });
+            [Purpose::SOUP_LIFE, Purpose::SOUP_SPECIES].map(|purpose| Draws { seed, purpose, generation: 0 });
         let mut cells = CellsBuilder::new(rule.planes());
         for row in 0..rect.height() {
+            let y = part
+                .as_ref()
+                .and_then(|part| grid.row_at(&part.coordinates(0, rect.top + row)[1..]))
+                .unwrap_or(rect.top + row);
             for block in 0..size.width().div_ceil(BLOCK_CELLS) as i64 {
                 let alive = life.below(block, row, self.density);
                 let states = states_in_block(species, block, row, rule.species());
                 for (index, column) in (block * BLOCK_CELLS as i64..rect.width()).step_by(64).take(4).enumerate() {
                     let alive = alive[index] & !0 >> (64 - (rect.width() - column).min(64));
-                    cells.put(
-                        rect.left + column,
-                        rect.top + row,
-                        &states[index].map(|bits| bits & alive)[..rule.planes()],
-                    );
+                    cells.put(rect.left + column, y, &states[index].map(|bits| bits & alive)[..rule.planes()]);
                 }
             }
         }
+        let size =
+            part.as_ref().or(self.size.is_none().then_some(grid)).map_or(size.to_string(), Grid::written_lengths);
         let comment = format!("From a soup of {size} cells at density {}, with seed {seed}.", self.density);
         let notes = Notes { comments: vec![comment], ..Notes::default() };
-        Ok(Pattern { body: Body::Rows(cells.finish()), label: Label { rule, grid, notes, ..Label::default() } })
+        Ok(Pattern { body: Body::Rows(cells.finish()), label: Label { rule, notes, ..label } })
     }
 
-    fn checked_size(&self, grid: Grid) -> Result<Size> {
+    /// With the soup's own shape, if it is part of a grid of more dimensions.
+    fn checked_size(&self, grid: &Grid) -> Result<(Size, Option<Grid>)> {
         if !(0.0..=1.0).contains(&self.density) {
             return Err(Error::input(format!("the density {} is not between 0 and 1", self.density)));
         }
@@ -74,10 +91,22 @@ impl Soup {
             Error::input("a soup on an unbounded grid needs a size")
                 .help("give one, as in --soup 256x256, or fill a grid, as in --soup --grid torus:256x256")
         })?;
-        if grid.room().is_some_and(|rect| !rect.contains(size.centred())) {
+        if self.size.is_some() && (grid.is_graph() || self.depth.is_some() == grid.is_flat()) {
+            return Err(Error::input(format!("the soup has another number of dimensions than its grid, {grid}"))
+                .help("without a size, it fills the grid"));
+        } else if let Some(depth) = self.depth.filter(|_| self.size.is_some()) {
+            let part = Grid::solid(
+                grid.surface,
+                &[vec![size.width(), size.height()], vec![depth; grid.depths.len()]].concat(),
+            )?;
+            if part.lengths().iter().zip(grid.lengths()).any(|(own, room)| *own > room) {
+                return Err(Error::input(format!("the {} soup does not fit its grid, {grid}", part.written_lengths())));
+            }
+            return Ok((part.size().unwrap_or(size), Some(part)));
+        } else if grid.room().is_some_and(|rect| !rect.contains(size.centred())) {
             return Err(Error::input(format!("the {size} soup does not fit its grid, {grid}")));
         }
-        Ok(size)
+        Ok((size, None))
     }
 }
 

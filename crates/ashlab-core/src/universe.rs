@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::grid::Grid;
 use crate::kernel::{Kernel, SimdLevel};
 use crate::memory::Budget;
-use crate::number::with_commas;
+use crate::number::{float_sum, with_commas};
 use crate::pattern::{Label, Pattern};
 use crate::rule::Rule;
 
@@ -58,13 +58,14 @@ pub struct Universe {
 impl Universe {
     /// Loads `pattern` into the engine that suits it.
     pub fn new(pattern: Pattern, settings: &Settings) -> Result<Self> {
-        let Pattern { body, label } = pattern;
+        let Pattern { body, mut label } = pattern;
         let context = Context {
-            kernel: Kernel::new(&label.rule, label.grid, settings.seed, settings.simd, settings.budget())?,
+            kernel: Kernel::new(&label.rule, &label.grid, settings.seed, settings.simd, settings.budget())?,
             workers: Workers::new(settings.threads),
             budget: settings.budget(),
         };
-        let (engine, choice) = engine::build(&context, settings.engine, &label.rule, label.grid, &body)?;
+        let (engine, choice) = engine::build(&context, settings.engine, &label, &body)?;
+        (label.fields, label.needs_start) = (Vec::new(), false);
         Ok(Self { just_drew: false, label, seed: settings.seed, context, engine, choice })
     }
 
@@ -98,8 +99,8 @@ impl Universe {
     }
 
     /// The grid.
-    pub fn grid(&self) -> Grid {
-        self.label.grid
+    pub fn grid(&self) -> &Grid {
+        &self.label.grid
     }
 
     /// The seed of its random choices.
@@ -139,7 +140,13 @@ impl Universe {
 
     /// A copy of the present generation.
     pub fn pattern(&self) -> Pattern {
-        Pattern { body: self.engine.body(), label: self.label.clone() }
+        let fields = self.engine.fields().into_iter().map(Some).collect();
+        Pattern { body: self.engine.body(), label: Label { fields, ..self.label.clone() } }
+    }
+
+    /// The sum over the grid of each of [`Rule::field_names`].
+    pub(crate) fn field_totals(&self) -> Vec<f64> {
+        self.engine.fields().iter().map(|values| float_sum(values)).collect()
     }
 
     /// Makes room for a copy by freeing what only stepping needs.

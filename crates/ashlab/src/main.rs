@@ -27,6 +27,8 @@ enum Command {
     Run(Box<commands::run::Args>),
     /// Write a pattern in another format
     Convert(commands::convert::Args),
+    /// List the built-in models, or print one as a starting point
+    Models(commands::models::Args),
     /// List the built-in patterns
     Patterns(commands::patterns::Args),
 }
@@ -38,6 +40,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => commands::run::main(&args),
         Command::Convert(args) => commands::convert::main(&args),
+        Command::Models(args) => commands::models::main(&args),
         Command::Patterns(args) => commands::patterns::main(&args),
     };
     outcome.unwrap_or_else(|failure| {

@@ -14,7 +14,7 @@ const RULES: [&str; 5] = ["B3/S23", "B36/S23", "B3678/S34678", "B2n3/S23-q", "p2
 pub(super) fn check_everywhere(start: &Pattern, legs: &[u64], seed: u64) {
     let expected = naive::evolve(start, legs.iter().sum(), seed);
     let has_short_cycle = start.rule().background(&2u8.into()) < 2;
-    let has_choice = start.grid() == Grid::PLANE
+    let has_choice = *start.grid() == Grid::PLANE
         && start.rule().is_deterministic()
         && start.rule().reach() == 1
         && has_short_cycle

@@ -49,7 +49,7 @@ const SURFACES: [&str; 12] = [
 
 /// A start in which every state is about as common, and half the cells are empty.
 fn any_states(rule: &Rule, grid: Grid, size: Size, seed: u64) -> Pattern {
-    let (rect, draws) = (size.centred(), Draws { seed, purpose: Purpose::SoupLife, generation: 9 });
+    let (rect, draws) = (size.centred(), Draws { seed, purpose: Purpose::SOUP_LIFE, generation: 9 });
     let state = |y, x| draws.digit(x, y, 0).map(|word| word as usize % (2 * rule.states() - 2) + 1)[0];
     let cells = (rect.top..rect.bottom).flat_map(|y| (rect.left..rect.right).map(move |x| ((y, x), state(y, x))));
     let live = cells.filter(|(_, state)| *state < rule.states()).map(|(cell, state)| (cell, state as u8)).collect();
@@ -61,7 +61,7 @@ fn random_tree(states: u64, neighbours: u64, keeps_space_empty: bool) -> Rule {
     const WIDTH: u64 = 12;
     let entry = |depth: u64, node: u64, state: u64| {
         let random =
-            Draws { seed: 1, purpose: Purpose::SoupLife, generation: depth }.digit(node as i64, state as i64, 0)[0];
+            Draws { seed: 1, purpose: Purpose::SOUP_LIFE, generation: depth }.digit(node as i64, state as i64, 0)[0];
         let choice = if node + state == 0 { (depth == 1 && !keeps_space_empty).into() } else { random };
         if depth == 1 { choice % states } else { (depth - 2) * WIDTH + choice % WIDTH }
     };
@@ -154,8 +154,8 @@ fn long_ranges_on_wide_grids() {
 }
 
 /// One generation of `R70,C2,S1-2,B1,3,N+`, for which looking at every cell in range would be slow.
-fn crossed(live: &Live, grid: Grid) -> Live {
-    let (rect, wraps) = (grid.room().unwrap(), grid == Grid::torus(grid.size().unwrap()));
+fn crossed(live: &Live, grid: &Grid) -> Live {
+    let (rect, wraps) = (grid.room().unwrap(), *grid == Grid::torus(grid.size().unwrap()));
     let ways = |a: i64, b: i64, side: i64| {
         [0, side, -side]
             .iter()
@@ -257,18 +257,18 @@ fn different_notations_for_one_rule_agree() {
 
 #[test]
 fn colours_and_marks_leave_life_as_it_is() {
-    let (grid, size) = ("torus:50x40".parse().unwrap(), "50x40".parse().unwrap());
+    let (grid, size) = ("torus:50x40".parse::<Grid>().unwrap(), "50x40".parse().unwrap());
     for (rule, is_alive) in
         [("Immigration", (|_| true) as fn(u8) -> bool), ("QuadLife", |_| true), ("LifeSuper", |state| state % 2 == 1)]
     {
-        let mut live = naive::live_cells(&any_states(&rule.parse().unwrap(), grid, size, 4));
+        let mut live = naive::live_cells(&any_states(&rule.parse().unwrap(), grid.clone(), size, 4));
         live.retain(|_, state| *state != 6);
         let plain = |live: &Live| {
             live.iter().filter(|(_, state)| is_alive(**state)).map(|(&cell, _)| (cell, 1)).collect::<Live>()
         };
         let after = |live: &Live, rule: &str| {
             run(
-                &naive::pattern(live, Label { rule: rule.parse().unwrap(), grid, ..Label::default() }),
+                &naive::pattern(live, Label { rule: rule.parse().unwrap(), grid: grid.clone(), ..Label::default() }),
                 &[30],
                 &with_seed(0),
             )
@@ -280,7 +280,7 @@ fn colours_and_marks_leave_life_as_it_is() {
 #[test]
 fn species_share_a_soup_equally() {
     for rule in ["WireWorld".parse().unwrap(), "QuadLife".parse().unwrap(), random_tree(256, 4, true)] {
-        let soup = crate::Soup { size: Some(Size::square(500)), density: 0.6 };
+        let soup = crate::Soup { size: Some(Size::square(500)), density: 0.6, depth: None };
         let counts = soup.pattern(rule.clone(), Grid::PLANE, &with_seed(1)).unwrap().body.counts(rule.states());
         let expected = 150_000.0 / counts.len() as f64;
         let deviation = |count| (u32::try_from(count).map(f64::from).unwrap() - expected).abs() / expected.sqrt();

@@ -4,8 +4,11 @@ mod cross_product;
 mod families;
 mod far;
 mod formats;
+mod models;
 mod naive;
+mod naive_columns;
 mod p2life;
+mod variations;
 
 use proptest::test_runner::{Config, RngSeed};
 
@@ -23,7 +26,7 @@ fn with_seed(seed: u64) -> Settings {
 }
 
 fn soup(rule: &str, grid: &str, size: &str, density: f64, seed: u64) -> Pattern {
-    let soup = Soup { size: Some(size.parse().unwrap()), density };
+    let soup = Soup { size: Some(size.parse().unwrap()), density, depth: None };
     soup.pattern(rule.parse().unwrap(), grid.parse().unwrap(), &with_seed(seed)).unwrap()
 }
 

@@ -37,7 +37,7 @@ pub(super) fn evolve(start: &Pattern, generations: u64, seed: u64) -> Live {
     let (first, rule) = (start.generation().iter_u64_digits().next().unwrap_or(0), start.rule());
     let mut background = rule.background(start.generation());
     (0..generations).fold(live_cells(start), |live, done| {
-        let coins = Draws { seed, purpose: Purpose::Coin, generation: first.wrapping_add(done) };
+        let coins = Draws { seed, purpose: Purpose::COIN, generation: first.wrapping_add(done) };
         // What is stored has the background and state 0 trading places. Rule files are stored as they are.
         let now = background;
         background = if rule.keeps_space_empty() { next_state(rule, &|_, _| now, false, &|| false) } else { 0 };
@@ -62,10 +62,10 @@ fn step(live: &Live, Label { rule, grid, .. }: &Label, backgrounds: [u8; 2], coi
         Some(rect) => {
             candidates.extend((rect.top..rect.bottom).flat_map(|y| (rect.left..rect.right).map(move |x| (y, x))))
         }
-        None => candidates.extend(live.keys().flat_map(|&cell| around(cell)).filter_map(|(y, x)| cell_at(*grid, y, x))),
+        None => candidates.extend(live.keys().flat_map(|&cell| around(cell)).filter_map(|(y, x)| cell_at(grid, y, x))),
     }
     let next = |(y, x): (i64, i64)| {
-        let stored = |dx, dy| cell_at(*grid, y + dy, x + dx).and_then(|cell| live.get(&cell)).copied().unwrap_or(0);
+        let stored = |dx, dy| cell_at(grid, y + dy, x + dx).and_then(|cell| live.get(&cell)).copied().unwrap_or(0);
         let state =
             next_state(rule, &|dx, dy| swapped(stored(dx, dy), backgrounds[0]), (x + y) % 2 != 0, &|| coins.coin(x, y));
         ((y, x), swapped(state, backgrounds[1]))
@@ -74,7 +74,7 @@ fn step(live: &Live, Label { rule, grid, .. }: &Label, backgrounds: [u8; 2], coi
 }
 
 /// The cell that is seen at a place, if any is.
-fn cell_at(grid: Grid, y: i64, x: i64) -> Option<(i64, i64)> {
+pub(super) fn cell_at(grid: &Grid, y: i64, x: i64) -> Option<(i64, i64)> {
     let Some(room) = grid.room() else { return Some((y, x)) };
     let (width, height, mut i, mut j) = (room.width(), room.height(), x - room.left, y - room.top);
     let (beyond_side, beyond_end) = (i < 0 || i >= width, j < 0 || j >= height);
@@ -99,7 +99,7 @@ fn cell_at(grid: Grid, y: i64, x: i64) -> Option<(i64, i64)> {
 }
 
 /// `seen` gives the state at an offset from the cell.
-fn next_state(rule: &Rule, seen: &dyn Fn(i64, i64) -> u8, is_odd: bool, coin: &dyn Fn() -> bool) -> u8 {
+pub(super) fn next_state(rule: &Rule, seen: &dyn Fn(i64, i64) -> u8, is_odd: bool, coin: &dyn Fn() -> bool) -> u8 {
     let block: [u8; 9] = std::array::from_fn(|place| seen(place as i64 % 3 - 1, place as i64 / 3 - 1));
     let (own, neighbours) = (block[4], [&block[..4], &block[5..]].concat());
     let says = |table: &Table, is_alive: fn(u8) -> bool| {
@@ -122,6 +122,7 @@ fn next_state(rule: &Rule, seen: &dyn Fn(i64, i64) -> u8, is_odd: bool, coin: &d
         Definition::Colours => colour(own, &neighbours),
         Definition::TwoPlayer => token(own, &neighbours, coin),
         Definition::Lookup(lookup) => lookup.next(block),
+        Definition::Model(_) => panic!("a model is evaluated on columns"),
     }
 }
 

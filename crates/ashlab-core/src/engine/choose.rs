@@ -20,6 +20,8 @@ pub enum EngineKind {
     /// Whichever suits the rule, the grid and the pattern.
     #[default]
     Auto,
+    /// A byte for each cell, for models, graphs, more dimensions and every update order. The grid must be bounded.
+    General,
     /// Bit planes, for grids with edges and for rules of long range.
     Dense,
     /// Small tiles of which only the changing ones are visited, for the plane.
@@ -29,8 +31,13 @@ pub enum EngineKind {
 }
 
 impl EngineKind {
-    const NAMES: [(Self, &str); 4] =
-        [(Self::Auto, "auto"), (Self::Dense, "dense"), (Self::Tiles, "tiles"), (Self::HashLife, "hashlife")];
+    const NAMES: [(Self, &str); 5] = [
+        (Self::Auto, "auto"),
+        (Self::General, "general"),
+        (Self::Dense, "dense"),
+        (Self::Tiles, "tiles"),
+        (Self::HashLife, "hashlife"),
+    ];
 }
 
 /// An engine, and words that complete "because".
@@ -45,12 +52,25 @@ impl Choice {
     }
 }
 
+/// Why only the general engine can run the rule, if that is so.
+pub(super) fn needs_columns(rule: &Rule) -> Option<&'static str> {
+    let in_turn = (!rule.order().is_simultaneous()).then_some("cells see each other's new states");
+    rule.model().map(|_| "it runs as a model").or(in_turn)
+}
+
 /// Where two engines can run the rule and none is wanted, the choice is `Auto`, which goes on choosing as it runs.
-pub(super) fn choose(wanted: EngineKind, rule: &Rule, kernel: &Kernel, grid: Grid) -> Result<Choice> {
-    use EngineKind::{Auto, Dense, HashLife, Tiles};
+pub(super) fn choose(wanted: EngineKind, rule: &Rule, kernel: &Kernel, grid: &Grid) -> Result<Choice> {
+    use EngineKind::{Auto, Dense, General, HashLife, Tiles};
     let (best, obstacle) = match (grid.size(), rule.is_deterministic()) {
+        (None, _) if wanted == General || needs_columns(rule).is_some() => {
+            let because = needs_columns(rule).unwrap_or("the general engine was asked for");
+            let error = Error::unsupported(format!("{rule} needs a bounded grid, because {because}"));
+            return Err(error.help("give it one, as in --grid torus:256x256"));
+        }
+        (Some(_), _) if let Some(reason) = needs_columns(rule) => (General, reason),
+        (Some(_), _) if wanted == General => (General, ""),
         (Some(_), _) => (Dense, "the grid is bounded"),
-        (None, _) if grid != Grid::PLANE => (Dense, "the grid is bounded one way"),
+        (None, _) if *grid != Grid::PLANE => (Dense, "the grid is bounded one way"),
         (None, _) if let Some(reason) = kernel.needs_strips() => (Dense, reason),
         (None, false) if wanted != Dense => (Tiles, "the rule draws random numbers, so no future can be reused"),
         (None, _) if matches!(wanted, Tiles | HashLife) => (wanted, ""),

@@ -3,6 +3,7 @@
 mod auto;
 mod choose;
 mod dense;
+mod general;
 mod hashlife;
 mod recurrence;
 mod tiles;
@@ -19,6 +20,7 @@ use crate::error::{Error, Result};
 use crate::grid::{Body, Grid, Size};
 use crate::kernel::Kernel;
 use crate::memory::Budget;
+use crate::pattern::{Field, Label};
 use crate::rule::Rule;
 
 /// What every engine works with.
@@ -59,6 +61,11 @@ pub(crate) trait Engine: Send {
 
     fn body(&self) -> Body;
 
+    /// The values of a model's fields.
+    fn fields(&self) -> Vec<Field> {
+        Vec::new()
+    }
+
     /// A hash of all cells, from an engine of bounded grids.
     fn digest(&self) -> Option<u128> {
         None
@@ -72,19 +79,23 @@ pub(crate) trait Engine: Send {
 pub(crate) fn build(
     context: &Context,
     wanted: EngineKind,
-    rule: &Rule,
-    grid: Grid,
+    label: &Label,
     body: &Body,
 ) -> Result<(Box<dyn Engine>, Choice)> {
+    let Label { rule, grid, .. } = label;
     rule.check_grid(grid)?;
     let choice = choose::choose(wanted, rule, &context.kernel, grid)?;
     let engine: Box<dyn Engine> = match (choice.kind, grid.size()) {
+        (EngineKind::General, Some(size)) => {
+            general::check_room(context.budget, rule, grid)?;
+            Box::new(general::General::new(context, label, size.centred(), &*body.rows(context.budget)?)?)
+        }
         (_, Some(size)) => {
             dense::check_room(context.budget, size.centred(), rule.planes(), rule.reach())?;
             Box::new(dense::Dense::new(context, grid.surface, size.centred(), &*body.rows(context.budget)?)?)
         }
         (EngineKind::Dense, None) => {
-            Box::new(dense::islands::Islands::new(context, grid, &*body.rows(context.budget)?)?)
+            Box::new(dense::islands::Islands::new(context, grid.clone(), &*body.rows(context.budget)?)?)
         }
         (EngineKind::Auto, None) => {
             return auto::Auto::new(context, body).map(|(auto, choice)| (Box::new(auto) as _, choice));
@@ -102,8 +113,10 @@ pub(crate) fn build(
 }
 
 /// Refuses at once a grid, or a filled rectangle of the plane, that cannot fit in the budget.
-pub(crate) fn check_room(budget: Budget, rule: &Rule, grid: Grid, filled: Size) -> Result<()> {
-    if grid == Grid::PLANE && rule.reach() == 1 {
+pub(crate) fn check_room(budget: Budget, rule: &Rule, grid: &Grid, filled: Size) -> Result<()> {
+    if choose::needs_columns(rule).is_some() && grid.size().is_some() {
+        return general::check_room(budget, rule, grid);
+    } else if *grid == Grid::PLANE && rule.reach() == 1 {
         return tiles::check_room(budget, filled, rule.planes());
     }
     dense::check_room(budget, grid.spanning(filled.centred()), rule.planes(), rule.reach())

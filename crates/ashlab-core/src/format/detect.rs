@@ -1,7 +1,7 @@
 //! Which format a text is in, judged by its first lines.
 
 use super::text::{self, Line};
-use super::{ReadOptions, apgcode, life, macrocell, mcell, numbers, pasted, plaintext, rle};
+use super::{ReadOptions, apgcode, life, macrocell, mcell, numbers, pasted, plaintext, rle, slices};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 
@@ -17,6 +17,8 @@ pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
     };
     if first.after(macrocell::SIGNATURE).is_some() {
         return Ok(Ok(macrocell::read));
+    } else if first.after(slices::SIGNATURE).is_some() {
+        return Ok(Ok(slices::read));
     } else if has_remark(&[mcell::SIGNATURE]) {
         return Ok(Ok(mcell::read));
     } else if first.after("@RULE").is_some() {
@@ -44,6 +46,11 @@ pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
 pub(super) fn no_pattern(text: &[u8], line: Line<'_>) -> Error {
     if pasted::is_markup(text) {
         return Error::input("this is an HTML page or other markup, not a pattern").at(text, line.span());
+    }
+    if line.after("x,y,").is_some() {
+        return Error::input("a table of cells is only written, not read")
+            .at(text, line.span())
+            .help("go on from an .rle file, or a --checkpoint");
     }
     let help = "RLE has a header such as `x = 3, y = 3`, plaintext has rows of . and O, and comments start with # or !";
     let numbers = "a grid of numbers has separators and no header, and x y pairs need `#Life 1.06` above them";

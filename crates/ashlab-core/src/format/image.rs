@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use png::{BitDepth, ColorType, Decoder, DecodingError, Transformations};
+use png::{BitDepth, ColorType, Decoder, DecodingError, OutputInfo, Transformations};
 
 use super::placement::{self, Stated};
 use super::{ReadOptions, check_state};
@@ -18,7 +18,8 @@ pub(super) const SIGNATURE: &[u8] = b"\x89PNG";
 const MAX_PIXELS: u64 = 1 << 26;
 const MAX_SIDE: u32 = 1 << 20;
 
-pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
+/// The pixels in reading order, with eight bits for each part unless there is a caption.
+fn decode(bytes: &[u8], heeds_caption: bool, options: &ReadOptions) -> Result<(Vec<u8>, OutputInfo, Option<Caption>)> {
     let mut reader = Decoder::new(Cursor::new(bytes)).read_info().map_err(damaged)?;
     let info = reader.info();
     if u64::from(info.width) * u64::from(info.height) > MAX_PIXELS || info.width.max(info.height) > MAX_SIDE {
@@ -27,7 +28,8 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     }
     // An editor that has kept the caption but changed the pixels has made it someone else's image.
     let is_as_drawn = (info.color_type, info.bit_depth) == (ColorType::Indexed, BitDepth::Eight);
-    let caption = Caption::find(info)?.filter(|caption| is_as_drawn && caption.pixels == [info.width, info.height]);
+    let caption = Caption::find(info)?
+        .filter(|caption| heeds_caption && is_as_drawn && caption.pixels == [info.width, info.height]);
     if caption.is_none() {
         let mut decoder = Decoder::new(Cursor::new(bytes));
         decoder.set_transformations(Transformations::normalize_to_color8());
@@ -37,11 +39,29 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     options.budget().check(length as u128, || "the image".into())?;
     let mut pixels = vec![0; length];
     let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
-    let rows = pixels[..frame.buffer_size()].chunks_exact(frame.line_size);
+    pixels.truncate(frame.buffer_size());
+    Ok((pixels, frame, caption))
+}
+
+pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
+    let (pixels, frame, caption) = decode(bytes, true, options)?;
+    let rows = pixels.chunks_exact(frame.line_size);
     match caption {
         Some(caption) => own_picture(rows, caption, options),
         None => any_image(rows, frame.color_type, options),
     }
+}
+
+/// The width, and for each pixel the mean of its colours from 0 to 1, times its opacity.
+pub(super) fn brightness(bytes: &[u8], options: &ReadOptions) -> Result<(usize, Vec<f32>)> {
+    let (pixels, frame, _) = decode(bytes, false, options)?;
+    options.budget().check(5 * pixels.len() as u128, || "the image".into())?;
+    let mean = |parts: &[u8]| parts.iter().map(|&part| f32::from(part)).sum::<f32>() / (255 * parts.len()) as f32;
+    let value = |pixel: &[u8]| match pixel {
+        [colour @ .., alpha] if pixel.len().is_multiple_of(2) => mean(colour) * mean(&[*alpha]),
+        colour => mean(colour),
+    };
+    Ok((frame.width as usize, pixels.chunks_exact(frame.color_type.samples()).map(value).collect()))
 }
 
 fn damaged(error: DecodingError) -> Error {
@@ -71,6 +91,7 @@ fn any_image<'a>(rows: impl Iterator<Item = &'a [u8]>, colours: ColorType, optio
         options.budget().check_pattern(cells.bytes())?;
     }
     let cells = cells.finish();
+    options.frame(&mut label, size)?;
     if !options.invert && 3 * cells.counts(2)[0] > 2 * (size[0] * size[1]) as u64 {
         label
             .notes
@@ -82,11 +103,13 @@ fn any_image<'a>(rows: impl Iterator<Item = &'a [u8]>, colours: ColorType, optio
 
 fn own_picture<'a>(rows: impl Iterator<Item = &'a [u8]>, caption: Caption, options: &ReadOptions) -> Result<Pattern> {
     if caption.zoom_out > 0 {
-        return Err(Error::input("this picture has several cells in a pixel, so it does not hold its pattern"));
+        return Err(Error::input(
+            "this picture is of a model, or has several cells in a pixel, so it does not hold its pattern",
+        ));
     }
     let (rule, suffix) = options.rule_and_suffix(&caption.rule, b"")?;
-    let grid = options.grid.or(suffix).unwrap_or_default();
-    rule.check_grid(grid)?;
+    let grid = options.flat_grid().or(suffix).unwrap_or_default();
+    rule.check_grid(&grid)?;
     let label = Label { rule, grid, generation: caption.generation, ..Label::default() };
     let (inks, side) = (Inks::for_states(caption.states.clamp(2, MAX_STATES)), caption.cell_pixels.max(1) as usize);
     let mut cells = CellsBuilder::new(label.rule.planes());

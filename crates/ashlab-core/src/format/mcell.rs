@@ -41,11 +41,11 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     }
     let (rule, suffix) = header.rule(text, options)?;
     let board = header.board.map_or(0..0, Line::span);
-    let grid = match options.grid.or(suffix) {
+    let grid = match options.flat_grid().or(suffix) {
         Some(grid) => grid,
         None => header.grid(&rule).map_err(|error| error.at(text, board.clone()))?,
     };
-    rule.check_grid(grid).map_err(|error| error.at(text, board.clone()))?;
+    rule.check_grid(&grid).map_err(|error| error.at(text, board.clone()))?;
     let is_extended_history = header.rule.starts_with(HISTORICAL_LIFE) && header.rule.len() > HISTORICAL_LIFE.len();
     let mut label = Label { rule, grid, notes: header.notes, ..Label::default() };
     if is_extended_history && header.golly_rule.is_none() && options.rule.is_none() {
@@ -59,7 +59,7 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     };
     let mut cells = cells(text, &label, options, state_of)?;
 
-    if let (Some(live), Some(size)) = (cells.bounds(), grid.size()) {
+    if let (Some(live), Some(size)) = (cells.bounds(), label.grid.size()) {
         let start = |side: u64, length: i64| (side as i64 + 1 - length) / 2 - side as i64 / 2;
         cells.translate(start(size.width(), live.width()) - live.left, start(size.height(), live.height()) - live.top);
     }
@@ -166,7 +166,7 @@ fn cells(text: &[u8], label: &Label, options: &ReadOptions, state_of: impl Fn(us
             }
         };
         let added =
-            runs.add(count.take().unwrap_or(1), state).and_then(|()| runs.check_room(label.grid, options.budget()));
+            runs.add(count.take().unwrap_or(1), state).and_then(|()| runs.check_room(&label.grid, options.budget()));
         added.map_err(|error| error.at(text, at..at + 1))?;
     }
     if count.is_some() || prefix > 0 {

@@ -3,12 +3,16 @@
 
 mod apgcode;
 mod archive;
+mod completion;
 mod detect;
+mod edges;
 mod image;
 mod library;
 mod life;
 mod macrocell;
+mod map;
 mod mcell;
+mod nodes;
 mod notes;
 mod numbers;
 mod options;
@@ -18,6 +22,8 @@ mod plaintext;
 mod rle;
 mod rule_file;
 mod runs;
+mod slices;
+mod table;
 mod text;
 mod typography;
 
@@ -27,15 +33,18 @@ use std::path::Path;
 
 pub use library::{LibraryEntry, library};
 pub(crate) use macrocell::write as write_macrocell;
+pub(crate) use nodes::write as write_nodes;
 pub use options::ReadOptions;
 pub(crate) use plaintext::{check_rule as check_plaintext_rule, write as write_plaintext};
 pub(crate) use rle::write as write_rle;
+pub(crate) use table::as_text;
 pub(crate) use text::{CHECKPOINT_SIGNATURE, MAX_BYTES};
 
 use crate::error::{Error, Result, nearest, quoted};
+use crate::grid::Grid;
 use crate::memory::Budget;
 use crate::pattern::Pattern;
-use crate::rule::Rule;
+use crate::rule::{Rule, notation};
 
 impl Pattern {
     /// Reads a file or, if there is no such file, the built-in pattern or the apgcode that `source` spells.
@@ -72,6 +81,7 @@ impl Pattern {
     }
 
     /// The pattern as extended RLE, which keeps its position and generation. A pattern too large for that is refused.
+    /// On a graph it is the table of nodes instead.
     pub fn to_rle(&self) -> Result<String> {
         let mut bytes = Vec::new();
         write_rle(self, Budget::default(), &mut bytes).map_err(|error| Error::io("write", Path::new("RLE"), &error))?;
@@ -93,13 +103,31 @@ fn read_stream(reader: impl Read, length: u64, path: &Path, options: &ReadOption
 }
 
 fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
-    if bytes.starts_with(image::SIGNATURE) {
+    let own = options.rule.as_ref().map(|rule| options.own_grid(rule, None)).transpose()?.flatten();
+    let pattern = if let Some(grid @ Grid { graph: Some(graph), .. }) = options.grid.as_ref().or(own.as_ref()) {
+        nodes::read(&text::decode(bytes)?, grid, graph, options)
+    } else if bytes.starts_with(image::SIGNATURE) {
         image::read(bytes, options)
     } else if bytes.starts_with(archive::SIGNATURE) {
         archive::read(bytes, options)
     } else {
         read_text(bytes, options)
-    }
+    };
+    options.complete(pattern?)
+}
+
+/// Gives all of a file to `parse`, and names the file in any error.
+fn read_file<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let bytes = File::open(path).and_then(|file| text::read_limited(&file, file.metadata()?.len()));
+    let bytes = bytes.map_err(|error| Error::io("read", path, &error))?;
+    bytes.and_then(|bytes| parse(&bytes)).map_err(|error| error.in_file(&path.to_string_lossy()))
+}
+
+/// A model goes by the name of its file, with the extension if the rest would spell another rule.
+fn read_model(path: &Path) -> Result<Rule> {
+    let name = text::words(path.file_stem().unwrap_or_default().as_encoded_bytes());
+    let name = if matches!(notation::spelled(&name), Ok(Some(_))) { name + ".toml" } else { name.replace(':', "_") };
+    read_file(path, |bytes| Rule::from_model(&name, &String::from_utf8_lossy(&text::decode(bytes)?)))
 }
 
 fn read_text(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {

@@ -49,7 +49,7 @@ pub(super) fn is_start(line: Line<'_>) -> bool {
 
 pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let (rule, grid) = options.rule_and_grid(text, None)?;
-    let label = Label { rule, grid, ..Label::default() };
+    let mut label = Label { rule, grid, ..Label::default() };
     let mut cells = CellsBuilder::new(label.rule.planes());
     let (mut size, mut gap, mut last) = ([0, 0], None, 0..0);
     for line in text::lines(text, 0).filter(|line| !is_comment(line) && line.after("sep=").is_none()) {
@@ -84,6 +84,7 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     if size[1] == 0 {
         return Err(Error::input("no pattern found: the grid has no rows"));
     }
+    options.frame(&mut label, size)?;
     let body = placement::place(cells.finish(), Stated { position: None, size }, &label, options);
     Ok(Pattern { body: body.map_err(|error| error.at(text, last))?, label })
 }

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::map::{self, Map};
 use super::rule_file::{self, Search};
 use super::text::{self, Line};
+use super::{edges, read_file, read_model};
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::memory::Budget;
-use crate::rule::{Rule, split_suffix};
+use crate::rule::{Rule, UpdateOrder, split_suffix};
 
 /// What to use in place of what a file says.
 ///
@@ -32,6 +34,15 @@ pub struct ReadOptions {
     pub rule_folders: Vec<PathBuf>,
     /// The most bytes that the cells may take, as in [`Settings`](crate::Settings).
     pub memory: Option<u64>,
+    /// A model's parameters, each as [`Rule::with_setting`] takes it.
+    pub parameters: Vec<String>,
+    /// The order to update cells in.
+    pub update: Option<UpdateOrder>,
+    /// Whether an edge of a list goes one way: its second node sees its first.
+    pub directed: bool,
+    /// The seed from which a random graph is drawn.
+    pub seed: u64,
+    pub(super) maps: Vec<Map>,
     /// The folder of the file being read.
     pub(super) beside: Option<PathBuf>,
     /// The rule files of the zip file being read, end to end.
@@ -39,16 +50,41 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// Sets the rule from its spelling, its name or the path of its `.rule` file; and the grid from a suffix such as
+    /// Sets the rule from its spelling, its name or the path of its `.rule` or `.toml` file; and the grid from a suffix such as
     /// `:T64,64`, unless the grid is already set.
     pub fn set_rule(&mut self, spelling: &str) -> Result<()> {
-        let path_end = spelling.to_ascii_lowercase().rfind(".rule").map(|start| start + ".rule".len());
+        let lower = spelling.to_ascii_lowercase();
+        let path_end =
+            [".rule", ".toml"].iter().filter_map(|extension| Some(lower.rfind(extension)? + extension.len())).max();
         let (rule, suffix) = match path_end.map(|end| (&spelling[..end], split_suffix(&spelling[end..]))) {
+            Some((path, ("", suffix))) if lower[..path.len()].ends_with(".toml") => {
+                (read_model(Path::new(path))?, suffix)
+            }
             Some((path, ("", suffix))) => (rule_file::read_file(Path::new(path), true)?, suffix),
             _ => (self.search(b"").find(split_suffix(spelling).0)?, split_suffix(spelling).1),
         };
         let grid = suffix.filter(|_| self.grid.is_none()).map(|suffix| Grid::from_suffix(suffix, rule.least_side()));
-        (self.grid, self.rule) = (self.grid.or(grid.transpose()?), Some(rule));
+        (self.grid, self.rule) = (self.grid.take().or(grid.transpose()?), Some(rule));
+        Ok(())
+    }
+
+    /// Sets the grid from its name. `graph:FILE` reads an edge list, as [`directed`](Self::directed) says, and a graph such as
+    /// `graph:random:1000,6` is drawn from the [`seed`](Self::seed).
+    pub fn set_grid(&mut self, spelling: &str) -> Result<()> {
+        let listed = |file: &str| {
+            read_file(Path::new(file), |bytes| edges::read(&text::decode(bytes)?, text::words(file.as_bytes()), self))
+                .map(Grid::of_graph)
+        };
+        let graph =
+            Grid::generated(spelling, self.seed, self.budget()).or_else(|| Grid::graph_spelling(spelling).map(listed));
+        self.grid = Some(graph.unwrap_or_else(|| spelling.parse())?);
+        Ok(())
+    }
+
+    /// Starts a model's field from a grid of numbers, or from a PNG image, in which black is 0 and white is 1.
+    pub fn set_field(&mut self, name: &str, path: impl AsRef<Path>) -> Result<()> {
+        let map = read_file(path.as_ref(), |bytes| map::read(name, bytes, self))?;
+        self.maps.push(map);
         Ok(())
     }
 
@@ -76,7 +112,7 @@ impl ReadOptions {
         let spelling = line.map(|line| text::words(line.bytes)).filter(|spelling| !spelling.is_empty());
         let found = self.rule_and_suffix(spelling.as_deref().unwrap_or("Life"), text);
         let (rule, suffix) = found.map_err(|error| error.at(text, line.map_or(0..0, Line::span)))?;
-        let grid = self.grid.or(suffix).unwrap_or_default();
-        rule.check_grid(grid).map(|()| (rule, grid))
+        let grid = self.flat_grid().or(suffix).unwrap_or_default();
+        rule.check_grid(&grid).map(|()| (rule, grid))
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Stated {
 /// Places `cells`, which were read with their top-left corner at the origin.
 pub(super) fn place(cells: Cells, stated: Stated, label: &Label, options: &ReadOptions) -> Result<Body> {
     let Some(live) = cells.bounds() else { return Ok(Body::Rows(cells)) };
-    check_size(&live.into(), label.grid)?;
+    check_size(&live.into(), &label.grid)?;
     let centred = Rect::centred(live.width(), live.height());
     let mut to_centre = [centred.left - live.left, centred.top - live.top];
     if label.rule.is_triangular() {
@@ -41,7 +41,7 @@ pub(super) fn place(cells: Cells, stated: Stated, label: &Label, options: &ReadO
         }
         (_, position) => position.unwrap_or_default(),
     };
-    check_position(&Region { x: &offset[0] + live.left, y: &offset[1] + live.top, ..live.into() }, label.grid)?;
+    check_position(&Region { x: &offset[0] + live.left, y: &offset[1] + live.top, ..live.into() }, &label.grid)?;
     Body::moved(cells, label.rule.planes(), offset, options.budget())
 }
 
@@ -50,7 +50,7 @@ pub(super) fn place_fixed(body: Body, label: &Label, options: &ReadOptions) -> R
     let Some(live) = (options.center || label.grid != Grid::PLANE).then(|| body.bounds()).flatten() else {
         return Ok(body);
     };
-    check_size(&live, label.grid)?;
+    check_size(&live, &label.grid)?;
     if options.center {
         let cells = body
             .shape(options.budget())
@@ -58,10 +58,10 @@ pub(super) fn place_fixed(body: Body, label: &Label, options: &ReadOptions) -> R
         let shift = cells.bounds().map(|shape| [&live.x - shape.left, &live.y - shape.top]);
         return place(cells.into_owned(), Stated { position: shift, size: [0; 2] }, label, options);
     }
-    check_position(&live, label.grid).map(|()| body)
+    check_position(&live, &label.grid).map(|()| body)
 }
 
-fn check_size(live: &Region, grid: Grid) -> Result<()> {
+fn check_size(live: &Region, grid: &Grid) -> Result<()> {
     if [&live.width, &live.height]
         .into_iter()
         .zip(grid.sides)
@@ -75,7 +75,7 @@ fn check_size(live: &Region, grid: Grid) -> Result<()> {
     Ok(())
 }
 
-fn check_position(live: &Region, grid: Grid) -> Result<()> {
+fn check_position(live: &Region, grid: &Grid) -> Result<()> {
     let Some(room) = grid.room().filter(|&room| !Region::from(room).contains(live)) else { return Ok(()) };
     let span = format!("({}, {}) to ({}, {})", room.left, room.top, room.right - 1, room.bottom - 1);
     let cause = format!(

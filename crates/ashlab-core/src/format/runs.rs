@@ -38,7 +38,7 @@ impl<'a> Runs<'a> {
             return Err(Error::input("a run count must be at least 1"));
         } else if state > Some(0) && count > MAX_RUN {
             return too_large(format!("a run may have {} live cells at most", with_commas(MAX_RUN)));
-        } else if count.saturating_add(position as u64) > MAX_EXTENT {
+        } else if count.saturating_add(position.max(0) as u64) > MAX_EXTENT {
             return too_large("a pattern may be 2^60 cells across at most".into());
         }
         let Some(state) = state else {
@@ -58,8 +58,14 @@ impl<'a> Runs<'a> {
         Ok(())
     }
 
+    /// Adds live cells at a place that comes after all earlier ones.
+    pub(super) fn add_at(&mut self, x: i64, y: i64, count: u64, state: usize) -> Result<()> {
+        (self.x, self.y) = (x, y);
+        self.add(count, Some(state))
+    }
+
     /// Stops a small file of many rows before it takes much memory. Placing the cells checks the grid exactly.
-    pub(super) fn check_room(&self, grid: Grid, budget: Budget) -> Result<()> {
+    pub(super) fn check_room(&self, grid: &Grid, budget: Budget) -> Result<()> {
         const UNREMARKABLE_BYTES: u128 = 1 << 20;
         let bytes = self.cells.bytes();
         let most_in = |size: Size| u128::from(size.height()) * u128::from(size.width() + 256);

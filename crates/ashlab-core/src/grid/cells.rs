@@ -92,6 +92,18 @@ impl Cells {
     }
 
     /// The smallest rectangle around the live cells.
+    /// Calls `visit(x, y, state)` for each live cell. Rows come in order.
+    pub(crate) fn for_each_byte(&self, mut visit: impl FnMut(i64, i64, u8)) {
+        self.for_each_word(|x, y, word| {
+            for_each_state(word, |state, mut cells| {
+                while cells != 0 {
+                    visit(x + i64::from(cells.trailing_zeros()), y, state);
+                    cells &= cells - 1;
+                }
+            })
+        });
+    }
+
     pub(crate) fn bounds(&self) -> Option<Rect> {
         let (top, bottom) = (self.spans.first()?.y, self.spans.last()?.y + 1);
         let (mut left, mut right) = (i64::MAX, i64::MIN);
@@ -188,6 +200,25 @@ impl CellsBuilder {
             if spills {
                 plane.push(bits >> (64 - shift));
             }
+        }
+    }
+
+    /// Adds cells that are a byte each.
+    #[inline]
+    pub(crate) fn put_bytes(&mut self, x: i64, y: i64, states: &[u8]) {
+        let (whole, rest) = states.as_chunks::<64>();
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        for (x, states) in (x..).step_by(64).zip(whole.iter().chain((!rest.is_empty()).then_some(&last))) {
+            let word = &mut [0; MAX_PLANES][..self.0.planes.len()];
+            for (plane, bits) in word.iter_mut().enumerate() {
+                // The multiplication gathers the low bits of eight bytes in the top one.
+                let gathered = |bytes: &[u8; 8]| {
+                    (u64::from_le_bytes(*bytes) >> plane & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080)
+                };
+                *bits = states.as_chunks().0.iter().fold(0, |bits, bytes| bits >> 8 | gathered(bytes) & 0xFF << 56);
+            }
+            self.put(x, y, word);
         }
     }
 

@@ -6,6 +6,9 @@
 mod board;
 mod body;
 mod cells;
+mod generate;
+mod graph;
+mod lattice;
 mod quadtree;
 mod region;
 mod spelling;
@@ -14,6 +17,8 @@ mod surface;
 pub(crate) use board::{Board, RowLayout};
 pub(crate) use body::Body;
 pub(crate) use cells::{Cells, CellsBuilder, MAX_PLANES, for_each_state, live_cells, word_at};
+pub(crate) use graph::{Graph, MAX_LINKS, too_large as graph_too_large};
+pub(crate) use lattice::Lattice;
 pub(crate) use quadtree::{
     CENTRE, LEAF_LEVEL, LEAF_SIDE, Leaf, MAX_LEVEL, Quadtree, Quarters, TreeBuilder, for_each_leaf_count, leaf_row,
 };

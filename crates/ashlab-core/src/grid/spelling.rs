@@ -3,9 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::generate::generate;
 use super::region::parse_side;
 use super::{Grid, Size, Surface};
 use crate::error::{Error, Result, quoted};
+use crate::memory::Budget;
+
+const MAX_DIMENSIONS: usize = 6;
 
 /// Each name, with Golly's letter and the edges that it twists.
 const NAMES: [(&str, char, [bool; 2]); 6] = [
@@ -75,7 +79,7 @@ fn assemble(letter: char, sides: [Side; 2], written: &str) -> Result<Grid> {
             Surface::Joined { shifts: sides.map(|side| shift(side).into()), twists }
         }
     };
-    Ok(if lengths == [None; 2] { Grid::PLANE } else { Grid { sides: lengths, surface } })
+    Ok(if lengths == [None; 2] { Grid::PLANE } else { Grid { sides: lengths, surface, ..Grid::PLANE } })
 }
 
 impl Grid {
@@ -95,18 +99,37 @@ impl Grid {
         assemble(letter, sides.map(|side| Side { length: raised(side), ..side }), &written)
     }
 
+    /// A torus or a box of three or more dimensions.
+    pub(crate) fn solid(surface: Surface, sides: &[u64]) -> Result<Self> {
+        if sides.len() > MAX_DIMENSIONS {
+            return Err(Error::limit(format!("a grid may have {MAX_DIMENSIONS} dimensions at most")));
+        }
+        let size = Size::new(sides[0], sides[1..].iter().fold(1, |rows, &side| side.saturating_mul(rows)))?;
+        Ok(Self { surface, depths: sides[2..].to_vec(), ..Self::boxed(size) })
+    }
+
+    /// What follows `graph:`, if `text` starts so.
+    pub(crate) fn graph_spelling(text: &str) -> Option<&str> {
+        text.trim().split_once(':').filter(|(kind, _)| kind.eq_ignore_ascii_case("graph")).map(|(_, rest)| rest)
+    }
+
+    /// The graph that `text` names, if it is of a kind that is drawn at random.
+    pub(crate) fn generated(text: &str, seed: u64, budget: Budget) -> Option<Result<Self>> {
+        generate(Self::graph_spelling(text)?, seed, budget).map(|graph| graph.map(Self::of_graph))
+    }
+
     /// The suffix that Golly puts on a rule, colon included; empty for the plane.
-    pub(crate) fn suffix(self) -> String {
+    pub(crate) fn suffix(&self) -> String {
         let (_, letter, twists) = self.name();
         let [width, height] = self.written_sides("0", twists.map(|twisted| twisted && letter == 'K'));
         match self.surface {
-            _ if self == Self::PLANE => String::new(),
+            _ if *self == Self::PLANE || !self.is_flat() => String::new(),
             Surface::Sphere => format!(":S{width}"),
             _ => format!(":{letter}{width},{height}"),
         }
     }
 
-    fn name(self) -> (&'static str, char, [bool; 2]) {
+    fn name(&self) -> (&'static str, char, [bool; 2]) {
         let fits = |&(_, letter, twisted): &(&str, char, [bool; 2])| match self.surface {
             Surface::Flat => letter == 'P',
             Surface::Sphere => letter == 'S',
@@ -115,7 +138,11 @@ impl Grid {
         NAMES.into_iter().find(fits).unwrap_or(NAMES[0])
     }
 
-    fn written_sides(self, unbounded: &str, starred: [bool; 2]) -> [String; 2] {
+    pub(crate) fn written_lengths(&self) -> String {
+        self.lengths().iter().map(usize::to_string).collect::<Vec<_>>().join("x")
+    }
+
+    fn written_sides(&self, unbounded: &str, starred: [bool; 2]) -> [String; 2] {
         [0, 1].map(|axis| {
             let length = self.sides[axis].map_or(unbounded.into(), |length| length.to_string());
             let star = if starred[axis] { "*" } else { "" };
@@ -133,15 +160,19 @@ impl FromStr for Grid {
     fn from_str(text: &str) -> Result<Self> {
         let malformed = || {
             Error::input(format!("{} is not a grid", quoted(text)))
-                .help("the grids are plane, torus:WxH, box:WxH, klein:WxH, klein-sides:WxH, cross:WxH and sphere:N")
+                .help("the grids are plane, torus:WxH, box:WxH, klein:WxH, klein-sides:WxH, cross:WxH, sphere:N, torus:WxHxD, box:WxHxD and graph:FILE")
         };
         let compact: String = text.split_whitespace().collect::<String>().to_ascii_lowercase();
         match compact.split_once(':') {
             None if compact == "plane" => Ok(Self::PLANE),
             Some(("", suffix)) => Self::from_suffix(suffix, 0),
-            Some(("graph", _)) => Err(Error::unsupported("ashlab cannot run on a graph yet")),
-            Some((_, size)) if size.matches('x').count() > 1 => {
-                Err(Error::unsupported("ashlab cannot run in more than two dimensions yet"))
+            Some(("graph", _)) => Self::generated(text, 0, Budget::default()).unwrap_or_else(|| {
+                Err(Error::input(format!("{} is not a graph that can be drawn at random", quoted(text)))
+                    .help("they are graph:random:N,K, graph:small-world:N,K,P and graph:scale-free:N,M"))
+            }),
+            Some((name @ ("torus" | "box"), size)) if size.matches(['x', '×']).count() > 1 => {
+                let sides: Option<Vec<_>> = size.split(['x', '×']).map(parse_side).collect();
+                Self::solid(if name == "box" { Surface::Flat } else { Surface::TORUS }, &sides.ok_or_else(malformed)?)
             }
             Some((name, size)) => {
                 let (_, letter, twists) = NAMES.into_iter().find(|known| known.0 == name).ok_or_else(malformed)?;
@@ -160,6 +191,11 @@ impl FromStr for Grid {
 
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(graph) = &self.graph {
+            return write!(f, "graph:{}", graph.spelling);
+        } else if !self.is_flat() {
+            return write!(f, "{}:{}", self.name().0, self.written_lengths());
+        }
         let [width, height] = self.written_sides(UNBOUNDED, [false; 2]);
         if *self == Self::PLANE { f.write_str("plane") } else { write!(f, "{}:{width}x{height}", self.name().0) }
     }
@@ -187,7 +223,7 @@ mod tests {
         ] {
             let grid = Grid::from_suffix(written, 0).unwrap();
             assert_eq!((grid.suffix(), grid.to_string()), (suffix.into(), name.into()));
-            assert_eq!([name, &format!(":{written}")].map(|text| text.parse::<Grid>().unwrap()), [grid; 2]);
+            assert_eq!([name, &format!(":{written}")].map(|text| text.parse::<Grid>().unwrap()), [grid.clone(), grid]);
         }
     }
 

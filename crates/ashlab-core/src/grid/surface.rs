@@ -1,22 +1,28 @@
 //! The shape of the world, which is nothing but what a cell sees beyond each edge.
 
-use super::{MAX_COORDINATE, Rect, Region, Size};
+use std::sync::Arc;
+
+use super::{Graph, MAX_COORDINATE, Rect, Region, Size};
 
 /// The shape of the world: the unbounded plane, a box with dead edges, or a surface whose edges are joined. A box or a
-/// torus may be unbounded one way.
+/// torus may be unbounded one way, or have more dimensions; and a graph has nodes in place of cells.
 ///
-/// As in Golly, the top-left cell of a bounded grid is at (-(width / 2), -(height / 2)).
+/// As in Golly, the top-left cell of a bounded grid is at (-(width / 2), -(height / 2)). Sizes and positions take a grid
+/// of more dimensions as its slices, one below another, and a graph as one row.
 ///
 /// ```
 /// let grid: ashlab_core::Grid = "torus:64x48".parse()?;
 /// assert_eq!(grid.size().map(|size| size.height()), Some(48));
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Grid {
     /// The width and the height, where they are bounded.
     pub(crate) sides: [Option<u64>; 2],
     pub(crate) surface: Surface,
+    /// The sides along any further axes. The height above is then that of all slices together.
+    pub(crate) depths: Vec<u64>,
+    pub(crate) graph: Option<Arc<Graph>>,
 }
 
 /// How edges are joined. Arrays have one entry for the top and bottom edges, and then one for the left and right.
@@ -67,7 +73,7 @@ impl Surface {
 
 impl Grid {
     /// The unbounded plane.
-    pub const PLANE: Self = Self { sides: [None; 2], surface: Surface::Flat };
+    pub const PLANE: Self = Self { sides: [None; 2], surface: Surface::Flat, depths: Vec::new(), graph: None };
 
     /// A grid whose opposite edges are joined.
     pub fn torus(size: Size) -> Self {
@@ -76,27 +82,73 @@ impl Grid {
 
     /// A grid outside which every cell is dead for ever.
     pub fn boxed(size: Size) -> Self {
-        Self { sides: [Some(size.width()), Some(size.height())], surface: Surface::Flat }
+        Self { sides: [Some(size.width()), Some(size.height())], ..Self::PLANE }
+    }
+
+    pub(crate) fn of_graph(graph: Graph) -> Self {
+        Self { sides: [Some(graph.nodes() as u64), Some(1)], graph: Some(Arc::new(graph)), ..Self::PLANE }
+    }
+
+    /// Whether it has two dimensions, rather than more, or nodes.
+    pub fn is_flat(&self) -> bool {
+        self.depths.is_empty() && self.graph.is_none()
+    }
+
+    /// The numbers of nodes and of edges, if it is a graph.
+    pub fn graph_size(&self) -> Option<(usize, usize)> {
+        self.graph.as_ref().map(|graph| (graph.nodes(), graph.edges))
+    }
+
+    pub(crate) fn is_graph(&self) -> bool {
+        self.graph.is_some()
+    }
+
+    /// The side along each axis of a bounded grid.
+    pub(crate) fn lengths(&self) -> Vec<usize> {
+        let [width, rows] = self.sides.map(|side| side.unwrap_or(0));
+        let sides = [width, rows / self.depths.iter().product::<u64>()].into_iter().chain(self.depths.iter().copied());
+        sides.map(|side| side as usize).collect()
+    }
+
+    /// The coordinates along every axis of a cell of a bounded grid.
+    pub(crate) fn coordinates(&self, x: i64, y: i64) -> Vec<i64> {
+        let mut rest = y + self.sides[1].unwrap_or(0) as i64 / 2;
+        let along = |&side: &usize| {
+            let steps = rest % side as i64;
+            rest /= side as i64;
+            steps - side as i64 / 2
+        };
+        [x].into_iter().chain(self.lengths()[1..].iter().map(along)).collect()
+    }
+
+    /// The y of the row that has these coordinates after its x, if the grid has it.
+    pub(crate) fn row_at(&self, coordinates: &[i64]) -> Option<i64> {
+        let mut axes = self.lengths().into_iter().skip(1).zip(coordinates).rev();
+        let row = axes.try_fold(0, |row, (side, along)| {
+            let steps = along.checked_add(side as i64 / 2).filter(|steps| (0..side as i64).contains(steps))?;
+            Some(row * side as i64 + steps)
+        });
+        Some(row? - self.sides[1]? as i64 / 2)
     }
 
     /// The size of a grid that is bounded both ways.
-    pub fn size(self) -> Option<Size> {
+    pub fn size(&self) -> Option<Size> {
         Size::new(self.sides[0]?, self.sides[1]?).ok()
     }
 
     /// The cells of a grid that is bounded both ways.
-    pub fn region(self) -> Option<Region> {
+    pub fn region(&self) -> Option<Region> {
         self.size().map(|size| size.centred().into())
     }
 
     /// Where cells may lie, on any grid but the plane. An unbounded side is as long as bit planes allow.
-    pub(crate) fn room(self) -> Option<Rect> {
+    pub(crate) fn room(&self) -> Option<Rect> {
         let [width, height] = self.sides.map(|side| side.map_or(2 * MAX_COORDINATE, |side| side as i64));
-        (self != Self::PLANE).then(|| Rect::centred(width, height))
+        (*self != Self::PLANE).then(|| Rect::centred(width, height))
     }
 
     /// `rect`, but from edge to edge along each bounded side.
-    pub(crate) fn spanning(self, rect: Rect) -> Rect {
+    pub(crate) fn spanning(&self, rect: Rect) -> Rect {
         let [across, down] = self.sides.map(|side| side.and(self.room()).unwrap_or(rect));
         Rect { left: across.left, right: across.right, top: down.top, bottom: down.bottom }
     }

@@ -2,13 +2,15 @@
 //!
 //! This is the only module with SIMD or `unsafe`. The commonest rules have a circuit ([`logic`]) that is written once,
 //! for any vector, and compiled into each shape of loop at every SIMD level; the level is picked when the program runs.
-//! All other rules are interpreted on a [`sheet`].
+//! All other rules are interpreted on a [`sheet`], and models on [`columns`].
 
 #![allow(unsafe_code)]
 
 mod bits;
+pub(crate) mod columns;
 mod level;
 mod logic;
+mod lots;
 mod sheet;
 pub(crate) mod square;
 mod strip;
@@ -24,8 +26,8 @@ use self::sheet::Interpreter;
 use crate::error::Result;
 use crate::grid::{Grid, Leaf, RowLayout, for_each_state, word_at};
 use crate::memory::Budget;
-use crate::random::{Draws, Purpose};
-use crate::rule::{Rule, Update};
+use crate::random::{Draws, Purpose, Sliced};
+use crate::rule::{Rule, Update, UpdateOrder};
 
 /// A rule file that needs more gates is quicker to look up. That is sooner so for windows, whose parts are remembered.
 const MOST_STRIP_GATES: usize = 800;
@@ -82,14 +84,16 @@ pub(crate) struct Kernel {
     planes: usize,
     reach: usize,
     depends_on_place: bool,
+    /// The chance that a cell takes its turn, unless it always does.
+    alpha: Option<f64>,
     seed: u64,
     level: Level,
 }
 
 impl Kernel {
-    pub(crate) fn new(rule: &Rule, grid: Grid, seed: u64, simd: SimdLevel, budget: Budget) -> Result<Self> {
+    pub(crate) fn new(rule: &Rule, grid: &Grid, seed: u64, simd: SimdLevel, budget: Budget) -> Result<Self> {
         let level = simd.detect()?;
-        let code = match rule.lower(if grid == Grid::PLANE { MOST_WINDOW_GATES } else { MOST_STRIP_GATES }) {
+        let code = match rule.lower(if *grid == Grid::PLANE { MOST_WINDOW_GATES } else { MOST_STRIP_GATES }) {
             Update::Totalistic { birth, survival, states: 2 } => {
                 Code::Compiled(Compiled::Totalistic { birth, survival })
             }
@@ -106,6 +110,7 @@ impl Kernel {
             planes: rule.planes(),
             reach: rule.reach(),
             depends_on_place: rule.is_triangular(),
+            alpha: if let UpdateOrder::Alpha(alpha) = rule.order() { Some(alpha) } else { None },
             seed,
             level,
         })
@@ -116,6 +121,7 @@ impl Kernel {
         let reasons = [
             (self.reach > 1, "the rule's range is over 1"),
             (self.depends_on_place, "the rule differs from one cell to the next"),
+            (self.alpha.is_some(), "only some cells update"),
             (self.period() > 2, "the rule's background goes through more than two states"),
         ];
         reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)
@@ -159,6 +165,10 @@ impl Kernel {
         self.planes
     }
 
+    pub(crate) fn seed(&self) -> u64 {
+        self.seed
+    }
+
     pub(crate) fn simd(&self) -> SimdLevel {
         SimdLevel::of(self.level)
     }
@@ -167,13 +177,16 @@ impl Kernel {
     /// between the halo rows above and below. Returns whether a random number was drawn.
     pub(crate) fn advance_strip(&self, layout: &RowLayout, source: &[u64], target: &mut [u64], site: Site) -> bool {
         let strip = strip::Strip { layout, source, target, site, seed: self.seed };
-        match &self.code {
+        let tossed = match &self.code {
             Code::Compiled(compiled) => dispatch!(self.level, simd => Self::strip_at_level(simd, *compiled, strip)),
             Code::Interpreted(interpreter) => {
                 interpreter.advance_strip(strip);
                 false
             }
-        }
+        };
+        let draws = Draws { seed: self.seed, purpose: Purpose::ALPHA, generation: site.generation };
+        self.alpha
+            .map_or(tossed, |alpha| lots::undo_the_unchosen(layout, source, target, site, Sliced::below(draws, alpha)))
     }
 
     #[inline(always)]
@@ -260,7 +273,7 @@ pub(crate) fn prefer_huge_pages<T>(items: &Vec<T>) {
 /// Tosses a coin for each cell of `ties`, the lowest of which is at `site`. Returns those that go to plane 1.
 #[inline(always)]
 fn toss_coins(mut ties: u64, site: Site, seed: u64) -> u64 {
-    let draws = Draws { seed, purpose: Purpose::Coin, generation: site.generation };
+    let draws = Draws { seed, purpose: Purpose::COIN, generation: site.generation };
     let mut second = 0;
     while ties != 0 {
         let cell = ties.trailing_zeros();

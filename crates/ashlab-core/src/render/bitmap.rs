@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use super::caption::{self, Caption};
 use super::framing::Framing;
+use super::legend::Legend;
 use super::palette::{BACKGROUND, Ink, MIN_RULED_PIXELS, Palette};
 use super::raster::Raster;
 use crate::pattern::Pattern;
@@ -15,13 +16,14 @@ const FRAME_DELAY: u16 = 6;
 pub(crate) fn write_png(pattern: &Pattern, framing: &Framing, out: &mut dyn Write) -> io::Result<()> {
     let raster = pattern.draw(&framing.view);
     let [width, height] = framing.pixels();
-    let mut encoder = png::Encoder::new(out, width, height);
+    let legend = Legend::new(&raster.palette, width);
+    let mut encoder = png::Encoder::new(out, width, height + legend.height);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(raster.palette.bytes());
     encoder.set_filter(png::Filter::NoFilter);
-    encoder.add_itxt_chunk(caption::KEYWORD.into(), Caption::text(pattern, framing))?;
+    encoder.add_itxt_chunk(caption::KEYWORD.into(), Caption::text(pattern, framing, legend.height))?;
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&paint(&raster, framing.sample_pixels))?;
+    writer.write_image_data(&[paint(&raster, framing.sample_pixels), legend.pixels()].concat())?;
     Ok(writer.finish()?)
 }
 
@@ -29,10 +31,12 @@ pub(crate) fn write_png(pattern: &Pattern, framing: &Framing, out: &mut dyn Writ
 pub(crate) fn write_gif(frames: &[&Raster], framing: &Framing, out: &mut dyn Write) -> io::Result<()> {
     let [width, height] = framing.pixels().map(|pixels| pixels as u16);
     let palette = frames.first().map_or_else(Vec::new, |frame| frame.palette.bytes());
+    let legend = frames.first().map_or_else(Vec::new, |frame| Legend::new(&frame.palette, width.into()).pixels());
+    let height = height + (legend.len() / usize::from(width)) as u16;
     let mut encoder = gif::Encoder::new(out, width, height, &palette).map_err(gif_error)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_error)?;
     for raster in frames {
-        let buffer = Cow::Owned(paint(&raster.reframed(&framing.view), framing.sample_pixels));
+        let buffer = Cow::Owned([&paint(&raster.reframed(&framing.view), framing.sample_pixels)[..], &legend].concat());
         encoder
             .write_frame(&gif::Frame { width, height, delay: FRAME_DELAY, buffer, ..gif::Frame::default() })
             .map_err(gif_error)?;

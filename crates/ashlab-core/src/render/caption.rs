@@ -24,10 +24,12 @@ pub(crate) struct Caption {
 }
 
 impl Caption {
-    pub(super) fn text(pattern: &Pattern, framing: &Framing) -> String {
+    pub(super) fn text(pattern: &Pattern, framing: &Framing, legend_height: u32) -> String {
         let ([width, height], Framing { view, sample_pixels }) = (framing.pixels(), framing);
         let (rule, generation, suffix) = (pattern.rule(), pattern.generation(), pattern.grid().suffix());
-        let (zoom_out, states, x, y) = (view.zoom_out, rule.states(), &view.x, &view.y);
+        // A portrait cannot be read back either.
+        let (height, zoom_out) = (height + legend_height, view.zoom_out.max((legend_height > 0).into()));
+        let (states, x, y) = (rule.states(), &view.x, &view.y);
         format!("{VERSION} {width} {height} {sample_pixels} {zoom_out} {states} {x} {y} {generation} {rule}{suffix}")
     }
 

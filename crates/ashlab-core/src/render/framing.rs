@@ -37,6 +37,8 @@ pub struct PictureOptions {
     pub size: Option<Size>,
     /// Pixels along the side of a cell. It takes the place of `size`.
     pub cell_size: Option<u32>,
+    /// What to show of a model, as [`Pattern::portrait`] takes it.
+    pub show: Option<String>,
 }
 
 impl PictureOptions {
@@ -85,7 +87,7 @@ pub(crate) struct Framing {
 
 impl Framing {
     /// The picture's width and height.
-    pub(super) fn pixels(&self) -> [u32; 2] {
+    pub(crate) fn pixels(&self) -> [u32; 2] {
         [self.view.columns, self.view.rows].map(|samples| u32::from(samples) * self.sample_pixels)
     }
 }

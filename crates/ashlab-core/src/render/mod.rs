@@ -3,7 +3,9 @@
 mod bitmap;
 mod caption;
 mod framing;
+mod legend;
 mod palette;
+mod portrait;
 mod raster;
 mod svg;
 mod tree;
@@ -14,6 +16,7 @@ pub(crate) use caption::Caption;
 pub use framing::PictureOptions;
 pub(crate) use framing::{Framing, Medium};
 pub(crate) use palette::Inks;
+pub(crate) use portrait::check_show;
 pub use raster::{Raster, Sample};
-pub(crate) use svg::write_svg;
+pub(crate) use svg::{write_graph_svg, write_svg};
 pub use viewport::Viewport;

@@ -1,6 +1,6 @@
 //! The colours and shapes of states. All formats share one palette, so that they look alike.
 
-use crate::rule::{Colour, Rule};
+use crate::rule::{Colour, Look, Rule};
 
 /// An index into a [`Palette`]: the background, the grid lines, or a live state at some strength.
 pub(super) type Ink = u8;
@@ -59,6 +59,10 @@ pub(super) struct Palette {
 impl Palette {
     pub(super) fn of(rule: &Rule) -> Self {
         Self { inks: Inks::for_states(rule.states()), rule: rule.clone() }
+    }
+
+    pub(super) fn look(&self) -> &Look {
+        self.rule.look()
     }
 
     pub(super) fn colour(&self, ink: Ink) -> Colour {

@@ -48,7 +48,12 @@ pub(crate) struct Look {
     pub(crate) colours: Vec<Colour>,
     /// Whether state 1 is a disc, where other states are squares.
     pub(crate) has_discs: bool,
+    /// What a picture lists below its cells, in the colour of the last state.
+    pub(crate) legend: Vec<Key>,
 }
+
+/// Words, and the states whose colours stand before them.
+pub(crate) type Key = (String, std::ops::Range<usize>);
 
 impl Look {
     pub(super) fn of(definition: &Definition, states: usize) -> Self {
@@ -60,7 +65,7 @@ impl Look {
             },
             Definition::Trails { .. } => Self::listed(NIGHT, &TRAILS[..states - 1]),
             Definition::Colours => Self::listed(NIGHT, &COLOURS[..states - 1]),
-            Definition::Lookup(_) => Self::plain(states),
+            Definition::Lookup(_) | Definition::Model(_) => Self::plain(states),
             Definition::Births(_) | Definition::Weighted(_) => {
                 let dying =
                     (2..states).map(|state| if states == 3 { "dying".into() } else { format!("dying {state}") });
@@ -69,6 +74,7 @@ impl Look {
                     names: ["alive".into()].into_iter().chain(dying).collect(),
                     colours: [NIGHT, AMBER].into_iter().chain(embers).collect(),
                     has_discs: false,
+                    legend: Vec::new(),
                 }
             }
         }
@@ -76,7 +82,12 @@ impl Look {
 
     pub(super) fn listed(background: Colour, live: &[(&str, Colour)]) -> Self {
         let colours = [background].into_iter().chain(live.iter().map(|(_, colour)| *colour)).collect();
-        Self { names: live.iter().map(|(name, _)| (*name).into()).collect(), colours, has_discs: false }
+        Self {
+            names: live.iter().map(|(name, _)| (*name).into()).collect(),
+            colours,
+            has_discs: false,
+            legend: Vec::new(),
+        }
     }
 
     /// For states of which nothing is known. Each hue is a golden angle on, so that any few of them differ well.
@@ -91,6 +102,7 @@ impl Look {
                 .collect(),
             colours: [NIGHT, AMBER].into_iter().chain((2..states).map(colour)).collect(),
             has_discs: false,
+            legend: Vec::new(),
         }
     }
 }

@@ -1,10 +1,14 @@
 //! Rules. A [`notation`] or a rule file gives a [`Definition`], which is then lowered to the [`Update`] that kernels run.
 //! Beyond this module nothing knows which notation or family it was.
 
+mod cell;
 mod look;
 mod lookup;
 mod lower;
+mod model;
+mod modelling;
 pub(crate) mod notation;
+mod order;
 mod table;
 mod weighted;
 
@@ -20,6 +24,10 @@ use crate::grid::{Grid, Surface};
 pub(crate) use look::{Colour, Look, gradient};
 pub(crate) use lookup::{Lookup, StateSet, Symmetry, Transitions, Tree};
 pub(crate) use lower::{BORN, Circuit, Gate, Op, Phase, STAYS, Sums, Update, Wire};
+pub use model::Parameter;
+pub(crate) use model::{Expr, Function, Model, Real, States, Step, Transition, entry, stored};
+pub use modelling::models;
+pub use order::UpdateOrder;
 pub(crate) use table::{MOORE, Table};
 pub(crate) use weighted::{Counts, Mask, Weighted};
 
@@ -37,21 +45,22 @@ pub(crate) const MAX_SPELLING: usize = 4 << 20;
 /// assert_eq!(rule, "HighLife".parse()?);
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq)]
 pub struct Rule(Arc<Parts>);
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq)]
 struct Parts {
     definition: Definition,
     states: usize,
     canonical: String,
     look: Look,
+    order: UpdateOrder,
     /// The text of a rule file that is to go on with the pattern.
     carried: Option<String>,
 }
 
 /// What a rule does, in the terms of its family.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Definition {
     /// State 1 is alive, and the table says where it is born and survives. Higher states are dying, as in Generations.
     Births(Table),
@@ -65,6 +74,8 @@ pub(crate) enum Definition {
     TwoPlayer,
     /// Any next state for each 3×3 block, as a rule file gives it.
     Lookup(Arc<Lookup>),
+    /// Whatever a model file says.
+    Model(Arc<Model>),
 }
 
 impl Default for Rule {
@@ -77,13 +88,33 @@ impl Default for Rule {
 impl Rule {
     fn new(definition: Definition, states: usize, canonical: String) -> Self {
         let look = Look::of(&definition, states);
-        Self(Arc::new(Parts { definition, states, canonical, look, carried: None }))
+        Self::with_look(definition, canonical, look)
+    }
+
+    fn with_look(definition: Definition, canonical: String, look: Look) -> Self {
+        let (states, order) = (look.colours.len(), UpdateOrder::Sync);
+        Self(Arc::new(Parts { definition, states, canonical, look, order, carried: None }))
     }
 
     /// A rule from a rule file.
     pub(crate) fn from_lookup(name: String, lookup: Lookup, look: Look) -> Self {
-        let (states, definition) = (lookup.states(), Definition::Lookup(Arc::new(lookup)));
-        Self(Arc::new(Parts { definition, states, canonical: name, look, carried: None }))
+        Self::with_look(Definition::Lookup(Arc::new(lookup)), name, look)
+    }
+
+    /// A stand-in of the same name that is only drawn, never run.
+    pub(crate) fn shown_as(&self, look: Look) -> Self {
+        Self::with_look(Definition::Colours, self.to_string(), look)
+    }
+
+    /// The order in which cells take their turns.
+    pub fn order(&self) -> UpdateOrder {
+        self.0.order
+    }
+
+    /// The same rule in another order.
+    pub fn with_order(mut self, order: UpdateOrder) -> Result<Self> {
+        Arc::make_mut(&mut self.0).order = order.checked()?;
+        Ok(self)
     }
 
     pub(crate) fn carrying(mut self, text: String) -> Self {
@@ -103,6 +134,8 @@ impl Rule {
     /// Whether the same start always gives the same result, whatever the seed.
     pub fn is_deterministic(&self) -> bool {
         self.0.definition != Definition::TwoPlayer
+            && !self.order().is_random()
+            && !self.model().is_some_and(Model::draws)
     }
 
     /// The state of empty space at a generation. It is 0, except in a rule with birth on no neighbours (B0). Patterns
@@ -120,15 +153,20 @@ impl Rule {
 
     /// The states that empty space goes through, from generation 0.
     fn backgrounds(&self) -> Vec<u8> {
-        let (is_born, survives) = match &self.0.definition {
+        // Only cells that all update at once keep space uniform.
+        match self.lives_in_uniform_space() {
+            (true, true) if self.order() == UpdateOrder::Sync => vec![1],
+            (true, false) if self.order() == UpdateOrder::Sync => (0..self.states()).map(|state| state as u8).collect(),
+            _ => vec![0],
+        }
+    }
+
+    /// Whether a cell is born among the dead, and whether one survives among the living.
+    fn lives_in_uniform_space(&self) -> (bool, bool) {
+        match &self.0.definition {
             Definition::Births(table) => (table.get(0), table.get(511)),
             Definition::Weighted(weighted) => (weighted.lives_among(0), weighted.lives_among(1)),
             _ => (false, false),
-        };
-        match (is_born, survives) {
-            (false, _) => vec![0],
-            (true, true) => vec![1],
-            (true, false) => (0..self.states()).map(|state| state as u8).collect(),
         }
     }
 
@@ -144,7 +182,11 @@ impl Rule {
 
     /// How far a cell looks.
     pub(crate) fn reach(&self) -> usize {
-        if let Definition::Weighted(weighted) = &self.0.definition { weighted.mask.reach } else { 1 }
+        match &self.0.definition {
+            Definition::Weighted(weighted) => weighted.mask.reach,
+            Definition::Model(model) => model.neighbourhood.reach(),
+            _ => 1,
+        }
     }
 
     /// Whether cells with an odd x + y are turned over, so that a pattern cannot be moved by one cell.
@@ -159,7 +201,8 @@ impl Rule {
 
     /// How many states, from state 1 on, share a soup.
     pub(crate) fn species(&self) -> usize {
-        match self.0.definition {
+        match &self.0.definition {
+            Definition::Model(model) => model.species,
             Definition::Births(_) | Definition::Weighted(_) | Definition::Trails { .. } => 1,
             Definition::Colours | Definition::TwoPlayer | Definition::Lookup(_) => self.states() - 1,
         }
@@ -167,35 +210,46 @@ impl Rule {
 
     /// Whether stored cells in state 0 stay so among their like.
     pub(crate) fn keeps_space_empty(&self) -> bool {
-        !matches!(&self.0.definition, Definition::Lookup(lookup) if lookup.next([0; 9]) != 0)
+        match &self.0.definition {
+            Definition::Lookup(lookup) => lookup.next([0; 9]) == 0,
+            _ => self.order() == UpdateOrder::Sync || !self.lives_in_uniform_space().0,
+        }
     }
 
     /// Refuses a grid that the rule cannot run on.
-    pub(crate) fn check_grid(&self, grid: Grid) -> Result<()> {
+    pub(crate) fn check_grid(&self, grid: &Grid) -> Result<()> {
         let refuse = |because: String, help: &str| {
             Err(Error::unsupported(format!("{self} cannot run on {grid}, because {because}")).help(help))
         };
-        let is_half_bounded = grid != Grid::PLANE && grid.size().is_none();
-        if !self.keeps_space_empty() && grid.size().is_none() {
+        let is_half_bounded = *grid != Grid::PLANE && grid.size().is_none();
+        if grid.is_graph() && self.model().is_some_and(|model| !model.neighbourhood.suits_graphs()) {
+            refuse(
+                "its neighbourhood has a radius or a mask".into(),
+                "on a graph, a node's neighbours are those that it has an edge to",
+            )
+        } else if !self.keeps_space_empty() && grid.size().is_none() {
             refuse("it would fill all empty space at once".into(), "give it a bounded grid, as in --grid torus:256x256")
         } else if self.reach() > 1 && (is_half_bounded || ![Surface::Flat, Surface::TORUS].contains(&grid.surface)) {
             refuse(
                 "its range is over 1".into(),
                 "such rules run on the plane, or on a plain torus or box that is bounded both ways",
             )
-        } else if grid.sides.iter().flatten().any(|&side| side < self.least_side()) {
+        } else if self.model().is_none() && grid.sides.iter().flatten().any(|&side| side < self.least_side()) {
             refuse(format!("each side must be at least {}, twice its range", self.least_side()), "use a larger grid")
         } else {
             Ok(())
         }
     }
 
-    /// The canonical form, and a hash of what the rule does if that form is only a name.
+    /// The canonical form, a hash of what the rule does if that form is only a name, and its options.
     pub(crate) fn identity(&self) -> String {
-        let Definition::Lookup(lookup) = &self.0.definition else { return self.to_string() };
         let mut hasher = Xxh3Default::new();
-        lookup.numbers().for_each(|number| hasher.update(&number.to_le_bytes()));
-        format!("{self} {:016x}", hasher.digest())
+        match &self.0.definition {
+            Definition::Lookup(lookup) => lookup.numbers().for_each(|number| hasher.update(&number.to_le_bytes())),
+            Definition::Model(model) => hasher.update(model.source.as_bytes()),
+            _ => return [vec![self.to_string()], self.options()].concat().join(" "),
+        }
+        [vec![format!("{self} {:016x}", hasher.digest())], self.options()].concat().join(" ")
     }
 
     pub(crate) fn look(&self) -> &Look {

@@ -3,6 +3,7 @@
 //! How far a pattern will spread is not known until the run ends, so each frame is sampled around its own cells and
 //! all are brought into one view when the file is written.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use num_bigint::BigUint;
@@ -11,7 +12,6 @@ use super::checkpoint::wire::{Decoder, Encoder, damaged};
 use crate::grid::Region;
 use crate::pattern::Pattern;
 use crate::render::{Framing, Medium, PictureOptions, Raster, write_gif};
-use crate::rule::Rule;
 
 /// The most frames after the first, unless their spacing is given.
 pub(super) const USUAL_FRAMES: usize = 200;
@@ -39,7 +39,13 @@ impl Film {
         Self { frames: Vec::new(), most_frames, picture }
     }
 
+    /// What is shown was checked before the run.
+    fn portrait<'a>(&self, pattern: &'a Pattern) -> Cow<'a, Pattern> {
+        pattern.portrait(self.picture.show.as_deref()).unwrap_or(Cow::Borrowed(pattern))
+    }
+
     pub(super) fn record(&mut self, pattern: &Pattern) {
+        let pattern = &*self.portrait(pattern);
         let region = self.picture.region(pattern);
         let view = self.picture.framing(region.as_ref(), Medium::ANIMATION).view;
         self.frames.push(Frame { generation: pattern.generation().clone(), region, raster: pattern.draw(&view) });
@@ -68,11 +74,12 @@ impl Film {
 
     /// The options that shape the frames, in words that checkpoints store.
     pub(super) fn describe(&self) -> String {
-        let PictureOptions { view, size, cell_size } = &self.picture;
+        let PictureOptions { view, size, cell_size, show } = &self.picture;
         let parts = [
             view.as_ref().map(|Region { x, y, width, height }| format!(" of {x},{y},{width},{height}")),
             size.map(|size| format!(" within {size}")),
             cell_size.map(|pixels| format!(" at {pixels} pixels a cell")),
+            show.as_ref().map(|show| format!(" showing {show}")),
         ];
         parts.into_iter().flatten().collect()
     }
@@ -89,7 +96,8 @@ impl Film {
         })
     }
 
-    pub(super) fn restore(&mut self, input: &mut Decoder<'_>, rule: &Rule) -> io::Result<()> {
+    pub(super) fn restore(&mut self, input: &mut Decoder<'_>, last: &Pattern) -> io::Result<()> {
+        let portrait = self.portrait(last);
         for _ in 0..input.index(MAX_FRAMES + 2)? {
             let generation = input.count()?;
             let region = match input.index(2)? {
@@ -102,7 +110,7 @@ impl Film {
                 }),
             };
             let view = self.picture.framing(region.as_ref(), Medium::ANIMATION).view;
-            let raster = Raster::from_inks(view, rule, input.bytes()?).ok_or_else(damaged)?;
+            let raster = Raster::from_inks(view, portrait.rule(), input.bytes()?).ok_or_else(damaged)?;
             self.frames.push(Frame { generation, region, raster });
         }
         Ok(())

@@ -94,7 +94,12 @@ impl Run {
         if !pattern.rule().is_deterministic() && goal.as_ref() != Some(&start) {
             pattern.label.notes.comments.push(format!("Run from generation {start} with seed {}.", settings.seed));
         }
-        let outputs = Outputs::check(plan, pattern.rule(), settings.budget())?;
+        if let options @ [_, ..] = &pattern.rule().options()[..]
+            && goal.as_ref() != Some(&start)
+        {
+            pattern.label.notes.comments.push(format!("Run with {}.", options.join(" ")));
+        }
+        let outputs = Outputs::check(plan, &pattern, settings.budget())?;
         let mut records = Records::new(plan, &outputs)?;
         let keeper = plan
             .checkpoint
@@ -103,7 +108,7 @@ impl Run {
             .transpose()?;
         let mut is_resumed = false;
         if let Some(keeper) = &keeper
-            && let Some(saved) = keeper.restore(&pattern.label, |input| records.restore(input, pattern.rule()))?
+            && let Some(saved) = keeper.restore(&pattern.label, |input, saved| records.restore(input, saved))?
         {
             let reached = saved.generation() + records.period.unwrap_or(0);
             if goal.as_ref().is_some_and(|goal| reached > *goal) {

@@ -28,9 +28,10 @@ pub(super) enum Format {
     Svg,
     Gif,
     Csv,
+    Table,
 }
 
-const EXTENSIONS: [(&str, Format); 10] = [
+const EXTENSIONS: [(&str, Format); 12] = [
     (".rle", Format::Rle),
     (".rle.gz", Format::Rle),
     (".mc", Format::Macrocell),
@@ -40,6 +41,8 @@ const EXTENSIONS: [(&str, Format); 10] = [
     (".png", Format::Png),
     (".svg", Format::Svg),
     (".gif", Format::Gif),
+    (".nodes.csv", Format::Table),
+    (".cells.csv", Format::Table),
     (".csv", Format::Csv),
 ];
 
@@ -97,11 +100,25 @@ pub(super) struct Outputs {
 }
 
 impl Outputs {
-    pub(super) fn check(plan: &Plan, rule: &Rule, budget: Budget) -> Result<Self> {
+    pub(super) fn check(plan: &Plan, pattern: &Pattern, budget: Budget) -> Result<Self> {
+        let (rule, grid) = (pattern.rule(), pattern.grid());
+        render::check_show(rule, grid, plan.picture.show.as_deref())?;
         plan.picture.check()?;
         let files: Vec<_> = plan.outputs.iter().map(|path| Output::new(path)).collect::<Result<_>>()?;
         for file in &files {
-            if file.format == Format::Plaintext {
+            let refusal = match file.format {
+                Format::Table if grid.size().is_none() => Some("a table of cells needs a bounded grid"),
+                _ if file.holds_pattern() && grid.is_graph() => {
+                    Some("write the nodes of a graph to a name that ends in .nodes.csv")
+                }
+                Format::Macrocell | Format::Plaintext if !grid.is_flat() => Some("write .rle instead"),
+                _ => None,
+            };
+            if let Some(help) = refusal {
+                return Err(
+                    Error::unsupported(format!("{} cannot hold a pattern on {grid}", file.path.display())).help(help)
+                );
+            } else if file.format == Format::Plaintext {
                 format::check_plaintext_rule(rule)?;
             }
             if plan.checkpoint.as_ref().is_some_and(|checkpoint| is_same(&checkpoint.path, &file.path)) {
@@ -131,9 +148,19 @@ impl Outputs {
         control: &Control,
     ) -> Result<Vec<String>> {
         let (mut written, mut warnings) = (Vec::new(), last.warnings().to_vec());
+        let unbounded = last.field_totals().into_iter().filter(|(_, total)| !total.is_finite());
+        warnings.extend(unbounded.map(|(name, _)| format!("the field {name} is no longer a finite number everywhere: look for a division by 0, or a rate that is too high")));
         for output in &self.files {
             let outcome = self.prepare(output, last, records, control).map(|(file, warning)| {
                 warnings.extend(warning.map(|warning| format!("{}: {warning}", output.path.display())));
+                let is_partial =
+                    output.holds_pattern() && !(last.field_totals().is_empty() && last.rule().options().is_empty());
+                warnings.extend(is_partial.then(|| {
+                    format!(
+                        "{}: a pattern file keeps no fields, --set or --update; a checkpoint does",
+                        output.path.display()
+                    )
+                }));
                 written.push((output, file));
             });
             failure = failure.or(outcome.err());
@@ -210,16 +237,24 @@ impl Outputs {
                 format::write_macrocell(last, self.budget, out).map(|()| unreadable(out).or(lost))
             }
             (Format::Plaintext, _) => {
-                let lost = *last.rule() != Rule::default() || last.grid() != Grid::PLANE;
+                let lost = *last.rule() != Rule::default() || *last.grid() != Grid::PLANE;
                 let warning =
                     lost.then(|| "plaintext keeps no rule or grid, so it reads back as Life on the plane".into());
                 format::write_plaintext(last, self.budget, out).map(|()| warning)
             }
             (Format::Png | Format::Svg, _) => {
-                let framing = self.picture.framing(self.picture.region(last).as_ref(), Medium::STILL);
-                let draw = if format == Format::Png { render::write_png } else { render::write_svg };
-                draw(last, &framing, out).map(|()| self.missed(last).or(self.reduced(&framing)))
+                let portrait = &*last.portrait(self.picture.show.as_deref()).map_err(io::Error::other)?;
+                let framing = self.picture.framing(self.picture.region(portrait).as_ref(), Medium::STILL);
+                match &last.grid().graph {
+                    _ if format == Format::Png => render::write_png(portrait, &framing, out),
+                    Some(graph) if self.picture.show.is_none() && self.picture.view.is_none() => {
+                        render::write_graph_svg(last, graph, portrait, framing.pixels()[0], out)
+                    }
+                    _ => render::write_svg(portrait, &framing, out),
+                }
+                .map(|()| self.missed(portrait).or(self.reduced(&framing)))
             }
+            (Format::Table, _) => format::write_nodes(last, out).map(|()| None),
             (Format::Gif, Some(film)) => film.write(out).map(|()| self.reduced(&film.framing())),
             _ => records.write_series(out).map(|()| None),
         }
@@ -269,7 +304,7 @@ mod tests {
         let plan = Plan { outputs: vec![folder.path().join("huge.rle")], ..Plan::default() };
         let full: String = (4..40).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
         let huge = Pattern::parse(format!("[M2]\n*$\n{full}")).unwrap();
-        let outputs = Outputs::check(&plan, huge.rule(), Budget::default()).unwrap();
+        let outputs = Outputs::check(&plan, &huge, Budget::default()).unwrap();
         let outputs = Outputs { precious_from: Some(Instant::now()), ..outputs };
         let error =
             outputs.write(&huge, &mut Records::new(&plan, &outputs).unwrap(), None, &Control::default()).unwrap_err();

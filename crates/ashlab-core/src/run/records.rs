@@ -14,7 +14,7 @@ use super::outputs::{Format, Outputs};
 use super::series::Series;
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
-use crate::rule::Rule;
+
 use crate::universe::Universe;
 
 /// Something that takes a record every `interval` generations from the start.
@@ -125,12 +125,12 @@ impl Records {
         self.cycles.iter().try_for_each(|cycles| cycles.save(out))
     }
 
-    pub(super) fn restore(&mut self, input: &mut Decoder<'_>, rule: &Rule) -> io::Result<()> {
+    pub(super) fn restore(&mut self, input: &mut Decoder<'_>, last: &Pattern) -> io::Result<()> {
         self.period = Some(input.number()?).filter(|&period| period > 0);
         self.series.iter_mut().try_for_each(|(series, _)| series.recorder.restore(input))?;
         if let Some(film) = &mut self.film {
             film.interval = Some(input.count()?).filter(|interval| interval.bits() > 0).ok_or_else(damaged)?;
-            film.recorder.restore(input, rule)?;
+            film.recorder.restore(input, last)?;
         }
         self.cycles.iter_mut().try_for_each(|cycles| cycles.restore(input))
     }

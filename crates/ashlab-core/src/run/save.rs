@@ -24,7 +24,7 @@ impl Pattern {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         let (path, name) = (path.as_ref(), path.as_ref().display());
         let plan = Plan { outputs: vec![path.to_owned()], ..Plan::default() };
-        let outputs = Outputs::check(&plan, self.rule(), Budget::default())?;
+        let outputs = Outputs::check(&plan, self, Budget::default())?;
         if outputs.first(Format::Csv).or(outputs.first(Format::Gif)).is_some() {
             return Err(
                 Error::unsupported(format!("{name} would record a run, not a pattern")).help("`ashlab run` writes it")

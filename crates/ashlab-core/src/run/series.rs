@@ -8,6 +8,7 @@ use num_bigint::BigUint;
 
 use super::checkpoint::wire::{Decoder, Encoder};
 use super::file;
+use crate::format::as_text;
 use crate::universe::Universe;
 
 pub(super) struct Series {
@@ -22,18 +23,37 @@ impl Series {
     }
 
     pub(super) fn record(&mut self, universe: &Universe) -> io::Result<()> {
+        let (rule, counts) = (universe.rule(), universe.state_counts());
+        // A single live state has no column of its own, since it equals the population. A model has one for every state.
+        let (empty, listed) = (
+            rule.model().map(|model| &model.empty),
+            if rule.model().is_some() || counts.len() > 1 { counts.len() } else { 0 },
+        );
         if self.bytes == 0 {
-            let names: Vec<_> = universe.rule().state_names().iter().map(|name| as_text(name)).collect();
-            self.line("generation", "population", &names)?;
+            let names: Vec<_> =
+                empty.into_iter().chain(&rule.state_names()[..listed]).map(|name| as_text(name)).collect();
+            self.line("generation", "population", &names, &rule.field_names())?;
         }
-        let counts = universe.state_counts();
-        self.line(universe.generation(), counts.iter().sum::<BigUint>(), &counts)
+        let population: BigUint = counts.iter().sum();
+        let rest = empty.and(universe.grid().size()).map(|size| size.width() * size.height() - &population);
+        self.line(
+            universe.generation(),
+            population,
+            &[rest.as_slice(), &counts[..listed]].concat(),
+            &universe.field_totals(),
+        )
     }
 
-    /// A single live state has no column of its own, since it equals the population.
-    fn line(&mut self, first: impl ToString, second: impl ToString, states: &[impl ToString]) -> io::Result<()> {
+    fn line(
+        &mut self,
+        first: impl ToString,
+        second: impl ToString,
+        states: &[impl ToString],
+        totals: &[impl ToString],
+    ) -> io::Result<()> {
         let mut fields = vec![first.to_string(), second.to_string()];
-        fields.extend(states.iter().filter(|_| states.len() > 1).map(ToString::to_string));
+        fields.extend(states.iter().map(ToString::to_string));
+        fields.extend(totals.iter().map(ToString::to_string));
         let line = fields.join(",") + "\n";
         self.bytes += line.len() as u64;
         self.rows.write_all(line.as_bytes())
@@ -70,10 +90,4 @@ impl Series {
     pub(super) fn restore(&mut self, input: &mut Decoder<'_>) -> io::Result<()> {
         input.bytes_into(&mut self.rows).map(|bytes| self.bytes = bytes)
     }
-}
-
-/// A field that no reader splits, and no spreadsheet takes for a formula.
-fn as_text(name: &str) -> String {
-    let name = if name.starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.into() };
-    if name.contains([',', ';', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name }
 }

@@ -18,7 +18,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
-    let pattern = source::load(&args.source, &args.overrides.options(Some(&args.source))?)?;
+    let pattern = source::load(&args.source, &args.overrides.options(Some(&args.source), &Default::default())?)?;
     let warnings = if source::is_standard_stream(&args.file) {
         console::print(&pattern.to_rle()?)?;
         pattern.warnings().to_vec()

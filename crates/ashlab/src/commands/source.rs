@@ -3,18 +3,30 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use ashlab_core::{Pattern, ReadOptions};
+use ashlab_core::{Pattern, ReadOptions, Settings};
 
 use crate::Failure;
 
 #[derive(clap::Args)]
 pub(super) struct Overrides {
-    /// B3/S23, 345/2/4, HighLife, p2life, a .rule file..., perhaps with a suffix such as :T64,64 [default: the file's, or Life]
+    /// B3/S23, 345/2/4, HighLife, p2life, a model, a .rule or .toml file..., perhaps with a suffix such as :T64,64 [default: the file's, or Life]
     #[arg(short, long, value_name = "R", help_heading = "Start")]
     rule: Option<String>,
-    /// plane, torus:WxH, box:WxH (dead edges), klein:WxH, cross:WxH or sphere:N [default: the rule's suffix, or plane]
+    /// plane, torus:WxH, box:WxH (dead edges), klein:WxH, cross:WxH, sphere:N, torus:WxHxD, box:WxHxD, graph:FILE, graph:random:N,K, graph:small-world:N,K,P or graph:scale-free:N,M [default: the rule's own, or plane]
     #[arg(long, value_name = "G", help_heading = "Start")]
     grid: Option<String>,
+    /// Take each edge of a list one way: its second node sees its first
+    #[arg(long, requires = "grid", help_heading = "Start")]
+    directed: bool,
+    /// Set a model's parameter; a list takes NAME=0,0.5,1 or NAME[2]=1; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Start")]
+    set: Vec<String>,
+    /// Start a model's field from a PNG image or a CSV grid; may be repeated
+    #[arg(long, value_name = "NAME=FILE", help_heading = "Start")]
+    field: Vec<String>,
+    /// sync, alpha:P, random, poisson, sweep, checkerboard or blocks:N [default: the model's, or sync]
+    #[arg(long, value_name = "U", help_heading = "Start")]
+    update: Option<String>,
     /// Put the pattern in the middle of the grid, whatever position its file gives
     #[arg(long, alias = "centre", help_heading = "Start")]
     center: bool,
@@ -28,9 +40,17 @@ pub(super) struct Overrides {
 
 impl Overrides {
     /// A rule that is named is looked for beside `source` too or, without one, in the current folder.
-    pub(super) fn options(&self, source: Option<&Path>) -> Result<ReadOptions, Failure> {
+    pub(super) fn options(&self, source: Option<&Path>, settings: &Settings) -> Result<ReadOptions, Failure> {
         let mut options = ReadOptions::default();
-        options.grid = self.grid.as_deref().map(str::parse).transpose().map_err(|error| format!("--grid: {error}"))?;
+        (options.seed, options.memory, options.directed) = (settings.seed, settings.memory, self.directed);
+        self.grid.iter().try_for_each(|grid| options.set_grid(grid)).map_err(|error| format!("--grid: {error}"))?;
+        options.update =
+            self.update.as_deref().map(str::parse).transpose().map_err(|error| format!("--update: {error}"))?;
+        options.parameters.clone_from(&self.set);
+        for field in &self.field {
+            let (name, file) = field.split_once('=').ok_or_else(|| format!("--field: {field:?} is not NAME=FILE"))?;
+            options.set_field(name.trim(), file).map_err(|error| format!("--field: {error}"))?;
+        }
         (options.center, options.invert) = (self.center, self.invert);
         options.rule_folders.clone_from(&self.rules);
         if let Some(missing) = self.rules.iter().find(|folder| !folder.is_dir()) {

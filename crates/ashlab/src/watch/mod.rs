@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use ashlab_core::{BigUint, Control, Region, Run};
+use ashlab_core::{BigUint, Control, PictureOptions, Run};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use self::camera::Camera;
@@ -41,7 +41,7 @@ pub(crate) fn check_terminal() -> Result<(), Failure> {
 }
 
 /// Returns when the run is done, the user quits, or `control` is cancelled.
-pub(crate) fn watch(run: &mut Run, view: Option<Region>, control: &Control) -> Result<(), Failure> {
+pub(crate) fn watch(run: &mut Run, picture: &PictureOptions, control: &Control) -> Result<(), Failure> {
     let screen = Screen::enter()?;
     // Reading never returns once the terminal has gone, so it must not hold up the run.
     let (sender, events) = mpsc::channel();
@@ -52,7 +52,8 @@ pub(crate) fn watch(run: &mut Run, view: Option<Region>, control: &Control) -> R
         control,
         screen,
         events,
-        camera: Camera::new(view),
+        camera: Camera::new(picture.view.clone()),
+        show: picture.show.clone(),
         speed_log: FIRST_SPEED_LOG,
         leap_log: 0,
         paused: false,
@@ -66,6 +67,7 @@ struct Player<'a> {
     screen: Screen,
     events: Receiver<Event>,
     camera: Camera,
+    show: Option<String>,
     speed_log: u32,
     /// Generations in a frame, as a power of two: what the speed asks for, or as much of it as the machine can do.
     leap_log: u32,
@@ -159,6 +161,7 @@ impl Player<'_> {
     fn draw(&mut self) -> io::Result<()> {
         let (universe, size) = (self.run.universe(), self.picture_size());
         let pattern = universe.pattern();
+        let pattern = pattern.portrait(self.show.as_deref()).map_err(io::Error::other)?;
         self.camera.follow(&pattern, size);
         let view = self.camera.view(size);
         let pace = match (self.run.is_done(), self.paused) {

@@ -6,6 +6,7 @@ mod checkpoints;
 mod far;
 mod images;
 mod manual;
+mod models;
 mod outputs;
 mod reading;
 mod rule_files;

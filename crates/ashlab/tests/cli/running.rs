@@ -52,7 +52,7 @@ fn json_has_the_documented_keys() {
         "#CXRLE Pos=1,2 Gen=99999999999999999999\nx = 6, y = 2, rule = p2life:T20,10\n2A2.2B$2A2.2B!",
     );
     let expected = r#"{"rule": "p2life", "grid": "torus:20x10", "generation": 100000000000000000099, "population": 8,
-        "states": {"white": 4, "black": 4}, "bounds": {"x": 1, "y": 2, "width": 6, "height": 2}, "engine": "dense",
+        "states": {"white": 4, "black": 4}, "bounds": {"x": 1, "y": 2, "width": 6, "height": 2}, "engine": "dense", "update": "sync",
         "seed": 5, "interrupted": false}"#;
     assert_eq!(folder.run("two.rle --seed 5"), serde_json::from_str::<Value>(expected).unwrap());
     assert!(folder.stdout("run glider").contains("100 (the default"));

@@ -10,7 +10,7 @@ use crate::memory::Budget;
 use crate::pattern::{Label, Pattern};
 
 pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
-    let Label { rule, grid, generation, notes } = &pattern.label;
+    let Label { rule, grid, generation, notes, .. } = &pattern.label;
     let tree = pattern.body.tree(rule.planes(), budget).map_err(io::Error::other)?;
     let level = if tree.root() == 0 { String::new() } else { format!("{ROOT_LEVEL}{}", tree.level()) };
     writeln!(out, "{SIGNATURE} (ashlab {}{level})", env!("CARGO_PKG_VERSION"))?;

@@ -7,7 +7,7 @@
 use crate::error::{Error, Result};
 use crate::format::runs::Runs;
 use crate::format::text;
-use crate::grid::{Cells, MAX_PLANES};
+use crate::grid::Cells;
 use crate::memory::Budget;
 use crate::pattern::Label;
 
@@ -33,7 +33,7 @@ pub(super) fn read(text: &[u8], start: usize, label: &Label, budget: Budget) -> 
         while end.is_none() && parser.at < obstacle_end {
             end = parser.item()?;
         }
-        parser.runs.check_room(label.grid, budget).map_err(|error| error.at(text, parser.at - 1..parser.at))?;
+        parser.runs.check_room(&label.grid, budget).map_err(|error| error.at(text, parser.at - 1..parser.at))?;
     }
     let Runs { cells, x, y, .. } = parser.runs;
     Ok(Data { cells: cells.finish(), rows: y + i64::from(x > 0), end, odd_letter: parser.odd_letter })
@@ -138,28 +138,18 @@ impl Parser<'_> {
             states[filled + 8] = state;
             (filled, row, at) = (filled + usize::from(length), SHORT_RUNS.rows[usize::from(byte)].into(), at + 1);
             if filled >= 64 {
-                self.put_states(&states, 64);
+                self.put_states(&states[..64]);
                 states.copy_within(64.., 0);
                 filled -= 64;
             }
         }
-        self.put_states(&states, filled);
+        self.put_states(&states[..filled]);
         self.at = at - usize::from(row != 0);
     }
 
-    /// Adds the first `count` of 64 cells that are a byte each.
-    fn put_states(&mut self, states: &[u8], count: usize) {
-        let word = &mut [0; MAX_PLANES][..self.runs.rule.planes()];
-        for (plane, bits) in word.iter_mut().enumerate() {
-            // The multiplication gathers the low bits of eight bytes in the top one.
-            let gathered = |bytes: &[u8; 8]| {
-                (u64::from_le_bytes(*bytes) >> plane & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080)
-            };
-            let all = states[..64].as_chunks().0.iter().fold(0, |bits, bytes| bits >> 8 | gathered(bytes) & 0xFF << 56);
-            *bits = all & !(!0u64).unbounded_shl(count as u32);
-        }
-        self.runs.cells.put(self.runs.x, self.runs.y, word);
-        self.runs.x += count as i64;
+    fn put_states(&mut self, states: &[u8]) {
+        self.runs.cells.put_bytes(self.runs.x, self.runs.y, states);
+        self.runs.x += states.len() as i64;
     }
 
     /// Reads one item with its count. Returns the end of the data if the item is `!`.

@@ -2,7 +2,7 @@
 
 mod body;
 mod header;
-mod write;
+pub(super) mod write;
 
 pub(super) use header::is_header;
 pub(crate) use write::write;

@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use crate::format::runs::MAX_RUN;
-use crate::format::{MAX_BYTES, too_large_for};
+use crate::format::{MAX_BYTES, nodes, slices, too_large_for};
 use crate::grid::{Body, LEAF_SIDE, Leaf, Quadtree, Rect, leaf_row};
 use crate::memory::Budget;
 use crate::pattern::{Label, Pattern};
+use crate::rule::Rule;
 
 const LINE_LENGTH: usize = 70;
 
@@ -19,7 +20,12 @@ fn would_fit(tree: &Quadtree) -> bool {
 }
 
 pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
-    let Label { rule, grid, generation, notes } = &pattern.label;
+    let Label { rule, grid, generation, notes, .. } = &pattern.label;
+    if grid.is_graph() {
+        return nodes::write(pattern, out);
+    } else if !grid.is_flat() {
+        return slices::write(pattern, budget, out);
+    }
     let fits = !matches!(&pattern.body, Body::Tree(tree) if !would_fit(tree));
     let cells = fits.then(|| pattern.body.shape(budget).ok()).flatten().ok_or_else(|| too_large_for("RLE"))?;
     let rect = cells.bounds().unwrap_or(Rect::centred(0, 0));
@@ -29,13 +35,7 @@ pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
     notes.write_hash_lines(out)?;
     writeln!(out, "x = {}, y = {}, rule = {rule}{}", rect.width(), rect.height(), grid.suffix())?;
 
-    let letters = |state: u8| match (rule.states(), state) {
-        (2, 0) => (None, b'b'),
-        (2, _) => (None, b'o'),
-        (_, 0) => (None, b'.'),
-        _ => ((state > 24).then(|| b'o' + (state - 1) / 24), b'A' + (state - 1) % 24),
-    };
-    let mut lines = Lines { out, pending: Vec::new(), column: 0, written: Ok(()) };
+    let mut lines = Lines::new(out);
     let (mut next_x, mut row) = (rect.left, rect.top);
     cells.for_each_run(|x, y, length, state| {
         if y > row {
@@ -43,31 +43,48 @@ pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
             (next_x, row) = (rect.left, y);
         }
         if x > next_x {
-            lines.item((x - next_x) as u64, letters(0));
+            lines.item((x - next_x) as u64, letters(rule, 0));
         }
         for done in (0..length).step_by(MAX_RUN as usize) {
-            lines.item(MAX_RUN.min(length - done), letters(state));
+            lines.item(MAX_RUN.min(length - done), letters(rule, state));
         }
         next_x = x + length as i64;
     });
-    lines.item(1, (None, b'!'));
-    lines.pending.push(b'\n');
-    lines.pending.extend(rule.carried().iter().flat_map(|text| "\n".bytes().chain(text.bytes())));
-    lines.flush();
-    lines.written
+    lines.finish(rule.carried())
+}
+
+pub(in crate::format) fn letters(rule: &Rule, state: u8) -> (Option<u8>, u8) {
+    match (rule.states(), state) {
+        (2, 0) => (None, b'b'),
+        (2, _) => (None, b'o'),
+        (_, 0) => (None, b'.'),
+        _ => ((state > 24).then(|| b'o' + (state - 1) / 24), b'A' + (state - 1) % 24),
+    }
 }
 
 /// Wraps items into lines, and keeps the first error for the end.
-struct Lines<'a> {
+pub(in crate::format) struct Lines<'a> {
     out: &'a mut dyn Write,
     pending: Vec<u8>,
     column: usize,
     written: io::Result<()>,
 }
 
-impl Lines<'_> {
+impl<'a> Lines<'a> {
+    pub(in crate::format) fn new(out: &'a mut dyn Write) -> Self {
+        Self { out, pending: Vec::new(), column: 0, written: Ok(()) }
+    }
+
+    pub(in crate::format) fn finish(mut self, afterword: Option<&str>) -> io::Result<()> {
+        self.item(1, (None, b'!'));
+        self.pending.push(b'\n');
+        self.pending.extend(afterword.iter().flat_map(|text| "\n".bytes().chain(text.bytes())));
+        self.flush();
+        self.written
+    }
+
     #[inline]
-    fn item(&mut self, count: u64, (prefix, letter): (Option<u8>, u8)) {
+    pub(in crate::format) fn item(&mut self, count: u64, (prefix, letter): (Option<u8>, u8)) {
         let digits = if count < 10 { usize::from(count > 1) } else { count.ilog10() as usize + 1 };
         let length = digits + 1 + usize::from(prefix.is_some());
         if self.column + length > LINE_LENGTH {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{MAX_BYTES, RuleText, too_large};
 use crate::error::{Error, Result};
+use crate::format::read_model;
 use crate::format::text;
 use crate::rule::{Rule, notation};
 
@@ -36,14 +37,20 @@ impl Search<'_> {
         }
         let own: Vec<_> = self.beside.map(Path::to_owned).into_iter().chain(self.folders.iter().cloned()).collect();
         let in_folders = |folders: &[PathBuf], is_own: bool| {
-            folders.iter().find_map(|folder| file_in(folder, name)).map(|path| read_file(&path, is_own))
+            folders.iter().find_map(|folder| file_in(folder, name, EXTENSION)).map(|path| read_file(&path, is_own))
+        };
+        let model = || {
+            own.iter()
+                .find_map(|folder| file_in(folder, name.trim_end_matches(".toml"), ".toml"))
+                .map(|path| read_model(&path))
         };
         let found = in_folders(&own, true)
+            .or_else(model)
             .or_else(|| notation::named(name))
             .or_else(|| in_folders(&self.gollys_folders(), false));
         found.unwrap_or_else(|| {
             as_notation?;
-            let files = own.into_iter().chain(self.gollys_folders()).flat_map(|folder| names_in(&folder));
+            let files = own.into_iter().chain(self.gollys_folders()).flat_map(|folder| names_in(&folder, EXTENSION));
             Err(notation::unknown(spelling, &files.collect::<Vec<_>>()))
         })
     }
@@ -62,21 +69,21 @@ impl Search<'_> {
     }
 }
 
-fn names_in(folder: &Path) -> Vec<String> {
+fn names_in(folder: &Path, extension: &str) -> Vec<String> {
     let files =
         fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    let mut names: Vec<_> = files.filter_map(|file| file.strip_suffix(EXTENSION).map(String::from)).collect();
+    let mut names: Vec<_> = files.filter_map(|file| file.strip_suffix(extension).map(String::from)).collect();
     names.sort_unstable();
     names
 }
 
 /// Only the folder's own listing is used, so a name in someone's pattern cannot lead outside it.
-fn file_in(folder: &Path, name: &str) -> Option<PathBuf> {
+fn file_in(folder: &Path, name: &str, extension: &str) -> Option<PathBuf> {
     // Golly spells a slash in a file's name as an underscore.
-    let (name, names) = (name.replace(['/', '\\'], "_"), names_in(folder));
+    let (name, names) = (name.replace(['/', '\\'], "_"), names_in(folder, extension));
     let found =
         names.iter().find(|found| **found == name).or(names.iter().find(|found| found.eq_ignore_ascii_case(&name)));
-    Some(folder.join(format!("{}{EXTENSION}", found?))).filter(|path| path.is_file())
+    Some(folder.join(format!("{}{extension}", found?))).filter(|path| path.is_file())
 }
 
 /// The rule goes by the name of its file, and a short one that is the user's own goes on with the pattern.
@@ -85,7 +92,7 @@ pub(in crate::format) fn read_file(path: &Path, is_own: bool) -> Result<Rule> {
     let name = text::words(path.file_stem().unwrap_or_default().as_encoded_bytes());
     let shared = name
         .rsplit_once('-')
-        .and_then(|(family, _)| read_text(&file_in(path.parent()?, &format!("{family}-shared"))?).ok());
+        .and_then(|(family, _)| read_text(&file_in(path.parent()?, &format!("{family}-shared"), EXTENSION)?).ok());
     let rule = RuleText::all_in(&text).next().ok_or_else(|| Error::input("a rule file starts with @RULE and its name"));
     let rule = rule.and_then(|source| {
         let carried = (is_own && text.len() <= MOST_CARRIED_BYTES).then(|| source.tidied(&name));

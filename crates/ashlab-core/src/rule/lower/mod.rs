@@ -88,6 +88,8 @@ impl Rule {
                 builder.age(&state, born, stays)
             }
             (_, Definition::Trails { table, neighbours }) => builder.trails(&state, *table, *neighbours),
+            // A model runs on columns, and its planes are only counted.
+            (_, Definition::Model(_)) => stored.clone(),
             (_, Definition::Colours) => builder.colours(&state),
             (_, Definition::Lookup(lookup)) if let Lookup::Tree(tree) = &**lookup => State {
                 bits: builder.branch(&state, tree, 0, tree.root(), &mut FxHashMap::default(), most_gates)?,

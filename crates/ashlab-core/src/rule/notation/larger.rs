@@ -44,7 +44,7 @@ fn number(text: &str) -> Result<i64, Fault> {
 }
 
 /// `7`, `7-12` or `7..12`.
-fn range(text: &str) -> Result<RangeInclusive<i64>, Fault> {
+pub(super) fn range(text: &str) -> Result<RangeInclusive<i64>, Fault> {
     let (first, last) = text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
     Ok(number(first)?..=number(last)?)
 }

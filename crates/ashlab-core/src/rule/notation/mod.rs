@@ -2,6 +2,7 @@
 //! wrong with text that does.
 
 mod births;
+mod counts;
 mod isotropic;
 mod larger;
 pub(crate) mod mcell;
@@ -27,6 +28,7 @@ pub(crate) fn spelled(text: &str) -> Result<Option<Rule>> {
     let rule = match folded(text) {
         name if name == folded(names::LIFE) => Ok(Some(Rule::default())),
         name if name == names::TWO_PLAYER => return names::built_in(text).transpose(),
+        _ if let Some(counted) = counts::parse(text).transpose() => counted.map(Some),
         _ => match (larger::parse(&compact(text)), with_trails(text, |base| base.eq_ignore_ascii_case(names::LIFE))) {
             (Ok(None), Ok(None)) => Births::parse(text).map(|births| births.map(|births| births.rule())),
             (Ok(None), trails) => trails,
@@ -67,7 +69,7 @@ pub(crate) fn unknown(text: &str, files: &[String]) -> Error {
     match &*folded(text) {
         "jvn29" | "nobili32" | "hutton32" => return refusal("in Golly's engine for von Neumann's automata"),
         name if name.ends_with("investigator") => return refusal("one of Golly's Investigator rules"),
-        _ if text.ends_with(".toml") => return refusal("a model file"),
+
         _ => {}
     }
     let error = Error::input(format!("unknown rule {}", quoted(text)));

@@ -1,6 +1,7 @@
 //! The rules that go by a name.
 
 use crate::error::{Result, folded};
+use crate::rule::model::library;
 use crate::rule::{Definition, Look, Rule, StateSet, Symmetry, Transitions};
 
 pub(super) const LIFE: &str = "Life";
@@ -72,7 +73,12 @@ const BUILT_IN: [(&str, Maker); 4] = [
 ];
 
 pub(super) fn all() -> impl Iterator<Item = &'static str> {
-    ALIASES.iter().map(|(name, _)| *name).chain(BUILT_IN.map(|(name, _)| name)).chain(["LifeHistory", "LifeSuper"])
+    ALIASES
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(BUILT_IN.map(|(name, _)| name))
+        .chain(["LifeHistory", "LifeSuper"])
+        .chain(library::names())
 }
 
 pub(super) fn alias(name: &str) -> Option<&'static str> {
@@ -81,7 +87,10 @@ pub(super) fn alias(name: &str) -> Option<&'static str> {
 }
 
 pub(super) fn built_in(name: &str) -> Option<Result<Rule>> {
-    BUILT_IN.iter().find(|(known, _)| folded(known) == folded(name)).map(|(name, make)| make((*name).into()))
+    let found = BUILT_IN.iter().find(|(known, _)| folded(known) == folded(name));
+    found
+        .map(|(name, make)| make((*name).into()))
+        .or_else(|| library::find(name).map(|(name, text)| Rule::from_model(name, text)))
 }
 
 /// Silverman's rule: a head becomes a tail and then wire, and wire beside one or two heads becomes a head.

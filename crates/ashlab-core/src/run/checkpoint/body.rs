@@ -4,7 +4,7 @@ use std::io;
 
 use super::wire::{Decoder, Encoder, damaged};
 use crate::grid::{Body, CellsBuilder, LEAF_LEVEL, Leaf, MAX_COORDINATE, MAX_LEVEL, MAX_PLANES, Region, TreeBuilder};
-use crate::pattern::Label;
+use crate::pattern::{Field, Label, Pattern};
 
 const ROWS: u64 = 0;
 const TREE: u64 = 1;
@@ -12,7 +12,24 @@ const TREE: u64 = 1;
 /// The most words in one stretch of a row.
 const STRETCH_WORDS: usize = 1 << 12;
 
-pub(super) fn save(body: &Body, out: &mut Encoder<'_>) -> io::Result<()> {
+pub(super) fn save(pattern: &Pattern, out: &mut Encoder<'_>) -> io::Result<()> {
+    save_cells(&pattern.body, out)?;
+    let bytes = |values: &Option<Field>| {
+        values.iter().flat_map(|values| values.iter()).flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>()
+    };
+    pattern.label.fields.iter().try_for_each(|values| out.bytes(&bytes(values)))
+}
+
+pub(super) fn restore_fields(input: &mut Decoder<'_>, label: &Label) -> io::Result<Vec<Option<Field>>> {
+    let length = label.grid.size().map(|size| 4 * size.width() * size.height());
+    let field = |_| {
+        let bytes = Some(input.bytes()?).filter(|bytes| Some(bytes.len() as u64) == length).ok_or_else(damaged)?;
+        Ok(Some(Field::new(bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect())))
+    };
+    label.rule.field_names().iter().map(field).collect()
+}
+
+fn save_cells(body: &Body, out: &mut Encoder<'_>) -> io::Result<()> {
     match body {
         Body::Rows(cells) => {
             out.number(ROWS)?;

@@ -106,13 +106,18 @@ impl Keeper {
     pub(super) fn new(checkpoint: &Checkpoint, start: &Pattern, seed: u64, records: String) -> Result<Self> {
         PendingFile::create(&checkpoint.path)?;
         let mut hasher = BufWriter::new(Xxh3Default::new());
-        let hashed = body::save(&start.body, &mut Encoder(&mut hasher)).and_then(|()| hasher.flush());
+        let own_start = if start.label.needs_start { " and the model's own" } else { "" };
+        let hashed = body::save(start, &mut Encoder(&mut hasher)).and_then(|()| hasher.flush());
         hashed.map_err(|error| Error::io("write", &checkpoint.path, &error))?;
         let identity = vec![
             ("rule", start.rule().identity()),
-            ("grid", start.grid().to_string()),
+            (
+                "grid",
+                start.grid().to_string()
+                    + &start.grid().graph.as_ref().map_or(String::new(), |graph| format!(" {:016x}", graph.digest())),
+            ),
             ("seed", if start.rule().is_deterministic() { String::new() } else { seed.to_string() }),
-            ("start", format!("{:032x} at generation {}", hasher.get_ref().digest128(), start.generation())),
+            ("start", format!("{:032x}{own_start} at generation {}", hasher.get_ref().digest128(), start.generation())),
             ("set of records", records),
         ];
         Ok(Self { checkpoint: checkpoint.clone(), seed, identity, saved_at: Instant::now(), last_save: Duration::ZERO })
@@ -126,7 +131,7 @@ impl Keeper {
     pub(super) fn restore(
         &self,
         label: &Label,
-        rest: impl FnOnce(&mut Decoder<'_>) -> io::Result<()>,
+        rest: impl FnOnce(&mut Decoder<'_>, &Pattern) -> io::Result<()>,
     ) -> Result<Option<Pattern>> {
         file::remove_leftovers(self.path());
         let Some(mut unpacker) = self.checkpoint.open()? else { return Ok(None) };
@@ -148,9 +153,11 @@ impl Keeper {
         }
         let read = || {
             let (generation, body) = (input.count()?, body::restore(input, label)?);
-            rest(input)?;
-            let is_whole = input.0.read(&mut [0])? == 0 && generation >= label.generation;
-            is_whole.then(|| Some(Pattern { body, label: Label { generation, ..label.clone() } })).ok_or_else(damaged)
+            let fields = body::restore_fields(input, label)?;
+            let saved = Pattern { body, label: Label { generation, fields, needs_start: false, ..label.clone() } };
+            rest(input, &saved)?;
+            let is_whole = input.0.read(&mut [0])? == 0 && *saved.generation() >= label.generation;
+            is_whole.then_some(Some(saved)).ok_or_else(damaged)
         };
         read().map_err(unreadable)
     }
@@ -175,7 +182,7 @@ impl Keeper {
             out.number(self.seed)?;
             self.identity.iter().try_for_each(|(_, value)| out.bytes(value.as_bytes()))?;
             out.integer(pattern.generation().clone())?;
-            body::save(&pattern.body, out)?;
+            body::save(&pattern, out)?;
             rest(out)?;
             packer.into_inner()?.finish().map(drop)
         })?;

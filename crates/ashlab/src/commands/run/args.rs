@@ -20,6 +20,7 @@ const EXAMPLES: &str = "Examples:
   ashlab run --soup --grid box:100x100 --until settled
   ashlab run gosper-gun -g 1e18 -o far.mc
   ashlab run --soup 4096x4096 -g 1e6 --checkpoint soup.checkpoint
+  ashlab run --rule resources --set regrowth=0.1 -g 200 -o resources.gif
   ashlab run acorn --watch";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -29,8 +30,8 @@ enum Until {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, override_usage = "ashlab run [OPTIONS] <SOURCE | --soup [WxH]>")]
-#[command(group = clap::ArgGroup::new("start").required(true).args(["source", "soup"]))]
+#[command(after_help = EXAMPLES, override_usage = "ashlab run [OPTIONS] <SOURCE | --soup [WxH] | --rule MODEL>")]
+#[command(group = clap::ArgGroup::new("start").required(true).multiple(true).args(["source", "soup", "rule"]))]
 #[command(group = clap::ArgGroup::new("shown").multiple(true).args(["output", "watch"]))]
 pub(crate) struct Args {
     /// A pattern file, - for standard input, a name from `ashlab patterns`, or an apgcode
@@ -42,11 +43,18 @@ pub(crate) struct Args {
     #[arg(long, value_name = "WHAT")]
     until: Option<Until>,
 
-    /// Start from random cells; without a size, they fill the bounded grid
-    #[arg(long, value_name = "WxH", help_heading = "Start")]
+    /// Start from random cells; without a size, they fill the bounded grid. WxHxD has three dimensions
+    #[arg(long, value_name = "WxH", conflicts_with = "source", help_heading = "Start")]
     soup: Option<Option<String>>,
     /// The soup's share of live cells, from 0 to 1 [default: 0.5]
-    #[arg(long, value_name = "D", conflicts_with = "source", allow_negative_numbers = true, help_heading = "Start")]
+    #[arg(
+        long,
+        value_name = "D",
+        conflicts_with = "source",
+        requires = "soup",
+        allow_negative_numbers = true,
+        help_heading = "Start"
+    )]
     density: Option<String>,
     #[command(flatten)]
     overrides: Overrides,
@@ -54,7 +62,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", help_heading = "Start")]
     seed: Option<String>,
 
-    /// Write .rle, .mc, .cells, .png, .svg, .gif or .csv (populations); - prints RLE; may be repeated
+    /// Write .rle, .mc, .cells, .png, .svg, .gif, .csv (populations), or .nodes.csv or .cells.csv (each one's state); - prints RLE; may be repeated
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Vec<PathBuf>,
     /// Print one JSON object in place of the summary
@@ -69,6 +77,9 @@ pub(crate) struct Args {
     /// The cells that pictures and --watch show: the top-left one, then width and height [default: all]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, requires = "shown", help_heading = "Output")]
     view: Option<String>,
+    /// What pictures and --watch show of a model: all, states or a field; in three dimensions, projection or slices
+    #[arg(long, value_name = "WHAT", requires = "shown", help_heading = "Output")]
+    show: Option<String>,
     /// The most pixels in a picture [default: 1200x1200; 640x640 for a GIF]
     #[arg(long, value_name = "WxH", requires = "output", help_heading = "Output")]
     image_size: Option<String>,
@@ -85,7 +96,7 @@ pub(crate) struct Args {
     #[arg(short, long, help_heading = "Output")]
     pub(super) verbose: bool,
 
-    /// auto, dense (bounded grids, long ranges), tiles or hashlife (the plane)
+    /// auto, general (models), dense (bounded grids, long ranges), tiles or hashlife (the plane)
     #[arg(long, value_name = "E", default_value = "auto", help_heading = "Speed")]
     engine: String,
     /// The most threads to use [default: one for each core]
@@ -135,6 +146,7 @@ impl Args {
         plan.outputs = self.output.iter().filter(|path| !is_standard_stream(path)).cloned().collect();
         plan.every = read("--every", &self.every, parse_count)?;
         plan.picture.view = read("--view", &self.view, str::parse)?;
+        plan.picture.show.clone_from(&self.show);
         plan.picture.size = read("--image-size", &self.image_size, str::parse)?;
         plan.picture.cell_size = read("--cell-size", &self.cell_size, expecting("a number of pixels"))?;
         let seconds = |text: &str| {
@@ -154,16 +166,18 @@ impl Args {
     }
 
     pub(super) fn start(&self, settings: &Settings) -> Result<Pattern, Failure> {
-        let mut options = self.overrides.options(self.source.as_deref())?;
-        options.memory = settings.memory;
-        Ok(match &self.source {
-            Some(path) => source::load(path, &options)?,
-            None => {
+        let options = self.overrides.options(self.source.as_deref(), settings)?;
+        Ok(match (&self.source, &self.soup) {
+            (Some(path), _) => source::load(path, &options)?,
+            (None, None) => options.own_start()?,
+            (None, Some(size)) => {
                 let mut soup = Soup::default();
-                soup.size = read("--soup", &self.soup.clone().flatten(), str::parse)?;
+                let solid = size.as_ref().and_then(|size| size.rsplit_once('x').filter(|(face, _)| face.contains('x')));
+                soup.size = read("--soup", &solid.map(|(face, _)| face.into()).or(size.clone()), str::parse)?;
+                soup.depth = read("--soup", &solid.map(|(_, depth)| depth.into()), expecting("a depth"))?;
                 soup.density =
                     read("--density", &self.density, expecting("a number between 0 and 1"))?.unwrap_or(soup.density);
-                soup.pattern(options.rule.unwrap_or_default(), options.grid.unwrap_or_default(), settings)?
+                soup.fill(options.blank()?, settings)?
             }
         })
     }

@@ -36,7 +36,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
 
     let started = Instant::now();
     let outcome = if args.watch {
-        watch::watch(&mut run, plan.picture.view.clone(), &control)
+        watch::watch(&mut run, &plan.picture, &control)
     } else {
         run.advance(None, &control).map_err(Failure::from)
     };

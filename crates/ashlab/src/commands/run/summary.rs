@@ -1,6 +1,6 @@
 //! What `ashlab run` prints, for people and for scripts.
 
-use ashlab_core::{BigUint, EngineKind, Plan, Region, Report, with_commas};
+use ashlab_core::{BigUint, EngineKind, Parameter, Plan, Region, Report, with_commas};
 use serde_json::{Map, Value, json};
 
 use super::Args;
@@ -43,16 +43,36 @@ impl Summary<'_> {
         let pattern = &self.report.pattern;
         let bounds = |Region { x, y, width, height }| json!({ "x": exact(x), "y": exact(y), "width": exact(width), "height": exact(height) });
         let mut object = json!({
-            "rule": pattern.rule().to_string(),
-            "grid": pattern.grid().to_string(),
-            "generation": exact(pattern.generation()),
-            "population": exact(self.population()),
-            "states": self.states().map(|(name, count)| (name, exact(count))).collect::<Map<_, _>>(),
-            "bounds": pattern.bounds().map(bounds),
-            "engine": self.engine.to_string(),
-            "seed": self.seed,
-            "interrupted": self.interrupted,
-        });
+                   "rule": pattern.rule().to_string(),
+                   "grid": pattern.grid().to_string(),
+                   "generation": exact(pattern.generation()),
+                   "population": exact(self.population()),
+                   "states": self.states().map(|(name, count)| (name, exact(count))).collect::<Map<_, _>>(),
+                   "bounds": pattern.bounds().filter(|_| pattern.grid().is_flat()).map(bounds),
+        "update": pattern.rule().order().to_string(),
+                   "engine": self.engine.to_string(),
+                   "seed": self.seed,
+                   "interrupted": self.interrupted,
+               });
+        if let Some((nodes, edges)) = pattern.grid().graph_size() {
+            (object["nodes"], object["edges"]) = (nodes.into(), edges.into());
+        }
+        if let Some(extent) = pattern.extent() {
+            let keys = [["x", "width"], ["y", "height"], ["z", "depth"]].into_iter().zip(extent);
+            object["bounds"] = keys
+                .flat_map(|([start, side], (first, length))| [(start, json!(first)), (side, json!(length))])
+                .collect();
+        }
+        if !pattern.field_totals().is_empty() {
+            object["fields"] = pattern.field_totals().into_iter().collect();
+        }
+        if !pattern.rule().parameters().is_empty() {
+            let value = |parameter: &Parameter| {
+                if parameter.is_list { json!(parameter.values) } else { json!(parameter.values[0]) }
+            };
+            object["parameters"] =
+                pattern.rule().parameters().iter().map(|parameter| (&*parameter.name, value(parameter))).collect();
+        }
         if let Some(background) = self.background() {
             object["background"] = background.into();
         }
@@ -68,18 +88,33 @@ impl Summary<'_> {
         let bounds = |Region { x, y, width, height }| {
             format!("{} x {}, top left at ({x}, {y})", with_commas(width), with_commas(height))
         };
+        let solid = |extent: Vec<(i64, u64)>| {
+            let (firsts, lengths): (Vec<_>, Vec<_>) =
+                extent.iter().map(|(first, length)| (first.to_string(), with_commas(length))).unzip();
+            format!("{}, from ({})", lengths.join(" x "), firsts.join(", "))
+        };
+        let totals: Vec<_> =
+            pattern.field_totals().iter().map(|(name, total)| format!("{name}: {} in all", *total as f32)).collect();
+        let graph = pattern
+            .grid()
+            .graph_size()
+            .map(|(nodes, edges)| format!("{} nodes, {} edges", with_commas(nodes), with_commas(edges)));
         let is_random = self.args.is_soup() || !pattern.rule().is_deterministic();
         let written: Vec<_> = self.plan.outputs.iter().map(|path| path.display().to_string()).collect();
         let rows = [
             ("pattern", pattern.name().map(String::from)),
-            ("rule", Some(pattern.rule().to_string())),
-            ("grid", Some(pattern.grid().to_string())),
+            ("rule", Some(with_remarks(pattern.rule().to_string(), &pattern.rule().options().join(" ")))),
+            ("grid", Some(with_remarks(pattern.grid().to_string(), &graph.unwrap_or_default()))),
             ("seed", is_random.then(|| self.seed.to_string())),
             ("generation", Some(self.generation_text())),
             ("settled", self.plan.until_settled.then(|| self.settling_text())),
             ("population", Some(self.population_text())),
             ("background", self.background().map(|state| self.background_text(state))),
-            ("bounds", pattern.bounds().map(bounds)),
+            ("fields", (!totals.is_empty()).then(|| totals.join("; "))),
+            (
+                "bounds",
+                pattern.bounds().filter(|_| pattern.grid().is_flat()).map(bounds).or(pattern.extent().map(solid)),
+            ),
             ("time", Some(format!("{:.3} s on the {} engine", self.seconds, self.engine))),
             ("wrote", (!written.is_empty()).then(|| written.join(", "))),
         ];

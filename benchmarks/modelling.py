@@ -1,0 +1,36 @@
+"""Models and update orders, beside NumPy, SciPy and CellPyLib."""
+
+import subprocess
+import sys
+
+from measure import race
+from programs import SOURCES, WORK, ashlab
+from report import Target, figure, print_table
+
+PEERS = ["numpy==2.*", "scipy==1.*", "cellpylib==2.4.0"]
+
+CASES = [
+    ("Life with `alpha:0.5`, 2048²", "alpha", "--soup --grid torus:2048x2048 --update alpha:0.5", 500, 20),
+    ("`stochastic-life`, 2048²", "stochastic", "--rule stochastic-life --grid torus:2048x2048", 300, 20),
+    ("`resources`, 1024²", "resources", "--rule resources --grid torus:1024x1024", 300, 5),
+    ("4555, 256³", "solid", "--soup --density 0.2 --rule 4555 --grid torus:256x256x256", 100, 20),
+    ("Life on 10⁶ nodes and 5×10⁶ edges", "graph", "--soup --grid graph:random:1000000,10", 300, 3),
+]
+"""Each with its name in the peers' script, ashlab's options and generations, and the lead to have."""
+
+
+def against_peers(rounds: int) -> list[Target]:
+    python = WORK / "python" / "bin" / "python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", str(WORK / "python")], check=True)
+    subprocess.run([str(python), "-m", "pip", "install", "--quiet", *PEERS], check=True)
+    rows, targets = [], []
+    for work, case, options, generations, bound in CASES:
+        none, many = race([ashlab(*options.split(), "-g", count) for count in (0, generations)], rounds)
+        own = 1e3 * (many.seconds - none.seconds) / generations
+        printed = subprocess.run([str(python), str(SOURCES / "arrays.py"), case], check=True, capture_output=True)
+        arrays, *cellpylib = (1e3 * float(seconds) for seconds in printed.stdout.split())
+        rows.append([work, figure(own), figure(arrays), "".join(map(figure, cellpylib))])
+        targets.append(Target(f"{work}: speed over NumPy or SciPy", arrays / own, bound))
+    print_table(["Models (ms a generation)", "ashlab", "NumPy or SciPy", "CellPyLib"], rows)
+    return targets

@@ -1,0 +1,115 @@
+//! What is settled once a file is read: the rule's options, a model's own grid, and its fields.
+
+use super::ReadOptions;
+use super::placement::{self, Stated};
+use crate::error::{Error, Result, nearest, quoted};
+use crate::grid::{Body, CellsBuilder, Grid, Size};
+use crate::pattern::{Label, Pattern};
+use crate::rule::Rule;
+
+impl ReadOptions {
+    /// The start of the model that is set as the rule. It is drawn when a [`Universe`](crate::Universe) is made of it.
+    ///
+    /// ```
+    /// use ashlab_core::{ReadOptions, Settings, Universe};
+    ///
+    /// let mut options = ReadOptions::default();
+    /// options.set_rule("resources")?;
+    /// assert!(Universe::new(options.own_start()?, &Settings::default())?.population() > 0u8.into());
+    /// # Ok::<(), ashlab_core::Error>(())
+    /// ```
+    pub fn own_start(&self) -> Result<Pattern> {
+        let mut pattern = self.blank()?;
+        if pattern.rule().model().is_none_or(|model| model.start.is_empty() && model.fields.is_empty()) {
+            return Err(Error::input(format!("{} has no start of its own", pattern.rule()))
+                .help("name a pattern, or give --soup"));
+        }
+        pattern.label.needs_start = true;
+        Ok(pattern)
+    }
+
+    /// A pattern with no live cell, and all that these options say.
+    pub fn blank(&self) -> Result<Pattern> {
+        let rule = self.rule.clone().unwrap_or_default();
+        let body = Body::Rows(CellsBuilder::new(rule.planes()).finish());
+        self.complete(Pattern {
+            body,
+            label: Label { rule, grid: self.flat_grid().unwrap_or_default(), ..Label::default() },
+        })
+    }
+
+    /// The grid that is asked for, if a file of two dimensions can be read straight onto it.
+    pub(super) fn flat_grid(&self) -> Option<Grid> {
+        self.grid.clone().filter(Grid::is_flat)
+    }
+
+    /// The grid of a model that is given no other. If it is flat, it takes the size of any map.
+    pub(super) fn own_grid(&self, rule: &Rule, map: Option<Size>) -> Result<Option<Grid>> {
+        let Some(model) = rule.model().filter(|_| self.grid.is_none()) else { return Ok(None) };
+        let grid = Grid::generated(&model.grid, self.seed, self.budget()).unwrap_or_else(|| model.grid.parse())?;
+        Ok(Some(match self.maps.first().map(|map| map.size).or(map).filter(|_| grid.is_flat()) {
+            Some(size) if grid.surface == Default::default() => Grid::boxed(size),
+            Some(size) => Grid::torus(size),
+            None => grid,
+        }))
+    }
+
+    /// Gives a model the size of the image or the grid of numbers that it starts from.
+    pub(super) fn frame(&self, label: &mut Label, [width, height]: [i64; 2]) -> Result<()> {
+        let own = self.own_grid(&label.rule, Size::new(width as u64, height as u64).ok())?;
+        own.filter(Grid::is_flat).into_iter().for_each(|grid| label.grid = grid);
+        Ok(())
+    }
+
+    pub(super) fn complete(&self, mut pattern: Pattern) -> Result<Pattern> {
+        if *pattern.grid() == Grid::PLANE
+            && let Some(grid) =
+                self.own_grid(pattern.rule(), None)?.or(self.grid.clone()).filter(|grid| *grid != Grid::PLANE)
+        {
+            pattern = self.moved_onto(grid, pattern)?;
+        }
+        let label = &mut pattern.label;
+        let rule = self.parameters.iter().try_fold(label.rule.clone(), |rule, setting| rule.with_setting(setting))?;
+        label.rule = self.update.into_iter().try_fold(rule, Rule::with_order)?.fitted_to(&label.grid)?;
+        let names = label.rule.field_names();
+        for map in &self.maps {
+            let field = names.iter().position(|name| *name == map.name).ok_or_else(|| {
+                let help =
+                    nearest(&map.name, names.iter().map(String::as_str)).map(|meant| format!("did you mean {meant}?"));
+                Error::input(format!("{} has no field {}", label.rule, quoted(&map.name)))
+                    .help(help.unwrap_or("a model lists them under [fields]".into()))
+            })?;
+            if label.grid.size() != Some(map.size) {
+                return Err(Error::input(format!(
+                    "the map of {} is {}, so it does not fit the grid, {}",
+                    map.name, map.size, label.grid
+                )));
+            }
+            label.fields.resize(names.len(), None);
+            label.fields[field] = Some(map.values.clone());
+        }
+        label.rule.check_grid(&label.grid).map(|()| pattern)
+    }
+
+    /// Centres a pattern of the plane on a grid, or on its middle slice.
+    fn moved_onto(&self, grid: Grid, Pattern { body, label }: Pattern) -> Result<Pattern> {
+        let cells = body.shape(self.budget())?.into_owned();
+        let Some(live) = cells.bounds() else { return Ok(Pattern { body, label: Label { grid, ..label } }) };
+        if grid.is_graph() {
+            return Err(Error::input("a pattern of cells cannot lie on a graph")
+                .help("start from --soup, or from a list of live nodes"));
+        }
+        let slice = if grid.is_flat() {
+            grid.clone()
+        } else {
+            Grid::boxed(Size::new(grid.lengths()[0] as u64, grid.lengths()[1] as u64)?)
+        };
+        let (stated, label) =
+            (Stated { position: None, size: [live.right, live.bottom] }, Label { grid: slice, ..label });
+        let placed =
+            placement::place(cells, stated, &label, self).map_err(|error| error.help("--grid gives a larger one"))?;
+        let mut cells = placed.rows(self.budget())?.into_owned();
+        cells.translate(0, grid.row_at(&vec![0; grid.depths.len() + 1]).unwrap_or(0));
+        Ok(Pattern { body: Body::Rows(cells), label: Label { grid, ..label } })
+    }
+}

@@ -1,0 +1,80 @@
+//! The rows of a table of names, as spreadsheets, NetworkX and SNAP write them.
+
+use std::borrow::Cow;
+
+use super::text::{self, Line};
+
+/// The first of these that a line has is its separator; and without any, white space is.
+const SEPARATORS: [u8; 3] = *b"\t;,";
+
+/// The lines that are neither blank nor comments.
+pub(super) fn rows(text: &[u8]) -> impl Iterator<Item = Line<'_>> {
+    let is_row = |line: &Line<'_>| !matches!(line.bytes, [] | [b'#' | b'%', ..]) && line.after("sep=").is_none();
+    text::lines(text, 0).filter(is_row).filter(|line| !line.bytes.iter().all(|byte| SEPARATORS.contains(byte)))
+}
+
+/// The separator of a table that starts with these rows.
+pub(super) fn separator<'a>(rows: impl Iterator<Item = Line<'a>>) -> Option<u8> {
+    let sample: Vec<_> = rows.take(20).map(|row| without_attributes(row.bytes)).collect();
+    let rows_with =
+        |separator: &u8| sample.iter().filter(|row| outside_brackets(row).any(|byte| byte == Some(*separator))).count();
+    SEPARATORS.into_iter().find(|separator| 2 * rows_with(separator) >= sample.len().max(1))
+}
+
+/// NetworkX ends a line with a dictionary, and people with a comment.
+fn without_attributes(row: &[u8]) -> &[u8] {
+    let comment = row.windows(2).position(|pair| pair == b" #").filter(|_| !row.contains(&b'"'));
+    let row = &row[..comment.unwrap_or(row.len())];
+    row.iter().position(|&byte| byte == b'{').filter(|_| row.ends_with(b"}")).map_or(row, |start| &row[..start])
+}
+
+/// Each byte, unless it is part of a name such as NetworkX's `(0, 1)`.
+fn outside_brackets(row: &[u8]) -> impl Iterator<Item = Option<u8>> {
+    row.iter().scan(0usize, |depth, &byte| {
+        *depth = (*depth + usize::from(byte == b'(')).saturating_sub((byte == b')').into());
+        Some((*depth == 0).then_some(byte))
+    })
+}
+
+/// Puts the fields of `row` in `fields`, without their quotes, or any empty ones at the end.
+pub(super) fn split<'a>(row: Line<'a>, separator: Option<u8>, fields: &mut Vec<Cow<'a, [u8]>>) {
+    let row = without_attributes(row.bytes);
+    fields.clear();
+    if row.contains(&b'"') {
+        let mut reader = csv::ReaderBuilder::new();
+        reader.has_headers(false).delimiter(separator.unwrap_or(b' ')).buffer_capacity(256);
+        let record = reader.from_reader(row).into_byte_records().flatten().next().unwrap_or_default();
+        let unquoted = |field: &[u8]| {
+            field.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(field).to_vec()
+        };
+        fields.extend(record.iter().map(|field| unquoted(field.trim_ascii()).into()));
+    } else {
+        let mut outside = outside_brackets(row);
+        let is_separator = |_: &u8| {
+            outside
+                .next()
+                .flatten()
+                .is_some_and(|byte| separator.map_or(byte.is_ascii_whitespace(), |separator| byte == separator))
+        };
+        fields.extend(row.split(is_separator).map(|field| field.trim_ascii().into()));
+    }
+    fields.retain(|field| separator.is_some() || !field.is_empty());
+    while fields.pop_if(|field| field.is_empty()).is_some() {}
+}
+
+/// A field that no reader splits or skips, and no spreadsheet takes for a formula.
+pub(crate) fn as_text(name: &str) -> String {
+    let is_formula = name.starts_with(['=', '+', '-', '@']) && name.parse::<f64>().is_err();
+    let name = if is_formula { format!("'{name}") } else { name.into() };
+    if name.contains([',', ';', '"', '#', '%']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name }
+}
+
+/// A finite number, with a decimal comma unless commas are the separator.
+pub(super) fn real(field: &[u8], separator: Option<u8>) -> Option<f32> {
+    str::from_utf8(field)
+        .ok()?
+        .replace(',', if separator == Some(b',') { "," } else { "." })
+        .parse()
+        .ok()
+        .filter(|number: &f32| number.is_finite())
+}

@@ -1,0 +1,111 @@
+//! Graphs, whose nodes take the place of cells.
+
+use std::sync::OnceLock;
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::error::{Error, Result};
+use crate::number::with_commas;
+
+/// The most nodes, and the most edges, counting each once for every way that it goes.
+pub(super) const MAX_NODES: usize = 1 << 28;
+pub(crate) const MAX_LINKS: usize = 1 << 31;
+
+#[derive(Debug)]
+pub(crate) struct Graph {
+    /// What follows `graph:` in the grid's name.
+    pub(crate) spelling: String,
+    /// The nodes that node `n` sees are `sources[starts[n]..starts[n + 1]]`, in order.
+    pub(crate) starts: Vec<u32>,
+    sources: Vec<u32>,
+    /// Without duplicates.
+    pub(crate) edges: usize,
+    /// Empty if the nodes are simply numbered from 0.
+    names: Vec<Box<str>>,
+    /// Where pictures put each node, once one has been drawn.
+    pub(crate) layout: OnceLock<Vec<[f32; 2]>>,
+}
+
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.starts, &self.sources, &self.names) == (&other.starts, &other.sources, &other.names)
+    }
+}
+
+impl Eq for Graph {}
+
+impl Graph {
+    /// An edge's second node sees its first and, unless they are `directed`, the first sees the second. Duplicates merge.
+    pub(crate) fn new(
+        spelling: String,
+        nodes: usize,
+        names: Vec<Box<str>>,
+        edges: &[[u32; 2]],
+        directed: bool,
+    ) -> Result<Self> {
+        if !(1..=MAX_NODES).contains(&nodes) || edges.len() > MAX_LINKS / 2 {
+            return Err(too_large());
+        }
+        assert!(edges.as_flattened().iter().all(|&node| (node as usize) < nodes));
+        let links = || {
+            edges.iter().flat_map(|&[from, to]| [[from, to], [to, from]].into_iter().take(2 - usize::from(directed)))
+        };
+        let mut ends = vec![0u32; nodes + 1];
+        links().for_each(|[_, to]| ends[to as usize + 1] += 1);
+        (0..nodes).for_each(|node| ends[node + 1] += ends[node]);
+        let mut sources = vec![0; ends[nodes] as usize];
+        for [from, to] in links() {
+            sources[ends[to as usize] as usize] = from;
+            ends[to as usize] += 1;
+        }
+        let (mut starts, mut kept, mut first) = (vec![0], 0, 0);
+        for &end in &ends[..nodes] {
+            sources[first..end as usize].sort_unstable();
+            let mut last = None;
+            for link in std::mem::replace(&mut first, end as usize)..end as usize {
+                sources[kept] = sources[link];
+                kept += usize::from(last.replace(sources[link]) != Some(sources[link]));
+            }
+            starts.push(kept as u32);
+        }
+        sources.truncate(kept);
+        let loops = (0..nodes)
+            .filter(|&node| sources[starts[node] as usize..starts[node + 1] as usize].contains(&(node as u32)))
+            .count();
+        let edges = if directed { kept } else { (kept + loops) / 2 };
+        Ok(Self { spelling, edges, starts, sources, names, layout: OnceLock::new() })
+    }
+
+    /// Each is below [`nodes`](Self::nodes), which kernels rely on.
+    pub(crate) fn sources(&self) -> &[u32] {
+        &self.sources
+    }
+
+    pub(crate) fn nodes(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline]
+    pub(crate) fn seen_by(&self, node: usize) -> &[u32] {
+        &self.sources[self.starts[node] as usize..self.starts[node + 1] as usize]
+    }
+
+    pub(crate) fn name(&self, node: usize) -> String {
+        self.names.get(node).map_or_else(|| node.to_string(), |name| name.to_string())
+    }
+
+    /// The same on every machine.
+    pub(crate) fn digest(&self) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        self.starts.iter().chain(&self.sources).for_each(|number| hasher.update(&number.to_le_bytes()));
+        hasher.digest()
+    }
+}
+
+pub(crate) fn too_large() -> Error {
+    Error::limit(format!(
+        "a graph has 1 to {} nodes, and {} edges at most",
+        with_commas(MAX_NODES),
+        with_commas(MAX_LINKS / 2)
+    ))
+}

@@ -1,0 +1,232 @@
+//! From a rule's steps to passes over the grid. Steps share a pass until one must see what its neighbours have just done.
+
+use std::collections::BTreeMap;
+
+use super::graph::{Graph, Value};
+use super::program::{Op, Program};
+use super::space::Space;
+use crate::rule::{Expr, Function, Rule, Step, Transition, UpdateOrder, entry};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Layer {
+    States,
+    Field(usize),
+}
+
+pub(crate) struct Pass {
+    /// Each gives floats to be summed over the grid, and may use the sums before it.
+    pub(crate) totals: Vec<Program>,
+    /// It has an output for each of `layers`.
+    pub(crate) program: Program,
+    pub(crate) layers: Vec<Layer>,
+    /// It gives 1 where chance has a say, unless that is nowhere.
+    pub(crate) doubts: Option<Program>,
+    /// `Sync`, or an order that goes through the grid in place.
+    pub(crate) order: UpdateOrder,
+}
+
+/// The passes for `steps` or, without any, for one generation of a rule that is no model.
+pub(crate) fn compile(rule: &Rule, steps: Option<&[Step]>, order: UpdateOrder, space: &Space) -> Vec<Pass> {
+    let mut compiler = Compiler::new(space, rule.states());
+    let Some(steps) = steps else {
+        return compiler.in_order(order, None).into_iter().chain(compiler.finish(UpdateOrder::Sync)).collect();
+    };
+    let mut passes = Vec::new();
+    for step in steps {
+        if step.has(|part| compiler.is_stale(part)) {
+            passes.extend(compiler.finish(UpdateOrder::Sync));
+        }
+        match step {
+            Step::Transitions(transitions) => passes.extend(compiler.in_order(order, Some(transitions))),
+            Step::Assignments(assignments) => compiler.assign(assignments),
+        }
+    }
+    passes.into_iter().chain(compiler.finish(UpdateOrder::Sync)).collect()
+}
+
+/// A value, and where a random number has a say in it.
+type Outcome = (Value, Value);
+
+fn certain(value: Value) -> Outcome {
+    (value, 0.0.into())
+}
+
+struct Compiler<'a> {
+    space: &'a Space,
+    states: usize,
+    graph: Graph,
+    written: BTreeMap<Layer, Value>,
+    totals: Vec<usize>,
+    doubts: Value,
+}
+
+impl<'a> Compiler<'a> {
+    fn new(space: &'a Space, states: usize) -> Self {
+        Self {
+            space,
+            states,
+            graph: Graph::default(),
+            written: BTreeMap::new(),
+            totals: Vec::new(),
+            doubts: 0.0.into(),
+        }
+    }
+
+    /// Ends the pass, if it does anything.
+    fn finish(&mut self, order: UpdateOrder) -> Option<Pass> {
+        let Self { mut graph, written, totals, doubts, .. } =
+            std::mem::replace(self, Self::new(self.space, self.states));
+        let output = |(layer, value): (&Layer, &Value)| {
+            if *layer == Layer::States { graph.bytes(value) } else { graph.floats(value) }
+        };
+        let outputs: Vec<_> = written.iter().map(output).collect();
+        let doubts = (doubts.constant() != Some(0.0)).then(|| graph.bytes(&doubts));
+        let giving = |node: usize| Program::new(&graph.nodes, &[node]);
+        (!outputs.is_empty()).then(|| Pass {
+            totals: totals.into_iter().map(giving).collect(),
+            program: Program::new(&graph.nodes, &outputs),
+            layers: written.into_keys().collect(),
+            doubts: doubts.map(giving),
+            order,
+        })
+    }
+
+    /// Whether `part` looks at other cells in a layer that this pass has changed.
+    fn is_stale(&self, part: &Expr) -> bool {
+        match part {
+            Expr::Count(_) => self.written.contains_key(&Layer::States),
+            Expr::Sum(field) | Expr::Flow(field) => self.written.contains_key(&Layer::Field(*field)),
+            Expr::Total(_) => !self.written.is_empty(),
+            _ => false,
+        }
+    }
+
+    fn own(&mut self, layer: Layer) -> Value {
+        self.written.get(&layer).cloned().unwrap_or_else(|| match layer {
+            Layer::States => self.graph.whole(Op::State, &[], self.states),
+            Layer::Field(field) => self.real(Op::Field(field)),
+        })
+    }
+
+    fn real(&mut self, op: Op) -> Value {
+        Value::Real(self.graph.node(op, &[]))
+    }
+
+    fn doubt(&mut self, doubts: &Value) {
+        self.doubts = self.graph.apply(Function::Or, &self.doubts, doubts);
+    }
+
+    fn assign(&mut self, assignments: &[(usize, Expr)]) {
+        let outcomes: Vec<_> = assignments.iter().map(|(field, value)| (*field, self.outcome(value))).collect();
+        for (field, (value, doubts)) in outcomes {
+            let floats = self.graph.floats(&value);
+            self.doubt(&doubts);
+            self.written.insert(Layer::Field(field), Value::Real(self.graph.node(Op::Store, &[floats])));
+        }
+    }
+
+    /// Changes the states, and returns the passes that this ends.
+    fn in_order(&mut self, order: UpdateOrder, transitions: Option<&[Transition]>) -> Vec<Pass> {
+        match order {
+            UpdateOrder::Sync => self.change_states(order, transitions, &1.0.into()),
+            UpdateOrder::Alpha(alpha) => {
+                let turn = self.graph.whole(Op::Lot(alpha.to_bits()), &[], 2);
+                self.change_states(order, transitions, &turn);
+            }
+            UpdateOrder::Checkerboard => {
+                let half = |parity: f32| {
+                    let is_odd = self.graph.whole(Op::Parity, &[], 2);
+                    let turn = self.graph.apply(Function::Equal, &is_odd, &parity.into());
+                    self.change_states(order, transitions, &turn);
+                    self.finish(UpdateOrder::Sync)
+                };
+                return [0.0, 1.0].into_iter().filter_map(half).collect();
+            }
+            _ => {
+                let before = self.finish(UpdateOrder::Sync);
+                self.change_states(order, transitions, &1.0.into());
+                return before.into_iter().chain(self.finish(order)).collect();
+            }
+        }
+        Vec::new()
+    }
+
+    fn change_states(&mut self, order: UpdateOrder, transitions: Option<&[Transition]>, turn: &Value) {
+        let own = self.own(Layer::States);
+        let (next, doubts) = match transitions {
+            None => certain(self.graph.whole(Op::NextState, &[], self.states)),
+            Some(transitions) => transitions.iter().rev().fold(certain(own.clone()), |otherwise, transition| {
+                let condition = self.outcome(&transition.condition);
+                self.choose(&condition, &certain(f32::from(transition.to).into()), &otherwise)
+            }),
+        };
+        self.doubt(&doubts);
+        if order.is_random() {
+            let stays = self.graph.apply(Function::Equal, &own, &next);
+            let changes = self.graph.apply(Function::Not, &stays, &0.0.into());
+            self.doubt(&changes);
+        }
+        let next = self.graph.choose(turn, &next, &own);
+        self.written.insert(Layer::States, next);
+    }
+
+    fn choose(&mut self, condition: &Outcome, then: &Outcome, otherwise: &Outcome) -> Outcome {
+        let further = self.graph.choose(&condition.0, &then.1, &otherwise.1);
+        (self.graph.choose(&condition.0, &then.0, &otherwise.0), self.graph.apply(Function::Or, &condition.1, &further))
+    }
+
+    fn outcome(&mut self, expr: &Expr) -> Outcome {
+        let parts: Vec<_> = expr.parts().iter().map(|part| self.outcome(part)).collect();
+        let (first, mut doubts) = parts.first().cloned().unwrap_or(certain(0.0.into()));
+        let value = match expr {
+            Expr::Number(_) | Expr::Truth(_) => expr.constant().unwrap_or_default().into(),
+            Expr::Is(states) => {
+                let own = self.own(Layer::States);
+                self.graph.between(&own, states.map(f32::from))
+            }
+            Expr::Count(states) => match self.space.highest_count {
+                Some(highest) => self.graph.whole(Op::Count(*states), &[], usize::from(highest) + 1),
+                None => self.real(Op::RealCount(*states)),
+            },
+            Expr::Field(field) => self.own(Layer::Field(*field)),
+            Expr::Sum(field) => self.real(Op::Sum(*field)),
+            Expr::Flow(field) => self.real(Op::Flow(*field)),
+            Expr::Place(axis) => self.real(Op::Place(*axis)),
+            Expr::Side(axis) => (self.space.lattice.sides.get(*axis).copied().unwrap_or(1) as f32).into(),
+            Expr::Cells => (self.space.cells() as f32).into(),
+            // A rule that changes with time has no cycle, any more than one that draws.
+            Expr::Generation => return (self.real(Op::Generation), 1.0.into()),
+            Expr::Random(stream) => return (self.real(Op::Random(*stream)), 1.0.into()),
+            Expr::Coin => return (self.graph.whole(Op::Coin, &[], 2), 1.0.into()),
+            Expr::Total(_) => {
+                let summed = self.graph.floats(&first);
+                let number = self.totals.iter().position(|&known| known == summed).unwrap_or(self.totals.len());
+                self.totals.extend((number == self.totals.len()).then_some(summed));
+                self.doubt(&doubts);
+                self.real(Op::Total(number))
+            }
+            Expr::Chance(stream, _) => {
+                let is_open = self.graph.between(&first, [f32::MIN_POSITIVE, 1f32.next_down()]);
+                doubts = self.graph.apply(Function::Or, &doubts, &is_open);
+                self.graph.chance(*stream, &first)
+            }
+            Expr::Entry(list, _) => self.graph.tabulate([&first], |[index]| entry(list, index)).unwrap_or_else(|| {
+                let index = self.graph.floats(&first);
+                Value::Real(self.graph.node(Op::Entry(list.clone()), &[index]))
+            }),
+            Expr::Between(_, bounds) => self.graph.between(&first, bounds.map(|bound| bound.0)),
+            Expr::If(_) => return self.choose(&parts[0], &parts[1], &parts[2]),
+            Expr::Apply(function, _) => {
+                let (second, further) = &parts[parts.len() - 1];
+                let further = match function {
+                    Function::And => self.graph.choose(&first, further, &0.0.into()),
+                    Function::Or => self.graph.choose(&first, &0.0.into(), further),
+                    _ => further.clone(),
+                };
+                doubts = self.graph.apply(Function::Or, &doubts, &further);
+                self.graph.apply(*function, &first, second)
+            }
+        };
+        (value, doubts)
+    }
+}

@@ -1,0 +1,164 @@
+//! The operations on columns, and a list of them with registers given out.
+
+use std::sync::Arc;
+
+use super::space::Space;
+use crate::rule::{Function, Real, States};
+
+/// An operation gives a byte or a float for each cell of a strip.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Op {
+    // These give bytes.
+    State,
+    FixedByte(u8),
+    Count(States),
+    /// The next state in a rule that is no model.
+    NextState,
+    Coin,
+    /// Whether it is the cell's turn in the order `alpha`, and whether its coordinates have an odd sum.
+    Lot(u64),
+    Parity,
+    /// Its inputs are the first eight binary digits of the probability, and then the probability: as a float or, if
+    /// there is a table, as a place in that.
+    Chance(u32, Option<Arc<[Real]>>),
+    /// The first input times a number, plus the second.
+    Combine(u8),
+    Lookup(Arc<[u8]>),
+    Truncate,
+    Compare(Function),
+
+    // These give floats.
+    Field(usize),
+    Fixed(Real),
+    Generation,
+    Total(usize),
+    RealCount(States),
+    Sum(usize),
+    Flow(usize),
+    Place(usize),
+    Random(u32),
+    Decode(Arc<[Real]>),
+    Entry(Arc<[Real]>),
+    Apply(Function),
+    /// The second input where the first, a byte, is not 0, and elsewhere the third.
+    Select,
+    Store,
+}
+
+impl Op {
+    pub(super) fn gives_bytes(&self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            State
+                | FixedByte(_)
+                | Count(_)
+                | NextState
+                | Coin
+                | Lot(_)
+                | Parity
+                | Chance(..)
+                | Combine(_)
+                | Lookup(_)
+                | Truncate
+                | Compare(_)
+        )
+    }
+
+    /// Whether it gives the same for every cell, so that its register is filled only once.
+    pub(super) fn is_uniform(&self) -> bool {
+        matches!(self, Self::FixedByte(_) | Self::Fixed(_) | Self::Generation | Self::Total(_))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Node {
+    pub(super) op: Op,
+    /// Earlier nodes.
+    pub(super) inputs: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Place {
+    State,
+    Field(usize),
+    Register(usize),
+    /// A register that is filled once, with one value.
+    Uniform(usize),
+}
+
+#[derive(Debug)]
+pub(super) struct Instruction {
+    pub(super) op: Op,
+    pub(super) inputs: Vec<Place>,
+    pub(super) register: usize,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    pub(super) uniform: Vec<Instruction>,
+    pub(super) instructions: Vec<Instruction>,
+    pub(super) outputs: Vec<Place>,
+    /// How many hold floats, and how many bytes.
+    pub(super) registers: [usize; 2],
+}
+
+impl Program {
+    /// All that the `outputs` need of `nodes`.
+    pub(super) fn new(nodes: &[Node], outputs: &[usize]) -> Self {
+        let mut last_use = vec![None; nodes.len()];
+        outputs.iter().for_each(|&output| last_use[output] = Some(usize::MAX));
+        for (number, node) in nodes.iter().enumerate().rev() {
+            if last_use[number].is_some() {
+                node.inputs.iter().for_each(|&input| _ = last_use[input].get_or_insert(number));
+            }
+        }
+        let (mut program, mut places, mut free) =
+            (Self::default(), vec![Place::State; nodes.len()], [Vec::new(), Vec::new()]);
+        for (number, Node { op, inputs }) in nodes.iter().enumerate() {
+            match op {
+                _ if last_use[number].is_none() => continue,
+                Op::State => continue,
+                Op::Field(field) => {
+                    places[number] = Place::Field(*field);
+                    continue;
+                }
+                _ => {}
+            }
+            let kind = usize::from(op.gives_bytes());
+            let reused = if op.is_uniform() { None } else { free[kind].pop() };
+            let register = reused.unwrap_or(program.registers[kind]);
+            program.registers[kind] = program.registers[kind].max(register + 1);
+            places[number] = if op.is_uniform() { Place::Uniform(register) } else { Place::Register(register) };
+            let list = if op.is_uniform() { &mut program.uniform } else { &mut program.instructions };
+            list.push(Instruction {
+                op: op.clone(),
+                inputs: inputs.iter().map(|&input| places[input]).collect(),
+                register,
+            });
+            for &input in inputs {
+                if let Place::Register(register) = places[input]
+                    && last_use[input].take_if(|last| *last == number).is_some()
+                {
+                    free[usize::from(nodes[input].op.gives_bytes())].push(register);
+                }
+            }
+        }
+        program.outputs = outputs.iter().map(|&output| places[output]).collect();
+        program
+    }
+
+    /// About how many times as long as Life as a model a cell takes.
+    pub(crate) fn effort(&self, space: &Space) -> usize {
+        let cost = |instruction: &Instruction| match instruction.op {
+            Op::NextState => 20 * (2 * space.lattice.halo + 1).pow(2),
+            Op::RealCount(_) | Op::Sum(_) => 8 + space.taps.len(),
+            _ => 1,
+        };
+        1 + self.instructions.iter().map(cost).sum::<usize>() / 4
+    }
+
+    pub(crate) fn has_floats(&self) -> bool {
+        self.registers[0] > 0
+    }
+}

@@ -1,0 +1,151 @@
+//! A grid as columns: where each cell lies in them, where its neighbours do, and how they are cut into strips.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::grid::{Graph, Grid, Lattice, Rect};
+use crate::rule::Rule;
+
+/// Every column and register has this many entries to spare, so that loops need no ragged ends.
+pub(crate) const SLACK: usize = 256;
+
+/// Rows of the neighbourhood that have the same weights. They are added up first, and the sum is then weighted.
+pub(super) struct Band {
+    pub(super) rows: Vec<isize>,
+    /// The weight at each offset along the rows, counted from the far left of the halo.
+    pub(super) across: Vec<(usize, u8)>,
+}
+
+pub(crate) struct Space {
+    pub(crate) lattice: Lattice,
+    pub(super) graph: Option<Arc<Graph>>,
+    /// The cells as a pattern holds them, with slices one below another.
+    pub(crate) rect: Rect,
+    /// Each neighbour's distance in a column, and its weight.
+    pub(super) taps: Vec<(isize, f32)>,
+    pub(super) bands: Vec<Band>,
+    /// What the bands count too much of the cell itself.
+    pub(super) surplus: u8,
+    /// The highest count, if every count fits a byte.
+    pub(super) highest_count: Option<u8>,
+}
+
+/// Some cells of some rows of one slice. In a column they are one range, with halo between the rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Strip {
+    pub(crate) start: usize,
+    pub(crate) len: usize,
+    pub(super) column: usize,
+    pub(super) row: usize,
+    pub(super) width: usize,
+    pitch: usize,
+    /// Tells apart the visits to one cell in a generation.
+    pub(crate) visit: u64,
+}
+
+impl Strip {
+    /// Each row, and where it lies in the strip.
+    pub(crate) fn rows(self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        (self.row..).zip((0..self.len).step_by(self.pitch).map(move |first| first..first + self.width))
+    }
+}
+
+impl Space {
+    /// The grid must be bounded.
+    pub(crate) fn new(rule: &Rule, grid: &Grid, rect: Rect) -> Result<Self> {
+        if let Some(graph) = &grid.graph {
+            let highest_count =
+                (0..graph.nodes()).map(|node| graph.seen_by(node).len()).max().and_then(|most| most.try_into().ok());
+            let lattice = Lattice::new(vec![graph.nodes()], grid.surface, 0);
+            return Ok(Self {
+                lattice,
+                graph: Some(Arc::clone(graph)),
+                rect,
+                taps: Vec::new(),
+                bands: Vec::new(),
+                surplus: 0,
+                highest_count,
+            });
+        }
+        let (sides, reach) = (grid.lengths(), rule.reach());
+        let mut taps = rule.model().map_or(Ok(Vec::new()), |model| model.neighbourhood.taps(sides.len()))?;
+        let lattice = Lattice::new(sides, grid.surface, reach);
+        let flat = taps.iter().map(|(offset, weight)| (lattice.offset(offset), *weight)).collect();
+        let is_whole = taps.iter().all(|(_, weight)| *weight > 0.0 && weight.fract() == 0.0);
+        let total: f32 = taps.iter().map(|(_, weight)| weight).sum();
+        let highest_count = (is_whole && total <= 255.0).then_some(total as u8);
+
+        // With its hole filled, the middle row is mostly like the others.
+        let on_middle_row = |dx: i64| {
+            taps.iter().position(|(offset, _)| offset[0] == dx && offset[1..].iter().all(|&along| along == 0))
+        };
+        let mut surplus = 0;
+        if let (Some(left), None) = (on_middle_row(-1), on_middle_row(0)) {
+            surplus = taps[left].1 as u8;
+            taps.insert(left + 1, (vec![0; lattice.sides.len()], taps[left].1));
+        }
+        let mut bands: Vec<Band> = Vec::new();
+        for row in taps.chunk_by(|a, b| a.0[1..] == b.0[1..]) {
+            let across: Vec<_> =
+                row.iter().map(|(offset, weight)| ((offset[0] + reach as i64) as usize, *weight as u8)).collect();
+            let start = lattice.offset(&row[0].0) - across[0].0 as isize;
+            match bands.iter_mut().find(|band| band.across == across) {
+                Some(band) => band.rows.push(start),
+                None => bands.push(Band { rows: vec![start], across }),
+            }
+        }
+        Ok(Self { lattice, graph: None, rect, taps: flat, bands, surplus, highest_count })
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.lattice.sides[0]
+    }
+
+    /// The rows of one slice.
+    pub(crate) fn slice_rows(&self) -> usize {
+        self.lattice.sides.get(1).copied().unwrap_or(1)
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rect.height() as usize
+    }
+
+    pub(crate) fn cells(&self) -> usize {
+        self.width() * self.rows()
+    }
+
+    /// Where each row lies in a column.
+    pub(crate) fn row_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.rows()).map(|row| self.lattice.row_start(row)).map(|start| start..start + self.width())
+    }
+
+    pub(crate) fn strip(&self, columns: Range<usize>, rows: Range<usize>) -> Strip {
+        let (pitch, width) = (self.lattice.stride(1), columns.len());
+        let (start, len) = (self.lattice.row_start(rows.start) + columns.start, (rows.len() - 1) * pitch + width);
+        Strip { start, len, column: columns.start, row: rows.start, width, pitch, visit: 0 }
+    }
+
+    /// All cells in reading order, in strips of up to `most`.
+    pub(crate) fn strips(&self, most: usize) -> Vec<Strip> {
+        let (width, height, down) = (self.width(), self.slice_rows(), (most / self.lattice.stride(1)).max(1));
+        let of_slice =
+            |top: usize| (top..top + height).step_by(down).map(move |row| row..(row + down).min(top + height));
+        let of_rows = |rows: Range<usize>| {
+            (0..width).step_by(most).map(move |left| self.strip(left..width.min(left + most), rows.clone()))
+        };
+        (0..self.rows()).step_by(height).flat_map(of_slice).flat_map(of_rows).collect()
+    }
+
+    /// A cell's coordinate along an axis. A node's x is its number.
+    pub(super) fn coordinate(&self, axis: usize, column: usize, row: usize) -> i64 {
+        let sides = &self.lattice.sides;
+        match axis {
+            0 if self.graph.is_some() => column as i64,
+            0 => column as i64 - sides[0] as i64 / 2,
+            _ => sides
+                .get(axis)
+                .map_or(0, |&side| (row / sides[1..axis].iter().product::<usize>() % side) as i64 - side as i64 / 2),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! A grid of three dimensions as shaded cubes, seen from above one corner. x runs down to the right, y down to the left,
+//! and z up.
+
+use super::{Canvas, DRAWING_SIDE, LINES, Paints};
+use crate::pattern::Pattern;
+
+/// How bright the top, the right and the left of a cube are, and the furthest cube beside the nearest.
+const FACES: [f32; 3] = [1.0, 0.74, 0.5];
+const FURTHEST: f32 = 0.3;
+
+/// A step along each axis, in the picture. They differ a little, so that cubes on a diagonal do not hide each other.
+const STEPS: [[f32; 2]; 3] = [[0.92, 0.34], [-0.68, 0.46], [0.0, -1.0]];
+
+pub(super) fn draw(pattern: &Pattern) -> (Canvas, Paints) {
+    let (sides, look) = (pattern.grid().lengths(), pattern.rule().look());
+    let (mut paints, shades) = (Paints::new(look.colours[0]), (252 / look.names.len()).min(48));
+    for (name, colour) in look.names.iter().zip(&look.colours[1..]) {
+        paints.add(Some(name.clone()), crate::rule::gradient(look.colours[0], *colour, shades + 1).skip(1));
+    }
+    let lines = paints.add(None, [LINES]).start as u8;
+    let spans = [0, 1].map(|way| (0..3).map(|axis| STEPS[axis][way].abs() * sides[axis] as f32).sum::<f32>());
+    let scale = (DRAWING_SIDE - 8) as f32 / spans[0].max(spans[1]);
+    let point = |place: [f32; 3]| {
+        [0, 1].map(|way| {
+            DRAWING_SIDE as f32 / 2.0
+                + scale * (0..3).map(|axis| STEPS[axis][way] * (place[axis] - sides[axis] as f32 / 2.0)).sum::<f32>()
+        })
+    };
+    let mut canvas = Canvas { width: DRAWING_SIDE, cells: vec![0; DRAWING_SIDE * DRAWING_SIDE] };
+    for (axis, corner) in (0..3).flat_map(|axis| (0..4).map(move |corner| (axis, corner))) {
+        let end = |along: usize| {
+            point(
+                [0, 1, 2].map(|other| (sides[other] * [along, corner % 2, corner / 2][(other + 3 - axis) % 3]) as f32),
+            )
+        };
+        canvas.line(end(0), end(1), lines);
+    }
+    // In reading order no cube hides a later one.
+    let (states, samples) = (pattern.states(), (1.6 * scale).ceil() as usize);
+    for (cell, &state) in states.iter().enumerate().filter(|(_, state)| **state != 0) {
+        let place = [cell % sides[0], cell / sides[0] % sides[1], cell / sides[0] / sides[1]];
+        let nearness = (place.iter().sum::<usize>() + 3) as f32 / sides.iter().sum::<usize>() as f32;
+        for (axis, face) in [2, 0, 1].into_iter().zip(FACES).rev() {
+            let brightness = face * (FURTHEST + (1.0 - FURTHEST) * (1.25 * nearness).min(1.0));
+            let paint = 1 + (usize::from(state) - 1) * shades + ((brightness * shades as f32) as usize).min(shades - 1);
+            for sample in 0..samples * samples {
+                let within = [
+                    1.0,
+                    ((sample % samples) as f32 + 0.5) / samples as f32,
+                    ((sample / samples) as f32 + 0.5) / samples as f32,
+                ];
+                canvas.dot(
+                    point([0, 1, 2].map(|other| place[other] as f32 + within[(other + 3 - axis) % 3])),
+                    paint as u8,
+                );
+            }
+        }
+    }
+    (canvas, paints)
+}
+
+impl Canvas {
+    pub(super) fn dot(&mut self, [x, y]: [f32; 2], paint: u8) {
+        if let Some(cell) = self.cells.get_mut(y as usize * self.width + (x as usize).min(self.width - 1)) {
+            *cell = paint;
+        }
+    }
+
+    pub(super) fn line(&mut self, from: [f32; 2], to: [f32; 2], paint: u8) {
+        let steps = (to[0] - from[0]).abs().max((to[1] - from[1]).abs()).ceil().max(1.0);
+        (0..=steps as usize).for_each(|step| {
+            self.dot([0, 1].map(|way| from[way] + (to[way] - from[way]) * step as f32 / steps), paint)
+        });
+    }
+}

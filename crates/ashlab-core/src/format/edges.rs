@@ -81,6 +81,9 @@ pub(super) fn read(text: &[u8], spelling: String, options: &ReadOptions) -> Resu
     numbers.extend((0..stated).map(|node| ((node + 1).to_string().into_bytes().into(), node)));
     for row in table::rows(text).skip(skipped) {
         let fault = |cause: &str, help: &str| Err(Error::input(cause).help(help).at(text, row.span()));
+        if row.bytes.iter().filter(|&&byte| byte == b'"').count() % 2 == 1 {
+            return fault("a quote is not closed on this line", "a name cannot hold a line break");
+        }
         table::split(row, separator, &mut fields);
         if let ([lone], Some(_)) = (&fields[..], separator)
             && lone.iter().any(|byte| b" ,;".contains(byte))

@@ -7,9 +7,13 @@ use super::text::{self, Line};
 /// The first of these that a line has is its separator; and without any, white space is.
 const SEPARATORS: [u8; 3] = *b"\t;,";
 
-/// The lines that are neither blank nor comments.
+/// A spreadsheet's errors start like a comment, but stand in a row.
+const ERRORS: [&str; 6] = ["#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"];
+
+/// The lines that are not blank, comments or code fences.
 pub(super) fn rows(text: &[u8]) -> impl Iterator<Item = Line<'_>> {
-    let is_row = |line: &Line<'_>| !matches!(line.bytes, [] | [b'#' | b'%', ..]) && line.after("sep=").is_none();
+    let starts_with = |line: &Line<'_>, starts: &[&str]| starts.iter().any(|start| line.after(start).is_some());
+    let is_row = move |line: &Line<'_>| !starts_with(line, &["#", "%", "sep=", "```"]) || starts_with(line, &ERRORS);
     text::lines(text, 0).filter(is_row).filter(|line| !line.bytes.iter().all(|byte| SEPARATORS.contains(byte)))
 }
 

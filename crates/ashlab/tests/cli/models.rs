@@ -109,6 +109,7 @@ fn every_spelling_of_an_edge_list_is_the_same_graph() {
         "1 2\n2 3\n1 2\n",
         "# FromNodeId\tToNodeId\r\n1\t2\r\n2\t3\r\n",
         "\u{feff}My graph\nSource;Target;Weight\n1;2;0,5\n\"2\";\"3\";1\n;;\n",
+        "```\n1 2\n2 3\n```",
         "weight,from,to\n9,1,2\n9,2,3\n",
         "left, right\n1, 2\n2, 3 # a note",
         "1 2 {'weight': 3, 'kind': 'a'}\n2 3 {}\n",
@@ -139,6 +140,8 @@ fn every_spelling_of_an_edge_list_is_the_same_graph() {
     }
     folder.write("edges", "1 2 3 4\n2 3\n");
     assert!(folder.error("--soup --grid graph:edges").contains("line 2"));
+    folder.write("edges", "a,\"b\nc\"\n");
+    assert!(folder.error("--soup --grid graph:edges").contains("not closed"));
     folder.write("edges", "=1+1,<b>\n");
     folder.run("--soup --grid graph:edges -o out.svg -o out.nodes.csv");
     assert!(folder.read("out.svg").contains("&lt;b&gt;") && folder.read("out.nodes.csv").contains("'=1+1"));
@@ -166,6 +169,8 @@ fn a_map_starts_a_field_and_sizes_the_grid() {
     let found = folder.run("--rule resources --field food=food.csv -g 0");
     assert_eq!((found["grid"].as_str(), found["fields"]["food"].as_f64()), (Some("torus:3x2"), Some(2.75)));
     assert!(folder.error("--rule resources --field food=food.csv --grid box:9x9").contains("does not fit"));
+    folder.write("food.csv", "#REF!,1\n0,1\n");
+    assert!(folder.error("--rule resources --field food=food.csv").contains("`#REF!` is not a number"));
 }
 
 #[test]

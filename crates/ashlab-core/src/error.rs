@@ -168,7 +168,8 @@ pub(crate) fn quoted(text: &str) -> String {
 
 /// `name` without the letter case, spacing and punctuation that people vary.
 pub(crate) fn folded(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    // No name is this long, and a rule may have megabytes.
+    name.chars().take(1000).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The one of `names` that `typed` was most likely meant to be.

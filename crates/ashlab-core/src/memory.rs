@@ -22,6 +22,15 @@ impl Budget {
         self.0.unwrap_or_else(|| *DEFAULT.get_or_init(|| (machine_bytes() / 2).max(ALWAYS_GRANTED)))
     }
 
+    /// What is left while so many bytes are held for something else. A budget that was asked for is for cells alone.
+    pub(crate) fn beside(self, held: u64) -> Self {
+        if self.0.is_some() || held <= ALWAYS_GRANTED {
+            self
+        } else {
+            Self(Some(self.bytes().saturating_sub(held).max(ALWAYS_GRANTED)))
+        }
+    }
+
     pub(crate) fn allows(self, bytes: u128) -> bool {
         (self.0.is_none() && bytes <= ALWAYS_GRANTED.into()) || bytes <= self.bytes().into()
     }
@@ -78,4 +87,17 @@ fn address_space_limit() -> Option<u64> {
 /// The error for an allocation that was within the budget and failed all the same.
 pub(crate) fn refused_by_system(bytes: usize) -> Error {
     Error::limit(format!("out of memory: the system refused a further {}", byte_size(bytes as u128)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_default_budget_gives_way_to_a_large_text() {
+        let default = Budget::default();
+        assert_eq!(default.beside(100 << 20).bytes() + (100 << 20), default.bytes());
+        assert_eq!([default.beside(9).0, default.beside(u64::MAX).0], [None, Some(ALWAYS_GRANTED)]);
+        assert_eq!(Budget(Some(5)).beside(100 << 20).0, Some(5));
+    }
 }

@@ -132,6 +132,7 @@ fn read_model(path: &Path) -> Result<Rule> {
 
 fn read_text(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let text = &*text::decode(bytes)?;
+    let options = &ReadOptions { memory: options.budget().beside(text.len() as u64).0, ..options.clone() };
     let unexplained = match detect::reader_for(text)? {
         Ok(reader) => return reader(text, options),
         Err(line) => detect::no_pattern(text, line),

@@ -5,6 +5,9 @@ use num_bigint::BigUint;
 /// With more generations than this to go, the cells are hashed now and then.
 const FAR_GENERATIONS: u32 = 4096;
 
+/// The most generations between two looks for a cycle.
+pub(super) const FAR_CALL_GENERATIONS: usize = 240;
+
 /// Brent's method, on the generations at which an engine's calls end. It finds some multiple of the period.
 #[derive(Default)]
 pub(super) struct Recurrence {

@@ -5,6 +5,9 @@ use std::sync::OnceLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+/// More bands than threads let a fast core take over from a slow one.
+pub(super) const BANDS_PER_THREAD: usize = 2;
+
 pub(crate) struct Workers {
     most: Option<NonZeroUsize>,
     /// Divides the thresholds for threading, so that tests reach the threaded paths with small grids.

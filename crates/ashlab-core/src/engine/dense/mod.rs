@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use self::pass::Pass;
-use super::recurrence::Recurrence;
+use super::recurrence::{FAR_CALL_GENERATIONS, Recurrence};
 use super::{Advance, Context, Engine};
 use crate::control::Control;
 use crate::error::Result;
@@ -21,9 +21,6 @@ const PASS_GENERATIONS: usize = 64;
 
 /// Words of Life updated between two looks at the caller's `Control`.
 const WORDS_PER_CALL: usize = 1 << 25;
-
-/// The most generations between two looks for a cycle.
-const FAR_CALL_GENERATIONS: usize = 240;
 
 /// Words of Life updated in a pass, below which threads cost more than they give.
 const THREADED_WORDS: usize = 1 << 17;

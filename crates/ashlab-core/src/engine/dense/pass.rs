@@ -17,6 +17,7 @@ use std::ops::Range;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use crate::engine::workers::BANDS_PER_THREAD;
 use crate::grid::{Board, RowLayout};
 use crate::kernel::{Kernel, Site};
 
@@ -25,9 +26,6 @@ const WAVE_BYTES: usize = 12 << 10;
 
 /// Fewer rows than this spend too much on the two rows whose sums start each column.
 const MIN_WAVE_ROWS: usize = 16;
-
-/// More bands than threads let a fast core take over from a slow one.
-const BANDS_PER_THREAD: usize = 2;
 
 pub(super) struct Pass<'a> {
     pub(super) kernel: &'a Kernel,

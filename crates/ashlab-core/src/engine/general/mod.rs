@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use self::in_place::Walker;
-use super::recurrence::Recurrence;
+use super::recurrence::{FAR_CALL_GENERATIONS, Recurrence};
 use super::{Advance, Context, Engine};
 use crate::control::Control;
 use crate::error::Result;
@@ -28,9 +28,6 @@ const FLOAT_STRIP: usize = 1024;
 /// Cells updated between two looks at the caller's `Control`, and how many of them one cell on its own is worth.
 const CELLS_PER_CALL: usize = 1 << 24;
 const LONE_CELL_COST: usize = 100;
-
-/// The most generations between two looks for a cycle.
-const FAR_CALL_GENERATIONS: usize = 240;
 
 struct Columns {
     states: Vec<u8>,

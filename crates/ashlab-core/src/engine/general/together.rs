@@ -4,14 +4,12 @@ use rayon::prelude::*;
 
 use super::Columns;
 use crate::engine::Context;
+use crate::engine::workers::BANDS_PER_THREAD;
 use crate::kernel::columns::{Inputs, Layer, Machine, Pass, Program, Strip};
 use crate::number::float_sum;
 
 /// Cells below which threads cost more than they give.
 const THREADED_CELLS: usize = 1 << 17;
-
-/// More bands than threads let a fast core take over from a slow one.
-const BANDS_PER_THREAD: usize = 2;
 
 fn machine<'a>(program: &'a Program, inputs: Inputs<'a>, strips: &[Strip]) -> Machine<'a> {
     Machine::new(program, inputs, strips.iter().map(|strip| strip.len).max().unwrap_or(0))

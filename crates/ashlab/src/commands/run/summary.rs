@@ -43,17 +43,17 @@ impl Summary<'_> {
         let pattern = &self.report.pattern;
         let bounds = |Region { x, y, width, height }| json!({ "x": exact(x), "y": exact(y), "width": exact(width), "height": exact(height) });
         let mut object = json!({
-                   "rule": pattern.rule().to_string(),
-                   "grid": pattern.grid().to_string(),
-                   "generation": exact(pattern.generation()),
-                   "population": exact(self.population()),
-                   "states": self.states().map(|(name, count)| (name, exact(count))).collect::<Map<_, _>>(),
-                   "bounds": pattern.bounds().filter(|_| pattern.grid().is_flat()).map(bounds),
-        "update": pattern.rule().order().to_string(),
-                   "engine": self.engine.to_string(),
-                   "seed": self.seed,
-                   "interrupted": self.interrupted,
-               });
+            "rule": pattern.rule().to_string(),
+            "grid": pattern.grid().to_string(),
+            "generation": exact(pattern.generation()),
+            "population": exact(self.population()),
+            "states": self.states().map(|(name, count)| (name, exact(count))).collect::<Map<_, _>>(),
+            "bounds": pattern.bounds().filter(|_| pattern.grid().is_flat()).map(bounds),
+            "update": pattern.rule().order().to_string(),
+            "engine": self.engine.to_string(),
+            "seed": self.seed,
+            "interrupted": self.interrupted,
+        });
         if let Some((nodes, edges)) = pattern.grid().graph_size() {
             (object["nodes"], object["edges"]) = (nodes.into(), edges.into());
         }

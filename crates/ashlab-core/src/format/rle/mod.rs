@@ -85,5 +85,7 @@ fn is_all_data(line: Line<'_>) -> bool {
 /// Whether `data` are those of two states, with `B` or `O` for `b` or `o`.
 fn is_in_capitals(data: &[u8]) -> bool {
     let data = &data[..memchr::memchr(b'!', data).unwrap_or(data.len())];
-    memchr::memchr2(b'o', b'O', data).is_some() && data.iter().all(|byte| b"boBO$0123456789 \t\r\n".contains(byte))
+    memchr::memchr2(b'B', b'O', data).is_some()
+        && memchr::memchr2(b'o', b'O', data).is_some()
+        && data.iter().all(|byte| b"boBO$0123456789 \t\r\n".contains(byte))
 }

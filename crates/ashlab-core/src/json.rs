@@ -4,13 +4,19 @@ use serde_json::{Map, Value, json};
 
 use crate::game::{Match, MatchReport, Mode, Showing};
 use crate::{
-    Census, CensusReport, Estimate, Find, FitReport, FixedPoint, Group, Identity, Inquiry, MeanField, Result, Rule,
-    Score, Summary, Tally,
+    Census, CensusReport, Estimate, Find, FitReport, FixedPoint, Group, Identity, Inquiry, MeanField, Reading, Result,
+    Rule, Score, Summary, Tally,
 };
 
 /// Each apgcode, with its count.
 pub fn counts(objects: &[Tally]) -> Value {
     objects.iter().map(|tally| (tally.apgcode.clone(), Value::from(tally.count))).collect()
+}
+
+/// How each file of data was read.
+pub fn readings(readings: &[Reading]) -> Value {
+    let reading = |Reading { file, role, format, rows, used, left_out, notes, .. }: &Reading| json!({ "file": file, "role": role, "format": format, "rows": rows, "used": used, "left_out": left_out, "notes": notes });
+    readings.iter().map(reading).collect()
 }
 
 /// What a pattern is.
@@ -159,5 +165,5 @@ pub fn contest(contest: &Match, report: &MatchReport) -> Value {
 pub fn fit(report: &FitReport, seed: u64) -> Value {
     let score = |Score { measure, fitted, held_out, baseline, .. }: &Score| json!({ "measure": measure, "fitted": fitted, "held_out": held_out, "baseline": baseline });
     let values: Map<_, _> = report.values.iter().map(|(name, value)| (name.clone(), number_or_text(value))).collect();
-    json!({ "seed": seed, "parameters": values, "split": report.split, "scores": report.scores.iter().map(score).collect::<Vec<_>>() })
+    json!({ "seed": seed, "parameters": values, "split": report.split, "read": readings(&report.readings), "scores": report.scores.iter().map(score).collect::<Vec<_>>() })
 }

@@ -24,6 +24,7 @@
 #![cfg_attr(not(feature = "unstable"), allow(dead_code, unreachable_pub, unused_imports))]
 
 mod analysis;
+mod clock;
 mod control;
 mod dispatch;
 mod edit;
@@ -41,6 +42,7 @@ mod memory;
 mod number;
 mod pattern;
 mod random;
+mod reading;
 mod render;
 mod repetition;
 mod rule;
@@ -66,6 +68,7 @@ pub use format::{LibraryEntry, ReadOptions, Source, library};
 pub use grid::{Blend, Grid, Region, Size};
 pub use kernel::SimdLevel;
 pub use pattern::Pattern;
+pub use reading::Reading;
 pub use render::PictureOptions;
 pub use rule::{Parameter, Rule, UpdateOrder, models};
 pub use run::{Checkpoint, Plan, Report, Run};

@@ -8,6 +8,7 @@ use num_bigint::BigUint;
 use crate::grid::{Blend, Body, Grid, Region, Size, live_cells};
 use crate::memory::Budget;
 use crate::number::float_sum;
+use crate::reading::Reading;
 use crate::rule::Rule;
 
 /// An immutable set of cells, with its rule, grid, generation and comments.
@@ -76,6 +77,8 @@ pub(crate) struct Notes {
     pub(crate) bytes: usize,
     /// Where reading the file may not have given what its author meant.
     pub(crate) warnings: Vec<String>,
+    /// How each file of data was read.
+    pub(crate) readings: Vec<Reading>,
 }
 
 impl Pattern {
@@ -107,6 +110,11 @@ impl Pattern {
     /// Sentences for people, on where reading the file may not have given what its author meant.
     pub fn warnings(&self) -> &[String] {
         &self.label.notes.warnings
+    }
+
+    /// How each file of data that went into it was read: its graph, its maps, its inputs and a table that it starts from.
+    pub fn readings(&self) -> &[Reading] {
+        &self.label.notes.readings
     }
 
     /// The number of cells that are not in state 0.

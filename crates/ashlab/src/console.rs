@@ -166,6 +166,11 @@ pub(crate) fn sparkline(values: &[f32], [least, most]: [f32; 2], width: usize) -
     (0..count).map(|place| bar(values[place * last / (count - 1).max(1)])).collect()
 }
 
+/// The lines of a summary that say how each file of data was read.
+pub(crate) fn readings(readings: &[ashlab_core::Reading]) -> String {
+    readings.iter().map(|reading| format!("read        {reading}\n")).collect()
+}
+
 pub(crate) fn warn(warnings: &[String]) {
     warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
 }

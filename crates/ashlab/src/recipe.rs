@@ -213,12 +213,14 @@ impl Upload {
             } else {
                 changed(present, &options, settings)?.0
             });
-        } else if ends_in(&[".edges", ".edgelist", ".edges.csv", ".edges.txt"]) {
-            (options.grid, options.rule) =
-                (Some(options.read_edges(&self.name, &content)?), Some(present.rule().clone()));
+        } else if ReadOptions::is_graph_file(&self.name, &content) {
+            options.set_graph(&self.name, "", &content)?;
+            options.rule = Some(present.rule().clone());
             return Ok(fresh(&options, settings)?);
         } else if ends_in(&[".nodes.csv"]) {
             (options.grid, options.rule) = (Some(present.grid().clone()), Some(present.rule().clone()));
+        } else if ends_in(&[".cells.csv"]) {
+            options.rule = Some(present.rule().clone());
         }
         Ok(Pattern::read(&content[..], &self.name, &options)?.or_named(&self.name))
     }

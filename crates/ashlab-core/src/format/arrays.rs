@@ -4,7 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::placement::{self, Stated};
 use super::{Map, ReadOptions, check_state};
-use crate::error::{Error, Result, printable, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::grid::{Body, CellsBuilder, Graph, Grid, Region, Size, Surface};
 use crate::memory::Budget;
 use crate::pattern::{Label, Pattern};
@@ -18,7 +18,7 @@ impl Grid {
     /// A graph whose nodes are numbered from 0, and perhaps named. An edge's second node sees its first and, unless they
     /// are `directed`, the first sees the second.
     pub fn of_edges(nodes: usize, names: &[String], edges: &[[u32; 2]], directed: bool) -> Result<Self> {
-        let names = names.iter().map(|name| printable(name).into_boxed_str()).collect();
+        let names = names.iter().map(|name| name.as_str().into()).collect();
         Graph::new("given".into(), nodes, names, edges, directed).map(Self::of_graph)
     }
 

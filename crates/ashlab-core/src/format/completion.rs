@@ -79,7 +79,8 @@ impl ReadOptions {
         }
         let label = &mut pattern.label;
         label.rule = self.tuned(label.rule.clone())?.fitted_to(&label.grid)?;
-        label.notes.warnings.extend(self.warnings.iter().cloned());
+        label.notes.readings.retain(|older| self.readings.iter().all(|own| own.role != older.role));
+        label.notes.readings.extend(self.readings.iter().cloned());
         let rule = label.rule.clone();
         let fields = rule.model().map_or(&[][..], |model| &model.fields);
         for (name, map) in &self.maps {

@@ -1,7 +1,8 @@
 //! Which format a text is in, judged by its first lines.
 
+use super::table::Table;
 use super::text::{self, Line};
-use super::{ReadOptions, apgcode, esri, life, macrocell, mcell, numbers, pasted, plaintext, rle, slices};
+use super::{ReadOptions, apgcode, esri, life, macrocell, mcell, numbers, pasted, plaintext, rle, slices, start_table};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 
@@ -44,20 +45,30 @@ pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
     } else if apgcode::is_code(content.bytes) {
         apgcode::read
     } else if numbers::is_start(content) {
-        numbers::read
+        |text, options| numbers::read(table(text)?, options)
+    } else if table(first_lines(text)).is_ok_and(|table| start_table::is_of_cells(&table)) {
+        |text, options| start_table::read_cells(table(text)?, options)
     } else {
         return Ok(Err(content));
     }))
 }
 
+fn table(text: &[u8]) -> Result<Table<'_>> {
+    Table::new(String::from_utf8_lossy(text), None)
+}
+
+/// Enough whole lines to hold the header of a table.
+fn first_lines(text: &[u8]) -> &[u8] {
+    &text[..text::lines(text, 0)
+        .take(20)
+        .take_while(|line| line.span().end < 1 << 16)
+        .last()
+        .map_or(0, |line| line.span().end)]
+}
+
 pub(super) fn no_pattern(text: &[u8], line: Line<'_>) -> Error {
     if pasted::is_markup(text) {
         return Error::input("this is an HTML page or other markup, not a pattern").at(text, line.span());
-    }
-    if line.after("x,y,").is_some() {
-        return Error::input("a table of cells is only written, not read")
-            .at(text, line.span())
-            .help("go on from an .rle file, or a --checkpoint");
     }
     let help = "RLE has a header such as `x = 3, y = 3`, plaintext has rows of . and O, and comments start with # or !";
     let numbers = "a grid of numbers has separators and no header, and x y pairs need `#Life 1.06` above them";

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::numerals::{Numerals, has_no_value, is_number};
 use super::text::Line;
-use super::{ReadOptions, arrays, esri, image, read_file, table, text};
+use super::{ReadOptions, arrays, esri, image, lines as table, read_file, text};
 use crate::error::{Error, Result};
 use crate::grid::{Grid, Size};
 use crate::pattern::{Georeference, Label};

@@ -5,16 +5,17 @@ mod apgcode;
 mod archive;
 mod arrays;
 mod completion;
-mod dates;
 mod detect;
-mod edges;
 mod esri;
+mod graph;
 mod image;
 mod library;
 mod life;
+mod lines;
 mod macrocell;
 mod map;
 mod mcell;
+mod names;
 mod nodes;
 mod notes;
 mod numbers;
@@ -22,15 +23,16 @@ mod numerals;
 mod options;
 pub(crate) mod packed;
 mod pasted;
+pub(crate) mod place;
 mod placement;
 mod plaintext;
-mod positions;
 mod rle;
 mod rule_file;
 mod runs;
 mod series;
 mod slices;
 mod source;
+mod start_table;
 mod table;
 mod text;
 mod typography;
@@ -48,7 +50,7 @@ pub(crate) use nodes::{write as write_nodes, write_clusters};
 pub use options::ReadOptions;
 pub(crate) use plaintext::{check_rule as check_plaintext_rule, write as write_plaintext};
 pub(crate) use rle::write as write_rle;
-pub(crate) use series::Column;
+pub(crate) use series::Series;
 pub use source::Source;
 pub(crate) use table::as_text;
 pub(crate) use text::{CHECKPOINT_SIGNATURE, GAME_SIGNATURE, MAX_BYTES, transcoded};
@@ -131,11 +133,11 @@ impl Pattern {
 impl Rule {
     /// Reads the content of a model's file if `name` ends in `.toml`, and otherwise that of a Golly rule file.
     pub fn from_file(name: &str, content: &[u8]) -> Result<Self> {
-        let (path, text) = (Path::new(name), text::decode(content).map_err(|error| error.in_file(name))?);
+        let (path, text) = (Path::new(name), text::decode_str(content).map_err(|error| error.in_file(name))?);
         let rule = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            Self::from_model(&model_name(path), &String::from_utf8_lossy(&text))
+            Self::from_model(&model_name(path), &text)
         } else {
-            rule_file::read_content(&text)
+            rule_file::read_content(text.as_bytes())
         };
         rule.map_err(|error| error.in_file(name))
     }
@@ -164,7 +166,11 @@ fn unknown_source(name: &str) -> Error {
 
 fn read_stream(reader: impl Read, length: u64, path: &Path, options: &ReadOptions) -> Result<Pattern> {
     let bytes = text::read_limited(reader, length).map_err(|error| Error::io("read", path, &error))?;
-    bytes.and_then(|bytes| read(&bytes, options)).map_err(|error| error.in_file(&path.to_string_lossy()))
+    let file = path.to_string_lossy();
+    let mut pattern = bytes.and_then(|bytes| read(&bytes, options)).map_err(|error| error.in_file(&file))?;
+    let own = pattern.label.notes.readings.iter_mut().filter(|reading| reading.file.is_empty());
+    own.for_each(|reading| *reading = std::mem::take(reading).of(&file, "start"));
+    Ok(pattern)
 }
 
 fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
@@ -175,7 +181,14 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     }
     let own = options.rule.as_ref().map(|rule| options.own_grid(rule, None)).transpose()?.flatten();
     let pattern = if let Some(grid @ Grid { graph: Some(graph), .. }) = options.grid.as_ref().or(own.as_ref()) {
-        nodes::read(&text::decode(bytes)?, grid, graph, options)
+        start_table::read_nodes(bytes, grid, graph, options)
+    } else if table::is_workbook(bytes) {
+        let table = table::Table::read(bytes, &mut Default::default())?;
+        if start_table::is_of_cells(&table) {
+            start_table::read_cells(table, options)
+        } else {
+            numbers::read(table, options)
+        }
     } else if bytes.starts_with(image::SIGNATURE) {
         image::read(bytes, options)
     } else if bytes.starts_with(archive::SIGNATURE) {
@@ -200,7 +213,7 @@ fn model_name(path: &Path) -> String {
 }
 
 fn read_model(path: &Path) -> Result<Rule> {
-    read_file(path, |bytes| Rule::from_model(&model_name(path), &String::from_utf8_lossy(&text::decode(bytes)?)))
+    read_file(path, |bytes| Rule::from_model(&model_name(path), &text::decode_str(bytes)?))
 }
 
 fn read_text(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {

@@ -1,90 +1,78 @@
-//! A grid of states as numbers, from a spreadsheet or an array: CSV with commas, semicolons, tabs or spaces.
+//! A grid of states as numbers, from a spreadsheet or an array.
 
 use super::placement::{self, Stated};
-use super::text::{self, Line};
+use super::table::{Decimal, Row, Separator, Table, parse_number};
+use super::text::Line;
 use super::{ReadOptions, check_state};
 use crate::error::{Error, Result, quoted};
 use crate::grid::CellsBuilder;
 use crate::pattern::{Label, Pattern};
 
-/// The first of these that a line has is its separator, so that `1,0;0,0` has decimal commas.
-const SEPARATORS: [u8; 4] = [b';', b'\t', b',', b' '];
-
 /// How much of a line is enough to tell that it is numbers.
 const SAMPLED_BYTES: usize = 4096;
 
-fn fields<'a>(line: Line<'a>) -> impl Iterator<Item = &'a [u8]> {
-    let separator = SEPARATORS.into_iter().find(|separator| line.bytes.contains(separator)).unwrap_or(b',');
-    let used = line.bytes.iter().rposition(|&byte| byte != separator).map_or(0, |last| last + 1);
-    let unquoted =
-        |field: &'a [u8]| field.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(field);
-    let fields = line.bytes[..used].split(move |&byte| byte == separator).map(<[u8]>::trim_ascii);
-    fields.filter(move |field| (separator != b' ' && used > 0) || !field.is_empty()).map(unquoted)
-}
-
 /// A whole number, however an array library or a spreadsheet has written it.
-fn state(field: &[u8]) -> Option<usize> {
-    if let [digit @ b'0'..=b'9'] = field {
+fn state(cell: &str) -> Option<usize> {
+    if let [digit @ b'0'..=b'9'] = cell.as_bytes() {
         return Some(usize::from(digit - b'0'));
     }
-    let number: f64 = str::from_utf8(field).ok()?.replace(',', ".").parse().ok()?;
+    let number = parse_number(cell, if cell.contains(',') { Decimal::Comma } else { Decimal::Point })?;
     (number.fract() == 0.0 && (0.0..256.0).contains(&number)).then_some(number as usize)
-}
-
-fn states(line: Line<'_>) -> usize {
-    fields(line).filter_map(state).count()
-}
-
-/// A spreadsheet's errors, such as `#REF!`, start like a comment but stand in a row of numbers.
-fn is_comment(line: &Line<'_>) -> bool {
-    line.bytes.starts_with(b"#") && (line.bytes.starts_with(b"# ") || states(*line) == 0)
 }
 
 /// Two numbers with a space between are more likely a position, so they do not count.
 pub(super) fn is_start(line: Line<'_>) -> bool {
-    let line = Line { bytes: &line.bytes[..line.bytes.len().min(SAMPLED_BYTES)], ..line };
-    let least = if line.bytes.iter().any(|byte| b",;".contains(byte)) { 2 } else { 3 };
-    line.after("sep=").is_some() || (fields(line).count() >= least && 2 * states(line) > fields(line).count())
+    let start = String::from_utf8_lossy(&line.bytes[..line.bytes.len().min(SAMPLED_BYTES)]);
+    let is_numbers = |table: Table<'_>| {
+        let least = if matches!(table.separator(), Separator::Mark(b',' | b';')) { 2 } else { 3 };
+        table
+            .sample()
+            .first()
+            .is_some_and(|row| row.len() >= least && 2 * row.iter().filter_map(state).count() > row.len())
+    };
+    line.after("sep=").is_some() || Table::new(start, None).is_ok_and(is_numbers)
 }
 
-pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
-    let (rule, grid) = options.rule_and_grid(text, None)?;
+/// Whether it is the header that pandas writes above its row numbers: an empty cell, and then 0, 1, 2 and so on.
+fn is_numbering(row: &Row) -> bool {
+    row.get(0).is_empty() && row.iter().skip(1).zip(0..).all(|(cell, place)| cell == place.to_string())
+}
+
+pub(super) fn read(mut table: Table<'_>, options: &ReadOptions) -> Result<Pattern> {
+    let has_index = matches!(table.sample(), [header, first, ..] if is_numbering(header) && first.get(0) == "0");
+    table.start_at(has_index.into());
+    let (rule, grid) = options.rule_and_grid(table.text().as_bytes(), None)?;
     let mut label = Label { rule, grid, ..Label::default() };
-    let mut cells = CellsBuilder::new(label.rule.planes());
-    let (mut size, mut gap, mut last) = ([0, 0], None, 0..0);
-    for line in text::lines(text, 0).filter(|line| !is_comment(line) && line.after("sep=").is_none()) {
-        let placed = |error: Error| error.at(text, line.span());
-        if !line.bytes.is_empty() && text[..line.start].ends_with(b"\t") {
-            return Err(placed(Error::input("this row starts with an empty cell").help("fill it with 0")));
+    let (mut cells, mut rows) = (CellsBuilder::new(label.rule.planes()), table.rows());
+    let (mut size, mut last, is_double_spaced) = ([0, 0], 0..0, table.is_double_spaced());
+    while let Some(row) = rows.next()? {
+        let width = row.len() as i64 - i64::from(has_index);
+        if row.follows_gap && !is_double_spaced {
+            return Err(table.at(
+                row,
+                Error::input("the row of the grid above this one is empty").help("fill it with 0, or remove it"),
+            ));
         }
-        let mut width = 0;
-        for field in fields(line) {
-            let state = state(field)
-                .ok_or_else(|| Error::input(format!("{} is not a cell state", quoted(&text::words(field)))));
-            let state = state.and_then(|state| check_state(state, &label.rule).map(|()| state)).map_err(placed)?;
-            cells.put_run(width, size[1], 1, state as u8);
-            width += 1;
+        for (x, cell) in (0..).zip(row.iter().skip(has_index.into())) {
+            let fault = || match cell {
+                "" => Error::input("this row has an empty cell").help("fill it with 0"),
+                _ => Error::input(format!("{} is not a cell state", quoted(cell))),
+            };
+            let state = state(cell).ok_or_else(fault).and_then(|state| check_state(state, &label.rule).map(|()| state));
+            cells.put_run(x, size[1], 1, state.map_err(|error| table.at(row, error))? as u8);
         }
-        if width == 0 {
-            gap = gap.or(Some(line).filter(|_| size[1] > 0));
-            continue;
-        } else if let Some(gap) = gap {
-            return Err(Error::input("this row of the grid is empty")
-                .at(text, gap.span())
-                .help("fill it with 0, or remove it"));
-        } else if size[1] > 0 && width != size[0] {
-            return Err(placed(Error::input(format!(
-                "this row has {width} cells, and those above it have {}",
-                size[0]
-            ))));
+        if size[1] > 0 && width != size[0] {
+            return Err(
+                table.at(row, Error::input(format!("this row has {width} cells, and those above it have {}", size[0])))
+            );
         }
-        (size, last) = ([width, size[1] + 1], line.span());
-        options.budget().check_pattern(cells.bytes()).map_err(placed)?;
+        (size, last) = ([width, size[1] + 1], row.span.clone());
+        options.budget().check_pattern(cells.bytes()).map_err(|error| table.at(row, error))?;
     }
     if size[1] == 0 {
         return Err(Error::input("no pattern found: the grid has no rows"));
     }
     options.frame(&mut label, size)?;
     let body = placement::place(cells.finish(), Stated { position: None, size }, &label, options);
-    Ok(Pattern { body: body.map_err(|error| error.at(text, last))?, label })
+    Ok(Pattern { body: body.map_err(|error| error.at(table.text().as_bytes(), last))?, label })
 }

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::place::{self, Choices};
 use super::rule_file::{self, Search};
 use super::text::{self, Line};
-use super::{Column, Map, edges, positions, read_file, read_model};
+use super::{Map, Series, graph, read_file, read_model};
 use crate::error::{Error, Result, quoted};
-use crate::grid::Grid;
+use crate::grid::{Graph, Grid};
 use crate::memory::Budget;
+use crate::reading::Reading;
 use crate::rule::{Rule, UpdateOrder, split_suffix};
 
 /// What to use in place of what a file says.
@@ -37,7 +39,7 @@ pub struct ReadOptions {
     pub parameters: Vec<String>,
     /// The order to update cells in.
     pub update: Option<UpdateOrder>,
-    /// Whether an edge of a list goes one way: its second node sees its first.
+    /// Whether an edge goes one way, so that its second node sees its first, where its file does not say.
     pub directed: bool,
     /// The seed from which a random graph is drawn.
     pub seed: u64,
@@ -46,8 +48,8 @@ pub struct ReadOptions {
     /// Each with the name of its field or input.
     pub(super) maps: Vec<(String, Map)>,
     pub(super) inputs: Vec<(String, Vec<f32>)>,
-    /// About the files of the inputs.
-    pub(super) warnings: Vec<String>,
+    /// How the files of the graph and the inputs were read.
+    pub(super) readings: Vec<Reading>,
     /// The folder of the file being read.
     pub(super) beside: Option<PathBuf>,
     /// The rule files of the zip file being read, end to end.
@@ -100,33 +102,49 @@ impl ReadOptions {
         Grid::generated(spelling, self.seed, self.budget()).unwrap_or_else(|| spelling.parse())
     }
 
-    /// The graph of an edge list, which goes by `name`.
+    /// Whether a file with this name and content holds a graph, and could hold nothing else.
     #[instability::unstable]
-    pub fn read_edges(&self, name: &str, content: &[u8]) -> Result<Grid> {
-        let graph = text::decode(content).and_then(|text| edges::read(&text, text::words(name.as_bytes()), self));
-        graph.map(Grid::of_graph).map_err(|error| error.in_file(name))
+    pub fn is_graph_file(name: &str, content: &[u8]) -> bool {
+        graph::is_graph_file(name, content)
     }
 
-    /// Sets the grid from its name. `graph:FILE` reads an edge list, as [`directed`](Self::directed) says, and a graph such as
-    /// `graph:random:1000,6` is drawn from the [`seed`](Self::seed). `graph:positions:FILE,RANGE` joins nodes that are near.
+    /// Sets the grid to the graph in a file's content. `name` is the file's, and `choices` are as in `FILE:CHOICES`.
+    pub fn set_graph(&mut self, name: &str, choices: &str, content: &[u8]) -> Result<()> {
+        let read = graph::read(content, name, text::words(name.as_bytes()), Choices::parse(choices), self);
+        read.map(|read| self.take_graph(name, read)).map_err(|error| error.in_file(name))
+    }
+
+    fn take_graph(&mut self, file: &str, (graph, reading): (Graph, Reading)) {
+        self.grid = Some(Grid::of_graph(graph));
+        self.readings.insert(0, reading.of(file, "graph"));
+    }
+
+    /// Sets the grid from its name. `graph:FILE` and `graph:FILE:CHOICES` read a graph, and one such as `graph:random:1000,6`
+    /// is drawn from the [`seed`](Self::seed). `graph:positions:FILE,RANGE` joins nodes that are near.
     pub fn set_grid(&mut self, spelling: &str) -> Result<()> {
-        let listed = |file: &str| {
-            let spelling = text::words(file.as_bytes());
-            let Some(rest) = file.strip_prefix("positions:") else {
-                return read_file(Path::new(file), |bytes| edges::read(&text::decode(bytes)?, spelling, self))
-                    .map(Grid::of_graph);
-            };
-            let parts = rest.rsplit_once(',').and_then(|(file, range)| Some((file, range.trim().parse::<f64>().ok()?)));
-            let (file, range) = parts.filter(|(_, range)| range.is_finite() && *range > 0.0).ok_or_else(|| {
-                Error::input(format!("{} lacks a range above 0", quoted(file))).help("write graph:positions:FILE,RANGE")
-            })?;
-            read_file(Path::new(file), |bytes| positions::read(&text::decode(bytes)?, spelling, range, self))
-                .map(Grid::of_graph)
+        self.readings.retain(|reading| reading.role != "graph");
+        let generated = Grid::generated(spelling, self.seed, self.budget());
+        let Some(place) = Grid::graph_spelling(spelling).filter(|_| generated.is_none()) else {
+            self.grid = Some(generated.unwrap_or_else(|| spelling.parse())?);
+            return Ok(());
         };
-        let graph =
-            Grid::generated(spelling, self.seed, self.budget()).or_else(|| Grid::graph_spelling(spelling).map(listed));
-        self.grid = Some(graph.unwrap_or_else(|| spelling.parse())?);
-        Ok(())
+        let (spelling, positions) = (text::words(place.as_bytes()), place.strip_prefix("positions:"));
+        let with_range = |rest| {
+            let parts =
+                str::rsplit_once(rest, ',').and_then(|(place, range)| Some((place, range.trim().parse::<f64>().ok()?)));
+            parts.filter(|(_, range)| range.is_finite() && *range > 0.0).ok_or_else(|| {
+                Error::input(format!("{} lacks a range above 0", quoted(place)))
+                    .help("write graph:positions:FILE,RANGE")
+            })
+        };
+        let positions = positions.map(with_range).transpose()?;
+        let (path, choices) = place::split(positions.map_or(place, |(place, _)| place));
+        let file = path.to_string_lossy();
+        let read = read_file(&path, |bytes| match positions {
+            Some((_, range)) => graph::read_positions(bytes, spelling, range, choices, self),
+            None => graph::read(bytes, &file, spelling, choices, self),
+        });
+        read.map(|read| self.take_graph(&file, read))
     }
 
     /// Starts a model's field from a grid of numbers, an ESRI grid, or a PNG image, in which black is 0 and white is 1.
@@ -134,23 +152,13 @@ impl ReadOptions {
         Map::load(path.as_ref(), self).map(|map| self.maps.push((name.into(), map)))
     }
 
-    /// Takes a model's input from the column of that name in a table, or from `FILE:COLUMN`. The first row leads to
-    /// generation 1.
+    /// Takes a model's input from the column of that name in a table, or as `FILE:CHOICES` says. The earliest row leads
+    /// to generation 1.
     pub fn set_input(&mut self, name: &str, place: &str) -> Result<()> {
-        let Column { mut values, has_generations, warnings, .. } = Column::load(place, name)?;
-        values.retain(|&(generation, _)| !has_generations || generation > 0);
-        let rows = values.iter().zip(u64::from(has_generations)..);
-        if let Some(gap) =
-            rows.clone().position(|(&(generation, value), expected)| generation != expected || value.is_nan())
-        {
-            return Err(Error::input(format!(
-                "{name} has no value for generation {}, and an input needs one for each",
-                gap + 1
-            ))
-            .in_file(place));
-        }
-        self.inputs.push((name.into(), values.iter().map(|&(_, value)| value as f32).collect()));
-        self.warnings.extend(warnings);
+        let series = Series::load(place, "input", name)?;
+        let values = series.as_input(name, &self.readings).map_err(|error| error.in_file(&series.reading.file))?;
+        self.inputs.push((name.into(), values.into_iter().map(|value| value as _).collect()));
+        self.readings.push(series.reading);
         Ok(())
     }
 

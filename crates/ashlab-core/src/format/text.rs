@@ -1,12 +1,11 @@
-//! From bytes to text, before any parser sees them: gzip, UTF-16 and UTF-32, byte-order marks and line ends.
-//!
-//! Text stays as bytes, since every format is ASCII outside its comments, and a large file is then never copied.
+//! From bytes to text, before any parser sees them: limits, gzip, encodings and line ends.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use flate2::bufread::MultiGzDecoder;
 
 use crate::error::{Error, Result, printable};
@@ -14,11 +13,17 @@ use crate::kernel::prefer_huge_pages;
 use crate::number::byte_size;
 use crate::rule::MAX_SPELLING;
 
-/// The most bytes in a pattern file, before and after it is unpacked.
+/// The most bytes in a file, before and after it is unpacked.
 pub(crate) const MAX_BYTES: u64 = 512 << 20;
 
 /// How much of a file is looked at to tell text from binary data.
 const SNIFFED_BYTES: usize = 4096;
+
+/// How much the detector of encodings is given, from the first byte that is not ASCII. It takes a second for 10 MB.
+const DETECTED_BYTES: usize = 1 << 18;
+
+/// Tells the detector to prefer Windows-1252 where a few accents are all that it has to go by.
+const WESTERN_DOMAIN: &[u8] = b"fr";
 
 /// How a checkpoint starts. Its version follows.
 pub(crate) const CHECKPOINT_SIGNATURE: &str = "ashlab checkpoint ";
@@ -40,9 +45,9 @@ pub(super) fn read_limited(mut reader: impl Read, expected: u64) -> io::Result<R
         let help = "to resume, repeat the command that saved it, with the same --checkpoint";
         return Ok(Err(Error::input("this is a checkpoint, not a pattern").help(help)));
     }
-    let is_packed =
-        [&GZIP_MAGIC, super::image::SIGNATURE, super::archive::SIGNATURE].iter().any(|magic| bytes.starts_with(magic));
-    if !is_packed && is_binary(&transcoded(&bytes)) {
+    let images = [super::image::SIGNATURE, b"GIF8", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"];
+    let packed = [&GZIP_MAGIC, super::archive::SIGNATURE, super::table::XLS_SIGNATURE];
+    if !images.iter().chain(&packed).any(|magic| bytes.starts_with(magic)) && is_binary(transcoded(&bytes).as_bytes()) {
         return Ok(Err(binary(&bytes)));
     }
     if expected > MAX_BYTES {
@@ -54,18 +59,22 @@ pub(super) fn read_limited(mut reader: impl Read, expected: u64) -> io::Result<R
     Ok(if bytes.len() as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) })
 }
 
-/// The text in `bytes`, as UTF-8 or any other encoding that extends ASCII.
-pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+/// The text in `bytes`, which may be gzipped.
+pub(super) fn decode_str(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let text = if bytes.starts_with(&GZIP_MAGIC) {
-        let unpacked = gunzip(bytes)?;
-        match transcoded(&unpacked) {
-            same if same.len() == unpacked.len() && *same == *unpacked => Cow::Owned(unpacked),
-            changed => Cow::Owned(changed.into_owned()),
-        }
+        transcoded(&gunzip(bytes)?).into_owned().into()
     } else {
         transcoded(bytes)
     };
-    if is_binary(&text) { Err(binary(&text)) } else { Ok(super::typography::plain(text)) }
+    if is_binary(text.as_bytes()) { Err(binary(bytes)) } else { Ok(super::typography::plain(text)) }
+}
+
+/// The same as bytes, for the formats that are ASCII outside their comments.
+pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    Ok(match decode_str(bytes)? {
+        Cow::Borrowed(text) => text.as_bytes().into(),
+        Cow::Owned(text) => text.into_bytes().into(),
+    })
 }
 
 fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
@@ -81,43 +90,27 @@ fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
     })?
 }
 
-pub(crate) fn transcoded(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let wide: Option<fn([u8; 4]) -> u32> = match bytes {
-        [0xFF, 0xFE, 0, 0, ..] => Some(u32::from_le_bytes),
-        [0, 0, 0xFE, 0xFF, ..] => Some(u32::from_be_bytes),
-        _ => None,
-    };
-    if let Some(number) = wide {
-        let character = |&four| char::from_u32(number(four)).unwrap_or(char::REPLACEMENT_CHARACTER);
-        return Cow::Owned(bytes[4..].as_chunks().0.iter().map(character).collect::<String>().into_bytes());
-    }
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] => (UTF_16LE, 0),
-        [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    });
-    if encoding == UTF_8 {
-        return Cow::Borrowed(&bytes[mark..]);
-    }
-    Cow::Owned(encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned().into_bytes())
+/// The text in `bytes`, in the encoding that Firefox's detector finds. It is borrowed if that is UTF-8.
+pub(crate) fn transcoded(bytes: &[u8]) -> Cow<'_, str> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    let telling = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(SNIFFED_BYTES)..];
+    detector.feed(&telling[..telling.len().min(DETECTED_BYTES)], telling.len() <= DETECTED_BYTES);
+    detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(bytes).0
 }
 
 fn is_binary(text: &[u8]) -> bool {
-    text.starts_with(&GZIP_MAGIC) || text[..text.len().min(SNIFFED_BYTES)].contains(&0)
+    text.starts_with(&GZIP_MAGIC[..1]) || text[..text.len().min(SNIFFED_BYTES)].contains(&0)
 }
 
 fn binary(bytes: &[u8]) -> Error {
-    let error = Error::input("this is binary data, not a pattern");
+    let error = Error::input("this is binary data, not a pattern or a table");
     let is_image = [&b"\xFF\xD8"[..], b"GIF8", b"BM", b"RIFF"].iter().any(|magic| bytes.starts_with(magic));
-    if is_image { error.help("if it is an image, save it as PNG") } else { error }
+    error.help(if is_image { "if it is an image, save it as PNG" } else { "if it is text, save it as UTF-8" })
 }
 
-/// A comment or name as printable text. Bytes that are not UTF-8 are taken for Windows's superset of Latin-1.
-/// It is cut where it is too long to be a rule.
+/// A comment or name as printable text. It is cut where it is too long to be a rule.
 pub(super) fn words(bytes: &[u8]) -> String {
-    let bytes = &bytes[..bytes.len().min(2 * MAX_SPELLING)];
-    let text = str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed);
-    printable(text.trim())
+    printable(String::from_utf8_lossy(&bytes[..bytes.len().min(2 * MAX_SPELLING)]).trim())
 }
 
 /// One line of a text, without the white space around it.

@@ -102,8 +102,7 @@ impl Game {
     }
 
     fn parse_until(record: &[u8], moves: usize) -> Result<Self> {
-        let decoded = transcoded(record);
-        let text = String::from_utf8_lossy(&decoded);
+        let text = transcoded(record);
         let mut reader = Reader { lines: text.split(['\n', '\r']), line: &text[..0], moves: 0, comments: Vec::new() };
         let game = reader.game(moves).map_err(|error| {
             let start = reader.line.as_ptr().addr() - text.as_ptr().addr();

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::number::with_commas;
 
 /// The most nodes, and the most edges, counting each once for every way that it goes.
-pub(super) const MAX_NODES: usize = 1 << 28;
+pub(crate) const MAX_NODES: usize = 1 << 28;
 pub(crate) const MAX_LINKS: usize = 1 << 31;
 
 #[derive(Debug)]

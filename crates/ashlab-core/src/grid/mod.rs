@@ -19,7 +19,7 @@ pub use blend::Blend;
 pub(crate) use board::{Board, RowLayout};
 pub(crate) use body::Body;
 pub(crate) use cells::{Cells, CellsBuilder, MAX_PLANES, for_each_state, live_cells, word_at};
-pub(crate) use graph::{Graph, MAX_LINKS, too_large as graph_too_large};
+pub(crate) use graph::{Graph, MAX_LINKS, MAX_NODES, too_large as graph_too_large};
 pub(crate) use lattice::{Lattice, Rim};
 pub(crate) use quadtree::{
     CENTRE, LEAF_LEVEL, LEAF_SIDE, Leaf, MAX_LEVEL, Quadtree, Quarters, TreeBuilder, for_each_leaf_count, leaf_row,

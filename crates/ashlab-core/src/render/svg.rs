@@ -93,7 +93,11 @@ pub(crate) fn write_graph_svg(
     };
     writeln!(out, r##"<path stroke="#3e485a" d="{}"/>"##, network::edges(graph).map(line).collect::<String>())?;
     for (node, state) in pattern.states().into_iter().enumerate() {
-        let ([x, y], name, fill) = (point(node), escaped(&graph.name(node)), hex(colours[usize::from(state)]));
+        let ([x, y], name, fill) = (
+            point(node),
+            escaped(&crate::error::printable(&graph.name(node).replace('\n', " "))),
+            hex(colours[usize::from(state)]),
+        );
         writeln!(
             out,
             r##"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="#{fill}" stroke="#808ca0"><title>{name}</title></circle>"##

@@ -93,5 +93,6 @@ fn text(report: &FitReport, seed: u64) -> String {
     let header = ["lower is better", "fitted", "held out", "no change", ""].map(String::from).to_vec();
     let values: Vec<_> = report.values.iter().map(|(name, value)| format!("{name}={value}")).collect();
     let table = console::table(&[header].into_iter().chain(report.scores.iter().map(row)).collect::<Vec<_>>(), &[]);
-    format!("best        {}\nheld out    {}\nseed        {seed}\n\n{table}", values.join(" "), report.split)
+    let read = console::readings(&report.readings);
+    format!("{read}best        {}\nheld out    {}\nseed        {seed}\n\n{table}", values.join(" "), report.split)
 }

@@ -223,6 +223,6 @@ impl Target for LaterMap {
             ]),
         };
         let split = format!("every other block of a {BLOCKS_ACROSS}x{BLOCKS_ACROSS} chessboard");
-        FitReport { values: Vec::new(), scores, split, warnings: Vec::new(), panels: vec![panel] }
+        FitReport { values: Vec::new(), scores, split, warnings: Vec::new(), readings: Vec::new(), panels: vec![panel] }
     }
 }

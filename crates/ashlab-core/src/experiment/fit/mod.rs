@@ -18,6 +18,7 @@ use crate::engine::Workers;
 use crate::error::{Error, Result, quoted};
 use crate::number::with_commas;
 use crate::pattern::Pattern;
+use crate::reading::Reading;
 use crate::render::{Panel, Plot};
 use crate::rule::Parameter;
 use crate::universe::Settings;
@@ -74,6 +75,8 @@ pub struct FitReport {
     pub split: String,
     /// What should make one wary.
     pub warnings: Vec<String>,
+    /// How each file of data was read.
+    pub readings: Vec<Reading>,
     panels: Vec<Panel>,
 }
 
@@ -192,10 +195,11 @@ impl Fit {
         }
         sweep_over(&axes).check(settings)?;
         let mut warnings = stage.pattern.warnings().to_vec();
+        let mut readings = stage.pattern.readings().to_vec();
         let target: Box<dyn Target> = match &self.map {
             Some((states, path)) if self.series.is_empty() => Box::new(LaterMap::new(states, path, &stage, settings)?),
             None if !self.series.is_empty() => {
-                Box::new(Observed::new(&self.series, self.held_out, &stage.pattern, &mut warnings)?)
+                Box::new(Observed::new(&self.series, self.held_out, &stage.pattern, &mut readings)?)
             }
             _ => return Err(Error::input("a fit needs observed series or a later map, and not both")),
         };
@@ -224,7 +228,7 @@ impl Fit {
         let mut means = Vec::new();
         search.means(&winner, true, |_, found| means = found.to_vec())?;
         let values = winner.varied.into_iter().map(|variation| variation.name).zip(values).collect();
-        Ok(FitReport { values, warnings, ..target.report(&means) })
+        Ok(FitReport { values, warnings, readings, ..target.report(&means) })
     }
 }
 

@@ -4,8 +4,9 @@ use num_traits::ToPrimitive;
 
 use super::{FitReport, Score, Target};
 use crate::error::{Error, Result, quoted};
-use crate::format::Column;
+use crate::format;
 use crate::pattern::Pattern;
+use crate::reading::Reading;
 use crate::render::{Curve, Panel, Style};
 
 struct Series {
@@ -29,26 +30,51 @@ fn root_mean_square(values: impl Iterator<Item = f64>) -> f64 {
     (sum / count).sqrt()
 }
 
+/// The generation at which each series starts. Generation 0 is the earliest time of any, or the start of a dated input.
+fn delays(loaded: &[format::Series], others: &[Reading]) -> Result<Vec<u64>> {
+    let input = others.iter().find(|reading| reading.clock.is_some_and(|clock| clock.is_calendar()));
+    let since = |reading: &Reading| {
+        let Some(own) = reading.clock else { return Ok(None) };
+        let is_comparable =
+            |other: &&Reading| other.clock.is_some_and(|clock| clock.is_calendar() == own.is_calendar());
+        let first =
+            input.into_iter().chain(loaded.iter().map(|series| &series.reading)).find(is_comparable).unwrap_or(reading);
+        let clock = first.clock.unwrap_or(own);
+        // An input's first row leads to generation 1, so the observations may begin one row before it.
+        let since = own.since(&clock).filter(|&since| since >= -1 || input.is_none() || !own.is_calendar());
+        since.map(|since| Some((own.is_calendar(), since))).ok_or_else(|| {
+            Error::input(format!("this series does not line up with the {}: here, {own}; there, {clock}", first.role))
+                .help("FILE:from=DATE says where one starts, and step=week how long a generation is")
+                .in_file(&reading.file)
+        })
+    };
+    let starts = loaded.iter().map(|series| since(&series.reading)).collect::<Result<Vec<_>>>()?;
+    let earliest = |kind: bool| {
+        starts.iter().flatten().filter(|(own, _)| *own == kind).fold(0, |least, &(_, since)| since.min(least))
+    };
+    Ok(starts.iter().map(|start| start.map_or(0, |(kind, since)| (since - earliest(kind)) as u64)).collect())
+}
+
 impl Observed {
     pub(super) fn new(
         named: &[(String, String)],
         held_out: f64,
         start: &Pattern,
-        warnings: &mut Vec<String>,
+        readings: &mut Vec<Reading>,
     ) -> Result<Self> {
         if !(held_out > 0.0 && held_out < 1.0) {
             return Err(Error::input(format!("the share to hold out is {held_out}, and not between 0 and 1")));
         }
         let (names, born, mut columns) =
             (start.rule().series_names(), start.generation().to_u64().unwrap_or(u64::MAX), Vec::new());
-        let loaded: Vec<_> = named.iter().map(|(name, place)| Column::load(place, name)).collect::<Result<_>>()?;
-        let earliest = loaded.iter().filter_map(|column| column.origin).fold(f64::INFINITY, f64::min);
-        for ((name, _), column) in named.iter().zip(loaded) {
+        let loaded: Vec<_> =
+            named.iter().map(|(name, place)| format::Series::load(place, "observed", name)).collect::<Result<_>>()?;
+        let delays = delays(&loaded, start.readings())?;
+        for (((name, _), column), delay) in named.iter().zip(loaded).zip(delays) {
             let number = names.iter().position(|known| known == name).ok_or_else(|| {
                 Error::input(format!("{} has no series {}", start.rule(), quoted(name)))
                     .help(format!("it has {}", names.join(", ")))
             })?;
-            let delay = column.origin.map_or(0, |origin| (origin - earliest) as u64);
             let since = |&(generation, value): &(u64, f64)| {
                 Some((
                     generation.saturating_add(delay).checked_sub(if column.has_generations { born } else { 0 })?,
@@ -59,7 +85,7 @@ impl Observed {
                 number,
                 column.values.iter().filter_map(since).filter(|(_, value)| !value.is_nan()).collect::<Vec<_>>(),
             ));
-            warnings.extend(column.warnings);
+            readings.push(column.reading);
         }
         let mut generations: Vec<_> =
             columns.iter().flat_map(|(_, values)| values).map(|&(generation, _)| generation).collect();
@@ -134,6 +160,6 @@ impl Target for Observed {
         };
         let (scores, panels) = self.series.iter().enumerate().map(judge).unzip();
         let split = format!("generations {} to {}", time(self.fitted), time(self.generations.len() - 1));
-        FitReport { values: Vec::new(), scores, split, warnings: Vec::new(), panels }
+        FitReport { values: Vec::new(), scores, split, warnings: Vec::new(), readings: Vec::new(), panels }
     }
 }

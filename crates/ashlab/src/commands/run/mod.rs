@@ -36,6 +36,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let progress = Arc::new(Progress::new(start.clone(), plan.generations.clone().filter(|_| !args.watch)));
     let control = control(&progress, args.verbose && !args.watch);
     let interruption = Interruption::catch(&control)?;
+    let readings = pattern.readings().to_vec();
     let mut run = Run::new(pattern, &settings, &plan)?;
     announce(&run, *run.universe().generation() != start, args.verbose);
     warn_of_endless_csv(&plan, &progress);
@@ -58,8 +59,18 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let report =
         if plan.outputs.is_empty() { run.finish(&control) } else { console::while_writing(|| run.finish(&control)) }?;
     console::warn(&[progress.held_warnings(), report.warnings.clone()].concat());
-    let summary =
-        Summary { args, plan: &plan, report, start, counts, engine, seed: settings.seed, seconds, interrupted };
+    let summary = Summary {
+        args,
+        plan: &plan,
+        report,
+        readings,
+        start,
+        counts,
+        engine,
+        seed: settings.seed,
+        seconds,
+        interrupted,
+    };
     if args.prints_rle() {
         console::stream(|out| summary.report.pattern.write_rle(out))?;
         console::tell(summary.text().trim_end());

@@ -1,6 +1,6 @@
 //! What `ashlab run` prints, for people and for scripts.
 
-use ashlab_core::{BigUint, EngineKind, Parameter, Plan, Region, Report, with_commas};
+use ashlab_core::{BigUint, EngineKind, Parameter, Plan, Reading, Region, Report, with_commas};
 use serde_json::{Map, Value, json};
 
 use super::Args;
@@ -10,6 +10,7 @@ pub(super) struct Summary<'a> {
     pub(super) args: &'a Args,
     pub(super) plan: &'a Plan,
     pub(super) report: Report,
+    pub(super) readings: Vec<Reading>,
     /// The generation that the run began at.
     pub(super) start: BigUint,
     /// The cells in each live state.
@@ -78,6 +79,9 @@ impl Summary<'_> {
             object["parameters"] =
                 pattern.rule().parameters().iter().map(|parameter| (&*parameter.name, value(parameter))).collect();
         }
+        if !self.readings.is_empty() {
+            object["read"] = ashlab_core::json::readings(&self.readings);
+        }
         if let Some(background) = self.background() {
             object["background"] = background.into();
         }
@@ -128,7 +132,8 @@ impl Summary<'_> {
             ("time", Some(format!("{:.3} s on the {} engine", self.seconds, self.engine))),
             ("wrote", (!written.is_empty()).then(|| written.join(", "))),
         ];
-        rows.into_iter().filter_map(|(label, value)| Some(format!("{label:<12}{}\n", value?))).collect()
+        let rows = rows.into_iter().filter_map(|(label, value)| Some(format!("{label:<12}{}\n", value?)));
+        console::readings(&self.readings) + &rows.collect::<String>()
     }
 
     fn generation_text(&self) -> String {

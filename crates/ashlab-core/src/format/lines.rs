@@ -93,10 +93,3 @@ pub(super) fn words(text: &[u8], row: Line<'_>, separator: Option<u8>) -> Vec<St
     split(row, separator, &mut fields);
     tabs.map(|_| String::new()).chain(fields.iter().map(|field| text::words(field))).collect()
 }
-
-/// A field that no reader splits or skips, and no spreadsheet takes for a formula.
-pub(crate) fn as_text(name: &str) -> String {
-    let is_formula = name.starts_with(['=', '+', '-', '@']) && name.parse::<f64>().is_err();
-    let name = if is_formula { format!("'{name}") } else { name.into() };
-    if name.contains([',', ';', '"', '#', '%']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name }
-}

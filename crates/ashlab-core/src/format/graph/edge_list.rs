@@ -1,0 +1,239 @@
+//! Edge lists: two names in a row for an edge, and one for a node that has none.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::builder::{Builder, Direction};
+use super::ends::{self, CHOOSE, WEIGHTS};
+use crate::error::{Error, Result, folded, quoted};
+use crate::format::place::Choices;
+use crate::format::table::{Decimal, Row, Separator, Table, is_number, parse_number, whole_number};
+use crate::reading::Reading;
+
+/// What goes before the names on the two sides of a bipartite graph, so that left 1 and right 1 are two nodes.
+pub(super) const SIDES: [&str; 2] = ["left", "right"];
+
+const HEADER: &str = "FILE:header=yes or FILE:header=no says which";
+
+struct EdgeList<'a> {
+    table: &'a Table<'a>,
+    ends: [usize; 2],
+    is_two_sided: bool,
+    /// The column in which Gephi says whether an edge is directed.
+    kinds: Option<usize>,
+    /// The column of weights, and whether a row with 0 there is an edge.
+    weights: Option<(usize, Option<bool>)>,
+    /// Whether the text has ` #` anywhere, and the nodes whose names may end in a comment, with their rows.
+    has_hashes: bool,
+    doubtful: Vec<(u32, Range<usize>)>,
+    /// Without a header, the number of cells in a row that has an edge.
+    width: Option<usize>,
+}
+
+pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut Builder) -> Result<Reading> {
+    let (header, chosen) = (choices.take_yes_or_no("header")?, std::mem::take(&mut choices.names));
+    let sizes = if header == Some(false) { None } else { sizes(table, header.is_some())? };
+    if sizes.is_some() {
+        table.start_at(1)
+    } else {
+        ends::find_header(table, &chosen, header)
+    }
+    let table = &*table;
+    let ends = match &chosen[..] {
+        [] => ends::find(table)?,
+        [from, to] => [table.chosen_column(from)?, table.chosen_column(to)?],
+        _ => return Err(Error::input("an edge has two columns").help(CHOOSE)),
+    };
+    let headed = |words: &[&str]| {
+        (0..table.headings().len())
+            .find(|column| words.contains(&&*folded(&table.headings()[*column])) && !ends.contains(column))
+    };
+    let zeros = choices.take_one_of("zeros", &[("keep", true), ("skip", false)])?;
+    let mut list = EdgeList {
+        table,
+        ends,
+        is_two_sided: choices.take_one_of("sides", &[("1", false), ("2", true)])?.unwrap_or(false),
+        kinds: headed(&["type"]).filter(|&column| {
+            table.sampled_data().iter().all(|row| row.len() < 2 || direction(row.get(column)).is_some())
+        }),
+        weights: headed(&WEIGHTS).or(zeros.map(|_| ends[0].max(ends[1]) + 1)).map(|column| (column, zeros)),
+        has_hashes: table.separator() != Separator::Spaces
+            && memchr::memmem::find(table.text().as_bytes(), b" #").is_some(),
+        doubtful: Vec::new(),
+        width: None,
+    };
+    let mut rows = table.rows();
+    while let Some(row) = rows.next()? {
+        list.take(row, builder).map_err(|error| table.at(row, error))?;
+    }
+    if builder.edges().next().is_none() && zeros.is_none() {
+        return Err(Error::input("this is not an edge list")
+            .help("it has two names on each line, with a comma, a tab or spaces between"));
+    }
+    list.refuse_comments(builder)?;
+    let used = ends
+        .into_iter()
+        .chain(list.kinds)
+        .chain(list.weights.filter(|_| zeros == Some(false)).map(|(column, _)| column));
+    let mut reading = table.reading("edge list", rows.count(), &used.collect::<Vec<_>>());
+    if let Some(nodes) = sizes {
+        builder.numbered("", usize::from(builder.names.find("0").is_none()), nodes)?;
+        reading.notes.push("the first line gives the sizes".into());
+    } else if header.is_none() && table.headings().is_empty() {
+        refuse_unknown_header(table, builder)?;
+    }
+    Ok(reading)
+}
+
+fn direction(cell: &str) -> Option<Direction> {
+    let words = [("directed", Direction::OneWay), ("undirected", Direction::BothWays), ("mutual", Direction::BothWays)];
+    words.iter().find(|(word, _)| word.eq_ignore_ascii_case(cell)).map(|&(_, direction)| direction)
+}
+
+/// The number of nodes, if the first row gives it and perhaps that of the edges, as `10 16` or `10 10 16` does.
+fn sizes(table: &mut Table<'_>, has_header: bool) -> Result<Option<usize>> {
+    let (first, Some(second)) = (table.sample()[0].clone(), table.sample().get(1)) else { return Ok(None) };
+    let (nodes, edges) = match first.iter().map(whole_number).collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[nodes]) => (nodes, None),
+        Some(&[nodes, edges]) => (nodes, Some(edges)),
+        Some(&[nodes, again, edges]) if nodes == again => (nodes, Some(edges)),
+        _ => return Ok(None),
+    };
+    // Counting the rows of a large list is worth it only if its length and its first names fit the numbers.
+    let is_within = |row: &Row| {
+        row.len() > 1 && row.iter().take(2).all(|name| whole_number(name).is_some_and(|node| node <= nodes))
+    };
+    let may_fit =
+        edges.is_none_or(|edges| (table.text().len() as u64 / 100..table.text().len() as u64).contains(&edges));
+    let is_like_an_edge = first.len() == second.len();
+    if !may_fit || !table.sample()[1..].iter().all(is_within) {
+        return Ok(None);
+    }
+    table.start_at(1);
+    let (mut rows, mut are_within, mut seen) = (table.rows(), true, [false; 3]);
+    while are_within
+        && rows.count() as u64 <= edges.unwrap_or(u64::MAX)
+        && let Some(row) = rows.next()?
+    {
+        are_within = is_within(row);
+        let has = |number: Option<u64>| row.iter().take(2).any(|name| whole_number(name) == number);
+        seen = [seen[0] || has(Some(0)), seen[1] || has(Some(nodes)), seen[2] || has(edges)];
+    }
+    let (count, [has_zero, has_last, has_other]) = (rows.count() as u64, seen);
+    table.start_at(0);
+    if !are_within || edges.is_some_and(|edges| edges != count) || (has_zero && has_last) {
+        Ok(None)
+    } else if !has_header && ((is_like_an_edge && has_other) || (edges.is_none() && !has_zero && !has_last)) {
+        Err(table
+            .at(&first, Error::input("this line could give the size of the graph, or be a part of it").help(HEADER)))
+    } else {
+        Ok(Some(nodes as usize))
+    }
+}
+
+/// Two words in the first row that no other row has could be headings.
+fn refuse_unknown_header(table: &Table<'_>, builder: &Builder) -> Result<()> {
+    const FEWEST_EDGES: usize = 4;
+    let (Some(first), Some(row)) = (builder.edges().next(), table.sample().iter().find(|row| row.len() > 1)) else {
+        return Ok(());
+    };
+    let is_word = |cell: &str| cell.chars().nth(1).is_some() && !cell.contains(|c: char| c.is_ascii_digit());
+    let is_apart = || !builder.edges().skip(1).flatten().any(|node| first.contains(node));
+    if row.iter().all(is_word) && builder.edges().nth(FEWEST_EDGES - 1).is_some() && is_apart() {
+        return Err(table
+            .at(row, Error::input("this row could be a header, or an edge whose nodes have no other").help(HEADER)));
+    }
+    Ok(())
+}
+
+/// The part of a cell before what may be a comment. `Room #5` has none.
+fn before_comment(cell: &str) -> Option<&str> {
+    let (name, rest) = cell.split_once(" #")?;
+    (!rest.trim_start().starts_with(|c: char| c.is_ascii_digit())).then(|| name.trim_end())
+}
+
+impl EdgeList<'_> {
+    #[inline]
+    fn take(&mut self, row: &Row, builder: &mut Builder) -> Result<()> {
+        self.check_width(row)?;
+        let from = if row.padded_len() == 1 { 0 } else { self.ends[0] };
+        let (Some(from), to) = (self.node(row, from, 0, builder)?, self.node(row, self.ends[1], 1, builder)?) else {
+            return Err(Error::input("this edge lacks one of its nodes").help("an edge is two names"));
+        };
+        let Some(to) = to.filter(|_| row.padded_len() > 1) else { return Ok(()) };
+        if let Some((column, is_kept)) = self.weights.filter(|(_, is_kept)| *is_kept != Some(true))
+            && row.get(column).starts_with('0')
+            && [Decimal::Point, Decimal::Comma]
+                .iter()
+                .any(|&decimal| parse_number(row.get(column), decimal) == Some(0.0))
+        {
+            let error = || Error::input("a row whose weight is 0 could be an edge, or a pair that has none");
+            return is_kept.map(drop).ok_or_else(|| error().help("FILE:zeros=keep or FILE:zeros=skip says which"));
+        }
+        builder
+            .edge([from, to], self.kinds.and_then(|column| direction(row.get(column))).unwrap_or(Direction::Unstated))
+    }
+
+    #[inline]
+    fn check_width(&mut self, row: &Row) -> Result<()> {
+        let is_spaced = self.table.separator() == Separator::Spaces;
+        let (cause, help) = if row.padded_len() == 1
+            && !is_spaced
+            && !row.is_quoted(0)
+            && row.get(0).contains([' ', ',', ';', '\t'])
+        {
+            ("this line lacks the separator of the others", "put a lone node's name in quotes, and a comment after #")
+        } else if !self.table.headings().is_empty() || row.len() == 1 {
+            return Ok(());
+        } else if row.has_attributes && is_spaced && row.len() > 2 && !is_number(row.get(2)) {
+            ("this line has more than two names, so its edge is not clear", "separate names that have spaces by commas")
+        } else if !(row.len()..=row.padded_len()).contains(self.width.get_or_insert(row.len()))
+            && self.width < Some(row.len()).max(is_spaced.then_some(usize::MAX))
+        {
+            (
+                "this line has another number of columns than the first",
+                "put a name with spaces in quotes; FILE:format=adjacency reads a node and all its neighbours from a line",
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(cause).help(help))
+    }
+
+    /// The node in a cell, if there is one.
+    #[inline]
+    fn node(&mut self, row: &Row, column: usize, side: usize, builder: &mut Builder) -> Result<Option<u32>> {
+        let name = row.get(column);
+        // R puts every name in quotes, and a missing one in none.
+        if name.is_empty() || (name == "NA" && !row.is_quoted(column) && row.is_quoted(self.ends[1 - side])) {
+            return Ok(None);
+        }
+        let stem = Some(name)
+            .filter(|_| self.has_hashes && column + 1 == row.len() && !row.is_quoted(column))
+            .and_then(before_comment);
+        let name = stem.filter(|stem| is_number(stem)).unwrap_or(name);
+        let node = if self.is_two_sided { builder.node(&[SIDES[side], name].concat())? } else { builder.node(name)? };
+        if stem.is_some_and(|stem| stem != name) {
+            self.doubtful.push((node, row.span.clone()));
+        }
+        Ok(Some(node))
+    }
+
+    /// If `b # old friends` were `b` and a comment, would the graph be another?
+    fn refuse_comments(&self, builder: &Builder) -> Result<()> {
+        let sources: FxHashSet<_> =
+            builder.edges().map(|[from, _]| *from).take_while(|_| !self.doubtful.is_empty()).collect();
+        let (mut nodes, mut stems) = (FxHashSet::default(), FxHashSet::default());
+        for (node, span) in self.doubtful.iter().filter(|(node, _)| !sources.contains(node) && nodes.insert(*node)) {
+            let name = builder.names.get(*node);
+            if before_comment(name).is_some_and(|stem| builder.names.find(stem).is_some() || !stems.insert(stem)) {
+                let error = Error::input(format!("{} could be one name, or a name and a comment", quoted(name)));
+                return Err(error
+                    .help("put a name in quotes, and a comment on a line of its own")
+                    .at(self.table.text().as_bytes(), span.clone()));
+            }
+        }
+        Ok(())
+    }
+}

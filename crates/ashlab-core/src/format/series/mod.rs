@@ -1,0 +1,173 @@
+//! A value for each generation, from a table. A row's generation comes from its time, whatever the order of the rows.
+
+mod layout;
+mod long;
+mod notation;
+mod selection;
+mod step;
+mod times;
+mod wide;
+
+use layout::TimeColumns;
+pub(super) use layout::{is_date, is_time_heading};
+use long::Long;
+pub(super) use long::is_sum;
+use notation::Heading;
+use selection::Selection;
+use times::Timing;
+
+use super::place::{self, Choices};
+use super::read_file;
+use super::table::{Table, whole_number};
+use crate::clock::Clock;
+use crate::error::{Error, Result, quoted};
+use crate::reading::Reading;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Series {
+    /// Each generation that has a row, in order, with its value or NaN.
+    pub(crate) values: Vec<(u64, f64)>,
+    /// Whether a column `generation` gave them. Otherwise the earliest row is at 0.
+    pub(crate) has_generations: bool,
+    pub(crate) reading: Reading,
+}
+
+impl Series {
+    fn new(values: Vec<(u64, f64)>, clock: Option<Clock>, reading: Reading) -> Self {
+        let mut reading = Reading { clock, ..reading };
+        reading.notes.extend(clock.map(|clock| clock.to_string()));
+        Self { values, has_generations: false, reading }
+    }
+
+    /// The generations are the table's own, and the earliest is `first`.
+    fn start_at(&mut self, first: u64) {
+        self.values.iter_mut().for_each(|(generation, _)| *generation = generation.saturating_add(first));
+        self.has_generations = true;
+        if self.reading.clock.take().is_some() {
+            self.reading.notes.pop();
+        }
+    }
+
+    /// The series called `name` at `FILE[:CHOICES]`. `role` is what it is read for.
+    pub(crate) fn load(place: &str, role: &str, name: &str) -> Result<Self> {
+        let (path, choices) = place::split(place);
+        let series = read_file(&path, |bytes| Self::read(bytes, name, choices))?;
+        Ok(Self { reading: series.reading.of(&path.to_string_lossy(), &format!("{role} {name}")), ..series })
+    }
+
+    /// The values for generations 1, 2 and so on. It must start when the `others` among the inputs do.
+    pub(super) fn as_input(&self, name: &str, others: &[Reading]) -> Result<Vec<f64>> {
+        let dated = |reading: &Reading| reading.clock.filter(Clock::is_calendar);
+        if let Some(own) = dated(&self.reading)
+            && let Some((other, clock)) = others.iter().find_map(|other| Some((other, dated(other)?)))
+            && own.since(&clock) != Some(0)
+        {
+            let cause = format!("this input does not line up with the {}: here, {own}; there, {clock}", other.role);
+            return Err(Error::input(cause)
+                .help("FILE:from=DATE says where one starts, and step=week how long a generation is"));
+        }
+        let first = u64::from(self.has_generations);
+        let rows = &self.values[self.values.partition_point(|&(generation, _)| generation < first)..];
+        let gap = rows
+            .iter()
+            .zip(first..)
+            .position(|(&(generation, value), expected)| generation != expected || value.is_nan());
+        let Some(gap) = gap else { return Ok(rows.iter().map(|&(_, value)| value).collect()) };
+        let time = self.reading.clock.map_or(String::new(), |clock| format!(" ({})", clock.time_of(gap as u64)));
+        let error = Error::input(format!(
+            "{name} has no value for generation {}{time}, and an input needs one for each",
+            gap + 1
+        ));
+        let help = "FILE:from=TIME,to=TIME takes a part of the series, and step=row makes each row a generation";
+        Err(if time.is_empty() { error } else { error.help(help) })
+    }
+
+    fn read(bytes: &[u8], name: &str, mut choices: Choices) -> Result<Self> {
+        let has_separator = choices.pairs.iter().any(|(key, _)| key == "separator");
+        let mut table = Table::read(bytes, &mut choices)?;
+        let (timing, time) = (Timing::take(&mut choices)?, choices.take("time"));
+        if table.sample().is_empty() {
+            return Err(Error::input("the table has no rows"));
+        } else if !has_separator {
+            layout::join_lone_column(&mut table)?;
+        }
+        let names: Vec<_> = choices.names.iter().map(String::as_str).chain([name]).collect();
+        if let Some(first) = layout::find_header(&mut table, &names) {
+            return wide::read(&table, first, name, Selection::new(&table, choices.names, choices.pairs)?, &timing);
+        }
+        let column = value_column(&table, name, &mut choices.names)?;
+        let long = Long {
+            table: &table,
+            column,
+            selection: Selection::new(&table, choices.names, choices.pairs)?,
+            timing: &timing,
+        };
+        let time = match time.as_deref() {
+            Some("none") => None,
+            Some(heading) => Some(TimeColumns::chosen(&table, table.chosen_column(heading)?)),
+            None => TimeColumns::find(&table, column),
+        };
+        time.map_or_else(|| long.read_in_order(), |time| long.read(&time))
+    }
+}
+
+/// The column that one of the `chosen` names heads, which is then taken from them; or that called `name`; or the only one.
+fn value_column(table: &Table<'_>, name: &str, chosen: &mut Vec<String>) -> Result<usize> {
+    for place in 0..chosen.len() {
+        if let Some(column) = table.column(&chosen[place])? {
+            chosen.remove(place);
+            return Ok(column);
+        }
+    }
+    let named = table.column(name);
+    let number = |name: &String| whole_number(name).filter(|number| (1..=table.width() as u64).contains(number));
+    if let Some(place) = chosen.iter().position(|name| number(name).is_some()).filter(|_| !matches!(named, Ok(Some(_))))
+    {
+        return table.chosen_column(&chosen.remove(place));
+    } else if let Some(column) = named? {
+        return Ok(column);
+    }
+    let mut columns = (0..table.width()).filter(|&column| !table.is_index(column));
+    let (Some(only), None, true) = (columns.next(), columns.next(), chosen.is_empty()) else {
+        let is_in_a_row = |name: &&String| table.sampled_data().iter().any(|row| row.iter().any(|cell| cell == *name));
+        let error = table.no_column(chosen.first().filter(|name| !is_in_a_row(name)).map_or(name, String::as_str));
+        let is_bare = table.headings().is_empty();
+        return Err(error.help(if is_bare {
+            "a table of several columns needs a header, or FILE:2 to pick the second"
+        } else {
+            "FILE:COLUMN picks one"
+        }));
+    };
+    let are_days =
+        |cell: &str| cell.len() == 8 && notation::candidates(Heading::Date, cell) == [notation::Notation::Iso];
+    let has_times = table.sampled_data().len() > 1
+        && table.sampled_data().iter().all(|row| is_date(row.get(only)) || are_days(row.get(only)));
+    if has_times || table.headings().get(only).is_some_and(|heading| is_time_heading(heading)) {
+        let choice = table.headings().get(only).map_or("1", String::as_str);
+        return Err(Error::input(format!("the only column has times, and no values of {}", quoted(name)))
+            .help(format!("FILE:{choice} takes it as the values all the same")));
+    }
+    Ok(only)
+}
+
+/// The values in the order of their generations, one for each. Two at one generation are added up if `are_summed`, and
+/// must otherwise be equal: the error has the places of two that are not.
+fn merged(generations: &[Option<u64>], values: &[f64], are_summed: bool) -> Result<Vec<(u64, f64)>, [usize; 2]> {
+    let mut rows: Vec<_> =
+        generations.iter().zip(values).filter_map(|(generation, value)| Some(((*generation)?, *value))).collect();
+    rows.sort_by_key(|&(generation, _)| generation);
+    let mut clash = None;
+    rows.dedup_by(|later, earlier| {
+        if later.0 == earlier.0 && are_summed {
+            earlier.1 += later.1;
+        } else if later.0 == earlier.0 && later.1.total_cmp(&earlier.1).is_ne() {
+            clash = clash.or(Some((*earlier, later.1)));
+        }
+        later.0 == earlier.0
+    });
+    let Some(((generation, one), other)) = clash else { return Ok(rows) };
+    let place = |value: f64| {
+        (0..values.len()).find(|&row| generations[row] == Some(generation) && values[row].total_cmp(&value).is_eq())
+    };
+    Err([one, other].map(|value| place(value).unwrap_or(0)))
+}

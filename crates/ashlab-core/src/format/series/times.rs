@@ -1,0 +1,180 @@
+//! The times of a series, read in every notation that they could be in until one is left, or is clearly meant.
+
+use super::notation::{self, Heading, Notation, Order, Time};
+use super::step::{self, Step};
+use crate::clock::{Clock, DAY};
+use crate::error::{Error, Result, quoted};
+use crate::format::place::Choices;
+
+pub(super) const IGNORE: &str = "FILE:time=COLUMN names the column of times, and time=none takes the rows as they come";
+
+/// What the user says of the times.
+pub(super) struct Timing {
+    order: Option<Order>,
+    step: Option<Step>,
+    /// The first and the last time to keep.
+    limits: [Option<String>; 2],
+    /// Whether the rows of one generation are added up.
+    pub(super) are_summed: bool,
+}
+
+impl Timing {
+    pub(super) fn take(choices: &mut Choices) -> Result<Self> {
+        let orders = [("ymd", Order::YearFirst), ("dmy", Order::DayFirst), ("mdy", Order::MonthFirst)];
+        Ok(Self {
+            order: choices.take_one_of("dates", &orders)?,
+            step: choices.take("step").as_deref().map(Step::parse).transpose()?,
+            limits: [choices.take("from"), choices.take("to")],
+            are_summed: choices.take_one_of("rows", &[("sum", true)])?.is_some(),
+        })
+    }
+
+    pub(super) fn needs_times(&self) -> bool {
+        self.order.is_some()
+            || self.limits.iter().any(Option::is_some)
+            || self.step.is_some_and(|step| step != Step::Row)
+    }
+}
+
+pub(super) struct Times<'a> {
+    heading: Heading,
+    timing: &'a Timing,
+    /// Each notation that all times so far are in, with those times.
+    readings: Vec<(Notation, Vec<Time>)>,
+}
+
+/// The generation of each row, or `None` for one outside the limits.
+pub(super) struct Placed {
+    pub(super) generations: Vec<Option<u64>>,
+    pub(super) clock: Option<Clock>,
+    /// How many generations have no row, and how long the rows span.
+    sparseness: (u64, f64),
+}
+
+impl<'a> Times<'a> {
+    pub(super) fn new(heading: Heading, timing: &'a Timing) -> Self {
+        Self { heading, timing, readings: Vec::new() }
+    }
+
+    /// Adds the time in a cell. If there is none, nothing changes.
+    pub(super) fn push(&mut self, text: &str) -> Result<()> {
+        if let [(notation, times)] = &mut self.readings[..]
+            && let Some(time) = notation.parse(text, times.last().copied())
+        {
+            times.push(time);
+            return Ok(());
+        } else if self.readings.is_empty() {
+            let is_allowed = |notation: &Notation| match (notation, self.timing.order) {
+                (Notation::Days(_, own), Some(order)) => *own == order,
+                _ => true,
+            };
+            let notations = notation::candidates(self.heading, text).into_iter().filter(is_allowed);
+            self.readings = notations.map(|notation| (notation, Vec::new())).collect();
+        }
+        let found: Vec<_> =
+            self.readings.iter().map(|(notation, times)| notation.parse(text, times.last().copied())).collect();
+        if found.iter().all(Option::is_none) {
+            return Err(self.unreadable(text));
+        }
+        let mut found = found.into_iter();
+        self.readings.retain_mut(|(_, times)| found.next().flatten().map(|time| times.push(time)).is_some());
+        Ok(())
+    }
+
+    fn unreadable(&self, text: &str) -> Error {
+        let cause = match self.readings.first() {
+            _ if text.is_empty() => "this row has no time".into(),
+            Some((Notation::Weeks(_), _)) => format!("there is no week {}", quoted(text)),
+            Some((Notation::Name | Notation::Hours, _)) => {
+                format!("{} does not follow the time before it", quoted(text))
+            }
+            Some((Notation::Count, _)) => format!("the time {} is not a number", quoted(text)),
+            Some(_) => {
+                format!("{} is no day of the calendar, or is not written like the dates before it", quoted(text))
+            }
+            None => format!("{} cannot be read as a date or a time", quoted(text)),
+        };
+        Error::input(cause).help(IGNORE)
+    }
+
+    /// The values themselves, if they are plain numbers.
+    pub(super) fn counts(&self) -> Option<impl Iterator<Item = f64>> {
+        let (_, times) = self.readings.first().filter(|(notation, _)| *notation == Notation::Count)?;
+        Some(times.iter().map(|time| time.value))
+    }
+
+    /// Of several notations, one is meant if the others give the same generations, or leave far more of them empty.
+    pub(super) fn place(&self) -> Result<Placed> {
+        self.refuse_wrapped()?;
+        let outcomes = self.readings.iter().map(|(notation, times)| self.place_as(*notation, times));
+        let (placed, mut faults): (Vec<_>, Vec<_>) = outcomes.partition(Result::is_ok);
+        let mut placed: Vec<_> = placed.into_iter().flatten().collect();
+        placed.sort_by(|a, b| a.sparseness.0.cmp(&b.sparseness.0).then(a.sparseness.1.total_cmp(&b.sparseness.1)));
+        let Some((best, others)) = placed.split_first() else {
+            faults.truncate(1);
+            return faults.pop().unwrap_or_else(|| Err(Error::input("the series has no rows")));
+        };
+        // The calendars of weeks differ only in where week 53 is, and a gap just there is unlikely.
+        let are_weeks = self.readings.iter().all(|(notation, _)| matches!(notation, Notation::Weeks(_)));
+        let is_rival =
+            |other: &Placed| other.generations != best.generations && other.sparseness.0 <= 4 * best.sparseness.0;
+        if !are_weeks && others.iter().any(is_rival) {
+            return Err(Error::input("the dates can be read in more than one order of day, month and year")
+                .help("FILE:dates=dmy, dates=mdy or dates=ymd says which"));
+        } else if !faults.is_empty() && best.sparseness.0 > 0 {
+            return faults.swap_remove(0);
+        }
+        Ok(placed.swap_remove(0))
+    }
+
+    fn place_as(&self, notation: Notation, times: &[Time]) -> Result<Placed> {
+        let limit = |text: &Option<String>, unlimited: f64| {
+            let Some(text) = text else { return Ok(unlimited) };
+            let time = notation
+                .parse(text, None)
+                .or_else(|| Notation::Iso.parse(text, None).filter(|_| notation.is_calendar()));
+            let cause = || format!("the limit {} is not written like the times in the table", quoted(text));
+            // The last day is kept whole.
+            let rest = if notation.is_calendar() && unlimited > 0.0 && !text.contains(':') { DAY - 1e-3 } else { 0.0 };
+            time.map(|time| time.value + rest).ok_or_else(|| Error::input(cause()))
+        };
+        let within = limit(&self.timing.limits[0], f64::NEG_INFINITY)?..=limit(&self.timing.limits[1], f64::INFINITY)?;
+        let is_kept = |time: &Time| within.contains(&time.value);
+        let kept: std::borrow::Cow<'_, [Time]> =
+            if times.iter().all(is_kept) { times.into() } else { times.iter().copied().filter(is_kept).collect() };
+        if kept.is_empty() {
+            return Err(Error::input("no row lies between the limits `from` and `to`"));
+        }
+        let (generations, clock) = step::generations(&kept, notation, self.timing.step, self.timing.are_summed)?;
+        let empty = generations.iter().max().map_or(0, |last| (last + 1).saturating_sub(generations.len() as u64));
+        let values = || kept.iter().map(|time| time.value);
+        let span = values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min);
+        let mut generations = generations.into_iter();
+        let generations = times.iter().map(|time| if is_kept(time) { generations.next() } else { None }).collect();
+        Ok(Placed { generations, clock, sparseness: (empty, span) })
+    }
+
+    /// Weeks 51, 52, 1, 2 run into a new year, so sorting them would be wrong.
+    fn refuse_wrapped(&self) -> Result<()> {
+        let ends: &[[f64; 2]] = match self.heading {
+            Heading::Hour => &[[23.0, 24.0]],
+            Heading::Day => &[[28.0, 31.0], [365.0, 366.0]],
+            Heading::Week => &[[50.0, 53.0]],
+            Heading::Month => &[[12.0, 12.0]],
+            Heading::Quarter => &[[4.0, 4.0]],
+            _ => return Ok(()),
+        };
+        let counts: Vec<_> = self.counts().into_iter().flatten().collect();
+        let wraps =
+            |pair: &[f64]| pair[1] <= 2.0 && ends.iter().any(|[least, most]| (least..=most).contains(&&pair[0]));
+        let falls: Vec<_> = counts.windows(2).filter(|pair| pair[1] < pair[0]).collect();
+        match falls[..] {
+            [fall] if wraps(fall) && counts[counts.len() - 1] < counts[0] => Err(Error::input(format!(
+                "the times go from {} back to {}, and no column has the year",
+                fall[0], fall[1]
+            ))
+            .help(IGNORE)),
+            _ => Ok(()),
+        }
+    }
+}

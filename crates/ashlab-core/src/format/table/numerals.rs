@@ -1,0 +1,172 @@
+//! Numbers as spreadsheets write them. Whether a comma is a decimal mark is decided once, from all that a table has.
+
+use std::sync::OnceLock;
+
+use super::{Row, Separator, Table};
+use crate::error::{Error, Result, quoted};
+
+const NO_VALUE: [&str; 9] = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".."];
+
+/// Separators of thousands that are never a decimal mark.
+const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Decimal {
+    Point,
+    Comma,
+}
+
+pub(crate) fn has_no_value(text: &str) -> bool {
+    NO_VALUE.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// Whether some choice of marks makes it a number.
+pub(crate) fn is_number(text: &str) -> bool {
+    [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| parse(text, decimal).is_some())
+}
+
+/// The value of a few plain digits, which is what most cells hold.
+#[inline]
+pub(crate) fn whole_number(text: &str) -> Option<u64> {
+    let digit = |sum: u64, byte: u8| byte.is_ascii_digit().then(|| 10 * sum + u64::from(byte - b'0'));
+    if (1..=18).contains(&text.len()) { text.bytes().try_fold(0, digit) } else { None }
+}
+
+/// Whether digits stand in groups of three or, as in India, of two before the last three.
+fn is_grouped(digits: &str, is_mark: impl Fn(char) -> bool) -> bool {
+    let groups: Vec<_> = digits.split(is_mark).collect();
+    let [first, middle @ .., last] = &groups[..] else { return false };
+    let has = |group: &str, length: usize| group.len() == length && whole_number(group).is_some();
+    (1..=3).any(|length| has(first, length))
+        && !first.starts_with('0')
+        && has(last, 3)
+        && [2, 3].into_iter().any(|length| middle.iter().all(|group| has(group, length)))
+}
+
+pub(crate) fn parse(text: &str, decimal: Decimal) -> Option<f64> {
+    let [point, other] = if decimal == Decimal::Point { ['.', ','] } else { [',', '.'] };
+    let regrouped = || {
+        let (sign, digits) = text.strip_prefix(['-', '−']).map_or((1.0, text), |digits| (-1.0, digits));
+        let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));
+        let is_mark = |c: char| c == other || GROUP_MARKS.contains(&c);
+        let is_sound = !whole.starts_with(['-', '+']) && (!whole.contains(is_mark) || is_grouped(whole, is_mark));
+        let plain = if fraction.is_empty() {
+            whole.replace(is_mark, "")
+        } else {
+            format!("{}.{fraction}", whole.replace(is_mark, ""))
+        };
+        plain.parse::<f64>().ok().filter(|_| is_sound).map(|number| sign * number)
+    };
+    let as_written = if decimal == Decimal::Point || !text.contains('.') { text.parse().ok() } else { None };
+    let is_numeral = || text.starts_with(|c: char| c.is_ascii_digit() || "-−,".contains(c));
+    as_written.or_else(|| is_numeral().then(regrouped)?).filter(|number| (*number as f32).is_finite())
+}
+
+/// The decimal mark that a cell must have, if it is a number only with one of them.
+fn evidence(text: &str) -> Option<Decimal> {
+    match [Decimal::Point, Decimal::Comma].map(|decimal| parse(text, decimal).is_some()) {
+        [true, false] => Some(Decimal::Point),
+        [false, true] => Some(Decimal::Comma),
+        _ => None,
+    }
+}
+
+/// Reads the numbers of some columns of a table.
+pub(crate) struct Numbers<'t> {
+    table: &'t Table<'t>,
+    columns: Vec<usize>,
+    /// Found when the first number with a mark is met. It is `None` if nothing in the table settles it.
+    decimal: OnceLock<Option<Decimal>>,
+}
+
+impl<'t> Numbers<'t> {
+    pub(super) fn new(table: &'t Table<'t>, mut columns: Vec<usize>) -> Self {
+        columns.sort_unstable();
+        Self { table, columns, decimal: table.decimal.map_or_else(OnceLock::new, |given| Some(given).into()) }
+    }
+
+    /// The number in a cell, or NaN if it has no value.
+    #[inline]
+    pub(crate) fn read(&self, row: &Row, column: usize) -> Result<f64> {
+        let text = row.get(column);
+        whole_number(text)
+            .map_or_else(|| self.read_marked(text).map_err(|error| self.table.at(row, error)), |whole| Ok(whole as f64))
+    }
+
+    fn read_marked(&self, text: &str) -> Result<f64> {
+        let has_mark = text.bytes().any(|byte| matches!(byte, b'.' | b','));
+        let decimal = if has_mark { *self.decimal.get_or_init(|| self.find_decimal()) } else { Some(Decimal::Point) };
+        let cause = match decimal.and_then(|decimal| parse(text, decimal)) {
+            Some(number) => return Ok(number),
+            None if has_no_value(text) => return Ok(f64::NAN),
+            None if !is_number(text) => return Err(Error::input(format!("{} is not a number", quoted(text)))),
+            None => match decimal {
+                Some(Decimal::Point) => "has a decimal comma, and other numbers have a point",
+                Some(Decimal::Comma) => "has a decimal point, and other numbers have a comma",
+                None => "could have a decimal mark, or a separator of thousands",
+            },
+        };
+        let help = "FILE:decimal=point or FILE:decimal=comma says which is the decimal mark";
+        Err(Error::input(format!("{} {cause}", quoted(text))).help(help))
+    }
+
+    /// The columns themselves speak first, then the other columns, then the separator.
+    fn find_decimal(&self) -> Option<Decimal> {
+        const ROWS_OF_OTHER_COLUMNS: usize = 1000;
+        let (mut others, mut has_comma, mut longest_whole) = ([false; 2], false, 0);
+        let (mut rows, mut count) = (self.table.rows(), 0);
+        while let Ok(Some(row)) = rows.next() {
+            for (column, text) in row.iter().enumerate() {
+                let is_own = self.columns.is_empty() || self.columns.binary_search(&column).is_ok();
+                if !text.contains(['.', ',']) {
+                    let digits =
+                        whole_number(text.trim_start_matches('-')).map_or(0, |whole| whole.max(1).ilog10() + 1);
+                    longest_whole = longest_whole.max(if is_own { digits } else { 0 });
+                } else if is_own || count < ROWS_OF_OTHER_COLUMNS {
+                    match evidence(text) {
+                        Some(decimal) if is_own => return Some(decimal),
+                        Some(decimal) => others[decimal as usize] = true,
+                        None => has_comma |= is_own && text.contains(','),
+                    }
+                }
+            }
+            count += 1;
+        }
+        let as_written = if has_comma { Decimal::Comma } else { Decimal::Point };
+        match (others, self.table.separator) {
+            // A column that has 1200 does not group its thousands.
+            _ if longest_whole > 3 => Some(as_written),
+            ([true, false], _) => Some(Decimal::Point),
+            ([_, true], Separator::Mark(b',')) | ([true, true], _) => None,
+            ([false, true], _) => Some(Decimal::Comma),
+            (_, Separator::Mark(b';')) => (has_comma && longest_whole < 2).then_some(Decimal::Comma),
+            (_, separator) => {
+                (!has_comma && (separator == Separator::Mark(b',') || longest_whole < 3)).then_some(as_written)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn groups_signs_and_exponents() {
+        for (text, with_point, with_comma) in [
+            ("1 200", Some(1200.0), Some(1200.0)),
+            ("1\u{202f}200,5", None, Some(1200.5)),
+            ("1'200.5", Some(1200.5), None),
+            ("1,234", Some(1234.0), Some(1.234)),
+            ("0,234", None, Some(0.234)),
+            ("12,34,567", Some(1_234_567.0), None),
+            ("−2,5e3", None, Some(-2500.0)),
+            ("1 2", None, None),
+            ("--1", None, None),
+            ("08.03.2021", None, None),
+            ("inf", None, None),
+        ] {
+            assert_eq!([parse(text, Decimal::Point), parse(text, Decimal::Comma)], [with_point, with_comma], "{text}");
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! One row of a table, and how it is cut from the text.
+
+use std::ops::Range;
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+use crate::error::{Error, Result};
+
+/// More than any spreadsheet has. It bounds the memory that one row takes.
+const MAX_COLUMNS: usize = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Separator {
+    Mark(u8),
+    /// Any run of spaces. The table has turned its tabs into spaces.
+    Spaces,
+    /// Each line is one cell.
+    None,
+}
+
+#[derive(Clone, Debug)]
+struct Cell {
+    range: Range<usize>,
+    is_quoted: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Row {
+    /// The cells end to end, without their quotes.
+    text: String,
+    cells: Vec<Cell>,
+    /// Up to the last cell that is not empty.
+    filled: usize,
+    /// Where it stands in the table's text.
+    pub(crate) span: Range<usize>,
+    /// Whether an empty row stands between it and the row before.
+    pub(crate) follows_gap: bool,
+    /// Whether it ended in a dictionary, as NetworkX writes the attributes of an edge.
+    pub(crate) has_attributes: bool,
+}
+
+impl Row {
+    /// A cell without the white space around it. Beyond the row's end, cells are empty.
+    #[inline]
+    pub(crate) fn get(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| &self.text[cell.range.clone()])
+    }
+
+    /// The number of cells, without any empty ones at the end.
+    pub(crate) fn len(&self) -> usize {
+        self.filled
+    }
+
+    /// The number of cells, with them.
+    pub(crate) fn padded_len(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub(crate) fn is_quoted(&self, column: usize) -> bool {
+        self.cells.get(column).is_some_and(|cell| cell.is_quoted)
+    }
+
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator + Clone {
+        (0..self.filled).map(|column| self.get(column))
+    }
+}
+
+/// Cuts rows from a text. The CSV parser reads each cell, unless it starts in one of the ways that CSV does not know.
+pub(super) struct Splitter {
+    separator: Separator,
+    parser: csv_core::Reader,
+    output: Vec<u8>,
+}
+
+fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+pub(super) fn line_end(text: &[u8], from: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |length| from + length)
+}
+
+impl Splitter {
+    pub(super) fn new(separator: Separator) -> Self {
+        let mut splitter = Self { separator, parser: csv_core::Reader::new(), output: vec![0; 256] };
+        splitter.parser = ReaderBuilder::new().delimiter(splitter.delimiter()).build();
+        splitter
+    }
+
+    fn delimiter(&self) -> u8 {
+        match self.separator {
+            Separator::Mark(mark) => mark,
+            Separator::Spaces => b' ',
+            Separator::None => 0,
+        }
+    }
+
+    /// Fills `row` from byte `start` on. Its span ends at its line end.
+    pub(super) fn split(&mut self, whole: &str, start: usize, row: &mut Row) -> Result<()> {
+        let (text, delimiter, mut at) = (whole.as_bytes(), self.delimiter(), start);
+        row.text.clear();
+        row.cells.clear();
+        (row.filled, row.has_attributes) = (0, false);
+        loop {
+            while text.get(at) == Some(&b' ') {
+                at += 1;
+            }
+            let first = text.get(at).copied().unwrap_or(b'\n');
+            if is_line_end(first) || (matches!(first, b'{' | b'#') && self.ends_early(&text[at..], row)) {
+                row.cells
+                    .extend((self.separator != Separator::Spaces).then_some(Cell { range: 0..0, is_quoted: false }));
+                at = line_end(text, at);
+                break;
+            }
+            let bracketed = if first == b'(' { bracketed_length(&text[at..], delimiter) } else { None };
+            let (length, written) = bracketed.map_or_else(|| self.parse_cell(&text[at..]), |length| (length, 0));
+            let raw = &whole[at..at + length];
+            let is_quoted = first == b'"' && is_closed(raw, text, at)?;
+            let cell = if is_quoted { str::from_utf8(&self.output[..written]).unwrap_or_default() } else { raw };
+            let from = row.text.len();
+            row.text.push_str(trimmed(cell));
+            row.cells.push(Cell { range: from..row.text.len(), is_quoted });
+            if row.text.len() > from {
+                row.filled = row.cells.len();
+            }
+            at += length;
+            if text.get(at) != Some(&delimiter) {
+                break;
+            } else if row.cells.len() > MAX_COLUMNS {
+                return Err(Error::limit(format!("a table has at most {MAX_COLUMNS} columns")).at(text, start..at));
+            }
+            at += 1;
+        }
+        row.span = start..at;
+        Ok(())
+    }
+
+    /// The length of the cell that `text` starts with, and of its content, which is put in `output`.
+    #[inline]
+    fn parse_cell(&mut self, text: &[u8]) -> (usize, usize) {
+        let (mut read, mut written) = (0, 0);
+        self.parser.reset();
+        loop {
+            let (result, more_read, more_written) = self.parser.read_field(&text[read..], &mut self.output[written..]);
+            (read, written) = (read + more_read, written + more_written);
+            match result {
+                ReadFieldResult::OutputFull => self.output.resize(2 * self.output.len(), 0),
+                ReadFieldResult::Field { .. } if more_read > 0 => return (read - 1, written),
+                _ => return (read, written),
+            }
+        }
+    }
+
+    /// Whether the rest of the line is NetworkX's dictionary or, among spaces, a comment.
+    fn ends_early(&self, rest: &[u8], row: &mut Row) -> bool {
+        if rest[0] == b'#' {
+            let is_alone = rest.get(1).is_none_or(u8::is_ascii_whitespace);
+            return self.separator == Separator::Spaces && (is_alone || (row.cells.len() >= 2 && !is_error(rest)));
+        }
+        row.has_attributes = row.cells.len() >= 2 && is_dictionary(&rest[..line_end(rest, 0)]);
+        row.has_attributes
+    }
+}
+
+#[inline]
+fn trimmed(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+        _ => cell.trim(),
+    }
+}
+
+/// Whether a cell that starts with a quote ends with one. If it does not, as in `"Big" Joe`, the quotes are text.
+fn is_closed(raw: &str, text: &[u8], at: usize) -> Result<bool> {
+    let is_closed = raw.trim_end().ends_with('"');
+    let is_odd = raw.bytes().filter(|&byte| byte == b'"').count() % 2 == 1;
+    if is_odd || (!is_closed && raw.bytes().any(is_line_end)) {
+        let help = "inside quotes, a quote is written twice";
+        return Err(Error::input("this quote is not closed").help(help).at(text, at..at + raw.len()));
+    }
+    Ok(is_closed)
+}
+
+/// The length of a cell such as `(0, 1)`, which is how NetworkX names the nodes of a grid.
+fn bracketed_length(text: &[u8], delimiter: u8) -> Option<usize> {
+    const LONGEST: usize = 256;
+    let mut depth = 0usize;
+    for (length, &byte) in text.iter().chain(b"\n").take(LONGEST).enumerate() {
+        match byte {
+            b'(' => depth += 1,
+            b')' => depth = depth.checked_sub(1)?,
+            _ if is_line_end(byte) || (depth == 0 && byte == delimiter) => return (depth == 0).then_some(length),
+            _ => {}
+        }
+    }
+    None
+}
+
+pub(super) fn is_dictionary(rest: &[u8]) -> bool {
+    matches!(rest.trim_ascii_end(), b"{}" | [b'{', b'\'' | b'"', .., b'}'])
+}
+
+/// A spreadsheet's errors start like a comment, but stand in a row.
+pub(super) fn is_error(rest: &[u8]) -> bool {
+    ["#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"].iter().any(|error| rest.starts_with(error.as_bytes()))
+}

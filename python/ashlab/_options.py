@@ -194,7 +194,7 @@ class Setup:
     def _series(name: str, data: Any) -> str | _values.Array:
         if isinstance(data, str | os.PathLike):
             return _values.text(data)
-        shape, values = _values.reals(data, f"the input {name!r}")
+        shape, values = _values.reals(data, f"the input {name!r}", np.float64)
         if len(shape) != 1:
             raise InputError(f"the input {name!r} has one value for each generation, not the shape {shape}")
         return shape, values

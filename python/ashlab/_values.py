@@ -80,9 +80,9 @@ def states(given: Any) -> Array:
     return small.shape, small.tobytes()
 
 
-def reals(given: Any, name: str) -> Array:
+def reals(given: Any, name: str, kind: type[np.floating[Any]] = np.float32) -> Array:
     with np.errstate(over="ignore"):
-        array = numbers(given, name).astype(np.float32)
+        array = numbers(given, name).astype(kind)
     return array.shape, array.tobytes()
 
 

@@ -198,3 +198,20 @@ def test_a_forked_child_goes_on_without_the_parent_s_threads():
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_inputs_and_outputs_have_64_bits_and_a_pickle_keeps_them():
+    universe = Universe(rule="market", inputs={"news": [0.123456789012, 2**40 + 1]})
+    universe.step()
+    assert universe.measure()["news"] == 0.123456789012
+    assert pickle.loads(pickle.dumps(universe)).run(1)["news"].tolist() == [0.123456789012, 2**40 + 1]
+
+
+def test_a_parameter_that_only_a_replaced_start_uses_is_refused():
+    with pytest.raises(ashlab.InputError, match="own start"):
+        Universe(np.eye(5), rule="sir", params={"first_cases": 2})
+    universe = Universe(rule="sir", params={"first_cases": 2})
+    with pytest.raises(ashlab.InputError, match="own start"):
+        universe.set(params={"first_cases": 3})
+    universe.set(params=universe.pattern.params | {"infection": 0})
+    assert universe.population == 2

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
+use crate::error::Result;
 use crate::grid::{Blend, Body, Grid, Region, Size, live_cells};
 use crate::memory::Budget;
 use crate::number::float_sum;
 use crate::reading::Reading;
-use crate::rule::Rule;
+use crate::rule::{Given, Real, Rule};
 
 /// An immutable set of cells, with its rule, grid, generation and comments.
 ///
@@ -36,7 +37,7 @@ pub(crate) struct Label {
     /// Those of a model's fields that have values. A universe gives the others their start.
     pub(crate) fields: Vec<Option<Field>>,
     /// A model's variables, once a universe has given them values.
-    pub(crate) variables: Vec<f32>,
+    pub(crate) variables: Vec<f64>,
     /// Where on Earth the grid lies, if a map has said so.
     pub(crate) georeference: Option<Arc<Georeference>>,
     /// Whether a universe is yet to put the model's own start on the cells.
@@ -162,6 +163,17 @@ impl Pattern {
         states
     }
 
+    /// Refuses a parameter that has another value than in an `earlier` form of its model, if that cannot affect its runs.
+    #[instability::unstable]
+    pub fn check_parameters(&self, earlier: &Rule) -> Result<()> {
+        let Label { rule, fields, variables, needs_start, .. } = &self.label;
+        let Some(model) = rule.model().filter(|_| rule.model_text() == earlier.model_text()) else { return Ok(()) };
+        let fields = fields.iter().map(Option::is_some).collect();
+        let given = Given { cells: !needs_start, variables: !variables.is_empty(), fields };
+        let mut changed = rule.parameters().iter().zip(earlier.parameters()).filter(|(now, then)| now != then);
+        changed.try_for_each(|(parameter, _)| model.check_effect(&parameter.name, &given))
+    }
+
     /// The smallest rectangle around the live cells, if there are any.
     pub fn bounds(&self) -> Option<Region> {
         self.body.bounds()
@@ -184,7 +196,7 @@ impl PartialEq for Pattern {
             && (&label.grid, label.needs_start) == (other.grid(), other.label.needs_start)
             && self.state_counts() == other.state_counts()
             && self.rule().background(self.generation()) == other.rule().background(other.generation())
-            && bits(&label.variables) == bits(&other.label.variables)
+            && label.variables.iter().copied().map(Real).eq(other.label.variables.iter().copied().map(Real))
             && self.rule().field_names().iter().all(has_same_field)
             && (0..self.rule().planes()).all(is_covered)
     }

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::grid::Grid;
 use crate::kernel::{Kernel, SimdLevel};
 use crate::memory::Budget;
-use crate::number::{widened, with_commas};
+use crate::number::with_commas;
 use crate::pattern::{Label, Pattern};
 use crate::rule::Rule;
 
@@ -164,14 +164,14 @@ impl Universe {
     }
 
     /// The value of each of [`Rule::output_names`]. One that has no meaning here is not a number.
-    pub fn outputs(&self) -> Vec<f32> {
+    pub fn outputs(&self) -> Vec<f64> {
         self.engine.outputs(&self.context, self.generation())
     }
 
     /// The value of each of [`Rule::series_names`].
     pub fn series(&self) -> Vec<f64> {
         let counts = self.listed_counts().into_iter().map(|count| count.to_f64().unwrap_or(f64::INFINITY));
-        counts.chain(self.field_totals()).chain(self.outputs().into_iter().map(widened)).collect()
+        counts.chain(self.field_totals()).chain(self.outputs()).collect()
     }
 
     /// Those of the series that are whole numbers.

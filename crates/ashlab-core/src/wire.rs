@@ -31,6 +31,11 @@ impl Encoder<'_> {
         self.bytes(&values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>())
     }
 
+    pub(crate) fn doubles(&mut self, values: &[f64]) -> io::Result<()> {
+        self.number(8 * values.len() as u64)?;
+        self.numbers(values.iter().map(|value| value.to_bits()))
+    }
+
     /// An integer of any size, in two's complement.
     pub(crate) fn integer(&mut self, integer: impl Into<BigInt>) -> io::Result<()> {
         self.bytes(&integer.into().to_signed_bytes_le())
@@ -83,6 +88,10 @@ impl Decoder<'_> {
 
     pub(crate) fn reals(&mut self) -> io::Result<Vec<f32>> {
         Ok(self.bytes()?.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect())
+    }
+
+    pub(crate) fn doubles(&mut self) -> io::Result<Vec<f64>> {
+        Ok(self.bytes()?.as_chunks().0.iter().map(|&value| f64::from_le_bytes(value)).collect())
     }
 
     pub(crate) fn integer(&mut self) -> io::Result<BigInt> {

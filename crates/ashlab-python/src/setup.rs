@@ -89,7 +89,10 @@ impl Options {
         for (name, data) in &self.inputs {
             match data {
                 Data::File(place) => options.set_input(name, place)?,
-                Data::Array((_, values)) => options.set_input_values(name, floats(values))?,
+                Data::Array((_, values)) => {
+                    let values = values.as_chunks().0.iter().map(|&value| f64::from_ne_bytes(value));
+                    options.set_input_values(name, values.collect())?
+                }
             }
         }
         let beside = if let Some(Start::Named(path)) = &self.start { path.parent() } else { None };

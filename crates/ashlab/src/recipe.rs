@@ -104,6 +104,11 @@ impl Laws {
         };
         options.grid = grid.map(|grid| base.find_grid(grid)).transpose()?.or(options.grid);
         (options.parameters, options.update) = (self.set.clone(), self.update.as_deref().map(str::parse).transpose()?);
+        // Sliders stay where they are when other cells are opened, so they count as part of the rule.
+        if let Some(rule) = options.rule.take() {
+            options.rule =
+                Some(options.parameters.drain(..).try_fold(rule, |rule, setting| rule.with_setting(&setting))?);
+        }
         Ok(options)
     }
 }

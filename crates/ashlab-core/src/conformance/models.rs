@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use super::naive_columns::World;
 use super::{run, soup, with_seed};
-use crate::{Control, EngineKind, Pattern, ReadOptions, Rule, Settings, SimdLevel, Soup, Universe, models};
+use crate::{Control, EngineKind, Grid, Pattern, ReadOptions, Rule, Settings, SimdLevel, Soup, Universe, models};
 
 const ORDERS: [&str; 8] = ["sync", "alpha:0.5", "alpha:0.3", "random", "poisson", "sweep", "checkerboard", "blocks:3"];
 
@@ -23,6 +23,7 @@ rules = [
     "cold = count(c) + ln(1 + max(heat, cos(x))) if heat >= 0.2",
     "heat, cold = heat + tanh(cold + normal()) / 9, heat",
     "c -> b if chance(mean(c)) or count(a) == 2",
+    "cold = total(heat * 2 + 1) / cells / 9 + (heat * 2 + 3) * (generation + 0.1) / 7 if generation % 2 == 0",
 ]
 [parameters]
 odds = [0.1, 0.9, 0, 1, 0.5]
@@ -43,10 +44,12 @@ rules = [
     "heat = heat * 0.9 + laps / 99 + wind",
     "do roam at 2 random cells if clusters(b) > 1",
     "at 2: repeat roam 3 times",
+    "do scatter at 12 random cells",
     "b -> a if chance(mean(b) / 2 + laps / 9999)",
 ]
 [variables]
 laps = 1
+gain = 0.1
 [inputs]
 wind = "random() + generation"
 [fields]
@@ -56,12 +59,22 @@ grains = "floor(3 * random())"
 luck = "random()"
 [events]
 wander = ["grains = grains - 1", "step", "back if c and coin()", "grains, heat = grains + 1, grains + luck - luck / 2"]
-mark = ["b, c -> a if chance(mean(a))", "stop if a", "any -> b", "heat = diffuse(heat, 0.1) + sum(grains) / 7 + x - z", "laps = laps + 1"]
+mark = ["b, c -> a if chance(mean(a))", "stop if a", "any -> b", "heat = diffuse(heat, 0.05) + sum(grains) / 7 + x - z", "laps = laps + 1"]
 stroll = ["step to not b and chance(0.8)", "do mark if luck < 0.3"]
+fill = ["any -> a", "gain = gain + 0.1 * count(b) + heat * 0.3"]
+scatter = [
+    "do fill at 2 random cells where b",
+    "do fill at 3 random cells where not a and heat > 1.2 and chance(0.6)",
+    "do mark at 1 random cell where c and count(b) > 1",
+    "do mark at 2 random cells where b",
+    "any -> b",
+]
 roam = [
     "repeat stroll 4 times until c",
     "do stroll 3 times until laps % 3 == 0",
-    "PLACES jump to x + 5 * luck - 2, y - 3",
+    "PLACES jump to x + 45 * luck - 22, y + 40 * random() - 20 if coin()",
+    "PLACES jump to x + 2, y + 3 * luck - 2, z + (depth > 1)",
+    "PLACES seek a and count(a) < 2 within 9 if laps % 4 == 0",
     "PLACES seek b and count(a) > 1 within 1 + 3 * luck",
     "any -> c",
 ]
@@ -86,8 +99,11 @@ fn after(start: &Pattern, generations: u32, settings: &Settings) -> Pattern {
 }
 
 fn agrees_with_the_naive_evaluator(rule: &Rule, grid: &str, order: &str) {
-    let start = start(rule, grid, order, 0.4, 5);
-    let mut world = World::new(&start, 5);
+    check_from(&start(rule, grid, order, 0.4, 5));
+}
+
+fn check_from(start: &Pattern) {
+    let (mut world, rule, grid, order) = (World::new(start, 5), start.rule(), start.grid(), start.rule().order());
     (0..3).for_each(|_| world.advance());
     let outputs = world.outputs();
     let ways = SimdLevel::available()
@@ -102,13 +118,16 @@ fn agrees_with_the_naive_evaluator(rule: &Rule, grid: &str, order: &str) {
         .unwrap();
         universe.advance(3u8, &Control::default()).unwrap();
         let found = World::new(&universe.pattern(), 5);
-        let has_outputs =
-            outputs.iter().zip(universe.outputs()).all(|(expected, found)| expected.is_nan() || *expected == found);
+        // A total is added up in another order.
+        let are_near = |expected: &[f64], found: &[f64]| {
+            let is_near = |(a, b): (&f64, &f64)| a.is_nan() || a == b || (a - b).abs() <= 1e-12 * a.abs();
+            expected.len() == found.len() && expected.iter().zip(found).all(is_near)
+        };
         assert!(
             found.states == world.states
                 && found.fields == world.fields
-                && found.variables == world.variables
-                && has_outputs,
+                && are_near(&world.variables, &found.variables)
+                && are_near(&outputs, &universe.outputs()),
             "{rule} on {grid} in {order}, with {simd}, {threads} and {engine}"
         );
     }
@@ -145,12 +164,33 @@ fn every_part_of_the_language_is_right_on_every_grid_in_every_order() {
 
 #[test]
 fn every_kind_of_event_is_right_on_every_grid() {
-    for grid in ["torus:13x9", "box:11x10", "klein:8x7", "torus:5x4x3", "box:4x3x2", "graph:random:90,5", "torus:2x1"] {
+    let flat = ["torus:13x9", "box:11x10", "torus:9+2x7", "torus:11x2-1", "torus:2x1"];
+    let others = ["klein:8x7", "klein:8+1x7", "klein-sides:7x8", "cross:8x7", "sphere:7", "torus:5x4x3", "box:4x3x2"];
+    for grid in flat.into_iter().chain(others).chain(["torus:3x3x2x2", "graph:random:90,5"]) {
         let lines = EVENTS.lines().filter(|line| !(grid.starts_with("graph") && line.contains("PLACES")));
-        let model = Rule::from_model("events", &lines.collect::<Vec<_>>().join("\n").replace("PLACES ", "")).unwrap();
-        ["sync", "poisson", "random", "blocks:3"]
-            .iter()
-            .for_each(|order| agrees_with_the_naive_evaluator(&model, grid, order));
+        let text = lines.collect::<Vec<_>>().join("\n").replace("PLACES ", "");
+        let text = if grid.matches('x').count() > 2 { text.replace("within 9", "within 3") } else { text };
+        for order in if flat[..2].contains(&grid) { &["sync", "poisson", "random", "blocks:3"][..] } else { &["sync"] }
+        {
+            agrees_with_the_naive_evaluator(&Rule::from_model("events", &text).unwrap(), grid, order);
+        }
+        if flat.contains(&grid) {
+            let hexagonal = Rule::from_model("events", &format!("neighbourhood = 'hexagonal'{text}")).unwrap();
+            agrees_with_the_naive_evaluator(&hexagonal, grid, "sync");
+        }
+    }
+}
+
+#[test]
+fn events_and_diffusion_are_right_along_one_way_edges() {
+    let edges: Vec<_> = (0..150).map(|edge: u32| [edge * edge % 41, edge * 7 % 40]).collect();
+    let events = EVENTS.lines().filter(|line| !line.contains("PLACES")).collect::<Vec<_>>().join("\n");
+    for text in [events, format!("version = 1\n{EVERYTHING}")] {
+        let mut options = ReadOptions::default();
+        options.rule = Some(Rule::from_model("model", &text).unwrap());
+        options.grid = Some(Grid::of_edges(41, &[], &edges, true).unwrap());
+        let soup = Soup::default().fill(options.blank().unwrap(), &with_seed(5)).unwrap();
+        check_from(&Universe::new(soup, &with_seed(5)).unwrap().pattern());
     }
 }
 

@@ -73,11 +73,11 @@ pub(crate) trait Engine: Send {
         Vec::new()
     }
 
-    fn variables(&self) -> Vec<f32> {
+    fn variables(&self) -> Vec<f64> {
         Vec::new()
     }
 
-    fn outputs(&self, _context: &Context, _generation: &BigUint) -> Vec<f32> {
+    fn outputs(&self, _context: &Context, _generation: &BigUint) -> Vec<f64> {
         Vec::new()
     }
 

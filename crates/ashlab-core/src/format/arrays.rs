@@ -89,7 +89,7 @@ impl ReadOptions {
 
     /// Gives a model's input its values. The first leads to generation 1.
     #[instability::unstable]
-    pub fn set_input_values(&mut self, name: &str, values: Vec<f32>) -> Result<()> {
+    pub fn set_input_values(&mut self, name: &str, values: Vec<f64>) -> Result<()> {
         if let Some(gap) = values.iter().position(|value| !value.is_finite()) {
             return Err(Error::input(format!("the input {} has no value for generation {}", quoted(name), gap + 1)));
         }

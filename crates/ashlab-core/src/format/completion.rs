@@ -19,22 +19,25 @@ impl ReadOptions {
     /// # Ok::<(), ashlab_core::Error>(())
     /// ```
     pub fn own_start(&self) -> Result<Pattern> {
-        let mut pattern = self.blank()?;
+        let pattern = self.without_cells(true)?;
         if !pattern.rule().has_own_start() {
             return Err(Error::input(format!("{} has no start of its own", pattern.rule()))
                 .help("name a pattern, or give --soup"));
         }
-        pattern.label.needs_start = true;
         Ok(pattern)
     }
 
     /// A pattern with no live cell, and all that these options say.
     pub fn blank(&self) -> Result<Pattern> {
+        self.without_cells(false)
+    }
+
+    fn without_cells(&self, needs_start: bool) -> Result<Pattern> {
         let rule = self.rule.clone().unwrap_or_default();
         let body = Body::Rows(CellsBuilder::new(rule.planes()).finish());
         self.complete(Pattern {
             body,
-            label: Label { rule, grid: self.flat_grid().unwrap_or_default(), ..Label::default() },
+            label: Label { rule, grid: self.flat_grid().unwrap_or_default(), needs_start, ..Label::default() },
         })
     }
 
@@ -77,7 +80,7 @@ impl ReadOptions {
         {
             pattern = self.moved_onto(grid, pattern)?;
         }
-        let label = &mut pattern.label;
+        let (untuned, label) = (pattern.rule().clone(), &mut pattern.label);
         label.rule = self.tuned(label.rule.clone())?.fitted_to(&label.grid)?;
         label.notes.readings.retain(|older| self.readings.iter().all(|own| own.role != older.role));
         label.notes.readings.extend(self.readings.iter().cloned());
@@ -99,7 +102,8 @@ impl ReadOptions {
             label.fields.resize(fields.len(), None);
             map.put(field, &fields[field], label);
         }
-        label.rule.check_grid(&label.grid).map(|()| pattern)
+        label.rule.check_grid(&label.grid)?;
+        pattern.check_parameters(&untuned).map(|()| pattern)
     }
 
     /// Centres a pattern of the plane on a grid, or on its middle slice.

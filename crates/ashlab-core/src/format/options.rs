@@ -47,7 +47,7 @@ pub struct ReadOptions {
     pub outputs: Vec<String>,
     /// Each with the name of its field or input.
     pub(super) maps: Vec<(String, Map)>,
-    pub(super) inputs: Vec<(String, Vec<f32>)>,
+    pub(super) inputs: Vec<(String, Vec<f64>)>,
     /// How the files of the graph and the inputs were read.
     pub(super) readings: Vec<Reading>,
     /// The folder of the file being read.
@@ -157,7 +157,7 @@ impl ReadOptions {
     pub fn set_input(&mut self, name: &str, place: &str) -> Result<()> {
         let series = Series::load(place, "input", name)?;
         let values = series.as_input(name, &self.readings).map_err(|error| error.in_file(&series.reading.file))?;
-        self.inputs.push((name.into(), values.into_iter().map(|value| value as _).collect()));
+        self.inputs.push((name.into(), values));
         self.readings.push(series.reading);
         Ok(())
     }

@@ -93,6 +93,21 @@ impl Graph {
         &self.sources[self.starts[node] as usize..self.starts[node + 1] as usize]
     }
 
+    /// Without its names, and with each edge going the other way.
+    pub(crate) fn turned(&self) -> Self {
+        let mut starts = vec![0u32; self.nodes() + 1];
+        self.sources.iter().for_each(|&from| starts[from as usize + 1] += 1);
+        (0..self.nodes()).for_each(|node| starts[node + 1] += starts[node]);
+        let (mut ends, mut sources) = (starts.clone(), vec![0; self.sources.len()]);
+        for to in 0..self.nodes() {
+            for &from in self.seen_by(to) {
+                sources[ends[from as usize] as usize] = to as u32;
+                ends[from as usize] += 1;
+            }
+        }
+        Self { spelling: String::new(), starts, sources, names: Vec::new(), layout: OnceLock::new(), ..*self }
+    }
+
     pub(crate) fn names(&self) -> &[Box<str>] {
         &self.names
     }

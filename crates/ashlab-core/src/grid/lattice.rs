@@ -74,7 +74,8 @@ impl Lattice {
         self.strides[axis]
     }
 
-    fn first(&self) -> usize {
+    /// Where the first cell of the grid lies.
+    pub(crate) fn first(&self) -> usize {
         self.halo * self.strides[..self.sides.len()].iter().sum::<usize>()
     }
 

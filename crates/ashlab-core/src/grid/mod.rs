@@ -26,5 +26,6 @@ pub(crate) use quadtree::{
 };
 pub(crate) use region::{MAX_COORDINATE, Rect};
 pub use region::{Region, Size};
+pub(crate) use spelling::MAX_DIMENSIONS;
 pub use surface::Grid;
 pub(crate) use surface::Surface;

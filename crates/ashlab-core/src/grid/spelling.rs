@@ -9,7 +9,7 @@ use super::{Grid, Size, Surface};
 use crate::error::{Error, Result, quoted};
 use crate::memory::Budget;
 
-const MAX_DIMENSIONS: usize = 6;
+pub(crate) const MAX_DIMENSIONS: usize = 6;
 
 /// Each name, with Golly's letter and the edges that it twists.
 const NAMES: [(&str, char, [bool; 2]); 6] = [

@@ -51,21 +51,31 @@ impl Surface {
         }
     }
 
-    /// The cell that is seen at a place just outside a grid with these sides. Both count from its top-left cell.
+    /// Whether a seam turns or mirrors what crosses it.
+    pub(crate) fn turns(self) -> bool {
+        matches!(self, Self::Sphere | Self::Joined { twists: [true, _] | [_, true], .. })
+    }
+
+    /// The cell that is seen at a place, however far outside a grid with these sides. Both count from its top-left cell.
     pub(crate) fn cell_seen(self, [width, height]: [i64; 2], [i, j]: [i64; 2]) -> Option<[i64; 2]> {
-        let (beyond_side, beyond_end) = (!(0..width).contains(&i), !(0..height).contains(&j));
-        let nearest = [i.clamp(0, width - 1), j.clamp(0, height - 1)];
+        // The plane is tiled with copies of the grid, each turned, mirrored or shifted so that its edges fit.
+        let (across, down) = (i.div_euclid(width), j.div_euclid(height));
+        let (i, j) = (i.rem_euclid(width), j.rem_euclid(height));
         match self {
-            Self::Flat => None,
-            Self::CROSS | Self::Sphere if beyond_side && beyond_end => Some(nearest),
-            Self::Sphere => Some([nearest[1], nearest[0]]),
+            Self::Flat => (across == 0 && down == 0).then_some([i, j]),
+            Self::Sphere => Some(match (across % 2 != 0, down % 2 != 0) {
+                (false, false) => [i, j],
+                (true, false) => [j, width - 1 - i],
+                (false, true) => [height - 1 - j, i],
+                (true, true) => [width - 1 - i, height - 1 - j],
+            }),
             Self::Joined { shifts, twists } => {
-                // `crossing` is -1 or 1 for the way that an edge is crossed, and 0 if it is not.
-                let along = |axis: usize, place: i64, side: i64, crossing: i64| match twists[axis] && crossing != 0 {
-                    true => (side - 1 - shifts[axis] - place).rem_euclid(side),
-                    false => (place + crossing * shifts[axis]).rem_euclid(side),
+                let along = |axis: usize, place: i64, side: i64, crossings: i64| match twists[axis] {
+                    true if crossings % 2 != 0 => (side - 1 - shifts[axis] - place).rem_euclid(side),
+                    false if shifts[axis] != 0 => (place + crossings % side * shifts[axis]).rem_euclid(side),
+                    _ => place,
                 };
-                Some([along(0, i, width, j - nearest[1]), along(1, j, height, i - nearest[0])])
+                Some([along(0, i, width, down), along(1, j, height, across)])
             }
         }
     }

@@ -28,8 +28,8 @@ pub(crate) use lookup::{Lookup, StateSet, Symmetry, Transitions, Tree};
 pub(crate) use lower::{BORN, Circuit, Gate, Op, Phase, STAYS, Sums, Update, Wire};
 pub use model::Parameter;
 pub(crate) use model::{
-    Action, Expr, Field, Function, LEAST_STORED, Line, Measure, Model, Real, Shown, Sites, States, Step, Store,
-    Transition, entry,
+    Action, Expr, Field, Float, Function, Given, LEAST_STORED, Line, Measure, Model, Precision, Real, Shown, Sites,
+    States, Step, Store, Transition, entry, whole_part,
 };
 pub use modelling::models;
 pub(crate) use odds::decimal;
@@ -286,6 +286,11 @@ impl Rule {
                 .is_some_and(|model| model.lines().any(|line| matches!(line.action, Action::Jump(_) | Action::Seek(_))))
         {
             refuse("its events jump or seek, and nodes have no places".into(), "on a graph, `step` follows an edge")
+        } else if grid.is_graph() && self.model().is_some_and(Model::needs_places) {
+            refuse(
+                "it computes with a front, a gyration or a dimension, and nodes have no places".into(),
+                "on a graph, clusters and largest_cluster have values",
+            )
         } else if !self.keeps_space_empty() && grid.size().is_none() {
             refuse("it would fill all empty space at once".into(), "give it a bounded grid, as in --grid torus:256x256")
         } else if self.reach() > 1 && (is_half_bounded || ![Surface::Flat, Surface::TORUS].contains(&grid.surface)) {
@@ -309,7 +314,8 @@ impl Rule {
                 hasher.update(model.source.as_bytes());
                 for (name, values) in &model.extras.supplied {
                     hasher.update(name.as_bytes());
-                    values.iter().for_each(|value| hasher.update(&value.0.to_le_bytes()));
+                    // Stored sweeps and checkpoints have this hash, which is of 32-bit values.
+                    values.iter().for_each(|value| hasher.update(&(value.0 as f32).to_le_bytes()));
                 }
                 model.extras.tracked.iter().for_each(|spelling| hasher.update(spelling.as_bytes()));
             }

@@ -10,7 +10,7 @@ use crate::grid::Grid;
 use crate::number::byte_size;
 
 /// Its name, and its value for each generation.
-type Input<'a> = (&'a str, Vec<f32>);
+type Input<'a> = (&'a str, Vec<f64>);
 
 /// The built-in models.
 ///
@@ -92,7 +92,7 @@ impl Rule {
     }
 
     /// The same model with an input's value for each generation that is to be run.
-    pub(crate) fn with_input(self, name: &str, values: &[f32]) -> Result<Self> {
+    pub(crate) fn with_input(self, name: &str, values: &[f64]) -> Result<Self> {
         self.with_extras("inputs", |model, extras| {
             extras.supplied.retain(|(known, _)| known != name);
             extras.supplied.push((name.into(), values.iter().copied().map(Real).collect()));

@@ -32,23 +32,25 @@ struct Cell<'a> {
 
 impl Cell<'_> {
     /// Fails with the first draw that is not decided yet.
-    fn value(&self, expr: &Expr) -> std::result::Result<f32, Draw> {
+    fn value(&self, expr: &Expr) -> std::result::Result<f64, Draw> {
         let drawn = |draw: Draw| match self.decided.iter().find(|(known, _)| *known == draw) {
             _ if !(draw.1 > 0.0 && draw.1 < 1.0) => Ok((draw.1 >= 1.0).into()),
             known => known.map(|&(_, holds)| holds.into()).ok_or(draw),
         };
         Ok(match expr {
             Expr::Is([first, last]) => (first..=last).contains(&&self.own).into(),
-            Expr::Count([first, last]) => self.weights[usize::from(*first)..=usize::from(*last)].iter().sum(),
+            Expr::Count([first, last]) => {
+                self.weights[usize::from(*first)..=usize::from(*last)].iter().sum::<f32>().into()
+            }
             Expr::Coin => drawn((None, 0.5))?,
-            Expr::Chance(stream, probability) => drawn((Some(*stream), self.value(probability)?))?,
+            Expr::Chance(stream, probability) => drawn((Some(*stream), self.value(probability)? as f32))?,
             Expr::Entry(list, index) => entry(list, self.value(index)?),
-            Expr::Between(number, [least, most]) => (least.0..=most.0).contains(&self.value(number)?).into(),
+            Expr::Between(precision, number, bounds) => precision.is_between(self.value(number)?, *bounds).into(),
             Expr::If(parts) => self.value(&parts[if self.value(&parts[0])? != 0.0 { 1 } else { 2 }])?,
-            Expr::Apply(function, parts) => match (function, self.value(&parts[0])?) {
+            Expr::Apply(function, precision, parts) => match (function, self.value(&parts[0])?) {
                 (Function::And, 0.0) => 0.0,
                 (Function::Or, first) if first != 0.0 => 1.0,
-                (_, first) => function.of(first, self.value(&parts[1])?),
+                (_, first) => precision.apply(*function, first, self.value(&parts[1])?),
             },
             _ => expr.constant().unwrap_or_default(),
         })

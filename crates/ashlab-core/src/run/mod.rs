@@ -83,7 +83,7 @@ pub struct Report {
     /// The period of the cycle that starts there, if the run settled and that is below 2^64.
     pub period: Option<u64>,
     /// The value of each of the model's [outputs](crate::Rule::output_names).
-    pub outputs: Vec<f32>,
+    pub outputs: Vec<f64>,
     /// What the files could not hold.
     pub warnings: Vec<String>,
 }

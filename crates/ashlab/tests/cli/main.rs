@@ -5,6 +5,7 @@ mod bad_input;
 mod bgolly;
 mod checkpoints;
 mod data;
+mod events;
 mod experiments;
 mod far;
 mod fitting;
@@ -15,8 +16,10 @@ mod layering;
 mod manual;
 mod models;
 mod outputs;
+mod parameters;
 #[cfg(unix)]
 mod playing;
+mod precision;
 #[cfg(unix)]
 mod protocol;
 mod reading;

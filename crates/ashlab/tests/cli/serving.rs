@@ -406,3 +406,25 @@ fn a_lab_file_holds_the_whole_board_whatever_is_selected() {
         .map(|area| page.ask(json!({ "task": { "export": { "area": area, "extension": "ashlab" } } })).unwrap());
     assert_eq!(all, selected);
 }
+
+#[test]
+fn a_slider_that_shapes_only_the_start_restarts_the_model_or_is_refused() {
+    let folder = Folder::new();
+    folder.write("fuel.csv", "1,0.5\n0.5,1\n");
+    let server = Server::with(&folder, &["--rule", "forest-fire", "--field", "fuel=fuel.csv"]);
+    let mut page = Client::new(&server.own, LAB);
+    let laws = |rule: &str, setting: &str| json!({ "rule": rule, "set": [setting] });
+    let change = |laws: Value| json!({ "change": { "laws": laws, "continues": false } });
+    page.refused(change(laws("forest-fire", "density=0.3")), "the field `fuel`");
+    page.ask(
+        json!({ "open": { "text": "x = 1, y = 1\nA!", "laws": laws("sir", "first_cases=5"), "grid": "box:90x90" } }),
+    )
+    .unwrap();
+    page.refused(json!({ "twin": laws("sir", "first_cases=2") }), "own start");
+    for (setting, cases) in [("first_cases=5", 1), ("first_cases=2", 2)] {
+        page.ask(change(laws("sir", setting))).unwrap();
+        let rle = page.ask(json!({ "task": { "copy": null } })).unwrap();
+        let pattern = ashlab_core::Pattern::parse(rle.as_str().unwrap()).unwrap();
+        assert_eq!(pattern.population(), ashlab_core::BigUint::from(cases as u8));
+    }
+}

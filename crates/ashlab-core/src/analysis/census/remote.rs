@@ -40,7 +40,7 @@ pub(crate) fn answer_census(soups: Range<u64>, input: &mut Decoder<'_>, control:
     let mut read = || {
         let mut numbers = [0; 6];
         numbers.iter_mut().try_for_each(|number| input.number().map(|read| *number = read))?;
-        io::Result::Ok((numbers, input.text()?, packed::rule::restore(input, &Grid::PLANE)?))
+        io::Result::Ok((numbers, input.text()?, packed::rule::restore(input, &Grid::PLANE, packed::VERSION)?))
     };
     let ([seed, memory, budget, width, height, density], symmetry, rule) = read().map_err(unreadable)?;
     let (memory, threads) = ((memory > 0).then_some(memory), Some(NonZeroUsize::MIN));

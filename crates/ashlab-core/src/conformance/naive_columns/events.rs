@@ -1,9 +1,12 @@
 //! Events and measures, in the plainest way.
 
+use std::collections::BTreeSet;
+
 use super::{World, stored};
 use crate::grid::Surface;
+use crate::kernel::columns::MISS_COST;
 use crate::random::{Purpose, Sequence};
-use crate::rule::{Action, Expr, Line, Measure, Sites, Store};
+use crate::rule::{Action, Expr, Line, Measure, Sites, Store, whole_part};
 
 struct Performance<'a> {
     world: &'a mut World,
@@ -22,9 +25,12 @@ impl World {
         self.tick = None;
     }
 
-    fn neighbours(&self, cell: usize) -> Vec<Option<usize>> {
+    /// Those that a step may go to.
+    pub(super) fn neighbours(&self, cell: usize) -> Vec<Option<usize>> {
         match &self.grid.graph {
-            Some(graph) => graph.seen_by(cell).iter().map(|&other| Some(other as usize)).collect(),
+            Some(graph) => {
+                (0..graph.nodes()).filter(|&other| graph.seen_by(other).contains(&(cell as u32))).map(Some).collect()
+            }
             None => self
                 .rule
                 .neighbourhood()
@@ -36,16 +42,31 @@ impl World {
         }
     }
 
-    fn moved(&self, cell: usize, offset: [i64; 2]) -> Option<usize> {
-        let ([x, y], [width, height]) =
-            ([0, 1].map(|axis| self.steps(cell)[axis] + offset[axis]), [0, 1].map(|axis| self.sides[axis] as i64));
-        let is_there = self.grid.surface == Surface::TORUS || ((0..width).contains(&x) && (0..height).contains(&y));
-        is_there.then(|| {
-            cell - cell % (width * height) as usize + (y.rem_euclid(height) * width + x.rem_euclid(width)) as usize
-        })
+    /// Walks along one axis after another, a cell at a time, and turns as each seam does.
+    fn moved(&self, mut cell: usize, offset: &[i64]) -> Option<usize> {
+        let unit = |axis: usize| (0..self.sides.len()).map(|other| i64::from(other == axis)).collect::<Vec<_>>();
+        let mut ways: Vec<_> = (0..self.sides.len()).map(unit).collect();
+        for (axis, &far) in offset.iter().enumerate() {
+            for _ in 0..far.abs() {
+                let step: Vec<_> = ways[axis].iter().map(|along| along * far.signum()).collect();
+                let leaves =
+                    |axis: usize| !(0..self.sides[axis] as i64).contains(&(self.steps(cell)[axis] + step[axis]));
+                for way in &mut ways {
+                    match self.grid.surface {
+                        Surface::Joined { twists: [true, _], .. } if leaves(1) => way[0] = -way[0],
+                        Surface::Joined { twists: [_, true], .. } if leaves(0) => way[1] = -way[1],
+                        Surface::Sphere if leaves(1) => *way = vec![-way[1], way[0]],
+                        Surface::Sphere if leaves(0) => *way = vec![way[1], -way[0]],
+                        _ => {}
+                    }
+                }
+                cell = self.beside(cell, &step)?;
+            }
+        }
+        Some(cell)
     }
 
-    pub(super) fn measure(&self, measure: Measure, states: &[u8]) -> f32 {
+    pub(super) fn measure(&self, measure: Measure, states: &[u8]) -> f64 {
         let cells: Vec<_> = (0..self.states.len()).filter(|&cell| states.contains(&self.states[cell])).collect();
         let mut labels: Vec<_> = (0..self.states.len()).collect();
         for &cell in &cells {
@@ -56,18 +77,18 @@ impl World {
         }
         let sizes = cells.iter().map(|&cell| cells.iter().filter(|&&other| labels[other] == cell).count());
         match measure {
-            Measure::Clusters => sizes.filter(|&size| size > 0).count() as f32,
-            Measure::LargestCluster => sizes.max().unwrap_or(0) as f32,
+            Measure::Clusters => sizes.filter(|&size| size > 0).count() as f64,
+            Measure::LargestCluster => sizes.max().unwrap_or(0) as f64,
             Measure::Front if !self.grid.is_graph() => {
-                cells.iter().map(|&cell| self.steps(cell)[0] + 1).max().unwrap_or(0) as f32
+                cells.iter().map(|&cell| self.steps(cell)[0] + 1).max().unwrap_or(0) as f64
             }
-            _ => f32::NAN,
+            _ => f64::NAN,
         }
     }
 }
 
 impl Performance<'_> {
-    fn value(&self, expr: &Expr, cell: usize) -> f32 {
+    fn value(&self, expr: &Expr, cell: usize) -> f64 {
         self.world.value(&self.before, expr, cell)
     }
 
@@ -111,22 +132,30 @@ impl Performance<'_> {
                 return if open.is_empty() { None } else { open[self.choices.below(open.len())] }.or(Some(cell));
             }
             Action::Jump(place) => {
-                return self.world.moved(
-                    cell,
-                    [0, 1].map(|axis| {
-                        (self.value(&place[axis], cell) + 0.5).floor() as i64 - self.world.coordinate(cell, axis)
-                    }),
-                );
+                let nearest = |(axis, along): (usize, &Expr)| {
+                    (self.value(along, cell) + 0.5).floor() as i64 - self.world.coordinate(cell, axis)
+                };
+                return self.world.moved(cell, &place.iter().enumerate().map(nearest).collect::<Vec<_>>());
             }
             Action::Seek([fits, distance]) => {
-                let distance = f64::from(self.value(distance, cell));
-                let mut offsets: Vec<_> =
-                    (-20i64..=20).flat_map(|dy| (-20..=20).map(move |dx| (dx * dx + dy * dy, dy, dx))).collect();
-                offsets.sort_unstable();
-                let near = offsets.into_iter().filter(|offset| offset.0 as f64 <= distance * distance);
-                return near
-                    .filter_map(|(_, dy, dx)| self.world.moved(cell, [dx, dy]))
-                    .find(|&other| self.value(fits, other) != 0.0);
+                let (distance, world) = (self.value(distance, cell), &*self.world);
+                let reach = (1.2 * distance).min(world.sides.iter().sum::<usize>() as f64) as i64;
+                let longer = |offset: Vec<i64>| (-reach..=reach).map(move |along| [&offset[..], &[along]].concat());
+                let offsets =
+                    world.sides.iter().fold(vec![vec![]], |all, _| all.into_iter().flat_map(longer).collect());
+                let skew = i64::from(world.rule.neighbourhood().is_hexagonal());
+                let found: BTreeSet<_> = offsets
+                    .iter()
+                    .map(|offset| {
+                        (offset.iter().map(|along| along * along).sum::<i64>() - skew * offset[0] * offset[1], offset)
+                    })
+                    .filter(|(square, _)| (*square as f64).sqrt() <= distance)
+                    .filter_map(|(square, offset)| Some((square, world.moved(cell, offset)?)))
+                    .filter(|&(_, other)| self.value(fits, other) != 0.0)
+                    .collect();
+                let least = found.first()?.0;
+                let nearest: Vec<_> = found.into_iter().filter(|(square, _)| *square == least).collect();
+                return Some(nearest[if nearest.len() > 1 { self.choices.below(nearest.len()) } else { 0 }].1);
             }
             Action::Do(event, sites) => {
                 return Some(self.invoke(&self.before.rule.model().unwrap().events[*event].clone(), sites, cell));
@@ -136,39 +165,69 @@ impl Performance<'_> {
     }
 
     fn invoke(&mut self, lines: &[Line], sites: &Sites, mut cell: usize) -> usize {
-        let mut listed: Vec<_> = (0..self.world.states.len()).collect();
-        let mut times = match sites {
-            Sites::Here { times, .. } | Sites::Random(times, _) => self.value(times, cell) as usize,
-            _ => usize::MAX,
-        };
+        let all = 0..self.world.states.len();
+        let times = |times: &Expr| whole_part(self.value(times, cell)) as usize;
+        let mut listed: Vec<usize> = Vec::new();
         match sites {
-            Sites::Random(_, Some(fits)) | Sites::Each(fits) if times > 0 => {
-                listed.retain(|&other| self.holds(fits, other))
-            }
-            Sites::Units(field) => {
-                listed = listed
-                    .into_iter()
-                    .flat_map(|other| vec![other; self.world.fields[*field][other] as usize])
-                    .collect()
-            }
-            _ => {}
-        }
-        while times > 0 && !listed.is_empty() {
-            let start = match sites {
-                Sites::Here { until, .. } if self.holds(until, cell) => break,
-                Sites::Here { .. } => cell,
-                Sites::Random(_, fits) => match self.choices.below(listed.len()) {
-                    chosen if fits.as_ref().is_none_or(|fits| self.holds(fits, listed[chosen])) => listed[chosen],
-                    chosen => {
-                        listed.swap_remove(chosen);
-                        continue;
+            Sites::Here { times: count, until, roams } => {
+                for _ in 0..times(count) {
+                    if self.holds(until, cell) {
+                        break;
                     }
-                },
-                _ => listed.swap_remove(self.choices.below(listed.len())),
-            };
-            let end = self.perform(lines, start);
-            (cell, times) = (if matches!(sites, Sites::Here { roams: true, .. }) { end } else { cell }, times - 1);
+                    let end = self.perform(lines, cell);
+                    cell = if *roams { end } else { cell };
+                }
+            }
+            Sites::Anywhere(count) => {
+                for _ in 0..times(count) {
+                    let chosen = self.choices.below(all.len());
+                    self.perform(lines, chosen);
+                }
+            }
+            Sites::Random { times: count, fits, among } => self.at_random(lines, times(count), fits, among.as_deref()),
+            Sites::Each(fits) => listed.extend(all.filter(|&other| self.holds(fits, other))),
+            Sites::Units(field) => {
+                listed.extend(all.flat_map(|other| vec![other; self.world.fields[*field][other] as usize]))
+            }
+        }
+        while !listed.is_empty() {
+            let chosen = listed.swap_remove(self.choices.below(listed.len()));
+            self.perform(lines, chosen);
         }
         cell
+    }
+
+    fn at_random(&mut self, lines: &[Line], mut times: usize, fits: &Expr, among: Option<&[bool]>) {
+        let Some((series, tick)) = self.world.tick.filter(|_| times > 0) else { return };
+        let cells = self.world.states.len();
+        self.world.tick = Some((series, tick + cells as u64));
+        let fits = |world: &World, before: &World, cell: usize| {
+            World { tick: Some((series, tick + 1 + cell as u64)), ..world.clone() }.value(before, fits, cell) != 0.0
+        };
+        let mut misses = 0;
+        while let Some(among) = among.filter(|_| times > 0) {
+            let open: Vec<_> = (0..cells).filter(|&cell| among[usize::from(self.world.states[cell])]).collect();
+            if MISS_COST * misses >= open.len() {
+                break;
+            }
+            let chosen = open[self.choices.below(open.len())];
+            if fits(self.world, &self.before, chosen) {
+                self.perform(lines, chosen);
+                times -= 1;
+            } else {
+                misses += 1;
+            }
+        }
+        let mut listed: Vec<_> = (0..cells).filter(|&cell| times > 0 && fits(self.world, &self.before, cell)).collect();
+        while times > 0 && !listed.is_empty() {
+            let chosen = self.choices.below(listed.len());
+            self.world.tick = self.world.tick.map(|(series, tick)| (series, tick + 1));
+            if fits(self.world, &self.before, listed[chosen]) {
+                self.perform(lines, listed[chosen]);
+                times -= 1;
+            } else {
+                listed.swap_remove(chosen);
+            }
+        }
     }
 }

@@ -19,12 +19,13 @@ pub(super) struct World {
     tick: Option<(u64, u64)>,
     /// That of the latest event, or 1.
     series: u64,
-    pub(super) variables: Vec<f32>,
+    pub(super) variables: Vec<f64>,
     pub(super) states: Vec<u8>,
     pub(super) fields: Vec<Vec<f32>>,
 }
 
-fn stored(value: f32) -> f32 {
+fn stored(value: f64) -> f32 {
+    let value = value as f32;
     if value.abs() < LEAST_STORED { 0.0 } else { value }
 }
 
@@ -75,7 +76,7 @@ impl World {
         }
     }
 
-    pub(super) fn outputs(&self) -> Vec<f32> {
+    pub(super) fn outputs(&self) -> Vec<f64> {
         self.rule.model().iter().flat_map(|model| &model.outputs).map(|(_, value)| self.value(self, value, 0)).collect()
     }
 
@@ -204,7 +205,7 @@ impl World {
     }
 
     /// Totals are those of the world `counted`.
-    fn value(&self, counted: &Self, expr: &Expr, cell: usize) -> f32 {
+    fn value(&self, counted: &Self, expr: &Expr, cell: usize) -> f64 {
         let of = |part: &Expr| self.value(counted, part, cell);
         let (column, row) = (cell % self.sides[0], cell / self.sides[0]);
         let (number, row, series) = self.tick.map_or((column, row, 0), |(series, tick)| (tick as usize, 0, series));
@@ -213,13 +214,15 @@ impl World {
         match expr {
             Expr::Number(_) | Expr::Truth(_) => expr.constant().unwrap(),
             Expr::Is([first, last]) => (*first..=*last).contains(&self.states[cell]).into(),
-            Expr::Count([first, last]) => {
-                self.sum(cell, |seen, _| (*first..=*last).contains(&seen.map_or(0, |seen| self.states[seen])).into())
-            }
-            Expr::Field(field) => self.fields[*field][cell],
-            Expr::Sum(field) => self.sum(cell, |_, nearest| self.fields[*field][nearest]),
+            Expr::Count([first, last]) => self
+                .sum(cell, |seen, _| (*first..=*last).contains(&seen.map_or(0, |seen| self.states[seen])).into())
+                .into(),
+            Expr::Field(field) => self.fields[*field][cell].into(),
+            Expr::Sum(field) => self.sum(cell, |_, nearest| self.fields[*field][nearest]).into(),
             Expr::Flow(field) if self.grid.is_graph() => {
-                self.sum(cell, |_, other| self.fields[*field][other] - self.fields[*field][cell])
+                let (own, surplus) =
+                    (self.fields[*field][cell], self.sum(cell, |_, _| 1.0) - self.neighbours(cell).len() as f32);
+                (self.sum(cell, |_, other| self.fields[*field][other] - own) + surplus * own).into()
             }
             Expr::Flow(field) => {
                 let offset = |axis: usize, way: i64| {
@@ -227,26 +230,27 @@ impl World {
                 };
                 let excess =
                     |axis, way| self.fields[*field][self.nearest(cell, &offset(axis, way))] - self.fields[*field][cell];
-                (0..self.sides.len()).map(|axis| excess(axis, -1) + excess(axis, 1)).sum()
+                (0..self.sides.len()).map(|axis| excess(axis, -1) + excess(axis, 1)).sum::<f32>().into()
             }
-            Expr::Place(axis) => self.coordinate(cell, *axis) as f32,
-            Expr::Side(axis) => self.sides.get(*axis).map_or(1.0, |&side| side as f32),
-            Expr::Generation => self.generation as f32,
+            Expr::Place(axis) => self.coordinate(cell, *axis) as f64,
+            Expr::Side(axis) => self.sides.get(*axis).map_or(1.0, |&side| side as f64),
+            Expr::Generation => self.generation as f64,
             Expr::Total(inner) => {
                 let counted = if is_lone && inner.in_state(0).is_some() { self } else { counted };
-                (0..self.states.len()).map(|cell| f64::from(counted.value(counted, inner, cell))).sum::<f64>() as f32
+                let each = (0..self.states.len()).map(|cell| counted.value(counted, inner, cell));
+                each.map(|value| if inner.in_state(0).is_some() { value } else { (value as f32).into() }).sum()
             }
             Expr::Variable(variable) => self.variables[*variable],
             Expr::Measure(measure, states) => counted.measure(*measure, states),
-            Expr::Cells => self.states.len() as f32,
+            Expr::Cells => self.states.len() as f64,
             Expr::Coin => self.coin(cell).into(),
-            Expr::Random(stream) => keys(*stream).fraction((number % KEYED_CELLS) as u32),
+            Expr::Random(stream) => keys(*stream).fraction((number % KEYED_CELLS) as u32).into(),
             Expr::Chance(stream, probability) => {
-                keys(*stream).is_below((number % KEYED_CELLS) as u32, of(probability)).into()
+                keys(*stream).is_below((number % KEYED_CELLS) as u32, of(probability) as f32).into()
             }
             Expr::Entry(list, index) => entry(list, of(index)),
-            Expr::Between(inner, [least, most]) => (least.0..=most.0).contains(&of(inner)).into(),
-            Expr::Apply(function, parts) => function.of(of(&parts[0]), of(&parts[1])),
+            Expr::Between(precision, inner, bounds) => precision.is_between(of(inner), *bounds).into(),
+            Expr::Apply(function, precision, parts) => precision.apply(*function, of(&parts[0]), of(&parts[1])),
             Expr::If(parts) => of(&parts[if of(&parts[0]) != 0.0 { 1 } else { 2 }]),
         }
     }

@@ -6,6 +6,7 @@ mod solid;
 mod stages;
 mod together;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
@@ -16,7 +17,7 @@ use self::stages::{LONE_CELL_COST, Round};
 use super::recurrence::{FAR_CALL_GENERATIONS, Recurrence};
 use super::{Advance, Context, Engine};
 use crate::control::Control;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::grid::{Body, Cells, CellsBuilder, Grid, Lattice, Rect};
 use crate::kernel::columns::{
     Columns, Inputs, MOST_FORK_STREAMS, Pass, SLACK, Script, Slabs, Space, Stage, Strip, compile,
@@ -72,6 +73,36 @@ pub(super) fn check_room(budget: Budget, rule: &Rule, grid: &Grid) -> Result<()>
     budget.check(all.saturating_mul(bytes_per_cell as u128).saturating_add(halo_bytes), || format!("the grid {grid}"))
 }
 
+/// Refuses a model whose results on this grid would not be what its lines mean.
+fn check_soundness(rule: &Rule, grid: &Grid, space: &Space) -> Result<()> {
+    let Some(model) = rule.model() else { return Ok(()) };
+    let refuse = |because: String, help: String| {
+        Err(Error::unsupported(format!("{rule} cannot run on {grid}, because {because}")).help(help))
+    };
+    let adjacent = LazyCell::new(|| space.most_adjacent());
+    if let Some((field, rate)) = model.diffusion(|rate| rate as f32 > 1.0 / *adjacent as f32) {
+        let (cell, adjacent) = (if grid.is_graph() { "node" } else { "cell" }, *adjacent);
+        return refuse(
+            format!("a {cell} would give away more {field} than it has: {rate} of it to each of {adjacent} others"),
+            format!("give diffuse a rate of at most 1/{adjacent}, and repeat its line to go faster"),
+        );
+    }
+    if model.neighbourhood.is_hexagonal() && grid.surface.turns() {
+        return refuse("its hexagons do not fit along a seam that turns them".into(), "use a box or a torus".into());
+    }
+    let is_odd = |(offset, _): &(Vec<i64>, f32)| offset.iter().sum::<i64>() % 2 != 0;
+    if rule.order() == UpdateOrder::Checkerboard
+        && space.breaks_checkerboard()
+        && model.neighbourhood.taps(grid.lengths().len())?.iter().all(is_odd)
+    {
+        return refuse(
+            "a checkerboard does not fit it, so neighbours across its edge would update together".into(),
+            "use a box or a torus with even sides, or --update random".into(),
+        );
+    }
+    Ok(())
+}
+
 fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(length).inspect(prefer_huge_pages).map_err(|()| refused_by_system(length * size_of::<T>()))
 }
@@ -107,16 +138,8 @@ impl Setting {
         let Self { rule, space, strips } = self;
         let backgrounds = [0u8, 1].map(|later| rule.background(&(generation + later)));
         let generation = generation.iter_u64_digits().next().unwrap_or(0);
-        let inputs = Inputs {
-            space,
-            rule,
-            kernel: &context.kernel,
-            generation,
-            backgrounds,
-            totals: &[],
-            variables: &[],
-            tallies: &[],
-        };
+        let inputs =
+            Inputs { space, rule, kernel: &context.kernel, generation, backgrounds, shared: &[], tallies: &[] };
         Round::new(context, inputs, strips, is_start)
     }
 }
@@ -130,6 +153,7 @@ impl General {
             if rule.order().is_lone() && rule.states() <= MOST_MODELLED_STATES { rule.as_model()? } else { None };
         let form = modelled.as_ref().unwrap_or(rule);
         let space = Space::new(form, &label.grid, rect)?;
+        check_soundness(rule, &label.grid, &space)?;
         let (mut now, mut next) = (columns(&space, fields.len())?, columns(&space, fields.len())?);
         put_cells(&space, cells, &mut now.states);
         let first = rule.model().map_or(&[][..], |model| &model.variables);
@@ -174,7 +198,9 @@ impl General {
             }
             _ => None,
         };
-        let (outputs, before) = (Script::of_outputs(rule, space), stages::has_events(&stages).then(Vec::new));
+        let outputs = rule.model().into_iter().flat_map(|model| &model.outputs).map(|(_, value)| value.clone());
+        let (outputs, before) =
+            (Script::of_values(space, rule.states(), outputs), stages::has_events(&stages).then(Vec::new));
         Ok(Self { setting, stages, outputs, now, next, before, solid, recurrence: Recurrence::default() })
     }
 
@@ -234,12 +260,12 @@ impl Engine for General {
             .collect()
     }
 
-    fn variables(&self) -> Vec<f32> {
+    fn variables(&self) -> Vec<f64> {
         self.now.variables.clone()
     }
 
-    fn outputs(&self, context: &Context, generation: &BigUint) -> Vec<f32> {
-        self.outputs.outputs(self.setting.round(context, generation, false).cursor(&self.outputs, &self.now), &self.now)
+    fn outputs(&self, context: &Context, generation: &BigUint) -> Vec<f64> {
+        self.setting.round(context, generation, false).values(Some(&self.outputs), &self.now)
     }
 
     fn field_totals(&self) -> Vec<f64> {
@@ -264,16 +290,18 @@ impl Engine for General {
 
     fn mark(&self, mark: &mut Vec<u8>) {
         mark.extend(&self.now.states);
-        self.now.fields.iter().chain([&self.now.variables]).for_each(|field| mark.extend(bytemuck::cast_slice(field)));
+        self.now.fields.iter().for_each(|field| mark.extend(bytemuck::cast_slice(field)));
+        mark.extend(bytemuck::cast_slice(&self.now.variables));
     }
 
     fn go_back(&mut self, mark: &[u8]) {
         let (states, mut rest) = mark.split_at(self.now.states.len());
         self.now.states.copy_from_slice(states);
-        for floats in self.now.fields.iter_mut().chain([&mut self.now.variables]) {
+        for floats in &mut self.now.fields {
             let bytes = rest.split_off(..4 * floats.len()).unwrap_or_default();
             bytemuck::cast_slice_mut(floats).copy_from_slice(bytes);
         }
+        bytemuck::cast_slice_mut(&mut self.now.variables).copy_from_slice(rest);
         self.recurrence = Recurrence::default();
     }
 
@@ -283,7 +311,13 @@ impl Engine for General {
             hasher.update(&self.now.states[row.clone()]);
             self.now.fields.iter().for_each(|field| hasher.update(bytemuck::cast_slice(&field[row.clone()])));
         }
-        hasher.update(bytemuck::cast_slice(&self.now.variables));
+        for &value in &self.now.variables {
+            // One that 32 bits hold has the same hash as in a checkpoint of version 1.
+            match value as f32 {
+                single if f64::from(single) == value => hasher.update(&single.to_ne_bytes()),
+                _ => hasher.update(&value.to_ne_bytes()),
+            }
+        }
         Some(hasher.digest128())
     }
 }

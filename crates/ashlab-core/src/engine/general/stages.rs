@@ -3,7 +3,7 @@
 use super::{in_place, together};
 use crate::engine::Context;
 use crate::error::{Error, Result};
-use crate::kernel::columns::{Columns, Cursor, Inputs, Pass, Program, Script, Space, Stage, Strip, perform};
+use crate::kernel::columns::{Columns, Cursor, Inputs, Pass, Script, Space, Stage, Strip, Summand, perform};
 use crate::number::with_commas;
 use crate::rule::UpdateOrder;
 
@@ -80,21 +80,19 @@ impl<'a> Round<'a> {
         Ok(drew)
     }
 
-    pub(super) fn cursor(&self, script: &Script, now: &Columns) -> Cursor<'a> {
-        script.cursor(self.inputs, now, |programs| self.totals(programs, now).pop().unwrap_or_default())
-    }
-
-    fn totals(&self, programs: &[Program], now: &Columns) -> Vec<f32> {
-        programs.iter().fold(Vec::new(), |mut totals, program| {
-            let inputs = Inputs { totals: &totals, variables: &now.variables, ..self.inputs };
-            totals.push(together::total(self.context, program, inputs, &self.strips[1], now));
-            totals
+    fn cursor(&self, script: &Script, now: &Columns) -> Cursor<'a> {
+        script.cursor(self.inputs, now, |Summand { shared, program }| {
+            let inputs = Inputs { shared: &self.values(shared.as_deref(), now), ..self.inputs };
+            together::total(self.context, program, inputs, &self.strips[1], now)
         })
     }
 
+    pub(super) fn values(&self, script: Option<&Script>, now: &Columns) -> Vec<f64> {
+        script.map(|script| script.values(self.cursor(script, now), now)).unwrap_or_default()
+    }
+
     fn pass(&self, pass: &Pass, has_drawn: bool, now: &mut Columns, next: &mut Columns) -> bool {
-        let (totals, variables) = (self.totals(&pass.totals, now), now.variables.clone());
-        let inputs = Inputs { totals: &totals, variables: &variables, ..self.inputs };
+        let inputs = Inputs { shared: &self.values(pass.shared.as_deref(), now), ..self.inputs };
         let is_in_doubt = !has_drawn
             && pass
                 .doubts

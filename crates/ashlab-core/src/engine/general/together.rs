@@ -28,7 +28,7 @@ pub(super) fn each<T: Send, R: Send>(context: &Context, jobs: Vec<T>, work: impl
 }
 
 /// The strips' sums are added in order, so threads make no difference.
-pub(super) fn total(context: &Context, program: &Program, inputs: Inputs<'_>, strips: &[Strip], now: &Columns) -> f32 {
+pub(super) fn total(context: &Context, program: &Program, inputs: Inputs<'_>, strips: &[Strip], now: &Columns) -> f64 {
     let sums = each(context, bands(context, inputs, strips), |band| {
         let mut machine = machine(program, inputs, band);
         let sum = |&strip: &Strip| {
@@ -37,7 +37,7 @@ pub(super) fn total(context: &Context, program: &Program, inputs: Inputs<'_>, st
         };
         band.iter().map(sum).collect::<Vec<f64>>()
     });
-    sums.iter().flatten().sum::<f64>() as f32
+    sums.iter().flatten().sum()
 }
 
 pub(super) fn holds_anywhere(program: &Program, inputs: Inputs<'_>, strips: &[Strip], now: &Columns) -> bool {

@@ -12,10 +12,10 @@ const TREE: u64 = 1;
 /// The most words in one stretch of a row.
 const STRETCH_WORDS: usize = 1 << 12;
 
+/// The cells and the fields.
 pub(crate) fn save(pattern: &Pattern, out: &mut Encoder<'_>) -> io::Result<()> {
     save_cells(&pattern.body, out)?;
-    pattern.label.fields.iter().try_for_each(|values| out.reals(values.as_ref().map_or(&[], |values| values)))?;
-    out.numbers(pattern.label.variables.iter().map(|value| value.to_bits().into()))
+    pattern.label.fields.iter().try_for_each(|values| out.reals(values.as_ref().map_or(&[], |values| values)))
 }
 
 pub(crate) fn restore_fields(input: &mut Decoder<'_>, label: &Label) -> io::Result<Vec<Option<Field>>> {
@@ -25,11 +25,6 @@ pub(crate) fn restore_fields(input: &mut Decoder<'_>, label: &Label) -> io::Resu
         _ => Err(damaged()),
     };
     label.rule.field_names().iter().map(field).collect()
-}
-
-pub(crate) fn restore_variables(input: &mut Decoder<'_>, label: &Label) -> io::Result<Vec<f32>> {
-    let variables = label.rule.model().iter().flat_map(|model| &model.variables).count();
-    (0..variables).map(|_| input.number().map(|bits| f32::from_bits(bits as u32))).collect()
 }
 
 pub(super) fn save_cells(body: &Body, out: &mut Encoder<'_>) -> io::Result<()> {

@@ -11,11 +11,12 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
+use crate::number::widened;
 use crate::pattern::{Field, Gap, Georeference, Label, Notes, Pattern};
 use crate::wire::{Decoder, Encoder, damaged, encoded};
 
 const SIGNATURE: &str = "ashlab pattern ";
-const VERSION: &str = "1\n";
+pub(crate) const VERSION: u8 = 2;
 const GAPS: [Gap; 3] = [Gap::Unmarked, Gap::None, Gap::Outside];
 
 impl Pattern {
@@ -31,17 +32,17 @@ impl Pattern {
     /// ```
     pub fn to_bytes(&self) -> Vec<u8> {
         let content = encoded(|out| save(self, out));
-        [SIGNATURE.as_bytes(), VERSION.as_bytes(), &content, &xxh3_64(&content).to_le_bytes()].concat()
+        [SIGNATURE.as_bytes(), format!("{VERSION}\n").as_bytes(), &content, &xxh3_64(&content).to_le_bytes()].concat()
     }
 
     /// The pattern that [`to_bytes`](Self::to_bytes) packed.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let rest = bytes.strip_prefix(SIGNATURE.as_bytes()).ok_or_else(|| Error::input("this is no packed pattern"))?;
-        let rest = rest
-            .strip_prefix(VERSION.as_bytes())
+        let (version, rest) = (1..=VERSION)
+            .find_map(|version| Some((version, rest.strip_prefix(format!("{version}\n").as_bytes())?)))
             .ok_or_else(|| Error::unsupported("this pattern was packed by a later ashlab"))?;
         let whole = rest.split_last_chunk().filter(|(content, hash)| xxh3_64(content).to_le_bytes() == **hash);
-        let read = whole.ok_or_else(damaged).and_then(|(mut content, _)| restore(&mut Decoder(&mut content)));
+        let read = whole.ok_or_else(damaged).and_then(|(mut content, _)| restore(&mut Decoder(&mut content), version));
         read.map_err(|error| Error::input(format!("this packed pattern is damaged or cut short: {error}")))
     }
 }
@@ -55,7 +56,7 @@ fn save(Pattern { body, label }: &Pattern, out: &mut Encoder<'_>) -> io::Result<
     out.texts(&label.notes.comments)?;
     out.numbers([label.needs_start.into(), label.fields.len() as u64])?;
     label.fields.iter().try_for_each(|values| out.reals(values.as_ref().map_or(&[], |values| values)))?;
-    out.reals(&label.variables)?;
+    out.doubles(&label.variables)?;
     cells::save_cells(body, out)?;
     out.number(label.georeference.is_some().into())?;
     let Some(Georeference { lines, frame, gaps, projection }) = label.georeference.as_deref() else { return Ok(()) };
@@ -65,9 +66,14 @@ fn save(Pattern { body, label }: &Pattern, out: &mut Encoder<'_>) -> io::Result<
     out.bytes(projection.as_deref().unwrap_or_default())
 }
 
-fn restore(input: &mut Decoder<'_>) -> io::Result<Pattern> {
+/// Variables, or the values of an input. Version 1 has them in 32 bits.
+fn restore_series(input: &mut Decoder<'_>, version: u8) -> io::Result<Vec<f64>> {
+    if version == 1 { Ok(input.reals()?.into_iter().map(widened).collect()) } else { input.doubles() }
+}
+
+fn restore(input: &mut Decoder<'_>, version: u8) -> io::Result<Pattern> {
     let grid = grid::restore(input)?;
-    let (rule, generation) = (rule::restore(input, &grid)?, input.count()?);
+    let (rule, generation) = (rule::restore(input, &grid, version)?, input.count()?);
     let (name, author, comments) = (input.texts()?.pop(), input.texts()?.pop(), input.texts()?);
     let (needs_start, cells) = (input.index(2)? == 1, grid.size().map(|size| (size.width() * size.height()) as usize));
     let fields = (0..input.index(rule.field_names().len() + 1)?).map(|_| match input.reals()? {
@@ -76,7 +82,7 @@ fn restore(input: &mut Decoder<'_>) -> io::Result<Pattern> {
         _ => Err(damaged()),
     });
     let (fields, notes) = (fields.collect::<io::Result<_>>()?, Notes { name, author, comments, ..Notes::default() });
-    let (variables, named) = (input.reals()?, rule.model().map_or(0, |model| model.variables.len()));
+    let (variables, named) = (restore_series(input, version)?, rule.model().map_or(0, |model| model.variables.len()));
     if ![0, named].contains(&variables.len()) {
         return Err(damaged());
     }

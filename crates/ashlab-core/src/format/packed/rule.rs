@@ -31,13 +31,17 @@ pub(crate) fn save(rule: &Rule, grid: &Grid, out: &mut Encoder<'_>) -> io::Resul
     out.texts(settings)?;
     out.texts(outputs)?;
     out.texts(inputs.iter().map(|(name, _)| name))?;
-    inputs.iter().try_for_each(|(_, values)| out.reals(values))
+    inputs.iter().try_for_each(|(_, values)| out.doubles(values))
 }
 
-pub(crate) fn restore(input: &mut Decoder<'_>, grid: &Grid) -> io::Result<Rule> {
+pub(crate) fn restore(input: &mut Decoder<'_>, grid: &Grid, version: u8) -> io::Result<Rule> {
     let (kind, name, text, order) = (input.number()?, input.text()?, input.bytes()?, input.text()?);
     let (carried, settings, outputs) = (input.texts()?, input.texts()?, input.texts()?);
-    let inputs = input.texts()?.into_iter().map(|name| Ok((name, input.reals()?))).collect::<io::Result<Vec<_>>>()?;
+    let inputs = input
+        .texts()?
+        .into_iter()
+        .map(|name| Ok((name, super::restore_series(input, version)?)))
+        .collect::<io::Result<Vec<_>>>()?;
     let mut texts = RuleText::all_in(&text);
     let plain = match kind {
         NAMED => name.parse(),

@@ -46,8 +46,9 @@ pub(super) fn chained(nodes: &[Node], outputs: &[usize]) -> Vec<Node> {
         }
     }
     let mut joined: Vec<Node> = Vec::new();
-    for Node { op, inputs: own } in nodes {
-        if !is_link(op) {
+    for (Node { op, inputs: own }, &used) in nodes.iter().zip(&uses) {
+        // A node that is not used must not take the chain of one that is.
+        if !is_link(op) || used == 0 {
             joined.push(Node { op: op.clone(), inputs: own.clone() });
             continue;
         } else if let Op::Flow(field) = op {

@@ -1,16 +1,23 @@
 //! Carrying out events. Each line, and each cell that a condition is tried at, takes one tick and has that tick's draws.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
+use super::cell_index::CellIndex;
+use super::geometry::{Steps, for_each_in_shell};
 use super::lone::{Cursor, Formula};
 use super::script::Script;
 use super::space::{Columns, Space};
 use crate::grid::Rim;
 use crate::random::{Purpose, Sequence};
-use crate::rule::{Action, LEAST_STORED, Line, Sites, Store};
+use crate::rule::{Action, LEAST_STORED, Line, Sites, Store, whole_part};
 
 /// A unit of a field is listed and shuffled, which is charged as so many ticks.
 const TICKS_PER_UNIT: u64 = 8;
+
+/// A list of the cells that fit is made once the misses are one in so many of the cells that may.
+pub(crate) const MISS_COST: usize = 8;
 
 struct Performer<'a, 'b> {
     script: &'b Script,
@@ -22,6 +29,8 @@ struct Performer<'a, 'b> {
     tick: u64,
     work_left: u64,
     choices: Sequence,
+    /// Each is made when it is first drawn from, and then kept up to date.
+    indexes: Vec<CellIndex>,
 }
 
 /// Carries out a script whose draws are those of `series`, and returns how much of the `work` is left, if it was enough.
@@ -34,8 +43,18 @@ pub(crate) fn perform(
 ) -> Option<u64> {
     let (space, draws) = (cursor.inputs.space, cursor.inputs.draws(Purpose::of_events(series)));
     let choices = Sequence::new(draws.seed, draws.purpose, draws.generation);
-    let mut performer =
-        Performer { script, space, rim: space.rim(), cursor, now, series, tick: 0, work_left: work, choices };
+    let mut performer = Performer {
+        script,
+        space,
+        rim: space.rim(),
+        cursor,
+        now,
+        series,
+        tick: 0,
+        work_left: work,
+        choices,
+        indexes: Vec::new(),
+    };
     performer.perform(&script.lines).map(|()| performer.work_left)
 }
 
@@ -46,7 +65,7 @@ impl Performer<'_, '_> {
     }
 
     #[inline]
-    fn value(&mut self, formula: &Formula) -> f32 {
+    fn value(&mut self, formula: &Formula) -> f64 {
         formula(self.cursor, self.now)
     }
 
@@ -56,6 +75,15 @@ impl Performer<'_, '_> {
         self.charge(1)?;
         self.tick += 1;
         self.cursor.redraw(self.series, self.tick);
+        Some(self.value(condition) != 0.0)
+    }
+
+    /// Tries a condition at a cell, with the draws of a tick that was set aside for it.
+    #[inline]
+    fn holds_at(&mut self, condition: &Formula, site: usize, tick: u64) -> Option<bool> {
+        self.charge(1)?;
+        self.cursor.site = site;
+        self.cursor.redraw(self.series, tick);
         Some(self.value(condition) != 0.0)
     }
 
@@ -85,7 +113,7 @@ impl Performer<'_, '_> {
             }
             let (site, space, rim) = (self.cursor.site, self.space, self.rim);
             let reached = match action {
-                Action::Become(state) => Some(site).inspect(|_| _ = self.cursor.set_state(self.now, *state)),
+                Action::Become(state) => Some(site).inspect(|_| self.set_state(*state)),
                 Action::Set(values) => Some(site).inspect(|_| self.set(values)),
                 Action::Stop => None,
                 Action::Back => Some(origin),
@@ -98,16 +126,7 @@ impl Performer<'_, '_> {
                     let open: SmallVec<[usize; 8]> = self.fitting(neighbours, fits)?;
                     Some(if open.is_empty() { site } else { open[self.choose(open.len())] })
                 }
-                Action::Jump(place) => {
-                    let offset = [0, 1].map(|axis| {
-                        f64::from((self.value(&place[axis]) + 0.5).floor()) - space.coordinate_at(axis, site) as f64
-                    });
-                    offset
-                        .iter()
-                        .all(|along| along.abs() < 1e15)
-                        .then(|| self.moved(site, offset.map(|along| along as i64)))
-                        .flatten()
-                }
+                Action::Jump(place) => self.jump(place),
                 Action::Seek([fits, distance]) => self.seek(fits, distance)?,
                 Action::Do(event, sites) => self.invoke(&self.script.events[*event], sites).map(Some)?,
             };
@@ -117,22 +136,29 @@ impl Performer<'_, '_> {
         Some(())
     }
 
+    #[inline]
+    fn set_state(&mut self, state: u8) {
+        if self.cursor.set_state(self.now, state) {
+            self.indexes.iter_mut().for_each(|index| index.update(self.space.cell(self.cursor.site), state));
+        }
+    }
+
     fn set(&mut self, values: &[(Store, Formula)]) {
         if let [(store, only)] = values {
             let value = self.value(only);
             return self.store(*store, value);
         }
-        let worked_out: SmallVec<[f32; 4]> = values.iter().map(|(_, formula)| self.value(formula)).collect();
+        let worked_out: SmallVec<[f64; 4]> = values.iter().map(|(_, formula)| self.value(formula)).collect();
         values.iter().zip(worked_out).for_each(|((store, _), value)| self.store(*store, value));
     }
 
     #[inline]
-    fn store(&mut self, store: Store, value: f32) {
+    fn store(&mut self, store: Store, value: f64) {
         match store {
             Store::Field(field) => self.rim.set(
                 &mut self.now.fields[field],
                 self.cursor.site,
-                if value.abs() < LEAST_STORED { 0.0 } else { value },
+                if (value as f32).abs() < LEAST_STORED { 0.0 } else { value as f32 },
             ),
             Store::Variable(variable) => self.now.variables[variable] = value,
         }
@@ -143,7 +169,7 @@ impl Performer<'_, '_> {
         let (origin, space) = (self.cursor.site, self.space);
         let mut listed: Vec<usize> = match sites {
             Sites::Here { times, until, roams } => {
-                for _ in 0..self.value(times) as u64 {
+                for _ in 0..whole_part(self.value(times)) as u64 {
                     if self.holds(until)? {
                         break;
                     }
@@ -152,9 +178,16 @@ impl Performer<'_, '_> {
                 }
                 return Some(self.cursor.site);
             }
-            Sites::Random(times, fits) => {
-                let times = self.value(times) as u64;
-                return self.at_random(lines, times, fits.as_ref()).map(|()| origin);
+            Sites::Anywhere(times) => {
+                for _ in 0..whole_part(self.value(times)) as u64 {
+                    self.cursor.site = space.site(self.choose(space.cells()));
+                    self.charge(1).and_then(|()| self.perform(lines))?;
+                }
+                return Some(origin);
+            }
+            Sites::Random { times, fits, among } => {
+                let times = whole_part(self.value(times)) as u64;
+                return self.at_random(lines, times, fits, among.as_ref()).map(|()| origin);
             }
             Sites::Each(fits) => self.fitting(space.row_ranges().flatten(), fits)?,
             Sites::Units(field) => {
@@ -175,19 +208,45 @@ impl Performer<'_, '_> {
         Some(origin)
     }
 
-    /// A cell that fitted at first, and no longer does when it is drawn, is dropped.
-    fn at_random(&mut self, lines: &[Line<Formula>], mut times: u64, fits: Option<&Formula>) -> Option<()> {
-        let Some(fits) = fits.filter(|_| times > 0) else {
-            return (0..times).try_for_each(|_| {
-                self.cursor.site = self.space.site(self.choose(self.space.cells()));
-                self.charge(1).and_then(|()| self.perform(lines))
-            });
-        };
-        let mut listed: Vec<usize> = self.fitting(self.space.row_ranges().flatten(), fits)?;
+    /// A cell has the same draws each time that it is tried, so that a chance in the condition counts once.
+    fn at_random(
+        &mut self,
+        lines: &[Line<Formula>],
+        mut times: u64,
+        fits: &Formula,
+        among: Option<&Arc<[bool]>>,
+    ) -> Option<()> {
+        if times == 0 {
+            return Some(());
+        }
+        let (space, first_tick, mut listed) = (self.space, self.tick + 1, Vec::new());
+        self.tick += space.cells() as u64;
+        if let Some(states) = among {
+            // Cells in those states are tried at random, until so many have failed that a list is quicker.
+            let (index, mut misses) = (self.index_of(states), 0);
+            while times > 0 && MISS_COST * misses < self.indexes[index].len {
+                let cell = self.indexes[index].nth(self.choices.below(self.indexes[index].len));
+                if self.holds_at(fits, space.site(cell), first_tick + cell as u64)? {
+                    self.cursor.drew |= self.indexes[index].len > 1;
+                    self.perform(lines)?;
+                    times -= 1;
+                } else {
+                    misses += 1;
+                }
+            }
+            for cell in if times > 0 { self.indexes[index].cells() } else { Vec::new() } {
+                listed.extend(self.holds_at(fits, space.site(cell), first_tick + cell as u64)?.then_some(cell));
+            }
+        } else {
+            for (cell, site) in space.row_ranges().flatten().enumerate() {
+                listed.extend(self.holds_at(fits, site, first_tick + cell as u64)?.then_some(cell));
+            }
+        }
+        // A cell that no longer fits when it is drawn is dropped.
         while times > 0 && !listed.is_empty() {
             let chosen = self.choose(listed.len());
-            self.cursor.site = listed[chosen];
-            if self.holds(fits)? {
+            self.tick += 1;
+            if self.holds_at(fits, space.site(listed[chosen]), first_tick + listed[chosen] as u64)? {
                 self.perform(lines)?;
                 times -= 1;
             } else {
@@ -197,37 +256,54 @@ impl Performer<'_, '_> {
         Some(())
     }
 
-    /// The cell at an offset along x and y. Only a torus has any beyond its edges.
-    fn moved(&self, site: usize, offset: [i64; 2]) -> Option<usize> {
-        (0..2).try_fold(site, |moved, axis| {
-            let side = self.space.lattice.sides[axis] as i64;
-            let from = self.space.coordinate_at(axis, site) + side / 2;
-            let to =
-                Some(from + offset[axis]).filter(|to| self.space.is_torus || (0..side).contains(to))?.rem_euclid(side);
-            Some(moved.wrapping_add_signed((to - from) as isize * self.space.lattice.stride(axis) as isize))
+    /// Its place among the indexes.
+    fn index_of(&mut self, states: &Arc<[bool]>) -> usize {
+        self.indexes.iter().position(|index| index.states == *states).unwrap_or_else(|| {
+            self.indexes.push(CellIndex::new(Arc::clone(states), self.space, &self.now.states));
+            self.indexes.len() - 1
         })
     }
 
-    /// Searches ever larger squares, until none can hold a nearer cell. Of cells equally near, it takes the first in reading order.
+    /// The coordinates that are not given stay as they are.
+    fn jump(&mut self, coordinates: &[Formula]) -> Option<usize> {
+        let is_whole = coordinates.len() >= self.space.lattice.sides.len();
+        let mut place = if is_whole { Steps::default() } else { self.space.steps_to(self.cursor.site) };
+        for (axis, coordinate) in coordinates.iter().enumerate() {
+            let nearest = Some((self.value(coordinate) + 0.5).floor()).filter(|along| along.abs() < 1e15)?;
+            place[axis] = nearest as i64 + self.space.side(axis) / 2;
+        }
+        self.space.site_at(place)
+    }
+
+    /// Searches ever larger cubes, until none can hold a cell as near, and draws one of the nearest.
     fn seek(&mut self, fits: &Formula, distance: &Formula) -> Option<Option<usize>> {
-        let (origin, distance) = (self.cursor.site, f64::from(self.value(distance)));
-        let (longest_side, mut best) = (self.space.width().max(self.space.slice_rows()), None::<([i64; 3], usize)>);
-        for ring in (0..=longest_side as i64).take_while(|&ring| ring as f64 <= distance) {
-            if best.is_some_and(|([square, ..], _)| square < ring * ring) {
+        let (space, origin, distance) = (self.space, self.cursor.site, self.value(distance));
+        let (start, mut nearest) = (space.steps_to(origin), SmallVec::<[usize; 8]>::new());
+        let reach = space.reach_from(&start);
+        let longest = reach.as_flattened().iter().fold(0, |longest, along| along.abs().max(longest));
+        let mut most = if distance >= 0.0 { whole_part(distance * distance) as i64 } else { -1 };
+        for steps in 0..=longest {
+            if space.least_square(steps) > most {
                 break;
             }
-            self.charge(8 * ring as u64)?;
-            for dy in -ring..=ring {
-                for dx in (-ring..=ring).step_by(if dy.abs() == ring { 1 } else { 2 * ring as usize }) {
-                    let rank = [dx * dx + dy * dy, dy, dx];
-                    let is_nearer = rank[0] as f64 <= distance * distance && best.is_none_or(|(best, _)| rank < best);
-                    let Some(site) = is_nearer.then(|| self.moved(origin, [dx, dy])).flatten() else { continue };
-                    self.cursor.site = site;
-                    best = if self.value(fits) != 0.0 { Some((rank, site)) } else { best };
+            let mut visited = 0;
+            for_each_in_shell(&reach, space.lattice.sides.len(), steps, |offset| {
+                visited += 1;
+                let (square, place) = (space.square(offset), std::array::from_fn(|axis| start[axis] + offset[axis]));
+                let Some(site) = (square <= most).then(|| space.site_at(place)).flatten() else { return };
+                self.cursor.site = site;
+                if self.value(fits) != 0.0 {
+                    nearest.truncate(if square < most { 0 } else { nearest.len() });
+                    nearest.push(site);
+                    most = square;
                 }
-            }
+            });
+            self.charge(visited)?;
         }
+        // On a small grid, several ways may lead to one cell.
+        nearest.sort_unstable();
+        nearest.dedup();
         self.cursor.site = origin;
-        Some(best.map(|(_, site)| site))
+        Some(if nearest.len() > 1 { Some(nearest[self.choose(nearest.len())]) } else { nearest.pop() })
     }
 }

@@ -52,7 +52,7 @@ fn gather<T: PartialEq>(expr: &Expr, pick: &impl Fn(&Expr) -> Option<T>, found: 
 }
 
 fn as_chance(expr: &Expr) -> Option<(u32, f32)> {
-    if let Expr::Chance(stream, probability) = expr { Some((*stream, probability.constant()?)) } else { None }
+    if let Expr::Chance(stream, probability) = expr { Some((*stream, probability.constant()? as f32)) } else { None }
 }
 
 impl Forks {
@@ -80,7 +80,7 @@ impl Forks {
         for index in 0..size {
             let count = |expr: &Expr| {
                 let digit = counted.iter().position(|states| *expr == Expr::Count(*states))?;
-                Some(Expr::number((index / unit(digit) % base) as f32))
+                Some(Expr::number((index / unit(digit) % base) as f64))
             };
             let open = by_state[index % states].iter().map(|(condition, to)| (condition.given(&count), *to));
             let fork = forks.fork((index % states) as u8, &open.collect::<Vec<_>>());

@@ -1,13 +1,13 @@
 //! Expressions for one cell at a time. Each is compiled to closures, which skip what a condition does not need.
 
 use super::machine::Inputs;
-use super::passes::summands;
+use super::passes::summand;
 use super::script::Aggregate;
 use super::space::{Columns, Space};
 use crate::random::{KEYED_CELLS, Keys, Purpose, Sliced};
-use crate::rule::{Expr, Function, States, entry};
+use crate::rule::{Expr, Float, Function, Precision, Real, States, entry};
 
-pub(super) type Formula = Box<dyn Fn(&mut Cursor<'_>, &Columns) -> f32 + Send + Sync>;
+pub(super) type Formula<T = f64> = Box<dyn Fn(&mut Cursor<'_>, &Columns) -> T + Send + Sync>;
 
 /// The cell that is in hand, and the draws that it has now.
 pub(crate) struct Cursor<'a> {
@@ -20,7 +20,7 @@ pub(crate) struct Cursor<'a> {
     toss: u64,
     /// The latest of each stream, with the lot that they are for.
     keys: Vec<Option<([u64; 3], Keys)>>,
-    aggregates: Vec<f32>,
+    aggregates: Vec<f64>,
     /// Of each state, if any total needs them. They are kept up to date.
     pub(super) counts: Vec<u64>,
     /// Whether chance or the time has had a say.
@@ -28,7 +28,7 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn new(inputs: Inputs<'a>, streams: usize, aggregates: Vec<f32>, counts: Vec<u64>) -> Self {
+    pub(super) fn new(inputs: Inputs<'a>, streams: usize, aggregates: Vec<f64>, counts: Vec<u64>) -> Self {
         let site = inputs.space.middle();
         Self { inputs, site, lot: [0; 3], lane: 0, toss: 0, keys: vec![None; streams], aggregates, counts, drew: false }
     }
@@ -85,6 +85,25 @@ impl<'a> Cursor<'a> {
         old != state
     }
 
+    #[inline]
+    fn coin(&mut self) -> bool {
+        let ([column, row], rect) = (self.inputs.space.lattice.locate(self.site), self.inputs.space.rect);
+        let mut coins = Sliced::coins(self.inputs.draws(Purpose::COIN), self.toss);
+        self.drew = true;
+        coins.word(rect.left + column as i64, rect.top + row as i64) & 1 == 1
+    }
+
+    /// What diffuses into the cell at a rate of 1.
+    #[inline]
+    fn flow(&self, values: &[f32]) -> f32 {
+        let (site, lattice) = (self.site, &self.inputs.space.lattice);
+        let along = |step: usize| (values[site - step] - values[site]) + (values[site + step] - values[site]);
+        match &self.inputs.space.graph {
+            Some(graph) => self.inputs.space.flow_to_node(graph, values, site),
+            None => (0..lattice.sides.len()).map(|axis| along(lattice.stride(axis))).sum(),
+        }
+    }
+
     /// The weighted sum of `term` over the neighbours, in reading order.
     #[inline]
     fn sum(&self, term: impl Fn(usize) -> f32) -> f32 {
@@ -119,9 +138,9 @@ fn is_in(state: u8, [first, last]: States) -> bool {
 pub(super) fn simplified(expr: &Expr, state: Option<u8>, space: &Space) -> Expr {
     expr.given(&|part| match *part {
         Expr::Is(states) => state.map(|state| Expr::Truth(is_in(state, states))),
-        Expr::Field(field) => space.even_field(field).map(Expr::number),
-        Expr::Side(axis) => Some(Expr::number(space.lattice.sides.get(axis).copied().unwrap_or(1) as f32)),
-        Expr::Cells => Some(Expr::number(space.cells() as f32)),
+        Expr::Field(field) => space.even_field(field).map(|value| Expr::number(value.into())),
+        Expr::Side(axis) => Some(Expr::number(space.lattice.sides.get(axis).copied().unwrap_or(1) as f64)),
+        Expr::Cells => Some(Expr::number(space.cells() as f64)),
         _ => None,
     })
 }
@@ -132,14 +151,14 @@ impl<'a> Formulas<'a> {
     }
 
     /// For a cell that may be known to be in some state.
-    pub(super) fn compile(&mut self, expr: &Expr, state: Option<u8>) -> (Option<f32>, Formula) {
+    pub(super) fn compile<T: Float>(&mut self, expr: &Expr, state: Option<u8>) -> (Option<f64>, Formula<T>) {
         let simple = simplified(expr, state, self.space);
         (simple.constant(), self.of(&simple))
     }
 
-    fn of(&mut self, expr: &Expr) -> Formula {
-        if let Some(table) = self.by_state(expr) {
-            return match expr.constant() {
+    fn of<T: Float>(&mut self, expr: &Expr) -> Formula<T> {
+        if let Some(table) = self.by_state::<T>(expr) {
+            return match expr.constant().map(T::rounded) {
                 Some(number) => Box::new(move |_, _| number),
                 None => Box::new(move |at, now| table[usize::from(now.states[at.site])]),
             };
@@ -148,38 +167,25 @@ impl<'a> Formulas<'a> {
             return formula;
         }
         match *expr {
-            Expr::Count(states) => Box::new(move |at, now| at.sum(|other| is_in(now.states[other], states).into())),
-            Expr::Field(field) => Box::new(move |at, now| now.fields[field][at.site]),
-            Expr::Variable(variable) => Box::new(move |_, now| now.variables[variable]),
-            Expr::Sum(field) => Box::new(move |at, now| at.sum(|other| now.fields[field][other])),
-            Expr::Flow(field) => Box::new(move |at, now| {
-                let (values, lattice) = (&now.fields[field], &at.inputs.space.lattice);
-                let along = |step: usize| {
-                    (values[at.site - step] - values[at.site]) + (values[at.site + step] - values[at.site])
-                };
-                match at.inputs.space.graph {
-                    Some(_) => at.sum(|other| values[other] - values[at.site]),
-                    None => (0..lattice.sides.len()).map(|axis| along(lattice.stride(axis))).sum(),
-                }
-            }),
-            Expr::Place(axis) => Box::new(move |at, _| at.inputs.space.coordinate_at(axis, at.site) as f32),
+            Expr::Count(states) => {
+                Box::new(move |at, now| at.sum(|other| is_in(now.states[other], states).into()).into())
+            }
+            Expr::Field(field) => Box::new(move |at, now| now.fields[field][at.site].into()),
+            Expr::Variable(variable) => Box::new(move |_, now| T::rounded(now.variables[variable])),
+            Expr::Sum(field) => Box::new(move |at, now| at.sum(|other| now.fields[field][other]).into()),
+            Expr::Flow(field) => Box::new(move |at, now| at.flow(&now.fields[field]).into()),
+            Expr::Place(axis) => Box::new(move |at, _| T::rounded(at.inputs.space.coordinate_at(axis, at.site) as f64)),
             Expr::Generation => Box::new(|at, _| {
                 at.drew = true;
-                at.inputs.generation as f32
+                T::rounded(at.inputs.generation as f64)
             }),
-            Expr::Coin => Box::new(|at, _| {
-                let ([column, row], rect) = (at.inputs.space.lattice.locate(at.site), at.inputs.space.rect);
-                at.drew = true;
-                (Sliced::coins(at.inputs.draws(Purpose::COIN), at.toss)
-                    .word(rect.left + column as i64, rect.top + row as i64)
-                    & 1) as f32
-            }),
+            Expr::Coin => Box::new(|at, _| at.coin().into()),
             Expr::Random(stream) => {
                 let slot = self.slot(stream);
-                Box::new(move |at, _| at.keys(slot, stream).fraction(at.lane))
+                Box::new(move |at, _| at.keys(slot, stream).fraction(at.lane).into())
             }
             Expr::Chance(stream, ref probability) => {
-                let (slot, probability) = (self.slot(stream), self.of(probability));
+                let (slot, probability) = (self.slot(stream), self.of::<f32>(probability));
                 Box::new(move |at, now| match probability(at, now) {
                     open if open > 0.0 && open < 1.0 => at.keys(slot, stream).is_below(at.lane, open).into(),
                     decided => (decided >= 1.0).into(),
@@ -187,32 +193,30 @@ impl<'a> Formulas<'a> {
             }
             Expr::Entry(ref list, ref index) => {
                 let (list, index) = (list.clone(), self.of(index));
-                Box::new(move |at, now| entry(&list, index(at, now)))
+                Box::new(move |at, now| T::rounded(entry(&list, index(at, now))))
             }
-            Expr::Between(ref number, [least, most]) => {
-                let number = self.of(number);
-                Box::new(move |at, now| (least.0..=most.0).contains(&number(at, now)).into())
-            }
+            Expr::Between(Precision::Single, ref number, bounds) => self.between::<f32, T>(number, bounds),
+            Expr::Between(Precision::Double, ref number, bounds) => self.between::<f64, T>(number, bounds),
             Expr::If(ref parts) => {
-                let [condition, then, otherwise] = parts.each_ref().map(|part| self.of(part));
-                Box::new(move |at, now| if condition(at, now) != 0.0 { then(at, now) } else { otherwise(at, now) })
+                let [condition, then, otherwise] = parts.each_ref().map(|part| self.of::<T>(part));
+                Box::new(move |at, now| if condition(at, now).is_true() { then(at, now) } else { otherwise(at, now) })
             }
-            Expr::Apply(function, ref parts) => self.apply(function, parts),
-            Expr::Total(ref inner) if let Some(table) = self.by_state(inner) => {
-                let terms: Vec<_> =
-                    table.into_iter().map(f64::from).enumerate().filter(|(_, each)| *each != 0.0).collect();
+            Expr::Apply(function, Precision::Single, ref parts) => self.apply::<f32, T>(function, parts),
+            Expr::Apply(function, Precision::Double, ref parts) => self.apply::<f64, T>(function, parts),
+            Expr::Total(ref inner) if let Some(table) = self.by_state::<f64>(inner) => {
+                let terms: Vec<_> = table.into_iter().enumerate().filter(|(_, each)| *each != 0.0).collect();
                 terms.iter().for_each(|&(state, _)| self.counted[state] = true);
                 let term = |count: u64, each: f64| if count == 0 { 0.0 } else { count as i64 as f64 * each };
                 Box::new(move |at, _| {
-                    terms.iter().fold(0.0, |sum, &(state, each)| sum + term(at.counts[state], each)) as f32
+                    T::rounded(terms.iter().fold(0.0, |sum, &(state, each)| sum + term(at.counts[state], each)))
                 })
             }
             _ => self.aggregate(expr),
         }
     }
 
-    fn by_state(&self, expr: &Expr) -> Option<Vec<f32>> {
-        (0..self.states).map(|state| expr.in_state(state as u8)).collect()
+    fn by_state<T: Float>(&self, expr: &Expr) -> Option<Vec<T>> {
+        (0..self.states).map(|state| expr.in_state(state as u8).map(T::rounded)).collect()
     }
 
     fn slot(&mut self, stream: u32) -> usize {
@@ -222,8 +226,8 @@ impl<'a> Formulas<'a> {
     }
 
     /// A table, for what depends only on one count of four or eight equal neighbours.
-    fn by_count(&self, expr: &Expr) -> Option<Formula> {
-        fn looked_up<const N: usize>(offsets: [isize; N], states: States, table: Vec<f32>) -> Formula {
+    fn by_count<T: Float>(&self, expr: &Expr) -> Option<Formula<T>> {
+        fn looked_up<T: Float, const N: usize>(offsets: [isize; N], states: States, table: Vec<T>) -> Formula<T> {
             Box::new(move |at, now| {
                 table[offsets
                     .iter()
@@ -240,37 +244,50 @@ impl<'a> Formulas<'a> {
             first_count(expr)?,
         );
         let at = |count: usize| {
-            expr.given(&|part| (*part == Expr::Count(states)).then(|| Expr::number(count as f32))).constant()
+            expr.given(&|part| (*part == Expr::Count(states)).then(|| Expr::number(count as f64)))
+                .constant()
+                .map(T::rounded)
         };
         let table = (0..=offsets.len()).map(at).collect::<Option<_>>()?;
         match offsets[..].try_into() {
-            Ok(four) => Some(looked_up::<4>(four, states, table)),
-            Err(_) => Some(looked_up::<8>(offsets[..].try_into().ok()?, states, table)),
+            Ok(four) => Some(looked_up::<T, 4>(four, states, table)),
+            Err(_) => Some(looked_up::<T, 8>(offsets[..].try_into().ok()?, states, table)),
         }
     }
 
-    fn apply(&mut self, function: Function, [a, b]: &[Expr; 2]) -> Formula {
-        let (known, first, second) = ([a.constant(), b.constant()], self.of(a), self.of(b));
+    fn between<P: Float, T: Float>(&mut self, number: &Expr, bounds: [Real; 2]) -> Formula<T> {
+        let (number, [least, most]) = (self.of::<P>(number), bounds.map(|bound| P::rounded(bound.0)));
+        Box::new(move |at, now| (least..=most).contains(&number(at, now)).into())
+    }
+
+    /// The function is worked out in the precision `P`.
+    fn apply<P: Float, T: Float>(&mut self, function: Function, [a, b]: &[Expr; 2]) -> Formula<T> {
+        #[inline(always)]
+        fn of<P: Float, T: Float>(function: Function, a: P, b: P) -> T {
+            T::rounded(function.of(a, b).into())
+        }
+        let (known, first, second) =
+            ([a, b].map(|part| part.constant().map(P::rounded)), self.of::<P>(a), self.of::<P>(b));
         macro_rules! specialised {
             ($($name:ident),*) => {
                 match (function, known) {
-                    (Function::And, _) => Box::new(move |at, now| (first(at, now) != 0.0 && second(at, now) != 0.0).into()),
-                    (Function::Or, _) => Box::new(move |at, now| (first(at, now) != 0.0 || second(at, now) != 0.0).into()),
-                    $((Function::$name, [_, Some(b)]) => Box::new(move |at, now| Function::$name.of(first(at, now), b)),
-                    (Function::$name, [Some(a), _]) => Box::new(move |at, now| Function::$name.of(a, second(at, now))),
-                    (Function::$name, _) => Box::new(move |at, now| Function::$name.of(first(at, now), second(at, now))),)*
-                    _ => Box::new(move |at, now| function.of(first(at, now), second(at, now))),
+                    (Function::And, _) => Box::new(move |at, now| (first(at, now).is_true() && second(at, now).is_true()).into()),
+                    (Function::Or, _) => Box::new(move |at, now| (first(at, now).is_true() || second(at, now).is_true()).into()),
+                    $((Function::$name, [_, Some(b)]) => Box::new(move |at, now| of(Function::$name, first(at, now), b)),
+                    (Function::$name, [Some(a), _]) => Box::new(move |at, now| of(Function::$name, a, second(at, now))),
+                    (Function::$name, _) => Box::new(move |at, now| of(Function::$name, first(at, now), second(at, now))),)*
+                    _ => Box::new(move |at, now| of(function, first(at, now), second(at, now))),
                 }
             };
         }
         specialised!(Add, Subtract, Multiply, Divide, Less, AtMost, Equal, Not, Sqrt, Abs)
     }
 
-    fn aggregate(&mut self, expr: &Expr) -> Formula {
+    fn aggregate<T: Float>(&mut self, expr: &Expr) -> Formula<T> {
         let number = self.aggregates.iter().position(|(known, _)| known == expr).unwrap_or_else(|| {
             let aggregate = match expr {
                 Expr::Measure(measure, states) => Aggregate::Measure(*measure, states.clone()),
-                total => Aggregate::Total(summands(total, self.space, self.states)),
+                total => Aggregate::Total(summand(&total.parts()[0], self.space, self.states)),
             };
             self.aggregates.push((expr.clone(), aggregate));
             self.aggregates.len() - 1
@@ -278,7 +295,7 @@ impl<'a> Formulas<'a> {
         let varies = expr.has(&|part| part.is_draw() || *part == Expr::Generation);
         Box::new(move |at, _| {
             at.drew |= varies;
-            at.aggregates[number]
+            T::rounded(at.aggregates[number])
         })
     }
 }

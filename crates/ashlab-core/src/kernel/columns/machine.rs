@@ -23,8 +23,7 @@ pub(crate) struct Inputs<'a> {
     pub(crate) generation: u64,
     /// The state that trades places with 0 in the cells that are read, and in those that are written.
     pub(crate) backgrounds: [u8; 2],
-    pub(crate) totals: &'a [f32],
-    pub(crate) variables: &'a [f32],
+    pub(crate) shared: &'a [f64],
     pub(crate) tallies: &'a [Arc<Tally>],
 }
 
@@ -133,9 +132,8 @@ impl<'a> Machine<'a> {
                     continue;
                 }
                 Op::Fixed(number) => number.0,
-                Op::Total(number) => inputs.totals[*number],
-                Op::Variable(number) => inputs.variables[*number],
-                _ => inputs.generation as f32,
+                Op::Shared(number) => inputs.shared[*number] as f32,
+                _ => unreachable!("the others differ from cell to cell"),
             };
             cast_slice_mut(&mut registers.floats[*register]).fill(number);
         }

@@ -5,10 +5,12 @@
 //! model is a count, an addition and one table lookup. What takes one cell at a time is a [`Script`] instead.
 
 mod bytes;
+mod cell_index;
 mod chain;
 mod draws;
 mod events;
 mod forks;
+mod geometry;
 mod graph;
 mod lone;
 mod machine;
@@ -22,6 +24,8 @@ mod slabs;
 mod space;
 mod visits;
 
+#[cfg(test)]
+pub(crate) use events::MISS_COST;
 pub(crate) use events::perform;
 pub(crate) use forks::MOST_FORK_STREAMS;
 pub(crate) use lone::Cursor;
@@ -30,7 +34,7 @@ pub(crate) use measures::cluster_sizes;
 pub(crate) use network::tallies;
 pub(crate) use passes::{Layer, Pass, Stage, compile};
 pub(crate) use program::Program;
-pub(crate) use script::Script;
+pub(crate) use script::{Script, Summand};
 pub(crate) use slabs::Slabs;
 pub(crate) use space::{Columns, SLACK, Space, Strip};
 pub(crate) use visits::{VISITS, Visits};

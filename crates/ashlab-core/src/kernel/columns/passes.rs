@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::graph::{Graph, Value};
+use super::lone::simplified;
 use super::program::{Op, Program};
-use super::script::Script;
+use super::script::{Script, Summand};
 use super::space::Space;
-use crate::rule::{Expr, Function, Rule, Step, Transition, UpdateOrder, entry};
+use crate::rule::{Expr, Function, Real, Rule, Step, Transition, UpdateOrder, entry};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Layer {
@@ -15,8 +16,8 @@ pub(crate) enum Layer {
 }
 
 pub(crate) struct Pass {
-    /// Each gives floats to be summed over the grid, and may use the sums before it.
-    pub(crate) totals: Vec<Program>,
+    /// The numbers about the whole grid that its programs read, if there are any.
+    pub(crate) shared: Option<Box<Script>>,
     /// It has an output for each of `layers`.
     pub(crate) program: Program,
     pub(crate) layers: Vec<Layer>,
@@ -73,11 +74,12 @@ pub(crate) fn compile(rule: &Rule, steps: Option<&[Step]>, order: UpdateOrder, s
     stages.into_iter().chain(compiler.finish(UpdateOrder::Sync).map(Stage::Pass)).collect()
 }
 
-/// Programs whose last gives the floats of a `total` to be summed. Each may use the sums of those before it.
-pub(super) fn summands(total: &Expr, space: &Space, states: usize) -> Vec<Program> {
+pub(super) fn summand(inner: &Expr, space: &Space, states: usize) -> Summand {
     let mut compiler = Compiler::new(space, states);
-    compiler.outcome(total);
-    compiler.totals.iter().map(|&node| Program::new(&compiler.graph.nodes, &[node])).collect()
+    let (value, _) = compiler.outcome(inner);
+    let (floats, shared) = (compiler.graph.floats(&value), std::mem::take(&mut compiler.shared));
+    let program = Program::new(&compiler.graph.nodes, &[floats]);
+    Summand { shared: compiler.script_for(shared, &[&program]), program }
 }
 
 /// A value, and where a random number has a say in it.
@@ -92,7 +94,7 @@ struct Compiler<'a> {
     states: usize,
     graph: Graph,
     written: BTreeMap<Layer, Value>,
-    totals: Vec<usize>,
+    shared: Vec<Expr>,
     doubts: Value,
 }
 
@@ -103,14 +105,14 @@ impl<'a> Compiler<'a> {
             states,
             graph: Graph::default(),
             written: BTreeMap::new(),
-            totals: Vec::new(),
+            shared: Vec::new(),
             doubts: 0.0.into(),
         }
     }
 
     /// Ends the pass, if it does anything.
     fn finish(&mut self, order: UpdateOrder) -> Option<Pass> {
-        let Self { mut graph, written, totals, doubts, .. } =
+        let Self { mut graph, written, shared, doubts, .. } =
             std::mem::replace(self, Self::new(self.space, self.states));
         let is_plain =
             self.states == 2 && written.len() == 1 && order == UpdateOrder::Sync && doubts.constant() == Some(0.0);
@@ -120,16 +122,26 @@ impl<'a> Compiler<'a> {
         };
         let outputs: Vec<_> = written.iter().map(output).collect();
         let doubts = (doubts.constant() != Some(0.0)).then(|| graph.bytes(&doubts));
-        let giving = |node: usize| Program::new(&graph.nodes, &[node]);
+        let (program, doubts) =
+            (Program::new(&graph.nodes, &outputs), doubts.map(|node| Program::new(&graph.nodes, &[node])));
         (!outputs.is_empty()).then(|| Pass {
-            totals: totals.into_iter().map(giving).collect(),
-            program: Program::new(&graph.nodes, &outputs),
+            shared: self.script_for(shared, &[&program].into_iter().chain(&doubts).collect::<Vec<_>>()),
+            program,
             layers: written.into_keys().collect(),
-            doubts: doubts.map(giving),
+            doubts,
             order,
             totalistic,
             lone: None,
         })
+    }
+
+    /// What works out those of the `shared` numbers that some programs read.
+    fn script_for(&self, shared: Vec<Expr>, programs: &[&Program]) -> Option<Box<Script>> {
+        let is_read = |number: usize| programs.iter().any(|program| program.reads_shared(number));
+        let last = (0..shared.len()).rfind(|&number| is_read(number))?;
+        let values =
+            (0..=last).zip(shared).map(|(number, value)| if is_read(number) { value } else { Expr::number(0.0) });
+        Some(Script::of_values(self.space, self.states, values).into())
     }
 
     /// Whether `part` looks at other cells in a layer that this pass has changed.
@@ -218,11 +230,29 @@ impl<'a> Compiler<'a> {
         (self.graph.choose(&condition.0, &then.0, &otherwise.0), self.graph.apply(Function::Or, &condition.1, &further))
     }
 
+    /// It is worked out once in 64 bits, and then rounded.
+    fn shared(&mut self, expr: &Expr) -> Value {
+        let simple = simplified(expr, None, self.space);
+        if let Some(known) = simple.constant() {
+            return (known as f32).into();
+        }
+        let number = self.shared.iter().position(|known| *known == simple).unwrap_or(self.shared.len());
+        self.shared.extend((number == self.shared.len()).then_some(simple));
+        let value = self.real(Op::Shared(number));
+        // As a byte, a condition can be part of a table's index.
+        if expr.is_condition() { self.graph.apply(Function::Less, &0.0.into(), &value) } else { value }
+    }
+
     fn outcome(&mut self, expr: &Expr) -> Outcome {
+        let (value, doubts) = self.outcome_of_parts(expr);
+        (if expr.is_shared() { self.shared(expr) } else { value }, doubts)
+    }
+
+    fn outcome_of_parts(&mut self, expr: &Expr) -> Outcome {
         let parts: Vec<_> = expr.parts().iter().map(|part| self.outcome(part)).collect();
         let (first, mut doubts) = parts.first().cloned().unwrap_or(certain(0.0.into()));
         let value = match expr {
-            Expr::Number(_) | Expr::Truth(_) => expr.constant().unwrap_or_default().into(),
+            Expr::Number(_) | Expr::Truth(_) | Expr::Side(_) | Expr::Cells | Expr::Variable(_) => self.shared(expr),
             Expr::Is(states) => {
                 let own = self.own(Layer::States);
                 self.graph.between(&own, states.map(f32::from))
@@ -236,33 +266,30 @@ impl<'a> Compiler<'a> {
             Expr::Flow(field) if self.space.graph.is_some() => self.real(Op::FlowOnGraph(*field)),
             Expr::Flow(field) => self.real(Op::Flow(*field)),
             Expr::Place(axis) => self.real(Op::Place(*axis)),
-            Expr::Side(axis) => (self.space.lattice.sides.get(*axis).copied().unwrap_or(1) as f32).into(),
-            Expr::Variable(variable) => self.real(Op::Variable(*variable)),
             Expr::Measure(..) => unreachable!("only events and outputs have measures"),
-            Expr::Cells => (self.space.cells() as f32).into(),
             // A rule that changes with time has no cycle, any more than one that draws.
-            Expr::Generation => return (self.real(Op::Generation), 1.0.into()),
+            Expr::Generation => return (self.shared(expr), 1.0.into()),
             Expr::Random(stream) => return (self.real(Op::Random(*stream)), 1.0.into()),
             Expr::Coin => return (self.graph.whole(Op::Coin, &[], 2), 1.0.into()),
             Expr::Total(_) => {
-                let summed = self.graph.floats(&first);
-                let number = self.totals.iter().position(|&known| known == summed).unwrap_or(self.totals.len());
-                self.totals.extend((number == self.totals.len()).then_some(summed));
                 self.doubt(&doubts);
-                self.real(Op::Total(number))
+                self.shared(expr)
             }
             Expr::Chance(stream, _) => {
                 let is_open = self.graph.between(&first, [f32::MIN_POSITIVE, 1f32.next_down()]);
                 doubts = self.graph.apply(Function::Or, &doubts, &is_open);
                 self.graph.chance(*stream, &first)
             }
-            Expr::Entry(list, _) => self.graph.tabulate([&first], |[index]| entry(list, index)).unwrap_or_else(|| {
-                let index = self.graph.floats(&first);
-                Value::Real(self.graph.node(Op::Entry(list.clone()), &[index]))
-            }),
-            Expr::Between(_, bounds) => self.graph.between(&first, bounds.map(|bound| bound.0)),
+            Expr::Entry(list, _) => {
+                let list: Vec<_> = list.iter().map(|entry| Real(entry.0 as f32)).collect();
+                self.graph.tabulate([&first], |[index]| entry(&list, index)).unwrap_or_else(|| {
+                    let index = self.graph.floats(&first);
+                    Value::Real(self.graph.node(Op::Entry(list.into()), &[index]))
+                })
+            }
+            Expr::Between(.., bounds) => self.graph.between(&first, bounds.map(|bound| bound.0 as f32)),
             Expr::If(_) => return self.choose(&parts[0], &parts[1], &parts[2]),
-            Expr::Apply(function, _) => {
+            Expr::Apply(function, ..) => {
                 let (second, further) = &parts[parts.len() - 1];
                 let further = match function {
                     Function::And => self.graph.choose(&first, further, &0.0.into()),

@@ -21,7 +21,7 @@ pub(super) enum Op {
     Parity,
     /// Its inputs are the first eight binary digits of the probability, and then the probability: as a float or, if
     /// there is a table, as a place in that.
-    Chance(u32, Option<Arc<[Real]>>),
+    Chance(u32, Option<Arc<[Real<f32>]>>),
     /// The first input times a number, plus the second.
     Combine(u8),
     Lookup(Arc<[u8]>),
@@ -30,18 +30,17 @@ pub(super) enum Op {
 
     // These give floats.
     Field(usize),
-    Fixed(Real),
-    Generation,
-    Total(usize),
-    Variable(usize),
+    Fixed(Real<f32>),
+    /// One of the numbers that are worked out for the whole grid before the program runs.
+    Shared(usize),
     RealCount(States),
     Sum(usize),
     Flow(usize),
     FlowOnGraph(usize),
     Place(usize),
     Random(u32),
-    Decode(Arc<[Real]>),
-    Entry(Arc<[Real]>),
+    Decode(Arc<[Real<f32>]>),
+    Entry(Arc<[Real<f32>]>),
     Apply(Function),
     /// The second input where the first, a byte, is not 0, and elsewhere the third.
     Select,
@@ -72,7 +71,7 @@ impl Op {
 
     /// Whether it gives the same for every cell, so that its register is filled only once.
     pub(super) fn is_uniform(&self) -> bool {
-        matches!(self, Self::FixedByte(_) | Self::Fixed(_) | Self::Generation | Self::Total(_) | Self::Variable(_))
+        matches!(self, Self::FixedByte(_) | Self::Fixed(_) | Self::Shared(_))
     }
 }
 
@@ -170,6 +169,10 @@ impl Program {
             _ => 1,
         };
         1 + self.instructions.iter().map(cost).sum::<usize>() / 4
+    }
+
+    pub(super) fn reads_shared(&self, number: usize) -> bool {
+        self.uniform.iter().any(|instruction| instruction.op == Op::Shared(number))
     }
 
     pub(crate) fn has_floats(&self) -> bool {

@@ -66,11 +66,10 @@ pub(super) fn sum<T: Copy>(space: &Space, strip: Strip, column: &[T], out: &mut 
     }
 }
 
-/// By how much the nodes that each node sees exceed it.
+/// What diffuses into each node at a rate of 1.
 #[inline(always)]
 pub(super) fn flow(space: &Space, strip: Strip, field: &[f32], out: &mut [f32]) {
-    for (out, node) in out.iter_mut().zip(strip.start..) {
-        let seen = space.graph.as_ref().map_or(&[][..], |graph| graph.seen_by(node));
-        *out = seen.iter().fold(0.0, |sum, &other| sum + (field[other as usize] - field[node]));
+    if let Some(graph) = &space.graph {
+        out.iter_mut().zip(strip.start..).for_each(|(out, node)| *out = space.flow_to_node(graph, field, node));
     }
 }

@@ -1,4 +1,4 @@
-//! A line of a model's rules with the events that it uses, its transitions or its outputs, ready for one cell at a time.
+//! A line of a model's rules with the events that it uses, its transitions or some values, ready for one cell at a time.
 
 use std::sync::Arc;
 
@@ -8,16 +8,21 @@ use super::machine::Inputs;
 use super::measures;
 use super::program::Program;
 use super::space::{Columns, Space};
-use crate::rule::{Action, Expr, Line, Measure, Rule, Transition};
+use crate::rule::{Action, Expr, Float, Line, Measure, Rule, Transition};
 
 /// Up to so many states each have their transitions compiled for them alone.
 const MOST_STATES_APART: usize = 16;
 
 /// A number about the whole grid that is worked out once, before a script starts.
 pub(crate) enum Aggregate {
-    /// The sum of what the last gives. Each may use the sums of those before it.
-    Total(Vec<Program>),
+    Total(Summand),
     Measure(Measure, Arc<[u8]>),
+}
+
+/// A program that gives the floats of a total, and what works out the shared numbers that it reads.
+pub(crate) struct Summand {
+    pub(crate) shared: Option<Box<Script>>,
+    pub(crate) program: Program,
 }
 
 pub(crate) struct Script {
@@ -25,7 +30,7 @@ pub(crate) struct Script {
     /// Those that are not used are empty.
     pub(super) events: Vec<Vec<Line<Formula>>>,
     /// The transitions that a cell in each state may take, or one list for all states.
-    transitions: Vec<Vec<(Formula, u8)>>,
+    transitions: Vec<Vec<(Formula<f32>, u8)>>,
     pub(super) forks: Option<Forks>,
     streams: usize,
     aggregates: Vec<Aggregate>,
@@ -33,9 +38,8 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    fn new(rule: &Rule, space: &Space, lines: &[Line], transitions: &[Transition]) -> Self {
-        let (all, mut formulas) =
-            (rule.model().map_or(&[][..], |model| &model.events), Formulas::new(space, rule.states()));
+    fn new(space: &Space, states: usize, all: &[Vec<Line>], lines: &[Line], transitions: &[Transition]) -> Self {
+        let mut formulas = Formulas::new(space, states);
         let (mut is_used, mut events) = (vec![false; all.len()], Vec::new());
         let mut compile = |lines: &[Line], is_used: &mut [bool]| -> Vec<_> {
             let note = |line: &&Line| {
@@ -56,8 +60,8 @@ impl Script {
             };
             transitions.iter().filter_map(compile).collect()
         };
-        let known = (0..rule.states()).map(|state| Some(state as u8)).filter(|_| rule.states() <= MOST_STATES_APART);
-        let transitions = known.chain((rule.states() > MOST_STATES_APART).then_some(None)).map(from).collect();
+        let known = (0..states).map(|state| Some(state as u8)).filter(|_| states <= MOST_STATES_APART);
+        let transitions = known.chain((states > MOST_STATES_APART).then_some(None)).map(from).collect();
         let aggregates = formulas.aggregates.into_iter().map(|(_, aggregate)| aggregate).collect();
         Self {
             lines,
@@ -71,19 +75,21 @@ impl Script {
     }
 
     pub(super) fn of_line(rule: &Rule, space: &Space, line: &Line) -> Self {
-        Self::new(rule, space, std::slice::from_ref(line), &[])
+        let events = rule.model().map_or(&[][..], |model| &model.events);
+        Self::new(space, rule.states(), events, std::slice::from_ref(line), &[])
     }
 
     pub(super) fn of_transitions(rule: &Rule, space: &Space, transitions: &[Transition]) -> Self {
-        let script = Self::new(rule, space, &[], transitions);
+        let script = Self::new(space, rule.states(), &[], &[], transitions);
         // A table would not keep the totals up to date.
         let forks = (!script.counted.contains(&true)).then(|| Forks::new(space, rule.states(), transitions)).flatten();
         Self { forks, ..script }
     }
 
-    pub(crate) fn of_outputs(rule: &Rule, space: &Space) -> Self {
-        let line = |(_, value): &(String, Expr)| Line { condition: value.clone(), action: Action::Stop };
-        Self::new(rule, space, &rule.model().iter().flat_map(|model| &model.outputs).map(line).collect::<Vec<_>>(), &[])
+    /// For [`Script::values`].
+    pub(crate) fn of_values(space: &Space, states: usize, values: impl Iterator<Item = Expr>) -> Self {
+        let lines: Vec<_> = values.map(|condition| Line { condition, action: Action::Stop }).collect();
+        Self::new(space, states, &[], &lines, &[])
     }
 
     /// Whether it has more to do than to set variables.
@@ -93,10 +99,10 @@ impl Script {
     }
 
     /// At the middle cell. `sum` gives the value of an [`Aggregate::Total`].
-    pub(crate) fn cursor<'a>(&self, inputs: Inputs<'a>, now: &Columns, sum: impl Fn(&[Program]) -> f32) -> Cursor<'a> {
+    pub(crate) fn cursor<'a>(&self, inputs: Inputs<'a>, now: &Columns, sum: impl Fn(&Summand) -> f64) -> Cursor<'a> {
         let value = |aggregate: &Aggregate| match aggregate {
-            Aggregate::Total(programs) => sum(programs),
-            Aggregate::Measure(measure, states) => measures::of(*measure, states, inputs.space, &now.states) as f32,
+            Aggregate::Total(summand) => sum(summand),
+            Aggregate::Measure(measure, states) => measures::of(*measure, states, inputs.space, &now.states),
         };
         let counts =
             if self.counted.contains(&true) { inputs.space.counts(&now.states, &self.counted) } else { Vec::new() };
@@ -109,11 +115,11 @@ impl Script {
         let transitions = self.transitions.get(usize::from(now.states[cursor.site])).unwrap_or(&self.transitions[0]);
         transitions
             .iter()
-            .find(|(condition, _)| condition(cursor, now) != 0.0)
+            .find(|(condition, _)| condition(cursor, now).is_true())
             .is_some_and(|&(_, state)| cursor.set_state(now, state))
     }
 
-    pub(crate) fn outputs(&self, mut cursor: Cursor<'_>, now: &Columns) -> Vec<f32> {
+    pub(crate) fn values(&self, mut cursor: Cursor<'_>, now: &Columns) -> Vec<f64> {
         self.lines.iter().map(|line| (line.condition)(&mut cursor, now)).collect()
     }
 }

@@ -16,7 +16,7 @@ pub(crate) const SLACK: usize = 256;
 pub(crate) struct Columns {
     pub(crate) states: Vec<u8>,
     pub(crate) fields: Vec<Vec<f32>>,
-    pub(crate) variables: Vec<f32>,
+    pub(crate) variables: Vec<f64>,
 }
 
 /// Rows of the neighbourhood that have the same weights. They are added up first, and the sum is then weighted.
@@ -38,7 +38,10 @@ pub(crate) struct Space {
     pub(super) surplus: u8,
     /// The highest count, if every count fits a byte.
     pub(super) highest_count: Option<u8>,
-    pub(super) is_torus: bool,
+    pub(super) surface: Surface,
+    pub(super) is_hexagonal: bool,
+    /// A directed graph with its edges turned round, once that is needed.
+    turned: OnceLock<Graph>,
     /// The value of each field that is known to be the same everywhere, for ever.
     pub(crate) even_fields: Vec<Option<f32>>,
     rim: OnceLock<Rim>,
@@ -81,7 +84,9 @@ impl Space {
                 bands: Vec::new(),
                 surplus: 0,
                 highest_count,
-                is_torus: false,
+                surface: grid.surface,
+                is_hexagonal: false,
+                turned: OnceLock::new(),
                 even_fields: Vec::new(),
                 rim: OnceLock::new(),
                 told: Mutex::default(),
@@ -122,7 +127,9 @@ impl Space {
             bands,
             surplus,
             highest_count,
-            is_torus: grid.surface == Surface::TORUS,
+            surface: grid.surface,
+            is_hexagonal: rule.neighbourhood().is_hexagonal(),
+            turned: OnceLock::new(),
             even_fields: Vec::new(),
             rim: OnceLock::new(),
             told: Mutex::default(),
@@ -146,17 +153,55 @@ impl Space {
         self.even_fields.get(field).copied().flatten()
     }
 
-    /// How many neighbours a cell has, with those beyond a dead edge.
+    /// The number in reading order of the cell at `site`.
+    #[inline]
+    pub(super) fn cell(&self, site: usize) -> usize {
+        let [column, row] = self.lattice.locate(site);
+        row * self.width() + column
+    }
+
+    /// The nodes that a node's edges lead to.
+    #[inline]
+    fn exits<'a>(&'a self, graph: &'a Graph, node: usize) -> &'a [u32] {
+        if graph.is_directed { self.turned.get_or_init(|| graph.turned()) } else { graph }.seen_by(node)
+    }
+
+    /// What diffuses into a node at a rate of 1: it gains along each edge that comes, and loses along each that goes.
+    #[inline]
+    pub(super) fn flow_to_node(&self, graph: &Graph, field: &[f32], node: usize) -> f32 {
+        let seen = graph.seen_by(node);
+        let excess = seen.iter().fold(0.0, |sum, &other| sum + (field[other as usize] - field[node]));
+        if !graph.is_directed {
+            return excess;
+        }
+        excess + (seen.len() as i64 - self.exits(graph, node).len() as i64) as f32 * field[node]
+    }
+
+    /// The most other cells that a field diffuses to from one.
+    pub(crate) fn most_adjacent(&self) -> usize {
+        let Some(graph) = &self.graph else {
+            let along = |&side: &usize| match self.surface {
+                Surface::Flat => (side - 1).min(2),
+                Surface::TORUS if side == 1 => 0,
+                _ => 2,
+            };
+            return self.lattice.sides.iter().map(along).sum();
+        };
+        let others = |node: usize| self.exits(graph, node).iter().filter(|&&other| other as usize != node).count();
+        (0..graph.nodes()).map(others).max().unwrap_or(0)
+    }
+
+    /// How many neighbours a step from a cell may go to, with those beyond a dead edge.
     #[inline]
     pub(super) fn degree(&self, site: usize) -> usize {
-        self.graph.as_ref().map_or(self.taps.len(), |graph| graph.seen_by(site).len())
+        self.graph.as_ref().map_or(self.taps.len(), |graph| self.exits(graph, site).len())
     }
 
     /// One of them, in reading order, unless it is beyond a dead edge.
     #[inline]
     pub(super) fn neighbour(&self, rim: &Rim, site: usize, number: usize) -> Option<usize> {
         match &self.graph {
-            Some(graph) => Some(graph.seen_by(site)[number] as usize),
+            Some(graph) => Some(self.exits(graph, site)[number] as usize),
             None => rim.home(site.wrapping_add_signed(self.taps[number].0)),
         }
     }

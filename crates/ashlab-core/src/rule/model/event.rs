@@ -1,5 +1,7 @@
 //! Events: lines that are carried out one after another at one cell, and may move on from it.
 
+use std::sync::Arc;
+
 use super::expr::Expr;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,14 +21,15 @@ pub(crate) enum Action<E = Expr> {
     Back,
     /// To a random neighbour, or to one of those for which a condition holds.
     Step(Option<E>),
-    Jump([E; 2]),
-    /// To the nearest cell for which a condition holds, within a distance.
+    /// To x, y and perhaps further coordinates.
+    Jump(Vec<E>),
+    /// To a random one of the nearest cells for which a condition holds, within a distance.
     Seek([E; 2]),
     /// One of the events before this one.
     Do(usize, Sites<E>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Store {
     Field(usize),
     Variable(usize),
@@ -37,8 +40,11 @@ pub(crate) enum Store {
 pub(crate) enum Sites<E = Expr> {
     /// If it `roams`, each time starts where the last one ended, and so does the line after it.
     Here { times: E, until: E, roams: bool },
-    /// So many times, at a random one of the cells for which any condition holds.
-    Random(E, Option<E>),
+    /// So many times, at a random cell.
+    Anywhere(E),
+    /// So many times, at a random one of the cells that fitted at first and still do. If no cell can come to fit meanwhile,
+    /// they may be drawn from `among` the states that can fit, with no list of them all.
+    Random { times: E, fits: E, among: Option<Arc<[bool]>> },
     /// In a random order.
     Each(E),
     /// As many times at each cell as a field's value there, in a random order.
@@ -53,7 +59,7 @@ impl Line {
             Action::Stop => Action::Stop,
             Action::Back => Action::Back,
             Action::Step(fits) => Action::Step(fits.as_ref().map(&mut convert)),
-            Action::Jump(place) => Action::Jump(place.each_ref().map(&mut convert)),
+            Action::Jump(place) => Action::Jump(place.iter().map(&mut convert).collect()),
             Action::Seek(parts) => Action::Seek(parts.each_ref().map(&mut convert)),
             Action::Do(event, sites) => Action::Do(
                 *event,
@@ -61,7 +67,10 @@ impl Line {
                     Sites::Here { times, until, roams } => {
                         Sites::Here { times: convert(times), until: convert(until), roams: *roams }
                     }
-                    Sites::Random(times, fits) => Sites::Random(convert(times), fits.as_ref().map(&mut convert)),
+                    Sites::Anywhere(times) => Sites::Anywhere(convert(times)),
+                    Sites::Random { times, fits, among } => {
+                        Sites::Random { times: convert(times), fits: convert(fits), among: among.clone() }
+                    }
                     Sites::Each(fits) => Sites::Each(convert(fits)),
                     Sites::Units(field) => Sites::Units(*field),
                 },
@@ -78,10 +87,10 @@ impl Line {
     }
 
     pub(super) fn draws(&self) -> bool {
-        let picks = matches!(
-            self.action,
-            Action::Step(_) | Action::Do(_, Sites::Random(..) | Sites::Each(_) | Sites::Units(_))
-        );
+        let picks = match &self.action {
+            Action::Do(_, sites) => !matches!(sites, Sites::Here { .. }),
+            action => matches!(action, Action::Step(_) | Action::Seek(_)),
+        };
         picks || self.has(&Expr::is_draw)
     }
 }

@@ -1,23 +1,25 @@
-//! The expressions of the model language. Every value is a 32-bit float; a condition is 1 where it holds, and else 0.
+//! The expressions of the model language. Every value is a float; a condition is 1 where it holds, and else 0.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use super::precision::{Float, Precision};
+
 /// A number that is equal to another only if its bits are.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Real(pub(crate) f32);
+pub(crate) struct Real<T = f64>(pub(crate) T);
 
-impl PartialEq for Real {
+impl<T: Float> PartialEq for Real<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.0.to_bits() == other.0.to_bits()
+        self.0.into().to_bits() == other.0.into().to_bits()
     }
 }
 
-impl Eq for Real {}
+impl<T: Float> Eq for Real<T> {}
 
-impl Hash for Real {
+impl<T: Float> Hash for Real<T> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.0.to_bits().hash(hasher);
+        self.0.into().to_bits().hash(hasher);
     }
 }
 
@@ -56,9 +58,9 @@ pub(crate) enum Expr {
     /// An entry of a list, or 0 beyond it.
     Entry(Arc<[Real]>, Arc<Expr>),
     /// Whether a number is from the first bound to the second.
-    Between(Arc<Expr>, [Real; 2]),
+    Between(Precision, Arc<Expr>, [Real; 2]),
     /// A function of one argument ignores the second.
-    Apply(Function, Arc<[Expr; 2]>),
+    Apply(Function, Precision, Arc<[Expr; 2]>),
     /// The condition, what to take where it holds, and what elsewhere.
     If(Arc<[Expr; 3]>),
 }
@@ -104,63 +106,29 @@ impl Function {
         matches!(self, Self::Less | Self::AtMost | Self::Equal | Self::And | Self::Or | Self::Not)
     }
 
-    /// The result is the same on every CPU, since `libm` does all that IEEE 754 leaves open.
     #[inline(always)]
-    pub(crate) fn of(self, a: f32, b: f32) -> f32 {
-        match self {
-            Self::Add => a + b,
-            Self::Subtract => a - b,
-            Self::Multiply => a * b,
-            Self::Divide => a / b,
-            Self::Modulo => a - b * (a / b).floor(),
-            Self::Power => libm::powf(a, b),
-            Self::Min => {
-                if a < b {
-                    a
-                } else {
-                    b
-                }
-            }
-            Self::Max => {
-                if a > b {
-                    a
-                } else {
-                    b
-                }
-            }
-            Self::Abs => a.abs(),
-            Self::Floor => a.floor(),
-            Self::Sqrt => a.sqrt(),
-            Self::Exp => libm::expf(a),
-            Self::Ln => libm::logf(a),
-            Self::Sin => libm::sinf(a),
-            Self::Cos => libm::cosf(a),
-            Self::Tanh => libm::tanhf(a),
-            Self::Less => (a < b).into(),
-            Self::AtMost => (a <= b).into(),
-            Self::Equal => (a == b).into(),
-            Self::And => (a != 0.0 && b != 0.0).into(),
-            Self::Or => (a != 0.0 || b != 0.0).into(),
-            Self::Not => (a == 0.0).into(),
-        }
+    pub(crate) fn of<T: Float>(self, a: T, b: T) -> T {
+        T::apply(self, a, b)
     }
 }
 
 /// The entry of `list` at a whole `index`, or 0.
 #[inline(always)]
-pub(crate) fn entry(list: &[Real], index: f32) -> f32 {
-    list.get(index as usize).filter(|_| index >= 0.0 && index == (index as usize) as f32).map_or(0.0, |entry| entry.0)
+pub(crate) fn entry<T: Float>(list: &[Real<T>], index: T) -> T {
+    let index: f64 = index.into();
+    let found = list.get(index as usize).filter(|_| index >= 0.0 && index == (index as usize) as f64);
+    found.map_or(false.into(), |entry| entry.0)
 }
 
 /// A field keeps no value so small that arithmetic on it would be slow.
 pub(crate) const LEAST_STORED: f32 = 1e-30;
 
 impl Expr {
-    pub(crate) fn number(value: f32) -> Self {
+    pub(crate) fn number(value: f64) -> Self {
         Self::Number(Real(value))
     }
 
-    pub(crate) fn constant(&self) -> Option<f32> {
+    pub(crate) fn constant(&self) -> Option<f64> {
         match self {
             Self::Number(Real(value)) => Some(*value),
             Self::Truth(holds) => Some((*holds).into()),
@@ -171,22 +139,22 @@ impl Expr {
     pub(crate) fn is_condition(&self) -> bool {
         match self {
             Self::Truth(_) | Self::Is(_) | Self::Coin | Self::Chance(..) | Self::Between(..) => true,
-            Self::Apply(function, _) => function.is_condition(),
+            Self::Apply(function, ..) => function.is_condition(),
             Self::If(parts) => parts[1].is_condition() && parts[2].is_condition(),
             _ => false,
         }
     }
 
     /// The function of `a` and `b`, worked out at once where it can be.
-    pub(super) fn apply(function: Function, a: Self, b: Self) -> Self {
+    pub(super) fn apply(function: Function, precision: Precision, a: Self, b: Self) -> Self {
         match (function, a.constant(), b.constant()) {
-            (_, Some(a), Some(b)) if function.is_condition() => Self::Truth(function.of(a, b) != 0.0),
-            (_, Some(a), Some(b)) => Self::number(function.of(a, b)),
+            (_, Some(a), Some(b)) if function.is_condition() => Self::Truth(precision.apply(function, a, b) != 0.0),
+            (_, Some(a), Some(b)) => Self::number(precision.apply(function, a, b)),
             (Function::And | Function::Or, Some(known), _) | (Function::And | Function::Or, _, Some(known)) => {
                 let decides = (known != 0.0) == (function == Function::Or);
                 if decides == a.constant().is_some() { a } else { b }
             }
-            _ => Self::Apply(function, Arc::new([a, b])),
+            _ => Self::Apply(function, precision, Arc::new([a, b])),
         }
     }
 
@@ -205,11 +173,10 @@ impl Expr {
 
     pub(crate) fn parts(&self) -> &[Self] {
         match self {
-            Self::Total(inner) | Self::Chance(_, inner) | Self::Entry(_, inner) | Self::Between(inner, _) => {
+            Self::Total(inner) | Self::Chance(_, inner) | Self::Entry(_, inner) | Self::Between(_, inner, _) => {
                 std::slice::from_ref(inner)
             }
-
-            Self::Apply(_, parts) => &parts[..],
+            Self::Apply(.., parts) => &parts[..],
             Self::If(parts) => &parts[..],
             _ => &[],
         }
@@ -226,18 +193,23 @@ impl Expr {
         known(self).unwrap_or_else(|| match self {
             Self::Chance(stream, _) => Self::chance(*stream, part(0)),
             Self::Entry(list, _) => Self::entry(Arc::clone(list), part(0)),
-            Self::Between(_, bounds) => Self::between(part(0), *bounds),
-            Self::Apply(function, _) => Self::apply(*function, part(0), part(1)),
+            Self::Between(precision, _, bounds) => Self::between(*precision, part(0), *bounds),
+            Self::Apply(function, precision, _) => Self::apply(*function, *precision, part(0), part(1)),
             Self::If(_) => Self::choose(part(0), part(1), part(2)),
             _ => self.clone(),
         })
     }
 
     pub(super) fn chance(stream: u32, probability: Self) -> Self {
-        match probability.constant() {
+        match probability.constant().map(f32::rounded) {
             Some(known) if known <= 0.0 || known >= 1.0 => Self::Truth(known >= 1.0),
             _ => Self::Chance(stream, probability.into()),
         }
+    }
+
+    /// A total that depends on states alone is worked out from their counts, and so has 64 bits throughout.
+    pub(super) fn total(inner: Self) -> Self {
+        Self::Total(if inner.in_state(0).is_some() { inner.for_variables() } else { inner.for_cells() }.into())
     }
 
     pub(super) fn entry(list: Arc<[Real]>, index: Self) -> Self {
@@ -247,21 +219,21 @@ impl Expr {
         }
     }
 
-    pub(super) fn between(number: Self, bounds: [Real; 2]) -> Self {
+    pub(super) fn between(precision: Precision, number: Self, bounds: [Real; 2]) -> Self {
         match number.constant() {
-            Some(known) => Self::Truth((bounds[0].0..=bounds[1].0).contains(&known)),
-            None => Self::Between(number.into(), bounds),
+            Some(known) => Self::Truth(precision.is_between(known, bounds)),
+            None => Self::Between(precision, number.into(), bounds),
         }
     }
 
     /// Its value in a cell of this state, if nothing else has a say.
-    pub(crate) fn in_state(&self, state: u8) -> Option<f32> {
+    pub(crate) fn in_state(&self, state: u8) -> Option<f64> {
         let part = |number: usize| self.parts()[number].in_state(state);
         match self {
             Self::Is([first, last]) => Some((*first..=*last).contains(&state).into()),
             Self::Entry(list, _) => Some(entry(list, part(0)?)),
-            Self::Between(_, [least, most]) => Some((least.0..=most.0).contains(&part(0)?).into()),
-            Self::Apply(function, _) => Some(function.of(part(0)?, part(1)?)),
+            Self::Between(precision, _, bounds) => Some(precision.is_between(part(0)?, *bounds).into()),
+            Self::Apply(function, precision, _) => Some(precision.apply(*function, part(0)?, part(1)?)),
             Self::If(_) => Some([part(1)?, part(2)?][usize::from(part(0)? == 0.0)]),
             _ => self.constant(),
         }
@@ -274,6 +246,16 @@ impl Expr {
             Is(_) | Count(_) | Field(_) | Sum(_) | Flow(_) | Place(_) | Coin => true,
             Total(_) => false,
             _ => self.parts().iter().any(Self::is_local),
+        }
+    }
+
+    /// Whether it is the same for all cells, even if each has its own draws.
+    pub(crate) fn is_shared(&self) -> bool {
+        use Expr::*;
+        match self {
+            Is(_) | Count(_) | Field(_) | Sum(_) | Flow(_) | Place(_) | Coin | Random(_) | Chance(..) => false,
+            Total(_) => true,
+            _ => self.parts().iter().all(Self::is_shared),
         }
     }
 

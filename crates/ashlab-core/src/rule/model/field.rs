@@ -4,6 +4,7 @@ use super::document::Item;
 use super::expr::Expr;
 use super::read_colour;
 use super::syntax::{Meaning, Scope, misplaced_measure};
+use super::usage::Part;
 use crate::error::{Error, Result};
 use crate::rule::{Colour, Look};
 
@@ -64,11 +65,14 @@ impl Field {
         let mut field = Self::new(item.key.into(), colour, [number_or(min, 0.0)?, number_or(max, 1.0)?]);
         (field.white, field.missing) = (number_or(white, 1.0)?, number_or(missing, 0.0)?);
         field.start = match start.map(Item::source) {
-            Some(Ok(source)) => scope.expression(source)?.expr,
-            _ => Expr::number(number_or(start, 0.0)?),
+            Some(Ok(source)) => scope.expression(source)?.expr.for_cells(),
+            _ => Expr::number(start.map_or(Ok(0.0), Item::number)?),
         };
-        field.example =
-            example.map(|example| scope.expression(example.source()?).map(|value| value.expr)).transpose()?;
+        scope.usage.end(Part::Definition(item.key.into()));
+        field.example = example
+            .map(|example| scope.expression(example.source()?).map(|value| value.expr.for_cells()))
+            .transpose()?;
+        scope.usage.end(Part::Example(item.key.into()));
         if let Some(show) = show {
             field.shown = match show.text()? {
                 "beside" => Shown::Beside,

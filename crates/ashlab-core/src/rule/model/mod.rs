@@ -1,16 +1,19 @@
 //! Models: rules that users write in a TOML file. `docs/models.md` describes the language.
 
 mod document;
+mod effects;
 mod event;
 mod expr;
 mod field;
 pub(super) mod library;
 mod neighbourhood;
 mod parameter;
+mod precision;
 mod series;
 mod statement;
 mod syntax;
 mod tokens;
+mod usage;
 
 use self::document::Item;
 pub(crate) use self::event::{Action, Line, Sites, Store};
@@ -18,7 +21,10 @@ pub(crate) use self::expr::{Expr, Function, LEAST_STORED, Measure, Real, States,
 pub(crate) use self::field::{Field, Shown};
 pub(crate) use self::neighbourhood::{Neighbourhood, Shape};
 pub use self::parameter::Parameter;
+pub(crate) use self::precision::{Float, Precision, whole_part};
 use self::syntax::{Meaning, Scope};
+pub(crate) use self::usage::Given;
+use self::usage::{Part, Usage};
 use super::{Colour, Look, UpdateOrder};
 use crate::error::{Error, Result, printable};
 use crate::grid::Grid;
@@ -54,7 +60,7 @@ pub(crate) struct Model {
     /// The lines of its rules and then of its events, as the file has them.
     pub(super) written: Vec<String>,
     /// The first value of each variable. The inputs are the last of them.
-    pub(crate) variables: Vec<f32>,
+    pub(crate) variables: Vec<f64>,
     pub(super) inputs: Vec<String>,
     /// The inputs are the first of them.
     pub(crate) outputs: Vec<(String, Expr)>,
@@ -67,6 +73,7 @@ pub(crate) struct Model {
     pub(super) look: Look,
     /// How many states, from state 1 on, share a soup.
     pub(super) species: usize,
+    pub(super) usage: Usage,
 }
 
 /// What a user adds to a model's file.
@@ -132,6 +139,29 @@ impl Model {
     pub(crate) fn has_measures(&self) -> bool {
         self.outputs.iter().any(|(_, value)| value.has(&Expr::is_measure))
             || self.lines().any(|line| line.has(&Expr::is_measure))
+    }
+
+    /// Whether a line, or an output that is more than the measure itself, needs a measure that has no value on a graph.
+    pub(super) fn needs_places(&self) -> bool {
+        let is_placed =
+            |part: &Expr| matches!(part, Expr::Measure(Measure::Gyration | Measure::Dimension | Measure::Front, _));
+        self.outputs.iter().any(|(_, value)| !is_placed(value) && value.has(&is_placed))
+            || self.lines().any(|line| line.has(&is_placed))
+    }
+
+    /// The first field that its rules diffuse at a fixed rate which passes a test, and that rate.
+    pub(crate) fn diffusion(&self, test: impl Fn(f64) -> bool) -> Option<(&str, f64)> {
+        fn find(expr: &Expr, test: &impl Fn(f64) -> bool) -> Option<(usize, f64)> {
+            match expr.parts() {
+                [Expr::Number(rate), Expr::Flow(field)] if test(rate.0) => Some((*field, rate.0)),
+                parts => parts.iter().find_map(|part| find(part, test)),
+            }
+        }
+        let in_step = |step: &Step| match step {
+            Step::Assignments(assignments) => assignments.iter().find_map(|(_, value)| find(value, &test)),
+            _ => None,
+        };
+        self.steps.iter().find_map(in_step).map(|(field, rate)| (&*self.fields[field].name, rate))
     }
 
     /// The generation of its last `at`.
@@ -222,6 +252,8 @@ impl Model {
             None => return Err(Error::input("a model needs fields, or states as in `states = [\"dead\", \"alive\"]`")),
         };
 
+        scope.states = look.names.len() + 1;
+
         let mut parameters: Vec<_> = entries_of(parameters, MAX_NAMES)?
             .into_iter()
             .map(|item| Ok((item, Parameter::read(item)?)))
@@ -231,7 +263,7 @@ impl Model {
         let changed = values.iter().zip(&parameters).filter(|(now, (_, default))| *now != default);
         let settings = changed.map(|(now, _)| now.setting()).collect();
         for ((item, _), parameter) in parameters.drain(..).zip(&values) {
-            let list: Vec<_> = parameter.values.iter().map(|&value| Real(value as f32)).collect();
+            let list: Vec<_> = parameter.values.iter().map(|&value| Real(value)).collect();
             let meaning = if parameter.is_list {
                 Meaning::List(list.into())
             } else {
@@ -269,6 +301,7 @@ impl Model {
             rules.ok_or_else(|| Error::input("a model needs its `rules`").help("they go above the first [heading]"))?;
         // The rules come first, so that a change to the start leaves their draws as they were.
         steps.extend(scope.steps(lines_of(rules)?)?);
+        scope.usage.end(Part::Running);
         let mut written: Vec<_> = lines_of(rules)?.map(|line| printable(line.text)).collect();
         for item in event_items {
             written.extend(lines_of(item)?.map(|line| printable(&format!("{}: {}", item.key, line.text))));
@@ -281,6 +314,7 @@ impl Model {
             steps => Ok(if steps.is_empty() { vec![Step::Transitions(Vec::new())] } else { steps }),
         };
         let start = start.map(untimed).transpose()?.unwrap_or_default();
+        scope.usage.end(Part::Start);
         let whole = |item: Item<'_>| {
             let number = item.number().ok().filter(|number| number.fract() == 0.0 && (0.0..1e15).contains(number));
             number.map(|number| number as u64).ok_or_else(|| item.must_be("a whole number"))
@@ -306,6 +340,7 @@ impl Model {
             inputs: inputs.iter().map(|item| item.key.into()).collect(),
             outputs: Vec::new(),
             panels: Vec::new(),
+            usage: Usage::default(),
             generations: generations.map(whole).transpose()?,
         };
         model.outputs.extend(model.inputs.iter().cloned().zip((first_input..).map(Expr::Variable)));
@@ -317,7 +352,8 @@ impl Model {
             model.track(spelling, &mut scope)?;
             model.panels.extend(model.outputs.last().map(|(name, _)| vec![name.clone()]));
         }
-        Ok(model)
+        scope.usage.end(Part::Running);
+        Ok(Self { usage: scope.usage, ..model })
     }
 }
 

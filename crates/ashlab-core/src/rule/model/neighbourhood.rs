@@ -67,6 +67,10 @@ impl Neighbourhood {
         }
     }
 
+    pub(crate) fn is_hexagonal(&self) -> bool {
+        matches!(self, Self::Shaped(Shape::Hexagonal, _))
+    }
+
     pub(crate) fn suits_graphs(&self) -> bool {
         matches!(self, Self::Shaped(_, 1))
     }

@@ -11,7 +11,6 @@ use super::{Model, Step};
 use crate::error::{Error, Result, nearest, quoted};
 use crate::number::with_commas;
 
-/// Generations up to this are exact as floats.
 const MAX_ROWS: usize = 1 << 24;
 
 /// A name, and its value for each generation that is to be run.
@@ -21,15 +20,16 @@ pub(in crate::rule) type Supplied = (String, Arc<[Real]>);
 pub(super) fn shared(item: Item<'_>, scope: &mut Scope) -> Result<Expr> {
     match item.source() {
         Ok(source) => scope.shared(source),
-        Err(_) => Ok(Expr::number(item.number()? as f32)),
+        Err(_) => Ok(Expr::number(item.number()?)),
     }
 }
 
 /// Defines the next variable, and gives its first value.
-pub(super) fn variable(number: usize, item: Item<'_>, scope: &mut Scope) -> Result<f32> {
+pub(super) fn variable(number: usize, item: Item<'_>, scope: &mut Scope) -> Result<f64> {
     let first = shared(item, scope)?
         .constant()
         .ok_or_else(|| item.must_be("a number or a parameter").help("a line of `start` can work out more"))?;
+    scope.usage.variables.push(item.key.into());
     scope.define(item.key, Meaning::Variable(number)).map_err(|error| item.place_key(error)).map(|()| first)
 }
 

@@ -1,11 +1,14 @@
 //! The lines of a model's rules, start and events.
 
+use super::effects::Effects;
 use super::event::{Action, Line, Sites, Store};
 use super::expr::{Expr, Function};
+use super::precision::{Precision, whole_part};
 use super::syntax::{Meaning, Parser, Scope, misplaced_measure, not_shared};
 use super::tokens::Source;
 use super::{Step, Transition};
 use crate::error::{Error, Result};
+use crate::grid::MAX_DIMENSIONS;
 
 impl Scope {
     /// Transitions that follow each other are one step, unless `then` stands between them.
@@ -32,9 +35,12 @@ impl Scope {
     pub(super) fn event<'a>(&mut self, lines: impl Iterator<Item = Source<'a>>) -> Result<Vec<Line>> {
         let read = |line| {
             let mut parser = self.parser(line)?;
-            parser.line().and_then(|line| parser.tokens.expect("").map(|()| line))
+            let line = parser.line()?;
+            parser.tokens.expect("").map(|()| line.marked().inside_event(&parser.scope.effects))
         };
-        lines.map(read).collect()
+        let lines = lines.map(read).collect::<Result<Vec<_>>>()?;
+        self.effects.push(Effects::of(&lines, &self.effects, self.states));
+        Ok(lines)
     }
 }
 
@@ -45,8 +51,8 @@ impl Parser<'_> {
             return self.untimed_step();
         }
         self.tokens.expect("at")?;
-        let is_whole = |number: &f32| *number >= 0.0 && number.fract() == 0.0;
-        let generation = self.whole()?.expr.constant().filter(is_whole);
+        let is_whole = |&number: &f64| number >= 0.0 && whole_part(number) == -whole_part(-number);
+        let generation = self.whole()?.expr.constant().filter(is_whole).map(whole_part);
         let generation = generation.ok_or_else(|| {
             self.tokens.since(1, Error::input("a generation is a whole number from 0, or a parameter"))
         })?;
@@ -64,7 +70,7 @@ impl Parser<'_> {
         let fields = |values: &[(Store, Expr)]| {
             let assignment = |(store, value): &(Store, Expr)| match *store {
                 Store::Field(field) => {
-                    Some((field, Expr::choose(condition.clone(), value.clone(), Expr::Field(field))))
+                    Some((field, Expr::choose(condition.clone(), value.clone(), Expr::Field(field)).for_cells()))
                 }
                 Store::Variable(_) => None,
             };
@@ -73,18 +79,20 @@ impl Parser<'_> {
         let is_local = |(store, value): &(Store, Expr)| matches!(store, Store::Field(_)) || value.is_local();
         let step = match &action {
             Action::Become(_) if condition == Expr::Truth(false) => Step::Transitions(Vec::new()),
-            Action::Become(to) => Step::Transitions(vec![Transition { condition, to: *to }]),
+            Action::Become(to) => Step::Transitions(vec![Transition { condition: condition.for_cells(), to: *to }]),
             Action::Set(values) if let Some(fields) = fields(values) => Step::Assignments(fields),
             Action::Set(values) if condition.is_local() || values.iter().any(is_local) => {
                 return Err(self.tokens.since(first, not_shared()));
             }
-            Action::Do(_, Sites::Here { times, .. } | Sites::Random(times, _)) if times.is_local() => {
+            Action::Do(_, Sites::Here { times, .. } | Sites::Anywhere(times) | Sites::Random { times, .. })
+                if times.is_local() =>
+            {
                 return Err(self.tokens.since(first, not_shared()));
             }
             _ if condition.is_local() => {
                 return Err(self.tokens.since(first, not_shared().help("`where` picks the cells of an event")));
             }
-            _ => return Ok(Step::Act(Line { condition, action })),
+            _ => return Ok(Step::Act(Line { condition, action }.marked())),
         };
         if step.has(Expr::is_measure) { Err(self.tokens.since(first, misplaced_measure())) } else { Ok(step) }
     }
@@ -106,7 +114,12 @@ impl Parser<'_> {
             self.command()?
         };
         Ok(Line {
-            condition: Expr::apply(Function::And, from, self.clause("if")?.unwrap_or(Expr::Truth(true))),
+            condition: Expr::apply(
+                Function::And,
+                Precision::Double,
+                from,
+                self.clause("if")?.unwrap_or(Expr::Truth(true)),
+            ),
             action,
         })
     }
@@ -136,7 +149,13 @@ impl Parser<'_> {
             "stop" => Action::Stop,
             "back" => Action::Back,
             "step" => Action::Step(self.clause("to")?),
-            "jump" => Action::Jump([self.number_after("to")?, self.number_after(",")?]),
+            "jump" => {
+                let mut place = vec![self.number_after("to")?, self.number_after(",")?];
+                while self.tokens.peek() == "," && place.len() < MAX_DIMENSIONS {
+                    place.push(self.number_after(",")?);
+                }
+                Action::Jump(place)
+            }
             "seek" => match self.condition(Self::whole)?.expr {
                 fits if fits.has(&Expr::is_draw) => {
                     return Err(self.tokens.since(first, Error::input("what is sought cannot depend on chance")));
@@ -149,10 +168,18 @@ impl Parser<'_> {
                         "known event",
                         |meaning| if let Meaning::Event(event) = meaning { Some(*event) } else { None },
                     );
-                Action::Do(
-                    event.map_err(|error| error.help("an event may use only those above it"))?,
-                    self.sites(verb == "repeat")?,
-                )
+                let event = event.map_err(|error| error.help("an event may use only those above it"))?;
+                match self.sites(verb == "repeat")? {
+                    Sites::Here { until, .. } if self.scope.effects[event].are_missed_by(&until) => {
+                        let error = Error::input(
+                            "`until` would never see this change: a measure, or a total of more than states, is worked out before the event",
+                        );
+                        let help =
+                            "have the event keep the total in a variable, or use `if` to test it once a generation";
+                        return Err(self.tokens.since(first, error.help(help)));
+                    }
+                    sites => Action::Do(event, sites),
+                }
             }
             _ => {
                 let error = Error::input(
@@ -176,7 +203,10 @@ impl Parser<'_> {
             if !self.tokens.takes("cell") {
                 self.tokens.expect("cells")?;
             }
-            return Ok(Sites::Random(times, self.clause("where")?));
+            return Ok(match self.clause("where")? {
+                Some(fits) => Sites::Random { times, fits, among: None },
+                None => Sites::Anywhere(times),
+            });
         }
         let times = match self.tokens.peek() {
             "" | "if" if !roams => Expr::number(1.0),

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use super::effects::Effects;
 use super::expr::{Expr, Function, Measure, Real, States};
+use super::precision::Precision;
 use super::tokens::{Source, Tokens, is_name};
+use super::usage::{Part, Usage};
 use crate::error::{Error, Result, nearest, quoted};
 use crate::number::with_commas;
 
@@ -16,7 +19,7 @@ const KEYWORDS: [&str; 9] = ["if", "and", "or", "not", "in", "any", "then", "tru
 const CONSTANTS: [(&str, Expr); 13] = [
     ("true", Expr::Truth(true)),
     ("false", Expr::Truth(false)),
-    ("pi", Expr::Number(Real(std::f32::consts::PI))),
+    ("pi", Expr::Number(Real(std::f64::consts::PI))),
     ("x", Expr::Place(0)),
     ("y", Expr::Place(1)),
     ("z", Expr::Place(2)),
@@ -83,9 +86,14 @@ pub(super) struct Scope {
     names: Vec<(String, Meaning)>,
     streams: u32,
     parts: usize,
+    pub(super) states: usize,
+    /// Of each event so far.
+    pub(super) effects: Vec<Effects>,
+    pub(super) usage: Usage,
 }
 
 impl Scope {
+    /// What has been read since the last part ended is its definition.
     pub(super) fn define(&mut self, name: &str, meaning: Meaning) -> Result<()> {
         if !is_name(name) {
             let error = Error::input(format!("{} cannot be a name", quoted(name)));
@@ -96,6 +104,7 @@ impl Scope {
         {
             return Err(Error::input(format!("the name {} is taken", quoted(name))));
         }
+        self.usage.end(Part::Definition(name.into()));
         self.names.push((name.into(), meaning));
         Ok(())
     }
@@ -143,7 +152,7 @@ impl Parser<'_> {
         if !is_name(name) {
             return Err(self.tokens.unexpected(&format!("a {kind}")));
         }
-        self.tokens.take();
+        self.scope.usage.mention(self.tokens.take());
         self.scope.meaning(name).and_then(&pick).ok_or_else(|| {
             let known: Vec<_> = self
                 .scope
@@ -200,11 +209,11 @@ impl Parser<'_> {
     }
 
     fn apply(&self, function: Function, a: Measured, b: Measured) -> Result<Measured> {
-        self.build([a, b], |[a, b]| Expr::apply(function, a, b))
+        self.build([a, b], |[a, b]| Expr::apply(function, Precision::Double, a, b))
     }
 
     fn apply_to_one(&self, function: Function, a: Measured) -> Result<Measured> {
-        self.build([a], |[a]| Expr::apply(function, a, Expr::Truth(false)))
+        self.build([a], |[a]| Expr::apply(function, Precision::Double, a, Expr::Truth(false)))
     }
 
     pub(super) fn condition(&mut self, read: fn(&mut Self) -> Result<Measured>) -> Result<Measured> {
@@ -297,7 +306,7 @@ impl Parser<'_> {
             }
         }
         ranges.into_iter().try_fold(Expr::Truth(false).into(), |any, bounds| {
-            let within = |[value]: [Expr; 1]| Expr::between(value, bounds);
+            let within = |[value]: [Expr; 1]| Expr::between(Precision::Double, value, bounds);
             self.apply(Function::Or, any, self.build([value.clone()], within)?)
         })
     }
@@ -363,6 +372,7 @@ impl Parser<'_> {
                 .nested(|parser| parser.call(first, token))
                 .and_then(|result| self.tokens.expect(")").map(|()| result));
         }
+        self.scope.usage.mention(token);
         match self.scope.meaning(token).cloned() {
             Some(Meaning::State(state)) => Ok(Expr::Is([state; 2]).into()),
             Some(Meaning::Field(field)) => Ok(Expr::Field(field).into()),
@@ -418,7 +428,7 @@ impl Parser<'_> {
             "random" => Ok(Expr::Random(stream).into()),
             "normal" => {
                 // Box and Muller's transform.
-                let scaled = |factor: f32, value| self.apply(Function::Multiply, Expr::number(factor).into(), value);
+                let scaled = |factor: f64, value| self.apply(Function::Multiply, Expr::number(factor).into(), value);
                 let above_zero =
                     self.apply(Function::Subtract, Expr::number(1.0).into(), Expr::Random(stream - 1).into())?;
                 let length =
@@ -426,7 +436,7 @@ impl Parser<'_> {
                 self.apply(
                     Function::Multiply,
                     length,
-                    self.apply_to_one(Function::Cos, scaled(std::f32::consts::TAU, Expr::Random(stream).into())?)?,
+                    self.apply_to_one(Function::Cos, scaled(std::f64::consts::TAU, Expr::Random(stream).into())?)?,
                 )
             }
             "diffuse" => {
@@ -445,8 +455,11 @@ impl Parser<'_> {
                 let inner = self.either()?;
                 if inner.expr.has(&Expr::is_measure) {
                     return Err(self.tokens.since(first, misplaced_measure()));
+                } else if inner.expr.is_shared() {
+                    let cells = if name == "total" { Expr::Cells } else { Expr::number(1.0) };
+                    return self.apply(Function::Multiply, inner, cells.into());
                 }
-                let total = self.build([inner], |[inner]| Expr::Total(inner.into()))?;
+                let total = self.build([inner], |[inner]| Expr::total(inner))?;
                 if name == "total" { Ok(total) } else { self.apply(Function::Divide, total, Expr::Cells.into()) }
             }
             "clamp" => {

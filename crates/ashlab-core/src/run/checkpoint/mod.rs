@@ -16,10 +16,11 @@ use crate::error::{Error, Result, printable};
 use crate::file::{self, PendingFile};
 use crate::format::CHECKPOINT_SIGNATURE as SIGNATURE;
 use crate::format::packed::cells as body;
+use crate::number::widened;
 use crate::pattern::{Label, Pattern};
 use crate::wire::{Decoder, Encoder, damaged};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Saving takes no more than one part in this many of a run's time.
 const RUN_TIME_PER_SAVE_TIME: u32 = 20;
@@ -48,11 +49,13 @@ impl Checkpoint {
 
     /// The seed of the run that was saved, if one was. A soup must be drawn from it again in order to resume.
     pub fn saved_seed(&self) -> Result<Option<u64>> {
-        let seed = |mut input: Unpacker| Decoder(&mut input).number().map_err(|error| self.unreadable(&error));
+        let seed =
+            |(_, mut input): (u32, Unpacker)| Decoder(&mut input).number().map_err(|error| self.unreadable(&error));
         self.open()?.map(seed).transpose()
     }
 
-    fn open(&self) -> Result<Option<Unpacker>> {
+    /// With its version.
+    fn open(&self) -> Result<Option<(u32, Unpacker)>> {
         let cannot_read = |error: io::Error| Error::io("read", &self.path, &error);
         let mut file = match File::open(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -65,9 +68,10 @@ impl Checkpoint {
         match version {
             // An empty file, such as `mktemp` makes, holds nothing to lose.
             _ if line.is_empty() => Ok(None),
-            Some(VERSION) => Ok(Some(BufReader::new(GzDecoder::new(file)))),
-            Some(other) => Err(self
-                .refusal(format!("this checkpoint has version {other}, and this ashlab reads only version {VERSION}"))),
+            Some(version @ 1..=VERSION) => Ok(Some((version, BufReader::new(GzDecoder::new(file))))),
+            Some(other) => Err(self.refusal(format!(
+                "this checkpoint has version {other}, and this ashlab reads only up to version {VERSION}"
+            ))),
             None => Err(Error::input("this is not an ashlab checkpoint, so it was left as it is")
                 .in_file(&self.path.to_string_lossy())),
         }
@@ -95,6 +99,8 @@ pub(super) struct Keeper {
     seed: u64,
     /// What must be the same for a run to resume: each as a name for messages, and a value.
     identity: Vec<(&'static str, String)>,
+    /// The identity's start as version 1 has it.
+    first_start: String,
     saved_at: Instant,
     last_save: Duration,
 }
@@ -107,6 +113,13 @@ impl Keeper {
         let own_start = if start.label.needs_start { " and the model's own" } else { "" };
         let hashed = body::save(start, &mut Encoder(&mut hasher)).and_then(|()| hasher.flush());
         hashed.map_err(|error| Error::io("write", &checkpoint.path, &error))?;
+        let (hasher, generation) = (hasher.get_mut(), start.generation());
+        let named = |hasher: &Xxh3Default| format!("{:032x}{own_start} at generation {generation}", hasher.digest128());
+        let variables = &start.label.variables;
+        variables.iter().for_each(|&value| hasher.update(&u64::from((value as f32).to_bits()).to_le_bytes()));
+        let (first_start, (.., inputs)) = (named(hasher), start.rule().extras());
+        let series = variables.iter().chain(inputs.iter().flat_map(|(_, values)| values));
+        series.for_each(|value| hasher.update(&value.to_le_bytes()));
         let identity = vec![
             ("rule", start.rule().identity()),
             (
@@ -115,10 +128,17 @@ impl Keeper {
                     + &start.grid().graph.as_ref().map_or(String::new(), |graph| format!(" {:016x}", graph.digest())),
             ),
             ("seed", if start.rule().is_deterministic() { String::new() } else { seed.to_string() }),
-            ("start", format!("{:032x}{own_start} at generation {}", hasher.get_ref().digest128(), start.generation())),
+            ("start", named(hasher)),
             ("set of records", records),
         ];
-        Ok(Self { checkpoint: checkpoint.clone(), seed, identity, saved_at: Instant::now(), last_save: Duration::ZERO })
+        Ok(Self {
+            checkpoint: checkpoint.clone(),
+            seed,
+            identity,
+            first_start,
+            saved_at: Instant::now(),
+            last_save: Duration::ZERO,
+        })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -132,13 +152,15 @@ impl Keeper {
         rest: impl FnOnce(&mut Decoder<'_>, &Pattern) -> io::Result<()>,
     ) -> Result<Option<Pattern>> {
         file::remove_leftovers(self.path());
-        let Some(mut unpacker) = self.checkpoint.open()? else { return Ok(None) };
+        let Some((version, mut unpacker)) = self.checkpoint.open()? else { return Ok(None) };
         let input = &mut Decoder(&mut unpacker);
         let unreadable = |error: io::Error| self.checkpoint.unreadable(&error);
         input.number().map_err(unreadable)?;
         for (name, value) in &self.identity {
             let saved = input.bytes().map_err(unreadable)?;
-            if saved != value.as_bytes() {
+            let value = if version == 1 && *name == "start" { &self.first_start } else { value };
+            // A run that had drawn nothing fits any seed.
+            if saved != value.as_bytes() && !(*name == "seed" && saved.is_empty()) {
                 // Damage must not pass for another command, and only the checksum at the end can tell them apart.
                 io::copy(input.0, &mut io::sink()).map_err(unreadable)?;
                 let saved = printable(&String::from_utf8_lossy(&saved));
@@ -151,7 +173,11 @@ impl Keeper {
         }
         let read = || {
             let (generation, body) = (input.count()?, body::restore(input, label)?);
-            let (fields, variables) = (body::restore_fields(input, label)?, body::restore_variables(input, label)?);
+            let fields = body::restore_fields(input, label)?;
+            let value =
+                |bits: u64| if version == 1 { widened(f32::from_bits(bits as u32)) } else { f64::from_bits(bits) };
+            let variables = label.rule.model().into_iter().flat_map(|model| &model.variables);
+            let variables = variables.map(|_| input.number().map(value)).collect::<io::Result<_>>()?;
             let saved =
                 Pattern { body, label: Label { generation, fields, variables, needs_start: false, ..label.clone() } };
             rest(input, &saved)?;
@@ -182,6 +208,7 @@ impl Keeper {
             self.identity.iter().try_for_each(|(_, value)| out.bytes(value.as_bytes()))?;
             out.integer(pattern.generation().clone())?;
             body::save(&pattern, out)?;
+            out.numbers(pattern.label.variables.iter().map(|value| value.to_bits()))?;
             rest(out)?;
             packer.into_inner()?.finish().map(drop)
         })?;

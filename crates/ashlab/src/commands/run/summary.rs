@@ -102,8 +102,10 @@ impl Summary<'_> {
                 extent.iter().map(|(first, length)| (first.to_string(), with_commas(length))).unzip();
             format!("{}, from ({})", lengths.join(" x "), firsts.join(", "))
         };
+        // A field's own digits end where those of a 32-bit float do, but a total of whole numbers is exact.
+        let briefly = |total: f64| if total.fract() == 0.0 { total.to_string() } else { (total as f32).to_string() };
         let totals: Vec<_> =
-            pattern.field_totals().iter().map(|(name, total)| format!("{name}: {} in all", *total as f32)).collect();
+            pattern.field_totals().iter().map(|(name, total)| format!("{name}: {} in all", briefly(*total))).collect();
         let graph = pattern
             .grid()
             .graph_size()
@@ -112,8 +114,7 @@ impl Summary<'_> {
         let written: Vec<_> =
             self.plan.outputs.iter().chain(&self.plan.plot).map(|path| path.display().to_string()).collect();
         let outputs = pattern.rule().output_names().into_iter().zip(&self.report.outputs);
-        let outputs: Vec<_> =
-            outputs.map(|(name, &value)| format!("{name}: {}", console::rounded(value.into()))).collect();
+        let outputs: Vec<_> = outputs.map(|(name, &value)| format!("{name}: {}", console::rounded(value))).collect();
         let rows = [
             ("pattern", pattern.name().map(String::from)),
             ("rule", Some(with_remarks(pattern.rule().to_string(), &pattern.rule().options().join(" ")))),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ashlab_core::{
-    BigInt, Blend, Pattern, ReadOptions, Region, Rule, Settings, Size, Soup, Turn, random_seed, with_commas,
+    BigInt, Blend, Grid, Pattern, ReadOptions, Region, Rule, Settings, Size, Soup, Turn, random_seed, with_commas,
 };
 use serde_json::{Value, json};
 
@@ -161,9 +161,26 @@ impl Bench {
 
     pub(super) fn change(&mut self, laws: &Laws, grid: Option<&str>, continues: bool) -> Answer {
         let (pattern, note) = recipe::changed(self.lead().now(), &laws.options(grid, &self.options)?, &self.settings)?;
+        if pattern.check_parameters(self.lead().universe.rule()).is_err() {
+            return self.restart(laws, pattern.grid(), continues);
+        }
         self.replace(pattern, self.settings.seed, continues)?;
         self.is_scene_stale = true;
         Ok(json!({ "warnings": note.as_slice() }))
+    }
+
+    /// Takes the model's own start again, for a parameter that shapes nothing else.
+    fn restart(&mut self, laws: &Laws, grid: &Grid, continues: bool) -> Answer {
+        let present = self.lead().universe.rule();
+        let is_given = self.given.rule.as_ref().is_some_and(|rule| rule.model_text() == present.model_text());
+        let mut options = laws.options(None, if is_given { &self.given } else { &self.options })?;
+        options.grid = Some(grid.clone());
+        let start = options.own_start()?;
+        start.check_parameters(present)?;
+        self.replace(start, self.settings.seed, continues)?;
+        self.is_scene_stale = true;
+        let note = "This shapes only the start, so the model has started again. Undo brings the old cells back.";
+        Ok(json!({ "warnings": (!continues).then_some(note).as_slice() }))
     }
 
     pub(super) fn set_twin(&mut self, laws: Option<&Laws>) -> Result<(), Fault> {
@@ -271,5 +288,7 @@ fn beside(lead: &Track, rule: &Rule, settings: &Settings) -> Result<Track, Fault
     if !lead.universe.grid().is_flat() {
         return Err("two rules can be compared only on a flat grid".into());
     }
-    Ok(Track::new(lead.origin().in_rule(rule)?, settings)?)
+    let start = lead.origin().in_rule(rule)?;
+    start.check_parameters(lead.origin().rule())?;
+    Ok(Track::new(start, settings)?)
 }

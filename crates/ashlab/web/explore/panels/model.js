@@ -172,7 +172,7 @@ export function modelPanel(explore) {
       const note = el(
         "p",
         { class: "muted small" },
-        "Changes act at once; those that shape the start show after Restart.",
+        "Changes act at once. One that shapes only the start restarts the model.",
       );
       fill(own, ...heading, ...controls.map((one) => one.element), scene.hasOwnStart && controls.length > 0 && note);
       fill(file, ...(scene.model ? editor(explore, scene) : []));

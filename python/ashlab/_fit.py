@@ -75,8 +75,8 @@ def _map_file(data: Any, file: pathlib.Path) -> Path:
     values = _values.numbers(data, "the map").astype(float)
     if values.ndim != 2:
         raise InputError(f"a map is rows by columns, not of the shape {values.shape}")
-    np.savetxt(file, np.where(np.isnan(values), np.nan, values > 0), "%g", ",")
-    return file
+    np.savetxt(file, values, "%.9g", ",")
+    return f"{file}:layout=rows"
 
 
 def fit(

@@ -44,16 +44,40 @@ pub(crate) struct Label {
     pub(crate) needs_start: bool,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Georeference {
-    /// The lines of an ESRI header that give the corner and the size of a cell, as they were written.
+    /// In GDAL's order: x of the top left corner, and its change with a step across and a step down; then the same for y.
+    pub(crate) transform: [f64; 6],
+    /// The lines of an ESRI header that say the same, as they were written, if it came from one.
     pub(crate) lines: Vec<String>,
-    /// What they say: x and y of the lower left corner, and a cell's width and height.
-    pub(crate) frame: [f64; 4],
     /// For each cell in reading order.
     pub(crate) gaps: Vec<Gap>,
     /// The content of a `.prj` file beside the map.
     pub(crate) projection: Option<Vec<u8>>,
+    pub(crate) keys: Option<GeoKeys>,
+}
+
+/// The three tags in which a GeoTIFF gives its coordinate system.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct GeoKeys {
+    pub(crate) directory: Vec<u16>,
+    pub(crate) reals: Vec<f64>,
+    pub(crate) text: Vec<u8>,
+}
+
+impl Georeference {
+    pub(crate) fn new(transform: [f64; 6]) -> Self {
+        Self { transform, lines: Vec::new(), gaps: Vec::new(), projection: None, keys: None }
+    }
+
+    pub(crate) fn is_rotated(&self) -> bool {
+        self.transform[2] != 0.0 || self.transform[4] != 0.0
+    }
+
+    /// The coordinates of the point that lies so many cells across and down from the top left corner.
+    pub(crate) fn point(&self, [across, down]: [f64; 2]) -> [f64; 2] {
+        [0, 3].map(|axis| self.transform[axis] + across * self.transform[axis + 1] + down * self.transform[axis + 2])
+    }
 }
 
 /// What the maps' lack of data in a cell means. Of several maps, the greatest holds.
@@ -116,6 +140,12 @@ impl Pattern {
     /// How each file of data that went into it was read: its graph, its maps, its inputs and a table that it starts from.
     pub fn readings(&self) -> &[Reading] {
         &self.label.notes.readings
+    }
+
+    /// Whether a map has said where on Earth it lies.
+    #[instability::unstable]
+    pub fn has_georeference(&self) -> bool {
+        self.label.georeference.is_some()
     }
 
     /// The number of cells that are not in state 0.

@@ -67,6 +67,8 @@ struct Upload {
     name: String,
     /// In base 64.
     data: String,
+    /// What follows a map's name on the command line.
+    choices: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -183,11 +185,11 @@ impl Recipe {
         Ok((recipe.pattern(base, settings, &base.blank()?)?, recipe.seed.and_then(|seed| seed.parse().ok())))
     }
 
-    /// Text is shorter, but has no room for a model's fields or for a graph.
+    /// Text is shorter, but has no room for a model's fields, a graph or a georeference.
     fn within(most_bytes: usize, pattern: &Pattern, seed: u64) -> Result<Option<Self>, Fault> {
         let recipe = Self { version: Some(VERSION), seed: Some(seed.to_string()), ..Self::default() };
         let (nodes, edges) = pattern.grid().graph_size().unwrap_or_default();
-        if nodes > 0 || pattern.rule().model_text().is_some() {
+        if nodes > 0 || pattern.rule().model_text().is_some() || pattern.has_georeference() {
             if (pattern.bytes() + 32 * nodes + 8 * edges) as u64 > (MOST_PACKED_BYTES / 2).min(8 * most_bytes as u64) {
                 return Ok(None);
             }
@@ -227,6 +229,7 @@ impl Upload {
         } else if ends_in(&[".cells.csv"]) {
             options.rule = Some(present.rule().clone());
         }
+        self.choices.iter().for_each(|choices| options.set_map_choices(choices));
         Ok(Pattern::read(&content[..], &self.name, &options)?.or_named(&self.name))
     }
 }

@@ -1,5 +1,6 @@
 //! Many runs of one setup: the chance of each state in each cell, and the spread of each series.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -46,7 +47,7 @@ pub struct Ensemble {
     pub runs: u64,
     /// Generations between two samples of the series.
     pub every: Option<u64>,
-    /// A `.csv` gets the quantiles of each series. Pictures, `.asc`, `.cells.csv` and `.nodes.csv` get the last
+    /// A `.csv` gets the quantiles of each series. Pictures, `.asc`, `.tif`, `.cells.csv` and `.nodes.csv` get the last
     /// generation's chances, and the mean of each field.
     pub outputs: Vec<PathBuf>,
     /// A `.svg` or `.png` for the curves with their bands.
@@ -269,7 +270,9 @@ impl Ensemble {
             ..picture.clone()
         };
         let has_room = |path: &PathBuf| {
-            chances.grid().is_flat() && !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("asc"))
+            let is_map =
+                |own: &OsStr| ["asc", "tif", "tiff"].iter().any(|extension| own.eq_ignore_ascii_case(extension));
+            chances.grid().is_flat() && !path.extension().is_some_and(is_map)
         };
         let (roomy, narrow): (Vec<_>, Vec<_>) = self.outputs.iter().cloned().partition(has_room);
         let mut warnings = Stills::check(&roomy, &picture, chances)?.0.write(chances)?;

@@ -1,8 +1,8 @@
 //! What is settled once a file is read: the rule's options, a model's own grid, and its fields.
 
-use super::ReadOptions;
 use super::placement::{self, Stated};
-use crate::error::{Error, Result, nearest, quoted};
+use super::{ReadOptions, map};
+use crate::error::{Error, Result};
 use crate::grid::{Body, CellsBuilder, Grid, Size};
 use crate::pattern::{Label, Pattern};
 use crate::rule::Rule;
@@ -50,7 +50,7 @@ impl ReadOptions {
     pub(super) fn own_grid(&self, rule: &Rule, map: Option<Size>) -> Result<Option<Grid>> {
         let Some(model) = rule.model().filter(|_| self.grid.is_none()) else { return Ok(None) };
         let grid = self.find_grid(&model.grid)?;
-        Ok(Some(match self.maps.first().map(|(_, map)| map.size).or(map).filter(|_| grid.is_flat()) {
+        Ok(Some(match self.maps.first().map(|(_, map)| map.size()).or(map).filter(|_| grid.is_flat()) {
             Some(size) if grid.surface == Default::default() => Grid::boxed(size),
             Some(size) => Grid::torus(size),
             None => grid,
@@ -84,24 +84,7 @@ impl ReadOptions {
         label.rule = self.tuned(label.rule.clone())?.fitted_to(&label.grid)?;
         label.notes.readings.retain(|older| self.readings.iter().all(|own| own.role != older.role));
         label.notes.readings.extend(self.readings.iter().cloned());
-        let rule = label.rule.clone();
-        let fields = rule.model().map_or(&[][..], |model| &model.fields);
-        for (name, map) in &self.maps {
-            let field = fields.iter().position(|field| field.name == *name).ok_or_else(|| {
-                let names = rule.field_names();
-                let help =
-                    nearest(name, names.iter().map(String::as_str)).map(|meant| format!("did you mean {meant}?"));
-                let listed =
-                    if names.is_empty() { "it has none".into() } else { format!("it has {}", names.join(", ")) };
-                Error::input(format!("{rule} has no field {}", quoted(name))).help(help.unwrap_or(listed))
-            })?;
-            map.check_fit(
-                label,
-                Some(&self.maps[0].1).filter(|first| self.grid.is_none() && label.grid.size() == Some(first.size)),
-            )?;
-            label.fields.resize(fields.len(), None);
-            map.put(field, &fields[field], label);
-        }
+        map::lay_fields(self, label)?;
         label.rule.check_grid(&label.grid)?;
         pattern.check_parameters(&untuned).map(|()| pattern)
     }

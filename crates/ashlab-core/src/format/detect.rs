@@ -2,7 +2,7 @@
 
 use super::table::Table;
 use super::text::{self, Line};
-use super::{ReadOptions, apgcode, esri, life, macrocell, mcell, numbers, pasted, plaintext, rle, slices, start_table};
+use super::{ReadOptions, apgcode, life, macrocell, map, mcell, numbers, pasted, plaintext, rle, slices, start_table};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 
@@ -22,10 +22,8 @@ pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
         return Ok(Ok(slices::read));
     } else if has_remark(&[mcell::SIGNATURE]) {
         return Ok(Ok(mcell::read));
-    } else if esri::is_grid(text) {
-        return Err(
-            Error::input("this is an ESRI grid, which is a map and not a pattern").help("give it to --field NAME=FILE")
-        );
+    } else if map::is_text_map(text) {
+        return Ok(Ok(map::read_start));
     } else if first.after("{").is_some_and(|rest| rest.bytes.starts_with(b"\"version\"")) {
         return Err(Error::input("this is a lab file, not a pattern")
             .help("`ashlab serve FILE.ashlab` opens it, and the page saves it in other formats"));
@@ -48,6 +46,8 @@ pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
         |text, options| numbers::read(table(text)?, options)
     } else if table(first_lines(text)).is_ok_and(|table| start_table::is_of_cells(&table)) {
         |text, options| start_table::read_cells(table(text)?, options)
+    } else if table(first_lines(text)).is_ok_and(|table| map::is_of_points(&table)) {
+        map::read_start
     } else {
         return Ok(Err(content));
     }))

@@ -6,12 +6,10 @@ mod archive;
 mod arrays;
 mod completion;
 mod detect;
-mod esri;
 mod graph;
 mod image;
 mod library;
 mod life;
-mod lines;
 mod macrocell;
 mod map;
 mod mcell;
@@ -19,7 +17,6 @@ mod names;
 mod nodes;
 mod notes;
 mod numbers;
-mod numerals;
 mod options;
 pub(crate) mod packed;
 mod pasted;
@@ -41,11 +38,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub(crate) use esri::write as write_esri;
 pub(crate) use library::entries as library_entries;
 pub use library::{LibraryEntry, library};
 pub(crate) use macrocell::write as write_macrocell;
-pub(crate) use map::Map;
+pub(crate) use map::{Map, MapFormat, write_projection};
 pub(crate) use nodes::{write as write_nodes, write_clusters};
 pub use options::ReadOptions;
 pub(crate) use plaintext::{check_rule as check_plaintext_rule, write as write_plaintext};
@@ -62,9 +58,11 @@ use crate::pattern::Pattern;
 use crate::rule::{Rule, notation};
 
 impl Pattern {
-    /// Reads a file or, if there is no such file, the built-in pattern or the apgcode that `source` spells.
+    /// Reads a file or, if there is no such file, the built-in pattern or the apgcode that `source` spells. A map may be
+    /// `FILE:CHOICES`, as in [`ReadOptions::set_field`].
     pub fn load(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        let path = source.as_ref();
+        let (path, choices) = map::split_place(source.as_ref());
+        let path = &*path;
         let name = path.to_string_lossy();
         let is_bare_name = !name.contains(['/', '\\', '.']);
         if is_bare_name
@@ -87,7 +85,11 @@ impl Pattern {
             Some("lua" | "py") => error.help("if this is a Golly script, run it there and save the pattern"),
             _ => error,
         };
-        read_stream(file, length, path, &ReadOptions { beside, ..options.clone() }).map_err(advise)
+        // Small coordinates would pass for a narrow grid of states.
+        let is_xyz = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xyz"));
+        let map_choices = choices.or(options.map_choices.clone()).or(is_xyz.then(Default::default));
+        let options = ReadOptions { beside, source: Some(path.into()), map_choices, ..options.clone() };
+        read_stream(file, length, path, &options).map_err(advise)
     }
 
     /// Reads a pattern from a stream. Errors call it `name`.
@@ -182,6 +184,8 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let own = options.rule.as_ref().map(|rule| options.own_grid(rule, None)).transpose()?.flatten();
     let pattern = if let Some(grid @ Grid { graph: Some(graph), .. }) = options.grid.as_ref().or(own.as_ref()) {
         start_table::read_nodes(bytes, grid, graph, options)
+    } else if options.map_choices.is_some() {
+        map::read_start(bytes, options)
     } else if table::is_workbook(bytes) {
         let table = table::Table::read(bytes, &mut Default::default())?;
         if start_table::is_of_cells(&table) {
@@ -189,7 +193,7 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
         } else {
             numbers::read(table, options)
         }
-    } else if bytes.starts_with(image::SIGNATURE) {
+    } else if map::is_image(bytes) {
         image::read(bytes, options)
     } else if bytes.starts_with(archive::SIGNATURE) {
         archive::read(bytes, options)

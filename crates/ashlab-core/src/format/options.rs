@@ -50,6 +50,10 @@ pub struct ReadOptions {
     pub(super) inputs: Vec<(String, Vec<f64>)>,
     /// How the files of the graph and the inputs were read.
     pub(super) readings: Vec<Reading>,
+    /// What the values of a map mean, if the cells are to come from one.
+    pub(super) map_choices: Option<Choices>,
+    /// The file being read.
+    pub(super) source: Option<PathBuf>,
     /// The folder of the file being read.
     pub(super) beside: Option<PathBuf>,
     /// The rule files of the zip file being read, end to end.
@@ -147,9 +151,16 @@ impl ReadOptions {
         read.map(|read| self.take_graph(&file, read))
     }
 
-    /// Starts a model's field from a grid of numbers, an ESRI grid, or a PNG image, in which black is 0 and white is 1.
+    /// Starts a model's field from a map: a GeoTIFF, an ESRI or GRASS grid, a table, or an image, in which black is 0 and
+    /// white is 1. `FILE:CHOICES` says which values mean what, as in `landuse.tif:21..24=1,other=0`.
     pub fn set_field(&mut self, name: &str, path: impl AsRef<Path>) -> Result<()> {
-        Map::load(path.as_ref(), self).map(|map| self.maps.push((name.into(), map)))
+        Map::load(path.as_ref(), Some(name), self).map(|map| self.maps.push((name.into(), map)))
+    }
+
+    /// Reads the cells from a map, with the choices that would follow its file's name.
+    #[instability::unstable]
+    pub fn set_map_choices(&mut self, choices: &str) {
+        self.map_choices = Some(Choices::parse(choices));
     }
 
     /// Takes a model's input from the column of that name in a table, or as `FILE:CHOICES` says. The earliest row leads

@@ -45,9 +45,9 @@ pub(super) fn read_limited(mut reader: impl Read, expected: u64) -> io::Result<R
         let help = "to resume, repeat the command that saved it, with the same --checkpoint";
         return Ok(Err(Error::input("this is a checkpoint, not a pattern").help(help)));
     }
-    let images = [super::image::SIGNATURE, b"GIF8", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"];
     let packed = [&GZIP_MAGIC, super::archive::SIGNATURE, super::table::XLS_SIGNATURE];
-    if !images.iter().chain(&packed).any(|magic| bytes.starts_with(magic)) && is_binary(transcoded(&bytes).as_bytes()) {
+    let is_known = super::map::is_image(&bytes) || packed.iter().any(|magic| bytes.starts_with(magic));
+    if !is_known && is_binary(transcoded(&bytes).as_bytes()) {
         return Ok(Err(binary(&bytes)));
     }
     if expected > MAX_BYTES {

@@ -12,7 +12,7 @@ use crate::control::Control;
 use crate::engine;
 use crate::error::{Error, Result};
 use crate::file::{PendingFile, is_same};
-use crate::format;
+use crate::format::{self, MapFormat};
 use crate::grid::{Grid, Size};
 use crate::memory::{Budget, check_extra};
 use crate::number::{byte_size, with_commas};
@@ -31,13 +31,13 @@ pub(super) enum Format {
     Csv,
     Table,
     Clusters,
-    Esri,
+    Map(MapFormat),
     /// That of an ESRI grid, in a file beside it.
     Projection,
     Plot,
 }
 
-const EXTENSIONS: [(&str, Format); 14] = [
+const EXTENSIONS: [(&str, Format); 16] = [
     (".rle", Format::Rle),
     (".rle.gz", Format::Rle),
     (".mc", Format::Macrocell),
@@ -51,7 +51,9 @@ const EXTENSIONS: [(&str, Format); 14] = [
     (".cells.csv", Format::Table),
     (".clusters.csv", Format::Clusters),
     (".csv", Format::Csv),
-    (".asc", Format::Esri),
+    (".asc", Format::Map(MapFormat::Esri)),
+    (".tif", Format::Map(MapFormat::GeoTiff)),
+    (".tiff", Format::Map(MapFormat::GeoTiff)),
 ];
 
 /// A run that took this long is not left to be done again because its pattern is too large for the format asked for.
@@ -82,7 +84,8 @@ impl Output {
     fn bytes_to_write(&self, picture: &PictureOptions, grid: &Grid) -> u128 {
         let area = |size: Option<Size>| size.map_or(0, |size| u128::from(size.width()) * u128::from(size.height()));
         match self.format {
-            Format::Table | Format::Esri => 2 * area(grid.size()),
+            Format::Table => 2 * area(grid.size()),
+            Format::Map(_) => 9 * area(grid.size()),
             Format::Clusters => 12 * area(grid.size()),
             Format::Png | Format::Svg => 6 * area(picture.size).min(area(grid.size().or(picture.size))),
             _ => 0,
@@ -131,26 +134,26 @@ impl Outputs {
             }
             files.push(Output { path: path.clone(), extension: Plot::check_path(path)?, format: Format::Plot });
         }
-        let has_projection = pattern.label.georeference.as_ref().is_some_and(|place| place.projection.is_some());
-        let projection = |file: &Output| Output {
-            path: (file.stem() + ".prj").into(),
-            extension: ".prj",
-            format: Format::Projection,
-        };
-        files.extend(
-            files
-                .iter()
-                .filter(|file| has_projection && file.format == Format::Esri)
-                .map(projection)
-                .collect::<Vec<_>>(),
-        );
+        let mut projections = Vec::new();
+        for file in &files {
+            if let Format::Map(format) = file.format
+                && format.check(pattern, &file.path)?
+            {
+                projections.push(Output {
+                    path: (file.stem() + ".prj").into(),
+                    extension: ".prj",
+                    format: Format::Projection,
+                });
+            }
+        }
+        files.extend(projections);
         for file in &files {
             let refusal = match file.format {
                 Format::Table | Format::Clusters if grid.size().is_none() => {
                     Some("a table of cells or clusters needs a bounded grid")
                 }
-                Format::Esri if grid.size().is_none() || !grid.is_flat() => {
-                    Some("an ESRI grid is bounded, and has two dimensions")
+                Format::Map(_) if grid.size().is_none() || !grid.is_flat() => {
+                    Some("a map is bounded, and has two dimensions")
                 }
                 _ if file.holds_pattern() && grid.is_graph() => {
                     Some("write the nodes of a graph to a name that ends in .nodes.csv")
@@ -311,12 +314,8 @@ impl Outputs {
                     last.body.rows(self.budget).and_then(|cells| engine::cluster_sizes(&last.label, rect, &cells));
                 format::write_clusters(last.rule(), sizes.map_err(io::Error::other)?, out).map(|()| None)
             }
-            (Format::Esri, _) => format::write_esri(last, self.picture.show.as_deref(), out).map(|()| None),
-            (Format::Projection, _) => out
-                .write_all(
-                    last.label.georeference.as_ref().and_then(|place| place.projection.as_deref()).unwrap_or_default(),
-                )
-                .map(|()| None),
+            (Format::Map(format), _) => format.write(last, self.picture.show.as_deref(), out).map(|()| None),
+            (Format::Projection, _) => format::write_projection(last, out).map(|()| None),
             (Format::Plot, _) => records.plot(last.rule())?.write(output.extension, out).map(|()| None),
             (Format::Gif, Some(film)) => film.write(out).map(|()| self.reduced(&film.framing())),
             _ => records.write_series(out).map(|()| None),

@@ -24,10 +24,10 @@ impl Stills {
         for path in paths {
             match Outputs::format_of(path)? {
                 Format::Csv => PendingFile::create(path).map(|_| series.push(path.clone()))?,
-                Format::Png | Format::Svg | Format::Table | Format::Esri if like.grid().size().is_some() => {
+                Format::Png | Format::Svg | Format::Table | Format::Map(_) if like.grid().size().is_some() => {
                     plan.outputs.push(path.clone())
                 }
-                Format::Png | Format::Svg | Format::Table | Format::Esri => {
+                Format::Png | Format::Svg | Format::Table | Format::Map(_) => {
                     let error = Error::unsupported(format!(
                         "{} would map many runs, which needs a bounded grid",
                         path.display()
@@ -35,8 +35,7 @@ impl Stills {
                     return Err(error.help("give it one, as in --grid box:256x256"));
                 }
                 _ => {
-                    let help =
-                        "many runs give a .csv and, on a bounded grid, .png, .svg, .asc, .cells.csv and .nodes.csv";
+                    let help = "many runs give a .csv and, on a bounded grid, .png, .svg, .asc, .tif, .cells.csv and .nodes.csv";
                     return Err(Error::unsupported(format!("{} can hold only one run", path.display())).help(help));
                 }
             }

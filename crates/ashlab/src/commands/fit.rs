@@ -1,6 +1,6 @@
 //! `ashlab fit`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use ashlab_core::{Fit, FitReport, Score, json};
@@ -63,7 +63,12 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     fit.map = args
         .map
         .as_ref()
-        .map(|map| map.split_once('=').unwrap_or(("", map)))
+        .map(|map| {
+            // An `=` after a colon is one of the map's choices.
+            map.split_once('=')
+                .filter(|(states, _)| !states.contains(':') && !Path::new(map).exists())
+                .unwrap_or(("", map))
+        })
         .map(|(states, file)| (states.into(), file.into()));
     fit.held_out = read("--hold-out", &args.hold_out, expecting("a number between 0 and 1"))?.unwrap_or(fit.held_out);
     fit.runs = read("--runs", &args.runs, count)?.unwrap_or(fit.runs);

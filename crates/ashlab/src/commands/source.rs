@@ -23,7 +23,7 @@ pub(super) struct Overrides {
     /// Set a model's parameter; a list takes NAME=0,0.5,1 or NAME[2]=1; may be repeated
     #[arg(long, value_name = "NAME=VALUE", help_heading = "Start")]
     set: Vec<String>,
-    /// Start a model's field from a PNG image, a CSV grid or an ESRI ASCII grid; may be repeated
+    /// Start a model's field from a GeoTIFF, an ESRI or GRASS grid, a table or an image; FILE:2=1,other=0 says which values mean what; may be repeated
     #[arg(long, value_name = "NAME=FILE", help_heading = "Start")]
     field: Vec<String>,
     /// Take a model's input from the column of that name in a CSV file, or from NAME=FILE:COLUMN; may be repeated

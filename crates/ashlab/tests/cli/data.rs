@@ -1,4 +1,4 @@
-//! Maps, series and positions, as people really save them.
+//! Series and positions, as people really save them.
 
 use serde_json::json;
 
@@ -6,7 +6,6 @@ use crate::Folder;
 use crate::experiments::rows;
 
 const IDLE: &str = "version = 1\nrules = []\ngrid = 'box:9x9'\n[inputs]\nnews = 0\n[fields]\nland = { missing = 7, limits = [0, 2000] }\nsea = 0";
-const HEADER: &str = "ncols 3\nnrows 2\nxllcorner 378923.125\nyllcorner 4072345\ncellsize 30\nNODATA_value -1\n";
 
 fn folder() -> Folder {
     let folder = Folder::new();
@@ -17,77 +16,6 @@ fn folder() -> Folder {
 fn column(folder: &Folder, options: &str, file: &str, name: &str) -> String {
     folder.run(&format!("--rule idle.toml {options} -o {file}"));
     rows(&folder.read(file)).iter().map(|row| row[name]).collect::<Vec<_>>().join(" ")
-}
-
-fn png(colour: png::ColorType, depth: png::BitDepth, pixels: &[u8]) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, 2, 1);
-    encoder.set_color(colour);
-    encoder.set_depth(depth);
-    encoder.write_header().unwrap().write_image_data(pixels).unwrap();
-    bytes
-}
-
-#[test]
-fn every_spelling_of_a_map_is_the_same_map() {
-    let folder = folder();
-    for text in [
-        "0.5,0,1\n2,1234.5,7\n",
-        "\u{feff}Land use, 2020\r\n\r\n0,5;0;1\r\n;;\r\n2;1.234,5;\r\n",
-        "Land use;;\n0,5;0;1\n2;1234,5;NA\n",
-        "\"0,5\",0,1\n2,\"1234,5\",7\n",
-        "0.5,0,1\n2,\"1,234.5\",\n",
-        ",0,1,2\n0,0.5,0,1\n1,2,1234.5,7\n",
-        "\t0\t1\t2\n0\t0.5\t0\t1\n1\t2\t1234.5\t7\n",
-        "0,1,2\n0.5,0,1\n2,1234.5,7\n",
-        ",10,11,12\n20,0.5,0,1\n21,2,1234.5,7\n",
-        "0,5 0 1\n2 1234,5 7\n",
-        "0.5\t0\t1\n2\t1234.5\t\n",
-        "V1,V2,V3\n0.5,0,1\n2,1234.5,7\n",
-        "5.0e-01 0.0e+00 1.0e+00\n2 1234.5 nan\n",
-        &format!("{HEADER}0.5 0 1 2\n1234.5 -1"),
-        &format!("{}0,5 0 1\r\n2 1234,5 -1\r\n", HEADER.to_uppercase().replace("CORNER", "CENTER")),
-    ] {
-        folder.write("map", text);
-        assert_eq!(column(&folder, "--field land=map -g 0", "out.cells.csv", "land"), "0.5 0 1 2 1234.5 7", "{text}");
-    }
-}
-
-#[test]
-fn every_kind_of_png_is_a_map() {
-    use png::{BitDepth::*, ColorType::*};
-    let folder = folder();
-    for (image, values) in [
-        (png(Grayscale, One, &[0x40]), "0 1"),
-        (png(Grayscale, Eight, &[0, 1]), "0 1"),
-        (png(Grayscale, Eight, &[51, 255]), "0.2 1"),
-        (png(Grayscale, Sixteen, &[0x33, 0x33, 0xFF, 0xFF]), "0.2 1"),
-        (png(Rgba, Eight, &[9, 9, 9, 0, 255, 255, 255, 255]), "7 1"),
-    ] {
-        folder.write("map.png", image);
-        assert_eq!(column(&folder, "--field land=map.png -g 0", "out.cells.csv", "land"), values);
-    }
-}
-
-#[test]
-fn an_esri_grid_keeps_its_place_and_its_gaps() {
-    let folder = folder();
-    folder.write("land.asc", format!("{HEADER}1 2 3\n-1 5 6\n"));
-    folder.write("land.prj", "PROJCS[]");
-    folder.run("--rule idle.toml --field land=land.asc --show land -o out.asc");
-    assert_eq!(folder.read("out.asc"), HEADER.replace("-1", "-9999") + "1 2 3\n-9999 5 6\n");
-    assert_eq!(folder.read("out.prj"), "PROJCS[]");
-}
-
-#[test]
-fn a_grid_that_only_marks_features_hides_nothing() {
-    let folder = folder();
-    folder.write("land.asc", format!("{HEADER}1 -1 -1\n-1 1 1\n"));
-    folder.write("sea.asc", format!("{HEADER}1 2 3\n4 5 -1\n"));
-    for (options, values) in [("", "1 -9999 -9999\n-9999 1 1\n"), ("--field sea=sea.asc", "1 0 0\n0 1 -9999\n")] {
-        folder.run(&format!("--rule idle.toml --field land=land.asc {options} --show land -o out.asc"));
-        assert!(folder.read("out.asc").ends_with(values), "{options}");
-    }
 }
 
 #[test]
@@ -103,33 +31,6 @@ fn other_lists_of_a_graph_are_not_taken_for_its_edges() {
         folder.write("edges.txt", text);
         assert!(folder.error("--rule sir --grid graph:edges.txt").contains(cause), "{text}");
     }
-}
-
-#[test]
-fn doubtful_maps_are_refused_or_warned_of_by_name() {
-    let folder = folder();
-    folder.write("land.asc", format!("{HEADER}1 2 3\n4 5 6\n"));
-    for (text, cause) in [
-        ("1,2\n3,4\n", "this map is 2x2, but land.asc is 3x2"),
-        ("1,2,3\n4,5\n", "line 2"),
-        ("-,-,1\n1,0,1\n", "not a number"),
-        ("x,y,value\n0,0,1\n1,0,1\n", "a row for each cell"),
-        ("1,2,3\n4,#REF!,6\n", "not a number"),
-        ("1;2;3\n4;0,5;0.5\n", "decimal comma"),
-        ("1\t2\t3\n4\t5\t1,234\n", "thousands"),
-        (&format!("{HEADER}1 2 3\n4 5\n"), "5 values"),
-        (&format!("{}1 2 3\n4 5 6\n", HEADER.replace("30", "25")), "line up"),
-        (&format!("{}1 2 3\n4 5 6\n", HEADER.replace("cellsize 30\n", "")), "cellsize"),
-    ] {
-        folder.write("sea.txt", text);
-        let message = folder.error("--rule idle.toml --field land=land.asc --field sea=sea.txt");
-        assert!(message.contains("sea.txt") && message.contains(cause), "{message}");
-    }
-    folder.write("land.csv", "0,5000\n");
-    assert!(
-        String::from_utf8_lossy(&folder.ashlab("run --rule idle.toml --field land=land.csv", b"").stderr)
-            .contains("expects land to be from 0 to 2000")
-    );
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod guide;
 mod images;
 mod layering;
 mod manual;
+mod maps;
 mod models;
 mod outputs;
 mod parameters;

@@ -12,6 +12,7 @@ use crate::experiment::setup::Stage;
 use crate::format::Map;
 use crate::number::float_sum;
 use crate::pattern::Pattern;
+use crate::reading::Reading;
 use crate::render::{Axis, Content, Curve, Panel, Style};
 use crate::universe::Settings;
 
@@ -37,14 +38,19 @@ pub(super) struct LaterMap {
 }
 
 impl LaterMap {
-    pub(super) fn new(states: &str, path: &Path, stage: &Stage, settings: &Settings) -> Result<Self> {
+    pub(super) fn new(
+        states: &str,
+        path: &Path,
+        stage: &Stage,
+        settings: &Settings,
+        readings: &mut Vec<Reading>,
+    ) -> Result<Self> {
         let (_, start) = stage.trace(&[0], settings, &Control::default())?;
-        let (map, names) = (Map::load(path, &stage.setup().options)?, start.rule().state_names());
+        let (map, names) = (Map::load(path, Some("state"), &stage.setup().options)?, start.rule().state_names());
         let size = start.grid().size().filter(|_| start.grid().is_flat());
         let width = size
             .ok_or_else(|| Error::unsupported("fitting a map needs a bounded grid of two dimensions"))?
             .width() as usize;
-        map.check_fit(&start.label, None)?;
         let mut is_mapped: Vec<_> = (0..=names.len()).map(|state| state > 0 && states.is_empty()).collect();
         for name in states.split_terminator(',').map(str::trim) {
             let unknown = || {
@@ -53,14 +59,8 @@ impl LaterMap {
             };
             is_mapped[1 + names.iter().position(|known| known == name).ok_or_else(unknown)?] = true;
         }
-        let known = || map.values.iter().filter(|value| !value.is_nan());
-        let has_states = known().all(|value| value.fract() == 0.0 && (0.0..=names.len() as f32).contains(value))
-            && known().any(|&value| value > 1.0);
-        let after = map
-            .values
-            .iter()
-            .map(|&value| (!value.is_nan()).then(|| if has_states { is_mapped[value as usize] } else { value > 0.0 }))
-            .collect();
+        let (after, reading) = map.later(&start, &is_mapped, stage.setup().options.invert)?;
+        readings.push(reading);
         let high = |(name, values): (String, &Option<crate::pattern::Field>)| {
             let values = values.as_ref().filter(|values| values.iter().any(|value| *value != values[0]))?;
             let mean = float_sum(values) / values.len() as f64;

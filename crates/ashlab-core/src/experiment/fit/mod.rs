@@ -197,7 +197,9 @@ impl Fit {
         let mut warnings = stage.pattern.warnings().to_vec();
         let mut readings = stage.pattern.readings().to_vec();
         let target: Box<dyn Target> = match &self.map {
-            Some((states, path)) if self.series.is_empty() => Box::new(LaterMap::new(states, path, &stage, settings)?),
+            Some((states, path)) if self.series.is_empty() => {
+                Box::new(LaterMap::new(states, path, &stage, settings, &mut readings)?)
+            }
             None if !self.series.is_empty() => {
                 Box::new(Observed::new(&self.series, self.held_out, &stage.pattern, &mut readings)?)
             }

@@ -2,6 +2,7 @@
 //! these, and jobs carry them to other machines. `docs/formats.md` gives the layout.
 
 pub(crate) mod cells;
+mod georeference;
 mod grid;
 pub(crate) mod rule;
 
@@ -12,12 +13,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
 use crate::number::widened;
-use crate::pattern::{Field, Gap, Georeference, Label, Notes, Pattern};
+use crate::pattern::{Field, Label, Notes, Pattern};
 use crate::wire::{Decoder, Encoder, damaged, encoded};
 
 const SIGNATURE: &str = "ashlab pattern ";
 pub(crate) const VERSION: u8 = 2;
-const GAPS: [Gap; 3] = [Gap::Unmarked, Gap::None, Gap::Outside];
 
 impl Pattern {
     /// All of the pattern, in a form that [`from_bytes`](Self::from_bytes) reads with no other file, in this release and
@@ -58,12 +58,7 @@ fn save(Pattern { body, label }: &Pattern, out: &mut Encoder<'_>) -> io::Result<
     label.fields.iter().try_for_each(|values| out.reals(values.as_ref().map_or(&[], |values| values)))?;
     out.doubles(&label.variables)?;
     cells::save_cells(body, out)?;
-    out.number(label.georeference.is_some().into())?;
-    let Some(Georeference { lines, frame, gaps, projection }) = label.georeference.as_deref() else { return Ok(()) };
-    out.texts(lines)?;
-    out.numbers(frame.map(f64::to_bits))?;
-    out.bytes(&gaps.iter().map(|&gap| gap as u8).collect::<Vec<_>>())?;
-    out.bytes(projection.as_deref().unwrap_or_default())
+    georeference::save(label.georeference.as_deref(), out)
 }
 
 /// Variables, or the values of an input. Version 1 has them in 32 bits.
@@ -88,13 +83,6 @@ fn restore(input: &mut Decoder<'_>, version: u8) -> io::Result<Pattern> {
     }
     let mut label = Label { rule, grid, generation, notes, fields, variables, georeference: None, needs_start };
     let body = cells::restore(input, &label)?;
-    if input.index(2)? == 1 {
-        let (lines, mut frame) = (input.texts()?, [0.0; 4]);
-        frame.iter_mut().try_for_each(|value| input.number().map(|bits| *value = f64::from_bits(bits)))?;
-        let gaps: Option<Vec<_>> = input.bytes()?.iter().map(|&gap| GAPS.get(usize::from(gap)).copied()).collect();
-        let gaps = gaps.filter(|gaps| Some(gaps.len()) == cells).ok_or_else(damaged)?;
-        let projection = Some(input.bytes()?).filter(|bytes| !bytes.is_empty());
-        label.georeference = Some(Arc::new(Georeference { lines, frame, gaps, projection }));
-    }
+    label.georeference = georeference::restore(input, label.grid.size())?.map(Arc::new);
     Ok(Pattern { body, label })
 }

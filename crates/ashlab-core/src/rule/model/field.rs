@@ -1,10 +1,13 @@
 //! A model's fields: a number in every cell.
 
+use std::cell::Cell;
+
 use super::document::Item;
-use super::expr::Expr;
-use super::read_colour;
+use super::event::{Action, Sites};
+use super::expr::{Expr, Function};
 use super::syntax::{Meaning, Scope, misplaced_measure};
 use super::usage::Part;
+use super::{Model, read_colour};
 use crate::error::{Error, Result};
 use crate::rule::{Colour, Look};
 
@@ -32,6 +35,32 @@ pub(crate) enum Shown {
     /// In the empty cells.
     Under,
     Never,
+}
+
+impl Model {
+    /// Whether a field marks where something is: it cannot be negative, never changes, and is only compared with 0.
+    pub(crate) fn is_mask(&self, field: usize) -> bool {
+        let (uses, tests) = (Cell::new(0), Cell::new(0));
+        let count = |part: &Expr| {
+            match part {
+                Expr::Field(own) | Expr::Sum(own) | Expr::Flow(own) if *own == field => uses.update(|uses| uses + 1),
+                Expr::Apply(Function::Less | Function::AtMost, _, sides)
+                    if sides.contains(&Expr::Field(field)) && sides.contains(&Expr::number(0.0)) =>
+                {
+                    tests.update(|tests| tests + 1);
+                }
+                _ => {}
+            }
+            false
+        };
+        self.steps.iter().chain(&self.start).for_each(|step| _ = step.has(count));
+        self.events.iter().flatten().for_each(|line| _ = line.has(&count));
+        let others = self.fields.iter().flat_map(Field::starts).chain(self.outputs.iter().map(|(_, value)| value));
+        others.for_each(|value| _ = value.has(&count));
+        let is_counted =
+            self.lines().any(|line| matches!(line.action, Action::Do(_, Sites::Units(own)) if own == field));
+        self.fields[field].limits[0] == 0.0 && !self.changes(field) && !is_counted && uses.get() > 0 && uses == tests
+    }
 }
 
 impl Field {

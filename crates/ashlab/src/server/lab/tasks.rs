@@ -19,8 +19,8 @@ use crate::server::wire::{self, Answer, Fault};
 const MOST_AT_ONCE: usize = 8;
 const MOST_OBJECTS_SHOWN: usize = 40;
 
-const STILL_FORMATS: [&str; 11] =
-    ["rle", "rle.gz", "mc", "mc.gz", "cells", "png", "svg", "cells.csv", "nodes.csv", "clusters.csv", "asc"];
+const STILL_FORMATS: [&str; 12] =
+    ["rle", "rle.gz", "mc", "mc.gz", "cells", "png", "svg", "cells.csv", "nodes.csv", "clusters.csv", "asc", "tif"];
 
 /// What an animation or a series shows of a pattern that has not run yet.
 const USUAL_GENERATIONS: u32 = 100;

@@ -9,6 +9,10 @@ import { linkTo } from "../keeping.js";
 
 const MOST_MEBIBYTES = 48;
 
+/** The files that `mapChoices` speaks of, whether they are chosen or dropped. */
+const MAP_FILE = /\.(tiff?|png|gif|asc|xyz|csv|tsv|txt|xlsx?|ods)(\.gz)?$/i;
+const mapChoices = el("input", { placeholder: "2=1,other=0", spellcheck: "false" });
+
 /** @type {[string, string][]} */
 const FORMATS = [
   ["rle", "RLE"],
@@ -23,6 +27,7 @@ const FORMATS = [
   ["cells.csv", "CSV of the cells"],
   ["nodes.csv", "CSV of the nodes"],
   ["clusters.csv", "CSV of the clusters"],
+  ["tif", "GeoTIFF"],
   ["asc", "ESRI grid"],
   ["ashlab", "Lab file of all, with sliders and fields"],
 ];
@@ -47,6 +52,7 @@ function recipeIn(text) {
  * @param {File} file
  */
 async function openFile(explore, file) {
+  const choices = (MAP_FILE.test(file.name) && mapChoices.value.trim()) || null;
   if (file.name.endsWith(".game")) return complain("That is a game's record, which opens in Play.");
   if (file.size > MOST_MEBIBYTES << 20)
     return complain(`The page takes files up to ${MOST_MEBIBYTES} MiB. Open this one with: ashlab serve FILE`);
@@ -55,7 +61,7 @@ async function openFile(explore, file) {
       .text()
       .then(recipeIn)
       .then((recipe) => explore.open(recipe), complain);
-  await toBase64(file).then((data) => explore.open({ file: { name: file.name, data } }), complain);
+  await toBase64(file).then((data) => explore.open({ file: { name: file.name, data, choices } }), complain);
 }
 
 /**
@@ -133,8 +139,9 @@ export function filePanel(explore) {
 
   function offer() {
     const [room, graph] = [bench.frame?.tracks[0].room, bench.scene?.graph];
+    const isFlat = room && !graph;
     /** @type {Record<string, unknown>} */
-    const needs = { "cells.csv": room && !graph, asc: room && !graph, "clusters.csv": room, "nodes.csv": graph };
+    const needs = { "cells.csv": isFlat, tif: isFlat, asc: isFlat, "clusters.csv": room, "nodes.csv": graph };
     for (const option of format.options) option.hidden = option.value in needs && !needs[option.value];
     if (format.selectedOptions[0].hidden || !isChosen) format.value = bench.scene?.model || graph ? "ashlab" : "rle";
   }
@@ -170,6 +177,7 @@ export function filePanel(explore) {
     ...starting(explore),
     el("h3", {}, "Open"),
     button("Open a file…", () => chooseFile((file) => openFile(explore, file)), { icon: "open" }),
+    field("If it is a map: the choices that follow FILE:", mapChoices),
     field("Or give RLE, plaintext or an apgcode", text),
     el(
       "div",

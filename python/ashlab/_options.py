@@ -49,6 +49,8 @@ class Options(TypedDict, total=False):
     directed: bool
     center: bool
     invert: bool
+    pick: str | None
+    ignore_script: bool
     rules: Path | Iterable[Path] | None
 
 
@@ -93,7 +95,8 @@ def _tracked(given: Any) -> list[str]:
 def _rule(given: Path | None) -> dict[str, str | None]:
     name = None if given is None else os.fspath(given)
     if name and "\n" in name.strip():
-        return {"rule": "rule.rule" if re.search(r"^\s*@RULE", name, re.MULTILINE) else "model.toml", "rule_text": name}
+        is_golly = re.search(r"^\s*(@RULE|n_states\s*:|num_nodes\s*=\s*\d+\s+\d)", name, re.MULTILINE)
+        return {"rule": "rule.rule" if is_golly else "model.toml", "rule_text": name}
     return {"rule": name, "rule_text": None}
 
 
@@ -134,6 +137,8 @@ class Setup:
             "track": _tracked(options.get("track")),
             "center": bool(options.get("center")),
             "invert": bool(options.get("invert")),
+            "pick": options.get("pick"),
+            "ignore_script": bool(options.get("ignore_script")),
             "rules": _listed(options.get("rules")),
         }
         if not isinstance(start, Pattern | None):

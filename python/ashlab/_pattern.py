@@ -38,12 +38,12 @@ class Pattern:
 
     The options replace what a file says:
 
-    - `rule`: a notation, a name, the path of a `.rule` or `.toml` file, or the text of one. `rules` names more folders
-      of them.
+    - `rule`: a notation, a name, the path of a `.rule`, `.table`, `.tree` or `.toml` file, or the text of one. `rules`
+      names more folders of them.
     - `grid`: such as `"torus:64x32"` (width by height), a NetworkX graph, or a SciPy sparse matrix.
     - `params`: a model's parameters by name. `update`: an order such as `"alpha:0.5"`.
     - `fields`, `inputs`: a model's maps and series by name, each an array or a path. `track`: more outputs.
-    - `directed`, `center`, `invert`: as on the command line.
+    - `directed`, `center`, `invert`, `pick`, `ignore_script`: as on the command line.
 
     x grows to the right and y downwards. As in Golly, a bounded grid has 0, 0 in its middle, at `array[height // 2,
     width // 2]`.

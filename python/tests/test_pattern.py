@@ -1,5 +1,6 @@
 import copy
 import pickle
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -119,9 +120,28 @@ def test_errors_are_ordinary_exceptions(kind, words, call):
 
 
 def test_a_warning_points_at_the_caller():
-    with pytest.warns(UserWarning, match="keeps no position") as caught:
-        Pattern("glider")[4].save("glider.cells")
+    with pytest.warns(UserWarning, match="only in a comment") as caught:
+        Pattern("glider", rule="HighLife").save("glider.cells")
     assert caught[0].filename == __file__
+
+
+def test_only_the_live_cells_of_a_history_pattern_go_into_life():
+    traced, glider = Pattern("glider", rule="LifeHistory")[12], Pattern("glider")[12]
+    assert traced.population > 5
+    assert Pattern(traced, rule="Life") == Pattern(traced.to_rle(), rule="Life") == Pattern() | traced == glider
+
+
+def test_a_zip_file_gives_the_pattern_that_is_picked():
+    with zipfile.ZipFile("two.zip", "w") as archive:
+        archive.writestr("blinker.rle", "#C [[ PASTE 2o$2o! 9 9 ]]\n3o!")
+        archive.writestr("block.rle", "2o$2o!")
+    assert Pattern("two.zip", pick="block").population == 4
+    assert Pattern("two.zip", pick="blinker", ignore_script=True).population == 3
+
+
+def test_the_text_of_a_table_file_is_a_rule():
+    table = "n_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,1\n"
+    assert Pattern({(0, 0)}, rule=table)[1].population == 5
 
 
 def test_whatever_is_built_in_has_a_picture():

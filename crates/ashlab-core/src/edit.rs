@@ -187,8 +187,8 @@ impl Pattern {
         self.with_body(Body::moved(gathered(cells, planes), planes, offset, Budget::default())?).fitting()
     }
 
-    /// Its cells, changed by those of `other`. Any of those that lie outside the grid are left out, and a state that
-    /// the rule lacks becomes its last.
+    /// Its cells, changed by those of `other`. Any of those that lie outside the grid are left out, and their states
+    /// change as in [`in_rule`](Self::in_rule).
     pub fn blended(&self, other: &Self, blend: Blend) -> Result<Self> {
         let (mut theirs, planes) = (other.body_for(self.rule()), self.rule().planes());
         if let Some(room) = self.grid().room() {
@@ -197,11 +197,22 @@ impl Pattern {
         Ok(self.with_body(self.body.blended(&theirs, blend, planes, Budget::default())?))
     }
 
-    fn body_for(&self, rule: &Rule) -> Body {
-        self.body.recoloured(rule.planes(), |state| state.min((rule.states() - 1) as u8))
+    pub(crate) fn body_for(&self, rule: &Rule) -> Body {
+        self.body.recoloured(rule.planes(), |state| self.rule().state_in(rule, state))
     }
 
-    /// The same cells in another rule. A state that it lacks becomes its last, and fields stay if it has their names.
+    /// The cells of a History or Super pattern that `rule` has a use for, which are mostly just the live ones.
+    #[must_use]
+    #[instability::unstable]
+    pub fn without_trails_for(&self, rule: &Rule) -> Self {
+        if !self.rule().loses_trails_in(rule) {
+            return self.clone();
+        }
+        self.with_body(self.body.recoloured(self.rule().planes(), |state| self.rule().state_in(rule, state)))
+    }
+
+    /// The same cells in another rule. From History or Super only the live cells are taken, and so from Generations
+    /// into two states. Any other state that the rule lacks becomes its last. Fields stay if it has their names.
     pub fn in_rule(&self, rule: &Rule) -> Result<Self> {
         let (rule, own) = (rule.fitted_to(self.grid())?, self.rule());
         rule.check_grid(self.grid())?;
@@ -225,6 +236,16 @@ impl Pattern {
         {
             let to_middle = |first: BigInt, length: BigUint| -first - BigInt::from(length >> 1u8);
             moved = moved.moved([to_middle(live.x, live.width), to_middle(live.y, live.height)])?;
+        }
+        if let (true, Some(from), Some(to)) = (self.rule().is_triangular(), self.bounds(), moved.bounds())
+            && (from.x + from.y - &to.x - &to.y).bit(0) != (self.grid().is_odd([0, 0]) != grid.is_odd([0, 0]))
+        {
+            // One more step keeps every triangle the same way up.
+            let fits = |&[dx, dy]: &[i8; 2]| {
+                grid.region().is_none_or(|room| room.contains(&Region { x: &to.x + dx, y: &to.y + dy, ..to.clone() }))
+            };
+            let step = [[1, 0], [-1, 0], [0, 1], [0, -1]].into_iter().find(fits).unwrap_or([1, 0]);
+            moved = moved.moved(step.map(BigInt::from))?;
         }
         moved.label.grid = grid.clone();
         moved.fitting().map_err(|_| Error::input(format!("the pattern does not fit on {grid}")))

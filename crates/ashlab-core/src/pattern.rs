@@ -222,7 +222,7 @@ impl PartialEq for Pattern {
             let [own, theirs] = [self, other].map(|pattern| pattern.body.recoloured(1, |state| state >> plane & 1));
             own.blended(&theirs, Blend::Without, 1, Budget(Some(u64::MAX))).is_ok_and(|rest| rest.bounds().is_none())
         };
-        self.rule().identity() == other.rule().identity()
+        (self.rule() == other.rule() || self.rule().identity() == other.rule().identity())
             && (&label.grid, label.needs_start) == (other.grid(), other.label.needs_start)
             && self.state_counts() == other.state_counts()
             && self.rule().background(self.generation()) == other.rule().background(other.generation())

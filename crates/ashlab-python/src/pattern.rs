@@ -176,9 +176,10 @@ impl Pattern {
         };
         let blended = self.changed(py, |pattern| pattern.blended(&other.0, blend))?;
         if blend == Blend::Over {
-            let kept = blended.0.blended(&other.0, Blend::Within)?.state_counts();
+            let added = other.0.without_trails_for(self.0.rule());
+            let kept = blended.0.blended(&added, Blend::Within)?.state_counts();
             let count = |counts: &[BigUint], state: usize| counts.get(state).cloned().unwrap_or_default();
-            if other.0.state_counts().iter().enumerate().any(|(state, wanted)| *wanted != count(&kept, state)) {
+            if added.state_counts().iter().enumerate().any(|(state, wanted)| *wanted != count(&kept, state)) {
                 let rule = self.0.rule();
                 return Err(bad_input(format!(
                     "the second pattern has cells outside {own}, or in states that {rule} lacks"

@@ -65,6 +65,8 @@ pub(crate) struct Options {
     track: Vec<String>,
     center: bool,
     invert: bool,
+    pick: Option<String>,
+    ignore_script: bool,
     rules: Vec<PathBuf>,
 }
 
@@ -73,6 +75,7 @@ impl Options {
         let mut options = ReadOptions::default();
         (options.seed, options.memory, options.directed) = (settings.seed, settings.memory, self.directed);
         (options.center, options.invert) = (self.center, self.invert);
+        (options.pick, options.ignore_script) = (self.pick.clone(), self.ignore_script);
         (options.parameters, options.outputs) = (self.params.clone(), self.track.clone());
         options.update = self.update.as_deref().map(str::parse).transpose()?;
         self.grid.iter().try_for_each(|grid| options.set_grid(grid))?;

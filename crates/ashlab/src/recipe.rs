@@ -57,6 +57,11 @@ pub(crate) struct Recipe {
     /// Whether even a model has no start.
     #[serde(skip_serializing)]
     is_empty: bool,
+    /// The pattern to take from a zip file.
+    #[serde(skip_serializing)]
+    pick: Option<String>,
+    #[serde(skip_serializing)]
+    ignores_script: bool,
     pub(crate) seed: Option<String>,
     /// Where to go once it is open.
     pub(crate) generation: Option<String>,
@@ -130,6 +135,8 @@ impl Recipe {
         if let Laws { rule: Some(name), text: Some(text), .. } = Laws::of(present.rule()) {
             options.offer_rule_file(&name, &text);
         }
+        // A link or a lab file holds the cells as they were on the board, whatever its comments say.
+        (options.pick, options.ignore_script) = (self.pick.clone(), self.ignores_script || self.version.is_some());
         options.grid = self.keeps_grid.then(|| present.grid().clone()).or(options.grid);
         Ok(match (&self.name, &self.text, &self.file, &self.soup) {
             (Some(name), ..) => {
@@ -213,7 +220,7 @@ impl Upload {
     fn pattern(&self, mut options: ReadOptions, settings: &Settings, present: &Pattern) -> Result<Pattern, Fault> {
         let (content, lower) = (BASE64_STANDARD.decode(&self.data)?, self.name.to_ascii_lowercase());
         let ends_in = |extensions: &[&str]| extensions.iter().any(|extension| lower.ends_with(extension));
-        if ends_in(&[".rule", ".toml"]) {
+        if ends_in(&[".rule", ".table", ".tree", ".toml"]) {
             let rule = options.rule.insert(Rule::from_file(&self.name, &content)?);
             return Ok(if rule.has_own_start() {
                 options.own_start()?
@@ -249,6 +256,7 @@ pub(crate) fn changed(
     settings: &Settings,
 ) -> Result<(Pattern, Option<&'static str>), Fault> {
     let (rule, mut options) = (options.tuned(options.rule.clone().unwrap_or_default())?, options.clone());
+    let present = &present.without_trails_for(&rule);
     let needs_bounds =
         rule.model_text().is_some() || !matches!(rule.order(), UpdateOrder::Sync | UpdateOrder::Alpha(_));
     let (mut grid, mut note) = (options.grid.clone().unwrap_or_else(|| present.grid().clone()), None);

@@ -72,14 +72,14 @@ impl Cycle {
 
     pub(super) fn turned(&self, orientation: Orientation) -> Self {
         let phases = self.phases.iter().map(|phase| phase.turned(orientation)).collect();
-        Self { phases, shift: orientation.of(self.shift), start: self.start }
+        Self { phases, shift: orientation.of_shift(self.shift), start: self.start }
     }
 
     /// Those in which the rule takes it through the same cycle.
     pub(super) fn orientations(&self, lab: &Lab) -> Result<Vec<Orientation>> {
         let mut kept = Vec::new();
         for &orientation in lab.orientations() {
-            let is_kept = lab.is_isotropic || orientation == Orientation::SAME || {
+            let is_kept = lab.is_isotropic || orientation.matrix == Orientation::SAME.matrix || {
                 let turned = self.turned(orientation);
                 Self::find(lab, &turned.phases[0], self.start, self.period())? == Some(turned)
             };

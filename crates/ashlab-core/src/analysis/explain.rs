@@ -62,7 +62,7 @@ impl Pattern {
         if !(room.left..room.right).contains(&x) || !(room.top..room.bottom).contains(&y) {
             return Err(Error::input(format!("{x},{y} is not on the grid")));
         }
-        let is_odd = (x + y) % 2 != 0;
+        let is_odd = grid.is_odd(cell);
         let places: Vec<_> = match &grid.graph {
             Some(graph) => {
                 let seen = graph.seen_by((x - room.left) as usize).iter();

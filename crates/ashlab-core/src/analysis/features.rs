@@ -4,7 +4,9 @@ use num_integer::Integer;
 use rustc_hash::FxHashSet;
 
 use super::cycle::Cycle;
+use super::lab::Lab;
 use super::shape::{Orientation, Point, Shape, union};
+use crate::rule::Tiling;
 
 /// What one period of a still life, an oscillator or a spaceship is like.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,11 +27,11 @@ pub struct Features {
 }
 
 impl Features {
-    pub(super) fn of(cycle: &Cycle, orientations: &[Orientation], is_hexagonal: bool) -> Self {
+    pub(super) fn of(lab: &Lab, cycle: &Cycle, orientations: &[Orientation]) -> Self {
         let (phases, period) = (&cycle.phases, cycle.period());
         let images: Vec<_> = orientations.iter().map(|&orientation| phases[0].turned(orientation)).collect();
-        let modulus =
-            (1..period).find(|&time| images.iter().any(|image| image.shift_to(&phases[time as usize]).is_some()));
+        let is_same = |image: &Shape, phase: &Shape| image.shift_to(phase).is_some_and(|shift| lab.allows(shift));
+        let modulus = (1..period).find(|&time| images.iter().any(|image| is_same(image, &phases[time as usize])));
         let populations = phases.iter().map(|phase| phase.len() as u64);
         let envelope = (!cycle.moves()).then(|| union(phases));
         let largest = || [0, 1].map(|axis| phases.iter().map(|phase| phase.size()[axis]).max().unwrap_or(0));
@@ -43,7 +45,7 @@ impl Features {
             let full = factors.fold(rotor.clone(), |full, factor| &full & &changing(period / factor));
             [rotor.len(), full.len()].map(|cells| cells as f64 / envelope.len() as f64)
         };
-        let is_symmetric = |&(_, image): &(&Orientation, &Shape)| image.shift_to(&phases[0]).is_some();
+        let is_symmetric = |&(_, image): &(&Orientation, &Shape)| is_same(image, &phases[0]);
         let own: Vec<_> =
             orientations.iter().zip(&images).filter(is_symmetric).map(|(&orientation, _)| orientation).collect();
         Self {
@@ -52,9 +54,9 @@ impl Features {
             size: envelope.as_ref().map_or_else(largest, Shape::size),
             heat: (0..phases.len()).map(|time| changes(time, 1).len()).sum::<usize>() as f64 / period as f64,
             volatility: envelope.as_ref().filter(|_| period > 1).map(volatility),
-            symmetry: match is_hexagonal {
-                true => format!("{}{}", if own.iter().any(|own| own.is_flip()) { 'D' } else { 'C' }, own.len()),
-                false => symmetry(&own, phases[0].size()),
+            symmetry: match lab.tiling {
+                Tiling::Square => symmetry(&own, phases[0].size()),
+                _ => format!("{}{}", if own.iter().any(|own| own.is_flip()) { 'D' } else { 'C' }, own.len()),
             },
         }
     }
@@ -75,6 +77,19 @@ fn symmetry(own: &[Orientation], size: [u32; 2]) -> String {
         2 => "D2_x".into(),
         _ => "C1".into(),
     }
+}
+
+/// A shift as steps along the two nearest of the grid's axes, which are the same however it is turned. Hexagons and
+/// triangles have three axes, and it takes two triangles to go one side further along one.
+pub(super) fn steps(tiling: Tiling, [dx, dy]: [i64; 2]) -> [i64; 2] {
+    let mut lengths = match tiling {
+        Tiling::Square => return [dx, dy],
+        Tiling::Hexagonal => [dx, dy, dx - dy],
+        Tiling::Triangular => [dx + dy, 2 * dy, dx - dy],
+    }
+    .map(i64::abs);
+    lengths.sort_unstable();
+    [lengths[0], lengths[1]]
 }
 
 /// As people write it, in lowest terms: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.

@@ -3,13 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::features::{Features, speed};
+use super::features::{Features, speed, steps};
 use crate::error::{Error, Result, folded, quoted};
 use crate::format::library_entries;
 use crate::grid::Grid;
 use crate::number::with_commas;
 use crate::pattern::Pattern;
-use crate::rule::{Definition, Rule};
+use crate::rule::{Definition, Rule, Tiling};
 
 /// What a pattern is.
 ///
@@ -115,12 +115,13 @@ impl fmt::Display for Tally {
     }
 }
 
-/// In a rule of two states, an object that Life has too goes by its name there.
+/// In a rule of two states on squares, an object that Life has too goes by its name there.
 pub(super) fn name_of(rule: &Rule, code: &str) -> Option<String> {
     let named = |rule: &str| {
         library_entries().iter().find(|entry| entry.apgcode.as_deref() == Some(code) && entry.rule == rule)
     };
-    named(&rule.to_string()).or_else(|| named("B3/S23").filter(|_| rule.states() == 2)).map(|entry| entry.name.clone())
+    let in_life = || named("B3/S23").filter(|_| rule.states() == 2 && rule.tiling() == Tiling::Square);
+    named(&rule.to_string()).or_else(in_life).map(|entry| entry.name.clone())
 }
 
 fn coloured_name(rule: &Rule, code: &str) -> Option<String> {
@@ -185,7 +186,7 @@ pub struct Identity {
 impl Identity {
     /// As people write it, in lowest terms: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
     pub fn speed(&self) -> Option<String> {
-        speed(self.shift?, self.period?)
+        speed(steps(self.rule.tiling(), self.shift?), self.period?)
     }
 
     /// Its lifespan and the period of what is then left, if it settles or is settled already.

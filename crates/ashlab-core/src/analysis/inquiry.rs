@@ -178,7 +178,7 @@ impl Identity {
             self.apgcode = Some(format!("ov_{}{period}", if shift == [0, 0] { 'p' } else { 'q' }));
             return Ok(());
         };
-        self.features = Some(Features::of(&cycle, &cycle.orientations(lab)?, lab.is_hexagonal));
+        self.features = Some(Features::of(lab, &cycle, &cycle.orientations(lab)?));
         self.apgcode = Some(apgcode::of(lab, &cycle)?);
         self.sheet = picture::sheet(lab, &cycle);
         let separation = separate(lab, &cycle)?;

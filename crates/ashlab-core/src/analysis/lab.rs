@@ -16,7 +16,7 @@ use crate::grid::{Body, Grid};
 use crate::kernel::Kernel;
 use crate::number::with_commas;
 use crate::pattern::{Label, Pattern};
-use crate::rule::{Rule, UpdateOrder};
+use crate::rule::{Rule, Tiling, UpdateOrder};
 use crate::universe::Settings;
 
 /// The most cells in a shape, and in all phases of a cycle together.
@@ -37,7 +37,7 @@ pub(super) struct Lab {
     pockets: RefCell<Vec<Pocket>>,
     backgrounds: Vec<u8>,
     pub(super) is_isotropic: bool,
-    pub(super) is_hexagonal: bool,
+    pub(super) tiling: Tiling,
     pub(super) memory: RefCell<Memory>,
     work_left: Cell<u64>,
     cancelled: Arc<AtomicBool>,
@@ -61,7 +61,7 @@ impl Lab {
             pockets: RefCell::default(),
             context: Context { kernel, workers: Workers::new(Some(NonZeroUsize::MIN)), budget: settings.budget() },
             backgrounds: rule.backgrounds(),
-            is_hexagonal: rule.is_hexagonal(),
+            tiling: rule.tiling(),
             is_isotropic: rule.is_known_to_be_isotropic(),
             memory: RefCell::default(),
             work_left: Cell::new(u64::MAX),
@@ -115,7 +115,7 @@ impl Lab {
 
     /// The ways to turn or flip a shape that the rule may allow.
     pub(super) fn orientations(&self) -> &'static [Orientation] {
-        if self.is_hexagonal { &Orientation::HEXAGONAL } else { &Orientation::SQUARE }
+        Orientation::all(self.tiling)
     }
 
     /// Does work that may be remembered, and must not count: what a lab has met before would then change its answers.
@@ -193,10 +193,19 @@ impl Lab {
         (!tossed).then(|| swapped(next, background(generation + 1)))
     }
 
-    /// The places that a cell sees, its own included.
-    pub(super) fn around(&self, [x, y]: Point) -> impl Iterator<Item = Point> + use<> {
+    /// Whether two places within reach of each other touch. On hexagons and triangles, the square around a cell would
+    /// change as the shape is turned, so one of the two must look at the other.
+    pub(super) fn touch(&self, a: Point, b: Point) -> bool {
+        let looks =
+            |[x, y]: Point, at: Point| self.rule().looks_at([at[0] - x, at[1] - y].map(i64::from), (x + y) % 2 != 0);
+        self.tiling == Tiling::Square || a == b || looks(a, b) || looks(b, a)
+    }
+
+    /// The places that touch a cell, its own included.
+    pub(super) fn around(&self, [x, y]: Point) -> impl Iterator<Item = Point> {
         let reach = self.reach();
-        (-reach..=reach).flat_map(move |dy| (-reach..=reach).map(move |dx| [x + dx, y + dy]))
+        let square = (-reach..=reach).flat_map(move |dy| (-reach..=reach).map(move |dx| [x + dx, y + dy]));
+        square.filter(move |&place| self.touch([x, y], place))
     }
 }
 

@@ -108,8 +108,13 @@ fn islands(lab: &Lab, cycle: &Cycle) -> (Vec<Vec<usize>>, usize) {
     let mut groups = Partition::new(firsts[cycle.phases.len()]);
     for (time, phase) in cycle.phases.iter().enumerate() {
         let (own, next) = (firsts[time], firsts[(time + 1) % cycle.phases.len()]);
-        phase.near_pairs(phase, lab.reach(), |a, b| groups.join(own + a, own + b));
-        phase.near_pairs(&cycle.at(time as i64 + 1), lab.reach(), |a, b| groups.join(own + a, next + b));
+        for (other, first) in [(phase, own), (&cycle.at(time as i64 + 1), next)] {
+            phase.near_pairs(other, lab.reach(), |a, b| {
+                if lab.touch([phase[a].x, phase[a].y], [other[b].x, other[b].y]) {
+                    groups.join(own + a, first + b);
+                }
+            });
+        }
     }
     let (labels, count) = groups.labels();
     (firsts.windows(2).map(|ends| labels[ends[0]..ends[1]].to_vec()).collect(), count)

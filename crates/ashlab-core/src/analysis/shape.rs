@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::partition::Partition;
 use crate::grid::{Cells, CellsBuilder};
+use crate::rule::Tiling;
 
 /// A position, or a displacement: x and then y.
 pub(super) type Point = [i32; 2];
@@ -26,32 +27,51 @@ impl Cell {
     }
 }
 
-/// A way to turn or flip a shape: the factors of x and y in the new x, and then in the new y.
+/// A way to turn or flip a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Orientation([i32; 4]);
+pub(super) struct Orientation {
+    /// The factors of x and y in the new x, and then in the new y.
+    pub(super) matrix: [i32; 4],
+    /// Whether the matrix moves the centres of triangles, in the coordinates that hexagons have.
+    is_for_triangles: bool,
+}
 
 impl Orientation {
-    pub(super) const SAME: Self = Self([1, 0, 0, 1]);
-    pub(super) const LEFT_RIGHT: Self = Self([-1, 0, 0, 1]);
-    pub(super) const UP_DOWN: Self = Self([1, 0, 0, -1]);
-    pub(super) const HALF_TURN: Self = Self([-1, 0, 0, -1]);
-    pub(super) const DIAGONAL: Self = Self([0, 1, 1, 0]);
-    pub(super) const QUARTER_TURN: Self = Self([0, -1, 1, 0]);
-    pub(super) const OTHER_DIAGONAL: Self = Self([0, -1, -1, 0]);
+    pub(super) const SAME: Self = Self::new([1, 0, 0, 1]);
+    pub(super) const LEFT_RIGHT: Self = Self::new([-1, 0, 0, 1]);
+    pub(super) const UP_DOWN: Self = Self::new([1, 0, 0, -1]);
+    pub(super) const HALF_TURN: Self = Self::new([-1, 0, 0, -1]);
+    pub(super) const DIAGONAL: Self = Self::new([0, 1, 1, 0]);
+    pub(super) const QUARTER_TURN: Self = Self::new([0, -1, 1, 0]);
+    pub(super) const OTHER_DIAGONAL: Self = Self::new([0, -1, -1, 0]);
 
     pub(super) const SQUARE: [Self; 8] = Self::QUARTER_TURN.with_flips();
 
     /// Hexagonal rules have no neighbours in the north-east and south-west, so a sixth of a turn is a shear.
-    pub(super) const HEXAGONAL: [Self; 12] = Self([1, -1, 1, 0]).with_flips();
+    pub(super) const HEXAGONAL: [Self; 12] = Self::new([1, -1, 1, 0]).with_flips();
+    const TRIANGULAR: [Self; 12] = Self { is_for_triangles: true, ..Self::HEXAGONAL[2] }.with_flips();
+
+    const fn new(matrix: [i32; 4]) -> Self {
+        Self { matrix, is_for_triangles: false }
+    }
+
+    /// Those of a whole grid. The first changes nothing.
+    pub(super) fn all(tiling: Tiling) -> &'static [Self] {
+        match tiling {
+            Tiling::Square => &Self::SQUARE,
+            Tiling::Hexagonal => &Self::HEXAGONAL,
+            Tiling::Triangular => &Self::TRIANGULAR,
+        }
+    }
 
     /// All multiples of this turn, each followed by its reflection in the diagonal.
     const fn with_flips<const N: usize>(self) -> [Self; N] {
-        let (mut all, mut done, Self([p, q, r, s])) = ([Self::SAME; N], 0, self);
+        let (mut all, mut done, [p, q, r, s]) = ([Self { matrix: Self::SAME.matrix, ..self }; N], 0, self.matrix);
         while done < N {
-            let Self([a, b, c, d]) = all[done];
-            all[done + 1] = Self([c, d, a, b]);
+            let [a, b, c, d] = all[done].matrix;
+            all[done + 1].matrix = [c, d, a, b];
             if done + 2 < N {
-                all[done + 2] = Self([p * a + q * c, p * b + q * d, r * a + s * c, r * b + s * d]);
+                all[done + 2].matrix = [p * a + q * c, p * b + q * d, r * a + s * c, r * b + s * d];
             }
             done += 2;
         }
@@ -59,11 +79,26 @@ impl Orientation {
     }
 
     pub(super) fn is_flip(self) -> bool {
-        self.0[0] * self.0[3] < self.0[1] * self.0[2]
+        let [a, b, c, d] = self.matrix;
+        a * d < b * c
     }
 
     pub(super) fn of(self, [x, y]: Point) -> Point {
-        [self.0[0] * x + self.0[1] * y, self.0[2] * x + self.0[3] * y]
+        let [a, b, c, d] = self.matrix;
+        if !self.is_for_triangles {
+            return [a * x + b * y, c * x + d * y];
+        }
+        // The centre of the triangle, in thirds of a side from the top-right corner of the one at the origin.
+        let [a, b, c, d, x, y] = [a, b, c, d, x, y].map(i64::from);
+        let q = 3 * y + 1 + ((x + y) & 1);
+        let p = (3 * (x - 1) + q) / 2;
+        let [p, q] = [a * p + b * q, c * p + d * q];
+        [(2 * p - q) / 3 + 1, q.div_euclid(3)].map(|along| along as i32)
+    }
+
+    pub(super) fn of_shift(self, shift: Point) -> Point {
+        let ([x, y], [from_x, from_y]) = (self.of(shift), self.of([0, 0]));
+        [x - from_x, y - from_y]
     }
 }
 

@@ -13,11 +13,8 @@ use crate::control::Control;
 use crate::engine::Workers;
 use crate::error::{Error, Result, printable};
 use crate::file::{check_output, write_whole};
-use crate::format::{LibraryEntry, ReadOptions, as_text};
+use crate::format::{EXTENSIONS, LibraryEntry, ReadOptions, as_text};
 use crate::pattern::{Notes, Pattern};
-
-/// The files of a folder that are taken for patterns end in one of these, and then perhaps in `.gz`.
-const EXTENSIONS: [&str; 8] = [".rle", ".mc", ".cells", ".lif", ".life", ".l", ".mcl", ".zip"];
 
 const COLUMNS: &str = "source,kind,name,apgcode,rule,period,dx,dy,speed,population,lifespan,final_population,objects,emits,order,looked,reason";
 

@@ -45,6 +45,12 @@ pub(super) fn evolve(start: &Pattern, generations: u64, seed: u64) -> Live {
     })
 }
 
+/// Triangles alternate from the grid's top-left cell.
+pub(super) fn is_upside_down(grid: &Grid, [x, y]: [i64; 2]) -> bool {
+    let [left, top] = grid.size().map(|size| size.centred()).map_or([0, 0], |rect| [rect.left, rect.top]);
+    (x - left + y - top) % 2 != 0
+}
+
 fn step(live: &Live, Label { rule, grid, .. }: &Label, backgrounds: [u8; 2], coins: Draws) -> Live {
     let swapped = |state: u8, with: u8| {
         if state == 0 {
@@ -67,7 +73,9 @@ fn step(live: &Live, Label { rule, grid, .. }: &Label, backgrounds: [u8; 2], coi
     let next = |(y, x): (i64, i64)| {
         let stored = |dx, dy| cell_at(grid, y + dy, x + dx).and_then(|cell| live.get(&cell)).copied().unwrap_or(0);
         let state =
-            next_state(rule, &|dx, dy| swapped(stored(dx, dy), backgrounds[0]), (x + y) % 2 != 0, &|| coins.coin(x, y));
+            next_state(rule, &|dx, dy| swapped(stored(dx, dy), backgrounds[0]), is_upside_down(grid, [x, y]), &|| {
+                coins.coin(x, y)
+            });
         ((y, x), swapped(state, backgrounds[1]))
     };
     candidates.into_iter().map(next).filter(|&(_, state)| state != 0).collect()

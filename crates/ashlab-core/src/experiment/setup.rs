@@ -245,7 +245,8 @@ impl Stage {
             _ => Vec::new(),
         };
         let kind = grid.split_once(':').map(|(kind, _)| format!("on a {kind}"));
-        [vec![rule.to_string(), format!("on {grid}")], kind.into_iter().collect(), rule.options(), start].concat()
+        [vec![rule.stored_name().into(), format!("on {grid}")], kind.into_iter().collect(), rule.options(), start]
+            .concat()
     }
 
     /// Takes in all that decides its runs, the contents of files included.

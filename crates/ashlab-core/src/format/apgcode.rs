@@ -9,6 +9,9 @@ use crate::pattern::{Label, Pattern};
 
 const STRIP_ROWS: i64 = 5;
 
+/// Catagolue's layers for Generations with the most states.
+const MOST_LAYERS: u32 = 10;
+
 /// Whether `word` starts as an apgcode does, including one that holds no picture.
 pub(super) fn is_code(word: &[u8]) -> bool {
     let start = word[..word.len().min(3)].to_ascii_lowercase();
@@ -39,11 +42,14 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     while at == start || at < code.span().end {
         if at > start && text[at] == b'_' {
             (x, top, plane, at) = (0, 0, plane + 1, at + 1);
-            check_state(1 << plane, &label.rule).map_err(placed)?;
+            if plane >= MOST_LAYERS || !label.rule.has_dying_states() {
+                check_state(1 << plane, &label.rule).map_err(placed)?;
+            }
         }
         match digit(at)? {
-            column @ 0..32 => found
-                .extend((0..STRIP_ROWS).filter(|row| column >> row & 1 == 1).map(|row| (top + row, x, 1u8 << plane))),
+            column @ 0..32 => found.extend(
+                (0..STRIP_ROWS).filter(|row| column >> row & 1 == 1).map(|row| (top + row, x, 1usize << plane)),
+            ),
             32 => x += 1,
             33 => x += 2,
             34 => {
@@ -57,10 +63,18 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     }
     found.sort_unstable();
     let mut cells = CellsBuilder::new(label.rule.planes());
-    for digits in found.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        let state: u8 = digits.iter().map(|digit| digit.2).sum();
-        check_state(state.into(), &label.rule).map_err(placed)?;
-        cells.put_run(digits[0].1, digits[0].0, 1, state);
+    let values = || {
+        let cells = found.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
+        cells.map(|digits| ([digits[0].1, digits[0].0], digits.iter().map(|digit| digit.2).sum::<usize>()))
+    };
+    let states = label.rule.states();
+    let is_catagolues = label.rule.has_dying_states()
+        && values().any(|(_, value)| value >= states)
+        && values().all(|(_, value)| catagolues_state(value, states).is_some());
+    for ([x, y], value) in values() {
+        let state = catagolues_state(value, states).filter(|_| is_catagolues).unwrap_or(value);
+        check_state(state, &label.rule).map_err(placed)?;
+        cells.put_run(x, y, 1, state as u8);
     }
     let cells = cells.finish();
     // A still life's code states its population, which shows a code that has lost or gained a character.
@@ -73,4 +87,14 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let size = cells.bounds().map_or([0; 2], |live| [live.right, live.bottom]);
     let body = placement::place(cells, Stated { position: None, size }, &label, options).map_err(placed)?;
     Ok(Pattern { body, label })
+}
+
+/// In Generations, Catagolue has a layer for the live cells, one for the dying, and then the binary digits of how many
+/// more generations each of those lasts.
+fn catagolues_state(value: usize, states: usize) -> Option<usize> {
+    match value % 4 {
+        1 if value == 1 => Some(1),
+        2 => (states - 1).checked_sub(value / 4).filter(|&state| state >= 2),
+        _ => None,
+    }
 }

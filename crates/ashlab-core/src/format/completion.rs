@@ -5,7 +5,7 @@ use super::{ReadOptions, map};
 use crate::error::{Error, Result};
 use crate::grid::{Body, CellsBuilder, Grid, Size};
 use crate::pattern::{Label, Pattern};
-use crate::rule::Rule;
+use crate::rule::{Rule, UpdateOrder};
 
 impl ReadOptions {
     /// The start of the model that is set as the rule. It is drawn when a [`Universe`](crate::Universe) is made of it.
@@ -74,6 +74,11 @@ impl ReadOptions {
     }
 
     pub(super) fn complete(&self, mut pattern: Pattern) -> Result<Pattern> {
+        if let Some(rule) = self.rule.as_ref().filter(|rule| pattern.rule().loses_trails_in(rule)) {
+            let order = Some(pattern.rule().order()).filter(|&order| order != UpdateOrder::Sync);
+            pattern.body = pattern.body_for(rule);
+            pattern.label.rule = order.into_iter().try_fold(rule.clone(), Rule::with_order)?;
+        }
         if *pattern.grid() == Grid::PLANE
             && let Some(grid) =
                 self.own_grid(pattern.rule(), None)?.or(self.grid.clone()).filter(|grid| *grid != Grid::PLANE)
@@ -102,8 +107,9 @@ impl ReadOptions {
         } else {
             Grid::boxed(Size::new(grid.lengths()[0] as u64, grid.lengths()[1] as u64)?)
         };
-        let (stated, label) =
-            (Stated { position: None, size: [live.right, live.bottom] }, Label { grid: slice, ..label });
+        // Centring keeps each triangle the way up that it would be at this position.
+        let position = self.center.then(|| [u8::from(slice.is_odd([0, 0])).into(), 0.into()]);
+        let (stated, label) = (Stated { position, size: [live.right, live.bottom] }, Label { grid: slice, ..label });
         let placed =
             placement::place(cells, stated, &label, self).map_err(|error| error.help("--grid gives a larger one"))?;
         let mut cells = placed.rows(self.budget())?.into_owned();

@@ -2,7 +2,9 @@
 
 use super::table::Table;
 use super::text::{self, Line};
-use super::{ReadOptions, apgcode, life, macrocell, map, mcell, numbers, pasted, plaintext, rle, slices, start_table};
+use super::{
+    ReadOptions, apgcode, life, macrocell, map, mcell, numbers, pasted, plaintext, rle, rule_file, slices, start_table,
+};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 
@@ -27,12 +29,12 @@ pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
     } else if first.after("{").is_some_and(|rest| rest.bytes.starts_with(b"\"version\"")) {
         return Err(Error::input("this is a lab file, not a pattern")
             .help("`ashlab serve FILE.ashlab` opens it, and the page saves it in other formats"));
-    } else if first.after("@RULE").is_some() {
+    } else if first.after("@RULE").is_some() || rule_file::is_bare(text) {
         let error = Error::input("this is a rule file, not a pattern")
             .help("give it to --rule; inside a pattern file, a rule goes below the `!`");
         return Err(error.at(text, first.span()));
     }
-    let content = lines().find(|line| !is_remark(line));
+    let content = lines().find(|line| !is_remark(line)).or_else(|| lines().find(|&line| plaintext::is_row(line)));
     let content = content.ok_or_else(|| Error::input("no pattern found: the file holds only comments"))?;
     Ok(Ok(if rle::is_header(content) || rle::is_headerless(text, content) {
         rle::read

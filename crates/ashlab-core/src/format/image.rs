@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::grid::CellsBuilder;
 use crate::pattern::{Label, Pattern};
 use crate::render::{Caption, Inks};
-use crate::rule::MAX_STATES;
+use crate::rule::{MAX_STATES, UpdateOrder};
 
 pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     if bytes.starts_with(SIGNATURE) {
@@ -34,6 +34,7 @@ fn own_picture<'a>(rows: impl Iterator<Item = &'a [u8]>, caption: Caption, optio
         ));
     }
     let (rule, suffix) = options.rule_and_suffix(&caption.rule, b"")?;
+    let rule = if caption.order == UpdateOrder::Sync { rule } else { rule.with_order(caption.order)? };
     let grid = options.flat_grid().or(suffix).unwrap_or_default();
     rule.check_grid(&grid)?;
     let label = Label { rule, grid, generation: caption.generation, ..Label::default() };

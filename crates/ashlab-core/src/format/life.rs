@@ -2,7 +2,7 @@
 //! Files often claim to be one and are the other, so one reader takes both kinds of line.
 
 use super::text::{self, Line};
-use super::{ReadOptions, placement};
+use super::{ReadOptions, notes, placement};
 use crate::error::{Error, Result};
 use crate::grid::{Body, CellsBuilder, MAX_COORDINATE};
 use crate::pattern::{Label, Pattern};
@@ -18,7 +18,7 @@ fn pair(line: Line<'_>) -> Option<[i64; 2]> {
 }
 
 pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
-    let (mut label, mut rule_line, mut last) = (Label::default(), None, 0..0);
+    let (mut label, mut rule_line, mut last) = (Label::default(), notes::stated_rule(text), 0..0);
     // The (y, x) of each live cell, and where the next row of a block starts.
     let (mut live, mut next_row) = (Vec::<(i64, i64)>::new(), [0, 0]);
     for line in text::lines(text, 0).filter(|line| !line.bytes.is_empty()) {

@@ -2,7 +2,7 @@
 
 use super::runs::Runs;
 use super::text::{self, Line};
-use super::{ReadOptions, placement};
+use super::{ReadOptions, placement, script};
 use crate::error::{Error, Result, folded, nearest, quoted};
 use crate::grid::{Body, Cells, CellsBuilder, Grid, Size};
 use crate::pattern::{Label, Notes, Pattern};
@@ -27,6 +27,8 @@ struct Header<'a> {
     rule: String,
     board: Option<Line<'a>>,
     wraps: bool,
+    /// The line that turns on the diversities, which add cells during a run.
+    diversities: Option<Line<'a>>,
     notes: Notes,
 }
 
@@ -40,17 +42,25 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
         header.add(line).map_err(|error| error.at(text, line.span()))?;
     }
     let (rule, suffix) = header.rule(text, options)?;
+    if let Some(line) = header.diversities.filter(|_| !options.ignore_script) {
+        let error = Error::unsupported("the file's diversities (#DIV) add cells as it runs, which ashlab cannot do");
+        return Err(error.at(text, line.span()).help(script::HELP));
+    }
     let board = header.board.map_or(0..0, Line::span);
     let grid = match options.flat_grid().or(suffix) {
         Some(grid) => grid,
         None => header.grid(&rule).map_err(|error| error.at(text, board.clone()))?,
     };
     rule.check_grid(&grid).map_err(|error| error.at(text, board.clone()))?;
-    let is_extended_history = header.rule.starts_with(HISTORICAL_LIFE) && header.rule.len() > HISTORICAL_LIFE.len();
-    let mut label = Label { rule, grid, notes: header.notes, ..Label::default() };
-    if is_extended_history && header.golly_rule.is_none() && options.rule.is_none() {
-        label.notes.warnings.push("the table starts as that of HistoricalLife, and is run as LifeHistory".into());
+    let has_edge = grid.size().is_none_or(|size| grid != Grid::torus(size));
+    if has_edge && rule.background(&1u8.into()) == 1 && options.grid.is_none() {
+        let cause =
+            format!("MCell has dead cells beyond its board, where {rule} has its background, which comes alive");
+        let help = "--grid torus:WxH has no edge, and --grid box:WxH has the background there";
+        return Err(Error::unsupported(cause).at(text, board).help(help));
     }
+    let is_extended_history = header.rule.starts_with(HISTORICAL_LIFE) && header.rule.len() > HISTORICAL_LIFE.len();
+    let label = Label { rule, grid, notes: header.notes, ..Label::default() };
     let state_of = |written: usize| match label.rule.states() {
         // In a two-state rule, MCell's other states are the ages of live cells.
         2 => written.min(1),
@@ -64,7 +74,7 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
         cells.translate(start(size.width(), live.width()) - live.left, start(size.height(), live.height()) - live.top);
     }
     let placed =
-        placement::place_fixed(Body::Rows(cells), &label, options).and_then(|body| with_background(body, &mut label));
+        placement::place_fixed(Body::Rows(cells), &label, options).and_then(|body| with_background(body, &label));
     Ok(Pattern { body: placed.map_err(|error| error.at(text, board))?, label })
 }
 
@@ -92,11 +102,7 @@ impl<'a> Header<'a> {
                 .ok_or_else(|| Error::input("#WRAP is 0 or 1"))?
                 == 1;
         } else if line.after("#DIV").is_some() {
-            if has("#system,act=1") && self.notes.warnings.is_empty() {
-                self.notes
-                    .warnings
-                    .push("the file's diversities (#DIV), which add cells as it runs, are left out".into());
-            }
+            self.diversities = self.diversities.or(has("#system,act=1").then_some(line));
         } else if !line.bytes.starts_with(b"#") {
             return Err(Error::input("every line of an MCell file starts with #, and one of cells with #L"));
         } else if ![SIGNATURE, "#SPEED", "#CCOLORS", "#PALETTE", "#COLORING"]
@@ -116,12 +122,17 @@ impl<'a> Header<'a> {
         let found = match (self.golly_rule, &*folded(&family)) {
             (Some(rule), _) => golly(&text::words(rule.bytes)),
             (_, "life") if self.rule.is_empty() => golly("Life"),
+            _ if self.rule == HISTORICAL_LIFE => golly("LifeHistory"),
+            _ if options.rule.is_some() && self.rule.starts_with(HISTORICAL_LIFE) => golly("LifeHistory"),
             _ if options.rule.is_some() => golly(self.rule.find(':').map_or("", |colon| &self.rule[colon..])),
             (_, "life" | "generations" | "largerthanlife") => golly(&self.rule),
             (_, "voteforlife" | "vote") => mcell::vote(&self.rule).map(|rule| (rule, None)),
             (_, "weightedlife") => mcell::weighted_life(&self.rule).map(|rule| (rule, None)),
             (_, "weightedgenerations") => mcell::weighted_generations(&self.rule).map(|rule| (rule, None)),
-            _ if self.rule.starts_with(HISTORICAL_LIFE) => golly("LifeHistory"),
+            _ if self.rule.starts_with(HISTORICAL_LIFE) => Err(Error::unsupported(
+                "this table adds states to HistoricalLife, and ashlab cannot run MCell's tables",
+            )
+            .help("--rule LifeHistory runs it as Golly does")),
             _ => Err(Error::unsupported(format!(
                 "this rule is in MCell's family {}, which ashlab cannot run",
                 quoted(&family)
@@ -178,15 +189,8 @@ fn cells(text: &[u8], label: &Label, options: &ReadOptions, state_of: impl Fn(us
 }
 
 /// MCell stores the cells as they are, where we store what differs from the background of a B0 rule.
-fn with_background(body: Body, label: &mut Label) -> Result<Body> {
+fn with_background(body: Body, label: &Label) -> Result<Body> {
     let is_filled = label.rule.background(&label.generation) == 1;
-    if label.rule.background(&1u8.into()) == 1 && label.grid.size().is_none_or(|size| label.grid != Grid::torus(size)) {
-        let warning = match label.grid.size() {
-            None if is_filled => "with no board, the file's cells are holes in the live background of this B0 rule",
-            _ => "beyond the board lies the background of this B0 rule, where MCell has dead cells",
-        };
-        label.notes.warnings.push(warning.into());
-    }
     let (Body::Rows(cells), Some(board)) = (&body, label.grid.size().filter(|_| is_filled).map(Size::centred)) else {
         return Ok(body);
     };

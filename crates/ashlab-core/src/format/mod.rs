@@ -26,6 +26,8 @@ mod plaintext;
 mod rle;
 mod rule_file;
 mod runs;
+mod saved;
+mod script;
 mod series;
 mod slices;
 mod source;
@@ -56,6 +58,9 @@ use crate::grid::Grid;
 use crate::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::{Rule, notation};
+
+/// The files of a folder that are taken for patterns end in one of these, and then perhaps in `.gz`.
+pub(crate) const EXTENSIONS: [&str; 8] = [".rle", ".mc", ".cells", ".lif", ".life", ".l", ".mcl", ".zip"];
 
 impl Pattern {
     /// Reads a file or, if there is no such file, the built-in pattern or the apgcode that `source` spells. A map may be
@@ -139,7 +144,7 @@ impl Rule {
         let rule = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             Self::from_model(&model_name(path), &text)
         } else {
-            rule_file::read_content(text.as_bytes())
+            rule_file::read_content(path, text.as_bytes())
         };
         rule.map_err(|error| error.in_file(name))
     }
@@ -176,13 +181,21 @@ fn read_stream(reader: impl Read, length: u64, path: &Path, options: &ReadOption
 }
 
 fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
+    if options.pick.is_some() && !archive::is_archive(bytes) {
+        return Err(Error::input("--pick is for a zip file, and this is none"));
+    }
+    options.complete(read_content(bytes, options)?)
+}
+
+/// A pattern as its file has it, before the options complete it.
+fn read_content(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     if bytes.starts_with(GAME_SIGNATURE.as_bytes()) {
         return Err(
             Error::input("this is a game, not a pattern").help("`ashlab replay` reads it, and can write its board")
         );
     }
     let own = options.rule.as_ref().map(|rule| options.own_grid(rule, None)).transpose()?.flatten();
-    let pattern = if let Some(grid @ Grid { graph: Some(graph), .. }) = options.grid.as_ref().or(own.as_ref()) {
+    if let Some(grid @ Grid { graph: Some(graph), .. }) = options.grid.as_ref().or(own.as_ref()) {
         start_table::read_nodes(bytes, grid, graph, options)
     } else if options.map_choices.is_some() {
         map::read_start(bytes, options)
@@ -199,8 +212,7 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
         archive::read(bytes, options)
     } else {
         read_text(bytes, options)
-    };
-    options.complete(pattern?)
+    }
 }
 
 /// Gives all of a file to `parse`, and names the file in any error.
@@ -222,7 +234,15 @@ fn read_model(path: &Path) -> Result<Rule> {
 
 fn read_text(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let text = &*text::decode(bytes)?;
-    let options = &ReadOptions { memory: options.budget().beside(text.len() as u64).0, ..options.clone() };
+    let mut options = ReadOptions { memory: options.budget().beside(text.len() as u64).0, ..options.clone() };
+    let saved = saved::find(text, &options)?;
+    options.saved_rule = saved.as_ref().map(|saved| saved.rule().clone());
+    let mut pattern = parse_text(text, &options)?;
+    script::check(text, &mut pattern.label, &options)?;
+    saved::restore(&mut pattern.label, saved, &options).map(|()| pattern)
+}
+
+fn parse_text(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let unexplained = match detect::reader_for(text)? {
         Ok(reader) => return reader(text, options),
         Err(line) => detect::no_pattern(text, line),

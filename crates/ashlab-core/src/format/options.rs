@@ -1,6 +1,7 @@
 //! What a caller may put in place of what a file says.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::place::{self, Choices};
 use super::rule_file::{self, Search};
@@ -31,7 +32,11 @@ pub struct ReadOptions {
     pub center: bool,
     /// Whether the light pixels of an image are alive, rather than the dark ones, and black is 1 in a map.
     pub invert: bool,
-    /// Folders in which to look for `.rule` files, after the pattern's own and before those of an installed Golly.
+    /// The pattern to read from a zip file that holds several: its path there, its name, or its name without extension.
+    pub pick: Option<String>,
+    /// Whether to read the cells of a file whose script would change them, without that script.
+    pub ignore_script: bool,
+    /// Folders in which to look for rule files, after the pattern's own and before those of an installed Golly.
     pub rule_folders: Vec<PathBuf>,
     /// The most bytes that the cells may take, as in [`Settings`](crate::Settings).
     pub memory: Option<u64>,
@@ -56,19 +61,19 @@ pub struct ReadOptions {
     pub(super) source: Option<PathBuf>,
     /// The folder of the file being read.
     pub(super) beside: Option<PathBuf>,
-    /// The rule files of the zip file being read, end to end.
-    pub(super) archived_rules: Vec<u8>,
-    /// The name and content of a rule's or a model's file that is in no folder.
-    pub(super) offered: Option<(String, String)>,
+    /// The rule that the comments of the file being read hold.
+    pub(super) saved_rule: Option<Rule>,
+    /// The name and content of each rule's or model's file that is in no folder, such as those of a zip file.
+    pub(super) offered: Vec<(String, Arc<[u8]>)>,
 }
 
 impl ReadOptions {
-    /// Sets the rule from its spelling, its name or the path of its `.rule` or `.toml` file; and the grid from a suffix such as
+    /// Sets the rule from its spelling, its name or the path of its rule or model file; and the grid from a suffix such as
     /// `:T64,64`, unless the grid is already set.
     pub fn set_rule(&mut self, spelling: &str) -> Result<()> {
         let lower = spelling.to_ascii_lowercase();
-        let path_end =
-            [".rule", ".toml"].iter().filter_map(|extension| Some(lower.rfind(extension)? + extension.len())).max();
+        let extensions = rule_file::EXTENSIONS.iter().chain(&[".toml"]);
+        let path_end = extensions.filter_map(|extension| Some(lower.rfind(extension)? + extension.len())).max();
         let (rule, suffix) = match path_end.map(|end| (&spelling[..end], split_suffix(&spelling[end..]))) {
             Some((path, ("", suffix))) if lower[..path.len()].ends_with(".toml") => {
                 (read_model(Path::new(path))?, suffix)
@@ -97,7 +102,7 @@ impl ReadOptions {
     /// Lets patterns name the rule in this `.rule` or `.toml` file, as if it lay beside them.
     #[instability::unstable]
     pub fn offer_rule_file(&mut self, name: &str, content: &str) {
-        self.offered = Some((name.into(), content.into()));
+        self.offered = vec![(name.into(), content.as_bytes().into())];
     }
 
     /// The grid with this name, which is likewise never a path.
@@ -178,15 +183,18 @@ impl ReadOptions {
     }
 
     fn search<'a>(&'a self, pattern: &'a [u8]) -> Search<'a> {
-        let pattern = if self.archived_rules.is_empty() { pattern } else { &self.archived_rules };
-        Search { pattern, offered: self.offered.as_ref(), beside: self.beside.as_deref(), folders: &self.rule_folders }
+        let saved = self.saved_rule.as_ref();
+        Search { pattern, saved, offered: &self.offered, beside: self.beside.as_deref(), folders: &self.rule_folders }
     }
 
     /// The rule that a file spells, and the grid of its suffix. Only the parts that these options do not replace are
-    /// read, and have to make sense.
+    /// read, and have to make sense. History and Super stay until the pattern is complete, to tell which cells are alive.
     pub(super) fn rule_and_suffix(&self, spelling: &str, text: &[u8]) -> Result<(Rule, Option<Grid>)> {
         let (name, suffix) = split_suffix(spelling);
-        let rule = self.rule.clone().map_or_else(|| self.search(text).find(name), Ok)?;
+        let rule = match &self.rule {
+            Some(rule) => Rule::with_trails(name).filter(|own| own.loses_trails_in(rule)).unwrap_or(rule.clone()),
+            None => self.search(text).find(name)?,
+        };
         let least_side = if self.rule.is_none() { rule.least_side() } else { 0 };
         let grid = suffix.filter(|_| self.grid.is_none()).map(|suffix| Grid::from_suffix(suffix, least_side));
         Ok((rule, grid.transpose()?))

@@ -21,14 +21,9 @@ pub(super) fn place(cells: Cells, stated: Stated, label: &Label, options: &ReadO
     let Some(live) = cells.bounds() else { return Ok(Body::Rows(cells)) };
     check_size(&live.into(), &label.grid)?;
     let centred = Rect::centred(live.width(), live.height());
-    let mut to_centre = [centred.left - live.left, centred.top - live.top];
-    if label.rule.is_triangular() {
-        // An odd move would turn every triangle over.
-        let [x, y] = stated.position.clone().unwrap_or_default();
-        to_centre[0] += i64::from((x + y + to_centre[0] + to_centre[1]).bit(0));
-    }
-    let offset = match (label.grid.room(), stated.position) {
-        _ if options.center => to_centre.map(BigInt::from),
+    let to_centre = [centred.left - live.left, centred.top - live.top];
+    let fits = |[dx, dy]: [i64; 2]| label.grid.room().is_none_or(|room| room.contains(live.moved(dx, dy)));
+    let (own, is_centred) = match (label.grid.room(), stated.position) {
         (Some(room), None) => {
             let frame = Rect::centred(stated.size[0], stated.size[1]);
             let corner = if !stated.size.contains(&0) && room.contains(frame) {
@@ -36,10 +31,19 @@ pub(super) fn place(cells: Cells, stated: Stated, label: &Label, options: &ReadO
             } else {
                 label.grid.spanning(Rect::centred(0, 0))
             };
-            let fits = room.contains(live.moved(corner.left, corner.top));
-            if fits { [corner.left, corner.top] } else { to_centre }.map(BigInt::from)
+            ([corner.left, corner.top].map(BigInt::from), options.center || !fits([corner.left, corner.top]))
         }
-        (_, position) => position.unwrap_or_default(),
+        (_, position) => (position.unwrap_or_default(), options.center),
+    };
+    let [x, y] = to_centre;
+    let offset = if !is_centred {
+        own
+    } else if label.rule.is_triangular() && (&own[0] + &own[1] - x - y).bit(0) {
+        // An odd move would turn every triangle over.
+        let beside = [[x + 1, y], [x - 1, y], [x, y + 1], [x, y - 1]];
+        beside.into_iter().find(|&offset| fits(offset)).unwrap_or(beside[0]).map(BigInt::from)
+    } else {
+        to_centre.map(BigInt::from)
     };
     check_position(&Region { x: &offset[0] + live.left, y: &offset[1] + live.top, ..live.into() }, &label.grid)?;
     Body::moved(cells, label.rule.planes(), offset, options.budget())

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::ReadOptions;
 use super::rle::write::{Lines, letters};
 use super::runs::Runs;
 use super::text::{self, Line};
+use super::{ReadOptions, saved};
 use crate::error::{Error, Result};
 use crate::grid::{Body, Grid, Surface};
 use crate::memory::Budget;
@@ -16,7 +16,7 @@ pub(super) const SIGNATURE: &str = "3D version=";
 const VERSION: &str = "1";
 
 pub(super) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
-    let Label { rule, grid, generation, notes, .. } = &pattern.label;
+    let Label { rule, grid, generation, .. } = &pattern.label;
     let sides = grid.lengths();
     let extent = pattern.extent().unwrap_or(vec![(0, 1); sides.len()]);
     let corner: Vec<_> =
@@ -28,7 +28,7 @@ pub(super) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
         sides.iter().max().unwrap_or(&0),
         corner.join(",")
     )?;
-    notes.write_hash_lines(out)?;
+    saved::notes(&pattern.label, false)?.write_hash_lines(out)?;
     writeln!(out, "x={} y={} z={} rule={rule}", extent[0].1, extent[1].1, depths.join(","))?;
     let (mut lines, mut reached) = (Lines::new(out), [0; 3]);
     pattern.body.rows(budget).map_err(io::Error::other)?.for_each_run(|x, y, length, state| {

@@ -49,6 +49,7 @@ impl Source {
 
 fn adapted(pattern: &Pattern, options: &ReadOptions) -> Result<Pattern> {
     let rule = options.rule.as_ref().unwrap_or(pattern.rule());
+    let pattern = &pattern.without_trails_for(rule);
     let highest = pattern.state_counts().iter().rposition(|count| count.bits() > 0);
     check_state(highest.map_or(0, |place| place + 1), rule)?;
     let own = options.own_grid(rule, None)?.filter(|_| options.rule.is_some() && *pattern.grid() == Grid::PLANE);

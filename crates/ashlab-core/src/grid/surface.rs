@@ -110,6 +110,13 @@ impl Grid {
         self.graph.as_ref().map(|graph| (graph.nodes(), graph.edges))
     }
 
+    /// Whether the cell is an odd number of steps from the top-left cell or, on the plane, from the origin. In a
+    /// triangular rule such a cell is upside down, as in Golly.
+    pub(crate) fn is_odd(&self, [x, y]: [i64; 2]) -> bool {
+        let corner = self.size().map_or(0, |size| size.width() / 2 + size.height() / 2);
+        (x ^ y ^ corner as i64) & 1 == 1
+    }
+
     pub(crate) fn is_graph(&self) -> bool {
         self.graph.is_some()
     }

@@ -86,6 +86,8 @@ pub(crate) struct Kernel {
     planes: usize,
     reach: usize,
     depends_on_place: bool,
+    /// Whether the triangle at (0, 0) is upside down.
+    is_origin_odd: bool,
     /// The chance that a cell takes its turn, unless it always does.
     alpha: Option<f64>,
     seed: u64,
@@ -112,6 +114,7 @@ impl Kernel {
             planes: rule.planes(),
             reach: rule.reach(),
             depends_on_place: rule.is_triangular(),
+            is_origin_odd: grid.is_odd([0, 0]),
             alpha: if let UpdateOrder::Alpha(alpha) = rule.order() { Some(alpha) } else { None },
             seed,
             level,
@@ -127,6 +130,11 @@ impl Kernel {
             (self.period() > 2, "the rule's background goes through more than two states"),
         ];
         reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)
+    }
+
+    /// Whether a triangle at this place is upside down.
+    fn is_odd(&self, x: i64, y: i64) -> bool {
+        ((x ^ y) & 1 == 1) != self.is_origin_odd
     }
 
     /// How far a cell looks.
@@ -182,7 +190,7 @@ impl Kernel {
         let tossed = match &self.code {
             Code::Compiled(compiled) => dispatch!(self.level, simd => Self::strip_at_level(simd, *compiled, strip)),
             Code::Interpreted(interpreter) => {
-                interpreter.advance_strip(strip);
+                interpreter.advance_strip(strip, self.is_odd(site.x, site.y));
                 false
             }
         };

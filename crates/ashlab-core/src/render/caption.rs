@@ -6,9 +6,13 @@ use super::Framing;
 use crate::error::{Error, Result};
 use crate::number::MAX_BITS;
 use crate::pattern::Pattern;
+use crate::rule::UpdateOrder;
 
 pub(super) const KEYWORD: &str = "ashlab picture";
-const VERSION: &str = "1";
+const VERSION: &str = "2";
+
+/// It has no update order.
+const FIRST_VERSION: &str = "1";
 
 pub(crate) struct Caption {
     /// The picture's width and height.
@@ -19,6 +23,7 @@ pub(crate) struct Caption {
     /// The cell in the top-left corner.
     pub(crate) corner: [BigInt; 2],
     pub(crate) generation: BigUint,
+    pub(crate) order: UpdateOrder,
     /// With the grid's suffix.
     pub(crate) rule: String,
 }
@@ -30,7 +35,8 @@ impl Caption {
         // A portrait cannot be read back either.
         let (height, zoom_out) = (height + legend_height, view.zoom_out.max((legend_height > 0).into()));
         let (states, x, y) = (rule.states(), &view.x, &view.y);
-        format!("{VERSION} {width} {height} {sample_pixels} {zoom_out} {states} {x} {y} {generation} {rule}{suffix}")
+        let (drawing, order) = (format!("{width} {height} {sample_pixels} {zoom_out} {states}"), rule.order());
+        format!("{VERSION} {drawing} {x} {y} {generation} {order} {rule}{suffix}")
     }
 
     pub(crate) fn find(info: &png::Info<'_>) -> Result<Option<Self>> {
@@ -42,8 +48,13 @@ impl Caption {
 
     fn parse(text: &str) -> Option<Self> {
         let fields: Vec<_> = text.splitn(10, ' ').collect();
-        let [VERSION, width, height, cell_pixels, zoom_out, states, x, y, generation, rule] = fields[..] else {
+        let [version, width, height, cell_pixels, zoom_out, states, x, y, generation, rest] = fields[..] else {
             return None;
+        };
+        let (order, rule) = match version {
+            FIRST_VERSION => ("sync", rest),
+            VERSION => rest.split_once(' ')?,
+            _ => return None,
         };
         let large = |digits: &str| {
             Some(digits)
@@ -60,6 +71,7 @@ impl Caption {
             states: states.parse().ok()?,
             corner: if zoom_out == 0 { [large(x)?, large(y)?] } else { Default::default() },
             generation: large(generation)?.to_biguint()?,
+            order: order.parse().ok()?,
             rule: rule.into(),
         })
     }

@@ -6,7 +6,7 @@ const WHITE: u8 = 1;
 const BLACK: u8 = 2;
 
 impl Rule {
-    /// `seen` gives the state at an offset from the cell, and `is_odd` tells of its x + y. A model has no one answer.
+    /// `seen` gives the state at an offset from the cell, and `is_odd` whether it is an upturned triangle. A model has no one answer.
     pub(crate) fn next_state(&self, seen: impl Fn(i64, i64) -> u8, is_odd: bool, coin: impl FnOnce() -> bool) -> u8 {
         let block: [u8; 9] = std::array::from_fn(|place| seen(place as i64 % 3 - 1, place as i64 / 3 - 1));
         let (own, neighbours) = (block[4], [0, 1, 2, 3, 5, 6, 7, 8].map(|place| block[place]));

@@ -11,6 +11,7 @@ pub(crate) mod notation;
 mod odds;
 mod order;
 mod table;
+mod tiling;
 mod weighted;
 mod words;
 
@@ -35,6 +36,7 @@ pub use modelling::models;
 pub(crate) use odds::decimal;
 pub use order::UpdateOrder;
 pub(crate) use table::{MOORE, Table};
+pub(crate) use tiling::Tiling;
 pub(crate) use weighted::{Counts, Mask, Weighted};
 pub(crate) use words::Sighting;
 
@@ -64,14 +66,19 @@ struct Parts {
     order: UpdateOrder,
     /// The text of a rule file that is to go on with the pattern.
     carried: Option<String>,
-    file: FileText,
+    origin: Origin,
 }
 
-/// The rule file that a rule was read from, so that it can be packed. It has no say in whether rules are equal.
+/// How a rule was given. It has no say in whether rules are equal.
 #[derive(Clone, Default)]
-struct FileText(Option<Arc<[u8]>>);
+struct Origin {
+    /// The rule file that it was read from, so that it can be packed.
+    file: Option<Arc<[u8]>>,
+    /// What checkpoints and sweeps call it, if that is not its canonical form.
+    stored_name: Option<String>,
+}
 
-impl PartialEq for FileText {
+impl PartialEq for Origin {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -111,7 +118,7 @@ impl Rule {
 
     fn with_look(definition: Definition, canonical: String, look: Look) -> Self {
         let (states, order) = (look.colours.len(), UpdateOrder::Sync);
-        Self(Arc::new(Parts { definition, states, canonical, look, order, carried: None, file: FileText::default() }))
+        Self(Arc::new(Parts { definition, states, canonical, look, order, carried: None, origin: Origin::default() }))
     }
 
     /// A rule from a rule file.
@@ -147,12 +154,35 @@ impl Rule {
     }
 
     pub(crate) fn read_from(mut self, text: Vec<u8>) -> Self {
-        Arc::make_mut(&mut self.0).file = FileText(Some(text.into()));
+        Arc::make_mut(&mut self.0).origin.file = Some(text.into());
         self
     }
 
+    fn stored_as(mut self, name: String) -> Self {
+        Arc::make_mut(&mut self.0).origin.stored_name = (name != self.0.canonical).then_some(name);
+        self
+    }
+
+    /// The name that checkpoints and sweeps compare. Larger than Life keeps its M there, even where Golly refuses it.
+    pub(crate) fn stored_name(&self) -> &str {
+        self.0.origin.stored_name.as_ref().unwrap_or(&self.0.canonical)
+    }
+
+    /// The rule with the suffix for a flat grid, as a pattern file has it. Golly runs Larger than Life only on the
+    /// plane and on a plain torus or box, so on another grid such a rule of range 1 is written as a table.
+    pub(crate) fn spelling_on(&self, grid: &Grid) -> String {
+        let is_plain = grid.size().is_some_and(|size| {
+            size.width().min(size.height()) > 1 && [Surface::Flat, Surface::TORUS].contains(&grid.surface)
+        });
+        let table = match &self.0.definition {
+            Definition::Weighted(weighted) if !is_plain && *grid != Grid::PLANE => weighted.as_table(),
+            _ => None,
+        };
+        table.map_or_else(|| self.to_string(), |table| notation::of_table(table, self.states())) + &grid.suffix()
+    }
+
     pub(crate) fn file(&self) -> Option<&[u8]> {
-        self.0.file.0.as_deref()
+        self.0.origin.file.as_deref()
     }
 
     pub(crate) fn carried(&self) -> Option<&str> {
@@ -222,7 +252,7 @@ impl Rule {
         }
     }
 
-    /// Whether cells with an odd x + y are turned over, so that a pattern cannot be moved by one cell.
+    /// Whether every other cell is turned over, so that a pattern cannot be moved by one cell.
     pub(crate) fn is_triangular(&self) -> bool {
         matches!(&self.0.definition, Definition::Weighted(weighted) if weighted.is_triangular)
     }
@@ -235,9 +265,32 @@ impl Rule {
         }
     }
 
-    /// Whether it is a rule of range 1 that looks at the six hexagonal neighbours, and at no others.
-    pub(crate) fn is_hexagonal(&self) -> bool {
-        matches!(&self.0.definition, Definition::Births(table) if table.neighbours() == table::HEXAGONAL)
+    /// Whether it is History or Super, whose even states are marks and not alive.
+    pub(crate) fn has_trails(&self) -> bool {
+        matches!(self.0.definition, Definition::Trails { .. })
+    }
+
+    /// The History or Super rule of this name, if it is one.
+    pub(crate) fn with_trails(name: &str) -> Option<Self> {
+        notation::with_trails(name.trim(), |_| true).ok().flatten()
+    }
+
+    /// Whether `other` has no use for the marks of this rule. A rule file with as many states may be another form of it.
+    pub(crate) fn loses_trails_in(&self, other: &Self) -> bool {
+        let can_have_trails = other.has_trails() || matches!(other.0.definition, Definition::Lookup(_));
+        self.has_trails() && !(can_have_trails && other.states() >= self.states())
+    }
+
+    /// What a cell in `state` becomes when it is put into another rule. Marks and dying cells never come alive.
+    pub(crate) fn state_in(&self, other: &Self, state: u8) -> u8 {
+        let is_known = usize::from(state) < other.states();
+        if self.loses_trails_in(other) && !(other.has_trails() && is_known) {
+            state % 2
+        } else if self.has_dying_states() && other.states() == 2 {
+            (state == 1).into()
+        } else {
+            state.min((other.states() - 1) as u8)
+        }
     }
 
     /// For History and Super: the rule that their odd states follow, as long as there is no boundary cell.
@@ -249,7 +302,7 @@ impl Rule {
 
     /// The shortest side of a bounded grid, or 0 if any will do.
     pub(crate) fn least_side(&self) -> u64 {
-        if self.reach() > 1 { 2 * self.reach() as u64 } else { 0 }
+        if self.reach() > 1 && self.model().is_none() { 2 * self.reach() as u64 } else { 0 }
     }
 
     /// How many states, from state 1 on, share a soup.
@@ -298,7 +351,7 @@ impl Rule {
                 if self.is_triangular() { "its cells are triangles" } else { "its range is over 1" }.into(),
                 "such rules run on the plane, or on a plain torus or box that is bounded both ways",
             )
-        } else if self.model().is_none() && grid.sides.iter().flatten().any(|&side| side < self.least_side()) {
+        } else if grid.sides.iter().flatten().any(|&side| side < self.least_side()) {
             refuse(format!("each side must be at least {}, twice its range", self.least_side()), "use a larger grid")
         } else {
             Ok(())
@@ -319,7 +372,7 @@ impl Rule {
                 }
                 model.extras.tracked.iter().for_each(|spelling| hasher.update(spelling.as_bytes()));
             }
-            _ => return [vec![self.to_string()], self.options()].concat().join(" "),
+            _ => return [vec![self.stored_name().into()], self.options()].concat().join(" "),
         }
         [vec![format!("{self} {:016x}", hasher.digest())], self.options()].concat().join(" ")
     }

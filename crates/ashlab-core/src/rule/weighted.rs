@@ -9,7 +9,7 @@ use super::table::CENTRE;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Weighted {
     pub(crate) mask: Mask,
-    /// Whether the grid is one of triangles, so that a cell with an odd x + y sees the mask upside down.
+    /// Whether the grid is one of triangles, so that every other cell sees the mask upside down.
     pub(crate) is_triangular: bool,
     /// What a cell in each state counts for, before the weight of its place.
     pub(crate) state_weights: Vec<u8>,

@@ -170,7 +170,7 @@ impl Rule {
         words
     }
 
-    fn has_dying_states(&self) -> bool {
+    pub(crate) fn has_dying_states(&self) -> bool {
         matches!(self.definition(), Definition::Births(_) | Definition::Weighted(_)) && self.states() > 2
     }
 

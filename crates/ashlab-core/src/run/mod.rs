@@ -109,11 +109,6 @@ impl Run {
         if !pattern.rule().is_deterministic() && goal.as_ref() != Some(&start) {
             pattern.label.notes.comments.push(format!("Run from generation {start} with seed {}.", settings.seed));
         }
-        if let options @ [_, ..] = &pattern.rule().options()[..]
-            && goal.as_ref() != Some(&start)
-        {
-            pattern.label.notes.comments.push(format!("Run with {}.", options.join(" ")));
-        }
         let outputs = Outputs::check(plan, &pattern, settings.budget())?;
         let mut records = Records::new(plan, &outputs)?;
         let keeper = plan

@@ -205,14 +205,6 @@ impl Outputs {
         for output in &self.files {
             let outcome = self.prepare(output, last, records, control).map(|(file, warning)| {
                 warnings.extend(warning.map(|warning| format!("{}: {warning}", output.path.display())));
-                let is_partial =
-                    output.holds_pattern() && !(last.field_totals().is_empty() && last.rule().options().is_empty());
-                warnings.extend(is_partial.then(|| {
-                    format!(
-                        "{}: a pattern file keeps no fields, --set or --update; a checkpoint does",
-                        output.path.display()
-                    )
-                }));
                 written.push((output, file));
             });
             failure = failure.or(outcome.err());
@@ -281,17 +273,12 @@ impl Outputs {
         let format = output.format;
         match (format, records.film()) {
             (Format::Rle, _) => format::write_rle(last, self.budget, out).map(|()| unreadable(out)),
-            (Format::Macrocell, _) => {
-                let lost = last
-                    .rule()
-                    .carried()
-                    .map(|_| "macrocell keeps only the name of a rule file, so keep that file beside it".into());
-                format::write_macrocell(last, self.budget, out).map(|()| unreadable(out).or(lost))
-            }
+            (Format::Macrocell, _) => format::write_macrocell(last, self.budget, out).map(|()| unreadable(out)),
             (Format::Plaintext, _) => {
-                let lost = *last.rule() != Rule::default() || *last.grid() != Grid::PLANE;
-                let warning =
-                    lost.then(|| "plaintext keeps no rule or grid, so it reads back as Life on the plane".into());
+                let is_special = *last.rule() != Rule::default() || *last.grid() != Grid::PLANE;
+                let warning = is_special.then(|| {
+                    "plaintext has its rule and grid only in a comment, so Golly opens it as Life on the plane".into()
+                });
                 format::write_plaintext(last, self.budget, out).map(|()| warning)
             }
             (Format::Png | Format::Svg, _) => {

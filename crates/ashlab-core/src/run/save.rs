@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use num_bigint::{BigInt, BigUint};
-
 use super::Plan;
 use super::outputs::{Format, Outputs};
 use super::records::Records;
@@ -70,10 +68,6 @@ impl Pattern {
             );
         }
         let mut warnings = outputs.write(self, &mut Records::new(&plan, &outputs)?, None, &Control::default())?;
-        let is_placed = self.bounds().is_some_and(|live| live.x != BigInt::ZERO || live.y != BigInt::ZERO);
-        if outputs.first(Format::Plaintext).is_some() && (is_placed || *self.generation() != BigUint::ZERO) {
-            warnings.push(format!("{name}: plaintext keeps no position or generation"));
-        }
         let notes = &self.label.notes;
         let has_words = notes.name.is_some() || notes.author.is_some() || !notes.comments.is_empty();
         if outputs.first(Format::Png).or(outputs.first(Format::Svg)).is_some() {

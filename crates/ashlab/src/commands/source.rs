@@ -32,7 +32,7 @@ pub(super) struct Overrides {
     /// Give a model one more output, as in 'clusters(tree)' or 'share=mean(fire)'; may be repeated
     #[arg(long, value_name = "[NAME=]EXPRESSION", help_heading = "Output")]
     track: Vec<String>,
-    /// sync, alpha:P, random, poisson, sweep, checkerboard or blocks:N [default: the model's, or sync]
+    /// sync, alpha:P, random, poisson, sweep, checkerboard or blocks:N [default: the file's, the model's, or sync]
     #[arg(long, value_name = "U", help_heading = "Start")]
     update: Option<String>,
     /// Put the pattern in the middle of the grid, whatever position its file gives
@@ -41,13 +41,19 @@ pub(super) struct Overrides {
     /// Take the light pixels of an image as alive, rather than the dark ones, and black as 1 in a map
     #[arg(long, help_heading = "Start")]
     invert: bool,
+    /// The pattern to read from a zip file that holds several
+    #[arg(long, value_name = "NAME", help_heading = "Start")]
+    pick: Option<String>,
+    /// Read a file's cells without its LifeViewer script or MCell diversities, which would change them
+    #[arg(long, help_heading = "Start")]
+    ignore_script: bool,
     #[command(flatten)]
     rules: RuleFolders,
 }
 
 #[derive(clap::Args)]
 pub(super) struct RuleFolders {
-    /// One more folder in which to look for Golly .rule files; may be repeated
+    /// One more folder in which to look for Golly .rule, .table and .tree files; may be repeated
     #[arg(long = "rules", value_name = "DIR", help_heading = "Start")]
     rule_folders: Vec<PathBuf>,
 }
@@ -118,6 +124,7 @@ impl Overrides {
         options.update =
             self.update.as_deref().map(str::parse).transpose().map_err(|error| format!("--update: {error}"))?;
         options.parameters.clone_from(&self.set);
+        (options.pick, options.ignore_script) = (self.pick.clone(), self.ignore_script);
         (options.center, options.invert, options.outputs) = (self.center, self.invert, self.track.clone());
         for (name, file) in named("--field", &self.field)? {
             options.set_field(&name, file).map_err(|error| format!("--field: {error}"))?;

@@ -29,7 +29,7 @@ fn bad_files_are_refused_with_line_and_cause() {
         ("x = 3, y = 3\nbo$!2bo$3o!", 2, "more cells follow"),
         ("x = 3, y = 3\n!Name: Glider\n.O\n..O\nOOO", 2, "more cells follow"),
         ("x = 3, y = 3, rule = B3/S23 1 2o$o!", 1, "unknown rule"),
-        ("#r 23/36\nOOO", 1, "plaintext has no rule"),
+        ("#r 23/36\nOOO", 1, "belong to Life 1.05"),
         (".O.\n..O\n###\n", 3, "unexpected `#`"),
         ("xs4_3", 1, "promises 4 cells"),
         ("xq4_15y", 1, "cut short"),

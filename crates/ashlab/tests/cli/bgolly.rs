@@ -265,3 +265,44 @@ fn the_built_in_history_and_wireworld_are_gollys() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs bgolly"]
+fn larger_than_life_is_written_as_golly_takes_it() {
+    let (folder, mut dice) = (Folder::new(), Dice(5));
+    for round in 0..40 {
+        let (range, centre) = (1 + dice.below(3), dice.below(2));
+        let cells = 2 * range * (range + 1);
+        let [low, high] = [1 + dice.below(cells / 2), cells / 2 + dice.below(cells / 2)];
+        let survival =
+            dice.pick(&[&format!("0..{high}"), &format!("{low}-{high},0-{low}"), &format!("{low}..999")]).clone();
+        let birth = dice.pick(&[&format!("{low}..{high}"), &format!("{high},{low}-{high}"), &String::new()]).clone();
+        let rule = format!(
+            "R{range},C{},M{centre},S{survival},B{birth},N{}",
+            dice.pick(&[0, 2, 4]),
+            dice.pick(&["M", "N", "C"])
+        );
+        check(&folder, "Larger than Life", &rule, SURFACES[round % 3]);
+        assert!(!folder.read("start.rle").contains("M1,S0"), "{rule}");
+    }
+    for surface in &SURFACES[3..] {
+        let rule = format!("R1,C0,M1,S2..{},B2..3,NN{surface}", 2 + dice.below(3));
+        folder.run(&format!("--soup 24x20 --rule {rule} --seed 1 -g 0 -o start.rle"));
+        bgolly(&folder, "start.rle", 6);
+        assert_eq!(
+            shape(&folder, &format!("--soup 24x20 --rule {rule} --seed 1 -g 6")),
+            shape(&folder, "golly.rle -g 0")
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs bgolly"]
+fn golly_opens_files_with_options_in_their_comments() {
+    let folder = Folder::new();
+    folder.run("acorn --update alpha:0.5 -g 0 -o start.rle -o start.mc -o start.cells");
+    for file in ["start.rle", "start.mc", "start.cells"] {
+        bgolly_with("HashLife", &folder, file, 9);
+        assert_eq!(shape(&folder, "acorn -g 9"), shape(&folder, "golly.rle -g 0"), "{file}");
+    }
+}

@@ -1,6 +1,7 @@
 //! The built program, used as its users do.
 
 mod analysis;
+mod archives;
 mod bad_input;
 mod bgolly;
 mod checkpoints;
@@ -26,10 +27,12 @@ mod protocol;
 mod reading;
 mod rule_files;
 mod running;
+mod saving;
 mod seams;
 mod serving;
 #[cfg(unix)]
 mod terminal;
+mod tilings;
 #[cfg(unix)]
 mod trouble;
 mod world;

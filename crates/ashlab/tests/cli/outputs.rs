@@ -123,9 +123,9 @@ fn an_empty_pattern_is_written_in_every_format() {
 }
 
 #[test]
-fn plaintext_warns_of_what_it_cannot_keep() {
+fn plaintext_warns_that_golly_reads_no_rule_from_it() {
     let output = Folder::new().ashlab("run glider --rule HighLife -o a.cells", b"");
-    assert!(String::from_utf8_lossy(&output.stderr).starts_with("warning: a.cells: plaintext keeps no rule"));
+    assert!(String::from_utf8_lossy(&output.stderr).starts_with("warning: a.cells: plaintext has its rule"));
 }
 
 #[cfg(unix)]

@@ -46,6 +46,17 @@ fn every_spelling_of_a_glider_is_the_same_glider() {
         "<someone@example.org> wrote:\n> x = 3, y = 3\n> bo$2bo$3o!",
         "Glider\n#Life 1.05\n.*\n..*\n***",
         "  .*.\n  ..*\n  ***\n!trailing note\n",
+        ".#.\n..#\n###",
+        "#####\n# A glider\n#\n#####\n.#.\n..#\n###\n",
+        "####\n#...\n.O\n..O\nOOO",
+        "```\n. # .\n. . #\n# # #\n```",
+        "!Name: Glider\n.\tO\n.\t.\tO\nO\tO\tO",
+        ".  *  .\n.  .  *\n*  *  *",
+        "!Rule 110 can be built of these. It also works in B36/S23.\n.O\n..O\nOOO",
+        "x = 3, y = 3, h = -4, v = -3, rule = B3/S23\nbo$2bo$3o!",
+        "x=3,y=3,rule=23/3,pos=1,2,color=red bo$2bo$3o!",
+        "x = 3, y = 3, skip = 10, fps = 60\nbo$2bo$3o!",
+        "#C PASTE it. [[ ZOOM 4 COLOR PASTE Red XOFFSET 5\n#C \"then PASTE it\" ]] RANDOMIZE\nbo$2bo$3o!",
     ];
     let packed = [gzip(GLIDER.as_bytes()), gzip(&utf16(GLIDER, u16::to_le_bytes))];
     let encoded = [
@@ -115,14 +126,14 @@ fn apgcodes_are_sources() {
 }
 
 #[test]
-fn convert_keeps_what_the_target_can_hold_and_warns_of_the_rest() {
+fn convert_keeps_the_notes_the_rule_and_the_place() {
     let folder = Folder::new();
     let rle = "#CXRLE Pos=-7,3 Gen=9\n#N Name\n#O Author\n#C Note\nx = 3, y = 1, rule = B36/S23:T30,20\n3o!\n";
     folder.write("in.rle", rle);
     assert_eq!(folder.ashlab("convert in.rle out.mc.gz", b"").stderr, b"");
     assert_eq!(folder.stdout("convert out.mc.gz -"), rle);
-    let warnings = String::from_utf8(folder.ashlab("convert in.rle out.cells", b"").stderr).unwrap();
-    assert!(warnings.contains("no rule or grid") && warnings.contains("no position or generation"), "{warnings}");
+    folder.stdout("convert in.rle out.cells");
+    assert_eq!(folder.stdout("convert out.cells -"), rle);
     assert_eq!(folder.ashlab("convert in.rle out.gif", b"").status.code(), Some(1));
     folder.write("old.lif", "#Life 1.05\n#R 23/36\n#P -1 -4\n***");
     assert_eq!(folder.stdout("convert old.lif -"), "#CXRLE Pos=-1,-4 Gen=0\nx = 3, y = 1, rule = B36/S23\n3o!\n");
@@ -173,6 +184,11 @@ fn words_are_not_taken_for_cells() {
         ("Dear all,\n> xoxo\nAnn", "no pattern found"),
         ("5$", "no pattern found"),
         ("boo!", "no pattern found"),
+        ("#####\n# Hello\n#####", "only comments"),
+        ("# A block\n##\n##", "row of cells or part of the comment"),
+        ("O O\nO O", "whether the spaces are dead cells"),
+        (". O .\nO   O", "the same space"),
+        ("#.#\nO.O", "all O, or all #"),
         ("HTTP/1.1 200 OK\n\n<html><pre>\nx = 3, y = 1\n3o!\n</pre>", "HTML"),
         ("> .O.\n> ..O\nOOO", "indented differently"),
         ("\t1\t1\t1\n1\t1\t1\t", "empty cell"),
@@ -190,7 +206,6 @@ fn doubtful_files_load_with_a_warning() {
         ("x = 36, y = 2\n36o$2o", "without `!`"),
         ("x = 3, y = 30\nbo$2bo$3o!", "says 3 by 30 cells, and the data reach 3 by 3"),
         ("x = 3, y = 1\n3o!\nx = 2, y = 2\n2o$2o!", "another pattern"),
-        ("!Rule: B36/S23\nOOO", "names a rule"),
     ] {
         let output = Folder::new().ashlab("convert - -", text.as_bytes());
         assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains(warning), "{text}");
@@ -198,20 +213,82 @@ fn doubtful_files_load_with_a_warning() {
 }
 
 #[test]
-fn a_zip_file_gives_its_pattern_and_its_rule() {
+fn rows_that_start_with_a_hash_are_cells() {
     let folder = Folder::new();
-    folder.write("in.zip", include_bytes!("../fixtures/pattern-and-rule.zip"));
-    assert_eq!(folder.run("in.zip -g 1")["states"]["state 2"], 3);
-    folder.stdout("convert in.zip out.rle");
-    assert_eq!(folder.run("out.rle -g 1")["states"]["state 2"], 3);
+    for (text, cells) in [
+        ("##..#.\n##.##.\n......", "2o2bo$2ob2o!"),
+        ("##\n##\n", "2o$2o!"),
+        ("#\n#\n#", "o$o$o!"),
+        ("# A glider\n###\n#..\n.#.", "3o$o$bo!"),
+        ("# A block\n\n##\n##", "2o$2o!"),
+        ("!A comment\n# # #\n# . .", "3o$o!"),
+    ] {
+        folder.write("in.txt", text);
+        assert_eq!(folder.rle("in.txt -g 0").lines().last(), Some(cells), "{text}");
+    }
+}
+
+#[test]
+fn a_comment_gives_the_rule_of_a_file_that_has_no_other() {
+    let folder = Folder::new();
+    for text in [
+        "!Name: Row\n!Rule: B36/S23\nOOO",
+        "! rule = 23/36\nOOO",
+        "!RULE: HighLife (B36/S23).\nOOO",
+        "!Rulestring: Nathan's (b36s23)\nOOO",
+        "#Rule B36/S23\n.##",
+        "!B36/S23\nOOO",
+        "#C Rule: HighLife\nx = 3, y = 1\n3o!",
+        "#C Rule: Seeds\nx = 3, y = 1, h = 1, rule = B36/S23, v = 2\n3o!",
+        "#Life 1.06\n#D Rule: B36/S23\n0 0",
+    ] {
+        folder.write("in.txt", text);
+        assert_eq!(folder.run("in.txt")["rule"], "B36/S23", "{text}");
+        assert_eq!(folder.run("in.txt --rule Life")["rule"], "B3/S23", "{text}");
+        folder.stdout("convert in.txt out.cells --rule Life");
+        assert_eq!(folder.run("out.cells")["rule"], "B3/S23", "{text}");
+    }
+}
+
+#[test]
+fn what_could_mean_two_things_is_refused_with_a_way_to_settle_it() {
+    let folder = Folder::new();
+    let history = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
+    for (text, cause, option) in [
+        ("!A replicator in B36/S23.\nOOO", "mentions the rule B36/S23", "--rule Life"),
+        ("!Rule: Frobnitz\nOOO", "unknown rule", "--rule Life"),
+        ("#C [[ PASTE 2o$2o! 9 9 ]]\n3o!", "line 1: a LifeViewer script adds", "--ignore-script"),
+        ("3o!\n[[ ZOOM 2\nPASTET EVERY 8 paste o! ]]", "line 3: a LifeViewer script adds", "--ignore-script"),
+        ("![[ RANDOMIZE ]]\nOOO", "random", "--ignore-script"),
+        ("#C [[ \"Hello\" KILLGLIDERS ]]\n3o!", "gliders", "--ignore-script"),
+        ("#C [[ XOFFSET 3 ]]\nx = 3, y = 1, rule = Life:P9\n3o!", "moves the cells", "--ignore-script"),
+        ("#MCell\n#DIV #SYSTEM,act=1\n#L 3A", "diversities", "--ignore-script"),
+        ("#MCell\n#RULE 1/03\n#BOARD 9x9\n#WRAP 0\n#L 3A", "beyond its board", "--grid torus:9x9"),
+        (&format!("#MCell\n#GAME Rules table\n#RULE {history},0,4\n#L 3A"), "adds states", "--rule LifeHistory"),
+    ] {
+        folder.write("in.txt", text);
+        let message = folder.error("in.txt");
+        assert!(message.contains(cause) && message.contains(option.split(' ').next().unwrap()), "{message}");
+        folder.stdout(&format!("convert in.txt out.rle {option}"));
+        assert_eq!(folder.run("out.rle -g 0")["population"], 3, "{text}");
+    }
+}
+
+#[test]
+fn catagolues_codes_for_generations_count_down() {
+    let folder = Folder::new();
+    assert_eq!(folder.rle("xq1_003_33_03 --rule 345/2/4 -g 0").lines().last(), Some("CBA$CBA!"));
+    assert_eq!(folder.rle("xq1_303_33 --rule 345/2/4 -g 0").lines().last(), Some("CBA$CBA!"));
 }
 
 #[test]
 fn centring_turns_no_triangle_over() {
     let folder = Folder::new();
-    folder.write("in.rle", "x = 3, y = 1, rule = R1,C2,S1-2,B2,NL\n3o!");
-    let cells = |options: &str| folder.rle(&format!("in.rle -g 1 {options}")).lines().last().map(String::from);
-    assert_eq!(cells("--center"), cells(""));
+    for header in ["3, y = 1, rule = R1,C2,S1-2,B2,NL", "5, y = 1, rule = R1,C2,S1-2,B2,NL:T14,12"] {
+        folder.write("in.rle", format!("x = {header}\n3o!"));
+        let cells = |options: &str| folder.rle(&format!("in.rle -g 1 {options}")).lines().last().map(String::from);
+        assert_eq!(cells("--center"), cells(""));
+    }
 }
 
 #[test]

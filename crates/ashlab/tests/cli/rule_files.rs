@@ -48,7 +48,8 @@ fn a_rule_that_came_inside_a_pattern_goes_on_with_it() {
     folder.write("in.rle", (pattern("Inside") + &drift("Inside")).replace('\n', "\r\n"));
     folder.run("in.rle -g 2 -o out.rle");
     assert_eq!(folder.run("out.rle -g 3")["bounds"]["x"], 5);
-    assert!(String::from_utf8(folder.ashlab("convert in.rle out.mc", b"").stderr).unwrap().contains("only the name"));
+    folder.stdout("convert in.rle out.mc");
+    assert_eq!(folder.run("out.mc -g 5")["bounds"]["x"], 5);
 }
 
 #[test]

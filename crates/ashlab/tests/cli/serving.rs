@@ -428,3 +428,25 @@ fn a_slider_that_shapes_only_the_start_restarts_the_model_or_is_refused() {
         assert_eq!(pattern.population(), ashlab_core::BigUint::from(cases as u8));
     }
 }
+
+#[test]
+fn only_live_cells_are_kept_when_the_rule_changes_or_a_pattern_is_pasted() {
+    let folder = Folder::new();
+    let server = Server::new(&folder);
+    let mut page = Client::new(&server.own, LAB);
+    let mut cells_after = |requests: &[Value]| {
+        requests.iter().for_each(|request| drop(page.ask(request.clone()).unwrap()));
+        let copied = page.ask(json!({ "task": { "copy": null } })).unwrap();
+        copied.as_str().unwrap().lines().last().unwrap().to_owned()
+    };
+    let to_life = json!({ "change": { "laws": { "rule": "Life" }, "grid": null, "continues": false } });
+    for header in ["LifeHistory\n3B$BAB$2BA$3A!", "LifeSuper\nDFH$JCB$2BG$3I!", "345/2/4\nBC$BAC$2BA$3A!"] {
+        let text = json!({ "text": format!("x = 3, y = 4, rule = {header}") });
+        assert_eq!(cells_after(&[json!({ "open": text }), to_life.clone()]), "bo$2bo$3o!");
+        let paste = [json!({ "open": {} }), json!({ "hold": text }), json!({ "edit": { "place": [2, 2] } })];
+        assert_eq!(cells_after(&paste), "bo$2bo$3o!");
+    }
+    let text = "#C [[ PASTE o! 9 9 ]]\n3o!";
+    assert_eq!(cells_after(&[json!({ "open": { "text": text, "ignoresScript": true } })]), "3o!");
+    page.refused(json!({ "open": { "text": text } }), "LifeViewer");
+}

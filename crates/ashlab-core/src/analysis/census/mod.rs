@@ -172,6 +172,7 @@ impl Inquiry {
     ) -> Result<CensusReport> {
         self.check().and(census.check())?;
         let rule = &rule.without_trails().unwrap_or(rule.clone());
+        census.symmetry.check(rule)?;
         let (seed, terms) = (
             self.settings.seed,
             format!("{}, soups of {}, budget {}", rule.identity(), census.describe(), self.budget),

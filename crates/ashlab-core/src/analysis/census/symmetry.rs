@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::analysis::shape::{Cell, Orientation, Shape};
 use crate::error::{Error, Result, quoted};
+use crate::rule::{Rule, Tiling};
 
 const ACROSS: Orientation = Orientation::LEFT_RIGHT;
 const DOWN: Orientation = Orientation::UP_DOWN;
@@ -45,6 +46,32 @@ pub struct Symmetry(usize);
 impl Symmetry {
     pub(super) fn needs_a_square(self) -> bool {
         SYMMETRIES[self.0].1.iter().any(|&orientation| orientation == QUARTER || orientation == SLANT)
+    }
+
+    /// Refuses a symmetry that soups would lose as they run.
+    pub(super) fn check(self, rule: &Rule) -> Result<()> {
+        if self.is_kept_by(rule) {
+            return Ok(());
+        }
+        let cells = match rule.tiling() {
+            Tiling::Square => "",
+            Tiling::Hexagonal => ", whose cells are hexagons,",
+            Tiling::Triangular => ", whose cells are triangles,",
+        };
+        let kept = (0..SYMMETRIES.len()).map(Self).filter(|symmetry| symmetry.is_kept_by(rule));
+        let names: Vec<_> = kept.map(|symmetry| symmetry.to_string()).collect();
+        Err(Error::input(format!("{rule}{cells} does not have the symmetry {self}"))
+            .help(format!("in this rule, --symmetry takes {}", names.join(", "))))
+    }
+
+    fn is_kept_by(self, rule: &Rule) -> bool {
+        let (_, generators, centre) = SYMMETRIES[self.0];
+        generators.iter().all(|generator| {
+            let [across, .., down] = generator.matrix;
+            // A mirror on the edge of a cell takes each triangle to one that points the other way.
+            let turns_over = (across < 0 && centre[0] == 2) != (down < 0 && centre[1] == 2);
+            rule.has_symmetry(generator.matrix.map(i64::from)) && (!rule.is_triangular() || turns_over == (down < 0))
+        })
     }
 
     /// Those of a whole soup whose part has `sides`.

@@ -158,7 +158,12 @@ impl World {
     fn next(&self, counted: &Self, transitions: Option<&[Transition]>, cell: usize) -> u8 {
         let Some(transitions) = transitions else {
             let seen = |dx, dy| self.beside(cell, &[dx, dy]).map_or(0, |other| self.states[other]);
-            return next_state(&self.rule, &seen, self.held_at(cell).iter().sum::<i64>() % 2 != 0, &|| self.coin(cell));
+            return next_state(
+                &self.rule,
+                &seen,
+                super::naive::is_upside_down(&self.grid, self.held_at(cell)),
+                &|| self.coin(cell),
+            );
         };
         let taken = transitions.iter().find(|transition| self.value(counted, &transition.condition, cell) != 0.0);
         taken.map_or(self.states[cell], |transition| transition.to)

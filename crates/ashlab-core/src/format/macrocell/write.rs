@@ -5,17 +5,18 @@ use std::io::{self, Write};
 use rustc_hash::FxHashMap;
 
 use super::{PICTURE_LEVEL, ROOT_LEVEL, SIGNATURE};
+use crate::format::saved;
 use crate::grid::{LEAF_LEVEL, Leaf, Quadtree, Quarters};
 use crate::memory::Budget;
 use crate::pattern::{Label, Pattern};
 
 pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
-    let Label { rule, grid, generation, notes, .. } = &pattern.label;
+    let Label { rule, grid, generation, .. } = &pattern.label;
     let tree = pattern.body.tree(rule.planes(), budget).map_err(io::Error::other)?;
     let level = if tree.root() == 0 { String::new() } else { format!("{ROOT_LEVEL}{}", tree.level()) };
     writeln!(out, "{SIGNATURE} (ashlab {}{level})", env!("CARGO_PKG_VERSION"))?;
-    writeln!(out, "#R {rule}{}\n#G {generation}", grid.suffix())?;
-    notes.write_hash_lines(out)?;
+    writeln!(out, "#R {}\n#G {generation}", rule.spelling_on(grid))?;
+    saved::notes(&pattern.label, false)?.write_hash_lines(out)?;
     let sizes = (LEAF_LEVEL + 1..=tree.level()).map(|level| tree.nodes(level).len());
     let numbers = [tree.leaves().len()].into_iter().chain(sizes).map(|size| vec![0; size]).collect();
     let (pictures, parts) = Default::default();

@@ -5,10 +5,10 @@ use std::ops::Range;
 use num_bigint::BigInt;
 
 use crate::error::{Error, Result, quoted};
-use crate::format::ReadOptions;
 use crate::format::placement::Stated;
 use crate::format::runs::MAX_EXTENT;
 use crate::format::text::{self, Line};
+use crate::format::{ReadOptions, notes};
 use crate::number::{MAX_BITS, parse_count};
 use crate::pattern::Label;
 
@@ -64,7 +64,7 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Header> {
         }
     }
     let Reader { mut label, stated, rule, .. } = reader;
-    (label.rule, label.grid) = options.rule_and_grid(text, rule)?;
+    (label.rule, label.grid) = options.rule_and_grid(text, rule.or_else(|| notes::stated_rule(&text[..body_start])))?;
     Ok(Header { label, stated, span: span.unwrap_or_default(), body_start })
 }
 
@@ -78,7 +78,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn hash_line(&mut self, line: Line<'a>) -> Result<()> {
         if let Some(fields) = line.after("#CXRLE") {
-            return self.extension(fields);
+            return read_extension(self.text, fields, &mut self.stated, &mut self.label);
         }
         let is_position = |rest: Line<'_>| rest.bytes.iter().all(|byte| b"-+0123456789 \t".contains(byte));
         match line.after("#R ") {
@@ -91,41 +91,6 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// `Pos=x,y Gen=n`, either of which may be absent.
-    fn extension(&mut self, mut rest: Line<'a>) -> Result<()> {
-        while !rest.bytes.is_empty() {
-            if let Some(value) = value_of(rest, "Pos") {
-                let (x, after) = split_where(value, |byte| *byte == b',');
-                let (y, after) = split_where(after.after(",").unwrap_or(after), u8::is_ascii_whitespace);
-                self.stated.position = Some([self.coordinate(x)?, self.coordinate(y)?]);
-                rest = after;
-            } else if let Some(value) = value_of(rest, "Gen") {
-                let (generation, after) = split_where(value, u8::is_ascii_whitespace);
-                let parsed = parse_count(&text::words(generation.bytes));
-                self.label.generation = parsed.map_err(|error| error.at(self.text, generation.span()))?;
-                rest = after;
-            } else if let (field, after) = split_where(rest, u8::is_ascii_whitespace)
-                && field.bytes.contains(&b'=')
-            {
-                // Golly passes over keys that it does not know.
-                rest = after;
-            } else {
-                let error = Error::input("#CXRLE takes keys such as Pos=x,y and Gen=n");
-                return Err(error.at(self.text, rest.span()));
-            }
-        }
-        Ok(())
-    }
-
-    fn coordinate(&self, field: Line<'_>) -> Result<BigInt> {
-        let malformed =
-            || Error::input(format!("the position must be two whole numbers below 2^{MAX_BITS}, as in Pos=-10,20"));
-        let spelling = str::from_utf8(field.bytes).ok().filter(|spelling| spelling.len() as u64 <= MAX_BITS);
-        let coordinate =
-            spelling.and_then(|spelling| spelling.parse::<BigInt>().ok()).filter(|value| value.bits() <= MAX_BITS);
-        coordinate.ok_or_else(|| malformed().at(self.text, field.span()))
-    }
-
     /// Reads the header's fields, and returns any data that follow them on the same line.
     fn fields(&mut self, mut rest: Line<'a>) -> Result<Line<'a>> {
         loop {
@@ -134,10 +99,13 @@ impl<'a> Reader<'a> {
                 let (number, after) = split_where(value, |byte| *byte == b',' || byte.is_ascii_whitespace());
                 self.stated.size[axis] = self.side(number)?;
                 rest = after;
-            } else if let Some(value) = value_of(rest, "rule") {
-                let (rule, after) = split(value, rule_length(value.bytes));
+            } else if let Some(value) = value_of(rest, "rule").or(value_of(rest, "rules")) {
+                let (rule, after) = split_value(value);
                 self.rule = Some(rule);
                 rest = after;
+            } else if let Some(value) = value_of_any(rest) {
+                // Golly passes over other keys, such as `h` and `v`.
+                rest = split_value(value).1;
             } else {
                 return Ok(rest);
             }
@@ -158,10 +126,63 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A rule may hold commas and spaces, so it runs to the end of the line or to the first word that has a `$` or `!`.
-fn rule_length(value: &[u8]) -> usize {
-    let data = value.iter().position(|byte| b"$!".contains(byte));
-    let word = data.and_then(|data| value[..data].iter().rposition(u8::is_ascii_whitespace));
-    let rule = value[..word.unwrap_or(value.len())].trim_ascii_end();
-    rule.strip_suffix(b",").unwrap_or(rule).len()
+/// `Pos=x,y Gen=n`, either of which may be absent.
+pub(in crate::format) fn read_extension(
+    text: &[u8],
+    mut rest: Line<'_>,
+    stated: &mut Stated,
+    label: &mut Label,
+) -> Result<()> {
+    while !rest.bytes.is_empty() {
+        if let Some(value) = value_of(rest, "Pos") {
+            let (x, after) = split_where(value, |byte| *byte == b',');
+            let (y, after) = split_where(after.after(",").unwrap_or(after), u8::is_ascii_whitespace);
+            stated.position = Some([coordinate(text, x)?, coordinate(text, y)?]);
+            rest = after;
+        } else if let Some(value) = value_of(rest, "Gen") {
+            let (generation, after) = split_where(value, u8::is_ascii_whitespace);
+            let parsed = parse_count(&text::words(generation.bytes));
+            label.generation = parsed.map_err(|error| error.at(text, generation.span()))?;
+            rest = after;
+        } else if let (field, after) = split_where(rest, u8::is_ascii_whitespace)
+            && field.bytes.contains(&b'=')
+        {
+            // Golly passes over keys that it does not know.
+            rest = after;
+        } else {
+            let error = Error::input("#CXRLE takes keys such as Pos=x,y and Gen=n");
+            return Err(error.at(text, rest.span()));
+        }
+    }
+    Ok(())
+}
+
+fn coordinate(text: &[u8], field: Line<'_>) -> Result<BigInt> {
+    let malformed =
+        || Error::input(format!("the position must be two whole numbers below 2^{MAX_BITS}, as in Pos=-10,20"));
+    let spelling = str::from_utf8(field.bytes).ok().filter(|spelling| spelling.len() as u64 <= MAX_BITS);
+    let coordinate =
+        spelling.and_then(|spelling| spelling.parse::<BigInt>().ok()).filter(|value| value.bits() <= MAX_BITS);
+    coordinate.ok_or_else(|| malformed().at(text, field.span()))
+}
+
+/// What follows `KEY =` at the start of `line`, for any word as the key.
+fn value_of_any(line: Line<'_>) -> Option<Line<'_>> {
+    let (key, rest) = split_where(line, |byte| !byte.is_ascii_alphabetic() && *byte != b'_');
+    rest.after("=").filter(|value| !key.bytes.is_empty() && value.bytes.first().is_some_and(|&byte| byte != b'='))
+}
+
+/// A value may hold commas and spaces, so it runs to the end of the line, to the next key, or to the first word that
+/// has a `$` or `!`.
+fn split_value(value: Line<'_>) -> (Line<'_>, Line<'_>) {
+    let data = value.bytes.iter().position(|byte| b"$!".contains(byte));
+    let word = data.and_then(|data| value.bytes[..data].iter().rposition(u8::is_ascii_whitespace));
+    let end = word.unwrap_or(value.bytes.len());
+    let starts_key = |&at: &usize| {
+        b", \t".contains(&value.bytes[at - 1])
+            && value.bytes[at].is_ascii_alphabetic()
+            && value_of_any(split(value, at).1).is_some()
+    };
+    let own = value.bytes[..(1..end).find(starts_key).unwrap_or(end)].trim_ascii_end();
+    split(value, own.strip_suffix(b",").unwrap_or(own).len())
 }

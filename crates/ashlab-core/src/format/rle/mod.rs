@@ -4,7 +4,7 @@ mod body;
 mod header;
 pub(super) mod write;
 
-pub(super) use header::is_header;
+pub(super) use header::{is_header, read_extension};
 pub(crate) use write::write;
 
 use super::text::{self, Line};
@@ -54,7 +54,7 @@ pub(super) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
             // What follows the `!` is commentary, and after it there may be a rule file.
             let lines = text::lines(text, end).take_while(|line| line.after("@RULE").is_none());
             for line in lines.filter(|line| !line.bytes.is_empty()) {
-                if is_short && (is_all_data(line) || plaintext::is_row(line)) {
+                if is_short && (is_all_data(line) || (plaintext::is_row(line) && line.bytes[0] != b'#')) {
                     let cause =
                         format!("the `!` comes after {rows} of {} rows, and more cells follow it", stated.size[1]);
                     return Err(Error::input(cause).at(text, end - 1..end));

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::format::runs::MAX_RUN;
-use crate::format::{MAX_BYTES, nodes, slices, too_large_for};
+use crate::format::{MAX_BYTES, nodes, saved, slices, too_large_for};
 use crate::grid::{Body, LEAF_SIDE, Leaf, Quadtree, Rect, leaf_row};
 use crate::memory::Budget;
 use crate::pattern::{Label, Pattern};
@@ -20,7 +20,7 @@ fn would_fit(tree: &Quadtree) -> bool {
 }
 
 pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {
-    let Label { rule, grid, generation, notes, .. } = &pattern.label;
+    let Label { rule, grid, generation, .. } = &pattern.label;
     if grid.is_graph() {
         return nodes::write(pattern, out);
     } else if !grid.is_flat() {
@@ -32,8 +32,8 @@ pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
     let corner = pattern.bounds().unwrap_or(rect.into());
     // Golly reads this line only if it is the first.
     writeln!(out, "#CXRLE Pos={},{} Gen={generation}", corner.x, corner.y)?;
-    notes.write_hash_lines(out)?;
-    writeln!(out, "x = {}, y = {}, rule = {rule}{}", rect.width(), rect.height(), grid.suffix())?;
+    saved::notes(&pattern.label, true)?.write_hash_lines(out)?;
+    writeln!(out, "x = {}, y = {}, rule = {}", rect.width(), rect.height(), rule.spelling_on(grid))?;
 
     let mut lines = Lines::new(out);
     let (mut next_x, mut row) = (rect.left, rect.top);

@@ -1,4 +1,5 @@
-//! Golly's rule files: `@RULE Name`, and then sections that each start with `@`.
+//! Golly's rule files: `@RULE Name`, and then sections that each start with `@`. The older `.table` and `.tree`
+//! files hold one such section, without its heading.
 
 mod search;
 mod table;
@@ -13,6 +14,32 @@ use crate::number::byte_size;
 use crate::rule::{Colour, Look, Lookup, MAX_STATES, Rule, gradient};
 
 pub(super) const MAX_BYTES: usize = 32 << 20;
+
+/// In the order in which Golly looks for them.
+pub(super) const EXTENSIONS: [&str; 3] = [".rule", ".table", ".tree"];
+
+pub(super) fn is_rule_file(name: &str) -> bool {
+    EXTENSIONS.iter().any(|extension| name.to_ascii_lowercase().ends_with(extension))
+}
+
+/// Whether `text` is that of a `.table` or a `.tree` file.
+pub(super) fn is_bare(text: &[u8]) -> bool {
+    Section::whole(text).heading().is_some()
+}
+
+/// A `.table` or a `.tree` file as a rule file called `name`. A fault is reported at its line in `text`.
+fn from_bare(text: &[u8], name: &str) -> Result<(Vec<u8>, Lookup)> {
+    let section = Section::whole(text);
+    let heading = section.heading().ok_or_else(|| {
+        Error::input("a rule file starts with @RULE and its name")
+            .help("a .table file starts with n_states, and a .tree file with num_states")
+    })?;
+    if text.len() > MAX_BYTES {
+        return Err(too_large());
+    }
+    let lookup = if heading == "@TABLE" { table::read(section) } else { tree::read(section) }?;
+    Ok(([format!("@RULE {name}\n{heading}\n").as_bytes(), text].concat(), lookup))
+}
 
 /// One rule within a text, which may hold a pattern too.
 #[derive(Clone, Copy)]
@@ -35,6 +62,11 @@ impl<'a> RuleText<'a> {
 
     pub(super) fn name(self) -> String {
         text::words(self.name.bytes.split(u8::is_ascii_whitespace).next().unwrap_or_default())
+    }
+
+    /// Its name, if that is `wanted` in any letter case. A rule that was named after its file may have spaces in that.
+    fn called(self, wanted: &str) -> Option<String> {
+        [self.name(), text::words(self.name.bytes)].into_iter().find(|name| name.eq_ignore_ascii_case(wanted))
     }
 
     /// The whole rule under `name`, with plain line ends and no control characters.
@@ -70,8 +102,7 @@ impl<'a> RuleText<'a> {
             Error::input(format!("the rule {} has no @TABLE or @TREE", quoted(&name))).at(self.text, self.name.span())
         })?;
         let lookup = if section.head.after("@TABLE").is_some() { table::read(section) } else { tree::read(section) }?;
-        let whole = |rule: RuleText<'_>| [b"@RULE ", &rule.text[rule.name.start..], b"\n"].concat();
-        Ok(self.dressed(name, lookup, shared).read_from([whole(self), shared.map(whole).unwrap_or_default()].concat()))
+        Ok(self.dressed(name, lookup, shared))
     }
 
     /// As in Golly, a line of colours or names that makes no sense is passed over, since it changes no cell.
@@ -105,7 +136,8 @@ impl<'a> RuleText<'a> {
                 *name = format!("{name} ({state})");
             }
         }
-        Rule::from_lookup(name, lookup, look)
+        let whole = |rule: RuleText<'_>| [b"@RULE ", &rule.text[rule.name.start..], b"\n"].concat();
+        Rule::from_lookup(name, lookup, look).read_from([whole(self), shared.map(whole).unwrap_or_default()].concat())
     }
 }
 
@@ -120,6 +152,17 @@ struct Section<'a> {
 }
 
 impl<'a> Section<'a> {
+    fn whole(text: &'a [u8]) -> Self {
+        Self { text, head: Line { bytes: b"", start: 0, indent: 0 } }
+    }
+
+    /// The heading that its first line calls for.
+    fn heading(self) -> Option<&'static str> {
+        let first = self.lines().next()?;
+        let table = setting(first, &["n_states", "neighborhood", "neighbourhood", "symmetries"]).map(|_| "@TABLE");
+        table.or(setting(first, &["num_states", "num_neighbors", "num_neighbours", "num_nodes"]).map(|_| "@TREE"))
+    }
+
     /// Its lines, without comments and blank ones.
     fn lines(self) -> impl Iterator<Item = Line<'a>> {
         let lines = text::lines(self.text, self.head.span().end).take_while(|line| !line.bytes.starts_with(b"@"));

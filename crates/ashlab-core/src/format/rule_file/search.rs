@@ -1,10 +1,11 @@
-//! From a rule's name to the rule: the notations, then the user's own rule files, the known names, and Golly's files.
+//! From a rule's name to the rule: the pattern's own, the notations, the user's rule files, the known names, and Golly's files.
 
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{MAX_BYTES, RuleText, too_large};
+use super::{EXTENSIONS, MAX_BYTES, RuleText, from_bare, too_large};
 use crate::error::{Error, Result};
 use crate::format::read_model;
 use crate::format::text;
@@ -12,14 +13,14 @@ use crate::rule::{Rule, notation};
 
 const MOST_CARRIED_BYTES: usize = 1 << 20;
 
-const EXTENSION: &str = ".rule";
-
 /// Where to look.
 pub(in crate::format) struct Search<'a> {
     /// The text of the pattern, which may carry its rule.
     pub(in crate::format) pattern: &'a [u8],
-    /// The name and content of a file that is in no folder.
-    pub(in crate::format) offered: Option<&'a (String, String)>,
+    /// The rule that its comments hold.
+    pub(in crate::format) saved: Option<&'a Rule>,
+    /// The name and content of each file that is in no folder.
+    pub(in crate::format) offered: &'a [(String, Arc<[u8]>)],
     /// The folder of the pattern's file.
     pub(in crate::format) beside: Option<&'a Path>,
     pub(in crate::format) folders: &'a [PathBuf],
@@ -28,24 +29,25 @@ pub(in crate::format) struct Search<'a> {
 impl Search<'_> {
     pub(in crate::format) fn find(&self, spelling: &str) -> Result<Rule> {
         let spelling = spelling.trim();
+        let name = EXTENSIONS.iter().find_map(|extension| spelling.strip_suffix(extension)).unwrap_or(spelling);
         // A file may have a name, such as `W300` or `B9-rings`, that fails as a notation.
         let as_notation = notation::spelled(spelling);
+        // Files from older Gollys may carry History as a table, which would not tell marks from live cells.
+        if !matches!(&as_notation, Ok(Some(rule)) if rule.has_trails()) {
+            let saved = self.saved.filter(|rule| rule.to_string() == spelling).cloned().map(Ok);
+            if let Some(own) = saved.or_else(|| carried_in(self.pattern, name)) {
+                return own;
+            }
+        }
         if let Ok(Some(rule)) = as_notation {
             return Ok(rule);
-        }
-        let name = spelling.strip_suffix(EXTENSION).unwrap_or(spelling);
-        if let Some(carried) = RuleText::all_in(self.pattern).find(|rule| rule.name().eq_ignore_ascii_case(name)) {
-            return carried.read(carried.name(), None).map(|rule| rule.carrying(carried.tidied(&carried.name())));
-        }
-        let is_named = |file: &str| {
-            file.rsplit_once('.').is_some_and(|(stem, _)| stem.eq_ignore_ascii_case(name.trim_end_matches(".toml")))
-        };
-        if let Some((file, content)) = self.offered.filter(|(file, _)| is_named(file)) {
-            return Rule::from_file(file, content.as_bytes());
+        } else if let Some(offered) = self.among_offered(name) {
+            return offered;
         }
         let own: Vec<_> = self.beside.map(Path::to_owned).into_iter().chain(self.folders.iter().cloned()).collect();
         let in_folders = |folders: &[PathBuf], is_own: bool| {
-            folders.iter().find_map(|folder| file_in(folder, name, EXTENSION)).map(|path| read_file(&path, is_own))
+            let file = |folder: &PathBuf| EXTENSIONS.iter().find_map(|extension| file_in(folder, name, extension));
+            folders.iter().find_map(file).map(|path| read_file(&path, is_own))
         };
         let model = || {
             own.iter()
@@ -58,8 +60,22 @@ impl Search<'_> {
             .or_else(|| in_folders(&self.gollys_folders(), false));
         found.unwrap_or_else(|| {
             as_notation?;
-            let files = own.into_iter().chain(self.gollys_folders()).flat_map(|folder| names_in(&folder, EXTENSION));
+            let folders = own.into_iter().chain(self.gollys_folders());
+            let files = folders.flat_map(|folder| EXTENSIONS.map(|extension| names_in(&folder, extension)).concat());
             Err(notation::unknown(spelling, &files.collect::<Vec<_>>()))
+        })
+    }
+
+    /// The rule from a file of that name or, failing that, from one that calls its rule so.
+    fn among_offered(&self, name: &str) -> Option<Result<Rule>> {
+        let is_named = |file: &str| {
+            file.rsplit_once('.').is_some_and(|(stem, _)| stem.eq_ignore_ascii_case(name.trim_end_matches(".toml")))
+        };
+        if let Some((file, content)) = self.offered.iter().find(|(file, _)| is_named(file)) {
+            return Some(Rule::from_file(file, content));
+        }
+        self.offered.iter().find_map(|(file, content)| {
+            Some(carried_in(&text::decode(content).ok()?, name)?.map_err(|error| error.in_file(file)))
         })
     }
 
@@ -94,29 +110,40 @@ fn file_in(folder: &Path, name: &str, extension: &str) -> Option<PathBuf> {
     Some(folder.join(format!("{}{extension}", found?))).filter(|path| path.is_file())
 }
 
+fn carried_in(text: &[u8], name: &str) -> Option<Result<Rule>> {
+    let (source, name) = RuleText::all_in(text).find_map(|source| Some((source, source.called(name)?)))?;
+    Some(source.read(name.clone(), None).map(|rule| rule.carrying(source.tidied(&name))))
+}
+
+fn stem(path: &Path) -> String {
+    text::words(path.file_stem().unwrap_or_default().as_encoded_bytes())
+}
+
 /// The rule goes by the name of its file, and a short one that is the user's own goes on with the pattern.
 pub(in crate::format) fn read_file(path: &Path, is_own: bool) -> Result<Rule> {
-    let text = read_text(path)?;
-    let name = text::words(path.file_stem().unwrap_or_default().as_encoded_bytes());
+    let (text, name) = (read_text(path)?, stem(path));
     let shared = name
         .rsplit_once('-')
-        .and_then(|(family, _)| read_text(&file_in(path.parent()?, &format!("{family}-shared"), EXTENSION)?).ok());
-    let rule = first_in(&text).and_then(|source| {
-        let carried = (is_own && text.len() <= MOST_CARRIED_BYTES).then(|| source.tidied(&name));
-        let rule = source.read(name, shared.as_deref().and_then(|shared| RuleText::all_in(shared).next()))?;
-        Ok(carried.into_iter().fold(rule, Rule::carrying))
-    });
-    rule.map_err(|error| error.in_file(&path.to_string_lossy()))
+        .and_then(|(family, _)| read_text(&file_in(path.parent()?, &format!("{family}-shared"), ".rule")?).ok());
+    let shared = shared.as_deref().and_then(|shared| RuleText::all_in(shared).next());
+    read(&text, name, shared, is_own && text.len() <= MOST_CARRIED_BYTES)
+        .map_err(|error| error.in_file(&path.to_string_lossy()))
 }
 
 /// A rule that has no file to be found in again, so it goes on with the pattern whatever its size.
-pub(in crate::format) fn read_content(text: &[u8]) -> Result<Rule> {
-    let source = first_in(text)?;
-    source.read(source.name(), None).map(|rule| rule.carrying(source.tidied(&source.name())))
+pub(in crate::format) fn read_content(path: &Path, text: &[u8]) -> Result<Rule> {
+    read(text, RuleText::all_in(text).next().map_or_else(|| stem(path), RuleText::name), None, true)
 }
 
-fn first_in(text: &[u8]) -> Result<RuleText<'_>> {
-    RuleText::all_in(text).next().ok_or_else(|| Error::input("a rule file starts with @RULE and its name"))
+fn read(text: &[u8], name: String, shared: Option<RuleText<'_>>, is_carried: bool) -> Result<Rule> {
+    let carried =
+        |source: RuleText<'_>, rule: Rule| if is_carried { rule.carrying(source.tidied(&name)) } else { rule };
+    if let Some(source) = RuleText::all_in(text).next() {
+        return Ok(carried(source, source.read(name.clone(), shared)?));
+    }
+    let (whole, lookup) = from_bare(text, &name)?;
+    let source = RuleText::all_in(&whole).next().expect("it starts with @RULE");
+    Ok(carried(source, source.dressed(name.clone(), lookup, shared)))
 }
 
 fn read_text(path: &Path) -> Result<Vec<u8>> {

@@ -145,11 +145,13 @@ impl Quadtree {
             });
             changed
         };
-        Self {
-            planes,
-            leaves: self.leaves().flat_map(recolour).collect(),
-            levels: self.levels.clone(),
-            root: self.root,
+        // A square may become empty, and must then have the index 0.
+        let mut builder = TreeBuilder::new(planes);
+        let mut indices: Vec<_> = self.leaves().map(|leaf| builder.leaf(&recolour(leaf))).collect();
+        for (level, nodes) in (LEAF_LEVEL + 1..).zip(&self.levels) {
+            let renumbered = |quarters: &Quarters| builder.node(level, quarters.map(|index| indices[index as usize]));
+            indices = nodes.iter().map(renumbered).collect();
         }
+        builder.finish(self.level(), indices[self.root as usize])
     }
 }

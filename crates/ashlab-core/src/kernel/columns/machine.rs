@@ -352,7 +352,7 @@ impl Inputs<'_> {
                     tossed = true;
                     coins.word(x, y) & 1 == 1
                 };
-                out[cell] = swapped(self.rule.next_state(seen, (x + y) % 2 != 0, coin), self.backgrounds[1]);
+                out[cell] = swapped(self.rule.next_state(seen, self.kernel.is_odd(x, y), coin), self.backgrounds[1]);
             }
         }
         tossed

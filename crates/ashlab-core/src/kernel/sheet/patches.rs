@@ -19,12 +19,18 @@ const CELLS_PER_HALO: usize = 12;
 const PIECE: usize = 8;
 
 impl Interpreter {
-    pub(in crate::kernel) fn advance_strip(&self, strip: Strip<'_>) {
-        SHEET.with_borrow_mut(|sheet| dispatch!(self.level, _ => self.advance_patches(sheet, strip)));
+    /// `is_first_odd` says whether the strip's first cell is an upturned triangle.
+    pub(in crate::kernel) fn advance_strip(&self, strip: Strip<'_>, is_first_odd: bool) {
+        SHEET.with_borrow_mut(|sheet| dispatch!(self.level, _ => self.advance_patches(sheet, strip, is_first_odd)));
     }
 
     #[inline(always)]
-    fn advance_patches(&self, sheet: &mut Sheet, Strip { layout, source, target, site, .. }: Strip<'_>) {
+    fn advance_patches(
+        &self,
+        sheet: &mut Sheet,
+        Strip { layout, source, target, site, .. }: Strip<'_>,
+        is_first_odd: bool,
+    ) {
         let (source, target): (&[u32], &mut [u32]) = (bytemuck::cast_slice(source), bytemuck::cast_slice_mut(target));
         let (line, row_lanes, first_cells) = (2 * layout.stride, 2 * layout.row_words(), 2 * layout.halo_words());
         let (lanes, rows, side) = (layout.width.div_ceil(32), target.len() / row_lanes, self.reach.div_ceil(32));
@@ -72,7 +78,7 @@ impl Interpreter {
                     }
                 }
             }
-            let starts_odd = (site.x ^ site.y ^ top as i64) & 1 == 1;
+            let starts_odd = is_first_odd != (top % 2 == 1);
             self.advance(sheet, Job { generation: site.generation, generations: 1, border: None, starts_odd });
             for plane in 0..self.planes {
                 for (row, lanes) in

@@ -8,6 +8,8 @@ mod transitions;
 pub(crate) use symmetry::Symmetry;
 pub(crate) use transitions::{Matcher, StateSet, Transitions};
 
+use super::MOORE;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Lookup {
     Tree(Tree),
@@ -48,6 +50,22 @@ impl Lookup {
             Self::Tree(tree) => &tree.places,
             Self::Table(matcher) => &matcher.places,
         }
+    }
+
+    /// The neighbours that it may depend on, as bits of a block. A tree asks about all eight even for hexagons.
+    pub(super) fn neighbours(&self) -> u16 {
+        let bit = |place: usize| 256 >> place & MOORE;
+        let Self::Tree(tree) = self else { return self.places().iter().map(|&place| bit(place)).sum() };
+        let (mut nodes, mut neighbours) = (vec![tree.root()], 0);
+        for &place in &tree.places {
+            if nodes.iter().any(|&node| tree.node(node).windows(2).any(|pair| pair[0] != pair[1])) {
+                neighbours |= bit(place);
+            }
+            nodes = nodes.iter().flat_map(|&node| tree.node(node)).copied().collect();
+            nodes.sort_unstable();
+            nodes.dedup();
+        }
+        neighbours
     }
 
     pub(crate) fn next(&self, block: [u8; 9]) -> u8 {

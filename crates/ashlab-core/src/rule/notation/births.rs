@@ -107,7 +107,7 @@ fn places(neighbourhood: &Neighbourhood) -> impl Iterator<Item = u16> {
     (0..9).map(|place| 256 >> place).filter(|bit| (neighbourhood.cells | CENTRE) & bit != 0)
 }
 
-fn is_number(text: &str) -> bool {
+pub(super) fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 

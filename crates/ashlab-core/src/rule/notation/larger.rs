@@ -84,7 +84,8 @@ fn assemble(fields: Fields<'_>) -> Result<Rule, Fault> {
     if fields.counts_centre > Some(1) {
         return Err("M must be 0 or 1".into());
     }
-    let shape = Shape::parse(fields.shape.unwrap_or("m"), range, fields.counts_centre == Some(1), states)?;
+    let shape_with = |centre| Shape::parse(fields.shape.unwrap_or("m"), range, centre == Some(1), states);
+    let shape = shape_with(fields.counts_centre)?;
     let most = *shape.mask.counts(shape.state_weights.iter().copied().fold(0, u8::max)).end();
     for counts in survival.iter().chain(&birth) {
         if counts.is_empty() {
@@ -94,24 +95,67 @@ fn assemble(fields: Fields<'_>) -> Result<Rule, Fault> {
         }
     }
     // Many rules in use name a range that ends beyond the most.
-    let possible =
-        |list: Vec<RangeInclusive<i64>>| list.into_iter().map(|counts| *counts.start()..=most.min(*counts.end()));
-    let (survival, birth): (Counts, Counts) = (possible(survival).collect(), possible(birth).collect());
+    let (survival, birth) = (adjusted(&survival, 0, 0..=most), adjusted(&birth, 0, 0..=most));
+    let given = Conditions { counts_centre: fields.counts_centre, survival, birth };
+    let accepted = given.for_golly(most, shape.canonical.starts_with('W'));
+    let [given_name, canonical] = [&given, &accepted].map(|form| form.spelling(range, states, &shape.canonical));
 
-    let (written_states, name) = (if states == 2 { 0 } else { states }, &shape.canonical);
-    let canonical = match (fields.counts_centre, survival.ranges(), birth.ranges()) {
-        (Some(centre), [s], [b]) => {
-            let (s, b) = (format!("{}..{}", s.start(), s.end()), format!("{}..{}", b.start(), b.end()));
-            format!("R{range},C{written_states},M{centre},S{s},B{b},N{name}")
-        }
-        (Some(1), ..) => format!("R{range},C{states},M1,S{survival},B{birth},N{name}"),
-        _ if name == "M" => format!("R{range},C{states},S{survival},B{birth}"),
-        _ => format!("R{range},C{states},S{survival},B{birth},N{name}"),
-    };
-    let Shape { mask, is_triangular, state_weights, .. } = shape;
+    let Conditions { counts_centre, survival, birth } = accepted;
+    let Shape { mask, is_triangular, state_weights, .. } =
+        if counts_centre == fields.counts_centre { shape } else { shape_with(counts_centre)? };
     let weighted = Weighted { mask, is_triangular, state_weights, birth, survival };
     if states > 2 && weighted.lives_among(0) {
         return Err("birth in empty space (B0) needs two states".into());
     }
-    Ok(Rule::new(Definition::Weighted(weighted), states, canonical))
+    Ok(Rule::new(Definition::Weighted(weighted), states, canonical).stored_as(given_name))
+}
+
+/// Each count plus `change`, as far as it is then among the `possible`.
+fn adjusted(ranges: &[RangeInclusive<i64>], change: i64, possible: RangeInclusive<i64>) -> Counts {
+    let (least, most) = possible.into_inner();
+    ranges.iter().map(|counts| least.max(counts.start() + change)..=most.min(counts.end() + change)).collect()
+}
+
+/// The M, S and B of a rule. HROT has no M.
+struct Conditions {
+    counts_centre: Option<i64>,
+    survival: Counts,
+    birth: Counts,
+}
+
+impl Conditions {
+    /// The same rule as Golly takes it: M goes only with one range for survival and one for birth, and with M1
+    /// survival starts at 1. `most` is the highest count. M has no effect on a mask of weights.
+    fn for_golly(&self, most: i64, has_weights: bool) -> Self {
+        let (survival, birth) = (self.survival.ranges(), self.birth.ranges());
+        let centre = if has_weights { 0 } else { self.counts_centre.unwrap_or(0) };
+        let neighbours = most - centre;
+        let (alive, dead) = (adjusted(survival, -centre, 0..=neighbours), adjusted(birth, 0, 0..=neighbours));
+        let with_centre = |birth: Counts| {
+            let survival = adjusted(alive.ranges(), (!has_weights).into(), 0..=neighbours + 1);
+            Self { counts_centre: Some(1), survival, birth }
+        };
+        match (self.counts_centre, alive.ranges(), dead.ranges()) {
+            // A dead cell never reaches the count of the whole neighbourhood.
+            (Some(_), [_], []) if !has_weights => with_centre([neighbours + 1..=neighbours + 1].into_iter().collect()),
+            (Some(1), [_], [_]) if !(has_weights && alive.contains(0)) => {
+                with_centre(if birth.len() == 1 { self.birth.clone() } else { dead })
+            }
+            (Some(_), [_], [_]) => Self { counts_centre: Some(0), survival: alive, birth: dead },
+            _ => Self { counts_centre: None, survival: alive, birth: dead },
+        }
+    }
+
+    fn spelling(&self, range: i64, states: usize, shape: &str) -> String {
+        let Self { counts_centre, survival, birth } = self;
+        match (counts_centre, survival.ranges(), birth.ranges()) {
+            (Some(centre), [s], [b]) => {
+                let [s, b] = [s, b].map(|counts| format!("{}..{}", counts.start(), counts.end()));
+                format!("R{range},C{},M{centre},S{s},B{b},N{shape}", if states == 2 { 0 } else { states })
+            }
+            (Some(1), ..) => format!("R{range},C{states},M1,S{survival},B{birth},N{shape}"),
+            _ if shape == "M" => format!("R{range},C{states},S{survival},B{birth}"),
+            _ => format!("R{range},C{states},S{survival},B{birth},N{shape}"),
+        }
+    }
 }

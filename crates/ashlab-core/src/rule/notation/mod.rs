@@ -2,6 +2,7 @@
 //! wrong with text that does.
 
 mod births;
+mod catagolue;
 mod counts;
 mod isotropic;
 mod larger;
@@ -31,6 +32,7 @@ pub(crate) fn spelled(text: &str) -> Result<Option<Rule>> {
         name if name == folded(names::LIFE) => Ok(Some(Rule::default())),
         name if name == names::TWO_PLAYER => return names::built_in(text).transpose(),
         _ if let Some(counted) = counts::parse(text).transpose() => counted.map(Some),
+        _ if let Some(ranged) = catagolue::parse(&compact(text)).transpose() => ranged.map(Some),
         _ => match (larger::parse(&compact(text)), with_trails(text, |base| base.eq_ignore_ascii_case(names::LIFE))) {
             (Ok(None), Ok(None)) => Births::parse(text).map(|births| births.map(|births| births.rule())),
             (Ok(None), trails) => trails,
@@ -48,7 +50,7 @@ pub(crate) fn named(text: &str) -> Option<Result<Rule>> {
 }
 
 /// A History or Super rule. Its base is in a notation, or is a name that `may_be_named` allows.
-fn with_trails(text: &str, may_be_named: fn(&str) -> bool) -> Result<Option<Rule>, Fault> {
+pub(super) fn with_trails(text: &str, may_be_named: fn(&str) -> bool) -> Result<Option<Rule>, Fault> {
     let stripped = |(suffix, states): (&'static str, usize)| {
         let (base, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
         end.eq_ignore_ascii_case(suffix).then(|| (base.trim_end(), suffix, states))
@@ -62,6 +64,11 @@ fn with_trails(text: &str, may_be_named: fn(&str) -> bool) -> Result<Option<Rule
     let (table, neighbours) = (births.table, births.neighbourhood.cells);
     let base = if table == Table::life() { names::LIFE.into() } else { births.canonical() };
     Ok(Some(Rule::new(Definition::Trails { table, neighbours }, states, base + suffix)))
+}
+
+/// A rule of range 1 in the notation for tables.
+pub(super) fn of_table(table: Table, states: usize) -> String {
+    Births::of(table, states).canonical()
 }
 
 /// The error for a name that nothing explains. `files` are the names of the rule files within reach.
@@ -132,6 +139,15 @@ mod tests {
             (&["mapAAAAAA==", "MAPAAAAAB", "MAPAAAAAA/2"], "MAPAAAAAA"),
             (&["MAPAP/+AA/C9"], "MAPAP/+AA/9"),
             (&["5,34,45,34,58", "r5, c2, m1, s34..58, b34..45, nm", "Bosco"], "R5,C0,M1,S34..58,B34..45,NM"),
+            (&["r5b34t45s34t58"], "R5,C0,M1,S34..58,B34..45,NM"),
+            (&["G4R2B7T9S6T11"], "R2,C4,M1,S6..11,B7..9,NM"),
+            (&["r2b0001c0s8001f0z"], "R2,C2,S0,5-9,24,B7-9"),
+            (&["g3r2b000b00s000001"], "R2,C3,S1,B9-10,12"),
+            (&["R2,C0,M1,S0..5,B3..25,NM"], "R2,C0,M1,S1..5,B3..25,NM"),
+            (&["R2,C0,M1,S0,3-5,9,B3,25,NM"], "R2,C2,S2-4,8,B3"),
+            (&["R2,C0,M1,S0..0,B3..4,NN"], "R2,C2,S,B3-4,NN"),
+            (&["R2,C0,M0,S2..4,B,NN"], "R2,C0,M1,S3..5,B13..13,NN"),
+            (&["R1,C0,M1,S0..4,B3..3,NW111101111"], "R1,C0,M0,S0..4,B3..3,NW111101111"),
             (&["R2,C0,S7,4-6,12-99,B,NM"], "R2,C2,S4-7,12-24,B"),
             (&["r1,c3,s2,b3,nW111101111,01Al"], "R1,C3,S2,B3,NW111101111,01aL"),
             (&["B3/S23History", "life history", "23/3history"], "LifeHistory"),
@@ -177,6 +193,8 @@ mod tests {
             ("R2,C2,S5", "needs R, S and B"),
             ("R2,C2,S5,S6,B3", "S comes twice"),
             ("5,34,45,34", "five numbers"),
+            ("r2b1c0s1f0", "6 hexadecimal digits each"),
+            ("r2b9t7s6t11", "backwards"),
             ("JvN29", "von Neumann"),
             ("B3/S23Investigator", "Investigator"),
             ("HihgLife", "did you mean HighLife"),

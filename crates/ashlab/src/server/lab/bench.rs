@@ -259,7 +259,7 @@ impl Bench {
         if !pattern.grid().is_flat() {
             return Err("only a flat pattern can be pasted, so open this one instead".into());
         }
-        self.take_up(movable(pattern.lifted())?)
+        self.take_up(movable(pattern.without_trails_for(self.lead().universe.rule()).lifted())?)
     }
 
     pub(super) fn turn_held(&mut self, turn: &str) -> Answer {

@@ -32,6 +32,9 @@ const FORMATS = [
   ["ashlab", "Lab file of all, with sliders and fields"],
 ];
 
+const pick = el("input", { autocomplete: "off", spellcheck: "false" });
+const ignoresScript = el("input", { type: "checkbox" });
+
 /**
  * A lab file has the same form as a link's content.
  * @param {string} text
@@ -61,7 +64,8 @@ async function openFile(explore, file) {
       .text()
       .then(recipeIn)
       .then((recipe) => explore.open(recipe), complain);
-  await toBase64(file).then((data) => explore.open({ file: { name: file.name, data, choices } }), complain);
+  const options = { pick: (/\.zip$/i.test(file.name) && pick.value) || null, ignoresScript: ignoresScript.checked };
+  await toBase64(file).then((data) => explore.open({ file: { name: file.name, data, choices }, ...options }), complain);
 }
 
 /**
@@ -70,7 +74,7 @@ async function openFile(explore, file) {
  * @param {File[]} files
  */
 async function openFiles(explore, files) {
-  const isRule = (/** @type {File} */ file) => /\.(rule|toml)$/i.test(file.name);
+  const isRule = (/** @type {File} */ file) => /\.(rule|table|tree|toml)$/i.test(file.name);
   for (const file of [files.find(isRule), files.find((file) => !isRule(file))]) if (file) await openFile(explore, file);
 }
 
@@ -178,12 +182,14 @@ export function filePanel(explore) {
     el("h3", {}, "Open"),
     button("Open a file…", () => chooseFile((file) => openFile(explore, file)), { icon: "open" }),
     field("If it is a map: the choices that follow FILE:", mapChoices),
+    field("From a zip file, pick", pick),
+    el("label", { class: "row" }, ignoresScript, "Ignore a script that changes the cells"),
     field("Or give RLE, plaintext or an apgcode", text),
     el(
       "div",
       { class: "row" },
-      button("Open this text", () => explore.open({ text: text.value })),
-      button("Paste it in", () => editor.hold({ text: text.value })),
+      button("Open this text", () => explore.open({ text: text.value, ignoresScript: ignoresScript.checked })),
+      button("Paste it in", () => editor.hold({ text: text.value, ignoresScript: ignoresScript.checked })),
     ),
     el("h3", {}, "Keep"),
     form("row ends", save, field("The selection, or else all, as", format), saving, cancel),

@@ -115,7 +115,7 @@ fn a_rule_from_a_path_goes_on_with_the_pattern_whatever_its_spaces() {
     let folder = Folder::new();
     folder.write(
         "Seeds.rule",
-        b"@RULE Other\n@TABLE\xadone\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n1,0,0\x0c2\n",
+        b"@RULE Other\n@TABLE \xe9one\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n1,0,0\x0c2\n",
     );
     let saved = folder.stdout("convert glider - --rule Seeds.rule");
     let elsewhere = Folder::new();

@@ -143,7 +143,7 @@ export class Editor {
     };
   }
 
-  /** @param {{ text: string } | { name: string }} recipe */
+  /** @param {{ text: string, ignoresScript?: boolean } | { name: string }} recipe */
   async hold(recipe) {
     if (!this.hasAreas) return notify("A pattern can be pasted only where the cells of a flat grid are shown.");
     const held = await this.bench.act("hold", recipe);

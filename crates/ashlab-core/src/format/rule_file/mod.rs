@@ -71,17 +71,8 @@ impl<'a> RuleText<'a> {
 
     /// The whole rule under `name`, with plain line ends and no control characters.
     pub(super) fn tidied(self, name: &str) -> String {
-        const SOFT_HYPHEN: u8 = 0xad;
-        let spaced = |line: Line<'_>| {
-            let is_latin = str::from_utf8(line.bytes).is_err();
-            let plain = |&byte: &u8| match byte {
-                // In UTF-8 it would be dropped on reading, which could change the name of a section.
-                SOFT_HYPHEN if is_latin => b'-',
-                _ if byte.is_ascii_whitespace() => b' ',
-                _ => byte,
-            };
-            line.bytes.iter().map(plain).collect::<Vec<_>>()
-        };
+        let plain = |&byte: &u8| if byte.is_ascii_whitespace() { b' ' } else { byte };
+        let spaced = |line: Line<'_>| line.bytes.iter().map(plain).collect::<Vec<_>>();
         let lines = text::lines(self.text, self.name.start).skip(1).map(|line| text::words(&spaced(line)) + "\n");
         format!("@RULE {name}\n{}", lines.collect::<String>())
     }

@@ -83,7 +83,7 @@ pub use self::{
         Comparison, Depth, Ensemble, EnsembleReport, Figure, Fit, FitReport, Score, Spread, Study, StudyReport,
         Verdict, answer,
     },
-    file::{check_output, remove_leftovers, write_whole},
+    file::{FileGuard, FileLock, check_output, is_same as is_same_file, remove_leftovers, write_whole},
     number::{parse_bytes, parse_count, with_commas},
     random::random_seed,
     render::{GraphLayout, Raster, Sample, Viewport},

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use ashlab_core::{BigUint, Control, ErrorKind};
+use ashlab_core::{BigUint, Control, ErrorKind, FileGuard};
 use pyo3::prelude::*;
 
 pyo3::import_exception!(ashlab, Error);
@@ -99,7 +99,10 @@ pub(crate) fn watched<T: Send>(
             let (alive, ended) = mpsc::channel::<()>();
             let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
                 let _alive = alive;
-                work(control)
+                FileGuard::default().run(|| {
+                    FileGuard::set_partial(control.cancel_flag());
+                    work(control)
+                })
             });
             while ended.recv_timeout(GLANCE) == Err(RecvTimeoutError::Timeout) {
                 // While Python shuts down, there is nobody to tell.

@@ -12,6 +12,7 @@ mod watch;
 
 use std::process::ExitCode;
 
+use ashlab_core::FileGuard;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Run Conway's Game of Life and its variations, fast.
@@ -90,7 +91,22 @@ fn parsed() -> Cli {
 
 fn main() -> ExitCode {
     signals::outlive_file_limit();
-    let outcome = match parsed().command {
+    let status = FileGuard::default().run(|| {
+        let status = perform(parsed().command).unwrap_or_else(|failure| {
+            console::tell(&format!("error: {failure}"));
+            ExitCode::FAILURE
+        });
+        for [kept, partial] in FileGuard::diverted() {
+            let (kept, partial) = (kept.display(), partial.display());
+            console::tell(&format!("warning: {kept} was left as it is, and the part that was done is in {partial}"));
+        }
+        status
+    });
+    signals::end_if_interrupted().map_or(status, ExitCode::from)
+}
+
+fn perform(command: Command) -> Result<ExitCode, Failure> {
+    match command {
         Command::Serve(args) => commands::serve::main(&args),
         Command::Guide(args) => commands::guide::main(&args),
         Command::Run(args) => commands::run::main(&args),
@@ -112,9 +128,5 @@ fn main() -> ExitCode {
         Command::Patterns(args) => commands::patterns::main(&args),
         Command::Completions(args) => commands::shell::completions(&args, Cli::command()),
         Command::Man(args) => commands::shell::man(&args, Cli::command()),
-    };
-    outcome.unwrap_or_else(|failure| {
-        console::tell(&format!("error: {failure}"));
-        failure.downcast_ref::<signals::Interrupted>().map_or(ExitCode::FAILURE, |stop| stop.status.into())
-    })
+    }
 }

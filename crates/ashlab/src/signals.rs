@@ -1,69 +1,68 @@
-//! Ctrl-C and its like. The first stops the run, and the files are still written; a later one stops that too.
+//! Ctrl-C and its like. The first stops the run, and the files are still written; a later one stops that too. The program
+//! then ends by that signal, since a shell goes on with its loop after a program that merely exits.
 
 use std::io;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use ashlab_core::Control;
+use ashlab_core::{Control, FileGuard};
 use signal_hook::consts::SIGINT;
 
 /// The signal that asked the program to stop. In raw mode Ctrl-C is a key, so that is the default.
-pub(crate) struct Interruption(Arc<AtomicU8>);
+static CAUGHT: AtomicU8 = AtomicU8::new(SIGINT as u8);
 
-impl Interruption {
-    /// From now on, signals cancel `control` rather than end the program.
-    #[cfg(unix)]
-    pub(crate) fn catch(control: &Control) -> io::Result<Self> {
-        use std::time::{Duration, Instant};
+/// Set once the command has been asked to stop.
+static CANCELLED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 
-        use signal_hook::consts::{SIGHUP, SIGQUIT, SIGTERM};
+/// From now on, signals cancel `control` rather than end the program, and what is written after one replaces no file.
+pub(crate) fn catch(control: &Control) -> io::Result<()> {
+    CANCELLED.get_or_init(|| control.cancel_flag());
+    FileGuard::set_partial(control.cancel_flag());
+    listen(control)
+}
 
-        /// Programs such as `timeout` send one signal twice.
-        const SAME_REQUEST: Duration = Duration::from_millis(500);
+#[cfg(unix)]
+fn listen(control: &Control) -> io::Result<()> {
+    use std::time::{Duration, Instant};
 
-        let hang_up = (!runs_under_nohup()).then_some(SIGHUP);
-        let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGQUIT].into_iter().chain(hang_up))?;
-        let caught = Arc::new(AtomicU8::new(SIGINT as u8));
-        let (latest, cancel, abandon) = (Arc::clone(&caught), control.cancel_flag(), control.abandon_flag());
-        std::thread::Builder::new().spawn(move || {
-            let mut first = None;
-            for signal in signals.forever() {
-                latest.store(signal as u8, Ordering::Relaxed);
-                cancel.store(true, Ordering::SeqCst);
-                if first.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST && signal != SIGHUP {
-                    abandon.store(true, Ordering::Relaxed);
-                }
+    use signal_hook::consts::{SIGHUP, SIGQUIT, SIGTERM};
+
+    /// Programs such as `timeout` send one signal twice.
+    const SAME_REQUEST: Duration = Duration::from_millis(500);
+
+    let heeded = [SIGINT, SIGTERM, SIGQUIT, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal));
+    let mut signals = signal_hook::iterator::Signals::new(heeded)?;
+    let (cancel, abandon) = (control.cancel_flag(), control.abandon_flag());
+    std::thread::Builder::new().spawn(move || {
+        let mut first = None;
+        for signal in signals.forever() {
+            CAUGHT.store(signal as u8, Ordering::Relaxed);
+            cancel.store(true, Ordering::SeqCst);
+            if first.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST && signal != SIGHUP {
+                abandon.store(true, Ordering::Relaxed);
             }
-        })?;
-        Ok(Self(caught))
-    }
-
-    #[cfg(not(unix))]
-    pub(crate) fn catch(control: &Control) -> io::Result<Self> {
-        signal_hook::flag::register(SIGINT, control.cancel_flag())?;
-        Ok(Self(Arc::new(AtomicU8::new(SIGINT as u8))))
-    }
-
-    /// The exit status by which shells tell that a signal stopped a program.
-    pub(crate) fn status(&self) -> u8 {
-        128 + self.0.load(Ordering::Relaxed)
-    }
+        }
+    })?;
+    Ok(())
 }
 
-/// Work that a signal stopped before it had any result.
-#[derive(Debug)]
-pub(crate) struct Interrupted {
-    pub(crate) status: u8,
-    pub(crate) cause: String,
+#[cfg(not(unix))]
+fn listen(control: &Control) -> io::Result<()> {
+    signal_hook::flag::register(SIGINT, control.cancel_flag()).map(drop)
 }
 
-impl std::fmt::Display for Interrupted {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str(&self.cause)
+/// If the command was asked to stop, ends the program by that signal. Where that cannot be, it gives the exit status by
+/// which shells tell of the signal.
+pub(crate) fn end_if_interrupted() -> Option<u8> {
+    CANCELLED.get().filter(|cancelled| cancelled.load(Ordering::SeqCst))?;
+    let signal = CAUGHT.load(Ordering::Relaxed);
+    // The first process of a container is immune to its own signals.
+    #[cfg(unix)]
+    if std::process::id() != 1 && !is_ignored(signal.into()) {
+        let _ = signal_hook::low_level::emulate_default_handler(signal.into());
     }
+    Some(128 + signal)
 }
-
-impl std::error::Error for Interrupted {}
 
 /// A write beyond `ulimit -f` then fails with an error, where it would have ended the program and left a temporary file.
 pub(crate) fn outlive_file_limit() {
@@ -71,10 +70,12 @@ pub(crate) fn outlive_file_limit() {
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
 
-/// Whether hang-ups are being ignored. Where the system does not say, a run with no terminal is taken to ignore them.
+/// Whether a signal is ignored, as under `nohup` or in a script's background job. Where the system does not say, a run
+/// with no terminal is taken to ignore hang-ups.
 #[cfg(unix)]
-fn runs_under_nohup() -> bool {
+fn is_ignored(signal: i32) -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.map_or(!io::IsTerminal::is_terminal(&io::stderr()), |signals| signals & 1 == 1)
+    let is_presumed = signal == signal_hook::consts::SIGHUP && !io::IsTerminal::is_terminal(&io::stderr());
+    ignored.map_or(is_presumed, |signals| signals >> (signal - 1) & 1 == 1)
 }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::Result;
+use crate::file::FileGuard;
 
 /// More bands than threads let a fast core take over from a slow one.
 pub(super) const BANDS_PER_THREAD: usize = 2;
@@ -145,9 +146,12 @@ impl Workers {
         let start = || {
             let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
             let threads = self.most.map_or(cores, |most| most.get().min(cores * self.eagerness));
+            let inherit_guard = FileGuard::inherited();
             // If the system refuses threads, the calling thread gives the same result.
             (threads > 1)
-                .then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok())
+                .then(|| {
+                    ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| inherit_guard()).build().ok()
+                })
                 .flatten()
                 .zip(Some(process::id()))
         };

@@ -8,7 +8,7 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result, printable};
-use crate::file::{check_output, write_whole};
+use crate::file::{PendingFile, check_output, write_progress};
 use crate::format::as_text;
 
 const SIGNATURE: &str = "ashlab sweep ";
@@ -65,6 +65,7 @@ impl Rows {
         mut recall: impl FnMut(Vec<String>) -> bool,
     ) -> Result<Self> {
         check_output(path, &[".csv"])?;
+        PendingFile::create(&side_of(path))?;
         let (failed, refusal) = (
             |error: io::Error| Error::io("write", path, &error),
             |cause: String| Error::input(cause).in_file(&path.to_string_lossy()),
@@ -76,7 +77,7 @@ impl Rows {
         }
         let ours = format!("seed {seed}\n{terms}");
         match saved_terms(path)?.map(|(seed, terms)| format!("seed {seed}\n{terms}")) {
-            None => write_whole(&side_of(path), |out| write!(out, "{SIGNATURE}{VERSION}\n{ours}"))?,
+            None => write_progress(&side_of(path), &format!("{SIGNATURE}{VERSION}\n{ours}"))?,
             Some(saved) if saved == ours => {}
             Some(saved) => {
                 let [theirs, ours] = saved

@@ -36,7 +36,6 @@ mod table;
 mod text;
 mod typography;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -54,6 +53,7 @@ pub(crate) use table::as_text;
 pub(crate) use text::{CHECKPOINT_SIGNATURE, GAME_SIGNATURE, MAX_BYTES, transcoded};
 
 use crate::error::{Error, Result, nearest, quoted};
+use crate::file::{self, Role};
 use crate::grid::Grid;
 use crate::memory::Budget;
 use crate::pattern::Pattern;
@@ -77,7 +77,7 @@ impl Pattern {
             return read(text.as_bytes(), options).map_err(|error| error.unplaced().in_file(&name));
         }
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let file = File::open(path).map_err(|error| match error.kind() {
+        let file = file::open(path, Role::Start).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound if is_bare_name => unknown_source(&name),
             io::ErrorKind::NotFound if library::find(&stem).is_some() => Error::io("read", path, &error)
                 .help(format!("the built-in pattern is called {stem}, with no extension")),
@@ -217,7 +217,7 @@ fn read_content(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
 
 /// Gives all of a file to `parse`, and names the file in any error.
 pub(crate) fn read_file<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    let bytes = File::open(path).and_then(|file| text::read_limited(&file, file.metadata()?.len()));
+    let bytes = file::open(path, Role::Data).and_then(|file| text::read_limited(&file, file.metadata()?.len()));
     let bytes = bytes.map_err(|error| Error::io("read", path, &error))?;
     bytes.and_then(|bytes| parse(&bytes)).map_err(|error| error.in_file(&path.to_string_lossy()))
 }

@@ -8,7 +8,7 @@ use super::history::Game;
 use super::position::Position;
 use super::terms::{Mode, Side, Terms};
 use crate::error::{Error, Result, printable, quoted};
-use crate::file::{check_output, write_whole};
+use crate::file::{Role, allow_update, check_output, write_progress};
 use crate::format::{GAME_SIGNATURE, read_file, transcoded};
 use crate::kernel::arena::Tokens;
 
@@ -82,7 +82,8 @@ impl Game {
 
     /// Writes the record atomically.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_whole(path.as_ref(), |out| out.write_all(self.record().as_bytes()))
+        allow_update(path.as_ref(), Role::Data, "");
+        write_progress(path.as_ref(), &self.record())
     }
 
     /// Reads a record from a file.

@@ -11,7 +11,7 @@ use super::records::Records;
 use crate::control::Control;
 use crate::engine;
 use crate::error::{Error, Result};
-use crate::file::{PendingFile, is_same};
+use crate::file::{self, PendingFile, Role, allow_update, free_path, is_same, note_diverted};
 use crate::format::{self, MapFormat};
 use crate::grid::{Grid, Size};
 use crate::memory::{Budget, check_extra};
@@ -100,17 +100,6 @@ impl Output {
     fn as_macrocell(&self) -> Self {
         Self { path: (self.stem() + ".mc").into(), extension: ".mc", format: Format::Macrocell }
     }
-
-    /// Its own path if that is free, and otherwise one such as `name.partial.rle`.
-    fn free_path(&self) -> PathBuf {
-        let stem = self.stem();
-        let marks = std::iter::once(String::new()).chain((2..).map(|number: u32| number.to_string()));
-        let others = marks.map(|mark| PathBuf::from(format!("{stem}.partial{mark}{}", self.extension)));
-        std::iter::once(self.path.clone())
-            .chain(others)
-            .find(|path| path.symlink_metadata().is_err())
-            .unwrap_or_default()
-    }
 }
 
 pub(super) struct Outputs {
@@ -175,6 +164,9 @@ impl Outputs {
                 )));
             }
             check_extra(file.bytes_to_write(&plan.picture, grid), || format!("writing {}", file.path.display()))?;
+            if file.holds_pattern() || file.format == Format::Table {
+                allow_update(&file.path, Role::Start, file.extension);
+            }
             // Only a trial: a file left open for the whole run would be left behind if the process were killed.
             PendingFile::create(&file.path)?;
         }
@@ -210,7 +202,13 @@ impl Outputs {
             failure = failure.or(outcome.err());
         }
         let Some(failure) = failure else {
-            return written.into_iter().try_for_each(|(_, file)| file.commit()).map(|()| warnings);
+            if !file::is_partial() {
+                return written.into_iter().try_for_each(|(_, file)| file.replace()).map(|()| warnings);
+            }
+            for (output, path) in keep_beside(written) {
+                Some(path?).filter(|path| *path != output.path).inspect(|path| note_diverted(&output.path, path));
+            }
+            return Ok(warnings);
         };
         let has_pattern = written.iter().any(|(output, _)| output.holds_pattern());
         let wanted = self.files.iter().find(|output| output.holds_pattern());
@@ -221,11 +219,8 @@ impl Outputs {
         {
             written.push((output, file));
         }
-        let keep = |(output, file): (&Output, PendingFile)| {
-            let path = output.free_path();
-            file.commit_as(&path).ok().map(|()| path.display().to_string())
-        };
-        let kept: Vec<_> = written.into_iter().filter_map(keep).collect();
+        let kept = keep_beside(written).into_iter().filter_map(|(_, path)| Some(path.ok()?.display().to_string()));
+        let kept: Vec<_> = kept.collect();
         let note = format!("generation {} was written to {}", with_commas(last.generation()), kept.join(", "));
         Err(if kept.is_empty() { failure } else { failure.help(note) })
     }
@@ -321,6 +316,22 @@ impl Outputs {
             format!("the view misses the pattern, which is at {},{},{},{}", live.x, live.y, live.width, live.height)
         })
     }
+}
+
+/// Gives files names that are free, and says which. A projection goes with its grid, or nowhere.
+fn keep_beside(written: Vec<(&Output, PendingFile)>) -> Vec<(&Output, Result<PathBuf>)> {
+    let mut kept: Vec<(&Output, Result<PathBuf>)> = Vec::new();
+    for (output, file) in written {
+        let path = if output.format == Format::Projection {
+            let grid = kept.iter().find(|(grid, _)| grid.format == Format::Esri && grid.stem() == output.stem());
+            let Some((_, Ok(grid))) = grid else { continue };
+            grid.with_extension("prj")
+        } else {
+            free_path(&output.path)
+        };
+        kept.push((output, file.commit_as(&path).map(|()| path)));
+    }
+    kept
 }
 
 /// Counts what is written, and fails once the caller has given up.

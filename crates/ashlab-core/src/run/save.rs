@@ -20,8 +20,11 @@ impl Stills {
     pub(crate) fn check(paths: &[PathBuf], picture: &PictureOptions, like: &Pattern) -> Result<(Self, Vec<PathBuf>)> {
         let (mut plan, mut series) = (Plan { picture: picture.clone(), ..Plan::default() }, Vec::new());
         for path in paths {
-            match Outputs::format_of(path)? {
-                Format::Csv => PendingFile::create(path).map(|_| series.push(path.clone()))?,
+            let format = Outputs::format_of(path)?;
+            // The chances of many runs are no later state of their start, and so may not replace it.
+            PendingFile::create(path)?;
+            match format {
+                Format::Csv => series.push(path.clone()),
                 Format::Png | Format::Svg | Format::Table | Format::Map(_) if like.grid().size().is_some() => {
                     plan.outputs.push(path.clone())
                 }

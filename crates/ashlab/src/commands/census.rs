@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use ashlab_core::{Census, CensusReport, Find, json, with_commas};
+use ashlab_core::{Census, CensusReport, Find, is_same_file, json, with_commas};
 
 use super::inquiry::Effort;
 use super::source::RuleFolders;
@@ -63,7 +63,8 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     census.checkpoint.clone_from(&args.checkpoint);
     if let Some(grid) = &options.grid {
         return Err(format!("--rule: a census runs on the plane, not on {grid}").into());
-    } else if let Some(path) = args.output.iter().find(|&path| Some(path) == args.checkpoint.as_ref()) {
+    } else if let Some(path) = args.output.iter().find(|path| args.checkpoint.iter().any(|own| is_same_file(own, path)))
+    {
         return Err(format!("{} cannot be both an output and the checkpoint", path.display()).into());
     }
     args.output.iter().try_for_each(CensusReport::check_output)?;
@@ -77,7 +78,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         text(&report, &census, seconds)?
     });
     args.output.iter().try_for_each(|path| report.save(path))?;
-    printed.map(|()| ending.status())
+    printed.map(|()| ExitCode::SUCCESS)
 }
 
 fn text(report: &CensusReport, census: &Census, seconds: f64) -> Result<String, Failure> {

@@ -67,7 +67,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     } else {
         text(&collisions, all, &inquiry)?
     })?;
-    Ok(ending.status())
+    Ok(ExitCode::SUCCESS)
 }
 
 fn product(source: &Path, options: &ReadOptions, inquiry: &Inquiry) -> Result<Vec<Tally>, Failure> {

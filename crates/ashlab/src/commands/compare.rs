@@ -89,7 +89,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         format!("runs        {}\nseed        {}\n\n{}", summary.description, settings.seed, table(summary, &measures))
     });
     args.plot.iter().filter(|_| summary.runs > 0).try_for_each(|path| comparison.plot(path))?;
-    printed.map(|()| ending.status())
+    printed.map(|()| ExitCode::SUCCESS)
 }
 
 /// A rule that cannot be read is reported when the runs are checked.

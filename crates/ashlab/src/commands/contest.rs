@@ -55,7 +55,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     contest.games = read("--games", &args.games, count)?.unwrap_or(contest.games);
     let (report, ending) = watched(Some("game"), contest.games, |control| contest.play(control))?;
     if report.games == 0 {
-        return Err(ending.failure("it was interrupted before any game was over"));
+        return Err("it was interrupted before any game was over".into());
     } else if report.games % 2 == 1 {
         console::warn(&["the number of games is odd, so the first player had white once more".into()]);
     }
@@ -76,7 +76,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     } else {
         text(&contest, &report)
     })?;
-    Ok(ending.status())
+    Ok(ExitCode::SUCCESS)
 }
 
 pub(super) fn score(report: &MatchReport) -> String {

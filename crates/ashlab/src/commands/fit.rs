@@ -82,7 +82,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         text(&report, settings.seed)
     });
     args.plot.iter().try_for_each(|path| report.plot(path))?;
-    printed.map(|()| ending.status())
+    printed.map(|()| ExitCode::SUCCESS)
 }
 
 fn text(report: &FitReport, seed: u64) -> String {

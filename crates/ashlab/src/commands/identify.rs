@@ -76,7 +76,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         } else {
             text(&identity, &inquiry)
         })?;
-        return Ok(ending.status());
+        return Ok(ExitCode::SUCCESS);
     }
     if let Some(path) = pictures.first() {
         return Err(
@@ -89,7 +89,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     tables.iter().try_for_each(|path| survey.save(path))?;
     console::print(&if args.json { ending.json(objects(&survey, &inquiry)) } else { table(&survey, &args.sources) })?;
     match survey.rows.iter().filter(|(_, identity)| identity.is_err()).count() {
-        0 => Ok(ending.status()),
+        0 => Ok(ExitCode::SUCCESS),
         failed => Err(format!(
             "{} of {} could not be identified; the table says why",
             with_commas(failed),

@@ -83,7 +83,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     } else {
         console::print(&text(&found, &args.folders))?;
     }
-    Ok(ending.status())
+    Ok(ExitCode::SUCCESS)
 }
 
 fn surveyed(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Ending), Failure> {

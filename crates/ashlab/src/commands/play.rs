@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use ashlab_core::Control;
 use ashlab_core::game::{Game, Mode, Player, Side};
+use ashlab_core::{Control, FileLock};
 
 use super::game::{Rules, Thinking, object, summary};
 use super::options::settings;
 use crate::play::Table;
-use crate::signals::Interruption;
-use crate::{Failure, console};
+use crate::{Failure, console, signals};
 
 const PERSON: &str = "human";
 const USUAL_PLAYERS: [&str; 2] = [PERSON, "easy"];
@@ -104,8 +103,10 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         return Err("a person needs a terminal to play\nhelp: --white and --black may both be bots".into());
     }
     let control = Control::default();
-    let interruption = Interruption::catch(&control)?;
-    let mut table = Table::new(game, players, clock, args.output.clone().or(args.record.clone()))?;
+    signals::catch(&control)?;
+    let path = args.output.clone().or(args.record.clone());
+    let _lock = path.as_deref().filter(|_| game.outcome().is_none()).map(FileLock::take).transpose()?;
+    let mut table = Table::new(game, players, clock, path)?;
     let played = if has_terminal { crate::play::on_screen(&mut table, &control) } else { table.play_unseen(&control) };
     if table.has_unsaved_work() && (control.is_cancelled() || played.is_err()) {
         table.save()?;
@@ -119,5 +120,5 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     } else {
         summary(&table.game) + &saved.map_or(String::new(), |path| format!("record      {}\n", path.display()))
     })?;
-    Ok(if control.is_cancelled() { interruption.status().into() } else { ExitCode::SUCCESS })
+    Ok(ExitCode::SUCCESS)
 }

@@ -43,9 +43,9 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     if wanted > Some(game.moves().len()) {
         return Err(format!("--move: this game has only {} moves", game.moves().len()).into());
     }
+    args.output.iter().try_for_each(|path| write(&game, path))?;
     let (review, ending) =
         watched(Some("move"), game.moves().len() as u64, |control| Ok(args.review.then(|| game.review(control))))?;
-    args.output.iter().try_for_each(|path| write(&game, path))?;
     console::print(&if args.json {
         let mut object = object(&game);
         if let Some(review) = &review {
@@ -61,7 +61,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
             review.map_or(String::new(), |review| told(&game, &review))
         )
     })?;
-    Ok(ending.status())
+    Ok(ExitCode::SUCCESS)
 }
 
 fn write(game: &Game, path: &Path) -> Result<(), Failure> {

@@ -68,5 +68,5 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
             report.files[0].display()
         )
     })?;
-    Ok(ending.status())
+    Ok(ExitCode::SUCCESS)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use ashlab_core::{Estimate, Figure, Summary, Sweep, json, with_commas};
+use ashlab_core::{Estimate, Figure, Summary, Sweep, is_same_file, json, with_commas};
 
 use super::options::{SoupOptions, Speed, USUAL_SETTLING_CAP, Until};
 use super::source::Overrides;
@@ -66,6 +66,8 @@ pub(crate) struct Args {
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     if args.output.as_ref().and_then(|path| path.extension()).is_some_and(|end| end == "svg" || end == "png") {
         return Err("-o takes the .csv file of rows\nhelp: a picture goes to --plot".into());
+    } else if let Some((rows, _)) = args.output.as_ref().zip(args.plot.as_ref()).filter(|(a, b)| is_same_file(a, b)) {
+        return Err(format!("{} cannot be both the rows and the plot", rows.display()).into());
     }
     let mut sweep = Sweep::default();
     sweep.output.clone_from(&args.output);
@@ -120,7 +122,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         head + &table(&summary, &args.measure)
     });
     args.plot.iter().filter(|_| summary.runs > 0).try_for_each(|path| summary.plot(path, &figure))?;
-    printed.map(|()| ending.status())
+    printed.map(|()| ExitCode::SUCCESS)
 }
 
 pub(super) fn object(summary: &Summary, seed: u64, seconds: f64) -> serde_json::Value {

@@ -48,5 +48,5 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
             like.seed, check.games
         )
     })?;
-    Ok(ending.status())
+    Ok(ExitCode::SUCCESS)
 }

@@ -35,3 +35,14 @@ fn no_import_points_upward() {
         }
     }
 }
+
+#[test]
+fn readers_open_their_files_under_the_guard() {
+    for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../ashlab-core/src/format")) {
+        let text = fs::read_to_string(&file).unwrap();
+        let code = text.split("#[cfg(test)]\nmod").next().unwrap();
+        for call in ["File::open(", "fs::read(", "fs::read_to_string(", "from_path(", "open_workbook("] {
+            assert!(!code.contains(call), "{} has {call}...), where `file::open` guards the file", file.display());
+        }
+    }
+}

@@ -27,6 +27,8 @@ mod protocol;
 mod reading;
 mod rule_files;
 mod running;
+#[cfg(unix)]
+mod safety;
 mod saving;
 mod seams;
 mod serving;

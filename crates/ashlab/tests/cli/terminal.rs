@@ -67,14 +67,18 @@ impl Terminal {
         self.wait_until(|screen| screen.contains(text))
     }
 
-    /// Waits for the end, checks that the terminal is as it was, and returns the exit status.
+    /// Waits for the end, checks that the terminal is as it was, and returns the status that a shell would give.
     pub(crate) fn finish(&mut self) -> u32 {
         while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
             self.emulator.process(&bytes);
         }
         assert!(!self.emulator.screen().alternate_screen() && !self.emulator.screen().hide_cursor());
         assert_eq!(format!("{:?}", self.master.get_termios()), self.first_modes);
-        self.child.try_wait().unwrap().unwrap_or_else(|| self.child.wait().unwrap()).exit_code()
+        let status = self.child.try_wait().unwrap().unwrap_or_else(|| self.child.wait().unwrap());
+        assert!(status.exit_code() < 128, "it exited, where it should have ended by the signal");
+        let signals = [("Hangup", 129), ("Interrupt", 130), ("Terminated", 143)];
+        let number = |name: &str| signals.iter().find(|(known, _)| name.starts_with(known)).expect(name).1;
+        status.signal().map_or(status.exit_code(), number)
     }
 }
 

@@ -1,9 +1,6 @@
-//! Signals, closed pipes, and limits on files and memory.
+//! Closed pipes, and limits on files and memory.
 
-use std::process::{Command, Output, Stdio};
-use std::time::{Duration, Instant};
-
-use rustix::process::{Pid, Signal, kill_process};
+use std::process::Command;
 
 use crate::{ASHLAB, Folder};
 
@@ -11,32 +8,6 @@ use crate::{ASHLAB, Folder};
 fn in_shell(folder: &Folder, script: &str) -> (Option<i32>, String) {
     let output = Command::new("sh").args(["-c", script, ASHLAB]).current_dir(folder.path("")).output().unwrap();
     (output.status.code(), String::from_utf8_lossy(&output.stderr).into_owned())
-}
-
-/// Sends Ctrl-C once `sign` has something in it.
-fn interrupted(folder: &Folder, line: &str, sign: &str) -> Output {
-    let mut command = Command::new(ASHLAB);
-    command.args(line.split(' ')).current_dir(folder.path("")).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let (child, deadline) = (command.spawn().unwrap(), Instant::now() + Duration::from_secs(60));
-    while folder.path(sign).metadata().map_or(0, |file| file.len()) < 300 && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    child.wait_with_output().unwrap()
-}
-
-#[test]
-fn partial_results_say_that_they_are() {
-    let folder = Folder::new();
-    let output = interrupted(&folder, "sweep --grid box:32x32 --runs 1e9 -o rows.csv --json", "rows.csv");
-    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!((output.status.code(), &report["interrupted"]), (Some(130), &true.into()));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("warning: interrupted"));
-    for line in
-        ["identify glider", "census --soups 9", "collide glider block", "compare -g 1", "match easy easy --games 2"]
-    {
-        assert_eq!(folder.json(line)["interrupted"], false, "{line}");
-    }
 }
 
 #[test]

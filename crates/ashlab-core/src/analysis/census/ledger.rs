@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::outcome::Outcome;
 use crate::error::{Error, Result, printable};
-use crate::file::write_whole;
+use crate::file::write_progress;
 
 const SIGNATURE: &str = "ashlab census ";
 const VERSION: &str = "1";
@@ -69,7 +69,7 @@ impl Ledger {
 
     /// `terms` is one line, with all beside the seed that decides the counts.
     pub(super) fn save(&self, path: &Path, seed: u64, terms: &str) -> Result<()> {
-        write_whole(path, |out| out.write_all(self.text(seed, terms).as_bytes()))
+        write_progress(path, &self.text(seed, terms))
     }
 
     pub(super) fn text(&self, seed: u64, terms: &str) -> String {

@@ -27,7 +27,7 @@ use super::shape::Shape;
 use crate::control::Control;
 use crate::dispatch::Courier;
 use crate::error::{Error, Result, printable};
-use crate::file::{PendingFile, remove_leftovers};
+use crate::file::FileLock;
 use crate::grid::{Grid, Size};
 use crate::number::with_commas;
 use crate::random::{Draws, Purpose};
@@ -123,8 +123,6 @@ impl Census {
     fn resume(&self, seed: u64, terms: &str) -> Result<Ledger> {
         let Some(path) = &self.checkpoint else { return Ok(Ledger::default()) };
         let saved = Ledger::load(path)?;
-        PendingFile::create(path)?;
-        remove_leftovers(path);
         let refusal = |cause: String| {
             Err(Error::input(cause)
                 .in_file(&path.to_string_lossy())
@@ -178,6 +176,7 @@ impl Inquiry {
             format!("{}, soups of {}, budget {}", rule.identity(), census.describe(), self.budget),
         );
         let mut crew = Crew::new(rule, &self.settings, control)?;
+        let _lock = census.checkpoint.as_deref().map(FileLock::take).transpose()?;
         let mut ledger = census.resume(seed, &terms)?;
         let (resumed, done) = (ledger.soups, AtomicU64::new(ledger.soups));
         let (mut soups_per_job, mut saved_at) = (1, Instant::now());

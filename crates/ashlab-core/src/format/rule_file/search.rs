@@ -1,12 +1,13 @@
 //! From a rule's name to the rule: the pattern's own, the notations, the user's rule files, the known names, and Golly's files.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{EXTENSIONS, MAX_BYTES, RuleText, from_bare, too_large};
 use crate::error::{Error, Result};
+use crate::file::{self, Role};
 use crate::format::read_model;
 use crate::format::text;
 use crate::rule::{Rule, notation};
@@ -148,7 +149,7 @@ fn read(text: &[u8], name: String, shared: Option<RuleText<'_>>, is_carried: boo
 
 fn read_text(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let read = file::open(path, Role::Data).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|error| Error::io("read", path, &error))?;
     let text = if bytes.len() > MAX_BYTES { Err(too_large()) } else { text::decode(&bytes).map(Vec::from) };
     text.map_err(|error| error.in_file(&path.to_string_lossy()))

@@ -13,7 +13,7 @@ use flate2::write::GzEncoder;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::error::{Error, Result, printable};
-use crate::file::{self, PendingFile};
+use crate::file::{FileLock, PendingFile};
 use crate::format::CHECKPOINT_SIGNATURE as SIGNATURE;
 use crate::format::packed::cells as body;
 use crate::number::widened;
@@ -103,12 +103,13 @@ pub(super) struct Keeper {
     first_start: String,
     saved_at: Instant,
     last_save: Duration,
+    _lock: FileLock,
 }
 
 impl Keeper {
     /// `records` describes what the run keeps on its way, which a resumed run could not make up.
     pub(super) fn new(checkpoint: &Checkpoint, start: &Pattern, seed: u64, records: String) -> Result<Self> {
-        PendingFile::create(&checkpoint.path)?;
+        let lock = FileLock::take(&checkpoint.path)?;
         let mut hasher = BufWriter::new(Xxh3Default::new());
         let own_start = if start.label.needs_start { " and the model's own" } else { "" };
         let hashed = body::save(start, &mut Encoder(&mut hasher)).and_then(|()| hasher.flush());
@@ -138,6 +139,7 @@ impl Keeper {
             first_start,
             saved_at: Instant::now(),
             last_save: Duration::ZERO,
+            _lock: lock,
         })
     }
 
@@ -151,7 +153,6 @@ impl Keeper {
         label: &Label,
         rest: impl FnOnce(&mut Decoder<'_>, &Pattern) -> io::Result<()>,
     ) -> Result<Option<Pattern>> {
-        file::remove_leftovers(self.path());
         let Some((version, mut unpacker)) = self.checkpoint.open()? else { return Ok(None) };
         let input = &mut Decoder(&mut unpacker);
         let unreadable = |error: io::Error| self.checkpoint.unreadable(&error);
@@ -213,7 +214,7 @@ impl Keeper {
             packer.into_inner()?.finish().map(drop)
         })?;
         file.sync()?;
-        file.commit()?;
+        file.replace()?;
         (self.saved_at, self.last_save) = (Instant::now(), started.elapsed());
         Ok(())
     }

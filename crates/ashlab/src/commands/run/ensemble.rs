@@ -46,5 +46,5 @@ pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> R
             console::table(&[header].into_iter().chain(report.spreads.iter().map(row)).collect::<Vec<_>>(), &[])
         )
     })?;
-    Ok(ending.status())
+    Ok(ExitCode::SUCCESS)
 }

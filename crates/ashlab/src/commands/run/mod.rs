@@ -9,13 +9,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub(crate) use args::Args;
-use ashlab_core::{Control, Plan, Run, with_commas};
+use ashlab_core::{Control, FileGuard, Plan, Run, with_commas};
 use clap::error::ErrorKind;
 
 use self::summary::Summary;
 use crate::console::{self, Progress};
-use crate::signals::Interruption;
-use crate::{Failure, watch};
+use crate::{Failure, signals, watch};
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     if args.json && args.prints_rle() {
@@ -35,7 +34,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let start = pattern.generation().clone();
     let progress = Arc::new(Progress::new(start.clone(), plan.generations.clone().filter(|_| !args.watch)));
     let control = control(&progress, args.verbose && !args.watch);
-    let interruption = Interruption::catch(&control)?;
+    signals::catch(&control)?;
     let readings = pattern.readings().to_vec();
     let mut run = Run::new(pattern, &settings, &plan)?;
     announce(&run, *run.universe().generation() != start, args.verbose);
@@ -54,6 +53,9 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         Err(Err(from_terminal)) => console::tell(&format!("warning: the terminal failed: {from_terminal}")),
     }
     let interrupted = !run.is_done() && control.is_cancelled();
+    // A watch that is quit before its goal is as unfinished as an interrupted run.
+    let is_partial = interrupted || (!run.is_done() && plan.generations.is_some());
+    FileGuard::set_partial(Arc::new(is_partial.into()));
     let universe = run.universe();
     let (counts, engine, seconds) = (universe.state_counts(), universe.engine(), started.elapsed().as_secs_f64());
     let report =
@@ -77,7 +79,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     } else {
         console::print(&if args.json { summary.json() } else { summary.text() })?;
     }
-    Ok(if interrupted { interruption.status().into() } else { ExitCode::SUCCESS })
+    Ok(ExitCode::SUCCESS)
 }
 
 fn control(progress: &Arc<Progress>, verbose: bool) -> Control {

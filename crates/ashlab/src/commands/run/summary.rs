@@ -1,6 +1,6 @@
 //! What `ashlab run` prints, for people and for scripts.
 
-use ashlab_core::{BigUint, EngineKind, Parameter, Plan, Reading, Region, Report, with_commas};
+use ashlab_core::{BigUint, EngineKind, FileGuard, Parameter, Plan, Reading, Region, Report, with_commas};
 use serde_json::{Map, Value, json};
 
 use super::Args;
@@ -111,8 +111,10 @@ impl Summary<'_> {
             .graph_size()
             .map(|(nodes, edges)| format!("{} nodes, {} edges", with_commas(nodes), with_commas(edges)));
         let is_random = self.args.is_soup() || !pattern.rule().is_deterministic();
-        let written: Vec<_> =
-            self.plan.outputs.iter().chain(&self.plan.plot).map(|path| path.display().to_string()).collect();
+        let diverted = FileGuard::diverted();
+        let placed = |path| diverted.iter().find(|[kept, _]| kept == path).map_or(path, |[_, partial]| partial);
+        let written = self.plan.outputs.iter().chain(&self.plan.plot).map(placed);
+        let written: Vec<_> = written.map(|path| path.display().to_string()).collect();
         let outputs = pattern.rule().output_names().into_iter().zip(&self.report.outputs);
         let outputs: Vec<_> = outputs.map(|(name, &value)| format!("{name}: {}", console::rounded(value))).collect();
         let rows = [

@@ -91,14 +91,19 @@ impl Hall {
         self.save(&id, bout).await.map(|()| id)
     }
 
-    /// The file is private, since it has the seed and the seats' secrets. It is not synced, which would cost each move
-    /// a wait for the disk.
+    /// The file is private, since it has the seed and the seats' secrets. It is on the disk when this returns, so a
+    /// move that a page has seen outlasts a power cut.
     pub(super) async fn save(&self, id: &str, bout: &Bout) -> Result<(), Fault> {
         let (folder, path, text) = (self.folder.clone(), self.path(id), bout.stored()?);
         let write = move || -> io::Result<()> {
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
+            let mut file = tempfile::NamedTempFile::new_in(&folder)?;
             file.write_all(text.as_bytes())?;
-            Ok(file.persist(path).map(drop)?)
+            file.as_file().sync_data()?;
+            file.persist(path)?;
+            // The new name is part of the folder.
+            #[cfg(unix)]
+            std::fs::File::open(folder)?.sync_all()?;
+            Ok(())
         };
         spawn_blocking(write)
             .await?

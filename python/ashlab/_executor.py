@@ -29,14 +29,23 @@ def _is_cancelled_in_dask() -> bool:
         return False
 
 
-def ashlab_jobs(parcel: bytes, campaign: bytes) -> bytes:
+def _worker(pool_size: int) -> tuple[int, int | None]:
+    """How many jobs share this worker's memory, and its limit if it has one."""
+    try:
+        worker = sys.modules["distributed.worker"].thread_state.execution_state["worker"]
+    except (AttributeError, KeyError):
+        return pool_size, None
+    return worker.state.nthreads, worker.memory_manager.memory_limit or None
+
+
+def ashlab_jobs(parcel: bytes, campaign: bytes, pool_size: int) -> bytes:
     """What a worker runs. Dask's dashboard shows this name."""
 
     def check(_: int) -> None:
         if campaign in _abandoned or _is_cancelled_in_dask():
             raise Error("nobody waits for these jobs any more")
 
-    return _ashlab.answer(parcel, check)
+    return _ashlab.answer(parcel, *_worker(pool_size), check)
 
 
 class Office:
@@ -44,13 +53,15 @@ class Office:
 
     def __init__(self, executor: Executor) -> None:
         self._executor, self._name = executor, os.urandom(16)
+        # The pools of the standard library are on one machine, and have no public name for their size.
+        self._pool_size: int = getattr(executor, "_max_workers", 1)
         self._away: dict[Future[bytes], int] = {}
         self._failures: dict[int, Exception] = {}
 
     def send(self, ticket: int, parcel: bytes) -> None:
         try:
             if not self._failures:
-                self._away[self._executor.submit(ashlab_jobs, parcel, self._name)] = ticket
+                self._away[self._executor.submit(ashlab_jobs, parcel, self._name, self._pool_size)] = ticket
         except Exception as error:
             self._failures[ticket] = error
 

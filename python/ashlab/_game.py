@@ -274,6 +274,7 @@ class Match:
     players: list[str]
     seed: int
     games: int
+    distinct_games: int
     wins: list[int]
     draws: int
     first_player_wins: int

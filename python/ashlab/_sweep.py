@@ -79,6 +79,7 @@ class Sweep:
     def __init__(self, core: _ashlab.Findings, table: Callable[[], str]) -> None:
         found = json.loads(core.json)
         self._core, self._table, self._groups = core, table, found["groups"]
+        self._usual_measure: str = found["measures"][0]
         self.seed, self.runs, self.resumed = found["seed"], found["runs"], found["resumed"]
 
     @cached_property
@@ -90,26 +91,25 @@ class Sweep:
         return {name: _column(value.removeprefix("'") for value in values) for name, *values in columns}
 
     def means(self, measure: str | None = None) -> dict[str, NDArray[Any]]:
-        """A table of the varied values, with a column's `mean`, its 95% `interval`, and the `count` of runs that have
-        it.
+        """A table of the varied values, with a column's `mean`, the ends `low` and `high` of its 95% interval, half of
+        that width as `interval`, and the `count` of runs that have it.
 
-        The usual column is `final_density` or, on the plane, `population`. A varied name that is one of those three
-        gets `_value` after it.
+        Where only some runs settled, `settled_at` has no mean, but a lower bound in `at_least`. The usual column is the
+        first that `ashlab sweep` prints. A varied name that is one of these headings gets `_value` after it.
         """
         known = self._groups[0]["means"]
-        measure = measure or ("final_density" if known["final_density"] else "population")
+        measure = measure or self._usual_measure
         if measure not in known:
             raise InputError(f"this sweep has no measure {measure!r}, only {', '.join(known)}")
-        headings = {
-            name: f"{name}_value" if name in ("mean", "interval", "count") else name
-            for name in self._groups[0]["values"]
-        }
-        table = {
-            heading: _column(group["values"][name] for group in self._groups) for name, heading in headings.items()
-        }
         estimates = [group["means"][measure] or {"count": 0} for group in self._groups]
-        figures = {part: np.array([one.get(part) for one in estimates], float) for part in ("mean", "interval")}
-        return table | figures | {"count": _column(one["count"] for one in estimates)}
+        low, high = np.array([one.get("mean_limits") or [None, None] for one in estimates], float).T
+        parts = ["mean", "interval", *["at_least"] * (measure == "settled_at")]
+        figures = {part: np.array([one.get(part) for one in estimates], float) for part in parts}
+        figures |= {"low": low, "high": high, "count": _column(one["count"] for one in estimates)}
+        return {
+            f"{name}_value" if name in figures else name: _column(group["values"][name] for group in self._groups)
+            for name in self._groups[0]["values"]
+        } | figures
 
     def plot(self, path: Path, *measures: str, curves: str | None = None, title: str | None = None) -> None:
         """Draws the means as `.svg` or `.png`: curves or, for two varied names, a heat map.

@@ -165,6 +165,36 @@ def test_dask_loses_a_worker_and_no_row():
     assert killed_at and Path("dask.csv").read_text() == Path("local.csv").read_text()
 
 
+def test_jobs_on_one_worker_share_its_memory():
+    options = {"grid": "torus:2048x2048", "generations": 1, "runs": 1, "memory": "16M"}
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(8) as eight:
+        assert ashlab.sweep(**options, executor=one).runs == 1
+        with pytest.raises(ashlab.LimitError, match="budget of 2 MiB"):
+            ashlab.sweep(**options, executor=eight)
+    cluster = LocalCluster(1, threads_per_worker=4, memory_limit="1GiB", host="127.0.0.1", dashboard_address=None)
+    with cluster, Client(cluster) as client:
+        with pytest.raises(ashlab.LimitError, match="budget of 4 MiB"):
+            ashlab.sweep(**options, executor=client.get_executor())
+        with pytest.raises(ashlab.LimitError, match="budget of 128 MiB"):
+            ashlab.sweep(grid="torus:16384x16384", generations=1, runs=1, executor=client.get_executor())
+
+
+def test_a_sweep_replaces_none_of_its_inputs():
+    Path("rows.csv.sweep").write_text("a,b\nb,c\n")
+    with pytest.raises(ashlab.FileError, match="also reads"):
+        ashlab.sweep(rule="sis", grid="graph:rows.csv.sweep", generations=1, output="rows.csv")
+    assert Path("rows.csv.sweep").read_text() == "a,b\nb,c\n"
+
+
+def test_means_have_both_ends_of_their_intervals():
+    fires = ashlab.sweep(rule="forest-fire", grid="box:8x8", vary={"density": [0, 1]}, generations=30, runs=20)
+    crossed = fires.means("crossed")
+    assert [*crossed["low"], *crossed["high"]] == pytest.approx([0, 0.838875, 0.161125, 1], abs=1e-6)
+    times = ashlab.sweep(grid="box:20x20", until_settled=True, generations=120, runs=30, seed=1)
+    least = np.nan_to_num(times.rows["settled_at"], nan=120).mean()
+    assert np.isnan(times.means("settled_at")["mean"]) and times.means("settled_at")["at_least"] == pytest.approx(least)
+
+
 def test_the_mean_field_is_exact():
     life = ashlab.meanfield()
     assert life.terms == {(3, 6): 84, (4, 5): 56}

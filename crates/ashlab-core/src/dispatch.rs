@@ -3,11 +3,13 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::num::NonZeroU64;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use crate::control::Control;
 use crate::error::{Error, Result, printable};
+use crate::memory::Budget;
 use crate::wire::{Decoder, encoded};
 
 const RELEASE: &str = concat!("ashlab ", env!("CARGO_PKG_VERSION"));
@@ -33,6 +35,29 @@ pub trait Courier {
 
     /// Waits a fraction of a second at most, and gives the answers that have come, each with its parcel's ticket.
     fn collect(&mut self) -> Vec<(u64, Vec<u8>)>;
+}
+
+/// The worker that answers a parcel. Its jobs share one memory budget, as the threads of a local run do.
+#[derive(Clone, Copy, Debug)]
+pub struct Worker {
+    /// How many parcels it may work on at once.
+    pub threads: NonZeroU64,
+    /// The most bytes that it may use, if it has a limit of its own.
+    pub memory_limit: Option<u64>,
+}
+
+impl Default for Worker {
+    fn default() -> Self {
+        Self { threads: NonZeroU64::MIN, memory_limit: None }
+    }
+}
+
+impl Worker {
+    /// One job's share of the budget in a parcel, where 0 stands for the default.
+    pub(crate) fn memory_for_job(self, asked: u64) -> u64 {
+        let usual = || Budget::default().bytes().min(self.memory_limit.unwrap_or(u64::MAX) / 2);
+        (if asked > 0 { asked } else { usual() }) / self.threads
+    }
 }
 
 #[derive(Clone, Copy)]

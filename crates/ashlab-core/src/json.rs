@@ -90,23 +90,23 @@ fn number_or_text(value: &str) -> Value {
 /// A sweep or a comparison.
 pub fn sweep(summary: &Summary, seed: u64) -> Value {
     let groups: Vec<_> = summary.groups.iter().map(|own| group(summary, own)).collect();
-    json!({ "seed": seed, "runs": summary.runs, "resumed": summary.resumed, "groups": groups })
+    json!({ "seed": seed, "runs": summary.runs, "resumed": summary.resumed, "measures": summary.usual_measures(), "groups": groups })
 }
 
 /// The runs that have one combination of values.
 fn group(summary: &Summary, group: &Group) -> Value {
-    let estimate = |Estimate { mean, interval, count, .. }: Estimate| json!({ "mean": mean, "interval": interval, "count": count });
+    let estimate = |own: Estimate| json!({ "mean": own.mean, "interval": own.interval, "mean_limits": own.limits(), "count": own.count });
+    let bound = |(least, count): (f64, u64)| json!({ "mean": null, "interval": null, "mean_limits": null, "count": count, "at_least": least });
+    let mean =
+        |measure| summary.estimate(group, measure).map(estimate).or(summary.lower_bound(group, measure).map(bound));
     let values: Map<_, _> = summary
         .varied
         .iter()
         .zip(&group.values)
         .map(|(variation, value)| (variation.name.clone(), number_or_text(value)))
         .collect();
-    let means: Map<_, _> = summary
-        .measures()
-        .into_iter()
-        .map(|measure| (measure.into(), summary.estimate(group, measure).map(estimate).into()))
-        .collect();
+    let means: Map<_, _> =
+        summary.measures().into_iter().map(|measure| (measure.into(), mean(measure).into())).collect();
     let outcomes: Map<_, _> =
         group.outcomes().into_iter().map(|(outcome, runs)| (outcome.into(), runs.into())).collect();
     json!({ "values": values, "runs": group.runs, "means": means, "outcomes": outcomes })
@@ -145,6 +145,8 @@ pub fn contest(contest: &Match, report: &MatchReport) -> Value {
         "players": contest.players.each_ref().map(ToString::to_string),
         "seed": contest.seed,
         "games": report.games,
+        "distinct_games": report.distinct_games,
+        "resumed": report.resumed,
         "wins": each(|player| player.wins.into()),
         "draws": report.draws,
         "first_player_wins": report.first_player_wins,

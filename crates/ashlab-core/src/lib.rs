@@ -78,7 +78,7 @@ pub use universe::{Settings, Universe};
 #[cfg(feature = "unstable")]
 pub use self::{
     analysis::{Explanation, Query, Survey},
-    dispatch::Courier,
+    dispatch::{Courier, Worker},
     experiment::{
         Comparison, Depth, Ensemble, EnsembleReport, Figure, Fit, FitReport, Score, Spread, Study, StudyReport,
         Verdict, answer,

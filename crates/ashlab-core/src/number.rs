@@ -107,6 +107,16 @@ pub(crate) fn widened(number: f32) -> f64 {
     if number.fract() == 0.0 { number.into() } else { number.to_string().parse().unwrap_or(f64::NAN) }
 }
 
+/// Wilson's 95% interval for a probability, from the `share` of so many trials that succeeded.
+pub(crate) fn wilson_limits(share: f64, trials: f64) -> [f64; 2] {
+    /// 95% of a normal distribution lies within so many deviations.
+    const DEVIATIONS: f64 = 1.959_963_984_540_054;
+    let pull = DEVIATIONS * DEVIATIONS / trials;
+    let (middle, reach) = (share + pull / 2.0, (pull * (share * (1.0 - share) + pull / 4.0)).sqrt());
+    let [low, high] = [middle - reach, middle + reach].map(|end| end / (1.0 + pull));
+    [if share == 0.0 { 0.0 } else { low }, if share == 1.0 { 1.0 } else { high }]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

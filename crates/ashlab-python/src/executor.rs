@@ -1,9 +1,10 @@
 //! Both ends of work on other machines. `ashlab/_executor.py` has the futures.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use ashlab_core::{Control, Courier};
+use ashlab_core::{Control, Courier, Worker};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
@@ -45,6 +46,13 @@ pub(crate) fn through<T>(
 
 /// `check` is called now and then, and stops the work by raising an exception.
 #[pyfunction]
-pub(crate) fn answer<'py>(py: Python<'py>, parcel: &[u8], check: &Bound<'py, PyAny>) -> Result<Bound<'py, PyBytes>> {
-    Ok(PyBytes::new(py, &watched(py, Some(check), |control| Ok(ashlab_core::answer(parcel, control)?))?))
+pub(crate) fn answer<'py>(
+    py: Python<'py>,
+    parcel: &[u8],
+    threads: NonZeroU64,
+    memory_limit: Option<u64>,
+    check: &Bound<'py, PyAny>,
+) -> Result<Bound<'py, PyBytes>> {
+    let worker = Worker { threads, memory_limit };
+    Ok(PyBytes::new(py, &watched(py, Some(check), |control| Ok(ashlab_core::answer(parcel, worker, control)?))?))
 }

@@ -178,7 +178,7 @@ pub struct Identity {
     /// Why the kind is unknown.
     pub reason: Option<String>,
     /// That of each generation that was looked at.
-    pub(super) populations: Vec<u64>,
+    pub(crate) populations: Vec<u64>,
     /// The phases of its cycle, side by side.
     pub(super) sheet: Option<Pattern>,
 }

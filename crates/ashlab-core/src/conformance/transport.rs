@@ -94,7 +94,7 @@ impl Courier for Backwards {
     fn collect(&mut self) -> Vec<(u64, Vec<u8>)> {
         self.0
             .pop()
-            .map(|(ticket, parcel)| (ticket, answer(&parcel, &Control::default()).unwrap()))
+            .map(|(ticket, parcel)| (ticket, answer(&parcel, Default::default(), &Control::default()).unwrap()))
             .into_iter()
             .collect()
     }

@@ -81,18 +81,15 @@ impl Comparison {
         let curves = |measure: usize| {
             let curve = |(group, samples): (&super::summary::Group, &Vec<[Moments; 2]>)| {
                 let points = samples.iter().zip(0..).filter_map(|(moments, sample)| {
-                    Some(moments[measure].estimate()?.point((sample * self.spacing) as f64))
+                    let estimate = moments[measure].estimate()?;
+                    let estimate = if measure == 0 { estimate } else { estimate.into_probability() };
+                    Some(estimate.point((sample * self.spacing) as f64))
                 });
-                match measure {
-                    0 => {
-                        Curve { name: group.values[0].clone(), points: points.collect(), style: Style::Line, ink: None }
-                    }
-                    _ => Curve::new(
-                        &format!("{}: {}", group.values[0], group.outcomes_in_words()),
-                        Style::Line,
-                        points.map(|[x, y, _]| [x, y]),
-                    ),
-                }
+                let name = match measure {
+                    0 => group.values[0].clone(),
+                    _ => format!("{}: {}", group.values[0], group.outcomes_in_words()),
+                };
+                Curve { name, points: points.collect(), style: Style::Line, ink: None }
             };
             self.summary.groups.iter().zip(&self.samples).map(curve).collect()
         };
@@ -102,7 +99,7 @@ impl Comparison {
                 ["generation", "mean population, with 95% band"],
                 curves(0),
             ),
-            Panel::of_curves("Lifespan and outcome", ["generation", "share of runs not yet settled"], curves(1)),
+            Panel::of_curves("Lifespan and outcome", ["generation", "share not yet settled, with 95% band"], curves(1)),
         ])
         .save(path)
     }

@@ -12,6 +12,7 @@ use crate::grid::Grid;
 use crate::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::Model;
+use crate::run::{check_grid_settles, check_not_explosive};
 use crate::universe::{Mark, Settings, Universe};
 
 /// The longest is a multiple of all common periods, and the others suit short runs.
@@ -52,15 +53,18 @@ impl Course {
         control: &Control,
     ) -> Result<Self> {
         let stride = STRIDES.into_iter().find(|stride| stride * samples <= generations).unwrap_or(1);
-        let foreseen = match (*start.grid() == Grid::PLANE)
+        let identity = match (*start.grid() == Grid::PLANE)
             .then(|| Inquiry::reaching(generations, &start, settings).identify(&start, control))
         {
-            Some(Err(error)) if error.kind() == ErrorKind::Unsupported => None,
-            found => found
-                .transpose()?
-                .and_then(|identity| identity.settling())
-                .filter(|&(lifespan, _)| lifespan <= generations),
+            Some(Err(error)) if error.kind() == ErrorKind::Unsupported && !stops => None,
+            found => found.transpose()?,
         };
+        if stops {
+            check_grid_settles(start.grid())?;
+            identity.iter().try_for_each(|identity| check_not_explosive(identity, generations))?;
+        }
+        let foreseen =
+            identity.and_then(|identity| identity.settling()).filter(|&(lifespan, _)| lifespan <= generations);
         let universe = Universe::new(start, settings)?;
         let (populations, spacing) = (vec![population(&universe)], (generations / samples / stride).max(1) * stride);
         let mut course = Self { universe, settled: foreseen, populations, spacing, cycle_population: None, age: 0 };
@@ -116,7 +120,7 @@ impl Course {
                 seen.clear();
             }
             let mut within = seen.insert(self.universe.digest(), self.age);
-            if within.is_none() && stops && self.age == generations && seen.len() > 1 {
+            if within.is_none() && self.age == generations && seen.len() > 1 {
                 self.universe.mark(&mut last);
                 within = self.look_beyond(&seen, stride, control)?;
                 self.go_back(&last, generations);

@@ -165,14 +165,14 @@ impl Sums {
     }
 }
 
-fn spread(name: &str, values: &[f64]) -> Option<Spread> {
+fn spread(name: &str, values: &[f64], is_probability: bool) -> Option<Spread> {
     let (mut sorted, mut moments) =
         (values.iter().copied().filter(|value| value.is_finite()).collect::<Vec<_>>(), Moments::default());
     sorted.iter().for_each(|&value| moments.add(value));
     sorted.sort_unstable_by(f64::total_cmp);
     Some(Spread {
         name: name.into(),
-        mean: moments.estimate()?,
+        mean: moments.estimate().map(|mean| if is_probability { mean.into_probability() } else { mean })?,
         quantiles: QUANTILES.map(|(_, share)| quantile(&sorted, share)),
     })
 }
@@ -231,11 +231,13 @@ impl Ensemble {
         })?;
         let example = example.ok_or_else(|| Error::limit("it was interrupted before any run was done"))?;
 
-        let spreads: Vec<Vec<_>> = names
-            .iter()
-            .zip(&values)
-            .map(|(name, series)| series.iter().map(|values| spread(name, values)).collect())
-            .collect();
+        let outputs = &start.rule().output_names()[start.rule().input_names().len()..];
+        let spreads_of = |(name, series): (&String, &Vec<Vec<f64>>)| {
+            let is_binary = |&value: &f64| value == 0.0 || value == 1.0 || value.is_nan();
+            let is_probability = outputs.contains(name) && series.iter().flatten().all(is_binary);
+            series.iter().map(|values| spread(name, values, is_probability)).collect()
+        };
+        let spreads: Vec<Vec<_>> = names.iter().zip(&values).map(spreads_of).collect();
         let times: Vec<_> =
             generations.iter().map(|generation| (start.generation() + generation).to_string()).collect();
         let remark = format!(": {runs} runs, median with 50% and 90% bands");
@@ -302,11 +304,7 @@ fn bands(name: &str, generations: &[String], spreads: &[Option<Spread>]) -> Vec<
     let between = |low: usize, high: usize| {
         let point = |(generation, spread): (&String, &Option<Spread>)| {
             let quantiles = spread.as_ref()?.quantiles;
-            Some([
-                generation.parse().ok()?,
-                quantiles[low].midpoint(quantiles[high]),
-                (quantiles[high] - quantiles[low]) / 2.0,
-            ])
+            Some([generation.parse().ok()?, quantiles[2], quantiles[low], quantiles[high]])
         };
         generations.iter().zip(spreads).filter_map(point).collect()
     };

@@ -7,7 +7,8 @@ use super::course::{Course, population};
 use super::setup::Stage;
 use crate::control::Control;
 use crate::error::Result;
-use crate::rule::Rule;
+use crate::pattern::Pattern;
+use crate::rule::{Model, Rule};
 use crate::universe::Settings;
 
 /// The columns of every record. Those of the rule's own states and fields follow.
@@ -69,15 +70,21 @@ impl Record {
             Some(_) => course.cycle_population.unwrap_or(live),
             None => later_half.iter().sum::<f64>() / later_half.len() as f64,
         };
-        let outcome = outcome(&course, live);
+        let has_only_fields = has_only_fields(last.rule());
+        let is_alive = live > 0.0
+            || (has_only_fields && field_values(&last).any(|values| values.iter().any(|&value| value != 0.0)));
+        let outcome = outcome(&course, is_alive);
         let has_next = last
             .rule()
             .model()
             .is_none_or(|model| model.check_reach((last.generation() + 1u8).try_into().unwrap_or(u64::MAX)).is_ok());
         let changes = cells.filter(|_| has_next).map(|_| {
             course.advance(1, control)?;
-            Ok(last.body.rows(settings.budget())?.changes(&*course.universe.pattern().body.rows(settings.budget())?)
-                as f64)
+            let next = course.universe.pattern();
+            if has_only_fields {
+                return Ok(field_changes(&last, &next) as f64);
+            }
+            Ok(last.body.rows(settings.budget())?.changes(&*next.body.rows(settings.budget())?) as f64)
         });
         let of_cells = |count: Option<f64>| Some(count? / cells?);
         let shares: Vec<_> =
@@ -106,11 +113,32 @@ fn shown(value: Option<impl ToString>) -> String {
     value.map_or_else(String::new, |value| value.to_string())
 }
 
-fn outcome(course: &Course, live: f64) -> &'static str {
+/// Such a model has no live cells, so its fields say whether anything is left, and what changes.
+pub(super) fn has_only_fields(rule: &Rule) -> bool {
+    rule.model().is_some_and(Model::has_only_fields)
+}
+
+fn field_values(pattern: &Pattern) -> impl Iterator<Item = &[f32]> {
+    pattern.label.fields.iter().flatten().map(|values| &values[..])
+}
+
+/// The number of cells in which any field differs.
+fn field_changes(before: &Pattern, after: &Pattern) -> usize {
+    let fields: Vec<_> = field_values(before).zip(field_values(after)).collect();
+    let has_changed =
+        |&cell: &usize| fields.iter().any(|(before, after)| before[cell].to_bits() != after[cell].to_bits());
+    (0..fields.first().map_or(0, |(values, _)| values.len())).filter(has_changed).count()
+}
+
+fn outcome(course: &Course, is_alive: bool) -> &'static str {
     let (samples, count) = (&course.populations, course.populations.len());
     let early = samples[..count.div_ceil(2)].iter().fold(0f64, |most, &sample| most.max(sample));
+    let comes_back = match course.settled {
+        Some((_, period)) if has_only_fields(course.universe.rule()) => period != Some(1),
+        _ => course.cycle_population.is_some_and(|mean| mean > 0.0),
+    };
     match course.settled {
-        _ if live == 0.0 && course.cycle_population.is_none_or(|mean| mean == 0.0) => "extinct",
+        _ if !is_alive && !comes_back => "extinct",
         Some((_, Some(1))) => "stable",
         Some(_) => "oscillating",
         None if count > 1 && samples[count * 3 / 4..].iter().all(|&sample| sample > GROWTH * early) => "growing",

@@ -9,7 +9,7 @@ use super::summary::Summary;
 use super::sweep::{SAMPLES, Station, Sweep, seed_of_run};
 use crate::analysis::answer_census;
 use crate::control::Control;
-use crate::dispatch::{self, Courier, Errand, unreadable};
+use crate::dispatch::{self, Courier, Errand, Worker, unreadable};
 use crate::error::Result;
 use crate::universe::Settings;
 use crate::wire::{Decoder, encoded};
@@ -19,10 +19,10 @@ const FULL_BYTES: usize = 1 << 20;
 
 /// Does the jobs of a parcel from a [`Courier`], on one thread, and gives the answer to take back. If `control` is
 /// cancelled, the answer is of no use.
-pub fn answer(parcel: &[u8], control: &Control) -> Result<Vec<u8>> {
+pub fn answer(parcel: &[u8], worker: Worker, control: &Control) -> Result<Vec<u8>> {
     dispatch::open(parcel, |errand, jobs, input| match errand {
-        Errand::Sweep => answer_sweep(jobs, input, control),
-        Errand::Census => answer_census(jobs, input, control),
+        Errand::Sweep => answer_sweep(jobs, input, worker, control),
+        Errand::Census => answer_census(jobs, input, worker, control),
     })
 }
 
@@ -65,11 +65,11 @@ impl Sweep {
     }
 }
 
-fn answer_sweep(jobs: Range<u64>, input: &mut Decoder<'_>, control: &Control) -> Result<Vec<u8>> {
+fn answer_sweep(jobs: Range<u64>, input: &mut Decoder<'_>, worker: Worker, control: &Control) -> Result<Vec<u8>> {
     let mut head =
         || io::Result::Ok((input.number()?, input.number()?, input.number()?, input.text()?, input.texts()?));
     let (seed, memory, runs, engine, columns) = head().map_err(unreadable)?;
-    let (memory, threads, engine) = ((memory > 0).then_some(memory), Some(NonZeroUsize::MIN), engine.parse()?);
+    let (memory, threads, engine) = (Some(worker.memory_for_job(memory)), Some(NonZeroUsize::MIN), engine.parse()?);
     let (mut station, mut rows) = (None, Vec::new());
     for job in jobs {
         let station = match station.take().filter(|_| !job.is_multiple_of(runs)) {

@@ -12,7 +12,25 @@ use crate::file::{PendingFile, check_output, write_progress};
 use crate::format::as_text;
 
 const SIGNATURE: &str = "ashlab sweep ";
-const VERSION: &str = "1";
+const VERSION: &str = "2";
+
+/// It has the same layout, but some of its rows are wrong.
+const FIRST_VERSION: &str = "1";
+
+/// What the side file says.
+pub(super) struct Saved {
+    pub(super) seed: u64,
+    terms: String,
+    is_first_version: bool,
+}
+
+/// What a sweep makes of a row that its file has.
+pub(super) enum Recalled {
+    Kept,
+    /// Its run is to be done again, and so are those after it.
+    Outdated,
+    Foreign,
+}
 
 pub(super) struct Rows {
     path: PathBuf,
@@ -28,7 +46,7 @@ pub(super) fn line(fields: &[String]) -> String {
 }
 
 /// The seed and the terms of the sweep whose rows a file holds. None, if there is no such file or it is empty.
-pub(super) fn saved_terms(path: &Path) -> Result<Option<(u64, String)>> {
+pub(super) fn saved_terms(path: &Path) -> Result<Option<Saved>> {
     if !fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0) {
         return Ok(None);
     }
@@ -36,7 +54,7 @@ pub(super) fn saved_terms(path: &Path) -> Result<Option<(u64, String)>> {
     let text = fs::read(&side).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => {
             refusal(format!("this file has no {} beside it, so it is not a sweep to resume", side.display()))
-                .help("delete it, or give another name")
+                .help("give the output another name")
         }
         _ => Error::io("read", &side, &error),
     })?;
@@ -46,9 +64,11 @@ pub(super) fn saved_terms(path: &Path) -> Result<Option<(u64, String)>> {
         .and_then(|rest| rest.split_once("\nseed "))
         .and_then(|(version, rest)| Some((version, rest.split_once('\n')?)));
     match parts {
-        Some((VERSION, (seed, terms))) if let Ok(seed) = seed.parse() => Ok(Some((seed, terms.into()))),
-        Some((version, _)) if version != VERSION => Err(refusal(format!(
-            "this sweep has version {}, and this ashlab reads only version {VERSION}",
+        Some((version @ (FIRST_VERSION | VERSION), (seed, terms))) if let Ok(seed) = seed.parse() => {
+            Ok(Some(Saved { seed, terms: terms.into(), is_first_version: version == FIRST_VERSION }))
+        }
+        Some((version, _)) if ![FIRST_VERSION, VERSION].contains(&version) => Err(refusal(format!(
+            "this sweep has version {}, and this ashlab reads only up to version {VERSION}",
             printable(version)
         ))),
         _ => Err(refusal(format!("{} is damaged", side.display()))),
@@ -56,13 +76,14 @@ pub(super) fn saved_terms(path: &Path) -> Result<Option<(u64, String)>> {
 }
 
 impl Rows {
-    /// Starts the file or, if it holds this very sweep, gives each row that it has to `recall`, which says whether it fits.
+    /// Starts the file or, if it holds this very sweep, gives `recall` each row that it has, and whether that is
+    /// of the first version.
     pub(super) fn open(
         path: &Path,
         seed: u64,
         terms: &str,
         header: &[String],
-        mut recall: impl FnMut(Vec<String>) -> bool,
+        mut recall: impl FnMut(Vec<String>, bool) -> Recalled,
     ) -> Result<Self> {
         check_output(path, &[".csv"])?;
         PendingFile::create(&side_of(path))?;
@@ -76,8 +97,11 @@ impl Rows {
             return Err(refusal("another sweep is writing this file".into()));
         }
         let ours = format!("seed {seed}\n{terms}");
-        match saved_terms(path)?.map(|(seed, terms)| format!("seed {seed}\n{terms}")) {
-            None => write_progress(&side_of(path), &format!("{SIGNATURE}{VERSION}\n{ours}"))?,
+        let (saved, write_side) =
+            (saved_terms(path)?, || write_progress(&side_of(path), &format!("{SIGNATURE}{VERSION}\n{ours}")));
+        let is_first_version = saved.as_ref().is_some_and(|saved| saved.is_first_version);
+        match saved.map(|Saved { seed, terms, .. }| format!("seed {seed}\n{terms}")) {
+            None => write_side()?,
             Some(saved) if saved == ours => {}
             Some(saved) => {
                 let [theirs, ours] = saved
@@ -104,13 +128,24 @@ impl Rows {
                 csv::ReaderBuilder::new().has_headers(false).buffer_capacity(256).from_reader(&text[..]).into_records();
             let fields: Vec<String> =
                 record.next().and_then(std::result::Result::ok).iter().flatten().map(String::from).collect();
-            if if number == 1 { line(&fields) != line(header) } else { !recall(fields) } {
-                return Err(refusal(format!("line {number} is not as this sweep wrote it"))
-                    .help("cut the file off before that line, or delete it"));
+            let recalled = match number {
+                1 if line(&fields) == line(header) => Recalled::Kept,
+                1 => Recalled::Foreign,
+                _ => recall(fields, is_first_version),
+            };
+            match recalled {
+                Recalled::Kept => length += text.len() as u64,
+                Recalled::Outdated => break,
+                Recalled::Foreign => {
+                    return Err(refusal(format!("line {number} is not as this sweep wrote it"))
+                        .help("cut the file off before that line, or delete it"));
+                }
             }
-            length += text.len() as u64;
         }
         file.set_len(length).and_then(|()| file.seek(SeekFrom::End(0))).map_err(failed)?;
+        if is_first_version {
+            write_side()?;
+        }
         let mut rows = Self { path: path.into(), file };
         if length == 0 {
             rows.append(header)?;

@@ -1,10 +1,10 @@
-//! Means and straight lines, with their intervals.
+//! Means, probabilities and straight lines, with their intervals.
 
 use std::fmt;
 
 use distrs::StudentsT;
 
-use crate::number::with_commas;
+use crate::number::{wilson_limits, with_commas};
 
 /// A mean, with the half-width of its 95% confidence interval. It displays with as many digits as that justifies.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,26 +12,50 @@ use crate::number::with_commas;
 pub struct Estimate {
     /// The mean.
     pub mean: f64,
-    /// By Student's t. None, if there is only one value.
+    /// By Student's t, and None if there is only one value. That of a probability is Wilson's, which is not centred on
+    /// the mean: [`limits`](Self::limits) has its ends.
     pub interval: Option<f64>,
     /// How many values there are.
     pub count: u64,
+    /// Whether it is the share of the values that are 1, where all others are 0.
+    pub is_probability: bool,
 }
 
 impl Estimate {
+    pub(super) fn new(mean: f64, interval: Option<f64>, count: u64) -> Self {
+        Self { mean, interval, count, is_probability: false }
+    }
+
+    /// The same mean, of values that are all 0 or 1.
+    pub(super) fn into_probability(self) -> Self {
+        let mean = (self.mean * self.count as f64).round() / self.count as f64;
+        let [low, high] = wilson_limits(mean, self.count as f64);
+        Self { mean, interval: Some((high - low) / 2.0), is_probability: true, ..self }
+    }
+
+    /// Both ends of the 95% confidence interval.
+    pub fn limits(&self) -> Option<[f64; 2]> {
+        if self.is_probability {
+            Some(wilson_limits(self.mean, self.count as f64))
+        } else {
+            self.interval.map(|interval| [self.mean - interval, self.mean + interval])
+        }
+    }
+
     /// That of all the values behind some estimates together.
     pub(super) fn pooled(parts: impl Iterator<Item = Self>) -> Self {
-        let all = parts.fold(Moments::default(), |all, Self { mean, interval, count }| {
+        let all = parts.fold(Moments::default(), |all, Self { mean, interval, count, .. }| {
             let (own, total, deviation) = (count as f64, (all.count + count) as f64, mean - all.mean);
             let squares = interval.map_or(0.0, |interval| (interval / t_factor(count - 1)).powi(2) * own * (own - 1.0));
             let squares = all.squares + squares + deviation.powi(2) * own * (total - own) / total;
             Moments { count: all.count + count, mean: all.mean + deviation * own / total, squares }
         });
-        all.estimate().unwrap_or(Self { mean: f64::NAN, interval: None, count: 0 })
+        all.estimate().unwrap_or(Self::new(f64::NAN, None, 0))
     }
 
-    pub(super) fn point(self, x: f64) -> [f64; 3] {
-        [x, self.mean, self.interval.unwrap_or(0.0)]
+    pub(super) fn point(self, x: f64) -> [f64; 4] {
+        let [low, high] = self.limits().unwrap_or([self.mean; 2]);
+        [x, self.mean, low, high]
     }
 }
 
@@ -46,6 +70,9 @@ impl fmt::Display for Estimate {
             None => with_commas(number.round()),
         };
         match interval {
+            _ if let (true, Some([low, high])) = (self.is_probability, self.limits()) => {
+                write!(f, "{} ({} to {})", shown(self.mean), shown(low), shown(high))
+            }
             Some(interval) => write!(f, "{} ± {}", shown(self.mean), shown(interval)),
             None if decimals > 0 => f.write_str(shown(self.mean).trim_end_matches('0').trim_end_matches('.')),
             None => f.write_str(&shown(self.mean)),
@@ -83,7 +110,7 @@ impl Moments {
     pub(super) fn estimate(self) -> Option<Estimate> {
         let Self { count, mean, squares } = self;
         let interval = (count > 1).then(|| t_factor(count - 1) * (squares / (count - 1) as f64 / count as f64).sqrt());
-        (count > 0).then_some(Estimate { mean, interval, count })
+        (count > 0).then_some(Estimate::new(mean, interval, count))
     }
 }
 
@@ -116,21 +143,14 @@ impl Line {
 
     pub(super) fn at(&self, x: f64) -> Estimate {
         let error = (self.variance * (1.0 / self.count as f64 + (x - self.centre[0]).powi(2) / self.spread)).sqrt();
-        Estimate {
-            mean: self.centre[1] + self.slope * (x - self.centre[0]),
-            interval: Some(t_factor(self.count - 2) * error),
-            count: self.count,
-        }
+        let mean = self.centre[1] + self.slope * (x - self.centre[0]);
+        Estimate::new(mean, Some(t_factor(self.count - 2) * error), self.count)
     }
 
     /// The x at which it reaches `y`.
     pub(super) fn reaches(&self, y: f64) -> Estimate {
         let x = self.centre[0] + (y - self.centre[1]) / self.slope;
-        Estimate {
-            mean: x,
-            interval: self.at(x).interval.map(|interval| interval / self.slope.abs()),
-            count: self.count,
-        }
+        Estimate::new(x, self.at(x).interval.map(|interval| interval / self.slope.abs()), self.count)
     }
 }
 

@@ -10,6 +10,8 @@ use super::variation::Variation;
 use crate::error::{Error, Result, nearest, quoted};
 use crate::render::{Axis, Content, Curve, Panel, Plot, Style};
 
+const SETTLED_AT: &str = "settled_at";
+
 /// The runs with one combination of values.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -20,6 +22,8 @@ pub struct Group {
     pub runs: u64,
     outcomes: [u64; OUTCOMES.len()],
     moments: Vec<Moments>,
+    /// Of the generation at which each run settled or, if it did not, ended.
+    unsettled_until: Moments,
 }
 
 impl Group {
@@ -55,6 +59,10 @@ pub struct Summary {
     pub(super) columns: Vec<String>,
     /// Those of them that are outputs of every rule.
     pub(super) outputs: Vec<String>,
+    /// The totals that stand for the size of a run, where no rule has live cells.
+    pub(super) totals: Vec<String>,
+    /// For each column, whether it is an output or a share that has been 0 or 1 in every run.
+    pub(super) is_probability: Vec<bool>,
 }
 
 /// What the plot of a sweep shows.
@@ -78,8 +86,10 @@ impl Summary {
             resumed: 0,
             description,
             warnings: Vec::new(),
+            is_probability: vec![false; columns.len()],
             columns,
             outputs: Vec::new(),
+            totals: Vec::new(),
         }
     }
 
@@ -92,12 +102,18 @@ impl Summary {
                 runs: 0,
                 outcomes: Default::default(),
                 moments: vec![Moments::default(); self.columns.len()],
+                unsettled_until: Moments::default(),
             });
         }
         let Some(group) = self.groups.last_mut() else { return };
         (self.runs, group.runs) = (self.runs + 1, group.runs + 1);
-        for (moments, field) in group.moments.iter_mut().zip(fields) {
-            field.parse().into_iter().for_each(|value| moments.add(value));
+        let number = |name: &str| fields[self.columns.iter().position(|column| column == name)?].parse().ok();
+        number(SETTLED_AT).or(number("generation")).into_iter().for_each(|value| group.unsettled_until.add(value));
+        for ((moments, is_probability), field) in group.moments.iter_mut().zip(&mut self.is_probability).zip(fields) {
+            if let Ok(value) = field.parse() {
+                moments.add(value);
+                *is_probability &= value == 0.0 || value == 1.0;
+            }
             OUTCOMES
                 .iter()
                 .position(|outcome| outcome == field)
@@ -111,18 +127,30 @@ impl Summary {
         self.columns.iter().map(String::as_str).filter(|&column| column != "seed" && column != "outcome").collect()
     }
 
-    /// The mean of a measure over the runs of a group to which it applies.
+    /// The mean of a measure over the runs of a group to which it applies. `settled_at` has none unless all of them
+    /// settled, but only a [lower bound](Self::lower_bound).
     pub fn estimate(&self, group: &Group, measure: &str) -> Option<Estimate> {
-        group.moments[self.columns.iter().position(|column| column == measure)?].estimate()
+        let column = self.columns.iter().position(|column| column == measure)?;
+        let estimate =
+            group.moments[column].estimate().filter(|own| measure != SETTLED_AT || own.count == group.runs)?;
+        Some(if self.is_probability[column] { estimate.into_probability() } else { estimate })
     }
 
-    /// `final_density` or, on the plane, `population`; and a model's first outputs.
+    /// For `settled_at`, where only some runs settled: the mean if the others had done so as they ended, and how many did.
+    pub fn lower_bound(&self, group: &Group, measure: &str) -> Option<(f64, u64)> {
+        let column = self.columns.iter().position(|column| column == measure).filter(|_| measure == SETTLED_AT)?;
+        let settled = group.moments[column].estimate()?.count;
+        (settled < group.runs).then_some((group.unsettled_until.estimate()?.mean, settled))
+    }
+
+    /// `final_density`, or `population` on the plane, or the first totals of a model that has only fields; and a
+    /// model's first outputs.
     #[instability::unstable]
     pub fn usual_measures(&self) -> Vec<String> {
-        const MOST_OUTPUTS: usize = 3;
+        const MOST: usize = 3;
         let is_bounded = self.groups.iter().all(|group| self.estimate(group, "final_density").is_some());
-        let size = if is_bounded { "final_density" } else { "population" };
-        [size.into()].into_iter().chain(self.outputs.iter().take(MOST_OUTPUTS).cloned()).collect()
+        let size = self.totals.is_empty().then(|| if is_bounded { "final_density" } else { "population" }.into());
+        size.into_iter().chain(self.totals.iter().take(MOST).chain(self.outputs.iter().take(MOST)).cloned()).collect()
     }
 
     /// For each output that some runs ended without.
@@ -165,7 +193,11 @@ impl Summary {
     #[instability::unstable]
     pub fn plot(&self, path: &Path, figure: &Figure) -> Result<()> {
         self.check_plot(Some(path), figure)?;
-        let is_empty = |measure: &String| self.groups.iter().all(|group| self.estimate(group, measure).is_none());
+        let is_empty = |measure: &String| {
+            self.groups
+                .iter()
+                .all(|group| self.estimate(group, measure).is_none() && self.lower_bound(group, measure).is_none())
+        };
         let mut usual = self.usual_measures();
         let outputs = usual.split_off(1);
         usual.extend(outputs.into_iter().filter(|output| !is_empty(output)));
@@ -178,6 +210,22 @@ impl Summary {
 
     /// A measure against the name at `axis`, for the groups that pass a test.
     pub(super) fn curve(&self, name: &str, measure: &str, axis: usize, is_wanted: impl Fn(&Group) -> bool) -> Curve {
+        self.curve_of(name, axis, |group| self.estimate(group, measure).filter(|_| is_wanted(group)))
+    }
+
+    /// The same, and the lower bounds of those groups that have no mean.
+    fn curves(&self, name: &str, measure: &str, axis: usize, is_wanted: impl Fn(&Group) -> bool) -> Vec<Curve> {
+        let bound = |group: &Group| {
+            self.lower_bound(group, measure)
+                .filter(|_| is_wanted(group))
+                .map(|(least, runs)| Estimate::new(least, None, runs))
+        };
+        let bounds = self.curve_of(format!("{name} at least: some runs did not settle").trim(), axis, bound);
+        let bounds = (!bounds.points.is_empty()).then_some(Curve { style: Style::Dots, ..bounds });
+        [self.curve(name, measure, axis, &is_wanted)].into_iter().chain(bounds).collect()
+    }
+
+    fn curve_of(&self, name: &str, axis: usize, estimate: impl Fn(&Group) -> Option<Estimate>) -> Curve {
         let (variation, numbers) = (&self.varied[axis], self.varied[axis].numbers());
         let has_scale = variation.suits_a_scale();
         let places: FxHashMap<_, _> =
@@ -185,8 +233,8 @@ impl Summary {
         let x = |group: &Group| {
             if has_scale { group.values[axis].parse().ok() } else { places.get(&group.values[axis]).copied() }
         };
-        let point = |group: &Group| Some(self.estimate(group, measure)?.point(x(group)?));
-        let mut points: Vec<_> = self.groups.iter().filter(|group| is_wanted(group)).filter_map(point).collect();
+        let point = |group: &Group| Some(estimate(group)?.point(x(group)?));
+        let mut points: Vec<_> = self.groups.iter().filter_map(point).collect();
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
         Curve {
             name: name.into(),
@@ -214,10 +262,12 @@ impl Summary {
         let (axes, content) = match &self.varied[..] {
             [_] => (
                 [axis(0, !self.varied[0].suits_a_scale()), measured],
-                Content::Curves(vec![self.curve("", measure, 0, |_| true)]),
+                Content::Curves(self.curves("", measure, 0, |_| true)),
             ),
             _ if is_numeric(0) == is_numeric(1) && figure.curves.is_none() => {
                 let means = self.groups.iter().map(|group| self.estimate(group, measure).map(|estimate| estimate.mean));
+                let has_gaps = measure == SETTLED_AT && means.clone().any(|mean| mean.is_none());
+                let words = words + if has_gaps { " (blank unless all runs settled)" } else { "" };
                 ([axis(0, true), axis(1, true)], Content::Heat(words, means.collect()))
             }
             _ => {
@@ -227,11 +277,11 @@ impl Summary {
                     if is_numeric(across) { format!("{} ", self.varied[across].name) } else { String::new() },
                 );
                 let curve = |value: &String| {
-                    self.curve(&format!("{prefix}{value}"), measure, along, |group| group.values[across] == *value)
+                    self.curves(&format!("{prefix}{value}"), measure, along, |group| group.values[across] == *value)
                 };
                 (
                     [axis(along, !self.varied[along].suits_a_scale()), measured],
-                    Content::Curves(self.varied[across].values.iter().map(curve).collect()),
+                    Content::Curves(self.varied[across].values.iter().flat_map(curve).collect()),
                 )
             }
         };

@@ -1,12 +1,13 @@
 //! Repeated runs over every combination of some values.
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::record::{self, Record};
-use super::rows::{self, Rows};
+use super::rows::{self, Recalled, Rows};
 use super::setup::{Setup, Stage};
 use super::summary::Summary;
 use super::variation::{MAX_POINTS, Variation};
@@ -69,7 +70,7 @@ pub(super) fn for_one_job(settings: &Settings, workers: &Workers, seed: u64) -> 
 impl Sweep {
     /// The seed of the sweep that the output holds, if it holds one.
     pub fn saved_seed(&self) -> Result<Option<u64>> {
-        Ok(self.output.as_deref().map(rows::saved_terms).transpose()?.flatten().map(|(seed, _)| seed))
+        Ok(self.output.as_deref().map(rows::saved_terms).transpose()?.flatten().map(|saved| saved.seed))
     }
 
     /// The number of all runs.
@@ -137,6 +138,7 @@ impl Sweep {
         }
         let (mut columns, mut hasher, mut common) = (Vec::new(), Xxh3Default::new(), None::<Vec<String>>);
         let (mut warnings, mut outputs) = (Vec::new(), None::<Vec<String>>);
+        let (mut totals, mut any_outputs) = (None::<Vec<String>>, Vec::new());
         for point in points {
             let mut stage = self.stage(point, settings.seed)?;
             stage.digest(&mut hasher)?;
@@ -157,6 +159,10 @@ impl Sweep {
             warnings.extend(doubts.filter(|warning| !warnings.contains(warning)).collect::<Vec<_>>());
             let own = &rule.output_names()[rule.input_names().len()..];
             outputs.get_or_insert_with(|| own.to_vec()).retain(|name| own.contains(name));
+            any_outputs.extend(own.iter().filter(|&name| !any_outputs.contains(name)).cloned().collect::<Vec<_>>());
+            let fields = if record::has_only_fields(rule) { rule.field_names() } else { Vec::new() };
+            let own: Vec<_> = fields.iter().map(|name| format!("total_{name}")).collect();
+            totals.get_or_insert_with(|| own.clone()).retain(|name| own.contains(name));
             let new: Vec<_> = record::columns(rule).into_iter().filter(|column| !columns.contains(column)).collect();
             columns.extend(new);
             let own = stage.described();
@@ -193,6 +199,11 @@ impl Sweep {
             Summary {
                 warnings,
                 outputs: outputs.unwrap_or_default(),
+                totals: totals.unwrap_or_default(),
+                is_probability: columns
+                    .iter()
+                    .map(|name| name.starts_with("share_") || any_outputs.contains(name))
+                    .collect(),
                 ..Summary::new(self.varied.clone(), columns, description)
             },
             terms,
@@ -241,7 +252,15 @@ impl Sweep {
             .chain(self.varied.iter().map(|variation| variation.name.clone()))
             .chain(columns.clone())
             .collect();
-        let recall = |fields: Vec<String>| {
+        // Version 1 called each run of such a model extinct.
+        let mut known = HashMap::new();
+        let mut has_only_fields = |point: u64| {
+            let stage = || self.stage(point, settings.seed);
+            *known
+                .entry(point)
+                .or_insert_with(|| stage().is_ok_and(|stage| record::has_only_fields(stage.pattern.rule())))
+        };
+        let recall = |fields: Vec<String>, is_first_version: bool| {
             let (job, record) = (summary.runs, fields.get(1 + self.varied.len()..).unwrap_or_default());
             let fits = job < self.jobs()
                 && record.len() == columns.len()
@@ -254,10 +273,16 @@ impl Sweep {
                     field.is_empty() || field.parse::<f64>().is_ok() || record::OUTCOMES.contains(&&**field)
                 })
                 && record[0] == seed(job).to_string();
-            if fits {
-                summary.add(&self.values(job / self.runs), record);
+            if !fits {
+                return Recalled::Foreign;
+            } else if is_first_version
+                && record.iter().any(|field| field == "extinct")
+                && has_only_fields(job / self.runs)
+            {
+                return Recalled::Outdated;
             }
-            fits
+            summary.add(&self.values(job / self.runs), record);
+            Recalled::Kept
         };
         let file =
             self.output.as_deref().map(|path| Rows::open(path, settings.seed, &terms, &header, recall)).transpose()?;

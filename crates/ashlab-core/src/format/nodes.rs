@@ -18,7 +18,8 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
     let rect =
         grid.size().map(Size::centred).ok_or_else(|| io::Error::other("a table of cells needs a bounded grid"))?;
     let fields = rule.field_names().into_iter().zip(&pattern.label.fields);
-    let (names, fields): (Vec<_>, Vec<_>) = fields.filter_map(|(name, values)| Some((name, values.as_ref()?))).unzip();
+    let (names, fields): (Vec<_>, Vec<_>) =
+        fields.filter_map(|(name, values)| Some((table::as_text(&name), values.as_ref()?))).unzip();
     let place = if grid.is_graph() { "node".into() } else { AXES[..grid.lengths().len()].join(",") };
     writeln!(out, "{}", [vec![place, "state".into()], names].concat().join(","))?;
     let states: Vec<_> = state_names(rule).iter().map(|name| table::as_text(name)).collect();

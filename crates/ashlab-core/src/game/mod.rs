@@ -9,6 +9,7 @@ mod contest;
 mod film;
 mod history;
 mod judge;
+mod match_folder;
 mod moves;
 mod outside;
 mod player;

@@ -44,8 +44,8 @@ pub(crate) enum Style {
 #[derive(Clone, Default)]
 pub(crate) struct Curve {
     pub(crate) name: String,
-    /// Each x and y, and the half-width of an interval around y.
-    pub(crate) points: Vec<[f64; 3]>,
+    /// Each x and y, and both ends of an interval around y.
+    pub(crate) points: Vec<[f64; 4]>,
     pub(crate) style: Style,
     /// Without one, it takes the next that is free.
     pub(crate) ink: Option<RGBColor>,
@@ -84,7 +84,7 @@ impl From<&str> for Axis {
 
 impl Curve {
     pub(crate) fn new(name: &str, style: Style, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
-        Self { name: name.into(), style, ink: None, points: points.into_iter().map(|[x, y]| [x, y, 0.0]).collect() }
+        Self { name: name.into(), style, ink: None, points: points.into_iter().map(|[x, y]| [x, y, y, y]).collect() }
     }
 
     fn has_dots(&self) -> bool {
@@ -225,7 +225,7 @@ impl Panel {
         let points = || curves.iter().flat_map(|curve| &curve.points);
         let range = |axis: usize| match self.axes[axis].names.len() {
             0 if axis == 0 => span(points().map(|point| point[0]), 0.02),
-            0 => span(points().flat_map(|point| [point[1] - point[2], point[1] + point[2]]), 0.05),
+            0 => span(points().flat_map(|point| [point[2], point[3]]), 0.05),
             names => -0.5..names as f64 - 0.5,
         };
         let mut chart = ChartBuilder::on(&area)
@@ -267,16 +267,15 @@ impl Panel {
         for (number, (curve, ink)) in curves.iter().zip(inks(curves)).enumerate() {
             let line = || curve.points.iter().map(|point| (point[0], point[1]));
             if curve.has_dots() {
-                let bar = |&[x, y, error]: &[f64; 3]| {
-                    ErrorBar::new_vertical(x, y - error, y, y + error, ink.filled().stroke_width(scale), 7 * scale)
+                let bar = |&[x, y, low, high]: &[f64; 4]| {
+                    ErrorBar::new_vertical(x, low, y, high, ink.filled().stroke_width(scale), 7 * scale)
                 };
                 chart.draw_series(curve.points.iter().map(bar))?;
                 let mark = |at| Some(EmptyElement::at(at) + Polygon::new(marker(number, scale, (0, 0))?, ink.filled()));
                 chart.draw_series(line().filter_map(mark))?;
-            } else if curve.points.iter().any(|point| point[2] > 0.0) {
-                let edge = |side: f64| curve.points.iter().map(move |point| (point[0], point[1] + side * point[2]));
-                chart
-                    .draw_series([Polygon::new(edge(1.0).chain(edge(-1.0).rev()).collect::<Vec<_>>(), ink.mix(0.2))])?;
+            } else if curve.points.iter().any(|point| point[3] > point[2]) {
+                let edge = |end: usize| curve.points.iter().map(move |point| (point[0], point[end]));
+                chart.draw_series([Polygon::new(edge(3).chain(edge(2).rev()).collect::<Vec<_>>(), ink.mix(0.2))])?;
             }
             match curve.style {
                 Style::Dots | Style::Band => {}

@@ -6,6 +6,7 @@ mod outputs;
 mod records;
 mod save;
 mod series;
+mod settling;
 
 use std::path::PathBuf;
 
@@ -16,6 +17,7 @@ use self::checkpoint::Keeper;
 use self::outputs::Outputs;
 use self::records::Records;
 pub(crate) use self::save::Stills;
+pub(crate) use self::settling::{check_grid_settles, check_not_explosive};
 use crate::analysis::{Inquiry, Kind};
 use crate::control::Control;
 use crate::error::{Error, Result};
@@ -94,11 +96,10 @@ impl Run {
     pub fn new(mut pattern: Pattern, settings: &Settings, plan: &Plan) -> Result<Self> {
         let start = pattern.generation().clone();
         let goal = plan.generations.as_ref().map(|generations| &start + generations);
-        if plan.until_settled && pattern.grid().size().is_none() && *pattern.grid() != Grid::PLANE {
-            return Err(Error::unsupported(
-                "running until settled needs the plane, or a grid that is bounded both ways",
-            ));
-        } else if plan.every == Some(BigUint::ZERO) {
+        if plan.until_settled {
+            check_grid_settles(pattern.grid())?;
+        }
+        if plan.every == Some(BigUint::ZERO) {
             return Err(Error::input("--every must be at least 1"));
         } else if goal.as_ref().is_some_and(|goal| goal.bits() > MAX_BITS) {
             return Err(Error::limit(format!("the last generation is too large: it must be below 2^{MAX_BITS}")));
@@ -158,6 +159,9 @@ impl Run {
     pub fn advance(&mut self, most: Option<BigUint>, control: &Control) -> Result<()> {
         if let Some((start, inquiry)) = self.unexamined.take() {
             let identity = inquiry.identify(&start, control)?;
+            if let Some(goal) = self.goal.as_ref().filter(|_| !control.is_cancelled()) {
+                check_not_explosive(&identity, (goal - &self.start).try_into().unwrap_or(u64::MAX))?;
+            }
             self.settling = identity.settling().map(|(lifespan, period)| (&self.start + lifespan, period));
             let is_past_the_goal = identity.kind == Kind::Unknown
                 && self.goal.as_ref().is_some_and(|goal| *goal <= &self.start + identity.looked);

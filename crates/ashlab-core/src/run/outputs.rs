@@ -206,7 +206,10 @@ impl Outputs {
                 return written.into_iter().try_for_each(|(_, file)| file.replace()).map(|()| warnings);
             }
             for (output, path) in keep_beside(written) {
-                Some(path?).filter(|path| *path != output.path).inspect(|path| note_diverted(&output.path, path));
+                let path = path?;
+                if path != output.path {
+                    note_diverted(&output.path, &path);
+                }
             }
             return Ok(warnings);
         };
@@ -323,7 +326,9 @@ fn keep_beside(written: Vec<(&Output, PendingFile)>) -> Vec<(&Output, Result<Pat
     let mut kept: Vec<(&Output, Result<PathBuf>)> = Vec::new();
     for (output, file) in written {
         let path = if output.format == Format::Projection {
-            let grid = kept.iter().find(|(grid, _)| grid.format == Format::Esri && grid.stem() == output.stem());
+            let grid = kept
+                .iter()
+                .find(|(grid, _)| grid.format == Format::Map(MapFormat::Esri) && grid.stem() == output.stem());
             let Some((_, Ok(grid))) = grid else { continue };
             grid.with_extension("prj")
         } else {

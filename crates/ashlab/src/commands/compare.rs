@@ -82,6 +82,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (comparison, ending) =
         watched(Some("run"), jobs, |control| Comparison::run(&rules, &setup, runs, &settings, control))?;
     let summary = &comparison.summary;
+    console::warn(&summary.warnings);
     let printed = console::print(&if args.json {
         ending.json(object(summary, settings.seed, started.elapsed().as_secs_f64()))
     } else {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ashlab_core::game::{Layout, Match, MatchReport, Mode};
+use ashlab_core::game::{Match, MatchReport, Mode};
 
 use super::game::{Rules, Thinking, described};
 use super::options::settings;
@@ -31,7 +31,7 @@ pub(crate) struct Args {
     /// The most games at once [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<String>,
-    /// Save a record of each game in this folder
+    /// Save a record of each game in this folder; the same command then finishes an interrupted match, also with more games
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Let outside bots write to standard error
@@ -52,15 +52,13 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let mut contest = Match::new(players, terms, settings.seed);
     (contest.start, contest.clock, contest.threads) = (start, args.thinking.clock(None)?, settings.threads);
     (contest.records, contest.shows_errors) = (args.output.clone(), args.verbose);
+    contest.seed = contest.saved_seed()?.filter(|_| args.rules.seed.is_none()).unwrap_or(contest.seed);
     contest.games = read("--games", &args.games, count)?.unwrap_or(contest.games);
     let (report, ending) = watched(Some("game"), contest.games, |control| contest.play(control))?;
     if report.games == 0 {
         return Err("it was interrupted before any game was over".into());
     } else if report.games % 2 == 1 {
         console::warn(&["the number of games is odd, so the first player had white once more".into()]);
-    }
-    if matches!(contest.start.layout, Some(Layout::Pattern(_))) && report.games > 2 {
-        console::warn(&["from one start, bots may repeat their games, which the intervals do not allow for".into()]);
     }
     for (player, showing) in contest.players.iter().zip(&report.players) {
         let warning = |first| {
@@ -86,10 +84,16 @@ pub(super) fn score(report: &MatchReport) -> String {
 
 fn text(contest: &Match, report: &MatchReport) -> String {
     let ([first, second], games) = (&contest.players, report.games.max(1) as f64);
+    let remarks = [
+        (report.resumed > 0).then(|| format!("; {} were in the folder", report.resumed)),
+        (report.distinct_games < report.games)
+            .then(|| format!("; {} distinct, and repeats do not narrow the intervals", report.distinct_games)),
+    ];
+    let remarks: String = remarks.into_iter().flatten().collect();
     let mut rows = vec![
         ("game", described(&contest.terms)),
         ("seed", contest.seed.to_string()),
-        ("games", format!("{}, of {:.1} turns on average", report.games, report.turns as f64 / games)),
+        ("games", format!("{}, of {:.1} turns on average{remarks}", report.games, report.turns as f64 / games)),
     ];
     if contest.terms.mode() == Mode::Coexist {
         rows.push((

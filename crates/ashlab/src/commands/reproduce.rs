@@ -60,8 +60,14 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         ending.json(json!({ "study": study.to_string(), "seed": settings.seed, "conclusion": report.conclusion, "results": verdicts, "files": files })
         )
     } else {
+        let is_open = report.verdicts.iter().any(|verdict| verdict.published.is_some() && verdict.agrees.is_none());
+        let advice = match depth {
+            Depth::Quick if is_open => "Without --quick, the intervals are narrower.\n",
+            Depth::Usual if is_open => "With --thorough, the intervals are narrower.\n",
+            _ => "",
+        };
         format!(
-            "{}\n\n{}\nseed        {}\nreport      {}\n",
+            "{}\n\n{}{advice}\nseed        {}\nreport      {}\n",
             report.conclusion,
             console::table(&report.table(), &[]),
             settings.seed,

@@ -143,7 +143,16 @@ pub(super) fn table(summary: &Summary, measures: &[String]) -> String {
             count if count < group.runs => format!("{estimate} ({} of the runs)", with_commas(count)),
             _ => estimate.to_string(),
         };
-        let means = measures.iter().map(|measure| summary.estimate(group, measure).map_or_else(String::new, shown));
+        let bound = |(least, settled): (f64, u64)| {
+            format!("at least {} ({} did not settle)", with_commas(least.floor()), with_commas(group.runs - settled))
+        };
+        let means = measures.iter().map(|measure| {
+            summary
+                .estimate(group, measure)
+                .map(shown)
+                .or(summary.lower_bound(group, measure).map(bound))
+                .unwrap_or_default()
+        });
         rows.push(
             group
                 .values
@@ -155,5 +164,6 @@ pub(super) fn table(summary: &Summary, measures: &[String]) -> String {
                 .collect(),
         );
     }
-    console::table(&rows, &[]) + "\n± is a 95% confidence interval, over the runs to which a measure applies.\n"
+    console::table(&rows, &[])
+        + "\nThe intervals are 95% confidence intervals, over the runs to which a measure applies.\n"
 }

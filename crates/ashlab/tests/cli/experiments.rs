@@ -241,6 +241,14 @@ fn quick_studies_find_the_known_figures() {
                 "{report}"
             );
         }
+        for result in report["results"].as_array().unwrap().iter().filter(|result| !result["published"].is_null()) {
+            // Only the large-board limit of p2life, and its smallest board, are far enough out for a quick run to tell.
+            let is_far = ["Asymptotic density, large", "side 100"]
+                .iter()
+                .any(|words| result["quantity"].as_str().unwrap().contains(words));
+            assert_eq!(result["agrees"], if is_far { json!(false) } else { Value::Null }, "{result}");
+            assert_eq!(result["verdict"].as_str().unwrap().starts_with("Cannot tell"), !is_far);
+        }
         let page = folder.read(&format!("{study}/report.html"));
         assert!(page.contains("<svg") && page.contains("--seed 1") && !page.contains(" src="));
         assert!(report["files"].as_array().unwrap().iter().all(|file| folder.path(file.as_str().unwrap()).exists()));

@@ -38,7 +38,8 @@ fn no_import_points_upward() {
 
 #[test]
 fn readers_open_their_files_under_the_guard() {
-    for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../ashlab-core/src/format")) {
+    let files = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../ashlab-core/src/format"));
+    for file in files.into_iter().filter(|file| !file.ends_with("write.rs")) {
         let text = fs::read_to_string(&file).unwrap();
         let code = text.split("#[cfg(test)]\nmod").next().unwrap();
         for call in ["File::open(", "fs::read(", "fs::read_to_string(", "from_path(", "open_workbook("] {

@@ -16,6 +16,7 @@ mod images;
 mod layering;
 mod manual;
 mod maps;
+mod matches;
 mod models;
 mod outputs;
 mod parameters;
@@ -32,6 +33,7 @@ mod safety;
 mod saving;
 mod seams;
 mod serving;
+mod statistics;
 #[cfg(unix)]
 mod terminal;
 mod tilings;

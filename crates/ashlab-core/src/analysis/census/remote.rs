@@ -9,7 +9,7 @@ use super::ledger::Ledger;
 use crate::analysis::inquiry::Inquiry;
 use crate::analysis::lab::Lab;
 use crate::control::Control;
-use crate::dispatch::{self, Courier, Errand, unreadable};
+use crate::dispatch::{self, Courier, Errand, Worker, unreadable};
 use crate::error::Result;
 use crate::format::packed;
 use crate::grid::{Grid, Size};
@@ -36,14 +36,19 @@ pub(super) fn spread(
     })
 }
 
-pub(crate) fn answer_census(soups: Range<u64>, input: &mut Decoder<'_>, control: &Control) -> Result<Vec<u8>> {
+pub(crate) fn answer_census(
+    soups: Range<u64>,
+    input: &mut Decoder<'_>,
+    worker: Worker,
+    control: &Control,
+) -> Result<Vec<u8>> {
     let mut read = || {
         let mut numbers = [0; 6];
         numbers.iter_mut().try_for_each(|number| input.number().map(|read| *number = read))?;
         io::Result::Ok((numbers, input.text()?, packed::rule::restore(input, &Grid::PLANE, packed::VERSION)?))
     };
     let ([seed, memory, budget, width, height, density], symmetry, rule) = read().map_err(unreadable)?;
-    let (memory, threads) = ((memory > 0).then_some(memory), Some(NonZeroUsize::MIN));
+    let (memory, threads) = (Some(worker.memory_for_job(memory)), Some(NonZeroUsize::MIN));
     let inquiry =
         Inquiry { budget, settings: Settings { seed, memory, threads, ..Settings::default() }, ..Inquiry::default() };
     let (size, density, symmetry) = (Size::new(width, height)?, f64::from_bits(density), symmetry.parse()?);

@@ -77,7 +77,7 @@ impl CensusReport {
                 format!(
                     "{},{},{},{}\n",
                     format::as_text(&tally.apgcode),
-                    tally.name.as_deref().unwrap_or_default(),
+                    format::as_text(tally.name.as_deref().unwrap_or_default()),
                     tally.count,
                     share(tally)
                 )

@@ -1,6 +1,6 @@
 //! Life in which each cell updates with probability α. Below some α it stays active for ever, and above that it freezes.
 
-use super::report::{Section, StudyReport, Verdict};
+use super::report::{Published, Section, StudyReport, Verdict};
 use super::thresholds::{EXPONENT, straightened};
 use super::{Bench, Trial};
 use crate::error::Result;
@@ -8,7 +8,7 @@ use crate::number::with_commas;
 use crate::render::Panel;
 
 /// With twice its stated error.
-const PUBLISHED: [f64; 2] = [0.906, 0.0008];
+const PUBLISHED: Published = Published { value: 0.906, uncertainty: 0.0008, resolution: 0.001 };
 
 const PAPER: &str = "H. J. Blok and B. Bergersen, Synchronous versus asynchronous updating in the \"game of Life\", Physical Review E 59, \
     3876–3879 (1999). Its abstract says that the static exponents are those of directed percolation. We have its 0.9060 ± 0.0004 only at second hand.";
@@ -68,7 +68,7 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result<StudyReport> {
         title: "The transition of asynchronous Life".into(),
         conclusion: format!(
             "If each cell updates with probability α, Life stays active below α = {critical} and freezes above it. The published value is {}.",
-            PUBLISHED[0]
+            PUBLISHED.value
         ),
         verdicts: vec![Verdict::compared(
             "Critical update probability",

@@ -1,6 +1,6 @@
 //! The thresholds of an epidemic on a lattice, and of a virus on a network.
 
-use super::report::{Section, StudyReport, Verdict, exact};
+use super::report::{Published, Section, StudyReport, Verdict, exact};
 use super::thresholds::line_through;
 use super::{Bench, ModelTrial};
 use crate::error::{Error, Result};
@@ -10,7 +10,7 @@ use crate::number::with_commas;
 use crate::render::{Curve, Panel, Style};
 
 /// With twice its stated error.
-const LATTICE: [f64; 2] = [0.176_500_5, 0.000_002];
+const LATTICE: Published = Published { value: 0.176_500_5, uncertainty: 0.000_002, resolution: 0.004 };
 
 /// At a threshold of percolation's kind, the chance that an outbreak reaches some size falls as that size to this power.
 const TAIL: f64 = 5.0 / 91.0;
@@ -96,13 +96,13 @@ pub(super) fn on_a_lattice(bench: &mut Bench<'_>) -> Result<StudyReport> {
         title: "The threshold of an epidemic on a lattice".into(),
         conclusion: format!(
             "An epidemic spreads over a square lattice if recoveries are less than {critical} of all that its cases do. The published value is {}.",
-            LATTICE[0]
+            LATTICE.value
         ),
         verdicts: vec![
             Verdict::compared("Critical share of recoveries", LATTICE, critical, ""),
             Verdict::compared(
                 "Critical chance of infection, if a case lasts one step",
-                [0.5, 0.0],
+                Published { value: 0.5, uncertainty: 0.0, resolution: 0.004 },
                 found[0],
                 "This is bond percolation.",
             ),
@@ -168,7 +168,7 @@ pub(super) fn on_a_network(bench: &mut Bench<'_>) -> Result<StudyReport> {
             "A virus is predicted to die out if its strength is below 1. On a random network it lasts only above {critical}."
         ),
         verdicts: vec![
-            Verdict::compared("Share left infected, at strengths below 1", [0.0, 0.0], exact(left), ""),
+            Verdict::compared("Share left infected, at strengths below 1", Published::default(), exact(left), ""),
             Verdict::alone("Critical strength", critical, "The prediction of 1 is a lower bound."),
         ],
         files: Vec::new(),

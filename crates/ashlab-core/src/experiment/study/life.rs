@@ -1,6 +1,6 @@
 //! The density of Life's ash, and the mean field that fails to predict it.
 
-use super::report::{Section, StudyReport, Verdict, exact};
+use super::report::{Published, Section, StudyReport, Verdict, exact};
 use super::{Bench, Trial};
 use crate::error::{Error, Result};
 use crate::experiment::meanfield::MeanField;
@@ -11,7 +11,7 @@ use crate::render::{Curve, Panel, Style};
 use crate::rule::Rule;
 
 /// With half of its last digit.
-pub(super) const PUBLISHED: [f64; 2] = [0.0287, 0.00005];
+pub(super) const PUBLISHED: Published = Published { value: 0.0287, uncertainty: 0.00005, resolution: 0.00015 };
 
 pub(super) const LEXICON: &str = "Stephen Silver, Life Lexicon, entry \"ash\".";
 
@@ -70,7 +70,7 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result<StudyReport> {
     })?;
     let curves = vec![
         summary.curve("Life", "final_density", 0, |_| true),
-        Curve::new("published, for soups of 0.25 to 0.5", Style::Guide, [0.25, 0.5].map(|x| [x, PUBLISHED[0]])),
+        Curve::new("published, for soups of 0.25 to 0.5", Style::Guide, [0.25, 0.5].map(|x| [x, PUBLISHED.value])),
     ];
     let method = format!(
         "Each point is the mean of {runs} soups on a {side}x{side} torus after {} generations. The figure in the table is from {} larger tori with soups of density 0.5.",
@@ -96,7 +96,7 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result<StudyReport> {
         title: "The ash of Conway's Life".into(),
         conclusion: format!(
             "Random soups leave ash of density {ash}, where about {} is published. The mean field is right for one generation, and does not predict the ash.",
-            PUBLISHED[0]
+            PUBLISHED.value
         ),
         verdicts,
         files: Vec::new(),

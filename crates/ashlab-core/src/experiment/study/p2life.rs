@@ -1,7 +1,7 @@
 //! Levene and Roussos's results on p2life. Their density turns out to depend on the board, so the board is varied too.
 
 use super::life::{self, LEXICON, last};
-use super::report::{Section, StudyReport, Verdict, exact};
+use super::report::{Published, Section, StudyReport, Verdict, exact};
 use super::{Bench, Trial};
 use crate::error::Result;
 use crate::experiment::statistics::{Estimate, Line};
@@ -9,7 +9,7 @@ use crate::number::with_commas;
 use crate::render::{Curve, Panel, Style};
 
 /// With half of its last digit.
-const PUBLISHED: [f64; 2] = [0.0362, 0.00005];
+const PUBLISHED: Published = Published { value: 0.0362, uncertainty: 0.00005, resolution: 0.00015 };
 
 const PAPER: &str = "M. Levene and G. Roussos, A two-player game of life, International Journal of Modern Physics C 14(2), 195–201 (2003); \
     arXiv:cond-mat/0207679. The published figure is from its abstract. We have not seen its methods, so its board size is not known to us.";
@@ -38,12 +38,12 @@ fn against_density(bench: &mut Bench<'_>) -> Result<([Section; 2], Estimate)> {
     let densities = vec![
         two.curve("p2life", "final_density", 0, |_| true),
         one.curve("Life", "final_density", 0, |_| true),
-        Curve::new("published for p2life", Style::Guide, [0.0, 1.0].map(|x| [x, PUBLISHED[0]])),
+        Curve::new("published for p2life", Style::Guide, [0.0, 1.0].map(|x| [x, PUBLISHED.value])),
     ];
     let winner = two.curve("winner", "largest_share", 0, |_| true);
     let loser = Curve {
         name: "loser".into(),
-        points: winner.points.iter().map(|&[x, y, interval]| [x, 1.0 - y, interval]).collect(),
+        points: winner.points.iter().map(|&[x, y, low, high]| [x, 1.0 - y, 1.0 - high, 1.0 - low]).collect(),
         ..winner
     };
     let sections = [
@@ -115,7 +115,7 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result<StudyReport> {
     // An edge adds tokens in proportion to its length, so the density is a straight line in 1/side.
     let fitted = found[0].iter().filter(|(side, _)| *side >= LEAST_FITTED_SIDE);
     let line = Line::through(&fitted.map(|(side, density)| [1.0 / *side as f64, density.mean]).collect::<Vec<_>>());
-    let inverse = line.reaches(PUBLISHED[0]);
+    let inverse = line.reaches(PUBLISHED.value);
     let side = Estimate {
         mean: 1.0 / inverse.mean,
         interval: inverse.interval.map(|interval| interval / inverse.mean.powi(2)),
@@ -136,7 +136,7 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result<StudyReport> {
             style: Style::Line,
             ink: None,
         },
-        Curve::new(&format!("published, {}", PUBLISHED[0]), Style::Guide, level(PUBLISHED[0])),
+        Curve::new(&format!("published, {}", PUBLISHED.value), Style::Guide, level(PUBLISHED.value)),
     ];
     let method = format!(
         "Each point is the mean of full boards with {} cells in all, run until they settle or for {} generations. A dead edge leaves extra tokens along it, so with dead edges the density is a straight line in 1/side. Fitted from side {LEAST_FITTED_SIDE} on, that line ends at {} for an endless board.",
@@ -189,7 +189,7 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result<StudyReport> {
         conclusion: format!(
             "Levene and Roussos report that the density of p2life approaches {}. We find that for boards with dead edges and a side of {side}. \
              On large boards the density is {limit}. The paper's board size is not known to us, and nothing here was tuned toward its figure.",
-            PUBLISHED[0]
+            PUBLISHED.value
         ),
         verdicts,
         files: Vec::new(),

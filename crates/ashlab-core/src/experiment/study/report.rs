@@ -18,28 +18,42 @@ pub struct Verdict {
     pub published: Option<f64>,
     /// Our value.
     pub ours: Estimate,
-    /// Whether the two agree, within our interval and the published value's own uncertainty or rounding.
+    /// Whether the two agree, within our interval and the published value's own uncertainty or rounding. None, if
+    /// nothing is published or our interval is too wide to tell.
     pub agrees: Option<bool>,
     /// The verdict in words.
     pub words: String,
 }
 
+/// A figure to compare ours with.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Published {
+    pub(super) value: f64,
+    /// Its own error or rounding.
+    pub(super) uncertainty: f64,
+    /// The widest interval of ours that can confirm it. A wider one would cover figures that differ too.
+    pub(super) resolution: f64,
+}
+
 impl Verdict {
-    /// `published` comes with its uncertainty.
-    pub(super) fn compared(quantity: &str, [published, uncertainty]: [f64; 2], ours: Estimate, remark: &str) -> Self {
-        let agrees = (ours.mean - published).abs() <= ours.interval.unwrap_or(0.0) + uncertainty;
-        let verdict = if agrees {
-            "Agrees."
-        } else if ours.mean < published {
-            "Lower than published."
+    pub(super) fn compared(quantity: &str, published: Published, ours: Estimate, remark: &str) -> Self {
+        /// Few short runs on small grids have a bias too, so only a gap of so many wide intervals is a difference.
+        const WIDE_MARGIN: f64 = 2.0;
+        let (interval, gap) =
+            (ours.interval.unwrap_or(0.0), (ours.mean - published.value).abs() - published.uncertainty);
+        let agrees = if interval <= published.resolution {
+            Some(gap <= interval)
         } else {
-            "Higher than published."
+            (gap > WIDE_MARGIN * interval).then_some(false)
         };
-        Self {
-            published: Some(published),
-            agrees: Some(agrees),
-            ..Self::alone(quantity, ours, format!("{verdict} {remark}").trim_end())
-        }
+        let verdict = match agrees {
+            None => format!("Cannot tell: that needs an interval within ±{}.", published.resolution),
+            Some(true) => "Agrees.".into(),
+            Some(false) if ours.mean < published.value => "Lower than published.".into(),
+            Some(false) => "Higher than published.".into(),
+        };
+        let words = format!("{verdict} {remark}");
+        Self { published: Some(published.value), agrees, ..Self::alone(quantity, ours, words.trim_end()) }
     }
 
     pub(super) fn alone(quantity: &str, ours: Estimate, words: &str) -> Self {
@@ -54,7 +68,7 @@ impl Verdict {
 
 /// A value that has no sampling error.
 pub(super) fn exact(value: f64) -> Estimate {
-    Estimate { mean: value, interval: None, count: 0 }
+    Estimate::new(value, None, 0)
 }
 
 pub(super) struct Section {
@@ -125,17 +139,15 @@ impl StudyReport {
 }
 
 fn csv(panel: &Panel) -> String {
-    let mut text =
-        line(&["series".into(), panel.axes[0].label.clone(), panel.axes[1].label.clone(), "95% interval".into()]);
+    let header = ["series", &panel.axes[0].label, &panel.axes[1].label, "95% interval", "low", "high"];
+    let mut text = line(&header.map(String::from));
     let Content::Curves(curves) = &panel.content else { return text };
     for curve in curves.iter().filter(|curve| curve.style != Style::Guide) {
-        let row = |&[x, y, interval]: &[f64; 3]| {
-            line(&[
-                curve.name.clone(),
-                x.to_string(),
-                y.to_string(),
-                if interval > 0.0 { interval.to_string() } else { String::new() },
-            ])
+        let row = |&[x, y, low, high]: &[f64; 4]| {
+            let interval = [(high - low) / 2.0, low, high].map(|number| (high > low).then(|| number.to_string()));
+            line(
+                &[[curve.name.clone(), x.to_string(), y.to_string()], interval.map(Option::unwrap_or_default)].concat(),
+            )
         };
         text.extend(curve.points.iter().map(row));
     }

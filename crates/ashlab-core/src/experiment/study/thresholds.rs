@@ -1,6 +1,6 @@
 //! Where predators die out, and where a fire begins to cross a forest.
 
-use super::report::{Section, StudyReport, Verdict};
+use super::report::{Published, Section, StudyReport, Verdict};
 use super::{Bench, ModelTrial};
 use crate::error::Result;
 use crate::experiment::statistics::{Estimate, Line};
@@ -11,22 +11,21 @@ use crate::render::{Curve, Panel, Style};
 pub(super) const EXPONENT: f64 = 0.586;
 
 /// With twice its stated error.
-const PERCOLATION: [f64; 2] = [0.592_746_21, 0.000_000_26];
+const PERCOLATION: Published = Published { value: 0.592_746_21, uncertainty: 0.000_000_26, resolution: 0.000_5 };
 
 const NEWMAN_AND_ZIFF: &str = "M. E. J. Newman and R. M. Ziff, Physical Review Letters 85, 4104 (2000). We take its figure from sources that quote it.";
 const SATULOVSKY: &str = "J. E. Satulovsky, Stochastic model for a predator-prey system, doctoral thesis, University of São Paulo. Its abstract \
     gives the phases and their universality class. We have not seen a published figure for this threshold.";
 
 pub(super) fn line_through(curve: &Curve) -> Line {
-    Line::through(&curve.points.iter().map(|&[x, y, _]| [x, y]).collect::<Vec<_>>())
+    Line::through(&curve.points.iter().map(|&[x, y, ..]| [x, y]).collect::<Vec<_>>())
 }
 
 /// The points of a `measure` raised to the power that makes them straight, and their line; where that reaches 0; and the method.
 pub(super) fn straightened(mut curve: Curve, measure: &str) -> (Vec<Curve>, Estimate, String) {
     curve.style = Style::Dots;
-    for [_, value, interval] in &mut curve.points {
-        (*value, *interval) =
-            (libm::pow(*value, 1.0 / EXPONENT), *interval * libm::pow(*value, 1.0 / EXPONENT - 1.0) / EXPONENT);
+    for value in curve.points.iter_mut().flat_map(|point| &mut point[1..]) {
+        *value = libm::pow(value.max(0.0), 1.0 / EXPONENT);
     }
     let line = line_through(&curve);
     let critical = line.reaches(0.0);
@@ -141,7 +140,7 @@ pub(super) fn fire(bench: &mut Bench<'_>) -> Result<StudyReport> {
         title: "When a fire crosses a forest".into(),
         conclusion: format!(
             "Fire crosses a large forest once its density is above {critical}. The threshold of site percolation is {}.",
-            PERCOLATION[0]
+            PERCOLATION.value
         ),
         verdicts: vec![Verdict::compared("Critical density of trees", PERCOLATION, critical, "")],
         files: Vec::new(),

@@ -16,7 +16,7 @@ pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> R
         let entry = |Spread { name, mean, quantiles: [q05, q25, median, q75, q95], .. }: &Spread| {
             (
                 name.clone(),
-                json!({ "mean": mean.mean, "interval": mean.interval, "q05": q05, "q25": q25, "median": median, "q75": q75, "q95": q95 }),
+                json!({ "mean": mean.mean, "interval": mean.interval, "mean_limits": mean.limits(), "q05": q05, "q25": q25, "median": median, "q75": q75, "q95": q95 }),
             )
         };
         let object = json!({

@@ -1,0 +1,131 @@
+//! The folder of a match: a record of each game, and a log that says which match it is. `docs/formats.md` gives the layout.
+//!
+//! A game's line is appended to the log before its record appears, so each record has one. To resume is to read the
+//! records that are there, and play the others.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::contest::Showing;
+use super::history::Game;
+use crate::error::{Error, Result, printable};
+use crate::file::{FileLock, write_progress};
+
+const LOG: &str = "match.log";
+const SIGNATURE: &str = "ashlab match ";
+const VERSION: &str = "1";
+
+/// How the line of one player in one game starts.
+const PLAYED: &str = "played ";
+
+pub(super) struct MatchFolder {
+    path: PathBuf,
+    log: File,
+    /// By the number of the game.
+    showings: HashMap<u64, [Showing; 2]>,
+    _lock: FileLock,
+}
+
+fn has_games(folder: &Path) -> bool {
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|entry| entry.path().extension().is_some_and(|extension| extension == "game"))
+}
+
+/// The whole lines of the log after its first. None, if no game has been saved.
+fn read_log(folder: &Path) -> Result<Option<String>> {
+    let path = folder.join(LOG);
+    let refusal = |cause: String| Err(Error::input(cause).help("choose another folder"));
+    let text = match fs::read(&path) {
+        Ok(bytes) => String::from_utf8_lossy(&bytes).replace("\r\n", "\n"),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(Error::io("read", &path, &error)),
+        Err(_) if has_games(folder) => {
+            return refusal(format!("{} has games in it already, and no {LOG} to resume by", folder.display()));
+        }
+        Err(_) => return Ok(None),
+    };
+    let whole = &text[..text.rfind('\n').map_or(0, |end| end + 1)];
+    match whole.strip_prefix(SIGNATURE).and_then(|rest| rest.split_once('\n')) {
+        Some((VERSION, rest)) => Ok(has_games(folder).then(|| rest.into())),
+        Some((version, _)) => refusal(format!(
+            "{} has version {version:.20}, and this ashlab reads only version {VERSION}",
+            path.display()
+        )),
+        None => refusal(format!("{} is not the log of a match, so it was left as it is", path.display())),
+    }
+}
+
+pub(super) fn saved_seed(folder: &Path) -> Result<Option<u64>> {
+    Ok(read_log(folder)?.and_then(|log| log.lines().next()?.strip_prefix("seed ")?.parse().ok()))
+}
+
+fn played_line(number: u64, player: usize, showing: &Showing) -> String {
+    let Showing { faults, positions, time, longest_move, first_fault, .. } = showing;
+    let (time, longest, fault) = (time.as_micros(), longest_move.as_micros(), first_fault.as_deref().unwrap_or("-"));
+    format!("{PLAYED}{} {} {faults} {positions} {time} {longest} {}\n", number + 1, player + 1, printable(fault))
+}
+
+fn read_played(line: &str) -> Option<(u64, usize, Showing)> {
+    let words: Vec<_> = line.strip_prefix(PLAYED)?.splitn(7, ' ').collect();
+    let numbers: Vec<u64> = words.iter().take(6).map(|word| word.parse().ok()).collect::<Option<_>>()?;
+    let &[number @ 1..=u64::MAX, player @ 1..=2, faults, positions, time, longest] = &numbers[..] else { return None };
+    let [time, longest_move] = [time, longest].map(Duration::from_micros);
+    let first_fault = words.get(6).filter(|_| faults > 0).map(|fault| printable(fault));
+    Some((number - 1, player as usize - 1, Showing { wins: 0, faults, first_fault, positions, time, longest_move }))
+}
+
+impl MatchFolder {
+    /// `settings` are the lines, from the seed on, that a folder must have to be resumed.
+    pub(super) fn open(path: &Path, settings: &str) -> Result<Self> {
+        fs::create_dir_all(path).map_err(|error| Error::io("create", path, &error))?;
+        let log_path = path.join(LOG);
+        let lock = FileLock::take(&log_path)?;
+        let (saved, mut showings) = (read_log(path)?.unwrap_or(settings.into()), HashMap::<_, [Showing; 2]>::new());
+        let mut lines = saved.lines();
+        for ours in settings.lines() {
+            let theirs = lines.next().unwrap_or_default();
+            if theirs != ours {
+                let cause = format!(
+                    "this folder holds another match: it has `{theirs:.200}`, where this one has `{ours:.200}`"
+                );
+                return Err(Error::input(cause)
+                    .in_file(&path.to_string_lossy())
+                    .help("give the same options, or another folder"));
+            }
+        }
+        for line in lines {
+            let damaged = || Error::input("this log is damaged").in_file(&log_path.to_string_lossy());
+            let (number, player, showing) = read_played(line).ok_or_else(damaged)?;
+            showings.entry(number).or_default()[player] = showing;
+        }
+        // This also drops half a line that a crash has left.
+        write_progress(&log_path, &format!("{SIGNATURE}{VERSION}\n{saved}"))?;
+        let log =
+            File::options().append(true).open(&log_path).map_err(|error| Error::io("write", &log_path, &error))?;
+        Ok(Self { path: path.into(), log, showings, _lock: lock })
+    }
+
+    fn record_path(&self, number: u64) -> PathBuf {
+        self.path.join(format!("{:04}.game", number + 1))
+    }
+
+    /// The game with this number, if it was played before. It must have begun as `fresh` does.
+    pub(super) fn load(&self, number: u64, fresh: &Game) -> Result<Option<(Game, [Showing; 2])>> {
+        let path = self.record_path(number);
+        let Some(game) = path.exists().then(|| Game::load(&path)).transpose()? else { return Ok(None) };
+        let is_ours = (game.seed, &game.names, &game.positions[0]) == (fresh.seed, &fresh.names, &fresh.positions[0]);
+        if !is_ours || game.outcome().is_none() {
+            let error = Error::input("this is not a finished game of this match").in_file(&path.to_string_lossy());
+            return Err(error.help("move it elsewhere, and that game is played again"));
+        }
+        Ok(Some((game, self.showings.get(&number).cloned().unwrap_or_default())))
+    }
+
+    pub(super) fn save(&self, number: u64, game: &Game, showings: &[Showing; 2]) -> Result<()> {
+        let lines = [0, 1].map(|player| played_line(number, player, &showings[player])).concat();
+        (&self.log).write_all(lines.as_bytes()).map_err(|error| Error::io("write", &self.path.join(LOG), &error))?;
+        game.save(self.record_path(number))
+    }
+}

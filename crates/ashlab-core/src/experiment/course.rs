@@ -12,7 +12,7 @@ use crate::grid::Grid;
 use crate::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::Model;
-use crate::run::{check_grid_settles, check_not_explosive};
+use crate::run::{check_grid_settles, foresee};
 use crate::universe::{Mark, Settings, Universe};
 
 /// The longest is a multiple of all common periods, and the others suit short runs.
@@ -53,16 +53,18 @@ impl Course {
         control: &Control,
     ) -> Result<Self> {
         let stride = STRIDES.into_iter().find(|stride| stride * samples <= generations).unwrap_or(1);
-        let identity = match (*start.grid() == Grid::PLANE)
-            .then(|| Inquiry::reaching(generations, &start, settings).identify(&start, control))
-        {
-            Some(Err(error)) if error.kind() == ErrorKind::Unsupported && !stops => None,
-            found => found.transpose()?,
-        };
         if stops {
             check_grid_settles(start.grid())?;
-            identity.iter().try_for_each(|identity| check_not_explosive(identity, generations))?;
         }
+        let inquiry = (*start.grid() == Grid::PLANE).then(|| Inquiry::reaching(generations, &start, settings));
+        let identity = match inquiry {
+            Some(inquiry) if stops => Some(foresee(&inquiry, &start, generations, control)?),
+            Some(inquiry) => match inquiry.identify(&start, control) {
+                Err(error) if error.kind() == ErrorKind::Unsupported => None,
+                found => Some(found?),
+            },
+            None => None,
+        };
         let foreseen =
             identity.and_then(|identity| identity.settling()).filter(|&(lifespan, _)| lifespan <= generations);
         let universe = Universe::new(start, settings)?;

@@ -8,7 +8,7 @@ use super::history::Game;
 use super::position::Position;
 use super::terms::{Mode, Side, Terms};
 use crate::error::{Error, Result, printable, quoted};
-use crate::file::{Role, allow_update, check_output, write_progress};
+use crate::file::{FileLock, Role, allow_update, check_output, write_progress};
 use crate::format::{GAME_SIGNATURE, read_file, transcoded};
 use crate::kernel::arena::Tokens;
 
@@ -78,6 +78,13 @@ impl Game {
     #[instability::unstable]
     pub fn check_path(path: &Path) -> Result<()> {
         check_output(path, &[".game", ".txt"]).map(drop)
+    }
+
+    /// Keeps other commands from saving to a record, which may be the one that this game came from.
+    #[instability::unstable]
+    pub fn lock(path: &Path) -> Result<FileLock> {
+        allow_update(path, Role::Data, "");
+        FileLock::take(path)
     }
 
     /// Writes the record atomically.

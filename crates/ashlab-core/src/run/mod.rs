@@ -17,7 +17,7 @@ use self::checkpoint::Keeper;
 use self::outputs::Outputs;
 use self::records::Records;
 pub(crate) use self::save::Stills;
-pub(crate) use self::settling::{check_grid_settles, check_not_explosive};
+pub(crate) use self::settling::{check_grid_settles, foresee};
 use crate::analysis::{Inquiry, Kind};
 use crate::control::Control;
 use crate::error::{Error, Result};
@@ -158,10 +158,10 @@ impl Run {
     /// universe is at the last whole generation.
     pub fn advance(&mut self, most: Option<BigUint>, control: &Control) -> Result<()> {
         if let Some((start, inquiry)) = self.unexamined.take() {
-            let identity = inquiry.identify(&start, control)?;
-            if let Some(goal) = self.goal.as_ref().filter(|_| !control.is_cancelled()) {
-                check_not_explosive(&identity, (goal - &self.start).try_into().unwrap_or(u64::MAX))?;
-            }
+            let identity = match &self.goal {
+                Some(goal) => foresee(&inquiry, &start, (goal - &self.start).try_into().unwrap_or(u64::MAX), control)?,
+                None => inquiry.identify(&start, control)?,
+            };
             self.settling = identity.settling().map(|(lifespan, period)| (&self.start + lifespan, period));
             let is_past_the_goal = identity.kind == Kind::Unknown
                 && self.goal.as_ref().is_some_and(|goal| *goal <= &self.start + identity.looked);

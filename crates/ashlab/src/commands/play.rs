@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use ashlab_core::Control;
 use ashlab_core::game::{Game, Mode, Player, Side};
-use ashlab_core::{Control, FileLock};
 
 use super::game::{Rules, Thinking, object, summary};
 use super::options::settings;
@@ -105,7 +105,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let control = Control::default();
     signals::catch(&control)?;
     let path = args.output.clone().or(args.record.clone());
-    let _lock = path.as_deref().filter(|_| game.outcome().is_none()).map(FileLock::take).transpose()?;
+    let _lock = path.as_deref().filter(|_| game.outcome().is_none()).map(Game::lock).transpose()?;
     let mut table = Table::new(game, players, clock, path)?;
     let played = if has_terminal { crate::play::on_screen(&mut table, &control) } else { table.play_unseen(&control) };
     if table.has_unsaved_work() && (control.is_cancelled() || played.is_err()) {

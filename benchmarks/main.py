@@ -12,6 +12,7 @@ import modelling
 import playing
 import stepping
 import sweeping
+import tables
 import world
 from programs import install_peers
 from report import print_targets
@@ -23,6 +24,7 @@ SUITES = {
     "auto": hashing.choice_of_engine,
     "families": families.against_peers,
     "reading": families.reading,
+    "tables": tables.against_pandas,
     "models": modelling.against_peers,
     "world": world.against_peers,
     "census": counting.against_peers,

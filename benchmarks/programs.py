@@ -15,7 +15,7 @@ WORK = ROOT / "target" / "benchmarks"
 ASHLAB = ROOT / "target" / "release" / "ashlab"
 GOLLY_RULES = Path("/usr/share/golly/Rules")
 GOL_ENGINES = WORK / "gol_engines" / "release" / "gol-engines-driver"
-PYTHON_PEERS = ["numpy==2.*", "scipy==1.*", "cellpylib==2.4.0", "mesa==3.3.*", "networkx==3.*"]
+PYTHON_PEERS = ["numpy==2.*", "scipy==1.*", "cellpylib==2.4.0", "mesa==3.3.*", "networkx==3.*", "pandas==3.*"]
 LIFELIB_VERSION = "2.5.6"
 LIFELIB_PLANES = {"b3s23": 1, "g4b2s345": 3, "r5b34t45s34t58": 1, "b3s2-i34q": 1}
 

@@ -29,12 +29,13 @@ class Fit:
     """What `fit` found: the best `params`, and how far they are from the data.
 
     Each of `scores` has a `measure`, its error where `fitted` and where `held_out`, and that of no change as
-    `baseline`. `split` says which data were held out.
+    `baseline`. `split` says which data were held out, and `readings` how each file was read.
     """
 
     params: dict[str, Any]
     scores: list[dict[str, Any]]
     split: str
+    readings: list[dict[str, Any]]
     seed: int
     _core: _ashlab.Findings = field(repr=False, compare=False)
 
@@ -121,4 +122,4 @@ def fit(
         }
         core = _ashlab.fit(setup.plain, settings, varied, evidence, _values.count(runs, "runs", 1), shown)
     found = json.loads(core.json)
-    return _values.record(Fit, found, params=found["parameters"], _core=core)
+    return _values.record(Fit, found, params=found["parameters"], readings=found["read"], _core=core)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import operator
 import os
 from collections.abc import Hashable, Sequence
@@ -106,6 +107,11 @@ class Pattern:
     def name(self) -> str | None:
         """The name that its file gave it."""
         return self._core.name()
+
+    @property
+    def readings(self) -> list[dict[str, Any]]:
+        """How each file of data was read: its `file`, `role`, `format`, `rows`, `used`, `left_out` and `notes`."""
+        return list(json.loads(self._core.readings()))
 
     @property
     def comments(self) -> list[str]:

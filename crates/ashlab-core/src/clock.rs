@@ -83,6 +83,9 @@ pub(crate) fn length_in_words(unit: Unit, step: f64) -> String {
 
 impl fmt::Display for Clock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.unit == Unit::Count {
+            return write!(f, "from {} in steps of {}", self.first, self.step);
+        }
         write!(f, "from {}, a generation is {}", self.time_of(0), length_in_words(self.unit, self.step))
     }
 }

@@ -81,6 +81,10 @@ impl Pattern {
         self.0.grid().is_flat()
     }
 
+    fn readings(&self) -> String {
+        json::readings(self.0.readings()).to_string()
+    }
+
     fn nodes(&self) -> Option<Vec<String>> {
         self.0.grid().node_names()
     }

@@ -47,7 +47,8 @@ pub(super) struct Names {
     by_value: Vec<u32>,
     /// A part of each name's hash beside its number, so that a search seldom reads a name in vain.
     by_hash: HashTable<(u32, u32)>,
-    /// Whether some name is kept as 7.0, to be replaced by 7 if that appears.
+    /// Whether any name was spelt like 7, and any like 7.0. If both, all are kept like 7.
+    has_integers: bool,
     has_floats: bool,
 }
 
@@ -66,7 +67,11 @@ impl Names {
     }
 
     pub(super) fn into_vec(self) -> Vec<Box<str>> {
-        self.names
+        if self.has_integers && self.has_floats {
+            self.names.iter().map(|name| key(name).into()).collect()
+        } else {
+            self.names
+        }
     }
 
     pub(super) fn find(&self, name: &str) -> Option<u32> {
@@ -86,21 +91,19 @@ impl Names {
     #[inline]
     pub(super) fn number(&mut self, name: &str) -> u32 {
         match direct(name).and_then(|value| self.by_value.get(value)) {
-            Some(&number) if number != UNSEEN && !self.has_floats => number,
+            Some(&number) if number != UNSEEN && self.has_integers => number,
             _ => self.find_or_add(&normalised(name)),
         }
     }
 
     fn find_or_add(&mut self, name: &str) -> u32 {
         let key = key(name);
+        self.has_floats |= name.len() != key.len();
+        self.has_integers = self.has_integers || whole_number(name).is_some();
         if let Some(number) = self.find_key(key) {
-            if self.has_floats && name == key && self.get(number) != name {
-                self.names[number as usize] = name.into();
-            }
             return number;
         }
         let number = self.names.len() as u32;
-        self.has_floats |= name != key;
         self.names.push(name.into());
         if let Some(value) = direct(key) {
             self.by_value.resize(self.by_value.len().max(value + 1), UNSEEN);

@@ -2,7 +2,7 @@
 
 use super::placement::{self, Stated};
 use super::table::{Decimal, Row, Separator, Table, parse_number};
-use super::text::Line;
+use super::text::{self, Line};
 use super::{ReadOptions, check_state};
 use crate::error::{Error, Result, quoted};
 use crate::grid::CellsBuilder;
@@ -48,10 +48,9 @@ pub(super) fn read(mut table: Table<'_>, options: &ReadOptions) -> Result<Patter
     while let Some(row) = rows.next()? {
         let width = row.len() as i64 - i64::from(has_index);
         if row.follows_gap && !is_double_spaced {
-            return Err(table.at(
-                row,
-                Error::input("the row of the grid above this one is empty").help("fill it with 0, or remove it"),
-            ));
+            let (text, error) = (table.text().as_bytes(), Error::input("this row of the grid is empty"));
+            let gap = text::lines(text, last.start).nth(1).map_or(last, Line::span);
+            return Err(error.help("fill it with 0, or remove it").at(text, gap));
         }
         for (x, cell) in (0..).zip(row.iter().skip(has_index.into())) {
             let fault = || match cell {

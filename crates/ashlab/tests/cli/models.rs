@@ -110,6 +110,7 @@ fn every_spelling_of_an_edge_list_is_the_same_graph() {
             "{text}"
         );
     }
+    folder.write("edges", "1 2\n2 3\n");
     assert_eq!(
         ["", "--directed"].map(|way| {
             folder.run(&format!("start.txt --grid graph:edges --rule B1/S -g 2 {way}"))["population"].clone()
@@ -128,7 +129,7 @@ fn every_spelling_of_an_edge_list_is_the_same_graph() {
     }
     folder.write("edges", "1 2 3 4\n2 3\n");
     assert!(folder.error("--soup --grid graph:edges").contains("line 2"));
-    folder.write("edges", "a,\"b\nc\"\n");
+    folder.write("edges", "a,\"b\nc\n");
     assert!(folder.error("--soup --grid graph:edges").contains("not closed"));
     folder.write("edges", "=1+1,<b>\n");
     folder.run("--soup --grid graph:edges -o out.svg -o out.nodes.csv");

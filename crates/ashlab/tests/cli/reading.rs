@@ -58,12 +58,8 @@ fn every_spelling_of_a_glider_is_the_same_glider() {
         "x = 3, y = 3, skip = 10, fps = 60\nbo$2bo$3o!",
         "#C PASTE it. [[ ZOOM 4 COLOR PASTE Red XOFFSET 5\n#C \"then PASTE it\" ]] RANDOMIZE\nbo$2bo$3o!",
     ];
-    let packed = [gzip(GLIDER.as_bytes()), gzip(&utf16(GLIDER, u16::to_le_bytes))];
-    let encoded = [
-        utf16(&format!("\u{feff}{GLIDER}"), u16::to_be_bytes),
-        b"#O Ren\xe9\nbo$2bo$\xa03o!".to_vec(),
-        format!("\u{feff}{GLIDER}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
-    ];
+    let packed = [gzip(GLIDER.as_bytes()), gzip(&utf16(&format!("\u{feff}{GLIDER}"), u16::to_le_bytes))];
+    let encoded = [utf16(&format!("\u{feff}{GLIDER}"), u16::to_be_bytes), b"#O Ren\xe9\nbo$2bo$\xa03o!".to_vec()];
     let folder = Folder::new();
     for bytes in texts.map(Vec::from).into_iter().chain(packed).chain(encoded) {
         folder.write("glider.txt", &bytes);

@@ -138,7 +138,10 @@ fn refuse_unknown_header(table: &Table<'_>, builder: &Builder) -> Result<()> {
     let (Some(first), Some(row)) = (builder.edges().next(), table.sample().iter().find(|row| row.len() > 1)) else {
         return Ok(());
     };
-    let is_word = |cell: &str| cell.chars().nth(1).is_some() && !cell.contains(|c: char| c.is_ascii_digit());
+    // A letter among longer names stands out as much as a word does.
+    let has_letters =
+        (0..builder.names.len() as u32).any(|node| !first.contains(&node) && builder.names.get(node).len() == 1);
+    let is_word = |cell: &str| (cell.len() > 1 || !has_letters) && !cell.contains(|c: char| c.is_ascii_digit());
     let is_apart = || !builder.edges().skip(1).flatten().any(|node| first.contains(node));
     if row.iter().all(is_word) && builder.edges().nth(FEWEST_EDGES - 1).is_some() && is_apart() {
         return Err(table

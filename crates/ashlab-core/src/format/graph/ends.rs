@@ -26,10 +26,10 @@ const PAIRS: [[&str; 2]; 20] = [
     ["tail", "head"],
     ["i", "j"],
     ["u", "v"],
-    ["1", "2"],
-    ["a", "b"],
     ["start", "end"],
     ["left", "right"],
+    ["1", "2"],
+    ["a", "b"],
 ];
 
 /// Words that head a column of nodes, and would hardly name one.
@@ -86,8 +86,8 @@ fn pair_among(words: &[String]) -> Option<[usize; 2]> {
         };
         words.iter().enumerate().find_map(|(place, word)| Some([place, partner(word)?]))
     };
-    // `start,end` and `left,right` may be anything, so they count only with a word such as `id`, or on their own.
-    let plain = &PAIRS[..PAIRS.len() - if words.len() > 2 { 2 } else { 0 }];
+    // The last four may be anything, so they count only with a word such as `id`, or two of them on their own.
+    let plain = &PAIRS[..PAIRS.len() - if words.len() > 2 { 4 } else { 2 }];
     plain
         .iter()
         .find_map(|&pair| with_stem(pair, false))
@@ -108,7 +108,9 @@ pub(super) fn find_header(table: &mut Table<'_>, chosen: &[String], stated: Opti
         // Rows above a header are titles, which are narrower, or set apart.
         let is_below_titles =
             place == 0 || row.follows_gap || sample[..place].iter().all(|above| above.len() != row.len());
-        let is_pair = named_pair(row).is_some_and(|pair| is_unlike(pair.map(|column| row.get(column)), below));
+        let is_pair = named_pair(row)
+            .filter(|_| !below.is_empty() || row.get(0).len() > 1)
+            .is_some_and(|pair| is_unlike(pair.map(|column| row.get(column)), below));
         has_chosen(&row.iter().map(String::from).collect::<Vec<_>>())
             || (is_pair && (is_below_titles || (place == 1 && row.get(0).len() > 4)))
     };

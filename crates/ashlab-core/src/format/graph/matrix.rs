@@ -113,8 +113,7 @@ pub(super) fn read(table: &mut Table<'_>, is_chosen: bool, builder: &mut Builder
         || first_row.iter().skip(1).any(|cell| truth(cell).is_none())
         || first_row.is_quoted(1);
     let may_have_header = has_header || is_words || counts(0) || counts(1);
-    let is_edge_list =
-        ends::named_pair(&first_row).is_some() && first_row.len() < 4 + usize::from(first_row.get(0).is_empty());
+    let is_edge_list = ends::named_pair(&first_row).is_some();
     let mut fallback = None;
     for (with_header, with_row_names) in [(true, true), (true, false), (false, true), (false, false)] {
         if with_header {
@@ -132,7 +131,7 @@ pub(super) fn read(table: &mut Table<'_>, is_chosen: bool, builder: &mut Builder
             continue;
         }
         let is_forced_name = with_row_names && !needs_names && !labels.is_square();
-        if labels.is_evident(table) && !is_forced_name && (is_chosen || !is_edge_list || labels.match_in_order()) {
+        if labels.is_evident(table) && !is_forced_name && (is_chosen || !is_edge_list || labels.is_square()) {
             return entries(table, labels, builder).map(Some);
         } else if with_header == has_header && with_row_names == needs_names {
             fallback = Some((with_header, labels));

@@ -102,7 +102,7 @@ fn read_text(
         } else if gml::is_gml(&text) {
             return gml::read(&text, choices, builder);
         }
-        refuse_other_formats(&text)?;
+        refuse_other_formats(&text, file)?;
     }
     let by_name = [(".sif", Layout::Sif), (".adjlist", Layout::Adjacency), (".adj", Layout::Adjacency)];
     let layout =
@@ -145,7 +145,7 @@ fn first_lines(text: &str) -> impl Iterator<Item = &str> {
     lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '%']) && !line.starts_with("```")).take(5)
 }
 
-fn refuse_other_formats(text: &str) -> Result<()> {
+fn refuse_other_formats(text: &str, file: &str) -> Result<()> {
     let format = |(place, line): (usize, &str)| {
         let line = line[..line.floor_char_boundary(200)].to_ascii_lowercase();
         let packed: String = line.split_whitespace().collect();
@@ -168,7 +168,9 @@ fn refuse_other_formats(text: &str) -> Result<()> {
             _ => None,
         }
     };
-    first_lines(text).enumerate().find_map(format).map_or(Ok(()), |format| {
+    // Its nodes stand in lines that look like comments.
+    let by_name = has_extension(file, &[".lgl"]).then_some("LGL");
+    first_lines(text).enumerate().find_map(format).or(by_name).map_or(Ok(()), |format| {
         Err(Error::input(format!("this is {format}, which ashlab does not read"))
             .help("save the graph as GraphML, or as an edge list"))
     })

@@ -205,6 +205,7 @@ impl TimeColumns {
         headed(Heading::Steps)
             .map(one)
             .or(date)
+            .or_else(|| parts(&[Heading::Month, Heading::Day, Heading::Hour], Heading::Date, "/"))
             .or_else(|| parts(&[Heading::Month, Heading::Day], Heading::Date, "/"))
             .or_else(|| parts(&[Heading::Week], Heading::Week, "-"))
             .or_else(|| parts(&[Heading::Month], Heading::Month, "-"))
@@ -218,8 +219,12 @@ impl TimeColumns {
         if let [column] = self.columns[..] {
             return row.get(column);
         }
-        *buffer =
-            self.columns.iter().map(|&column| row.get(column)).collect::<Vec<_>>().join(self.joint).replace("QQ", "Q");
+        *buffer = match self.columns.iter().map(|&column| row.get(column)).collect::<Vec<_>>()[..] {
+            [year, month, day, hour] => {
+                format!("{year}/{month}/{day} {hour}{}", if hour.contains(':') { "" } else { ":00" })
+            }
+            ref parts => parts.join(self.joint).replace("QQ", "Q"),
+        };
         buffer
     }
 }

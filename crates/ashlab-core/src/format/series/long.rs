@@ -14,6 +14,17 @@ pub(in crate::format) fn is_sum(cell: &str) -> bool {
     cell.starts_with(char::is_alphabetic) && cell.len() < 16 && SUMS.contains(&&*folded(cell))
 }
 
+/// As many as a model's input may have.
+const MAX_ROWS: usize = 1 << 24;
+
+pub(super) fn check_rows(rows: usize) -> Result<()> {
+    if rows > MAX_ROWS {
+        Err(Error::limit(format!("a series has at most {} rows", with_commas(MAX_ROWS))))
+    } else {
+        Ok(())
+    }
+}
+
 pub(super) struct Long<'a> {
     pub(super) table: &'a Table<'a>,
     /// The column of the values.
@@ -41,6 +52,7 @@ impl Long<'_> {
                 return Err(table.at(row, Error::input("this row sums up the others").help("remove it")));
             }
             values.push((values.len() as u64, numbers.read(row, self.column)?));
+            check_rows(values.len())?;
         }
         if values.is_empty() {
             return Err(self.selection.nothing_found(table));
@@ -63,7 +75,9 @@ impl Long<'_> {
                 continue;
             }
             times.push(time.of(row, &mut buffer)).map_err(|error| table.at(row, error))?;
-            values.push(numbers.read(row, self.column)?);
+            // The CDC marks a week that has no report with X.
+            values.push(if row.get(self.column) == "X" { f64::NAN } else { numbers.read(row, self.column)? });
+            check_rows(values.len())?;
         }
         if values.is_empty() {
             return Err(self.selection.nothing_found(table));

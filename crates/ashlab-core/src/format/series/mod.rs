@@ -1,5 +1,6 @@
 //! A value for each generation, from a table. A row's generation comes from its time, whatever the order of the rows.
 
+mod gaps;
 mod layout;
 mod long;
 mod notation;
@@ -21,6 +22,7 @@ use super::read_file;
 use super::table::{Table, whole_number};
 use crate::clock::Clock;
 use crate::error::{Error, Result, quoted};
+use crate::number::with_commas;
 use crate::reading::Reading;
 
 #[derive(Clone, Debug)]
@@ -78,11 +80,22 @@ impl Series {
             "{name} has no value for generation {}{time}, and an input needs one for each",
             gap + 1
         ));
+        let error = error.help("FILE:gaps=zero, gaps=last or gaps=linear fills the gaps");
         let help = "FILE:from=TIME,to=TIME takes a part of the series, and step=row makes each row a generation";
         Err(if time.is_empty() { error } else { error.help(help) })
     }
 
     fn read(bytes: &[u8], name: &str, mut choices: Choices) -> Result<Self> {
+        let filling = choices.take_one_of("gaps", &gaps::FILLINGS)?;
+        let mut series = Self::read_table(bytes, name, choices)?;
+        if let Some(filling) = filling {
+            let filled = gaps::fill(&mut series.values, filling)?;
+            series.reading.notes.push(format!("{} gaps filled", with_commas(filled)));
+        }
+        Ok(series)
+    }
+
+    fn read_table(bytes: &[u8], name: &str, mut choices: Choices) -> Result<Self> {
         let has_separator = choices.pairs.iter().any(|(key, _)| key == "separator");
         let mut table = Table::read(bytes, &mut choices)?;
         let (timing, time) = (Timing::take(&mut choices)?, choices.take("time"));

@@ -17,8 +17,7 @@ pub(super) struct Selection(Vec<(Option<usize>, String)>);
 impl Selection {
     pub(super) fn new(table: &Table<'_>, names: Vec<String>, pairs: Vec<(String, String)>) -> Result<Self> {
         let in_column = |(heading, word): (String, String)| {
-            let keys =
-                "besides a column, a choice may name time, step, dates, from, to, rows, sheet, separator or decimal";
+            let keys = "besides a column, a choice may name time, step, dates, from, to, rows, gaps, sheet, separator or decimal";
             Ok((Some(table.chosen_column(&heading).map_err(|error| error.help(keys))?), word))
         };
         names
@@ -73,10 +72,11 @@ impl Selection {
         let differing: Vec<_> = columns.filter(|&column| rows[0].get(column) != rows[1].get(column)).collect();
         let is_label = |&&column: &&usize| rows.iter().any(|row| !is_number(row.get(column)));
         let column = differing.iter().find(is_label).or(differing.iter().find(|&&column| !table.is_index(column)));
-        let Some(&column) = column else {
+        let found = column.map(|&column| (column, labels(table, self, |row| vec![row.get(column)])));
+        let Some((column, found)) = found.filter(|(_, found)| found.len() < MOST_LABELS) else {
             return error.help("correct one of the two rows; FILE:rows=sum would add them up");
         };
-        let (name, found) = (table.column_name(column), labels(table, self, |row| vec![row.get(column)]));
+        let name = table.column_name(column);
         let found: Vec<_> = found.iter().map(|label| if label.is_empty() { "(empty)" } else { label }).collect();
         error
             .help(format!("FILE:{name}={} picks rows by {name}, which has {}", rows[1].get(column), listed(&found)))

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -38,6 +39,33 @@ fn key(name: &str) -> &str {
 fn direct(key: &str) -> Option<usize> {
     let has_no_padding = key.len() == 1 || !key.starts_with('0');
     whole_number(key).filter(|&number| number < DIRECT_BELOW && has_no_padding).map(|number| number as usize)
+}
+
+/// Names that wait for their numbers. In a large graph each search misses the cache, and in a batch those misses overlap.
+#[derive(Default)]
+pub(super) struct Batch {
+    text: String,
+    names: Vec<Waiting>,
+}
+
+enum Waiting {
+    Value(usize),
+    Text(Range<usize>),
+}
+
+impl Batch {
+    pub(super) fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, prefix: &str, name: &str) {
+        let (value, from) = (direct(name).filter(|_| prefix.is_empty()), self.text.len());
+        self.names.push(value.map(Waiting::Value).unwrap_or_else(|| {
+            self.text.extend([prefix, name]);
+            Waiting::Text(from..self.text.len())
+        }));
+    }
 }
 
 /// Names, numbered as they first appear.
@@ -94,6 +122,28 @@ impl Names {
             Some(&number) if number != UNSEEN && self.has_integers => number,
             _ => self.find_or_add(&normalised(name)),
         }
+    }
+
+    /// Empties a batch, and gives the number of each of its names.
+    pub(super) fn number_all(&mut self, batch: &mut Batch) -> Vec<u32> {
+        let likely = |name: &Waiting| match name {
+            Waiting::Value(value) => self.by_value.get(*value).copied().filter(|_| self.has_integers),
+            Waiting::Text(range) => {
+                let hash = FxBuildHasher.hash_one(&batch.text[range.clone()]) as u32;
+                self.by_hash.find(spread(hash), |&(own, _)| own == hash).map(|&(_, number)| number)
+            }
+        };
+        let mut numbers: Vec<_> = batch.names.iter().map(|name| likely(name).unwrap_or(UNSEEN)).collect();
+        for (number, name) in numbers.iter_mut().zip(batch.names.drain(..)) {
+            match name {
+                Waiting::Value(_) if *number != UNSEEN => {}
+                Waiting::Value(value) => *number = self.number(&value.to_string()),
+                Waiting::Text(range) if *number != UNSEEN && self.get(*number) == &batch.text[range.clone()] => {}
+                Waiting::Text(range) => *number = self.number(&batch.text[range]),
+            }
+        }
+        batch.text.clear();
+        numbers
     }
 
     fn find_or_add(&mut self, name: &str) -> u32 {

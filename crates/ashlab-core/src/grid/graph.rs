@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::adjacency;
 use crate::error::{Error, Result};
 use crate::number::with_commas;
 
@@ -50,31 +51,8 @@ impl Graph {
         if edges.as_flattened().iter().any(|&node| node as usize >= nodes) || ![0, nodes].contains(&names.len()) {
             return Err(Error::input(format!("the edges or the names do not fit a graph of {nodes} nodes")));
         }
-        let links = || {
-            edges.iter().flat_map(|&[from, to]| [[from, to], [to, from]].into_iter().take(2 - usize::from(directed)))
-        };
-        let mut ends = vec![0u32; nodes + 1];
-        links().for_each(|[_, to]| ends[to as usize + 1] += 1);
-        (0..nodes).for_each(|node| ends[node + 1] += ends[node]);
-        let mut sources = vec![0; ends[nodes] as usize];
-        for [from, to] in links() {
-            sources[ends[to as usize] as usize] = from;
-            ends[to as usize] += 1;
-        }
-        let (mut starts, mut kept, mut first) = (vec![0], 0, 0);
-        for &end in &ends[..nodes] {
-            sources[first..end as usize].sort_unstable();
-            let mut last = None;
-            for link in std::mem::replace(&mut first, end as usize)..end as usize {
-                sources[kept] = sources[link];
-                kept += usize::from(last.replace(sources[link]) != Some(sources[link]));
-            }
-            starts.push(kept as u32);
-        }
-        sources.truncate(kept);
-        let loops = (0..nodes)
-            .filter(|&node| sources[starts[node] as usize..starts[node + 1] as usize].contains(&(node as u32)))
-            .count();
+        let (starts, sources, loops) = adjacency::lists(nodes, edges, directed);
+        let kept = sources.len();
         let edges = if directed { kept } else { (kept + loops) / 2 };
         Ok(Self { spelling, is_directed: directed, edges, starts, sources, names, layout: OnceLock::new() })
     }

@@ -3,6 +3,7 @@
 //! x grows rightwards and y downwards. Bit plane `p` holds bit `p` of each cell's state, 64 cells to a word, with the
 //! leftmost cell in the lowest bit.
 
+mod adjacency;
 mod blend;
 mod board;
 mod body;

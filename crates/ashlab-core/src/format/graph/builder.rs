@@ -1,7 +1,8 @@
 //! Gathers the nodes and edges that a reader finds, within the limits.
 
 use crate::error::{Error, Result, quoted};
-use crate::format::names::Names;
+use crate::format::names::{Batch, Names};
+use crate::format::table::reserved;
 use crate::grid::{Graph, MAX_LINKS, MAX_NODES, graph_too_large};
 use crate::memory::Budget;
 use crate::reading::Reading;
@@ -27,6 +28,9 @@ pub(super) struct Builder {
     pub(super) names: Names,
     /// For each [`Direction`].
     edges: [Vec<[u32; 2]>; 4],
+    /// The ends of edges that are not yet among those, and the direction of each.
+    batch: Batch,
+    waiting: Vec<Direction>,
     budget: Budget,
     /// Names for people, which replace the identifiers by which a file's edges know their nodes.
     labels: Option<Names>,
@@ -34,7 +38,14 @@ pub(super) struct Builder {
 
 impl Builder {
     pub(super) fn new(budget: Budget) -> Self {
-        Self { names: Names::default(), edges: Default::default(), budget, labels: None }
+        Self {
+            names: Names::default(),
+            edges: Default::default(),
+            batch: Batch::default(),
+            waiting: Vec::new(),
+            budget,
+            labels: None,
+        }
     }
 
     pub(super) fn edges(&self) -> impl Iterator<Item = &[u32; 2]> {
@@ -72,6 +83,29 @@ impl Builder {
         let edges = &mut self.edges[direction as usize];
         edges.push(ends);
         if edges.len().is_multiple_of(CHECKED_EVERY) { self.check(0) } else { Ok(()) }
+    }
+
+    /// Makes room for about `count` edges of which the file says nothing.
+    pub(super) fn expect(&mut self, count: usize) {
+        self.edges[Direction::Unstated as usize] = reserved(count);
+    }
+
+    /// Adds an edge between two names, each with a prefix, at the next [`flush`](Self::flush) or before.
+    #[inline]
+    pub(super) fn named_edge(&mut self, ends: [[&str; 2]; 2], direction: Direction) -> Result<()> {
+        ends.into_iter().for_each(|[prefix, name]| self.batch.push(prefix, name));
+        self.waiting.push(direction);
+        if self.batch.len() < CHECKED_EVERY { Ok(()) } else { self.flush() }
+    }
+
+    pub(super) fn flush(&mut self) -> Result<()> {
+        let ends = self.names.number_all(&mut self.batch);
+        ends.as_chunks()
+            .0
+            .iter()
+            .zip(self.waiting.drain(..))
+            .for_each(|(&ends, direction)| self.edges[direction as usize].push(ends));
+        self.check(0)
     }
 
     /// Calls nodes by these labels, and the others as before. If two would have one name, it changes none.

@@ -24,9 +24,9 @@ struct EdgeList<'a> {
     kinds: Option<usize>,
     /// The column of weights, and whether a row with 0 there is an edge.
     weights: Option<(usize, Option<bool>)>,
-    /// Whether the text has ` #` anywhere, and the nodes whose names may end in a comment, with their rows.
+    /// Whether the text has ` #` anywhere, and the names that may end in a comment, with their rows.
     has_hashes: bool,
-    doubtful: Vec<(u32, Range<usize>)>,
+    doubtful: Vec<(String, Range<usize>)>,
     /// Without a header, the number of cells in a row that has an edge.
     width: Option<usize>,
 }
@@ -64,9 +64,11 @@ pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut B
         width: None,
     };
     let mut rows = table.rows();
+    builder.expect(table.expected_rows());
     while let Some(row) = rows.next()? {
         list.take(row, builder).map_err(|error| table.at(row, error))?;
     }
+    builder.flush()?;
     if builder.edges().next().is_none() && zeros.is_none() {
         return Err(Error::input("this is not an edge list")
             .help("it has two names on each line, with a comma, a tab or spaces between"));
@@ -161,21 +163,33 @@ impl EdgeList<'_> {
     fn take(&mut self, row: &Row, builder: &mut Builder) -> Result<()> {
         self.check_width(row)?;
         let from = if row.padded_len() == 1 { 0 } else { self.ends[0] };
-        let (Some(from), to) = (self.node(row, from, 0, builder)?, self.node(row, self.ends[1], 1, builder)?) else {
+        let (Some(from), to) =
+            (self.name(row, from, 0), self.name(row, self.ends[1], 1).filter(|_| row.padded_len() > 1))
+        else {
             return Err(Error::input("this edge lacks one of its nodes").help("an edge is two names"));
         };
-        let Some(to) = to.filter(|_| row.padded_len() > 1) else { return Ok(()) };
-        if let Some((column, is_kept)) = self.weights.filter(|(_, is_kept)| *is_kept != Some(true))
-            && row.get(column).starts_with('0')
-            && [Decimal::Point, Decimal::Comma]
-                .iter()
-                .any(|&decimal| parse_number(row.get(column), decimal) == Some(0.0))
-        {
-            let error = || Error::input("a row whose weight is 0 could be an edge, or a pair that has none");
-            return is_kept.map(drop).ok_or_else(|| error().help("FILE:zeros=keep or FILE:zeros=skip says which"));
+        match to {
+            Some(to) if self.is_edge(row)? => {
+                let kind = self.kinds.and_then(|column| direction(row.get(column)));
+                builder.named_edge([from, to], kind.unwrap_or(Direction::Unstated))
+            }
+            _ => {
+                // Nodes are numbered as they appear, so the edges before these go first.
+                builder.flush()?;
+                [Some(from), to].into_iter().flatten().try_for_each(|name| builder.node(&name.concat()).map(drop))
+            }
         }
-        builder
-            .edge([from, to], self.kinds.and_then(|column| direction(row.get(column))).unwrap_or(Direction::Unstated))
+    }
+
+    #[inline]
+    fn is_edge(&self, row: &Row) -> Result<bool> {
+        let Some((column, is_kept)) = self.weights else { return Ok(true) };
+        let is_zero = |decimal: Decimal| parse_number(row.get(column), decimal) == Some(0.0);
+        if !(row.get(column).starts_with('0') && (is_zero(Decimal::Point) || is_zero(Decimal::Comma))) {
+            return Ok(true);
+        }
+        let error = || Error::input("a row whose weight is 0 could be an edge, or a pair that has none");
+        is_kept.ok_or_else(|| error().help("FILE:zeros=keep or FILE:zeros=skip says which"))
     }
 
     #[inline]
@@ -191,8 +205,8 @@ impl EdgeList<'_> {
             return Ok(());
         } else if row.has_attributes && is_spaced && row.len() > 2 && !is_number(row.get(2)) {
             ("this line has more than two names, so its edge is not clear", "separate names that have spaces by commas")
-        } else if !(row.len()..=row.padded_len()).contains(self.width.get_or_insert(row.len()))
-            && self.width < Some(row.len()).max(is_spaced.then_some(usize::MAX))
+        } else if *self.width.get_or_insert(row.padded_len()) < row.len()
+            || (is_spaced && self.width != Some(row.len()))
         {
             (
                 "this line has another number of columns than the first",
@@ -204,23 +218,23 @@ impl EdgeList<'_> {
         Err(Error::input(cause).help(help))
     }
 
-    /// The node in a cell, if there is one.
+    /// The prefix of its side and the name in a cell, if there is one.
     #[inline]
-    fn node(&mut self, row: &Row, column: usize, side: usize, builder: &mut Builder) -> Result<Option<u32>> {
+    fn name<'r>(&mut self, row: &'r Row, column: usize, side: usize) -> Option<[&'r str; 2]> {
         let name = row.get(column);
         // R puts every name in quotes, and a missing one in none.
         if name.is_empty() || (name == "NA" && !row.is_quoted(column) && row.is_quoted(self.ends[1 - side])) {
-            return Ok(None);
+            return None;
         }
         let stem = Some(name)
             .filter(|_| self.has_hashes && column + 1 == row.len() && !row.is_quoted(column))
             .and_then(before_comment);
-        let name = stem.filter(|stem| is_number(stem)).unwrap_or(name);
-        let node = if self.is_two_sided { builder.node(&[SIDES[side], name].concat())? } else { builder.node(name)? };
-        if stem.is_some_and(|stem| stem != name) {
-            self.doubtful.push((node, row.span.clone()));
+        let whole =
+            [if self.is_two_sided { SIDES[side] } else { "" }, stem.filter(|stem| is_number(stem)).unwrap_or(name)];
+        if stem.is_some_and(|stem| stem != whole[1]) {
+            self.doubtful.push((whole.concat(), row.span.clone()));
         }
-        Ok(Some(node))
+        Some(whole)
     }
 
     /// If `b # old friends` were `b` and a comment, would the graph be another?
@@ -228,8 +242,9 @@ impl EdgeList<'_> {
         let sources: FxHashSet<_> =
             builder.edges().map(|[from, _]| *from).take_while(|_| !self.doubtful.is_empty()).collect();
         let (mut nodes, mut stems) = (FxHashSet::default(), FxHashSet::default());
-        for (node, span) in self.doubtful.iter().filter(|(node, _)| !sources.contains(node) && nodes.insert(*node)) {
-            let name = builder.names.get(*node);
+        let mut is_new =
+            |name: &str| builder.names.find(name).is_some_and(|node| !sources.contains(&node) && nodes.insert(node));
+        for (name, span) in self.doubtful.iter().filter(|(name, _)| is_new(name)) {
             if before_comment(name).is_some_and(|stem| builder.names.find(stem).is_some() || !stems.insert(stem)) {
                 let error = Error::input(format!("{} could be one name, or a name and a comment", quoted(name)));
                 return Err(error

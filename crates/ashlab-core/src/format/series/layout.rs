@@ -219,6 +219,10 @@ impl TimeColumns {
         if let [column] = self.columns[..] {
             return row.get(column);
         }
+        self.joined(row, buffer)
+    }
+
+    fn joined<'a>(&self, row: &Row, buffer: &'a mut String) -> &'a str {
         *buffer = match self.columns.iter().map(|&column| row.get(column)).collect::<Vec<_>>()[..] {
             [year, month, day, hour] => {
                 format!("{year}/{month}/{day} {hour}{}", if hour.contains(':') { "" } else { ":00" })

@@ -2,10 +2,10 @@
 
 use super::layout::TimeColumns;
 use super::selection::Selection;
-use super::times::{IGNORE, Times, Timing};
+use super::times::{IGNORE, LEFT_OUT, Times, Timing};
 use super::{Series, merged};
 use crate::error::{Error, Result, folded, quoted};
-use crate::format::table::{Row, Table, has_no_value, is_number};
+use crate::format::table::{Row, Table, has_no_value, is_number, reserved};
 use crate::number::with_commas;
 
 const SUMS: [&str; 8] = ["total", "totals", "grandtotal", "sum", "mean", "average", "summe", "gesamt"];
@@ -36,7 +36,8 @@ pub(super) struct Long<'a> {
 impl Long<'_> {
     /// Without times, each row is the next generation.
     pub(super) fn read_in_order(&self) -> Result<Series> {
-        let (table, numbers, mut values) = (self.table, self.table.numbers(&[self.column]), Vec::new());
+        let (table, numbers, mut values) =
+            (self.table, self.table.numbers(&[self.column]), reserved(self.table.expected_rows()));
         if self.timing.needs_times() {
             return Err(Error::input("a choice speaks of times, and the table has none").help(IGNORE));
         }
@@ -65,7 +66,8 @@ impl Long<'_> {
 
     pub(super) fn read(&self, time: &TimeColumns) -> Result<Series> {
         let (table, numbers) = (self.table, self.table.numbers(&[self.column]));
-        let (mut times, mut values, mut buffer) = (Times::new(time.kind, self.timing), Vec::new(), String::new());
+        let (mut times, mut values, mut buffer) =
+            (Times::new(time.kind, self.timing, table.expected_rows()), reserved(table.expected_rows()), String::new());
         let (mut rows, mut remarks) = (table.rows(), 0);
         while let Some(row) = rows.next()? {
             if !self.selection.has(row, usize::MAX) {
@@ -85,7 +87,7 @@ impl Long<'_> {
         let placed = times.place()?;
         let merged = merged(&placed.generations, &values, self.timing.are_summed)
             .map_err(|places| self.repeated(places, time))?;
-        let kept = placed.generations.iter().flatten().count();
+        let kept = placed.generations.iter().filter(|&&generation| generation != LEFT_OUT).count();
         let mut reading = table.reading("table", kept, &[&time.columns[..], &[self.column]].concat());
         reading.notes.extend(self.selection.in_words(table).map(|words| format!("rows with {words}")));
         let fate = if self.timing.are_summed { "added to" } else { "the same as" };
@@ -109,7 +111,7 @@ impl Long<'_> {
     #[inline]
     fn is_remark(&self, row: &Row, time: &TimeColumns) -> bool {
         let (when, value) = (row.get(time.columns[0]), row.get(self.column));
-        if when.starts_with(|c: char| c.is_ascii_digit()) {
+        if when.as_bytes().first().is_some_and(u8::is_ascii_digit) {
             return false;
         }
         let is_footnote =

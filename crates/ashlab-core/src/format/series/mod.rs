@@ -15,11 +15,11 @@ use long::Long;
 pub(super) use long::is_sum;
 use notation::Heading;
 use selection::Selection;
-use times::Timing;
+use times::{LEFT_OUT, Timing};
 
 use super::place::{self, Choices};
 use super::read_file;
-use super::table::{Table, whole_number};
+use super::table::{Table, reserved, whole_number};
 use crate::clock::Clock;
 use crate::error::{Error, Result, quoted};
 use crate::number::with_commas;
@@ -74,7 +74,11 @@ impl Series {
             .iter()
             .zip(first..)
             .position(|(&(generation, value), expected)| generation != expected || value.is_nan());
-        let Some(gap) = gap else { return Ok(rows.iter().map(|&(_, value)| value).collect()) };
+        let Some(gap) = gap else {
+            let mut values = reserved(rows.len());
+            values.extend(rows.iter().map(|&(_, value)| value));
+            return Ok(values);
+        };
         let time = self.reading.clock.map_or(String::new(), |clock| format!(" ({})", clock.time_of(gap as u64)));
         let error = Error::input(format!(
             "{name} has no value for generation {}{time}, and an input needs one for each",
@@ -165,9 +169,14 @@ fn value_column(table: &Table<'_>, name: &str, chosen: &mut Vec<String>) -> Resu
 
 /// The values in the order of their generations, one for each. Two at one generation are added up if `are_summed`, and
 /// must otherwise be equal: the error has the places of two that are not.
-fn merged(generations: &[Option<u64>], values: &[f64], are_summed: bool) -> Result<Vec<(u64, f64)>, [usize; 2]> {
-    let mut rows: Vec<_> =
-        generations.iter().zip(values).filter_map(|(generation, value)| Some(((*generation)?, *value))).collect();
+fn merged(generations: &[u64], values: &[f64], are_summed: bool) -> Result<Vec<(u64, f64)>, [usize; 2]> {
+    let mut rows = reserved(values.len());
+    rows.extend(
+        generations.iter().copied().zip(values.iter().copied()).filter(|&(generation, _)| generation != LEFT_OUT),
+    );
+    if rows.is_sorted_by(|earlier, later| earlier.0 < later.0) {
+        return Ok(rows);
+    }
     rows.sort_by_key(|&(generation, _)| generation);
     let mut clash = None;
     rows.dedup_by(|later, earlier| {
@@ -180,7 +189,7 @@ fn merged(generations: &[Option<u64>], values: &[f64], are_summed: bool) -> Resu
     });
     let Some(((generation, one), other)) = clash else { return Ok(rows) };
     let place = |value: f64| {
-        (0..values.len()).find(|&row| generations[row] == Some(generation) && values[row].total_cmp(&value).is_eq())
+        (0..values.len()).find(|&row| generations[row] == generation && values[row].total_cmp(&value).is_eq())
     };
     Err([one, other].map(|value| place(value).unwrap_or(0)))
 }

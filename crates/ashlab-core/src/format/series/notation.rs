@@ -138,7 +138,13 @@ impl Notation {
     }
 
     /// The time in a cell. Names and hours are known only by the time `before` them.
+    #[inline]
     pub(super) fn parse(self, text: &str, before: Option<Time>) -> Option<Time> {
+        let count = (self == Self::Count).then(|| whole_number(text)).flatten();
+        count.map(|count| Time { value: count as i64 as f64, offset: 0 }).or_else(|| self.parse_any(text, before))
+    }
+
+    fn parse_any(self, text: &str, before: Option<Time>) -> Option<Time> {
         let local = |value: f64| Time { value, offset: 0 };
         let of_day = |day: Date| (1000..3000).contains(&day.year()).then(|| seconds(day));
         match self {

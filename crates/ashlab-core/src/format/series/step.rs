@@ -5,7 +5,7 @@ use num_integer::Integer;
 use super::notation::{Notation, Time};
 use crate::clock::{Clock, DAY, LENGTHS, Unit, date_of, length_in_words};
 use crate::error::{Error, Result, quoted};
-use crate::format::table::{Decimal, parse_number};
+use crate::format::table::{Decimal, parse_number, reserved};
 
 /// A run is never longer than this, and whole numbers below it are exact.
 const MAX_GENERATION: f64 = 1e15;
@@ -78,24 +78,31 @@ pub(super) fn generations(
         None if is_dated => evident_step(times)?,
         None => (Unit::Count, 1.0),
     };
-    let first = times.iter().map(|&time| unit.of(time)).fold(f64::INFINITY, f64::min);
-    let generation = |&time: &Time| {
+    let first = times
+        .iter()
+        .map(|&time| unit.of(time))
+        .fold(f64::INFINITY, |least, time| if time < least { time } else { least });
+    let (mut generations, is_binned) = (reserved(times.len()), are_summed && step.is_some());
+    for &time in times {
         let exact = (unit.of(time) - first) / length;
-        let whole = if are_summed && step.is_some() { (exact + 1e-6).floor() } else { exact.round() };
-        if whole > MAX_GENERATION {
-            Err(Error::limit(format!("the times span more than {MAX_GENERATION:e} generations")))
-        } else if unit == Unit::Count && !(are_summed && step.is_some()) && (exact - whole).abs() > 1e-6 {
-            Err(Error::input(format!("the time {} is not a whole number of generations after {first}", time.value))
-                .help("FILE:step=0.5, for example, says how long a generation is, and step=row makes each row one"))
-        } else {
-            Ok(whole as u64)
+        let whole = (exact + if is_binned { 1e-6 } else { 0.5 }) as i64;
+        if exact > MAX_GENERATION {
+            return Err(Error::limit(format!("the times span more than {MAX_GENERATION:e} generations")));
+        } else if unit == Unit::Count && !is_binned && (exact - whole as f64).abs() > 1e-6 {
+            return Err(Error::input(format!(
+                "the time {} is not a whole number of generations after {first}",
+                time.value
+            ))
+            .help("FILE:step=0.5, for example, says how long a generation is, and step=row makes each row one"));
         }
-    };
-    Ok((times.iter().map(generation).collect::<Result<_>>()?, Some(Clock { unit, step: length, first })))
+        generations.push(whole as u64);
+    }
+    Ok((generations, Some(Clock { unit, step: length, first })))
 }
 
 fn distinct(times: &[Time], unit: Unit) -> Vec<f64> {
-    let mut values: Vec<_> = times.iter().map(|&time| unit.of(time)).collect();
+    let mut values: Vec<_> = reserved(times.len());
+    values.extend(times.iter().map(|&time| unit.of(time)));
     values.sort_unstable_by(f64::total_cmp);
     values.dedup();
     values

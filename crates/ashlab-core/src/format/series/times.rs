@@ -5,6 +5,7 @@ use super::step::{self, Step};
 use crate::clock::{Clock, DAY};
 use crate::error::{Error, Result, quoted};
 use crate::format::place::Choices;
+use crate::format::table::reserved;
 
 pub(super) const IGNORE: &str = "FILE:time=COLUMN names the column of times, and time=none takes the rows as they come";
 
@@ -39,37 +40,47 @@ impl Timing {
 pub(super) struct Times<'a> {
     heading: Heading,
     timing: &'a Timing,
+    expected: usize,
     /// Each notation that all times so far are in, with those times.
     readings: Vec<(Notation, Vec<Time>)>,
 }
 
-/// The generation of each row, or `None` for one outside the limits.
+/// In place of the generation of a row that is outside the limits.
+pub(super) const LEFT_OUT: u64 = u64::MAX;
+
+/// The generation of each row.
 pub(super) struct Placed {
-    pub(super) generations: Vec<Option<u64>>,
+    pub(super) generations: Vec<u64>,
     pub(super) clock: Option<Clock>,
     /// How many generations have no row, and how long the rows span.
     sparseness: (u64, f64),
 }
 
 impl<'a> Times<'a> {
-    pub(super) fn new(heading: Heading, timing: &'a Timing) -> Self {
-        Self { heading, timing, readings: Vec::new() }
+    pub(super) fn new(heading: Heading, timing: &'a Timing, expected: usize) -> Self {
+        Self { heading, timing, expected, readings: Vec::new() }
     }
 
     /// Adds the time in a cell. If there is none, nothing changes.
+    #[inline]
     pub(super) fn push(&mut self, text: &str) -> Result<()> {
         if let [(notation, times)] = &mut self.readings[..]
             && let Some(time) = notation.parse(text, times.last().copied())
         {
             times.push(time);
             return Ok(());
-        } else if self.readings.is_empty() {
+        }
+        self.push_to_each(text)
+    }
+
+    fn push_to_each(&mut self, text: &str) -> Result<()> {
+        if self.readings.is_empty() {
             let is_allowed = |notation: &Notation| match (notation, self.timing.order) {
                 (Notation::Days(_, own), Some(order)) => *own == order,
                 _ => true,
             };
             let notations = notation::candidates(self.heading, text).into_iter().filter(is_allowed);
-            self.readings = notations.map(|notation| (notation, Vec::new())).collect();
+            self.readings = notations.map(|notation| (notation, reserved(self.expected))).collect();
         }
         let found: Vec<_> =
             self.readings.iter().map(|(notation, times)| notation.parse(text, times.last().copied())).collect();
@@ -140,18 +151,28 @@ impl<'a> Times<'a> {
         };
         let within = limit(&self.timing.limits[0], f64::NEG_INFINITY)?..=limit(&self.timing.limits[1], f64::INFINITY)?;
         let is_kept = |time: &Time| within.contains(&time.value);
-        let kept: std::borrow::Cow<'_, [Time]> =
-            if times.iter().all(is_kept) { times.into() } else { times.iter().copied().filter(is_kept).collect() };
+        let kept: std::borrow::Cow<'_, [Time]> = if self.timing.limits == [None, None] {
+            times.into()
+        } else {
+            times.iter().copied().filter(is_kept).collect()
+        };
         if kept.is_empty() {
             return Err(Error::input("no row lies between the limits `from` and `to`"));
         }
         let (generations, clock) = step::generations(&kept, notation, self.timing.step, self.timing.are_summed)?;
-        let empty = generations.iter().max().map_or(0, |last| (last + 1).saturating_sub(generations.len() as u64));
-        let values = || kept.iter().map(|time| time.value);
-        let span = values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min);
-        let mut generations = generations.into_iter();
-        let generations = times.iter().map(|time| if is_kept(time) { generations.next() } else { None }).collect();
-        Ok(Placed { generations, clock, sparseness: (empty, span) })
+        let mut placed = Placed { generations, clock, sparseness: (0, 0.0) };
+        if self.readings.len() > 1 {
+            let last = placed.generations.iter().max().map_or(0, |last| last + 1);
+            let values = || kept.iter().map(|time| time.value);
+            let span = values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min);
+            placed.sparseness = (last.saturating_sub(kept.len() as u64), span);
+        }
+        if kept.len() < times.len() {
+            let mut generations = std::mem::take(&mut placed.generations).into_iter();
+            let generation = |time: &Time| is_kept(time).then(|| generations.next()).flatten().unwrap_or(LEFT_OUT);
+            placed.generations = times.iter().map(generation).collect();
+        }
+        Ok(placed)
     }
 
     /// Weeks 51, 52, 1, 2 run into a new year, so sorting them would be wrong.

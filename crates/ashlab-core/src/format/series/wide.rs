@@ -2,7 +2,7 @@
 
 use super::notation::Heading;
 use super::selection::Selection;
-use super::times::{Times, Timing};
+use super::times::{LEFT_OUT, Times, Timing};
 use super::{Series, merged};
 use crate::error::{Error, Result, quoted};
 use crate::format::table::{Row, Table};
@@ -37,14 +37,14 @@ pub(super) fn read(
     if count == 0 {
         return Err(selection.nothing_found(table));
     }
-    let mut times = Times::new(Heading::Date, timing);
+    let mut times = Times::new(Heading::Date, timing, columns.len());
     table.headings()[first..table.width()].iter().try_for_each(|heading| times.push(heading))?;
     let placed = times.place()?;
     let values = merged(&placed.generations, &sums, timing.are_summed).map_err(|[one, other]| {
         let [one, other] = [one, other].map(|place| quoted(&table.headings()[first + place]));
         Error::input(format!("the columns {one} and {other} are at the same generation, and differ"))
     })?;
-    let kept = columns.iter().zip(&placed.generations).filter(|(_, generation)| generation.is_some());
+    let kept = columns.iter().zip(&placed.generations).filter(|(_, generation)| **generation != LEFT_OUT);
     let mut reading =
         table.reading("table with a column for each time", count, &kept.map(|(&column, _)| column).collect::<Vec<_>>());
     reading.notes.extend(selection.in_words(table).map(|words| format!("rows with {words}")));

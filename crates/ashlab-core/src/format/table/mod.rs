@@ -19,6 +19,7 @@ pub(super) use workbook::XLS_SIGNATURE;
 use super::place::Choices;
 use super::text;
 use crate::error::{Error, Result, folded, nearest, quoted};
+use crate::kernel::prefer_huge_pages;
 use crate::reading::{Reading, listed};
 
 /// Titles and a header must lie within this many rows.
@@ -39,6 +40,14 @@ pub(crate) struct Table<'a> {
     first: usize,
     /// Empty if there is no header.
     headings: Vec<String>,
+}
+
+/// An empty list with room for `count` items, in huge pages if it is large. Other fresh memory takes longer to
+/// touch than the rows take to read.
+pub(crate) fn reserved<T>(count: usize) -> Vec<T> {
+    let items = Vec::with_capacity(count);
+    prefer_huge_pages(&items);
+    items
 }
 
 pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
@@ -222,6 +231,13 @@ impl<'a> Table<'a> {
 
     fn column_names(&self, columns: impl IntoIterator<Item = usize>) -> Vec<String> {
         columns.into_iter().map(|column| self.column_name(column)).collect()
+    }
+
+    /// About as many rows as it has, or more.
+    pub(crate) fn expected_rows(&self) -> usize {
+        const MOST: usize = 1 << 24;
+        let shortest = self.sampled_data().iter().map(|row| row.span.len() + 1).min().unwrap_or(usize::MAX);
+        (self.text.len() / shortest).min(MOST)
     }
 
     /// The rows of data.

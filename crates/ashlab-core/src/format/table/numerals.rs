@@ -11,9 +11,10 @@ const NO_VALUE: [&str; 9] = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "no
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Decimal {
-    Point,
-    Comma,
+    Point = b'.',
+    Comma = b',',
 }
 
 pub(crate) fn has_no_value(text: &str) -> bool {
@@ -32,6 +33,26 @@ pub(crate) fn whole_number(text: &str) -> Option<u64> {
     if (1..=18).contains(&text.len()) { text.bytes().try_fold(0, digit) } else { None }
 }
 
+/// The value of a short number such as `-12.5`, and whether it has a mark. One division of two exact numbers rounds as a
+/// parser would.
+#[inline]
+fn short_number(text: &str, decimal: u8) -> Option<(f64, bool)> {
+    const POWERS: [f64; 16] = [1., 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |digits| (-1.0, digits));
+    let (mut value, mut decimals) = (0i64, None);
+    if digits.len() >= POWERS.len() || !digits.as_bytes().last()?.is_ascii_digit() {
+        return None;
+    }
+    for (place, byte) in (1..).zip(digits.bytes()) {
+        match byte {
+            b'0'..=b'9' => value = 10 * value + i64::from(byte - b'0'),
+            _ if byte == decimal && decimals.is_none() => decimals = Some(digits.len() - place),
+            _ => return None,
+        }
+    }
+    Some((sign * value as f64 / POWERS[decimals.unwrap_or(0)], decimals.is_some()))
+}
+
 /// Whether digits stand in groups of three or, as in India, of two before the last three.
 fn is_grouped(digits: &str, is_mark: impl Fn(char) -> bool) -> bool {
     let groups: Vec<_> = digits.split(is_mark).collect();
@@ -43,7 +64,12 @@ fn is_grouped(digits: &str, is_mark: impl Fn(char) -> bool) -> bool {
         && [2, 3].into_iter().any(|length| middle.iter().all(|group| has(group, length)))
 }
 
+#[inline]
 pub(crate) fn parse(text: &str, decimal: Decimal) -> Option<f64> {
+    short_number(text, decimal as u8).map(|(number, _)| number).or_else(|| any_number(text, decimal))
+}
+
+fn any_number(text: &str, decimal: Decimal) -> Option<f64> {
     let [point, other] = if decimal == Decimal::Point { ['.', ','] } else { [',', '.'] };
     let regrouped = || {
         let (sign, digits) = text.strip_prefix(['-', '−']).map_or((1.0, text), |digits| (-1.0, digits));
@@ -88,9 +114,11 @@ impl<'t> Numbers<'t> {
     /// The number in a cell, or NaN if it has no value.
     #[inline]
     pub(crate) fn read(&self, row: &Row, column: usize) -> Result<f64> {
-        let text = row.get(column);
-        whole_number(text)
-            .map_or_else(|| self.read_marked(text).map_err(|error| self.table.at(row, error)), |whole| Ok(whole as f64))
+        let (text, known) = (row.get(column), self.decimal.get().copied().flatten());
+        match short_number(text, known.unwrap_or(Decimal::Point) as u8) {
+            Some((number, has_mark)) if known.is_some() || !has_mark => Ok(number),
+            _ => self.read_marked(text).map_err(|error| self.table.at(row, error)),
+        }
     }
 
     fn read_marked(&self, text: &str) -> Result<f64> {
@@ -125,7 +153,7 @@ impl<'t> Numbers<'t> {
                 } else if is_own || count < ROWS_OF_OTHER_COLUMNS {
                     match evidence(text) {
                         Some(decimal) if is_own => return Some(decimal),
-                        Some(decimal) => others[decimal as usize] = true,
+                        Some(decimal) => others[usize::from(decimal == Decimal::Comma)] = true,
                         None => has_comma |= is_own && text.contains(','),
                     }
                 }
@@ -150,6 +178,15 @@ impl<'t> Numbers<'t> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn short_numbers_are_rounded_as_the_standard_parser_does() {
+        for (count, decimals) in (0..20_000u64).zip((0..14).cycle()) {
+            let digits = format!("{:014}", count.wrapping_mul(0x9E37_79B9_7F4A_7C15) % 10u64.pow(14));
+            let text = format!("-{}.{}", &digits[..decimals], &digits[decimals..]);
+            assert_eq!(short_number(&text, b'.'), Some((text.parse().unwrap(), true)));
+        }
+    }
 
     #[test]
     fn groups_signs_and_exponents() {

@@ -26,8 +26,9 @@ struct Cell {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Row {
-    /// The cells end to end, without their quotes.
+    /// The row as it is written, and the content of its cells that are in quotes.
     text: String,
+    unquoted: String,
     cells: Vec<Cell>,
     /// Up to the last cell that is not empty.
     filled: usize,
@@ -43,7 +44,9 @@ impl Row {
     /// A cell without the white space around it. Beyond the row's end, cells are empty.
     #[inline]
     pub(crate) fn get(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", |cell| &self.text[cell.range.clone()])
+        self.cells
+            .get(column)
+            .map_or("", |cell| &(if cell.is_quoted { &self.unquoted } else { &self.text })[cell.range.clone()])
     }
 
     /// The number of cells, without any empty ones at the end.
@@ -65,7 +68,8 @@ impl Row {
     }
 }
 
-/// Cuts rows from a text. The CSV parser reads each cell, unless it starts in one of the ways that CSV does not know.
+/// Cuts rows from a text. The CSV parser reads the cells in quotes. Any other just goes up to the next separator, which is
+/// found several times as fast without it.
 pub(super) struct Splitter {
     separator: Separator,
     parser: csv_core::Reader,
@@ -99,6 +103,7 @@ impl Splitter {
     pub(super) fn split(&mut self, whole: &str, start: usize, row: &mut Row) -> Result<()> {
         let (text, delimiter, mut at) = (whole.as_bytes(), self.delimiter(), start);
         row.text.clear();
+        row.unquoted.clear();
         row.cells.clear();
         (row.filled, row.has_attributes) = (0, false);
         loop {
@@ -112,17 +117,20 @@ impl Splitter {
                 at = line_end(text, at);
                 break;
             }
-            let bracketed = if first == b'(' { bracketed_length(&text[at..], delimiter) } else { None };
-            let (length, written) = bracketed.map_or_else(|| self.parse_cell(&text[at..]), |length| (length, 0));
-            let raw = &whole[at..at + length];
-            let is_quoted = first == b'"' && is_closed(raw, text, at)?;
-            let cell = if is_quoted { str::from_utf8(&self.output[..written]).unwrap_or_default() } else { raw };
-            let from = row.text.len();
-            row.text.push_str(trimmed(cell));
-            row.cells.push(Cell { range: from..row.text.len(), is_quoted });
-            if row.text.len() > from {
-                row.filled = row.cells.len();
+            let (length, cell) = match first {
+                b'"' => self.quoted_cell(whole, at, &mut row.unquoted)?,
+                b'(' => (
+                    bracketed_length(&text[at..], delimiter).unwrap_or_else(|| plain_length(&text[at..], delimiter)),
+                    None,
+                ),
+                _ => (plain_length(&text[at..], delimiter), None),
+            };
+            let cell =
+                cell.unwrap_or_else(|| Cell { range: trimmed(&whole[at..at + length], at - start), is_quoted: false });
+            if !cell.range.is_empty() {
+                row.filled = row.cells.len() + 1;
             }
+            row.cells.push(cell);
             at += length;
             if text.get(at) != Some(&delimiter) {
                 break;
@@ -131,12 +139,23 @@ impl Splitter {
             }
             at += 1;
         }
+        row.text.push_str(&whole[start..at]);
         row.span = start..at;
         Ok(())
     }
 
+    /// The length of the cell that starts with a quote at byte `at`, and its content, which is added to `unquoted`.
+    fn quoted_cell(&mut self, text: &str, at: usize, unquoted: &mut String) -> Result<(usize, Option<Cell>)> {
+        let (length, written) = self.parse_cell(&text.as_bytes()[at..]);
+        let content = || {
+            let (content, from) = (str::from_utf8(&self.output[..written]).unwrap_or_default(), unquoted.len());
+            unquoted.push_str(content);
+            Cell { range: trimmed(content, from), is_quoted: true }
+        };
+        Ok((length, is_closed(&text[at..at + length], text.as_bytes(), at)?.then(content)))
+    }
+
     /// The length of the cell that `text` starts with, and of its content, which is put in `output`.
-    #[inline]
     fn parse_cell(&mut self, text: &[u8]) -> (usize, usize) {
         let (mut read, mut written) = (0, 0);
         self.parser.reset();
@@ -162,11 +181,32 @@ impl Splitter {
     }
 }
 
+/// The bytes before the next `delimiter` or line end. It looks at eight at a time.
 #[inline]
-fn trimmed(cell: &str) -> &str {
+fn plain_length(text: &[u8], delimiter: u8) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    // The lowest byte that is 0 borrows, and so gets its high bit set.
+    let marks = |word: u64, byte: u8| (word ^ (ONES * u64::from(byte))).wrapping_sub(ONES) & !word & (ONES << 7);
+    let (words, rest) = text.as_chunks();
+    for (place, &word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(word);
+        let found = marks(word, delimiter) | marks(word, b'\n') | marks(word, b'\r');
+        if found != 0 {
+            return 8 * place + found.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * words.len() + rest.iter().take_while(|&&byte| byte != delimiter && !is_line_end(byte)).count()
+}
+
+/// Where a cell that starts at `from` lies, without the white space around it.
+#[inline]
+fn trimmed(cell: &str, from: usize) -> Range<usize> {
     match cell.as_bytes() {
-        [b'!'..=b'~', .., b'!'..=b'~'] => cell,
-        _ => cell.trim(),
+        [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => from..from + cell.len(),
+        _ => {
+            let start = from + cell.len() - cell.trim_start().len();
+            start..start + cell.trim().len()
+        }
     }
 }
 

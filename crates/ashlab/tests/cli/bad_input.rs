@@ -36,7 +36,7 @@ fn bad_files_are_refused_with_line_and_cause() {
         ("yl144_1_16_afb5f3db909e60548f086e22ee3353ac", 1, "no picture"),
         ("0,1,0\n1,1\n", 2, "has 2 cells"),
         ("0,1,0\n\n1,1,0\n", 2, "is empty"),
-        ("0,1,0\n1,,1\n", 2, "not a cell state"),
+        ("0,1,0\n1,,1\n", 2, "has an empty cell"),
         ("#DIV/0!,1,0\n1,1,0\n", 1, "not a cell state"),
         ("0,NaN,1\n", 1, "not a cell state"),
         ("0,1,2\n", 1, "out of range"),

@@ -176,7 +176,16 @@ def test_pages_frames_and_orientation():
         assert_same(land("b.tif"), np.array(Image.open("b.tif")))
 
 
-@pytest.mark.parametrize(("driver", "name", "more"), [("AAIGrid", "a.asc", {}), ("XYZ", "a.xyz", {}), ("XYZ", "a.csv", {"add_header_line": True, "column_separator": ","}), ("PNG", "a.png", {}), ("GIF", "a.gif", {"worldfile": True})])
+@pytest.mark.parametrize(
+    ("driver", "name", "more"),
+    [
+        ("AAIGrid", "a.asc", {}),
+        ("XYZ", "a.xyz", {}),
+        ("XYZ", "a.csv", {"add_header_line": True, "column_separator": ","}),
+        ("PNG", "a.png", {}),
+        ("GIF", "a.gif", {"worldfile": True}),
+    ],
+)
 def test_gdals_other_formats_keep_their_place(command, driver, name, more):
     copy(write("a.tif", LEVELS.astype("uint8")), name, driver=driver, **more)
     Path("m.toml").write_text(MODEL)

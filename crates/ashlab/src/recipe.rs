@@ -233,10 +233,11 @@ impl Upload {
             return Ok(fresh(&options, settings)?);
         } else if ends_in(&[".nodes.csv"]) {
             (options.grid, options.rule) = (Some(present.grid().clone()), Some(present.rule().clone()));
-        } else if ends_in(&[".cells.csv"]) {
+        } else if ends_in(&[".cells.csv"]) || (self.choices.is_some() && present.grid().is_flat()) {
             options.rule = Some(present.rule().clone());
         }
-        self.choices.iter().for_each(|choices| options.set_map_choices(choices));
+        let choices = self.choices.as_deref().or(ends_in(&[".xyz"]).then_some(""));
+        choices.into_iter().for_each(|choices| options.set_map_choices(choices));
         Ok(Pattern::read(&content[..], &self.name, &options)?.or_named(&self.name))
     }
 }

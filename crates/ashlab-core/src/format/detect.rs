@@ -44,12 +44,13 @@ pub(super) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
         plaintext::read
     } else if apgcode::is_code(content.bytes) {
         apgcode::read
+    } else if table(first_lines(text)).is_ok_and(|table| !start_table::is_of_cells(&table) && map::is_of_points(&table))
+    {
+        map::read_start
     } else if numbers::is_start(content) {
         |text, options| numbers::read(table(text)?, options)
     } else if table(first_lines(text)).is_ok_and(|table| start_table::is_of_cells(&table)) {
         |text, options| start_table::read_cells(table(text)?, options)
-    } else if table(first_lines(text)).is_ok_and(|table| map::is_of_points(&table)) {
-        map::read_start
     } else {
         return Ok(Err(content));
     }))

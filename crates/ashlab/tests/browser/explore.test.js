@@ -258,6 +258,17 @@ test("a link of version 1 opens", async ({ server, open }) => {
   await counts(await open(`${server.url}#explore/open/${letters}`), "8", "5");
 });
 
+test("a map opens with the choices that are typed, and is saved as a GeoTIFF", async (context) => {
+  const page = await emptyBoard(context);
+  await panel(page, "File");
+  await page.getByLabel("If it is a map").fill("21..24=1,other=0");
+  await upload(page, "cover.asc", "ncols 3\nnrows 2\nxllcorner 5\nyllcorner 7\ncellsize 30\n11 21 41\n22 24 90\n");
+  await counts(page, "0", "3");
+  await page.getByLabel("The selection, or else all, as").selectOption("tif");
+  const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Save")]);
+  assert.equal(readFileSync(await download.path(), "latin1").slice(0, 3), "II*");
+});
+
 test("a stored lab file opens, and a model is saved as one with its sliders", async ({ server, open }) => {
   const page = await open(server.url, { reducedMotion: "reduce" });
   const choose = async (path) => {

@@ -398,6 +398,27 @@ fn a_lab_file_holds_more_than_a_link() {
 }
 
 #[test]
+fn a_map_keeps_its_place_in_the_lab_and_in_its_files() {
+    let folder = Folder::new();
+    folder.write("old.ashlab", include_str!("../fixtures/georeference-v1.ashlab"));
+    let server = Server::with(&folder, &["old.ashlab"]);
+    let mut page = Client::new(&server.own, LAB);
+    let export = |page: &mut Client, extension: &str| {
+        let file = page.ask(json!({ "task": { "export": { "area": null, "extension": extension } } })).unwrap();
+        BASE64_STANDARD.decode(file["data"].as_str().unwrap()).unwrap()
+    };
+    let header = "ncols 3\nnrows 2\nxllcorner 378923.125\nyllcorner 4072345\ncellsize 30\nNODATA_value -9999\n";
+    assert_eq!(export(&mut page, "asc"), format!("{header}1 0 0\n0 1 -9999\n").as_bytes());
+    let data = BASE64_STANDARD.encode(export(&mut page, "tif"));
+    page.ask(json!({ "open": { "file": { "name": "a.tif", "data": data, "choices": "0=built,1=open" } } })).unwrap();
+    assert_eq!(export(&mut page, "asc"), format!("{header}0 2 2\n2 0 -9999\n").as_bytes());
+    page.ask(json!({ "open": { "file": { "name": "a.tif", "data": data } } })).unwrap();
+    let kept: Value = serde_json::from_slice(&export(&mut page, "ashlab")).unwrap();
+    page.ask(json!({ "open": kept })).unwrap();
+    assert_eq!(export(&mut page, "asc"), format!("{header}1 0 0\n0 1 -9999\n").as_bytes());
+}
+
+#[test]
 fn a_lab_file_holds_the_whole_board_whatever_is_selected() {
     let folder = Folder::new();
     let server = Server::with(&folder, &["--soup", "--grid", "torus:16x16", "--update", "sweep"]);

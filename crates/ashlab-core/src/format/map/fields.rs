@@ -113,7 +113,7 @@ impl Map {
         let (least, most) = (found.spelled(found.least.min(lowest)), found.spelled(found.most));
         Err(match stray.only() {
             _ if self.shape.is_some() || self.choices.give_values() => Error::input(cause),
-            Some(only) if only < 0.0 || only >= TOO_LARGE => {
+            Some(only) if !(0.0..TOO_LARGE).contains(&only) => {
                 let only = if only.is_finite() {
                     stray.spelled(only)
                 } else if only < 0.0 {

@@ -35,14 +35,16 @@ fn axes<'a>(headings: impl Iterator<Item = &'a str> + Clone) -> Option<[usize; 2
     (headings.filter(|heading| heading.len() == 1).count() < 8).then_some([x, y])
 }
 
-/// Whether a table starts with a header that names x and y, or with rows of three numbers.
+/// Whether a table starts with a header that names x and y, or with rows of three numbers that are not all states.
 pub(in crate::format) fn is_of_points(table: &Table<'_>) -> bool {
     let top = rows_of_words(table);
     let (words, data) = table.sample().split_at(top);
     let has_three_numbers = |row: &Row| row.len() == 3 && row.iter().all(is_number);
+    let has_states =
+        |row: &Row| row.iter().all(|cell| cell.parse::<f64>().is_ok_and(|number| number == f64::from(number as u8)));
     !data.is_empty()
         && (words.iter().any(|row| axes(row.iter()).is_some())
-            || (data.len() >= 6 && data.iter().all(has_three_numbers)))
+            || (data.len() >= 6 && data.iter().all(has_three_numbers) && !data.iter().all(has_states)))
 }
 
 /// The evenly spaced coordinates that the points have along an axis.
@@ -74,14 +76,15 @@ impl Axis {
     }
 }
 
-/// The column of the values: the one that is chosen, or is called `name`, or the only one there is.
+/// The column of the values: the one that is chosen, or is called `name`, `z` or `value`, or the only one there is.
 fn value_column(table: &Table<'_>, axes: [usize; 2], choices: &Choices, name: Option<&str>) -> Result<usize> {
     if let Some(chosen) = &choices.column {
         return table.chosen_column(chosen);
     }
     let others: Vec<_> =
         (0..table.width()).filter(|column| !axes.contains(column) && !table.is_index(*column)).collect();
-    match (name.map(|name| table.column(name)).transpose()?.flatten(), &others[..]) {
+    let named = name.into_iter().chain(["z", "value"]).find_map(|name| table.column(name).transpose());
+    match (named.transpose()?, &others[..]) {
         (Some(column), _) | (None, &[column]) => Ok(column),
         (None, []) => Err(Error::input("this table has coordinates, but no column of values")),
         _ => {
@@ -160,6 +163,9 @@ fn gridded(
             budget.check(2 * POINT_BYTES * points.len() as u128, || "the map".into())?;
         }
         points.push((place, value));
+    }
+    if points.is_empty() {
+        return Err(Error::input("the map has no rows of numbers"));
     }
     let [Some(across), Some(up)] = [0, 1].map(|axis| Axis::of(points.iter().map(|(place, _)| place[axis]))) else {
         return Err(

@@ -48,7 +48,7 @@ fn is_header(first: &Row, below: &[Row]) -> Result<bool> {
     let across = |row: &Row, skipped: usize| progression(row.iter().skip(skipped).map(number));
     let Some(second) = below.first() else { return Ok(false) };
     if is_word(first.get(0)) && !is_word(second.get(0)) {
-        return Ok(true);
+        return Ok(across(first, 1).is_some());
     } else if first.get(0).is_empty() {
         let has_labels = below.iter().all(|row| is_word(row.get(0)))
             || progression(below.iter().map(|row| number(row.get(0)))).is_some();
@@ -80,11 +80,11 @@ fn find_header(table: &mut Table<'_>, told: Option<bool>) -> Result<()> {
         table.set_header(top);
     } else if top > 0 {
         table.set_header(top - 1);
-        if table.headings().len() < table.width()
+        // A title has another number of cells than the rows below it.
+        let is_title = table.headings().len() < table.width()
             || table.headings().iter().filter(|heading| !heading.is_empty()).count() < 2
-        {
-            table.start_at(top);
-        } else if table.sampled_data().iter().all(|row| row.padded_len() < table.width()) {
+            || table.sampled_data().iter().all(|row| row.padded_len() < table.width());
+        if is_title {
             table.start_at(top);
         }
     }

@@ -38,10 +38,11 @@ pub(in crate::format) fn read_start(bytes: &[u8], options: &ReadOptions) -> Resu
     label.notes.readings.push(map.reading(meaning, ", left empty"));
     let sides = [size.width(), size.height()].map(|side| side as i64);
     options.frame(&mut label, sides)?;
+    let is_area = map.raster.kind == Kind::Layer || map.raster.georeference.is_some();
+    if is_area && options.grid.is_none() && label.rule.model().is_none() {
+        label.grid = Grid::boxed(size);
+    }
     if let Some(place) = &map.raster.georeference {
-        if options.grid.is_none() && label.rule.model().is_none() {
-            label.grid = Grid::boxed(size);
-        }
         if options.center {
             return Err(map.refusal(
                 "--center would move this map's cells".into(),

@@ -72,8 +72,11 @@ struct Upload {
     name: String,
     /// In base 64.
     data: String,
-    /// What follows a map's name on the command line.
+    /// What follows the name of a map or a graph on the command line.
     choices: Option<String>,
+    /// Whether it is a graph, which a table does not show.
+    #[serde(default, rename = "isGraph")]
+    is_graph: bool,
 }
 
 #[derive(Deserialize)]
@@ -121,6 +124,10 @@ impl Laws {
 }
 
 impl Recipe {
+    pub(crate) fn has_file(&self) -> bool {
+        self.file.is_some()
+    }
+
     /// `present` is what the bench has now.
     pub(crate) fn pattern(&self, base: &ReadOptions, settings: &Settings, present: &Pattern) -> Result<Pattern, Fault> {
         static LIBRARY: LazyLock<Vec<LibraryEntry>> = LazyLock::new(library);
@@ -227,8 +234,8 @@ impl Upload {
             } else {
                 changed(present, &options, settings)?.0
             });
-        } else if ReadOptions::is_graph_file(&self.name, &content) {
-            options.set_graph(&self.name, "", &content)?;
+        } else if self.is_graph || ReadOptions::is_graph_file(&self.name, &content) {
+            options.set_graph(&self.name, self.choices.as_deref().unwrap_or_default(), &content)?;
             options.rule = Some(present.rule().clone());
             return Ok(fresh(&options, settings)?);
         } else if ends_in(&[".nodes.csv"]) {

@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::file::PendingFile;
 use crate::grid::{Body, CellsBuilder, Size};
 use crate::pattern::{Label, Pattern};
+use crate::reading::Reading;
 use crate::render::{Curve, PictureOptions, Plot, Style};
 use crate::rule::{Field, Shown};
 use crate::run::Stills;
@@ -80,6 +81,8 @@ pub struct EnsembleReport {
     pub spreads: Vec<Spread>,
     /// What the files could not hold, or may not have meant.
     pub warnings: Vec<String>,
+    /// How each file of data was read.
+    pub readings: Vec<Reading>,
 }
 
 impl Default for Ensemble {
@@ -262,6 +265,7 @@ impl Ensemble {
             example,
             spreads: spreads.into_iter().filter_map(|mut series| series.pop()?).collect(),
             warnings,
+            readings: start.readings().to_vec(),
         })
     }
 

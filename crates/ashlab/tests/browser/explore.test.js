@@ -261,7 +261,7 @@ test("a link of version 1 opens", async ({ server, open }) => {
 test("a map opens with the choices that are typed, and is saved as a GeoTIFF", async (context) => {
   const page = await emptyBoard(context);
   await panel(page, "File");
-  await page.getByLabel("If it is a map").fill("21..24=1,other=0");
+  await page.getByLabel("For a map or a graph").fill("21..24=1,other=0");
   await upload(page, "cover.asc", "ncols 3\nnrows 2\nxllcorner 5\nyllcorner 7\ncellsize 30\n11 21 41\n22 24 90\n");
   await counts(page, "0", "3");
   await page.getByLabel("The selection, or else all, as").selectOption("tif");
@@ -288,4 +288,14 @@ test("a stored lab file opens, and a model is saved as one with its sliders", as
   await choose(path);
   await page.getByRole("tab", { name: "Models" }).click();
   assert.equal(await page.locator("#parameter-infection").inputValue(), "0.25");
+});
+
+test("a table opens as a graph from the columns that are typed, and a notice says so", async (context) => {
+  const page = await emptyBoard(context);
+  await page.getByLabel("If it is a table").focus();
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("caller,callee");
+  await upload(page, "calls.csv", "line,caller,callee\n7,ann,bob\n7,bob,eve\n");
+  await page.getByText("calls.csv as graph: edge list, 2 rows; used caller, callee; left out line").waitFor();
 });

@@ -118,10 +118,9 @@ impl Document<'_> {
             (_, "hyperedge") => {
                 return Err(Error::unsupported("an edge joins two nodes, and a hyperedge may join more"));
             }
-            (_, "key" | "attribute") if self.naming.is_some() => {
-                if attribute(element, "attr.name")?.or(attribute(element, "title")?) == self.naming {
-                    self.keys.push(required("id")?);
-                }
+            (_, "key" | "attribute") => {
+                let title = attribute(element, "attr.name")?.or(attribute(element, "title")?);
+                self.keys.extend(attribute(element, "id")?.filter(|_| title.is_some() && title == self.naming));
             }
             (_, "attvalue") => {
                 let is_name = attribute(element, "for")?.is_some_and(|key| self.keys.contains(&key));

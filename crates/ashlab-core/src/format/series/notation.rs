@@ -16,11 +16,12 @@ pub(super) struct Time {
     pub(super) offset: i32,
 }
 
+/// Of the year, the month and the day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Order {
-    YearFirst,
-    DayFirst,
-    MonthFirst,
+    Ymd,
+    Dmy,
+    Mdy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,19 +47,19 @@ pub(super) enum Notation {
 }
 
 const DATES: [Notation; 14] = [
-    Notation::Days("%Y %m %d", Order::YearFirst),
-    Notation::Days("%d %m %Y", Order::DayFirst),
-    Notation::Days("%m %d %Y", Order::MonthFirst),
-    Notation::Days("%d %m %y", Order::DayFirst),
-    Notation::Days("%m %d %y", Order::MonthFirst),
-    Notation::Days("%y %m %d", Order::YearFirst),
-    Notation::Days("%d %b %Y", Order::DayFirst),
-    Notation::Days("%d %b %y", Order::DayFirst),
-    Notation::Days("%b %d %Y", Order::MonthFirst),
-    Notation::Days("%b %d %y", Order::MonthFirst),
-    Notation::Days("%Y %b %d", Order::YearFirst),
-    Notation::Days("%d%b%Y", Order::DayFirst),
-    Notation::Days("%d%b%y", Order::DayFirst),
+    Notation::Days("%Y %m %d", Order::Ymd),
+    Notation::Days("%d %m %Y", Order::Dmy),
+    Notation::Days("%m %d %Y", Order::Mdy),
+    Notation::Days("%d %m %y", Order::Dmy),
+    Notation::Days("%m %d %y", Order::Mdy),
+    Notation::Days("%y %m %d", Order::Ymd),
+    Notation::Days("%d %b %Y", Order::Dmy),
+    Notation::Days("%d %b %y", Order::Dmy),
+    Notation::Days("%b %d %Y", Order::Mdy),
+    Notation::Days("%b %d %y", Order::Mdy),
+    Notation::Days("%Y %b %d", Order::Ymd),
+    Notation::Days("%d%b%Y", Order::Dmy),
+    Notation::Days("%d%b%y", Order::Dmy),
     Notation::Quarters,
 ];
 const MONTHS: [&str; 7] = ["%Y %m", "%m %Y", "%b %Y", "%Y %b", "%Y%m", "%YM%m", "%b %y"];
@@ -165,7 +166,7 @@ impl Notation {
                     None => (text, " 0:00"),
                 };
                 // Nobody who writes 08.03.21 puts the month first.
-                let is_usual = order != Order::MonthFirst || pattern.contains('b') || !day.contains('.');
+                let is_usual = order != Order::Mdy || pattern.contains('b') || !day.contains('.');
                 let day = strtime::parse(pattern, spaced(day)).ok()?.to_date().ok().filter(|_| is_usual)?;
                 time_of_day(&time[1..]).and_then(|time| Some(Time { value: of_day(day)? + time.value, ..time }))
             }

@@ -21,7 +21,7 @@ pub(super) struct Timing {
 
 impl Timing {
     pub(super) fn take(choices: &mut Choices) -> Result<Self> {
-        let orders = [("ymd", Order::YearFirst), ("dmy", Order::DayFirst), ("mdy", Order::MonthFirst)];
+        let orders = [("ymd", Order::Ymd), ("dmy", Order::Dmy), ("mdy", Order::Mdy)];
         Ok(Self {
             order: choices.take_one_of("dates", &orders)?,
             step: choices.take("step").as_deref().map(Step::parse).transpose()?,

@@ -25,6 +25,7 @@ pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> R
             "generation": super::summary::exact(generation),
             "seed": settings.seed,
             "runs": report.runs,
+            "read": ashlab_core::json::readings(&report.readings),
             "series": report.spreads.iter().map(entry).collect::<Map<_, _>>(),
         });
         ending.json(object)
@@ -38,7 +39,8 @@ pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> R
         };
         let header = ["series", "mean, with 95% interval", "5%", "median", "95%"].map(String::from).to_vec();
         format!(
-            "rule        {}\ngrid        {grid}\nseed        {}\nruns        {}, to generation {}\n\n{}",
+            "{}rule        {}\ngrid        {grid}\nseed        {}\nruns        {}, to generation {}\n\n{}",
+            console::readings(&report.readings),
             [vec![rule.to_string()], rule.options()].concat().join(" "),
             settings.seed,
             with_commas(report.runs),

@@ -152,7 +152,8 @@ impl Bench {
         settings.seed = seed.map_err(|_| "a seed is a whole number from 0 to 2^64 - 1")?.unwrap_or_else(random_seed);
         options.seed = settings.seed;
         let pattern = recipe.pattern(&options, &settings, self.lead().now())?;
-        let warnings = json!(pattern.warnings());
+        let readings = pattern.readings().iter().filter(|_| recipe.has_file()).map(ToString::to_string);
+        let warnings = json!(readings.chain(pattern.warnings().iter().cloned()).collect::<Vec<_>>());
         self.replace(pattern, settings.seed, is_first)?;
         self.tracks.iter_mut().for_each(|track| track.plot = Default::default());
         self.is_scene_stale = true;

@@ -9,9 +9,14 @@ import { linkTo } from "../keeping.js";
 
 const MOST_MEBIBYTES = 48;
 
-/** The files that `mapChoices` speaks of, whether they are chosen or dropped. */
-const MAP_FILE = /\.(tiff?|png|gif|asc|xyz|csv|tsv|txt|xlsx?|ods)(\.gz)?$/i;
-const mapChoices = el("input", { placeholder: "2=1,other=0", spellcheck: "false" });
+/** The files that `fileChoices` speaks of, whether they are chosen or dropped: tables, maps and graphs. */
+const TABLE_FILE = /\.(csv|tsv|txt|dat|xlsx?|ods)(\.gz)?$/i;
+const OTHER_DATA_FILE = /\.(tiff?|png|gif|asc|xyz|edges|edgelist|graphml|gexf|gml|net|mtx|sif|adjlist)(\.gz)?$/i;
+const fileChoices = el("input", { placeholder: "2=1,other=0", spellcheck: "false" });
+const tableKind = select([
+  ["cells", "Cells or a map"],
+  ["graph", "A graph"],
+]);
 
 /** @type {[string, string][]} */
 const FORMATS = [
@@ -55,7 +60,9 @@ function recipeIn(text) {
  * @param {File} file
  */
 async function openFile(explore, file) {
-  const choices = (MAP_FILE.test(file.name) && mapChoices.value.trim()) || null;
+  const isTable = TABLE_FILE.test(file.name) && !/\.(nodes|cells)\.csv$/i.test(file.name);
+  const choices = ((isTable || OTHER_DATA_FILE.test(file.name)) && fileChoices.value.trim()) || null;
+  const isGraph = isTable && tableKind.value === "graph";
   if (file.name.endsWith(".game")) return complain("That is a game's record, which opens in Play.");
   if (file.size > MOST_MEBIBYTES << 20)
     return complain(`The page takes files up to ${MOST_MEBIBYTES} MiB. Open this one with: ashlab serve FILE`);
@@ -65,7 +72,7 @@ async function openFile(explore, file) {
       .then(recipeIn)
       .then((recipe) => explore.open(recipe), complain);
   const options = { pick: (/\.zip$/i.test(file.name) && pick.value) || null, ignoresScript: ignoresScript.checked };
-  await toBase64(file).then((data) => explore.open({ file: { name: file.name, data, choices }, ...options }), complain);
+  await toBase64(file).then((data) => explore.open({ file: { name: file.name, data, choices, isGraph }, ...options }), complain);
 }
 
 /**
@@ -181,7 +188,8 @@ export function filePanel(explore) {
     ...starting(explore),
     el("h3", {}, "Open"),
     button("Open a file…", () => chooseFile((file) => openFile(explore, file)), { icon: "open" }),
-    field("If it is a map: the choices that follow FILE:", mapChoices),
+    field("If it is a table, it holds", tableKind),
+    field("For a map or a graph, the choices that follow FILE:", fileChoices),
     field("From a zip file, pick", pick),
     el("label", { class: "row" }, ignoresScript, "Ignore a script that changes the cells"),
     field("Or give RLE, plaintext or an apgcode", text),

@@ -244,7 +244,7 @@ impl Upload {
             options.rule = Some(present.rule().clone());
         }
         let choices = self.choices.as_deref().or(ends_in(&[".xyz"]).then_some(""));
-        choices.into_iter().for_each(|choices| options.set_map_choices(choices));
+        choices.into_iter().for_each(|choices| options.set_choices(choices));
         Ok(Pattern::read(&content[..], &self.name, &options)?.or_named(&self.name))
     }
 }

@@ -92,8 +92,8 @@ impl Pattern {
         };
         // Small coordinates would pass for a narrow grid of states.
         let is_xyz = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xyz"));
-        let map_choices = choices.or(options.map_choices.clone()).or(is_xyz.then(Default::default));
-        let options = ReadOptions { beside, source: Some(path.into()), map_choices, ..options.clone() };
+        let choices = choices.or(options.choices.clone()).or(is_xyz.then(Default::default));
+        let options = ReadOptions { beside, source: Some(path.into()), choices, ..options.clone() };
         read_stream(file, length, path, &options).map_err(advise)
     }
 
@@ -197,7 +197,9 @@ fn read_content(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let own = options.rule.as_ref().map(|rule| options.own_grid(rule, None)).transpose()?.flatten();
     if let Some(grid @ Grid { graph: Some(graph), .. }) = options.grid.as_ref().or(own.as_ref()) {
         start_table::read_nodes(bytes, grid, graph, options)
-    } else if options.map_choices.is_some() {
+    } else if let Some(table) = start_table::chosen_cells(bytes, options) {
+        start_table::read_cells(table, options)
+    } else if options.choices.is_some() {
         map::read_start(bytes, options)
     } else if table::is_workbook(bytes) {
         let table = table::Table::read(bytes, &mut Default::default())?;

@@ -56,7 +56,7 @@ pub struct ReadOptions {
     /// How the files of the graph and the inputs were read.
     pub(super) readings: Vec<Reading>,
     /// What the values of a map mean, if the cells are to come from one.
-    pub(super) map_choices: Option<Choices>,
+    pub(super) choices: Option<Choices>,
     /// The file being read.
     pub(super) source: Option<PathBuf>,
     /// The folder of the file being read.
@@ -164,8 +164,8 @@ impl ReadOptions {
 
     /// Reads the cells from a map, with the choices that would follow its file's name.
     #[instability::unstable]
-    pub fn set_map_choices(&mut self, choices: &str) {
-        self.map_choices = Some(Choices::parse(choices));
+    pub fn set_choices(&mut self, choices: &str) {
+        self.choices = Some(Choices::parse(choices));
     }
 
     /// Takes a model's input from the column of that name in a table, or as `FILE:CHOICES` says. The earliest row leads

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::names::Names;
 use super::nodes::{AXES, state_names};
-use super::table::{Numbers, Row, Separator, Table, whole_number};
-use super::{ReadOptions, check_state, place};
+use super::table::{Numbers, Row, Separator, TITLE_ROWS, Table, whole_number};
+use super::{ReadOptions, check_state};
 use crate::error::{Error, Result, folded, nearest, quoted};
 use crate::grid::{Body, CellsBuilder, Graph, Grid, Size, Surface};
 use crate::pattern::{Label, Pattern};
@@ -13,9 +13,6 @@ use crate::reading::listed;
 use crate::rule::Rule;
 
 const NODE_HEADINGS: [&str; 4] = ["node", "id", "name", "label"];
-
-/// A header may stand below this many rows of title.
-const TITLE_ROWS: usize = 10;
 
 /// What the rows say, for each cell in reading order.
 struct Entries<'t> {
@@ -184,7 +181,9 @@ impl<'g> Nodes<'g> {
 
 /// A list of live nodes, or a table of them.
 pub(super) fn read_nodes(bytes: &[u8], grid: &Grid, graph: &Graph, options: &ReadOptions) -> Result<Pattern> {
-    let (mut table, nodes) = (Table::read(bytes, &mut place::Choices::default())?, Nodes::new(graph));
+    let mut choices = options.choices.clone().unwrap_or_default();
+    let (mut table, nodes) = (Table::read(bytes, &mut choices)?, Nodes::new(graph));
+    choices.finish("a start takes sheet, separator and decimal")?;
     let is_lone = |row: &Row| row.len() < 2 || nodes.find(table.text()[row.span.clone()].trim()).is_some();
     if table.sample().iter().all(is_lone) && table.sample().iter().all(|row| row.padded_len() == row.len()) {
         table.set_separator(Separator::None)?;
@@ -243,6 +242,12 @@ fn header_of_cells(table: &Table<'_>) -> Option<usize> {
 
 pub(super) fn is_of_cells(table: &Table<'_>) -> bool {
     header_of_cells(table).is_some()
+}
+
+/// The table in a file, if it is one of cells, and the choices for it are only those of any table.
+pub(super) fn chosen_cells<'a>(bytes: &'a [u8], options: &ReadOptions) -> Option<Table<'a>> {
+    let mut choices = options.choices.clone()?;
+    Table::read(bytes, &mut choices).ok().filter(|table| is_of_cells(table) && choices.finish("").is_ok())
 }
 
 /// A table such as `.cells.csv`. If it spans just the grid, its coordinates may start anywhere.

@@ -60,6 +60,14 @@ fn every_spelling_of_a_series_is_the_same_series() {
         ("", "month,news\nNov,0.5\nDec,-1\nJan,2000\n"),
         ("", "period,news\n2020Q4,0.5\n2021Q1,-1\n2021Q2,2000\n"),
         ("", "day,news\nDay 1,0.5\nDay 2,-1\nDay 3,2000\n"),
+        ("", "month,news\nDec-68,0.5\nJan-69,-1\nFeb-69,2000\n"),
+        ("", "date,hour,news\n2024-01-01,23,0.5\n2024-01-02,0,-1\n2024-01-02,1,2000\n"),
+        ("", "year,day,news\n2019,365,0.5\n2020,1,-1\n2020,2,2000\n"),
+        ("", "date,tick,news\n2024-01-01,2,0.5\n2024-01-02,0,-1\n2024-01-03,1,2000\n"),
+        (":from=2010-02-01", "month,news\n2010-01,7\n2010-02,0.5\n2010-03,-1\n2010-04,2000\n"),
+        (":header=yes", "0\n0.5\n-1.0\n2000.0\n"),
+        (":rows=sum,gaps=zero", "day,town,news\n1,Ely,0.5\n1,Rye,\n1,Total,0.5\n2,Ely,-1\n3,Rye,2000\n"),
+        (":rows=sum,step=2", "day,news\n1,0.25\n2,0.25\n3,0\n4,-1\n5,1000\n6,1000\n7,9\n"),
         (":step=0.1", "t,news\n0.1,0.5\n0.2,-1\n0.3,2000\n"),
         (":step=row", "date,news\n2024-01-08,2000\n2024-01-05,-1\n2024-01-04,0.5\n"),
         (":time=none", "week,news\n51,0.5\n52,-1\n1,2000\n"),
@@ -157,6 +165,8 @@ fn doubtful_series_are_refused_by_name() {
         ("date,news\n2021-01-31,1\n2021-02-31,2\n", "line 3: `2021-02-31` is no day"),
         ("week,news\n202152,1\n202153,2\n", "no week `202153`"),
         ("week,news\n51,1\n52,2\n1,3\n", "no column has the year"),
+        ("0\n0.5\n1.0\n0.5\n", "header=yes"),
+        ("t,news\n21,3\n20,4\n22,5\n", "in no order"),
         ("t,news\n0,1\n0.5,2\n", "step=0.5"),
         ("date,news\n02/01/2020,1\n01/02/2020,2\n", "dates=dmy"),
         ("date,news\n2024-01-01,1\n2024-01-08,1\n2024-01-15,1\n2024-01-22,1\n2024-01-30,1\n", "1 week apart"),
@@ -206,6 +216,8 @@ fn a_table_of_cells_is_read_back() {
     }
     folder.write("glider.csv", "x;y\n1;0\n2;1\n0;2\n1;2\n2;2\n");
     assert!(folder.rle("glider.csv -g 0").ends_with("bo$2bo$3o!"));
+    folder.write("land.csv", "x;y;state;land\n0;0;0;1.250\n1;0;0;2.500\n");
+    assert_eq!(folder.run("land.csv:decimal=point --rule idle.toml -g 0")["fields"]["land"], 3.75);
     folder.write("twice.csv", "x,y,state\n0,0,alive\n0,0,dead\n");
     assert!(folder.error("twice.csv").contains("another state"));
     folder.write("far.csv", "x,y,state\n0,0,1\n9,0,1\n");

@@ -40,8 +40,8 @@ fn delays(loaded: &[format::Series], others: &[Reading]) -> Result<Vec<u64>> {
         let first =
             input.into_iter().chain(loaded.iter().map(|series| &series.reading)).find(is_comparable).unwrap_or(reading);
         let clock = first.clock.unwrap_or(own);
-        // An input's first row leads to generation 1, so the observations may begin one row before it.
-        let since = own.since(&clock).filter(|&since| since >= -1 || input.is_none() || !own.is_calendar());
+        // The run cannot begin before its input does.
+        let since = own.since(&clock).filter(|&since| since >= 0 || input.is_none() || !own.is_calendar());
         since.map(|since| Some((own.is_calendar(), since))).ok_or_else(|| {
             Error::input(format!("this series does not line up with the {}: here, {own}; there, {clock}", first.role))
                 .help("FILE:from=DATE says where one starts, and step=week how long a generation is")

@@ -7,7 +7,7 @@ use crate::grid::{Graph, MAX_LINKS, MAX_NODES, graph_too_large};
 use crate::memory::Budget;
 use crate::reading::Reading;
 
-const BYTES_PER_EDGE: u128 = 24;
+pub(super) const BYTES_PER_EDGE: u128 = 24;
 const BYTES_PER_NODE: u128 = 100;
 
 /// The budget is checked once for so many nodes or edges.

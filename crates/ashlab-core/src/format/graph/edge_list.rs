@@ -6,8 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::builder::{Builder, Direction};
 use super::ends::{self, CHOOSE, WEIGHTS};
+use super::headings;
 use crate::error::{Error, Result, folded, quoted};
 use crate::format::place::Choices;
+use crate::format::series::is_sum;
 use crate::format::table::{Decimal, Row, Separator, Table, is_number, parse_number, whole_number};
 use crate::reading::Reading;
 
@@ -20,6 +22,10 @@ struct EdgeList<'a> {
     table: &'a Table<'a>,
     ends: [usize; 2],
     is_two_sided: bool,
+    /// Of the edges that do not say.
+    direction: Direction,
+    /// Whether a bare `NA` is a name, if that is known.
+    is_na_a_name: Option<bool>,
     /// The column in which Gephi says whether an edge is directed.
     kinds: Option<usize>,
     /// The column of weights, and whether a row with 0 there is an edge.
@@ -37,7 +43,7 @@ pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut B
     if sizes.is_some() {
         table.start_at(1)
     } else {
-        ends::find_header(table, &chosen, header)
+        headings::find_header(table, &chosen, header)
     }
     let table = &*table;
     let ends = match &chosen[..] {
@@ -53,7 +59,11 @@ pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut B
     let mut list = EdgeList {
         table,
         ends,
-        is_two_sided: choices.take_one_of("sides", &[("1", false), ("2", true)])?.unwrap_or(false),
+        is_two_sided: choices
+            .take_one_of("sides", &[("1", false), ("2", true)])?
+            .map_or_else(|| refuse_two_kinds(table, ends), Ok)?,
+        direction: commented_direction(table),
+        is_na_a_name: choices.take_one_of("na", &[("name", true), ("missing", false)])?.or(evident_na(table, ends)),
         kinds: headed(&["type"]).filter(|&column| {
             table.sampled_data().iter().all(|row| row.len() < 2 || direction(row.get(column)).is_some())
         }),
@@ -88,6 +98,34 @@ pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut B
     Ok(reading)
 }
 
+/// SNAP says so in a comment, also where it lists each edge both ways.
+fn commented_direction(table: &Table<'_>) -> Direction {
+    let comments = &table.text()[..table.sample()[0].span.start];
+    let kinds = [("# Directed graph", Direction::Entry), ("# Undirected graph", Direction::BothWays)];
+    kinds.iter().find(|(start, _)| comments.starts_with(start)).map_or(Direction::Unstated, |&(_, kind)| kind)
+}
+
+/// R writes a missing name as a bare `NA`, which shows where all other names are numbers or in quotes.
+fn evident_na(table: &Table<'_>, ends: [usize; 2]) -> Option<bool> {
+    let stands_out = |row: &Row, column: usize| {
+        row.is_quoted(column) || is_number(row.get(column)) || ["", "NA"].contains(&row.get(column))
+    };
+    table.sampled_data().iter().all(|row| ends.iter().all(|&column| stands_out(row, column))).then_some(false)
+}
+
+/// Under `userId,movieId`, user 1 is not film 1. Gives that the graph has one side, unless such a header leaves a doubt.
+fn refuse_two_kinds(table: &Table<'_>, ends: [usize; 2]) -> Result<bool> {
+    let names = ends.map(|column| table.column_name(column));
+    let are_ids = names.iter().all(|name| folded(name).strip_suffix("id").is_some_and(|kind| !kind.is_empty()));
+    let are_numbers = table.sampled_data().iter().all(|row| ends.iter().all(|&column| is_number(row.get(column))));
+    if are_ids && are_numbers && headings::pairs(names.iter().map(String::as_str)).is_empty() {
+        let cause =
+            format!("{} and {} could number the same nodes, or two kinds", quoted(&names[0]), quoted(&names[1]));
+        return Err(Error::input(cause).help("FILE:sides=1 or FILE:sides=2 says which"));
+    }
+    Ok(false)
+}
+
 fn direction(cell: &str) -> Option<Direction> {
     let words = [("directed", Direction::OneWay), ("undirected", Direction::BothWays), ("mutual", Direction::BothWays)];
     words.iter().find(|(word, _)| word.eq_ignore_ascii_case(cell)).map(|&(_, direction)| direction)
@@ -113,20 +151,21 @@ fn sizes(table: &mut Table<'_>, has_header: bool) -> Result<Option<usize>> {
         return Ok(None);
     }
     table.start_at(1);
-    let (mut rows, mut are_within, mut seen) = (table.rows(), true, [false; 3]);
+    let (mut rows, mut are_within, mut seen) = (table.rows(), true, [false; 2]);
     while are_within
         && rows.count() as u64 <= edges.unwrap_or(u64::MAX)
         && let Some(row) = rows.next()?
     {
         are_within = is_within(row);
         let has = |number: Option<u64>| row.iter().take(2).any(|name| whole_number(name) == number);
-        seen = [seen[0] || has(Some(0)), seen[1] || has(Some(nodes)), seen[2] || has(edges)];
+        seen = [seen[0] || has(Some(0)), seen[1] || has(Some(nodes))];
     }
-    let (count, [has_zero, has_last, has_other]) = (rows.count() as u64, seen);
+    let (count, [has_zero, has_last]) = (rows.count() as u64, seen);
     table.start_at(0);
     if !are_within || edges.is_some_and(|edges| edges != count) || (has_zero && has_last) {
         Ok(None)
-    } else if !has_header && ((is_like_an_edge && has_other) || (edges.is_none() && !has_zero && !has_last)) {
+    } else if !has_header && ((is_like_an_edge && edges <= Some(nodes)) || (edges.is_none() && !has_zero && !has_last))
+    {
         Err(table
             .at(&first, Error::input("this line could give the size of the graph, or be a part of it").help(HEADER)))
     } else {
@@ -144,8 +183,11 @@ fn refuse_unknown_header(table: &Table<'_>, builder: &Builder) -> Result<()> {
     let has_letters =
         (0..builder.names.len() as u32).any(|node| !first.contains(&node) && builder.names.get(node).len() == 1);
     let is_word = |cell: &str| (cell.len() > 1 || !has_letters) && !cell.contains(|c: char| c.is_ascii_digit());
+    let is_capital = |node: u32| builder.names.get(node).starts_with(char::is_uppercase);
+    let is_in_capitals = builder.names.len() > 2
+        && (0..builder.names.len() as u32).all(|node| is_capital(node) == first.contains(&node));
     let is_apart = || !builder.edges().skip(1).flatten().any(|node| first.contains(node));
-    if row.iter().all(is_word) && builder.edges().nth(FEWEST_EDGES - 1).is_some() && is_apart() {
+    if row.iter().all(is_word) && (builder.edges().nth(FEWEST_EDGES - 1).is_some() || is_in_capitals) && is_apart() {
         return Err(table
             .at(row, Error::input("this row could be a header, or an edge whose nodes have no other").help(HEADER)));
     }
@@ -162,21 +204,27 @@ impl EdgeList<'_> {
     #[inline]
     fn take(&mut self, row: &Row, builder: &mut Builder) -> Result<()> {
         self.check_width(row)?;
-        let from = if row.padded_len() == 1 { 0 } else { self.ends[0] };
-        let (Some(from), to) =
-            (self.name(row, from, 0), self.name(row, self.ends[1], 1).filter(|_| row.padded_len() > 1))
-        else {
-            return Err(Error::input("this edge lacks one of its nodes").help("an edge is two names"));
-        };
-        match to {
-            Some(to) if self.is_edge(row)? => {
-                let kind = self.kinds.and_then(|column| direction(row.get(column)));
-                builder.named_edge([from, to], kind.unwrap_or(Direction::Unstated))
+        let ends = if row.padded_len() == 1 { [0, 1] } else { self.ends };
+        let headings = self.table.headings();
+        match [self.name(row, ends[0], 0)?, self.name(row, ends[1], 1)?] {
+            // Files that were joined end to end repeat their header.
+            [Some([_, from]), Some(_)]
+                if headings.get(ends[0]).is_some_and(|own| own == from) && row.iter().eq(headings) =>
+            {
+                Ok(())
             }
-            _ => {
+            [Some(from), Some(to)] if self.is_edge(row)? => {
+                let kind = self.kinds.and_then(|column| direction(row.get(column)));
+                builder.named_edge([from, to], kind.unwrap_or(self.direction))
+            }
+            [None, to] if to.is_none() || headings.is_empty() => {
+                Err(Error::input("this edge lacks one of its nodes").help("an edge is two names"))
+            }
+            [Some([_, from]), None] if is_sum(from) && row.len() > 1 => Ok(()),
+            names => {
                 // Nodes are numbered as they appear, so the edges before these go first.
                 builder.flush()?;
-                [Some(from), to].into_iter().flatten().try_for_each(|name| builder.node(&name.concat()).map(drop))
+                names.into_iter().flatten().try_for_each(|name| builder.node(&name.concat()).map(drop))
             }
         }
     }
@@ -220,11 +268,13 @@ impl EdgeList<'_> {
 
     /// The prefix of its side and the name in a cell, if there is one.
     #[inline]
-    fn name<'r>(&mut self, row: &'r Row, column: usize, side: usize) -> Option<[&'r str; 2]> {
+    fn name<'r>(&mut self, row: &'r Row, column: usize, side: usize) -> Result<Option<[&'r str; 2]>> {
         let name = row.get(column);
-        // R puts every name in quotes, and a missing one in none.
-        if name.is_empty() || (name == "NA" && !row.is_quoted(column) && row.is_quoted(self.ends[1 - side])) {
-            return None;
+        let doubt = || {
+            Error::input("`NA` could be a name, or a missing one").help("FILE:na=name or FILE:na=missing says which")
+        };
+        if name.is_empty() || (name == "NA" && !row.is_quoted(column) && !self.is_na_a_name.ok_or_else(doubt)?) {
+            return Ok(None);
         }
         let stem = Some(name)
             .filter(|_| self.has_hashes && column + 1 == row.len() && !row.is_quoted(column))
@@ -234,7 +284,7 @@ impl EdgeList<'_> {
         if stem.is_some_and(|stem| stem != whole[1]) {
             self.doubtful.push((whole.concat(), row.span.clone()));
         }
-        Some(whole)
+        Ok(Some(whole))
     }
 
     /// If `b # old friends` were `b` and a comment, would the graph be another?

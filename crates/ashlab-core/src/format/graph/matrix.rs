@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::builder::{Builder, Direction};
-use super::ends;
+use super::headings;
 use crate::error::{Error, Result, folded, quoted};
 use crate::format::names::normalised;
+use crate::format::series::is_sum;
 use crate::format::table::{Decimal, Row, Table, has_no_value, is_number, parse_number};
 use crate::reading::Reading;
 
@@ -37,6 +38,9 @@ impl Labels {
         let first = usize::from(has_row_names);
         let width = table.sampled_data().iter().map(Row::padded_len).min().unwrap_or(0).max(table.width());
         let width = if table.headings().is_empty() { width } else { table.width() };
+        // A last column and a last row may hold totals.
+        let width =
+            width - usize::from(width > 0 && table.headings().get(width - 1).is_some_and(|heading| is_sum(heading)));
         let is_entries = |row: &Row| row.iter().skip(first).all(|cell| truth(cell).is_some());
         if width < first + 2 || table.sampled_data().len() < 2 || !table.sampled_data().iter().all(is_entries) {
             return Ok(None);
@@ -48,13 +52,13 @@ impl Labels {
     /// Counts and names the rows, but stops after `most`.
     fn count(&mut self, table: &Table<'_>, most: usize) -> Result<()> {
         let mut rows = table.rows();
-        self.rows.clear();
-        while rows.count() < most
-            && let Some(row) = rows.next()?
+        (self.rows, self.size[0]) = (Vec::new(), 0);
+        while self.size[0] < most
+            && let Some(row) = rows.next()?.filter(|row| !is_sum(row.get(0)))
         {
+            self.size[0] += 1;
             self.rows.extend((self.first == 1).then(|| normalised(row.get(0)).into()));
         }
-        self.size[0] = rows.count();
         Ok(())
     }
 
@@ -80,8 +84,8 @@ impl Labels {
 
     /// Whether the table is a matrix, rather than an edge list that has numbers for names.
     fn is_evident(&self, table: &Table<'_>) -> bool {
-        let rows = table.sampled_data();
-        let is_binary = rows.iter().all(|row| row.iter().skip(self.first).all(is_binary));
+        let rows = &table.sampled_data()[..table.sampled_data().len().min(self.size[0])];
+        let is_binary = rows.iter().all(|row| row.iter().skip(self.first).take(self.size[1]).all(is_binary));
         let entry = |row: usize, column: usize| rows[row].get(self.first + column);
         let has_no_loops = || (0..rows.len()).all(|node| truth(entry(node, node)) == Some(false));
         let is_mirrored = || (0..rows.len()).all(|row| (0..row).all(|column| entry(row, column) == entry(column, row)));
@@ -102,8 +106,7 @@ impl Labels {
 
 /// Reads the table if it is evidently a matrix, or `is_chosen` as one. Otherwise it leaves the table as it was.
 pub(super) fn read(table: &mut Table<'_>, is_chosen: bool, builder: &mut Builder) -> Result<Option<Reading>> {
-    let width = table.width();
-    let top = table.sample().iter().position(|row| row.padded_len() + 1 >= width && row.len() > 1).unwrap_or(0);
+    let top = table.first_full_row();
     let first_row = table.sample()[top].clone();
     let counts = |from: usize| {
         first_row.len() > 2 && first_row.iter().zip(from..).all(|(cell, number)| cell == number.to_string())
@@ -113,7 +116,7 @@ pub(super) fn read(table: &mut Table<'_>, is_chosen: bool, builder: &mut Builder
         || first_row.iter().skip(1).any(|cell| truth(cell).is_none())
         || first_row.is_quoted(1);
     let may_have_header = has_header || is_words || counts(0) || counts(1);
-    let is_edge_list = ends::named_pair(&first_row).is_some();
+    let is_edge_list = headings::pairs(first_row.iter()).iter().any(|pair| pair.is_of_nodes);
     let mut fallback = None;
     for (with_header, with_row_names) in [(true, true), (true, false), (false, true), (false, false)] {
         if with_header {
@@ -146,6 +149,10 @@ pub(super) fn read(table: &mut Table<'_>, is_chosen: bool, builder: &mut Builder
                 table.start_at(top)
             }
             entries(table, labels, builder).map(Some)
+        }
+        Some((false, labels)) if labels.is_square() && labels.size[0] > 3 => {
+            Err(Error::input("a square table of numbers could be a matrix, or an edge list")
+                .help("FILE:format=matrix or FILE:format=edges says which"))
         }
         None if is_chosen => Err(Error::input("this is not a matrix: its entries are not all numbers")),
         _ => Ok(None),
@@ -188,7 +195,9 @@ fn entries(table: &Table<'_>, mut labels: Labels, builder: &mut Builder) -> Resu
     let mut rows = table.rows();
     for &source in &sources {
         let Some(row) = rows.next()? else { break };
-        if row.len() > labels.first + targets.len() || (row.padded_len() < labels.first + targets.len() && !is_half) {
+        if (row.len() > labels.first + targets.len() && table.headings().is_empty())
+            || (row.padded_len() < labels.first + targets.len() && !is_half)
+        {
             let cause = format!(
                 "this row has {} entries, and the matrix has {} columns",
                 row.padded_len() - labels.first,

@@ -4,6 +4,7 @@ mod builder;
 mod edge_list;
 mod ends;
 mod gml;
+mod headings;
 mod konect;
 mod market;
 mod matrix;
@@ -23,7 +24,7 @@ use crate::grid::Graph;
 use crate::reading::Reading;
 
 const CHOICES: &str =
-    "a graph takes two columns, and format, header, directed, sides, zeros, names, sheet or separator";
+    "a graph takes two columns, and format, header, directed, sides, zeros, na, names, sheet or separator";
 
 /// What a table's rows are.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 use geographiclib_rs::{Geodesic, InverseGeodesic};
 use rustc_hash::FxHashMap;
 
+use super::builder::BYTES_PER_EDGE;
 use crate::error::{Error, Result, folded, quoted};
 use crate::format::ReadOptions;
 use crate::format::names::Names;
@@ -21,7 +22,6 @@ const AXES: [(&[&str], &[&str], bool); 3] = [
 const NAMES: [&str; 6] = ["node", "name", "id", "sensor", "label", "station"];
 const CHOICES: &str =
     "FILE:x=A,y=B or FILE:lon=A,lat=B names the columns; z=C adds a height, and names=C names the nodes";
-const BYTES_PER_EDGE: u128 = 24;
 const BYTES_PER_NODE: u128 = 200;
 
 /// WGS 84, in metres.
@@ -156,9 +156,9 @@ pub(in crate::format) fn read(
 
 /// A GIS calls longitude and latitude X and Y. A range in metres would then join every node to every other.
 fn refuse_degrees(places: &[Place], range: f64) -> Result<()> {
-    let fits = places.iter().all(|&[x, y, _]| x.abs() <= 180.0 && y.abs() <= 90.0);
+    let fits = places.iter().all(|&[x, y, _]| x.abs().max(y.abs()) <= 180.0 && x.abs().min(y.abs()) <= 90.0);
     let reach = places.iter().map(|place| distance(place, &places[0])).fold(0.0, f64::max);
-    if fits && range >= 50.0 && range > 10.0 * reach && places.iter().flatten().any(|along| along.fract() != 0.0) {
+    if fits && range >= 10.0 && range >= 2.0 * reach && places.iter().flatten().any(|along| along.fract() != 0.0) {
         return Err(Error::input("x and y look like degrees, and the range like metres").help(CHOICES));
     }
     Ok(())

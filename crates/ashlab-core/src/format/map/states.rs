@@ -29,7 +29,7 @@ fn are_states(found: &Found, rule: &Rule) -> bool {
 
 /// Reads a map as the cells of a start.
 pub(in crate::format) fn read_start(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
-    let choices = options.map_choices.clone().unwrap_or_default();
+    let choices = options.choices.clone().unwrap_or_default();
     let map = Map::read(bytes, options.source.as_deref(), choices, Some("state"), options)?;
     map.check_invert(options)?;
     let (rule, grid) = options.rule_and_grid(b"", None)?;

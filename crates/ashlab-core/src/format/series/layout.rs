@@ -1,55 +1,9 @@
-//! Where the header of a table of series is, and which of its columns have the times.
+//! Where the header of a table of series is, and whether the table is wide.
 
-use super::notation::{self, Heading, Notation};
+use super::notation::Heading;
+use super::time_columns::{is_date, is_time_heading, kind_of};
 use crate::error::{Error, Result, folded};
 use crate::format::table::{Row, Separator, Table, has_no_value, is_number, whole_number};
-
-/// Headings of times, folded. Where a table has several with plain numbers, the first wins.
-const HEADINGS: [(&[&str], Heading); 9] = [
-    (&["generation", "step", "timestep", "tick", "ticks"], Heading::Steps),
-    (&["time", "timestamp", "datetime", "period"], Heading::Date),
-    (&["day", "days", "tag", "jour", "dia", "día"], Heading::Day),
-    (&["hour", "hours"], Heading::Hour),
-    (
-        &[
-            "week",
-            "weeks",
-            "woche",
-            "kw",
-            "semaine",
-            "semana",
-            "epiweek",
-            "isoweek",
-            "mmwrweek",
-            "yearweek",
-            "yearweekiso",
-        ],
-        Heading::Week,
-    ),
-    (&["month", "months", "monat", "mois", "mes", "yearmonth"], Heading::Month),
-    (&["quarter"], Heading::Quarter),
-    (&["year", "years", "jahr", "année", "año", "mmwryear", "isoyear", "epiyear"], Heading::Year),
-    // It may also be a temperature.
-    (&["t"], Heading::Count),
-];
-const DATE_HEADINGS: [&str; 3] = ["date", "datum", "fecha"];
-
-/// Parts of headings that date the file rather than its rows.
-const OF_THE_FILE: [&str; 5] = ["asof", "update", "created", "modified", "loaded"];
-
-pub(super) fn kind_of(heading: &str) -> Heading {
-    let heading = folded(heading);
-    let known = HEADINGS.iter().find(|(words, _)| words.contains(&&*heading)).map(|&(_, kind)| kind);
-    known.unwrap_or(if DATE_HEADINGS.contains(&&*heading) { Heading::Date } else { Heading::Other })
-}
-
-pub(in crate::format) fn is_time_heading(heading: &str) -> bool {
-    kind_of(heading) != Heading::Other
-}
-
-pub(in crate::format) fn is_date(cell: &str) -> bool {
-    !notation::candidates(Heading::Other, cell).is_empty()
-}
 
 fn has_value(row: &Row) -> bool {
     row.iter().any(|cell| is_number(cell) || is_date(cell))
@@ -57,8 +11,9 @@ fn has_value(row: &Row) -> bool {
 
 /// Makes each line one cell if each is one number, such as `0,5` or `1 200`, which a separator would cut in two.
 pub(super) fn join_lone_column(table: &mut Table<'_>) -> Result<()> {
-    let whole =
-        |row: &Row| if row.len() > 1 { table.text()[row.span.clone()].trim().to_owned() } else { row.get(0).into() };
+    let whole = |row: &Row| {
+        if row.padded_len() > 1 { table.text()[row.span.clone()].trim().to_owned() } else { row.get(0).into() }
+    };
     let is_lone = |row: &Row| is_number(&whole(row)) || has_no_value(&whole(row));
     let (above, data) = table.sample().split_at(table.sample().iter().position(is_lone).unwrap_or(0));
     if !matches!(table.separator(), Separator::Spaces | Separator::Mark(b',')) || !data.iter().all(is_lone) {
@@ -99,17 +54,16 @@ fn first_time_heading(row: &Row, below: &Row) -> Option<usize> {
 
 /// Finds the header, below any titles. `names` may be among its headings. If the table is wide, with a column for each
 /// time, it gives the first of those.
-pub(super) fn find_header(table: &mut Table<'_>, names: &[&str]) -> Option<usize> {
+pub(super) fn find_header(table: &mut Table<'_>, names: &[&str], stated: Option<bool>) -> Result<Option<usize>> {
     let sample = table.sample();
-    let width = sample.iter().rev().take(20).map(Row::len).max().unwrap_or(0);
-    let is_full = |row: &Row| row.len() + 1 >= width && (row.len() > 1 || width <= 2);
-    let top = sample.iter().position(is_full).unwrap_or(0);
+    let top = table.first_full_row();
+    let is_full = |row: &Row| row.padded_len() >= sample[top].len().min(2);
     let wide = (top..sample.len().saturating_sub(1).min(top + 3))
         .take_while(|&row| row == top || !has_value(&sample[row - 1]))
         .find_map(|row| Some((row, first_time_heading(&sample[row], &sample[row + 1])?)));
     if let Some((row, first)) = wide {
         table.set_header(row);
-        return Some(first + table.headings().len() - table.sample()[row].padded_len());
+        return Ok(Some(first + table.headings().len() - table.sample()[row].padded_len()));
     }
     let names: Vec<_> = names.iter().map(|name| folded(name)).collect();
     let is_header =
@@ -124,10 +78,13 @@ pub(super) fn find_header(table: &mut Table<'_>, names: &[&str]) -> Option<usize
     });
     let is_data = |row: &Row| has_value(row) || row.iter().all(has_no_value);
     let data = (top..sample.len()).find(|&row| is_data(&sample[row])).unwrap_or(top + 1);
-    match named
-        .or(is_unnamed_series(&sample[top..]).then_some(top))
-        .or(data.checked_sub(1).filter(|&above| above >= top))
-    {
+    if stated.is_none() && may_head_floats(&sample[top..]) {
+        let error = Error::input("this 0 could be a value, or the heading that pandas gives a series with no name");
+        return Err(table.at(&sample[top], error.help("FILE:header=yes or FILE:header=no says which")));
+    }
+    let is_top = stated == Some(true) || sample[top].iter().eq(["", "0"]);
+    let header = named.or(is_top.then_some(top)).or(data.checked_sub(1).filter(|&above| above >= top));
+    match header.filter(|_| stated != Some(false)) {
         Some(header) if header < sample.len() => table.set_header(header),
         _ => match table
             .commented_header()
@@ -137,98 +94,13 @@ pub(super) fn find_header(table: &mut Table<'_>, names: &[&str]) -> Option<usize
             None => table.start_at(data),
         },
     }
-    None
+    Ok(None)
 }
 
-/// pandas heads a series that has no name with 0.
-fn is_unnamed_series(rows: &[Row]) -> bool {
+/// Whether a lone 0 stands above numbers among which it would have been written 0.0.
+fn may_head_floats(rows: &[Row]) -> bool {
     let Some((first, rest)) = rows.split_first() else { return false };
     let has_floats =
         rest.iter().all(|row| row.get(0).contains('.')) && rest.iter().any(|row| row.get(0).ends_with(".0"));
-    first.iter().eq(["", "0"]) || (first.iter().eq(["0"]) && has_floats && rest.len() > 2)
-}
-
-/// The columns that together give a row's time.
-pub(super) struct TimeColumns {
-    pub(super) columns: Vec<usize>,
-    pub(super) kind: Heading,
-    /// What goes between their cells.
-    joint: &'static str,
-}
-
-impl TimeColumns {
-    pub(super) fn chosen(table: &Table<'_>, column: usize) -> Self {
-        let kind = kind_of(table.headings().get(column).map_or("", String::as_str));
-        Self { columns: vec![column], kind: if kind == Heading::Other { Heading::Date } else { kind }, joint: "" }
-    }
-
-    /// The model's own steps come first, then dates, then a year with its weeks or months, and then any count of time.
-    pub(super) fn find(table: &Table<'_>, values: usize) -> Option<Self> {
-        let (rows, others) = (table.sampled_data(), || (0..table.width()).filter(move |&column| column != values));
-        let heading = |column: usize| folded(table.headings().get(column).map_or("", String::as_str));
-        let first_cell = |column: usize| {
-            rows.iter().map(|row| row.get(column)).find(|cell| cell.contains(|c: char| c.is_ascii_digit()))
-        };
-        let headed = |kind: Heading| {
-            let words = HEADINGS.iter().filter(|(_, own)| *own == kind).flat_map(|(words, _)| words.iter());
-            let dates = DATE_HEADINGS.iter().filter(|_| kind == Heading::Date);
-            words.chain(dates).find_map(|word| others().find(|&column| heading(column) == *word))
-        };
-        let one = |column: usize| Self::chosen(table, column);
-        let dated = |&column: &usize| {
-            let kind = match kind_of(&heading(column)) {
-                Heading::Other if heading(column).contains("date") => Heading::Date,
-                kind => kind,
-            };
-            first_cell(column)
-                .is_some_and(|cell| notation::candidates(kind, cell).iter().any(|notation| notation.is_calendar()))
-        };
-        let doubt = |&column: &usize| {
-            let is_constant = rows.iter().all(|row| row.get(column) == rows[0].get(column));
-            (
-                OF_THE_FILE.iter().any(|part| heading(column).contains(part)),
-                is_constant,
-                !is_time_heading(&heading(column)),
-            )
-        };
-        let date = others().filter(dated).min_by_key(doubt).map(|date| {
-            let has_hours =
-                |&column: &usize| first_cell(column).is_some_and(|cell| Notation::Hours.parse(cell, None).is_some());
-            let hours = others().filter(|&column| is_time_heading(&heading(column))).find(has_hours);
-            Self { columns: [date].into_iter().chain(hours).collect(), joint: " ", ..one(date) }
-        });
-        let year = headed(Heading::Year).filter(|&year| first_cell(year).is_some_and(|cell| cell.len() == 4));
-        let parts = |kinds: &[Heading], kind: Heading, joint| {
-            let columns = [year].into_iter().chain(kinds.iter().map(|&part| headed(part))).collect::<Option<_>>()?;
-            Some(Self { columns, kind, joint })
-        };
-        headed(Heading::Steps)
-            .map(one)
-            .or(date)
-            .or_else(|| parts(&[Heading::Month, Heading::Day, Heading::Hour], Heading::Date, "/"))
-            .or_else(|| parts(&[Heading::Month, Heading::Day], Heading::Date, "/"))
-            .or_else(|| parts(&[Heading::Week], Heading::Week, "-"))
-            .or_else(|| parts(&[Heading::Month], Heading::Month, "-"))
-            .or_else(|| parts(&[Heading::Quarter], Heading::Quarter, "-Q"))
-            .or_else(|| HEADINGS.iter().find_map(|&(_, kind)| headed(kind)).map(one))
-    }
-
-    /// The time of a row as one text. `buffer` holds it if it has several cells.
-    #[inline]
-    pub(super) fn of<'a>(&self, row: &'a Row, buffer: &'a mut String) -> &'a str {
-        if let [column] = self.columns[..] {
-            return row.get(column);
-        }
-        self.joined(row, buffer)
-    }
-
-    fn joined<'a>(&self, row: &Row, buffer: &'a mut String) -> &'a str {
-        *buffer = match self.columns.iter().map(|&column| row.get(column)).collect::<Vec<_>>()[..] {
-            [year, month, day, hour] => {
-                format!("{year}/{month}/{day} {hour}{}", if hour.contains(':') { "" } else { ":00" })
-            }
-            ref parts => parts.join(self.joint).replace("QQ", "Q"),
-        };
-        buffer
-    }
+    first.iter().eq(["0"]) && has_floats && rest.len() > 2
 }

@@ -1,7 +1,7 @@
 //! A table with a row for each time, and perhaps for each place at that time.
 
-use super::layout::TimeColumns;
 use super::selection::Selection;
+use super::time_columns::TimeColumns;
 use super::times::{IGNORE, LEFT_OUT, Times, Timing};
 use super::{Series, merged};
 use crate::error::{Error, Result, folded, quoted};
@@ -78,7 +78,8 @@ impl Long<'_> {
             }
             times.push(time.of(row, &mut buffer)).map_err(|error| table.at(row, error))?;
             // The CDC marks a week that has no report with X.
-            values.push(if row.get(self.column) == "X" { f64::NAN } else { numbers.read(row, self.column)? });
+            let value = if row.get(self.column) == "X" { f64::NAN } else { numbers.read(row, self.column)? };
+            values.push(self.timing.term(value));
             check_rows(values.len())?;
         }
         if values.is_empty() {

@@ -6,15 +6,16 @@ mod long;
 mod notation;
 mod selection;
 mod step;
+mod time_columns;
 mod times;
 mod wide;
 
-use layout::TimeColumns;
-pub(super) use layout::{is_date, is_time_heading};
 use long::Long;
 pub(super) use long::is_sum;
 use notation::Heading;
 use selection::Selection;
+use time_columns::{TimeColumns, is_date};
+pub(super) use time_columns::{is_time, is_time_heading};
 use times::{LEFT_OUT, Timing};
 
 use super::place::{self, Choices};
@@ -90,39 +91,40 @@ impl Series {
     }
 
     fn read(bytes: &[u8], name: &str, mut choices: Choices) -> Result<Self> {
-        let filling = choices.take_one_of("gaps", &gaps::FILLINGS)?;
-        let mut series = Self::read_table(bytes, name, choices)?;
-        if let Some(filling) = filling {
+        let timing = Timing::take(&mut choices)?;
+        let mut series = Self::read_table(bytes, name, choices, &timing)?;
+        if let Some(filling) = timing.filling {
             let filled = gaps::fill(&mut series.values, filling)?;
             series.reading.notes.push(format!("{} gaps filled", with_commas(filled)));
         }
         Ok(series)
     }
 
-    fn read_table(bytes: &[u8], name: &str, mut choices: Choices) -> Result<Self> {
+    fn read_table(bytes: &[u8], name: &str, mut choices: Choices, timing: &Timing) -> Result<Self> {
         let has_separator = choices.pairs.iter().any(|(key, _)| key == "separator");
         let mut table = Table::read(bytes, &mut choices)?;
-        let (timing, time) = (Timing::take(&mut choices)?, choices.take("time"));
+        let (header, time) = (choices.take_yes_or_no("header")?, choices.take("time"));
         if table.sample().is_empty() {
             return Err(Error::input("the table has no rows"));
         } else if !has_separator {
             layout::join_lone_column(&mut table)?;
         }
         let names: Vec<_> = choices.names.iter().map(String::as_str).chain([name]).collect();
-        if let Some(first) = layout::find_header(&mut table, &names) {
-            return wide::read(&table, first, name, Selection::new(&table, choices.names, choices.pairs)?, &timing);
+        if let Some(first) = layout::find_header(&mut table, &names, header)? {
+            return wide::read(&table, first, name, Selection::new(&table, choices.names, choices.pairs)?, timing);
         }
         let column = value_column(&table, name, &mut choices.names)?;
+        let selection = Selection::new(&table, choices.names, choices.pairs)?;
         let long = Long {
             table: &table,
             column,
-            selection: Selection::new(&table, choices.names, choices.pairs)?,
-            timing: &timing,
+            selection: if timing.are_summed { selection.for_sums(&table)? } else { selection },
+            timing,
         };
         let time = match time.as_deref() {
             Some("none") => None,
             Some(heading) => Some(TimeColumns::chosen(&table, table.chosen_column(heading)?)),
-            None => TimeColumns::find(&table, column),
+            None => TimeColumns::find(&table, column)?,
         };
         time.map_or_else(|| long.read_in_order(), |time| long.read(&time))
     }

@@ -87,7 +87,9 @@ pub(super) enum Heading {
     Steps,
     /// Some other count of time.
     Count,
+    /// Dates, which may be written as plain numbers.
     Date,
+    Time,
     Hour,
     Day,
     Week,
@@ -101,7 +103,7 @@ pub(super) enum Heading {
 /// The notations that `first`, a cell below such a heading, could be in.
 pub(super) fn candidates(heading: Heading, first: &str) -> Vec<Notation> {
     let number = parse_number(first, Decimal::Point).or(parse_number(first, Decimal::Comma));
-    let digits = whole_number(first).map_or(0, |_| first.len());
+    let digits = whole_number(first).filter(|_| first >= "18").map_or(0, |_| first.len());
     let weeks = [Weekday::Monday, Weekday::Sunday].map(Notation::Weeks);
     let months = MONTHS.map(Notation::Months);
     let calendar = match (heading, number) {
@@ -111,9 +113,10 @@ pub(super) fn candidates(heading: Heading, first: &str) -> Vec<Notation> {
         (Heading::Month, Some(_)) if digits == 6 => months.into(),
         (Heading::Date, Some(_)) if digits == 6 => [&months[..], &weeks].concat(),
         (Heading::Date, Some(10_000.0..80_000.0)) => vec![Notation::Serial],
-        (Heading::Date, Some(1e8..)) => vec![Notation::Unix],
+        (Heading::Date | Heading::Time, Some(1e8..)) => vec![Notation::Unix],
         (_, Some(_)) => Vec::new(),
         _ if Notation::Iso.parse(first, None).is_some() => vec![Notation::Iso],
+        (Heading::Day, _) => [&DATES[..], &[Notation::Days("%Y %j", Order::Ymd)]].concat(),
         (Heading::Week, _) => [&DATES[..], &weeks].concat(),
         (Heading::Month | Heading::Year, _) => [&DATES[..], &months].concat(),
         _ => [&DATES[..], &months, &weeks].concat(),
@@ -167,11 +170,11 @@ impl Notation {
                 };
                 // Nobody who writes 08.03.21 puts the month first.
                 let is_usual = order != Order::Mdy || pattern.contains('b') || !day.contains('.');
-                let day = strtime::parse(pattern, spaced(day)).ok()?.to_date().ok().filter(|_| is_usual)?;
+                let day = parts(pattern, day, before)?.to_date().ok().filter(|_| is_usual)?;
                 time_of_day(&time[1..]).and_then(|time| Some(Time { value: of_day(day)? + time.value, ..time }))
             }
             Self::Months(pattern) => {
-                let mut parts = strtime::parse(pattern, spaced(text)).ok()?;
+                let mut parts = parts(pattern, text, before)?;
                 parts.set_day(Some(1)).ok()?;
                 let month = parts.to_date().ok()?;
                 // Mar 21 and then Mar 22 are days with no year, not months.
@@ -193,6 +196,18 @@ impl Notation {
             }
         }
     }
+}
+
+/// What a text says by a pattern. Two digits stand for the year that is nearest to the time `before`.
+fn parts(pattern: &str, text: &str, before: Option<Time>) -> Option<strtime::BrokenDownTime> {
+    // In a pattern, a space would also match nothing.
+    let words = Some(spaced(text)).filter(|words| words.matches(' ').count() == pattern.matches(' ').count())?;
+    let mut parts = strtime::parse(pattern, words).ok()?;
+    if let Some((year, before)) = parts.year().zip(before).filter(|_| pattern.contains("%y")) {
+        let last = date_of(before.value).year();
+        parts.set_year(Some(last + (year - last + 50).rem_euclid(100) - 50)).ok()?;
+    }
+    Some(parts)
 }
 
 /// The words of a date with single spaces between them, with short names for months, and no day of the week.

@@ -1,5 +1,6 @@
 //! The times of a series, read in every notation that they could be in until one is left, or is clearly meant.
 
+use super::gaps::{FILLINGS, Filling};
 use super::notation::{self, Heading, Notation, Order, Time};
 use super::step::{self, Step};
 use crate::clock::{Clock, DAY};
@@ -17,6 +18,7 @@ pub(super) struct Timing {
     limits: [Option<String>; 2],
     /// Whether the rows of one generation are added up.
     pub(super) are_summed: bool,
+    pub(super) filling: Option<Filling>,
 }
 
 impl Timing {
@@ -27,7 +29,19 @@ impl Timing {
             step: choices.take("step").as_deref().map(Step::parse).transpose()?,
             limits: [choices.take("from"), choices.take("to")],
             are_summed: choices.take_one_of("rows", &[("sum", true)])?.is_some(),
+            filling: choices.take_one_of("gaps", &FILLINGS)?,
         })
+    }
+
+    /// Whether a generation adds up the rows of several times.
+    pub(super) fn is_binned(&self) -> bool {
+        self.are_summed && self.step.is_some_and(|step| step != Step::Row)
+    }
+
+    /// A value as it goes into a sum, where one that is missing may count as 0.
+    #[inline]
+    pub(super) fn term(&self, value: f64) -> f64 {
+        if self.are_summed && value.is_nan() && self.filling == Some(Filling::Zero) { 0.0 } else { value }
     }
 
     pub(super) fn needs_times(&self) -> bool {
@@ -127,15 +141,22 @@ impl<'a> Times<'a> {
         };
         // The calendars of weeks differ only in where week 53 is, and a gap just there is unlikely.
         let are_weeks = self.readings.iter().all(|(notation, _)| matches!(notation, Notation::Weeks(_)));
-        let is_rival =
-            |other: &Placed| other.generations != best.generations && other.sparseness.0 <= 4 * best.sparseness.0;
+        let is_rival = |other: &Placed| {
+            let differs =
+                other.generations != best.generations || (self.timing.needs_times() && other.clock != best.clock);
+            differs && other.sparseness.0 <= 4 * best.sparseness.0
+        };
         if !are_weeks && others.iter().any(is_rival) {
             return Err(Error::input("the dates can be read in more than one order of day, month and year")
                 .help("FILE:dates=dmy, dates=mdy or dates=ymd says which"));
         } else if !faults.is_empty() && best.sparseness.0 > 0 {
             return faults.swap_remove(0);
         }
-        Ok(placed.swap_remove(0))
+        let mut best = placed.swap_remove(0);
+        if self.timing.is_binned() {
+            leave_out_unfinished(&mut best.generations);
+        }
+        Ok(best)
     }
 
     fn place_as(&self, notation: Notation, times: &[Time]) -> Result<Placed> {
@@ -197,5 +218,21 @@ impl<'a> Times<'a> {
             .help(IGNORE)),
             _ => Ok(()),
         }
+    }
+}
+
+/// If all generations add up about as many rows but the last has fewer, the data end before it does.
+fn leave_out_unfinished(generations: &mut [u64]) {
+    let mut sorted: Vec<_> = generations.iter().copied().filter(|&generation| generation != LEFT_OUT).collect();
+    sorted.sort_unstable();
+    let counts: Vec<_> = sorted.chunk_by(u64::eq).map(<[u64]>::len).collect();
+    let Some((&last, earlier)) = counts.split_last() else { return };
+    // Months have from 28 to 31 days.
+    let is_short = |count: usize| earlier.iter().max().is_some_and(|&most| 10 * count < 9 * most);
+    if is_short(last) && !earlier.iter().skip(1).any(|&count| is_short(count)) {
+        generations
+            .iter_mut()
+            .filter(|generation| Some(&**generation) == sorted.last())
+            .for_each(|generation| *generation = LEFT_OUT);
     }
 }

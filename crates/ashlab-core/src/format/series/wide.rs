@@ -19,6 +19,7 @@ pub(super) fn read(
     let named = Selection::new(table, vec![name.into()], Vec::new())?;
     let has_named = selection.is_empty() && table.sampled_data().iter().any(|row| named.has(row, first));
     let selection = if has_named { named } else { selection };
+    let selection = if timing.are_summed { selection.for_sums(table)? } else { selection };
     let (numbers, mut sums, mut count) = (table.numbers(&columns), vec![0.0; columns.len()], 0);
     let (mut rows, mut before) = (table.rows(), None::<Row>);
     while let Some(row) = rows.next()? {
@@ -30,7 +31,7 @@ pub(super) fn read(
             return Err(table.at(row, selection.advise(table, [&before, row], 0..first, error)));
         }
         for (sum, &column) in sums.iter_mut().zip(&columns) {
-            *sum += numbers.read(row, column)?;
+            *sum += timing.term(numbers.read(row, column)?);
         }
         count += 1;
     }

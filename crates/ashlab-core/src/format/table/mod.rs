@@ -25,6 +25,9 @@ use crate::reading::{Reading, listed};
 /// Titles and a header must lie within this many rows.
 const SAMPLED_ROWS: usize = 100;
 
+/// Where other rows could pass for a header, it is looked for only among this many.
+pub(crate) const TITLE_ROWS: usize = 10;
+
 pub(crate) struct Table<'a> {
     text: Cow<'a, str>,
     separator: Separator,
@@ -126,6 +129,12 @@ impl<'a> Table<'a> {
     /// The first rows, titles and header included. None is empty.
     pub(crate) fn sample(&self) -> &[Row] {
         &self.sample
+    }
+
+    /// The first row of the sample that is about as wide as the last ones, and so no title.
+    pub(crate) fn first_full_row(&self) -> usize {
+        let width = self.sample.iter().rev().take(20).map(Row::len).max().unwrap_or(0);
+        self.sample.iter().position(|row| row.padded_len() + 1 >= width && row.len() >= width.min(2)).unwrap_or(0)
     }
 
     /// The first rows of data.

@@ -74,6 +74,7 @@ pub(super) struct Splitter {
     separator: Separator,
     parser: csv_core::Reader,
     output: Vec<u8>,
+    has_tried_dictionary: bool,
 }
 
 fn is_line_end(byte: u8) -> bool {
@@ -86,7 +87,8 @@ pub(super) fn line_end(text: &[u8], from: usize) -> usize {
 
 impl Splitter {
     pub(super) fn new(separator: Separator) -> Self {
-        let mut splitter = Self { separator, parser: csv_core::Reader::new(), output: vec![0; 256] };
+        let mut splitter =
+            Self { separator, parser: csv_core::Reader::new(), output: vec![0; 256], has_tried_dictionary: false };
         splitter.parser = ReaderBuilder::new().delimiter(splitter.delimiter()).build();
         splitter
     }
@@ -105,7 +107,7 @@ impl Splitter {
         row.text.clear();
         row.unquoted.clear();
         row.cells.clear();
-        (row.filled, row.has_attributes) = (0, false);
+        (row.filled, row.has_attributes, self.has_tried_dictionary) = (0, false, false);
         loop {
             while text.get(at) == Some(&b' ') {
                 at += 1;
@@ -171,12 +173,14 @@ impl Splitter {
     }
 
     /// Whether the rest of the line is NetworkX's dictionary or, among spaces, a comment.
-    fn ends_early(&self, rest: &[u8], row: &mut Row) -> bool {
+    fn ends_early(&mut self, rest: &[u8], row: &mut Row) -> bool {
         if rest[0] == b'#' {
             let is_alone = rest.get(1).is_none_or(u8::is_ascii_whitespace);
             return self.separator == Separator::Spaces && (is_alone || (row.cells.len() >= 2 && !is_error(rest)));
         }
-        row.has_attributes = row.cells.len() >= 2 && is_dictionary(&rest[..line_end(rest, 0)]);
+        // Only the first such cell is tried, so that a row of them takes linear time.
+        let is_first = row.cells.len() >= 2 && !std::mem::replace(&mut self.has_tried_dictionary, true);
+        row.has_attributes = is_first && is_dictionary(&rest[..line_end(rest, 0)]);
         row.has_attributes
     }
 }

@@ -74,6 +74,7 @@ impl Options {
     fn read(&self, settings: &Settings) -> Result<ReadOptions> {
         let mut options = ReadOptions::default();
         (options.seed, options.memory, options.directed) = (settings.seed, settings.memory, self.directed);
+        options.threads = settings.threads;
         (options.center, options.invert) = (self.center, self.invert);
         (options.pick, options.ignore_script) = (self.pick.clone(), self.ignore_script);
         (options.parameters, options.outputs) = (self.params.clone(), self.track.clone());

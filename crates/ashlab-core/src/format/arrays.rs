@@ -8,6 +8,7 @@ use crate::error::{Error, Result, quoted};
 use crate::grid::{Body, CellsBuilder, Graph, Grid, Region, Size, Surface};
 use crate::memory::Budget;
 use crate::pattern::{Label, Pattern};
+use crate::rule::input_values;
 
 impl Grid {
     /// The shape of an array with an entry for each cell or node, if the grid is bounded. That of `torus:WxH` is `[H, W]`.
@@ -93,7 +94,7 @@ impl ReadOptions {
         if let Some(gap) = values.iter().position(|value| !value.is_finite()) {
             return Err(Error::input(format!("the input {} has no value for generation {}", quoted(name), gap + 1)));
         }
-        self.inputs.push((name.into(), values));
+        self.inputs.push((name.into(), input_values(values)));
         Ok(())
     }
 }

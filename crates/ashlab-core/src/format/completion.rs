@@ -68,7 +68,7 @@ impl ReadOptions {
     #[instability::unstable]
     pub fn tuned(&self, rule: Rule) -> Result<Rule> {
         let rule = self.parameters.iter().try_fold(rule, |rule, setting| rule.with_setting(setting))?;
-        let rule = self.inputs.iter().try_fold(rule, |rule, (name, values)| rule.with_input(name, values))?;
+        let rule = self.inputs.iter().try_fold(rule, |rule, (name, values)| rule.with_shared_input(name, values))?;
         let rule = self.outputs.iter().try_fold(rule, |rule, spelling| rule.with_output(spelling))?;
         self.update.into_iter().try_fold(rule, Rule::with_order)
     }

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use unicode_normalization::UnicodeNormalization;
 
-use super::table::whole_number;
+use super::table::{reserved, whole_number};
 use super::typography::plain_character;
+use crate::error::Result;
 
 /// Names that are numbers below this are looked up by their value, which is several times as fast as hashing them.
 const DIRECT_BELOW: u64 = 1 << 24;
@@ -42,29 +42,31 @@ fn direct(key: &str) -> Option<usize> {
 }
 
 /// Names that wait for their numbers. In a large graph each search misses the cache, and in a batch those misses overlap.
-#[derive(Default)]
 pub(super) struct Batch {
+    /// For each name, its value if it is looked up by that, and otherwise `UNSEEN`.
+    values: Vec<u32>,
+    /// The other names end to end, and where each ends.
     text: String,
-    names: Vec<Waiting>,
-}
-
-enum Waiting {
-    Value(usize),
-    Text(Range<usize>),
+    ends: Vec<usize>,
 }
 
 impl Batch {
-    pub(super) fn len(&self) -> usize {
-        self.names.len()
+    pub(super) fn with_room(names: usize) -> Self {
+        Self { values: reserved(names), text: String::new(), ends: Vec::new() }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.values[..]) + self.text.len() + size_of_val(&self.ends[..])
     }
 
     #[inline]
-    pub(super) fn push(&mut self, prefix: &str, name: &str) {
-        let (value, from) = (direct(name).filter(|_| prefix.is_empty()), self.text.len());
-        self.names.push(value.map(Waiting::Value).unwrap_or_else(|| {
+    pub(super) fn push(&mut self, [prefix, name]: [&str; 2]) {
+        let value = direct(name).filter(|_| prefix.is_empty());
+        self.values.push(value.map_or(UNSEEN, |value| value as u32));
+        if value.is_none() {
             self.text.extend([prefix, name]);
-            Waiting::Text(from..self.text.len())
-        }));
+            self.ends.push(self.text.len());
+        }
     }
 }
 
@@ -124,26 +126,32 @@ impl Names {
         }
     }
 
-    /// Empties a batch, and gives the number of each of its names.
-    pub(super) fn number_all(&mut self, batch: &mut Batch) -> Vec<u32> {
-        let likely = |name: &Waiting| match name {
-            Waiting::Value(value) => self.by_value.get(*value).copied().filter(|_| self.has_integers),
-            Waiting::Text(range) => {
-                let hash = FxBuildHasher.hash_one(&batch.text[range.clone()]) as u32;
-                self.by_hash.find(spread(hash), |&(own, _)| own == hash).map(|&(_, number)| number)
+    /// The number of each name of a batch. Now and then `check` is told how many names there are.
+    pub(super) fn number_all(&mut self, batch: Batch, check: impl Fn(usize) -> Result<()>) -> Result<Vec<u32>> {
+        const GROUP: usize = 1 << 10;
+        let (Batch { mut values, text, ends }, mut likely) = (batch, [UNSEEN; GROUP]);
+        let mut words = ends.iter().scan(0, |start, &end| Some(&text[std::mem::replace(start, end)..end]));
+        for group in values.chunks_mut(GROUP) {
+            let mut ahead = words.clone();
+            for (likely, &value) in likely.iter_mut().zip(&*group) {
+                let found = if value == UNSEEN {
+                    let hash = FxBuildHasher.hash_one(ahead.next().unwrap_or_default()) as u32;
+                    self.by_hash.find(spread(hash), |&(own, _)| own == hash).map(|(_, number)| number)
+                } else {
+                    self.by_value.get(value as usize).filter(|_| self.has_integers)
+                };
+                *likely = found.copied().unwrap_or(UNSEEN);
             }
-        };
-        let mut numbers: Vec<_> = batch.names.iter().map(|name| likely(name).unwrap_or(UNSEEN)).collect();
-        for (number, name) in numbers.iter_mut().zip(batch.names.drain(..)) {
-            match name {
-                Waiting::Value(_) if *number != UNSEEN => {}
-                Waiting::Value(value) => *number = self.number(&value.to_string()),
-                Waiting::Text(range) if *number != UNSEEN && self.get(*number) == &batch.text[range.clone()] => {}
-                Waiting::Text(range) => *number = self.number(&batch.text[range]),
+            for (value, &likely) in group.iter_mut().zip(&likely) {
+                *value = match (*value == UNSEEN).then(|| words.next().unwrap_or_default()) {
+                    word if likely != UNSEEN && word.is_none_or(|word| self.get(likely) == word) => likely,
+                    Some(word) => self.number(word),
+                    None => self.number(&value.to_string()),
+                };
             }
+            check(self.len())?;
         }
-        batch.text.clear();
-        numbers
+        Ok(values)
     }
 
     fn find_or_add(&mut self, name: &str) -> u32 {

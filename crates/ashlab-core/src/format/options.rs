@@ -11,7 +11,7 @@ use crate::error::{Error, Result, quoted};
 use crate::grid::{Graph, Grid};
 use crate::memory::Budget;
 use crate::reading::Reading;
-use crate::rule::{Rule, UpdateOrder, split_suffix};
+use crate::rule::{InputValues, Rule, UpdateOrder, input_values, split_suffix};
 
 /// What to use in place of what a file says.
 ///
@@ -40,6 +40,8 @@ pub struct ReadOptions {
     pub rule_folders: Vec<PathBuf>,
     /// The most bytes that the cells may take, as in [`Settings`](crate::Settings).
     pub memory: Option<u64>,
+    /// The most threads that read a long table, as in [`Settings`](crate::Settings).
+    pub threads: Option<std::num::NonZeroUsize>,
     /// A model's parameters, each as [`Rule::with_setting`] takes it.
     pub parameters: Vec<String>,
     /// The order to update cells in.
@@ -52,7 +54,7 @@ pub struct ReadOptions {
     pub outputs: Vec<String>,
     /// Each with the name of its field or input.
     pub(super) maps: Vec<(String, Map)>,
-    pub(super) inputs: Vec<(String, Vec<f64>)>,
+    pub(super) inputs: Vec<(String, InputValues)>,
     /// How the files of the graph and the inputs were read.
     pub(super) readings: Vec<Reading>,
     /// What the values of a map mean, if the cells are to come from one.
@@ -171,10 +173,11 @@ impl ReadOptions {
     /// Takes a model's input from the column of that name in a table, or as `FILE:CHOICES` says. The earliest row leads
     /// to generation 1.
     pub fn set_input(&mut self, name: &str, place: &str) -> Result<()> {
-        let series = Series::load(place, "input", name)?;
-        let values = series.as_input(name, &self.readings).map_err(|error| error.in_file(&series.reading.file))?;
-        self.inputs.push((name.into(), values));
-        self.readings.push(series.reading);
+        let series = Series::load(place, "input", name, self.threads)?;
+        let reading = series.reading.clone();
+        let values = series.into_input(name, &self.readings).map_err(|error| error.in_file(&reading.file))?;
+        self.inputs.push((name.into(), input_values(values)));
+        self.readings.push(reading);
         Ok(())
     }
 

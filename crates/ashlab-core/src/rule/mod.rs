@@ -33,6 +33,7 @@ pub(crate) use model::{
     States, Step, Store, Transition, entry, whole_part,
 };
 pub use modelling::models;
+pub(crate) use modelling::{InputValues, input_values};
 pub(crate) use odds::decimal;
 pub use order::UpdateOrder;
 pub(crate) use table::{MOORE, Table};

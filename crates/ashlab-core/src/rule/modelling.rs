@@ -21,6 +21,13 @@ pub fn models() -> Vec<Rule> {
     library::names().map(|name| name.parse().expect("built-in models are valid")).collect()
 }
 
+/// The values of an input. All that hold them share them, since there may be millions.
+pub(crate) type InputValues = Arc<Vec<Real>>;
+
+pub(crate) fn input_values(values: Vec<f64>) -> InputValues {
+    Arc::new(values.into_iter().map(Real).collect())
+}
+
 impl Rule {
     /// Reads the text of a model file, and gives the model a name.
     ///
@@ -93,9 +100,13 @@ impl Rule {
 
     /// The same model with an input's value for each generation that is to be run.
     pub(crate) fn with_input(self, name: &str, values: &[f64]) -> Result<Self> {
+        self.with_shared_input(name, &input_values(values.into()))
+    }
+
+    pub(crate) fn with_shared_input(self, name: &str, values: &InputValues) -> Result<Self> {
         self.with_extras("inputs", |model, extras| {
             extras.supplied.retain(|(known, _)| known != name);
-            extras.supplied.push((name.into(), values.iter().copied().map(Real).collect()));
+            extras.supplied.push((name.into(), Arc::clone(values)));
             model.check_input(name, values.len())
         })
     }

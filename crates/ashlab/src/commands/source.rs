@@ -120,6 +120,7 @@ impl Overrides {
     pub(super) fn options(&self, source: Option<&Path>, settings: &Settings) -> Result<ReadOptions, Failure> {
         let mut options = ReadOptions::default();
         (options.seed, options.memory, options.directed) = (settings.seed, settings.memory, self.directed);
+        options.threads = settings.threads;
         self.grid.iter().try_for_each(|grid| options.set_grid(grid)).map_err(|error| format!("--grid: {error}"))?;
         options.update =
             self.update.as_deref().map(str::parse).transpose().map_err(|error| format!("--update: {error}"))?;

@@ -264,3 +264,27 @@ fn nodes_within_range_are_joined() {
         assert!(folder.error("--rule sensors --grid graph:positions:places.csv,500").contains(cause), "{text}");
     }
 }
+
+#[test]
+fn a_long_list_numbers_its_nodes_as_they_appear_on_any_number_of_threads() {
+    let folder = Folder::new();
+    let name = |node: usize| if node.is_multiple_of(3) { format!("n{node}") } else { node.to_string() };
+    let (mut text, mut order) = ("from,to,remark\n".to_owned(), Vec::new());
+    for row in 0..30_000 {
+        let ends = [row * 7 % 9001, row * row % 8999].map(name);
+        let count = if row % 100 == 0 { 1 } else { 2 };
+        text += &format!(
+            "{}{},{}\n",
+            ends[..count].join(","),
+            ",".repeat(2 - count),
+            "some words to fill the row".repeat(2)
+        );
+        order.extend_from_slice(&ends[..count]);
+    }
+    let mut seen = std::collections::HashSet::new();
+    order.retain(|name| seen.insert(name.clone()));
+    folder.write("g.csv", text);
+    let runs = [1, 3]
+        .map(|threads| folder.stdout(&format!("run --soup --grid graph:g.csv --seed 1 -g 1 --threads {threads} -o -")));
+    assert!(runs[0] == runs[1] && runs[0].lines().skip(1).map(|line| line.split(',').next().unwrap()).eq(&order));
+}

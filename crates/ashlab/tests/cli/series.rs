@@ -223,3 +223,27 @@ fn a_table_of_cells_is_read_back() {
     folder.write("far.csv", "x,y,state\n0,0,1\n9,0,1\n");
     assert!(folder.error("far.csv --grid torus:8x8").contains("line 3: this cell is outside"));
 }
+
+#[test]
+fn a_long_table_gives_the_same_series_on_any_number_of_threads_and_in_any_order() {
+    let folder = folder();
+    let sums = "version = 1\nrules = ['tally = tally + news * generation']\ngrid = 'box:1x1'\n[inputs]\nnews = 0\n\
+                [variables]\ntally = 0\n[fields]\nland = 0\n[outputs]\nweighted = 'tally'";
+    folder.write("sums.toml", sums);
+    let rows: Vec<_> =
+        (0..40_000).map(|step| format!("{step},{}.5,some words to fill the row\r\n", step % 7)).collect();
+    let weighted = |text: String, options: &str| {
+        folder.write("news.csv", "step,news,remark\r\n".to_owned() + &text);
+        folder.run(&format!("--rule sums.toml --input news=news.csv{options}"))["outputs"]["weighted"].clone()
+    };
+    let expected = weighted(rows.iter().rev().cloned().collect(), "");
+    assert!(expected.as_f64() > Some(1e9));
+    for options in [" --threads 1", " --threads 3", ":time=none --threads 2"] {
+        assert_eq!(weighted(rows.concat(), options), expected, "{options}");
+    }
+    let mut swapped = rows.clone();
+    swapped.swap(15_000, 39_000);
+    assert_eq!(weighted(swapped.concat(), " --threads 3"), expected);
+    folder.write("news.csv", format!("step,news,remark\n{}{}", rows[..20_000].concat(), rows[20_001..].concat()));
+    assert!(folder.error("--rule sums.toml --input news=news.csv --threads 2").contains("generation 20001"));
+}

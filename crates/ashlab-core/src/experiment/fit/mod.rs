@@ -201,7 +201,7 @@ impl Fit {
                 Box::new(LaterMap::new(states, path, &stage, settings, &mut readings)?)
             }
             None if !self.series.is_empty() => {
-                Box::new(Observed::new(&self.series, self.held_out, &stage.pattern, &mut readings)?)
+                Box::new(Observed::new(&self.series, self.held_out, &stage.pattern, settings, &mut readings)?)
             }
             _ => return Err(Error::input("a fit needs observed series or a later map, and not both")),
         };

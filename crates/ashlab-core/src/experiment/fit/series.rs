@@ -8,6 +8,7 @@ use crate::format;
 use crate::pattern::Pattern;
 use crate::reading::Reading;
 use crate::render::{Curve, Panel, Style};
+use crate::universe::Settings;
 
 struct Series {
     name: String,
@@ -60,6 +61,7 @@ impl Observed {
         named: &[(String, String)],
         held_out: f64,
         start: &Pattern,
+        settings: &Settings,
         readings: &mut Vec<Reading>,
     ) -> Result<Self> {
         if !(held_out > 0.0 && held_out < 1.0) {
@@ -67,8 +69,10 @@ impl Observed {
         }
         let (names, born, mut columns) =
             (start.rule().series_names(), start.generation().to_u64().unwrap_or(u64::MAX), Vec::new());
-        let loaded: Vec<_> =
-            named.iter().map(|(name, place)| format::Series::load(place, "observed", name)).collect::<Result<_>>()?;
+        let loaded: Vec<_> = named
+            .iter()
+            .map(|(name, place)| format::Series::load(place, "observed", name, settings.threads))
+            .collect::<Result<_>>()?;
         let delays = delays(&loaded, start.readings())?;
         for (((name, _), column), delay) in named.iter().zip(loaded).zip(delays) {
             let number = names.iter().position(|known| known == name).ok_or_else(|| {
@@ -83,7 +87,13 @@ impl Observed {
             };
             columns.push((
                 number,
-                column.values.iter().filter_map(since).filter(|(_, value)| !value.is_nan()).collect::<Vec<_>>(),
+                column
+                    .values
+                    .listed()
+                    .iter()
+                    .filter_map(since)
+                    .filter(|(_, value)| !value.is_nan())
+                    .collect::<Vec<_>>(),
             ));
             readings.push(column.reading);
         }

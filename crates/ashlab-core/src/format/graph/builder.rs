@@ -24,28 +24,59 @@ pub(super) enum Direction {
     Entry,
 }
 
+fn check(nodes: usize, edges: usize, budget: Budget) -> Result<()> {
+    if nodes > MAX_NODES || edges > MAX_LINKS / 2 {
+        return Err(graph_too_large());
+    }
+    budget.check(BYTES_PER_EDGE * edges as u128 + BYTES_PER_NODE * nodes as u128, || "the graph".into())
+}
+
+/// Consecutive rows of a list, each with two names that have no numbers yet.
+pub(super) struct Part {
+    names: Batch,
+    /// For each run of rows, the direction of their edges if they are edges, and their number.
+    runs: Vec<(Option<Direction>, usize)>,
+    /// About how many rows all parts have.
+    expected: usize,
+    budget: Budget,
+}
+
+impl Part {
+    pub(super) fn new(expected: usize, budget: Budget) -> Self {
+        Self { names: Batch::with_room(2 * expected), runs: Vec::new(), expected, budget }
+    }
+
+    fn rows(&self) -> usize {
+        self.runs.iter().map(|(_, count)| count).sum()
+    }
+
+    /// Adds two names, each with a prefix, and an edge between them if there is a `direction`.
+    #[inline]
+    pub(super) fn push(&mut self, ends: [[&str; 2]; 2], direction: Option<Direction>) -> Result<()> {
+        ends.into_iter().for_each(|name| self.names.push(name));
+        match self.runs.last_mut() {
+            Some((last, count)) if *last == direction && *count < CHECKED_EVERY => *count += 1,
+            _ => {
+                self.runs.push((direction, 1));
+                self.budget.check((self.names.bytes() + size_of_val(&self.runs[..])) as u128, || "the graph".into())?;
+            }
+        }
+        Ok(())
+    }
+}
+
 pub(super) struct Builder {
     pub(super) names: Names,
     /// For each [`Direction`].
     edges: [Vec<[u32; 2]>; 4],
-    /// The ends of edges that are not yet among those, and the direction of each.
-    batch: Batch,
-    waiting: Vec<Direction>,
-    budget: Budget,
+    pub(super) budget: Budget,
     /// Names for people, which replace the identifiers by which a file's edges know their nodes.
     labels: Option<Names>,
 }
 
 impl Builder {
     pub(super) fn new(budget: Budget) -> Self {
-        Self {
-            names: Names::default(),
-            edges: Default::default(),
-            batch: Batch::default(),
-            waiting: Vec::new(),
-            budget,
-            labels: None,
-        }
+        Self { names: Names::default(), edges: Default::default(), budget, labels: None }
     }
 
     pub(super) fn edges(&self) -> impl Iterator<Item = &[u32; 2]> {
@@ -53,12 +84,7 @@ impl Builder {
     }
 
     fn check(&self, more_nodes: usize) -> Result<()> {
-        let (nodes, edges) =
-            (self.names.len().saturating_add(more_nodes), self.edges.iter().map(Vec::len).sum::<usize>());
-        if nodes > MAX_NODES || edges > MAX_LINKS / 2 {
-            return Err(graph_too_large());
-        }
-        self.budget.check(BYTES_PER_EDGE * edges as u128 + BYTES_PER_NODE * nodes as u128, || "the graph".into())
+        check(self.names.len().saturating_add(more_nodes), self.edges.iter().map(Vec::len).sum(), self.budget)
     }
 
     #[inline]
@@ -85,27 +111,21 @@ impl Builder {
         if edges.len().is_multiple_of(CHECKED_EVERY) { self.check(0) } else { Ok(()) }
     }
 
-    /// Makes room for about `count` edges of which the file says nothing.
-    pub(super) fn expect(&mut self, count: usize) {
-        self.edges[Direction::Unstated as usize] = reserved(count);
-    }
-
-    /// Adds an edge between two names, each with a prefix, at the next [`flush`](Self::flush) or before.
-    #[inline]
-    pub(super) fn named_edge(&mut self, ends: [[&str; 2]; 2], direction: Direction) -> Result<()> {
-        ends.into_iter().for_each(|[prefix, name]| self.batch.push(prefix, name));
-        self.waiting.push(direction);
-        if self.batch.len() < CHECKED_EVERY { Ok(()) } else { self.flush() }
-    }
-
-    pub(super) fn flush(&mut self) -> Result<()> {
-        let ends = self.names.number_all(&mut self.batch);
-        ends.as_chunks()
-            .0
-            .iter()
-            .zip(self.waiting.drain(..))
-            .for_each(|(&ends, direction)| self.edges[direction as usize].push(ends));
-        self.check(0)
+    /// Adds the next part of a list.
+    pub(super) fn add(&mut self, part: Part) -> Result<()> {
+        let (budget, edges) = (self.budget, self.edges.iter().map(Vec::len).sum::<usize>() + part.rows());
+        let (ends, mut first) = (self.names.number_all(part.names, |nodes| check(nodes, edges, budget))?, 0);
+        for (direction, count) in part.runs {
+            let run = &ends.as_chunks().0[first..first + count];
+            first += count;
+            if let Some(edges) = direction.map(|direction| &mut self.edges[direction as usize]) {
+                if edges.is_empty() {
+                    *edges = reserved(part.expected);
+                }
+                edges.extend_from_slice(run);
+            }
+        }
+        Ok(())
     }
 
     /// Calls nodes by these labels, and the others as before. If two would have one name, it changes none.

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::builder::{Builder, Direction};
+use super::builder::{Builder, Direction, Part};
 use super::ends::{self, CHOOSE, WEIGHTS};
 use super::headings;
 use crate::error::{Error, Result, folded, quoted};
 use crate::format::place::Choices;
 use crate::format::series::is_sum;
-use crate::format::table::{Decimal, Row, Separator, Table, is_number, parse_number, whole_number};
+use crate::format::table::{Decimal, Row, Rows, Separator, Table, is_number, parse_number, whole_number};
 use crate::reading::Reading;
 
 /// What goes before the names on the two sides of a bipartite graph, so that left 1 and right 1 are two nodes.
@@ -18,6 +18,7 @@ pub(super) const SIDES: [&str; 2] = ["left", "right"];
 
 const HEADER: &str = "FILE:header=yes or FILE:header=no says which";
 
+#[derive(Clone)]
 struct EdgeList<'a> {
     table: &'a Table<'a>,
     ends: [usize; 2],
@@ -34,7 +35,7 @@ struct EdgeList<'a> {
     has_hashes: bool,
     doubtful: Vec<(String, Range<usize>)>,
     /// Without a header, the number of cells in a row that has an edge.
-    width: Option<usize>,
+    width: usize,
 }
 
 pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut Builder) -> Result<Reading> {
@@ -71,14 +72,22 @@ pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut B
         has_hashes: table.separator() != Separator::Spaces
             && memchr::memmem::find(table.text().as_bytes(), b" #").is_some(),
         doubtful: Vec::new(),
-        width: None,
+        width: table.sampled_data().iter().find(|row| row.len() > 1).map_or(2, Row::padded_len),
     };
-    let mut rows = table.rows();
-    builder.expect(table.expected_rows());
-    while let Some(row) = rows.next()? {
-        list.take(row, builder).map_err(|error| table.at(row, error))?;
+    let (budget, mut count) = (builder.budget, 0);
+    let read_part = |mut rows: Rows<'_>| {
+        let (mut list, mut part) = (list.clone(), Part::new(table.expected_rows(), budget));
+        while let Some(row) = rows.next()? {
+            list.take(row, &mut part).map_err(|error| table.at(row, error))?;
+        }
+        Result::Ok((part, list.doubtful, rows.count()))
+    };
+    for outcome in table.in_parts(read_part) {
+        let (part, doubtful, rows) = outcome?;
+        builder.add(part)?;
+        list.doubtful.extend(doubtful);
+        count += rows;
     }
-    builder.flush()?;
     if builder.edges().next().is_none() && zeros.is_none() {
         return Err(Error::input("this is not an edge list")
             .help("it has two names on each line, with a comma, a tab or spaces between"));
@@ -88,7 +97,7 @@ pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut B
         .into_iter()
         .chain(list.kinds)
         .chain(list.weights.filter(|_| zeros == Some(false)).map(|(column, _)| column));
-    let mut reading = table.reading("edge list", rows.count(), &used.collect::<Vec<_>>());
+    let mut reading = table.reading("edge list", count, &used.collect::<Vec<_>>());
     if let Some(nodes) = sizes {
         builder.numbered("", usize::from(builder.names.find("0").is_none()), nodes)?;
         reading.notes.push("the first line gives the sizes".into());
@@ -202,7 +211,7 @@ fn before_comment(cell: &str) -> Option<&str> {
 
 impl EdgeList<'_> {
     #[inline]
-    fn take(&mut self, row: &Row, builder: &mut Builder) -> Result<()> {
+    fn take(&mut self, row: &Row, part: &mut Part) -> Result<()> {
         self.check_width(row)?;
         let ends = if row.padded_len() == 1 { [0, 1] } else { self.ends };
         let headings = self.table.headings();
@@ -215,17 +224,13 @@ impl EdgeList<'_> {
             }
             [Some(from), Some(to)] if self.is_edge(row)? => {
                 let kind = self.kinds.and_then(|column| direction(row.get(column)));
-                builder.named_edge([from, to], kind.unwrap_or(self.direction))
+                part.push([from, to], Some(kind.unwrap_or(self.direction)))
             }
             [None, to] if to.is_none() || headings.is_empty() => {
                 Err(Error::input("this edge lacks one of its nodes").help("an edge is two names"))
             }
             [Some([_, from]), None] if is_sum(from) && row.len() > 1 => Ok(()),
-            names => {
-                // Nodes are numbered as they appear, so the edges before these go first.
-                builder.flush()?;
-                names.into_iter().flatten().try_for_each(|name| builder.node(&name.concat()).map(drop))
-            }
+            [from, to] => from.or(to).zip(to.or(from)).map_or(Ok(()), |ends| part.push(ends.into(), None)),
         }
     }
 
@@ -241,7 +246,7 @@ impl EdgeList<'_> {
     }
 
     #[inline]
-    fn check_width(&mut self, row: &Row) -> Result<()> {
+    fn check_width(&self, row: &Row) -> Result<()> {
         let is_spaced = self.table.separator() == Separator::Spaces;
         let (cause, help) = if row.padded_len() == 1
             && !is_spaced
@@ -253,9 +258,7 @@ impl EdgeList<'_> {
             return Ok(());
         } else if row.has_attributes && is_spaced && row.len() > 2 && !is_number(row.get(2)) {
             ("this line has more than two names, so its edge is not clear", "separate names that have spaces by commas")
-        } else if *self.width.get_or_insert(row.padded_len()) < row.len()
-            || (is_spaced && self.width != Some(row.len()))
-        {
+        } else if self.width < row.len() || (is_spaced && self.width != row.len()) {
             (
                 "this line has another number of columns than the first",
                 "put a name with spaces in quotes; FILE:format=adjacency reads a node and all its neighbours from a line",

@@ -73,9 +73,9 @@ pub(super) fn read(
     let (layout, directed) = (choices.take_one_of("format", &layouts)?, choices.take_yes_or_no("directed")?);
     let mut builder = Builder::new(options.budget());
     let mut reading = if table::is_workbook(bytes) || bytes.starts_with(archive::SIGNATURE) {
-        read_table(Table::read(bytes, &mut choices)?, layout, &mut choices, &mut builder)?
+        read_table(Table::read(bytes, &mut choices)?, layout, &mut choices, &mut builder, options)?
     } else {
-        read_text(text::decode_str(bytes)?, file, layout, &mut choices, &mut builder)?
+        read_text(text::decode_str(bytes)?, file, layout, &mut choices, &mut builder, options)?
     };
     choices.finish(CHOICES)?;
     let graph =
@@ -89,6 +89,7 @@ fn read_text(
     layout: Option<Layout>,
     choices: &mut Choices,
     builder: &mut Builder,
+    options: &ReadOptions,
 ) -> Result<Reading> {
     let spaced = |text| Table::new(text, Some(Separator::Spaces));
     if layout.is_none() {
@@ -114,7 +115,7 @@ fn read_text(
         Some(Layout::Sif) => spaced(text),
         _ => Table::of_text(text, choices),
     };
-    read_table(table?, layout, choices, builder)
+    read_table(table?, layout, choices, builder, options)
 }
 
 fn read_table(
@@ -122,10 +123,12 @@ fn read_table(
     layout: Option<Layout>,
     choices: &mut Choices,
     builder: &mut Builder,
+    options: &ReadOptions,
 ) -> Result<Reading> {
     if table.sample().is_empty() {
         return Err(Error::input("the graph has no rows"));
     }
+    table.threads = options.threads;
     let layout = layout.or((!choices.names.is_empty()).then_some(Layout::Edges));
     if matches!(layout, None | Some(Layout::Matrix))
         && let Some(reading) = matrix::read(&mut table, layout.is_some(), builder)?

@@ -1,9 +1,11 @@
 //! A table with a row for each time, and perhaps for each place at that time.
 
+use super::notation::Notation;
 use super::selection::Selection;
 use super::time_columns::TimeColumns;
 use super::times::{IGNORE, LEFT_OUT, Times, Timing};
-use super::{Series, merged};
+use super::{Series, Values, consecutive, merged};
+use crate::clock::Clock;
 use crate::error::{Error, Result, folded, quoted};
 use crate::format::table::{Row, Table, has_no_value, is_number, reserved};
 use crate::number::with_commas;
@@ -11,11 +13,11 @@ use crate::number::with_commas;
 const SUMS: [&str; 8] = ["total", "totals", "grandtotal", "sum", "mean", "average", "summe", "gesamt"];
 
 pub(in crate::format) fn is_sum(cell: &str) -> bool {
-    cell.starts_with(char::is_alphabetic) && cell.len() < 16 && SUMS.contains(&&*folded(cell))
+    cell.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) && cell.len() < 16 && SUMS.contains(&&*folded(cell))
 }
 
 /// As many as a model's input may have.
-const MAX_ROWS: usize = 1 << 24;
+pub(super) const MAX_ROWS: usize = 1 << 24;
 
 pub(super) fn check_rows(rows: usize) -> Result<()> {
     if rows > MAX_ROWS {
@@ -36,11 +38,25 @@ pub(super) struct Long<'a> {
 impl Long<'_> {
     /// Without times, each row is the next generation.
     pub(super) fn read_in_order(&self) -> Result<Series> {
-        let (table, numbers, mut values) =
-            (self.table, self.table.numbers(&[self.column]), reserved(self.table.expected_rows()));
         if self.timing.needs_times() {
             return Err(Error::input("a choice speaks of times, and the table has none").help(IGNORE));
         }
+        let values = consecutive::values(self, None).map_or_else(|| self.values_in_order(), Ok)?;
+        let mut series = self.series(values.len(), Values::Consecutive(0, values), &[], None);
+        series.reading.notes.push("each row is a generation".into());
+        Ok(series)
+    }
+
+    /// The series of so many rows, whose times are in these columns.
+    fn series(&self, rows: usize, values: Values, times: &[usize], clock: Option<Clock>) -> Series {
+        let mut reading = self.table.reading("table", rows, &[times, &[self.column]].concat());
+        reading.notes.extend(self.selection.in_words(self.table).map(|words| format!("rows with {words}")));
+        Series::new(values, clock, reading)
+    }
+
+    fn values_in_order(&self) -> Result<Vec<f64>> {
+        let (table, numbers, mut values) =
+            (self.table, self.table.numbers(&[self.column]), reserved(self.table.expected_rows()));
         let is_double_spaced = table.is_double_spaced();
         let mut rows = table.rows();
         while let Some(row) = rows.next()? {
@@ -52,19 +68,38 @@ impl Long<'_> {
             } else if self.selection.is_empty() && row.iter().any(is_sum) {
                 return Err(table.at(row, Error::input("this row sums up the others").help("remove it")));
             }
-            values.push((values.len() as u64, numbers.read(row, self.column)?));
+            values.push(numbers.read(row, self.column)?);
             check_rows(values.len())?;
         }
         if values.is_empty() {
             return Err(self.selection.nothing_found(table));
         }
-        let mut reading = table.reading("table", values.len(), &[self.column]);
-        reading.notes.extend(self.selection.in_words(table).map(|words| format!("rows with {words}")));
-        reading.notes.push("each row is a generation".into());
-        Ok(Series::new(values, None, reading))
+        Ok(values)
     }
 
     pub(super) fn read(&self, time: &TimeColumns) -> Result<Series> {
+        let has_generations =
+            folded(&self.table.column_name(time.columns[0])) == "generation" && !self.timing.needs_times();
+        let start = consecutive::Start::of(self, time);
+        let (mut series, first) = match start.and_then(|start| Some((consecutive::values(self, Some(&start))?, start)))
+        {
+            Some((values, start)) => {
+                let first = (start.notation == Notation::Count).then_some(start.first.value);
+                (self.series(values.len(), Values::Consecutive(0, values), &time.columns, start.clock), first)
+            }
+            None => self.read_in_any_order(time)?,
+        };
+        if has_generations {
+            let fault = || Error::input("a generation is a whole number, from 0 on");
+            series.start_at(
+                first.filter(|first| (0.0..1e15).contains(first) && first.fract() == 0.0).ok_or_else(fault)? as u64,
+            );
+        }
+        Ok(series)
+    }
+
+    /// The series, and its least time if that is a plain number.
+    fn read_in_any_order(&self, time: &TimeColumns) -> Result<(Series, Option<f64>)> {
         let (table, numbers) = (self.table, self.table.numbers(&[self.column]));
         let (mut times, mut values, mut buffer) =
             (Times::new(time.kind, self.timing, table.expected_rows()), reserved(table.expected_rows()), String::new());
@@ -89,23 +124,15 @@ impl Long<'_> {
         let merged = merged(&placed.generations, &values, self.timing.are_summed)
             .map_err(|places| self.repeated(places, time))?;
         let kept = placed.generations.iter().filter(|&&generation| generation != LEFT_OUT).count();
-        let mut reading = table.reading("table", kept, &[&time.columns[..], &[self.column]].concat());
-        reading.notes.extend(self.selection.in_words(table).map(|words| format!("rows with {words}")));
         let fate = if self.timing.are_summed { "added to" } else { "the same as" };
         let counted = [(kept - merged.len(), format!("{fate} another")), (remarks, "left out, with no time".into())];
-        reading.notes.extend(
-            counted
-                .iter()
-                .filter(|(count, _)| *count > 0)
-                .map(|(count, what)| format!("{} {what}", with_commas(count))),
-        );
-        let mut series = Series::new(merged, placed.clock, reading);
-        if folded(&table.column_name(time.columns[0])) == "generation" && !self.timing.needs_times() {
-            let first = times.counts().map(|counts| counts.fold(f64::INFINITY, f64::min));
-            let fault = || Error::input("a generation is a whole number, from 0 on");
-            series.start_at(first.filter(|first| *first >= 0.0 && first.fract() == 0.0).ok_or_else(fault)? as u64);
-        }
-        Ok(series)
+        let mut series = self.series(kept, Values::Listed(merged), &time.columns, placed.clock);
+        let notes = counted
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{} {what}", with_commas(count)));
+        series.reading.notes.splice(..0, notes);
+        Ok((series, times.counts().map(|counts| counts.fold(f64::INFINITY, f64::min))))
     }
 
     /// Whether a row is a total, a footnote or a row of units, rather than the value at some time.

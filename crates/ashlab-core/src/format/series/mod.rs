@@ -1,5 +1,6 @@
 //! A value for each generation, from a table. A row's generation comes from its time, whatever the order of the rows.
 
+mod consecutive;
 mod gaps;
 mod layout;
 mod long;
@@ -9,6 +10,8 @@ mod step;
 mod time_columns;
 mod times;
 mod wide;
+
+use std::num::NonZeroUsize;
 
 use long::Long;
 pub(super) use long::is_sum;
@@ -26,17 +29,51 @@ use crate::error::{Error, Result, quoted};
 use crate::number::with_commas;
 use crate::reading::Reading;
 
-#[derive(Clone, Debug)]
+/// The value or NaN of each generation that has a row, in order.
+pub(crate) enum Values {
+    /// From this generation on, with none left out.
+    Consecutive(u64, Vec<f64>),
+    Listed(Vec<(u64, f64)>),
+}
+
+impl Values {
+    pub(crate) fn listed(self) -> Vec<(u64, f64)> {
+        match self {
+            Self::Consecutive(first, values) => (first..).zip(values).collect(),
+            Self::Listed(values) => values,
+        }
+    }
+
+    /// The values from generation `first` on, up to the first that has no row, and whether there is such a gap.
+    fn run_from(self, first: u64) -> (Vec<f64>, bool) {
+        match self {
+            Self::Consecutive(own, mut values) if own <= first => {
+                values.drain(..values.len().min((first - own) as usize));
+                (values, false)
+            }
+            other => {
+                let rows = other.listed();
+                let rows = &rows[rows.partition_point(|&(generation, _)| generation < first)..];
+                let mut values = reserved(rows.len());
+                values.extend(
+                    rows.iter().zip(first..).map_while(|(&(own, value), expected)| (own == expected).then_some(value)),
+                );
+                let has_gap = values.len() < rows.len();
+                (values, has_gap)
+            }
+        }
+    }
+}
+
 pub(crate) struct Series {
-    /// Each generation that has a row, in order, with its value or NaN.
-    pub(crate) values: Vec<(u64, f64)>,
+    pub(crate) values: Values,
     /// Whether a column `generation` gave them. Otherwise the earliest row is at 0.
     pub(crate) has_generations: bool,
     pub(crate) reading: Reading,
 }
 
 impl Series {
-    fn new(values: Vec<(u64, f64)>, clock: Option<Clock>, reading: Reading) -> Self {
+    fn new(values: Values, clock: Option<Clock>, reading: Reading) -> Self {
         let mut reading = Reading { clock, ..reading };
         reading.notes.extend(clock.map(|clock| clock.to_string()));
         Self { values, has_generations: false, reading }
@@ -44,7 +81,10 @@ impl Series {
 
     /// The generations are the table's own, and the earliest is `first`.
     fn start_at(&mut self, first: u64) {
-        self.values.iter_mut().for_each(|(generation, _)| *generation = generation.saturating_add(first));
+        match &mut self.values {
+            Values::Consecutive(own, _) => *own = first,
+            Values::Listed(values) => values.iter_mut().for_each(|(own, _)| *own += first),
+        }
         self.has_generations = true;
         if self.reading.clock.take().is_some() {
             self.reading.notes.pop();
@@ -52,14 +92,14 @@ impl Series {
     }
 
     /// The series called `name` at `FILE[:CHOICES]`. `role` is what it is read for.
-    pub(crate) fn load(place: &str, role: &str, name: &str) -> Result<Self> {
+    pub(crate) fn load(place: &str, role: &str, name: &str, threads: Option<NonZeroUsize>) -> Result<Self> {
         let (path, choices) = place::split(place);
-        let series = read_file(&path, |bytes| Self::read(bytes, name, choices))?;
+        let series = read_file(&path, |bytes| Self::read(bytes, name, choices, threads))?;
         Ok(Self { reading: series.reading.of(&path.to_string_lossy(), &format!("{role} {name}")), ..series })
     }
 
     /// The values for generations 1, 2 and so on. It must start when the `others` among the inputs do.
-    pub(super) fn as_input(&self, name: &str, others: &[Reading]) -> Result<Vec<f64>> {
+    pub(super) fn into_input(self, name: &str, others: &[Reading]) -> Result<Vec<f64>> {
         let dated = |reading: &Reading| reading.clock.filter(Clock::is_calendar);
         if let Some(own) = dated(&self.reading)
             && let Some((other, clock)) = others.iter().find_map(|other| Some((other, dated(other)?)))
@@ -69,15 +109,8 @@ impl Series {
             return Err(Error::input(cause)
                 .help("FILE:from=DATE says where one starts, and step=week how long a generation is"));
         }
-        let first = u64::from(self.has_generations);
-        let rows = &self.values[self.values.partition_point(|&(generation, _)| generation < first)..];
-        let gap = rows
-            .iter()
-            .zip(first..)
-            .position(|(&(generation, value), expected)| generation != expected || value.is_nan());
-        let Some(gap) = gap else {
-            let mut values = reserved(rows.len());
-            values.extend(rows.iter().map(|&(_, value)| value));
+        let (values, has_gap) = self.values.run_from(self.has_generations.into());
+        let Some(gap) = values.iter().position(|value| value.is_nan()).or(has_gap.then_some(values.len())) else {
             return Ok(values);
         };
         let time = self.reading.clock.map_or(String::new(), |clock| format!(" ({})", clock.time_of(gap as u64)));
@@ -90,25 +123,26 @@ impl Series {
         Err(if time.is_empty() { error } else { error.help(help) })
     }
 
-    fn read(bytes: &[u8], name: &str, mut choices: Choices) -> Result<Self> {
-        let timing = Timing::take(&mut choices)?;
-        let mut series = Self::read_table(bytes, name, choices, &timing)?;
-        if let Some(filling) = timing.filling {
-            let filled = gaps::fill(&mut series.values, filling)?;
-            series.reading.notes.push(format!("{} gaps filled", with_commas(filled)));
-        }
-        Ok(series)
-    }
-
-    fn read_table(bytes: &[u8], name: &str, mut choices: Choices, timing: &Timing) -> Result<Self> {
+    fn read(bytes: &[u8], name: &str, mut choices: Choices, threads: Option<NonZeroUsize>) -> Result<Self> {
         let has_separator = choices.pairs.iter().any(|(key, _)| key == "separator");
-        let mut table = Table::read(bytes, &mut choices)?;
-        let (header, time) = (choices.take_yes_or_no("header")?, choices.take("time"));
+        let (mut table, timing) = (Table::read(bytes, &mut choices)?, Timing::take(&mut choices)?);
+        table.threads = threads;
         if table.sample().is_empty() {
             return Err(Error::input("the table has no rows"));
         } else if !has_separator {
             layout::join_lone_column(&mut table)?;
         }
+        let mut series = Self::read_table(table, name, choices, &timing)?;
+        if let Some(filling) = timing.filling {
+            let mut values = series.values.listed();
+            series.reading.notes.push(format!("{} gaps filled", with_commas(gaps::fill(&mut values, filling)?)));
+            series.values = Values::Listed(values);
+        }
+        Ok(series)
+    }
+
+    fn read_table(mut table: Table<'_>, name: &str, mut choices: Choices, timing: &Timing) -> Result<Self> {
+        let (header, time) = (choices.take_yes_or_no("header")?, choices.take("time"));
         let names: Vec<_> = choices.names.iter().map(String::as_str).chain([name]).collect();
         if let Some(first) = layout::find_header(&mut table, &names, header)? {
             return wide::read(&table, first, name, Selection::new(&table, choices.names, choices.pairs)?, timing);

@@ -122,6 +122,11 @@ impl<'a> Times<'a> {
         Error::input(cause).help(IGNORE)
     }
 
+    /// The notation, if only one is left, and the times.
+    pub(super) fn only(&self) -> Option<(Notation, &[Time])> {
+        if let [(notation, times)] = &self.readings[..] { Some((*notation, times)) } else { None }
+    }
+
     /// The values themselves, if they are plain numbers.
     pub(super) fn counts(&self) -> Option<impl Iterator<Item = f64>> {
         let (_, times) = self.readings.first().filter(|(notation, _)| *notation == Notation::Count)?;

@@ -3,7 +3,7 @@
 use super::notation::Heading;
 use super::selection::Selection;
 use super::times::{LEFT_OUT, Times, Timing};
-use super::{Series, merged};
+use super::{Series, Values, merged};
 use crate::error::{Error, Result, quoted};
 use crate::format::table::{Row, Table};
 
@@ -49,5 +49,5 @@ pub(super) fn read(
     let mut reading =
         table.reading("table with a column for each time", count, &kept.map(|(&column, _)| column).collect::<Vec<_>>());
     reading.notes.extend(selection.in_words(table).map(|words| format!("rows with {words}")));
-    Ok(Series::new(values, placed.clock, reading))
+    Ok(Series::new(Values::Listed(values), placed.clock, reading))
 }

@@ -6,13 +6,16 @@
 mod dialect;
 mod numerals;
 mod row;
+mod rows;
 mod workbook;
 
 use std::borrow::Cow;
+use std::num::NonZeroUsize;
 
 pub(crate) use numerals::{Decimal, Numbers, has_no_value, is_number, parse as parse_number, whole_number};
 use row::Splitter;
 pub(crate) use row::{Row, Separator};
+pub(crate) use rows::Rows;
 use rustc_hash::FxHashSet;
 pub(super) use workbook::XLS_SIGNATURE;
 
@@ -34,6 +37,8 @@ pub(crate) struct Table<'a> {
     /// The decimal mark, if it is known without looking at the numbers.
     decimal: Option<Decimal>,
     sheet: Option<String>,
+    /// The most that [`in_parts`](Self::in_parts) may use, if not one for each core.
+    pub(crate) threads: Option<NonZeroUsize>,
     /// For each of the markers of a comment, whether names in this table start with it.
     marks_names: [bool; 2],
     /// Where the first row could start.
@@ -90,6 +95,7 @@ impl<'a> Table<'a> {
             separator,
             decimal: None,
             sheet: None,
+            threads: None,
             marks_names: [false; 2],
             top,
             sample,
@@ -259,10 +265,6 @@ impl<'a> Table<'a> {
         self.rows_from(start)
     }
 
-    fn rows_from(&self, at: usize) -> Rows<'_> {
-        Rows { table: self, splitter: Splitter::new(self.separator), at, row: Row::default(), count: 0 }
-    }
-
     /// What reads the numbers of these columns or, if none is given, of all.
     pub(crate) fn numbers(&self, columns: &[usize]) -> Numbers<'_> {
         Numbers::new(self, columns.to_vec())
@@ -279,78 +281,6 @@ impl<'a> Table<'a> {
         let left_out = self.column_names((0..self.width()).filter(|column| !kept.contains(column)));
         let notes = self.sheet.iter().map(|sheet| format!("sheet {sheet}")).collect();
         Reading { used: self.column_names(used.iter().copied()), left_out, notes, ..Reading::new(format, rows) }
-    }
-}
-
-/// Lends one row after another, and passes over comments, code fences and empty rows.
-pub(crate) struct Rows<'t> {
-    table: &'t Table<'t>,
-    splitter: Splitter,
-    at: usize,
-    row: Row,
-    count: usize,
-}
-
-impl Rows<'_> {
-    /// How many rows it has given.
-    pub(crate) fn count(&self) -> usize {
-        self.count
-    }
-
-    #[inline]
-    pub(crate) fn next(&mut self) -> Result<Option<&Row>> {
-        let (table, text, mut follows_gap) = (self.table, self.table.text.as_bytes(), false);
-        loop {
-            // A line may end in LF, CRLF, CR, or a CRLF that was converted twice.
-            self.at += match text[self.at..] {
-                [b'\r', b'\r', b'\n', ..] => 3,
-                [b'\r', b'\n', ..] => 2,
-                [b'\r' | b'\n', ..] => 1,
-                _ => 0,
-            };
-            let indent = text[self.at..].iter().take_while(|&&byte| byte == b' ').count();
-            match text[self.at + indent..] {
-                [] => return Ok(None),
-                [b'#' | b'%', ..] | [b'`', b'`', b'`', ..] if self.is_comment(self.at + indent)? => {
-                    self.at = row::line_end(text, self.at);
-                    continue;
-                }
-                _ => self.splitter.split(&table.text, self.at, &mut self.row)?,
-            }
-            self.at = self.row.span.end;
-            // pandas writes a missing value in a lone column as "".
-            if self.row.len() > 0 || (self.row.padded_len() == 1 && self.row.is_quoted(0)) {
-                break;
-            }
-            follows_gap = true;
-        }
-        if self.row.len() > table.headings.len() && !table.headings.is_empty() {
-            let cause = format!("this row has {} columns, and the header has {}", self.row.len(), table.headings.len());
-            return Err(table.at(&self.row, Error::input(cause).help("put a cell that holds the separator in quotes")));
-        }
-        self.row.follows_gap = follows_gap && self.count > 0;
-        self.count += 1;
-        Ok(Some(&self.row))
-    }
-
-    #[cold]
-    fn is_comment(&mut self, start: usize) -> Result<bool> {
-        let (table, text) = (self.table, self.table.text.as_bytes());
-        let line = &table.text[start..row::line_end(text, start)];
-        if row::is_error(line.as_bytes()) {
-            return Ok(false);
-        } else if !dialect::starts_like_a_name(line.as_bytes()) || self.splitter.split(line, 0, &mut self.row).is_err()
-        {
-            return Ok(true);
-        } else if table.marks_names[usize::from(text[start] == b'%')] {
-            return Ok(self.row.len() < 2);
-        }
-        let fits = self.row.len() > 1 && self.row.padded_len() == table.headings.len();
-        if fits && table.separator != Separator::Spaces {
-            let help = "put its first cell in quotes or, if it is a comment, a space after the first sign";
-            return Err(Error::input("this row starts like a comment").help(help).at(text, start..start + line.len()));
-        }
-        Ok(true)
     }
 }
 

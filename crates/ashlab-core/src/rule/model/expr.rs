@@ -56,7 +56,7 @@ pub(crate) enum Expr {
     Random(u32),
     Chance(u32, Arc<Expr>),
     /// An entry of a list, or 0 beyond it.
-    Entry(Arc<[Real]>, Arc<Expr>),
+    Entry(Arc<Vec<Real>>, Arc<Expr>),
     /// Whether a number is from the first bound to the second.
     Between(Precision, Arc<Expr>, [Real; 2]),
     /// A function of one argument ignores the second.
@@ -212,7 +212,7 @@ impl Expr {
         Self::Total(if inner.in_state(0).is_some() { inner.for_variables() } else { inner.for_cells() }.into())
     }
 
-    pub(super) fn entry(list: Arc<[Real]>, index: Self) -> Self {
+    pub(super) fn entry(list: Arc<Vec<Real>>, index: Self) -> Self {
         match index.constant() {
             Some(known) => Self::number(entry(&list, known)),
             None => Self::Entry(list, index.into()),

@@ -14,7 +14,7 @@ use crate::number::with_commas;
 const MAX_ROWS: usize = 1 << 24;
 
 /// A name, and its value for each generation that is to be run.
-pub(in crate::rule) type Supplied = (String, Arc<[Real]>);
+pub(in crate::rule) type Supplied = (String, Arc<Vec<Real>>);
 
 /// A number, or an expression in quotes.
 pub(super) fn shared(item: Item<'_>, scope: &mut Scope) -> Result<Expr> {

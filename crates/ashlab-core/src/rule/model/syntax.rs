@@ -63,7 +63,7 @@ pub(super) enum Meaning {
     Field(usize),
     Variable(usize),
     Event(usize),
-    List(Arc<[Real]>),
+    List(Arc<Vec<Real>>),
     Value(Measured),
 }
 
@@ -311,7 +311,7 @@ impl Parser<'_> {
         })
     }
 
-    fn list(&mut self) -> Result<Arc<[Real]>> {
+    fn list(&mut self) -> Result<Arc<Vec<Real>>> {
         let list =
             self.named("list", |meaning| if let Meaning::List(list) = meaning { Some(Arc::clone(list)) } else { None });
         list.map_err(|error| error.help("a list may be written out, as in [2, 3]"))

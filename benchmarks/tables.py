@@ -4,6 +4,7 @@ from measure import peak_bytes, race
 from programs import WORK, ashlab, python_peer
 from report import Target, figure, print_table
 
+ROWS = 10**7
 MODEL = "version = 1\nrules = []\ngrid = 'box:2x2'\n[inputs]\nrain = 0\n[fields]\nland = 0\n"
 CASES = [
     ("Steps and values", "steps", "--input=rain={}"),
@@ -19,16 +20,17 @@ def against_pandas(rounds: int) -> list[Target]:
     rows, targets, model, file = [], [], WORK / "tables.toml", WORK / "table.csv"
     model.write_text(MODEL)
     for work, case, option in CASES:
-        command, measured = ashlab("--rule", model, option.format(file), "-g", 0), []
-        for count in (10**7 // 4, 10**7):
-            (pandas,) = python_peer("frames.py", case, count, file, rounds)
-            measured.append((race([command], rounds)[0].seconds, peak_bytes(command), pandas))
-        (short_seconds, short_bytes, _), (seconds, memory, pandas) = measured
-        growth = [seconds / short_seconds, memory / short_bytes]
-        rows.append([work, *map(figure, [seconds, pandas, memory / 2**20, *growth])])
-        targets.append(Target(f"{work}: speed over pandas", pandas / seconds, 1))
+        commands = [ashlab("--rule", model, option.format(file), "-g", 0, threads=threads) for threads in (1, 2)]
+        measured = []
+        for count, peer_rounds in [(ROWS // 4, 0), (ROWS, min(rounds, 3))]:
+            peer = python_peer("frames.py", case, count, file, peer_rounds)
+            measured.append(([timing.seconds for timing in race(commands, rounds)], peak_bytes(commands[1])))
+        ((_, short_seconds), short_bytes), ((one, two), memory) = measured
+        growth = [two / short_seconds, memory / short_bytes]
+        rows.append([work, *map(figure, [one, two, peer[0]]), "".join(map(figure, peer[1:])), *map(figure, growth)])
+        targets.append(Target(f"{work}: speed over `read_csv`", peer[0] / two, 1))
         targets.append(Target(f"{work}: peak memory for four times the rows", growth[1], 4.4, at_most=True))
     file.unlink()
-    header = ["10⁷ rows", "ashlab (s)", "pandas (s)", "ashlab (MiB)", "Time over ¼ of the rows", "Memory over ¼"]
+    header = ["10⁷ rows (s)", "ashlab", "2 threads", "`read_csv`", "with the graph", "Time for 4×", "Memory for 4×"]
     print_table(header, rows)
     return targets

@@ -1,10 +1,14 @@
-"""Writes a table, and prints the best time that pandas takes to read it. Usage: frames.py CASE ROWS FILE ROUNDS"""
+"""Writes a table, and prints the best time that pandas takes to read it; for edges, also that to make a graph of it.
+
+Usage: frames.py CASE ROWS FILE ROUNDS
+"""
 
 import sys
 import timeit
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 
 
 def table(case: str, rows: int) -> pd.DataFrame:
@@ -21,7 +25,17 @@ def table(case: str, rows: int) -> pd.DataFrame:
     return pd.DataFrame({"date": np.datetime64("2000-01-01") + counts // 1000, "town": towns, "rain": rain})
 
 
+def graph(file: str) -> object:
+    numbers, names = pd.factorize(pd.read_csv(file).to_numpy().ravel())
+    one_way = scipy.sparse.csr_array(
+        (np.ones(len(numbers) // 2, bool), (numbers[::2], numbers[1::2])), (len(names),) * 2
+    )
+    return one_way + one_way.T
+
+
 if __name__ == "__main__":
     case, rows, file, rounds = sys.argv[1:]
     table(case, int(rows)).to_csv(file, index=False)
-    print(min(timeit.repeat(lambda: pd.read_csv(file), number=1, repeat=int(rounds))))
+    readers = [lambda: pd.read_csv(file), lambda: graph(file)][: 2 if case in ("numbers", "names") else 1]
+    for read in readers if int(rounds) else []:
+        print(min(timeit.repeat(read, number=1, repeat=int(rounds))))

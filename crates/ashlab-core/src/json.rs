@@ -90,7 +90,7 @@ fn number_or_text(value: &str) -> Value {
 /// A sweep or a comparison.
 pub fn sweep(summary: &Summary, seed: u64) -> Value {
     let groups: Vec<_> = summary.groups.iter().map(|own| group(summary, own)).collect();
-    json!({ "seed": seed, "runs": summary.runs, "resumed": summary.resumed, "measures": summary.usual_measures(), "groups": groups })
+    json!({ "seed": seed, "runs": summary.runs, "resumed": summary.resumed, "read": readings(&summary.readings), "measures": summary.usual_measures(), "groups": groups })
 }
 
 /// The runs that have one combination of values.

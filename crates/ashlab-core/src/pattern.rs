@@ -196,12 +196,26 @@ impl Pattern {
     /// Refuses a parameter that has another value than in an `earlier` form of its model, if that cannot affect its runs.
     #[instability::unstable]
     pub fn check_parameters(&self, earlier: &Rule) -> Result<()> {
-        let Label { rule, fields, variables, needs_start, .. } = &self.label;
+        let (rule, given) = (self.rule(), self.given());
         let Some(model) = rule.model().filter(|_| rule.model_text() == earlier.model_text()) else { return Ok(()) };
-        let fields = fields.iter().map(Option::is_some).collect();
-        let given = Given { cells: !needs_start, variables: !variables.is_empty(), fields };
         let mut changed = rule.parameters().iter().zip(earlier.parameters()).filter(|(now, then)| now != then);
         changed.try_for_each(|(parameter, _)| model.check_effect(&parameter.name, &given))
+    }
+
+    /// The parameters that cannot affect its runs.
+    pub(crate) fn idle_parameters(&self) -> Vec<String> {
+        let is_idle =
+            |name: &String| self.rule().model().is_some_and(|model| model.check_effect(name, &self.given()).is_err());
+        self.rule().parameters().iter().map(|parameter| parameter.name.clone()).filter(is_idle).collect()
+    }
+
+    fn given(&self) -> Given {
+        let Label { fields, variables, needs_start, .. } = &self.label;
+        Given {
+            cells: !needs_start,
+            variables: !variables.is_empty(),
+            fields: fields.iter().map(Option::is_some).collect(),
+        }
     }
 
     /// The smallest rectangle around the live cells, if there are any.

@@ -234,7 +234,7 @@ impl Ensemble {
         })?;
         let example = example.ok_or_else(|| Error::limit("it was interrupted before any run was done"))?;
 
-        let outputs = &start.rule().output_names()[start.rule().input_names().len()..];
+        let outputs: Vec<_> = start.rule().possible_probabilities().collect();
         let spreads_of = |(name, series): (&String, &Vec<Vec<f64>>)| {
             let is_binary = |&value: &f64| value == 0.0 || value == 1.0 || value.is_nan();
             let is_probability = outputs.contains(name) && series.iter().flatten().all(is_binary);

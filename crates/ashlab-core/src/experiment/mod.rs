@@ -9,6 +9,7 @@ mod course;
 mod ensemble;
 mod fit;
 mod meanfield;
+mod outdated;
 mod record;
 mod remote;
 mod rows;

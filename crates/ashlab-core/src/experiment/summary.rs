@@ -8,6 +8,7 @@ use super::record::OUTCOMES;
 use super::statistics::{Estimate, Moments};
 use super::variation::Variation;
 use crate::error::{Error, Result, nearest, quoted};
+use crate::reading::Reading;
 use crate::render::{Axis, Content, Curve, Panel, Plot, Style};
 
 const SETTLED_AT: &str = "settled_at";
@@ -55,6 +56,8 @@ pub struct Summary {
     pub description: String,
     /// Where reading a file may not have given what was meant.
     pub warnings: Vec<String>,
+    /// How each file of data was read.
+    pub readings: Vec<Reading>,
     /// Those of a record.
     pub(super) columns: Vec<String>,
     /// Those of them that are outputs of every rule.
@@ -86,6 +89,7 @@ impl Summary {
             resumed: 0,
             description,
             warnings: Vec::new(),
+            readings: Vec::new(),
             is_probability: vec![false; columns.len()],
             columns,
             outputs: Vec::new(),

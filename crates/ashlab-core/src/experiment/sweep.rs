@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::outdated::ran_otherwise_in_version_1;
 use super::record::{self, Record};
 use super::rows::{self, Recalled, Rows};
 use super::setup::{Setup, Stage};
@@ -16,6 +17,7 @@ use crate::engine::Workers;
 use crate::error::{Error, Result, quoted};
 use crate::number::with_commas;
 use crate::random::{Draws, Purpose};
+use crate::reading::Reading;
 use crate::universe::{Settings, Universe};
 
 /// How often the population of a run is sampled for its mean.
@@ -139,6 +141,7 @@ impl Sweep {
         let (mut columns, mut hasher, mut common) = (Vec::new(), Xxh3Default::new(), None::<Vec<String>>);
         let (mut warnings, mut outputs) = (Vec::new(), None::<Vec<String>>);
         let (mut totals, mut any_outputs) = (None::<Vec<String>>, Vec::new());
+        let mut readings = Vec::new();
         for point in points {
             let mut stage = self.stage(point, settings.seed)?;
             stage.digest(&mut hasher)?;
@@ -159,7 +162,12 @@ impl Sweep {
             warnings.extend(doubts.filter(|warning| !warnings.contains(warning)).collect::<Vec<_>>());
             let own = &rule.output_names()[rule.input_names().len()..];
             outputs.get_or_insert_with(|| own.to_vec()).retain(|name| own.contains(name));
-            any_outputs.extend(own.iter().filter(|&name| !any_outputs.contains(name)).cloned().collect::<Vec<_>>());
+            any_outputs
+                .extend(rule.possible_probabilities().filter(|name| !any_outputs.contains(name)).collect::<Vec<_>>());
+            let is_new = |own: &&Reading| {
+                readings.iter().all(|known: &Reading| (&known.file, &known.role) != (&own.file, &own.role))
+            };
+            readings.extend(stage.pattern.readings().iter().filter(is_new).cloned().collect::<Vec<_>>());
             let fields = if record::has_only_fields(rule) { rule.field_names() } else { Vec::new() };
             let own: Vec<_> = fields.iter().map(|name| format!("total_{name}")).collect();
             totals.get_or_insert_with(|| own.clone()).retain(|name| own.contains(name));
@@ -198,6 +206,7 @@ impl Sweep {
         Ok((
             Summary {
                 warnings,
+                readings,
                 outputs: outputs.unwrap_or_default(),
                 totals: totals.unwrap_or_default(),
                 is_probability: columns
@@ -252,13 +261,18 @@ impl Sweep {
             .chain(self.varied.iter().map(|variation| variation.name.clone()))
             .chain(columns.clone())
             .collect();
-        // Version 1 called each run of such a model extinct.
         let mut known = HashMap::new();
-        let mut has_only_fields = |point: u64| {
-            let stage = || self.stage(point, settings.seed);
-            *known
-                .entry(point)
-                .or_insert_with(|| stage().is_ok_and(|stage| record::has_only_fields(stage.pattern.rule())))
+        let mut is_outdated = |point: u64, record: &[String]| {
+            let faults = |stage: Stage| {
+                (
+                    record::has_only_fields(stage.pattern.rule()),
+                    ran_otherwise_in_version_1(&stage.pattern, self.setup.generations),
+                )
+            };
+            let (has_only_fields, ran_otherwise) =
+                *known.entry(point).or_insert_with(|| self.stage(point, settings.seed).map(faults).unwrap_or_default());
+            // Version 1 called each run of a model that has only fields extinct.
+            ran_otherwise || (has_only_fields && record.iter().any(|field| field == "extinct"))
         };
         let recall = |fields: Vec<String>, is_first_version: bool| {
             let (job, record) = (summary.runs, fields.get(1 + self.varied.len()..).unwrap_or_default());
@@ -275,10 +289,7 @@ impl Sweep {
                 && record[0] == seed(job).to_string();
             if !fits {
                 return Recalled::Foreign;
-            } else if is_first_version
-                && record.iter().any(|field| field == "extinct")
-                && has_only_fields(job / self.runs)
-            {
+            } else if is_first_version && is_outdated(job / self.runs, record) {
                 return Recalled::Outdated;
             }
             summary.add(&self.values(job / self.runs), record);

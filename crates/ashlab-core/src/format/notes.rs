@@ -81,7 +81,13 @@ fn rule_in(comment: Line<'_>) -> Option<Line<'_>> {
     let is_rule = parsed(name).is_some() && (stated.is_some() || !name.bytes.iter().all(u8::is_ascii_digit));
     let spelled =
         || mentions(value).next().map(|(word, _)| word).filter(|word| stated.is_some() || word.start == name.start);
-    Some(name).filter(|_| is_rule).or_else(spelled).or(stated.and(Some(name))).filter(|name| !name.bytes.is_empty())
+    // Life is the rule anyway, however it is put.
+    let is_of_life = |word: &str| {
+        ["conway", "conways", "s", "the", "game", "of", "life", "standard", "normal", "classic", ""].contains(&word)
+    };
+    let is_life =
+        String::from_utf8_lossy(name.bytes).to_lowercase().split(|c: char| !c.is_alphanumeric()).all(is_of_life);
+    Some(name).filter(|_| is_rule).or_else(spelled).or(stated.and(Some(name)).filter(|_| !is_life))
 }
 
 fn parsed(spelling: Line<'_>) -> Option<Rule> {

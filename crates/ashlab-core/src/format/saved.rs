@@ -12,7 +12,7 @@ use memchr::memmem;
 
 use super::{ReadOptions, text};
 use crate::error::{Error, Result, printable};
-use crate::grid::{Body, CellsBuilder};
+use crate::grid::{Body, CellsBuilder, Grid};
 use crate::pattern::{Label, Notes, Pattern};
 use crate::rule::{Rule, UpdateOrder};
 
@@ -136,10 +136,16 @@ pub(super) fn restore(label: &mut Label, rest: Option<Pattern>, options: &ReadOp
     let target = |setting: &str| setting.split('=').next().map(|name| name.trim().to_owned());
     let given = [&options.parameters, label.rule.extras().0].concat();
     let is_replaced = |setting: &str| given.iter().any(|given| target(given) == target(setting));
-    let is_same_model = sentence.rule.map_or(options.rule.is_none(), |model| model == name);
-    let mut settings = sentence.settings.iter().filter(|setting| is_same_model && !is_replaced(setting));
+    // Without `--rule`, the sentence may have been carried over from a file in another rule.
+    let is_known =
+        |setting: &str| label.rule.parameters().iter().any(|own| setting.split(['=', '[']).next() == Some(&own.name));
+    let applies = |setting: &str| sentence.rule.as_ref().map_or_else(|| is_known(setting), |model| *model == name);
+    let mut settings = sentence.settings.iter().filter(|setting| applies(setting) && !is_replaced(setting));
     let rule = settings.try_fold(label.rule.clone(), |rule, setting| rule.with_setting(setting));
     let rule = rule.map_err(|error| error.help(format!("the file sets it, in the comment `{SENTENCE} ...`")))?;
-    label.rule = sentence.order.into_iter().try_fold(rule, Rule::with_order)?;
+    // Likewise a file that has lost its grid cannot have an order that needs one.
+    let is_lost = label.grid == Grid::PLANE && options.grid.is_none() && rule.model().is_none();
+    let fits = |order: &UpdateOrder| !is_lost || matches!(order, UpdateOrder::Sync | UpdateOrder::Alpha(_));
+    label.rule = sentence.order.filter(fits).into_iter().try_fold(rule, Rule::with_order)?;
     Ok(())
 }

@@ -111,6 +111,12 @@ impl Rule {
         })
     }
 
+    /// The outputs that are probabilities if they are always 0 or 1. A measure, such as a number of clusters, never is.
+    pub(crate) fn possible_probabilities(&self) -> impl Iterator<Item = String> {
+        let outputs = self.model().into_iter().flat_map(|model| &model.outputs[model.inputs.len()..]);
+        outputs.filter(|(_, value)| !value.is_measure()).map(|(name, _)| name.clone())
+    }
+
     /// What a model was given: its settings, its further outputs, and its inputs.
     pub(crate) fn extras(&self) -> (&[String], &[String], Vec<Input<'_>>) {
         let Some(Model { extras, .. }) = self.model() else { return Default::default() };

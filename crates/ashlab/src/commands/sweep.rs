@@ -119,7 +119,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
             "runs        {runs} of {}{remarks}\nseed        {}\ntime        {seconds:.2} s\n\n",
             summary.description, settings.seed
         );
-        head + &table(&summary, &args.measure)
+        console::readings(&summary.readings) + &head + &table(&summary, &args.measure)
     });
     args.plot.iter().filter(|_| summary.runs > 0).try_for_each(|path| summary.plot(path, &figure))?;
     printed.map(|()| ExitCode::SUCCESS)

@@ -40,6 +40,7 @@ mod terminal;
 mod tilings;
 #[cfg(unix)]
 mod trouble;
+mod upgrading;
 mod world;
 
 use std::fs;

@@ -324,3 +324,15 @@ fn a_later_map_is_fitted_alike_however_it_is_coded() {
     let refusal = folder.ashlab(&fit("coded.asc"), b"");
     assert!(!refusal.status.success() && String::from_utf8_lossy(&refusal.stderr).contains("the values 1 and 2"));
 }
+
+#[test]
+fn what_lies_beside_a_map_or_its_values_does_not_change_them() {
+    let folder = folder();
+    folder.write("points.csv", "lon,lat,state,land\n0,0,Ohio,1\n1,0,Ohio,2\n0,1,Ohio,3\n1,1,Ohio,4\n");
+    assert_eq!(column(&folder, "--field land=points.csv -g 0", "out.cells.csv", "land"), "3 4 1 2");
+    folder.write("use.asc", format!("{HEADER}1 1 1\n1 2 1\n"));
+    assert!(folder.error("use.asc --rule city").contains("states or classes"));
+    assert_eq!(folder.run("use.asc:2=1,other=0 --rule city -g 0")["population"], 1);
+    folder.write("out.tif.aux.xml", "<PAMDataset><NoDataValue>1</NoDataValue></PAMDataset>");
+    assert!(folder.error("use.asc:2=1,other=0 -o out.tif").contains("out.tif.aux.xml belongs to another map"));
+}

@@ -31,9 +31,12 @@ use crate::file::FileLock;
 use crate::grid::{Grid, Size};
 use crate::number::with_commas;
 use crate::random::{Draws, Purpose};
-use crate::rule::Rule;
+use crate::rule::{Rule, Tiling};
 use crate::soup::Soup;
 use crate::universe::Settings;
+
+/// How the terms of a census on hexagons or triangles end.
+const OTHER_CELLS: &str = ", not on squares";
 
 /// A rule is explosive if a fourth of the first so many soups do not settle.
 const TRIAL_SOUPS: u64 = 32;
@@ -129,6 +132,10 @@ impl Census {
                 .help("give the same options, or another checkpoint"))
         };
         match saved {
+            Some((_, _, saved)) if terms.strip_suffix(OTHER_CELLS) == Some(&saved) => refusal(
+                "ashlab 0.1.0 took this census with the turns of squares, so its objects cannot be added to these"
+                    .into(),
+            ),
             Some((_, own, saved)) if (own, &*saved) != (seed, terms) => {
                 refusal(format!("this is another census: {}, from seed {own}", printable(&saved)))
             }
@@ -171,10 +178,9 @@ impl Inquiry {
         self.check().and(census.check())?;
         let rule = &rule.without_trails().unwrap_or(rule.clone());
         census.symmetry.check(rule)?;
-        let (seed, terms) = (
-            self.settings.seed,
-            format!("{}, soups of {}, budget {}", rule.identity(), census.describe(), self.budget),
-        );
+        let cells = if rule.tiling() == Tiling::Square { "" } else { OTHER_CELLS };
+        let terms = format!("{}, soups of {}, budget {}{cells}", rule.identity(), census.describe(), self.budget);
+        let seed = self.settings.seed;
         let mut crew = Crew::new(rule, &self.settings, control)?;
         let _lock = census.checkpoint.as_deref().map(FileLock::take).transpose()?;
         let mut ledger = census.resume(seed, &terms)?;

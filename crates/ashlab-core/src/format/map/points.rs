@@ -186,7 +186,8 @@ fn gridded(
     let reading = table.reading("XYZ", points.len(), &columns);
     let mut raster = Raster { reading, ..Raster::new("", size, values, Kind::Layer) };
     // Rows are counted from the top, and so is y in ashlab's own tables of cells.
-    if table.column("state")?.is_some() || is_among(&table.column_name(y), &["row"]) {
+    let is_own = table.headings().get(..3).is_some_and(|first| first == ["x", "y", "state"]);
+    if is_own || is_among(&table.column_name(y), &["row"]) {
         raster.kind = Kind::Numbers;
     } else {
         let side = |axis: &Axis| [axis.step, across.step, up.step].into_iter().find(|&step| step > 0.0).unwrap_or(1.0);

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::raster::{Kind, Raster};
-use super::{Choices, tiff};
+use super::{Choices, crs, tiff};
 use crate::error::{Error, Result};
 use crate::format::{read_file, text};
 use crate::memory::Budget;
@@ -37,7 +37,7 @@ fn read_world_file(bytes: &[u8]) -> Result<[f64; 6]> {
     }
 }
 
-fn with_suffix(map: &Path, suffix: &str) -> Option<PathBuf> {
+pub(super) fn with_suffix(map: &Path, suffix: &str) -> Option<PathBuf> {
     Some(map.with_added_extension(suffix)).filter(|path| path.is_file())
 }
 
@@ -76,7 +76,8 @@ pub(super) fn read(map: &Path, raster: &mut Raster, choices: &Choices, budget: B
         let world = world_file_of(map).map(|path| read_file(&path, read_world_file)).transpose()?;
         stated.or(world).into_iter().try_for_each(|transform| raster.place(Georeference::new(transform)))?;
     }
-    if let Some(place) = &mut raster.georeference {
+    // A system that the file names itself comes before any beside it.
+    if let Some(place) = raster.georeference.as_mut().filter(|place| crs::code(place).is_none()) {
         let own = projection_of(map).map(|path| read_file(&path, |bytes| Ok(bytes.to_vec()))).transpose()?;
         let stated =
             element(&xml, "SRS").filter(|_| place.keys.is_none()).map(|text| text.replace("&quot;", "\"").into_bytes());

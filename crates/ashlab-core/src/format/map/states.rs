@@ -88,6 +88,20 @@ impl Map {
                 let states = raster.values.iter().map(|&value| if value > 0.0 { 1.0 } else { value });
                 (states.collect(), Some(format!("{} is state 1", found.spelled(found.most))))
             }
+            // Without a 0 or a gap, classes such as 1 for open land and 2 for town could pass for states.
+            None if raster.kind == Kind::Layer
+                && found.least > 0.0
+                && found.most > found.least
+                && are_states(&found, rule)
+                && !raster.values.iter().any(|value| value.is_nan()) =>
+            {
+                let cause = format!("this map has {found}, which could be states or classes of land");
+                return Err(self.refusal(
+                    cause,
+                    "write other=same if they are states, or say which are which",
+                    &found.example(),
+                ));
+            }
             None => (raster.values.clone(), raster.is_picture().then(|| "grey levels are states".into())),
         };
         self.fill_gaps(&mut states, &names)?;

@@ -46,9 +46,19 @@ impl MapFormat {
         };
         let projection = sidecars::projection_of(path);
         let world_file = sidecars::world_file_of(path).filter(|_| self == Self::GeoTiff && place.is_none());
-        match projection.as_deref().filter(is_kept).or(world_file.as_deref()) {
+        // GDAL leaves harmless statistics in an `.aux.xml`, but it may also say where the map is and what it lacks.
+        let changes_the_map = |path: &std::path::PathBuf| {
+            let xml = std::fs::read_to_string(path).unwrap_or_default();
+            ["<NoDataValue", "<GeoTransform", "<SRS"].iter().any(|element| xml.contains(element))
+        };
+        let other =
+            sidecars::with_suffix(path, "aux.xml").filter(changes_the_map).or(sidecars::with_suffix(path, "msk"));
+        match projection.as_deref().filter(is_kept).or(world_file.as_deref()).or(other.as_deref()) {
             Some(old) => refusal(
-                format!("{} belongs to another map, and would put {name} in the wrong place", old.display()),
+                format!(
+                    "{} belongs to another map, and would put {name} in the wrong place, or hide its cells",
+                    old.display()
+                ),
                 "remove it, or choose another name",
             ),
             None => Ok(has_projection),

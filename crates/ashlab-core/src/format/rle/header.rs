@@ -93,7 +93,8 @@ impl<'a> Reader<'a> {
 
     /// Reads the header's fields, and returns any data that follow them on the same line.
     fn fields(&mut self, mut rest: Line<'a>) -> Result<Line<'a>> {
-        loop {
+        const MOST_FIELDS: usize = 64;
+        for _ in 0..MOST_FIELDS {
             let sides = [value_of(rest, "x"), value_of(rest, "y")];
             if let Some((axis, value)) = sides.into_iter().enumerate().find_map(|(axis, value)| Some((axis, value?))) {
                 let (number, after) = split_where(value, |byte| *byte == b',' || byte.is_ascii_whitespace());
@@ -111,6 +112,7 @@ impl<'a> Reader<'a> {
             }
             rest = rest.after(",").unwrap_or(rest);
         }
+        Err(Error::limit(format!("a header has fewer than {MOST_FIELDS} fields")).at(self.text, rest.span()))
     }
 
     fn side(&self, field: Line<'_>) -> Result<i64> {

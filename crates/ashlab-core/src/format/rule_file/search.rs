@@ -35,7 +35,14 @@ impl Search<'_> {
         let as_notation = notation::spelled(spelling);
         // Files from older Gollys may carry History as a table, which would not tell marks from live cells.
         if !matches!(&as_notation, Ok(Some(rule)) if rule.has_trails()) {
-            let saved = self.saved.filter(|rule| rule.to_string() == spelling).cloned().map(Ok);
+            // A model's file beside the pattern may have been edited since the pattern was saved.
+            let is_beside =
+                || self.beside.is_some_and(|folder| file_in(folder, name.trim_end_matches(".toml"), ".toml").is_some());
+            let saved = self
+                .saved
+                .filter(|rule| rule.to_string() == spelling && !(rule.model().is_some() && is_beside()))
+                .cloned()
+                .map(Ok);
             if let Some(own) = saved.or_else(|| carried_in(self.pattern, name)) {
                 return own;
             }

@@ -259,7 +259,7 @@ impl Expr {
         }
     }
 
-    pub(super) fn is_measure(&self) -> bool {
+    pub(crate) fn is_measure(&self) -> bool {
         matches!(self, Self::Measure(..))
     }
 

@@ -101,6 +101,8 @@ pub(super) struct Keeper {
     identity: Vec<(&'static str, String)>,
     /// The identity's start as version 1 has it.
     first_start: String,
+    /// The parameters that this run could not use, which version 1 may have been given all the same.
+    idle_parameters: Vec<String>,
     saved_at: Instant,
     last_save: Duration,
     _lock: FileLock,
@@ -137,6 +139,7 @@ impl Keeper {
             seed,
             identity,
             first_start,
+            idle_parameters: start.idle_parameters(),
             saved_at: Instant::now(),
             last_save: Duration::ZERO,
             _lock: lock,
@@ -156,9 +159,15 @@ impl Keeper {
         let Some((version, mut unpacker)) = self.checkpoint.open()? else { return Ok(None) };
         let input = &mut Decoder(&mut unpacker);
         let unreadable = |error: io::Error| self.checkpoint.unreadable(&error);
+        if version == 1 && label.rule.is_triangular() && label.grid.is_odd([0, 0]) {
+            return Err(self.checkpoint.refusal("ashlab 0.1.0 ran this with the triangles of this grid upside down"));
+        }
         input.number().map_err(unreadable)?;
         for (name, value) in &self.identity {
-            let saved = input.bytes().map_err(unreadable)?;
+            let mut saved = input.bytes().map_err(unreadable)?;
+            if version == 1 && *name == "rule" {
+                saved = self.without_idle_settings(&String::from_utf8_lossy(&saved)).into();
+            }
             let value = if version == 1 && *name == "start" { &self.first_start } else { value };
             // A run that had drawn nothing fits any seed.
             if saved != value.as_bytes() && !(*name == "seed" && saved.is_empty()) {
@@ -186,6 +195,16 @@ impl Keeper {
             is_whole.then_some(Some(saved)).ok_or_else(damaged)
         };
         read().map_err(unreadable)
+    }
+
+    fn without_idle_settings(&self, rule: &str) -> String {
+        let is_idle = |part: &str| {
+            part.split_once(['=', '['])
+                .is_some_and(|(name, _)| self.idle_parameters.iter().any(|idle| idle == name.trim()))
+        };
+        // One that is set to its default is still taken, and then stays.
+        let is_kept = |part: &&str| !is_idle(part) || self.identity[0].1.split(" --set ").any(|own| own == *part);
+        rule.split(" --set ").filter(is_kept).collect::<Vec<_>>().join(" --set ")
     }
 
     pub(super) fn is_due(&self) -> bool {

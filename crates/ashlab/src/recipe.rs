@@ -250,8 +250,10 @@ impl Upload {
 }
 
 fn fresh(options: &ReadOptions, settings: &Settings) -> ashlab_core::Result<Pattern> {
+    if options.rule.as_ref().is_some_and(Rule::has_own_start) {
+        return options.own_start();
+    }
     match options.blank()? {
-        blank if blank.rule().has_own_start() => options.own_start(),
         blank if blank.grid().size().is_some() => Soup::default().fill(blank, settings),
         blank => Ok(blank),
     }

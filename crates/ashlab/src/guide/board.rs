@@ -128,13 +128,14 @@ pub(super) fn start(script: &script::Board) -> Result<Pattern, Fault> {
     options.update = script.update.as_deref().map(str::parse).transpose()?;
     options.parameters = script.set.clone();
 
+    if script.soup.is_none() && options.rule.as_ref().is_some_and(Rule::has_own_start) {
+        return after(&options.own_start()?, 0);
+    }
     let mut pattern = options.blank()?;
     if let Some(density) = script.soup {
         let mut soup = Soup::default();
         soup.density = density;
         return Ok(soup.fill(pattern, &settings())?);
-    } else if pattern.rule().has_own_start() {
-        return after(&options.own_start()?, 0);
     }
     let first = script.cells.iter().map(|cells| (cells, [0, 0], false));
     for (cells, [left, top], is_mirrored) in

@@ -72,7 +72,10 @@ async function openFile(explore, file) {
       .then(recipeIn)
       .then((recipe) => explore.open(recipe), complain);
   const options = { pick: (/\.zip$/i.test(file.name) && pick.value) || null, ignoresScript: ignoresScript.checked };
-  await toBase64(file).then((data) => explore.open({ file: { name: file.name, data, choices, isGraph }, ...options }), complain);
+  await toBase64(file).then(
+    (data) => explore.open({ file: { name: file.name, data, choices, isGraph }, ...options }),
+    complain,
+  );
 }
 
 /**

@@ -52,9 +52,10 @@ impl Reading {
 
 /// The first few of some names, and how many more there are.
 pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
-    let shown =
-        names.iter().take(MOST_NAMED).map(|name| format!("{:.60}", name.as_ref())).collect::<Vec<_>>().join(", ");
-    match names.len().saturating_sub(MOST_NAMED) {
+    // To count just one more would take as long as to name it.
+    let named = if names.len() == MOST_NAMED + 1 { names.len() } else { MOST_NAMED };
+    let shown = names.iter().take(named).map(|name| format!("{:.60}", name.as_ref())).collect::<Vec<_>>().join(", ");
+    match names.len().saturating_sub(named) {
         0 => shown,
         more => format!("{shown} and {} more", with_commas(more)),
     }

@@ -64,7 +64,7 @@ impl Soup {
         let size =
             part.as_ref().or(self.size.is_none().then_some(grid)).map_or(size.to_string(), Grid::written_lengths);
         let comment = format!("From a soup of {size} cells at density {}, with seed {seed}.", self.density);
-        let notes = Notes { comments: vec![comment], ..Notes::default() };
+        let notes = Notes { comments: vec![comment], readings: label.notes.readings.clone(), ..Notes::default() };
         Ok(Pattern { body: Body::Rows(cells), label: Label { rule, notes, ..label } })
     }
 

@@ -227,6 +227,7 @@ impl Upload {
     fn pattern(&self, mut options: ReadOptions, settings: &Settings, present: &Pattern) -> Result<Pattern, Fault> {
         let (content, lower) = (BASE64_STANDARD.decode(&self.data)?, self.name.to_ascii_lowercase());
         let ends_in = |extensions: &[&str]| extensions.iter().any(|extension| lower.ends_with(extension));
+        let is_map = self.choices.is_some() || ends_in(&[".tif", ".tiff", ".asc", ".xyz"]);
         if ends_in(&[".rule", ".table", ".tree", ".toml"]) {
             let rule = options.rule.insert(Rule::from_file(&self.name, &content)?);
             return Ok(if rule.has_own_start() {
@@ -240,7 +241,7 @@ impl Upload {
             return Ok(fresh(&options, settings)?);
         } else if ends_in(&[".nodes.csv"]) {
             (options.grid, options.rule) = (Some(present.grid().clone()), Some(present.rule().clone()));
-        } else if ends_in(&[".cells.csv"]) || (self.choices.is_some() && present.grid().is_flat()) {
+        } else if ends_in(&[".cells.csv"]) || (is_map && present.grid().is_flat()) {
             options.rule = Some(present.rule().clone());
         }
         let choices = self.choices.as_deref().or(ends_in(&[".xyz"]).then_some(""));

@@ -211,7 +211,7 @@ fn the_summary_says_how_a_graph_was_read() {
     let options = "--rule sis --set first_cases=1 --grid graph:contacts.csv -g 1";
     let line = "read        contacts.csv as graph: edge list, 3 rows; used i, j; left out t, room; undirected\n";
     assert!(folder.stdout(&format!("run {options}")).starts_with(line));
-    let read = &folder.run(options)["read"][0];
+    let read = &folder.run("--soup --grid graph:contacts.csv -g 1")["read"][0];
     assert_eq!(
         [&read["rows"], &read["used"], &read["left_out"]],
         [&json!(3), &json!(["i", "j"]), &json!(["t", "room"])]

@@ -197,6 +197,10 @@ fn dated_series_are_lined_up_and_keep_their_gaps() {
     folder.write("deaths.csv", "date,deaths\n2021-01-04,6\n2021-01-05,9\n");
     assert!(folder.failure(line).contains("does not line up with the observed cases"));
 
+    folder.write("infected.csv", "1\n5\n20\n90\n");
+    let message = folder.failure("fit --rule sir --grid box:8x8 --vary infection --observed infected=infected.csv");
+    assert!(message.contains("reaches 90, and box:8x8 has only 64 cells"), "{message}");
+
     folder.write("news.csv", "date,news,rain\n2024-01-01,1,1\n2024-01-02,2,2\n");
     let message = folder.error("--rule idle.toml --input news=news.csv --input rain=news.csv:from=2024-01-02");
     assert!(message.contains("does not line up with the input news"), "{message}");

@@ -5,6 +5,7 @@ use num_traits::ToPrimitive;
 use super::{FitReport, Score, Target};
 use crate::error::{Error, Result, quoted};
 use crate::format;
+use crate::number::with_commas;
 use crate::pattern::Pattern;
 use crate::reading::Reading;
 use crate::render::{Curve, Panel, Style};
@@ -109,6 +110,13 @@ impl Observed {
                 .collect();
             if values.get(1).is_none_or(|second| second.0 >= fitted) || values[values.len() - 1].0 < fitted {
                 return Err(Error::input(format!("{name} needs at least two values to fit, and a later one to test"))
+                    .in_file(place));
+            }
+            let most = values.iter().fold(0.0, |most: f64, &(_, value)| most.max(value));
+            let cells = start.grid().size().map_or(u64::MAX, |size| size.width() * size.height());
+            if most > cells as f64 && (name == "population" || start.rule().state_names().contains(name)) {
+                return Err(Error::input(format!("{name} reaches {most}, and {} has only {} cells", start.grid(), with_commas(cells)))
+                    .help(format!("give a larger --grid, or let a cell count for many, as in --track 'cases=100*total({name})' --observed cases=FILE"))
                     .in_file(place));
             }
             Ok(Series { name: name.clone(), number, values })

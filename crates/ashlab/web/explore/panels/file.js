@@ -1,7 +1,7 @@
 // New boards, files in and out, and links.
 
 import { button, el, field, form, select } from "../../common/dom.js";
-import { complain } from "../../common/notices.js";
+import { complain, notify } from "../../common/notices.js";
 import { chooseFile, copyText, saveFile, toBase64 } from "../../common/transfer.js";
 import { linkTo } from "../keeping.js";
 
@@ -12,7 +12,7 @@ const MOST_MEBIBYTES = 48;
 /** The files that `fileChoices` speaks of, whether they are chosen or dropped: tables, maps and graphs. */
 const TABLE_FILE = /\.(csv|tsv|txt|dat|xlsx?|ods)(\.gz)?$/i;
 const OTHER_DATA_FILE = /\.(tiff?|png|gif|asc|xyz|edges|edgelist|graphml|gexf|gml|net|mtx|sif|adjlist)(\.gz)?$/i;
-const fileChoices = el("input", { placeholder: "2=1,other=0", spellcheck: "false" });
+const fileChoices = el("input", { placeholder: "such as 2=1,other=0", spellcheck: "false" });
 const tableKind = select([
   ["cells", "Cells or a map"],
   ["graph", "A graph"],
@@ -61,7 +61,8 @@ function recipeIn(text) {
  */
 async function openFile(explore, file) {
   const isTable = TABLE_FILE.test(file.name) && !/\.(nodes|cells)\.csv$/i.test(file.name);
-  const choices = ((isTable || OTHER_DATA_FILE.test(file.name)) && fileChoices.value.trim()) || null;
+  const choices =
+    ((isTable || OTHER_DATA_FILE.test(file.name)) && fileChoices.value.trim().replace(/^FILE:/, "")) || null;
   const isGraph = isTable && tableKind.value === "graph";
   if (file.name.endsWith(".game")) return complain("That is a game's record, which opens in Play.");
   if (file.size > MOST_MEBIBYTES << 20)
@@ -72,10 +73,13 @@ async function openFile(explore, file) {
       .then(recipeIn)
       .then((recipe) => explore.open(recipe), complain);
   const options = { pick: (/\.zip$/i.test(file.name) && pick.value) || null, ignoresScript: ignoresScript.checked };
-  await toBase64(file).then(
+  const isOpen = await toBase64(file).then(
     (data) => explore.open({ file: { name: file.name, data, choices, isGraph }, ...options }),
     complain,
   );
+  // The choices were for this file, and would not fit the next.
+  if (isOpen && choices) fileChoices.value = "";
+  if (!isOpen && isTable && !isGraph) notify("If this table holds a graph, say so under File, and open it again.");
 }
 
 /**
@@ -190,9 +194,9 @@ export function filePanel(explore) {
     { class: "stack" },
     ...starting(explore),
     el("h3", {}, "Open"),
-    button("Open a file…", () => chooseFile((file) => openFile(explore, file)), { icon: "open" }),
     field("If it is a table, it holds", tableKind),
     field("For a map or a graph, the choices that follow FILE:", fileChoices),
+    button("Open a file…", () => chooseFile((file) => openFile(explore, file)), { icon: "open" }),
     field("From a zip file, pick", pick),
     el("label", { class: "row" }, ignoresScript, "Ignore a script that changes the cells"),
     field("Or give RLE, plaintext or an apgcode", text),

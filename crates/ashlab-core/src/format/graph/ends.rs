@@ -101,17 +101,15 @@ pub(super) fn find(table: &Table<'_>) -> Result<[usize; 2]> {
     }
     let [first, second, third] = [&columns[0], &columns[1], &columns[2]];
     let is_apart = first.is_time(&columns[1..3]) || (first.is_numeric() && !second.is_numeric() && !third.is_numeric());
+    let has_three_words = !(third.is_numeric() || (first.is_numeric() && second.is_numeric()));
     let has_header = !table.headings().is_empty();
+    let are_first = if has_header { are_first_under_header } else { are_first_without_header };
     if is_apart && second.overlap(third) > 2.0 * first.overlap(second) {
         Ok([candidates[1], candidates[2]])
-    } else if table.separator() == Separator::Spaces
-        && !has_header
-        && !third.is_numeric()
-        && !(first.is_numeric() && second.is_numeric())
-    {
+    } else if table.separator() == Separator::Spaces && !has_header && has_three_words {
         let help = "separate names that have spaces by commas; FILE:format=adjacency or format=sif reads those lists";
         Err(doubt(table, "this line has more than two names, so its edge is not clear").help(help))
-    } else if if has_header { are_first_under_header(&columns) } else { are_first_without_header(&columns) } {
+    } else if are_first(&columns) {
         Ok([candidates[0], candidates[1]])
     } else {
         Err(doubt(table, "the first two columns may not be the ends of the edges")

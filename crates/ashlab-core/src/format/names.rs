@@ -35,7 +35,7 @@ fn key(name: &str) -> &str {
     name.strip_suffix(".0").filter(|whole| whole_number(whole).is_some()).unwrap_or(name)
 }
 
-#[inline]
+#[inline(always)]
 fn direct(key: &str) -> Option<usize> {
     let has_no_padding = key.len() == 1 || !key.starts_with('0');
     whole_number(key).filter(|&number| number < DIRECT_BELOW && has_no_padding).map(|number| number as usize)
@@ -59,7 +59,7 @@ impl Batch {
         size_of_val(&self.values[..]) + self.text.len() + size_of_val(&self.ends[..])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, [prefix, name]: [&str; 2]) {
         let value = direct(name).filter(|_| prefix.is_empty());
         self.values.push(value.map_or(UNSEEN, |value| value as u32));

@@ -51,9 +51,10 @@ impl Part {
     }
 
     /// Adds two names, each with a prefix, and an edge between them if there is a `direction`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, ends: [[&str; 2]; 2], direction: Option<Direction>) -> Result<()> {
-        ends.into_iter().for_each(|name| self.names.push(name));
+        self.names.push(ends[0]);
+        self.names.push(ends[1]);
         match self.runs.last_mut() {
             Some((last, count)) if *last == direction && *count < CHECKED_EVERY => *count += 1,
             _ => {

@@ -70,7 +70,7 @@ pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut B
         }),
         weights: headed(&WEIGHTS).or(zeros.map(|_| ends[0].max(ends[1]) + 1)).map(|column| (column, zeros)),
         has_hashes: table.separator() != Separator::Spaces
-            && memchr::memmem::find(table.text().as_bytes(), b" #").is_some(),
+            && memchr::memchr_iter(b'#', table.text().as_bytes()).any(|at| table.text()[..at].ends_with(' ')),
         doubtful: Vec::new(),
         width: table.sampled_data().iter().find(|row| row.len() > 1).map_or(2, Row::padded_len),
     };
@@ -79,6 +79,9 @@ pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut B
         let (mut list, mut part) = (list.clone(), Part::new(table.expected_rows(), budget));
         while let Some(row) = rows.next()? {
             list.take(row, &mut part).map_err(|error| table.at(row, error))?;
+            if row.len() > 1 {
+                list.take_plain(&mut rows, &mut part)?;
+            }
         }
         Result::Ok((part, list.doubtful, rows.count()))
     };
@@ -203,6 +206,11 @@ fn refuse_unknown_header(table: &Table<'_>, builder: &Builder) -> Result<()> {
     Ok(())
 }
 
+fn is_zero(cell: &str) -> bool {
+    cell.starts_with('0')
+        && [Decimal::Point, Decimal::Comma].iter().any(|&decimal| parse_number(cell, decimal) == Some(0.0))
+}
+
 /// The part of a cell before what may be a comment. `Room #5` has none.
 fn before_comment(cell: &str) -> Option<&str> {
     let (name, rest) = cell.split_once(" #")?;
@@ -234,11 +242,30 @@ impl EdgeList<'_> {
         }
     }
 
+    /// Takes the next rows as long as each is simply an edge.
+    fn take_plain(&self, rows: &mut Rows<'_>, part: &mut Part) -> Result<()> {
+        if self.has_hashes || self.kinds.is_some() || self.is_two_sided {
+            return Ok(());
+        }
+        let ([from, to], weights) = (self.ends, self.weights.map(|(column, _)| column));
+        let (heading, mut outcome) = (self.table.headings().get(from).map_or("", String::as_str), Ok(()));
+        rows.take_plain([from, to, weights.unwrap_or(from)], |[from, to, weight]| {
+            if from == "NA"
+                || to == "NA"
+                || (weights.is_some() && is_zero(weight))
+                || (!from.as_bytes()[0].is_ascii_digit() && from == heading)
+            {
+                return false;
+            }
+            part.push([["", from], ["", to]], Some(self.direction)).map_err(|error| outcome = Err(error)).is_ok()
+        });
+        outcome
+    }
+
     #[inline]
     fn is_edge(&self, row: &Row) -> Result<bool> {
         let Some((column, is_kept)) = self.weights else { return Ok(true) };
-        let is_zero = |decimal: Decimal| parse_number(row.get(column), decimal) == Some(0.0);
-        if !(row.get(column).starts_with('0') && (is_zero(Decimal::Point) || is_zero(Decimal::Comma))) {
+        if !is_zero(row.get(column)) {
             return Ok(true);
         }
         let error = || Error::input("a row whose weight is 0 could be an edge, or a pair that has none");

@@ -66,6 +66,15 @@ pub(super) fn values(long: &Long<'_>, start: Option<&Start>) -> Option<Vec<f64>>
                 return None;
             }
             values.push(numbers.read(row, long.column).ok().filter(|_| values.len() < MAX_ROWS)?);
+            if long.selection.is_empty() && (start.is_some() || table.width() == 1) {
+                let (number, before) = (numbers.short_reader(), before.unwrap_or(0));
+                rows.take_plain([start.map_or(long.column, |start| start.column), long.column], |[time, value]| {
+                    let row = before.saturating_add(values.len());
+                    let is_next =
+                        start.is_none_or(|start| start.notation.parse(time, None) == Some(start.time_of(row)));
+                    number(value).filter(|_| is_next && row < MAX_ROWS).map(|value| values.push(value)).is_some()
+                });
+            }
         }
         Some((before, values))
     };

@@ -142,10 +142,12 @@ impl Notation {
     }
 
     /// The time in a cell. Names and hours are known only by the time `before` them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn parse(self, text: &str, before: Option<Time>) -> Option<Time> {
-        let count = (self == Self::Count).then(|| whole_number(text)).flatten();
-        count.map(|count| Time { value: count as i64 as f64, offset: 0 }).or_else(|| self.parse_any(text, before))
+        match if self == Self::Count { whole_number(text) } else { None } {
+            Some(count) => Some(Time { value: count as i64 as f64, offset: 0 }),
+            None => self.parse_any(text, before),
+        }
     }
 
     fn parse_any(self, text: &str, before: Option<Time>) -> Option<Time> {

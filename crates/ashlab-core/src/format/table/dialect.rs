@@ -1,7 +1,5 @@
 //! Which separator a text has, and whether a line that starts with `#` is a comment, judged by its first lines.
 
-use memchr::memmem;
-
 use super::numerals::is_number;
 use super::row::{self, Row, Separator, Splitter};
 use crate::format::text;
@@ -119,7 +117,8 @@ pub(super) fn marks_names(text: &[u8], separator: Separator, marker: u8) -> bool
         Separator::Spaces => b' ',
         Separator::None => return false,
     };
-    memmem::find_iter(text, &[delimiter, marker]).take(MOST_TRIED).any(|at| {
+    let after_delimiter = |at: usize| at.checked_sub(1).filter(|&before| text[before] == delimiter);
+    memchr::memchr_iter(marker, text).filter_map(after_delimiter).take(MOST_TRIED).any(|at| {
         let before = &text[memchr::memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |end| end + 1)..at];
         let is_comment =
             before.first().is_none_or(|first| COMMENT_MARKERS.contains(first) && !starts_like_a_name(before));

@@ -27,7 +27,7 @@ pub(crate) fn is_number(text: &str) -> bool {
 }
 
 /// The value of a few plain digits, which is what most cells hold.
-#[inline]
+#[inline(always)]
 pub(crate) fn whole_number(text: &str) -> Option<u64> {
     let digit = |sum: u64, byte: u8| byte.is_ascii_digit().then(|| 10 * sum + u64::from(byte - b'0'));
     if (1..=18).contains(&text.len()) { text.bytes().try_fold(0, digit) } else { None }
@@ -35,7 +35,7 @@ pub(crate) fn whole_number(text: &str) -> Option<u64> {
 
 /// The value of a short number such as `-12.5`, and whether it has a mark. One division of two exact numbers rounds as a
 /// parser would.
-#[inline]
+#[inline(always)]
 fn short_number(text: &str, decimal: u8) -> Option<(f64, bool)> {
     const POWERS: [f64; 16] = [1., 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let (sign, digits) = text.strip_prefix('-').map_or((1.0, text), |digits| (-1.0, digits));
@@ -114,10 +114,17 @@ impl<'t> Numbers<'t> {
     /// The number in a cell, or NaN if it has no value.
     #[inline]
     pub(crate) fn read(&self, row: &Row, column: usize) -> Result<f64> {
-        let (text, known) = (row.get(column), self.decimal.get().copied().flatten());
-        match short_number(text, known.unwrap_or(Decimal::Point) as u8) {
-            Some((number, has_mark)) if known.is_some() || !has_mark => Ok(number),
-            _ => self.read_marked(text).map_err(|error| self.table.at(row, error)),
+        let text = row.get(column);
+        self.short_reader()(text).map_or_else(|| self.read_marked(text).map_err(|error| self.table.at(row, error)), Ok)
+    }
+
+    /// What reads the commonest numbers, by what is known so far of the decimal mark.
+    #[inline(always)]
+    pub(crate) fn short_reader(&self) -> impl Fn(&str) -> Option<f64> + use<> {
+        let known = self.decimal.get().copied().flatten();
+        move |text| {
+            let (number, has_mark) = short_number(text, known.unwrap_or(Decimal::Point) as u8)?;
+            (known.is_some() || !has_mark).then_some(number)
         }
     }
 

@@ -93,7 +93,7 @@ impl Splitter {
         splitter
     }
 
-    fn delimiter(&self) -> u8 {
+    pub(super) fn delimiter(&self) -> u8 {
         match self.separator {
             Separator::Mark(mark) => mark,
             Separator::Spaces => b' ',
@@ -186,8 +186,8 @@ impl Splitter {
 }
 
 /// The bytes before the next `delimiter` or line end. It looks at eight at a time.
-#[inline]
-fn plain_length(text: &[u8], delimiter: u8) -> usize {
+#[inline(always)]
+pub(super) fn plain_length(text: &[u8], delimiter: u8) -> usize {
     const ONES: u64 = u64::MAX / 255;
     // The lowest byte that is 0 borrows, and so gets its high bit set.
     let marks = |word: u64, byte: u8| (word ^ (ONES * u64::from(byte))).wrapping_sub(ONES) & !word & (ONES << 7);

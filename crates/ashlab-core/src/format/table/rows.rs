@@ -96,6 +96,40 @@ impl Rows<'_> {
         Ok(Some(&self.row))
     }
 
+    /// Gives some cells of each of the next rows to `take`, without making a [`Row`] of them, which takes several times as
+    /// long. It stops before a row that `take` declines or that needs any care, and leaves that to [`next`](Self::next).
+    /// The rows must have as many cells as the last one given.
+    #[inline(always)]
+    pub(crate) fn take_plain<const N: usize>(&mut self, columns: [usize; N], mut take: impl FnMut([&str; N]) -> bool) {
+        let (text, delimiter, width) = (&self.table.text[..self.end], self.splitter.delimiter(), self.row.len());
+        let (bytes, mut end, mut count) = (text.as_bytes(), self.at, self.count);
+        'rows: while columns.iter().all(|&column| column < width) {
+            let (mut at, mut cells) = match bytes[end..] {
+                [b'\n', ..] => (end + 1, [""; N]),
+                [b'\r', b'\n', ..] => (end + 2, [""; N]),
+                _ => break,
+            };
+            for column in 0..width {
+                let stop = at + row::plain_length(&bytes[at..], delimiter);
+                let is_followed = bytes.get(stop) == Some(&delimiter);
+                // All that is special about a cell shows at its ends: quotes, brackets, comments and white space.
+                let is_plain =
+                    matches!(bytes[at..stop], [b'-'..=b'_' | b'a'..=b'z', ..]) && bytes[stop - 1].is_ascii_graphic();
+                if !is_plain || is_followed != (column + 1 < width) {
+                    break 'rows;
+                }
+                cells =
+                    std::array::from_fn(|place| if columns[place] == column { &text[at..stop] } else { cells[place] });
+                at = stop + usize::from(is_followed);
+            }
+            if !take(cells) {
+                break;
+            }
+            (end, count) = (at, count + 1);
+        }
+        (self.at, self.count) = (end, count);
+    }
+
     #[cold]
     fn is_comment(&mut self, start: usize) -> Result<bool> {
         let (table, text) = (self.table, self.table.text.as_bytes());

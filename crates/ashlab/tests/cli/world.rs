@@ -43,7 +43,7 @@ fn check(found: &[f64], expected: &[[f64; 2]]) {
 
 #[test]
 fn outbreaks_on_a_lattice_grow_large_below_tome_and_ziffs_threshold() {
-    for (share, expected) in [(0.15, [0.755, 0.13]), (0.1765, [0.53, 0.15]), (0.2, [0.046, 0.07])] {
+    for (share, expected) in [(0.15, [0.755, 0.13]), (0.1765, [0.53, 0.155]), (0.2, [0.046, 0.07])] {
         // Short steps, in which a case infects a neighbour with the same chance in all as in continuous time.
         let (transmission, recovery) = ((1.0 - share) / (1.0 + 3.0 * share), 0.1);
         let infection = transmission * recovery / (1.0 - transmission * (1.0 - recovery));

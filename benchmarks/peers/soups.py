@@ -6,7 +6,7 @@ from collections import Counter
 
 import lifelib
 
-STRIDE, PERIOD, MOST_STRIDES = 512, 120, 100
+STRIDE, PERIOD, MAX_STRIDES = 512, 120, 100
 
 
 def main(soups: int) -> None:
@@ -17,7 +17,7 @@ def main(soups: int) -> None:
     started = time.perf_counter()
     for number in range(soups):
         ash = tree.hashsoup("b3s23", "C1", f"soup{number}")
-        for _ in range(MOST_STRIDES):
+        for _ in range(MAX_STRIDES):
             ash = ash[STRIDE]
             if ash.population == ash[PERIOD].population == ash[2 * PERIOD].population:
                 break

@@ -8,12 +8,13 @@ import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypedDict, Union
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, Union
 
 import numpy as np
 
 from . import _ashlab, _graphs, _values
 from ._errors import InputError
+from ._start_options import StartOptions
 from ._values import Count, Path
 
 if TYPE_CHECKING:
@@ -36,22 +37,21 @@ class Soup:
     size: int | Sequence[int] | None = None
 
 
-class Options(TypedDict, total=False):
-    """`Pattern` explains them."""
+class Options(StartOptions, total=False):
+    """The start options that take Python's own objects. `Pattern` explains them all."""
 
     rule: Path | None
     grid: Any
     params: Mapping[str, Any] | None
-    update: str | None
     fields: Mapping[str, Any] | None
     inputs: Mapping[str, Any] | None
     track: str | Iterable[str] | Mapping[str, str] | None
-    directed: bool
-    center: bool
-    invert: bool
-    pick: str | None
-    ignore_script: bool
     rules: Path | Iterable[Path] | None
+
+
+# Whether each keyword is a switch, a value or a list. The library's `set`, `field` and `input` are mappings here.
+_KINDS = {name: kind for name, kind in _ashlab.start_options() if name not in ("set", "field", "input")}
+_KEYWORDS = [*_KINDS, "params", "fields", "inputs"]
 
 
 def speed(
@@ -75,7 +75,7 @@ def unwrapped(start: Start) -> Start:
 def _refuse_option(name: str) -> NoReturn:
     import difflib
 
-    near = difflib.get_close_matches(name, Options.__annotations__, 1, 0.75)
+    near = difflib.get_close_matches(name, _KEYWORDS, 1, 0.75)
     hint = f"did you mean {near[0]}?" if near else f"if it is a model's parameter, it goes in params={{{name!r}: ...}}"
     if name in ("density", "size", "soup"):
         hint = "a random start is ashlab.Soup(density, size)"
@@ -92,12 +92,21 @@ def _tracked(given: Any) -> list[str]:
     return [f"{name}={formula}" for name, formula in given.items()] if isinstance(given, Mapping) else _listed(given)
 
 
-def _rule(given: Path | None) -> dict[str, str | None]:
-    name = None if given is None else os.fspath(given)
-    if name and "\n" in name.strip():
-        is_golly = re.search(r"^\s*(@RULE|n_states\s*:|num_nodes\s*=\s*\d+\s+\d)", name, re.MULTILINE)
-        return {"rule": "rule.rule" if is_golly else "model.toml", "rule_text": name}
-    return {"rule": name, "rule_text": None}
+def _rule_file(rule: Path | None) -> list[tuple[str, str]]:
+    """A name and the content, if `rule` is the text of a rule file or a model."""
+    if not isinstance(rule, str) or "\n" not in rule.strip():
+        return []
+    is_golly = re.search(r"^\s*(@RULE|n_states\s*:|num_nodes\s*=\s*\d+\s+\d)", rule, re.MULTILINE)
+    return [("rule.rule" if is_golly else "model.toml", rule)]
+
+
+def _pairs(name: str, value: Any) -> list[tuple[str, str]]:
+    """One keyword, as the library's options."""
+    if _KINDS[name] == "switch":
+        return [(name, "")] if value else []
+    if _KINDS[name] == "value" and not isinstance(value, str | os.PathLike | Real | None):
+        raise TypeError(f"{name} takes a string, not {type(value).__name__}")
+    return [(name, _values.text(item)) for item in ([value] if isinstance(value, Real) else _listed(value))]
 
 
 def _is_file_content(text: str) -> bool:
@@ -116,7 +125,7 @@ class Setup:
     def __init__(self, start: Start, options: Options, seed: int = 0) -> None:
         from ._pattern import Pattern
 
-        for unknown in options.keys() - Options.__annotations__.keys():
+        for unknown in options.keys() - _KEYWORDS:
             _refuse_option(unknown)
         start, grid, self._seed = unwrapped(start), options.get("grid"), seed
         graph = None if grid is None or isinstance(grid, str) else _graphs.graph(grid)
@@ -124,23 +133,22 @@ class Setup:
             raise InputError("directed is for an edge list; a graph or a matrix says that itself")
         params, fields, inputs = (_values.named(options.get(name), name) for name in ("params", "fields", "inputs"))
         self.nodes: Nodes = graph.nodes if graph else start._nodes if isinstance(start, Pattern) and not grid else None
-        self.plain: dict[str, Any] = _rule(options.get("rule")) | {
+        attachments = _rule_file(options.get("rule"))
+        given: dict[str, Any] = {**options, "track": _tracked(options.get("track"))}
+        given |= {"grid": None, "directed": graph.directed} if graph else {}
+        given |= {"rule": name for name, _ in attachments}
+        self.plain: dict[str, Any] = {
             "start": start._core if isinstance(start, Pattern) else None,
             "soup": None,
-            "grid": None if graph else grid,
+            "options": [pair for name in _KINDS for pair in _pairs(name, given.get(name))],
+            "attachments": attachments,
             "graph": graph and graph.packed(),
-            "directed": graph.directed if graph else bool(options.get("directed")),
-            "params": [f"{name}={_values.text(value)}" for name, value in params.items()],
-            "update": options.get("update"),
-            "fields": [],
-            "inputs": [(name, self._series(name, data)) for name, data in inputs.items()],
-            "track": _tracked(options.get("track")),
-            "center": bool(options.get("center")),
-            "invert": bool(options.get("invert")),
-            "pick": options.get("pick"),
-            "ignore_script": bool(options.get("ignore_script")),
-            "rules": _listed(options.get("rules")),
+            "field_arrays": [],
+            "input_arrays": [],
         }
+        self._has_rule_or_grid = any(given.get(name) for name in ("rule", "grid"))
+        self.plain["options"] += [("set", f"{name}={_values.text(value)}") for name, value in params.items()]
+        self._add("input", {name: self._series(name, data) for name, data in inputs.items()})
         if not isinstance(start, Pattern | None):
             self.plain |= self._start(start)
         is_file = isinstance(self.plain["start"], bytes | pathlib.Path)
@@ -148,7 +156,11 @@ class Setup:
             is_file or any(isinstance(data, str | os.PathLike) for data in fields.values())
         ):
             raise InputError("invert is for a picture in a file")
-        self.plain["fields"] = [(name, self._field(name, data)) for name, data in fields.items()]
+        self._add("field", {name: self._field(name, data) for name, data in fields.items()})
+
+    def _add(self, option: str, data: Mapping[str, str | _values.Array]) -> None:
+        self.plain["options"] += [(option, f"{name}={file}") for name, file in data.items() if isinstance(file, str)]
+        self.plain[f"{option}_arrays"] = [(name, array) for name, array in data.items() if not isinstance(array, str)]
 
     def _blank(self) -> _ashlab.Pattern:
         return _ashlab.Pattern(self.plain, speed(self._seed))
@@ -170,7 +182,7 @@ class Setup:
         if isinstance(start, Mapping | Set):
             return {"start": _values.placed(start)}
         shape, states = _values.states(start)
-        if len(shape) > 2 and not (self.plain["rule"] or self.plain["grid"]):
+        if len(shape) > 2 and not self._has_rule_or_grid:
             raise InputError(
                 f"an array of the shape {shape} needs a rule or a grid of as many dimensions, such as rule='4555'"
             )

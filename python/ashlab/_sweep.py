@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from typing_extensions import Unpack
 
-USUAL_SETTLING_CAP = 1_000_000
-MOST_HELD_BYTES = 64 << 20
+DEFAULT_SETTLING_CAP = 1_000_000
+MAX_HELD_BYTES = 64 << 20
 
 
 def variation(name: str, values: Any) -> str:
@@ -54,7 +54,7 @@ def _column(values: Iterable[Any]) -> NDArray[Any]:
 def _keep(file: pathlib.Path, may_stay: bool) -> Callable[[], str]:
     """Gives the file's present text later. A large one is not read until then."""
     file, before = file.resolve(), file.stat()
-    if before.st_size <= MOST_HELD_BYTES or not may_stay:
+    if before.st_size <= MAX_HELD_BYTES or not may_stay:
         text = file.read_text("utf-8")
         return lambda: text
 
@@ -154,7 +154,7 @@ def sweep(
     varied = [variation(name, values) for name, values in _values.named(vary, "vary").items()]
     length = None if generations is None else _values.count(generations, "generations")
     if length is None and until_settled and not options.get("inputs"):
-        length = USUAL_SETTLING_CAP
+        length = DEFAULT_SETTLING_CAP
     settings, repeats = speed(seed, threads, memory, engine), _values.count(runs, "runs", 1)
     setup = Setup(start, options, settings["seed"])
     with _files.scratch() as folder, Progress(progress, "run") as shown:

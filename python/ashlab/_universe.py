@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from typing_extensions import Unpack
 
-USUAL_ROWS = 100_000
-MOST_VALUES = 1 << 28
+DEFAULT_ROWS = 100_000
+MAX_VALUES = 1 << 28
 
 
 def _replaced(pattern: Pattern, cells: Any, view: Sequence[int] | None) -> Pattern:
@@ -152,17 +152,17 @@ class Universe:
         A model may say how many `generations`. There is a row for the start, the end and each `every` generations: by
         default all of them, up to 100,000 rows.
         """
-        if (wanted := self._core.usual_generations() if generations is None else generations) is None:
+        if (wanted := self._core.default_generations() if generations is None else generations) is None:
             raise InputError("say how many generations to run")
         number, start = _values.count(wanted, "generations", bits=None), self.pattern
-        stride = max(1, -(-number // USUAL_ROWS)) if every is None else _values.count(every, "every", 1, None)
+        stride = max(1, -(-number // DEFAULT_ROWS)) if every is None else _values.count(every, "every", 1, None)
         run = Run(self._trace(number, stride, progress))
         run.start, run._settings = start, self._settings
         return run
 
     def _trace(self, number: int, stride: int, progress: Listener) -> dict[str, NDArray[Any]]:
         (names, counted), first = self._core.series_names(), self.generation
-        if number // stride * len(names) > MOST_VALUES:
+        if number // stride * len(names) > MAX_VALUES:
             raise LimitError("a run records 2^28 values at most, so raise `every`")
         with Progress(progress, "gen", number, first) as shown:
             columns = np.frombuffer(self._core.trace(number, stride, shown)).reshape(-1, len(names)).T

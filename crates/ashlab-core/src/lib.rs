@@ -18,73 +18,41 @@
 //!
 //! # Stability
 //!
-//! All that compiles with the default features keeps working in every later release. The feature `unstable` adds what
-//! ashlab's own program and Python package need, such as the methods marked unstable here. That may change in any release.
+//! All that these pages show keeps working in every later release. The crates that this one is built from, such as
+//! `ashlab-engine`, and the items that are hidden here serve ashlab's own front ends, and may change in any release.
 
-#![cfg_attr(not(feature = "unstable"), allow(dead_code, unreachable_pub, unused_imports))]
+#![warn(missing_docs)]
 
-mod analysis;
-mod clock;
-mod control;
-mod dispatch;
-mod edit;
-mod engine;
-mod error;
-mod experiment;
-mod file;
-mod format;
 pub mod game;
-mod grid;
-#[cfg(feature = "unstable")]
+mod host;
+#[doc(hidden)]
 pub mod json;
-mod kernel;
-mod memory;
-mod number;
-mod pattern;
-mod random;
-mod reading;
-mod render;
-mod repetition;
-mod rule;
 mod run;
-mod soup;
-mod universe;
-mod wire;
 
-#[cfg(test)]
-mod conformance;
-
-pub use num_bigint::{BigInt, BigUint};
-
-pub use analysis::{
+pub use ashlab_analysis::{
     Census, CensusReport, Collision, Collisions, Features, Find, Identity, Inquiry, Kind, Symmetry, Tally,
 };
-pub use control::Control;
-pub use edit::Turn;
-pub use engine::EngineKind;
-pub use error::{Error, ErrorKind, Result};
-pub use experiment::{Estimate, FixedPoint, Group, MeanField, Setup, Summary, Sweep, Variation};
-pub use format::{LibraryEntry, ReadOptions, Source, library};
-pub use grid::{Blend, Grid, Region, Size};
-pub use kernel::SimdLevel;
-pub use pattern::Pattern;
-pub use reading::Reading;
-pub use render::PictureOptions;
-pub use rule::{Parameter, Rule, UpdateOrder, models};
-pub use run::{Checkpoint, Plan, Report, Run};
-pub use soup::Soup;
-pub use universe::{Settings, Universe};
-
-#[cfg(feature = "unstable")]
-pub use self::{
-    analysis::{Explanation, Query, Survey},
-    dispatch::{Courier, Worker},
-    experiment::{
+pub use ashlab_base::{Control, Error, ErrorKind, Result};
+pub use ashlab_engine::EngineKind;
+pub use ashlab_engine::kernel::SimdLevel;
+pub use ashlab_experiment::{Estimate, FixedPoint, Group, MeanField, Summary, Sweep, Variation};
+pub use ashlab_format::render::PictureOptions;
+pub use ashlab_format::{LibraryEntry, Pattern, ReadOptions, Reading, Turn, library};
+pub use ashlab_grid::{Blend, Grid, Region, Size};
+pub use ashlab_rule::{Parameter, Rule, UpdateOrder, models};
+pub use ashlab_run::{Checkpoint, Plan, Settings, Setup, Soup, Source, Universe};
+pub use num_bigint::{BigInt, BigUint};
+pub use run::{Report, Run};
+#[doc(hidden)]
+pub use {
+    ashlab_analysis::{Explanation, Query, Survey},
+    ashlab_base::{Files, Hint, PlainWording, Wording, parse_bytes, parse_count, text, with_commas},
+    ashlab_experiment::{
         Comparison, Depth, Ensemble, EnsembleReport, Figure, Fit, FitReport, Score, Spread, Study, StudyReport,
         Verdict, answer,
     },
-    file::{FileGuard, FileLock, check_output, is_same as is_same_file, remove_leftovers, write_whole},
-    number::{parse_bytes, parse_count, with_commas},
-    random::random_seed,
-    render::{GraphLayout, Raster, Sample, Viewport},
+    ashlab_format::render::{GraphLayout, Picture, Raster, Sample, Viewport},
+    ashlab_run::remote::{Executor, Worker},
+    ashlab_run::{Attachment, Edges, NoStart, Observer, OptionKind, StartOption, StartSpec, name_and_file},
+    host::{FileGuard, FileLock, find_pattern_files, is_same_file, random_seed, remove_leftovers},
 };

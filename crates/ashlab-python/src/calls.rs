@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use ashlab_core::{BigUint, Control, ErrorKind, FileGuard};
+use ashlab_core::{BigUint, Control, ErrorKind, FileGuard, Wording};
 use pyo3::prelude::*;
 
 pyo3::import_exception!(ashlab, Error);
@@ -17,6 +17,42 @@ pyo3::import_exception!(ashlab, FileError);
 const GLANCE: Duration = Duration::from_millis(50);
 const STACK_BYTES: usize = 8 << 20;
 
+/// Words hints in terms of the package's keywords and functions.
+struct Keywords;
+
+impl Wording for Keywords {
+    fn option(&self, name: &str, value: Option<&str>) -> Option<String> {
+        let keyword = match name {
+            "soup" => {
+                return Some(value.map_or("ashlab.Soup()".into(), |size| {
+                    format!("ashlab.Soup(size=({}))", size.replace('x', ", "))
+                }));
+            }
+            "set" => "params",
+            "field" => "fields",
+            "input" => "inputs",
+            _ => name,
+        };
+        Some(match value {
+            Some(number) if number.parse::<f64>().is_ok() => format!("{keyword}={number}"),
+            Some(text) => format!("{keyword}={text:?}"),
+            None => format!("`{keyword}`"),
+        })
+    }
+
+    fn function(&self, name: &str) -> Option<String> {
+        let function = match name {
+            "patterns" => "ashlab.patterns()",
+            "models" => "ashlab.models()",
+            "replay" => "ashlab.Game.load()",
+            "play" => "ashlab.Game.save()",
+            "run" => "Universe.run()",
+            _ => return None,
+        };
+        Some(function.into())
+    }
+}
+
 /// An error of the library's or of Python's, so that `?` takes either.
 pub(crate) struct Fault(PyErr);
 
@@ -24,7 +60,7 @@ pub(crate) type Result<T> = std::result::Result<T, Fault>;
 
 impl From<ashlab_core::Error> for Fault {
     fn from(error: ashlab_core::Error) -> Self {
-        let message = error.to_string();
+        let message = error.worded(&Keywords);
         Self(match error.kind() {
             ErrorKind::Input => InputError::new_err(message),
             ErrorKind::Unsupported => UnsupportedError::new_err(message),

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use ashlab_core::{Control, Courier, Worker};
+use ashlab_core::{Control, Executor, Worker};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
@@ -17,7 +17,7 @@ struct Post<'a> {
     trouble: Trouble,
 }
 
-impl Courier for Post<'_> {
+impl Executor for Post<'_> {
     fn send(&mut self, ticket: u64, parcel: Vec<u8>) {
         let sent =
             Python::attach(|py| self.office.call_method1(py, "send", (ticket, PyBytes::new(py, &parcel))).map(drop));
@@ -33,11 +33,11 @@ impl Courier for Post<'_> {
     }
 }
 
-/// Gives `work` a courier to the Python object `office`, and raises whatever that raised.
+/// Gives `work` a executor to the Python object `office`, and raises whatever that raised.
 pub(crate) fn through<T>(
     office: &Py<PyAny>,
     control: &Control,
-    work: impl FnOnce(&mut dyn Courier) -> ashlab_core::Result<T>,
+    work: impl FnOnce(&mut dyn Executor) -> ashlab_core::Result<T>,
 ) -> Result<T> {
     let mut post = Post { office, cancel: control.cancel_flag(), trouble: Trouble::default() };
     let outcome = work(&mut post);

@@ -64,12 +64,12 @@ pub(crate) fn sweep(
     settings.seed = sweep.saved_seed()?.filter(|_| campaign.keeps_seed).unwrap_or(settings.seed);
     let summary = watched(progress.py(), Some(&progress.call1((sweep.jobs(),))?), |control| {
         sweep.setup = options.setup(&settings, length.0)?;
-        (sweep.setup.grid, sweep.setup.until_settled) = (options.drawn_grid(), length.1);
+        sweep.setup.until_settled = length.1;
         if length.0.is_none() {
             sweep.take_length_from_rules();
         }
         match &campaign.office {
-            Some(office) => through(office, control, |courier| sweep.run_through(courier, &settings, control)),
+            Some(office) => through(office, control, |executor| sweep.run_through(executor, &settings, control)),
             None => Ok(sweep.run(&settings, control)?),
         }
     })?;
@@ -97,7 +97,7 @@ pub(crate) fn census(
     inquiry.settings.seed = census.saved_seed()?.filter(|_| campaign.keeps_seed).unwrap_or(inquiry.settings.seed);
     let started = Instant::now();
     let report = watched(progress.py(), Some(progress), |control| match &campaign.office {
-        Some(office) => through(office, control, |courier| inquiry.census_through(courier, &census, &rule, control)),
+        Some(office) => through(office, control, |executor| inquiry.census_through(executor, &census, &rule, control)),
         None => Ok(inquiry.census(&census, &rule, control)?),
     })?;
     let mut json = json::census(&report, &census, started.elapsed().as_secs_f64())?;

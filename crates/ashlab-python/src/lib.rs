@@ -21,7 +21,7 @@ mod _ashlab {
     #[pymodule_export]
     use super::pattern::Pattern;
     #[pymodule_export]
-    use super::setup::{parse_count, random_seed};
+    use super::setup::{parse_count, random_seed, start_options};
     #[pymodule_export]
     use super::universe::Universe;
 

@@ -1,5 +1,6 @@
 //! A pattern in motion.
 
+use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard};
 
 use ashlab_core::{BigUint, Control, EngineKind};
@@ -69,16 +70,15 @@ impl Universe {
     ) -> Result<Bound<'py, PyByteArray>> {
         let universe = &mut *self.held()?;
         let rows = watched(progress.py(), Some(progress), |control| {
-            let (mut rows, mut left) = (Vec::new(), generations);
-            loop {
-                rows.extend(universe.series().into_iter().flat_map(f64::to_ne_bytes));
-                if left == BigUint::ZERO || control.is_cancelled() {
-                    return Ok(rows);
-                }
-                let stride = (&left).min(&every).clone();
-                left -= &stride;
-                universe.advance(stride, control)?;
-            }
+            let row = |universe: &ashlab_core::Universe| universe.series().into_iter().flat_map(f64::to_ne_bytes);
+            let (mut rows, ends_between): (Vec<_>, _) =
+                (row(universe).collect(), &generations % &every != BigUint::ZERO);
+            universe.advance_sampling(generations, &every, control, |universe| {
+                rows.extend(row(universe));
+                ControlFlow::Continue(())
+            })?;
+            rows.extend(ends_between.then(|| row(universe)).into_iter().flatten());
+            Ok(rows)
         })?;
         Ok(PyByteArray::new(progress.py(), &rows))
     }
@@ -91,8 +91,8 @@ impl Universe {
         Ok((names, counts))
     }
 
-    fn usual_generations(&self) -> Result<Option<u64>> {
-        Ok(self.held()?.rule().usual_generations())
+    fn default_generations(&self) -> Result<Option<u64>> {
+        Ok(self.held()?.rule().default_generations())
     }
 
     fn generation(&self) -> Result<BigUint> {

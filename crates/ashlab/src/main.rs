@@ -9,6 +9,7 @@ mod screen;
 mod server;
 mod signals;
 mod watch;
+mod wording;
 
 use std::process::ExitCode;
 
@@ -93,7 +94,7 @@ fn main() -> ExitCode {
     signals::outlive_file_limit();
     let status = FileGuard::default().run(|| {
         let status = perform(parsed().command).unwrap_or_else(|failure| {
-            console::tell(&format!("error: {failure}"));
+            console::tell(&format!("error: {}", wording::message(&*failure)));
             ExitCode::FAILURE
         });
         for [kept, partial] in FileGuard::diverted() {

@@ -16,13 +16,13 @@ use crate::Fault;
 /// That of links, of lab files, and of what a browser keeps.
 const VERSION: u32 = 1;
 
-const MOST_LINKED_BYTES: usize = 1 << 20;
-const MOST_FILED_BYTES: usize = 32 << 20;
-const MOST_PACKED_BYTES: u64 = 64 << 20;
-const MOST_CELLS_AS_RLE: u32 = 1 << 22;
+const MAX_LINKED_BYTES: usize = 1 << 20;
+const MAX_FILED_BYTES: usize = 32 << 20;
+const MAX_PACKED_BYTES: u64 = 64 << 20;
+const MAX_CELLS_AS_RLE: u32 = 1 << 22;
 
 /// For a rule that needs a bounded grid, and is given none.
-const LEAST_SIDE: u64 = 256;
+const MIN_SIDE: u64 = 256;
 
 /// A rule with all its options.
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -91,12 +91,12 @@ impl Laws {
         let is_named = name.parse::<Rule>().is_ok_and(|known| {
             known.to_string() == name && known.model_text().is_none_or(|text| Some(text) == rule.model_text())
         });
-        let (name, text) = match (rule.model_text(), rule.file_text()) {
+        let (name, text) = match (rule.model_text(), rule.carried()) {
             (Some(text), _) if !is_named => (format!("{}.toml", name.trim_end_matches(".toml")), Some(text)),
             (_, Some(text)) => (format!("{name}.rule"), Some(text)),
             _ => (name, None),
         };
-        let set = rule.options().iter().filter_map(|option| Some(option.strip_prefix("--set ")?.into())).collect();
+        let set = rule.options().into_iter().filter(|(name, _)| *name == "set").map(|(_, value)| value).collect();
         Self { rule: Some(name), text: text.map(String::from), set, update: Some(rule.order().to_string()) }
     }
 
@@ -135,7 +135,7 @@ impl Recipe {
             return Err("this was made by a later ashlab".into());
         } else if let Some(packed) = &self.packed {
             let mut bytes = Vec::new();
-            ZlibDecoder::new(&BASE64_STANDARD.decode(packed)?[..]).take(MOST_PACKED_BYTES).read_to_end(&mut bytes)?;
+            ZlibDecoder::new(&BASE64_STANDARD.decode(packed)?[..]).take(MAX_PACKED_BYTES).read_to_end(&mut bytes)?;
             return Ok(Pattern::from_bytes(&bytes)?);
         }
         let mut options = self.laws.options(self.grid.as_deref(), base)?;
@@ -179,21 +179,21 @@ impl Recipe {
 
     /// What makes `pattern` again, if that fits in a link.
     pub(crate) fn of(pattern: &Pattern, seed: u64) -> Result<Self, Fault> {
-        Self::within(MOST_LINKED_BYTES, pattern, seed)?
+        Self::within(MAX_LINKED_BYTES, pattern, seed)?
             .ok_or_else(|| "the pattern is too large for a link, so save it as a file".into())
     }
 
     /// The content of a lab file.
     pub(crate) fn file_of(pattern: &Pattern, seed: u64) -> Result<String, Fault> {
-        let content = Self::within(MOST_FILED_BYTES, pattern, seed)?.as_ref().map(serde_json::to_string).transpose()?;
-        content.filter(|content| content.len() <= MOST_FILED_BYTES).ok_or_else(|| {
-            format!("a lab file holds up to {} MiB, so save this in another format", MOST_FILED_BYTES >> 20).into()
+        let content = Self::within(MAX_FILED_BYTES, pattern, seed)?.as_ref().map(serde_json::to_string).transpose()?;
+        content.filter(|content| content.len() <= MAX_FILED_BYTES).ok_or_else(|| {
+            format!("a lab file holds up to {} MiB, so save this in another format", MAX_FILED_BYTES >> 20).into()
         })
     }
 
     /// The pattern in a lab file, and its seed.
     pub(crate) fn load(path: &Path, base: &ReadOptions, settings: &Settings) -> Result<(Pattern, Option<u64>), Fault> {
-        let file = BufReader::new(File::open(path)?.take(2 * MOST_FILED_BYTES as u64));
+        let file = BufReader::new(File::open(path)?.take(2 * MAX_FILED_BYTES as u64));
         let recipe = serde_json::from_reader(file).ok().filter(|recipe: &Self| recipe.version.is_some());
         let recipe = recipe.ok_or("this lab file is damaged or cut short")?;
         Ok((recipe.pattern(base, settings, &base.blank()?)?, recipe.seed.and_then(|seed| seed.parse().ok())))
@@ -204,7 +204,7 @@ impl Recipe {
         let recipe = Self { version: Some(VERSION), seed: Some(seed.to_string()), ..Self::default() };
         let (nodes, edges) = pattern.grid().graph_size().unwrap_or_default();
         if nodes > 0 || pattern.rule().model_text().is_some() || pattern.has_georeference() {
-            if (pattern.bytes() + 32 * nodes + 8 * edges) as u64 > (MOST_PACKED_BYTES / 2).min(8 * most_bytes as u64) {
+            if (pattern.bytes() + 32 * nodes + 8 * edges) as u64 > (MAX_PACKED_BYTES / 2).min(8 * most_bytes as u64) {
                 return Ok(None);
             }
             let mut bytes = Vec::new();
@@ -214,7 +214,7 @@ impl Recipe {
         }
         let text = match pattern.population() {
             _ if pattern.bytes() > most_bytes => return Ok(None),
-            cells if cells > MOST_CELLS_AS_RLE.into() => pattern.to_macrocell()?,
+            cells if cells > MAX_CELLS_AS_RLE.into() => pattern.to_macrocell()?,
             _ => pattern.to_rle().or_else(|_| pattern.to_macrocell())?,
         };
         let grid = Some(pattern.grid().to_string());
@@ -274,7 +274,7 @@ pub(crate) fn changed(
     if needs_bounds && grid.size().is_none() {
         let span =
             present.bounds().map_or(Ok(0), |live| u32::try_from(live.width.max(live.height))).unwrap_or(u32::MAX);
-        let side = LEAST_SIDE.max(2 * u64::from(span));
+        let side = MIN_SIDE.max(2 * u64::from(span));
         (grid, note) =
             (Grid::torus(Size::new(side, side)?), Some("This rule needs a bounded grid, so it is on a torus."));
     }

@@ -9,10 +9,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::contest::Showing;
-use super::history::Game;
-use crate::error::{Error, Result, printable};
-use crate::file::{FileLock, write_progress};
+use ashlab_base::{Error, Files, Result, printable};
+use ashlab_game::Game;
+
+use super::matches::Showing;
+use crate::host::FileLock;
 
 const LOG: &str = "match.log";
 const SIGNATURE: &str = "ashlab match ";
@@ -101,7 +102,7 @@ impl MatchFolder {
             showings.entry(number).or_default()[player] = showing;
         }
         // This also drops half a line that a crash has left.
-        write_progress(&log_path, &format!("{SIGNATURE}{VERSION}\n{saved}"))?;
+        Files::default().write_progress(&log_path, &format!("{SIGNATURE}{VERSION}\n{saved}"))?;
         let log =
             File::options().append(true).open(&log_path).map_err(|error| Error::io("write", &log_path, &error))?;
         Ok(Self { path: path.into(), log, showings, _lock: lock })

@@ -4,16 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::bot::Bot;
-use super::history::Game;
-use super::moves::Move;
-use super::outside::Outside;
-use super::position::Position;
-use super::protocol::Clock;
-use super::terms::Side;
-use crate::control::Control;
-use crate::error::{Error, Result, quoted};
-use crate::random::{Purpose, Sequence};
+use ashlab_base::{Control, Error, Purpose, Result, Sequence, quoted};
+use ashlab_game::{Bot, Clock, Game, Move, Position, Side};
+
+use super::external_bot::Outside;
 
 /// A built-in bot, or `cmd:COMMAND`.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,7 +83,6 @@ pub struct Contender {
 
 impl Player {
     /// Takes a side. With `shows_errors`, a program's standard error is ours; otherwise it is dropped.
-    #[instability::unstable]
     pub fn join(&self, game: &Game, side: Side, clock: Clock, shows_errors: bool) -> Result<Contender> {
         let mind = match self {
             Self::Bot(bot) => {

@@ -1,14 +1,11 @@
 //! The judge's weights, by self-play. In each round the weights are nudged at random one way and the other, the two
 //! versions play each other, and the weights move toward the winner: Spall's simultaneous perturbation.
 
-use super::bot::{Bot, Level};
-use super::contest::{Match, MatchReport};
-use super::judge::{HORIZON, Weights};
+use ashlab_base::{Control, Error, Purpose, Result, Sequence};
+use ashlab_game::{Bot, HORIZON, Level, Mode, Weights};
+
+use super::matches::{Match, MatchReport};
 use super::player::Player;
-use super::terms::Mode;
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::random::{Purpose, Sequence};
 
 const GAMES_IN_ROUND: u64 = 8;
 

@@ -7,7 +7,7 @@ use std::time::Instant;
 use ashlab_core::{Census, CensusReport, Find, is_same_file, json, with_commas};
 
 use super::inquiry::Effort;
-use super::source::RuleFolders;
+use super::start::RuleFolders;
 use super::values::{count, expecting, read};
 use super::watching::watched;
 use crate::{Failure, console};

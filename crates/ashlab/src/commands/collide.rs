@@ -7,8 +7,9 @@ use ashlab_core::{Collision, Collisions, Control, Inquiry, Kind, ReadOptions, Ta
 use serde_json::{Value, json};
 
 use super::inquiry::Effort;
-use super::source::{self, RuleFolders};
+use super::start::{self, RuleFolders};
 use super::watching::watched;
+use crate::wording::in_flag;
 use crate::{Failure, console};
 
 const EXAMPLES: &str = "Examples:
@@ -49,12 +50,12 @@ pub(crate) struct Args {
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let inquiry = args.effort.inquiry(None)?;
     let mut options = args.rules.options(args.rule.as_ref(), Some(&args.first))?;
-    args.grid.iter().try_for_each(|grid| options.set_grid(grid)).map_err(|error| format!("--grid: {error}"))?;
+    args.grid.iter().try_for_each(|grid| options.set_grid(grid)).map_err(in_flag("--grid"))?;
     args.output.iter().try_for_each(Collisions::check_output)?;
-    let (first, second) = (source::load(&args.first, &options)?, source::load(&args.second, &options)?);
+    let (first, second) = (start::load(&args.first, &options)?, start::load(&args.second, &options)?);
     options.rule = Some(first.rule().clone());
     let products = args.makes.iter().map(|source| product(source, &options, &inquiry)).collect::<Result<Vec<_>, _>>();
-    let products = products.map_err(|error| format!("--makes: {error}"))?;
+    let products = products.map_err(in_flag("--makes"))?;
     let (mut collisions, ending) = watched(None, 1000, |control| inquiry.collide(&first, &second, control))?;
     let all =
         [collisions.list.len(), collisions.list.iter().filter(|collision| collision.outcome.objects.is_none()).count()];
@@ -74,7 +75,7 @@ fn product(source: &Path, options: &ReadOptions, inquiry: &Inquiry) -> Result<Ve
     if source == Path::new("nothing") {
         return Ok(Vec::new());
     }
-    let identity = inquiry.identify(&source::load(source, options)?, &Control::default())?;
+    let identity = inquiry.identify(&start::load(source, options)?, &Control::default())?;
     identity.objects.clone().ok_or_else(|| {
         format!("{} does not settle into objects\nhelp: what it is: {identity}", source.display()).into()
     })

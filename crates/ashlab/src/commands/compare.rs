@@ -7,15 +7,15 @@ use std::time::Instant;
 use ashlab_core::{Comparison, ReadOptions, Setup, Source};
 
 use super::options::{SoupOptions, Speed};
-use super::source::RuleFolders;
+use super::start::RuleFolders;
 use super::sweep::{object, table};
 use super::values::{count, read};
 use super::watching::watched;
 use crate::{Failure, console};
 
-const USUAL_GRID: &str = "torus:128x128";
-const USUAL_RUNS: u64 = 20;
-const USUAL_GENERATIONS: u64 = 3000;
+const DEFAULT_GRID: &str = "torus:128x128";
+const DEFAULT_RUNS: u64 = 20;
+const DEFAULT_GENERATIONS: u64 = 3000;
 
 const EXAMPLES: &str = "Examples:
   ashlab compare --plot rules.svg
@@ -63,18 +63,19 @@ pub(crate) struct Args {
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (settings, mut setup) = (args.speed.settings(&args.seed, None)?, Setup::default());
     let mut rules = if args.compared.is_empty() {
-        Comparison::USUAL_RULES.map(String::from).to_vec()
+        Comparison::DEFAULT_RULES.map(String::from).to_vec()
     } else {
         args.compared.clone()
     };
     (setup.options, setup.source) = (args.rules.options(None, None)?, args.source.clone().map(Source::Named));
-    setup.soup = args.soup.soup_in(None)?.or(Some(Default::default()));
+    setup.soup = args.soup.soup()?.or(Some(Default::default()));
     setup.options.update = read("--update", &args.update, str::parse)?;
     setup.options.rule_folders.insert(0, ".".into());
     let is_sized = setup.source.is_some() || setup.soup.is_some_and(|soup| soup.size.is_some());
-    setup.grid = shared_grid(&mut rules, args.grid.clone(), &setup.options)?.or((!is_sized).then(|| USUAL_GRID.into()));
-    setup.generations = read("-g", &args.generations, count)?.unwrap_or(USUAL_GENERATIONS);
-    let runs = read("--runs", &args.runs, count)?.unwrap_or(if setup.source.is_some() { 1 } else { USUAL_RUNS });
+    setup.grid =
+        shared_grid(&mut rules, args.grid.clone(), &setup.options)?.or((!is_sized).then(|| DEFAULT_GRID.into()));
+    setup.generations = read("-g", &args.generations, count)?.unwrap_or(DEFAULT_GENERATIONS);
+    let runs = read("--runs", &args.runs, count)?.unwrap_or(if setup.source.is_some() { 1 } else { DEFAULT_RUNS });
     args.plot.as_deref().map(Comparison::check_plot).transpose()?;
 
     warn_of_models(&rules, &setup.options);

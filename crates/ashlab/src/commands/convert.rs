@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::source::{self, Overrides};
+use super::start::{self, StartFlags};
 use crate::{Failure, console};
 
 #[derive(clap::Args)]
@@ -20,13 +20,13 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "FILE", conflicts_with = "file")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    overrides: Overrides,
+    start: StartFlags,
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let file = args.file.as_ref().or(args.output.as_ref()).ok_or("there is no file to write")?;
-    let pattern = source::load(&args.source, &args.overrides.options(Some(&args.source), &Default::default())?)?;
-    let warnings = if source::is_standard_stream(file) {
+    let pattern = args.start.pattern(Some(&args.source), None, &Default::default())?;
+    let warnings = if start::is_standard_stream(file) {
         console::stream(|out| pattern.write_rle(out))?;
         pattern.warnings().to_vec()
     } else {

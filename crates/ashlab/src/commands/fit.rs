@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ashlab_core::{Fit, FitReport, Score, json};
+use ashlab_core::{Fit, FitReport, Score, json, name_and_file};
 
 use super::options::{SoupOptions, Speed};
-use super::source::{Overrides, named};
+use super::start::StartFlags;
 use super::values::{count, expecting, read};
 use super::watching::watched;
+use crate::wording::in_flag;
 use crate::{Failure, console};
 
 const EXAMPLES: &str = "Examples:
@@ -42,7 +43,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     soup: SoupOptions,
     #[command(flatten)]
-    overrides: Overrides,
+    start: StartFlags,
     /// Fix the seeds of all runs [default: drawn, and reported]
     #[arg(long, value_name = "N", help_heading = "Start")]
     seed: Option<String>,
@@ -58,8 +59,10 @@ pub(crate) struct Args {
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (settings, mut fit) = (args.speed.settings(&args.seed, None)?, Fit::default());
-    fit.setup = args.overrides.setup(args.source.as_deref(), &args.soup, &args.generations, 0, &settings)?;
-    (fit.varied, fit.series) = (args.vary.clone(), named("--observed", &args.observed)?);
+    fit.setup = args.start.setup(args.source.as_deref(), &args.soup, &args.generations, 0, &settings)?;
+    let observed =
+        args.observed.iter().map(|value| name_and_file(value).map(|(name, file)| (name.into(), file.into())));
+    (fit.varied, fit.series) = (args.vary.clone(), observed.collect::<Result<_, _>>().map_err(in_flag("--observed"))?);
     fit.map = args
         .map
         .as_ref()

@@ -8,6 +8,7 @@ use ashlab_core::{Pattern, ReadOptions};
 use serde_json::{Value, json};
 
 use super::values::{read, whole};
+use crate::wording::in_flag;
 use crate::{Failure, console};
 
 const MAX_MILLISECONDS: u64 = 600_000;
@@ -57,7 +58,7 @@ impl Rules {
         if let (Some(Layout::Pattern(pattern)), None) = (&start.layout, &self.grid)
             && pattern.grid().size().is_some()
         {
-            terms.set("grid", &pattern.grid().to_string()).map_err(|error| format!("--start: {error}"))?;
+            terms.set("grid", &pattern.grid().to_string()).map_err(in_flag("--start"))?;
         }
         for (name, value) in [
             ("grid", &self.grid),

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ashlab_core::{check_output, write_whole};
+use ashlab_core::Files;
 
-use super::source::RuleFolders;
+use super::start::RuleFolders;
 use crate::guide::{self, Course};
 use crate::{Failure, console};
 
@@ -23,14 +23,14 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
-    check_output(&args.output, &[".pdf"])?;
+    Files::default().check_output(&args.output, &[".pdf"])?;
     let options = args.rules.options(args.rule.as_ref(), None)?;
     let pdf = match args.rule {
         Some(_) => guide::sheet(&options),
         None => Course::load().and_then(|course| guide::book(&course)),
     };
     let pdf = pdf.map_err(|fault| fault as Failure)?;
-    write_whole(&args.output, |out| out.write_all(&pdf))?;
+    Files::default().write(&args.output, |out| out.write_all(&pdf))?;
     console::print(&format!("wrote {}\n", args.output.display()))?;
     Ok(ExitCode::SUCCESS)
 }

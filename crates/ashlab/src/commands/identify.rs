@@ -3,12 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ashlab_core::{Control, Identity, Inquiry, Kind, Pattern, Plan, Run, Survey, Tally, json, with_commas};
+use ashlab_core::{
+    Control, Identity, Inquiry, Kind, Pattern, Plan, Run, Setup, Source, Survey, Tally, find_pattern_files, json,
+    with_commas,
+};
 use serde_json::{Value, json};
 
 use super::inquiry::{Effort, within};
-use super::source::{self, Overrides};
+use super::start::StartFlags;
 use super::watching::watched;
+use crate::wording::message;
 use crate::{Failure, console};
 
 const EXAMPLES: &str = "Examples:
@@ -31,7 +35,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     effort: Effort,
     #[command(flatten)]
-    overrides: Overrides,
+    start: StartFlags,
 }
 
 fn has_extension(path: &Path, wanted: &str) -> bool {
@@ -40,7 +44,6 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let inquiry = args.effort.inquiry(None)?;
-    let options = args.overrides.options(args.sources.first().map(PathBuf::as_path), &inquiry.settings)?;
     if let Some(path) =
         args.output.iter().find(|path| !["png", "svg", "gif", "csv"].iter().any(|known| has_extension(path, known)))
     {
@@ -55,7 +58,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     if let [source] = &args.sources[..]
         && !source.is_dir()
     {
-        let pattern = source::load(source, &options)?;
+        let pattern = args.start.pattern(Some(source), None, &inquiry.settings)?;
         let (films, stills): (Vec<_>, Vec<_>) =
             pictures.into_iter().cloned().partition(|path| has_extension(path, "gif"));
         stills.iter().try_for_each(Identity::check_picture)?;
@@ -83,9 +86,11 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
             format!("{} cannot show several patterns\nhelp: a table of them ends in .csv", path.display()).into()
         );
     }
-    let sources = Survey::sources(&args.sources)?;
+    let (sources, mut spec) = (find_pattern_files(&args.sources)?, args.start.0.clone());
+    spec.source = args.sources.first().cloned().map(Source::Named);
+    let setup = Setup::new(spec, &inquiry.settings, None, 0)?;
     let (survey, ending) =
-        watched(Some("file"), sources.len() as u64, |control| inquiry.survey(&sources, &options, control))?;
+        watched(Some("file"), sources.len() as u64, |control| inquiry.survey(&sources, &setup, control))?;
     tables.iter().try_for_each(|path| survey.save(path))?;
     console::print(&if args.json { ending.json(objects(&survey, &inquiry)) } else { table(&survey, &args.sources) })?;
     match survey.rows.iter().filter(|(_, identity)| identity.is_err()).count() {
@@ -126,7 +131,7 @@ fn objects(survey: &Survey, inquiry: &Inquiry) -> Value {
     let row = |(source, identity): &(PathBuf, ashlab_core::Result<Identity>)| {
         let mut row = identity
             .as_ref()
-            .map_or_else(|error| json!({ "error": error.to_string() }), |identity| json::identity(identity, inquiry));
+            .map_or_else(|error| json!({ "error": message(error) }), |identity| json::identity(identity, inquiry));
         row["source"] = source.to_string_lossy().into();
         row
     };
@@ -217,7 +222,7 @@ fn table(survey: &Survey, given: &[PathBuf]) -> String {
                 String::new(),
                 String::new(),
                 String::new(),
-                format!("error: {}", error.to_string().lines().next().unwrap_or_default()),
+                format!("error: {}", message(error).lines().next().unwrap_or_default()),
             ],
         };
         [within(source, given)].into_iter().chain(rest).collect()

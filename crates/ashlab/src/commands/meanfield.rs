@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use ashlab_core::{FixedPoint, MeanField, Rule, json};
 
 use super::options::settings;
-use super::source::RuleFolders;
+use super::start::RuleFolders;
 use super::values::{expecting, read};
+use crate::wording::in_flag;
 use crate::{Failure, console};
 
 /// A species' map that is longer than this is only in the JSON.
@@ -57,7 +58,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let rule = read("--update", &args.update, str::parse)?.into_iter().try_fold(rule, Rule::with_order)?;
     let at = read("--at", &args.at, expecting("a number between 0 and 1"))?;
     let map = MeanField::of(&rule)?;
-    let next = at.map(|density| map.next(density)).transpose().map_err(|error| format!("--at: {error}"))?;
+    let next = at.map(|density| map.next(density)).transpose().map_err(in_flag("--at"))?;
     args.plot.iter().try_for_each(|path| map.plot(path, &settings))?;
     let seed = args.plot.as_ref().map(|_| settings.seed);
     console::print(&if args.json {

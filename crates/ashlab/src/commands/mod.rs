@@ -21,7 +21,7 @@ pub(crate) mod reproduce;
 pub(crate) mod run;
 pub(crate) mod serve;
 pub(crate) mod shell;
-mod source;
+mod start;
 pub(crate) mod sweep;
 pub(crate) mod tune;
 mod values;

@@ -5,7 +5,7 @@ use ashlab_core::{Rule, Settings, Soup, parse_bytes, random_seed};
 use super::values::{expecting, read, whole};
 use crate::Failure;
 
-pub(super) const USUAL_SETTLING_CAP: u32 = 1_000_000;
+pub(super) const DEFAULT_SETTLING_CAP: u32 = 1_000_000;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum Until {
@@ -28,14 +28,18 @@ impl SoupOptions {
         self.soup.is_some() || self.density.is_some()
     }
 
-    /// A density alone asks for a soup too, unless it could mean a model's parameter.
-    pub(super) fn soup_in(&self, rule: Option<&Rule>) -> Result<Option<Soup>, Failure> {
+    /// A density alone asks for a soup, so it is rejected where it could mean a model's parameter.
+    pub(super) fn check_density(&self, rule: Option<&Rule>) -> Result<(), Failure> {
         let has_own = |rule: &&Rule| rule.parameters().iter().any(|parameter| parameter.name == "density");
-        if let (Some(model), Some(density), None) = (rule.filter(has_own), &self.density, &self.soup) {
-            let help =
-                format!("--set density={density} sets that, and --soup --density {density} replaces the model's start");
-            return Err(format!("--density: {model} has a parameter of that name\nhelp: {help}").into());
-        }
+        let (Some(model), Some(density), None) = (rule.filter(has_own), &self.density, &self.soup) else {
+            return Ok(());
+        };
+        let help =
+            format!("--set density={density} sets that, and --soup --density {density} replaces the model's start");
+        Err(format!("--density: {model} has a parameter of that name\nhelp: {help}").into())
+    }
+
+    pub(super) fn soup(&self) -> Result<Option<Soup>, Failure> {
         let (mut soup, size) = (Soup::default(), self.soup.clone().flatten());
         let solid = size.as_ref().and_then(|size| size.rsplit_once('x').filter(|(face, _)| face.contains('x')));
         soup.size = read("--soup", &solid.map(|(face, _)| face.into()).or(size.clone()), str::parse)?;

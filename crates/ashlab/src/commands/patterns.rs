@@ -4,17 +4,18 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ashlab_core::{LibraryEntry, Query, Survey, library, with_commas};
+use ashlab_core::{LibraryEntry, Query, Setup, library, with_commas};
 use serde_json::{Value, json};
 
 use super::inquiry::{Effort, within};
-use super::source::RuleFolders;
+use super::start::RuleFolders;
 use super::values::{count, read};
 use super::watching::{Ending, watched};
+use crate::wording::in_flag;
 use crate::{Failure, console};
 
 /// With no more results than this, each is described.
-const MOST_DESCRIBED: usize = 12;
+const MAX_DESCRIBED: usize = 12;
 
 const EXAMPLES: &str = "Examples:
   ashlab patterns gosper
@@ -69,9 +70,9 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     query.kind = read("--kind", &args.kind, str::parse)?;
     (query.period, query.population) =
         (read("--period", &args.period, range)?, read("--population", &args.population, range)?);
-    args.speed.iter().try_for_each(|speed| query.set_speed(speed)).map_err(|error| format!("--speed: {error}"))?;
+    args.speed.iter().try_for_each(|speed| query.set_speed(speed)).map_err(in_flag("--speed"))?;
     options.rule_folders.extend(args.folders.iter().cloned());
-    args.rule.iter().try_for_each(|rule| options.set_rule(rule)).map_err(|error| format!("--rule: {error}"))?;
+    args.rule.iter().try_for_each(|rule| options.set_rule(rule)).map_err(in_flag("--rule"))?;
     query.rule = options.rule;
     let (mut found, ending) =
         if args.folders.is_empty() { (library(), Ending::default()) } else { surveyed(args, &query)? };
@@ -90,11 +91,13 @@ fn surveyed(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Ending), F
     if let Some(missing) = args.folders.iter().find(|folder| !folder.is_dir()) {
         return Err(format!("--in: {} is not a folder", missing.display()).into());
     }
-    let (inquiry, sources) = (args.effort.inquiry(None)?, Survey::sources(&args.folders)?);
-    let (inquiry, options) =
-        (if args.effort.has_budget() { inquiry } else { inquiry.hasty() }, args.rules.options(None, None)?);
+    let (inquiry, sources) = (args.effort.inquiry(None)?, ashlab_core::find_pattern_files(&args.folders)?);
+    let (inquiry, setup) = (
+        if args.effort.has_budget() { inquiry } else { inquiry.hasty() },
+        Setup::new(args.rules.0.clone(), &Default::default(), None, 0)?,
+    );
     let (survey, ending) =
-        watched(Some("file"), sources.len() as u64, |control| inquiry.search(&sources, &options, query, control))?;
+        watched(Some("file"), sources.len() as u64, |control| inquiry.search(&sources, &setup, query, control))?;
     let entries = survey.entries();
     let (unread, unknown) =
         (survey.rows.len() - entries.len(), entries.iter().filter(|entry| entry.kind == "unknown").count());
@@ -152,7 +155,7 @@ fn text(found: &[LibraryEntry], folders: &[PathBuf]) -> String {
     let header = ["name", "cells", "what it is", "rule", "found by"].map(String::from).to_vec();
     let table = console::table(&[header].into_iter().chain(found.iter().map(row)).collect::<Vec<_>>(), &[1]);
     let described = |(line, entry): (&str, Option<&LibraryEntry>)| match entry
-        .filter(|entry| found.len() <= MOST_DESCRIBED && !entry.description.is_empty())
+        .filter(|entry| found.len() <= MAX_DESCRIBED && !entry.description.is_empty())
     {
         Some(entry) if entry.aliases.is_empty() => format!("{line}\n    {:.300}\n", entry.description),
         Some(entry) => format!("{line}\n    {:.300} Also called: {}.\n", entry.description, entry.aliases.join(", ")),

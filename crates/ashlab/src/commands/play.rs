@@ -14,8 +14,8 @@ use crate::play::Table;
 use crate::{Failure, console, signals};
 
 const PERSON: &str = "human";
-const USUAL_PLAYERS: [&str; 2] = [PERSON, "easy"];
-const USUAL_MOVE_TIME: Duration = Duration::from_secs(1);
+const DEFAULT_PLAYERS: [&str; 2] = [PERSON, "easy"];
+const DEFAULT_MOVE_TIME: Duration = Duration::from_secs(1);
 
 const EXAMPLES: &str = "Examples:
   ashlab play                          # you are white, against the easy bot
@@ -53,7 +53,7 @@ impl Args {
         let Some(record) = &self.record else {
             let (terms, start) = self.rules.read()?;
             let mut game = Game::new(terms, &start, settings(&self.rules.seed, None, &None)?.seed)?;
-            Side::BOTH.into_iter().zip(USUAL_PLAYERS).for_each(|(side, name)| game.set_name(side, name));
+            Side::BOTH.into_iter().zip(DEFAULT_PLAYERS).for_each(|(side, name)| game.set_name(side, name));
             return Ok(game);
         };
         let name = record.to_string_lossy();
@@ -89,7 +89,7 @@ impl Args {
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
-    let (mut game, clock) = (args.game()?, args.thinking.clock(Some(USUAL_MOVE_TIME))?);
+    let (mut game, clock) = (args.game()?, args.thinking.clock(Some(DEFAULT_MOVE_TIME))?);
     args.thinking.player("hard")?;
     let players = [args.player(&mut game, Side::White)?, args.player(&mut game, Side::Black)?];
     if let Some(path) = args.output.as_ref().filter(|&path| Some(path) != args.record.as_ref()) {

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::options::settings;
 use super::watching::watched;
+use crate::wording::Flags;
 use crate::{Failure, console};
 
 #[derive(clap::Args)]
@@ -48,7 +49,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     };
     let folder = args.output.clone().unwrap_or_else(|| format!("{study}-report").into());
     let is_new = !folder.exists();
-    let (report, ending) = watched(None, 1000, |control| study.run(depth, &folder, &settings, control))
+    let (report, ending) = watched(None, 1000, |control| study.run(depth, &folder, &settings, &Flags, control))
         // That removes only a folder with nothing in it.
         .inspect_err(|_| _ = is_new.then(|| std::fs::remove_dir(&folder)))?;
     let verdict = |Verdict { quantity, published, ours, agrees, words, .. }: &Verdict| json!({ "quantity": quantity, "published": published, "value": ours.mean, "interval": ours.interval, "agrees": agrees, "verdict": words });

@@ -1,19 +1,19 @@
 //! `ashlab serve`.
 
 use std::net::IpAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ashlab_core::parse_bytes;
+use ashlab_core::{NoStart, parse_bytes};
 
 use super::options::{SoupOptions, settings};
-use super::source::{self, Overrides};
+use super::start::StartFlags;
 use super::values::{expecting, read};
 use crate::recipe::Recipe;
 use crate::server::{self, Config};
 use crate::{Failure, console};
 
-const USUAL_MEMORY: u64 = 1 << 30;
+const DEFAULT_MEMORY: u64 = 1 << 30;
 
 const EXAMPLES: &str = "Examples:
   ashlab serve
@@ -49,16 +49,21 @@ pub(crate) struct Args {
     #[command(flatten)]
     soup: SoupOptions,
     #[command(flatten)]
-    overrides: Overrides,
+    start: StartFlags,
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let mut settings = settings(&args.seed, None, &args.threads)?;
-    settings.memory = read("--memory", &args.memory, parse_bytes)?.or(Some(USUAL_MEMORY));
-    let options = args.overrides.options(args.source.as_deref(), &settings)?;
-    let given = match (&args.source, args.soup.soup_in(options.rule.as_ref())?, &options.rule) {
-        (Some(path), ..) if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ashlab")) => {
-            if args.overrides.changes_the_start() {
+    settings.memory = read("--memory", &args.memory, parse_bytes)?.or(Some(DEFAULT_MEMORY));
+    let is_lab_file = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ashlab"));
+    let lab_file = args.source.as_deref().filter(is_lab_file);
+    let spec = args.start.spec(args.source.as_deref().filter(|_| lab_file.is_none()), Some(&args.soup))?;
+    let start = spec.resolve(&settings.read_options(), NoStart::Empty)?;
+    args.soup.check_density(start.options.rule.as_ref())?;
+    let options = start.options.clone();
+    let given = match lab_file {
+        Some(path) => {
+            if args.start.changes_the_start() {
                 return Err(
                     "a lab file has its own rule, grid and data\nhelp: open it as it is, and change them in the page"
                         .into(),
@@ -69,12 +74,11 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
             settings.seed = seed.filter(|_| args.seed.is_none()).unwrap_or(settings.seed);
             Some(pattern)
         }
-        (Some(path), ..) => {
-            Some(source::load(path, &options)?.or_named(&path.file_name().unwrap_or_default().to_string_lossy()))
+        None if spec.source.is_none() && spec.soup.is_none() && spec.rule.is_none() && spec.grid.is_none() => None,
+        None => {
+            let name = args.source.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
+            Some(name.iter().fold(start.into_pattern(&settings)?, |pattern, name| pattern.or_named(name)))
         }
-        (_, Some(soup), _) => Some(soup.fill(options.blank()?, &settings)?),
-        (.., Some(rule)) if rule.has_own_start() => Some(options.own_start()?),
-        _ => (options.rule.is_some() || options.grid.is_some()).then(|| options.blank()).transpose()?,
     };
     if let Some(pattern) = &given {
         ashlab_core::Universe::new(pattern.clone(), &settings)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use ashlab_core::game::Mode;
-use ashlab_core::{EngineKind, Study, models, write_whole};
+use ashlab_core::{EngineKind, Files, Study, models};
 use clap::Command;
 use clap_complete::Shell;
 
@@ -70,7 +70,7 @@ pub(crate) fn man(args: &Man, program: Command) -> Result<ExitCode, Failure> {
 
 fn write_page(command: &Command, folder: &Path) -> ashlab_core::Result<()> {
     let page = clap_mangen::Man::new(command.clone()).source(concat!("ashlab ", env!("CARGO_PKG_VERSION")));
-    write_whole(&folder.join(page.get_filename()), |out| render(&page, out))
+    Files::default().write(&folder.join(page.get_filename()), |out| render(&page, out))
 }
 
 fn render(page: &clap_mangen::Man, out: &mut dyn Write) -> io::Result<()> {

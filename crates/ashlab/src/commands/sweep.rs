@@ -6,10 +6,11 @@ use std::time::Instant;
 
 use ashlab_core::{Estimate, Figure, Summary, Sweep, is_same_file, json, with_commas};
 
-use super::options::{SoupOptions, Speed, USUAL_SETTLING_CAP, Until};
-use super::source::Overrides;
+use super::options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
+use super::start::StartFlags;
 use super::values::{count, read};
 use super::watching::watched;
+use crate::wording::in_flag;
 use crate::{Failure, console};
 
 const EXAMPLES: &str = "Examples:
@@ -37,7 +38,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     soup: SoupOptions,
     #[command(flatten)]
-    overrides: Overrides,
+    start: StartFlags,
     /// Fix the seeds of all runs [default: the file's, or drawn and reported]
     #[arg(long, value_name = "N", help_heading = "Start")]
     seed: Option<String>,
@@ -71,24 +72,14 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     }
     let mut sweep = Sweep::default();
     sweep.output.clone_from(&args.output);
-    sweep.varied = args
-        .vary
-        .iter()
-        .map(|text| text.parse())
-        .collect::<Result<_, _>>()
-        .map_err(|error| format!("--vary: {error}"))?;
+    sweep.varied = args.vary.iter().map(|text| text.parse()).collect::<Result<_, _>>().map_err(in_flag("--vary"))?;
     sweep.runs = read("--runs", &args.runs, count)?.unwrap_or(sweep.runs);
     let settings = args.speed.settings(&args.seed, sweep.saved_seed()?)?;
-    sweep.setup = args.overrides.setup(
-        args.source.as_deref(),
-        &args.soup,
-        &args.generations,
-        sweep.setup.generations,
-        &settings,
-    )?;
-    (sweep.setup.grid, sweep.setup.until_settled) = (args.overrides.drawn_grid(), args.until.is_some());
-    if args.until.is_some() && args.generations.is_none() && !args.overrides.has_inputs() {
-        sweep.setup.generations = USUAL_SETTLING_CAP.into();
+    sweep.setup =
+        args.start.setup(args.source.as_deref(), &args.soup, &args.generations, sweep.setup.generations, &settings)?;
+    sweep.setup.until_settled = args.until.is_some();
+    if args.until.is_some() && args.generations.is_none() && !args.start.has_inputs() {
+        sweep.setup.generations = DEFAULT_SETTLING_CAP.into();
     } else if args.generations.is_none() {
         sweep.take_length_from_rules();
     }

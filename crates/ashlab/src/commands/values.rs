@@ -1,19 +1,19 @@
 //! Values stay text until they are read, so that a bad one is bad input, not wrong usage.
 
-use std::fmt::Display;
 use std::str::FromStr;
 
 use ashlab_core::parse_count;
 
 use crate::Failure;
+use crate::wording::in_flag;
 
 /// Reads an option's value, if it was given, and names the option in any error.
-pub(super) fn read<T, E: Display>(
+pub(super) fn read<T, E: Into<Failure>>(
     option: &str,
     value: &Option<String>,
     parse: impl Fn(&str) -> Result<T, E>,
 ) -> Result<Option<T>, Failure> {
-    value.as_deref().map(parse).transpose().map_err(|error| format!("{option}: {error}").into())
+    value.as_deref().map(parse).transpose().map_err(in_flag(option))
 }
 
 /// A parser whose only message says what was expected.

@@ -15,7 +15,7 @@ const MODELS: [(&str, &str); 1] = [("busy-beaver.toml", include_str!("../../less
 
 /// Text, paper and screen all use it, so they tell of the same run.
 pub(super) const SEED: u64 = 1;
-const USUAL_RATE: u32 = 4;
+const DEFAULT_RATE: u32 = 4;
 
 /// The left column, the top row, the width and the height.
 pub(super) type View = [i64; 4];
@@ -46,7 +46,7 @@ impl Board {
             label: script.label.clone(),
             recipe: Recipe::of(start, SEED)?,
             view,
-            rate: script.rate.unwrap_or(USUAL_RATE),
+            rate: script.rate.unwrap_or(DEFAULT_RATE),
             printed_view: view,
             frames,
             explained: script.explained,

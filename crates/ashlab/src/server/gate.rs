@@ -10,8 +10,8 @@ use axum::serve::Listener;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 
-const MOST_FROM_ONE_GUEST: usize = 32;
-const MOST_FROM_ALL_GUESTS: usize = 160;
+const MAX_FROM_ONE_GUEST: usize = 32;
+const MAX_FROM_ALL_GUESTS: usize = 160;
 
 pub(super) struct Gate {
     listener: TcpListener,
@@ -39,7 +39,7 @@ impl Listener for Gate {
             let (stream, address) = Listener::accept(&mut self.listener).await;
             self.open.retain(|place| place.strong_count() > 0);
             let own = self.open.iter().filter_map(Weak::upgrade).filter(|place| **place == address.ip()).count();
-            if own < MOST_FROM_ONE_GUEST && self.open.len() < MOST_FROM_ALL_GUESTS {
+            if own < MAX_FROM_ONE_GUEST && self.open.len() < MAX_FROM_ALL_GUESTS {
                 let place = Arc::new(address.ip());
                 self.open.extend(self.is_for_guests.then(|| Arc::downgrade(&place)));
                 return (Connection { stream, _place: place }, address);

@@ -26,7 +26,7 @@ use self::guard::Door;
 use crate::{Failure, console};
 
 /// B3/S23. A fixed port lets a browser find its seats and its work again after a restart.
-const USUAL_PORT: u16 = 3023;
+const DEFAULT_PORT: u16 = 3023;
 
 pub(crate) struct Config {
     pub(crate) port: Option<u16>,
@@ -48,7 +48,7 @@ pub(crate) fn serve(config: Config) -> Result<(), Failure> {
 }
 
 async fn listen(config: Config) -> Result<(), Failure> {
-    let own = bind(Ipv4Addr::LOCALHOST.into(), config.port.unwrap_or(USUAL_PORT), config.port.is_none()).await?;
+    let own = bind(Ipv4Addr::LOCALHOST.into(), config.port.unwrap_or(DEFAULT_PORT), config.port.is_none()).await?;
     let (url, next_port) = (url_of(&own)?, own.local_addr()?.port().wrapping_add(1));
     let guests = match config.shared {
         Some(address) if address.is_unspecified() => {

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 pub(super) use crate::Fault;
 
 /// The most that a file may have on its way to or from a page.
-pub(super) const MOST_FILE_BYTES: usize = 48 << 20;
+pub(super) const MAX_FILE_BYTES: usize = 48 << 20;
 
 pub(super) type Answer = Result<Value, Fault>;
 
@@ -57,8 +57,8 @@ pub(super) fn download(name: &str, write: impl FnOnce(&Path) -> ashlab_core::Res
     let path = folder.path().join(name);
     let unplaced = |words: &str| words.replace(&*path.to_string_lossy(), name);
     let warnings = write(&path).map_err(|error| unplaced(&error.to_string()))?;
-    if path.metadata()?.len() > MOST_FILE_BYTES as u64 {
-        return Err(format!("the file passes {} MiB; .mc.gz is the smallest format", MOST_FILE_BYTES >> 20).into());
+    if path.metadata()?.len() > MAX_FILE_BYTES as u64 {
+        return Err(format!("the file passes {} MiB; .mc.gz is the smallest format", MAX_FILE_BYTES >> 20).into());
     }
     let warnings: Vec<_> = warnings.iter().map(|warning| unplaced(warning)).collect();
     Ok(json!({ "data": BASE64_STANDARD.encode(std::fs::read(&path)?), "warnings": warnings }))

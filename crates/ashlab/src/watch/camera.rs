@@ -1,6 +1,6 @@
 //! Which cells the terminal shows.
 
-use ashlab_core::{BigInt, Pattern, Region, Viewport};
+use ashlab_core::{BigInt, Picture, Region, Viewport};
 
 /// At this zoom a cell is two characters wide. From 0 up, a character is two samples of `2^zoom` cells a side.
 const CLOSEST: i32 = -1;
@@ -44,7 +44,7 @@ impl Camera {
     }
 
     /// Refits only when the pattern leaves the view, so that the picture does not jitter.
-    pub(super) fn follow(&mut self, pattern: &Pattern, characters: [u16; 2]) {
+    pub(super) fn follow(&mut self, pattern: &Picture<'_>, characters: [u16; 2]) {
         let subject = self
             .following
             .then(|| self.chosen.clone().or(pattern.grid().region()).or_else(|| pattern.bounds()))

@@ -154,7 +154,7 @@ impl Player<'_> {
     fn draw(&mut self) -> io::Result<()> {
         let (universe, size) = (self.run.universe(), self.picture_size());
         let pattern = universe.pattern();
-        let pattern = pattern.portrait(self.show.as_deref()).map_err(io::Error::other)?;
+        let pattern = pattern.picture(self.show.as_deref()).map_err(io::Error::other)?;
         self.camera.follow(&pattern, size);
         let view = self.camera.view(size);
         let pace = match (self.run.is_done(), self.paused) {

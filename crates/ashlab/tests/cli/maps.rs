@@ -78,7 +78,8 @@ fn every_spelling_of_a_map_is_the_same_map() {
 
 #[test]
 fn every_kind_of_png_is_a_map() {
-    use png::{BitDepth::*, ColorType::*};
+    use png::BitDepth::*;
+    use png::ColorType::*;
     let folder = folder();
     for (image, values) in [
         (png(Grayscale, One, 2, &[0x40]), "0 1"),

@@ -247,7 +247,7 @@ fn the_pages_name_every_parameter() {
     let text: String = pages.map(|page| std::fs::read_to_string(page.unwrap().path()).unwrap()).collect();
     for parameter in ashlab_core::models()
         .iter()
-        .filter(|model| model.usual_generations().is_some())
+        .filter(|model| model.default_generations().is_some())
         .flat_map(|model| model.parameters().to_vec())
     {
         assert!(text.contains(&format!("`{}`", parameter.name)), "{}", parameter.name);

@@ -2,7 +2,7 @@
 
 import { button, capitalised, el, found, iconButton } from "./dom.js";
 
-const MOST_SHOWN = 3;
+const MAX_SHOWN = 3;
 
 /** @type {Map<unknown, HTMLElement>} */
 const offline = new Map();
@@ -34,7 +34,7 @@ export function notify(words, { isError = false, action } = {}) {
   );
   [...notices.children].find((other) => other.textContent === notice.textContent)?.remove();
   notices.append(notice);
-  if (notices.childElementCount > MOST_SHOWN) notices.querySelector(".notice:not(.offline)")?.remove();
+  if (notices.childElementCount > MAX_SHOWN) notices.querySelector(".notice:not(.offline)")?.remove();
   setTimeout(dismiss, (action ? 10_000 : 3000) + 60 * words.length);
 }
 

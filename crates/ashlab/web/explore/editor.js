@@ -6,7 +6,7 @@ import { copyText } from "../common/transfer.js";
 import { Cursor } from "../lab/cursor.js";
 import { watchPointers } from "../lab/gestures.js";
 import { bitmapOf, themedScene } from "../lab/looks.js";
-import { LEAST_DRAWN_SCALE, Pencil } from "../lab/pencil.js";
+import { MIN_DRAWN_SCALE, Pencil } from "../lab/pencil.js";
 import { Why } from "../lab/why.js";
 
 /** @import { Drag, Spot } from "../lab/gestures.js" */
@@ -97,7 +97,7 @@ export class Editor {
     if (this.tool === "why") return { end: () => this.why.ask(spot) };
     if (this.tool === "select") return this.hasAreas ? this.#pressToSelect(spot) : null;
     if (this.tool === "pan") return null;
-    if (this.stage.camera.scale >= LEAST_DRAWN_SCALE) return this.pencil.press(spot, this.tool === "erase");
+    if (this.stage.camera.scale >= MIN_DRAWN_SCALE) return this.pencil.press(spot, this.tool === "erase");
     notify("Cells are too small to draw here, so a drag moves the view. Zoom in to draw.");
     return null;
   }

@@ -9,8 +9,8 @@ import { fromBase64, toBase64 } from "../common/transfer.js";
 
 const AFTER_CHANGE_MS = 400;
 const WHILE_RUNNING_MS = 5000;
-const MOST_LINK_LETTERS = 1_000_000;
-const MOST_UNPACKED_BYTES = 32 << 20;
+const MAX_LINK_LETTERS = 1_000_000;
+const MAX_UNPACKED_BYTES = 32 << 20;
 
 /** @param {object} recipe */
 export async function linkTo(recipe) {
@@ -19,7 +19,7 @@ export async function linkTo(recipe) {
     .replaceAll("+", "-")
     .replaceAll("/", "_")
     .replaceAll("=", "");
-  if (letters.length > MOST_LINK_LETTERS) throw new Error("The pattern is too large for a link, so export it.");
+  if (letters.length > MAX_LINK_LETTERS) throw new Error("The pattern is too large for a link, so export it.");
   return `${location.origin}/#explore/open/${letters}`;
 }
 
@@ -29,7 +29,7 @@ export async function recipeInLink(letters) {
     let bytes = 0;
     const limit = new TransformStream({
       transform(chunk, next) {
-        if ((bytes += chunk.length) > MOST_UNPACKED_BYTES) next.error(new RangeError());
+        if ((bytes += chunk.length) > MAX_UNPACKED_BYTES) next.error(new RangeError());
         else next.enqueue(chunk);
       },
     });

@@ -9,11 +9,11 @@ import { RATES, TOP_SPEED, latestOnly } from "../lab/bench.js";
 /** @import { Bench } from "../lab/bench.js" */
 
 const NOTCHES = 1000n;
-const LEAST_BIG_STEP = 10n;
+const MIN_BIG_STEP = 10n;
 
 /** @param {Bench} bench */
 export function bigStep(bench) {
-  return bench.act("advance", String(bench.stride > LEAST_BIG_STEP ? bench.stride : LEAST_BIG_STEP));
+  return bench.act("advance", String(bench.stride > MIN_BIG_STEP ? bench.stride : MIN_BIG_STEP));
 }
 
 /** @param {Bench} bench */

@@ -2,8 +2,8 @@
 
 /** @import { Area, Point } from "./types.js" */
 
-const MOST_PIXELS = 512;
-const LEAST_PIXELS = 2 ** -900;
+const MAX_PIXELS = 512;
+const MIN_PIXELS = 2 ** -900;
 
 export class Camera {
   /** The cell in the middle, at generation 0 if the camera drifts. @type {Point} */
@@ -85,7 +85,7 @@ export class Camera {
    */
   zoomBy(factor, anchor = [this.size[0] / 2, this.size[1] / 2]) {
     const before = this.toCell(anchor);
-    this.wanted = Math.max(LEAST_PIXELS, Math.min(MOST_PIXELS, this.wanted * factor));
+    this.wanted = Math.max(MIN_PIXELS, Math.min(MAX_PIXELS, this.wanted * factor));
     const after = this.toCell(anchor);
     this.origin = [this.origin[0] + before[0] - after[0], this.origin[1] + before[1] - after[1]];
   }
@@ -95,10 +95,10 @@ export class Camera {
    * @param {number} share How much of the pane it may take.
    * @param {number} [most] Pixels for a cell.
    */
-  fit([x, y, width, height], share, most = MOST_PIXELS) {
+  fit([x, y, width, height], share, most = MAX_PIXELS) {
     this.centre = [x + width / 2, y + height / 2];
     this.wanted = Math.max(
-      LEAST_PIXELS,
+      MIN_PIXELS,
       Math.min(most, (share * this.size[0]) / width, (share * this.size[1]) / height),
     );
   }

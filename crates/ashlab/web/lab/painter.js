@@ -12,13 +12,13 @@ import { packed } from "./tint.js";
 /** A graph is drawn in a square of this side. */
 export const GRAPH_SIDE = 1000;
 
-const LEAST_RULED_PIXELS = 7;
-const LEAST_SHAPED_PIXELS = 6;
+const MIN_RULED_PIXELS = 7;
+const MIN_SHAPED_PIXELS = 6;
 const LARGE_SAMPLES = 500_000;
 const CROWD = 0.1;
-const MOST_SHAPES = 30_000;
+const MAX_SHAPES = 30_000;
 /** A picture from before a leap of the camera may be too large for a canvas to place. */
-const MOST_SAMPLE_PIXELS = 1e4;
+const MAX_SAMPLE_PIXELS = 1e4;
 
 /**
  * Whether a run's picture hides all that can be seen of a box of pixels.
@@ -32,7 +32,7 @@ function covers(camera, { picture }, box) {
   const spans = (/** @type {number} */ axis) =>
     corner[axis] <= Math.max(0, box[axis]) &&
     corner[axis] + picture.size[axis] * sample + 1 >= Math.min(camera.size[axis], box[axis] + box[axis + 2]);
-  return sample < MOST_SAMPLE_PIXELS && spans(0) && spans(1);
+  return sample < MAX_SAMPLE_PIXELS && spans(0) && spans(1);
 }
 
 /**
@@ -117,7 +117,7 @@ export class Painter {
   #paintCells(pen, camera, track, generation) {
     const { picture } = track;
     const sample = picture ? camera.scale * 2 ** picture.zoom : 0;
-    if (picture && sample < MOST_SAMPLE_PIXELS) {
+    if (picture && sample < MAX_SAMPLE_PIXELS) {
       const [[columns, rows], [left, top]] = [picture.size, camera.toPixel(picture.corner)];
       if (this.#drawn !== track) this.#render(track, generation);
       // Smoothing keeps a lone cell from being dropped. It is slow without a graphics card, and lost on a running crowd.
@@ -128,10 +128,10 @@ export class Painter {
           ? sample !== 1 && !isCrowd
           : !this.scene.hasCells && !this.scene.isFlat && this.scene.show !== "slices";
       pen.drawImage(this.#sheet, 0, 0, columns, rows, left, top, columns * sample, rows * sample);
-      const isShaped = this.scene.hasSpecies && !this.tint && picture.zoom === 0 && sample >= LEAST_SHAPED_PIXELS;
+      const isShaped = this.scene.hasSpecies && !this.tint && picture.zoom === 0 && sample >= MIN_SHAPED_PIXELS;
       if (isShaped) this.#paintShapes(pen, track.inks, columns, [left, top], sample);
     }
-    if (camera.scale >= LEAST_RULED_PIXELS && this.scene.hasCells) this.#rule(pen, camera);
+    if (camera.scale >= MIN_RULED_PIXELS && this.scene.hasCells) this.#rule(pen, camera);
   }
 
   /**
@@ -162,7 +162,7 @@ export class Painter {
     const species = this.scene.palette.map(([, , , state]) =>
       state < Math.min(5, this.stateColours.length) ? state : 0,
     );
-    if (inks.reduce((count, ink) => count + Number(species[ink] > 0), 0) > MOST_SHAPES) return;
+    if (inks.reduce((count, ink) => count + Number(species[ink] > 0), 0) > MAX_SHAPES) return;
     const stamps = this.stateColours.slice(0, 5).map((colour, state) => {
       const stamp = el("canvas", { width: Math.ceil(side), height: Math.ceil(side) });
       const own = /** @type {CanvasRenderingContext2D} */ (stamp.getContext("2d"));

@@ -5,7 +5,7 @@
 /** @import { Point } from "./types.js" */
 
 /** Further out, a stroke would be millions of cells that nobody can see. */
-export const LEAST_DRAWN_SCALE = 1 / 20;
+export const MIN_DRAWN_SCALE = 1 / 20;
 
 /**
  * The cells after `from`, up to `to`.

@@ -10,7 +10,7 @@ import { Tint, rampColour } from "./tint.js";
 /** @import { Bench } from "./bench.js" */
 /** @import { Area, Point, Scene } from "./types.js" */
 
-const MOST_IN_LEGEND = 12;
+const MAX_IN_LEGEND = 12;
 const FITTED_CELL_PIXELS = 22;
 
 export class Stage {
@@ -247,12 +247,12 @@ function legendOf({ scene, tint, ground }) {
     return [el("span", {}, from, swatch(colours, scene), to)];
   }
   if (scene.legend.length < 2 && !scene.model) return [];
-  const entries = scene.legend.slice(0, MOST_IN_LEGEND).map(([words, colours]) => {
+  const entries = scene.legend.slice(0, MAX_IN_LEGEND).map(([words, colours]) => {
     const species = scene.hasSpecies && colours.length === 1 ? Math.max(0, scene.states.indexOf(words)) : 0;
     return el("span", {}, swatch(colours, scene, species), words);
   });
   return [
     ...entries,
-    scene.legend.length > MOST_IN_LEGEND && el("span", {}, `and ${scene.legend.length - MOST_IN_LEGEND} more`),
+    scene.legend.length > MAX_IN_LEGEND && el("span", {}, `and ${scene.legend.length - MAX_IN_LEGEND} more`),
   ];
 }

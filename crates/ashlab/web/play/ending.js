@@ -11,8 +11,8 @@ import { saveFile } from "../common/transfer.js";
 
 /** @typedef {{ number: number, side: number, outlook: number, loss: number, best: Change[] }} Remark */
 
-const MOST_MISTAKES = 4;
-const LEAST_LOSS = 0.01;
+const MAX_MISTAKES = 4;
+const MIN_LOSS = 0.01;
 
 export class Ending {
   /** @type {Remark[]} */
@@ -83,9 +83,9 @@ export class Ending {
     if (!review) return;
     const [{ remarks, turnedAt }, { names, mode }] = [review, this.timeline.match];
     this.#mistakes = remarks
-      .filter(({ loss }) => loss > LEAST_LOSS)
+      .filter(({ loss }) => loss > MIN_LOSS)
       .sort((a, b) => b.loss - a.loss)
-      .slice(0, MOST_MISTAKES);
+      .slice(0, MAX_MISTAKES);
     const [scale, unit] = mode === "coexist" ? [1, ""] : [100, "%"];
     const chart = new Chart("The outlook, move by move", mode !== "coexist");
     chart.show(

@@ -12,8 +12,8 @@ import { MODES } from "./rules.js";
 
 /** @typedef {{ id: string, title: string, state: string }} Recent */
 
-const MOST_RECENT = 8;
-const MOST_RECORD_BYTES = 100_000;
+const MAX_RECENT = 8;
+const MAX_RECORD_BYTES = 100_000;
 
 /** Six cells by four, for each mode's card. */
 const EMBLEMS = {
@@ -32,7 +32,7 @@ export function remember({ id, mode, names, outcome, stages, own }) {
     title: `${MODES[mode].title}: ${names.join(" and ")}`,
     state: outcome ?? `turn ${stages.at(-1)?.turn}`,
   };
-  if (own.some(Boolean)) browser.set("matches", [recent, ...others].slice(0, MOST_RECENT));
+  if (own.some(Boolean)) browser.set("matches", [recent, ...others].slice(0, MAX_RECENT));
 }
 
 /**
@@ -153,7 +153,7 @@ export function lobby(play) {
   );
   const load = () =>
     chooseFile(async (file) =>
-      file.size > MOST_RECORD_BYTES
+      file.size > MAX_RECORD_BYTES
         ? complain("That is too large for a game's record.")
         : begin("load", await file.text()),
     );

@@ -6,11 +6,11 @@ use std::time::Duration;
 use ashlab_core::{Checkpoint, Ensemble, Pattern, Plan, Rule, Settings, parse_count};
 
 use crate::Failure;
-use crate::commands::options::{SoupOptions, Speed, USUAL_SETTLING_CAP, Until};
-use crate::commands::source::{self, Overrides, is_standard_stream};
+use crate::commands::options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
+use crate::commands::start::{StartFlags, is_standard_stream};
 use crate::commands::values::{count, read, whole};
 
-const USUAL_GENERATIONS: u32 = 100;
+const DEFAULT_GENERATIONS: u32 = 100;
 
 const EXAMPLES: &str = "Examples:
   ashlab run r-pentomino -g 1103 -o ash.png
@@ -45,7 +45,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     soup: SoupOptions,
     #[command(flatten)]
-    overrides: Overrides,
+    start: StartFlags,
     /// Fix every random choice [default: drawn, and reported]
     #[arg(long, value_name = "N", help_heading = "Start")]
     seed: Option<String>,
@@ -99,7 +99,7 @@ impl Args {
     pub(super) fn plan(&self) -> Result<Plan, Failure> {
         let mut plan = Plan::default();
         plan.until_settled = self.until.is_some();
-        let usual = if plan.until_settled { USUAL_SETTLING_CAP } else { USUAL_GENERATIONS };
+        let usual = if plan.until_settled { DEFAULT_SETTLING_CAP } else { DEFAULT_GENERATIONS };
         let given = read("-g", &self.generations, parse_count)?;
         plan.generations = given.or_else(|| (!self.watch).then(|| usual.into()));
         plan.outputs = self.output.iter().filter(|path| !is_standard_stream(path)).cloned().collect();
@@ -126,18 +126,13 @@ impl Args {
     }
 
     pub(super) fn start(&self, settings: &Settings) -> Result<Pattern, Failure> {
-        let options = self.overrides.options(self.source.as_deref(), settings)?;
-        Ok(match (&self.source, self.soup.soup_in(options.rule.as_ref())?) {
-            (Some(path), _) => source::load(path, &options)?,
-            (None, None) => options.own_start()?,
-            (None, Some(soup)) => soup.fill(options.blank()?, settings)?,
-        })
+        self.start.pattern(self.source.as_deref(), Some(&self.soup), settings)
     }
 
     /// The length that a model asks for, if no other is given. Only the end of an input limits a run that may go on for ever.
     pub(super) fn length_of(&self, rule: &Rule) -> Option<u64> {
-        rule.usual_generations().filter(|_| {
-            self.generations.is_none() && (self.overrides.has_inputs() || (self.until.is_none() && !self.watch))
+        rule.default_generations().filter(|_| {
+            self.generations.is_none() && (self.start.has_inputs() || (self.until.is_none() && !self.watch))
         })
     }
 
@@ -146,11 +141,11 @@ impl Args {
             return Err("-o - prints one run, so it does not go with --runs".into());
         }
         let mut ensemble = Ensemble::default();
-        ensemble.setup = self.overrides.setup(
+        ensemble.setup = self.start.setup(
             self.source.as_deref(),
             &self.soup,
             &self.generations,
-            USUAL_GENERATIONS.into(),
+            DEFAULT_GENERATIONS.into(),
             settings,
         )?;
         ensemble.runs = read("--runs", &self.runs, count)?.unwrap_or(ensemble.runs);

@@ -41,7 +41,7 @@ pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> R
         format!(
             "{}rule        {}\ngrid        {grid}\nseed        {}\nruns        {}, to generation {}\n\n{}",
             console::readings(&report.readings),
-            [vec![rule.to_string()], rule.options()].concat().join(" "),
+            [vec![rule.to_string()], rule.stored_options()].concat().join(" "),
             settings.seed,
             with_commas(report.runs),
             with_commas(generation),

@@ -119,7 +119,7 @@ impl Summary<'_> {
         let outputs: Vec<_> = outputs.map(|(name, &value)| format!("{name}: {}", console::rounded(value))).collect();
         let rows = [
             ("pattern", pattern.name().map(String::from)),
-            ("rule", Some(with_remarks(pattern.rule().to_string(), &pattern.rule().options().join(" ")))),
+            ("rule", Some(with_remarks(pattern.rule().to_string(), &pattern.rule().stored_options().join(" ")))),
             ("grid", Some(with_remarks(pattern.grid().to_string(), &graph.unwrap_or_default()))),
             ("seed", is_random.then(|| self.seed.to_string())),
             ("generation", Some(self.generation_text())),
@@ -176,14 +176,14 @@ impl Summary<'_> {
 
     /// A rule with many states has its commonest named.
     fn population_text(&self) -> String {
-        const MOST_NAMED: usize = 6;
+        const MAX_NAMED: usize = 6;
         let mut states: Vec<_> = self.states().filter(|_| self.counts.len() > 1).collect();
-        if states.len() > MOST_NAMED {
+        if states.len() > MAX_NAMED {
             states.retain(|(_, count)| **count != BigUint::ZERO);
             states.sort_by(|a, b| b.1.cmp(a.1));
         }
-        let named = states.iter().take(MOST_NAMED).map(|(name, count)| format!("{name}: {}", with_commas(count)));
-        let rest = (states.len() > MOST_NAMED).then(|| format!("{} more states", states.len() - MOST_NAMED));
+        let named = states.iter().take(MAX_NAMED).map(|(name, count)| format!("{name}: {}", with_commas(count)));
+        let rest = (states.len() > MAX_NAMED).then(|| format!("{} more states", states.len() - MAX_NAMED));
         with_remarks(with_commas(self.population()), &named.chain(rest).collect::<Vec<_>>().join("; "))
     }
 }

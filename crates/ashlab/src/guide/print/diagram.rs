@@ -54,7 +54,8 @@ pub(super) fn fate(
     width: f32,
 ) -> Result<Block, Fault> {
     let (rule, inks) = (pattern.rule(), Inks::of(pattern.rule()));
-    let (explanation, later) = (pattern.explain(cell, &settings(), &Control::default())?, after(pattern, 1)?);
+    let (explanation, later) =
+        (ashlab_core::Explanation::of(pattern, cell, &settings(), &Control::default())?, after(pattern, 1)?);
     let (state, next) = (truly(pattern, explanation.state), truly(&later, explanation.next));
     let reach = reach(rule);
     let side = 2 * reach + 1;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ashlab_core::{GraphLayout, Pattern, Region, Rule};
+use ashlab_core::{GraphLayout, Pattern, Picture, Region, Rule};
 
 use super::block::{Block, Colour, Mark, Shape};
 use super::layout::{GROUND, HAIRLINE, INK};
@@ -10,7 +10,7 @@ use crate::Fault;
 use crate::guide::board::{View, view_of};
 
 /// Cells with a side of this many points have lines between them.
-const LEAST_RULED_CELL: f32 = 4.0;
+const MIN_RULED_CELL: f32 = 4.0;
 const WHITE: Colour = [255; 3];
 const SOLID_SIDE: u16 = 240;
 
@@ -30,7 +30,7 @@ impl Inks {
         if rule.state_names() == ["white", "black"] {
             return Self { colours: vec![GROUND, WHITE, INK], has_discs: true };
         }
-        let mut colours = Self::for_paper(rule.colours());
+        let mut colours = Self::for_paper(rule.look().colours.as_slice());
         let names = rule.state_names();
         for (name, colour) in names.iter().zip(colours.iter_mut().skip(1)) {
             let usual = if names.len() == 1 && rule.model_text().is_none() { INK } else { *colour };
@@ -78,7 +78,7 @@ impl Inks {
             let outline = (self.has_discs && state == 1).then_some((INK, (scale * 0.07).min(0.8)));
             marks.push(mark(shapes, Some(self.colours.get(usize::from(state)).copied().unwrap_or(INK)), outline));
         }
-        if scale >= LEAST_RULED_CELL {
+        if scale >= MIN_RULED_CELL {
             let columns = (1..sides[0]).map(|x| Shape::Line([x as f32, 0.0], [x as f32, down]));
             let rows = (1..sides[1]).map(|y| Shape::Line([0.0, y as f32], [across, y as f32]));
             marks.push(mark(columns.chain(rows).collect(), None, Some((HAIRLINE, (scale * 0.06).min(0.5)))));
@@ -106,11 +106,18 @@ fn against(background: u8, stored: u8) -> u8 {
 }
 
 /// The true state of every cell in view, in reading order and counting from its corner.
-pub(super) fn cells_in(pattern: &Pattern, [left, top, width, height]: View) -> Result<Vec<([i64; 2], u8)>, Fault> {
+pub(super) fn cells_in(pattern: &Pattern, view: View) -> Result<Vec<([i64; 2], u8)>, Fault> {
+    pixels_in(&pattern.cell_picture(), truly(pattern, 0), view)
+}
+
+fn pixels_in(
+    picture: &Picture<'_>,
+    background: u8,
+    [left, top, width, height]: View,
+) -> Result<Vec<([i64; 2], u8)>, Fault> {
     let region: Region = format!("{left},{top},{width},{height}").parse()?;
-    let background = truly(pattern, 0);
     let mut all: Vec<_> = (0..height).flat_map(|y| (0..width).map(move |x| ([x, y], background))).collect();
-    for ([x, y], state) in pattern.within(&region)?.cells()? {
+    for ([x, y], state) in picture.pixels_in(&region)? {
         all[((y - top) * width + x - left) as usize].1 = against(background, state);
     }
     Ok(all)
@@ -119,24 +126,24 @@ pub(super) fn cells_in(pattern: &Pattern, [left, top, width, height]: View) -> R
 /// The part of a flat pattern that is in `view`, or the whole of a solid or a graph.
 pub(super) fn picture(pattern: &Pattern, view: View, width: f32) -> Result<Block, Fault> {
     let mut inks = Inks::of(pattern.rule());
-    if let Some(layout) = pattern.grid().layout() {
+    if let Some(layout) = ashlab_core::GraphLayout::of(pattern.grid()) {
         return network(pattern, &layout, &inks, width);
     }
     let (shown, view) = if pattern.grid().is_flat() {
-        let shown = pattern.overlay(None)?.into_owned();
+        let shown = pattern.overlay(None)?;
         // The shades of fields follow the states.
-        inks.colours.extend(Inks::for_paper(shown.rule().colours()).into_iter().skip(inks.colours.len()));
+        inks.colours.extend(Inks::for_paper(shown.colours()).into_iter().skip(inks.colours.len()));
         (shown, view)
     } else {
         let shown = match pattern.grid().lengths().len() {
             3 => pattern.projection(0.6, 0.45, SOLID_SIDE)?,
-            _ => pattern.portrait(None)?.into_owned(),
+            _ => pattern.picture(None)?,
         };
-        inks = Inks { colours: Inks::for_paper(shown.rule().colours()), has_discs: false };
+        inks = Inks { colours: Inks::for_paper(shown.colours()), has_discs: false };
         let whole = shown.grid().region().as_ref().and_then(view_of).unwrap_or(view);
         (shown, whole)
     };
-    Ok(inks.draw(&cells_in(&shown, view)?, [view[2], view[3]], width))
+    Ok(inks.draw(&pixels_in(&shown, truly(pattern, 0), view)?, [view[2], view[3]], width))
 }
 
 fn network(pattern: &Pattern, layout: &GraphLayout, inks: &Inks, width: f32) -> Result<Block, Fault> {

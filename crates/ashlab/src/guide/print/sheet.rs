@@ -14,7 +14,7 @@ use crate::Fault;
 const GAP: f32 = 14.0;
 const CASES: usize = 4;
 const NEIGHBOURHOOD_WIDTH: f32 = 51.0;
-const MOST_REACH_DRAWN: i64 = 50;
+const MAX_REACH_DRAWN: i64 = 50;
 
 /// The sheet on the rule of `options`, which is run on their grid if that is bounded.
 pub(crate) fn sheet(options: &ReadOptions) -> Result<Vec<u8>, Fault> {
@@ -105,15 +105,17 @@ fn parameters(rule: &Rule, room: f32) -> Block {
 /// The cells that a cell sees, and the states that it may be in.
 fn surroundings(start: &Pattern) -> Block {
     let (rule, grid) = (start.rule(), start.grid());
-    let count =
-        || start.explain([0, 0], &Default::default(), &Default::default()).map_or(0, |cell| cell.neighbours.len());
+    let count = || {
+        ashlab_core::Explanation::of(&start, [0, 0], &Default::default(), &Default::default())
+            .map_or(0, |cell| cell.neighbours.len())
+    };
     let (offsets, reach) = (rule.neighbour_offsets(), reach(rule));
     let sentence = match grid.lengths().len() {
         _ if grid.graph_size().is_some() => "A node sees the nodes that it has an edge to.".into(),
         dimensions @ 3.. => {
             format!("A cell sees {} others, in {dimensions} dimensions. Those in its own slice are shaded.", count())
         }
-        _ if reach > MOST_REACH_DRAWN => {
+        _ if reach > MAX_REACH_DRAWN => {
             format!("A cell sees {}, which are too many to draw.", with_commas(offsets.len()))
         }
         _ => format!(
@@ -125,7 +127,7 @@ fn surroundings(start: &Pattern) -> Block {
     let fields = rule.field_names().join(", ");
     let fields = if fields.is_empty() { fields } else { format!(" Each also holds numbers: {fields}.") };
     let (mut drawing, mut indent) = (Block::default(), 0.0);
-    if grid.graph_size().is_none() && reach <= MOST_REACH_DRAWN {
+    if grid.graph_size().is_none() && reach <= MAX_REACH_DRAWN {
         let mut cells: Vec<_> =
             offsets.iter().filter(|at| **at != [0, 0]).map(|[x, y]| ([x + reach, y + reach], 1)).collect();
         cells.push(([reach; 2], 2));

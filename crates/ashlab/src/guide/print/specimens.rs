@@ -10,12 +10,12 @@ use crate::Fault;
 use crate::guide::board::{View, after, frames, settings, view_of};
 
 /// Cells times generations, so that a sheet on a huge model takes a moment too.
-const MOST_WORK: u64 = 200_000_000;
-const MOST_GENERATIONS: u64 = 3000;
-const USUAL_GENERATIONS: u64 = 256;
-const MOST_SIDE_SHOWN: i64 = 400;
+const MAX_WORK: u64 = 200_000_000;
+const MAX_GENERATIONS: u64 = 3000;
+const DEFAULT_GENERATIONS: u64 = 256;
+const MAX_SIDE_SHOWN: i64 = 400;
 /// A wider neighbourhood is too fine to read in a small picture.
-const MOST_REACH_EXPLAINED: i64 = 10;
+const MAX_REACH_EXPLAINED: i64 = 10;
 
 pub(super) struct Specimen {
     /// Six generations, or fewer of a short run.
@@ -48,16 +48,16 @@ impl Specimen {
             .unsigned_abs()
             .saturating_mul(whole[3].unsigned_abs())
             .saturating_mul(reach(&rule).unsigned_abs().div_ceil(4).max(1));
-        let affordable = (MOST_WORK / work).clamp(1, MOST_GENERATIONS);
-        let mut generations = match rule.usual_generations().or(is_elementary.then_some(31)) {
+        let affordable = (MAX_WORK / work).clamp(1, MAX_GENERATIONS);
+        let mut generations = match rule.default_generations().or(is_elementary.then_some(31)) {
             Some(usual) => [0, 1, 2, 4, 7, 12].map(|part| usual.min(affordable) * part / 12).to_vec(),
-            None => [0, 1, 4, 16, 64, 256].map(|part| USUAL_GENERATIONS.min(affordable) * part / 256).to_vec(),
+            None => [0, 1, 4, 16, 64, 256].map(|part| DEFAULT_GENERATIONS.min(affordable) * part / 256).to_vec(),
         };
         generations.dedup();
 
         let (mut view, mut about) = (whole, format!("{source} on the grid {}.", start.grid()));
-        if start.grid().is_flat() && whole[2].max(whole[3]) > MOST_SIDE_SHOWN {
-            let side = whole[2].min(whole[3]).min(MOST_SIDE_SHOWN);
+        if start.grid().is_flat() && whole[2].max(whole[3]) > MAX_SIDE_SHOWN {
+            let side = whole[2].min(whole[3]).min(MAX_SIDE_SHOWN);
             (view, about) = ([-side / 2, -side / 2, side, side], about + " Only its middle is shown.");
         } else if start.grid().is_flat() && whole[3] > whole[2] {
             (view, about) = ([whole[0], -whole[2] / 2, whole[2], whole[2]], about + " Only its middle is shown.");
@@ -70,7 +70,7 @@ impl Specimen {
         let mut found = BTreeMap::new();
         for frame in &self.frames {
             let (reach, [left, top, width, height]) = (reach(frame.rule()), self.view);
-            if !frame.grid().is_flat() || reach > MOST_REACH_EXPLAINED {
+            if !frame.grid().is_flat() || reach > MAX_REACH_EXPLAINED {
                 break;
             }
             let (now, next) = (cells_in(frame, self.view)?, cells_in(&after(frame, 1)?, self.view)?);

@@ -9,13 +9,13 @@ type Line = Vec<(f32, Style, String)>;
 const ELLIPSIS: &str = "…";
 const SHORT_WORD: usize = 12;
 /// A narrower column has no room to keep two words together.
-const LEAST_WIDE: f32 = 200.0;
+const MIN_WIDE: f32 = 200.0;
 
 /// A paragraph in which `**` starts and ends bold, and straight quotes are curled.
 pub(super) fn prose(text: &str, style: Style, width: f32) -> Block {
     let mut text = curled(text);
     // A short last word is not left alone on its line.
-    if let Some(space) = text.rfind(' ').filter(|space| width > LEAST_WIDE && text.len() - space <= SHORT_WORD) {
+    if let Some(space) = text.rfind(' ').filter(|space| width > MIN_WIDE && text.len() - space <= SHORT_WORD) {
         text.replace_range(space..=space, "\u{a0}");
     }
     block(lines(text.split("**").zip([style, style.bold()].into_iter().cycle()), width), style)

@@ -14,11 +14,11 @@ use crate::recipe::{self, Laws, Recipe};
 use crate::server::Config;
 use crate::server::wire::{Answer, Fault};
 
-const MOST_UNDONE: usize = 200;
-const MOST_UNDONE_BYTES: usize = 256 << 20;
-const MOST_STROKE_CELLS: usize = 1 << 20;
+const MAX_UNDONE: usize = 200;
+const MAX_UNDONE_BYTES: usize = 256 << 20;
+const MAX_STROKE_CELLS: usize = 1 << 20;
 /// An edit cannot be cancelled, so it must be brief.
-const MOST_EDITED_CELLS: u64 = 1 << 28;
+const MAX_EDITED_CELLS: u64 = 1 << 28;
 const HELD_SIDE: u16 = 512;
 
 struct Moment {
@@ -102,7 +102,7 @@ impl Bench {
         self.future.clear();
         let bytes =
             |past: &[Moment]| past.iter().map(|moment| moment.origin.bytes() + moment.now.bytes()).sum::<usize>();
-        while self.past.len() > MOST_UNDONE || (self.past.len() > 1 && bytes(&self.past) > MOST_UNDONE_BYTES) {
+        while self.past.len() > MAX_UNDONE || (self.past.len() > 1 && bytes(&self.past) > MAX_UNDONE_BYTES) {
             self.past.remove(0);
         }
         Ok(())
@@ -201,7 +201,7 @@ impl Bench {
         let put_back = |region: &Region, part: Pattern| now.without(region)?.blended(&part, Blend::Over);
         let (mut area, mut continues) = (None, false);
         let edited = match edit {
-            Edit::Stroke { cells, .. } if cells.len() > MOST_STROKE_CELLS => {
+            Edit::Stroke { cells, .. } if cells.len() > MAX_STROKE_CELLS => {
                 return Err("the stroke is too long".into());
             }
             Edit::Stroke { cells, state, continues: goes_on } => {
@@ -243,8 +243,8 @@ impl Bench {
     fn soup(&self, region: &Region, density: f64) -> Result<Pattern, Fault> {
         let (mut soup, mut settings) = (Soup::default(), self.settings.clone());
         let [width, height] = [&region.width, &region.height].map(|side| u64::try_from(side).unwrap_or(u64::MAX));
-        if width.saturating_mul(height) > MOST_EDITED_CELLS {
-            return Err(format!("a random fill has {} cells at most", with_commas(MOST_EDITED_CELLS)).into());
+        if width.saturating_mul(height) > MAX_EDITED_CELLS {
+            return Err(format!("a random fill has {} cells at most", with_commas(MAX_EDITED_CELLS)).into());
         }
         let size = Size::new(width, height)?;
         (soup.size, soup.density, settings.seed) = (Some(size), density, random_seed());
@@ -278,7 +278,7 @@ impl Bench {
 
 fn movable(pattern: Pattern) -> Result<Pattern, Fault> {
     // Each lone cell takes words of its own.
-    let most = MOST_EDITED_CELLS / 16;
+    let most = MAX_EDITED_CELLS / 16;
     if pattern.population() > most.into() {
         return Err(format!("up to {} live cells can be moved or pasted", with_commas(most)).into());
     }

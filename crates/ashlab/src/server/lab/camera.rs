@@ -1,15 +1,13 @@
 //! What a page is looking at.
 
-use std::borrow::Cow;
-
-use ashlab_core::{BigInt, Pattern, Region, Result, Viewport};
+use ashlab_core::{BigInt, Pattern, Picture, Region, Result, Viewport};
 use serde::Deserialize;
 
 use super::requests::whole;
 
 /// Enough for a sample in each pixel of a 4K screen.
-const MOST_SAMPLES: [u16; 2] = [4100, 2400];
-const MOST_ZOOM: u32 = 1000;
+const MAX_SAMPLES: [u16; 2] = [4100, 2400];
+const MAX_ZOOM: u32 = 1000;
 const PROJECTION_SIDE: u16 = 800;
 
 #[derive(Clone, Default, Deserialize)]
@@ -30,7 +28,7 @@ pub(super) struct View {
 
 /// A flat pattern to draw.
 pub(super) struct Subject<'a> {
-    pub(super) pattern: Cow<'a, Pattern>,
+    pub(super) pattern: Picture<'a>,
     /// The part of it that is shown, unless that has no end.
     pub(super) room: Option<Region>,
     pub(super) show: String,
@@ -57,11 +55,11 @@ impl View {
         let show = shows.iter().find(|show| **show == self.show).unwrap_or(&shows[0]).clone();
         let field = show.strip_prefix("field:");
         let (pattern, has_cells) = match &*show {
-            "slice" => (Cow::Borrowed(whole), true),
-            "nodes" if has_layout => (Cow::Borrowed(whole), true),
-            "projection" => (Cow::Owned(whole.projection(self.angles[0], self.angles[1], PROJECTION_SIDE)?), false),
-            "slices" => (whole.portrait(Some("slices"))?, false),
-            _ if show == "panels" || !grid.is_flat() => (whole.portrait(field)?, false),
+            "slice" => (whole.cell_picture(), true),
+            "nodes" if has_layout => (whole.cell_picture(), true),
+            "projection" => (whole.projection(self.angles[0], self.angles[1], PROJECTION_SIDE)?, false),
+            "slices" => (whole.picture(Some("slices"))?, false),
+            _ if show == "panels" || !grid.is_flat() => (whole.picture(field)?, false),
             _ => (whole.overlay(field)?, true),
         };
         let mut room = pattern.grid().region();
@@ -74,9 +72,9 @@ impl View {
 
     /// The samples that are both in view and in `wanted`. They lie at multiples of their size, so panning changes none.
     pub(super) fn viewport(&self, wanted: &Region, generation: f64) -> Option<Viewport> {
-        let zoom = self.zoom.min(MOST_ZOOM);
+        let zoom = self.zoom.min(MAX_ZOOM);
         let along = |axis: usize, first: &BigInt, length: BigInt| {
-            let samples = self.samples[axis].min(MOST_SAMPLES[axis]);
+            let samples = self.samples[axis].min(MAX_SAMPLES[axis]);
             let own = (whole(self.centre[axis] + self.drift[axis] * generation) >> zoom) - samples / 2;
             let (start, end): (BigInt, BigInt) =
                 ((first >> zoom).max(own.clone()), (own + samples).min(((first + length - 1) >> zoom) + 1));

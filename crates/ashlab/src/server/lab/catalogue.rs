@@ -23,7 +23,7 @@ static CATALOGUE: Content = LazyLock::new(|| {
         object["picture"] = json!(Pattern::parse(entry.rle()).ok().map(|pattern| thumbnail(&pattern, THUMBNAIL_SIDE)));
         object
     };
-    let model = |rule: &Rule| json!({ "name": rule.to_string(), "about": rule.about(), "colours": rule.colours() });
+    let model = |rule: &Rule| json!({ "name": rule.to_string(), "about": rule.about(), "colours": rule.look().colours.as_slice() });
     let catalogue = json!({
         "patterns": library().iter().map(pattern).collect::<Vec<_>>(),
         "models": models().iter().map(model).collect::<Vec<_>>(),

@@ -19,15 +19,16 @@ pub(super) fn thumbnail(pattern: &Pattern, side: u16) -> Value {
     let Some(live) = pattern.bounds() else { return Value::Null };
     let zoom = (((&live.width).max(&live.height) - 1u8) / side).bits() as u32;
     let size = [live.width, live.height].map(|cells| u16::try_from(((cells - 1u8) >> zoom) + 1u8).unwrap_or(side));
-    let raster = pattern.draw(&viewport(live.x, live.y, zoom, size));
+    let raster = pattern.cell_picture().draw(&viewport(live.x, live.y, zoom, size));
     let palette = raster.palette();
     let states: Vec<_> = raster.inks().iter().map(|&ink| palette[usize::from(ink)].state).collect();
-    json!({ "size": size, "zoom": zoom, "states": BASE64_STANDARD.encode(states), "colours": pattern.rule().colours() })
+    json!({ "size": size, "zoom": zoom, "states": BASE64_STANDARD.encode(states), "colours": pattern.rule().look().colours.as_slice() })
 }
 
 /// `header` has what the worker knows, and gets the rest.
 pub(super) fn frame(bench: &mut Bench, view: &View, with_plot: bool, mut header: Value) -> Result<Vec<u8>> {
-    let (tells_scene, layout) = (std::mem::take(&mut bench.is_scene_stale), bench.lead().universe.grid().layout());
+    let (tells_scene, layout) =
+        (std::mem::take(&mut bench.is_scene_stale), ashlab_core::GraphLayout::of(bench.lead().universe.grid()));
     let (mut tracks, mut rasters) = (Vec::new(), Vec::new());
     for track in &mut bench.tracks {
         let (values, now) = (track.measure(), track.now());

@@ -31,12 +31,12 @@ use self::worker::{Input, Worker};
 use super::allowance::Allowance;
 use super::{Config, wire};
 
-const MOST_BENCHES: usize = 16;
-const MOST_MESSAGES_A_SECOND: u32 = 1000;
+const MAX_BENCHES: usize = 16;
+const MAX_MESSAGES_A_SECOND: u32 = 1000;
 const QUEUED: usize = 4;
 
 /// A file in base 64, and some words about it.
-const MOST_MESSAGE_BYTES: usize = wire::MOST_FILE_BYTES / 3 * 4 + (1 << 16);
+const MAX_MESSAGE_BYTES: usize = wire::MAX_FILE_BYTES / 3 * 4 + (1 << 16);
 
 /// Why a socket is closed.
 const TAKEN: (u16, &str) = (4001, "Another tab has this bench.");
@@ -77,14 +77,12 @@ pub(super) fn routes(config: Config) -> Router {
 }
 
 async fn upgrade(State(lab): State<Arc<Lab>>, Query(wish): Query<Wish>, upgrade: WebSocketUpgrade) -> Response {
-    upgrade.max_message_size(MOST_MESSAGE_BYTES).max_frame_size(MOST_MESSAGE_BYTES).on_upgrade(
-        async move |mut socket| {
-            if let Err((code, reason)) = lab.attend(&wish, &mut socket).await {
-                let farewell = socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() })));
-                let _ = tokio::time::timeout(Duration::from_secs(1), farewell).await;
-            }
-        },
-    )
+    upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES).on_upgrade(async move |mut socket| {
+        if let Err((code, reason)) = lab.attend(&wish, &mut socket).await {
+            let farewell = socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() })));
+            let _ = tokio::time::timeout(Duration::from_secs(1), farewell).await;
+        }
+    })
 }
 
 type Refusal = (u16, &'static str);
@@ -104,7 +102,7 @@ impl Lab {
             (handle.tenant, handle.used_at) = (tenant, Instant::now());
             return Ok((handle.inputs.clone(), Arc::clone(&handle.interrupt)));
         }
-        if benches.len() >= MOST_BENCHES {
+        if benches.len() >= MAX_BENCHES {
             let idle = benches.iter().filter(|(_, handle)| handle.tenant.is_closed());
             let oldest = idle.min_by_key(|(_, handle)| handle.used_at).ok_or(FULL)?.0.clone();
             benches.remove(&oldest);
@@ -130,7 +128,7 @@ impl Lab {
             is_sent
         };
         let read = async {
-            let mut allowance = Allowance::new(MOST_MESSAGES_A_SECOND, Duration::from_secs(1));
+            let mut allowance = Allowance::new(MAX_MESSAGES_A_SECOND, Duration::from_secs(1));
             let mut is_heard = pass_on(Input::Attach(outbox)).await;
             while is_heard && let Some(Ok(message)) = stream.next().await {
                 allowance.wait().await;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-const MOST_POINTS: usize = 500;
+const MAX_POINTS: usize = 500;
 
 /// Each point is a generation and then the value of each series. What is not a number is sent as null.
 #[derive(Clone, Default, Serialize)]
@@ -12,14 +12,14 @@ impl Plot {
     /// A full plot takes no point that would lie much closer to its last than the others do.
     pub(super) fn wants(&self, generation: f64) -> bool {
         let (Some(first), Some(last)) = (self.0.first(), self.0.last()) else { return true };
-        generation > last[0] && generation - last[0] >= (generation - first[0]) / MOST_POINTS as f64
+        generation > last[0] && generation - last[0] >= (generation - first[0]) / MAX_POINTS as f64
     }
 
     pub(super) fn add(&mut self, generation: f64, values: &[f64]) {
         self.0.push([&[generation], values].concat());
-        if self.0.len() > MOST_POINTS {
+        if self.0.len() > MAX_POINTS {
             let mut dense = std::mem::take(&mut self.0).into_iter();
-            let gap = 2.0 * (generation - dense.as_slice()[0][0]) / MOST_POINTS as f64;
+            let gap = 2.0 * (generation - dense.as_slice()[0][0]) / MAX_POINTS as f64;
             while let Some(point) = dense.find(|point| self.0.last().is_none_or(|last| point[0] - last[0] >= gap)) {
                 self.0.push(point);
             }
@@ -40,6 +40,6 @@ fn a_long_run_keeps_few_points_from_end_to_end() {
             plot.add(generation, &[1.0]);
         }
     }
-    assert!((MOST_POINTS / 4..=MOST_POINTS).contains(&plot.0.len()));
+    assert!((MAX_POINTS / 4..=MAX_POINTS).contains(&plot.0.len()));
     assert!(plot.0[0][0] == 0.0 && plot.0[plot.0.len() - 1][0] > 99_000.0);
 }

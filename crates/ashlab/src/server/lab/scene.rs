@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use super::camera::{Subject, shows, viewport};
 use crate::recipe::Laws;
 
-const MOST_COMMENTS: usize = 200;
+const MAX_COMMENTS: usize = 200;
 
 pub(super) fn scene(pattern: &Pattern, subject: &Subject<'_>, layout: Option<&GraphLayout>, seed: u64) -> Value {
-    let (rule, grid, shown) = (pattern.rule(), pattern.grid(), subject.pattern.rule());
+    let (rule, grid, shown) = (pattern.rule(), pattern.grid(), &subject.pattern);
     let laws = Laws::of(rule);
     let is_model = !rule.about().is_empty() || laws.is_model_file();
     let palette = subject.pattern.draw(&viewport(0.into(), 0.into(), 0, [0, 0])).palette();
@@ -17,7 +17,7 @@ pub(super) fn scene(pattern: &Pattern, subject: &Subject<'_>, layout: Option<&Gr
     let parameter = |Parameter { name, values, is_list, min, max, about, .. }: &Parameter| json!({ "name": name, "values": values, "isList": is_list, "min": min, "max": max, "about": about });
     json!({
         "name": pattern.name(),
-        "comments": pattern.comments().take(MOST_COMMENTS).collect::<Vec<_>>(),
+        "comments": pattern.comments().take(MAX_COMMENTS).collect::<Vec<_>>(),
         "rule": rule.to_string(),
         "laws": laws,
         "words": rule.in_words(),
@@ -30,7 +30,7 @@ pub(super) fn scene(pattern: &Pattern, subject: &Subject<'_>, layout: Option<&Gr
         "slices": grid.lengths()[2..].iter().product::<usize>(),
         "seed": seed.to_string(),
         "states": rule.all_state_names(),
-        "colours": rule.colours(),
+        "colours": rule.look().colours.as_slice(),
         "hasSpecies": rule.has_species() && subject.has_cells,
         "series": rule.series_names(),
         "panels": rule.panels(),

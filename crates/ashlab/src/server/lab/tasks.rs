@@ -16,15 +16,15 @@ use super::requests::{Area, Task};
 use crate::recipe::Recipe;
 use crate::server::wire::{self, Answer, Fault};
 
-const MOST_AT_ONCE: usize = 8;
-const MOST_OBJECTS_SHOWN: usize = 40;
+const MAX_AT_ONCE: usize = 8;
+const MAX_OBJECTS_SHOWN: usize = 40;
 
 const STILL_FORMATS: [&str; 12] =
     ["rle", "rle.gz", "mc", "mc.gz", "cells", "png", "svg", "cells.csv", "nodes.csv", "clusters.csv", "asc", "tif"];
 
 /// What an animation or a series shows of a pattern that has not run yet.
-const USUAL_GENERATIONS: u32 = 100;
-const MOST_ROWS: u32 = 10_000;
+const DEFAULT_GENERATIONS: u32 = 100;
+const MAX_ROWS: u32 = 10_000;
 
 #[derive(Default)]
 pub(super) struct Tasks(Vec<(Discriminant<Task>, Arc<Control>, JoinHandle<()>)>);
@@ -50,7 +50,7 @@ impl Tasks {
     ) -> Result<(), Fault> {
         self.0.retain(|(.., thread)| !thread.is_finished());
         self.0.iter().filter(|(kind, ..)| *kind == discriminant(&task)).for_each(|(_, control, _)| cancel(control));
-        if self.0.len() >= MOST_AT_ONCE {
+        if self.0.len() >= MAX_AT_ONCE {
             return Err("the lab is still busy with earlier requests".into());
         }
         let number = if let Task::Explain { track, .. } = task { track } else { 0 };
@@ -95,12 +95,12 @@ impl Copies {
         match task {
             Task::Identify(area) => self.identify(&self.part(area)?, control),
             Task::Explain { cell, .. } => {
-                let told = self.now.explain(cell, &self.settings, control)?;
+                let told = ashlab_core::Explanation::of(&self.now, cell, &self.settings, control)?;
                 let (name, verdict) = (told.name, told.verdict);
                 Ok(json!({ "name": name, "verdict": verdict, "reasons": told.reasons, "neighbours": told.neighbours }))
             }
             Task::Copy(area) => match self.part(area)? {
-                part if part.bytes() > wire::MOST_FILE_BYTES / 16 => {
+                part if part.bytes() > wire::MAX_FILE_BYTES / 16 => {
                     Err("that is too large to copy, so export it".into())
                 }
                 part => Ok(part.to_rle().or_else(|_| part.to_macrocell())?.into()),
@@ -115,7 +115,7 @@ impl Copies {
         inquiry.settings = self.settings.clone();
         let identity = inquiry.identify(pattern, control)?;
         let objects = if identity.kind == Kind::Gun { Some(&identity.emits) } else { identity.objects.as_ref() };
-        let shown = objects.into_iter().flatten().take(MOST_OBJECTS_SHOWN).map(|tally| {
+        let shown = objects.into_iter().flatten().take(MAX_OBJECTS_SHOWN).map(|tally| {
             let mut options = ashlab_core::ReadOptions::default();
             options.rule = Some(identity.rule.clone());
             let picture = Pattern::read(tally.apgcode.as_bytes(), "", &options).map(|object| thumbnail(&object, 64));
@@ -134,15 +134,15 @@ impl Copies {
         } else if extension == "ashlab" {
             let content = Recipe::file_of(&self.now, self.settings.seed)?;
             return wire::download(&name, |path| {
-                ashlab_core::write_whole(path, |out| out.write_all(content.as_bytes())).map(|()| Vec::new())
+                ashlab_core::Files::default().write(path, |out| out.write_all(content.as_bytes())).map(|()| Vec::new())
             });
         } else if !["gif", "csv"].contains(&extension) {
             return Err("the lab writes no such format".into());
         }
         wire::download(&name, |path| {
             let (mut plan, so_far) = (Plan::default(), self.now.generation() - self.origin.generation());
-            let generations = if so_far == BigUint::ZERO { USUAL_GENERATIONS.into() } else { so_far };
-            plan.every = (extension == "csv").then(|| (&generations - 1u8) / MOST_ROWS + 1u8);
+            let generations = if so_far == BigUint::ZERO { DEFAULT_GENERATIONS.into() } else { so_far };
+            plan.every = (extension == "csv").then(|| (&generations - 1u8) / MAX_ROWS + 1u8);
             (plan.generations, plan.outputs, plan.picture.view) =
                 (Some(generations), vec![path.into()], area.map(Area::region));
             let mut run = Run::new(Pattern::clone(&self.origin), &self.settings, &plan)?;

@@ -9,8 +9,8 @@ use num_traits::ToPrimitive;
 
 use super::plot::Plot;
 
-const MOST_KEPT: usize = 64;
-const MOST_KEPT_BYTES: usize = 128 << 20;
+const MAX_KEPT: usize = 64;
+const MAX_KEPT_BYTES: usize = 128 << 20;
 
 /// The work between two kept generations, which is what a step back can cost.
 const SPACING: Duration = Duration::from_millis(40);
@@ -87,7 +87,7 @@ impl Track {
             self.now.take();
             let (left, is_new) = (goal - self.generation(), *self.generation() >= self.furthest);
             let stops = is_new && left > leg && self.universe.grid().size().is_some();
-            self.universe.advance_a_little(if stops { &leg } else { &left }, control)?;
+            self.universe.run(Some(if stops { leg.clone() } else { left }), &mut Once, control)?;
             if stops && self.plot.wants(float(self.generation())) {
                 self.measure();
             }
@@ -110,8 +110,8 @@ impl Track {
         self.kept.push(Arc::clone(self.now()));
         self.worked = Duration::ZERO;
         // The older half is thinned, so that the recent past stays cheap to reach.
-        while self.kept.len() > MOST_KEPT
-            || self.kept[1..].iter().map(|kept| kept.bytes()).sum::<usize>() > MOST_KEPT_BYTES
+        while self.kept.len() > MAX_KEPT
+            || self.kept[1..].iter().map(|kept| kept.bytes()).sum::<usize>() > MAX_KEPT_BYTES
         {
             let (older, mut number) = (self.kept.len().div_ceil(2).max(2), 0);
             self.kept.retain(|_| {
@@ -119,5 +119,14 @@ impl Track {
                 number > older || number % 2 == 1
             });
         }
+    }
+}
+
+/// Stops the run loop after one call of the engine.
+struct Once;
+
+impl ashlab_core::Observer for Once {
+    fn observe(&mut self, _: &mut Universe, _: &BigUint, _: &Control) -> Result<std::ops::ControlFlow<()>> {
+        Ok(std::ops::ControlFlow::Break(()))
     }
 }

@@ -19,14 +19,14 @@ use crate::server::Config;
 use crate::server::wire::{self, Answer, Fault};
 
 /// One is on its way while the page draws another.
-const MOST_UNSEEN: usize = 2;
+const MAX_UNSEEN: usize = 2;
 
 /// A goal that takes longer shows how far it has got. It does so less often if frames are costly.
 const SLICE: Duration = Duration::from_millis(120);
 const WORK_PER_FRAME_COST: u32 = 8;
 
 const BETWEEN_PLOTS: Duration = Duration::from_millis(200);
-const MOST_REQUESTS_BETWEEN_FRAMES: usize = 64;
+const MAX_REQUESTS_BETWEEN_FRAMES: usize = 64;
 
 pub(super) enum Input {
     Attach(mpsc::Sender<Message>),
@@ -101,7 +101,7 @@ impl Worker {
             }
             self.control.cancel_flag().store(false, Ordering::Relaxed);
             std::iter::from_fn(|| queue.try_recv().ok())
-                .take(MOST_REQUESTS_BETWEEN_FRAMES)
+                .take(MAX_REQUESTS_BETWEEN_FRAMES)
                 .for_each(|input| self.take(input));
             // What nobody watches waits for its page to come back.
             if self.outbox.as_ref().is_none_or(mpsc::Sender::is_closed) {
@@ -115,7 +115,7 @@ impl Worker {
     }
 
     fn has_room(&self) -> bool {
-        self.outbox.is_some() && self.view.is_some() && self.unseen < MOST_UNSEEN
+        self.outbox.is_some() && self.view.is_some() && self.unseen < MAX_UNSEEN
     }
 
     fn time_to_spare(&self) -> Duration {

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use crate::server::wire::Fault;
 
 const VERSION: u32 = 1;
-const MOST_TURNS: usize = 500;
-const MOST_NAME_LETTERS: usize = 24;
+const MAX_TURNS: usize = 500;
+const MAX_NAME_LETTERS: usize = 24;
 
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -67,8 +67,8 @@ pub(super) fn bot(name: &str) -> Option<Bot> {
 
 impl Bout {
     fn of(mut game: Game, seats: [Holder; 2], start: Option<String>) -> Result<Self, Fault> {
-        if game.position().terms().turns() > MOST_TURNS {
-            return Err(format!("a match in the browser has {MOST_TURNS} turns at most").into());
+        if game.position().terms().turns() > MAX_TURNS {
+            return Err(format!("a match in the browser has {MAX_TURNS} turns at most").into());
         }
         while game.position().allowance() == 0 && game.outcome().is_none() {
             game.play(Move::default())?;
@@ -121,7 +121,7 @@ impl Bout {
     }
 
     pub(super) fn name(&mut self, side: Side, name: &str) {
-        let name: String = name.trim().chars().take(MOST_NAME_LETTERS).collect();
+        let name: String = name.trim().chars().take(MAX_NAME_LETTERS).collect();
         // In a record, the name of a level stands for that bot.
         let is_person = !matches!(self.seats[side as usize], Holder::Bot(_));
         let name =

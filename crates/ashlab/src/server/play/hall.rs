@@ -16,7 +16,7 @@ use crate::Failure;
 use crate::server::allowance::Allowance;
 use crate::server::wire::{Fault, is_token};
 
-const MOST_GUEST_ADDRESSES: usize = 256;
+const MAX_GUEST_ADDRESSES: usize = 256;
 
 /// For the owner, and for each address of a guest: the sockets that may be open, and the new matches in an hour.
 const OWNERS_LIMITS: (usize, u32) = (1000, 2000);
@@ -64,7 +64,7 @@ impl Hall {
         clients.retain(|_, ticket| {
             Arc::strong_count(ticket) > 1 || ticket.matches.lock().is_ok_and(|own| !own.is_whole())
         });
-        if clients.len() > MOST_GUEST_ADDRESSES && guest.is_some() && !clients.contains_key(&guest) {
+        if clients.len() > MAX_GUEST_ADDRESSES && guest.is_some() && !clients.contains_key(&guest) {
             return None;
         }
         let ticket = clients.entry(guest).or_insert_with(|| {

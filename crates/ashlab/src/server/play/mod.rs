@@ -19,7 +19,7 @@ pub(super) use self::hall::Hall;
 use super::guard::Door;
 
 /// Room for the record of the longest game.
-const MOST_MESSAGE_BYTES: usize = 128 << 10;
+const MAX_MESSAGE_BYTES: usize = 128 << 10;
 
 pub(super) fn routes(hall: Arc<Hall>) -> Router {
     Router::new().route("/play/socket", get(upgrade)).with_state(hall)
@@ -36,7 +36,7 @@ async fn upgrade(
     };
     upgrade
         .read_buffer_size(4 << 10)
-        .max_message_size(MOST_MESSAGE_BYTES)
-        .max_frame_size(MOST_MESSAGE_BYTES)
+        .max_message_size(MAX_MESSAGE_BYTES)
+        .max_frame_size(MAX_MESSAGE_BYTES)
         .on_upgrade(move |socket| visit::attend(hall, ticket, socket))
 }

@@ -18,7 +18,7 @@ use super::thought::Thought;
 use crate::server::allowance::Allowance;
 use crate::server::wire::{self, Answer, Fault};
 
-const MOST_MESSAGES_A_SECOND: u32 = 40;
+const MAX_MESSAGES_A_SECOND: u32 = 40;
 const THINKING_TIME: Duration = Duration::from_millis(400);
 
 /// A page sends a sign of life more often than this, even from a tab that is hidden.
@@ -105,12 +105,12 @@ struct Visit {
     /// A bot's choice, with the position that it is for.
     bot: Option<(Position, Thought<Move>)>,
     /// A hint, a review or a file, with the number of the request for it.
-    errand: Option<(Option<u32>, Thought<Value>)>,
+    kind: Option<(Option<u32>, Thought<Value>)>,
 }
 
 pub(super) async fn attend(hall: Arc<Hall>, ticket: Ticket, mut socket: WebSocket) {
-    let mut visit = Visit { hall, ticket, token: None, name: String::new(), place: None, bot: None, errand: None };
-    let mut allowance = Allowance::new(MOST_MESSAGES_A_SECOND, Duration::from_secs(1));
+    let mut visit = Visit { hall, ticket, token: None, name: String::new(), place: None, bot: None, kind: None };
+    let mut allowance = Allowance::new(MAX_MESSAGES_A_SECOND, Duration::from_secs(1));
     loop {
         let changed = async |place: &mut Option<Place>| match place {
             Some(place) => place.news.changed().await.map(|()| place.news.mark_changed()).unwrap_or_default(),
@@ -129,8 +129,8 @@ pub(super) async fn attend(hall: Arc<Hall>, ticket: Ticket, mut socket: WebSocke
             Some(chosen) = OptionFuture::from(visit.bot.as_mut().map(|(_, thought)| thought.done())) => {
                 wire::reply(None, visit.move_for_bot(chosen).await)
             }
-            Some(answer) = OptionFuture::from(visit.errand.as_mut().map(|(_, thought)| thought.done())) => {
-                wire::reply(visit.errand.take().and_then(|(id, _)| id), answer)
+            Some(answer) = OptionFuture::from(visit.kind.as_mut().map(|(_, thought)| thought.done())) => {
+                wire::reply(visit.kind.take().and_then(|(id, _)| id), answer)
             }
         };
         // The news goes first, so that a reply finds the page up to date.
@@ -188,13 +188,13 @@ impl Visit {
 
     async fn hear(&mut self, text: &str) -> Option<Message> {
         let (id, request) = wire::request(text);
-        let errand = match request {
-            Ok(request @ (Request::Hint | Request::Review | Request::Export(_))) => self.errand(request),
+        let kind = match request {
+            Ok(request @ (Request::Hint | Request::Review | Request::Export(_))) => self.kind(request),
             Ok(request) => return wire::reply(id, self.obey(request).await),
             Err(fault) => Err(fault),
         };
-        match errand {
-            Ok(errand) => wire::reply(self.errand.replace((id, errand))?.0, Ok(Value::Null)),
+        match kind {
+            Ok(kind) => wire::reply(self.kind.replace((id, kind))?.0, Ok(Value::Null)),
             Err(fault) => wire::reply(id, Err(fault)),
         }
     }
@@ -203,7 +203,7 @@ impl Visit {
         Ok(self.place.as_ref().map(|place| &*place.table).zip(self.token.as_deref()).ok_or("join a match first")?)
     }
 
-    fn errand(&self, request: Request) -> Result<Thought<Value>, Fault> {
+    fn kind(&self, request: Request) -> Result<Thought<Value>, Fault> {
         let (table, token) = self.seated()?;
         let bout = table.bout();
         Ok(match request {
@@ -226,7 +226,7 @@ impl Visit {
 
     async fn obey(&mut self, request: Request) -> Answer {
         if let Request::Leave = request {
-            (self.place, self.bot, self.errand) = (None, None, None);
+            (self.place, self.bot, self.kind) = (None, None, None);
             return Ok(Value::Null);
         } else if let Request::Hello { token, name } = request {
             let token = Some(token).filter(|token| wire::is_token(token)).ok_or("a token is 32 hexadecimal digits")?;

@@ -7,7 +7,7 @@ import { linkTo } from "../keeping.js";
 
 /** @import { Explore } from "../explore.js" */
 
-const MOST_MEBIBYTES = 48;
+const MAX_MEBIBYTES = 48;
 
 /** The files that `fileChoices` speaks of, whether they are chosen or dropped: tables, maps and graphs. */
 const TABLE_FILE = /\.(csv|tsv|txt|dat|xlsx?|ods)(\.gz)?$/i;
@@ -65,8 +65,8 @@ async function openFile(explore, file) {
     ((isTable || OTHER_DATA_FILE.test(file.name)) && fileChoices.value.trim().replace(/^FILE:/, "")) || null;
   const isGraph = isTable && tableKind.value === "graph";
   if (file.name.endsWith(".game")) return complain("That is a game's record, which opens in Play.");
-  if (file.size > MOST_MEBIBYTES << 20)
-    return complain(`The page takes files up to ${MOST_MEBIBYTES} MiB. Open this one with: ashlab serve FILE`);
+  if (file.size > MAX_MEBIBYTES << 20)
+    return complain(`The page takes files up to ${MAX_MEBIBYTES} MiB. Open this one with: ashlab serve FILE`);
   if (file.name.endsWith(".ashlab"))
     return file
       .text()

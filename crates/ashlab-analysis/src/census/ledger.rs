@@ -1,0 +1,131 @@
+//! What a census has counted so far, and the text file in which that is kept. `docs/formats.md` gives the layout.
+
+use std::cmp::Reverse;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use ashlab_base::{Error, Files, Result, Role, printable};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::outcome::Outcome;
+
+const SIGNATURE: &str = "ashlab census ";
+const VERSION: &str = "1";
+
+/// How many soups are kept of those that were the last to be seen settled, and of those that were not.
+const LATEST_KEPT: usize = 40;
+const UNSETTLED_KEPT: usize = 10;
+
+const MAX_BYTES: u64 = 1 << 30;
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    pub soups: u64,
+    /// For each code, how many there are and the first soup that has one.
+    pub(super) objects: FxHashMap<Arc<str>, (u64, u64)>,
+    /// The generation at which a soup was seen to have settled, which is never before it did; and the soup.
+    pub(super) latest: Vec<(Reverse<u64>, u64)>,
+    pub(super) unsettled: u64,
+    pub(super) first_unsettled: Vec<u64>,
+}
+
+impl Ledger {
+    pub(super) fn enter(&mut self, soup: u64, outcome: Outcome) {
+        self.soups += 1;
+        match outcome {
+            Outcome::Settled(ash) => {
+                ash.pieces.iter().flat_map(|piece| &piece.known.codes).for_each(|code| self.count(code, (1, soup)));
+                self.latest.push((Reverse(ash.generation), soup));
+            }
+            Outcome::Grows(period) => self.count(&format!("yl{period}").into(), (1, soup)),
+            Outcome::Unsettled => {
+                self.unsettled += 1;
+                self.first_unsettled.push(soup);
+            }
+        }
+    }
+
+    fn count(&mut self, code: &Arc<str>, (count, first): (u64, u64)) {
+        match self.objects.get_mut(code) {
+            Some(entry) => entry.0 += count,
+            None => _ = self.objects.insert(Arc::clone(code), (count, first)),
+        }
+    }
+
+    /// Adds the soups that come next.
+    pub(super) fn append(&mut self, later: Self) {
+        (self.soups, self.unsettled) = (self.soups + later.soups, self.unsettled + later.unsettled);
+        later.objects.iter().for_each(|(code, &entry)| self.count(code, entry));
+        self.latest.extend(later.latest);
+        self.latest.sort_unstable();
+        self.latest.truncate(LATEST_KEPT);
+        self.first_unsettled.extend(later.first_unsettled);
+        self.first_unsettled.truncate(UNSETTLED_KEPT);
+    }
+
+    /// `terms` is one line, with all beside the seed that decides the counts.
+    pub(super) fn save(&self, path: &Path, seed: u64, terms: &str) -> Result<()> {
+        Files::default().write_progress(path, &self.text(seed, terms))
+    }
+
+    pub(super) fn text(&self, seed: u64, terms: &str) -> String {
+        let mut text =
+            format!("{SIGNATURE}{VERSION}\nseed {seed}\nterms {terms}\nsoups {} {}\n", self.soups, self.unsettled);
+        let mut objects: Vec<_> = self.objects.iter().collect();
+        objects.sort_unstable_by_key(|(code, (count, _))| (Reverse(*count), *code));
+        text.extend(objects.into_iter().map(|(code, (count, first))| format!("object {count} {first} {code}\n")));
+        text.extend(self.latest.iter().map(|(generation, soup)| format!("late {} {soup}\n", generation.0)));
+        text.extend(self.first_unsettled.iter().map(|soup| format!("unsettled {soup}\n")));
+        format!("{text}end {:016x}\n", xxh3_64(text.as_bytes()))
+    }
+
+    /// With its seed and terms. None, if there is no such file or it is empty.
+    pub(super) fn load(path: &Path) -> Result<Option<(Self, u64, String)>> {
+        match Files::default().read(path, Role::Replaceable, MAX_BYTES) {
+            Ok(bytes) if bytes.is_empty() => Ok(None),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Error::io("read", path, &error)),
+            Ok(bytes) => Self::parse(&String::from_utf8_lossy(&bytes))
+                .map(Some)
+                .map_err(|error| error.in_file(&path.to_string_lossy())),
+        }
+    }
+
+    pub(super) fn parse(text: &str) -> Result<(Self, u64, String)> {
+        let text = text.replace("\r\n", "\n");
+        match text.lines().next().and_then(|line| line.strip_prefix(SIGNATURE)) {
+            Some(VERSION) => {}
+            Some(other) => {
+                let other = printable(other);
+                return Err(Error::unsupported(format!(
+                    "this census has version {other}, and this ashlab reads only version {VERSION}"
+                )));
+            }
+            None => return Err(Error::input("this is not the checkpoint of a census, so it was left as it is")),
+        }
+        let whole = text
+            .rsplit_once("end ")
+            .filter(|(body, hash)| u64::from_str_radix(hash.trim_end(), 16) == Ok(xxh3_64(body.as_bytes())));
+        let (mut ledger, mut seed, mut terms) = (Self::default(), 0, String::new());
+        let mut read = |line: &str| {
+            let words: Vec<_> = line.split(' ').collect();
+            let number = |place: usize| words.get(place)?.parse::<u64>().ok();
+            match words[0] {
+                "seed" => seed = number(1)?,
+                "terms" => terms = words[1..].join(" "),
+                "soups" => (ledger.soups, ledger.unsettled) = (number(1)?, number(2)?),
+                "object" => _ = ledger.objects.insert(printable(words.get(3)?).into(), (number(1)?, number(2)?)),
+                "late" => ledger.latest.push((Reverse(number(1)?), number(2)?)),
+                "unsettled" => ledger.first_unsettled.push(number(1)?),
+                _ => return None,
+            }
+            Some(())
+        };
+        whole
+            .and_then(|(body, _)| body.lines().skip(1).try_for_each(&mut read))
+            .ok_or_else(|| Error::input("this checkpoint is damaged or cut short"))?;
+        Ok((ledger, seed, terms))
+    }
+}

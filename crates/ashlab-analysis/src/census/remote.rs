@@ -1,0 +1,51 @@
+//! A census's side of [`remote`]: what its parcels hold, and what a worker does with one.
+
+use std::io;
+use std::ops::Range;
+
+use ashlab_base::{Control, Decoder, Result, encoded};
+use ashlab_format::packed;
+use ashlab_grid::{Grid, Size};
+use ashlab_rule::Rule;
+use ashlab_run::Settings;
+use ashlab_run::remote::{self, Executor, JobKind, Worker, unreadable};
+
+use super::Census;
+use super::ledger::Ledger;
+use crate::inquiry::Inquiry;
+use crate::lab::Lab;
+
+pub(super) fn spread(
+    inquiry: &Inquiry,
+    (census, rule): (&Census, &Rule),
+    soups: Range<u64>,
+    executor: &mut dyn Executor,
+    control: &Control,
+    mut take: impl FnMut(Ledger) -> Result<()>,
+) -> Result<()> {
+    let content = encoded(|out| {
+        out.numbers([inquiry.settings.seed, inquiry.settings.memory.unwrap_or(0), inquiry.budget])?;
+        out.numbers([census.size.width(), census.size.height(), census.density.to_bits()])?;
+        out.bytes(census.symmetry.to_string().as_bytes()).and(packed::rule::save(rule, &Grid::PLANE, out))
+    });
+    let pack = |soups: Range<u64>| Ok((content.clone(), soups.end));
+    remote::spread((JobKind::Census, soups), executor, control, pack, |_, answer| {
+        take(Ledger::parse(&String::from_utf8_lossy(answer))?.0)
+    })
+}
+
+pub fn answer_census(soups: Range<u64>, input: &mut Decoder<'_>, worker: Worker, control: &Control) -> Result<Vec<u8>> {
+    let mut read = || {
+        let mut numbers = [0; 6];
+        numbers.iter_mut().try_for_each(|number| input.number().map(|read| *number = read))?;
+        io::Result::Ok((numbers, input.text()?, packed::rule::restore(input, &Grid::PLANE, packed::VERSION)?))
+    };
+    let ([seed, memory, budget, width, height, density], symmetry, rule) = read().map_err(unreadable)?;
+    let memory = Some(worker.memory_for_job(memory));
+    let inquiry = Inquiry { budget, settings: Settings::default().for_job(seed, memory), ..Inquiry::default() };
+    let (size, density, symmetry) = (Size::new(width, height)?, f64::from_bits(density), symmetry.parse()?);
+    let census = Census { size, density, symmetry, ..Census::default() };
+    inquiry.check().and(census.check())?;
+    let ledger = inquiry.count(&census, &Lab::new(&rule, &inquiry.settings, control)?, soups, control)?;
+    Ok(ledger.text(seed, "").into_bytes())
+}

@@ -1,0 +1,123 @@
+//! The symmetries that soups can have.
+
+use std::fmt;
+use std::str::FromStr;
+
+use ashlab_base::{Error, Result, quoted};
+use ashlab_rule::{Rule, Tiling};
+
+use crate::shape::{Cell, Orientation, Shape};
+
+const ACROSS: Orientation = Orientation::LEFT_RIGHT;
+const DOWN: Orientation = Orientation::UP_DOWN;
+const HALF: Orientation = Orientation::HALF_TURN;
+const QUARTER: Orientation = Orientation::QUARTER_TURN;
+const SLANT: Orientation = Orientation::DIAGONAL;
+
+/// Each name, what generates its group, and what becomes of a soup's width and height: 0 keeps a side, 1 doubles it about a
+/// cell, and 2 about the edge of one.
+const SYMMETRIES: [(&str, &[Orientation], [u64; 2]); 16] = [
+    ("C1", &[], [0, 0]),
+    ("C2_1", &[HALF], [1, 1]),
+    ("C2_2", &[HALF], [1, 2]),
+    ("C2_4", &[HALF], [2, 2]),
+    ("C4_1", &[QUARTER], [1, 1]),
+    ("C4_4", &[QUARTER], [2, 2]),
+    ("D2_+1", &[DOWN], [0, 1]),
+    ("D2_+2", &[DOWN], [0, 2]),
+    ("D2_x", &[SLANT], [0, 0]),
+    ("D4_+1", &[ACROSS, DOWN], [1, 1]),
+    ("D4_+2", &[ACROSS, DOWN], [1, 2]),
+    ("D4_+4", &[ACROSS, DOWN], [2, 2]),
+    ("D4_x1", &[SLANT, Orientation::OTHER_DIAGONAL], [1, 1]),
+    ("D4_x4", &[SLANT, Orientation::OTHER_DIAGONAL], [2, 2]),
+    ("D8_1", &[SLANT, ACROSS], [1, 1]),
+    ("D8_4", &[SLANT, ACROSS], [2, 2]),
+];
+
+/// A symmetry of soups, by Catagolue's name for it. The default is `C1`, which is none.
+///
+/// ```
+/// # mod ashlab_core { pub use {ashlab_analysis::*, ashlab_base::*}; }
+/// assert_eq!("d4_+2".parse::<ashlab_core::Symmetry>()?.to_string(), "D4_+2");
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Symmetry(usize);
+
+impl Symmetry {
+    pub(super) fn needs_a_square(self) -> bool {
+        SYMMETRIES[self.0].1.iter().any(|&orientation| orientation == QUARTER || orientation == SLANT)
+    }
+
+    /// Refuses a symmetry that soups would lose as they run.
+    pub fn check(self, rule: &Rule) -> Result<()> {
+        if self.is_kept_by(rule) {
+            return Ok(());
+        }
+        let cells = match rule.tiling() {
+            Tiling::Square => "",
+            Tiling::Hexagonal => ", whose cells are hexagons,",
+            Tiling::Triangular => ", whose cells are triangles,",
+        };
+        let kept = (0..SYMMETRIES.len()).map(Self).filter(|symmetry| symmetry.is_kept_by(rule));
+        let names: Vec<_> = kept.map(|symmetry| symmetry.to_string()).collect();
+        Err(Error::input(format!("{rule}{cells} does not have the symmetry {self}")).suggest_choices("symmetry", names))
+    }
+
+    fn is_kept_by(self, rule: &Rule) -> bool {
+        let (_, generators, centre) = SYMMETRIES[self.0];
+        generators.iter().all(|generator| {
+            let [across, .., down] = generator.matrix;
+            // A mirror on the edge of a cell takes each triangle to one that points the other way.
+            let turns_over = (across < 0 && centre[0] == 2) != (down < 0 && centre[1] == 2);
+            rule.has_symmetry(generator.matrix.map(i64::from)) && (!rule.is_triangular() || turns_over == (down < 0))
+        })
+    }
+
+    /// Those of a whole soup whose part has `sides`.
+    pub(super) fn whole_sides(self, sides: [u64; 2]) -> [u64; 2] {
+        [0, 1].map(|axis| match SYMMETRIES[self.0].2[axis] {
+            0 => sides[axis],
+            centre => 2 * sides[axis] + centre - 2,
+        })
+    }
+
+    /// Of the cells that the symmetry maps onto each other, the first gives all their state. They lie within `sides`,
+    /// from the origin.
+    pub(super) fn impose(self, soup: Shape, sides: [u64; 2]) -> Shape {
+        let (generators, far) = (SYMMETRIES[self.0].1, sides.map(|side| side as i32 - 1));
+        let orbit = |cell: &Cell| {
+            let (mut orbit, mut done) = (vec![*cell], 0);
+            while let Some(&Cell { x, y, state }) = orbit.get(done) {
+                for generator in generators {
+                    // Doubled coordinates have the centre at the origin.
+                    let [x, y] = generator.of([2 * x - far[0], 2 * y - far[1]]);
+                    let image = Cell { x: (x + far[0]) / 2, y: (y + far[1]) / 2, state };
+                    orbit.extend((!orbit.contains(&image)).then_some(image));
+                }
+                done += 1;
+            }
+            orbit.iter().all(|image| image >= cell).then_some(orbit)
+        };
+        if generators.is_empty() { soup } else { soup.iter().filter_map(orbit).flatten().collect() }
+    }
+}
+
+impl FromStr for Symmetry {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        SYMMETRIES.iter().position(|(name, ..)| name.eq_ignore_ascii_case(text.trim())).map(Self).ok_or_else(|| {
+            let names = SYMMETRIES.map(|(name, ..)| name).join(", ");
+            Error::input(format!("there is no symmetry called {}", quoted(text)))
+                .help(format!("the choices are {names}"))
+        })
+    }
+}
+
+impl fmt::Display for Symmetry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(SYMMETRIES[self.0].0)
+    }
+}

@@ -1,0 +1,101 @@
+//! Why one cell will change or stay. The engine says what it becomes, and the rule puts that in words.
+
+use ashlab_base::{Control, Error, Result, widened};
+use ashlab_format::Pattern;
+use ashlab_grid::{Grid, Rect, Surface};
+use ashlab_rule::Sighting;
+use ashlab_run::{Settings, Universe};
+
+/// What becomes of a cell in the next generation, and why.
+///
+/// ```
+/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_format::*}; }
+/// let blinker = ashlab_core::Pattern::parse("x = 3, y = 1\n3o!")?;
+/// assert_eq!(blinker.explain([1, 1], &Default::default(), &Default::default())?.verdict, "It will be born.");
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Its coordinates along every axis, or a node's name.
+    pub name: String,
+    /// Its state now.
+    pub state: u8,
+    /// Its state in the next generation.
+    pub next: u8,
+    /// The place and the state of each cell that it sees.
+    pub neighbours: Vec<([i64; 2], u8)>,
+    /// A sentence on what happens to it.
+    pub verdict: String,
+    /// Sentences on why, and the lines of a model that bear on it.
+    pub reasons: Vec<String>,
+}
+
+/// The cell at an offset along each axis, unless that is beyond a dead edge.
+fn beside(grid: &Grid, [x, y]: [i64; 2], offset: &[i64]) -> Option<[i64; 2]> {
+    if !grid.is_flat() {
+        let axes = grid.coordinates(x, y).into_iter().zip(offset).zip(grid.lengths());
+        let along = |((own, further), side): ((i64, &i64), usize)| {
+            let (steps, side) = (own + further + side as i64 / 2, side as i64);
+            (grid.surface != Surface::Flat || (0..side).contains(&steps)).then(|| steps.rem_euclid(side) - side / 2)
+        };
+        let place: Vec<_> = axes.map(along).collect::<Option<_>>()?;
+        return Some([place[0], grid.row_at(&place[1..])?]);
+    }
+    let [x, y] = [x + offset[0], y + offset[1]];
+    let Some(room) = grid.room().filter(|room| !room.contains(around([x, y], 0))) else { return Some([x, y]) };
+    let [i, j] = grid.surface.cell_seen([room.width(), room.height()], [x - room.left, y - room.top])?;
+    Some([room.left + i, room.top + j])
+}
+
+fn around([x, y]: [i64; 2], reach: i64) -> Rect {
+    Rect { left: x, top: y, right: x + 1, bottom: y + 1 }.with_margin(reach)
+}
+
+impl Explanation {
+    /// Says what the next generation does to a cell of `pattern`, when it is run with `settings`.
+    pub fn of(pattern: &Pattern, cell @ [x, y]: [i64; 2], settings: &Settings, control: &Control) -> Result<Self> {
+        let (rule, grid) = (pattern.rule(), pattern.grid());
+        let room = grid.room().unwrap_or(Rect::centred(1 << 61, 1 << 61));
+        if !(room.left..room.right).contains(&x) || !(room.top..room.bottom).contains(&y) {
+            return Err(Error::input(format!("{x},{y} is not on the grid")));
+        }
+        let is_odd = grid.is_odd(cell);
+        let places: Vec<_> = match &grid.graph {
+            Some(graph) => {
+                let seen = graph.seen_by((x - room.left) as usize).iter();
+                seen.map(|&node| (Vec::new(), Some([room.left + i64::from(node), y]))).collect()
+            }
+            None => {
+                let offsets = rule.offsets(2 + grid.depths.len(), is_odd)?.into_iter();
+                offsets.map(|offset| (beside(grid, cell, &offset), offset)).map(|(at, offset)| (offset, at)).collect()
+            }
+        };
+        let frame = places.iter().filter_map(|(_, at)| *at).fold(around(cell, 0), |all, at| all.union(around(at, 0)));
+        let near = pattern.within(&frame.into())?;
+        let listed = near.cells()?;
+        let state_at = |[x, y]: [i64; 2]| {
+            listed.binary_search_by_key(&(y, x), |&([x, y], _)| (y, x)).map_or(0, |found| listed[found].1)
+        };
+
+        let mut universe = Universe::new(if *grid == Grid::PLANE { near.clone() } else { pattern.clone() }, settings)?;
+        universe.advance(1u8, control)?;
+        let index = || ((y - room.top) * room.width() + x - room.left) as usize;
+        let fields = rule.field_names().into_iter().zip(&pattern.world.fields);
+        let sighting = Sighting {
+            state: state_at(cell),
+            next: universe.pattern().state_at(cell)?,
+            neighbours: places.iter().map(|(offset, at)| (offset.clone(), at.map_or(0, state_at))).collect(),
+            fields: fields.filter_map(|(name, values)| Some((name, widened(values.as_ref()?[index()])))).collect(),
+            is_odd,
+        };
+        let name = match &grid.graph {
+            Some(graph) => graph.name(index()),
+            None if grid.is_flat() => format!("{x}, {y}"),
+            None => grid.coordinates(x, y).iter().map(i64::to_string).collect::<Vec<_>>().join(", "),
+        };
+        let (verdict, reasons) = rule.account(&sighting, pattern.generation());
+        let neighbours = places.into_iter().filter_map(|(_, at)| Some((at?, state_at(at?)))).collect();
+        Ok(Self { name, state: sighting.state, next: sighting.next, neighbours, verdict, reasons })
+    }
+}

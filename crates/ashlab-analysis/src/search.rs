@@ -1,0 +1,98 @@
+//! Searching the library, or what a survey found.
+
+use std::ops::RangeInclusive;
+
+use ashlab_base::{Error, Result, folded, quoted};
+use ashlab_format::LibraryEntry;
+use ashlab_rule::Rule;
+
+use crate::features::speed;
+use crate::identity::Kind;
+
+/// What a pattern must be like. The default fits all.
+///
+/// ```
+/// # mod ashlab_core { pub use {ashlab_analysis::*, ashlab_base::*, ashlab_format::*}; }
+/// let mut query = ashlab_core::Query::default();
+/// query.set_speed("2c/8 diagonal")?;
+/// assert!(ashlab_core::library().iter().any(|entry| entry.name == "glider" && query.fits(entry)));
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Query {
+    /// Each must be part of its names, kind, code, discoverer, year or description, whatever the letter case and punctuation.
+    pub words: Vec<String>,
+    /// Its kind.
+    pub kind: Option<Kind>,
+    /// The bounds of its period. That of a still life is 1.
+    pub period: Option<RangeInclusive<u64>>,
+    /// The bounds of its population.
+    pub population: Option<RangeInclusive<u64>>,
+    /// Its rule.
+    pub rule: Option<Rule>,
+    speed: Vec<String>,
+}
+
+impl Query {
+    /// Takes a speed such as `c/4` or `(2,1)c/6`, a direction (`orthogonal`, `diagonal` or `oblique`), or both.
+    pub fn set_speed(&mut self, text: &str) -> Result<()> {
+        let word = |word: &str| {
+            if ["orthogonal", "diagonal", "oblique"].contains(&word) {
+                return Some(word.into());
+            }
+            let (cells, time) = word.split_once('c')?;
+            let (major, minor) = cells
+                .trim_matches(['(', ')'])
+                .split_once(',')
+                .unwrap_or((if cells.is_empty() { "1" } else { cells }, "0"));
+            let time =
+                if time.is_empty() { 1 } else { time.strip_prefix('/')?.parse().ok().filter(|&time| time > 0)? };
+            let written = speed([major.parse().ok()?, minor.parse().ok()?], time)?;
+            Some(if cells.contains(',') { written } else { written.replace(" orthogonal", "") })
+        };
+        let words: Option<Vec<String>> = text.to_lowercase().replace(", ", ",").split_whitespace().map(word).collect();
+        let words = words.filter(|words| !words.is_empty()).ok_or_else(|| {
+            Error::input(format!("{} is not a speed", quoted(text)))
+                .help("write it like c/4, 2c/5 orthogonal, (2,1)c/6 or diagonal")
+        })?;
+        self.speed = words.iter().flat_map(|word| word.split(' ')).map(String::from).collect();
+        Ok(())
+    }
+
+    /// Whether a file that is yet to be identified is worth that. Only a small one can gain a name or be asked for by its code.
+    pub(crate) fn may_fit(&self, unidentified: &LibraryEntry) -> bool {
+        const MAX_NAMED_CELLS: u64 = 500;
+        let kinds = Kind::NAMES.map(|(_, name)| name).into_iter().chain(["methuselah"]).map(folded).collect::<Vec<_>>();
+        let is_open = |word: &&str| {
+            unidentified.population <= MAX_NAMED_CELLS || kinds.iter().any(|kind| kind.contains(&folded(word)))
+        };
+        let words = self.words.iter().flat_map(|words| words.split_whitespace()).filter(|word| !is_open(word));
+        Self { words: words.map(String::from).collect(), population: self.population.clone(), ..Self::default() }
+            .fits(unidentified)
+    }
+
+    /// Whether an entry is all that is asked.
+    pub fn fits(&self, entry: &LibraryEntry) -> bool {
+        let long_lived = entry.lifespan.filter(|&lifespan| lifespan > 100).map(|_| "methuselah".into());
+        let year = entry.year.map(|year| year.to_string());
+        let texts = [&entry.name, &entry.title, &entry.kind].into_iter().chain(&entry.aliases);
+        let texts = texts.chain([&entry.discoverer, &year, &long_lived].into_iter().flatten()).map(|text| folded(text));
+        let texts: Vec<_> = texts.chain(entry.description.split_whitespace().map(folded)).collect();
+        let has_word = |word: &str| {
+            texts.iter().any(|text| text.contains(&folded(word)))
+                || entry.apgcode.as_ref().is_some_and(|code| code.starts_with(word) && word.len() > 2)
+        };
+        let own_speed = entry.speed.as_deref().unwrap_or_default();
+        let has_speed = |word: &String| {
+            own_speed.split(' ').any(|own| own == word) || (word == "oblique" && own_speed.starts_with('('))
+        };
+        let period = entry.period.or((entry.kind == Kind::StillLife.to_string()).then_some(1));
+        self.words.iter().flat_map(|words| words.split_whitespace()).all(has_word)
+            && self.speed.iter().all(has_speed)
+            && self.kind.is_none_or(|kind| kind.to_string() == entry.kind)
+            && self.period.as_ref().is_none_or(|bounds| period.is_some_and(|period| bounds.contains(&period)))
+            && self.population.as_ref().is_none_or(|bounds| bounds.contains(&entry.population))
+            && self.rule.as_ref().is_none_or(|rule| rule.to_string() == entry.rule)
+    }
+}

@@ -1,0 +1,247 @@
+//! Cells as a plain sorted list, which suits the small objects that analysis turns, compares and takes apart.
+
+use std::ops::RangeInclusive;
+
+use ashlab_grid::{Cells, CellsBuilder};
+use ashlab_rule::Tiling;
+use smallvec::SmallVec;
+
+use crate::partition::Partition;
+
+/// A position, or a displacement: x and then y.
+pub(crate) type Point = [i32; 2];
+
+/// They sort in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cell {
+    pub(crate) y: i32,
+    pub(crate) x: i32,
+    pub(crate) state: u8,
+}
+
+impl Cell {
+    /// Its place in reading order. One number is much quicker to compare than two.
+    #[inline]
+    fn rank(&self) -> i64 {
+        (i64::from(self.y) << 32) + i64::from(self.x)
+    }
+}
+
+/// A way to turn or flip a shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Orientation {
+    /// The factors of x and y in the new x, and then in the new y.
+    pub(crate) matrix: [i32; 4],
+    /// Whether the matrix moves the centres of triangles, in the coordinates that hexagons have.
+    is_for_triangles: bool,
+}
+
+impl Orientation {
+    pub(crate) const SAME: Self = Self::new([1, 0, 0, 1]);
+    pub(crate) const LEFT_RIGHT: Self = Self::new([-1, 0, 0, 1]);
+    pub(crate) const UP_DOWN: Self = Self::new([1, 0, 0, -1]);
+    pub(crate) const HALF_TURN: Self = Self::new([-1, 0, 0, -1]);
+    pub(crate) const DIAGONAL: Self = Self::new([0, 1, 1, 0]);
+    pub(crate) const QUARTER_TURN: Self = Self::new([0, -1, 1, 0]);
+    pub(crate) const OTHER_DIAGONAL: Self = Self::new([0, -1, -1, 0]);
+
+    pub(crate) const SQUARE: [Self; 8] = Self::QUARTER_TURN.with_flips();
+
+    /// Hexagonal rules have no neighbours in the north-east and south-west, so a sixth of a turn is a shear.
+    pub(crate) const HEXAGONAL: [Self; 12] = Self::new([1, -1, 1, 0]).with_flips();
+    const TRIANGULAR: [Self; 12] = Self { is_for_triangles: true, ..Self::HEXAGONAL[2] }.with_flips();
+
+    const fn new(matrix: [i32; 4]) -> Self {
+        Self { matrix, is_for_triangles: false }
+    }
+
+    /// Those of a whole grid. The first changes nothing.
+    pub fn all(tiling: Tiling) -> &'static [Self] {
+        match tiling {
+            Tiling::Square => &Self::SQUARE,
+            Tiling::Hexagonal => &Self::HEXAGONAL,
+            Tiling::Triangular => &Self::TRIANGULAR,
+        }
+    }
+
+    /// All multiples of this turn, each followed by its reflection in the diagonal.
+    const fn with_flips<const N: usize>(self) -> [Self; N] {
+        let (mut all, mut done, [p, q, r, s]) = ([Self { matrix: Self::SAME.matrix, ..self }; N], 0, self.matrix);
+        while done < N {
+            let [a, b, c, d] = all[done].matrix;
+            all[done + 1].matrix = [c, d, a, b];
+            if done + 2 < N {
+                all[done + 2].matrix = [p * a + q * c, p * b + q * d, r * a + s * c, r * b + s * d];
+            }
+            done += 2;
+        }
+        all
+    }
+
+    pub(crate) fn is_flip(self) -> bool {
+        let [a, b, c, d] = self.matrix;
+        a * d < b * c
+    }
+
+    pub fn of(self, [x, y]: Point) -> Point {
+        let [a, b, c, d] = self.matrix;
+        if !self.is_for_triangles {
+            return [a * x + b * y, c * x + d * y];
+        }
+        // The centre of the triangle, in thirds of a side from the top-right corner of the one at the origin.
+        let [a, b, c, d, x, y] = [a, b, c, d, x, y].map(i64::from);
+        let q = 3 * y + 1 + ((x + y) & 1);
+        let p = (3 * (x - 1) + q) / 2;
+        let [p, q] = [a * p + b * q, c * p + d * q];
+        [(2 * p - q) / 3 + 1, q.div_euclid(3)].map(|along| along as i32)
+    }
+
+    pub(crate) fn of_shift(self, shift: Point) -> Point {
+        let ([x, y], [from_x, from_y]) = (self.of(shift), self.of([0, 0]));
+        [x - from_x, y - from_y]
+    }
+}
+
+/// Live cells, in reading order. The commonest objects need no memory of their own.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Shape(SmallVec<[Cell; 8]>);
+
+impl FromIterator<Cell> for Shape {
+    fn from_iter<I: IntoIterator<Item = Cell>>(cells: I) -> Self {
+        Self::from(cells.into_iter().collect::<Vec<_>>())
+    }
+}
+
+impl From<Vec<Cell>> for Shape {
+    fn from(mut cells: Vec<Cell>) -> Self {
+        cells.sort_unstable_by_key(Cell::rank);
+        cells.dedup_by_key(|cell| (cell.y, cell.x));
+        Self(cells.into())
+    }
+}
+
+impl std::ops::Deref for Shape {
+    type Target = [Cell];
+
+    fn deref(&self) -> &[Cell] {
+        &self.0
+    }
+}
+
+impl Shape {
+    /// The cells must lie within 2^31 of the origin.
+    pub fn of(cells: &Cells) -> Self {
+        let mut list = Vec::with_capacity(256);
+        cells.for_each_byte(|x, y, state| list.push(Cell { y: y as i32, x: x as i32, state }));
+        list.into()
+    }
+
+    pub(crate) fn to_cells(&self, planes: usize) -> Cells {
+        let mut cells = CellsBuilder::new(planes);
+        self.iter().for_each(|cell| cells.put_run(cell.x.into(), cell.y.into(), 1, cell.state));
+        cells.finish()
+    }
+
+    /// The least and the greatest coordinates. Those of no cells are 0.
+    pub(crate) fn bounds(&self) -> [Point; 2] {
+        let (Some(first), Some(last)) = (self.first(), self.last()) else { return [[0; 2]; 2] };
+        let (left, right) =
+            self.iter().fold((first.x, first.x), |(left, right), cell| (left.min(cell.x), right.max(cell.x)));
+        [[left, first.y], [right, last.y]]
+    }
+
+    /// The width and height.
+    pub fn size(&self) -> [u32; 2] {
+        let [least, most] = self.bounds();
+        [0, 1].map(|axis| most[axis].abs_diff(least[axis]) + u32::from(!self.is_empty()))
+    }
+
+    pub fn moved(mut self, [dx, dy]: Point) -> Self {
+        self.0.iter_mut().for_each(|cell| (cell.x, cell.y) = (cell.x + dx, cell.y + dy));
+        self
+    }
+
+    /// With its top-left corner at the origin.
+    pub(crate) fn cropped(self) -> Self {
+        let corner = self.bounds()[0];
+        self.moved(corner.map(|along| -along))
+    }
+
+    pub(crate) fn turned(&self, orientation: Orientation) -> Self {
+        let turned = |cell: &Cell| {
+            let [x, y] = orientation.of([cell.x, cell.y]);
+            Cell { x, y, ..*cell }
+        };
+        self.iter().map(turned).collect()
+    }
+
+    /// How far `later` has moved, if it is the same but for that.
+    pub(crate) fn shift_to(&self, later: &Self) -> Option<Point> {
+        let (from, to) = (self.first()?, later.first().filter(|_| later.len() == self.len())?);
+        let [dx, dy] = [to.x - from.x, to.y - from.y];
+        self.iter().zip(later.iter()).all(|(a, b)| Cell { x: a.x + dx, y: a.y + dy, ..*a } == *b).then_some([dx, dy])
+    }
+
+    pub(crate) fn state_at(&self, [x, y]: Point) -> u8 {
+        self.binary_search_by_key(&(y, x), |cell| (cell.y, cell.x)).map_or(0, |index| self[index].state)
+    }
+
+    /// The places at which the two differ.
+    pub fn changes<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Point> + 'a {
+        let changed = self.iter().filter(|cell| other.state_at([cell.x, cell.y]) != cell.state);
+        changed.chain(other.iter().filter(|cell| self.state_at([cell.x, cell.y]) == 0)).map(|cell| [cell.x, cell.y])
+    }
+
+    /// Calls `visit` with the index of each cell and that of each cell of `other` that is at most `gap` away along both axes.
+    pub(crate) fn near_pairs(&self, other: &Self, gap: i32, visit: impl FnMut(usize, usize)) {
+        self.pairs_in_rows(other, gap, -gap..=gap, visit);
+    }
+
+    fn pairs_in_rows(&self, other: &Self, gap: i32, rows: RangeInclusive<i32>, mut visit: impl FnMut(usize, usize)) {
+        let other = &other[..];
+        for dy in rows {
+            let mut first = 0;
+            for (index, cell) in self.iter().enumerate() {
+                let least = Cell { y: cell.y + dy, x: cell.x - gap, ..*cell }.rank();
+                while other.get(first).is_some_and(|seen| seen.rank() < least) {
+                    first += 1;
+                }
+                let mut near = first;
+                while other.get(near).is_some_and(|seen| seen.rank() <= least + 2 * i64::from(gap)) {
+                    visit(index, near);
+                    near += 1;
+                }
+            }
+        }
+    }
+
+    /// The indices of cells, grouped so that no two groups come within `gap` of each other.
+    pub(crate) fn grouping(&self, gap: i32) -> Partition {
+        let mut groups = Partition::new(self.len());
+        for (index, pair) in self.windows(2).enumerate() {
+            if pair[0].y == pair[1].y && pair[1].x - pair[0].x <= gap {
+                groups.join(index, index + 1);
+            }
+        }
+        self.pairs_in_rows(self, gap, -gap..=-1, |a, b| groups.join(a, b));
+        groups
+    }
+
+    pub(crate) fn clusters(&self, gap: i32) -> Vec<Self> {
+        let (labels, count) = self.grouping(gap).labels();
+        self.split(count, |index| labels[index])
+    }
+
+    /// In `count` parts, by the index of each cell.
+    pub fn split(&self, count: usize, part_of: impl Fn(usize) -> usize) -> Vec<Self> {
+        let mut parts: Vec<_> = (0..count).map(|_| Self::default()).collect();
+        self.iter().enumerate().for_each(|(index, &cell)| parts[part_of(index)].0.push(cell));
+        parts
+    }
+}
+
+pub(crate) fn union<S: std::borrow::Borrow<Shape>>(shapes: impl IntoIterator<Item = S>) -> Shape {
+    let mut cells = Vec::new();
+    shapes.into_iter().for_each(|shape| cells.extend_from_slice(shape.borrow()));
+    cells.into()
+}

@@ -1,0 +1,64 @@
+//! What the library needs from the machine that it runs on.
+//!
+//! Files, the clock, memory and threads are all arguments: see [`Files`], [`Control::with_clock`](crate::Control),
+//! [`Budget`](crate::Budget) and the settings of a run. The host only supplies their defaults. A program chooses its host
+//! by linking a crate that calls [`register_host`], as `ashlab-core` does. That is how `Pattern::save` and
+//! `ReadOptions::default` reach the disk from a crate that also compiles for a browser.
+
+use std::time::Duration;
+
+#[doc(hidden)]
+pub use inventory;
+
+use crate::Files;
+
+/// The provided methods describe a host with no files, no clock, one thread and 4 GiB of memory.
+pub trait Host: Sync {
+    fn files(&self) -> Files {
+        Files::none()
+    }
+
+    /// The time since some fixed moment.
+    fn now(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    /// The bytes of memory that this process could use.
+    fn memory(&self) -> u64 {
+        4 << 30
+    }
+
+    /// The size beyond which an allocation would end the process, if there is one.
+    fn address_space(&self) -> Option<u64> {
+        None
+    }
+
+    fn cores(&self) -> usize {
+        1
+    }
+
+    /// What a new worker thread must call to act for the thread that calls this.
+    fn thread_setup(&self) -> Box<dyn Fn() + Send + Sync> {
+        Box::new(|| ())
+    }
+}
+
+#[doc(hidden)]
+pub struct Registered(pub &'static dyn Host);
+
+inventory::collect!(Registered);
+
+/// Makes a constant that implements [`Host`] the host of every program that links the calling crate.
+#[macro_export]
+macro_rules! register_host {
+    ($host:expr) => {
+        $crate::inventory::submit!($crate::Registered(&$host));
+    };
+}
+
+/// The registered host or, without one, a host that has nothing.
+pub fn host() -> &'static dyn Host {
+    struct Bare;
+    impl Host for Bare {}
+    inventory::iter::<Registered>.into_iter().next().map_or(&Bare, |registered| registered.0)
+}

@@ -1,0 +1,29 @@
+//! What every other crate of ashlab uses: errors, numbers, random draws, cancellation, and the interface to the host.
+//!
+//! No library crate but `ashlab-core` touches a file, a clock or the environment. They ask a [`Host`].
+
+mod binary;
+mod control;
+mod error;
+mod files;
+mod hint;
+mod host;
+mod memory;
+mod memory_files;
+mod number;
+mod quoting;
+mod random;
+pub mod text;
+pub mod typography;
+
+pub use self::binary::*;
+pub use self::control::*;
+pub use self::error::*;
+pub use self::files::*;
+pub use self::hint::*;
+pub use self::host::*;
+pub use self::memory::*;
+pub use self::memory_files::*;
+pub use self::number::*;
+pub use self::quoting::*;
+pub use self::random::*;

@@ -1,0 +1,36 @@
+//! A user's text in messages, and suggestions for a mistyped name.
+
+/// The most characters of a user's text that are quoted or compared.
+const MAX_QUOTED: usize = 48;
+
+/// `text` with its control characters replaced, so that it cannot steer a terminal or break a line.
+pub fn printable(text: &str) -> String {
+    let shown = |c: char| match c {
+        '\t' => ' ',
+        '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
+        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    text.chars().map(shown).collect()
+}
+
+/// A user's words in backquotes, cut short if they are long.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(MAX_QUOTED) {
+        Some((cut, _)) => format!("`{}...`", &text[..cut]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// `name` without the letter case, spacing and punctuation that people vary.
+pub fn folded(name: &str) -> String {
+    // No name is this long, and a rule may have megabytes.
+    name.chars().take(1000).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The one of `names` that `typed` was most likely meant to be.
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = folded(typed).chars().take(MAX_QUOTED).collect();
+    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&typed, &folded(name)), name));
+    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}

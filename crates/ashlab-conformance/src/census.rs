@@ -1,0 +1,88 @@
+//! Censuses against Catagolue's, and against identifying their soups one by one.
+
+use std::num::NonZeroUsize;
+
+use ashlab_core::{Census, CensusReport, Control, Inquiry, Result};
+
+use crate::analysis::identify;
+use crate::{naive, with_seed};
+
+fn take(rule: &str, census: &Census, threads: usize) -> Result<CensusReport> {
+    let settings = with!(with_seed(1), threads: NonZeroUsize::new(threads));
+    with!(Inquiry::default(), settings).census(census, &rule.parse()?, &Control::default())
+}
+
+fn of(soups: u64) -> Census {
+    with!(Census::default(), soups)
+}
+
+#[test]
+fn life_has_catagolues_frequencies() {
+    let report = take("Life", &of(10_000), 2).unwrap();
+    // One soup's count has a deviation of 31.
+    assert!((report.total() as f64 / 1e4 - 21.7).abs() < 4.0 * 0.31 && report.unsettled == 0);
+    let shares = [
+        ("block", 0.309),
+        ("blinker", 0.287),
+        ("beehive", 0.164),
+        ("glider", 0.0878),
+        ("loaf", 0.0483),
+        ("boat", 0.0446),
+        ("ship", 0.0308),
+    ];
+    for (tally, (name, share)) in report.objects.iter().zip(shares) {
+        // Objects come in fours so often that their counts vary about twice as much as independent ones would.
+        let expected = share * report.total() as f64;
+        assert!(tally.label() == name && (tally.count as f64 - expected).abs() < 8.0 * expected.sqrt(), "{tally}");
+    }
+}
+
+#[test]
+fn finds_are_what_identify_makes_of_their_soups() {
+    for rule in ["Life", "B36/S23", "B2n3/S23-q", "p2life"] {
+        let report = take(rule, &of(150), 2).unwrap();
+        let identify =
+            |soup| with!(Inquiry::default(), settings: with_seed(1)).identify(soup, &Control::default()).unwrap();
+        assert!(report.longest.len() == 10 && report.longest.is_sorted_by_key(|find| std::cmp::Reverse(find.lifespan)));
+        for find in &report.longest[..3] {
+            assert_eq!(identify(&find.soup).lifespan, find.lifespan, "{rule}");
+        }
+        for find in &report.rarest[..5] {
+            let wanted = &find.object.as_ref().unwrap().apgcode;
+            assert!(
+                identify(&find.soup).objects.unwrap().iter().any(|tally| tally.apgcode == *wanted),
+                "{rule}: {wanted}"
+            );
+        }
+    }
+}
+
+#[test]
+fn threads_and_interruptions_change_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let saved = |soups: u64| with!(of(soups), checkpoint: Some(folder.path().join("saved")));
+    let whole = take("p2life", &of(700), 1).unwrap();
+    let parts = [5, 300, 700].map(|soups| take("p2life", &saved(soups), 3).unwrap());
+    let numbers =
+        |report: &CensusReport| report.longest.iter().chain(&report.rarest).map(|find| find.number).collect::<Vec<_>>();
+    assert!(parts[2].objects == whole.objects && numbers(&parts[2]) == numbers(&whole) && parts[2].resumed == 300);
+    assert!(whole.objects.iter().any(|tally| tally.label() == "black block"));
+    assert!(take("Life", &saved(900), 1).is_err() && take("p2life", &saved(600), 1).is_err());
+}
+
+#[test]
+fn soups_have_the_symmetry_that_is_named() {
+    let names = "C1 C2_1 C2_2 C2_4 C4_1 C4_4 D2_+1 D2_+2 D2_x D4_+1 D4_+2 D4_+4 D4_x1 D4_x4 D8_1 D8_4";
+    for name in names.split(' ') {
+        // In this rule every soup is a still life.
+        let census = with!(of(1), symmetry: name.parse().unwrap(), size: "6x6".parse().unwrap());
+        let soup = take("B/S012345678", &census, 1).unwrap().longest.remove(0).soup;
+        assert_eq!(identify(&soup).features.unwrap().symmetry, name);
+        assert!(naive::live_cells(&soup).len() > 8);
+    }
+}
+
+#[test]
+fn an_explosive_rule_is_refused() {
+    assert!(take("B2/S", &of(1_000_000), 2).unwrap_err().to_string().contains("explosive"));
+}

@@ -1,0 +1,221 @@
+//! Many games between two players. Each start is played twice, with the colours swapped.
+
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use ashlab_base::{Control, Error, Purpose, Result, Sequence, printable, wilson_limits};
+use ashlab_engine::Workers;
+use ashlab_game::{Clock, Game, Mode, Outcome, Side, Start, Terms};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+use super::match_folder::{self, MatchFolder};
+use super::player::Player;
+
+/// A match. The first player has white in the first game.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Match {
+    /// The two players.
+    pub players: [Player; 2],
+    /// The settings of each game.
+    pub terms: Terms,
+    /// How each begins.
+    pub start: Start,
+    /// How many games.
+    pub games: u64,
+    /// Fixes the starts, the coins and the bots' whims.
+    pub seed: u64,
+    /// The time of outside programs. `hard` takes the time for a move, and no more.
+    pub clock: Clock,
+    /// The most games at once. By default there is one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// A folder for a record of each game. If it has some of this match already, only the others are played.
+    pub records: Option<PathBuf>,
+    /// Whether outside programs may write to standard error.
+    pub shows_errors: bool,
+}
+
+/// What one player did in a match.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Showing {
+    /// The games that it won.
+    pub wins: u64,
+    /// Its illegal, unreadable and missing answers.
+    pub faults: u64,
+    /// The first of those.
+    pub first_fault: Option<String>,
+    /// The positions that it judged, if it is built in.
+    pub positions: u64,
+    /// The time of all its moves.
+    pub time: Duration,
+    /// The time of its slowest.
+    pub longest_move: Duration,
+}
+
+/// The result of a match.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct MatchReport {
+    /// The games that were finished.
+    pub games: u64,
+    /// How many of them differ from each other on the board.
+    pub distinct_games: u64,
+    /// How many of them the folder had already.
+    pub resumed: u64,
+    /// The first player's, then the second's.
+    pub players: [Showing; 2],
+    /// The games that nobody won.
+    pub draws: u64,
+    /// The games that white won.
+    pub first_player_wins: u64,
+    /// The turns of each side, in all games.
+    pub turns: u64,
+    /// In `coexist`, the sum of the shared scores.
+    pub shared_score: u64,
+    /// The pairs of games that are the same.
+    repeated_pairs: u64,
+}
+
+impl MatchReport {
+    /// The first player's share of the points, a draw being half a win: the low end of Wilson's 95% interval, the share,
+    /// and the high end. A game that came several times is one trial with that much weight. Draws and swapped colours make
+    /// the true interval narrower.
+    pub fn score(&self) -> [f64; 3] {
+        let games = self.games.max(1) as f64;
+        let share = if self.games == 0 { 0.5 } else { (self.players[0].wins as f64 + self.draws as f64 / 2.0) / games };
+        // Kish's effective sample size: the square of the sum of the weights, over the sum of their squares.
+        let [low, high] = wilson_limits(share, games * games / (games + 2.0 * self.repeated_pairs as f64));
+        [low, share, high]
+    }
+
+    /// The same as Elo points by which the first player is ahead. A clean sweep makes some of them infinite.
+    pub fn elo(&self) -> [f64; 3] {
+        self.score().map(|share| 400.0 * libm::log10(share / (1.0 - share)))
+    }
+
+    /// `repeats` is the number of earlier games that were the same.
+    fn add(&mut self, game: &Game, showings: [Showing; 2], repeats: u64) {
+        let number = self.games;
+        self.games += 1;
+        self.distinct_games += u64::from(repeats == 0);
+        self.repeated_pairs += repeats;
+        self.turns += game.positions[game.moves.len().saturating_sub(1)].turn() as u64;
+        self.first_player_wins += u64::from(game.outcome() == Some(Outcome::Won(Side::White)));
+        match game.outcome() {
+            Some(Outcome::Won(side)) => self.players[player_of(side, number)].wins += 1,
+            Some(Outcome::Shared(score)) => {
+                (self.draws, self.shared_score) = (self.draws + 1, self.shared_score + u64::from(score))
+            }
+            _ => self.draws += 1,
+        }
+        for (total, part) in self.players.iter_mut().zip(showings) {
+            total.faults += part.faults;
+            total.first_fault = total.first_fault.take().or(part.first_fault);
+            total.positions += part.positions;
+            total.time += part.time;
+            total.longest_move = total.longest_move.max(part.longest_move);
+        }
+    }
+}
+
+fn player_of(side: Side, game: u64) -> usize {
+    (side as usize + game as usize) % 2
+}
+
+/// The same for games that went through the same boards to the same end, whoever played them.
+fn digest(game: &Game) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    game.positions.iter().for_each(|position| hasher.update(position.to_string().as_bytes()));
+    hasher.update(format!("{:?}", game.outcome()).as_bytes());
+    hasher.digest()
+}
+
+impl Match {
+    /// 100 games with the usual start and clock.
+    pub fn new(players: [Player; 2], terms: Terms, seed: u64) -> Self {
+        let (start, clock) = Default::default();
+        Self { players, terms, start, games: 100, seed, clock, threads: None, records: None, shows_errors: false }
+    }
+
+    /// The seed of the match that its folder holds, if that holds one.
+    pub fn saved_seed(&self) -> Result<Option<u64>> {
+        Ok(self.records.as_deref().map(match_folder::saved_seed).transpose()?.flatten())
+    }
+
+    /// Plays until the games are done, or `control` is cancelled.
+    pub fn play(&self, control: &Control) -> Result<MatchReport> {
+        if self.terms.mode == Mode::Watch {
+            return Err(Error::input("in watch nobody moves, so there can be no match"));
+        } else if self.games == 0 {
+            return Err(Error::input("a match needs at least one game"));
+        }
+        let settings = self.settings()?;
+        let folder = self.records.as_deref().map(|path| MatchFolder::open(path, &settings)).transpose()?;
+        let work = |(): &mut (), number| {
+            let fresh = self.game(number)?;
+            let saved = folder.as_ref().map(|folder| folder.load(number, &fresh)).transpose()?.flatten();
+            let is_saved = saved.is_some();
+            let played = if is_saved { saved } else { self.play_one(number, fresh, control)? };
+            Ok(played.map(|(game, showings)| (digest(&game), game, showings, is_saved)))
+        };
+        let (mut report, mut times) = (MatchReport::default(), HashMap::<u64, u64>::new());
+        Workers::new(self.threads).stream_few(0..self.games, work, |(digest, game, showings, is_saved)| {
+            if let Some(folder) = folder.as_ref().filter(|_| !is_saved) {
+                folder.save(report.games, &game, &showings)?;
+            }
+            report.resumed += u64::from(is_saved);
+            report.add(&game, showings, *times.entry(digest).and_modify(|times| *times += 1).or_default());
+            control.report(&report.games.into());
+            Ok(())
+        })?;
+        Ok(report)
+    }
+
+    /// All that decides the games, as the lines of a log.
+    fn settings(&self) -> Result<String> {
+        let ([first, second], game) =
+            (self.players.each_ref().map(|player| printable(&player.to_string())), self.game(0)?);
+        let terms = game.position().terms().settings();
+        let terms: String = terms.iter().map(|(name, value)| format!(", {name} {value}")).collect();
+        Ok(format!(
+            "seed {}\nfirst {first}\nsecond {second}\ngame {}{terms}\nclock {} {}\nstart {:016x}\n",
+            self.seed,
+            self.terms.mode,
+            self.clock.per_move.as_millis(),
+            self.clock.bank.as_millis(),
+            xxh3_64(game.position().to_string().as_bytes())
+        ))
+    }
+
+    /// The game with this number, before its first move.
+    fn game(&self, number: u64) -> Result<Game> {
+        let mut game = Game::new(self.terms, &self.start, Sequence::new(self.seed, Purpose::MATCH, number / 2).word())?;
+        Side::BOTH.into_iter().for_each(|side| game.set_name(side, &self.players[player_of(side, number)].to_string()));
+        Ok(game)
+    }
+
+    fn play_one(&self, number: u64, mut game: Game, control: &Control) -> Result<Option<(Game, [Showing; 2])>> {
+        let (mut contenders, mut showings) = (Vec::new(), <[Showing; 2]>::default());
+        for side in Side::BOTH {
+            contenders.push(self.players[player_of(side, number)].join(&game, side, self.clock, self.shows_errors)?);
+        }
+        while game.outcome().is_none() {
+            let (side, asked) = (game.position().mover(), Instant::now());
+            let (contender, showing) = (&mut contenders[side as usize], &mut showings[player_of(side, number)]);
+            let fault = contender.take_turn(&mut game, control)?;
+            if control.is_cancelled() {
+                return Ok(None);
+            }
+            showing.faults += u64::from(fault.is_some());
+            showing.first_fault =
+                showing.first_fault.take().or(fault.map(|fault| format!("game {}: {fault}", number + 1)));
+            showing.positions = contender.positions;
+            showing.time += asked.elapsed();
+            showing.longest_move = showing.longest_move.max(asked.elapsed());
+        }
+        Ok(Some((game, showings)))
+    }
+}

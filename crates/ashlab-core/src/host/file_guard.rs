@@ -1,0 +1,138 @@
+//! What one command has read and means to write, so that it destroys neither its own input nor a finished file.
+//!
+//! Each file that is opened or created is reported to the guard of its thread, and whichever use comes second is
+//! rejected. Files are compared by identity, not by name.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fs, io};
+
+use ashlab_base::Role;
+
+/// Why a file is read, or `None` if it is written.
+type Use = Option<Role>;
+
+#[derive(Default)]
+struct State {
+    files: HashMap<(Identity, Use), PathBuf>,
+    is_partial: Arc<AtomicBool>,
+    diverted: Vec<[PathBuf; 2]>,
+}
+
+/// The files of one command, or of one call from Python. Outside [`run`](Self::run), nothing is guarded.
+///
+/// ```
+/// use ashlab_core::{FileGuard, Files, ReadOptions};
+///
+/// let folder = tempfile::tempdir()?;
+/// let edges = folder.path().join("edges.csv");
+/// std::fs::write(&edges, "a,b\nb,c\n")?;
+/// FileGuard::default().run(|| {
+///     ReadOptions::default().set_grid(&format!("graph:{}", edges.display())).unwrap();
+///     assert!(Files::default().write(&edges, |_| Ok(())).is_err());
+/// });
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct FileGuard(Arc<Mutex<State>>);
+
+thread_local! {
+    static CURRENT: RefCell<Option<FileGuard>> = const { RefCell::new(None) };
+}
+
+impl FileGuard {
+    /// Does `work` under this guard, with all the threads that the library starts for it.
+    pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
+        let outer = CURRENT.replace(Some(self.clone()));
+        let result = work();
+        CURRENT.set(outer);
+        result
+    }
+
+    /// While `flag` is set, what this thread's command writes is only a part of its result. That replaces no file, but
+    /// goes beside it as `name.partial.csv` or the like.
+    pub fn set_partial(flag: Arc<AtomicBool>) {
+        with_state(|state| state.is_partial = flag);
+    }
+
+    /// Each file that this thread's command has left as it was, with the one that it wrote instead.
+    pub fn diverted() -> Vec<[PathBuf; 2]> {
+        with_state(|state| state.diverted.clone()).unwrap_or_default()
+    }
+
+    /// Puts any thread that calls it under the guard of this one.
+    pub(super) fn inherited() -> impl Fn() + Send + Sync + 'static {
+        let guard = CURRENT.with_borrow(Clone::clone);
+        move || CURRENT.set(guard.clone())
+    }
+}
+
+fn with_state<T>(action: impl FnOnce(&mut State) -> T) -> Option<T> {
+    CURRENT.with_borrow(|guard| Some(action(&mut guard.as_ref()?.0.lock().unwrap_or_else(PoisonError::into_inner))))
+}
+
+#[cfg(unix)]
+type Identity = [u64; 2];
+
+#[cfg(not(unix))]
+type Identity = PathBuf;
+
+/// The same for all the names of an ordinary file.
+#[cfg(unix)]
+fn identity(path: &Path) -> Option<Identity> {
+    use std::os::unix::fs::MetadataExt;
+    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| [metadata.dev(), metadata.ino()])
+}
+
+/// Hard links differ here. Replacing one leaves the others as they are.
+#[cfg(not(unix))]
+fn identity(path: &Path) -> Option<Identity> {
+    fs::canonicalize(path).ok()
+}
+
+/// Notes the role of a file, and gives its name in any of the `clashing` roles.
+fn note(path: &Path, role: Use, clashing: &[Use]) -> Option<PathBuf> {
+    with_state(|state| {
+        state.files.insert((identity(path)?, role), path.to_owned());
+        let mut known = clashing.iter().filter_map(|&role| state.files.get(&(identity(path)?, role)));
+        // The identity of a deleted file may have gone to another.
+        known.find(|known| identity(known) == identity(path)).cloned()
+    })?
+}
+
+/// Refuses to read a file that the command writes.
+pub(super) fn check_not_written(path: &Path, role: Role) -> io::Result<()> {
+    let output = (role != Role::Replaceable).then(|| note(path, Some(role), &[None])).flatten();
+    output.map_or(Ok(()), |output| Err(clash(path, &output, "writes")))
+}
+
+/// Refuses to replace or remove a file that the command reads.
+pub(super) fn check_not_read(path: &Path) -> io::Result<()> {
+    note(path, None, &[Some(Role::Start), Some(Role::Data)]).map_or(Ok(()), |input| Err(clash(path, &input, "reads")))
+}
+
+fn clash(path: &Path, other: &Path, verb: &str) -> io::Error {
+    let alias = if path == other { String::new() } else { format!(", as {}", other.display()) };
+    io::Error::other(format!("this command also {verb} that file{alias}; give the output another name"))
+}
+
+/// Lets a later state of what was read in `role` replace it, if it was read by a name with the same `extension`.
+pub(super) fn allow_update(path: &Path, role: Role, extension: &str) {
+    with_state(|state| {
+        let key = (identity(path)?, Some(role));
+        let is_alike = state.files.get(&key)?.to_string_lossy().to_ascii_lowercase().ends_with(extension);
+        is_alike.then(|| state.files.remove(&key))
+    });
+}
+
+/// Whether what the command writes now is only a part of its result.
+pub(super) fn is_partial() -> bool {
+    with_state(|state| state.is_partial.load(Ordering::SeqCst)).unwrap_or(false)
+}
+
+pub(super) fn note_diverted(path: &Path, instead: &Path) {
+    with_state(|state| state.diverted.push([path, instead].map(Path::to_owned)));
+}

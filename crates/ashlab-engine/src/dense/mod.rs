@@ -1,0 +1,136 @@
+//! The engine for bounded grids: two boards that take turns as source and target. [`islands`] takes the same boards to
+//! the unbounded grids that tiles cannot run.
+
+pub(crate) mod islands;
+mod pass;
+
+use ashlab_base::{Budget, Control, Result};
+use ashlab_grid::{Board, CellStates, Cells, Rect, RowLayout, Surface};
+use num_bigint::BigUint;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use self::pass::Pass;
+use crate::cycle_skipping::{CycleSkipper, FAR_CALL_GENERATIONS};
+use crate::kernel::{Kernel, Site};
+use crate::{Advance, Context, Engine};
+
+/// The most generations in a pass.
+const PASS_GENERATIONS: usize = 64;
+
+/// Words of Life updated between two looks at the caller's `Control`.
+const WORDS_PER_CALL: usize = 1 << 25;
+
+/// Words of Life updated in a pass, below which threads cost more than they give.
+const THREADED_WORDS: usize = 1 << 17;
+
+pub(crate) struct Dense {
+    /// Its plain sides are always filled; the rest of its halo is filled before each use.
+    board: Board,
+    spare: Option<Board>,
+    skipper: CycleSkipper,
+}
+
+/// Refuses boards for `rect` that would pass the budget.
+pub(crate) fn check_room(budget: Budget, rect: Rect, planes: usize, reach: usize) -> Result<()> {
+    let layout = RowLayout::new(rect.width() as usize, Surface::Flat, planes, reach);
+    budget.check(2 * Board::bytes(&layout, rect.height() as u64), || {
+        format!("a grid of {}x{}", rect.width(), rect.height())
+    })
+}
+
+fn empty_board(kernel: &Kernel, surface: Surface, rect: Rect) -> Result<Board> {
+    Board::empty(RowLayout::new(rect.width() as usize, surface, kernel.planes(), kernel.reach()), rect)
+}
+
+/// The work in one generation of a board, in words of Life.
+fn work(kernel: &Kernel, board: &Board) -> usize {
+    board.layout.row_words() * board.height() * kernel.effort()
+}
+
+/// The generations that one pass takes on a board.
+fn pass_generations(kernel: &Kernel, board: &Board) -> usize {
+    if board.layout.reach > 1 || !board.layout.has_plain_sides() {
+        return 1;
+    }
+    PASS_GENERATIONS.min(board.height() / 4).clamp(1, (8 * WORDS_PER_CALL / work(kernel, board)).max(1))
+}
+
+/// Advances `board` from `generation`, and returns whether a random number was drawn.
+fn advance_board(context: &Context, board: &mut Board, spare: &mut Board, generation: u64, total: usize) -> bool {
+    let (kernel, mut drew) = (&context.kernel, false);
+    let (words, most) = (work(kernel, board), pass_generations(kernel, board));
+    let corner = Site { x: board.rect.left, y: board.rect.top, generation };
+    if let Some(drew) = kernel.advance_folded(board, corner, total) {
+        return drew;
+    }
+    for done in (0..total).step_by(most) {
+        let corner = Site { generation: generation.wrapping_add(done as u64), ..corner };
+        let pass = Pass { kernel, layout: board.layout, corner, generations: most.min(total - done) };
+        drew |= pass.run(board, spare, context.workers.pool_for(words * pass.generations, THREADED_WORDS));
+    }
+    drew
+}
+
+impl Dense {
+    pub(crate) fn new(context: &Context, surface: Surface, rect: Rect, cells: &Cells) -> Result<Self> {
+        let mut board = empty_board(&context.kernel, surface, rect)?;
+        cells.for_each_word(|x, y, word| board.put(x, y, word));
+        board.fill_sides();
+        Ok(Self { board, spare: None, skipper: CycleSkipper::default() })
+    }
+}
+
+impl Engine for Dense {
+    fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint, _: &Control) -> Result<Advance> {
+        if let Some(cycles) = self.skipper.skippable(limit) {
+            return Ok(Advance::certain(cycles));
+        }
+        let (kernel, is_far, board) = (&context.kernel, self.skipper.is_worth_seeking(limit), &mut self.board);
+        let spare = match &mut self.spare {
+            Some(spare) => spare,
+            empty => empty.insert(Board::empty(board.layout, board.rect)?),
+        };
+        let share = (WORDS_PER_CALL / (work(kernel, board) + 64)).max(1);
+        let wanted = if is_far { share.min(FAR_CALL_GENERATIONS) } else { share };
+        let wanted = wanted.next_multiple_of(pass_generations(kernel, board));
+        let total = usize::try_from(limit).map_or(wanted, |limit| limit.min(wanted));
+
+        let drew = advance_board(context, board, spare, kernel.clock(generation), total);
+        let digest = (is_far && !drew).then(|| digest(board) ^ u128::from(kernel.phase(&(generation + total))));
+        self.skipper.note(digest, total as u64);
+        Ok(Advance { drew, ..Advance::certain(total.into()) })
+    }
+
+    fn counts(&self, context: &Context) -> Vec<BigUint> {
+        let mut counts = vec![0; context.kernel.states() - 1];
+        self.board.for_each_block(true, |lines| context.kernel.count(lines, &mut counts));
+        counts.into_iter().map(BigUint::from).collect()
+    }
+
+    fn states(&self) -> CellStates {
+        CellStates::Rows(self.board.cells())
+    }
+
+    fn digest(&self) -> Option<u128> {
+        Some(digest(&self.board))
+    }
+
+    fn mark(&self, mark: &mut Vec<u8>) {
+        mark.extend(bytemuck::cast_slice(self.board.rows()));
+    }
+
+    fn go_back(&mut self, mark: &[u8]) {
+        bytemuck::cast_slice_mut(self.board.rows_mut()).copy_from_slice(mark);
+        self.skipper = CycleSkipper::default();
+    }
+
+    fn release_scratch(&mut self) {
+        self.spare = None;
+    }
+}
+
+fn digest(board: &Board) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    board.for_each_block(false, |lines| hasher.update(bytemuck::cast_slice(lines)));
+    hasher.digest128()
+}

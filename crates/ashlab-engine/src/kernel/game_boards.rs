@@ -1,0 +1,249 @@
+//! The small two-colour boards of games. A line of cells is one word, and each lane of a vector has a board of its own,
+//! so that a bot tries 16 moves at once. Where it saves registers, the lines run along a side that fits in 16 bits.
+
+use fearless_simd::{Level, Simd, SimdBase, SimdInt, SimdMask, dispatch, u16x16, u32x16};
+
+use super::bits::{Bits, gate};
+use super::logic::{Immigration, Logic, TwoPlayer};
+
+pub const MAX_SIDE: usize = 32;
+pub const LANES: usize = 16;
+
+/// The most generations that [`GameBoards::foresee`] counts.
+pub(crate) const MAX_FORESIGHT: usize = 16;
+
+/// For each row, a word of each colour, with x = 0 in the lowest bit. A tie that awaits its coin has both.
+pub type Tokens = [[u32; 2]; MAX_SIDE];
+
+/// How many tokens of each colour each lane has.
+pub type Counts = [[u32; LANES]; 2];
+
+/// Puts a token on a cell, or empties it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Change(u16);
+
+impl Change {
+    pub fn new([x, y]: [usize; 2], places: bool) -> Self {
+        Self((usize::from(!places) << 10 | y << 5 | x) as u16)
+    }
+
+    pub fn cell(self) -> [usize; 2] {
+        [self.0 & 31, self.0 >> 5 & 31].map(usize::from)
+    }
+
+    pub fn places(self) -> bool {
+        self.0 >> 10 == 0
+    }
+
+    /// The words of its row after the owner of `colour` has made it.
+    #[inline(always)]
+    pub fn applied(self, row: [u32; 2], colour: usize) -> [u32; 2] {
+        let bit = 1 << self.cell()[0];
+        let mut row = [row[0] & !bit, row[1] & !bit];
+        row[colour] |= if self.places() { bit } else { 0 };
+        row
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GameBoards {
+    pub size: [usize; 2],
+    pub wraps: bool,
+    /// Otherwise the rule is p2life.
+    pub is_immigration: bool,
+    pub level: Level,
+}
+
+/// A line of each of [`LANES`] boards.
+trait Lines<S: Simd>: Bits + SimdInt<S, Element: Into<u32>> {
+    fn word(bits: u32) -> Self::Element;
+}
+
+impl<S: Simd> Lines<S> for u16x16<S> {
+    #[inline(always)]
+    fn word(bits: u32) -> u16 {
+        bits as u16
+    }
+}
+
+impl<S: Simd> Lines<S> for u32x16<S> {
+    #[inline(always)]
+    fn word(bits: u32) -> u32 {
+        bits
+    }
+}
+
+/// What is to be tried on a board.
+pub struct Trials<'a, M> {
+    pub tokens: &'a Tokens,
+    /// Who makes the moves. Ties go to the other colour.
+    pub colour: usize,
+    /// Each must place tokens on empty cells, and remove them from others.
+    pub moves: &'a [M],
+    pub generations: usize,
+}
+
+impl GameBoards {
+    /// The next generation, with its ties undecided.
+    pub fn next(&self, tokens: &Tokens) -> Tokens {
+        dispatch!(self.level, simd => self.next_at_level(simd, tokens))
+    }
+
+    /// Hands `take` the counts in each generation that follows the moves, for one vector of moves after another.
+    pub fn foresee<M: AsRef<[Change]>>(&self, trials: Trials<'_, M>, take: impl FnMut(&[Counts])) {
+        dispatch!(self.level, simd => self.foresee_at_level(simd, trials, take))
+    }
+
+    #[inline(always)]
+    fn next_at_level<S: Simd>(&self, simd: S, tokens: &Tokens) -> Tokens {
+        match self.is_immigration {
+            true => self.next_by::<S, 8>(simd, Immigration, tokens),
+            false => self.next_by::<S, 6>(simd, TwoPlayer, tokens),
+        }
+    }
+
+    /// With only one board, each lane takes a row.
+    #[inline(always)]
+    fn next_by<S: Simd, const N: usize>(&self, simd: S, logic: impl Logic<u32x16<S>, 2, N>, tokens: &Tokens) -> Tokens {
+        let ([width, height], mut next) = (self.size, Tokens::default());
+        let mut planes = [[0; MAX_SIDE + 2]; 2];
+        for (colour, plane) in planes.iter_mut().enumerate() {
+            for (padded, row) in plane[1..].iter_mut().zip(tokens) {
+                *padded = row[colour];
+            }
+            (plane[0], plane[height + 1]) = if self.wraps { (plane[height], plane[1]) } else { (0, 0) };
+        }
+        for top in (0..height).step_by(LANES) {
+            let mut rows = [[u32x16::splat(simd, 0); N]; 3];
+            for (y, row) in (top..).zip(&mut rows) {
+                let line = [
+                    u32x16::from_slice(simd, &planes[0][y..][..LANES]),
+                    u32x16::from_slice(simd, &planes[1][y..][..LANES]),
+                ];
+                *row = sums(logic, line, width as u32 - 1, self.wraps);
+            }
+            let [white, black] = logic.next(rows[0], rows[1], rows[2]);
+            for (lane, row) in next[top..height].iter_mut().take(LANES).enumerate() {
+                *row = [white[lane], black[lane]].map(|word| word & !0 >> (32 - width));
+            }
+        }
+        next
+    }
+
+    #[inline(always)]
+    fn foresee_at_level<S: Simd, M: AsRef<[Change]>>(
+        &self,
+        simd: S,
+        trials: Trials<'_, M>,
+        take: impl FnMut(&[Counts]),
+    ) {
+        let [width, height] = self.size;
+        // With ternary logic, one register holds all the lanes anyway.
+        if u32x16::splat(simd, 0).has_ternary_logic() || width.min(height) > 16 {
+            self.foresee_in::<S, u32x16<S>, M>(simd, false, trials, take);
+        } else {
+            self.foresee_in::<S, u16x16<S>, M>(simd, width > 16, trials, take);
+        }
+    }
+
+    #[inline(always)]
+    fn foresee_in<S: Simd, V: Lines<S>, M: AsRef<[Change]>>(
+        &self,
+        simd: S,
+        by_columns: bool,
+        Trials { tokens, colour, moves, generations }: Trials<'_, M>,
+        mut take: impl FnMut(&[Counts]),
+    ) {
+        let turned = |[x, y]: [usize; 2]| if by_columns { [y, x] } else { [x, y] };
+        let ([length, count], start) =
+            (turned(self.size), if by_columns { columns(simd, tokens, self.size[0]) } else { *tokens });
+        let [zero, full] = [V::splat(simd, V::word(0)), V::splat(simd, V::word(!0))];
+        let (mut boards, mut counts) = ([[zero; 2]; MAX_SIDE], [[[0; LANES]; 2]; MAX_FORESIGHT]);
+        let loses_ties = if colour == 0 { [full, zero] } else { [zero, full] };
+        for moves in moves.chunks(LANES) {
+            for (lanes, line) in boards[..count].iter_mut().zip(&start) {
+                *lanes = [V::splat(simd, V::word(line[0])), V::splat(simd, V::word(line[1]))];
+            }
+            for (lane, changes) in moves.iter().enumerate() {
+                for change in changes.as_ref() {
+                    let [along, line] = turned(change.cell());
+                    // Only a kill of the other colour touches its plane.
+                    let word = &mut boards[line][(colour ^ (start[line][!colour & 1] >> along) as usize) & 1][lane];
+                    *word = V::word((*word).into() ^ 1 << along);
+                }
+            }
+            for counts in &mut counts[..generations] {
+                let found = self.advance(simd, &mut boards[..count], length as u32 - 1, loses_ties);
+                for lane in 0..LANES {
+                    (counts[0][lane], counts[1][lane]) = (found[0][lane].into(), found[1][lane].into());
+                }
+            }
+            take(&counts[..generations]);
+        }
+    }
+
+    /// Returns the counts of both colours. `last` is the place of a line's last cell.
+    #[inline(always)]
+    fn advance<S: Simd, V: Lines<S>>(&self, simd: S, lines: &mut [[V; 2]], last: u32, loses_ties: [V; 2]) -> [V; 2] {
+        match (self.is_immigration, self.wraps) {
+            (true, false) => advance_by::<S, V, _, 8, false>(simd, Immigration, lines, last, loses_ties),
+            (true, true) => advance_by::<S, V, _, 8, true>(simd, Immigration, lines, last, loses_ties),
+            (false, false) => advance_by::<S, V, _, 6, false>(simd, TwoPlayer, lines, last, loses_ties),
+            (false, true) => advance_by::<S, V, _, 6, true>(simd, TwoPlayer, lines, last, loses_ties),
+        }
+    }
+}
+
+/// The columns of a board that is at most [`LANES`] high, in the form of rows.
+#[inline(always)]
+fn columns<S: Simd>(simd: S, tokens: &Tokens, width: usize) -> Tokens {
+    let mut columns = Tokens::default();
+    for colour in 0..2 {
+        let rows = u32x16::from_fn(simd, |y| tokens[y][colour]);
+        for (x, column) in columns[..width].iter_mut().enumerate() {
+            column[colour] = (rows & 1 << x).simd_eq(1 << x).to_bitmask() as u32;
+        }
+    }
+    columns
+}
+
+#[inline(always)]
+fn advance_by<S: Simd, V: Lines<S>, L: Logic<V, 2, N>, const N: usize, const WRAPS: bool>(
+    simd: S,
+    logic: L,
+    lines: &mut [[V; 2]],
+    last: u32,
+    loses_ties: [V; 2],
+) -> [V; 2] {
+    let (zero, inside) = (V::splat(simd, V::word(0)), V::splat(simd, V::word(!0 >> (31 - last))));
+    let [before_first, after_last] = if WRAPS { [lines[lines.len() - 1], lines[0]] } else { [[zero; 2]; 2] };
+    let mut above = sums(logic, before_first, last, WRAPS);
+    let (mut middle, mut counts) = (sums(logic, lines[0], last, WRAPS), [zero; 2]);
+    for y in 0..lines.len() {
+        let below = sums(logic, *lines.get(y + 1).unwrap_or(&after_last), last, WRAPS);
+        let next = logic.next(above, middle, below);
+        for plane in 0..2 {
+            let (own, other, loses) = (next[plane], next[1 - plane], loses_ties[plane]);
+            let kept = if L::TOSSES_COINS { gate!(own, other, loses => own & !(other & loses)) } else { own };
+            lines[y][plane] = kept & inside;
+            counts[plane] += lines[y][plane].count_ones();
+        }
+        (above, middle) = (middle, below);
+    }
+    counts
+}
+
+/// The first half of a circuit, for one line. Bits beyond its last cell are not to be trusted.
+#[inline(always)]
+fn sums<S: Simd, V: Lines<S>, const N: usize>(
+    logic: impl Logic<V, 2, N>,
+    [a, b]: [V; 2],
+    last: u32,
+    wraps: bool,
+) -> [V; N] {
+    if wraps {
+        logic.row([a << 1 | a >> last, b << 1 | b >> last], [a, b], [a >> 1 | a << last, b >> 1 | b << last])
+    } else {
+        logic.row([a << 1, b << 1], [a, b], [a >> 1, b >> 1])
+    }
+}

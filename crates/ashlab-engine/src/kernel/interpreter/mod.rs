@@ -1,0 +1,192 @@
+//! The kernels for every rule that has no circuit of its own in [`logic`](super::logic).
+//!
+//! They work on a sheet: some rows of cells laid end to end in 32-bit lanes, with room for intermediate planes. There,
+//! the cell above is a fixed distance back and the cell to the left is one bit back, so each operation is one flat loop,
+//! long enough that interpreting it costs nothing. Where rows meet, cells see false neighbours; but those cells are
+//! halo, and are thrown away. A patch of a strip, and a stack of tile or HashLife windows, are both sheets.
+
+mod lookup;
+mod patches;
+mod program;
+mod stencil;
+mod sums;
+mod windows;
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use ashlab_base::{Budget, Result};
+use ashlab_grid::MAX_PLANES;
+use ashlab_rule::{Lookup, Phase, Rule, STAYS};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::Level;
+
+use self::lookup::Looker;
+use self::program::Program;
+use self::sums::Counter;
+
+/// The registers of a sheet, each a plane. A circuit's inputs come first; then the next planes, the values that are
+/// summed, and those for gates.
+const NEXT: usize = STAYS as usize + 1;
+const VALUES: usize = NEXT + MAX_PLANES;
+const TEMPORARY: usize = VALUES + 4;
+
+/// Lanes in the widest vector, and in one turn of a loop over a register.
+const VECTOR: usize = 16;
+const TURN: usize = 2 * VECTOR;
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Aligned([u32; VECTOR]);
+
+/// The first `count` integers of `memory`, with whatever they held.
+fn reserved<T: Pod>(memory: &mut Vec<Aligned>, count: usize) -> &mut [T] {
+    let needed = (count * size_of::<T>()).div_ceil(size_of::<Aligned>());
+    if memory.len() < needed {
+        memory.resize(needed, Aligned::default());
+    }
+    &mut bytemuck::cast_slice_mut(memory)[..count]
+}
+
+thread_local! {
+    static SHEET: RefCell<Sheet> = RefCell::default();
+}
+
+#[derive(Default)]
+struct Sheet {
+    shape: Shape,
+    registers: Vec<Aligned>,
+    /// For cells as integers.
+    scratch: Vec<Aligned>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Shape {
+    /// Lanes from one row to the next.
+    pitch: usize,
+    /// The rows to advance, and the rows of halo above and below them.
+    rows: usize,
+    halo: usize,
+    /// In a register, where the first row to advance starts, and where the next register does.
+    start: usize,
+    stride: usize,
+}
+
+impl Shape {
+    /// The lanes of the rows to advance, rounded up to whole turns.
+    fn inner(self) -> Range<usize> {
+        self.start..self.start + (self.rows * self.pitch).next_multiple_of(TURN)
+    }
+
+    /// The same with the halo rows. A few turns more may be read on either side.
+    fn outer(self) -> Range<usize> {
+        let margin = (self.halo * self.pitch).next_multiple_of(VECTOR);
+        self.start - margin..self.inner().end + margin
+    }
+
+    /// The lanes of the rows and their halo, exactly.
+    fn filled(self) -> Range<usize> {
+        self.start - self.halo * self.pitch..self.start + (self.rows + self.halo) * self.pitch
+    }
+}
+
+impl Sheet {
+    /// Gives the sheet a new shape. What it holds is left over from earlier use.
+    fn lay_out(&mut self, pitch: usize, rows: usize, halo: usize, registers: usize) {
+        let start = (halo * pitch).next_multiple_of(VECTOR) + 2 * TURN;
+        // An odd number of cache lines keeps the registers out of each other's cache sets.
+        let stride = (2 * start + (rows * pitch).next_multiple_of(TURN)) | VECTOR;
+        self.shape = Shape { pitch, rows, halo, start, stride };
+        reserved::<u32>(&mut self.registers, registers * stride);
+    }
+
+    #[inline(always)]
+    fn register(&mut self, register: usize) -> &mut [u32] {
+        &mut bytemuck::cast_slice_mut(&mut self.registers)[register * self.shape.stride..][..self.shape.stride]
+    }
+}
+
+/// Some generations of a sheet.
+#[derive(Clone, Copy)]
+struct Job {
+    generation: u64,
+    /// Over 1 only for windows.
+    generations: usize,
+    /// For a stack of windows, the cells along each edge whose result is not wanted.
+    border: Option<usize>,
+    /// Whether x + y is odd for the first cell of the first row to advance.
+    starts_odd: bool,
+}
+
+pub(super) struct Interpreter {
+    method: Method,
+    planes: usize,
+    reach: usize,
+    registers: usize,
+    keeps_space_empty: bool,
+    level: Level,
+}
+
+enum Method {
+    Phases(Vec<(Option<Counter>, Program)>),
+    Lookup(Looker),
+}
+
+impl Interpreter {
+    pub(super) fn of_phases(phases: &[Phase], rule: &Rule, level: Level) -> Result<Self> {
+        let prepared = |phase: &Phase| {
+            Ok((phase.sums.as_ref().map(Counter::new).transpose()?, Program::new(&phase.circuit, NEXT, false)))
+        };
+        let phases = phases.iter().map(prepared).collect::<Result<Vec<_>>>()?;
+        let programs =
+            phases.iter().flat_map(|(counter, program)| counter.iter().map(|counter| &counter.values).chain([program]));
+        let registers = programs.map(|program| program.registers).fold(TEMPORARY, usize::max);
+        Ok(Self { registers, ..Self::new(Method::Phases(phases), rule, level) })
+    }
+
+    pub(super) fn of_lookup(lookup: &Arc<Lookup>, budget: Budget, rule: &Rule, level: Level) -> Self {
+        Self::new(Method::Lookup(Looker::new(lookup, budget)), rule, level)
+    }
+
+    fn new(method: Method, rule: &Rule, level: Level) -> Self {
+        let (planes, reach, keeps_space_empty) = (rule.planes(), rule.reach(), rule.keeps_space_empty());
+        Self { method, planes, reach, registers: TEMPORARY, keeps_space_empty, level }
+    }
+
+    pub(super) fn period(&self) -> u64 {
+        if let Method::Phases(phases) = &self.method { phases.len() as u64 } else { 1 }
+    }
+
+    pub(super) fn remembers(&self) -> bool {
+        matches!(self.method, Method::Lookup(_))
+    }
+
+    /// About how many times as long as Life a cell takes.
+    pub(super) fn effort(&self) -> usize {
+        match &self.method {
+            Method::Phases(phases) => 2 + phases[0].0.as_ref().map_or(0, Counter::effort) + phases[0].1.len() / 4,
+            Method::Lookup(_) => 30,
+        }
+    }
+
+    /// Puts the planes, some generations on, in the registers from `NEXT`.
+    fn advance(&self, sheet: &mut Sheet, job: Job) {
+        let phases = match &self.method {
+            Method::Phases(phases) => phases,
+            Method::Lookup(looker) => return looker.advance(self.level, sheet, self.planes, job),
+        };
+        for done in 0..job.generations {
+            let (stride, inner) = (sheet.shape.stride, sheet.shape.inner());
+            for plane in (0..self.planes).filter(|_| done > 0) {
+                let (from, lanes) = ((NEXT + plane) * stride, bytemuck::cast_slice_mut::<_, u32>(&mut sheet.registers));
+                lanes.copy_within(from + inner.start..from + inner.end, plane * stride + inner.start);
+            }
+            let (counter, program) = &phases[(job.generation.wrapping_add(done as u64) % self.period()) as usize];
+            if let Some(counter) = counter {
+                counter.count(self.level, sheet, job.starts_odd);
+            }
+            program.run(self.level, sheet);
+        }
+    }
+}

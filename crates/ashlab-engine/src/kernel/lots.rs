@@ -1,0 +1,30 @@
+//! The order `alpha` on bit planes: every cell's next state is computed, and those whose turn it is not are put back.
+
+use ashlab_base::Sliced;
+use ashlab_grid::RowLayout;
+
+use super::Site;
+
+/// `source` has the rows of `target` and their halo. Returns whether any cell's turn mattered.
+pub(super) fn undo_the_unchosen(
+    layout: &RowLayout,
+    source: &[u64],
+    target: &mut [u64],
+    site: Site,
+    mut lots: Sliced,
+) -> bool {
+    let (row_words, words, mut drew) = (layout.row_words(), layout.words(), false);
+    let rows = source[layout.reach * row_words..].chunks_exact(row_words).zip(target.chunks_exact_mut(row_words));
+    for (y, (old, new)) in (site.y..).zip(rows) {
+        for word in 0..words {
+            let places = (0..layout.planes).map(|plane| plane * layout.stride + layout.halo_words() + word);
+            let in_grid = if word + 1 == words { !0 >> (64 * words - layout.width) } else { !0 };
+            if places.clone().fold(0, |changed, at| changed | (old[at] ^ new[at])) & in_grid != 0 {
+                let chosen = lots.word(site.x + 64 * word as i64, y);
+                places.for_each(|at| new[at] = old[at] ^ ((old[at] ^ new[at]) & chosen));
+                drew = true;
+            }
+        }
+    }
+    drew
+}

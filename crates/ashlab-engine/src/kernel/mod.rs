@@ -1,0 +1,308 @@
+//! Kernels turn a rule into the next generation of a strip of rows, of tiles, or of HashLife's leaves.
+//!
+//! This is the only module with SIMD or `unsafe`. The commonest rules have a circuit ([`logic`]) that is written once,
+//! for any vector, and compiled into each shape of loop at every SIMD level; the level is picked when the program runs.
+//! All other rules are interpreted on a [`sheet`], and models on [`columns`].
+
+#![allow(unsafe_code)]
+
+mod bits;
+mod folded;
+pub mod game_boards;
+mod interpreter;
+mod level;
+mod logic;
+mod lots;
+pub mod model_vm;
+pub(crate) mod square;
+mod strip;
+pub(crate) mod tile;
+mod window;
+
+use ashlab_base::{Budget, Draws, Purpose, Result, Sliced};
+use ashlab_grid::{Board, Grid, Leaf, RowLayout, for_each_state, word_at};
+use ashlab_rule::{Rule, Update, UpdateOrder};
+use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16, u64x2};
+pub use level::SimdLevel;
+use num_bigint::BigUint;
+
+use self::interpreter::Interpreter;
+
+/// A rule file that needs more gates is quicker to look up. That is sooner so for windows, whose parts are remembered.
+const MAX_STRIP_GATES: usize = 800;
+const MAX_WINDOW_GATES: usize = 80;
+
+#[derive(Clone, Copy)]
+enum Compiled {
+    Totalistic { birth: u16, survival: u16 },
+    Fading { birth: u16, survival: u16, states: usize },
+    TwoPlayer,
+}
+
+enum Code {
+    Compiled(Compiled),
+    Interpreted(Interpreter),
+}
+
+/// Evaluates `$body` with `$logic` bound to the circuit of `$compiled` for vectors like `$zero`.
+macro_rules! with_logic {
+    ($compiled:expr, $zero:expr, $logic:ident => $body:expr) => {
+        match $compiled {
+            Compiled::Totalistic { birth: 0b1000, survival: 0b1100 } => {
+                let $logic = logic::Life;
+                $body
+            }
+            Compiled::Totalistic { birth, survival } => {
+                let $logic = logic::Totalistic::new(birth, survival, $zero);
+                $body
+            }
+            Compiled::Fading { birth, survival, states } => {
+                let $logic = logic::Fading::new(birth, survival, states, $zero);
+                $body
+            }
+            Compiled::TwoPlayer => {
+                let $logic = logic::TwoPlayer;
+                $body
+            }
+        }
+    };
+}
+
+/// The position of a kernel's first cell, and the [`clock`](Kernel::clock) of the generation that it is at.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site {
+    pub x: i64,
+    pub y: i64,
+    pub generation: u64,
+}
+
+/// A rule, ready to run on this CPU.
+pub struct Kernel {
+    code: Code,
+    states: usize,
+    planes: usize,
+    reach: usize,
+    depends_on_place: bool,
+    /// Whether the triangle at (0, 0) is upside down.
+    is_origin_odd: bool,
+    /// The chance that a cell takes its turn, unless it always does.
+    alpha: Option<f64>,
+    seed: u64,
+    level: Level,
+}
+
+impl Kernel {
+    pub fn new(rule: &Rule, grid: &Grid, seed: u64, simd: SimdLevel, budget: Budget) -> Result<Self> {
+        let level = simd.detect()?;
+        let code = match rule.lower(if *grid == Grid::PLANE { MAX_WINDOW_GATES } else { MAX_STRIP_GATES }) {
+            Update::Totalistic { birth, survival, states: 2 } => {
+                Code::Compiled(Compiled::Totalistic { birth, survival })
+            }
+            Update::Totalistic { birth, survival, states } => {
+                Code::Compiled(Compiled::Fading { birth, survival, states })
+            }
+            Update::TwoPlayer => Code::Compiled(Compiled::TwoPlayer),
+            Update::Phases(phases) => Code::Interpreted(Interpreter::of_phases(&phases, rule, level)?),
+            Update::Lookup(lookup) => Code::Interpreted(Interpreter::of_lookup(&lookup, budget, rule, level)),
+        };
+        Ok(Self {
+            code,
+            states: rule.states(),
+            planes: rule.planes(),
+            reach: rule.reach(),
+            depends_on_place: rule.is_triangular(),
+            is_origin_odd: grid.is_odd([0, 0]),
+            alpha: if let UpdateOrder::Alpha(alpha) = rule.order() { Some(alpha) } else { None },
+            seed,
+            level,
+        })
+    }
+
+    /// Why tiles and squares cannot run the rule, if they cannot.
+    pub fn needs_strips(&self) -> Option<&'static str> {
+        let reasons = [
+            (self.depends_on_place, "the rule's cells are triangles"),
+            (self.reach > 1, "the rule's range is over 1"),
+            (self.alpha.is_some(), "only some cells update"),
+            (self.period() > 2, "the rule's background goes through more than two states"),
+        ];
+        reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)
+    }
+
+    /// Whether a triangle at this place is upside down.
+    fn is_odd(&self, x: i64, y: i64) -> bool {
+        ((x ^ y) & 1 == 1) != self.is_origin_odd
+    }
+
+    /// How far a cell looks.
+    pub(crate) fn reach(&self) -> usize {
+        self.reach
+    }
+
+    /// The number of phases that the rule goes through in turn.
+    pub fn period(&self) -> u64 {
+        if let Code::Interpreted(interpreter) = &self.code { interpreter.period() } else { 1 }
+    }
+
+    pub fn phase(&self, generation: &BigUint) -> u64 {
+        self.clock(generation) % self.period()
+    }
+
+    /// All that the kernel needs of a generation: its low 64 bits, or its phase if those would not tell that.
+    pub fn clock(&self, generation: &BigUint) -> u64 {
+        let low_word = |number: &BigUint| number.iter_u64_digits().next().unwrap_or(0);
+        if self.period().is_power_of_two() { low_word(generation) } else { low_word(&(generation % self.period())) }
+    }
+
+    /// Whether tiles and squares are made from parts that are computed only once.
+    pub(crate) fn remembers(&self) -> bool {
+        matches!(&self.code, Code::Interpreted(interpreter) if interpreter.remembers())
+    }
+
+    /// About how many times as long as Life a cell takes.
+    pub fn effort(&self) -> usize {
+        if let Code::Interpreted(interpreter) = &self.code { interpreter.effort() } else { 1 }
+    }
+
+    pub fn states(&self) -> usize {
+        self.states
+    }
+
+    pub fn planes(&self) -> usize {
+        self.planes
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn simd(&self) -> SimdLevel {
+        SimdLevel::of(self.level)
+    }
+
+    /// Writes the next generation of some whole rows into `target`, without their halo. `source` holds those rows
+    /// between the halo rows above and below. Returns whether a random number was drawn.
+    pub(crate) fn advance_strip(&self, layout: &RowLayout, source: &[u64], target: &mut [u64], site: Site) -> bool {
+        let strip = strip::Strip { layout, source, target, site, seed: self.seed };
+        let tossed = match &self.code {
+            Code::Compiled(compiled) => dispatch!(self.level, simd => Self::strip_at_level(simd, *compiled, strip)),
+            Code::Interpreted(interpreter) => {
+                interpreter.advance_strip(strip, self.is_odd(site.x, site.y));
+                false
+            }
+        };
+        let draws = Draws { seed: self.seed, purpose: Purpose::ALPHA, generation: site.generation };
+        self.alpha
+            .map_or(tossed, |alpha| lots::undo_the_unchosen(layout, source, target, site, Sliced::below(draws, alpha)))
+    }
+
+    #[inline(always)]
+    fn strip_at_level<S: Simd>(simd: S, compiled: Compiled, strip: strip::Strip<'_>) -> bool {
+        if strip.layout.words() <= RowLayout::NARROW_WORDS {
+            with_logic!(compiled, u64x2::splat(simd, 0), logic => strip.advance::<S, u64x2<S>, _, _>(simd, logic))
+        } else {
+            with_logic!(compiled, S::u64s::splat(simd, 0), logic => strip.advance::<S, S::u64s, _, _>(simd, logic))
+        }
+    }
+
+    /// Takes a whole small board through some generations, if that is quicker than strips are. Returns whether a random
+    /// number was drawn, or else none.
+    pub(crate) fn advance_folded(&self, board: &mut Board, corner: Site, generations: usize) -> Option<bool> {
+        let folded = folded::Folded { board, corner, generations, seed: self.seed };
+        match self.code {
+            Code::Compiled(compiled) if self.alpha.is_none() && folded.is_worthwhile() => {
+                Some(dispatch!(self.level, simd => Self::folded_at_level(simd, compiled, folded)))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn folded_at_level<S: Simd>(simd: S, compiled: Compiled, folded: folded::Folded<'_>) -> bool {
+        with_logic!(compiled, S::u64s::splat(simd, 0), logic => folded.advance::<S, S::u64s, _, _>(simd, logic))
+    }
+
+    /// Computes the future of each tile of `batch`, leaving the tiles themselves as they are.
+    pub(crate) fn advance_tiles(&self, batch: tile::Batch<'_>) {
+        match &self.code {
+            Code::Compiled(compiled) => dispatch!(self.level, simd => {
+                with_logic!(*compiled, u32x16::splat(simd, 0), logic => batch.advance(simd, logic, self.seed))
+            }),
+            Code::Interpreted(interpreter) => interpreter.advance_tiles(batch),
+        }
+    }
+
+    /// Writes the middle of each square of four leaves, some generations on. The rule must be deterministic.
+    pub(crate) fn advance_squares(&self, quarters: &[Leaf], phase: u64, generations: usize, middles: &mut [Leaf]) {
+        match &self.code {
+            Code::Interpreted(interpreter) if generations > 0 => {
+                interpreter.advance_squares(quarters, phase, generations, middles)
+            }
+            Code::Interpreted(_) => square::take_middles(quarters, self.planes, middles),
+            Code::Compiled(compiled) => dispatch!(self.level, simd => {
+                with_logic!(*compiled, u32x16::splat(simd, 0), logic => square::advance(simd, logic, quarters, generations, middles))
+            }),
+        }
+    }
+
+    /// Adds to `counts` the cells in each live state of `lines`, which holds its planes one after another.
+    pub fn count(&self, lines: &[u64], counts: &mut [u64]) {
+        // The dispatch is for the population-count instructions.
+        dispatch!(self.level, _ => {
+            if self.planes == 1 {
+                counts[0] += lines.iter().map(|bits| u64::from(bits.count_ones())).sum::<u64>();
+                return;
+            }
+            let words = lines.len() / self.planes;
+            if self.planes == 2 {
+                let mut found = [0; 3];
+                for (low, high) in lines.iter().zip(&lines[words..]) {
+                    found.iter_mut().zip([low & !high, high & !low, low & high]).for_each(|(count, cells)| *count += u64::from(cells.count_ones()));
+                }
+                return counts.iter_mut().zip(found).for_each(|(count, found)| *count += found);
+            }
+            for index in 0..words {
+                let word = word_at(lines, words, index);
+                for_each_state(&word, |state, cells| counts[usize::from(state) - 1] += u64::from(cells.count_ones()));
+            }
+        })
+    }
+}
+
+/// Asks for `items[index]` to be brought into the cache, without waiting for it.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch never faults, whatever its address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+            items.as_ptr().wrapping_add(index).cast(),
+        );
+    }
+}
+
+/// Asks for the memory of `items`, if it is large, to come in huge pages, which take fewer faults and fewer lookups.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables, clippy::ptr_arg))]
+pub fn prefer_huge_pages<T>(items: &Vec<T>) {
+    #[cfg(target_os = "linux")]
+    if let bytes @ 0x20_0000.. = items.capacity() * size_of::<T>() {
+        let before = items.as_ptr().addr() % rustix::param::page_size();
+        let start = items.as_ptr().wrapping_byte_sub(before).cast_mut().cast();
+        // SAFETY: the pages are those of a live allocation, and this advice changes nothing in them.
+        let _ = unsafe { rustix::mm::madvise(start, before + bytes, rustix::mm::Advice::LinuxHugepage) };
+    }
+}
+
+/// Tosses a coin for each cell of `ties`, the lowest of which is at `site`. Returns those that go to plane 1.
+#[inline(always)]
+fn toss_coins(mut ties: u64, site: Site, seed: u64) -> u64 {
+    let draws = Draws { seed, purpose: Purpose::COIN, generation: site.generation };
+    let mut second = 0;
+    while ties != 0 {
+        let cell = ties.trailing_zeros();
+        second |= u64::from(draws.coin(site.x + i64::from(cell), site.y)) << cell;
+        ties &= ties - 1;
+    }
+    second
+}

@@ -1,0 +1,303 @@
+//! Carrying out events. Each line, and each cell that a condition is tried at, takes one tick and has that tick's draws.
+
+use std::sync::Arc;
+
+use ashlab_base::{Purpose, Sequence};
+use ashlab_grid::Rim;
+use ashlab_rule::{Action, Line, MIN_STORED, Sites, Store, whole_part};
+use smallvec::SmallVec;
+
+use super::cell_index::CellIndex;
+use super::geometry::{Steps, for_each_in_shell};
+use super::lone::{Cursor, Formula};
+use super::script::Script;
+use super::space::{Columns, Space};
+
+/// A unit of a field is listed and shuffled, which is charged as so many ticks.
+const TICKS_PER_UNIT: u64 = 8;
+
+/// A list of the cells that fit is made once the misses are one in so many of the cells that may.
+pub const MISS_COST: usize = 8;
+
+struct Performer<'a, 'b> {
+    script: &'b Script,
+    space: &'a Space,
+    rim: &'a Rim,
+    cursor: &'b mut Cursor<'a>,
+    now: &'b mut Columns,
+    series: u64,
+    tick: u64,
+    work_left: u64,
+    choices: Sequence,
+    /// Each is made when it is first drawn from, and then kept up to date.
+    indexes: Vec<CellIndex>,
+}
+
+/// Carries out a script whose draws are those of `series`, and returns how much of the `work` is left, if it was enough.
+pub fn perform(script: &Script, cursor: &mut Cursor<'_>, now: &mut Columns, series: u64, work: u64) -> Option<u64> {
+    let (space, draws) = (cursor.inputs.space, cursor.inputs.draws(Purpose::of_events(series)));
+    let choices = Sequence::new(draws.seed, draws.purpose, draws.generation);
+    let mut performer = Performer {
+        script,
+        space,
+        rim: space.rim(),
+        cursor,
+        now,
+        series,
+        tick: 0,
+        work_left: work,
+        choices,
+        indexes: Vec::new(),
+    };
+    performer.perform(&script.lines).map(|()| performer.work_left)
+}
+
+impl Performer<'_, '_> {
+    #[inline]
+    fn charge(&mut self, work: u64) -> Option<()> {
+        self.work_left.checked_sub(work).map(|left| self.work_left = left)
+    }
+
+    #[inline]
+    fn value(&mut self, formula: &Formula) -> f64 {
+        formula(self.cursor, self.now)
+    }
+
+    /// Tries a condition in a new tick.
+    #[inline]
+    fn holds(&mut self, condition: &Formula) -> Option<bool> {
+        self.charge(1)?;
+        self.tick += 1;
+        self.cursor.redraw(self.series, self.tick);
+        Some(self.value(condition) != 0.0)
+    }
+
+    /// Tries a condition at a cell, with the draws of a tick that was set aside for it.
+    #[inline]
+    fn holds_at(&mut self, condition: &Formula, site: usize, tick: u64) -> Option<bool> {
+        self.charge(1)?;
+        self.cursor.site = site;
+        self.cursor.redraw(self.series, tick);
+        Some(self.value(condition) != 0.0)
+    }
+
+    /// Those of some sites at which a condition holds.
+    fn fitting<C: Default + Extend<usize>>(&mut self, sites: impl Iterator<Item = usize>, fits: &Formula) -> Option<C> {
+        let (origin, mut fitting) = (self.cursor.site, C::default());
+        for site in sites {
+            self.cursor.site = site;
+            fitting.extend(self.holds(fits)?.then_some(site));
+        }
+        self.cursor.site = origin;
+        Some(fitting)
+    }
+
+    /// A number below `count`, which must be above 0.
+    #[inline]
+    fn choose(&mut self, count: usize) -> usize {
+        self.cursor.drew |= count > 1;
+        self.choices.below(count)
+    }
+
+    fn perform(&mut self, lines: &[Line<Formula>]) -> Option<()> {
+        let origin = self.cursor.site;
+        for Line { condition, action } in lines {
+            if !self.holds(condition)? {
+                continue;
+            }
+            let (site, space, rim) = (self.cursor.site, self.space, self.rim);
+            let reached = match action {
+                Action::Become(state) => Some(site).inspect(|_| self.set_state(*state)),
+                Action::Set(values) => Some(site).inspect(|_| self.set(values)),
+                Action::Stop => None,
+                Action::Back => Some(origin),
+                Action::Step(None) => match space.degree(site) {
+                    0 => Some(site),
+                    degree => space.neighbour(rim, site, self.choose(degree)).or(Some(site)),
+                },
+                Action::Step(Some(fits)) => {
+                    let neighbours = (0..space.degree(site)).filter_map(|number| space.neighbour(rim, site, number));
+                    let open: SmallVec<[usize; 8]> = self.fitting(neighbours, fits)?;
+                    Some(if open.is_empty() { site } else { open[self.choose(open.len())] })
+                }
+                Action::Jump(place) => self.jump(place),
+                Action::Seek([fits, distance]) => self.seek(fits, distance)?,
+                Action::Do(event, sites) => self.invoke(&self.script.events[*event], sites).map(Some)?,
+            };
+            let Some(reached) = reached else { break };
+            self.cursor.site = reached;
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn set_state(&mut self, state: u8) {
+        if self.cursor.set_state(self.now, state) {
+            self.indexes.iter_mut().for_each(|index| index.update(self.space.cell(self.cursor.site), state));
+        }
+    }
+
+    fn set(&mut self, values: &[(Store, Formula)]) {
+        if let [(store, only)] = values {
+            let value = self.value(only);
+            return self.store(*store, value);
+        }
+        let worked_out: SmallVec<[f64; 4]> = values.iter().map(|(_, formula)| self.value(formula)).collect();
+        values.iter().zip(worked_out).for_each(|((store, _), value)| self.store(*store, value));
+    }
+
+    #[inline]
+    fn store(&mut self, store: Store, value: f64) {
+        match store {
+            Store::Field(field) => self.rim.set(
+                &mut self.now.fields[field],
+                self.cursor.site,
+                if (value as f32).abs() < MIN_STORED { 0.0 } else { value as f32 },
+            ),
+            Store::Variable(variable) => self.now.variables[variable] = value,
+        }
+    }
+
+    /// Returns the site that the next line starts from.
+    fn invoke(&mut self, lines: &[Line<Formula>], sites: &Sites<Formula>) -> Option<usize> {
+        let (origin, space) = (self.cursor.site, self.space);
+        let mut listed: Vec<usize> = match sites {
+            Sites::Here { times, until, roams } => {
+                for _ in 0..whole_part(self.value(times)) as u64 {
+                    if self.holds(until)? {
+                        break;
+                    }
+                    self.perform(lines)?;
+                    self.cursor.site = if *roams { self.cursor.site } else { origin };
+                }
+                return Some(self.cursor.site);
+            }
+            Sites::Anywhere(times) => {
+                for _ in 0..whole_part(self.value(times)) as u64 {
+                    self.cursor.site = space.site(self.choose(space.cells()));
+                    self.charge(1).and_then(|()| self.perform(lines))?;
+                }
+                return Some(origin);
+            }
+            Sites::Random { times, fits, among } => {
+                let times = whole_part(self.value(times)) as u64;
+                return self.at_random(lines, times, fits, among.as_ref()).map(|()| origin);
+            }
+            Sites::Each(fits) => self.fitting(space.row_ranges().flatten(), fits)?,
+            Sites::Units(field) => {
+                let units = |now: &Columns, site: usize| now.fields[*field][site] as u32;
+                let all: u64 = space.row_ranges().flatten().map(|site| u64::from(units(self.now, site))).sum();
+                self.charge(all.saturating_mul(TICKS_PER_UNIT).saturating_add(space.cells() as u64))?;
+                space
+                    .row_ranges()
+                    .flatten()
+                    .flat_map(|site| std::iter::repeat_n(site, units(self.now, site) as usize))
+                    .collect()
+            }
+        };
+        while !listed.is_empty() {
+            self.cursor.site = listed.swap_remove(self.choose(listed.len()));
+            self.perform(lines)?;
+        }
+        Some(origin)
+    }
+
+    /// A cell has the same draws each time that it is tried, so that a chance in the condition counts once.
+    fn at_random(
+        &mut self,
+        lines: &[Line<Formula>],
+        mut times: u64,
+        fits: &Formula,
+        among: Option<&Arc<[bool]>>,
+    ) -> Option<()> {
+        if times == 0 {
+            return Some(());
+        }
+        let (space, first_tick, mut listed) = (self.space, self.tick + 1, Vec::new());
+        self.tick += space.cells() as u64;
+        if let Some(states) = among {
+            // Cells in those states are tried at random, until so many have failed that a list is quicker.
+            let (index, mut misses) = (self.index_of(states), 0);
+            while times > 0 && MISS_COST * misses < self.indexes[index].len {
+                let cell = self.indexes[index].nth(self.choices.below(self.indexes[index].len));
+                if self.holds_at(fits, space.site(cell), first_tick + cell as u64)? {
+                    self.cursor.drew |= self.indexes[index].len > 1;
+                    self.perform(lines)?;
+                    times -= 1;
+                } else {
+                    misses += 1;
+                }
+            }
+            for cell in if times > 0 { self.indexes[index].cells() } else { Vec::new() } {
+                listed.extend(self.holds_at(fits, space.site(cell), first_tick + cell as u64)?.then_some(cell));
+            }
+        } else {
+            for (cell, site) in space.row_ranges().flatten().enumerate() {
+                listed.extend(self.holds_at(fits, site, first_tick + cell as u64)?.then_some(cell));
+            }
+        }
+        // A cell that no longer fits when it is drawn is dropped.
+        while times > 0 && !listed.is_empty() {
+            let chosen = self.choose(listed.len());
+            self.tick += 1;
+            if self.holds_at(fits, space.site(listed[chosen]), first_tick + listed[chosen] as u64)? {
+                self.perform(lines)?;
+                times -= 1;
+            } else {
+                listed.swap_remove(chosen);
+            }
+        }
+        Some(())
+    }
+
+    /// Its place among the indexes.
+    fn index_of(&mut self, states: &Arc<[bool]>) -> usize {
+        self.indexes.iter().position(|index| index.states == *states).unwrap_or_else(|| {
+            self.indexes.push(CellIndex::new(Arc::clone(states), self.space, &self.now.states));
+            self.indexes.len() - 1
+        })
+    }
+
+    /// The coordinates that are not given stay as they are.
+    fn jump(&mut self, coordinates: &[Formula]) -> Option<usize> {
+        let is_whole = coordinates.len() >= self.space.lattice.sides.len();
+        let mut place = if is_whole { Steps::default() } else { self.space.steps_to(self.cursor.site) };
+        for (axis, coordinate) in coordinates.iter().enumerate() {
+            let nearest = Some((self.value(coordinate) + 0.5).floor()).filter(|along| along.abs() < 1e15)?;
+            place[axis] = nearest as i64 + self.space.side(axis) / 2;
+        }
+        self.space.site_at(place)
+    }
+
+    /// Searches ever larger cubes, until none can hold a cell as near, and draws one of the nearest.
+    fn seek(&mut self, fits: &Formula, distance: &Formula) -> Option<Option<usize>> {
+        let (space, origin, distance) = (self.space, self.cursor.site, self.value(distance));
+        let (start, mut nearest) = (space.steps_to(origin), SmallVec::<[usize; 8]>::new());
+        let reach = space.reach_from(&start);
+        let longest = reach.as_flattened().iter().fold(0, |longest, along| along.abs().max(longest));
+        let mut most = if distance >= 0.0 { whole_part(distance * distance) as i64 } else { -1 };
+        for steps in 0..=longest {
+            if space.least_square(steps) > most {
+                break;
+            }
+            let mut visited = 0;
+            for_each_in_shell(&reach, space.lattice.sides.len(), steps, |offset| {
+                visited += 1;
+                let (square, place) = (space.square(offset), std::array::from_fn(|axis| start[axis] + offset[axis]));
+                let Some(site) = (square <= most).then(|| space.site_at(place)).flatten() else { return };
+                self.cursor.site = site;
+                if self.value(fits) != 0.0 {
+                    nearest.truncate(if square < most { 0 } else { nearest.len() });
+                    nearest.push(site);
+                    most = square;
+                }
+            });
+            self.charge(visited)?;
+        }
+        // On a small grid, several ways may lead to one cell.
+        nearest.sort_unstable();
+        nearest.dedup();
+        self.cursor.site = origin;
+        Some(if nearest.len() > 1 { Some(nearest[self.choose(nearest.len())]) } else { nearest.pop() })
+    }
+}

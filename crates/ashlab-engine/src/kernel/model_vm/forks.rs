@@ -1,0 +1,155 @@
+//! Transitions as a table, for orders that take one cell at a time.
+//!
+//! Many models ask only for a cell's state, counts of its neighbours, and a chance or two. A visit is then a sum, a lookup and
+//! two comparisons. It has no branch to mispredict, so the CPU works on several visits at once.
+
+use ashlab_base::{KEYED_CELLS, Purpose};
+use ashlab_rule::{Expr, States, Transition, UpdateOrder};
+use fearless_simd::dispatch;
+
+use super::lone::simplified;
+use super::machine::Inputs;
+use super::space::Space;
+
+const MAX_FORKS: usize = 4096;
+
+/// Each costs a byte for each cell.
+pub const MAX_FORK_STREAMS: usize = 6;
+
+/// What becomes of a cell with some state and counts.
+#[derive(Clone, Copy)]
+struct Fork {
+    /// For each of two chances, its place among the streams, and the first eight digits of its probability.
+    slots: [u8; 2],
+    limits: [u16; 2],
+    /// Bit n of the index says whether chance n came true.
+    next: [u8; 4],
+    is_known: bool,
+}
+
+impl Fork {
+    /// No byte reaches these limits.
+    const UNKNOWN: Self = Self { slots: [0; 2], limits: [256; 2], next: [0; 4], is_known: false };
+}
+
+pub(super) struct Forks {
+    table: Vec<Fork>,
+    /// What a neighbour in each state adds to the cell's state, to make an index with a digit for each count.
+    shares: Box<[u16; 256]>,
+    streams: Vec<u32>,
+}
+
+/// The first eight digits of each draw of a generation, stream after stream.
+pub(super) struct Digits {
+    bytes: Vec<u8>,
+    each: usize,
+}
+
+fn gather<T: PartialEq>(expr: &Expr, pick: &impl Fn(&Expr) -> Option<T>, found: &mut Vec<T>) {
+    let new = pick(expr).filter(|picked| !found.contains(picked));
+    found.extend(new);
+    expr.parts().iter().for_each(|part| gather(part, pick, found));
+}
+
+fn as_chance(expr: &Expr) -> Option<(u32, f32)> {
+    if let Expr::Chance(stream, probability) = expr { Some((*stream, probability.constant()? as f32)) } else { None }
+}
+
+impl Forks {
+    /// None if the table would be large, or would leave most cases open.
+    pub(super) fn new(space: &Space, states: usize, transitions: &[Transition]) -> Option<Self> {
+        let (base, mut counted) = (usize::from(space.highest_count?) + 1, Vec::<States>::new());
+        for transition in transitions {
+            let as_count = |expr: &Expr| if let Expr::Count(states) = expr { Some(*states) } else { None };
+            gather(&transition.condition, &as_count, &mut counted);
+        }
+        let size = counted.iter().try_fold(states, |size, _| Some(size * base).filter(|&size| size <= MAX_FORKS))?;
+        let unit = |digit: usize| states * base.pow(digit as u32);
+        let share = |state: usize| {
+            let digits =
+                (0..counted.len()).filter(|&digit| (counted[digit][0]..=counted[digit][1]).contains(&(state as u8)));
+            digits.map(unit).sum::<usize>() as u16
+        };
+        let mut forks = Self { table: Vec::new(), shares: Box::new(std::array::from_fn(share)), streams: Vec::new() };
+        let in_state = |state: usize| -> Vec<_> {
+            let simple =
+                |Transition { condition, to }: &Transition| (simplified(condition, Some(state as u8), space), *to);
+            transitions.iter().map(simple).filter(|(condition, _)| condition.constant() != Some(0.0)).collect()
+        };
+        let by_state: Vec<_> = (0..states).map(in_state).collect();
+        for index in 0..size {
+            let count = |expr: &Expr| {
+                let digit = counted.iter().position(|states| *expr == Expr::Count(*states))?;
+                Some(Expr::number((index / unit(digit) % base) as f64))
+            };
+            let open = by_state[index % states].iter().map(|(condition, to)| (condition.given(&count), *to));
+            let fork = forks.fork((index % states) as u8, &open.collect::<Vec<_>>());
+            forks.table.push(fork.unwrap_or(Fork::UNKNOWN));
+        }
+        let known = forks.table.iter().filter(|fork| fork.is_known).count();
+        (2 * known > size && forks.streams.len() <= MAX_FORK_STREAMS).then_some(forks)
+    }
+
+    fn fork(&mut self, state: u8, transitions: &[(Expr, u8)]) -> Option<Fork> {
+        let (mut fork, mut chances) = (Fork { is_known: true, ..Fork::UNKNOWN }, Vec::new());
+        transitions.iter().for_each(|(condition, _)| gather(condition, &as_chance, &mut chances));
+        if chances.len() > 2 {
+            return None;
+        }
+        for (outcome, next) in fork.next.iter_mut().enumerate() {
+            let drawn = |expr: &Expr| {
+                let number = chances.iter().position(|&chance| Some(chance) == as_chance(expr))?;
+                Some(Expr::Truth(outcome >> number & 1 == 1))
+            };
+            *next = state;
+            for (condition, to) in transitions {
+                if condition.given(&drawn).constant()? != 0.0 {
+                    *next = *to;
+                    break;
+                }
+            }
+        }
+        for (number, (stream, probability)) in chances.into_iter().enumerate() {
+            let slot = self.streams.iter().position(|&known| known == stream).unwrap_or(self.streams.len());
+            self.streams.extend((slot == self.streams.len()).then_some(stream));
+            (fork.slots[number], fork.limits[number]) = (slot as u8, (probability * 256.0) as u16);
+        }
+        Some(fork)
+    }
+
+    /// The draws are numbered by the visit in the order `poisson`, and otherwise by the cell.
+    pub(super) fn digits(&self, inputs: Inputs<'_>, order: UpdateOrder) -> Digits {
+        let (cells, is_by_visit) = (inputs.space.cells(), order == UpdateOrder::Poisson);
+        let (width, each) = if is_by_visit { (cells + 1, cells + 1) } else { (inputs.space.width(), cells) };
+        let (mut bytes, mut words) = (Vec::with_capacity(each * self.streams.len().max(1)), [0u32; KEYED_CELLS / 4]);
+        for draws in self.streams.iter().map(|&stream| inputs.draws(Purpose::of_model(stream))) {
+            for (row, first) in
+                (0..each / width).flat_map(|row| (0..width).step_by(KEYED_CELLS).map(move |first| (row, first)))
+            {
+                let (keys, length) =
+                    (draws.keys(first / KEYED_CELLS, row, is_by_visit.into()), KEYED_CELLS.min(width - first));
+                dispatch!(inputs.kernel.level, _ => for (four, word) in words[..length.div_ceil(4)].iter_mut().enumerate() {
+                    *word = keys.first_bytes(four as u32).to_le();
+                });
+                bytes.extend_from_slice(&bytemuck::cast_slice(&words)[..length]);
+            }
+        }
+        bytes.resize(bytes.len().max(each), 0);
+        Digits { bytes, each }
+    }
+
+    /// What a neighbour adds to the index of [`Forks::next`].
+    #[inline(always)]
+    pub(super) fn share(&self, state: u8) -> usize {
+        self.shares[usize::from(state)].into()
+    }
+
+    /// The next state, unless the table lacks it or eight digits of the `draw` do not decide it.
+    #[inline(always)]
+    pub(super) fn next(&self, index: usize, digits: &Digits, draw: usize) -> Option<u8> {
+        let fork = &self.table[index];
+        let [first, second] = fork.slots.map(|slot| u16::from(digits.bytes[usize::from(slot) * digits.each + draw]));
+        let outcome = usize::from(first < fork.limits[0]) | usize::from(second < fork.limits[1]) << 1;
+        (fork.is_known && first != fork.limits[0] && second != fork.limits[1]).then_some(fork.next[outcome])
+    }
+}

@@ -1,0 +1,182 @@
+//! The operations on columns, and a list of them with registers given out.
+
+use std::sync::Arc;
+
+use ashlab_rule::{Function, Real, States};
+
+use super::chain::{Link, chained};
+use super::space::Space;
+
+/// An operation gives a byte or a float for each cell of a strip.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Op {
+    // These give bytes.
+    State,
+    FixedByte(u8),
+    Count(States),
+    /// The next state in a rule that is no model.
+    NextState,
+    Coin,
+    /// Whether it is the cell's turn in the order `alpha`, and whether its coordinates have an odd sum.
+    Lot(u64),
+    Parity,
+    /// Its inputs are the first eight binary digits of the probability, and then the probability: as a float or, if
+    /// there is a table, as a place in that.
+    Chance(u32, Option<Arc<[Real<f32>]>>),
+    /// The first input times a number, plus the second.
+    Combine(u8),
+    Lookup(Arc<[u8]>),
+    Truncate,
+    Compare(Function),
+
+    // These give floats.
+    Field(usize),
+    Fixed(Real<f32>),
+    /// One of the numbers that are worked out for the whole grid before the program runs.
+    Shared(usize),
+    RealCount(States),
+    Sum(usize),
+    Flow(usize),
+    FlowOnGraph(usize),
+    Place(usize),
+    Random(u32),
+    Decode(Arc<[Real<f32>]>),
+    Entry(Arc<[Real<f32>]>),
+    Apply(Function),
+    /// The second input where the first, a byte, is not 0, and elsewhere the third.
+    Select,
+    Store,
+    /// What a program has in place of the operations that can be links.
+    Chain(Vec<Link>),
+}
+
+impl Op {
+    pub(super) fn gives_bytes(&self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            State
+                | FixedByte(_)
+                | Count(_)
+                | NextState
+                | Coin
+                | Lot(_)
+                | Parity
+                | Chance(..)
+                | Combine(_)
+                | Lookup(_)
+                | Truncate
+                | Compare(_)
+        )
+    }
+
+    /// Whether it gives the same for every cell, so that its register is filled only once.
+    pub(super) fn is_uniform(&self) -> bool {
+        matches!(self, Self::FixedByte(_) | Self::Fixed(_) | Self::Shared(_))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub(super) op: Op,
+    /// Earlier nodes.
+    pub inputs: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    State,
+    Field(usize),
+    Register(usize),
+    /// A register that is filled once, with one value.
+    Uniform(usize),
+}
+
+#[derive(Debug)]
+pub(super) struct Instruction {
+    pub(super) op: Op,
+    pub inputs: Vec<Place>,
+    pub(super) register: usize,
+    /// The output that it gives, if nothing else reads that.
+    pub output: Option<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub(super) uniform: Vec<Instruction>,
+    pub(super) instructions: Vec<Instruction>,
+    pub outputs: Vec<Place>,
+    /// How many hold floats, and how many bytes.
+    pub(super) registers: [usize; 2],
+}
+
+impl Program {
+    /// All that the `outputs` need of `nodes`.
+    pub fn new(nodes: &[Node], outputs: &[usize]) -> Self {
+        let (nodes, mut last_use) = (chained(nodes, outputs), vec![None; nodes.len()]);
+        outputs.iter().for_each(|&output| last_use[output] = Some(usize::MAX));
+        let mut readers = vec![0; nodes.len()];
+        outputs.iter().for_each(|&output| readers[output] += 1);
+        for (number, node) in nodes.iter().enumerate().rev() {
+            if last_use[number].is_some() {
+                for &input in &node.inputs {
+                    last_use[input].get_or_insert(number);
+                    readers[input] += 1;
+                }
+            }
+        }
+        let (mut program, mut places, mut free) =
+            (Self::default(), vec![Place::State; nodes.len()], [Vec::new(), Vec::new()]);
+        for (number, Node { op, inputs }) in nodes.iter().enumerate() {
+            match op {
+                _ if last_use[number].is_none() => continue,
+                Op::State => continue,
+                Op::Field(field) => {
+                    places[number] = Place::Field(*field);
+                    continue;
+                }
+                _ => {}
+            }
+            let kind = usize::from(op.gives_bytes());
+            let reused = if op.is_uniform() { None } else { free[kind].pop() };
+            let register = reused.unwrap_or(program.registers[kind]);
+            program.registers[kind] = program.registers[kind].max(register + 1);
+            places[number] = if op.is_uniform() { Place::Uniform(register) } else { Place::Register(register) };
+            let list = if op.is_uniform() { &mut program.uniform } else { &mut program.instructions };
+            list.push(Instruction {
+                op: op.clone(),
+                inputs: inputs.iter().map(|&input| places[input]).collect(),
+                register,
+                output: outputs.iter().position(|&output| output == number).filter(|_| readers[number] == 1),
+            });
+            for &input in inputs {
+                if let Place::Register(register) = places[input]
+                    && last_use[input].take_if(|last| *last == number).is_some()
+                {
+                    free[usize::from(nodes[input].op.gives_bytes())].push(register);
+                }
+            }
+        }
+        program.outputs = outputs.iter().map(|&output| places[output]).collect();
+        program
+    }
+
+    /// About how many times as long as Life as a model a cell takes.
+    pub(crate) fn effort(&self, space: &Space) -> usize {
+        let cost = |instruction: &Instruction| match instruction.op {
+            Op::NextState => 20 * (2 * space.lattice.halo + 1).pow(2),
+            Op::RealCount(_) | Op::Sum(_) => 8 + space.taps.len(),
+            Op::Chain(ref links) => links.len(),
+            _ => 1,
+        };
+        1 + self.instructions.iter().map(cost).sum::<usize>() / 4
+    }
+
+    pub(super) fn reads_shared(&self, number: usize) -> bool {
+        self.uniform.iter().any(|instruction| instruction.op == Op::Shared(number))
+    }
+
+    pub(crate) fn has_floats(&self) -> bool {
+        self.registers[0] > 0
+    }
+}

@@ -1,0 +1,126 @@
+//! A line of a model's rules with the events that it uses, its transitions or some values, ready for one cell at a time.
+
+use std::sync::Arc;
+
+use ashlab_rule::{Action, Expr, Float, Line, Measure, Rule, Transition};
+
+use super::forks::Forks;
+use super::lone::{Cursor, Formula, Formulas};
+use super::machine::Inputs;
+use super::measures;
+use super::program::Program;
+use super::space::{Columns, Space};
+
+/// Up to so many states each have their transitions compiled for them alone.
+const MAX_STATES_APART: usize = 16;
+
+/// A number about the whole grid that is worked out once, before a script starts.
+pub(crate) enum Aggregate {
+    Total(Summand),
+    Measure(Measure, Arc<[u8]>),
+}
+
+/// A program that gives the floats of a total, and what works out the shared numbers that it reads.
+pub struct Summand {
+    pub(crate) shared: Option<Box<Script>>,
+    pub(crate) program: Program,
+}
+
+pub struct Script {
+    pub lines: Vec<Line<Formula>>,
+    /// Those that are not used are empty.
+    pub events: Vec<Vec<Line<Formula>>>,
+    /// The transitions that a cell in each state may take, or one list for all states.
+    transitions: Vec<Vec<(Formula<f32>, u8)>>,
+    pub(super) forks: Option<Forks>,
+    streams: usize,
+    aggregates: Vec<Aggregate>,
+    counted: Vec<bool>,
+}
+
+impl Script {
+    fn new(space: &Space, states: usize, all: &[Vec<Line>], lines: &[Line], transitions: &[Transition]) -> Self {
+        let mut formulas = Formulas::new(space, states);
+        let (mut is_used, mut events) = (vec![false; all.len()], Vec::new());
+        let mut compile = |lines: &[Line], is_used: &mut [bool]| -> Vec<_> {
+            let note = |line: &&Line| {
+                if let Action::Do(event, _) = line.action {
+                    is_used[event] = true;
+                }
+            };
+            lines.iter().inspect(note).map(|line| line.map(|expr| formulas.compile(expr, None).1)).collect()
+        };
+        let lines = compile(lines, &mut is_used);
+        for (event, lines) in all.iter().enumerate().rev() {
+            events.insert(0, compile(if is_used[event] { lines } else { &[] }, &mut is_used));
+        }
+        let from = |state: Option<u8>| {
+            let compile = |Transition { condition, to }: &Transition| match formulas.compile(condition, state) {
+                (Some(0.0), _) => None,
+                (_, formula) => Some((formula, *to)),
+            };
+            transitions.iter().filter_map(compile).collect()
+        };
+        let known = (0..states).map(|state| Some(state as u8)).filter(|_| states <= MAX_STATES_APART);
+        let transitions = known.chain((states > MAX_STATES_APART).then_some(None)).map(from).collect();
+        let aggregates = formulas.aggregates.into_iter().map(|(_, aggregate)| aggregate).collect();
+        Self {
+            lines,
+            events,
+            transitions,
+            forks: None,
+            streams: formulas.streams.len(),
+            aggregates,
+            counted: formulas.counted,
+        }
+    }
+
+    pub(super) fn of_line(rule: &Rule, space: &Space, line: &Line) -> Self {
+        let events = rule.model().map_or(&[][..], |model| &model.events);
+        Self::new(space, rule.states(), events, std::slice::from_ref(line), &[])
+    }
+
+    pub(super) fn of_transitions(rule: &Rule, space: &Space, transitions: &[Transition]) -> Self {
+        let script = Self::new(space, rule.states(), &[], &[], transitions);
+        // A table would not keep the totals up to date.
+        let forks = (!script.counted.contains(&true)).then(|| Forks::new(space, rule.states(), transitions)).flatten();
+        Self { forks, ..script }
+    }
+
+    /// For [`Script::values`].
+    pub(crate) fn of_values(space: &Space, states: usize, values: impl Iterator<Item = Expr>) -> Self {
+        let lines: Vec<_> = values.map(|condition| Line { condition, action: Action::Stop }).collect();
+        Self::new(space, states, &[], &lines, &[])
+    }
+
+    /// Whether it has more to do than to set variables.
+    pub(crate) fn has_events(&self) -> bool {
+        self.events.iter().any(|lines| !lines.is_empty())
+            || self.lines.iter().any(|line| matches!(line.action, Action::Do(..)))
+    }
+
+    /// At the middle cell. `sum` gives the value of an [`Aggregate::Total`].
+    pub(crate) fn cursor<'a>(&self, inputs: Inputs<'a>, now: &Columns, sum: impl Fn(&Summand) -> f64) -> Cursor<'a> {
+        let value = |aggregate: &Aggregate| match aggregate {
+            Aggregate::Total(summand) => sum(summand),
+            Aggregate::Measure(measure, states) => measures::of(*measure, states, inputs.space, &now.states),
+        };
+        let counts =
+            if self.counted.contains(&true) { inputs.space.counts(&now.states, &self.counted) } else { Vec::new() };
+        Cursor::new(inputs, self.streams, self.aggregates.iter().map(value).collect(), counts)
+    }
+
+    /// Takes the first of its transitions that fits, and returns whether that changed the cell.
+    #[inline]
+    pub(super) fn change_state(&self, cursor: &mut Cursor<'_>, now: &mut Columns) -> bool {
+        let transitions = self.transitions.get(usize::from(now.states[cursor.site])).unwrap_or(&self.transitions[0]);
+        transitions
+            .iter()
+            .find(|(condition, _)| condition(cursor, now).is_true())
+            .is_some_and(|&(_, state)| cursor.set_state(now, state))
+    }
+
+    pub fn values(&self, mut cursor: Cursor<'_>, now: &Columns) -> Vec<f64> {
+        self.lines.iter().map(|line| (line.condition)(&mut cursor, now)).collect()
+    }
+}

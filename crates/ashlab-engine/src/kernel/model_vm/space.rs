@@ -1,0 +1,298 @@
+//! A grid as columns: where each cell lies in them, where its neighbours do, and how they are cut into strips.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use ashlab_base::Result;
+use ashlab_grid::{Graph, Grid, Lattice, Rect, Rim, Surface};
+use ashlab_rule::Rule;
+
+use super::network::Tally;
+
+/// Every column and register has this many entries to spare, so that loops need no ragged ends.
+pub const SLACK: usize = 256;
+
+/// All that changes in a world.
+#[derive(Clone)]
+pub struct Columns {
+    pub states: Vec<u8>,
+    pub fields: Vec<Vec<f32>>,
+    pub variables: Vec<f64>,
+}
+
+/// Rows of the neighbourhood that have the same weights. They are added up first, and the sum is then weighted.
+pub struct Band {
+    pub rows: Vec<isize>,
+    /// The weight at each offset along the rows, counted from the far left of the halo.
+    pub(super) across: Vec<(usize, u8)>,
+}
+
+pub struct Space {
+    pub(crate) lattice: Lattice,
+    pub graph: Option<Arc<Graph>>,
+    /// The cells as a pattern holds them, with slices one below another.
+    pub(crate) rect: Rect,
+    /// Each neighbour's distance in a column, and its weight.
+    pub(super) taps: Vec<(isize, f32)>,
+    pub bands: Vec<Band>,
+    /// What the bands count too much of the cell itself.
+    pub(super) surplus: u8,
+    /// The highest count, if every count fits a byte.
+    pub(super) highest_count: Option<u8>,
+    pub surface: Surface,
+    pub(super) is_hexagonal: bool,
+    /// A directed graph with its edges turned round, once that is needed.
+    turned: OnceLock<Graph>,
+    /// The value of each field that is known to be the same everywhere, for ever.
+    pub(crate) even_fields: Vec<Option<f32>>,
+    rim: OnceLock<Rim>,
+    /// On a graph, the latest of each count.
+    pub(super) told: Mutex<Vec<Arc<Tally>>>,
+}
+
+/// Some cells of some rows of one slice. In a column they are one range, with halo between the rows.
+#[derive(Clone, Copy)]
+pub struct Strip {
+    pub start: usize,
+    pub len: usize,
+    pub column: usize,
+    pub row: usize,
+    pub width: usize,
+    pitch: usize,
+    /// Tells apart the visits to one cell in a generation.
+    pub(crate) visit: u64,
+}
+
+impl Strip {
+    /// Each row, and where it lies in the strip.
+    pub fn rows(self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        (self.row..).zip((0..self.len).step_by(self.pitch).map(move |first| first..first + self.width))
+    }
+}
+
+impl Space {
+    /// The grid must be bounded.
+    pub fn new(rule: &Rule, grid: &Grid, rect: Rect) -> Result<Self> {
+        if let Some(graph) = &grid.graph {
+            let highest_count =
+                (0..graph.nodes()).map(|node| graph.seen_by(node).len()).max().and_then(|most| most.try_into().ok());
+            let lattice = Lattice::new(vec![graph.nodes()], grid.surface, 0);
+            return Ok(Self {
+                lattice,
+                graph: Some(Arc::clone(graph)),
+                rect,
+                taps: Vec::new(),
+                bands: Vec::new(),
+                surplus: 0,
+                highest_count,
+                surface: grid.surface,
+                is_hexagonal: false,
+                turned: OnceLock::new(),
+                even_fields: Vec::new(),
+                rim: OnceLock::new(),
+                told: Mutex::default(),
+            });
+        }
+        let (sides, reach) = (grid.lengths(), rule.reach());
+        let mut taps = rule.neighbourhood().taps(sides.len())?;
+        let lattice = Lattice::new(sides, grid.surface, reach);
+        let flat = taps.iter().map(|(offset, weight)| (lattice.offset(offset), *weight)).collect();
+        let is_whole = taps.iter().all(|(_, weight)| *weight > 0.0 && weight.fract() == 0.0);
+        let total: f32 = taps.iter().map(|(_, weight)| weight).sum();
+        let highest_count = (is_whole && total <= 255.0).then_some(total as u8);
+
+        // With its hole filled, the middle row is mostly like the others.
+        let on_middle_row = |dx: i64| {
+            taps.iter().position(|(offset, _)| offset[0] == dx && offset[1..].iter().all(|&along| along == 0))
+        };
+        let mut surplus = 0;
+        if let (Some(left), None) = (on_middle_row(-1), on_middle_row(0)) {
+            surplus = taps[left].1 as u8;
+            taps.insert(left + 1, (vec![0; lattice.sides.len()], taps[left].1));
+        }
+        let mut bands: Vec<Band> = Vec::new();
+        for row in taps.chunk_by(|a, b| a.0[1..] == b.0[1..]) {
+            let across: Vec<_> =
+                row.iter().map(|(offset, weight)| ((offset[0] + reach as i64) as usize, *weight as u8)).collect();
+            let start = lattice.offset(&row[0].0) - across[0].0 as isize;
+            match bands.iter_mut().find(|band| band.across == across) {
+                Some(band) => band.rows.push(start),
+                None => bands.push(Band { rows: vec![start], across }),
+            }
+        }
+        Ok(Self {
+            lattice,
+            graph: None,
+            rect,
+            taps: flat,
+            bands,
+            surplus,
+            highest_count,
+            surface: grid.surface,
+            is_hexagonal: rule.neighbourhood().is_hexagonal(),
+            turned: OnceLock::new(),
+            even_fields: Vec::new(),
+            rim: OnceLock::new(),
+            told: Mutex::default(),
+        })
+    }
+
+    pub(crate) fn rim(&self) -> &Rim {
+        self.rim.get_or_init(|| self.lattice.rim())
+    }
+
+    /// Where the cell with this number in reading order lies in a column.
+    #[inline]
+    pub(crate) fn site(&self, cell: usize) -> usize {
+        match self.lattice.sides[..] {
+            [width, _] => cell + (cell / width * 2 + width + 2 * self.lattice.halo + 1) * self.lattice.halo,
+            _ => self.lattice.row_start(cell / self.width()) + cell % self.width(),
+        }
+    }
+
+    pub(super) fn even_field(&self, field: usize) -> Option<f32> {
+        self.even_fields.get(field).copied().flatten()
+    }
+
+    /// The number in reading order of the cell at `site`.
+    #[inline]
+    pub(super) fn cell(&self, site: usize) -> usize {
+        let [column, row] = self.lattice.locate(site);
+        row * self.width() + column
+    }
+
+    /// The nodes that a node's edges lead to.
+    #[inline]
+    fn exits<'a>(&'a self, graph: &'a Graph, node: usize) -> &'a [u32] {
+        if graph.is_directed { self.turned.get_or_init(|| graph.turned()) } else { graph }.seen_by(node)
+    }
+
+    /// What diffuses into a node at a rate of 1: it gains along each edge that comes, and loses along each that goes.
+    #[inline]
+    pub(super) fn flow_to_node(&self, graph: &Graph, field: &[f32], node: usize) -> f32 {
+        let seen = graph.seen_by(node);
+        let excess = seen.iter().fold(0.0, |sum, &other| sum + (field[other as usize] - field[node]));
+        if !graph.is_directed {
+            return excess;
+        }
+        excess + (seen.len() as i64 - self.exits(graph, node).len() as i64) as f32 * field[node]
+    }
+
+    /// The most other cells that a field diffuses to from one.
+    pub(crate) fn most_adjacent(&self) -> usize {
+        let Some(graph) = &self.graph else {
+            let along = |&side: &usize| match self.surface {
+                Surface::Flat => (side - 1).min(2),
+                Surface::TORUS if side == 1 => 0,
+                _ => 2,
+            };
+            return self.lattice.sides.iter().map(along).sum();
+        };
+        let others = |node: usize| self.exits(graph, node).iter().filter(|&&other| other as usize != node).count();
+        (0..graph.nodes()).map(others).max().unwrap_or(0)
+    }
+
+    /// How many neighbours a step from a cell may go to, with those beyond a dead edge.
+    #[inline]
+    pub(super) fn degree(&self, site: usize) -> usize {
+        self.graph.as_ref().map_or(self.taps.len(), |graph| self.exits(graph, site).len())
+    }
+
+    /// One of them, in reading order, unless it is beyond a dead edge.
+    #[inline]
+    pub(super) fn neighbour(&self, rim: &Rim, site: usize, number: usize) -> Option<usize> {
+        match &self.graph {
+            Some(graph) => Some(self.exits(graph, site)[number] as usize),
+            None => rim.home(site.wrapping_add_signed(self.taps[number].0)),
+        }
+    }
+
+    /// The number of cells in each state. That of a state which is not `wanted` may be wrong.
+    pub fn counts(&self, column: &[u8], wanted: &[bool]) -> Vec<u64> {
+        let mut counts = vec![0u64; wanted.len()];
+        let counted: Vec<_> = (1..wanted.len()).filter(|&state| wanted[0] || wanted[state]).collect();
+        for cells in self.row_ranges().flat_map(|row| column[row].chunks(u8::MAX as usize & !31)) {
+            if counted.len() > 7 {
+                cells.iter().for_each(|&state| counts[usize::from(state)] += 1);
+                continue;
+            }
+            for &state in &counted {
+                counts[state] +=
+                    u64::from(cells.iter().fold(0u8, |found, &own| found.wrapping_add((own == state as u8).into())));
+            }
+        }
+        counts[0] = self.cells() as u64 - counts[1..].iter().sum::<u64>();
+        counts
+    }
+
+    pub fn width(&self) -> usize {
+        self.lattice.sides[0]
+    }
+
+    /// The rows of one slice.
+    pub(crate) fn slice_rows(&self) -> usize {
+        self.lattice.sides.get(1).copied().unwrap_or(1)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rect.height() as usize
+    }
+
+    pub fn cells(&self) -> usize {
+        self.width() * self.rows()
+    }
+
+    /// Where each row lies in a column.
+    pub(crate) fn row_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.rows()).map(|row| self.lattice.row_start(row)).map(|start| start..start + self.width())
+    }
+
+    pub(crate) fn strip(&self, columns: Range<usize>, rows: Range<usize>) -> Strip {
+        let (pitch, width) = (self.lattice.stride(1), columns.len());
+        let (start, len) = (self.lattice.row_start(rows.start) + columns.start, (rows.len() - 1) * pitch + width);
+        Strip { start, len, column: columns.start, row: rows.start, width, pitch, visit: 0 }
+    }
+
+    /// All cells in reading order, in strips of up to `most`.
+    pub(crate) fn strips(&self, most: usize) -> Vec<Strip> {
+        let (width, height, down) = (self.width(), self.slice_rows(), (most / self.lattice.stride(1)).max(1));
+        let of_slice =
+            |top: usize| (top..top + height).step_by(down).map(move |row| row..(row + down).min(top + height));
+        let of_rows = |rows: Range<usize>| {
+            (0..width).step_by(most).map(move |left| self.strip(left..width.min(left + most), rows.clone()))
+        };
+        (0..self.rows()).step_by(height).flat_map(of_slice).flat_map(of_rows).collect()
+    }
+
+    /// Where the cell at the origin lies in a column, or the first node.
+    pub(super) fn middle(&self) -> usize {
+        let steps: Vec<_> =
+            self.lattice.sides.iter().map(|&side| if self.graph.is_some() { 0 } else { side as i64 / 2 }).collect();
+        self.site(0).wrapping_add_signed(self.lattice.offset(&steps))
+    }
+
+    /// The coordinate of what lies at `site` in a column.
+    #[inline]
+    pub(super) fn coordinate_at(&self, axis: usize, site: usize) -> i64 {
+        let lattice = &self.lattice;
+        match lattice.sides.get(axis) {
+            Some(_) if self.graph.is_some() => site as i64,
+            Some(side) => {
+                (site % lattice.stride(axis + 1) / lattice.stride(axis)) as i64 - (lattice.halo + side / 2) as i64
+            }
+            None => 0,
+        }
+    }
+
+    /// A cell's coordinate along an axis. A node's x is its number.
+    pub fn coordinate(&self, axis: usize, column: usize, row: usize) -> i64 {
+        let sides = &self.lattice.sides;
+        match axis {
+            0 if self.graph.is_some() => column as i64,
+            0 => column as i64 - sides[0] as i64 / 2,
+            _ => sides
+                .get(axis)
+                .map_or(0, |&side| (row / sides[1..axis].iter().product::<usize>() % side) as i64 - side as i64 / 2),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Several rules on the same starts.
+
+use std::path::Path;
+
+use ashlab_base::{Control, Error, Result};
+use ashlab_format::render::{Curve, Panel, Plot, Style};
+use ashlab_run::{Settings, Setup};
+
+use crate::statistics::Moments;
+use crate::summary::Summary;
+use crate::sweep::Sweep;
+use crate::variation::Variation;
+
+/// About so many points make a curve.
+const SAMPLES: u64 = 200;
+
+/// What several rules made of the same starts.
+///
+/// ```
+/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_experiment::*, ashlab_run::*}; }
+/// use ashlab_core::{Comparison, Control, Settings, Setup};
+///
+/// let mut setup = Setup::default();
+/// (setup.source, setup.generations) = (Some(ashlab_core::Source::Named("acorn".into())), 100);
+/// let found = Comparison::run(&["B3/S3".into()], &setup, 1, &Settings::default(), &Control::default())?;
+/// assert_eq!(found.summary.groups[0].outcomes(), [("extinct", 1)]);
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// It has a group for each rule.
+    pub summary: Summary,
+    /// For each rule, at every `spacing` generations: the population, and whether the run has yet to settle.
+    samples: Vec<Vec<[Moments; 2]>>,
+    spacing: u64,
+}
+
+impl Comparison {
+    /// Life, and three rules that differ from it by one count.
+    pub const DEFAULT_RULES: [&str; 4] = ["B3/S23", "B3/S123", "B3/S3", "B4/S23"];
+
+    /// Runs each rule from the same `runs` seeds, and reports how many runs are done.
+    pub fn run(rules: &[String], setup: &Setup, runs: u64, settings: &Settings, control: &Control) -> Result<Self> {
+        if let Some((_, twice)) = rules.iter().enumerate().find(|(place, rule)| rules[..*place].contains(rule)) {
+            return Err(Error::input(format!("{twice} is named twice")));
+        }
+        let mut setup = setup.clone();
+        setup.until_settled = false;
+        let sweep =
+            Sweep { setup, varied: vec![Variation { name: "rule".into(), values: rules.into() }], runs, output: None };
+        let check = sweep.check(settings)?;
+        let column = |name: &str| check.columns.iter().position(|column| column == name).unwrap_or_default();
+        let (mut samples, mut spacing) = (vec![Vec::new(); rules.len()], 1);
+        let summary = sweep.run_with(
+            settings,
+            control,
+            SAMPLES,
+            |job| job % runs,
+            |rule, record| {
+                let [end, settled] = ["generation", "settled_at"]
+                    .map(|name| record.fields[column(name)].parse::<f64>().unwrap_or(f64::INFINITY));
+                let lifespan = settled - (end - sweep.setup.generations as f64);
+                spacing = record.spacing;
+                samples[rule].resize(record.populations.len(), [Moments::default(); 2]);
+                for ((moments, &population), sample) in samples[rule].iter_mut().zip(&record.populations).zip(0..) {
+                    moments[0].add(population);
+                    moments[1].add((((sample * spacing) as f64) < lifespan).into());
+                }
+            },
+        )?;
+        Ok(Self { summary, samples, spacing })
+    }
+
+    /// Refuses a path that [`plot`](Self::plot) would.
+    pub fn check_plot(path: &Path) -> Result<()> {
+        Plot::check_path(path).map(drop)
+    }
+
+    /// Writes a `.svg` or `.png` of the mean populations, and of how long the runs last and how they end.
+    pub fn plot(&self, path: &Path) -> Result<()> {
+        let curves = |measure: usize| {
+            let curve = |(group, samples): (&crate::summary::Group, &Vec<[Moments; 2]>)| {
+                let points = samples.iter().zip(0..).filter_map(|(moments, sample)| {
+                    let estimate = moments[measure].estimate()?;
+                    let estimate = if measure == 0 { estimate } else { estimate.into_probability() };
+                    Some(estimate.point((sample * self.spacing) as f64))
+                });
+                let name = match measure {
+                    0 => group.values[0].clone(),
+                    _ => format!("{}: {}", group.values[0], group.outcomes_in_words()),
+                };
+                Curve { name, points: points.collect(), style: Style::Line, ink: None }
+            };
+            self.summary.groups.iter().zip(&self.samples).map(curve).collect()
+        };
+        Plot(vec![
+            Panel::of_curves(
+                &format!("Population: {}", self.summary.description),
+                ["generation", "mean population, with 95% band"],
+                curves(0),
+            ),
+            Panel::of_curves("Lifespan and outcome", ["generation", "share not yet settled, with 95% band"], curves(1)),
+        ])
+        .save(path)
+    }
+}

@@ -1,0 +1,224 @@
+//! A later map as the target of a fit.
+//!
+//! Chance decides which very cells change, so a candidate is judged by how many do, of each kind: near the start or far from
+//! it, in company or alone, and where each field is high. Half of the blocks of a chessboard are fitted, and the others test the fit.
+
+use std::path::Path;
+
+use ashlab_base::{Control, Error, Result, float_sum, quoted};
+use ashlab_format::render::{Axis, Content, Curve, Panel, Style};
+use ashlab_format::{Map, Pattern, Reading};
+use ashlab_run::{Settings, Start};
+
+use super::{FitReport, Score, Target};
+
+const BLOCKS_ACROSS: usize = 6;
+
+/// The most steps from a cell that was otherwise at the start, and the most neighbours that are alike, for each kind.
+const DISTANCES: [(u8, &str); 4] = [(2, "d 1–2"), (5, "d 3–5"), (12, "d 6–12"), (u8::MAX, "d 13+")];
+const COMPANY: [(usize, &str); 4] = [(0, "n 0"), (2, "n 1–2"), (5, "n 3–5"), (8, "n 6–8")];
+
+pub(super) struct LaterMap {
+    generations: [u64; 1],
+    width: usize,
+    /// For each state, whether it is one of those mapped.
+    is_mapped: Vec<bool>,
+    /// For each cell: whether it is in those at the start, and later if that is known; and its distance from one that differs.
+    before: Vec<bool>,
+    after: Vec<Option<bool>>,
+    distances: Vec<u8>,
+    /// Each field that is not the same everywhere at the start, and where it is above its mean.
+    highs: Vec<(String, Vec<bool>)>,
+    /// The count of each kind, in the fitted half and then in the other.
+    counts: Vec<f64>,
+}
+
+impl LaterMap {
+    pub(super) fn new(
+        states: &str,
+        path: &Path,
+        (stage, generations): (&Start, u64),
+        settings: &Settings,
+        readings: &mut Vec<Reading>,
+    ) -> Result<Self> {
+        let (_, start) = crate::sweep::trace(&stage, &[0], settings, &Control::default())?;
+        let (map, names) = (Map::load(path, Some("state"), &stage.options)?, start.rule().state_names());
+        let size = start.grid().size().filter(|_| start.grid().is_flat());
+        let width = size
+            .ok_or_else(|| Error::unsupported("fitting a map needs a bounded grid of two dimensions"))?
+            .width() as usize;
+        let mut is_mapped: Vec<_> = (0..=names.len()).map(|state| state > 0 && states.is_empty()).collect();
+        for name in states.split_terminator(',').map(str::trim) {
+            let unknown = || {
+                Error::input(format!("{} is not a live state", quoted(name)))
+                    .help(format!("they are {}", names.join(", ")))
+            };
+            is_mapped[1 + names.iter().position(|known| known == name).ok_or_else(unknown)?] = true;
+        }
+        let (after, reading) = map.later(&start, &is_mapped, stage.options.invert)?;
+        readings.push(reading);
+        let high = |(name, values): (String, &Option<ashlab_grid::FieldValues>)| {
+            let values = values.as_ref().filter(|values| values.iter().any(|value| *value != values[0]))?;
+            let mean = float_sum(values) / values.len() as f64;
+            Some((name, values.iter().map(|&value| f64::from(value) > mean).collect()))
+        };
+        let highs = start.rule().field_names().into_iter().zip(&start.world.fields).filter_map(high).collect();
+        let mut target = Self {
+            generations: [generations],
+            width,
+            is_mapped,
+            before: Vec::new(),
+            after,
+            distances: Vec::new(),
+            highs,
+            counts: Vec::new(),
+        };
+        target.before = target.mapped(&start);
+        target.distances = target.distances();
+        target.counts = target.count(
+            &target
+                .after
+                .iter()
+                .zip(&target.before)
+                .map(|(after, &before)| after.unwrap_or(before))
+                .collect::<Vec<_>>(),
+        );
+        if target.counts.chunks(target.kinds()).any(|half| half.iter().all(|&count| count == 0.0)) {
+            return Err(Error::input("this map differs too little from the start to be fitted and tested")
+                .in_file(&path.to_string_lossy()));
+        }
+        Ok(target)
+    }
+
+    fn kinds(&self) -> usize {
+        DISTANCES.len() + COMPANY.len() + self.highs.len()
+    }
+
+    fn mapped(&self, pattern: &Pattern) -> Vec<bool> {
+        pattern.world.state_array().into_iter().map(|state| self.is_mapped[usize::from(state)]).collect()
+    }
+
+    fn around(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let (width, near) = (self.width, |along: usize, side: usize| along.saturating_sub(1)..side.min(along + 2));
+        near(cell / width, self.before.len() / width)
+            .flat_map(move |y| near(cell % width, width).map(move |x| y * width + x))
+            .filter(move |&other| other != cell)
+    }
+
+    fn distances(&self) -> Vec<u8> {
+        let on_border = |cell: usize| self.around(cell).any(|other| self.before[other] != self.before[cell]);
+        let first = (0..self.before.len()).map(|cell| if on_border(cell) { 1 } else { u8::MAX }).collect();
+        (1..DISTANCES[DISTANCES.len() - 2].0).fold(first, |known: Vec<u8>, _| {
+            (0..known.len())
+                .map(|cell| {
+                    self.around(cell).fold(known[cell], |least, other| least.min(known[other].saturating_add(1)))
+                })
+                .collect()
+        })
+    }
+
+    fn half(&self, cell: usize) -> usize {
+        (cell % self.width * BLOCKS_ACROSS / self.width
+            + cell / self.width * BLOCKS_ACROSS / (self.before.len() / self.width))
+            % 2
+    }
+
+    /// A cell's company is looked for in its own half, so that the search sees nothing of the other.
+    fn count(&self, now: &[bool]) -> Vec<f64> {
+        let mut counts = vec![0.0; 2 * self.kinds()];
+        for cell in (0..now.len()).filter(|&cell| now[cell] != self.before[cell] && self.after[cell].is_some()) {
+            let is_alike = |&other: &usize| {
+                now[other] == now[cell] && self.after[other].is_some() && self.half(other) == self.half(cell)
+            };
+            let company = self.around(cell).filter(is_alike).count();
+            let kinds = [
+                DISTANCES.partition_point(|kind| kind.0 < self.distances[cell]),
+                DISTANCES.len() + COMPANY.partition_point(|kind| kind.0 < company),
+            ];
+            let highs = (DISTANCES.len() + COMPANY.len()..)
+                .zip(&self.highs)
+                .filter(|(_, (_, is_high))| is_high[cell])
+                .map(|(kind, _)| kind);
+            kinds.into_iter().chain(highs).for_each(|kind| counts[self.half(cell) * self.kinds() + kind] += 1.0);
+        }
+        counts
+    }
+
+    /// The distance between the roots of the counts, which is 1 for a forecast of no change.
+    fn miss(&self, half: usize, means: &[f64]) -> f64 {
+        let [observed, means] = [&self.counts[..], means].map(|counts| &counts[half * self.kinds()..][..self.kinds()]);
+        (observed.iter().zip(means).map(|(a, b)| (a.sqrt() - b.sqrt()).powi(2)).sum::<f64>()
+            / observed.iter().sum::<f64>())
+        .sqrt()
+    }
+
+    /// The mean squared error of each cell's chance.
+    fn brier(&self, half: usize, chance: impl Fn(usize) -> f64) -> f64 {
+        let errors = (0..self.after.len())
+            .filter(|&cell| self.half(cell) == half)
+            .filter_map(|cell| Some(chance(cell) - f64::from(self.after[cell]?)));
+        let (sum, cells) = errors.fold((0.0, 0.0), |(sum, cells), error| (sum + error * error, cells + 1.0));
+        sum / cells
+    }
+}
+
+impl Target for LaterMap {
+    fn generations(&self, _: bool) -> &[u64] {
+        &self.generations
+    }
+
+    fn numbers(&self, _: Vec<Vec<f64>>, last: &Pattern, is_final: bool) -> Vec<f64> {
+        let now = self.mapped(last);
+        self.count(&now).into_iter().chain(now.into_iter().take_while(|_| is_final).map(f64::from)).collect()
+    }
+
+    fn error(&self, means: &[f64]) -> f64 {
+        self.miss(0, means)
+    }
+
+    fn report(&self, means: &[f64]) -> FitReport {
+        let chance = |cell: usize| means[2 * self.kinds() + cell];
+        let scores = vec![
+            Score {
+                measure: "error in the kinds of change".into(),
+                fitted: self.miss(0, means),
+                held_out: self.miss(1, means),
+                baseline: 1.0,
+            },
+            Score {
+                measure: "Brier score of each cell".into(),
+                fitted: self.brier(0, chance),
+                held_out: self.brier(1, chance),
+                baseline: self.brier(1, |cell| self.before[cell].into()),
+            },
+        ];
+        let names = DISTANCES
+            .iter()
+            .map(|kind| kind.1)
+            .chain(COMPANY.iter().map(|kind| kind.1))
+            .chain(self.highs.iter().map(|(name, _)| &**name));
+        let dots = |name: &str, counts: &[f64], shift: f64| {
+            Curve::new(
+                name,
+                Style::Dots,
+                (0..self.kinds()).map(|kind| [kind as f64 + shift, counts[self.kinds() + kind]]),
+            )
+        };
+        let panel = Panel {
+            title: "Changed cells in the held-out half".into(),
+            axes: [
+                Axis {
+                    label: "by distance d from the start, by n like neighbours, and where a field is high".into(),
+                    names: names.map(String::from).collect(),
+                },
+                "cells".into(),
+            ],
+            content: Content::Curves(vec![
+                dots("observed", &self.counts, -0.08),
+                dots("mean of the best model", means, 0.08),
+            ]),
+        };
+        let split = format!("every other block of a {BLOCKS_ACROSS}x{BLOCKS_ACROSS} chessboard");
+        FitReport { values: Vec::new(), scores, split, warnings: Vec::new(), readings: Vec::new(), panels: vec![panel] }
+    }
+}

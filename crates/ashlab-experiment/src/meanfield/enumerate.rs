@@ -1,0 +1,68 @@
+//! Each state's map, from every 3×3 block that there can be.
+
+use ashlab_base::{Error, Result};
+use ashlab_rule::{Rule, UpdateOrder, decimal};
+use num_rational::BigRational;
+use num_traits::{One, Zero};
+use rustc_hash::FxHashMap;
+
+use super::polynomial::Polynomial;
+
+/// There are 10 million blocks of so many states.
+const MAX_STATES: usize = 6;
+
+/// The share of each state in the next generation, if cells are independent.
+pub(super) fn maps(rule: &Rule) -> Result<Vec<Polynomial>> {
+    let states = rule.states();
+    let alpha = match rule.order() {
+        _ if rule.reach() > 1 || rule.is_triangular() => {
+            return Err(Error::unsupported(format!(
+                "a mean-field map needs range 1 on squares or hexagons, which {rule} does not have"
+            )));
+        }
+        _ if states > MAX_STATES => {
+            return Err(Error::unsupported(format!(
+                "a mean-field map needs at most {MAX_STATES} states, and {rule} has {states}"
+            )));
+        }
+        UpdateOrder::Sync => BigRational::one(),
+        UpdateOrder::Alpha(alpha) => decimal(alpha),
+        order => return Err(Error::unsupported(format!("the order {order} has no mean-field map; sync and alpha do"))),
+    };
+    let taps = rule.model().map(|model| model.check_odds().and_then(|()| model.neighbourhood.taps(2))).transpose()?;
+    // Blocks are counted by their number of cells in each state, their own state, and what decides the next one: for a
+    // model the weight of each state, and otherwise the next state for each side of a coin.
+    let (mut counts, mut block) = (FxHashMap::<_, u64>::default(), [0u8; 9]);
+    for _ in 0..states.pow(9) {
+        let (mut powers, mut decisive) = ([0u8; MAX_STATES], [0f32; MAX_STATES]);
+        block.iter().for_each(|&state| powers[usize::from(state)] += 1);
+        let seen = |dx: i64, dy: i64| block[(3 * dy + dx + 4) as usize];
+        match &taps {
+            Some(taps) => {
+                taps.iter().for_each(|(offset, weight)| decisive[usize::from(seen(offset[0], offset[1]))] += weight)
+            }
+            None => [false, true]
+                .into_iter()
+                .for_each(|coin| decisive[usize::from(rule.next_state(seen, false, || coin))] += 0.5),
+        }
+        *counts.entry((powers, block[4], decisive.map(f32::to_bits))).or_default() += 1;
+        for state in &mut block {
+            *state = (*state + 1) % states as u8;
+            if *state != 0 {
+                break;
+            }
+        }
+    }
+    let mut maps = vec![Polynomial::default(); states];
+    for ((powers, own, decisive), count) in counts {
+        let (powers, decisive, count) = (&powers[..states], &decisive.map(f32::from_bits)[..states], decimal(count));
+        let odds = rule
+            .model()
+            .map_or_else(|| Ok(decisive.iter().map(decimal).collect()), |model| model.odds(own, decisive))?;
+        for (map, odds) in maps.iter_mut().zip(odds).filter(|(_, odds)| !odds.is_zero()) {
+            map.add(powers, odds * &count * &alpha);
+        }
+        maps[usize::from(own)].add(powers, count * (BigRational::one() - &alpha));
+    }
+    Ok(maps)
+}

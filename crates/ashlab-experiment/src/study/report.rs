@@ -1,0 +1,155 @@
+//! The report of a study: verdicts first, and then a section for each plot.
+
+use std::path::{Path, PathBuf};
+
+use ashlab_base::{Error, Files, Result};
+use ashlab_format::render::{Content, Page, Panel, Plot, Style};
+
+use crate::rows::line;
+use crate::statistics::Estimate;
+
+/// One quantity, as published and as found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// What it is.
+    pub quantity: String,
+    /// The published value, if one is known.
+    pub published: Option<f64>,
+    /// Our value.
+    pub ours: Estimate,
+    /// Whether the two agree, within our interval and the published value's own uncertainty or rounding. None, if
+    /// nothing is published or our interval is too wide to tell.
+    pub agrees: Option<bool>,
+    /// The verdict in words.
+    pub words: String,
+}
+
+/// A figure to compare ours with.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Published {
+    pub value: f64,
+    /// Its own error or rounding.
+    pub(super) uncertainty: f64,
+    /// The widest interval of ours that can confirm it. A wider one would cover figures that differ too.
+    pub(super) resolution: f64,
+}
+
+impl Verdict {
+    pub(super) fn compared(quantity: &str, published: Published, ours: Estimate, remark: &str) -> Self {
+        /// Few short runs on small grids have a bias too, so only a gap of so many wide intervals is a difference.
+        const WIDE_MARGIN: f64 = 2.0;
+        let (interval, gap) =
+            (ours.interval.unwrap_or(0.0), (ours.mean - published.value).abs() - published.uncertainty);
+        let agrees = if interval <= published.resolution {
+            Some(gap <= interval)
+        } else {
+            (gap > WIDE_MARGIN * interval).then_some(false)
+        };
+        let verdict = match agrees {
+            None => format!("Cannot tell: that needs an interval within ±{}.", published.resolution),
+            Some(true) => "Agrees.".into(),
+            Some(false) if ours.mean < published.value => "Lower than published.".into(),
+            Some(false) => "Higher than published.".into(),
+        };
+        let words = format!("{verdict} {remark}");
+        Self { published: Some(published.value), agrees, ..Self::alone(quantity, ours, words.trim_end()) }
+    }
+
+    pub(super) fn alone(quantity: &str, ours: Estimate, words: &str) -> Self {
+        Self { quantity: quantity.into(), published: None, ours, agrees: None, words: words.into() }
+    }
+
+    /// Our value, with its interval. One that is derived exactly has five decimals.
+    pub(crate) fn ours_in_words(&self) -> String {
+        if self.ours.count == 0 { format!("{:.5}", self.ours.mean) } else { self.ours.to_string() }
+    }
+}
+
+/// A value that has no sampling error.
+pub(super) fn exact(value: f64) -> Estimate {
+    Estimate::new(value, None, 0)
+}
+
+pub(super) struct Section {
+    /// That of its files.
+    pub name: &'static str,
+    pub(super) panel: Panel,
+    pub(super) paragraphs: Vec<String>,
+    /// They repeat its runs, with their seeds.
+    pub(super) commands: Vec<String>,
+}
+
+/// What a [`Study`](crate::Study) found.
+#[non_exhaustive]
+pub struct StudyReport {
+    /// What it is about.
+    pub title: String,
+    /// What it found, in a few sentences.
+    pub conclusion: String,
+    /// Each quantity.
+    pub verdicts: Vec<Verdict>,
+    /// The files that were written, the page first.
+    pub files: Vec<PathBuf>,
+    pub(super) sections: Vec<Section>,
+    pub(super) citations: &'static [&'static str],
+}
+
+impl StudyReport {
+    /// A header, and a row of words for each verdict.
+    pub fn table(&self) -> Vec<Vec<String>> {
+        let row = |verdict: &Verdict| {
+            let published = verdict.published.map_or("–".into(), |value| value.to_string());
+            vec![verdict.quantity.clone(), published, verdict.ours_in_words(), verdict.words.clone()]
+        };
+        [["Quantity", "Published", "Ours", "Verdict"].map(String::from).to_vec()]
+            .into_iter()
+            .chain(self.verdicts.iter().map(row))
+            .collect()
+    }
+
+    pub fn save(&mut self, folder: &Path, command: &str) -> Result<()> {
+        let mut page = Page::new(&self.title);
+        page.paragraph(&self.conclusion);
+        page.table(&self.table());
+        page.paragraph(&format!(
+            "Every ± is a 95% confidence interval. This report was made by ashlab {}, with:",
+            env!("CARGO_PKG_VERSION")
+        ));
+        page.code(command);
+        for Section { name, panel, paragraphs, commands } in &self.sections {
+            let ([picture, data], plot) = (
+                ["svg", "csv"].map(|extension| folder.join(name).with_extension(extension)),
+                Plot(vec![panel.clone()]),
+            );
+            page.heading(&panel.title);
+            paragraphs.iter().for_each(|paragraph| page.paragraph(paragraph));
+            page.plot(&plot.to_svg().map_err(|error| Error::io("write", &picture, &error))?);
+            page.paragraph(&format!("The plot is also in {name}.svg, and its data in {name}.csv. These commands repeat its runs, with their seeds:"));
+            page.code(&commands.join("\n"));
+            plot.save(&picture)?;
+            Files::default().write(&data, |out| out.write_all(csv(panel).as_bytes()))?;
+            self.files.extend([picture, data]);
+        }
+        page.heading("Sources");
+        self.citations.iter().for_each(|citation| page.paragraph(citation));
+        self.files.insert(0, folder.join("report.html"));
+        page.save(&self.files[0])
+    }
+}
+
+fn csv(panel: &Panel) -> String {
+    let header = ["series", &panel.axes[0].label, &panel.axes[1].label, "95% interval", "low", "high"];
+    let mut text = line(&header.map(String::from));
+    let Content::Curves(curves) = &panel.content else { return text };
+    for curve in curves.iter().filter(|curve| curve.style != Style::Guide) {
+        let row = |&[x, y, low, high]: &[f64; 4]| {
+            let interval = [(high - low) / 2.0, low, high].map(|number| (high > low).then(|| number.to_string()));
+            line(
+                &[[curve.name.clone(), x.to_string(), y.to_string()], interval.map(Option::unwrap_or_default)].concat(),
+            )
+        };
+        text.extend(curve.points.iter().map(row));
+    }
+    text
+}

@@ -1,0 +1,190 @@
+//! Gathers the nodes and edges that a reader finds, within the limits.
+
+use ashlab_base::{Budget, Error, Result, quoted};
+use ashlab_grid::{Graph, MAX_LINKS, MAX_NODES, graph_too_large};
+
+use crate::Reading;
+use crate::names::{Batch, Names};
+use crate::table::reserved;
+
+pub(super) const BYTES_PER_EDGE: u128 = 24;
+const BYTES_PER_NODE: u128 = 100;
+
+/// The budget is checked once for so many nodes or edges.
+const CHECKED_EVERY: usize = 1 << 12;
+
+/// What a file says of an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Direction {
+    Unstated,
+    BothWays,
+    /// The second node sees the first.
+    OneWay,
+    /// One way, unless every such edge has its reverse, as in a symmetric matrix.
+    Entry,
+}
+
+fn check(nodes: usize, edges: usize, budget: Budget) -> Result<()> {
+    if nodes > MAX_NODES || edges > MAX_LINKS / 2 {
+        return Err(graph_too_large());
+    }
+    budget.check(BYTES_PER_EDGE * edges as u128 + BYTES_PER_NODE * nodes as u128, || "the graph".into())
+}
+
+/// Consecutive rows of a list, each with two names that have no numbers yet.
+pub(super) struct Part {
+    names: Batch,
+    /// For each run of rows, the direction of their edges if they are edges, and their number.
+    runs: Vec<(Option<Direction>, usize)>,
+    /// About how many rows all parts have.
+    expected: usize,
+    budget: Budget,
+}
+
+impl Part {
+    pub(super) fn new(expected: usize, budget: Budget) -> Self {
+        Self { names: Batch::with_room(2 * expected), runs: Vec::new(), expected, budget }
+    }
+
+    fn rows(&self) -> usize {
+        self.runs.iter().map(|(_, count)| count).sum()
+    }
+
+    /// Adds two names, each with a prefix, and an edge between them if there is a `direction`.
+    #[inline(always)]
+    pub(super) fn push(&mut self, ends: [[&str; 2]; 2], direction: Option<Direction>) -> Result<()> {
+        self.names.push(ends[0]);
+        self.names.push(ends[1]);
+        match self.runs.last_mut() {
+            Some((last, count)) if *last == direction && *count < CHECKED_EVERY => *count += 1,
+            _ => {
+                self.runs.push((direction, 1));
+                self.budget.check((self.names.bytes() + size_of_val(&self.runs[..])) as u128, || "the graph".into())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Builder {
+    pub names: Names,
+    /// For each [`Direction`].
+    edges: [Vec<[u32; 2]>; 4],
+    pub budget: Budget,
+    /// Names for people, which replace the identifiers by which a file's edges know their nodes.
+    labels: Option<Names>,
+}
+
+impl Builder {
+    pub(super) fn new(budget: Budget) -> Self {
+        Self { names: Names::default(), edges: Default::default(), budget, labels: None }
+    }
+
+    pub(super) fn edges(&self) -> impl Iterator<Item = &[u32; 2]> {
+        self.edges.iter().flatten()
+    }
+
+    fn check(&self, more_nodes: usize) -> Result<()> {
+        check(self.names.len().saturating_add(more_nodes), self.edges.iter().map(Vec::len).sum(), self.budget)
+    }
+
+    #[inline]
+    pub(super) fn node(&mut self, name: &str) -> Result<u32> {
+        let known = self.names.len();
+        let node = self.names.number(name);
+        if self.names.len() > known && self.names.len().is_multiple_of(CHECKED_EVERY) {
+            self.check(0)?;
+        }
+        Ok(node)
+    }
+
+    /// Adds those that are missing of `count` nodes, whose names are `prefix` and a number from `first` on.
+    pub(super) fn numbered(&mut self, prefix: &str, first: usize, count: usize) -> Result<()> {
+        self.check(count)?;
+        (first..first + count).for_each(|number| _ = self.names.number(&format!("{prefix}{number}")));
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn edge(&mut self, ends: [u32; 2], direction: Direction) -> Result<()> {
+        let edges = &mut self.edges[direction as usize];
+        edges.push(ends);
+        if edges.len().is_multiple_of(CHECKED_EVERY) { self.check(0) } else { Ok(()) }
+    }
+
+    /// Adds the next part of a list.
+    pub(super) fn add(&mut self, part: Part) -> Result<()> {
+        let (budget, edges) = (self.budget, self.edges.iter().map(Vec::len).sum::<usize>() + part.rows());
+        let (ends, mut first) = (self.names.number_all(part.names, |nodes| check(nodes, edges, budget))?, 0);
+        for (direction, count) in part.runs {
+            let run = &ends.as_chunks().0[first..first + count];
+            first += count;
+            if let Some(edges) = direction.map(|direction| &mut self.edges[direction as usize]) {
+                if edges.is_empty() {
+                    *edges = reserved(part.expected);
+                }
+                edges.extend_from_slice(run);
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls nodes by these labels, and the others as before. If two would have one name, it changes none.
+    pub(super) fn relabel(&mut self, mut labels: Vec<(u32, String)>) -> Result<()> {
+        labels.retain(|(_, label)| !label.trim().is_empty());
+        labels.sort_by_key(|(node, _)| *node);
+        labels.dedup_by_key(|(node, _)| *node);
+        let (mut labels, mut names) = (labels.iter().peekable(), Names::default());
+        for node in 0..self.names.len() as u32 {
+            let name = labels.next_if(|(own, _)| *own == node).map_or(self.names.get(node), |(_, label)| label.trim());
+            if names.number(name) != node {
+                return Err(Error::input(format!("two nodes have the label {}", quoted(name))));
+            }
+        }
+        self.labels = Some(names);
+        Ok(())
+    }
+
+    /// The graph. `directed` is for edges of which the file says nothing, and `both_ways` overrules the file.
+    pub(super) fn finish(
+        self,
+        spelling: String,
+        directed: bool,
+        both_ways: bool,
+        reading: &mut Reading,
+    ) -> Result<Graph> {
+        if self.names.len() == 0 {
+            return Err(Error::input("the graph has no nodes"));
+        }
+        self.check(0)?;
+        let [mut unstated, mut both, mut one_way, mut entries] = self.edges;
+        let is_stated = unstated.is_empty() && !both_ways;
+        let append =
+            |to: &mut Vec<_>, from: &mut Vec<_>| if to.is_empty() { std::mem::swap(to, from) } else { to.append(from) };
+        append(if directed { &mut one_way } else { &mut both }, &mut unstated);
+        append(if is_symmetric(&mut entries) { &mut both } else { &mut one_way }, &mut entries);
+        if both_ways {
+            append(&mut both, &mut one_way);
+        }
+        let kind = match (both.is_empty(), one_way.is_empty()) {
+            (_, true) => "undirected",
+            (true, false) => "directed",
+            (false, false) => "partly directed",
+        };
+        reading.notes.push(format!("{kind}{}", if is_stated { ", as the file says" } else { "" }));
+        let is_directed = !one_way.is_empty();
+        if is_directed {
+            one_way.extend(both.drain(..).flat_map(|[from, to]| [[from, to], [to, from]]));
+        }
+        let names = self.labels.unwrap_or(self.names).into_vec();
+        Graph::new(spelling, names.len(), names, if is_directed { &one_way } else { &both }, is_directed)
+    }
+}
+
+fn is_symmetric(entries: &mut Vec<[u32; 2]>) -> bool {
+    entries.sort_unstable();
+    entries.dedup();
+    let mut reversed: Vec<_> = entries.iter().map(|&[from, to]| [to, from]).collect();
+    reversed.sort_unstable();
+    reversed == *entries
+}

@@ -1,0 +1,189 @@
+//! What a map's file holds, before anything is said about what its values mean.
+
+use ashlab_base::{Budget, Error, Result, with_commas};
+use ashlab_grid::Size;
+
+use crate::{Georeference, Reading};
+
+pub(super) const MAX_CELLS: u64 = 1 << 26;
+const MAX_SIDE: u64 = 1 << 20;
+
+/// The values, their recoded copy, and a little for each cell's gap.
+const CELL_BYTES: u128 = 10;
+
+#[derive(Debug)]
+pub(crate) struct Raster {
+    pub size: Size,
+    /// In reading order, with NaN where there is no data.
+    pub values: Vec<f32>,
+    pub kind: Kind,
+    /// From 0 to 1 for each pixel, or empty if none is partly transparent.
+    pub(super) opacity: Vec<f32>,
+    /// With no gaps yet.
+    pub(super) georeference: Option<Georeference>,
+    /// Its format, and what was picked or left out.
+    pub reading: Reading,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Kind {
+    /// From a table or an array.
+    Numbers,
+    /// From a format of a GIS, which may have no data wherever it has no feature.
+    Layer,
+    /// Grey levels, up to this one for white.
+    Grey(f32),
+    /// Places in this list of colours, not all of which are grey.
+    Palette(Vec<u32>),
+    /// Each is `0xRRGGBB`, which a 32-bit float holds exactly.
+    Colours,
+}
+
+/// Refuses a map that is too large, before any memory is taken for it.
+pub(super) fn checked_size(width: u64, height: u64, budget: Budget) -> Result<Size> {
+    if width.saturating_mul(height) > MAX_CELLS || width.max(height) > MAX_SIDE {
+        let (cells, side) = (with_commas(MAX_CELLS), with_commas(MAX_SIDE));
+        let cause =
+            format!("at {width}x{height} it is too large: the limit is {cells} pixels or cells, and {side} a side");
+        return Err(Error::limit(cause).help("cut out the part that you need, or make its cells larger"));
+    }
+    budget.check(CELL_BYTES * u128::from(width * height), || "the map".into())?;
+    Size::new(width, height)
+}
+
+/// One of the whole numbers of `bits` bits each that a row holds, most significant bit first. They have 16 bits, or up to 8.
+pub(super) fn packed_sample(row: &[u8], number: usize, bits: usize) -> u16 {
+    let (byte, skipped) = (number * bits / 8, number * bits % 8);
+    let pair = u16::from_be_bytes([row[byte], row.get(byte + 1).copied().unwrap_or(0)]);
+    pair << skipped >> (16 - bits)
+}
+
+pub(super) fn parts(colour: u32) -> [u8; 3] {
+    let [_, red, green, blue] = colour.to_be_bytes();
+    [red, green, blue]
+}
+
+pub(super) fn colour([red, green, blue]: [u8; 3]) -> u32 {
+    u32::from_be_bytes([0, red, green, blue])
+}
+
+/// The place of band `asked`, counted from 0, among so many.
+pub(super) fn band_among(asked: usize, bands: usize) -> Result<usize> {
+    let error = || Error::input(format!("there is no band {asked}: the last is band {bands}"));
+    asked.checked_sub(1).filter(|&band| band < bands).ok_or_else(error)
+}
+
+impl Raster {
+    pub(crate) fn new(format: &str, size: Size, values: Vec<f32>, kind: Kind) -> Self {
+        let reading = Reading::new(format, size.height() as usize);
+        Self { size, values, kind, opacity: Vec::new(), georeference: None, reading }
+    }
+
+    /// An image from the red, green and blue of its pixels, which go up to `white`.
+    pub(super) fn of_pixels(
+        format: &str,
+        size: Size,
+        white: f32,
+        pixels: impl Iterator<Item = Option<[f32; 3]>> + Clone,
+    ) -> Self {
+        let is_grey = pixels.clone().flatten().all(|[red, green, blue]| red == green && green == blue);
+        let value = |pixel: [f32; 3]| match is_grey {
+            true => pixel[0],
+            false => colour(pixel.map(|part| (part * 255.0 / white).round() as u8)) as f32,
+        };
+        let values = pixels.map(|pixel| pixel.map_or(f32::NAN, value)).collect();
+        Self::new(format, size, values, if is_grey { Kind::Grey(white) } else { Kind::Colours })
+    }
+
+    /// An image from places in a palette. Programs put greys in any order, so an image of greys has their levels instead.
+    pub(super) fn of_palette(format: &str, size: Size, places: Vec<f32>, palette: Vec<u32>) -> Result<Self> {
+        let mut raster = Self::new(format, size, places, Kind::Numbers);
+        if raster.known().any(|place| place as usize >= palette.len()) {
+            return Err(Error::input(format!("the {format} data is damaged: a pixel is not in its palette")));
+        }
+        let is_grey = raster.known().all(|place| palette[place as usize].is_multiple_of(0x01_0101));
+        raster.kind = Kind::Palette(palette);
+        if is_grey {
+            raster.keep_brightness();
+        }
+        Ok(raster)
+    }
+
+    pub(super) fn known(&self) -> impl Iterator<Item = f32> + Clone {
+        self.values.iter().copied().filter(|value| !value.is_nan())
+    }
+
+    pub(super) fn is_picture(&self) -> bool {
+        !matches!(self.kind, Kind::Numbers | Kind::Layer)
+    }
+
+    /// The colour of a pixel that has this value.
+    pub(super) fn colour_of(&self, value: f32) -> Option<u32> {
+        match &self.kind {
+            Kind::Numbers | Kind::Layer => None,
+            Kind::Grey(white) => Some(colour([(value * 255.0 / white).round() as u8; 3])),
+            Kind::Palette(palette) => palette.get(value as usize).copied(),
+            Kind::Colours => Some(value as u32),
+        }
+    }
+
+    /// Turns each colour into a grey level.
+    fn make_grey(&mut self, level: impl Fn([f32; 3]) -> f32) {
+        if matches!(self.kind, Kind::Palette(_) | Kind::Colours) {
+            let mut values = std::mem::take(&mut self.values);
+            for value in values.iter_mut().filter(|value| !value.is_nan()) {
+                *value = level(parts(self.colour_of(*value).unwrap_or(0)).map(f32::from));
+            }
+            (self.values, self.kind) = (values, Kind::Grey(255.0));
+        }
+    }
+
+    pub(super) fn keep_brightness(&mut self) {
+        self.make_grey(|[red, green, blue]| (red + green + blue) / 3.0);
+    }
+
+    /// Takes opacities from 0 to 1. A pixel that is wholly transparent has no data.
+    pub(super) fn set_opacity(&mut self, opacity: impl Iterator<Item = f32> + Clone) {
+        for (value, _) in self.values.iter_mut().zip(opacity.clone()).filter(|(_, opacity)| *opacity == 0.0) {
+            *value = f32::NAN;
+        }
+        if self.is_picture() && opacity.clone().any(|opacity| opacity > 0.0 && opacity < 1.0) {
+            self.opacity = opacity.collect();
+        }
+    }
+
+    pub(super) fn opacity_at(&self, cell: usize) -> f32 {
+        self.opacity.get(cell).copied().unwrap_or(1.0)
+    }
+
+    /// Reverses the order of the columns, of the rows, or of both.
+    pub(super) fn flip(&mut self, [columns, rows]: [bool; 2]) {
+        for values in [&mut self.values, &mut self.opacity] {
+            if rows {
+                values.reverse();
+            }
+            if rows != columns {
+                values.chunks_mut(self.size.width() as usize).for_each(<[f32]>::reverse);
+            }
+        }
+    }
+
+    /// Says where it lies. If its rows run along a parallel, it is turned to have north at the top and west on the left.
+    pub(super) fn place(&mut self, mut place: Georeference) -> Result<()> {
+        let [x, x_across, x_down, y, y_across, y_down] = place.transform;
+        if !place.transform.iter().all(|number| number.is_finite()) || x_across * y_down == x_down * y_across {
+            return Err(
+                Error::input("its georeference gives its cells no size").help("FILE:georeference=none ignores it")
+            );
+        }
+        if !place.is_rotated() {
+            let [width, height] = [self.size.width(), self.size.height()].map(|side| side as f64);
+            let (left, top) = (x.min(x + width * x_across), y.max(y + height * y_down));
+            place.transform = [left, x_across.abs(), 0.0, top, 0.0, -y_down.abs()];
+            self.flip([x_across < 0.0, y_down > 0.0]);
+            self.reading.notes.extend((y_down > 0.0).then(|| "north is at the top".into()));
+        }
+        self.georeference = Some(place);
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! A rule with all that it was made of, so that it needs no file where it is unpacked.
+
+use std::io;
+
+use ashlab_base::{Decoder, Encoder, Result, damaged};
+use ashlab_grid::Grid;
+use ashlab_rule::{Rule, notation};
+
+use crate::rule_file::RuleText;
+
+const NAMED: u64 = 0;
+const MODEL: u64 = 1;
+const RULE_FILE: u64 = 2;
+
+pub fn save(rule: &Rule, grid: &Grid, out: &mut Encoder<'_>) -> io::Result<()> {
+    let name = rule.to_string();
+    // A built-in model goes as its text, which a later release may change.
+    let is_spelled = || {
+        let spelled = notation::spelled(&name).ok().flatten().and_then(|spelled| spelled.fitted_to(grid).ok());
+        spelled.is_some_and(|spelled| spelled.model_text() == rule.model_text())
+    };
+    let (kind, text) = match (rule.model_text(), rule.file()) {
+        (Some(text), _) if !is_spelled() => (MODEL, text.as_bytes()),
+        (_, Some(text)) => (RULE_FILE, text),
+        _ => (NAMED, &[][..]),
+    };
+    out.number(kind)?;
+    [name.as_bytes(), text, rule.order().to_string().as_bytes()].iter().try_for_each(|part| out.bytes(part))?;
+    let (settings, outputs, inputs) = rule.extras();
+    out.texts(rule.carried())?;
+    out.texts(settings)?;
+    out.texts(outputs)?;
+    out.texts(inputs.iter().map(|(name, _)| name))?;
+    inputs.iter().try_for_each(|(_, values)| out.doubles(values))
+}
+
+pub fn restore(input: &mut Decoder<'_>, grid: &Grid, version: u8) -> io::Result<Rule> {
+    let (kind, name, text, order) = (input.number()?, input.text()?, input.bytes()?, input.text()?);
+    let (carried, settings, outputs) = (input.texts()?, input.texts()?, input.texts()?);
+    let inputs = input
+        .texts()?
+        .into_iter()
+        .map(|name| Ok((name, super::restore_series(input, version)?)))
+        .collect::<io::Result<Vec<_>>>()?;
+    let mut texts = RuleText::all_in(&text);
+    let plain = match kind {
+        NAMED => name.parse(),
+        MODEL => Rule::from_model(&name, &String::from_utf8_lossy(&text)),
+        RULE_FILE => texts.next().ok_or_else(damaged)?.read(name, texts.next()),
+        _ => return Err(damaged()),
+    };
+    let tuned = |plain: Rule| -> Result<Rule> {
+        let rule = carried.into_iter().fold(plain, Rule::carrying).with_order(order.parse()?)?.fitted_to(grid)?;
+        let rule = settings.iter().try_fold(rule, |rule, setting| rule.with_setting(setting))?;
+        let rule = inputs.iter().try_fold(rule, |rule, (name, values)| rule.with_input(name, values))?;
+        outputs.iter().try_fold(rule, |rule, spelling| rule.with_output(spelling))
+    };
+    plain.and_then(tuned).map_err(io::Error::other)
+}

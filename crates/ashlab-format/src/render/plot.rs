@@ -1,0 +1,387 @@
+//! Curves and heat maps on labelled axes, as SVG or PNG. The font is built in, so a PNG is the same on every machine.
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Once;
+
+use ashlab_base::{Files, Result, printable, with_commas};
+use ashlab_rule::Rule;
+use plotters::coord::Shift;
+use plotters::element::DashedPathElement;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::inks::{INKS, resembling};
+
+/// Of one panel. A PNG has twice as many pixels each way.
+const SIZE: (u32, u32) = (900, 540);
+const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
+
+const GUIDE: RGBColor = RGBColor(110, 110, 110);
+
+/// With more points than this, a curve has a band in place of dots and error bars.
+const MAX_DOTS: usize = 60;
+
+type Drawn = std::result::Result<(), Box<dyn Error>>;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Style {
+    /// Measurements, joined.
+    #[default]
+    Measured,
+    Dots,
+    Line,
+    /// A grey dashed line to compare with.
+    Guide,
+    /// Only the intervals, in the colour of the next curve.
+    Band,
+}
+
+#[derive(Clone, Default)]
+pub struct Curve {
+    pub name: String,
+    /// Each x and y, and both ends of an interval around y.
+    pub points: Vec<[f64; 4]>,
+    pub style: Style,
+    /// Without one, it takes the next that is free.
+    pub ink: Option<RGBColor>,
+}
+
+#[derive(Clone, Default)]
+pub struct Axis {
+    pub label: String,
+    /// If there are any, they stand at 0, 1, 2 and so on.
+    pub names: Vec<String>,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Curves(Vec<Curve>),
+    /// What is shown, and its value for each name of x and, within that, of y.
+    Heat(String, Vec<Option<f64>>),
+}
+
+#[derive(Clone)]
+pub struct Panel {
+    pub title: String,
+    pub axes: [Axis; 2],
+    pub content: Content,
+}
+
+/// Panels, one below another.
+#[derive(Clone)]
+pub struct Plot(pub Vec<Panel>);
+
+impl From<&str> for Axis {
+    fn from(label: &str) -> Self {
+        Self { label: label.into(), names: Vec::new() }
+    }
+}
+
+impl Curve {
+    pub fn new(name: &str, style: Style, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
+        Self { name: name.into(), style, ink: None, points: points.into_iter().map(|[x, y]| [x, y, y, y]).collect() }
+    }
+
+    fn has_dots(&self) -> bool {
+        self.style == Style::Dots || (self.style == Style::Measured && self.points.len() <= MAX_DOTS)
+    }
+
+    /// A value for each whole x from 0. A long series keeps only the lowest and the highest of each stretch.
+    pub fn of_series(values: &[u64]) -> Self {
+        let length = values.len() / SIZE.0 as usize + 1;
+        let extremes = |(number, stretch): (usize, &[u64])| {
+            let numbered = || (number * length..).zip(stretch.iter().copied());
+            let mut both = [numbered().min_by_key(|point| point.1), numbered().max_by_key(|point| point.1)];
+            both.sort_unstable();
+            both.into_iter().flatten().map(|(x, y)| [x as f64, y as f64])
+        };
+        Self::new("", Style::Line, values.chunks(length).enumerate().flat_map(extremes))
+    }
+}
+
+impl Panel {
+    pub fn of_curves(title: &str, [x, y]: [&str; 2], curves: Vec<Curve>) -> Self {
+        Self { title: title.into(), axes: [x.into(), y.into()], content: Content::Curves(curves) }
+    }
+}
+
+impl Plot {
+    pub fn check_path(path: &Path) -> Result<&'static str> {
+        Files::default().check_output(path, &[".svg", ".png"])
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let extension = Self::check_path(path)?;
+        Files::default().write(path, |out| self.write(extension, out))
+    }
+
+    pub fn write(&self, extension: &str, out: &mut dyn Write) -> io::Result<()> {
+        if extension == ".png" { self.write_png(out) } else { out.write_all(self.to_svg()?.as_bytes()) }
+    }
+
+    /// The panels of a rule's series against the generation. `curves` draws the series with some number, under a name.
+    pub fn of_series(rule: &Rule, remark: &str, curves: impl Fn(usize, &str) -> Vec<Curve>) -> Self {
+        const MAX_PANELS: usize = 8;
+        let (names, title) = (rule.series_names(), rule.description() + remark);
+        let (states, colours) = (rule.all_state_names(), &rule.look().colours);
+        let panel = |shown: &Vec<String>| {
+            let words: Vec<_> = shown.iter().map(|name| name.replace('_', " ")).collect();
+            let colour = |name: &String| colours.get(states.iter().position(|state| state == name)?).copied();
+            let inks = resembling(&shown.iter().map(colour).collect::<Vec<_>>());
+            let own = |((name, words), &ink): ((&String, &String), &Option<RGBColor>)| {
+                let number = names.iter().position(|known| known == name).unwrap_or(0);
+                let curves = curves(number, if shown.len() > 1 { words } else { "" });
+                curves.into_iter().map(move |curve| Curve { ink, ..curve })
+            };
+            let is_counted =
+                shown.iter().all(|name| !rule.field_names().contains(name) && !rule.output_names().contains(name));
+            let label = if is_counted && shown.len() > 1 { "cells".into() } else { words.join(", ") };
+            Panel::of_curves(
+                &title,
+                ["generation", &label],
+                shown.iter().zip(&words).zip(&inks).flat_map(own).collect(),
+            )
+        };
+        Self(rule.panels().iter().take(MAX_PANELS).map(panel).collect())
+    }
+
+    pub fn to_svg(&self) -> io::Result<String> {
+        let mut svg = String::new();
+        self.draw(&SVGBackend::with_string(&mut svg, (SIZE.0, SIZE.1 * self.0.len() as u32)).into_drawing_area())?;
+        Ok(svg)
+    }
+
+    fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
+        let size = (2 * SIZE.0, 2 * SIZE.1 * self.0.len() as u32);
+        let mut pixels = vec![0; (3 * size.0 * size.1) as usize];
+        self.draw(&BitMapBackend::with_buffer(&mut pixels, size).into_drawing_area())?;
+        let mut encoder = png::Encoder::new(out, size.0, size.1);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&pixels)?;
+        Ok(writer.finish()?)
+    }
+
+    fn draw<B: DrawingBackend<ErrorType: 'static>>(&self, area: &DrawingArea<B, Shift>) -> io::Result<()> {
+        static FONT_IS_KNOWN: Once = Once::new();
+        FONT_IS_KNOWN
+            .call_once(|| _ = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular()));
+        let all = || -> Drawn {
+            area.fill(&WHITE)?;
+            self.0.iter().zip(area.split_evenly((self.0.len(), 1))).try_for_each(|(panel, area)| panel.draw(&area))?;
+            Ok(area.present()?)
+        };
+        all().map_err(|error| io::Error::other(error.to_string()))
+    }
+}
+
+/// With no more digits than a tick needs.
+fn tick(number: f64) -> String {
+    let rounded: f64 = format!("{number:.9e}").parse().unwrap_or(number);
+    match rounded {
+        _ if rounded.abs() < 1e-13 => "0".into(),
+        _ if rounded.fract() == 0.0 && rounded.abs() < 1e10 => with_commas(rounded),
+        _ if (1e-5..1e10).contains(&rounded.abs()) => rounded.to_string(),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+/// Some room around the values, and 0 too if that is near.
+fn span(values: impl Iterator<Item = f64>, room: f64) -> Range<f64> {
+    let (least, most) = values
+        .filter(|value| value.is_finite())
+        .fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)));
+    match (most - least) * room {
+        _ if least > most => 0.0..1.0,
+        _ if most - least <= 1e-12 * most.abs() => least.min(0.0)..if most > 0.0 { 1.2 * most } else { most + 1.0 },
+        room if least >= 0.0 && least < 0.15 * most => 0.0..most + room,
+        room => least - room..most + room,
+    }
+}
+
+fn shortened(text: &str, most: usize) -> String {
+    let text = printable(text);
+    if text.chars().count() > most { format!("{text:.*}…", most - 1) } else { text }
+}
+
+impl Panel {
+    fn draw<B: DrawingBackend<ErrorType: 'static>>(&self, area: &DrawingArea<B, Shift>) -> Drawn {
+        let scale = area.dim_in_pixel().0 / SIZE.0;
+        let area = area.margin(10 * scale, 0, 0, 0).titled(&shortened(&self.title, 76), (FONT, 22 * scale))?;
+        let (area, curves) = match &self.content {
+            Content::Curves(curves) => (area.margin(legend(&area, curves, scale)?, 0, 0, 0), &curves[..]),
+            Content::Heat(label, values) => {
+                let (area, bar) = area.split_horizontally((SIZE.0 - 126) * scale);
+                colour_bar(&bar, label, span(values.iter().flatten().copied(), 0.0), scale)?;
+                (area, &[][..])
+            }
+        };
+        let points = || curves.iter().flat_map(|curve| &curve.points);
+        let range = |axis: usize| match self.axes[axis].names.len() {
+            0 if axis == 0 => span(points().map(|point| point[0]), 0.02),
+            0 => span(points().flat_map(|point| [point[2], point[3]]), 0.05),
+            names => -0.5..names as f64 - 0.5,
+        };
+        let mut chart = ChartBuilder::on(&area)
+            .margin(12 * scale)
+            .margin_right(32 * scale)
+            .x_label_area_size(52 * scale)
+            .y_label_area_size(100 * scale)
+            .build_cartesian_2d(range(0), range(1))?;
+        let label = |axis: usize, at: f64| match &self.axes[axis].names[..] {
+            [] => tick(at),
+            names if (at - at.round()).abs() < 1e-6 => {
+                names.get(at.round() as usize).map(|name| shortened(name, [18, 10][axis])).unwrap_or_default()
+            }
+            _ => String::new(),
+        };
+        let ticks =
+            |axis: usize| if self.axes[axis].names.is_empty() { 11 } else { self.axes[axis].names.len().min(14) + 1 };
+        chart
+            .configure_mesh()
+            .x_desc(shortened(&self.axes[0].label, 80))
+            .y_desc(shortened(&self.axes[1].label, 46))
+            .x_labels(ticks(0))
+            .y_labels(ticks(1))
+            .x_label_formatter(&|&at| label(0, at))
+            .y_label_formatter(&|&at| label(1, at))
+            .label_style((FONT, 16 * scale))
+            .axis_desc_style((FONT, 18 * scale))
+            .max_light_lines(0)
+            .bold_line_style(RGBColor(225, 228, 232).stroke_width(scale))
+            .draw()?;
+        if let Content::Heat(_, values) = &self.content {
+            let (rows, range) = (self.axes[1].names.len(), span(values.iter().flatten().copied(), 0.0));
+            let cell = |(place, value): (usize, &Option<f64>)| {
+                let (x, y) = ((place / rows) as f64, (place % rows) as f64);
+                Some(Rectangle::new([(x - 0.5, y - 0.5), (x + 0.5, y + 0.5)], heat((*value)?, &range).filled()))
+            };
+            chart.draw_series(values.iter().enumerate().filter_map(cell))?;
+        }
+        for (number, (curve, ink)) in curves.iter().zip(inks(curves)).enumerate() {
+            let line = || curve.points.iter().map(|point| (point[0], point[1]));
+            if curve.has_dots() {
+                let bar = |&[x, y, low, high]: &[f64; 4]| {
+                    ErrorBar::new_vertical(x, low, y, high, ink.filled().stroke_width(scale), 7 * scale)
+                };
+                chart.draw_series(curve.points.iter().map(bar))?;
+                let mark = |at| Some(EmptyElement::at(at) + Polygon::new(marker(number, scale, (0, 0))?, ink.filled()));
+                chart.draw_series(line().filter_map(mark))?;
+            } else if curve.points.iter().any(|point| point[3] > point[2]) {
+                let edge = |end: usize| curve.points.iter().map(move |point| (point[0], point[end]));
+                chart.draw_series([Polygon::new(edge(3).chain(edge(2).rev()).collect::<Vec<_>>(), ink.mix(0.2))])?;
+            }
+            match curve.style {
+                Style::Dots | Style::Band => {}
+                Style::Guide => {
+                    _ = chart.draw_series(DashedLineSeries::new(
+                        line(),
+                        7 * scale,
+                        5 * scale,
+                        ink.stroke_width(scale),
+                    ))?
+                }
+                // In a bitmap, the joints of a thick line would stick out as spikes.
+                _ if scale > 1 => {
+                    let piece = |(from, to)| PathElement::new([from, to], ink.stroke_width(scale + 1));
+                    chart.draw_series(line().zip(line().skip(1)).map(piece))?;
+                }
+                _ => _ = chart.draw_series(LineSeries::new(line(), ink.stroke_width(scale + 1)))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn inks(curves: &[Curve]) -> impl Iterator<Item = RGBColor> {
+    let is_free = |ink: &RGBColor| curves.iter().all(|curve| curve.ink != Some(*ink));
+    let mut next = INKS.into_iter().filter(is_free).cycle().peekable();
+    let ink = move |curve: &Curve| match curve.style {
+        _ if curve.ink.is_some() => curve.ink,
+        Style::Guide => None,
+        Style::Band => next.peek().copied(),
+        _ => next.next(),
+    };
+    curves.iter().map(ink).map(|ink| ink.unwrap_or(GUIDE))
+}
+
+/// A shape over the dots of a curve, so that curves differ in grey too. The first keeps its plain dots.
+fn marker(number: usize, scale: u32, (x, y): (i32, i32)) -> Option<Vec<(i32, i32)>> {
+    const SHAPES: [&[(i32, i32)]; 4] = [
+        &[(-4, -4), (4, -4), (4, 4), (-4, 4)],
+        &[(0, -7), (7, 4), (-7, 4)],
+        &[(0, -6), (6, 0), (0, 6), (-6, 0)],
+        &[(0, 7), (7, -4), (-7, -4)],
+    ];
+    let corners = SHAPES[(number % (SHAPES.len() + 1)).checked_sub(1)?].iter();
+    Some(corners.map(|(dx, dy)| (x + dx * scale as i32, y + dy * scale as i32)).collect())
+}
+
+fn heat(value: f64, range: &Range<f64>) -> RGBColor {
+    ViridisRGB::get_color_normalized(value.clamp(range.start, range.end), range.start, range.end)
+}
+
+/// Names the curves along the top, where they hide no data, and returns the height that this takes.
+fn legend<B: DrawingBackend<ErrorType: 'static>>(
+    area: &DrawingArea<B, Shift>,
+    curves: &[Curve],
+    scale: u32,
+) -> std::result::Result<u32, Box<dyn Error>> {
+    const MAX_NAMED: usize = 14;
+    let (style, unit) = (TextStyle::from((FONT, 16 * scale)).pos(Pos::new(HPos::Left, VPos::Center)), scale as i32);
+    let (mut x, mut y, mut height) = (112 * unit, 16 * unit, 0);
+    let named = curves.iter().zip(inks(curves)).enumerate().filter(|(_, (curve, _))| !curve.name.is_empty());
+    for (number, (curve, ink)) in named.take(MAX_NAMED) {
+        let name = shortened(&curve.name, 80);
+        let width = area.estimate_text_size(&name, &style)?.0 as i32 + 58 * unit;
+        if x > 112 * unit && x + width > SIZE.0 as i32 * unit {
+            (x, y) = (112 * unit, y + 21 * unit);
+        }
+        match curve.style {
+            Style::Dots => area.draw(&Circle::new((x + 12 * unit, y), 4 * unit, ink.filled()))?,
+            Style::Guide => area.draw(&DashedPathElement::new(
+                [(x, y), (x + 24 * unit, y)],
+                7 * scale,
+                5 * scale,
+                ink.stroke_width(scale),
+            ))?,
+            _ => area.draw(&PathElement::new([(x, y), (x + 24 * unit, y)], ink.stroke_width(3 * scale)))?,
+        }
+        if let Some(corners) = marker(number, scale, (x + 12 * unit, y)).filter(|_| curve.has_dots()) {
+            area.draw(&Polygon::new(corners, ink.filled()))?;
+        }
+        area.draw_text(&name, &style, (x + 30 * unit, y))?;
+        (x, height) = (x + width, y + 6 * unit);
+    }
+    Ok(height as u32)
+}
+
+fn colour_bar<B: DrawingBackend<ErrorType: 'static>>(
+    area: &DrawingArea<B, Shift>,
+    label: &str,
+    range: Range<f64>,
+    scale: u32,
+) -> Drawn {
+    const STEPS: u32 = 64;
+    let mut bar = ChartBuilder::on(area)
+        .margin_top(12 * scale)
+        .margin_bottom(64 * scale)
+        .right_y_label_area_size(96 * scale)
+        .margin_right(10 * scale)
+        .build_cartesian_2d(0.0..1.0, range.clone())?;
+    bar.configure_mesh()
+        .disable_mesh()
+        .y_desc(shortened(label, 46))
+        .y_label_formatter(&|&at| tick(at))
+        .label_style((FONT, 16 * scale))
+        .axis_desc_style((FONT, 18 * scale))
+        .draw()?;
+    let at = |step: u32| range.start + (range.end - range.start) * f64::from(step) / f64::from(STEPS);
+    bar.draw_series(
+        (0..STEPS).map(|step| Rectangle::new([(0.0, at(step)), (1.0, at(step + 1))], heat(at(step), &range).filled())),
+    )?;
+    Ok(())
+}

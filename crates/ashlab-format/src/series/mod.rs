@@ -1,0 +1,229 @@
+//! A value for each generation, from a table. A row's generation comes from its time, whatever the order of the rows.
+
+mod consecutive;
+mod gaps;
+mod layout;
+mod long;
+mod notation;
+mod selection;
+mod step;
+mod time_columns;
+mod times;
+mod wide;
+
+use std::num::NonZeroUsize;
+
+use ashlab_base::{Error, Files, Result, quoted, with_commas};
+use long::Long;
+pub(crate) use long::is_sum;
+use notation::Heading;
+use selection::Selection;
+use time_columns::{TimeColumns, is_date};
+pub(crate) use time_columns::{is_time, is_time_heading};
+use times::{LEFT_OUT, Timing};
+
+use crate::place::{self, Choices};
+use crate::table::{Table, reserved, whole_number};
+use crate::time_axis::Clock;
+use crate::{Reading, read_file};
+
+/// The value or NaN of each generation that has a row, in order.
+pub enum Values {
+    /// From this generation on, with none left out.
+    Consecutive(u64, Vec<f64>),
+    Listed(Vec<(u64, f64)>),
+}
+
+impl Values {
+    pub fn listed(self) -> Vec<(u64, f64)> {
+        match self {
+            Self::Consecutive(first, values) => (first..).zip(values).collect(),
+            Self::Listed(values) => values,
+        }
+    }
+
+    /// The values from generation `first` on, up to the first that has no row, and whether there is such a gap.
+    fn run_from(self, first: u64) -> (Vec<f64>, bool) {
+        match self {
+            Self::Consecutive(own, mut values) if own <= first => {
+                values.drain(..values.len().min((first - own) as usize));
+                (values, false)
+            }
+            other => {
+                let rows = other.listed();
+                let rows = &rows[rows.partition_point(|&(generation, _)| generation < first)..];
+                let mut values = reserved(rows.len());
+                values.extend(
+                    rows.iter().zip(first..).map_while(|(&(own, value), expected)| (own == expected).then_some(value)),
+                );
+                let has_gap = values.len() < rows.len();
+                (values, has_gap)
+            }
+        }
+    }
+}
+
+pub struct Series {
+    pub values: Values,
+    /// Whether a column `generation` gave them. Otherwise the earliest row is at 0.
+    pub has_generations: bool,
+    pub reading: Reading,
+}
+
+impl Series {
+    fn new(values: Values, clock: Option<Clock>, reading: Reading) -> Self {
+        let mut reading = Reading { clock, ..reading };
+        reading.notes.extend(clock.map(|clock| clock.to_string()));
+        Self { values, has_generations: false, reading }
+    }
+
+    /// The generations are the table's own, and the earliest is `first`.
+    fn start_at(&mut self, first: u64) {
+        match &mut self.values {
+            Values::Consecutive(own, _) => *own = first,
+            Values::Listed(values) => values.iter_mut().for_each(|(own, _)| *own += first),
+        }
+        self.has_generations = true;
+        if self.reading.clock.take().is_some() {
+            self.reading.notes.pop();
+        }
+    }
+
+    /// The series called `name` at `FILE[:CHOICES]`. `role` is what it is read for.
+    pub fn load(files: &Files, place: &str, role: &str, name: &str, threads: Option<NonZeroUsize>) -> Result<Self> {
+        let (path, choices) = place::split(files, place);
+        let series = read_file(files, &path, |bytes| Self::read(bytes, name, choices, threads))?;
+        Ok(Self { reading: series.reading.of(&path.to_string_lossy(), &format!("{role} {name}")), ..series })
+    }
+
+    /// The values for generations 1, 2 and so on. It must start when the `others` among the inputs do.
+    pub(crate) fn into_input(self, name: &str, others: &[Reading]) -> Result<Vec<f64>> {
+        let dated = |reading: &Reading| reading.clock.filter(Clock::is_calendar);
+        if let Some(own) = dated(&self.reading)
+            && let Some((other, clock)) = others.iter().find_map(|other| Some((other, dated(other)?)))
+            && own.since(&clock) != Some(0)
+        {
+            let cause = format!("this input does not line up with the {}: here, {own}; there, {clock}", other.role);
+            return Err(Error::input(cause)
+                .help("FILE:from=DATE says where one starts, and step=week how long a generation is"));
+        }
+        let (values, has_gap) = self.values.run_from(self.has_generations.into());
+        let Some(gap) = values.iter().position(|value| value.is_nan()).or(has_gap.then_some(values.len())) else {
+            return Ok(values);
+        };
+        let time = self.reading.clock.map_or(String::new(), |clock| format!(" ({})", clock.time_of(gap as u64)));
+        let error = Error::input(format!(
+            "{name} has no value for generation {}{time}, and an input needs one for each",
+            gap + 1
+        ));
+        let error = error.help("FILE:gaps=zero, gaps=last or gaps=linear fills the gaps");
+        let help = "FILE:from=TIME,to=TIME takes a part of the series, and step=row makes each row a generation";
+        Err(if time.is_empty() { error } else { error.help(help) })
+    }
+
+    fn read(bytes: &[u8], name: &str, mut choices: Choices, threads: Option<NonZeroUsize>) -> Result<Self> {
+        let has_separator = choices.pairs.iter().any(|(key, _)| key == "separator");
+        let (mut table, timing) = (Table::read(bytes, &mut choices)?, Timing::take(&mut choices)?);
+        table.threads = threads;
+        if table.sample().is_empty() {
+            return Err(Error::input("the table has no rows"));
+        } else if !has_separator {
+            layout::join_lone_column(&mut table)?;
+        }
+        let mut series = Self::read_table(table, name, choices, &timing)?;
+        if let Some(filling) = timing.filling {
+            let mut values = series.values.listed();
+            series.reading.notes.push(format!("{} gaps filled", with_commas(gaps::fill(&mut values, filling)?)));
+            series.values = Values::Listed(values);
+        }
+        Ok(series)
+    }
+
+    fn read_table(mut table: Table<'_>, name: &str, mut choices: Choices, timing: &Timing) -> Result<Self> {
+        let (header, time) = (choices.take_yes_or_no("header")?, choices.take("time"));
+        let names: Vec<_> = choices.names.iter().map(String::as_str).chain([name]).collect();
+        if let Some(first) = layout::find_header(&mut table, &names, header)? {
+            return wide::read(&table, first, name, Selection::new(&table, choices.names, choices.pairs)?, timing);
+        }
+        let column = value_column(&table, name, &mut choices.names)?;
+        let selection = Selection::new(&table, choices.names, choices.pairs)?;
+        let long = Long {
+            table: &table,
+            column,
+            selection: if timing.are_summed { selection.for_sums(&table)? } else { selection },
+            timing,
+        };
+        let time = match time.as_deref() {
+            Some("none") => None,
+            Some(heading) => Some(TimeColumns::chosen(&table, table.chosen_column(heading)?)),
+            None => TimeColumns::find(&table, column)?,
+        };
+        time.map_or_else(|| long.read_in_order(), |time| long.read(&time))
+    }
+}
+
+/// The column that one of the `chosen` names heads, which is then taken from them; or that called `name`; or the only one.
+fn value_column(table: &Table<'_>, name: &str, chosen: &mut Vec<String>) -> Result<usize> {
+    for place in 0..chosen.len() {
+        if let Some(column) = table.column(&chosen[place])? {
+            chosen.remove(place);
+            return Ok(column);
+        }
+    }
+    let named = table.column(name);
+    let number = |name: &String| whole_number(name).filter(|number| (1..=table.width() as u64).contains(number));
+    if let Some(place) = chosen.iter().position(|name| number(name).is_some()).filter(|_| !matches!(named, Ok(Some(_))))
+    {
+        return table.chosen_column(&chosen.remove(place));
+    } else if let Some(column) = named? {
+        return Ok(column);
+    }
+    let mut columns = (0..table.width()).filter(|&column| !table.is_index(column));
+    let (Some(only), None, true) = (columns.next(), columns.next(), chosen.is_empty()) else {
+        let is_in_a_row = |name: &&String| table.sampled_data().iter().any(|row| row.iter().any(|cell| cell == *name));
+        let error = table.no_column(chosen.first().filter(|name| !is_in_a_row(name)).map_or(name, String::as_str));
+        let is_bare = table.headings().is_empty();
+        return Err(error.help(if is_bare {
+            "a table of several columns needs a header, or FILE:2 to pick the second"
+        } else {
+            "FILE:COLUMN picks one"
+        }));
+    };
+    let are_days =
+        |cell: &str| cell.len() == 8 && notation::candidates(Heading::Date, cell) == [notation::Notation::Iso];
+    let has_times = table.sampled_data().len() > 1
+        && table.sampled_data().iter().all(|row| is_date(row.get(only)) || are_days(row.get(only)));
+    if has_times || table.headings().get(only).is_some_and(|heading| is_time_heading(heading)) {
+        let choice = table.headings().get(only).map_or("1", String::as_str);
+        return Err(Error::input(format!("the only column has times, and no values of {}", quoted(name)))
+            .help(format!("FILE:{choice} takes it as the values all the same")));
+    }
+    Ok(only)
+}
+
+/// The values in the order of their generations, one for each. Two at one generation are added up if `are_summed`, and
+/// must otherwise be equal: the error has the places of two that are not.
+fn merged(generations: &[u64], values: &[f64], are_summed: bool) -> Result<Vec<(u64, f64)>, [usize; 2]> {
+    let mut rows = reserved(values.len());
+    rows.extend(
+        generations.iter().copied().zip(values.iter().copied()).filter(|&(generation, _)| generation != LEFT_OUT),
+    );
+    if rows.is_sorted_by(|earlier, later| earlier.0 < later.0) {
+        return Ok(rows);
+    }
+    rows.sort_by_key(|&(generation, _)| generation);
+    let mut clash = None;
+    rows.dedup_by(|later, earlier| {
+        if later.0 == earlier.0 && are_summed {
+            earlier.1 += later.1;
+        } else if later.0 == earlier.0 && later.1.total_cmp(&earlier.1).is_ne() {
+            clash = clash.or(Some((*earlier, later.1)));
+        }
+        later.0 == earlier.0
+    });
+    let Some(((generation, one), other)) = clash else { return Ok(rows) };
+    let place = |value: f64| {
+        (0..values.len()).find(|&row| generations[row] == generation && values[row].total_cmp(&value).is_eq())
+    };
+    Err([one, other].map(|value| place(value).unwrap_or(0)))
+}

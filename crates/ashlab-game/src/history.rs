@@ -1,0 +1,147 @@
+//! A game: its start, a seed for its coins, and its moves. Everything else follows from those.
+
+use ashlab_base::{Draws, Error, Purpose, Result, printable};
+
+use crate::moves::Move;
+use crate::position::{Outcome, Position};
+use crate::start::Start;
+use crate::terms::{Mode, Side, Terms};
+
+/// A game, whether it goes on or is over. It alone knows the seed.
+///
+/// ```
+/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_game as game}; }
+/// use ashlab_core::game::{Bot, Game, Level, Mode, Start, Terms};
+///
+/// let mut game = Game::new(Terms::new(Mode::Duel), &Start::default(), 1)?;
+/// while game.outcome().is_none() {
+///     let chosen = Bot::new(Level::Easy).choose(game.position(), 7, &Default::default());
+///     game.play(chosen)?;
+/// }
+/// assert_eq!(Game::parse(game.record())?.position(), game.position());
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Game {
+    pub seed: u64,
+    pub names: [String; 2],
+    /// One more than there are moves.
+    pub positions: Vec<Position>,
+    pub moves: Vec<Option<Move>>,
+    /// Who has given up the game, and why.
+    pub(crate) forfeit: Option<(Side, String)>,
+    /// The lines of comment in its record, each with the number of moves before it.
+    pub comments: Vec<(usize, String)>,
+}
+
+impl Game {
+    /// A game between two people, with no move made.
+    pub fn new(terms: Terms, start: &Start, seed: u64) -> Result<Self> {
+        Ok(Self::starting(start.position(terms, seed)?, seed))
+    }
+
+    pub(crate) fn starting(start: Position, seed: u64) -> Self {
+        let names = ["human"; 2].map(String::from);
+        Self { seed, names, positions: vec![start], moves: Vec::new(), forfeit: None, comments: Vec::new() }
+    }
+
+    /// What fixes the start and the coins. A player who knew it could foresee them.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Who plays white and black.
+    pub fn names(&self) -> &[String; 2] {
+        &self.names
+    }
+
+    /// Says who plays a side.
+    pub fn set_name(&mut self, side: Side, name: &str) {
+        self.names[side as usize] = printable(name).trim().into();
+    }
+
+    /// The position now.
+    pub fn position(&self) -> &Position {
+        &self.positions[self.moves.len()]
+    }
+
+    /// The start, and the position after each move.
+    pub fn positions(&self) -> &[Position] {
+        &self.positions
+    }
+
+    /// Each move. In `golad`, one that an outside bot failed to make is `None`.
+    pub fn moves(&self) -> &[Option<Move>] {
+        &self.moves
+    }
+
+    /// Why the game was given up, if it was.
+    pub fn forfeit(&self) -> Option<&str> {
+        self.forfeit.as_ref().map(|(_, why)| &**why)
+    }
+
+    /// How the game has ended, if it has.
+    pub fn outcome(&self) -> Option<Outcome> {
+        let position = self.position();
+        match (&self.forfeit, position.terms.mode) {
+            (None, _) => position.outcome(),
+            (_, Mode::Coexist) => Some(Outcome::Shared(0)),
+            (Some((loser, _)), _) => Some(Outcome::Won(loser.other())),
+        }
+    }
+
+    /// Makes a move and runs the generations that follow. An illegal one changes nothing.
+    pub fn play(&mut self, played: Move) -> Result<()> {
+        self.check_going_on()?;
+        self.position().check(&played)?;
+        self.push(Some(played.sorted()));
+        Ok(())
+    }
+
+    /// Ends the game, whoever is to move. In `coexist` both then score nothing.
+    pub fn resign(&mut self, side: Side) -> Result<()> {
+        self.check_going_on()?;
+        self.forfeit = Some((side, format!("{side} gave up")));
+        Ok(())
+    }
+
+    /// The mover has failed to move. In `golad` that loses the move, and elsewhere the game.
+    pub fn fault(&mut self, why: &str) -> Result<()> {
+        self.check_going_on()?;
+        if self.position().terms.mode == Mode::Golad {
+            self.push(None);
+        } else {
+            self.forfeit = Some((self.position().mover(), printable(why).trim().into()));
+        }
+        Ok(())
+    }
+
+    fn check_going_on(&self) -> Result<()> {
+        self.outcome().map_or(Ok(()), |outcome| Err(Error::input(format!("the game is over: {outcome}"))))
+    }
+
+    fn push(&mut self, played: Option<Move>) {
+        let position = self.position();
+        let after = position.after(&position.terms.game_boards(), &played.unwrap_or_default(), self.coin());
+        self.positions.push(after);
+        self.moves.push(played);
+    }
+
+    /// The same coins as a run of p2life has from this seed.
+    pub fn coin(&self) -> impl Fn(usize, [usize; 2]) -> Side {
+        |generation, cell| {
+            let [x, y] = self.positions[0].terms.on_grid(cell);
+            Side::BOTH[usize::from(
+                Draws { seed: self.seed, purpose: Purpose::COIN, generation: generation as u64 }.coin(x, y),
+            )]
+        }
+    }
+
+    /// Takes back all but the first `moves`.
+    pub fn undo_to(&mut self, moves: usize) {
+        self.moves.truncate(moves);
+        self.positions.truncate(self.moves.len() + 1);
+        self.forfeit = None;
+        self.comments.iter_mut().for_each(|(before, _)| *before = moves.min(*before));
+    }
+}

@@ -1,0 +1,109 @@
+//! What a move is worth, from the populations in the generations that would follow it if nobody moved again.
+
+use ashlab_engine::kernel::game_boards::{Counts, GameBoards, LANES, Trials};
+
+use crate::moves::Move;
+use crate::position::Position;
+use crate::terms::Mode;
+
+/// The generations whose populations count.
+pub const HORIZON: usize = 4;
+
+/// More than any lead.
+pub(crate) const WIN: f32 = 2.0;
+
+/// A side's lead is (own − other) / (own + other + `cushion`), so that the side that is ahead likes to trade tokens.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weights {
+    /// Of the lead when the opponent is to move, and in each generation after that.
+    pub leads: [f32; HORIZON],
+    pub cushion: f32,
+}
+
+impl Weights {
+    /// For the bots that do not search. With more weight on the last generation, black does better between two of them
+    /// in a duel; with none, white does.
+    pub(crate) const AT_A_GLANCE: Self = Self { leads: [0.315, 0.315, 0.31, 0.06], cushion: 15.0 };
+
+    /// For the search, from `ashlab tune`.
+    pub(crate) fn tuned(mode: Mode) -> Self {
+        match mode {
+            Mode::Golad => Self { leads: [0.454, 0.232, 0.178, 0.135], cushion: 9.1 },
+            _ => Self { leads: [0.234, 0.238, 0.204, 0.324], cushion: 18.3 },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Judged {
+    pub(crate) played: Move,
+    /// For the mover. In `coexist` it is about the points for each move.
+    pub value: f32,
+}
+
+pub(crate) struct Judge {
+    pub(crate) game_boards: GameBoards,
+    pub(crate) weights: Weights,
+    /// How many moves have been judged.
+    pub positions: u64,
+}
+
+impl Judge {
+    /// Hands `take` the number and value of each of `moves`, with the values of a vector of them at a time.
+    pub(crate) fn judge(&mut self, position: &Position, moves: &[Move], mut take: impl FnMut(usize, &[f32])) {
+        let (terms, colour) = (position.terms, position.mover() as usize);
+        // A start is judged by what it grows into.
+        let first = if position.is_placing() { 2 * HORIZON } else { terms.generations - 1 };
+        let generations = (first + HORIZON).min(terms.generations * position.moves_left()).max(1);
+        let first = first.min(generations - 1);
+        let (is_last, is_shared) = (position.moves_left() == 1, terms.mode == Mode::Coexist && !position.is_placing());
+        let Weights { leads, cushion } = self.weights;
+        let mut done = 0;
+        self.game_boards.foresee(
+            Trials { tokens: &position.tokens, colour, moves, generations },
+            #[inline(always)]
+            |counts: &[Counts]| {
+                let sides = |later: usize| {
+                    let counts = &counts[(first + later).min(generations - 1)];
+                    [&counts[colour], &counts[1 - colour]]
+                };
+                let mut values = [0.0; LANES];
+                for (later, &weight) in leads.iter().enumerate() {
+                    if is_shared {
+                        add(&mut values, sides(later), |own, other| weight * if own < other { own } else { other });
+                    } else {
+                        add(&mut values, sides(later), |own, other| weight * (own - other) / (own + other + cushion));
+                    }
+                }
+                let has_wipe_out = counts[first].as_flattened().iter().fold(false, |has, &count| has | (count == 0));
+                if !position.is_placing() && (is_last || has_wipe_out) {
+                    let [own, other] = sides(0);
+                    for lane in (0..LANES).filter(|&lane| is_last || own[lane].min(other[lane]) == 0) {
+                        values[lane] = at_the_end(terms.mode, values[lane], own[lane], other[lane]);
+                    }
+                }
+                take(done, &values[..LANES.min(moves.len() - done)]);
+                done += LANES;
+            },
+        );
+        self.positions += moves.len() as u64;
+    }
+}
+
+#[inline(always)]
+fn add(values: &mut [f32; LANES], [own, other]: [&[u32; LANES]; 2], term: impl Fn(f32, f32) -> f32) {
+    for lane in 0..LANES {
+        values[lane] += term(own[lane] as i32 as f32, other[lane] as i32 as f32);
+    }
+}
+
+/// The value of a move that ends the game with these populations.
+fn at_the_end(mode: Mode, lead: f32, own: u32, other: u32) -> f32 {
+    match mode {
+        Mode::Coexist => own.min(other) as f32,
+        // Only a wipe-out wins, but a bot that is ahead should stay so in case one comes.
+        Mode::Golad if own.min(other) > 0 => lead / 2.0,
+        _ if own == other => 0.0,
+        _ => lead + if own > other { WIN } else { -WIN },
+    }
+}

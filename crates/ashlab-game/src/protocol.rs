@@ -1,0 +1,210 @@
+//! The lines that a referee and a bot exchange, in both directions. They are those of the Game of Life and Death, with more
+//! settings and updates for any game that differs from it.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use ashlab_base::{Control, Error, Result, quoted};
+use ashlab_engine::kernel::game_boards::Tokens;
+
+use crate::bot::Bot;
+use crate::history::Game;
+use crate::position::{Cell, Position};
+use crate::terms::{Mode, Side, Terms};
+
+/// The time that an outside bot has.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Clock {
+    /// What is added to its bank after each move.
+    pub per_move: Duration,
+    /// What the bank holds at first, and at most.
+    pub bank: Duration,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self { per_move: Duration::from_millis(100), bank: Duration::from_secs(10) }
+    }
+}
+
+fn is_extended(terms: &Terms) -> bool {
+    terms.mode != Mode::Golad || terms.wraps || terms.generations > 1 || terms.placed > 0
+}
+
+/// What a bot is told once.
+pub fn greeting(terms: &Terms, side: Side, clock: Clock) -> String {
+    let (id, [width, height]) = (side as usize, terms.size);
+    let mut lines = vec![
+        ("player_names", "player0,player1".into()),
+        ("your_bot", format!("player{id}")),
+        ("timebank", clock.bank.as_millis().to_string()),
+        ("time_per_move", clock.per_move.as_millis().to_string()),
+        ("your_botid", id.to_string()),
+        ("field_width", width.to_string()),
+        ("field_height", height.to_string()),
+        ("max_rounds", terms.turns.to_string()),
+    ];
+    if is_extended(terms) {
+        lines.push(("game", terms.mode.to_string()));
+        lines.extend(terms.settings());
+    }
+    lines.iter().map(|(name, value)| format!("settings {name} {value}\n")).collect()
+}
+
+/// What the mover is told before each move.
+pub fn question(game: &Game, bank: Duration) -> String {
+    let position = game.position();
+    let ([width, height], mode) = (position.terms.size, position.terms.mode);
+    let item = |cell| {
+        if let Cell::Token(side) = position.cell([cell % width, cell / width]) {
+            ["0", "1"][side as usize]
+        } else {
+            "."
+        }
+    };
+    let field: Vec<_> = (0..width * height).map(item).collect();
+    let mut lines = format!("update game round {}\nupdate game field {}\n", position.turn(), field.join(","));
+    if is_extended(&position.terms) {
+        let phase = if position.is_placing() { "placing" } else { "playing" };
+        let (made, allowance) = (position.moves_made, position.allowance());
+        _ = writeln!(
+            lines,
+            "update game moves_made {made}\nupdate game phase {phase}\nupdate game allowance {allowance}"
+        );
+    }
+    for (side, tokens) in Side::BOTH.into_iter().zip(position.populations()) {
+        _ = writeln!(lines, "update player{} living_cells {tokens}", side as usize);
+        if side != position.mover() {
+            let last =
+                game.moves.last().copied().flatten().map_or("null".into(), |last| last.text(mode).replace(' ', "_"));
+            _ = writeln!(lines, "update player{} move {last}", side as usize);
+        }
+    }
+    lines + &format!("action move {}\n", bank.as_millis())
+}
+
+/// A built-in bot that answers a referee.
+///
+/// ```
+/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_game as game}; }
+/// let mut seat = ashlab_core::game::Seat::new("easy".parse()?, 1);
+/// assert_eq!(seat.hear("settings your_botid 0")?, None);
+/// seat.hear(&format!("update game field 0,0,0,1,1,1{}", ",.".repeat(282)))?;
+/// assert!(seat.hear("action move 10000")?.is_some());
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+pub struct Seat {
+    bot: Bot,
+    seed: u64,
+    /// The latest value of each name that means something.
+    heard: [Option<String>; NAMES.len()],
+}
+
+const NAMES: [&str; 16] = [
+    "game",
+    "grid",
+    "budget",
+    "generations",
+    "turns",
+    "handicap",
+    "placed",
+    "field_width",
+    "field_height",
+    "max_rounds",
+    "your_botid",
+    "your_bot",
+    "time_per_move",
+    "round",
+    "moves_made",
+    "field",
+];
+
+/// Those of [`NAMES`] that are a game's terms.
+const TERMS: std::ops::Range<usize> = 1..7;
+
+/// What a bot leaves in its bank, against a slow machine.
+const RESERVE: Duration = Duration::from_secs(1);
+
+/// It spreads the rest of its bank over about so many moves.
+const MOVES_TO_SPEND_IN: u32 = 25;
+
+impl Seat {
+    /// `seed` is for the bot's own whims.
+    pub fn new(bot: Bot, seed: u64) -> Self {
+        Self { bot, seed, heard: Default::default() }
+    }
+
+    /// Takes a line, and answers it if it is an `action`. After an error, the referee should be told `pass`.
+    pub fn hear(&mut self, line: &str) -> Result<Option<String>> {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["action", ref rest @ ..] => return self.answer(rest.get(1).and_then(|bank| bank.parse().ok())).map(Some),
+            ["settings", name, value] | ["update", "game", name, value] => {
+                let name = if name == "board" { "field" } else { name };
+                if let Some(place) = NAMES.iter().position(|known| *known == name) {
+                    self.heard[place] = Some(value.into());
+                }
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn value(&self, name: &str) -> Option<&str> {
+        self.heard[NAMES.iter().position(|known| *known == name)?].as_deref()
+    }
+
+    fn number(&self, name: &str) -> Result<Option<usize>> {
+        let read = |text: &str| {
+            text.parse::<u32>().map_err(|_| Error::input(format!("{name} is {}, not a count", quoted(text))))
+        };
+        self.value(name).map(|text| Ok(read(text)? as usize)).transpose()
+    }
+
+    fn terms(&self) -> Result<Terms> {
+        let mut terms = Terms::new(self.value("game").unwrap_or("golad").parse()?);
+        let [width, height] = terms.size;
+        terms.set(
+            "grid",
+            &format!(
+                "{}x{}",
+                self.number("field_width")?.unwrap_or(width),
+                self.number("field_height")?.unwrap_or(height)
+            ),
+        )?;
+        terms.turns = self.number("max_rounds")?.unwrap_or(terms.turns);
+        for name in &NAMES[TERMS] {
+            self.value(name).map(|value| terms.set(name, value)).transpose()?;
+        }
+        Ok(terms)
+    }
+
+    fn position(&self) -> Result<Position> {
+        let (mut terms, mut tokens) = (self.terms()?, Tokens::default());
+        let [width, height] = terms.size;
+        let items: Vec<_> = self.value("field").unwrap_or_default().trim_end_matches(',').split(',').collect();
+        if items.len() != width * height || items.iter().any(|item| ![".", "0", "1"].contains(item)) {
+            return Err(Error::input(format!("the field is not {width}x{height} of the items `.`, `0` and `1`")));
+        }
+        for (cell, item) in items.into_iter().enumerate().filter(|(_, item)| *item != ".") {
+            tokens[cell / width][usize::from(item == "1")] |= 1 << (cell % width);
+        }
+        let is_black = self.value("your_botid").or(self.value("your_bot")).is_some_and(|id| id.ends_with('1'));
+        let by_round = 2 * self.number("round")?.unwrap_or(1).saturating_sub(1) + usize::from(is_black);
+        let moves_made = self.number("moves_made")?.unwrap_or(by_round);
+        // A referee that asks for a move thinks that the game goes on.
+        if moves_made >= terms.most_moves() {
+            terms.turns = moves_made + 1;
+        }
+        Ok(Position { moves_made, ..Position::new(terms, tokens) })
+    }
+
+    fn answer(&self, bank: Option<u64>) -> Result<String> {
+        let position = self.position()?;
+        let per_move =
+            self.number("time_per_move")?.map_or(Clock::default().per_move, |time| Duration::from_millis(time as u64));
+        let bank = bank.map_or(per_move, Duration::from_millis);
+        let bot = self.bot.or_time(per_move + bank.saturating_sub(RESERVE) / MOVES_TO_SPEND_IN).hurried(bank / 2);
+        Ok(bot.choose(&position, self.seed, &Control::default()).text(position.terms.mode))
+    }
+}

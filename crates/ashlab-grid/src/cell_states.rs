@@ -1,0 +1,166 @@
+//! The states of all cells, in whichever form suits them. One form is converted to another only when it must be.
+
+use std::borrow::Cow;
+
+use ashlab_base::{Budget, Error, Result};
+use num_bigint::{BigInt, BigUint};
+
+use crate::{
+    Blend, Cells, CellsBuilder, Grid, MAX_COORDINATE, MAX_PLANES, Quadtree, Rect, Region, Size, for_each_state,
+};
+
+#[derive(Clone, Debug)]
+pub enum CellStates {
+    Rows(Cells),
+    Tree(Quadtree),
+    /// A byte for each node of a graph. Methods that need positions see the nodes as one row, as stored files do.
+    Nodes {
+        planes: usize,
+        states: Vec<u8>,
+    },
+}
+
+impl CellStates {
+    /// From the state of each cell of a bounded grid in reading order, or of each node of a graph.
+    pub fn from_array(grid: &Grid, planes: usize, states: &[u8]) -> Self {
+        let mut cells = CellsBuilder::new(planes);
+        if grid.is_graph() {
+            return Self::Nodes { planes, states: states.to_vec() };
+        } else if let Some(rect) = grid.size().map(Size::centred) {
+            let rows = (rect.top..).zip(states.chunks(rect.width() as usize));
+            rows.for_each(|(y, row)| cells.put_bytes(rect.left, y, row));
+        }
+        Self::Rows(cells.finish())
+    }
+
+    pub fn planes(&self) -> usize {
+        match self {
+            Self::Rows(cells) => cells.planes(),
+            Self::Tree(tree) => tree.planes(),
+            Self::Nodes { planes, .. } => *planes,
+        }
+    }
+
+    /// `cells` moved by `offset`, as a tree if that takes them far out.
+    pub fn moved(mut cells: Cells, planes: usize, offset: [BigInt; 2], budget: Budget) -> Result<Self> {
+        match offset.each_ref().map(near_origin) {
+            [Some(dx), Some(dy)] => {
+                cells.translate(dx, dy);
+                Ok(Self::Rows(cells))
+            }
+            _ => Quadtree::from_cells(&cells, planes, offset, budget).map(Self::Tree),
+        }
+    }
+
+    /// The number of cells in each of the states `1..states`.
+    pub fn counts(&self, states: usize) -> Vec<BigUint> {
+        match self {
+            Self::Rows(cells) => cells.counts(states).into_iter().map(BigUint::from).collect(),
+            Self::Tree(tree) => tree.counts(states),
+            Self::Nodes { states: nodes, .. } => {
+                let mut counts = [0u64; 256];
+                nodes.iter().for_each(|&state| counts[usize::from(state)] += 1);
+                counts[1..states].iter().map(|&count| count.into()).collect()
+            }
+        }
+    }
+
+    pub fn bounds(&self) -> Option<Region> {
+        match self {
+            Self::Rows(cells) => cells.bounds().map(Region::from),
+            Self::Tree(tree) => tree.bounds(),
+            Self::Nodes { planes, states } => as_row(*planes, states).bounds().map(Region::from),
+        }
+    }
+
+    /// The cells as rows, at some place near the origin: for a use to which only their shape matters.
+    pub fn shape(&self, budget: Budget) -> Result<Cow<'_, Cells>> {
+        Ok(match self {
+            Self::Rows(cells) => Cow::Borrowed(cells),
+            Self::Nodes { planes, states } => Cow::Owned(as_row(*planes, states)),
+            Self::Tree(tree) => Cow::Owned(match tree.bounds() {
+                Some(bounds) => tree.expand(&bounds, budget)?,
+                None => CellsBuilder::new(tree.planes()).finish(),
+            }),
+        })
+    }
+
+    /// The cells as rows, in their place.
+    pub fn rows(&self, budget: Budget) -> Result<Cow<'_, Cells>> {
+        let Self::Tree(tree) = self else { return self.shape(budget) };
+        let Some(bounds) = tree.bounds() else { return self.shape(budget) };
+        let (Some(x), Some(y)) = (near_origin(&bounds.x), near_origin(&bounds.y)) else {
+            return Err(Error::limit("the pattern is over 2^60 cells from the origin, where only HashLife reaches"));
+        };
+        let mut cells = tree.expand(&bounds, budget)?;
+        cells.translate(x, y);
+        Ok(Cow::Owned(cells))
+    }
+
+    pub fn tree(&self, planes: usize, budget: Budget) -> Result<Cow<'_, Quadtree>> {
+        match self {
+            Self::Tree(tree) => Ok(Cow::Borrowed(tree)),
+            _ => Quadtree::from_cells(&*self.rows(budget)?, planes, Default::default(), budget).map(Cow::Owned),
+        }
+    }
+
+    pub fn blended(&self, other: &Self, blend: Blend, planes: usize, budget: Budget) -> Result<Self> {
+        if ![self, other].iter().any(|states| matches!(states, Self::Tree(_))) {
+            return Ok(Self::Rows(self.rows(budget)?.blended(&*other.rows(budget)?, blend, planes)));
+        }
+        self.tree(planes, budget)?.blended(&*other.tree(planes, budget)?, blend, budget).map(Self::Tree)
+    }
+
+    /// The cells inside `region`, or else those outside it.
+    pub fn cut(&self, region: &Region, inside: bool, planes: usize, budget: Budget) -> Result<Self> {
+        let near = |edge: BigInt| {
+            i64::try_from(edge.clamp((-3 * MAX_COORDINATE).into(), (3 * MAX_COORDINATE).into())).unwrap_or(0)
+        };
+        let [left, top, right, bottom] =
+            [region.x.clone(), region.y.clone(), region.right(), region.bottom()].map(near);
+        match self {
+            Self::Tree(tree) => tree.cut(region, inside, budget).map(Self::Tree),
+            _ => Ok(Self::Rows(self.rows(budget)?.cut(Rect { left, top, right, bottom }, inside, planes))),
+        }
+    }
+
+    /// The same cells in so many planes, with each live state changed to another.
+    pub fn recoloured(&self, planes: usize, change: impl Fn(u8) -> u8) -> Self {
+        let cells = match self {
+            Self::Rows(cells) => cells,
+            Self::Tree(tree) => return Self::Tree(tree.recoloured(planes, change)),
+            Self::Nodes { states, .. } => {
+                let states = states.iter().map(|&state| if state == 0 { 0 } else { change(state) }).collect();
+                return Self::Nodes { planes, states };
+            }
+        };
+        let mut changed = CellsBuilder::new(planes);
+        cells.for_each_word(|x, y, word| {
+            let mut bits = [0; MAX_PLANES];
+            for_each_state(word, |state, cells| {
+                (0..planes).for_each(|plane| bits[plane] |= cells * u64::from(change(state) >> plane & 1));
+            });
+            changed.put(x, y, &bits[..planes]);
+        });
+        Self::Rows(changed.finish())
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Rows(cells) => cells.bytes(),
+            Self::Tree(tree) => 16 * tree.size() + 32 * tree.planes() * tree.leaves().len(),
+            Self::Nodes { states, .. } => states.len(),
+        }
+    }
+}
+
+fn as_row(planes: usize, states: &[u8]) -> Cells {
+    let mut cells = CellsBuilder::new(planes);
+    cells.put_bytes(-(states.len() as i64 / 2), 0, states);
+    cells.finish()
+}
+
+fn near_origin(coordinate: &BigInt) -> Option<i64> {
+    i64::try_from(coordinate).ok().filter(|coordinate| coordinate.unsigned_abs() <= MAX_COORDINATE.unsigned_abs())
+}

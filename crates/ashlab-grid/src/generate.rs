@@ -1,0 +1,100 @@
+//! Graphs that are drawn at random: `random:N,K`, `small-world:N,K,P` and `scale-free:N,M`.
+
+use ashlab_base::{Budget, Error, Purpose, Result, Sequence, quoted};
+use rustc_hash::FxHashSet;
+
+use crate::graph::{Graph, MAX_LINKS, MAX_NODES, too_large};
+
+const KINDS: [(&str, &str); 3] = [
+    ("random", "N,K: the nodes, and the mean number of neighbours"),
+    ("small-world", "N,K,P: the nodes, the even number of neighbours on a ring, and the chance that an edge is moved"),
+    ("scale-free", "N,M: the nodes, and the edges that each new one brings"),
+];
+
+/// The memory for an edge while a graph is drawn.
+const BYTES_PER_EDGE: u128 = 48;
+
+/// Edges, none of which is a loop or is there twice.
+#[derive(Default)]
+struct Edges {
+    list: Vec<[u32; 2]>,
+    known: FxHashSet<[u32; 2]>,
+}
+
+impl Edges {
+    fn add(&mut self, a: usize, b: usize) -> bool {
+        let edge = [a.min(b) as u32, a.max(b) as u32];
+        let is_new = a != b && self.known.insert(edge);
+        self.list.extend(is_new.then_some(edge));
+        is_new
+    }
+}
+
+/// The graph that `spelling` names, if it names one of these kinds. It may end in its own `,seed=N`.
+pub(crate) fn generate(spelling: &str, seed: u64, budget: Budget) -> Option<Result<Graph>> {
+    let (kind, rest) = spelling.split_once(':')?;
+    let (kind, usage) = KINDS.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(kind))?;
+    let malformed = || {
+        Error::input(format!("{} is not a graph", quoted(spelling)))
+            .help(format!("{kind} takes {usage}. Neighbours must be fewer than half the nodes."))
+    };
+    let build = || {
+        let (numbers, seed) = match rest.split_once(",seed=") {
+            Some((numbers, own)) => (numbers, own.trim().parse().map_err(|_| malformed())?),
+            None => (rest, seed),
+        };
+        let values: Vec<f64> =
+            numbers.split(',').map(|number| number.trim().parse().map_err(|_| malformed())).collect::<Result<_>>()?;
+        let is_sound = |nodes: f64, degree: f64| nodes.fract() == 0.0 && degree > 0.0 && 2.0 * degree < nodes;
+        let (nodes, edges) = match (kind, &values[..]) {
+            ("random", &[nodes, degree]) if is_sound(nodes, degree) => (nodes, (nodes * degree / 2.0).round()),
+            ("small-world", &[nodes, degree, moved])
+                if is_sound(nodes, degree) && degree % 2.0 == 0.0 && (0.0..=1.0).contains(&moved) =>
+            {
+                (nodes, nodes * degree / 2.0)
+            }
+            ("scale-free", &[nodes, brought]) if is_sound(nodes, brought) && brought.fract() == 0.0 => {
+                (nodes, nodes * brought)
+            }
+            _ => return Err(malformed()),
+        };
+        if nodes > MAX_NODES as f64 || edges > (MAX_LINKS / 2) as f64 {
+            return Err(too_large());
+        }
+        budget.check(BYTES_PER_EDGE * (edges + nodes) as u128, || "the graph".into())?;
+        let (nodes, mut drawn, mut draws) = (nodes as usize, Edges::default(), Sequence::new(seed, Purpose::GRAPH, 0));
+        match kind {
+            "random" => {
+                while drawn.list.len() < edges as usize {
+                    drawn.add(draws.below(nodes), draws.below(nodes));
+                }
+            }
+            "small-world" => small_world(&mut drawn, &mut draws, nodes, values[1] as usize / 2, values[2]),
+            _ => scale_free(&mut drawn, &mut draws, nodes, values[1] as usize),
+        }
+        let numbers: Vec<_> = values.iter().map(f64::to_string).collect();
+        Graph::new(format!("{kind}:{},seed={seed}", numbers.join(",")), nodes, Vec::new(), &drawn.list, false)
+    };
+    Some(build())
+}
+
+/// Watts and Strogatz: a ring, some of whose edges have their far end moved.
+fn small_world(edges: &mut Edges, draws: &mut Sequence, nodes: usize, each_side: usize, moved: f64) {
+    let ring = (0..nodes).flat_map(|node| (1..=each_side).map(move |step| (node, (node + step) % nodes)));
+    let loose: Vec<_> = ring.filter(|&(node, other)| draws.fraction() < moved || !edges.add(node, other)).collect();
+    for (node, _) in loose {
+        // A node that has every edge already goes without.
+        (0..100 * nodes).find(|_| edges.add(node, draws.below(nodes)));
+    }
+}
+
+/// Barabási and Albert: from a star, each new node picks others in proportion to their edges.
+fn scale_free(edges: &mut Edges, draws: &mut Sequence, nodes: usize, brought: usize) {
+    (0..brought).for_each(|other| _ = edges.add(brought, other));
+    for node in brought + 1..nodes {
+        let before = edges.list.len();
+        while edges.list.len() < before + brought {
+            edges.add(node, edges.list.as_flattened()[draws.below(2 * before)] as usize);
+        }
+    }
+}

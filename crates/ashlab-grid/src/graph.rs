@@ -1,0 +1,126 @@
+//! Graphs, whose nodes take the place of cells.
+
+use std::sync::OnceLock;
+
+use ashlab_base::{Error, Result, with_commas};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::adjacency;
+
+/// The most nodes, and the most edges, counting each once for every way that it goes.
+pub const MAX_NODES: usize = 1 << 28;
+pub const MAX_LINKS: usize = 1 << 31;
+
+#[derive(Debug)]
+pub struct Graph {
+    /// What follows `graph:` in the grid's name.
+    pub(crate) spelling: String,
+    /// The nodes that node `n` sees are `sources[starts[n]..starts[n + 1]]`, in order.
+    pub starts: Vec<u32>,
+    sources: Vec<u32>,
+    pub is_directed: bool,
+    /// Without duplicates.
+    pub edges: usize,
+    /// Empty if the nodes are simply numbered from 0.
+    names: Vec<Box<str>>,
+    /// Where pictures put each node, once one has been drawn.
+    pub layout: OnceLock<Vec<[f32; 2]>>,
+}
+
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.starts, &self.sources, &self.names) == (&other.starts, &other.sources, &other.names)
+    }
+}
+
+impl Eq for Graph {}
+
+impl Graph {
+    /// An edge's second node sees its first and, unless they are `directed`, the first sees the second. Duplicates merge.
+    pub fn new(
+        spelling: String,
+        nodes: usize,
+        names: Vec<Box<str>>,
+        edges: &[[u32; 2]],
+        directed: bool,
+    ) -> Result<Self> {
+        if !(1..=MAX_NODES).contains(&nodes) || edges.len() > MAX_LINKS / 2 {
+            return Err(too_large());
+        }
+        if edges.as_flattened().iter().any(|&node| node as usize >= nodes) || ![0, nodes].contains(&names.len()) {
+            return Err(Error::input(format!("the edges or the names do not fit a graph of {nodes} nodes")));
+        }
+        let (starts, sources, loops) = adjacency::lists(nodes, edges, directed);
+        let kept = sources.len();
+        let edges = if directed { kept } else { (kept + loops) / 2 };
+        Ok(Self { spelling, is_directed: directed, edges, starts, sources, names, layout: OnceLock::new() })
+    }
+
+    /// Each is below [`nodes`](Self::nodes), which kernels rely on.
+    pub fn sources(&self) -> &[u32] {
+        &self.sources
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline]
+    pub fn seen_by(&self, node: usize) -> &[u32] {
+        &self.sources[self.starts[node] as usize..self.starts[node + 1] as usize]
+    }
+
+    /// Without its names, and with each edge going the other way.
+    pub fn turned(&self) -> Self {
+        let mut starts = vec![0u32; self.nodes() + 1];
+        self.sources.iter().for_each(|&from| starts[from as usize + 1] += 1);
+        (0..self.nodes()).for_each(|node| starts[node + 1] += starts[node]);
+        let (mut ends, mut sources) = (starts.clone(), vec![0; self.sources.len()]);
+        for to in 0..self.nodes() {
+            for &from in self.seen_by(to) {
+                sources[ends[from as usize] as usize] = to as u32;
+                ends[from as usize] += 1;
+            }
+        }
+        Self { spelling: String::new(), starts, sources, names: Vec::new(), layout: OnceLock::new(), ..*self }
+    }
+
+    pub fn names(&self) -> &[Box<str>] {
+        &self.names
+    }
+
+    pub fn name(&self, node: usize) -> String {
+        self.names.get(node).map_or_else(|| node.to_string(), |name| name.to_string())
+    }
+
+    /// Some places as a layout, moved and scaled to lie from 0 to 1 each way.
+    pub fn fitted(places: &[[f64; 2]]) -> Vec<[f32; 2]> {
+        let ends = [0, 1].map(|way| {
+            places
+                .iter()
+                .fold([f64::MAX, f64::MIN], |[least, most], place| [least.min(place[way]), most.max(place[way])])
+        });
+        let span = (ends[0][1] - ends[0][0]).max(ends[1][1] - ends[1][0]).max(f64::MIN_POSITIVE);
+        places
+            .iter()
+            .map(|place| {
+                [0, 1].map(|way| (0.5 + 0.9 * (place[way] - ends[way][0].midpoint(ends[way][1])) / span) as f32)
+            })
+            .collect()
+    }
+
+    /// The same on every machine.
+    pub fn digest(&self) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        self.starts.iter().chain(&self.sources).for_each(|number| hasher.update(&number.to_le_bytes()));
+        hasher.digest()
+    }
+}
+
+pub fn too_large() -> Error {
+    Error::limit(format!(
+        "a graph has 1 to {} nodes, and {} edges at most",
+        with_commas(MAX_NODES),
+        with_commas(MAX_LINKS / 2)
+    ))
+}

@@ -1,0 +1,182 @@
+//! A bounded grid of any dimension as one array inside a halo, in which each neighbour is a fixed distance away.
+
+use rustc_hash::FxHashMap;
+
+use crate::Surface;
+
+/// Some cells of the halo that copy consecutive cells of the grid.
+struct Ghosts {
+    to: usize,
+    from: usize,
+    length: usize,
+}
+
+pub struct Lattice {
+    pub sides: Vec<usize>,
+    /// From one cell to the next along each axis, and last the length of the whole array.
+    strides: Vec<usize>,
+    pub halo: usize,
+    /// Beyond a dead edge, they copy the nearest cell.
+    ghosts: Vec<Ghosts>,
+    has_dead_edges: bool,
+}
+
+impl Lattice {
+    /// The cells in the array of a grid with these sides.
+    pub fn cells(sides: &[usize], halo: usize) -> u128 {
+        sides.iter().fold(1, |cells: u128, side| cells.saturating_mul((side + 2 * halo) as u128))
+    }
+
+    /// Only a surface of two dimensions with a halo of 1 may have a twist or a shift.
+    pub fn new(sides: Vec<usize>, surface: Surface, halo: usize) -> Self {
+        let strides = (0..=sides.len()).map(|axis| Self::cells(&sides[..axis], halo) as usize).collect();
+        let mut lattice = Self { sides, strides, halo, ghosts: Vec::new(), has_dead_edges: surface == Surface::Flat };
+        let (width, mut place, mut ghosts) = (lattice.sides[0], vec![0; lattice.sides.len()], Vec::<Ghosts>::new());
+        for row in (0..lattice.len()).step_by(lattice.strides[1]) {
+            let along = |axis: usize| (row % lattice.strides[axis + 1] / lattice.strides[axis]) as i64 - halo as i64;
+            let is_inside = (1..place.len()).all(|axis| (0..lattice.sides[axis] as i64).contains(&along(axis)));
+            for column in (0..if is_inside { halo } else { halo + width }).chain(halo + width..2 * halo + width) {
+                (1..place.len()).for_each(|axis| place[axis] = along(axis));
+                place[0] = column as i64 - halo as i64;
+                let (to, from) = (row + column, lattice.seen_at(surface, &mut place));
+                match ghosts.last_mut() {
+                    Some(last) if (last.to + last.length, last.from + last.length) == (to, from) => last.length += 1,
+                    _ => ghosts.push(Ghosts { to, from, length: 1 }),
+                }
+            }
+        }
+        lattice.ghosts = ghosts;
+        lattice
+    }
+
+    fn seen_at(&self, surface: Surface, place: &mut [i64]) -> usize {
+        match (surface, &mut *place) {
+            (Surface::Flat, _) => {
+                place.iter_mut().zip(&self.sides).for_each(|(along, &side)| *along = (*along).clamp(0, side as i64 - 1))
+            }
+            (Surface::TORUS, _) => {
+                place.iter_mut().zip(&self.sides).for_each(|(along, &side)| *along = along.rem_euclid(side as i64))
+            }
+            (_, [i, j]) => {
+                [*i, *j] = surface.cell_seen([0, 1].map(|axis| self.sides[axis] as i64), [*i, *j]).unwrap_or_default()
+            }
+            _ => {}
+        }
+        self.first().wrapping_add_signed(self.offset(place))
+    }
+
+    pub fn len(&self) -> usize {
+        self.strides[self.sides.len()]
+    }
+
+    #[inline]
+    pub fn stride(&self, axis: usize) -> usize {
+        self.strides[axis]
+    }
+
+    /// Where the first cell of the grid lies.
+    pub fn first(&self) -> usize {
+        self.halo * self.strides[..self.sides.len()].iter().sum::<usize>()
+    }
+
+    pub fn offset(&self, along: &[i64]) -> isize {
+        along.iter().zip(&self.strides).map(|(&along, &stride)| along as isize * stride as isize).sum()
+    }
+
+    /// Where a row starts. The rows of all slices are counted in reading order.
+    pub fn row_start(&self, mut row: usize) -> usize {
+        let mut start = self.first();
+        for (side, stride) in self.sides.iter().zip(&self.strides).skip(1) {
+            start += row % side * stride;
+            row /= side;
+        }
+        start
+    }
+
+    pub fn fill_halo<T: Copy>(&self, cells: &mut [T]) {
+        for &Ghosts { to, from, length } in &self.ghosts {
+            if length == 1 { cells[to] = cells[from] } else { cells.copy_within(from..from + length, to) }
+        }
+    }
+
+    /// Beyond a dead edge there is state 0.
+    pub fn fill_state_halo(&self, states: &mut [u8]) {
+        if !self.has_dead_edges {
+            return self.fill_halo(states);
+        }
+        for &Ghosts { to, length, .. } in &self.ghosts {
+            if length == 1 { states[to] = 0 } else { states[to..to + length].fill(0) }
+        }
+    }
+
+    /// The column and the row of a cell of the grid.
+    #[inline]
+    pub fn locate(&self, cell: usize) -> [usize; 2] {
+        let along = |axis: usize| cell % self.strides[axis + 1] / self.strides[axis] - self.halo;
+        [
+            cell % self.strides[1] - self.halo,
+            (1..self.sides.len()).rev().fold(0, |row, axis| row * self.sides[axis] + along(axis)),
+        ]
+    }
+
+    pub fn rim(&self) -> Rim {
+        let mut rim = Rim {
+            special: vec![0; self.len().div_ceil(64)],
+            homes: FxHashMap::default(),
+            copies: FxHashMap::default(),
+            has_dead_edges: self.has_dead_edges,
+        };
+        for (to, from) in
+            self.ghosts.iter().flat_map(|ghosts| (ghosts.to..).zip(ghosts.from..ghosts.from + ghosts.length))
+        {
+            [to, from].into_iter().for_each(|place| rim.special[place / 64] |= 1 << (place % 64));
+            rim.homes.insert(to, from);
+            rim.copies.entry(from).or_default().push(to);
+        }
+        rim
+    }
+}
+
+/// The halo, for those that take one cell at a time.
+pub struct Rim {
+    /// A bit for each place, set if it is in the halo or is copied there.
+    special: Vec<u64>,
+    homes: FxHashMap<usize, usize>,
+    copies: FxHashMap<usize, Vec<usize>>,
+    has_dead_edges: bool,
+}
+
+impl Rim {
+    #[inline]
+    fn is_special(&self, place: usize) -> bool {
+        self.special[place / 64] >> (place % 64) & 1 == 1
+    }
+
+    /// The cell of the grid that is seen at a place, unless that is beyond a dead edge.
+    #[inline]
+    pub fn home(&self, place: usize) -> Option<usize> {
+        match self.is_special(place).then(|| self.homes.get(&place)).flatten() {
+            Some(&home) => (!self.has_dead_edges).then_some(home),
+            None => Some(place),
+        }
+    }
+
+    /// Changes a cell of a field, and its copies.
+    #[inline]
+    pub fn set<T: Copy>(&self, column: &mut [T], cell: usize, value: T) {
+        column[cell] = value;
+        if self.is_special(cell) {
+            self.set_copies(column, cell, value);
+        }
+    }
+
+    #[cold]
+    fn set_copies<T: Copy>(&self, column: &mut [T], cell: usize, value: T) {
+        self.copies.get(&cell).into_iter().flatten().for_each(|&copy| column[copy] = value);
+    }
+
+    #[inline]
+    pub fn set_state(&self, states: &mut [u8], cell: usize, state: u8) {
+        if self.has_dead_edges { states[cell] = state } else { self.set(states, cell, state) }
+    }
+}

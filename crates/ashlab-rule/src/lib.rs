@@ -1,0 +1,416 @@
+//! Rules. A [`notation`] or a rule file gives a [`Definition`], which is then lowered to the [`Update`] that kernels run.
+//! Beyond this module nothing knows which notation or family it was.
+
+mod cell;
+mod look;
+mod lookup;
+mod lower;
+mod model;
+mod modelling;
+pub mod notation;
+mod odds;
+mod order;
+pub mod rule_file;
+mod table;
+mod tiling;
+mod weighted;
+mod words;
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use ashlab_base::{Error, Result};
+use ashlab_grid::{Grid, Surface};
+pub use look::{Colour, Look, gradient};
+pub use lookup::Lookup;
+pub(crate) use lookup::{StateSet, Symmetry, Transitions, Tree};
+pub use lower::{BORN, Circuit, Gate, Op, Phase, STAYS, Sums, Update, Wire};
+pub use model::{
+    Action, Expr, Field, Float, Function, Given, Line, MIN_STORED, Measure, Model, Parameter, Precision, Real, Shown,
+    Sites, States, Step, Store, Transition, entry, whole_part,
+};
+pub use modelling::{InputValues, input_values, models};
+use num_bigint::BigUint;
+pub use odds::decimal;
+pub use order::UpdateOrder;
+pub use table::{MOORE, Table};
+pub use tiling::Tiling;
+pub use weighted::{Counts, Mask, Weighted};
+pub use words::Sighting;
+use xxhash_rust::xxh3::Xxh3Default;
+
+/// The most states in a rule, the empty one included.
+pub const MAX_STATES: usize = 256;
+
+/// The most bytes in a rule's notation.
+pub const MAX_SPELLING: usize = ashlab_base::text::MAX_WORDS_BYTES;
+
+/// How cells change from one generation to the next. It displays in canonical form.
+///
+/// ```
+/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_rule::*}; }
+/// let rule: ashlab_core::Rule = "23/36".parse()?;
+/// assert_eq!(rule.to_string(), "B36/S23");
+/// assert_eq!(rule, "HighLife".parse()?);
+/// # Ok::<(), ashlab_core::Error>(())
+/// ```
+#[derive(Clone, PartialEq)]
+pub struct Rule(Arc<Parts>);
+
+#[derive(Clone, PartialEq)]
+struct Parts {
+    definition: Definition,
+    states: usize,
+    canonical: String,
+    look: Arc<Look>,
+    order: UpdateOrder,
+    /// The text of a rule file that is to go on with the pattern.
+    carried: Option<String>,
+    origin: Origin,
+}
+
+/// How a rule was given. It has no say in whether rules are equal.
+#[derive(Clone, Default)]
+struct Origin {
+    /// The rule file that it was read from, so that it can be packed.
+    file: Option<Arc<[u8]>>,
+    /// What checkpoints and sweeps call it, if that is not its canonical form.
+    stored_name: Option<String>,
+}
+
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// What a rule does, in the terms of its family.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Definition {
+    /// State 1 is alive, and the table says where it is born and survives. Higher states are dying, as in Generations.
+    Births(Table),
+    /// The same, where a weighted count of any range decides.
+    Weighted(Weighted),
+    /// History and Super. Odd states are alive, and follow the table; marks are passed on among the `neighbours`.
+    Trails { table: Table, neighbours: u16 },
+    /// Life in which a newborn takes its colour from its parents.
+    Colours,
+    /// Levene and Roussos's two-player Life.
+    TwoPlayer,
+    /// Any next state for each 3×3 block, as a rule file gives it.
+    Lookup(Arc<Lookup>),
+    /// Whatever a model file says.
+    Model(Arc<Model>),
+}
+
+impl Default for Rule {
+    /// Conway's Life, B3/S23.
+    fn default() -> Self {
+        Self::new(Definition::Births(Table::life()), 2, "B3/S23".into())
+    }
+}
+
+impl Rule {
+    fn new(definition: Definition, states: usize, canonical: String) -> Self {
+        let look = Look::of(&definition, states);
+        Self::with_look(definition, canonical, look)
+    }
+
+    fn with_look(definition: Definition, canonical: String, look: Look) -> Self {
+        let (states, order, look) = (look.colours.len(), UpdateOrder::Sync, Arc::new(look));
+        Self(Arc::new(Parts { definition, states, canonical, look, order, carried: None, origin: Origin::default() }))
+    }
+
+    /// A rule from a rule file.
+    pub(crate) fn from_lookup(name: String, lookup: Lookup, look: Look) -> Self {
+        Self::with_look(Definition::Lookup(Arc::new(lookup)), name, look)
+    }
+
+    /// The names that rules go by, models included.
+    pub fn known_names() -> Vec<&'static str> {
+        notation::known_names().collect()
+    }
+
+    /// The order in which cells take their turns.
+    pub fn order(&self) -> UpdateOrder {
+        self.0.order
+    }
+
+    /// The same rule in another order.
+    pub fn with_order(mut self, order: UpdateOrder) -> Result<Self> {
+        Arc::make_mut(&mut self.0).order = order.checked()?;
+        Ok(self)
+    }
+
+    pub fn carrying(mut self, text: String) -> Self {
+        Arc::make_mut(&mut self.0).carried = Some(text);
+        self
+    }
+
+    pub(crate) fn read_from(mut self, text: Vec<u8>) -> Self {
+        Arc::make_mut(&mut self.0).origin.file = Some(text.into());
+        self
+    }
+
+    fn stored_as(mut self, name: String) -> Self {
+        Arc::make_mut(&mut self.0).origin.stored_name = (name != self.0.canonical).then_some(name);
+        self
+    }
+
+    /// The name that checkpoints and sweeps compare. Larger than Life keeps its M there, even where Golly refuses it.
+    pub fn stored_name(&self) -> &str {
+        self.0.origin.stored_name.as_ref().unwrap_or(&self.0.canonical)
+    }
+
+    /// The rule with the suffix for a flat grid, as a pattern file has it. Golly runs Larger than Life only on the
+    /// plane and on a plain torus or box, so on another grid such a rule of range 1 is written as a table.
+    pub fn spelling_on(&self, grid: &Grid) -> String {
+        let is_plain = grid.size().is_some_and(|size| {
+            size.width().min(size.height()) > 1 && [Surface::Flat, Surface::TORUS].contains(&grid.surface)
+        });
+        let table = match &self.0.definition {
+            Definition::Weighted(weighted) if !is_plain && *grid != Grid::PLANE => weighted.as_table(),
+            _ => None,
+        };
+        table.map_or_else(|| self.to_string(), |table| notation::of_table(table, self.states())) + &grid.suffix()
+    }
+
+    pub fn file(&self) -> Option<&[u8]> {
+        self.0.origin.file.as_deref()
+    }
+
+    pub fn carried(&self) -> Option<&str> {
+        self.0.carried.as_deref()
+    }
+
+    /// The names of states 1 and up, all different. State 0 is empty.
+    pub fn state_names(&self) -> Vec<String> {
+        self.0.look.names.clone()
+    }
+
+    /// Whether the same start always gives the same result, whatever the seed.
+    pub fn is_deterministic(&self) -> bool {
+        self.0.definition != Definition::TwoPlayer
+            && !self.order().is_random()
+            && !self.model().is_some_and(Model::draws)
+    }
+
+    /// The state of empty space at a generation. It is 0, except in a rule with birth on no neighbours (B0). Patterns
+    /// store and count what differs from it: this state and state 0 trade places.
+    ///
+    /// ```
+    /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_rule::*}; }
+    /// let blinking: ashlab_core::Rule = "B026/S1".parse()?;
+    /// assert_eq!([0u8, 1].map(|generation| blinking.background(&generation.into())), [0, 1]);
+    /// # Ok::<(), ashlab_core::Error>(())
+    /// ```
+    pub fn background(&self, generation: &BigUint) -> u8 {
+        let cycle = self.backgrounds();
+        cycle[usize::try_from(generation % cycle.len()).unwrap_or(0)]
+    }
+
+    /// The states that empty space goes through, from generation 0.
+    pub fn backgrounds(&self) -> Vec<u8> {
+        // Only cells that all update at once keep space uniform.
+        match self.lives_in_uniform_space() {
+            (true, true) if self.order() == UpdateOrder::Sync => vec![1],
+            (true, false) if self.order() == UpdateOrder::Sync => (0..self.states()).map(|state| state as u8).collect(),
+            _ => vec![0],
+        }
+    }
+
+    /// Whether a cell is born among the dead, and whether one survives among the living.
+    fn lives_in_uniform_space(&self) -> (bool, bool) {
+        match &self.0.definition {
+            Definition::Births(table) => (table.get(0), table.get(511)),
+            Definition::Weighted(weighted) => (weighted.lives_among(0), weighted.lives_among(1)),
+            _ => (false, false),
+        }
+    }
+
+    /// The number of states, the empty one included.
+    pub fn states(&self) -> usize {
+        self.0.states
+    }
+
+    /// The number of bit planes that hold a state.
+    pub fn planes(&self) -> usize {
+        self.states().next_power_of_two().ilog2() as usize
+    }
+
+    /// How far a cell looks.
+    pub fn reach(&self) -> usize {
+        match &self.0.definition {
+            Definition::Weighted(weighted) => weighted.mask.reach,
+            Definition::Model(model) => model.neighbourhood.reach(),
+            _ => 1,
+        }
+    }
+
+    /// Whether every other cell is turned over, so that a pattern cannot be moved by one cell.
+    pub fn is_triangular(&self) -> bool {
+        matches!(&self.0.definition, Definition::Weighted(weighted) if weighted.is_triangular)
+    }
+
+    /// Whether it is plain from the rule's definition that turning or flipping a pattern turns its future alike.
+    pub fn is_known_to_be_isotropic(&self) -> bool {
+        match &self.0.definition {
+            Definition::Births(table) => table.is_isotropic(),
+            definition => matches!(definition, Definition::Colours | Definition::TwoPlayer),
+        }
+    }
+
+    /// Whether it is History or Super, whose even states are marks and not alive.
+    pub fn has_trails(&self) -> bool {
+        matches!(self.0.definition, Definition::Trails { .. })
+    }
+
+    /// The History or Super rule of this name, if it is one.
+    pub fn with_trails(name: &str) -> Option<Self> {
+        notation::with_trails(name.trim(), |_| true).ok().flatten()
+    }
+
+    /// Whether `other` has no use for the marks of this rule. A rule file with as many states may be another form of it.
+    pub fn loses_trails_in(&self, other: &Self) -> bool {
+        let can_have_trails = other.has_trails() || matches!(other.0.definition, Definition::Lookup(_));
+        self.has_trails() && !(can_have_trails && other.states() >= self.states())
+    }
+
+    /// What a cell in `state` becomes when it is put into another rule. Marks and dying cells never come alive.
+    pub fn state_in(&self, other: &Self, state: u8) -> u8 {
+        let is_known = usize::from(state) < other.states();
+        if self.loses_trails_in(other) && !(other.has_trails() && is_known) {
+            state % 2
+        } else if self.has_dying_states() && other.states() == 2 {
+            (state == 1).into()
+        } else {
+            state.min((other.states() - 1) as u8)
+        }
+    }
+
+    /// For History and Super: the rule that their odd states follow, as long as there is no boundary cell.
+    pub fn without_trails(&self) -> Option<Self> {
+        let Definition::Trails { .. } = self.0.definition else { return None };
+        let base = ["History", "Super"].into_iter().find_map(|suffix| self.0.canonical.strip_suffix(suffix))?;
+        base.parse::<Self>().ok()?.with_order(self.order()).ok()
+    }
+
+    /// The shortest side of a bounded grid, or 0 if any will do.
+    pub fn least_side(&self) -> u64 {
+        if self.reach() > 1 && self.model().is_none() { 2 * self.reach() as u64 } else { 0 }
+    }
+
+    /// How many states, from state 1 on, share a soup.
+    pub fn species(&self) -> usize {
+        match &self.0.definition {
+            Definition::Model(model) => model.species,
+            Definition::Births(_) | Definition::Weighted(_) | Definition::Trails { .. } => 1,
+            Definition::Colours | Definition::TwoPlayer | Definition::Lookup(_) => self.states() - 1,
+        }
+    }
+
+    /// Whether stored cells in state 0 stay so among their like.
+    pub fn keeps_space_empty(&self) -> bool {
+        match &self.0.definition {
+            Definition::Lookup(lookup) => lookup.next([0; 9]) == 0,
+            _ => self.order() == UpdateOrder::Sync || !self.lives_in_uniform_space().0,
+        }
+    }
+
+    /// Refuses a grid that the rule cannot run on.
+    pub fn check_grid(&self, grid: &Grid) -> Result<()> {
+        let refusal = |because: String| Error::unsupported(format!("{self} cannot run on {grid}, because {because}"));
+        let refuse = |because: String, help: &str| Err(refusal(because).help(help));
+        let is_half_bounded = *grid != Grid::PLANE && grid.size().is_none();
+        if grid.is_graph() && self.model().is_some_and(|model| !model.neighbourhood.suits_graphs()) {
+            refuse(
+                "its neighbourhood has a radius or a mask".into(),
+                "on a graph, a node's neighbours are those that it has an edge to",
+            )
+        } else if grid.is_graph()
+            && self
+                .model()
+                .is_some_and(|model| model.lines().any(|line| matches!(line.action, Action::Jump(_) | Action::Seek(_))))
+        {
+            refuse("its events jump or seek, and nodes have no places".into(), "on a graph, `step` follows an edge")
+        } else if grid.is_graph() && self.model().is_some_and(Model::needs_places) {
+            refuse(
+                "it computes with a front, a gyration or a dimension, and nodes have no places".into(),
+                "on a graph, clusters and largest_cluster have values",
+            )
+        } else if !self.keeps_space_empty() && grid.size().is_none() {
+            Err(refusal("it would fill all empty space at once".into()).suggest_value(
+                "grid",
+                "torus:256x256",
+                "gives it edges",
+            ))
+        } else if self.reach() > 1 && (is_half_bounded || ![Surface::Flat, Surface::TORUS].contains(&grid.surface)) {
+            refuse(
+                if self.is_triangular() { "its cells are triangles" } else { "its range is over 1" }.into(),
+                "such rules run on the plane, or on a plain torus or box that is bounded both ways",
+            )
+        } else if grid.sides.iter().flatten().any(|&side| side < self.least_side()) {
+            refuse(format!("each side must be at least {}, twice its range", self.least_side()), "use a larger grid")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The canonical form, a hash of what the rule does if that form is only a name, and its options.
+    pub fn identity(&self) -> String {
+        let mut hasher = Xxh3Default::new();
+        match &self.0.definition {
+            Definition::Lookup(lookup) => lookup.numbers().for_each(|number| hasher.update(&number.to_le_bytes())),
+            Definition::Model(model) => {
+                hasher.update(model.source.as_bytes());
+                for (name, values) in &model.extras.supplied {
+                    hasher.update(name.as_bytes());
+                    // Stored sweeps and checkpoints have this hash, which is of 32-bit values.
+                    values.iter().for_each(|value| hasher.update(&(value.0 as f32).to_le_bytes()));
+                }
+                model.extras.tracked.iter().for_each(|spelling| hasher.update(spelling.as_bytes()));
+            }
+            _ => return [vec![self.stored_name().into()], self.stored_options()].concat().join(" "),
+        }
+        [vec![format!("{self} {:016x}", hasher.digest())], self.stored_options()].concat().join(" ")
+    }
+
+    pub fn look(&self) -> &Arc<Look> {
+        &self.0.look
+    }
+
+    pub fn definition(&self) -> &Definition {
+        &self.0.definition
+    }
+}
+
+/// The parts of a Golly rule before and after its colon.
+pub fn split_suffix(text: &str) -> (&str, Option<&str>) {
+    text.split_once(':').map_or((text, None), |(rule, suffix)| (rule, Some(suffix)))
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    /// Reads a notation or a known name. [`ReadOptions::set_rule`](crate::ReadOptions::set_rule) finds rule files too.
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.trim();
+        notation::spelled(text)?
+            .map(Ok)
+            .or_else(|| notation::named(text))
+            .unwrap_or_else(|| Err(notation::unknown(text, &[])))
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.canonical)
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Rule").field(&self.0.canonical).finish()
+    }
+}

@@ -1,0 +1,195 @@
+//! Tables of transitions, in which the first line that matches a block gives its next state.
+
+use ashlab_base::{Error, Result, with_commas};
+use rustc_hash::FxHashMap;
+
+use super::{Lookup, Symmetry, Tree};
+
+/// The most lines in a table once its symmetries and variables are written out, and the most lines times states.
+const MAX_LINES: usize = 1 << 20;
+const MAX_LINE_STATES: usize = 1 << 26;
+
+/// A table becomes a tree only if that takes little work: so many words of line sets in all.
+const TREE_WORDS: usize = 1 << 20;
+
+/// Words of lines that are matched at once.
+const GROUP: usize = 4;
+
+fn words_for(lines: usize) -> usize {
+    lines.div_ceil(64).next_multiple_of(GROUP)
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct StateSet([u64; 4]);
+
+impl StateSet {
+    /// Returns whether `state` is new.
+    pub(crate) fn insert(&mut self, state: u8) -> bool {
+        let (word, bit) = (&mut self.0[usize::from(state / 64)], 1 << (state % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
+    }
+
+    pub(crate) fn covers(self, other: Self) -> bool {
+        self.0.iter().zip(other.0).all(|(own, other)| other & !own == 0)
+    }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = u8> {
+        (0..4).flat_map(move |word| {
+            let rests = std::iter::successors(Some(self.0[word]), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| (64 * word as u32 + rest.trailing_zeros()) as u8)
+        })
+    }
+}
+
+impl FromIterator<u8> for StateSet {
+    fn from_iter<I: IntoIterator<Item = u8>>(states: I) -> Self {
+        let mut set = Self::default();
+        states.into_iter().for_each(|state| _ = set.insert(state));
+        set
+    }
+}
+
+/// A table that is being written.
+pub(crate) struct Transitions {
+    states: usize,
+    /// The place in the block of each input of a line: the cell itself, and then its ring of neighbours.
+    places: Vec<usize>,
+    sets: Vec<StateSet>,
+    set_numbers: FxHashMap<StateSet, u32>,
+    /// For each line in turn, the number of the set that each input must be in.
+    inputs: Vec<u32>,
+    outputs: Vec<u8>,
+}
+
+impl Transitions {
+    pub(crate) fn new(states: usize, places: &[usize]) -> Self {
+        let (sets, set_numbers, inputs, outputs) = Default::default();
+        Self { states, places: places.into(), sets, set_numbers, inputs, outputs }
+    }
+
+    /// Adds a line in each of its symmetric forms. No input may be empty.
+    pub(crate) fn add(&mut self, inputs: &[StateSet], output: u8, symmetry: Symmetry) -> Result<()> {
+        let mut number = |&set: &StateSet| {
+            *self.set_numbers.entry(set).or_insert_with(|| {
+                self.sets.push(set);
+                self.sets.len() as u32 - 1
+            })
+        };
+        let numbers: Vec<u32> = inputs.iter().map(&mut number).collect();
+        let most = MAX_LINES.min(MAX_LINE_STATES / self.states);
+        symmetry.for_each_form(&numbers[1..], |ring| {
+            if self.outputs.len() == most {
+                return Err(Error::limit(format!(
+                    "the table is too large: with {} states it may have {} lines, once its symmetries and variables \
+                     are written out",
+                    self.states,
+                    with_commas(most)
+                )));
+            }
+            self.inputs.push(numbers[0]);
+            self.inputs.extend(ring);
+            self.outputs.push(output);
+            Ok(())
+        })
+    }
+
+    pub(crate) fn finish(self) -> Lookup {
+        let (width, words) = (self.places.len(), words_for(self.outputs.len()));
+        let mut accepted = vec![0; width * self.states * words];
+        let mut lines_by_set: FxHashMap<(usize, u32), u64> = FxHashMap::default();
+        for (word, lines) in self.inputs.chunks(64 * width).enumerate() {
+            for (index, &set) in lines.iter().enumerate() {
+                *lines_by_set.entry((index % width, set)).or_default() |= 1 << (index / width);
+            }
+            for ((input, set), lines) in lines_by_set.drain() {
+                let states = self.sets[set as usize].iter().map(usize::from);
+                states.for_each(|state| accepted[(input * self.states + state) * words + word] |= lines);
+            }
+        }
+        let matcher = Matcher { states: self.states, places: self.places, accepted, outputs: self.outputs };
+        matcher.as_tree().map_or(Lookup::Table(matcher), Lookup::Tree)
+    }
+}
+
+/// A finished table. The lines that match a block are those that accept each of its states: an AND of bit sets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Matcher {
+    pub states: usize,
+    pub places: Vec<usize>,
+    /// For each input and each state, a bit for each line.
+    pub(super) accepted: Vec<u64>,
+    pub outputs: Vec<u8>,
+}
+
+impl Matcher {
+    fn accepting(&self, input: usize, state: usize) -> &[u64] {
+        let words = words_for(self.outputs.len());
+        &self.accepted[(input * self.states + state) * words..][..words]
+    }
+
+    pub fn next(&self, block: [u8; 9]) -> u8 {
+        let sets: [&[[u64; GROUP]]; 9] = std::array::from_fn(|input| {
+            let input = input.min(self.places.len() - 1);
+            self.accepting(input, block[self.places[input]].into()).as_chunks().0
+        });
+        for group in 0..sets[0].len() {
+            let lines =
+                sets.iter().fold([!0; GROUP], |lines, set| std::array::from_fn(|word| lines[word] & set[group][word]));
+            if lines.iter().fold(0, |any, lines| any | lines) != 0 {
+                return self.output((GROUP * group..).zip(lines)).unwrap_or(block[4]);
+            }
+        }
+        block[4]
+    }
+
+    /// The output of the first of some lines, which come as words with their numbers.
+    fn output(&self, mut lines: impl Iterator<Item = (usize, u64)>) -> Option<u8> {
+        lines
+            .find(|(_, lines)| *lines != 0)
+            .map(|(word, lines)| self.outputs[64 * word + lines.trailing_zeros() as usize])
+    }
+
+    /// The same rule as a tree, unless that would be large.
+    fn as_tree(&self) -> Option<Tree> {
+        let tree = Tree { states: self.states, places: self.places.clone(), entries: Vec::new() };
+        let mut grower =
+            Grower { matcher: self, tree, by_lines: FxHashMap::default(), by_entries: FxHashMap::default(), words: 0 };
+        let branch = |centre: usize| grower.branch(1, centre as u8, self.accepting(0, centre).into());
+        let root = (0..self.states).map(branch).collect::<Option<Vec<_>>>()?;
+        grower.tree.entries.extend(root);
+        Some(grower.tree)
+    }
+}
+
+struct Grower<'a> {
+    matcher: &'a Matcher,
+    tree: Tree,
+    by_lines: FxHashMap<(usize, u8, Vec<u64>), u32>,
+    by_entries: FxHashMap<(usize, Vec<u32>), u32>,
+    words: usize,
+}
+
+impl Grower<'_> {
+    /// The node that asks about `input`, for a cell in state `centre` whose earlier inputs match these lines.
+    fn branch(&mut self, input: usize, centre: u8, lines: Vec<u64>) -> Option<u32> {
+        self.words = Some(self.words + lines.len() + 8).filter(|&words| words < TREE_WORDS)?;
+        if input == self.tree.places.len() {
+            return Some(self.matcher.output(lines.into_iter().enumerate()).unwrap_or(centre).into());
+        }
+        let key = (input, centre, lines);
+        if let Some(&node) = self.by_lines.get(&key) {
+            return Some(node);
+        }
+        let matcher = self.matcher;
+        let left =
+            |state| key.2.iter().zip(matcher.accepting(input, state)).map(|(lines, more)| lines & more).collect();
+        let entries = (0..matcher.states).map(|state| self.branch(input + 1, centre, left(state)));
+        let entries = entries.collect::<Option<Vec<_>>>()?;
+        let node = *self.by_entries.entry((input, entries)).or_insert_with_key(|(_, entries)| {
+            self.tree.entries.extend(entries);
+            self.tree.root()
+        });
+        self.by_lines.insert(key, node);
+        Some(node)
+    }
+}

@@ -1,0 +1,176 @@
+//! From a rule's family to the few forms that kernels run.
+
+mod circuit;
+mod inheritance;
+mod parts;
+mod synthesis;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::circuit::Builder;
+pub use self::circuit::{BORN, Circuit, Gate, Op, STAYS, Wire};
+use self::parts::State;
+use crate::{Counts, Definition, Lookup, Mask, Rule, Table, Tree, Weighted};
+
+#[derive(Debug)]
+pub enum Update {
+    /// Up to four states in the Moore neighbourhood, of which those above 1 are dying. Bit `n` of each mask says what happens with `n` live neighbours.
+    Totalistic {
+        birth: u16,
+        survival: u16,
+        states: usize,
+    },
+    TwoPlayer,
+    /// The phases take turns, from generation 0 on.
+    Phases(Vec<Phase>),
+    Lookup(Arc<Lookup>),
+}
+
+#[derive(Debug)]
+pub struct Phase {
+    /// What gives the circuit its inputs `BORN` and `STAYS`, if it has them.
+    pub sums: Option<Sums>,
+    /// From the planes of the cells to their next ones.
+    pub circuit: Circuit,
+}
+
+#[derive(Debug)]
+pub struct Sums {
+    /// From the planes of the cells to the bits of what each counts for.
+    pub values: Circuit,
+    pub highest_value: u8,
+    /// One mask, or two: for cells whose x + y is even, and odd.
+    pub masks: Vec<Mask>,
+    pub birth: Counts,
+    pub survival: Counts,
+}
+
+impl Rule {
+    /// A tree becomes a circuit only if that takes no more than `most_gates`.
+    pub fn lower(&self, most_gates: usize) -> Update {
+        let table = match self.definition() {
+            Definition::TwoPlayer => return Update::TwoPlayer,
+            Definition::Births(table) => Some(*table),
+            Definition::Weighted(weighted) => weighted.as_table(),
+            _ => None,
+        };
+        if let Some([birth, survival]) =
+            table.filter(|table| self.states() <= 4 && !table.get(0)).and_then(|table| table.as_totalistic())
+        {
+            return Update::Totalistic { birth, survival, states: self.states() };
+        }
+        let backgrounds = self.backgrounds();
+        let turns = backgrounds.iter().zip(backgrounds.iter().cycle().skip(1));
+        match (turns.map(|(&now, &next)| self.phase(table, now, next, most_gates)).collect(), self.definition()) {
+            (None, Definition::Lookup(lookup)) => Update::Lookup(Arc::clone(lookup)),
+            (phases, _) => Update::Phases(phases.unwrap_or_default()),
+        }
+    }
+
+    /// The generation in which the background goes from one state to the next. Only a lookup may have no circuit.
+    fn phase(&self, table: Option<Table>, background: u8, next_background: u8, most_gates: usize) -> Option<Phase> {
+        let mut builder = Builder::new();
+        let stored =
+            State { bits: (0..self.planes() as u8).map(|plane| builder.input(plane)).collect(), states: self.states() };
+        let state = builder.swapped(&stored, background);
+        let mut sums = None;
+        let next = match (table, self.definition()) {
+            (Some(table), _) => {
+                let alive = builder.is(&state, |own| own == 1);
+                let lives = builder.table(table, alive);
+                builder.age(&state, lives, lives)
+            }
+            (_, Definition::Weighted(weighted)) => {
+                sums = Some(builder.sums(&state, weighted));
+                let [born, stays] = [BORN, STAYS].map(|input| builder.input(input));
+                builder.age(&state, born, stays)
+            }
+            (_, Definition::Trails { table, neighbours }) => builder.trails(&state, *table, *neighbours),
+            // A model runs on columns, and its planes are only counted.
+            (_, Definition::Model(_)) => stored.clone(),
+            (_, Definition::Colours) => builder.colours(&state),
+            (_, Definition::Lookup(lookup)) if let Lookup::Tree(tree) = &**lookup => State {
+                bits: builder.branch(&state, tree, 0, tree.root(), &mut FxHashMap::default(), most_gates)?,
+                ..state
+            },
+            _ => return None,
+        };
+        let stored = builder.swapped(&next, next_background);
+        Some(Phase { sums, circuit: builder.finish(&stored.bits) })
+    }
+}
+
+impl Builder {
+    fn sums(&mut self, state: &State, weighted: &Weighted) -> Sums {
+        let highest_value = weighted.state_weights.iter().copied().fold(1, u8::max);
+        let bit = |place: u32| self.is(state, |own| weighted.state_weights[own] >> place & 1 == 1);
+        let bits: Vec<_> = (0..=highest_value.ilog2()).map(bit).collect();
+        // A hole in the middle would cost two more corners. A cell knows what it adds to its own count, so it is filled.
+        let (own, around) = (weighted.mask.at(0, 0), weighted.mask.at(0, 1).min(weighted.mask.at(0, -1)));
+        let added = (around - own).max(0);
+        let mask = Mask::from_fn(weighted.mask.reach, |x, y| {
+            (weighted.mask.at(x, y) + if (x, y) == (0, 0) { added } else { 0 }) as i16
+        });
+        let highest = *mask.counts(highest_value).end();
+        let raised = |counts: &Counts, state: usize| {
+            let by = added * i64::from(weighted.state_weights[state]);
+            counts.ranges().iter().map(|range| range.start() + by..=highest.min(range.end() + by)).collect()
+        };
+        let flipped = weighted.is_triangular.then(|| mask.upside_down());
+        Sums {
+            values: self.finish(&bits),
+            highest_value,
+            masks: [mask].into_iter().chain(flipped).collect(),
+            birth: raised(&weighted.birth, 0),
+            survival: raised(&weighted.survival, 1),
+        }
+    }
+
+    /// The next state that an entry of a tree gives, unless the gates become too many.
+    fn branch(
+        &mut self,
+        state: &State,
+        tree: &Tree,
+        level: usize,
+        entry: u32,
+        known: &mut FxHashMap<u32, Vec<Wire>>,
+        most_gates: usize,
+    ) -> Option<Vec<Wire>> {
+        let Some(&place) = tree.places.get(level) else {
+            return Some((0..state.bits.len()).map(|bit| Wire::NO.inverted_if(entry >> bit & 1 == 1)).collect());
+        };
+        if let Some(bits) = known.get(&entry) {
+            return Some(bits.clone());
+        }
+        let entries = tree.node(entry);
+        let mut bits = self.branch(state, tree, level + 1, entries[0], known, most_gates)?;
+        for (_, &child) in entries.iter().enumerate().skip(1).filter(|(at, child)| !entries[..*at].contains(child)) {
+            let leads_there = self.is(state, |own| entries[own] == child);
+            let (condition, there) =
+                (self.at(leads_there, place), self.branch(state, tree, level + 1, child, known, most_gates)?);
+            bits.iter_mut().zip(there).for_each(|(bit, there)| *bit = self.select(condition, there, *bit));
+            if self.len() > most_gates {
+                return None;
+            }
+        }
+        known.insert(entry, bits.clone());
+        Some(bits)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rules_that_are_nearly_totalistic_need_few_gates() {
+        for (rule, most) in [("B3/S2-i34q", 31), ("B026/S1", 18), ("WireWorld", 28), ("LifeHistory", 56)] {
+            let Update::Phases(phases) = rule.parse::<Rule>().unwrap().lower(80) else {
+                panic!("{rule} has no circuit")
+            };
+            assert!(phases[0].circuit.gates.len() <= most, "{rule}");
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Events: lines that are carried out one after another at one cell, and may move on from it.
+
+use std::sync::Arc;
+
+use super::expr::Expr;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line<E = Expr> {
+    pub condition: E,
+    pub action: Action<E>,
+}
+
+/// `E` is an expression, or what that is compiled to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action<E = Expr> {
+    Become(u8),
+    /// All values are worked out before any is stored.
+    Set(Vec<(Store, E)>),
+    Stop,
+    /// To the cell at which the event began.
+    Back,
+    /// To a random neighbour, or to one of those for which a condition holds.
+    Step(Option<E>),
+    /// To x, y and perhaps further coordinates.
+    Jump(Vec<E>),
+    /// To a random one of the nearest cells for which a condition holds, within a distance.
+    Seek([E; 2]),
+    /// One of the events before this one.
+    Do(usize, Sites<E>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Store {
+    Field(usize),
+    Variable(usize),
+}
+
+/// Where an event happens.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sites<E = Expr> {
+    /// If it `roams`, each time starts where the last one ended, and so does the line after it.
+    Here { times: E, until: E, roams: bool },
+    /// So many times, at a random cell.
+    Anywhere(E),
+    /// So many times, at a random one of the cells that fitted at first and still do. If no cell can come to fit meanwhile,
+    /// they may be drawn from `among` the states that can fit, with no list of them all.
+    Random { times: E, fits: E, among: Option<Arc<[bool]>> },
+    /// In a random order.
+    Each(E),
+    /// As many times at each cell as a field's value there, in a random order.
+    Units(usize),
+}
+
+impl Line {
+    pub fn map<'a, E>(&'a self, mut convert: impl FnMut(&'a Expr) -> E) -> Line<E> {
+        let action = match &self.action {
+            Action::Become(state) => Action::Become(*state),
+            Action::Set(values) => Action::Set(values.iter().map(|(store, value)| (*store, convert(value))).collect()),
+            Action::Stop => Action::Stop,
+            Action::Back => Action::Back,
+            Action::Step(fits) => Action::Step(fits.as_ref().map(&mut convert)),
+            Action::Jump(place) => Action::Jump(place.iter().map(&mut convert).collect()),
+            Action::Seek(parts) => Action::Seek(parts.each_ref().map(&mut convert)),
+            Action::Do(event, sites) => Action::Do(
+                *event,
+                match sites {
+                    Sites::Here { times, until, roams } => {
+                        Sites::Here { times: convert(times), until: convert(until), roams: *roams }
+                    }
+                    Sites::Anywhere(times) => Sites::Anywhere(convert(times)),
+                    Sites::Random { times, fits, among } => {
+                        Sites::Random { times: convert(times), fits: convert(fits), among: among.clone() }
+                    }
+                    Sites::Each(fits) => Sites::Each(convert(fits)),
+                    Sites::Units(field) => Sites::Units(*field),
+                },
+            ),
+        };
+        Line { condition: convert(&self.condition), action }
+    }
+
+    /// Whether any part of its own expressions passes a test.
+    pub fn has(&self, test: &impl Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.map(|expr| found |= expr.has(test));
+        found
+    }
+
+    pub fn draws(&self) -> bool {
+        let picks = match &self.action {
+            Action::Do(_, sites) => !matches!(sites, Sites::Here { .. }),
+            action => matches!(action, Action::Step(_) | Action::Seek(_)),
+        };
+        picks || self.has(&Expr::is_draw)
+    }
+}

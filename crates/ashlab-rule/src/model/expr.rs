@@ -1,0 +1,269 @@
+//! The expressions of the model language. Every value is a float; a condition is 1 where it holds, and else 0.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::precision::{Float, Precision};
+
+/// A number that is equal to another only if its bits are.
+#[derive(Clone, Copy, Debug)]
+pub struct Real<T = f64>(pub T);
+
+impl<T: Float> PartialEq for Real<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.into().to_bits() == other.0.into().to_bits()
+    }
+}
+
+impl<T: Float> Eq for Real<T> {}
+
+impl<T: Float> Hash for Real<T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.into().to_bits().hash(hasher);
+    }
+}
+
+/// The states from the first to the last.
+pub type States = [u8; 2];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    Number(Real),
+    Truth(bool),
+    /// Whether the cell is in some states.
+    Is(States),
+    /// The weight of the neighbours that are in them.
+    Count(States),
+    Field(usize),
+    /// A field's weighted sum over the neighbours.
+    Sum(usize),
+    /// A field's excess in the adjacent cells over the cell's own, summed.
+    Flow(usize),
+    /// The cell's coordinate along an axis, and the grid's side along it.
+    Place(usize),
+    Side(usize),
+    Generation,
+    /// The sum over the whole grid, and the number of its cells.
+    Total(Arc<Expr>),
+    Cells,
+    /// A number that the whole grid shares.
+    Variable(usize),
+    /// Of the cells that are in these states.
+    Measure(Measure, Arc<[u8]>),
+    /// p2life's coin.
+    Coin,
+    /// Each has the number of its own stream of draws.
+    Random(u32),
+    Chance(u32, Arc<Expr>),
+    /// An entry of a list, or 0 beyond it.
+    Entry(Arc<Vec<Real>>, Arc<Expr>),
+    /// Whether a number is from the first bound to the second.
+    Between(Precision, Arc<Expr>, [Real; 2]),
+    /// A function of one argument ignores the second.
+    Apply(Function, Precision, Arc<[Expr; 2]>),
+    /// The condition, what to take where it holds, and what elsewhere.
+    If(Arc<[Expr; 3]>),
+}
+
+/// Something about the shape of a set of cells. `docs/models.md` defines each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Measure {
+    Clusters,
+    LargestCluster,
+    Gyration,
+    Dimension,
+    Front,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Function {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulo,
+    Power,
+    Min,
+    Max,
+    Abs,
+    Floor,
+    Sqrt,
+    Exp,
+    Ln,
+    Sin,
+    Cos,
+    Tanh,
+    Less,
+    AtMost,
+    Equal,
+    And,
+    Or,
+    Not,
+}
+
+impl Function {
+    pub fn is_condition(self) -> bool {
+        matches!(self, Self::Less | Self::AtMost | Self::Equal | Self::And | Self::Or | Self::Not)
+    }
+
+    #[inline(always)]
+    pub fn of<T: Float>(self, a: T, b: T) -> T {
+        T::apply(self, a, b)
+    }
+}
+
+/// The entry of `list` at a whole `index`, or 0.
+#[inline(always)]
+pub fn entry<T: Float>(list: &[Real<T>], index: T) -> T {
+    let index: f64 = index.into();
+    let found = list.get(index as usize).filter(|_| index >= 0.0 && index == (index as usize) as f64);
+    found.map_or(false.into(), |entry| entry.0)
+}
+
+/// A field keeps no value so small that arithmetic on it would be slow.
+pub const MIN_STORED: f32 = 1e-30;
+
+impl Expr {
+    pub fn number(value: f64) -> Self {
+        Self::Number(Real(value))
+    }
+
+    pub fn constant(&self) -> Option<f64> {
+        match self {
+            Self::Number(Real(value)) => Some(*value),
+            Self::Truth(holds) => Some((*holds).into()),
+            _ => None,
+        }
+    }
+
+    pub fn is_condition(&self) -> bool {
+        match self {
+            Self::Truth(_) | Self::Is(_) | Self::Coin | Self::Chance(..) | Self::Between(..) => true,
+            Self::Apply(function, ..) => function.is_condition(),
+            Self::If(parts) => parts[1].is_condition() && parts[2].is_condition(),
+            _ => false,
+        }
+    }
+
+    /// The function of `a` and `b`, worked out at once where it can be.
+    pub fn apply(function: Function, precision: Precision, a: Self, b: Self) -> Self {
+        match (function, a.constant(), b.constant()) {
+            (_, Some(a), Some(b)) if function.is_condition() => Self::Truth(precision.apply(function, a, b) != 0.0),
+            (_, Some(a), Some(b)) => Self::number(precision.apply(function, a, b)),
+            (Function::And | Function::Or, Some(known), _) | (Function::And | Function::Or, _, Some(known)) => {
+                let decides = (known != 0.0) == (function == Function::Or);
+                if decides == a.constant().is_some() { a } else { b }
+            }
+            _ => Self::Apply(function, precision, Arc::new([a, b])),
+        }
+    }
+
+    pub fn choose(condition: Self, then: Self, otherwise: Self) -> Self {
+        match condition.constant() {
+            Some(known) => {
+                if known != 0.0 {
+                    then
+                } else {
+                    otherwise
+                }
+            }
+            None => Self::If(Arc::new([condition, then, otherwise])),
+        }
+    }
+
+    pub fn parts(&self) -> &[Self] {
+        match self {
+            Self::Total(inner) | Self::Chance(_, inner) | Self::Entry(_, inner) | Self::Between(_, inner, _) => {
+                std::slice::from_ref(inner)
+            }
+            Self::Apply(.., parts) => &parts[..],
+            Self::If(parts) => &parts[..],
+            _ => &[],
+        }
+    }
+
+    /// Whether it, or any part of it, passes a test.
+    pub fn has(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.parts().iter().any(|part| part.has(test))
+    }
+
+    /// With each part that `known` has a value for replaced by that, and worked out as far as it then can be. Totals stay.
+    pub fn given(&self, known: &impl Fn(&Self) -> Option<Self>) -> Self {
+        let part = |number: usize| self.parts()[number].given(known);
+        known(self).unwrap_or_else(|| match self {
+            Self::Chance(stream, _) => Self::chance(*stream, part(0)),
+            Self::Entry(list, _) => Self::entry(Arc::clone(list), part(0)),
+            Self::Between(precision, _, bounds) => Self::between(*precision, part(0), *bounds),
+            Self::Apply(function, precision, _) => Self::apply(*function, *precision, part(0), part(1)),
+            Self::If(_) => Self::choose(part(0), part(1), part(2)),
+            _ => self.clone(),
+        })
+    }
+
+    pub fn chance(stream: u32, probability: Self) -> Self {
+        match probability.constant().map(f32::rounded) {
+            Some(known) if known <= 0.0 || known >= 1.0 => Self::Truth(known >= 1.0),
+            _ => Self::Chance(stream, probability.into()),
+        }
+    }
+
+    /// A total that depends on states alone is worked out from their counts, and so has 64 bits throughout.
+    pub fn total(inner: Self) -> Self {
+        Self::Total(if inner.in_state(0).is_some() { inner.for_variables() } else { inner.for_cells() }.into())
+    }
+
+    pub fn entry(list: Arc<Vec<Real>>, index: Self) -> Self {
+        match index.constant() {
+            Some(known) => Self::number(entry(&list, known)),
+            None => Self::Entry(list, index.into()),
+        }
+    }
+
+    pub fn between(precision: Precision, number: Self, bounds: [Real; 2]) -> Self {
+        match number.constant() {
+            Some(known) => Self::Truth(precision.is_between(known, bounds)),
+            None => Self::Between(precision, number.into(), bounds),
+        }
+    }
+
+    /// Its value in a cell of this state, if nothing else has a say.
+    pub fn in_state(&self, state: u8) -> Option<f64> {
+        let part = |number: usize| self.parts()[number].in_state(state);
+        match self {
+            Self::Is([first, last]) => Some((*first..=*last).contains(&state).into()),
+            Self::Entry(list, _) => Some(entry(list, part(0)?)),
+            Self::Between(precision, _, bounds) => Some(precision.is_between(part(0)?, *bounds).into()),
+            Self::Apply(function, precision, _) => Some(precision.apply(*function, part(0)?, part(1)?)),
+            Self::If(_) => Some([part(1)?, part(2)?][usize::from(part(0)? == 0.0)]),
+            _ => self.constant(),
+        }
+    }
+
+    /// Whether it depends on which cell it is worked out for, other than by chance.
+    pub(super) fn is_local(&self) -> bool {
+        use Expr::*;
+        match self {
+            Is(_) | Count(_) | Field(_) | Sum(_) | Flow(_) | Place(_) | Coin => true,
+            Total(_) => false,
+            _ => self.parts().iter().any(Self::is_local),
+        }
+    }
+
+    /// Whether it is the same for all cells, even if each has its own draws.
+    pub fn is_shared(&self) -> bool {
+        use Expr::*;
+        match self {
+            Is(_) | Count(_) | Field(_) | Sum(_) | Flow(_) | Place(_) | Coin | Random(_) | Chance(..) => false,
+            Total(_) => true,
+            _ => self.parts().iter().all(Self::is_shared),
+        }
+    }
+
+    pub(crate) fn is_measure(&self) -> bool {
+        matches!(self, Self::Measure(..))
+    }
+
+    pub fn is_draw(&self) -> bool {
+        matches!(self, Self::Coin | Self::Random(_) | Self::Chance(..))
+    }
+}

@@ -1,0 +1,128 @@
+//! A model's fields: a number in every cell.
+
+use std::cell::Cell;
+
+use ashlab_base::{Error, Result};
+
+use super::document::Item;
+use super::event::{Action, Sites};
+use super::expr::{Expr, Function};
+use super::syntax::{Meaning, Scope, misplaced_measure};
+use super::usage::Part;
+use super::{Model, read_colour};
+use crate::{Colour, Look};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    pub start: Expr,
+    /// The start instead, in a run that is given no map and no cells.
+    pub example: Option<Expr>,
+    pub colour: Colour,
+    /// The values at which pictures show none of the colour, and all of it.
+    pub range: [f32; 2],
+    pub shown: Shown,
+    /// What a map's white pixels stand for, and its cells that have no data.
+    pub white: f32,
+    pub missing: f32,
+    /// The least and the most that make sense in a map.
+    pub limits: [f32; 2],
+}
+
+/// Where a picture of the whole model has a field.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shown {
+    Beside,
+    /// In the empty cells.
+    Under,
+    Never,
+}
+
+impl Model {
+    /// Whether a field marks where something is: it cannot be negative, never changes, and is only compared with 0.
+    pub fn is_mask(&self, field: usize) -> bool {
+        let (uses, tests) = (Cell::new(0), Cell::new(0));
+        let count = |part: &Expr| {
+            match part {
+                Expr::Field(own) | Expr::Sum(own) | Expr::Flow(own) if *own == field => uses.update(|uses| uses + 1),
+                Expr::Apply(Function::Less | Function::AtMost, _, sides)
+                    if sides.contains(&Expr::Field(field)) && sides.contains(&Expr::number(0.0)) =>
+                {
+                    tests.update(|tests| tests + 1);
+                }
+                _ => {}
+            }
+            false
+        };
+        self.steps.iter().chain(&self.start).for_each(|step| _ = step.has(count));
+        self.events.iter().flatten().for_each(|line| _ = line.has(&count));
+        let others = self.fields.iter().flat_map(Field::starts).chain(self.outputs.iter().map(|(_, value)| value));
+        others.for_each(|value| _ = value.has(&count));
+        let is_counted =
+            self.lines().any(|line| matches!(line.action, Action::Do(_, Sites::Units(own)) if own == field));
+        self.fields[field].limits[0] == 0.0 && !self.changes(field) && !is_counted && uses.get() > 0 && uses == tests
+    }
+}
+
+impl Field {
+    pub fn new(name: String, colour: Colour, range: [f32; 2]) -> Self {
+        let limits = [f32::NEG_INFINITY, f32::INFINITY];
+        Self {
+            name,
+            start: Expr::number(0.0),
+            example: None,
+            colour,
+            range,
+            shown: Shown::Beside,
+            white: 1.0,
+            missing: 0.0,
+            limits,
+        }
+    }
+
+    pub fn starts(&self) -> impl Iterator<Item = &Expr> {
+        [&self.start].into_iter().chain(&self.example)
+    }
+
+    /// A start, or a table with one. It may speak of the fields before it.
+    pub fn read(number: usize, item: Item<'_>, scope: &mut Scope) -> Result<Self> {
+        let keys = ["start", "example", "colour", "min", "max", "show", "white", "missing", "limits"];
+        let [start, example, colour, min, max, show, white, missing, limits] =
+            if item.is_table() { item.pick(keys)? } else { keys.map(|key| (key == "start").then_some(item)) };
+        let number_or =
+            |item: Option<Item<'_>>, usual: f64| item.map_or(Ok(usual), Item::number).map(|number| number as f32);
+        let colour = colour.map_or(Ok(Look::plain(number + 3).colours[number + 2]), read_colour)?;
+        let mut field = Self::new(item.key.into(), colour, [number_or(min, 0.0)?, number_or(max, 1.0)?]);
+        (field.white, field.missing) = (number_or(white, 1.0)?, number_or(missing, 0.0)?);
+        field.start = match start.map(Item::source) {
+            Some(Ok(source)) => scope.expression(source)?.expr.for_cells(),
+            _ => Expr::number(start.map_or(Ok(0.0), Item::number)?),
+        };
+        scope.usage.end(Part::Definition(item.key.into()));
+        field.example = example
+            .map(|example| scope.expression(example.source()?).map(|value| value.expr.for_cells()))
+            .transpose()?;
+        scope.usage.end(Part::Example(item.key.into()));
+        if let Some(show) = show {
+            field.shown = match show.text()? {
+                "beside" => Shown::Beside,
+                "under" => Shown::Under,
+                "never" => Shown::Never,
+                _ => return Err(show.must_be("beside, under or never")),
+            };
+        }
+        if let Some(limits) = limits {
+            field.limits = match limits.items()?.map(Item::number).collect::<Result<Vec<_>>>()?[..] {
+                [least] => [least as f32, f32::INFINITY],
+                [least, most] if least <= most => [least as f32, most as f32],
+                _ => return Err(limits.must_be("a list of the least value, and perhaps the most")),
+            };
+        }
+        if field.range[0] >= field.range[1] {
+            return Err(item.place_key(Error::input("a field's min must be below its max")));
+        } else if field.starts().any(|start| start.has(&Expr::is_measure)) {
+            return Err(item.place(misplaced_measure()));
+        }
+        scope.define(item.key, Meaning::Field(number)).map_err(|error| item.place_key(error)).map(|()| field)
+    }
+}

@@ -1,0 +1,108 @@
+//! A model's parameters: numbers, or lists of them, that a user may set within their ranges.
+
+use ashlab_base::{Error, Result, nearest, printable, quoted};
+
+use super::document::Item;
+
+const MAX_ENTRIES: usize = 1000;
+
+/// A parameter of a model, with the value that it has now.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name in the model's rules.
+    pub name: String,
+    /// One number, unless it is a list.
+    pub values: Vec<f64>,
+    /// Whether it is a list.
+    pub is_list: bool,
+    /// The least that each number may be.
+    pub min: Option<f64>,
+    /// The most.
+    pub max: Option<f64>,
+    /// What it means.
+    pub about: String,
+}
+
+impl Parameter {
+    /// A value, or a table with a default and a range.
+    pub fn read(item: Item<'_>) -> Result<Self> {
+        let [default, min, max, about] = if item.is_table() {
+            item.pick(["default", "min", "max", "about"])?
+        } else {
+            [Some(item), None, None, None]
+        };
+        let default = default.ok_or_else(|| item.must_be("a number, a list, or a table with a `default`"))?;
+        let parameter = Self {
+            name: item.key.into(),
+            values: if default.is_list() {
+                default.items()?.map(Item::number).collect::<Result<_>>()?
+            } else {
+                vec![default.number()?]
+            },
+            is_list: default.is_list(),
+            min: min.map(Item::number).transpose()?,
+            max: max.map(Item::number).transpose()?,
+            about: printable(about.map_or(Ok(""), Item::text)?),
+        };
+        parameter.check().map(|()| parameter).map_err(|error| default.place(error))
+    }
+
+    fn check(&self) -> Result<()> {
+        let is_outside =
+            |value: &&f64| self.min.is_some_and(|min| **value < min) || self.max.is_some_and(|max| **value > max);
+        let range = match (self.min, self.max) {
+            (Some(min), Some(max)) => format!("from {min} to {max}"),
+            (Some(min), None) => format!("at least {min}"),
+            (None, max) => format!("at most {}", max.unwrap_or_default()),
+        };
+        match self.values.iter().find(is_outside) {
+            Some(value) => Err(Error::input(format!("{} must be {range}, and not {value}", self.name))),
+            None if self.values.len() > MAX_ENTRIES => {
+                Err(Error::limit(format!("a list may have {MAX_ENTRIES} entries at most")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// As `--set` takes it.
+    pub(super) fn setting(&self) -> String {
+        format!("{}={}", self.name, self.values.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
+    }
+}
+
+/// Applies `NAME=VALUE`, `NAME=VALUE,VALUE...` or `NAME[INDEX]=VALUE`.
+pub(super) fn set(parameters: &mut [Parameter], setting: &str) -> Result<()> {
+    let (target, values) =
+        setting.split_once('=').ok_or_else(|| Error::input(format!("{} is not NAME=VALUE", quoted(setting))))?;
+    let (name, index) = target
+        .trim()
+        .strip_suffix(']')
+        .and_then(|rest| rest.split_once('['))
+        .map_or((target.trim(), None), |(name, index)| (name, Some(index)));
+    let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.clone()).collect();
+    let parameter = parameters.iter_mut().find(|parameter| parameter.name == name).ok_or_else(|| {
+        let help = nearest(name, names.iter().map(String::as_str)).map(|meant| format!("did you mean {meant}?"));
+        let listed = if names.is_empty() { "it has none".into() } else { format!("it has {}", names.join(", ")) };
+        Error::input(format!("the model has no parameter {}", quoted(name))).help(help.unwrap_or(listed))
+    })?;
+    let number = |text: &str| {
+        let number = text.trim().parse::<f64>().ok().filter(|number| (*number as f32).is_finite());
+        number.ok_or_else(|| Error::input(format!("{} is not a number, for {name}", quoted(text))))
+    };
+    let values = values.trim().trim_start_matches('[').trim_end_matches(']');
+    match (parameter.is_list, index) {
+        (false, None) => parameter.values = vec![number(values)?],
+        (true, None) => parameter.values = values.split_terminator(',').map(number).collect::<Result<_>>()?,
+        (is_list, Some(index)) => {
+            let entry = index
+                .trim()
+                .parse::<usize>()
+                .ok()
+                .filter(|_| is_list)
+                .and_then(|index| parameter.values.get_mut(index));
+            *entry.ok_or_else(|| Error::input(format!("{name} has no entry {}", quoted(index))))? = number(values)?;
+        }
+    }
+    parameter.check()
+}

@@ -1,0 +1,131 @@
+//! The numbers that a model has for the whole grid: variables, inputs that change over time, and outputs.
+
+use std::sync::Arc;
+
+use ashlab_base::{Error, Result, nearest, quoted, with_commas};
+
+use super::document::Item;
+use super::event::{Action, Line, Store};
+use super::expr::{Expr, Real};
+use super::syntax::{Meaning, Scope};
+use super::tokens::{Source, is_name};
+use super::{Model, Step};
+
+const MAX_ROWS: usize = 1 << 24;
+
+/// A name, and its value for each generation that is to be run.
+pub(crate) type Supplied = (String, Arc<Vec<Real>>);
+
+/// A number, or an expression in quotes.
+pub(super) fn shared(item: Item<'_>, scope: &mut Scope) -> Result<Expr> {
+    match item.source() {
+        Ok(source) => scope.shared(source),
+        Err(_) => Ok(Expr::number(item.number()?)),
+    }
+}
+
+/// Defines the next variable, and gives its first value.
+pub(super) fn variable(number: usize, item: Item<'_>, scope: &mut Scope) -> Result<f64> {
+    let first = shared(item, scope)?
+        .constant()
+        .ok_or_else(|| item.must_be("a number or a parameter").help("a line of `start` can work out more"))?;
+    scope.usage.variables.push(item.key.into());
+    scope.define(item.key, Meaning::Variable(number)).map_err(|error| item.place_key(error)).map(|()| first)
+}
+
+/// Defines an input as the next variable, and gives the step that sets it.
+pub(super) fn input(number: usize, item: Item<'_>, supplied: &[Supplied], scope: &mut Scope) -> Result<Step> {
+    let mut value = shared(item, scope)?;
+    if let Some((_, values)) = supplied.iter().rfind(|(name, _)| name == item.key) {
+        value = Expr::Entry(Arc::clone(values), Expr::Generation.into());
+    }
+    scope.define(item.key, Meaning::Variable(number)).map_err(|error| item.place_key(error))?;
+    Ok(Step::Act(Line { condition: Expr::Truth(true), action: Action::Set(vec![(Store::Variable(number), value)]) }))
+}
+
+impl Model {
+    pub(super) fn add_output(&mut self, name: &str, value: Expr) -> Result<()> {
+        if !is_name(name) {
+            return Err(Error::input(format!("{} cannot be a name", quoted(name))));
+        } else if name == "generation" || self.series_names().iter().any(|known| known == name) {
+            return Err(Error::input(format!("there is a series called {} already", quoted(name))));
+        }
+        self.outputs.push((name.into(), value));
+        Ok(())
+    }
+
+    /// `NAME=EXPRESSION`, or a measure such as `front(fire)`, which then names itself.
+    pub(super) fn track(&mut self, spelling: &str, scope: &mut Scope) -> Result<()> {
+        let words: Vec<_> = spelling.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let named = spelling.split_once('=').filter(|(name, rest)| is_name(name.trim()) && !rest.starts_with('='));
+        let (name, text) = named.map_or((words.join("_"), spelling), |(name, text)| (name.trim().into(), text));
+        let value = scope.shared(Source { file: text, text, span: 0..text.len() });
+        self.add_output(
+            &name,
+            value.map_err(|error| {
+                error.unplaced().help(format!("this is in {}", quoted(spelling))).in_option("track")
+            })?,
+        )
+    }
+
+    /// The population, each state's count, each field's total, and the outputs.
+    pub fn series_names(&self) -> Vec<String> {
+        let own = self.fields.iter().map(|field| &field.name).chain(self.outputs.iter().map(|(name, _)| name));
+        ["population".into(), self.empty.clone()]
+            .into_iter()
+            .chain(self.look.names.iter().chain(own).cloned())
+            .collect()
+    }
+
+    /// Each panel of a plot, from `plot` or else the live states together and each output alone.
+    pub(super) fn read_panels(&self, plot: Option<Item<'_>>) -> Result<Vec<Vec<String>>> {
+        let Some(plot) = plot else {
+            let first = if self.has_only_fields() {
+                self.fields.iter().map(|field| field.name.clone()).collect()
+            } else {
+                self.look.names.clone()
+            };
+            return Ok([first].into_iter().chain(self.outputs.iter().map(|(name, _)| vec![name.clone()])).collect());
+        };
+        let names = self.series_names();
+        let known = |item: Item<'_>, name: &str| {
+            let error = || {
+                item.place(
+                    Error::input(format!("there is no series {}", quoted(name)))
+                        .help(format!("they are {}", names.join(", "))),
+                )
+            };
+            names.iter().find(|known| *known == name).cloned().ok_or_else(error)
+        };
+        plot.items()?.next().ok_or_else(|| plot.must_be("a list with at least one panel"))?;
+        plot.items()?.map(|panel| panel.text()?.split(',').map(|name| known(panel, name.trim())).collect()).collect()
+    }
+
+    pub(crate) fn check_input(&self, name: &str, rows: usize) -> Result<()> {
+        if !self.inputs.iter().any(|known| known == name) {
+            let help =
+                nearest(name, self.inputs.iter().map(String::as_str)).map(|meant| format!("did you mean {meant}?"));
+            let error = Error::input(format!("the model has no input {}", quoted(name)));
+            Err(error.help(help.unwrap_or("a model lists them under [inputs]".into())))
+        } else if rows > MAX_ROWS {
+            Err(Error::limit(format!("an input may have {} rows at most", with_commas(MAX_ROWS))))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The shortest series that was supplied, with its length.
+    pub(crate) fn shortest_input(&self) -> Option<(&str, u64)> {
+        self.extras.supplied.iter().map(|(name, values)| (&**name, values.len() as u64)).min_by_key(|(_, rows)| *rows)
+    }
+
+    /// Refuses to reach a generation for which an input has no value.
+    pub fn check_reach(&self, generation: u64) -> Result<()> {
+        self.shortest_input().filter(|(_, rows)| generation > *rows).map_or(Ok(()), |(name, rows)| {
+            Err(Error::input(format!(
+                "the input {name} has {0} values, so the run cannot go beyond generation {0}",
+                with_commas(rows)
+            )))
+        })
+    }
+}

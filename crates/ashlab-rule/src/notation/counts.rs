@@ -1,0 +1,55 @@
+//! Rules whose counts may pass 8, for graphs and more dimensions: Bays's `4555`, and lists as in `B5,13-15/S4,5`.
+
+use ashlab_base::Result;
+
+use super::larger::range;
+use super::{Fault, compact};
+use crate::{Counts, Rule};
+
+const DEFAULT_SPACE: &str = "torus:48x48x48";
+
+/// The rule, if `text` has the shape of one.
+pub(super) fn parse(text: &str) -> Result<Option<Rule>, Fault> {
+    let text = compact(text);
+    let (canonical, birth, survival) = match *text.as_bytes() {
+        [a, b, c, d] if text.bytes().all(|byte| byte.is_ascii_digit()) => {
+            let counts = |first: u8, last: u8| list(&format!("{}-{}", char::from(first), char::from(last)));
+            (text.clone(), counts(c, d)?, counts(a, b)?)
+        }
+        _ => {
+            let Some((birth, survival)) = lists(&text) else { return Ok(None) };
+            let (birth, survival) = (list(birth)?, list(survival)?);
+            let lists = format!("B{birth}/S{survival}");
+            // Without a comma, each digit would be a count of its own.
+            (if lists.contains(',') { lists } else { lists + "," }, birth, survival)
+        }
+    };
+    Rule::counting(canonical, &birth, &survival, DEFAULT_SPACE).map(Some).map_err(|error| error.to_string())
+}
+
+/// The lists for birth and survival: of `b5,6/s4`, or of `3d4/5,6`, as Golly's 3D.lua writes it.
+fn lists(text: &str) -> Option<(&str, &str)> {
+    let (first, second) = text.split_once('/')?;
+    let (birth, survival) = match first.strip_prefix("3d") {
+        Some(survival) => (second.trim_end_matches('m'), survival),
+        None if !text.contains(',') => return None,
+        None => first
+            .strip_prefix('b')
+            .zip(second.strip_prefix('s'))
+            .or(second.strip_prefix('b').zip(first.strip_prefix('s')))?,
+    };
+    [birth, survival]
+        .concat()
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b",-.".contains(&byte))
+        .then_some((birth, survival))
+}
+
+fn list(text: &str) -> Result<Counts, Fault> {
+    let forwards = |item| {
+        range(item).and_then(|counts| {
+            if counts.is_empty() { Err(format!("the counts {item} run backwards")) } else { Ok(counts) }
+        })
+    };
+    text.split(',').filter(|item| !item.is_empty()).map(forwards).collect()
+}

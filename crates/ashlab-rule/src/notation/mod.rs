@@ -1,0 +1,211 @@
+//! The spellings of rules. Each family's parser passes over text that does not have its shape, and explains what is
+//! wrong with text that does.
+
+mod births;
+mod catagolue;
+mod counts;
+mod isotropic;
+mod larger;
+pub mod mcell;
+mod names;
+mod shape;
+
+use ashlab_base::{Error, Result, byte_size, folded, nearest, quoted};
+
+use self::births::{Births, Form};
+pub use self::isotropic::arrangement;
+pub use self::names::all as known_names;
+use crate::{Definition, MAX_SPELLING, MAX_STATES, Rule, Table};
+
+/// What is wrong with a rule, in words that go before "in the rule".
+type Fault = String;
+
+/// The suffixes that add marks and trails to a two-state rule, with their states.
+const TRAIL_SUFFIXES: [(&str, usize); 2] = [("History", 7), ("Super", 26)];
+
+/// The rule that `text` spells out, if it is in any notation. No rule file can take the place of these.
+pub fn spelled(text: &str) -> Result<Option<Rule>> {
+    if text.len() > MAX_SPELLING {
+        return Err(Error::limit(format!("the rule is too long: the limit is {}", byte_size(MAX_SPELLING as u128))));
+    }
+    let rule = match folded(text) {
+        name if name == folded(names::LIFE) => Ok(Some(Rule::default())),
+        name if name == names::TWO_PLAYER => return names::built_in(text).transpose(),
+        _ if let Some(counted) = counts::parse(text).transpose() => counted.map(Some),
+        _ if let Some(ranged) = catagolue::parse(&compact(text)).transpose() => ranged.map(Some),
+        _ => match (larger::parse(&compact(text)), with_trails(text, |base| base.eq_ignore_ascii_case(names::LIFE))) {
+            (Ok(None), Ok(None)) => Births::parse(text).map(|births| births.map(|births| births.rule())),
+            (Ok(None), trails) => trails,
+            (larger, _) => larger,
+        },
+    };
+    rule.map_err(|fault| faulty(text, fault))
+}
+
+/// The rule that is known by this name.
+pub fn named(text: &str) -> Option<Result<Rule>> {
+    let alias = || names::alias(text).and_then(|spelling| spelled(spelling).transpose());
+    let trails = || with_trails(text, |_| true).map_err(|fault| faulty(text, fault)).transpose();
+    names::built_in(text).or_else(alias).or_else(trails)
+}
+
+/// A History or Super rule. Its base is in a notation, or is a name that `may_be_named` allows.
+pub(crate) fn with_trails(text: &str, may_be_named: fn(&str) -> bool) -> Result<Option<Rule>, Fault> {
+    let stripped = |(suffix, states): (&'static str, usize)| {
+        let (base, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
+        end.eq_ignore_ascii_case(suffix).then(|| (base.trim_end(), suffix, states))
+    };
+    let Some((base, suffix, states)) = TRAIL_SUFFIXES.into_iter().find_map(stripped) else { return Ok(None) };
+    let spelling = names::alias(base).filter(|_| may_be_named(base)).unwrap_or(base);
+    let Some(births) = Births::parse(spelling)? else { return Ok(None) };
+    if births.states > 2 || births.table.get(0) || matches!(births.form, Form::Wolfram(_)) {
+        return Err(format!("{suffix} needs a two-state rule that is not B0 or Wolfram's"));
+    }
+    let (table, neighbours) = (births.table, births.neighbourhood.cells);
+    let base = if table == Table::life() { names::LIFE.into() } else { births.canonical() };
+    Ok(Some(Rule::new(Definition::Trails { table, neighbours }, states, base + suffix)))
+}
+
+/// A rule of range 1 in the notation for tables.
+pub(crate) fn of_table(table: Table, states: usize) -> String {
+    Births::of(table, states).canonical()
+}
+
+/// The error for a name that nothing explains. `files` are the names of the rule files within reach.
+pub fn unknown(text: &str, files: &[String]) -> Error {
+    let refusal =
+        |family: &str| Error::unsupported(format!("the rule {} is {family}, which ashlab cannot run", quoted(text)));
+    match &*folded(text) {
+        "jvn29" | "nobili32" | "hutton32" => return refusal("in Golly's engine for von Neumann's automata"),
+        name if name.ends_with("investigator") => return refusal("one of Golly's Investigator rules"),
+
+        _ => {}
+    }
+    let error = Error::input(format!("unknown rule {}", quoted(text)));
+    if let Some(Ok(number)) = folded(text).strip_prefix("rule").map(str::parse::<u8>) {
+        return error.help(format!("did you mean W{number}?"));
+    }
+    match nearest(text, names::all().map(|name| -> &str { name }).chain(files.iter().map(String::as_str))) {
+        Some(name) => error.help(format!("did you mean {name}?")),
+        None if text.contains(['/', ',']) => {
+            error.help("rules look like B3/S23, B2-a/S12, 345/2/4 or R5,C2,S33-57,B34-45")
+        }
+        None => error
+            .help("if it is a Golly rule file, put that file beside the pattern")
+            .suggest("rules", "adds a folder of rule files"),
+    }
+}
+
+fn faulty(text: &str, fault: Fault) -> Error {
+    Error::input(format!("{fault}, in the rule {}", quoted(text)))
+}
+
+fn check_states(states: usize) -> Result<usize, Fault> {
+    if (2..=MAX_STATES).contains(&states) { Ok(states) } else { Err(format!("there must be 2 to {MAX_STATES} states")) }
+}
+
+/// In lower case and without spaces. A space between two digits stays, since what follows it may be something other
+/// than the rule.
+fn compact(text: &str) -> String {
+    text.split_whitespace().fold(String::new(), |joined, word| {
+        let parts_digits =
+            joined.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit());
+        joined + if parts_digits { " " } else { "" } + &word.to_ascii_lowercase().replace(['–', '−', '‑'], "-")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_has_one_canonical_form() {
+        let cases: &[(&[&str], &str)] = &[
+            (
+                &["b36s23", "S23/B36", "s23b36", "23/36", "B63 / S32", "B36_S23", "B36/23", "highlife", "23/36/2"],
+                "B36/S23",
+            ),
+            (&["/2"], "B2/S"),
+            (&["B234"], "B234/S"),
+            (&["8/"], "B/S8"),
+            (&["P2Life"], "p2life"),
+            (&["w22"], "W22"),
+            (&["43/2h", "B2omp/S34H"], "B2/S34H"),
+            (&["b31s0v"], "B13/S0V"),
+            (&["b2cekin/s3EA2"], "B2-a/S23ae"),
+            (&["B3/S1ce", "B3/S1-"], "B3/S1"),
+            (&["b2-mps2m34h"], "B2o/S2m34H"),
+            (&["B2/S345/C4", "B2/S345/4", "g4b2s345", "G4/B2/S345", "345_2_4", "b2s345/g4", "Star Wars"], "345/2/4"),
+            (&["brians brain", "B2/S/C3", "g3b2s"], "/2/3"),
+            (&["B2/S34H/C5", "g5b2s34h"], "34/2/5H"),
+            (&["mapAAAAAA==", "MAPAAAAAB", "MAPAAAAAA/2"], "MAPAAAAAA"),
+            (&["MAPAP/+AA/C9"], "MAPAP/+AA/9"),
+            (&["5,34,45,34,58", "r5, c2, m1, s34..58, b34..45, nm", "Bosco"], "R5,C0,M1,S34..58,B34..45,NM"),
+            (&["r5b34t45s34t58"], "R5,C0,M1,S34..58,B34..45,NM"),
+            (&["G4R2B7T9S6T11"], "R2,C4,M1,S6..11,B7..9,NM"),
+            (&["r2b0001c0s8001f0z"], "R2,C2,S0,5-9,24,B7-9"),
+            (&["g3r2b000b00s000001"], "R2,C3,S1,B9-10,12"),
+            (&["R2,C0,M1,S0..5,B3..25,NM"], "R2,C0,M1,S1..5,B3..25,NM"),
+            (&["R2,C0,M1,S0,3-5,9,B3,25,NM"], "R2,C2,S2-4,8,B3"),
+            (&["R2,C0,M1,S0..0,B3..4,NN"], "R2,C2,S,B3-4,NN"),
+            (&["R2,C0,M0,S2..4,B,NN"], "R2,C0,M1,S3..5,B13..13,NN"),
+            (&["R1,C0,M1,S0..4,B3..3,NW111101111"], "R1,C0,M0,S0..4,B3..3,NW111101111"),
+            (&["R2,C0,S7,4-6,12-99,B,NM"], "R2,C2,S4-7,12-24,B"),
+            (&["r1,c3,s2,b3,nW111101111,01Al"], "R1,C3,S2,B3,NW111101111,01aL"),
+            (&["B3/S23History", "life history", "23/3history"], "LifeHistory"),
+            (&["HighLifeSuper"], "B36/S23Super"),
+            (&["b2s34hhistory"], "B2/S34HHistory"),
+            (&["wireworld"], "WireWorld"),
+        ];
+        for (spellings, canonical) in cases {
+            for text in spellings.iter().chain([canonical]) {
+                assert_eq!(text.parse::<Rule>().unwrap().to_string(), *canonical, "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_name_is_a_rule() {
+        names::all().for_each(|name| assert!(name.parse::<Rule>().is_ok(), "{name}"));
+    }
+
+    #[test]
+    fn refusals_name_their_cause() {
+        let refusals = [
+            ("B39/S23", "9 is not a possible"),
+            ("345/2/257", "2 to 256 states"),
+            ("345/2/1", "2 to 256 states"),
+            ("B1a/S12", "1a is not an arrangement"),
+            ("B3/S23 1", "unknown rule"),
+            ("W31", "even"),
+            ("B2a/S34H", "2a is not an arrangement"),
+            ("B2a/S3V", "2a is not an arrangement"),
+            ("B5/SV", "5 is not a possible"),
+            ("MAPAAAAAAAAAAAAAAAAAAAAAAAAAAAA", "86, 22 or 6"),
+            ("B0/S8History", "not B0"),
+            ("345/2/4Super", "two-state"),
+            ("R501,C2,S1,B1", "1 to 500"),
+            ("R51,C2,S1,B1,NG", "1 to 50"),
+            ("R2,C2,S25,B1", "the most is 24"),
+            ("R2,C2,S5-3,B1", "backwards"),
+            ("R2,C2,S5,B1,NQ", "not a neighbourhood"),
+            ("R2,C2,S5,B1,N@891", "6 hexadecimal digits"),
+            ("R1,C3,S5,B1,NW111101111,01", "one for each"),
+            ("R2,C3,S5,B0", "needs two states"),
+            ("R2,C2,S5", "needs R, S and B"),
+            ("R2,C2,S5,S6,B3", "S comes twice"),
+            ("5,34,45,34", "five numbers"),
+            ("r2b1c0s1f0", "6 hexadecimal digits each"),
+            ("r2b9t7s6t11", "backwards"),
+            ("JvN29", "von Neumann"),
+            ("B3/S23Investigator", "Investigator"),
+            ("HihgLife", "did you mean HighLife"),
+            ("B3/B3", "unknown rule"),
+            ("", "unknown rule"),
+        ];
+        for (text, cause) in refusals {
+            let message = text.parse::<Rule>().unwrap_err().to_string();
+            assert!(message.contains(cause), "{text}: {message}");
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The frames of an animation.
+//!
+//! How far a pattern will spread is not known until the run ends, so each frame is sampled around its own cells and
+//! all are brought into one view when the file is written.
+
+use std::io::{self, Write};
+
+use ashlab_base::{Budget, Decoder, Encoder, damaged};
+use ashlab_format::Pattern;
+use ashlab_format::render::{Framing, Medium, Picture, PictureOptions, Raster, write_gif};
+use ashlab_grid::Region;
+use num_bigint::BigUint;
+
+/// The most frames after the first, unless their spacing is given.
+pub(crate) const DEFAULT_FRAMES: usize = 200;
+
+/// The most frames after the first in any case.
+pub(crate) const MAX_FRAMES: usize = 2000;
+
+/// The most samples in all frames together, unless a fourth of the machine's memory is less.
+const MAX_SAMPLES: usize = 1 << 30;
+
+/// Hundredths of a second for which each frame is shown.
+const FRAME_DELAY: u16 = 6;
+
+pub(crate) struct Animation {
+    frames: Vec<Frame>,
+    most_frames: usize,
+    picture: PictureOptions,
+}
+
+struct Frame {
+    generation: BigUint,
+    region: Option<Region>,
+    raster: Raster,
+}
+
+impl Animation {
+    pub(crate) fn new(picture: PictureOptions, most_frames: usize) -> Self {
+        Self { frames: Vec::new(), most_frames, picture }
+    }
+
+    /// What is shown was checked before the run.
+    fn picture_of<'a>(&self, pattern: &'a Pattern) -> Picture<'a> {
+        pattern.picture(self.picture.show.as_deref()).unwrap_or_else(|_| pattern.cell_picture())
+    }
+
+    pub(crate) fn record(&mut self, pattern: &Pattern) {
+        let picture = self.picture_of(pattern);
+        let region = self.picture.region(&picture);
+        let view = self.picture.framing(region.as_ref(), Medium::ANIMATION).view;
+        self.frames.push(Frame { generation: pattern.generation().clone(), region, raster: picture.draw(&view) });
+    }
+
+    /// Drops every other frame if there are too many, and says whether it did.
+    pub(crate) fn thin(&mut self) -> bool {
+        let samples: usize = self.frames.iter().map(|frame| frame.raster.inks().len()).sum();
+        let too_many = self.frames.len() > self.most_frames + 1
+            || samples > MAX_SAMPLES
+            || !Budget::default().allows(2 * samples as u128);
+        if too_many {
+            self.frames = std::mem::take(&mut self.frames).into_iter().step_by(2).collect();
+        }
+        too_many
+    }
+
+    /// Makes `last` the last frame.
+    pub(crate) fn end_with(&mut self, last: &Pattern) {
+        self.frames.retain(|frame| frame.generation < *last.generation());
+        self.record(last);
+    }
+
+    pub(crate) fn framing(&self) -> Framing {
+        let region = self.frames.iter().filter_map(|frame| frame.region.clone()).reduce(|a, b| a.union(&b));
+        self.picture.framing(region.as_ref(), Medium::ANIMATION)
+    }
+
+    /// The options that shape the frames, in words that checkpoints store.
+    pub(crate) fn describe(&self) -> String {
+        let PictureOptions { view, size, cell_size, show, .. } = &self.picture;
+        let parts = [
+            view.as_ref().map(|Region { x, y, width, height }| format!(" of {x},{y},{width},{height}")),
+            size.map(|size| format!(" within {size}")),
+            cell_size.map(|pixels| format!(" at {pixels} pixels a cell")),
+            show.as_ref().map(|show| format!(" showing {show}")),
+        ];
+        parts.into_iter().flatten().collect()
+    }
+
+    pub(crate) fn save(&self, out: &mut Encoder<'_>) -> io::Result<()> {
+        out.number(self.frames.len() as u64)?;
+        self.frames.iter().try_for_each(|Frame { generation, region, raster }| {
+            out.integer(generation.clone())?;
+            out.number(region.is_some().into())?;
+            if let Some(Region { x, y, width, height }) = region.clone() {
+                [x, y, width.into(), height.into()].into_iter().try_for_each(|integer| out.integer(integer))?;
+            }
+            out.bytes(raster.inks())
+        })
+    }
+
+    pub(crate) fn restore(&mut self, input: &mut Decoder<'_>, last: &Pattern) -> io::Result<()> {
+        let picture = self.picture_of(last);
+        for _ in 0..input.index(MAX_FRAMES + 2)? {
+            let generation = input.count()?;
+            let region = match input.index(2)? {
+                0 => None,
+                _ => Some(Region {
+                    x: input.integer()?,
+                    y: input.integer()?,
+                    width: input.count()?,
+                    height: input.count()?,
+                }),
+            };
+            let view = self.picture.framing(region.as_ref(), Medium::ANIMATION).view;
+            let raster = Raster::from_inks(view, &picture, input.bytes()?).ok_or_else(damaged)?;
+            self.frames.push(Frame { generation, region, raster });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_gif(&self.frames.iter().map(|frame| &frame.raster).collect::<Vec<_>>(), &self.framing(), FRAME_DELAY, out)
+    }
+}

@@ -1,0 +1,147 @@
+//! The flags that describe a start. They are built from the library's table of start options, and fill in a `StartSpec`.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use ashlab_core::{
+    Attachment, NoStart, OptionKind, Pattern, ReadOptions, Settings, Setup, Source, StartOption, StartSpec, text,
+};
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use super::options::SoupOptions;
+use super::values::{count, read};
+use crate::Failure;
+
+/// What messages call `-`.
+const STANDARD_INPUT: &str = "standard input";
+
+/// Every start option or, if `ONLY_RULES`, just the folders of rule files.
+pub(super) struct StartFlags<const ONLY_RULES: bool = false>(pub(super) StartSpec);
+
+pub(super) type RuleFolders = StartFlags<true>;
+
+fn options(only_rules: bool) -> impl Iterator<Item = &'static StartOption> {
+    StartSpec::OPTIONS.iter().filter(move |option| !only_rules || option.name == "rules")
+}
+
+fn flag(&StartOption { name, kind, placeholder, help }: &StartOption) -> Arg {
+    let flag = Arg::new(name).long(name.replace('_', "-")).help(help).help_heading("Start");
+    let flag = match kind {
+        OptionKind::Switch => flag.action(ArgAction::SetTrue),
+        OptionKind::Value => flag.value_name(placeholder),
+        OptionKind::List => {
+            flag.value_name(placeholder).action(ArgAction::Append).help(format!("{help}; may be repeated"))
+        }
+    };
+    match name {
+        "rule" => flag.short('r'),
+        "center" => flag.alias("centre"),
+        "directed" => flag.requires("grid"),
+        "track" => flag.help_heading("Output"),
+        _ => flag,
+    }
+}
+
+impl<const ONLY_RULES: bool> clap::Args for StartFlags<ONLY_RULES> {
+    fn augment_args(command: Command) -> Command {
+        command.args(options(ONLY_RULES).map(flag))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl<const ONLY_RULES: bool> clap::FromArgMatches for StartFlags<ONLY_RULES> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut spec = StartSpec::default();
+        for &StartOption { name, kind, .. } in options(ONLY_RULES) {
+            let values: Vec<&str> = match kind {
+                OptionKind::Switch => matches.get_flag(name).then_some("").into_iter().collect(),
+                _ => matches.get_many::<String>(name).into_iter().flatten().map(String::as_str).collect(),
+            };
+            values.into_iter().for_each(|value| spec.set_option(name, value).expect("the name is from the table"));
+        }
+        Ok(Self(spec))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+impl RuleFolders {
+    /// Options with these folders and with `rule`, which is also looked for beside `source`.
+    pub(super) fn options(&self, rule: Option<&String>, source: Option<&Path>) -> Result<ReadOptions, Failure> {
+        let (rule, source) = (rule.cloned(), source.map(|path| Source::Named(path.into())));
+        Ok(StartSpec { rule, source, ..self.0.clone() }.read_options(&ReadOptions::default())?)
+    }
+}
+
+impl StartFlags {
+    /// These options, with a SOURCE or a soup.
+    pub(super) fn spec(&self, source: Option<&Path>, soup: Option<&SoupOptions>) -> Result<StartSpec, Failure> {
+        let mut spec = StartSpec { soup: soup.map(SoupOptions::soup).transpose()?.flatten(), ..self.0.clone() };
+        spec.source = source.map(|path| Source::Named(path.into()));
+        if source.is_some_and(is_standard_stream) {
+            let mut content = Vec::new();
+            io::stdin().take(text::MAX_BYTES + 1).read_to_end(&mut content)?;
+            spec.attachments.push(Attachment { name: STANDARD_INPUT.into(), content: content.into() });
+            spec.source = Some(Source::Named(STANDARD_INPUT.into()));
+        }
+        Ok(spec)
+    }
+
+    /// The start of one run.
+    pub(super) fn pattern(
+        &self,
+        source: Option<&Path>,
+        soup: Option<&SoupOptions>,
+        settings: &Settings,
+    ) -> Result<Pattern, Failure> {
+        let start = self.spec(source, soup)?.resolve(&settings.read_options(), NoStart::Error)?;
+        soup.iter().try_for_each(|soup| soup.check_density(start.options.rule.as_ref()))?;
+        Ok(start.into_pattern(settings)?)
+    }
+
+    /// What many runs start from. Without `generations`, they take as long as the model says, or else `default`.
+    pub(super) fn setup(
+        &self,
+        source: Option<&Path>,
+        soup: &SoupOptions,
+        generations: &Option<String>,
+        default: u64,
+        settings: &Settings,
+    ) -> Result<Setup, Failure> {
+        if source.is_some_and(is_standard_stream) {
+            return Err("many runs read their start many times, so that must be a file".into());
+        }
+        let setup = Setup::new(self.spec(source, Some(soup))?, settings, read("-g", generations, count)?, default)?;
+        soup.check_density(setup.options.rule.as_ref()).map(|()| setup)
+    }
+
+    /// Whether any option would replace a part of what a source says.
+    pub(super) fn changes_the_start(&self) -> bool {
+        let StartSpec { rule, grid, update, set, field, input, track, center, .. } = &self.0;
+        [rule, grid, update].iter().any(|option| option.is_some())
+            || [set, field, input, track].iter().any(|values| !values.is_empty())
+            || *center
+    }
+
+    /// Whether an input's series sets an end to the run.
+    pub(super) fn has_inputs(&self) -> bool {
+        !self.0.input.is_empty()
+    }
+}
+
+pub(super) fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub(super) fn load(source: &Path, options: &ReadOptions) -> ashlab_core::Result<Pattern> {
+    if is_standard_stream(source) {
+        Pattern::read(io::stdin().lock(), STANDARD_INPUT, options)
+    } else {
+        Pattern::load(source, options)
+    }
+}

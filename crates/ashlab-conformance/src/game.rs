@@ -78,7 +78,7 @@ proptest! {
         let expected: Vec<_> = moves.iter().map(alone).collect();
         for simd in SimdLevel::available() {
             let (game_boards, mut found) = (GameBoards { level: simd.detect().unwrap(), ..plain }, Vec::new());
-            game_boards.foresee(Trials { tokens: &tokens, colour, moves: &moves, generations: 3 }, |counts| {
+            game_boards.try_moves(Trials { tokens: &tokens, colour, generations: 3 }, &moves, &mut Vec::new(), |counts| {
                 found.extend((0..LANES).map(|lane| [0, 1, 2].map(|later| counts[later].map(|lanes| lanes[lane]))));
             });
             prop_assert_eq!(&found[..moves.len()], &expected[..]);

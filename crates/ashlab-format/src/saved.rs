@@ -136,7 +136,7 @@ pub(crate) fn restore(pattern: &mut Pattern, rest: Option<Pattern>, options: &Re
     let target = |setting: &str| setting.split('=').next().map(|name| name.trim().to_owned());
     let given = [&options.parameters, pattern.rule.extras().0].concat();
     let is_replaced = |setting: &str| given.iter().any(|given| target(given) == target(setting));
-    // Without `--rule`, the sentence may have been carried over from a file in another rule.
+    // If it names no rule, the sentence may have been carried over from a file in another rule.
     let is_known =
         |setting: &str| pattern.rule.parameters().iter().any(|own| setting.split(['=', '[']).next() == Some(&own.name));
     let applies = |setting: &str| sentence.rule.as_ref().map_or_else(|| is_known(setting), |model| *model == name);

@@ -130,7 +130,7 @@ impl Bot {
         let deadline = self.or_time(DEFAULT_MOVE_TIME).time.map(|time| control.now() + time.mul_f32(TIME_USED));
         let usual = if self.level == Level::Hard { Weights::tuned(position.terms.mode) } else { Weights::AT_A_GLANCE };
         let weights = self.weights.unwrap_or(usual);
-        let mut judge = Judge { game_boards: position.terms.game_boards(), weights, positions: 0 };
+        let mut judge = Judge { game_boards: position.terms.game_boards(), weights, positions: 0, counts: Vec::new() };
         let mut draws = Sequence::new(seed, Purpose::BOT, position.moves_made as u64);
         let mut best_of = |count: usize, draw: fn(&Position, &mut Sequence) -> Move| {
             let trials: Vec<_> = (0..count).map(|_| draw(position, &mut draws)).collect();

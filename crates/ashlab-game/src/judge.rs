@@ -25,7 +25,7 @@ impl Weights {
     /// in a duel; with none, white does.
     pub(crate) const AT_A_GLANCE: Self = Self { leads: [0.315, 0.315, 0.31, 0.06], cushion: 15.0 };
 
-    /// For the search, from `ashlab tune`.
+    /// For the search, as tuning by self-play found them.
     pub(crate) fn tuned(mode: Mode) -> Self {
         match mode {
             Mode::Golad => Self { leads: [0.454, 0.232, 0.178, 0.135], cushion: 9.1 },
@@ -45,7 +45,9 @@ pub(crate) struct Judge {
     pub(crate) game_boards: GameBoards,
     pub(crate) weights: Weights,
     /// How many moves have been judged.
-    pub positions: u64,
+    pub(crate) positions: u64,
+    /// Reused memory.
+    pub(crate) counts: Vec<Counts>,
 }
 
 impl Judge {
@@ -59,8 +61,10 @@ impl Judge {
         let (is_last, is_shared) = (position.moves_left() == 1, terms.mode == Mode::Coexist && !position.is_placing());
         let Weights { leads, cushion } = self.weights;
         let mut done = 0;
-        self.game_boards.foresee(
-            Trials { tokens: &position.tokens, colour, moves, generations },
+        self.game_boards.try_moves(
+            Trials { tokens: &position.tokens, colour, generations },
+            moves,
+            &mut self.counts,
             #[inline(always)]
             |counts: &[Counts]| {
                 let sides = |later: usize| {

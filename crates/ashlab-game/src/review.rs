@@ -41,7 +41,12 @@ impl Game {
     /// Searches each position, until `control` is cancelled.
     pub fn review(&self, control: &Control) -> Review {
         let terms = self.positions[0].terms;
-        let mut judge = Judge { game_boards: terms.game_boards(), weights: Weights::tuned(terms.mode), positions: 0 };
+        let mut judge = Judge {
+            game_boards: terms.game_boards(),
+            weights: Weights::tuned(terms.mode),
+            positions: 0,
+            counts: Vec::new(),
+        };
         let moves = (1..).zip(self.positions.iter().zip(&self.moves)).skip(terms.placing_moves());
         let remark = |(number, (position, played)): (usize, (&Position, &Option<Move>))| {
             let (best, value) = Search::second_opinion(&mut judge, position, played.unwrap_or_default(), control);

@@ -343,7 +343,7 @@ impl Rule {
             Err(refusal("it would fill all empty space at once".into()).suggest_value(
                 "grid",
                 "torus:256x256",
-                "gives it edges",
+                "gives it a bounded grid",
             ))
         } else if self.reach() > 1 && (is_half_bounded || ![Surface::Flat, Surface::TORUS].contains(&grid.surface)) {
             refuse(

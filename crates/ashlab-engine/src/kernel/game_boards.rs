@@ -9,9 +9,6 @@ use super::logic::{Immigration, Logic, TwoPlayer};
 pub const MAX_SIDE: usize = 32;
 pub const LANES: usize = 16;
 
-/// The most generations that [`GameBoards::foresee`] counts.
-pub(crate) const MAX_FORESIGHT: usize = 16;
-
 /// For each row, a word of each colour, with x = 0 in the lowest bit. A tie that awaits its coin has both.
 pub type Tokens = [[u32; 2]; MAX_SIDE];
 
@@ -73,15 +70,17 @@ impl<S: Simd> Lines<S> for u32x16<S> {
     }
 }
 
-/// What is to be tried on a board.
-pub struct Trials<'a, M> {
+/// The board on which moves are tried. Each move must place tokens on empty cells, and remove them from others.
+#[derive(Clone, Copy)]
+pub struct Trials<'a> {
     pub tokens: &'a Tokens,
     /// Who makes the moves. Ties go to the other colour.
     pub colour: usize,
-    /// Each must place tokens on empty cells, and remove them from others.
-    pub moves: &'a [M],
     pub generations: usize,
 }
+
+/// Returns the changes of a move for each lane, until there are no more.
+type NextMoves<'a, 'm> = dyn FnMut() -> Option<[&'m [Change]; LANES]> + 'a;
 
 impl GameBoards {
     /// The next generation, with its ties undecided.
@@ -89,9 +88,26 @@ impl GameBoards {
         dispatch!(self.level, simd => self.next_at_level(simd, tokens))
     }
 
-    /// Hands `take` the counts in each generation that follows the moves, for one vector of moves after another.
-    pub fn foresee<M: AsRef<[Change]>>(&self, trials: Trials<'_, M>, take: impl FnMut(&[Counts])) {
-        dispatch!(self.level, simd => self.foresee_at_level(simd, trials, take))
+    /// Hands `take` the counts in each generation that follows the moves, for one vector of moves after another. `take`
+    /// is compiled for each SIMD level. `buffer` is only reused memory.
+    pub fn try_moves<M: AsRef<[Change]>>(
+        &self,
+        trials: Trials<'_>,
+        moves: &[M],
+        buffer: &mut Vec<Counts>,
+        mut take: impl FnMut(&[Counts]),
+    ) {
+        let mut vectors = moves.chunks(LANES);
+        buffer.clear();
+        self.count_all(trials, buffer, &mut || {
+            vectors.next().map(|moves| std::array::from_fn(|lane| moves.get(lane).map_or(&[][..], M::as_ref)))
+        });
+        dispatch!(self.level, _simd => for counts in buffer.chunks_exact(trials.generations) { take(counts) });
+    }
+
+    /// It is not generic, so that the kernels are compiled once, and not again for each caller.
+    fn count_all(&self, trials: Trials<'_>, counts: &mut Vec<Counts>, next_moves: &mut NextMoves<'_, '_>) {
+        dispatch!(self.level, simd => self.count_at_level(simd, trials, counts, next_moves))
     }
 
     #[inline(always)]
@@ -131,54 +147,57 @@ impl GameBoards {
     }
 
     #[inline(always)]
-    fn foresee_at_level<S: Simd, M: AsRef<[Change]>>(
+    fn count_at_level<S: Simd>(
         &self,
         simd: S,
-        trials: Trials<'_, M>,
-        take: impl FnMut(&[Counts]),
+        trials: Trials<'_>,
+        counts: &mut Vec<Counts>,
+        next_moves: &mut NextMoves<'_, '_>,
     ) {
         let [width, height] = self.size;
         // With ternary logic, one register holds all the lanes anyway.
         if u32x16::splat(simd, 0).has_ternary_logic() || width.min(height) > 16 {
-            self.foresee_in::<S, u32x16<S>, M>(simd, false, trials, take);
+            self.count_in::<S, u32x16<S>>(simd, false, trials, counts, next_moves);
         } else {
-            self.foresee_in::<S, u16x16<S>, M>(simd, width > 16, trials, take);
+            self.count_in::<S, u16x16<S>>(simd, width > 16, trials, counts, next_moves);
         }
     }
 
     #[inline(always)]
-    fn foresee_in<S: Simd, V: Lines<S>, M: AsRef<[Change]>>(
+    fn count_in<S: Simd, V: Lines<S>>(
         &self,
         simd: S,
         by_columns: bool,
-        Trials { tokens, colour, moves, generations }: Trials<'_, M>,
-        mut take: impl FnMut(&[Counts]),
+        Trials { tokens, colour, generations }: Trials<'_>,
+        counts: &mut Vec<Counts>,
+        next_moves: &mut NextMoves<'_, '_>,
     ) {
         let turned = |[x, y]: [usize; 2]| if by_columns { [y, x] } else { [x, y] };
         let ([length, count], start) =
             (turned(self.size), if by_columns { columns(simd, tokens, self.size[0]) } else { *tokens });
         let [zero, full] = [V::splat(simd, V::word(0)), V::splat(simd, V::word(!0))];
-        let (mut boards, mut counts) = ([[zero; 2]; MAX_SIDE], [[[0; LANES]; 2]; MAX_FORESIGHT]);
+        let mut boards = [[zero; 2]; MAX_SIDE];
         let loses_ties = if colour == 0 { [full, zero] } else { [zero, full] };
-        for moves in moves.chunks(LANES) {
+        while let Some(moves) = next_moves() {
             for (lanes, line) in boards[..count].iter_mut().zip(&start) {
                 *lanes = [V::splat(simd, V::word(line[0])), V::splat(simd, V::word(line[1]))];
             }
             for (lane, changes) in moves.iter().enumerate() {
-                for change in changes.as_ref() {
+                for change in *changes {
                     let [along, line] = turned(change.cell());
                     // Only a kill of the other colour touches its plane.
                     let word = &mut boards[line][(colour ^ (start[line][!colour & 1] >> along) as usize) & 1][lane];
                     *word = V::word((*word).into() ^ 1 << along);
                 }
             }
-            for counts in &mut counts[..generations] {
+            for _ in 0..generations {
                 let found = self.advance(simd, &mut boards[..count], length as u32 - 1, loses_ties);
+                let mut widened = [[0; LANES]; 2];
                 for lane in 0..LANES {
-                    (counts[0][lane], counts[1][lane]) = (found[0][lane].into(), found[1][lane].into());
+                    (widened[0][lane], widened[1][lane]) = (found[0][lane].into(), found[1][lane].into());
                 }
+                counts.push(widened);
             }
-            take(&counts[..generations]);
         }
     }
 

@@ -65,7 +65,7 @@ impl Parameter {
         }
     }
 
-    /// As `--set` takes it.
+    /// As the start option `set` takes it.
     pub(super) fn setting(&self) -> String {
         format!("{}={}", self.name, self.values.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
     }

@@ -75,7 +75,7 @@ fn one_of_several_patterns_must_be_picked() {
         ("in.zip --pick gun", "no pattern `gun`"),
         ("in.zip --pick broken", "that is broken.rle"),
         ("in.zip --pick inner.zip", "unpacked first"),
-        ("glider --pick row", "for a zip file"),
+        ("glider --pick row", "leave out --pick"),
     ] {
         assert!(folder.error(options).contains(cause), "{}", folder.error(options));
     }

@@ -65,7 +65,7 @@ fn bad_files_are_refused_with_line_and_cause() {
         ("#MCell 4.20\n#L Ao", 2, "unexpected `o`"),
         ("x = 1, y = 1, rule = JvN29\nA!", 1, "von Neumann"),
         ("x = 1, y = 1, rule = LifeInvestigator\nA!", 1, "Investigator"),
-        ("@RULE Wires\n@TABLE", 1, "give it to --rule"),
+        ("@RULE Wires\n@TABLE", 1, "--rule takes such a file"),
     ];
     let folder = Folder::new();
     for (text, line, cause) in cases {

@@ -1,9 +1,16 @@
-//! The library's imports point the way that `docs/architecture.md` says.
+//! The library knows neither its front ends nor, below `ashlab-core`, the machine that it runs on.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const ARCHITECTURE: &str = include_str!("../../../../docs/architecture.md");
+/// The crates that are not front ends or tests, apart from `ashlab-core`.
+fn portable_crates() -> Vec<PathBuf> {
+    let others = ["ashlab", "ashlab-conformance", "ashlab-core", "ashlab-python"];
+    let all = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()).unwrap();
+    let crates: Vec<_> = all.map(|entry| entry.unwrap().path()).collect();
+    assert!(crates.len() > 10);
+    crates.into_iter().filter(|path| !others.iter().any(|other| path.ends_with(other))).collect()
+}
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
@@ -12,38 +19,54 @@ fn sources(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-#[test]
-fn no_import_points_upward() {
-    let table = ARCHITECTURE.split("## Layers").nth(1).unwrap().split("\n## ").next().unwrap();
-    let first_cells = table.lines().filter(|row| row.starts_with("| `")).filter_map(|row| row.split('|').nth(1));
-    let layers: Vec<_> = first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../ashlab-core/src");
-    for file in sources(&root) {
-        let top = file.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
-        if ["lib", "conformance"].contains(&top) {
-            continue;
-        }
-        let own = layers.iter().position(|layer| *layer == top).unwrap_or_else(|| panic!("{top} is not in the table"));
+/// Each line of the crates' Rust source, outside their tests, of which `is_fault` holds.
+fn faults(crates: &[PathBuf], is_fault: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut faults = Vec::new();
+    for file in
+        crates.iter().flat_map(|path| sources(&path.join("src"))).filter(|file| file.extension().unwrap() == "rs")
+    {
         let text = fs::read_to_string(&file).unwrap();
-        let code =
-            text.split("#[cfg(test)]\nmod").next().unwrap().lines().filter(|line| !line.trim().starts_with("//"));
-        for used in code.flat_map(|line| line.split("crate::").skip(1)) {
-            let name = used.split(|letter: char| !letter.is_alphanumeric()).next().unwrap();
-            // A name that the crate's root exports would hide its layer.
-            let is_below = layers[..=own].contains(&name) || name.starts_with("Big") || own + 1 == layers.len();
-            assert!(is_below, "{} uses crate::{used}", file.display());
-        }
+        let lines = text.split("#[cfg(test)]\nmod").next().unwrap().lines();
+        faults.extend(lines.filter(|line| is_fault(line)).map(|line| format!("{}: {line}", file.display())));
     }
+    faults
+}
+
+fn names_a_flag(line: &str) -> bool {
+    let starts_word = |at: usize| line[..at].ends_with([' ', '"', '`', '(']);
+    let is_long =
+        |(at, _): (usize, _)| line[at + 2..].starts_with(|next: char| next.is_ascii_lowercase() || next == '{');
+    let is_short = |flag: &&str| line.match_indices(*flag).any(|(at, _)| starts_word(at));
+    line.match_indices("--").filter(|&(at, _)| starts_word(at)).any(is_long)
+        || ["-g ", "-o ", "-r "].iter().any(|flag| is_short(&flag))
+        || line.contains("`ashlab ")
 }
 
 #[test]
-fn readers_open_their_files_under_the_guard() {
-    let files = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../ashlab-core/src/format"));
-    for file in files.into_iter().filter(|file| !file.ends_with("write.rs")) {
-        let text = fs::read_to_string(&file).unwrap();
-        let code = text.split("#[cfg(test)]\nmod").next().unwrap();
-        for call in ["File::open(", "fs::read(", "fs::read_to_string(", "from_path(", "open_workbook("] {
-            assert!(!code.contains(call), "{} has {call}...), where `file::open` guards the file", file.display());
-        }
-    }
+fn no_library_crate_names_a_flag_or_a_command() {
+    assert!(["\"use --set\"", "\"--{name}\"", "as in -g 1000", "`ashlab run`"].into_iter().all(names_a_flag));
+    let core = Path::new(env!("CARGO_MANIFEST_DIR")).join("../ashlab-core");
+    assert_eq!(faults(&[portable_crates(), vec![core]].concat(), names_a_flag), [""; 0]);
+}
+
+#[test]
+fn only_the_native_host_touches_files_the_clock_or_the_environment() {
+    let calls = [
+        "std::fs",
+        "fs::",
+        "std::env",
+        "std::net",
+        "Instant",
+        "SystemTime",
+        "available_parallelism",
+        "Command::new",
+        ".exists()",
+        ".is_file()",
+        ".is_dir()",
+        ".metadata()",
+        ".canonicalize()",
+        "getrandom",
+        "tempfile",
+    ];
+    assert_eq!(faults(&portable_crates(), |line| calls.iter().any(|call| line.contains(call))), [""; 0]);
 }

@@ -34,6 +34,7 @@ mod saving;
 mod seams;
 mod series;
 mod serving;
+mod start_options;
 mod statistics;
 #[cfg(unix)]
 mod terminal;

@@ -84,7 +84,7 @@ fn a_census_takes_only_the_symmetries_that_its_rule_has() {
         ("W22", "C1"),
     ] {
         let message = folder.failure(&format!("census --rule {rule} --symmetry C4_1"));
-        assert!(message.ends_with(&format!("--symmetry takes {kept}\n")), "{message}");
+        assert!(message.ends_with(&format!("--symmetry takes one of: {kept}\n")), "{message}");
     }
     for (rule, symmetry, order) in [("B2o/S2m34H", "D4_x4", "D4"), ("R1,C2,S3-5,B4,NL", "D4_+2", "D4")] {
         let census = folder.json(&format!("census --rule {rule} --symmetry {symmetry} --soup 4x4 --soups 8 --seed 1"));

@@ -1,8 +1,8 @@
 //! Two-player games on p2life, and the Game of Life and Death: their rules, records and bots.
 
+mod animation;
 mod bot;
 mod candidates;
-mod film;
 mod history;
 mod judge;
 mod moves;

@@ -6,9 +6,9 @@ use std::path::Path;
 use ashlab_base::{Control, Error, Files, Result};
 use ashlab_format::render::{Medium, PictureOptions, write_gif};
 
-use crate::history::Game;
+use crate::game::Game;
 use crate::position::Position;
-use crate::terms::Mode;
+use crate::settings::Mode;
 
 const CELL_PIXELS: u32 = 20;
 

@@ -1,4 +1,4 @@
-//! The built-in players. Each sees a position, and nothing else.
+//! The built-in bots, from random play to alpha-beta search. A bot sees only the position, never the game's seed.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,31 +7,31 @@ use std::time::Duration;
 use ashlab_base::{Control, Error, Purpose, Result, Sequence, parse_count, quoted};
 use ashlab_engine::kernel::game_boards::Change;
 
-use crate::candidates::{Breadth, Candidates};
-use crate::judge::{Judge, Weights};
+use crate::candidate_moves::{Breadth, Candidates};
+use crate::evaluation::{Evaluator, Weights};
 use crate::moves::Move;
 use crate::position::{Cell, Position, cells_of};
 use crate::search::{Limit, Search};
-use crate::terms::{Mode, number_in, one_of};
+use crate::settings::{Mode, number_in, one_of};
 
 const DEFAULT_MOVE_TIME: Duration = Duration::from_millis(100);
 const MAX_MILLISECONDS: usize = 600_000;
 
-/// The share of its time that `hard` searches for. The rest is for being woken late.
+/// The share of its time that `hard` searches for. The rest allows for scheduling delays.
 const TIME_USED: f32 = 0.94;
 
 /// The random moves that `easy` picks from.
 const EASY_TRIALS: usize = 12;
 
-const MEDIUM: Breadth = Breadth { stems: 12, twigs: 12, kept: 1 };
+const MEDIUM: Breadth = Breadth { beam: 12, singles: 12, kept: 1 };
 
 /// How well a bot plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Level {
-    /// Never changes a cell. It is a yardstick.
+    /// Always passes. It is a baseline for comparisons.
     Pass,
-    /// Only builds blocks, away from other tokens. It is a yardstick too.
+    /// Only builds blocks, away from other tokens. It is also a baseline.
     Blocks,
     /// Makes any legal move.
     Random,
@@ -55,7 +55,7 @@ pub struct Bot {
     level: Level,
     time: Option<Duration>,
     positions: Option<u64>,
-    /// In place of the tuned ones.
+    /// Overrides the level's evaluation weights.
     weights: Option<Weights>,
 }
 
@@ -64,15 +64,14 @@ impl FromStr for Bot {
 
     fn from_str(text: &str) -> Result<Self> {
         use Level::{Blocks, Easy, Hard, Medium, Pass, Random};
-        let (name, effort) = text.split_once(':').map_or((text, None), |(name, effort)| (name, Some(effort)));
+        let (name, limit) = text.split_once(':').map_or((text, None), |(name, limit)| (name, Some(limit)));
         let bot = Self::new(one_of("bot", &[Random, Easy, Medium, Hard, Pass, Blocks], name)?);
-        match effort.map(|effort| (effort, effort.strip_suffix("ms"))) {
+        match limit.map(|limit| (limit, limit.strip_suffix("ms"))) {
             None => Ok(bot),
             Some(_) if bot.level != Hard => Err(Error::input(format!("{name} does not search, so it takes no limit"))),
             Some((_, Some(time))) => {
-                Ok(bot.or_time(Duration::from_millis(
-                    number_in(1..=MAX_MILLISECONDS, "a move's milliseconds", time)? as u64
-                )))
+                let milliseconds = number_in(1..=MAX_MILLISECONDS, "a move's milliseconds", time)?;
+                Ok(bot.or_time(Duration::from_millis(milliseconds as u64)))
             }
             Some((count, None)) => match parse_count(count).map(u64::try_from) {
                 Ok(Ok(positions @ 1000..)) => Ok(bot.or_positions(positions)),
@@ -105,37 +104,37 @@ impl Bot {
         Self { time: self.time.or(self.positions.is_none().then_some(time)), ..self }
     }
 
-    /// Judging about this many positions for a move, unless it has a limit already. It then plays alike on any machine.
+    /// Evaluates about this many positions for a move, unless it has a limit already. Its moves then do not depend on
+    /// the machine's speed.
     #[must_use]
     pub fn or_positions(self, positions: u64) -> Self {
         Self { positions: self.positions.or(self.time.is_none().then_some(positions)), ..self }
     }
 
-    pub fn weighing(self, weights: Weights) -> Self {
+    pub fn with_weights(self, weights: Weights) -> Self {
         Self { weights: Some(weights), ..self }
     }
 
-    /// With no more than this time, whatever its own limit.
-    pub(crate) fn hurried(self, time: Duration) -> Self {
+    /// Caps the time for a move, whatever its own limit.
+    pub(crate) fn with_max_time(self, time: Duration) -> Self {
         Self { time: Some(self.time.map_or(time, |own| own.min(time))), ..self }
     }
 
-    /// A legal move. `seed` is for the bot's own whims, and should not be the game's.
+    /// Returns a legal move. `seed` is for the bot's own random choices, and should differ from the game's.
     pub fn choose(&self, position: &Position, seed: u64, control: &Control) -> Move {
         self.choose_counting(position, seed, control).0
     }
 
-    /// Also gives the number of positions that it judged.
+    /// Also returns the number of positions that it evaluated.
     pub fn choose_counting(&self, position: &Position, seed: u64, control: &Control) -> (Move, u64) {
         let deadline = self.or_time(DEFAULT_MOVE_TIME).time.map(|time| control.now() + time.mul_f32(TIME_USED));
-        let usual = if self.level == Level::Hard { Weights::tuned(position.terms.mode) } else { Weights::AT_A_GLANCE };
-        let weights = self.weights.unwrap_or(usual);
-        let mut judge = Judge { game_boards: position.terms.game_boards(), weights, positions: 0, counts: Vec::new() };
+        let default = if self.level == Level::Hard { Weights::tuned(position.terms.mode) } else { Weights::GREEDY };
+        let mut evaluator = Evaluator::new(&position.terms, self.weights.unwrap_or(default));
         let mut draws = Sequence::new(seed, Purpose::BOT, position.moves_made as u64);
         let mut best_of = |count: usize, draw: fn(&Position, &mut Sequence) -> Move| {
             let trials: Vec<_> = (0..count).map(|_| draw(position, &mut draws)).collect();
             let mut values = Vec::new();
-            judge.judge(position, &trials, |_, more| values.extend_from_slice(more));
+            evaluator.evaluate(position, &trials, |_, more| values.extend_from_slice(more));
             trials.into_iter().zip(values).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default().0
         };
         let chosen = match self.level {
@@ -145,13 +144,13 @@ impl Bot {
             level if position.is_placing() => best_of(10usize.pow(level as u32 - Level::Random as u32), random_cluster),
             Level::Random => random_move(position, &mut draws),
             Level::Easy => best_of(EASY_TRIALS, random_move),
-            Level::Medium => Candidates::default().find(&mut judge, position, MEDIUM)[0].played,
+            Level::Medium => Candidates::default().find(&mut evaluator, position, MEDIUM)[0].played,
             Level::Hard => {
                 let limit = Limit { deadline, positions: self.positions };
-                Search::new(&mut judge, limit, control).best(position).played
+                Search::new(&mut evaluator, limit, control).best(position).played
             }
         };
-        (chosen.sorted(), judge.positions)
+        (chosen.sorted(), evaluator.positions)
     }
 }
 
@@ -160,9 +159,15 @@ fn cells_where(position: &Position, row: impl Fn([u32; 2]) -> u32) -> Vec<[usize
     cells_of(position.tokens[..height].iter().map(|&words| row(words) & !0 >> (32 - width))).collect()
 }
 
-/// `begun`, with up to `count` of `cells` changed too.
-fn with_any(begun: Move, position: &Position, mut cells: Vec<[usize; 2]>, count: usize, draws: &mut Sequence) -> Move {
-    (0..count.min(cells.len())).fold(begun, |longer, _| {
+/// Extends `partial` by changing up to `count` of `cells`, chosen at random.
+fn extended(
+    partial: Move,
+    position: &Position,
+    mut cells: Vec<[usize; 2]>,
+    count: usize,
+    draws: &mut Sequence,
+) -> Move {
+    (0..count.min(cells.len())).fold(partial, |longer, _| {
         let cell = cells.swap_remove(draws.below(cells.len()));
         longer.with(Change::new(cell, position.cell(cell) == Cell::Empty))
     })
@@ -171,28 +176,28 @@ fn with_any(begun: Move, position: &Position, mut cells: Vec<[usize; 2]>, count:
 fn random_move(position: &Position, draws: &mut Sequence) -> Move {
     let (colour, pass) = (position.mover() as usize, Move::default());
     if !position.has_golad_moves() {
-        return with_any(pass, position, cells_where(position, |row| !row[1 - colour]), position.allowance(), draws);
+        return extended(pass, position, cells_where(position, |row| !row[1 - colour]), position.allowance(), draws);
     }
-    let (own, empty) =
-        (cells_where(position, |row| row[colour]), cells_where(position, |[white, black]| !(white | black)));
+    let own = cells_where(position, |row| row[colour]);
+    let empty = cells_where(position, |[white, black]| !(white | black));
     match draws.below(3) {
         0 => pass,
         1 if own.len() > 1 && !empty.is_empty() => {
-            with_any(with_any(pass, position, empty, 1, draws), position, own, 2, draws)
+            extended(extended(pass, position, empty, 1, draws), position, own, 2, draws)
         }
-        _ => with_any(pass, position, cells_where(position, |[white, black]| white | black), 1, draws),
+        _ => extended(pass, position, cells_where(position, |[white, black]| white | black), 1, draws),
     }
 }
 
-/// Tokens for a start, which must be near each other to live.
+/// A move for the placing phase. Its tokens must be near each other to survive.
 fn random_cluster(position: &Position, draws: &mut Sequence) -> Move {
     let corner = position.terms.size.map(|side| draws.below(side - 2));
     let window = (0..9).map(|cell| [corner[0] + cell % 3, corner[1] + cell / 3]);
     let empty = window.filter(|&cell| position.cell(cell) == Cell::Empty).collect();
-    with_any(Move::default(), position, empty, position.allowance(), draws)
+    extended(Move::default(), position, empty, position.allowance(), draws)
 }
 
-/// Fills in the block that lacks the fewest tokens, of those with nothing around them.
+/// Adds to the 2×2 block that lacks the fewest tokens, among those with an empty border.
 fn block_move(position: &Position) -> Move {
     let ([width, height], own) = (position.terms.size, Cell::Token(position.mover()));
     let lacking = |[left, top]: [usize; 2]| {
@@ -208,10 +213,6 @@ fn block_move(position: &Position) -> Move {
         (!lacking.is_empty()).then_some(lacking)
     };
     let corners = (0..height - 1).flat_map(|top| (0..width - 1).map(move |left| [left, top]));
-    let cells =
-        corners.filter_map(lacking).min_by_key(Vec::len).filter(|_| !position.has_golad_moves()).unwrap_or_default();
-    cells
-        .into_iter()
-        .take(position.allowance())
-        .fold(Move::default(), |longer, cell| longer.with(Change::new(cell, true)))
+    let cells = corners.filter_map(lacking).min_by_key(Vec::len).filter(|_| !position.has_golad_moves());
+    cells.into_iter().flatten().take(position.allowance()).map(|cell| Change::new(cell, true)).collect()
 }

@@ -2,24 +2,24 @@
 
 mod animation;
 mod bot;
-mod candidates;
-mod history;
-mod judge;
+mod bot_protocol;
+mod candidate_moves;
+mod evaluation;
+mod game;
 mod moves;
 mod position;
-mod protocol;
 mod record;
 mod review;
 mod search;
-mod start;
-mod terms;
+mod settings;
+mod start_position;
 
 pub use bot::{Bot, Level};
-pub use history::Game;
-pub use judge::{HORIZON, Weights};
+pub use bot_protocol::{BotClient, Clock, move_request, settings_lines};
+pub use evaluation::{HORIZON, Weights};
+pub use game::Game;
 pub use moves::Move;
 pub use position::{Cell, Outcome, Position};
-pub use protocol::{Clock, Seat, greeting, question};
 pub use review::{Remark, Review};
-pub use start::{Layout, Start};
-pub use terms::{Mode, Side, Terms};
+pub use settings::{Mode, Side, Terms};
+pub use start_position::{Layout, Start};

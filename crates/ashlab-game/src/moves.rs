@@ -1,11 +1,11 @@
-//! A move, and how it is written in records and in the protocol.
+//! A move, and its notation in records and in the bot protocol.
 
 use ashlab_base::{Error, Result};
 use ashlab_engine::kernel::game_boards::{Change, MAX_SIDE};
 
-use crate::terms::{MAX_BUDGET, Mode};
+use crate::settings::{MAX_BUDGET, Mode};
 
-/// A budget and a handicap.
+/// The largest budget, plus one for a handicap.
 const MAX_CHANGES: usize = MAX_BUDGET + 1;
 
 /// The cells that a player changes in one turn. The default changes none, and so passes.
@@ -16,8 +16,15 @@ pub struct Move {
 }
 
 impl AsRef<[Change]> for Move {
+    #[inline]
     fn as_ref(&self) -> &[Change] {
         &self.changes[..self.length.into()]
+    }
+}
+
+impl FromIterator<Change> for Move {
+    fn from_iter<I: IntoIterator<Item = Change>>(changes: I) -> Self {
+        changes.into_iter().fold(Self::default(), Self::with)
     }
 }
 
@@ -27,15 +34,18 @@ impl Move {
         self.as_ref().iter().map(|change| (change.cell(), change.places()))
     }
 
+    #[inline]
     pub(crate) fn length(&self) -> usize {
         self.length.into()
     }
 
+    #[inline]
     pub(crate) fn touches(&self, cell: [usize; 2]) -> bool {
         self.as_ref().iter().any(|change| change.cell() == cell)
     }
 
     /// There must be room for one more.
+    #[inline]
     pub(crate) fn with(mut self, change: Change) -> Self {
         self.changes[self.length()] = change;
         self.length += 1;
@@ -49,14 +59,11 @@ impl Move {
     }
 
     pub(crate) fn without(&self, cell: [usize; 2]) -> Self {
-        self.as_ref()
-            .iter()
-            .filter(|change| change.cell() != cell)
-            .fold(Self::default(), |kept, &change| kept.with(change))
+        self.as_ref().iter().copied().filter(|change| change.cell() != cell).collect()
     }
 
     /// Reads `pass`, `place X,Y ... remove X,Y ...`, `kill X,Y` or `birth X,Y X,Y X,Y`.
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let text = text.trim().to_ascii_lowercase();
         let unreadable = || {
             Error::input("that is not a move")
@@ -92,7 +99,7 @@ impl Move {
         Ok(read.sorted())
     }
 
-    /// As records and the protocol have it.
+    /// The move in the notation of records and the protocol.
     pub fn text(&self, mode: Mode) -> String {
         let list = |wanted: bool| -> String {
             self.cells().filter(|(_, places)| *places == wanted).map(|([x, y], _)| format!(" {x},{y}")).collect()

@@ -1,4 +1,4 @@
-//! The rules: what may be done in a position, what follows, and who has won.
+//! The rules of the game: which moves are legal in a position, what follows them, and who has won.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use ashlab_base::{Error, Result};
 use ashlab_engine::kernel::game_boards::{Change, GameBoards, Tokens};
 
 use crate::moves::{Move, off_the_board};
-use crate::terms::{Mode, Side, Terms};
+use crate::settings::{Mode, Side, Terms};
 
 /// What a cell holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub enum Cell {
     Empty,
     /// A token of this colour.
     Token(Side),
-    /// In a preview: a token whose colour a coin is yet to decide.
+    /// In a preview: a token whose colour will be decided by a coin toss.
     Tie,
 }
 
@@ -41,7 +41,7 @@ impl fmt::Display for Outcome {
     }
 }
 
-/// All that the players can see. It knows nothing of the coins to come.
+/// Everything that the players can see. It excludes the seed, and so the coin tosses to come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     pub terms: Terms,
@@ -62,7 +62,7 @@ pub(crate) fn cells_of(rows: impl IntoIterator<Item = u32>) -> impl Iterator<Ite
 }
 
 impl Position {
-    pub fn new(terms: Terms, tokens: Tokens) -> Self {
+    pub(crate) fn new(terms: Terms, tokens: Tokens) -> Self {
         Self { terms, tokens, moves_made: 0, score: 0 }
     }
 
@@ -103,7 +103,7 @@ impl Position {
 
     /// The moves of both sides until the turn limit.
     pub fn moves_left(&self) -> usize {
-        self.terms.most_moves().saturating_sub(self.moves_made)
+        self.terms.max_moves().saturating_sub(self.moves_made)
     }
 
     /// The most cells that the next move may change.
@@ -135,22 +135,23 @@ impl Position {
     /// How the game has ended, if it has.
     pub fn outcome(&self) -> Option<Outcome> {
         let ([white, black], mode) = (self.populations(), self.terms.mode);
-        let is_wiped_out = self.moves_played() > 0 && white.min(black) == 0;
-        (is_wiped_out || self.moves_left() == 0).then(|| match mode {
+        let is_extinct = self.moves_played() > 0 && white.min(black) == 0;
+        (is_extinct || self.moves_left() == 0).then(|| match mode {
             Mode::Coexist => Outcome::Shared(self.score),
-            _ if white == black || (mode == Mode::Golad && !is_wiped_out) => Outcome::Drawn,
+            _ if white == black || (mode == Mode::Golad && !is_extinct) => Outcome::Drawn,
             _ => Outcome::Won(if white > black { Side::White } else { Side::Black }),
         })
     }
 
-    /// Reads a move as records and the protocol have it, and checks that it is legal.
+    /// Parses a move in the notation of records and the protocol, and checks that it is legal.
     pub fn read_move(&self, text: &str) -> Result<Move> {
-        let (read, lower) = (Move::parse(text)?, text.to_ascii_lowercase());
-        if (self.has_golad_moves() && (lower.contains("place") || lower.contains("remove")))
-            || (!self.has_golad_moves() && (lower.contains("kill") || lower.contains("birth")))
-        {
-            let words = if self.has_golad_moves() { "kill, birth and pass" } else { "place, remove and pass" };
-            return Err(Error::input(format!("the moves here are {words}")));
+        let read = Move::parse(text)?;
+        let (other_verbs, verbs) = match self.has_golad_moves() {
+            true => (["place", "remove"], "kill, birth and pass"),
+            false => (["kill", "birth"], "place, remove and pass"),
+        };
+        if other_verbs.iter().any(|verb| text.to_ascii_lowercase().contains(verb)) {
+            return Err(Error::input(format!("the moves here are {verbs}")));
         }
         self.check(&read).map(|()| read)
     }
@@ -159,8 +160,7 @@ impl Position {
         self.terms.mode == Mode::Golad && !self.is_placing()
     }
 
-    /// A move that is being put together, with one cell more, or without that cell if it had it. If that can never become
-    /// legal, the error says why.
+    /// Adds a cell to an unfinished move, or removes it if the move has it. Fails if the result can never become legal.
     pub fn toggled(&self, partial: &Move, cell: [usize; 2]) -> Result<Move> {
         if partial.touches(cell) {
             return Ok(partial.without(cell));
@@ -171,7 +171,7 @@ impl Position {
         self.check_part(&longer).map(|()| longer)
     }
 
-    /// Says why a move is not legal, if it is not.
+    /// Fails, with the reason, if a move is not legal.
     pub fn check(&self, whole: &Move) -> Result<()> {
         self.check_part(whole)?;
         match (self.has_golad_moves(), whole.cells().any(|(_, places)| places), whole.length()) {
@@ -189,10 +189,10 @@ impl Position {
 
     fn check_length(&self, length: usize) -> Result<()> {
         match self.allowance() {
-            most if length <= most => Ok(()),
+            max if length <= max => Ok(()),
             0 => Err(Error::input("there are no moves in this game")),
             1 => Err(Error::input("this move may change only 1 cell")),
-            most => Err(Error::input(format!("this move may change only {most} cells"))),
+            max => Err(Error::input(format!("this move may change only {max} cells"))),
         }
     }
 
@@ -230,7 +230,7 @@ impl Position {
         })
     }
 
-    /// With the cells changed, and nothing else.
+    /// Applies a move's changes, without running a generation or passing the turn.
     pub(crate) fn changed(&self, played: &Move) -> Self {
         let mut changed = *self;
         for change in played.as_ref() {
@@ -244,23 +244,19 @@ impl Position {
     pub fn preview(&self, partial: &Move) -> (Self, usize) {
         let (mut board, mut generations) = (self.changed(partial), 0);
         while generations < self.terms.generations && board.tokens.iter().all(|[white, black]| white & black == 0) {
-            (board.tokens, generations) = (self.terms.game_boards().next(&board.tokens), generations + 1);
+            board.tokens = self.terms.game_boards().next(&board.tokens);
+            generations += 1;
         }
         (board, generations)
     }
 
-    /// What follows a legal move. `coin` decides a tie, from the generation that it follows and its cell.
-    pub(crate) fn after(
-        &self,
-        game_boards: &GameBoards,
-        played: &Move,
-        coin: impl Fn(usize, [usize; 2]) -> Side,
-    ) -> Self {
+    /// The position after a legal move. `coin` decides a tie, given the previous generation's number and the cell.
+    pub(crate) fn after(&self, boards: &GameBoards, played: &Move, coin: impl Fn(usize, [usize; 2]) -> Side) -> Self {
         let mut after = self.changed(played);
         if !self.is_placing() {
-            (self.generation()..)
-                .take(self.terms.generations)
-                .for_each(|generation| after.evolve(game_boards, generation, &coin));
+            for generation in (self.generation()..).take(self.terms.generations) {
+                after.evolve(boards, generation, &coin);
+            }
             let [white, black] = after.populations();
             after.score += white.min(black);
         }
@@ -268,13 +264,8 @@ impl Position {
         after
     }
 
-    pub(crate) fn evolve(
-        &mut self,
-        game_boards: &GameBoards,
-        generation: usize,
-        coin: impl Fn(usize, [usize; 2]) -> Side,
-    ) {
-        self.tokens = game_boards.next(&self.tokens);
+    pub(crate) fn evolve(&mut self, boards: &GameBoards, generation: usize, coin: impl Fn(usize, [usize; 2]) -> Side) {
+        self.tokens = boards.next(&self.tokens);
         for [x, y] in cells_of(self.tokens.map(|[white, black]| white & black)) {
             self.tokens[y][coin(generation, [x, y]).other() as usize] &= !(1 << x);
         }
@@ -297,7 +288,7 @@ impl fmt::Display for Position {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
+    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
     use crate::{Bot, Level, Start};
@@ -308,7 +299,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2003), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(2003), failure_persistence: None, ..Config::default() })]
 
         #[test]
         fn both_colours_are_treated_alike(
@@ -321,17 +312,20 @@ mod tests {
             terms.set("grid", ["box:6x6", "torus:6x6"][seed as usize % 2]).unwrap();
             let start = Start { layout: "scattered".parse().ok(), tokens: Some(tokens) }.position(terms, seed).unwrap();
             let (white, black) = (Position { moves_made: 2, ..start }, swapped(&start, 3));
-            let any = cells.iter().fold(Move::default(), |any, &(cell, places)| any.with(Change::new(cell, places)));
+            let any: Move = cells.iter().map(|&(cell, places)| Change::new(cell, places)).collect();
             prop_assert_eq!(white.check(&any).is_ok(), black.check(&any).is_ok());
 
-            let [played, alike] = [white, black].map(|position| Bot::new(Level::Medium).choose(&position, 0, &Default::default()));
-            prop_assert_eq!(played, alike);
+            let choose = |position| Bot::new(Level::Medium).choose(position, 0, &Default::default());
+            let played = choose(&white);
+            prop_assert_eq!(played, choose(&black));
             let coin = |[x, y]: [usize; 2]| Side::BOTH[(seed >> (6 * y + x) & 1) as usize];
             let after = white.after(&terms.game_boards(), &played, |_, cell| coin(cell));
-            prop_assert_eq!(black.after(&terms.game_boards(), &played, |_, cell| coin(cell).other()), swapped(&after, 4));
-            for moves_made in [4, terms.most_moves()] {
-                let other = |outcome| if let Outcome::Won(side) = outcome { Outcome::Won(side.other()) } else { outcome };
-                prop_assert_eq!(Position { moves_made, ..after }.outcome().map(other), swapped(&after, moves_made).outcome());
+            let mirrored = black.after(&terms.game_boards(), &played, |_, cell| coin(cell).other());
+            prop_assert_eq!(mirrored, swapped(&after, 4));
+            let other = |outcome| if let Outcome::Won(side) = outcome { Outcome::Won(side.other()) } else { outcome };
+            for moves_made in [4, terms.max_moves()] {
+                let outcome = Position { moves_made, ..after }.outcome();
+                prop_assert_eq!(outcome.map(other), swapped(&after, moves_made).outcome());
             }
         }
     }
@@ -341,7 +335,7 @@ mod tests {
         for budget in 1..=8 {
             let terms = Terms { budget, ..Terms::new(Mode::Duel) };
             let total =
-                |first: usize| (first..terms.most_moves()).step_by(2).map(|made| terms.allowance(made)).sum::<usize>();
+                |first: usize| (first..terms.max_moves()).step_by(2).map(|made| terms.allowance(made)).sum::<usize>();
             assert_eq!([total(0), total(1)], [25 * budget; 2]);
         }
     }

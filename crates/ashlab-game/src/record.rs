@@ -1,4 +1,5 @@
-//! A game as text. Each line of the play ends in a check of all that came before, so damage is found where it lies.
+//! Reads and writes the text record of a game. Each line from the start on ends in a checksum of everything before it,
+//! so damage is reported at the move where it occurs.
 
 use std::path::Path;
 
@@ -8,26 +9,26 @@ use ashlab_engine::kernel::game_boards::Tokens;
 use ashlab_format::{GAME_SIGNATURE, read_file};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::history::Game;
+use crate::game::Game;
 use crate::position::Position;
-use crate::terms::{Mode, Side, Terms};
+use crate::settings::{Mode, Side, Terms};
 
 const VERSION: &str = "1";
-const CHECK_MARK: &str = " #";
+const CHECKSUM_PREFIX: &str = " #";
 
-/// A move that an outside bot failed to make.
+/// A move that an external bot failed to make.
 const VOID: &str = "void";
 
 /// The last line of a game that is not over.
 const UNFINISHED: &str = "unfinished";
 
-/// Gives each line its check.
-struct Chain(u64);
+/// A running hash, which gives each line its checksum.
+struct Checksum(u64);
 
-impl Chain {
-    fn seal(&mut self, line: &str, hidden: &str) -> String {
+impl Checksum {
+    fn append(&mut self, line: &str, hidden: &str) -> String {
         self.0 = xxh3_64_with_seed(format!("{line}\n{hidden}").as_bytes(), self.0);
-        format!("{line}{CHECK_MARK}{:08x}", self.0 as u32)
+        format!("{line}{CHECKSUM_PREFIX}{:08x}", self.0 as u32)
     }
 }
 
@@ -36,50 +37,48 @@ impl Game {
         let terms = self.positions[0].terms;
         let settings: String = terms.settings().iter().map(|(name, value)| format!("{name} {value}\n")).collect();
         let [white, black] = &self.names;
-        format!(
-            "{GAME_SIGNATURE}{VERSION}\ngame {}\n{settings}seed {}\nwhite {white}\nblack {black}\n",
-            terms.mode, self.seed
-        )
+        let (mode, seed) = (terms.mode, self.seed);
+        format!("{GAME_SIGNATURE}{VERSION}\ngame {mode}\n{settings}seed {seed}\nwhite {white}\nblack {black}\n")
     }
 
-    fn start_line(&self, chain: &mut Chain) -> String {
-        chain.seal("start", &format!("{}{}", self.header(), self.positions[0]))
+    fn start_line(&self, checksum: &mut Checksum) -> String {
+        checksum.append("start", &format!("{}{}", self.header(), self.positions[0]))
     }
 
     /// Move `number`, from 1, with the populations after it.
-    fn move_line(&self, number: usize, chain: &mut Chain) -> String {
+    fn move_line(&self, number: usize, checksum: &mut Checksum) -> String {
         let (before, after) = (&self.positions[number - 1], &self.positions[number]);
         let text = self.moves[number - 1].map_or(VOID.into(), |played| played.text(before.terms.mode));
         let [white, black] = after.populations();
-        chain.seal(&format!("{number} {} {text} = {white}:{black}", before.mover()), &after.to_string())
+        checksum.append(&format!("{number} {} {text} = {white}:{black}", before.mover()), &after.to_string())
     }
 
-    fn end_line(&self, chain: &mut Chain) -> String {
+    fn end_line(&self, checksum: &mut Checksum) -> String {
         let outcome = self.outcome().map_or(UNFINISHED.into(), |outcome| outcome.to_string());
         let forfeit = self.forfeit().map_or(String::new(), |why| format!(" by forfeit: {why}"));
-        chain.seal(&format!("end {outcome}{forfeit}"), "")
+        checksum.append(&format!("end {outcome}{forfeit}"), "")
     }
 
     /// The game as text, which [`parse`](Self::parse) reads.
     pub fn record(&self) -> String {
-        let mut chain = Chain(0);
-        let start = self.start_line(&mut chain);
+        let mut checksum = Checksum(0);
+        let start = self.start_line(&mut checksum);
         let (mut moves, mut comments) = (String::new(), self.comments.iter().peekable());
         for number in 0..=self.moves.len() {
-            moves.extend((number > 0).then(|| self.move_line(number, &mut chain) + "\n"));
+            moves.extend((number > 0).then(|| self.move_line(number, &mut checksum) + "\n"));
             while let Some((_, comment)) = comments.next_if(|(before, _)| *before == number) {
                 moves.extend([comment, "\n"]);
             }
         }
-        format!("{}{}{start}\n{moves}{}\n", self.header(), self.positions[0], self.end_line(&mut chain))
+        format!("{}{}{start}\n{moves}{}\n", self.header(), self.positions[0], self.end_line(&mut checksum))
     }
 
-    /// Refuses a path to which a record cannot be saved.
+    /// Rejects a path to which a record cannot be saved.
     pub fn check_path(path: &Path) -> Result<()> {
         Files::default().check_output(path, &[".game", ".txt"]).map(drop)
     }
 
-    /// Keeps other commands from saving to a record, which may be the one that this game came from.
+    /// Stops other processes from saving to a record, which may be the one that this game was loaded from.
     pub fn lock(path: &Path) -> Result<Box<dyn Send + Sync>> {
         Files::default().allow_update(path, Role::Data, "");
         Files::default().lock(path)
@@ -119,7 +118,7 @@ impl Game {
 
 struct Reader<'a> {
     lines: std::str::Split<'a, [char; 2]>,
-    /// The latest that was read.
+    /// The line that was read last.
     line: &'a str,
     moves: usize,
     comments: Vec<(usize, String)>,
@@ -144,13 +143,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn in_header(&mut self) -> Result<(&'a str, &'a str)> {
+    fn header_line(&mut self) -> Result<(&'a str, &'a str)> {
         let line = self.next().ok_or_else(|| Error::input("this record is cut short before its first move"))?;
         Ok(line.split_once(' ').map_or((line, ""), |(name, value)| (name, value.trim())))
     }
 
     fn value_of(&mut self, wanted: &str) -> Result<&'a str> {
-        let (name, value) = self.in_header()?;
+        let (name, value) = self.header_line()?;
         if name == wanted { Ok(value) } else { Err(Error::input(format!("this line should start with `{wanted}`"))) }
     }
 
@@ -158,16 +157,14 @@ impl<'a> Reader<'a> {
         match self.next().and_then(|line| line.strip_prefix(GAME_SIGNATURE)) {
             Some(VERSION) => {}
             Some(version) => {
-                return Err(Error::unsupported(format!(
-                    "this record has version {}, from a later ashlab",
-                    quoted(version)
-                )));
+                let cause = format!("this record has version {}, from a later ashlab", quoted(version));
+                return Err(Error::unsupported(cause));
             }
             None => return Err(Error::input("this is not a game record").suggest_function("play", "writes one")),
         }
         let mut terms = Terms::new(self.value_of("game")?.parse()?);
         let seed = loop {
-            match self.in_header()? {
+            match self.header_line()? {
                 ("seed", seed) => break seed.parse().map_err(|_| Error::input("the seed must be a whole number"))?,
                 (name, value) => terms.set(name, value)?,
             }
@@ -175,7 +172,7 @@ impl<'a> Reader<'a> {
         let (names, mut tokens) = ([self.value_of("white")?, self.value_of("black")?], Tokens::default());
         let [width, height] = terms.size;
         for row in &mut tokens[..height] {
-            self.in_header()?;
+            self.header_line()?;
             if self.line.len() != width || !self.line.bytes().all(|letter| b".OX".contains(&letter)) {
                 return Err(Error::input(format!("a row of the start is {width} of the letters `.`, `O` and `X`")));
             }
@@ -187,24 +184,23 @@ impl<'a> Reader<'a> {
         Ok(game)
     }
 
-    fn game(&mut self, most_moves: usize) -> Result<Game> {
-        let (mut game, mut chain) = (self.start()?, Chain(0));
+    fn game(&mut self, max_moves: usize) -> Result<Game> {
+        let (mut game, mut checksum) = (self.start()?, Checksum(0));
         self.value_of("start")?;
-        if !is_same_line(self.line, &game.start_line(&mut chain)) {
+        if !is_same_line(self.line, &game.start_line(&mut checksum)) {
             return Err(Error::input("the settings or the start above do not match this check, so they were changed"));
         }
         loop {
             self.moves = game.moves.len();
             let number = self.moves + 1;
-            if number > most_moves {
+            if number > max_moves {
                 self.next();
-                return Ok(self.end(game.clone(), chain).unwrap_or(game));
+                return Ok(self.end(game.clone(), checksum).unwrap_or(game));
             }
-            let line = self
-                .next()
-                .ok_or_else(|| Error::input(format!("this record is cut short after move {}", number - 1)))?;
+            let cut_short = Error::input(format!("this record is cut short after move {}", self.moves));
+            let line = self.next().ok_or(cut_short)?;
             if line.starts_with("end ") {
-                return self.end(game, chain);
+                return self.end(game, checksum);
             }
             let at_move = |cause: &str| Error::input(format!("move {number} {cause}"));
             let (left, _) = line.split_once(" = ").ok_or_else(|| at_move("is cut short, or was changed"))?;
@@ -217,22 +213,20 @@ impl<'a> Reader<'a> {
                 text => game.position().read_move(text).and_then(|played| game.play(played)),
             }
             .map_err(|error| at_move(&format!("is not legal: {}", error.cause())))?;
-            if !is_same_line(line, &game.move_line(number, &mut chain)) {
+            if !is_same_line(line, &game.move_line(number, &mut checksum)) {
                 return Err(at_move("does not match its check, so it was changed or cut short"));
             }
         }
     }
 
-    fn end(&mut self, mut game: Game, mut chain: Chain) -> Result<Game> {
-        let forfeit = self.line.rsplit_once(CHECK_MARK).and_then(|(words, _)| words.split_once(" by forfeit: "));
+    fn end(&mut self, mut game: Game, mut checksum: Checksum) -> Result<Game> {
+        let forfeit = self.line.rsplit_once(CHECKSUM_PREFIX).and_then(|(words, _)| words.split_once(" by forfeit: "));
         game.forfeit = forfeit
             .filter(|_| game.outcome().is_none())
             .map(|(end, why)| (if end.contains("white") { Side::Black } else { Side::White }, printable(why)));
-        if !is_same_line(self.line, &game.end_line(&mut chain)) {
-            let moves = game.moves.len();
-            return Err(Error::input(format!(
-                "this end does not follow move {moves}, so it was changed, or moves were cut"
-            )));
+        if !is_same_line(self.line, &game.end_line(&mut checksum)) {
+            let cause = format!("this end does not follow move {}, so it was changed, or moves were cut", self.moves);
+            return Err(Error::input(cause));
         }
         self.next().map_or(Ok(game), |_| Err(Error::input("there is more after the end of the game")))
     }

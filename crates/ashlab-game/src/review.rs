@@ -1,17 +1,17 @@
-//! Where a game turned, and which moves cost the most, as a short search sees it.
+//! Reviews a game with a shallow search, to find its turning point and the costliest moves.
 
 use ashlab_base::Control;
 
-use crate::history::Game;
-use crate::judge::{Judge, WIN, Weights};
+use crate::evaluation::{Evaluator, WIN, Weights};
+use crate::game::Game;
 use crate::moves::Move;
 use crate::position::{Outcome, Position};
 use crate::search::Search;
-use crate::terms::{Mode, Side};
+use crate::settings::{Mode, Side};
 
 const CLEAR_LEAD: f32 = 0.04;
 
-/// What the search thinks of one move. Its figures are leads, from −1 to 1; in `coexist` they are points for each move.
+/// The search's evaluation of one move. Its values are leads, from −1 to 1; in `coexist` they are points per move.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Remark {
@@ -19,7 +19,7 @@ pub struct Remark {
     pub number: usize,
     /// Who made it.
     pub side: Side,
-    /// White's outlook after it.
+    /// White's expected lead after it.
     pub outlook: f32,
     /// The move that the search would have made.
     pub best: Move,
@@ -27,13 +27,13 @@ pub struct Remark {
     pub loss: f32,
 }
 
-/// A second look at a game.
+/// The result of [`Game::review`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Review {
     /// One for each move after the start was placed.
     pub remarks: Vec<Remark>,
-    /// The move from which on the winner was always clearly ahead.
+    /// The first move after which the winner was always clearly ahead.
     pub turned_at: Option<usize>,
 }
 
@@ -41,15 +41,10 @@ impl Game {
     /// Searches each position, until `control` is cancelled.
     pub fn review(&self, control: &Control) -> Review {
         let terms = self.positions[0].terms;
-        let mut judge = Judge {
-            game_boards: terms.game_boards(),
-            weights: Weights::tuned(terms.mode),
-            positions: 0,
-            counts: Vec::new(),
-        };
+        let mut evaluator = Evaluator::new(&terms, Weights::tuned(terms.mode));
         let moves = (1..).zip(self.positions.iter().zip(&self.moves)).skip(terms.placing_moves());
-        let remark = |(number, (position, played)): (usize, (&Position, &Option<Move>))| {
-            let (best, value) = Search::second_opinion(&mut judge, position, played.unwrap_or_default(), control);
+        let annotate = |(number, (position, played)): (usize, (&Position, &Option<Move>))| {
+            let (best, value) = Search::review(&mut evaluator, position, played.unwrap_or_default(), control);
             let is_shared = terms.mode == Mode::Coexist;
             let loss =
                 if is_shared { best.value - value } else { best.value.clamp(-1.0, 1.0) - value.clamp(-1.0, 1.0) };
@@ -59,21 +54,16 @@ impl Game {
             control.report(&number.into());
             Remark { number, side, outlook, best: best.played.sorted(), loss }
         };
-        let remarks: Vec<_> = moves.take_while(|_| !control.is_cancelled()).map(remark).collect();
+        let remarks: Vec<_> = moves.take_while(|_| !control.is_cancelled()).map(annotate).collect();
         let turned_at = match self.outcome().filter(|_| self.forfeit.is_none()) {
             Some(Outcome::Won(winner)) => {
-                // The outlook swings a little toward whoever has just moved, so two moves are taken together.
+                // The evaluation favours the side that has just moved, so two moves are averaged.
                 let is_ahead = |pair: &&[Remark]| {
-                    let was_spared = pair[0].side != winner && pair[0].loss > 1.0;
-                    (pair[0].outlook + pair[1].outlook) * [0.5, -0.5][winner as usize] > CLEAR_LEAD && !was_spared
+                    let missed_win = pair[0].side != winner && pair[0].loss > 1.0;
+                    (pair[0].outlook + pair[1].outlook) * [0.5, -0.5][winner as usize] > CLEAR_LEAD && !missed_win
                 };
-                remarks
-                    .windows(2)
-                    .rev()
-                    .take_while(is_ahead)
-                    .last()
-                    .map(|pair| pair[1].number)
-                    .or(Some(self.moves.len()))
+                let first_ahead = remarks.windows(2).rev().take_while(is_ahead).last();
+                Some(first_ahead.map_or(self.moves.len(), |pair| pair[1].number))
             }
             _ => None,
         };

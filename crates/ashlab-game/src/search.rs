@@ -1,8 +1,8 @@
-//! Alpha-beta, deeper and deeper until the time is up.
+//! Alpha-beta search with iterative deepening, which runs until a time or position limit.
 //!
-//! To find a position's candidates costs hundreds of simulations, so the tree is small, and is kept from one depth to the
-//! next. Most moves need no candidates at all: a reply that was good against one move is good against most others, and one
-//! vector of such *killers* is enough to show that they are no better.
+//! Finding a position's candidate moves costs hundreds of simulations, so the tree is small, and is kept from one depth
+//! to the next. Most nodes need no candidates: a reply that refuted one move usually refutes others, so one vector of
+//! these killer moves is enough for a cut-off.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -10,11 +10,11 @@ use std::time::Duration;
 use ashlab_base::Control;
 use ashlab_engine::kernel::game_boards::LANES;
 
-use crate::candidates::{Breadth, Candidates};
-use crate::judge::{HORIZON, Judge, Judged, WIN};
+use crate::candidate_moves::{Breadth, Candidates};
+use crate::evaluation::{Evaluator, HORIZON, ScoredMove, WIN};
 use crate::moves::Move;
 use crate::position::Position;
-use crate::terms::Mode;
+use crate::settings::Mode;
 
 /// About 150 MB.
 const MAX_NODES: usize = 1 << 22;
@@ -22,54 +22,54 @@ const MAX_DEPTH: usize = 32;
 const REVIEW_DEPTH: usize = 3;
 
 /// In self-play, more replies were worth more than more depth.
-const ROOT: Breadth = Breadth { stems: 96, twigs: 48, kept: 200 };
-const INNER: Breadth = Breadth { stems: 14, twigs: 8, kept: 28 };
+const ROOT: Breadth = Breadth { beam: 96, singles: 48, kept: 200 };
+const INNER: Breadth = Breadth { beam: 14, singles: 8, kept: 28 };
 
-/// A search of more positions than this looks at more replies, by the fourth root.
+/// Above this many positions, the number of replies grows with the fourth root of the limit.
 const WIDENED_FROM: f32 = 2e5;
 
-/// What a CPU with wide vectors advances, and how many times slower one may be.
+/// The board rows that a CPU with wide vectors advances, and how many times slower a CPU may be.
 const ROWS_IN_MICROSECOND: u64 = 800;
 const SLOWEST_CPU: usize = 6;
 
-/// Later moves than these are searched a turn less deep, unless they then look the best.
+/// Late move reduction: moves after this many are searched one turn less deep, unless they then look best.
 const FULLY_SEARCHED: usize = 5;
 
-/// Partners need no replies refuted, and so no cut-offs thin their tree.
-const PARTNER: Breadth = Breadth { kept: 3, ..INNER };
+/// In `coexist` the players cooperate, so there are no cut-offs to prune the tree.
+const COOPERATIVE: Breadth = Breadth { kept: 3, ..INNER };
 
-/// In `coexist`, how much the moves to come count beside this one.
-const FORESIGHT: f32 = 0.7;
+/// In `coexist`, the weight of future moves relative to this one.
+const DISCOUNT: f32 = 0.7;
 
-/// Of each position's candidates, so many become killers.
+/// This many of each position's candidates become killer moves.
 const NEW_KILLERS: usize = 4;
 
-/// Enough that those which can be made on a board fill a vector.
+/// Enough that those which are legal on a board fill a vector.
 const KILLERS: usize = 2 * LANES;
 
-const ANY_VALUE: [f32; 2] = [f32::NEG_INFINITY, f32::INFINITY];
+const FULL_WINDOW: [f32; 2] = [f32::NEG_INFINITY, f32::INFINITY];
 
 /// A search stops at whichever of these comes first.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Limit {
     /// By the clock of the search's [`Control`].
     pub(crate) deadline: Option<Duration>,
-    /// How many it may judge.
-    pub positions: Option<u64>,
+    /// How many it may evaluate.
+    pub(crate) positions: Option<u64>,
 }
 
 struct Node {
-    /// As first judged.
-    judged: Judged,
-    /// By the latest search.
+    /// With its static evaluation.
+    scored: ScoredMove,
+    /// The value from the latest search.
     value: f32,
     replies: Range<u32>,
-    /// Otherwise its reply is a killer, if it has one.
+    /// If false, its only reply is a killer move, or it has none.
     has_candidates: bool,
 }
 
 pub(crate) struct Search<'a> {
-    judge: &'a mut Judge,
+    evaluator: &'a mut Evaluator,
     candidates: Candidates,
     nodes: Vec<Node>,
     /// For each move of the game that the search can reach, the latest first.
@@ -79,47 +79,35 @@ pub(crate) struct Search<'a> {
     control: &'a Control,
 }
 
-fn add(nodes: &mut Vec<Node>, moves: &[Judged]) -> Range<u32> {
+fn add(nodes: &mut Vec<Node>, moves: &[ScoredMove]) -> Range<u32> {
     let first = nodes.len() as u32;
-    nodes.extend(moves.iter().map(|&judged| Node {
-        judged,
-        value: judged.value,
-        replies: 0..0,
-        has_candidates: false,
-    }));
+    let leaf = |&scored: &ScoredMove| Node { scored, value: scored.value, replies: 0..0, has_candidates: false };
+    nodes.extend(moves.iter().map(leaf));
     first..nodes.len() as u32
 }
 
 impl<'a> Search<'a> {
-    pub(crate) fn new(judge: &'a mut Judge, limit: Limit, control: &'a Control) -> Self {
-        Self {
-            judge,
-            candidates: Candidates::default(),
-            nodes: Vec::new(),
-            killers: Default::default(),
-            inner: INNER,
-            limit,
-            control,
-        }
+    pub(crate) fn new(evaluator: &'a mut Evaluator, limit: Limit, control: &'a Control) -> Self {
+        let candidates = Candidates::default();
+        Self { evaluator, candidates, nodes: Vec::new(), killers: Default::default(), inner: INNER, limit, control }
     }
 
-    pub(crate) fn best(&mut self, position: &Position) -> Judged {
-        let affordable = self.affordable(position);
-        let widening = (affordable as f32 / WIDENED_FROM).sqrt().sqrt().clamp(1.0, 2.0);
-        let [stems, twigs, kept] =
-            [INNER.stems, INNER.twigs, INNER.kept].map(|usual| (usual as f32 * widening) as usize);
-        self.inner = Breadth { stems, twigs, kept };
+    pub(crate) fn best(&mut self, position: &Position) -> ScoredMove {
+        let position_budget = self.position_budget(position);
+        let widening = (position_budget as f32 / WIDENED_FROM).sqrt().sqrt().clamp(1.0, 2.0);
+        let widened = |width: usize| (width as f32 * widening) as usize;
+        self.inner = Breadth { beam: widened(INNER.beam), singles: widened(INNER.singles), kept: widened(INNER.kept) };
         // On a large board with little time, the first moves must not use it all.
-        let stems = affordable / (SLOWEST_CPU * ROOT.twigs * position.allowance().max(1)) as u64;
-        let moves = self.expand(position, Breadth { stems: stems.clamp(1, ROOT.stems as u64) as usize, ..ROOT });
-        let mut best = self.nodes[0].judged;
+        let beam = position_budget / (SLOWEST_CPU * ROOT.singles * position.allowance().max(1)) as u64;
+        let moves = self.expand(position, Breadth { beam: beam.clamp(1, ROOT.beam as u64) as usize, ..ROOT });
+        let mut best = self.nodes[0].scored;
         for depth in 2..=position.moves_left().min(MAX_DEPTH) {
             if moves.len() == 1 || (best.value > WIN && position.terms.mode != Mode::Coexist) {
                 break;
             }
             let mut found = None;
-            let is_complete = self.best_of(position, moves.clone(), depth, ANY_VALUE, &mut found).is_some();
-            // The best so far goes first, so even an unfinished round knows more than the last.
+            let is_complete = self.best_of(position, moves.clone(), depth, FULL_WINDOW, &mut found).is_some();
+            // The best move so far is searched first, so even an unfinished iteration improves on the last.
             best = found.unwrap_or(best);
             if !is_complete {
                 break;
@@ -129,7 +117,7 @@ impl<'a> Search<'a> {
     }
 
     /// About how many positions the limit allows.
-    fn affordable(&self, position: &Position) -> u64 {
+    fn position_budget(&self, position: &Position) -> u64 {
         let rows = position.terms.size[1] * (position.terms.generations - 1 + HORIZON);
         let time = self.limit.deadline.map(|deadline| deadline.saturating_sub(self.control.now()));
         let in_time = time.map_or(u64::MAX, |time| time.as_micros() as u64 * ROWS_IN_MICROSECOND / rows as u64);
@@ -137,35 +125,35 @@ impl<'a> Search<'a> {
     }
 
     /// The best move, and the value of the one that was `played`, both searched to the same small depth.
-    pub(crate) fn second_opinion(
-        judge: &mut Judge,
+    pub(crate) fn review(
+        evaluator: &mut Evaluator,
         position: &Position,
         played: Move,
         control: &Control,
-    ) -> (Judged, f32) {
-        let mut own = Judged { played, value: 0.0 };
-        judge.judge(position, &[played], |_, values| own.value = values[0]);
+    ) -> (ScoredMove, f32) {
+        let mut own = ScoredMove { played, value: 0.0 };
+        evaluator.evaluate(position, &[played], |_, values| own.value = values[0]);
         if position.allowance() == 0 {
             return (own, own.value);
         }
-        let (mut search, mut best) = (Search::new(judge, Limit::default(), control), None);
+        let (mut search, mut best) = (Search::new(evaluator, Limit::default(), control), None);
         let moves = search.expand(position, ROOT);
-        search.best_of(position, moves, REVIEW_DEPTH, ANY_VALUE, &mut best);
+        search.best_of(position, moves, REVIEW_DEPTH, FULL_WINDOW, &mut best);
         let node = add(&mut search.nodes, &[own]).start as usize;
-        own.value = search.value_of(position, node, REVIEW_DEPTH, ANY_VALUE).unwrap_or(own.value);
+        own.value = search.value_of(position, node, REVIEW_DEPTH, FULL_WINDOW).unwrap_or(own.value);
         (best.filter(|best| best.value > own.value && best.played.sorted() != played).unwrap_or(own), own.value)
     }
 
-    fn is_spent(&self) -> bool {
+    fn should_stop(&self) -> bool {
         let is_at_limit = self.limit.deadline.is_some_and(|deadline| self.control.now() >= deadline)
-            || self.limit.positions.is_some_and(|most| self.judge.positions >= most);
+            || self.limit.positions.is_some_and(|max| self.evaluator.positions >= max);
         is_at_limit || self.nodes.len() > MAX_NODES || self.control.is_cancelled()
     }
 
     fn expand(&mut self, position: &Position, breadth: Breadth) -> Range<u32> {
-        let (found, killers) =
-            (self.candidates.find(self.judge, position, breadth), &mut self.killers[position.moves_made % MAX_DEPTH]);
-        for played in found.iter().take(NEW_KILLERS).rev().map(|judged| judged.played.sorted()) {
+        let found = self.candidates.find(self.evaluator, position, breadth);
+        let killers = &mut self.killers[position.moves_made % MAX_DEPTH];
+        for played in found.iter().take(NEW_KILLERS).rev().map(|scored| scored.played.sorted()) {
             killers.retain(|&known| known != played);
             killers.truncate(KILLERS - 1);
             killers.insert(0, played);
@@ -173,19 +161,19 @@ impl<'a> Search<'a> {
         add(&mut self.nodes, found)
     }
 
-    /// The value of the best of some moves, unless the search is spent. It is exact only within the window.
+    /// The value of the best of some moves, or `None` if the limit is reached. It is exact only within the window.
     fn best_of(
         &mut self,
         position: &Position,
         moves: Range<u32>,
         depth: usize,
         [mut alpha, beta]: [f32; 2],
-        found: &mut Option<Judged>,
+        found: &mut Option<ScoredMove>,
     ) -> Option<f32> {
         let moves = moves.start as usize..moves.end as usize;
         let (mut best, mut best_node) = (f32::NEG_INFINITY, moves.start);
         for node in moves.clone() {
-            // It is cheaper to ask whether a move is better than by how much.
+            // A null-window search is cheaper than finding the exact value.
             let is_first = node == moves.start || position.terms.mode == Mode::Coexist;
             let first_depth = if node - moves.start >= FULLY_SEARCHED && depth > 2 { depth - 2 } else { depth };
             let mut value = if is_first {
@@ -199,7 +187,7 @@ impl<'a> Search<'a> {
             self.nodes[node].value = value;
             if value > best {
                 (best, alpha, best_node) = (value, alpha.max(value), node);
-                *found = Some(Judged { value, ..self.nodes[node].judged });
+                *found = Some(ScoredMove { value, ..self.nodes[node].scored });
             }
             if best >= beta {
                 break;
@@ -211,14 +199,14 @@ impl<'a> Search<'a> {
     }
 
     fn value_of(&mut self, position: &Position, node: usize, depth: usize, [alpha, beta]: [f32; 2]) -> Option<f32> {
-        let (Judged { played, value }, is_shared) = (self.nodes[node].judged, position.terms.mode == Mode::Coexist);
-        // A reply can hardly make a move look better.
+        let (ScoredMove { played, value }, is_shared) = (self.nodes[node].scored, position.terms.mode == Mode::Coexist);
+        // A reply rarely raises the value of a move.
         if depth == 1 || (depth == 2 && value <= alpha && !is_shared) {
             return Some(value);
-        } else if self.is_spent() {
+        } else if self.should_stop() {
             return None;
         }
-        let next = position.after(&self.judge.game_boards, &played, |_, _| position.mover().other());
+        let next = position.after(&self.evaluator.game_boards, &played, |_, _| position.mover().other());
         if next.outcome().is_some() {
             return Some(value);
         } else if !self.nodes[node].has_candidates {
@@ -228,21 +216,21 @@ impl<'a> Search<'a> {
                     return Some(bound);
                 }
             }
-            self.nodes[node].replies = self.expand(&next, if is_shared { PARTNER } else { self.inner });
+            self.nodes[node].replies = self.expand(&next, if is_shared { COOPERATIVE } else { self.inner });
             self.nodes[node].has_candidates = true;
         }
         let replies = self.nodes[node].replies.clone();
         Some(if is_shared {
-            (1.0 - FORESIGHT) * value + FORESIGHT * self.best_of(&next, replies, depth - 1, ANY_VALUE, &mut None)?
+            (1.0 - DISCOUNT) * value + DISCOUNT * self.best_of(&next, replies, depth - 1, FULL_WINDOW, &mut None)?
         } else {
             -self.best_of(&next, replies, depth - 1, [-beta, -alpha], &mut None)?
         })
     }
 
-    /// The most that a move is worth, if that is no more than `alpha`.
+    /// An upper bound on a move's value, from a killer reply. It is valid only if it is at most `alpha`.
     fn after_killer(&mut self, next: &Position, node: usize, depth: usize, alpha: f32) -> Option<f32> {
         if self.nodes[node].replies.is_empty() {
-            let killer = self.candidates.best_of(self.judge, next, &self.killers[next.moves_made % MAX_DEPTH]);
+            let killer = self.candidates.best_of(self.evaluator, next, &self.killers[next.moves_made % MAX_DEPTH]);
             self.nodes[node].replies = add(&mut self.nodes, killer);
         }
         match self.nodes[node].replies.clone() {

@@ -1,4 +1,4 @@
-//! The two-player game.
+//! The two-player game, as `ashlab/_game.py` calls it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,39 +14,40 @@ use crate::pattern::Pattern;
 use crate::setup::Speed;
 
 #[derive(FromPyObject)]
-enum Board {
+enum StartLayout {
     Pattern(Py<Pattern>),
     Layout(String),
 }
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub(crate) struct Rules {
+pub(crate) struct GameSettings {
     mode: String,
     quick: bool,
     terms: Vec<(String, String)>,
-    start: Option<Board>,
+    start: Option<StartLayout>,
     tokens: Option<usize>,
 }
 
-impl Rules {
+impl GameSettings {
     fn read(&self) -> Result<(Terms, Start)> {
         let (terms, mut start) = (Terms::new(self.mode.parse()?), Start::default());
         let mut terms = if self.quick { terms.quick() } else { terms };
         self.terms.iter().try_for_each(|(name, value)| terms.set(name, value))?;
-        let layout = |board: &Board| match board {
-            Board::Pattern(pattern) => Ok(Layout::Pattern(pattern.get().0.clone().into())),
-            Board::Layout(name) => name.parse(),
+        let layout = |board: &StartLayout| match board {
+            StartLayout::Pattern(pattern) => Ok(Layout::Pattern(pattern.get().0.clone().into())),
+            StartLayout::Layout(name) => name.parse(),
         };
-        (start.tokens, start.layout) = (self.tokens, self.start.as_ref().map(layout).transpose()?);
+        start.tokens = self.tokens;
+        start.layout = self.start.as_ref().map(layout).transpose()?;
         Ok((terms, start))
     }
 }
 
-/// A name, and the function that it stands for unless it is a bot's.
-type Entrant = (String, Option<Py<PyAny>>);
+/// A player's name, and its function unless it is a bot.
+type PlayerSpec = (String, Option<Py<PyAny>>);
 
-fn player((name, function): Entrant, trouble: &Trouble, cancel: &Arc<AtomicBool>) -> Result<Player> {
+fn player((name, function): PlayerSpec, trouble: &Trouble, cancel: &Arc<AtomicBool>) -> Result<Player> {
     let Some(function) = function else { return Ok(name.parse()?) };
     let (trouble, cancel) = (trouble.clone(), Arc::clone(cancel));
     Ok(Player::Function(Strategy::new(&name, move |position| {
@@ -160,7 +161,7 @@ pub(crate) struct Game(game::Game);
 #[pymethods]
 impl Game {
     #[new]
-    fn new(rules: Rules, seed: u64) -> Result<Self> {
+    fn new(rules: GameSettings, seed: u64) -> Result<Self> {
         let (terms, start) = rules.read()?;
         Ok(Self(game::Game::new(terms, &start, seed)?))
     }
@@ -196,14 +197,14 @@ impl Game {
         self.0.moves().iter().map(|played| played.unwrap_or_default().text(self.0.position().terms().mode())).collect()
     }
 
-    /// In words, with the winner.
+    /// The outcome as text, and the winner.
     fn outcome(&self) -> Option<(String, Option<String>)> {
         let winner = |outcome| if let Outcome::Won(side) = outcome { Some(side.to_string()) } else { None };
         self.0.outcome().map(|outcome| (outcome.to_string(), winner(outcome)))
     }
 
     fn play(&mut self, text: &str) -> Result<()> {
-        // A game that is over says so, whatever the move.
+        // A finished game reports that it is over, whatever the move.
         let chosen = if self.0.outcome().is_some() { Move::default() } else { self.0.position().read_move(text)? };
         Ok(self.0.play(chosen)?)
     }
@@ -221,29 +222,29 @@ impl Game {
     }
 
     /// It runs on the calling thread, so that Ctrl-C reaches a function that is slow.
-    fn finish(this: &Bound<'_, Self>, white: Entrant, black: Entrant) -> Result<()> {
+    fn finish(this: &Bound<'_, Self>, white: PlayerSpec, black: PlayerSpec) -> Result<()> {
         let (py, mut game) = (this.py(), this.borrow().0.clone());
-        let (control, trouble, mut contenders) = (Control::default(), Trouble::default(), Vec::new());
-        for (side, entrant) in Side::BOTH.into_iter().zip([white, black]) {
-            let (is_function, player) = (entrant.1.is_some(), player(entrant, &trouble, &control.cancel_flag())?);
-            contenders.push((is_function, player.join(&game, side, Clock::default(), true)?));
+        let (control, trouble, mut players) = (Control::default(), Trouble::default(), Vec::new());
+        for (side, spec) in Side::BOTH.into_iter().zip([white, black]) {
+            let (is_function, player) = (spec.1.is_some(), player(spec, &trouble, &control.cancel_flag())?);
+            players.push((is_function, player.join(&game, side, Clock::default(), true)?));
             game.set_name(side, &player.to_string());
         }
-        let mut play_on = || {
+        let mut play_to_end = || {
             while game.outcome().is_none() {
-                let (is_function, contender) = &mut contenders[game.position().mover() as usize];
+                let (is_function, active) = &mut players[game.position().mover() as usize];
                 let fault = if *is_function {
-                    // The function may look at its game.
+                    // The function may read the Python object, so keep that up to date.
                     this.borrow_mut().0.clone_from(&game);
-                    contender.take_turn(&mut game, &control)?
+                    active.take_turn(&mut game, &control)?
                 } else {
-                    watched(py, None, |control| Ok(contender.take_turn(&mut game, control)?))?
+                    watched(py, None, |control| Ok(active.take_turn(&mut game, control)?))?
                 };
                 trouble.raise().and(warn(py, fault.as_slice()))?;
             }
             Ok(())
         };
-        let outcome = play_on();
+        let outcome = play_to_end();
         this.borrow_mut().0 = game;
         outcome
     }
@@ -251,15 +252,15 @@ impl Game {
 
 #[pyfunction]
 pub(crate) fn contest(
-    first: Entrant,
-    second: Entrant,
-    rules: Rules,
+    first: PlayerSpec,
+    second: PlayerSpec,
+    rules: GameSettings,
     games: u64,
     speed: Speed,
     progress: &Bound<'_, PyAny>,
 ) -> Result<String> {
     let ((terms, start), settings, trouble) = (rules.read()?, speed.settings()?, Trouble::default());
-    let is_inline = (first.1.is_some() || second.1.is_some()) && settings.threads.is_some_and(|most| most.get() == 1);
+    let is_inline = (first.1.is_some() || second.1.is_some()) && settings.threads.is_some_and(|max| max.get() == 1);
     let play = |control: &Control| {
         let players =
             [player(first, &trouble, &control.cancel_flag())?, player(second, &trouble, &control.cancel_flag())?];

@@ -1,4 +1,4 @@
-//! The standard streams and the progress bar.
+//! Output to the standard streams: results, warnings, tables and the progress bar.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, mpsc};
@@ -14,7 +14,7 @@ pub(crate) fn print(text: &str) -> Result<(), Failure> {
     stream(|out| out.write_all(text.as_bytes()))
 }
 
-/// The same for what may be too large to hold. A reader that has stopped listening, such as `head`, is no failure.
+/// Streams a result that may be too large to hold. A closed pipe, as after `head`, is not an error.
 pub(crate) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
@@ -25,23 +25,23 @@ pub(crate) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Re
     }
 }
 
-/// Writes a line to standard error. If that fails, there is nowhere left to say so.
+/// Writes a line to standard error. A failure is ignored, since it cannot be reported.
 pub(crate) fn tell(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-/// Work that takes less than this shows no sign of progress.
-const QUIET_START: Duration = Duration::from_millis(400);
+/// Work that takes less than this shows no progress bar.
+const PROGRESS_DELAY: Duration = Duration::from_millis(400);
 
-const BETWEEN_DRAWS: Duration = Duration::from_millis(80);
+const DRAW_INTERVAL: Duration = Duration::from_millis(80);
 
 /// Shows a spinner on a terminal if `write` takes a noticeable time.
 pub(crate) fn while_writing<T>(write: impl FnOnce() -> T) -> T {
     let (done, wait) = mpsc::channel::<()>();
     let spin = move || {
-        if wait.recv_timeout(QUIET_START) == Err(mpsc::RecvTimeoutError::Timeout) {
-            let spinner = ProgressBar::new_spinner().with_message("writing files; Ctrl-C twice gives them up");
-            spinner.enable_steady_tick(BETWEEN_DRAWS);
+        if wait.recv_timeout(PROGRESS_DELAY) == Err(mpsc::RecvTimeoutError::Timeout) {
+            let spinner = ProgressBar::new_spinner().with_message("writing files; Ctrl-C twice cancels that");
+            spinner.enable_steady_tick(DRAW_INTERVAL);
             let _ = wait.recv();
             spinner.finish_and_clear();
         }
@@ -70,13 +70,8 @@ impl Progress {
 
     pub(crate) fn new(start: BigUint, total: Option<BigUint>) -> Self {
         let total = total.filter(|total| io::stderr().is_terminal() && *total != BigUint::ZERO);
-        Self {
-            start,
-            unit: Some("generation"),
-            total,
-            shown: Mutex::new((None, Instant::now() + QUIET_START)),
-            held_warnings: Mutex::default(),
-        }
+        let shown = Mutex::new((None, Instant::now() + PROGRESS_DELAY));
+        Self { start, unit: Some("generation"), total, shown, held_warnings: Mutex::default() }
     }
 
     pub(crate) fn show(&self, generation: &BigUint) {
@@ -85,7 +80,7 @@ impl Progress {
         if Instant::now() < *due {
             return;
         }
-        *due = Instant::now() + BETWEEN_DRAWS;
+        *due = Instant::now() + DRAW_INTERVAL;
         let bar = bar.get_or_insert_with(|| {
             let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}");
             let bar = ProgressBar::new(Self::STEPS).with_finish(ProgressFinish::AndClear);
@@ -94,7 +89,7 @@ impl Progress {
         let position = u64::try_from((generation - &self.start) * Self::STEPS / total).unwrap_or(Self::STEPS);
         let reached = self.unit.map_or_else(String::new, |unit| format!("{unit} {}  ", briefly(generation)));
         let mut message = format!("{reached}{:#} so far", HumanDuration(bar.elapsed()));
-        // Until then, the pace says nothing about the time left.
+        // Before this point, the estimate of the time left is unreliable.
         if position >= Self::STEPS / 1000 {
             message += &format!(", {:#} left", HumanDuration(bar.eta()));
         }
@@ -110,8 +105,8 @@ impl Progress {
         }
     }
 
-    /// Warns at once where there is a bar. Elsewhere the warning waits, so that if the run fails, what a script reads
-    /// starts with `error:`.
+    /// Warns at once if there is a bar. Otherwise the warning is deferred, so that standard error starts with `error:`
+    /// if the run fails.
     pub(crate) fn warn(&self, warning: &str) {
         match (&self.total, self.held_warnings.lock()) {
             (None, Ok(mut held)) => held.push(warning.into()),
@@ -140,15 +135,13 @@ pub(crate) fn briefly(count: &BigUint) -> String {
     }
 }
 
-/// Columns as wide as their widest cell. Those whose numbers are in `right` are aligned there, and the last is not padded.
+/// Lays out columns as wide as their widest cell. Those listed in `right` are right-aligned, and the last is not
+/// padded.
 pub(crate) fn table(rows: &[Vec<String>], right: &[usize]) -> String {
-    const WIDEST: usize = 56;
+    const MAX_WIDTH: usize = 56;
     let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| Some(row.get(column)?.chars().count()))
-            .filter(|&width| width <= WIDEST)
-            .max()
-            .unwrap_or(0)
+        let widths = rows.iter().filter_map(|row| Some(row.get(column)?.chars().count()));
+        widths.filter(|&width| width <= MAX_WIDTH).max().unwrap_or(0)
     };
     let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
     let cell = |(column, text): (usize, &String)| {
@@ -159,10 +152,10 @@ pub(crate) fn table(rows: &[Vec<String>], right: &[usize]) -> String {
 }
 
 /// A bar for each value, or for as many as fit, evenly spread.
-pub(crate) fn sparkline(values: &[f32], [least, most]: [f32; 2], width: usize) -> String {
+pub(crate) fn sparkline(values: &[f32], [min, max]: [f32; 2], width: usize) -> String {
     const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let (count, last) = (values.len().min(width), values.len().saturating_sub(1));
-    let bar = |value: f32| BARS[(((value - least) / (most - least) * BARS.len() as f32) as usize).min(BARS.len() - 1)];
+    let bar = |value: f32| BARS[(((value - min) / (max - min) * BARS.len() as f32) as usize).min(BARS.len() - 1)];
     (0..count).map(|place| bar(values[place * last / (count - 1).max(1)])).collect()
 }
 

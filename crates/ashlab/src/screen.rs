@@ -1,4 +1,4 @@
-//! Taking over the terminal, and giving it back whatever happens.
+//! Puts the terminal in full-screen raw mode, and restores it on exit, on a panic and on Ctrl-Z.
 
 use std::io::{self, Write};
 use std::sync::Once;
@@ -7,11 +7,11 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use ashlab_core::Control;
-use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyModifiers};
+use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::style::ResetColor;
 use crossterm::{cursor, execute, terminal};
 
-/// How often a signal is looked for while waiting for a key.
+/// How often signals are checked while waiting for a key.
 pub(crate) const SIGNAL_POLL: Duration = Duration::from_millis(100);
 
 /// The terminal on standard error, which leaves standard output free for the result.
@@ -24,39 +24,39 @@ impl Screen {
         // A panic's message is printed before anything is dropped, and would vanish with the alternate screen.
         static HOOK: Once = Once::new();
         HOOK.call_once(|| {
-            let usual = std::panic::take_hook();
+            let previous = std::panic::take_hook();
             std::panic::set_hook(Box::new(move |panic| {
                 restore();
-                usual(panic);
+                previous(panic);
             }));
         });
         let screen = Self { takes_mouse };
-        screen.claim()?;
+        screen.enter_raw_mode()?;
         Ok(screen)
     }
 
-    fn claim(&self) -> io::Result<()> {
+    fn enter_raw_mode(&self) -> io::Result<()> {
         terminal::enable_raw_mode()?;
         execute!(io::stderr(), terminal::EnterAlternateScreen, terminal::DisableLineWrap, cursor::Hide)?;
         if self.takes_mouse { execute!(io::stderr(), EnableMouseCapture) } else { Ok(()) }
     }
 
-    /// Keys and clicks. Reading never returns once the terminal has gone, so it has a thread, in which Ctrl-C cancels
-    /// `control` however busy the program is.
+    /// Keys and clicks. Reading blocks forever once the terminal is closed, so it has its own thread. That thread also
+    /// cancels `control` on Ctrl-C, however busy the program is.
     pub(crate) fn events(&self, control: &Control) -> io::Result<Receiver<Event>> {
         let ((sender, events), cancelled) = (mpsc::channel(), control.cancel_flag());
-        let pass_on = move |event: Event| match event.as_key_event() {
+        let forward = move |event: Event| match event.as_key_event() {
             Some(key) if key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL) => {
                 cancelled.store(true, Ordering::Relaxed);
                 Ok(())
             }
             _ => sender.send(event),
         };
-        std::thread::Builder::new().spawn(move || std::iter::from_fn(|| event::read().ok()).try_for_each(pass_on))?;
+        std::thread::Builder::new().spawn(move || std::iter::from_fn(|| event::read().ok()).try_for_each(forward))?;
         Ok(events)
     }
 
-    /// Columns and lines. A terminal that does not know its size is taken for the usual one.
+    /// Columns and lines, or 80×24 if the terminal does not report them.
     pub(crate) fn size(&self) -> [u16; 2] {
         terminal::size().ok().filter(|&(columns, lines)| columns > 0 && lines > 0).map_or([80, 24], Into::into)
     }
@@ -65,12 +65,15 @@ impl Screen {
         io::stderr().write_all(frame)
     }
 
-    /// Hands the terminal to the shell, as Ctrl-Z does, until the program is continued.
-    #[cfg(unix)]
-    pub(crate) fn suspend(&self) -> io::Result<()> {
+    /// If `key` is Ctrl-Z, returns the terminal to the shell until the program is continued. Returns whether it was.
+    pub(crate) fn suspend_on(&self, key: KeyEvent) -> io::Result<bool> {
+        if !(cfg!(unix) && key.code == KeyCode::Char('z') && key.modifiers.contains(KeyModifiers::CONTROL)) {
+            return Ok(false);
+        }
         restore();
+        #[cfg(unix)]
         signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)?;
-        self.claim()
+        self.enter_raw_mode().map(|()| true)
     }
 }
 
@@ -80,7 +83,7 @@ impl Drop for Screen {
     }
 }
 
-/// Failures are ignored: they mean that the terminal has gone.
+/// Failures are ignored: they mean that the terminal is closed.
 fn restore() {
     if terminal::is_raw_mode_enabled().unwrap_or(true) {
         let _ =

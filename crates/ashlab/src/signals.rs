@@ -1,5 +1,6 @@
-//! Ctrl-C and its like. The first stops the run, and the files are still written; a later one stops that too. The program
-//! then ends by that signal, since a shell goes on with its loop after a program that merely exits.
+//! Handles Ctrl-C and other termination signals. The first stops the run, and the files are still written; a later one
+//! stops the writing too. The program then ends by that signal, since a shell continues its loop after a program that
+//! only exits.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
@@ -30,8 +31,8 @@ fn listen(control: &Control) -> io::Result<()> {
     /// Programs such as `timeout` send one signal twice.
     const SAME_REQUEST: Duration = Duration::from_millis(500);
 
-    let heeded = [SIGINT, SIGTERM, SIGQUIT, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal));
-    let mut signals = signal_hook::iterator::Signals::new(heeded)?;
+    let handled = [SIGINT, SIGTERM, SIGQUIT, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal));
+    let mut signals = signal_hook::iterator::Signals::new(handled)?;
     let (cancel, abandon) = (control.cancel_flag(), control.abandon_flag());
     std::thread::Builder::new().spawn(move || {
         let mut first = None;
@@ -51,8 +52,8 @@ fn listen(control: &Control) -> io::Result<()> {
     signal_hook::flag::register(SIGINT, control.cancel_flag()).map(drop)
 }
 
-/// If the command was asked to stop, ends the program by that signal. Where that cannot be, it gives the exit status by
-/// which shells tell of the signal.
+/// If the command was asked to stop, ends the program by that signal. Where that is impossible, returns the exit status
+/// that shells use for the signal.
 pub(crate) fn end_if_interrupted() -> Option<u8> {
     CANCELLED.get().filter(|cancelled| cancelled.load(Ordering::SeqCst))?;
     let signal = CAUGHT.load(Ordering::Relaxed);
@@ -64,14 +65,15 @@ pub(crate) fn end_if_interrupted() -> Option<u8> {
     Some(128 + signal)
 }
 
-/// A write beyond `ulimit -f` then fails with an error, where it would have ended the program and left a temporary file.
+/// A write beyond `ulimit -f` then fails with an error, where it would have ended the program and left a temporary
+/// file.
 pub(crate) fn outlive_file_limit() {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
 
-/// Whether a signal is ignored, as under `nohup` or in a script's background job. Where the system does not say, a run
-/// with no terminal is taken to ignore hang-ups.
+/// Whether a signal is ignored, as under `nohup` or in a script's background job. Where the system does not report
+/// that, a run with no terminal is assumed to ignore SIGHUP.
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

@@ -1,5 +1,5 @@
-//! A bot that is another program. Threads of their own write to it and read from it, so that nothing it does can hold up
-//! the game, and it ends with all that it started when this is dropped.
+//! Runs an external program as a bot. Separate threads write to it and read from it, so that it cannot block the game.
+//! Dropping it kills the program and its child processes.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -8,30 +8,30 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use ashlab_base::{Control, Error, Result, quoted};
-use ashlab_game::{Clock, Game, Move, Side, greeting, question};
+use ashlab_game::{Clock, Game, Move, Side, move_request, settings_lines};
 
-/// A longer line is cut here, and is no move.
-const LONGEST_LINE: u64 = 1024;
+/// A longer line is truncated, and is not a valid move.
+const MAX_LINE_BYTES: u64 = 1024;
 
-/// The most lines that are read before they are wanted.
-const LINES_AHEAD: usize = 64;
+/// The most lines that are buffered before they are needed.
+const MAX_BUFFERED_LINES: usize = 64;
 
 const CANCEL_POLL: Duration = Duration::from_millis(50);
 
 /// How long a bot has to end by itself once its input is closed.
 const GRACE: Duration = Duration::from_millis(100);
 
-pub(super) struct Outside {
+pub(super) struct ExternalBot {
     child: Child,
-    /// Until the bot is shut down.
-    questions: Option<Sender<String>>,
+    /// `None` once the bot is shut down.
+    requests: Option<Sender<String>>,
     answers: Receiver<String>,
     clock: Clock,
     bank: Duration,
     has_moved: bool,
 }
 
-impl Outside {
+impl ExternalBot {
     pub(super) fn start(words: &[String], game: &Game, side: Side, clock: Clock, shows_errors: bool) -> Result<Self> {
         let failed = |error: std::io::Error| Error::io("start the bot", Path::new(&words[0]), &error);
         let mut command = Command::new(&words[0]);
@@ -40,10 +40,11 @@ impl Outside {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = command.spawn().map_err(failed)?;
-        let ((questions, asked), (answered, answers)) = (mpsc::channel::<String>(), mpsc::sync_channel(LINES_AHEAD));
-        _ = questions.send(greeting(game.position().terms(), side, clock));
+        let (requests, asked) = mpsc::channel::<String>();
+        let (answered, answers) = mpsc::sync_channel(MAX_BUFFERED_LINES);
+        _ = requests.send(settings_lines(game.position().terms(), side, clock));
         let pipes = child.stdin.take().zip(child.stdout.take());
-        let bot = Self { child, questions: Some(questions), answers, clock, bank: clock.bank, has_moved: false };
+        let bot = Self { child, requests: Some(requests), answers, clock, bank: clock.bank, has_moved: false };
         if let Some((mut input, output)) = pipes {
             let write = move || asked.iter().try_for_each(|lines| input.write_all(lines.as_bytes()));
             let read = move || lines(BufReader::new(output)).try_for_each(|line| answered.send(line));
@@ -53,17 +54,17 @@ impl Outside {
     }
 
     pub(super) fn is_shut_down(&self) -> bool {
-        self.questions.is_none()
+        self.requests.is_none()
     }
 
-    /// Its move, or what it did wrong.
+    /// Returns its move, or a description of its fault.
     pub(super) fn ask(&mut self, game: &Game, control: &Control) -> Result<Move, String> {
-        let questions = self.questions.as_ref().ok_or("was shut down")?;
-        // What it said beyond its last answer does not answer this.
+        let requests = self.requests.as_ref().ok_or("was shut down")?;
+        // Discard any lines that followed its previous answer.
         if std::mem::replace(&mut self.has_moved, true) {
-            self.answers.try_iter().take(LINES_AHEAD).for_each(drop);
+            self.answers.try_iter().take(MAX_BUFFERED_LINES).for_each(drop);
         }
-        _ = questions.send(question(game, self.bank));
+        _ = requests.send(move_request(game, self.bank));
         let asked = Instant::now();
         let answer = loop {
             match self.answers.recv_timeout(self.bank.saturating_sub(asked.elapsed()).min(CANCEL_POLL)) {
@@ -80,10 +81,10 @@ impl Outside {
     }
 
     fn shut_down(&mut self, grace: Duration) {
-        if self.questions.take().is_none() {
+        if self.requests.take().is_none() {
             return;
         }
-        // It is not waited for until its group is killed, so that no other process can take the group's number.
+        // The child is reaped only after its group is killed, so that no other process can reuse the group's id.
         let deadline = Instant::now() + grace;
         while Instant::now() < deadline
             && self.answers.recv_timeout(deadline.saturating_duration_since(Instant::now())).is_ok()
@@ -98,7 +99,7 @@ impl Outside {
     }
 }
 
-impl Drop for Outside {
+impl Drop for ExternalBot {
     fn drop(&mut self) {
         self.shut_down(GRACE);
     }
@@ -112,8 +113,8 @@ fn lines(mut output: impl BufRead) -> impl Iterator<Item = String> {
         }
         let mut line = Vec::new();
         let length =
-            output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).ok().filter(|&length| length > 0)?;
-        is_within_line = length as u64 == LONGEST_LINE && !line.ends_with(b"\n");
+            output.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok().filter(|&length| length > 0)?;
+        is_within_line = length as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n");
         Some(String::from_utf8_lossy(&line).into())
     })
 }

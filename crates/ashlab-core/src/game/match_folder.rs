@@ -1,7 +1,7 @@
-//! The folder of a match: a record of each game, and a log that says which match it is. `docs/formats.md` gives the layout.
+//! The folder of a match: a record of each game, and a log that identifies the match. See `docs/formats.md`.
 //!
-//! A game's line is appended to the log before its record appears, so each record has one. To resume is to read the
-//! records that are there, and play the others.
+//! A game's lines are appended to the log before its record is written, so every record is in the log. Resuming reads
+//! the records that exist, and plays the other games.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -19,7 +19,7 @@ const LOG: &str = "match.log";
 const SIGNATURE: &str = "ashlab match ";
 const VERSION: &str = "1";
 
-/// How the line of one player in one game starts.
+/// The prefix of the log's line for one player in one game.
 const PLAYED: &str = "played ";
 
 pub(super) struct MatchFolder {
@@ -35,26 +35,26 @@ fn has_games(folder: &Path) -> bool {
     entries.any(|entry| entry.path().extension().is_some_and(|extension| extension == "game"))
 }
 
-/// The whole lines of the log after its first. None, if no game has been saved.
+/// The complete lines of the log after its first, or `None` if no game has been saved.
 fn read_log(folder: &Path) -> Result<Option<String>> {
     let path = folder.join(LOG);
-    let refusal = |cause: String| Err(Error::input(cause).help("choose another folder"));
+    let reject = |cause: String| Err(Error::input(cause).help("choose another folder"));
     let text = match fs::read(&path) {
         Ok(bytes) => String::from_utf8_lossy(&bytes).replace("\r\n", "\n"),
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(Error::io("read", &path, &error)),
         Err(_) if has_games(folder) => {
-            return refusal(format!("{} has games in it already, and no {LOG} to resume by", folder.display()));
+            return reject(format!("{} has games in it already, and no {LOG} to resume by", folder.display()));
         }
         Err(_) => return Ok(None),
     };
+    let name = path.display();
     let whole = &text[..text.rfind('\n').map_or(0, |end| end + 1)];
     match whole.strip_prefix(SIGNATURE).and_then(|rest| rest.split_once('\n')) {
         Some((VERSION, rest)) => Ok(has_games(folder).then(|| rest.into())),
-        Some((version, _)) => refusal(format!(
-            "{} has version {version:.20}, and this ashlab reads only version {VERSION}",
-            path.display()
-        )),
-        None => refusal(format!("{} is not the log of a match, so it was left as it is", path.display())),
+        Some((version, _)) => {
+            reject(format!("{name} has version {version:.20}, and this ashlab reads only version {VERSION}"))
+        }
+        None => reject(format!("{name} is not the log of a match, so it was left as it is")),
     }
 }
 
@@ -83,25 +83,23 @@ impl MatchFolder {
         fs::create_dir_all(path).map_err(|error| Error::io("create", path, &error))?;
         let log_path = path.join(LOG);
         let lock = FileLock::take(&log_path)?;
-        let (saved, mut showings) = (read_log(path)?.unwrap_or(settings.into()), HashMap::<_, [Showing; 2]>::new());
+        let saved = read_log(path)?.unwrap_or(settings.into());
         let mut lines = saved.lines();
         for ours in settings.lines() {
             let theirs = lines.next().unwrap_or_default();
             if theirs != ours {
-                let cause = format!(
-                    "this folder holds another match: it has `{theirs:.200}`, where this one has `{ours:.200}`"
-                );
-                return Err(Error::input(cause)
-                    .in_file(&path.to_string_lossy())
-                    .help("give the same options, or another folder"));
+                let difference = format!("it has `{theirs:.200}`, where this one has `{ours:.200}`");
+                let error = Error::input(format!("this folder holds another match: {difference}"));
+                return Err(error.in_file(&path.to_string_lossy()).help("give the same options, or another folder"));
             }
         }
+        let mut showings = HashMap::<_, [Showing; 2]>::new();
         for line in lines {
             let damaged = || Error::input("this log is damaged").in_file(&log_path.to_string_lossy());
             let (number, player, showing) = read_played(line).ok_or_else(damaged)?;
             showings.entry(number).or_default()[player] = showing;
         }
-        // This also drops half a line that a crash has left.
+        // This also drops an incomplete line left by a crash.
         Files::default().write_progress(&log_path, &format!("{SIGNATURE}{VERSION}\n{saved}"))?;
         let log =
             File::options().append(true).open(&log_path).map_err(|error| Error::io("write", &log_path, &error))?;
@@ -112,7 +110,7 @@ impl MatchFolder {
         self.path.join(format!("{:04}.game", number + 1))
     }
 
-    /// The game with this number, if it was played before. It must have begun as `fresh` does.
+    /// The game with this number, if it was played before. It must have the same start as `fresh`.
     pub(super) fn load(&self, number: u64, fresh: &Game) -> Result<Option<(Game, [Showing; 2])>> {
         let path = self.record_path(number);
         let Some(game) = path.exists().then(|| Game::load(&path)).transpose()? else { return Ok(None) };

@@ -25,15 +25,15 @@ pub struct Match {
     pub start: Start,
     /// How many games.
     pub games: u64,
-    /// Fixes the starts, the coins and the bots' whims.
+    /// The seed of the starts, the coin tosses and the bots' random choices.
     pub seed: u64,
-    /// The time of outside programs. `hard` takes the time for a move, and no more.
+    /// The time control of external programs. `hard` uses only the time per move.
     pub clock: Clock,
     /// The most games at once. By default there is one for each core.
     pub threads: Option<NonZeroUsize>,
     /// A folder for a record of each game. If it has some of this match already, only the others are played.
     pub records: Option<PathBuf>,
-    /// Whether outside programs may write to standard error.
+    /// Whether external programs may write to standard error.
     pub shows_errors: bool,
 }
 
@@ -47,7 +47,7 @@ pub struct Showing {
     pub faults: u64,
     /// The first of those.
     pub first_fault: Option<String>,
-    /// The positions that it judged, if it is built in.
+    /// The positions that it evaluated, if it is built in.
     pub positions: u64,
     /// The time of all its moves.
     pub time: Duration,
@@ -80,9 +80,9 @@ pub struct MatchReport {
 }
 
 impl MatchReport {
-    /// The first player's share of the points, a draw being half a win: the low end of Wilson's 95% interval, the share,
-    /// and the high end. A game that came several times is one trial with that much weight. Draws and swapped colours make
-    /// the true interval narrower.
+    /// The first player's share of the points, a draw being half a win: the low end of Wilson's 95% interval, the
+    /// share, and the high end. A game that came several times is one trial with that much weight. Draws and swapped
+    /// colours make the true interval narrower.
     pub fn score(&self) -> [f64; 3] {
         let games = self.games.max(1) as f64;
         let share = if self.games == 0 { 0.5 } else { (self.players[0].wins as f64 + self.draws as f64 / 2.0) / games };
@@ -107,7 +107,8 @@ impl MatchReport {
         match game.outcome() {
             Some(Outcome::Won(side)) => self.players[player_of(side, number)].wins += 1,
             Some(Outcome::Shared(score)) => {
-                (self.draws, self.shared_score) = (self.draws + 1, self.shared_score + u64::from(score))
+                self.draws += 1;
+                self.shared_score += u64::from(score);
             }
             _ => self.draws += 1,
         }
@@ -125,7 +126,7 @@ fn player_of(side: Side, game: u64) -> usize {
     (side as usize + game as usize) % 2
 }
 
-/// The same for games that went through the same boards to the same end, whoever played them.
+/// A hash that is equal for games with the same boards and outcome, whoever played them.
 fn digest(game: &Game) -> u64 {
     let mut hasher = Xxh3Default::new();
     game.positions.iter().for_each(|position| hasher.update(position.to_string().as_bytes()));
@@ -134,7 +135,7 @@ fn digest(game: &Game) -> u64 {
 }
 
 impl Match {
-    /// 100 games with the usual start and clock.
+    /// 100 games with the default start and clock.
     pub fn new(players: [Player; 2], terms: Terms, seed: u64) -> Self {
         let (start, clock) = Default::default();
         Self { players, terms, start, games: 100, seed, clock, threads: None, records: None, shows_errors: false }
@@ -174,10 +175,10 @@ impl Match {
         Ok(report)
     }
 
-    /// All that decides the games, as the lines of a log.
+    /// Everything that determines the games, as lines of the log.
     fn settings(&self) -> Result<String> {
-        let ([first, second], game) =
-            (self.players.each_ref().map(|player| printable(&player.to_string())), self.game(0)?);
+        let [first, second] = self.players.each_ref().map(|player| printable(&player.to_string()));
+        let game = self.game(0)?;
         let terms = game.position().terms().settings();
         let terms: String = terms.iter().map(|(name, value)| format!(", {name} {value}")).collect();
         Ok(format!(
@@ -198,21 +199,21 @@ impl Match {
     }
 
     fn play_one(&self, number: u64, mut game: Game, control: &Control) -> Result<Option<(Game, [Showing; 2])>> {
-        let (mut contenders, mut showings) = (Vec::new(), <[Showing; 2]>::default());
+        let (mut players, mut showings) = (Vec::new(), <[Showing; 2]>::default());
         for side in Side::BOTH {
-            contenders.push(self.players[player_of(side, number)].join(&game, side, self.clock, self.shows_errors)?);
+            players.push(self.players[player_of(side, number)].join(&game, side, self.clock, self.shows_errors)?);
         }
         while game.outcome().is_none() {
             let (side, asked) = (game.position().mover(), Instant::now());
-            let (contender, showing) = (&mut contenders[side as usize], &mut showings[player_of(side, number)]);
-            let fault = contender.take_turn(&mut game, control)?;
+            let (player, showing) = (&mut players[side as usize], &mut showings[player_of(side, number)]);
+            let fault = player.take_turn(&mut game, control)?;
             if control.is_cancelled() {
                 return Ok(None);
             }
             showing.faults += u64::from(fault.is_some());
             showing.first_fault =
                 showing.first_fault.take().or(fault.map(|fault| format!("game {}: {fault}", number + 1)));
-            showing.positions = contender.positions;
+            showing.positions = player.positions;
             showing.time += asked.elapsed();
             showing.longest_move = showing.longest_move.max(asked.elapsed());
         }

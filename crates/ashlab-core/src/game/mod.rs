@@ -1,7 +1,8 @@
 //! Two-player games on p2life, and the Game of Life and Death.
 //!
-//! A [`Position`] is a pure value that holds the rules. A [`Game`] is a start, a seed and a list of [`Move`]s, which gives
-//! undo, replay and saving. A [`Bot`] sees only a position, and a [`Match`] sets two [`Player`]s against each other.
+//! A [`Position`] is a pure value that holds the rules. A [`Game`] is a start, a seed and a list of [`Move`]s, which
+//! gives undo, replay and saving. A [`Bot`] sees only a position, and a [`Match`] sets two [`Player`]s against each
+//! other.
 
 mod external_bot;
 mod match_folder;
@@ -14,7 +15,7 @@ pub use matches::{Match, MatchReport, Showing};
 pub use player::{Player, Strategy};
 #[doc(hidden)]
 pub use {
-    ashlab_game::{Remark, Review, Seat},
-    player::Contender,
+    ashlab_game::{BotClient, Remark, Review},
+    player::ActivePlayer,
     tuning::Tuning,
 };

@@ -1,4 +1,4 @@
-//! A player that is not a person, and its seat at one game.
+//! Computer players: built-in bots, external programs, and functions supplied by the caller.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,17 +7,17 @@ use std::sync::Arc;
 use ashlab_base::{Control, Error, Purpose, Result, Sequence, quoted};
 use ashlab_game::{Bot, Clock, Game, Move, Position, Side};
 
-use super::external_bot::Outside;
+use super::external_bot::ExternalBot;
 
 /// A built-in bot, or `cmd:COMMAND`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Player {
-    /// One of ours.
+    /// A built-in bot.
     Bot(Bot),
-    /// A program and its arguments. No shell reads them.
+    /// A program and its arguments, which are not passed through a shell.
     Command(Vec<String>),
-    /// A function of the caller's.
+    /// A function supplied by the caller.
     Function(Strategy),
 }
 
@@ -52,9 +52,8 @@ impl FromStr for Player {
             return text.parse().map(Self::Bot).map_err(|error: Error| error.help("cmd:COMMAND is an outside program"));
         };
         let words = shell_words::split(command).ok().filter(|words| !words.is_empty());
-        words
-            .map(Self::Command)
-            .ok_or_else(|| Error::input(format!("{} has no command, or an open quote", quoted(text))))
+        let words = words.ok_or_else(|| Error::input(format!("{} has no command, or an open quote", quoted(text))))?;
+        Ok(Self::Command(words))
     }
 }
 
@@ -68,49 +67,50 @@ impl fmt::Display for Player {
     }
 }
 
-enum Mind {
+enum PlayerKind {
     Bot { bot: Bot, seed: u64 },
-    Outside(Outside),
+    External(ExternalBot),
     Function(Strategy),
 }
 
-/// A player that has joined a game. An outside program lives as long as this does.
-pub struct Contender {
-    mind: Mind,
-    /// How many positions a built-in bot has judged.
+/// A player that has joined a game. An external program runs until this is dropped.
+pub struct ActivePlayer {
+    kind: PlayerKind,
+    /// How many positions a built-in bot has evaluated.
     pub(super) positions: u64,
 }
 
 impl Player {
-    /// Takes a side. With `shows_errors`, a program's standard error is ours; otherwise it is dropped.
-    pub fn join(&self, game: &Game, side: Side, clock: Clock, shows_errors: bool) -> Result<Contender> {
-        let mind = match self {
+    /// Joins a game. With `shows_errors`, a program inherits standard error; otherwise that is discarded.
+    pub fn join(&self, game: &Game, side: Side, clock: Clock, shows_errors: bool) -> Result<ActivePlayer> {
+        let kind = match self {
             Self::Bot(bot) => {
-                // The generator cannot be run backwards without its key, so this tells nothing of the coins.
+                // The generator cannot be inverted without its key, so this seed reveals nothing about the coin tosses.
                 let seed = Sequence::new(game.seed, Purpose::BOT, u64::MAX - side as u64).word();
-                Mind::Bot { bot: bot.or_time(clock.per_move), seed }
+                PlayerKind::Bot { bot: bot.or_time(clock.per_move), seed }
             }
-            Self::Function(strategy) => Mind::Function(strategy.clone()),
+            Self::Function(strategy) => PlayerKind::Function(strategy.clone()),
             Self::Command(words) if words.is_empty() => return Err(Error::input("an outside bot needs a command")),
-            Self::Command(words) => Mind::Outside(Outside::start(words, game, side, clock, shows_errors)?),
+            Self::Command(words) => PlayerKind::External(ExternalBot::start(words, game, side, clock, shows_errors)?),
         };
-        Ok(Contender { mind, positions: 0 })
+        Ok(ActivePlayer { kind, positions: 0 })
     }
 }
 
-impl Contender {
-    /// Makes the next move, unless `control` is cancelled first. Says what an outside program did wrong, if anything new.
+impl ActivePlayer {
+    /// Makes the next move, unless `control` is cancelled first. Returns an external program's fault, unless the
+    /// program had already been shut down.
     pub fn take_turn(&mut self, game: &mut Game, control: &Control) -> Result<Option<String>> {
-        let (chosen, is_news) = match &mut self.mind {
-            Mind::Bot { bot, seed } => {
+        let (chosen, is_new_fault) = match &mut self.kind {
+            PlayerKind::Bot { bot, seed } => {
                 let (chosen, positions) = bot.choose_counting(game.position(), *seed, control);
                 self.positions += positions;
                 (Ok(chosen), false)
             }
-            Mind::Function(strategy) => (Ok(strategy.1(game.position())), false),
-            Mind::Outside(outside) => {
-                let is_running = !outside.is_shut_down();
-                (outside.ask(game, control), is_running)
+            PlayerKind::Function(strategy) => (Ok(strategy.1(game.position())), false),
+            PlayerKind::External(program) => {
+                let is_running = !program.is_shut_down();
+                (program.ask(game, control), is_running)
             }
         };
         match chosen {
@@ -118,7 +118,7 @@ impl Contender {
             Ok(chosen) => game.play(chosen).map(|()| None),
             Err(fault) => {
                 let fault = format!("{} {fault}", game.position().mover());
-                game.fault(&fault).map(|()| is_news.then_some(fault))
+                game.fault(&fault).map(|()| is_new_fault.then_some(fault))
             }
         }
     }

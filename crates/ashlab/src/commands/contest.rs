@@ -1,11 +1,12 @@
-//! `ashlab match`.
+//! `ashlab match`: plays many games between two bots, and rates them.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ashlab_core::game::{Match, MatchReport, Mode};
+use ashlab_core::game::{Match, MatchReport, Mode, Showing};
 
-use super::game::{Rules, Thinking, described};
+use super::game_options::{BotOptions, GameOptions};
+use super::game_summary::settings_text;
 use super::options::settings;
 use super::values::{count, read};
 use super::watching::watched;
@@ -31,7 +32,8 @@ pub(crate) struct Args {
     /// The most games at once [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<String>,
-    /// Save a record of each game in this folder; the same command then finishes an interrupted match, also with more games
+    /// Save a record of each game in this folder; the same command then finishes an interrupted match, also with more
+    /// games
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Let outside bots write to standard error
@@ -41,17 +43,21 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    rules: Rules,
+    rules: GameOptions,
     #[command(flatten)]
-    thinking: Thinking,
+    bots: BotOptions,
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
-    let ((terms, start), settings) = (args.rules.read()?, settings(&args.rules.seed, None, &args.threads)?);
-    let players = [args.thinking.player(&args.first)?, args.thinking.player(&args.second)?];
+    let (terms, start) = args.rules.read()?;
+    let settings = settings(&args.rules.seed, None, &args.threads)?;
+    let players = [args.bots.player(&args.first)?, args.bots.player(&args.second)?];
     let mut contest = Match::new(players, terms, settings.seed);
-    (contest.start, contest.clock, contest.threads) = (start, args.thinking.clock(None)?, settings.threads);
-    (contest.records, contest.shows_errors) = (args.output.clone(), args.verbose);
+    contest.start = start;
+    contest.clock = args.bots.clock(None)?;
+    contest.threads = settings.threads;
+    contest.records = args.output.clone();
+    contest.shows_errors = args.verbose;
     contest.seed = contest.saved_seed()?.filter(|_| args.rules.seed.is_none()).unwrap_or(contest.seed);
     contest.games = read("--games", &args.games, count)?.unwrap_or(contest.games);
     let (report, ending) = watched(Some("game"), contest.games, |control| contest.play(control))?;
@@ -60,14 +66,10 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     } else if report.games % 2 == 1 {
         console::warn(&["the number of games is odd, so the first player had white once more".into()]);
     }
-    for (player, showing) in contest.players.iter().zip(&report.players) {
-        let warning = |first| {
-            format!(
-                "{player} made {} faults; the first was in {first} (--verbose shows its own errors)",
-                showing.faults
-            )
-        };
-        console::warn(showing.first_fault.as_ref().map(warning).as_slice());
+    for (player, Showing { faults, first_fault, .. }) in contest.players.iter().zip(&report.players) {
+        let warning =
+            |first| format!("{player} made {faults} faults; the first was in {first} (--verbose shows its own errors)");
+        console::warn(first_fault.as_ref().map(warning).as_slice());
     }
     console::print(&if args.json {
         ending.json(ashlab_core::json::contest(&contest, &report))
@@ -91,23 +93,21 @@ fn text(contest: &Match, report: &MatchReport) -> String {
     ];
     let remarks: String = remarks.into_iter().flatten().collect();
     let mut rows = vec![
-        ("game", described(&contest.terms)),
+        ("game", settings_text(&contest.terms)),
         ("seed", contest.seed.to_string()),
         ("games", format!("{}, of {:.1} turns on average{remarks}", report.games, report.turns as f64 / games)),
     ];
     if contest.terms.mode() == Mode::Coexist {
-        rows.push((
-            "score",
-            format!("{:.1} on average, shared by {first} and {second}", report.shared_score as f64 / games),
-        ));
+        let mean = report.shared_score as f64 / games;
+        rows.push(("score", format!("{mean:.1} on average, shared by {first} and {second}")));
     } else {
         let ([wins, losses], draws) = (report.players.each_ref().map(|player| player.wins), report.draws);
-        let [least, elo, most] = report.elo().map(|points| format!("{points:+.0}").replace("inf", "∞"));
+        let [low, elo, high] = report.elo().map(|points| format!("{points:+.0}").replace("inf", "∞"));
         rows.extend([
             ("wins", format!("{wins} for {first}, {losses} for {second}, and {draws} drawn")),
             ("white wins", format!("{} of the {} that were decided", report.first_player_wins, wins + losses)),
             ("score", format!("{} for {first}", score(report))),
-            ("Elo", format!("{elo} ({least} to {most}); the intervals are 95%")),
+            ("Elo", format!("{elo} ({low} to {high}); the intervals are 95%")),
         ]);
     }
     rows.iter().map(|(name, value)| format!("{name:12}{}\n", value.replace(char::is_control, "\u{fffd}"))).collect()

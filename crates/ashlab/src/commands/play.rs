@@ -1,4 +1,4 @@
-//! `ashlab play`.
+//! `ashlab play`: sets up or resumes one game, and plays it in the terminal or between two bots.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -7,27 +7,29 @@ use std::time::Duration;
 
 use ashlab_core::Control;
 use ashlab_core::game::{Game, Mode, Player, Side};
+use serde::Serialize;
 
-use super::game::{Rules, Thinking, object, summary};
+use super::game_options::{BotOptions, GameOptions};
+use super::game_summary::{GameJson, summary};
 use super::options::settings;
-use crate::play::Table;
-use crate::{Failure, console, signals};
+use crate::play::Session;
+use crate::{Failure, console, signals, wording};
 
-const PERSON: &str = "human";
-const DEFAULT_PLAYERS: [&str; 2] = [PERSON, "easy"];
+const HUMAN: &str = "human";
+const DEFAULT_PLAYERS: [&str; 2] = [HUMAN, "easy"];
 const DEFAULT_MOVE_TIME: Duration = Duration::from_secs(1);
 
 const EXAMPLES: &str = "Examples:
   ashlab play                          # you are white, against the easy bot
   ashlab play --black hard -o my.game  # saved after every move
-  ashlab play my.game                  # go on with it, or look through it
+  ashlab play my.game                  # resume it, or step through it
   ashlab play --black human --quick    # two people
   ashlab play --game watch --grid torus:32x16";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A saved game to go on with
+    /// A saved game to resume
     #[arg(conflicts_with = "rules")]
     record: Option<PathBuf>,
     /// Who moves first: human, random, easy, medium, hard, or cmd:COMMAND [default: human]
@@ -43,9 +45,16 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    rules: Rules,
+    rules: GameOptions,
     #[command(flatten)]
-    thinking: Thinking,
+    bots: BotOptions,
+}
+
+#[derive(Serialize)]
+struct PlayJson<'a> {
+    #[serde(flatten)]
+    game: GameJson<'a>,
+    interrupted: bool,
 }
 
 impl Args {
@@ -57,45 +66,47 @@ impl Args {
             return Ok(game);
         };
         let name = record.to_string_lossy();
-        if !record.exists() && (name == PERSON || name.parse::<Player>().is_ok()) {
-            return Err(
-                format!("there is no saved game called {name}\nhelp: --black {name} picks your opponent").into()
-            );
+        if !record.exists() && (name == HUMAN || name.parse::<Player>().is_ok()) {
+            let help = format!("--black {name} picks your opponent");
+            return Err(format!("there is no saved game called {name}\nhelp: {help}").into());
         }
         Ok(Game::load(record)?)
     }
 
-    /// None for a person.
+    /// `None` for a human.
     fn player(&self, game: &mut Game, side: Side) -> Result<Option<Player>, Failure> {
         let (given, saved) = ([&self.white, &self.black][side as usize], &game.names()[side as usize]);
         let player = match given.as_ref().unwrap_or(saved) {
             _ if game.outcome().is_some() => return Ok(None),
             _ if game.position().terms().mode() == Mode::Watch => Some("pass".parse()?),
-            // A record may come from anyone.
+            // A record is untrusted input.
             name if given.is_none() && name.starts_with("cmd:") => {
-                return Err(format!("{side} was the program {name:?}, and a record may not start a program\nhelp: name its player with --{side}").into());
+                let cause = format!("{side} was the program {name:?}, and a record may not start a program");
+                return Err(format!("{cause}\nhelp: name its player with --{side}").into());
             }
-            name if name.eq_ignore_ascii_case(PERSON) => None,
-            name if given.is_none() => self.thinking.player(name).ok(),
-            name => Some(
-                self.thinking.player(name).map_err(|error| format!("--{side}: {error}\nhelp: a person is {PERSON}"))?,
-            ),
+            name if name.eq_ignore_ascii_case(HUMAN) => None,
+            name if given.is_none() => self.bots.player(name).ok(),
+            name => match self.bots.player(name) {
+                Ok(player) => Some(player),
+                Err(error) => Err(format!("--{side}: {}\nhelp: a person is {HUMAN}", wording::message(&*error)))?,
+            },
         };
         if given.is_some() || player.is_some() {
-            game.set_name(side, &player.as_ref().map_or(PERSON.into(), Player::to_string));
+            game.set_name(side, &player.as_ref().map_or(HUMAN.into(), Player::to_string));
         }
         Ok(player)
     }
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
-    let (mut game, clock) = (args.game()?, args.thinking.clock(Some(DEFAULT_MOVE_TIME))?);
-    args.thinking.player("hard")?;
+    let (mut game, clock) = (args.game()?, args.bots.clock(Some(DEFAULT_MOVE_TIME))?);
+    // This rejects a bad --nodes, even if no player uses it.
+    args.bots.player("hard")?;
     let players = [args.player(&mut game, Side::White)?, args.player(&mut game, Side::Black)?];
     if let Some(path) = args.output.as_ref().filter(|&path| Some(path) != args.record.as_ref()) {
         Game::check_path(path)?;
         if path.exists() {
-            return Err(format!("{0} exists already\nhelp: `ashlab play {0}` goes on with it", path.display()).into());
+            return Err(format!("{0} exists already\nhelp: `ashlab play {0}` resumes it", path.display()).into());
         }
     }
     let has_terminal = io::stderr().is_terminal() && io::stdin().is_terminal();
@@ -106,19 +117,22 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     signals::catch(&control)?;
     let path = args.output.clone().or(args.record.clone());
     let _lock = path.as_deref().filter(|_| game.outcome().is_none()).map(Game::lock).transpose()?;
-    let mut table = Table::new(game, players, clock, path)?;
-    let played = if has_terminal { crate::play::on_screen(&mut table, &control) } else { table.play_unseen(&control) };
-    if table.has_unsaved_work() && (control.is_cancelled() || played.is_err()) {
-        table.save()?;
+    let mut session = Session::new(game, players, clock, path)?;
+    let played = if has_terminal {
+        crate::play::on_screen(&mut session, &control)
+    } else {
+        session.play_without_screen(&control)
+    };
+    if session.is_unsaved && (control.is_cancelled() || played.is_err()) {
+        session.save()?;
     }
     played?;
-    let saved = table.path.as_ref().filter(|path| path.exists());
+    let saved = session.path.as_ref().filter(|path| path.exists());
     console::print(&if args.json {
-        let mut object = object(&table.game);
-        object["interrupted"] = control.is_cancelled().into();
-        format!("{object}\n")
+        let json = PlayJson { game: GameJson::new(&session.game), interrupted: control.is_cancelled() };
+        serde_json::to_string(&json)? + "\n"
     } else {
-        summary(&table.game) + &saved.map_or(String::new(), |path| format!("record      {}\n", path.display()))
+        summary(&session.game) + &saved.map_or(String::new(), |path| format!("record      {}\n", path.display()))
     })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,12 +1,12 @@
-//! `ashlab replay`.
+//! `ashlab replay`: checks a saved game, and reviews or converts it.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use ashlab_core::game::{Game, Mode, Outcome, Remark, Review};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::game::{object, summary};
+use super::game_summary::{GameJson, summary};
 use super::values::{read, whole};
 use super::watching::watched;
 use crate::{Failure, console};
@@ -37,6 +37,30 @@ pub(crate) struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct ReplayJson<'a> {
+    #[serde(flatten)]
+    game: GameJson<'a>,
+    #[serde(flatten)]
+    review: Option<ReviewJson>,
+}
+
+#[derive(Serialize)]
+struct ReviewJson {
+    turned_at: Option<usize>,
+    review: Vec<MoveJson>,
+}
+
+#[derive(Serialize)]
+struct MoveJson {
+    r#move: usize,
+    side: String,
+    played: String,
+    best: String,
+    outlook: f32,
+    loss: f32,
+}
+
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let wanted = read("--move", &args.moves, whole("a number of moves"))?;
     let game = Game::load_until(&args.record, wanted.unwrap_or(usize::MAX))?;
@@ -47,19 +71,11 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (review, ending) =
         watched(Some("move"), game.moves().len() as u64, |control| Ok(args.review.then(|| game.review(control))))?;
     console::print(&if args.json {
-        let mut object = object(&game);
-        if let Some(review) = &review {
-            object["turned_at"] = review.turned_at.into();
-            object["review"] = review.remarks.iter().map(|remark| remark_object(&game, remark)).collect();
-        }
-        ending.json(object)
+        let review = review.map(|review| review_json(&game, &review));
+        ending.json(serde_json::to_value(ReplayJson { game: GameJson::new(&game), review })?)
     } else {
-        format!(
-            "{}\n{}{}",
-            summary(&game),
-            game.position(),
-            review.map_or(String::new(), |review| told(&game, &review))
-        )
+        let review = review.map_or(String::new(), |review| review_text(&game, &review));
+        format!("{}\n{}{review}", summary(&game), game.position())
     })?;
     Ok(ExitCode::SUCCESS)
 }
@@ -74,25 +90,28 @@ fn write(game: &Game, path: &Path) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The move that was made, and the one that the search liked best.
+/// The move that was played, and the best one that the search found.
 fn moves(game: &Game, remark: &Remark) -> [String; 2] {
     [game.moves()[remark.number - 1].unwrap_or_default(), remark.best]
         .map(|one| one.text(game.position().terms().mode()))
 }
 
-fn remark_object(game: &Game, remark: &Remark) -> Value {
-    let ([played, best], Remark { number, side, outlook, loss, .. }) = (moves(game, remark), remark);
-    json!({ "move": number, "side": side.to_string(), "played": played, "best": best, "outlook": outlook, "loss": loss })
+fn review_json(game: &Game, review: &Review) -> ReviewJson {
+    let entry = |remark @ &Remark { number, side, outlook, loss, .. }: &Remark| {
+        let [played, best] = moves(game, remark);
+        MoveJson { r#move: number, side: side.to_string(), played, best, outlook, loss }
+    };
+    ReviewJson { turned_at: review.turned_at, review: review.remarks.iter().map(entry).collect() }
 }
 
-fn told(game: &Game, review: &Review) -> String {
+fn review_text(game: &Game, review: &Review) -> String {
     let is_shared = game.position().terms().mode() == Mode::Coexist;
     let figure = |value: f32| if is_shared { format!("{value:.1}") } else { format!("{:.0}%", 100.0 * value) };
     let outlooks: Vec<_> = review.remarks.iter().map(|remark| remark.outlook).collect();
-    let most = outlooks.iter().fold(0.1, |most: f32, outlook| most.max(outlook.abs()));
-    let (title, least) = if is_shared { ("The smaller population", 0.0) } else { ("White's lead", -most) };
-    let chart = console::sparkline(&outlooks, [least, most], 72);
-    let mut text = format!("\n{title}, move by move, from {} to {}:\n{chart}\n", figure(least), figure(most));
+    let max = outlooks.iter().fold(0.1, |max: f32, outlook| max.max(outlook.abs()));
+    let (title, min) = if is_shared { ("The smaller population", 0.0) } else { ("White's lead", -max) };
+    let chart = console::sparkline(&outlooks, [min, max], 72);
+    let mut text = format!("\n{title}, move by move, from {} to {}:\n{chart}\n", figure(min), figure(max));
     if let (Some(number), Some(Outcome::Won(winner))) = (review.turned_at, game.outcome()) {
         text += &format!("\nThe game turned at move {number}: from then on, {winner} stayed clearly ahead.\n");
     }
@@ -104,12 +123,9 @@ fn told(game: &Game, review: &Review) -> String {
     };
     let heading = ["move", "by", "played", "better", "cost"].map(String::from).to_vec();
     let rows: Vec<_> = [heading].into_iter().chain(costly.iter().take(COSTLIEST_SHOWN).map(row)).collect();
-    if costly.is_empty() {
-        text
-    } else {
-        format!(
-            "{text}\nThe costliest moves, by the lead that they gave away; a sure win counts as 100%:\n{}",
-            console::table(&rows, &[0, 4])
-        )
+    if !costly.is_empty() {
+        text += "\nThe costliest moves, by the lead that they gave away; a sure win counts as 100%:\n";
+        text += &console::table(&rows, &[0, 4]);
     }
+    text
 }

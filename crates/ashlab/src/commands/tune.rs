@@ -1,11 +1,13 @@
-//! `ashlab tune`.
+//! `ashlab tune`: finds the bots' evaluation weights by self-play.
 
 use std::process::ExitCode;
 
+use ashlab_core::Settings;
 use ashlab_core::game::{Bot, Level, Match, Player, Tuning};
-use serde_json::json;
+use serde::Serialize;
 
-use super::game::{Rules, described};
+use super::game_options::GameOptions;
+use super::game_summary::settings_text;
 use super::options::settings;
 use super::values::{count, read};
 use super::watching::watched;
@@ -17,7 +19,7 @@ pub(crate) struct Args {
     /// How many games; the last fifth check the result
     #[arg(long, value_name = "N", default_value = "5000")]
     games: Option<String>,
-    /// The positions that the bot judges for each move
+    /// The positions that the bot evaluates for each move
     #[arg(long, value_name = "N", default_value = "20000")]
     nodes: Option<String>,
     /// The most games at once [default: one for each core]
@@ -27,25 +29,36 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    rules: Rules,
+    rules: GameOptions,
+}
+
+#[derive(Serialize)]
+struct TuningJson {
+    seed: u64,
+    leads: Vec<f32>,
+    cushion: f32,
+    games: u64,
+    score: f64,
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
-    let ((terms, start), settings) = (args.rules.read()?, settings(&args.rules.seed, None, &args.threads)?);
-    let mut like = Match::new([(); 2].map(|()| Player::Bot(Bot::new(Level::Hard))), terms, settings.seed);
-    (like.start, like.threads) = (start, settings.threads);
-    like.games = read("--games", &args.games, count)?.unwrap_or_default();
+    let (terms, start) = args.rules.read()?;
+    let Settings { seed, threads, .. } = settings(&args.rules.seed, None, &args.threads)?;
+    let mut template = Match::new([(); 2].map(|()| Player::Bot(Bot::new(Level::Hard))), terms, seed);
+    template.start = start;
+    template.threads = threads;
+    template.games = read("--games", &args.games, count)?.unwrap_or_default();
     let positions = read("--nodes", &args.nodes, count)?.unwrap_or_default();
     let (Tuning { leads, cushion, check, .. }, ending) =
-        watched(Some("game"), like.games, |control| Tuning::run(&like, positions, control))?;
+        watched(Some("game"), template.games, |control| Tuning::run(&template, positions, control))?;
+    let games = check.games;
     console::print(&if args.json {
-        ending.json(json!({ "seed": like.seed, "leads": leads, "cushion": cushion, "games": check.games, "score": check.score()[1] })
-        )
+        ending.json(serde_json::to_value(TuningJson { seed, leads, cushion, games, score: check.score()[1] })?)
     } else {
-        let (terms, score) = (described(&terms), super::contest::score(&check));
+        let (terms, score) = (settings_text(&terms), super::contest::score(&check));
         format!(
-            "game        {terms}\nseed        {}\nleads       {leads:.3?}\ncushion     {cushion:.1}\nscore       {score} against even weights, in {} games\n",
-            like.seed, check.games
+            "game        {terms}\nseed        {seed}\nleads       {leads:.3?}\ncushion     {cushion:.1}\n\
+             score       {score} against even weights, in {games} games\n"
         )
     })?;
     Ok(ExitCode::SUCCESS)

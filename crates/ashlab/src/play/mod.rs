@@ -1,6 +1,6 @@
-//! A game in the terminal: what each key and click does.
+//! The terminal game's event loop: what each key and click does, and when the bots move.
 
-mod table;
+mod session;
 mod view;
 
 use std::collections::VecDeque;
@@ -12,125 +12,123 @@ use ashlab_core::Control;
 use ashlab_core::game::{Bot, Level, Mode, Move, Side};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
 
-pub(crate) use self::table::Table;
-use crate::Failure;
+pub(crate) use self::session::Session;
 use crate::screen::{SIGNAL_POLL, Screen};
+use crate::{Failure, wording};
 
 /// How long a position stays before a bot's move replaces it.
 const BOT_PAUSE: Duration = Duration::from_millis(350);
 const WATCH_PAUSE: Duration = Duration::from_millis(120);
 
-const THINKING_POLL: Duration = Duration::from_millis(10);
+const BOT_POLL: Duration = Duration::from_millis(10);
 
 const HINT_TIME: Duration = Duration::from_millis(300);
 
 /// Returns when the user quits, or `control` is cancelled.
-pub(crate) fn on_screen(table: &mut Table, control: &Control) -> Result<(), Failure> {
+pub(crate) fn on_screen(session: &mut Session, control: &Control) -> Result<(), Failure> {
     let screen = Screen::enter(true)?;
     let events = screen.events(control)?;
-    let cursor = table.game.position().terms().size().map(|side| side / 2);
-    let mut sitting = Sitting {
-        table,
-        control,
-        screen,
-        events,
-        held: VecDeque::new(),
-        desk: Desk { cursor, ..Desk::default() },
-        last_move: Instant::now(),
-    };
+    let cursor = session.game.position().terms().size().map(|side| side / 2);
+    let ui = UiState { cursor, ..UiState::default() };
+    let mut app = App { session, control, screen, events, queued: VecDeque::new(), ui, last_move: Instant::now() };
     let mut drawn = Vec::new();
     while !control.is_cancelled() {
-        let frame = view::frame(sitting.table, &sitting.desk, sitting.screen.size())?;
+        let frame = view::frame(app.session, &app.ui, app.screen.size())?;
         if frame != drawn {
-            sitting.screen.show(&frame)?;
+            app.screen.show(&frame)?;
             drawn = frame;
         }
-        let wait = sitting.time_to_bots_move();
+        let wait = app.time_to_bots_move();
         let timeout = wait.unwrap_or(SIGNAL_POLL).min(SIGNAL_POLL);
-        match sitting.held.pop_front().map_or_else(|| sitting.events.recv_timeout(timeout), Ok) {
+        match app.queued.pop_front().map_or_else(|| app.events.recv_timeout(timeout), Ok) {
             Ok(event) => {
                 drawn.clear();
-                match sitting.take(event) {
+                match app.handle(event) {
                     Ok(false) => break,
                     Ok(true) => {}
-                    Err(error) => sitting.desk.message = error.to_string(),
+                    Err(error) => app.ui.message = wording::message(&*error),
                 }
             }
             Err(RecvTimeoutError::Disconnected) => return Err("the terminal's keys cannot be read".into()),
-            Err(_) if wait == Some(Duration::ZERO) => sitting.let_bot_move(),
+            Err(_) if wait == Some(Duration::ZERO) => app.let_bot_move(),
             Err(_) => {}
         }
     }
     Ok(())
 }
 
-/// What is on the screen beside the game itself.
+/// The state of the screen, apart from the game itself.
 #[derive(Default)]
-struct Desk {
+struct UiState {
     cursor: [usize; 2],
-    /// The move that is being put together.
+    /// The move that the user is building.
     pending: Move,
     message: String,
-    /// The number of an earlier position that is being looked at.
-    looking_at: Option<usize>,
+    /// The number of an earlier position that is being viewed.
+    viewing: Option<usize>,
     is_paused: bool,
     shows_help: bool,
-    /// Where there is room for only one board.
+    /// Whether the preview replaces the board, if only one of them fits.
     shows_preview: bool,
-    /// A key that has just been warned of, and will be obeyed if it comes again.
-    warned_of: Option<KeyCode>,
+    /// A key that needs confirming. It takes effect if it is pressed again next.
+    confirming: Option<KeyCode>,
 }
 
-struct Sitting<'a> {
-    table: &'a mut Table,
+struct App<'a> {
+    session: &'a mut Session,
     control: &'a Control,
     screen: Screen,
     events: Receiver<Event>,
-    /// Keys that came while a bot thought.
-    held: VecDeque<Event>,
-    desk: Desk,
+    /// Keys that were pressed during a bot's search.
+    queued: VecDeque<Event>,
+    ui: UiState,
     last_move: Instant,
 }
 
-impl Sitting<'_> {
+fn not_allowed(error: ashlab_core::Error) -> String {
+    format!("Not allowed: {}.", wording::message(&error))
+}
+
+impl App<'_> {
     fn time_to_bots_move(&self) -> Option<Duration> {
-        let pause = if self.table.game.position().terms().mode() == Mode::Watch { WATCH_PAUSE } else { BOT_PAUSE };
-        let is_held = self.desk.is_paused || self.desk.shows_help || self.desk.looking_at.is_some();
-        (self.table.is_bots_turn() && !is_held).then(|| pause.saturating_sub(self.last_move.elapsed()))
+        let pause = if self.session.game.position().terms().mode() == Mode::Watch { WATCH_PAUSE } else { BOT_PAUSE };
+        let is_waiting = self.ui.is_paused || self.ui.shows_help || self.ui.viewing.is_some();
+        (self.session.is_bots_turn() && !is_waiting).then(|| pause.saturating_sub(self.last_move.elapsed()))
     }
 
     fn let_bot_move(&mut self) {
         let thinking = Control::default();
-        let trouble = std::thread::scope(|scope| {
-            let think = || self.table.let_bot_move(&thinking).unwrap_or_else(|error| Some(error.to_string()));
+        let fault = std::thread::scope(|scope| {
+            let think = || self.session.let_bot_move(&thinking).unwrap_or_else(|error| Some(wording::message(&*error)));
             let bot = scope.spawn(think);
             while !bot.is_finished() {
-                // Nobody means to play a move on a board that they have not seen.
-                let key = self.events.recv_timeout(THINKING_POLL).ok().and_then(|event| event.as_key_press_event());
-                self.held.extend(key.filter(|key| key.code != KeyCode::Enter).map(Event::Key));
+                // Enter is dropped, since the user has not yet seen the board that it would apply to.
+                let key = self.events.recv_timeout(BOT_POLL).ok().and_then(|event| event.as_key_press_event());
+                self.queued.extend(key.filter(|key| key.code != KeyCode::Enter).map(Event::Key));
                 if self.control.is_cancelled() || key.is_some_and(|key| matches!(key.code, KeyCode::Char('q' | 'Q'))) {
                     thinking.cancel_flag().store(true, Ordering::Relaxed);
                 }
             }
             bot.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         });
-        (self.desk.message, self.last_move) = (trouble.unwrap_or_default(), Instant::now());
+        self.ui.message = fault.unwrap_or_default();
+        self.last_move = Instant::now();
     }
 
-    /// Returns whether to go on. An error is only a message.
-    fn take(&mut self, event: Event) -> Result<bool, Failure> {
+    /// Returns whether to continue. An error is only shown as a message.
+    fn handle(&mut self, event: Event) -> Result<bool, Failure> {
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => return self.press(key),
             Event::Mouse(MouseEvent { kind: MouseEventKind::Down(MouseButton::Right), .. }) => {
                 return self.press(KeyCode::Enter.into());
             }
             Event::Mouse(MouseEvent { kind: MouseEventKind::Down(_), column, row, .. }) => {
-                self.desk.warned_of = None;
-                self.desk.message.clear();
-                match view::cell_at(self.table, &self.desk, self.screen.size(), [column, row]) {
-                    _ if std::mem::take(&mut self.desk.shows_help) => {}
+                self.ui.confirming = None;
+                self.ui.message.clear();
+                match view::cell_at(self.session, &self.ui, self.screen.size(), [column, row]) {
+                    _ if std::mem::take(&mut self.ui.shows_help) => {}
                     Some(cell) => {
-                        self.desk.cursor = cell;
+                        self.ui.cursor = cell;
                         self.toggle()?;
                     }
                     None => {}
@@ -142,117 +140,113 @@ impl Sitting<'_> {
     }
 
     fn press(&mut self, key: KeyEvent) -> Result<bool, Failure> {
-        let was_warned = self.desk.warned_of.take() == Some(key.code);
-        let has_person = Side::BOTH.into_iter().any(|side| self.table.is_person(side));
-        let moves = self.table.game.moves().len();
-        let shown = self.desk.looking_at.unwrap_or(moves);
-        self.desk.message.clear();
+        let is_confirmed = self.ui.confirming.take() == Some(key.code);
+        let has_human = Side::BOTH.into_iter().any(|side| self.session.is_human(side));
+        let moves = self.session.game.moves().len();
+        let shown = self.ui.viewing.unwrap_or(moves);
+        self.ui.message.clear();
         match key.code {
-            #[cfg(unix)]
-            KeyCode::Char('z') if key.modifiers.contains(crossterm::event::KeyModifiers::CONTROL) => {
-                self.screen.suspend()?
-            }
-            _ if std::mem::take(&mut self.desk.shows_help) => {}
-            KeyCode::Char('?') | KeyCode::F(1) => self.desk.shows_help = true,
-            KeyCode::Char('q' | 'Q') if self.table.has_unsaved_work() && !was_warned => {
-                self.desk.warned_of = Some(key.code);
-                return Err("This game is not saved: s saves it, and q again drops it.".into());
+            _ if self.screen.suspend_on(key)? => {}
+            _ if std::mem::take(&mut self.ui.shows_help) => {}
+            KeyCode::Char('?') | KeyCode::F(1) => self.ui.shows_help = true,
+            KeyCode::Char('q' | 'Q') if self.session.is_unsaved && !is_confirmed => {
+                self.ui.confirming = Some(key.code);
+                return Err("This game is not saved: s saves it, and q again discards it.".into());
             }
             KeyCode::Char('q' | 'Q') => return Ok(false),
             KeyCode::Char('s') => {
-                self.desk.message = format!("Saved as {}, and again after each move.", self.table.save()?)
+                self.ui.message = format!("Saved as {}, and again after each move.", self.session.save()?)
             }
-            KeyCode::Char('p') | KeyCode::Tab => self.desk.shows_preview ^= true,
-            KeyCode::Char('[' | ',') => self.look_at(shown.saturating_sub(1)),
-            KeyCode::Char(']' | '.') if shown == moves && self.table.is_bots_turn() => self.let_bot_move(),
-            KeyCode::Char(']' | '.') => self.look_at(shown + 1),
-            KeyCode::Home => self.look_at(0),
-            KeyCode::End => self.look_at(moves),
-            KeyCode::Esc => (self.desk.pending, self.desk.looking_at) = Default::default(),
-            KeyCode::Char(' ') | KeyCode::Enter if !has_person => self.desk.is_paused ^= true,
-            KeyCode::Left => self.shift([-1, 0]),
-            KeyCode::Right => self.shift([1, 0]),
-            KeyCode::Up => self.shift([0, -1]),
-            KeyCode::Down => self.shift([0, 1]),
+            KeyCode::Char('p') | KeyCode::Tab => self.ui.shows_preview ^= true,
+            KeyCode::Char('[' | ',') => self.view_position(shown.saturating_sub(1)),
+            KeyCode::Char(']' | '.') if shown == moves && self.session.is_bots_turn() => self.let_bot_move(),
+            KeyCode::Char(']' | '.') => self.view_position(shown + 1),
+            KeyCode::Home => self.view_position(0),
+            KeyCode::End => self.view_position(moves),
+            KeyCode::Esc => (self.ui.pending, self.ui.viewing) = Default::default(),
+            KeyCode::Char(' ') | KeyCode::Enter if !has_human => self.ui.is_paused ^= true,
+            KeyCode::Left => self.move_cursor([-1, 0]),
+            KeyCode::Right => self.move_cursor([1, 0]),
+            KeyCode::Up => self.move_cursor([0, -1]),
+            KeyCode::Down => self.move_cursor([0, 1]),
             KeyCode::Char(' ') => self.toggle()?,
-            KeyCode::Enter => self.commit(was_warned)?,
+            KeyCode::Enter => self.commit(is_confirmed)?,
             KeyCode::Char('h') => self.hint()?,
-            KeyCode::Char('g') => self.give_up(was_warned)?,
+            KeyCode::Char('g') => self.resign(is_confirmed)?,
             KeyCode::Char('u') | KeyCode::Backspace => self.undo()?,
             _ => {}
         }
         Ok(true)
     }
 
-    fn look_at(&mut self, number: usize) {
-        self.desk.looking_at = Some(number).filter(|&number| number < self.table.game.moves().len());
+    fn view_position(&mut self, number: usize) {
+        self.ui.viewing = Some(number).filter(|&number| number < self.session.game.moves().len());
     }
 
-    fn shift(&mut self, by: [isize; 2]) {
-        let size = self.table.game.position().terms().size();
-        self.desk.cursor =
-            [0, 1].map(|axis| (self.desk.cursor[axis] + size[axis]).wrapping_add_signed(by[axis]) % size[axis]);
+    fn move_cursor(&mut self, by: [isize; 2]) {
+        let size = self.session.game.position().terms().size();
+        self.ui.cursor =
+            [0, 1].map(|axis| (self.ui.cursor[axis] + size[axis]).wrapping_add_signed(by[axis]) % size[axis]);
     }
 
-    fn check_persons_turn(&self) -> Result<(), Failure> {
+    fn check_humans_turn(&self) -> Result<(), Failure> {
         match () {
-            () if self.desk.looking_at.is_some() => Err("This is an earlier position; Esc comes back.".into()),
-            () if self.table.game.outcome().is_some() => Err("The game is over: [ and ] look through it.".into()),
-            () if self.table.is_bots_turn() => Err("It is not your turn.".into()),
+            () if self.ui.viewing.is_some() => Err("This is an earlier position; Esc returns to the game.".into()),
+            () if self.session.game.outcome().is_some() => Err("The game is over: [ and ] step through it.".into()),
+            () if self.session.is_bots_turn() => Err("It is not your turn.".into()),
             () => Ok(()),
         }
     }
 
     fn toggle(&mut self) -> Result<(), Failure> {
-        self.check_persons_turn()?;
-        let toggled = self.table.game.position().toggled(&self.desk.pending, self.desk.cursor);
-        self.desk.pending = toggled.map_err(|error| format!("Not allowed: {error}."))?;
+        self.check_humans_turn()?;
+        let toggled = self.session.game.position().toggled(&self.ui.pending, self.ui.cursor);
+        self.ui.pending = toggled.map_err(not_allowed)?;
         Ok(())
     }
 
-    fn commit(&mut self, was_warned: bool) -> Result<(), Failure> {
-        self.check_persons_turn()?;
-        let (position, chosen) = (self.table.game.position(), self.desk.pending.cells().len());
-        if !was_warned && (chosen == 0 || (position.is_placing() && chosen < position.allowance())) {
-            self.desk.warned_of = Some(KeyCode::Enter);
-            return Err(if chosen == 0 {
-                "No cell is chosen. Enter again passes."
-            } else {
-                "You may place more. Enter again gives them up."
-            }
-            .into());
+    fn commit(&mut self, is_confirmed: bool) -> Result<(), Failure> {
+        self.check_humans_turn()?;
+        let (position, chosen) = (self.session.game.position(), self.ui.pending.cells().len());
+        if !is_confirmed && (chosen == 0 || (position.is_placing() && chosen < position.allowance())) {
+            self.ui.confirming = Some(KeyCode::Enter);
+            return Err(match chosen {
+                0 => "No cell is chosen. Enter again passes.".into(),
+                _ => "You may place more. Enter again plays only these.".into(),
+            });
         }
-        self.table.game.position().check(&self.desk.pending).map_err(|error| format!("Not allowed: {error}."))?;
-        (self.last_move, self.desk.shows_preview) = (Instant::now(), false);
-        self.table.play(std::mem::take(&mut self.desk.pending))
+        self.session.game.position().check(&self.ui.pending).map_err(not_allowed)?;
+        self.last_move = Instant::now();
+        self.ui.shows_preview = false;
+        self.session.play(std::mem::take(&mut self.ui.pending))
     }
 
     fn hint(&mut self) -> Result<(), Failure> {
-        self.check_persons_turn()?;
-        let position = self.table.game.position();
-        self.desk.pending = Bot::new(Level::Hard).or_time(HINT_TIME).choose(position, 0, self.control);
-        self.desk.warned_of = Some(KeyCode::Enter);
-        self.desk.message =
-            format!("Hint: {}. Enter plays it, and Esc clears it.", self.desk.pending.text(position.terms().mode()));
+        self.check_humans_turn()?;
+        let position = self.session.game.position();
+        self.ui.pending = Bot::new(Level::Hard).or_time(HINT_TIME).choose(position, 0, self.control);
+        self.ui.confirming = Some(KeyCode::Enter);
+        self.ui.message =
+            format!("Hint: {}. Enter plays it, and Esc clears it.", self.ui.pending.text(position.terms().mode()));
         Ok(())
     }
 
-    fn give_up(&mut self, was_warned: bool) -> Result<(), Failure> {
-        self.check_persons_turn()?;
-        if !was_warned {
-            self.desk.warned_of = Some(KeyCode::Char('g'));
+    fn resign(&mut self, is_confirmed: bool) -> Result<(), Failure> {
+        self.check_humans_turn()?;
+        if !is_confirmed {
+            self.ui.confirming = Some(KeyCode::Char('g'));
             return Err("g again gives up the game.".into());
         }
-        self.desk.pending = Move::default();
-        self.table.resign()
+        self.ui.pending = Move::default();
+        self.session.resign()
     }
 
     fn undo(&mut self) -> Result<(), Failure> {
-        if self.table.is_sealed {
+        if self.session.is_read_only {
             return Err("A finished record is not changed. `ashlab replay --move N -o` copies a part.".into());
         }
-        self.desk.looking_at = None;
-        if std::mem::take(&mut self.desk.pending) == Move::default() && !self.table.undo()? {
+        self.ui.viewing = None;
+        if std::mem::take(&mut self.ui.pending) == Move::default() && !self.session.undo()? {
             return Err("There is no move of yours to take back.".into());
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! What a game looks like in the terminal: the board, a preview beside it, both populations over time, and the keys.
+//! Draws the terminal game: the board, a preview beside it, both populations over time, and the keys.
 
 use std::io::{self, Write};
 
@@ -6,8 +6,8 @@ use ashlab_core::game::{Cell, Game, Mode, Move, Position, Side};
 use crossterm::style::{Color, StyledContent, Stylize};
 use crossterm::{cursor, queue, terminal};
 
-use super::{Desk, Table};
-use crate::commands::game::verdict;
+use super::{Session, UiState};
+use crate::commands::game_summary::result_text;
 use crate::console::sparkline;
 
 /// The lines above and below a board's rows, and the columns before its cells.
@@ -20,14 +20,14 @@ const TOKENS: [char; 2] = ['●', '■'];
 const PLACED: [char; 2] = ['○', '□'];
 
 const KEYS: &str = "?: help  q: quit  click or space: cell  enter: play  h: hint  u: undo  s: save";
-const ONLOOKERS_KEYS: &str = "?: help  q: quit  space: pause  [ ]: back and on  s: save";
-const LAST_KEYS: &str = "?: help  q: quit  [ ]: back and on  s: save";
+const SPECTATOR_KEYS: &str = "?: help  q: quit  space: pause  [ ]: back, forward  s: save";
+const GAME_OVER_KEYS: &str = "?: help  q: quit  [ ]: back, forward  s: save";
 
 const P2LIFE: &str = "In each generation, all cells change at once:
   An empty cell beside exactly 3 tokens of one colour gets that colour.
   With 3 of each, a coin decides; the preview shows ? there.
-  A token stays if its friends around it outnumber its foes by 2 or 3,
-  or by 1 if it has at least 2 friends.";
+  A token stays if its own colour around it outnumbers the other by 2 or 3,
+  or by 1 if at least 2 neighbours are of its colour.";
 
 const IMMIGRATION: &str = "In each generation, all cells change at once:
   A token stays if it has 2 or 3 neighbours, of either colour.
@@ -37,7 +37,7 @@ const ALL_KEYS: &str = "click, or arrows and space   choose a cell, or drop it a
 enter, or right click        play the move; twice with no cell chosen, pass
 h  hint      u  undo         Esc  clear the move
 s  save      q  quit         g  give up
-[ ]  Home  End               look through the game
+[ ]  Home  End               step through the game
 p                            the preview, if it is not beside the board
 
 Any key goes back to the game.";
@@ -50,15 +50,15 @@ fn plain(text: impl Into<String>) -> Line {
 
 fn help(mode: Mode) -> Vec<Line> {
     let change = "Place tokens on empty cells, or remove your own.";
-    let (aim, rule) = match mode {
-        Mode::Duel => (format!("{change}\nWipe out the other colour, or have more tokens at the turn limit."), P2LIFE),
-        Mode::Coexist => (format!("{change}\nAfter each move, you both score the smaller population. Keep both alive."), P2LIFE),
-        Mode::Golad => (
-            "Kill any one token, or give up two of yours for a birth on an empty cell.\nWipe out the other colour. At the turn limit it is a draw.".into(),
-            IMMIGRATION,
-        ),
-        _ => ("Nobody moves. The larger population at the end wins.".into(), P2LIFE),
+    let aim = match mode {
+        Mode::Duel => format!("{change}\nWipe out the other colour, or have more tokens at the turn limit."),
+        Mode::Coexist => format!("{change}\nAfter each move, you both score the smaller population. Keep both alive."),
+        Mode::Golad => "Kill any one token, or give up two of yours for a birth on an empty cell.\n\
+            Wipe out the other colour. At the turn limit it is a draw."
+            .into(),
+        _ => "Nobody moves. The larger population at the end wins.".into(),
     };
+    let rule = if mode == Mode::Golad { IMMIGRATION } else { P2LIFE };
     format!("{aim}\n\n{rule}\n\n{ALL_KEYS}").lines().map(plain).collect()
 }
 
@@ -70,14 +70,14 @@ struct Window {
 }
 
 impl Window {
-    fn of(table: &Table, desk: &Desk, screen: [u16; 2]) -> Self {
-        let ([columns, lines], board) = (screen.map(usize::from), table.game.position().terms().size());
+    fn of(session: &Session, ui: &UiState, screen: [u16; 2]) -> Self {
+        let ([columns, lines], board) = (screen.map(usize::from), session.game.position().terms().size());
         let room = [columns.saturating_sub(MARGIN) / 2, lines.saturating_sub(ABOVE + BELOW)];
         let size = [0, 1].map(|axis| board[axis].min(room[axis]).max(1));
-        // It moves by half its size, so that it stays still under the mouse.
+        // It scrolls by half its size, so that it rarely moves under the mouse.
         let corner = [0, 1].map(|axis| {
             let page = size[axis].div_ceil(2);
-            ((desk.cursor[axis] / page * page).saturating_sub((size[axis] - page) / 2)).min(board[axis] - size[axis])
+            ((ui.cursor[axis] / page * page).saturating_sub((size[axis] - page) / 2)).min(board[axis] - size[axis])
         });
         Self { corner, size, has_two_boards: 2 * (MARGIN + 2 * board[0]) <= columns }
     }
@@ -92,19 +92,22 @@ impl Window {
         let numbers: String =
             across.clone().map(|x| if x % 2 == 0 { format!("{x:<2}") } else { "  ".into() }).collect();
         let heading = |text: &str| vec![format!("{:MARGIN$}{text:1$.1$}", "", 2 * self.size[0]).dark_grey()];
+        let padded = |cell: StyledContent<char>| StyledContent::new(*cell.style(), format!("{} ", cell.content()));
         let row = |y: usize| {
-            let cells = across
-                .clone()
-                .map(|x| look([x, y]))
-                .map(|cell| StyledContent::new(*cell.style(), format!("{} ", cell.content())));
+            let cells = across.clone().map(|x| padded(look([x, y])));
             [format!("{y:>2} ").dark_grey()].into_iter().chain(cells).collect()
         };
         [heading(title), heading(&numbers)].into_iter().chain(down.map(row)).collect()
     }
 }
 
-pub(super) fn cell_at(table: &Table, desk: &Desk, screen: [u16; 2], [column, line]: [u16; 2]) -> Option<[usize; 2]> {
-    let (window, column) = (Window::of(table, desk, screen), usize::from(column));
+pub(super) fn cell_at(
+    session: &Session,
+    ui: &UiState,
+    screen: [u16; 2],
+    [column, line]: [u16; 2],
+) -> Option<[usize; 2]> {
+    let (window, column) = (Window::of(session, ui, screen), usize::from(column));
     let column = if window.has_two_boards && column >= window.width() { column - window.width() } else { column };
     let [x, y] = [column.checked_sub(MARGIN)? / 2, usize::from(line).checked_sub(ABOVE)?];
     (x < window.size[0] && y < window.size[1]).then(|| [window.corner[0] + x, window.corner[1] + y])
@@ -118,14 +121,14 @@ fn token(cell: Cell) -> StyledContent<char> {
     }
 }
 
-fn boards(table: &Table, desk: &Desk, number: usize, window: &Window) -> Vec<Line> {
-    let (position, is_present) = (&table.game.positions()[number], desk.looking_at.is_none());
-    let shown_move = if is_present { desk.pending } else { table.game.moves()[number].unwrap_or_default() };
-    let goes_on = !is_present || table.game.outcome().is_none();
-    let has_cursor = is_present && goes_on && !table.is_bots_turn();
-    let last = number.checked_sub(1).and_then(|last| table.game.moves()[last]).unwrap_or_default();
+fn boards(session: &Session, ui: &UiState, number: usize, window: &Window) -> Vec<Line> {
+    let (position, is_present) = (&session.game.positions()[number], ui.viewing.is_none());
+    let shown_move = if is_present { ui.pending } else { session.game.moves()[number].unwrap_or_default() };
+    let has_next_move = !is_present || session.game.outcome().is_none();
+    let has_cursor = is_present && has_next_move && !session.is_bots_turn();
+    let last = number.checked_sub(1).and_then(|last| session.game.moves()[last]).unwrap_or_default();
     let marked = |look: StyledContent<char>, cell| match () {
-        () if has_cursor && cell == desk.cursor => look.reverse(),
+        () if has_cursor && cell == ui.cursor => look.reverse(),
         () if last.cells().any(|(changed, _)| changed == cell) => look.underlined(),
         () => look,
     };
@@ -135,7 +138,7 @@ fn boards(table: &Table, desk: &Desk, number: usize, window: &Window) -> Vec<Lin
             change.map(|(_, places)| if places { PLACED[mover].with(COLOURS[mover]).bold() } else { '×'.red().bold() });
         marked(pending.unwrap_or(token(position.cell(cell))), cell)
     });
-    if !goes_on || position.terms().mode() == Mode::Watch || !(window.has_two_boards || desk.shows_preview) {
+    if !has_next_move || position.terms().mode() == Mode::Watch || !(window.has_two_boards || ui.shows_preview) {
         return now;
     }
     let (preview, generations) = position.preview(&shown_move);
@@ -144,7 +147,7 @@ fn boards(table: &Table, desk: &Desk, number: usize, window: &Window) -> Vec<Lin
     let next = window.board(&format!("{when}: {white} to {black}"), |cell| match token(preview.cell(cell)) {
         // What the move changes stands out.
         look if generations == unmoved_generations && preview.cell(cell) != unmoved.cell(cell) => look.on_dark_blue(),
-        look if has_cursor && cell == desk.cursor => look.reverse(),
+        look if has_cursor && cell == ui.cursor => look.reverse(),
         look => look,
     });
     if window.has_two_boards {
@@ -157,44 +160,41 @@ fn boards(table: &Table, desk: &Desk, number: usize, window: &Window) -> Vec<Lin
 fn population_line(game: &Game, number: usize, side: Side, columns: usize) -> Line {
     let (index, past) = (side as usize, &game.positions()[..=number]);
     let counts: Vec<_> = past.iter().map(|position| position.populations()[index] as f32).collect();
-    let most = past.iter().flat_map(Position::populations).max().unwrap_or(0) as f32;
+    let max = past.iter().flat_map(Position::populations).max().unwrap_or(0) as f32;
     let name = if game.position().terms().mode() == Mode::Watch { "" } else { &game.names()[index] };
     let label = format!("{} {side} {name:12.12} {:>4} ", TOKENS[index], counts[number]);
-    vec![(label + &sparkline(&counts, [0.0, most], columns.saturating_sub(28))).with(COLOURS[index])]
+    vec![(label + &sparkline(&counts, [0.0, max], columns.saturating_sub(28))).with(COLOURS[index])]
 }
 
 fn title(position: &Position) -> String {
     let (terms, generation) = (position.terms(), position.generation());
-    let stage = if position.is_placing() {
+    let phase = if position.is_placing() {
         format!("placing the start, {} moves to go", position.placings_left())
     } else {
         format!("turn {} of {}", position.turn(), terms.turns())
     };
     let score =
         if terms.mode() == Mode::Coexist { format!("   shared score {}", position.score()) } else { String::new() };
-    format!("ashlab {}   {stage}   generation {generation}{score}", terms.mode())
+    format!("ashlab {}   {phase}   generation {generation}{score}", terms.mode())
 }
 
-fn told(game: &Game, number: usize) -> String {
-    let (before, played) = (&game.positions()[number], game.moves()[number]);
-    format!(
-        "{}: {}",
-        before.mover(),
-        played.map_or("failed to move".into(), |played| played.text(before.terms().mode()))
-    )
+fn move_text(game: &Game, number: usize) -> String {
+    let before = &game.positions()[number];
+    let played = game.moves()[number].map_or("failed to move".into(), |played| played.text(before.terms().mode()));
+    format!("{}: {played}", before.mover())
 }
 
-fn prompt(table: &Table, desk: &Desk) -> String {
-    let (game, position) = (&table.game, table.game.position());
+fn prompt(session: &Session, ui: &UiState) -> String {
+    let (game, position) = (&session.game, session.game.position());
     let (mover, mode, moves) = (position.mover(), position.terms().mode(), game.moves().len());
-    let (chosen, has_birth) = (desk.pending.cells().len(), desk.pending.cells().any(|(_, places)| places));
-    match desk.looking_at {
-        Some(number) if mode == Mode::Watch => format!("Step {number} of {moves}. Esc comes back."),
-        Some(number) => format!("Before move {} of {moves}, {}. Esc comes back.", number + 1, told(game, number)),
-        None if game.outcome().is_some() => format!("Game over: {}.", verdict(game)),
-        None if desk.is_paused => "Paused.".into(),
+    let (chosen, has_birth) = (ui.pending.cells().len(), ui.pending.cells().any(|(_, places)| places));
+    match ui.viewing {
+        Some(number) if mode == Mode::Watch => format!("Step {number} of {moves}. Esc returns."),
+        Some(number) => format!("Before move {} of {moves}, {}. Esc returns.", number + 1, move_text(game, number)),
+        None if game.outcome().is_some() => format!("Game over: {}.", result_text(game)),
+        None if ui.is_paused => "Paused.".into(),
         None if mode == Mode::Watch => String::new(),
-        None if table.is_bots_turn() => format!("{mover} is thinking."),
+        None if session.is_bots_turn() => format!("{mover} is thinking."),
         None if mode == Mode::Golad && !position.is_placing() => match (chosen, has_birth) {
             (0, _) => format!("{mover} to move: choose any token to kill, or an empty cell for a birth."),
             (1, false) => format!("{mover} to move: Enter kills that token."),
@@ -208,12 +208,11 @@ fn prompt(table: &Table, desk: &Desk) -> String {
     }
 }
 
-fn note(game: &Game, desk: &Desk, window: &Window) -> StyledContent<String> {
-    let last =
-        game.moves().len().checked_sub(1).filter(|_| desk.looking_at.is_none() && game.position().allowance() > 0);
+fn status_line(game: &Game, ui: &UiState, window: &Window) -> StyledContent<String> {
+    let last = game.moves().len().checked_sub(1).filter(|_| ui.viewing.is_none() && game.position().allowance() > 0);
     match last {
-        _ if !desk.message.is_empty() => desk.message.replace(char::is_control, " ").bold(),
-        Some(last) => format!("Last move, {}", told(game, last)).stylize(),
+        _ if !ui.message.is_empty() => ui.message.replace(char::is_control, " ").bold(),
+        Some(last) => format!("Last move, {}", move_text(game, last)).stylize(),
         _ if window.size != game.position().terms().size() => {
             "The board is larger than this window; arrows scroll it.".to_owned().bold()
         }
@@ -221,21 +220,25 @@ fn note(game: &Game, desk: &Desk, window: &Window) -> StyledContent<String> {
     }
 }
 
-pub(super) fn frame(table: &Table, desk: &Desk, screen: [u16; 2]) -> io::Result<Vec<u8>> {
-    let (game, window) = (&table.game, Window::of(table, desk, screen));
-    let number = desk.looking_at.unwrap_or(game.moves().len());
+pub(super) fn frame(session: &Session, ui: &UiState, screen: [u16; 2]) -> io::Result<Vec<u8>> {
+    let (game, window) = (&session.game, Window::of(session, ui, screen));
+    let number = ui.viewing.unwrap_or(game.moves().len());
     let mut lines = vec![vec![title(&game.positions()[number]).bold()]];
-    if desk.shows_help {
+    if ui.shows_help {
         lines.extend(help(game.position().terms().mode()));
     } else {
-        let keys = match Side::BOTH.map(|side| table.is_person(side)) {
-            _ if game.outcome().is_some() => LAST_KEYS,
-            [false, false] => ONLOOKERS_KEYS,
+        let keys = match Side::BOTH.map(|side| session.is_human(side)) {
+            _ if game.outcome().is_some() => GAME_OVER_KEYS,
+            [false, false] => SPECTATOR_KEYS,
             _ => KEYS,
         };
-        lines.extend(boards(table, desk, number, &window));
+        lines.extend(boards(session, ui, number, &window));
         lines.extend(Side::BOTH.map(|side| population_line(game, number, side, screen[0].into())));
-        lines.extend([plain(prompt(table, desk)), vec![note(game, desk, &window)], vec![keys.to_owned().dark_grey()]]);
+        lines.extend([
+            plain(prompt(session, ui)),
+            vec![status_line(game, ui, &window)],
+            vec![keys.to_owned().dark_grey()],
+        ]);
     }
     let mut out = Vec::new();
     for (row, line) in (0..screen[1]).zip(lines.into_iter().chain(std::iter::repeat(Line::new()))) {
@@ -250,7 +253,7 @@ pub(super) fn frame(table: &Table, desk: &Desk, screen: [u16; 2]) -> io::Result<
             write!(out, "{}", StyledContent::new(*part.style(), fitting))?;
             room = room.saturating_sub(length);
         }
-        // Clearing first would flicker, and clearing a full line would take its last character.
+        // Clearing first would flicker, and clearing after a full line would erase its last character.
         if room > 0 {
             queue!(out, terminal::Clear(terminal::ClearType::UntilNewLine))?;
         }

@@ -26,26 +26,18 @@ impl Frame {
         Self { bytes: Vec::new(), colours: [None; 2], true_colour, width: width.into() }
     }
 
-    /// Draws a sample as two characters if `large`, and otherwise as half of one. Live cells are always the ink of a
-    /// character, so the picture survives without colour.
+    /// Draws a sample as two characters if `large`, and otherwise as half of one. Live cells are always drawn in the
+    /// foreground, so the picture is legible without colour.
     pub(super) fn picture(&mut self, raster: &Raster, view: &Viewport, large: bool) -> io::Result<()> {
         let background = raster.background();
         for line in 0..if large { view.rows } else { view.rows / 2 } {
             queue!(self.bytes, cursor::MoveTo(0, line))?;
             for column in 0..view.columns {
                 if large {
-                    let cell = raster.sample(column, line);
-                    self.put(
-                        if cell.state == 0 {
-                            "  "
-                        } else if cell.round {
-                            "◖◗"
-                        } else {
-                            "██"
-                        },
-                        cell,
-                        if cell.state == 0 { cell } else { background },
-                    )?;
+                    match raster.sample(column, line) {
+                        cell if cell.state == 0 => self.put("  ", cell, cell)?,
+                        cell => self.put(if cell.round { "◖◗" } else { "██" }, cell, background)?,
+                    }
                     continue;
                 }
                 let [upper, lower] = [0, 1].map(|half| raster.sample(column, 2 * line + half));
@@ -64,13 +56,13 @@ impl Frame {
         Ok(())
     }
 
-    fn put(&mut self, text: &str, ink: Sample, paper: Sample) -> io::Result<()> {
-        if !text.trim().is_empty() && self.colours[0].replace(ink.colour) != Some(ink.colour) {
-            let colour = self.colour(ink.colour);
+    fn put(&mut self, text: &str, foreground: Sample, background: Sample) -> io::Result<()> {
+        if !text.trim().is_empty() && self.colours[0].replace(foreground.colour) != Some(foreground.colour) {
+            let colour = self.colour(foreground.colour);
             queue!(self.bytes, SetForegroundColor(colour))?;
         }
-        if self.colours[1].replace(paper.colour) != Some(paper.colour) {
-            let colour = self.colour(paper.colour);
+        if self.colours[1].replace(background.colour) != Some(background.colour) {
+            let colour = self.colour(background.colour);
             queue!(self.bytes, SetBackgroundColor(colour))?;
         }
         self.bytes.extend_from_slice(text.as_bytes());

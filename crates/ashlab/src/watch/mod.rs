@@ -1,4 +1,4 @@
-//! `--watch`: a run animated in the terminal.
+//! `--watch`: animates a run in the terminal, with keys for the speed and the view.
 
 mod camera;
 mod frame;
@@ -16,16 +16,16 @@ use crate::Failure;
 use crate::console::briefly;
 use crate::screen::{SIGNAL_POLL, Screen};
 
-/// Speeds are two to some power, in generations a second. At this one, each frame is one generation on.
+/// Speeds are base-2 logarithms of generations per second. At this speed, each frame advances one generation.
 const FRAME_RATE_LOG: u32 = 5;
-const FIRST_SPEED_LOG: u32 = 4;
-const TOP_SPEED_LOG: u32 = 60;
+const START_SPEED_LOG: u32 = 4;
+const MAX_SPEED_LOG: u32 = 60;
 
-/// A frame that computes for less than this may leap twice as far next time. HashLife needs the long leaps.
+/// After a frame that computes for less than this, the step may double. HashLife needs large steps.
 const FRAME_WORK: Duration = Duration::from_millis(120);
 
 /// How long the last generation stays on the screen, unless the run is paused.
-const LAST_LOOK: Duration = Duration::from_secs(3);
+const FINAL_PAUSE: Duration = Duration::from_secs(3);
 
 pub(crate) fn check_terminal() -> Result<(), Failure> {
     if io::stderr().is_terminal() {
@@ -39,21 +39,12 @@ pub(crate) fn check_terminal() -> Result<(), Failure> {
 pub(crate) fn watch(run: &mut Run, picture: &PictureOptions, control: &Control) -> Result<(), Failure> {
     let screen = Screen::enter(false)?;
     let events = screen.events(control)?;
-    Player {
-        run,
-        control,
-        screen,
-        events,
-        camera: Camera::new(picture.view.clone()),
-        show: picture.show.clone(),
-        speed_log: FIRST_SPEED_LOG,
-        leap_log: 0,
-        paused: false,
-    }
-    .play()
+    let camera = Camera::new(picture.view.clone());
+    let show = picture.show.clone();
+    Viewer { run, control, screen, events, camera, show, speed_log: START_SPEED_LOG, step_log: 0, paused: false }.play()
 }
 
-struct Player<'a> {
+struct Viewer<'a> {
     run: &'a mut Run,
     control: &'a Control,
     screen: Screen,
@@ -61,12 +52,12 @@ struct Player<'a> {
     camera: Camera,
     show: Option<String>,
     speed_log: u32,
-    /// Generations in a frame, as a power of two: what the speed asks for, or as much of it as the machine can do.
-    leap_log: u32,
+    /// The base-2 logarithm of the generations per frame: what the speed requires, or what the machine can do.
+    step_log: u32,
     paused: bool,
 }
 
-impl Player<'_> {
+impl Viewer<'_> {
     fn play(&mut self) -> Result<(), Failure> {
         let mut last_step = Instant::now();
         let mut stale = true;
@@ -75,7 +66,7 @@ impl Player<'_> {
                 self.draw()?;
             }
             let frame_time = Duration::from_secs(1) / (1 << self.speed_log.min(FRAME_RATE_LOG));
-            let due = last_step + if self.run.is_done() { LAST_LOOK } else { frame_time };
+            let due = last_step + if self.run.is_done() { FINAL_PAUSE } else { frame_time };
             let wait = if self.paused { SIGNAL_POLL } else { due.saturating_duration_since(Instant::now()) };
             let first = match self.events.recv_timeout(wait.min(SIGNAL_POLL)) {
                 Err(RecvTimeoutError::Disconnected) => return Err("its keys cannot be read".into()),
@@ -102,37 +93,34 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn wanted_leap_log(&self) -> u32 {
+    fn wanted_step_log(&self) -> u32 {
         self.speed_log.saturating_sub(FRAME_RATE_LOG)
     }
 
     fn advance_one_frame(&mut self) -> Result<(), Failure> {
-        self.leap_log = self.leap_log.min(self.wanted_leap_log());
+        self.step_log = self.step_log.min(self.wanted_step_log());
         let started = Instant::now();
-        self.run.advance(Some(BigUint::from(1u8) << self.leap_log), self.control)?;
+        self.run.advance(Some(BigUint::from(1u8) << self.step_log), self.control)?;
         if started.elapsed() < FRAME_WORK {
-            self.leap_log += 1;
+            self.step_log += 1;
         } else if started.elapsed() > 4 * FRAME_WORK {
-            self.leap_log = self.leap_log.saturating_sub(1);
+            self.step_log = self.step_log.saturating_sub(1);
         }
         Ok(())
     }
 
-    /// Returns whether to go on.
+    /// Returns whether to continue.
     fn press(&mut self, key: KeyEvent) -> Result<bool, Failure> {
         let characters = self.picture_size();
         match key.code {
-            #[cfg(unix)]
-            KeyCode::Char('z') if key.modifiers.contains(crossterm::event::KeyModifiers::CONTROL) => {
-                self.screen.suspend()?
-            }
+            _ if self.screen.suspend_on(key)? => {}
             KeyCode::Char('q' | 'Q') | KeyCode::Esc => return Ok(false),
             KeyCode::Char(' ' | 'p') | KeyCode::Enter => self.paused = !self.paused,
             KeyCode::Char('n' | 's' | '.') | KeyCode::Tab => {
                 self.paused = true;
                 self.run.advance(Some(BigUint::from(1u8)), self.control)?;
             }
-            KeyCode::Char('+' | '=') => self.speed_log = (self.speed_log + 1).min(TOP_SPEED_LOG),
+            KeyCode::Char('+' | '=') => self.speed_log = (self.speed_log + 1).min(MAX_SPEED_LOG),
             KeyCode::Char('-' | '_') => self.speed_log = self.speed_log.saturating_sub(1),
             KeyCode::Left | KeyCode::Char('h') => self.camera.pan([-1, 0], characters),
             KeyCode::Right | KeyCode::Char('l') => self.camera.pan([1, 0], characters),
@@ -161,15 +149,14 @@ impl Player<'_> {
             (true, false) => "finished; space keeps it open".into(),
             (true, true) => "finished".into(),
             (_, true) => "paused".into(),
-            _ if self.leap_log < self.wanted_leap_log() => {
-                format!("{} a frame, flat out", briefly(&(1u64 << self.leap_log).into()))
+            _ if self.step_log < self.wanted_step_log() => {
+                format!("{} a frame, at full speed", briefly(&(1u64 << self.step_log).into()))
             }
             _ => format!("{} gen/s", briefly(&(1u64 << self.speed_log).into())),
         };
-        let scale = if view.zoom_out == 0 {
-            String::new()
-        } else {
-            format!("  1:{}", briefly(&(BigUint::from(1u8) << view.zoom_out)))
+        let scale = match view.zoom_out {
+            0 => String::new(),
+            zoom => format!("  1:{}", briefly(&(BigUint::from(1u8) << zoom))),
         };
         let (generation, population) = (briefly(universe.generation()), briefly(&universe.population()));
         let status = format!("generation {generation}  population {population}  {pace}  {}{scale}", universe.rule());

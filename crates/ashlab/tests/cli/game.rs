@@ -15,10 +15,8 @@ fn each_level_beats_the_one_below() {
     ] {
         for pair in pairs {
             let report = folder.json(&format!("match {pair} --game {game} --games 20 --nodes 5e4 --seed 1"));
-            assert!(
-                report["score"].as_f64() >= Some(0.75) && report["elo"].as_f64().is_none_or(|elo| elo > 0.0),
-                "{report}"
-            );
+            assert!(report["score"].as_f64() >= Some(0.75), "{report}");
+            assert!(report["elo"].as_f64().is_none_or(|elo| elo > 0.0), "{report}");
         }
     }
     let shared = |pair| {
@@ -29,7 +27,7 @@ fn each_level_beats_the_one_below() {
 }
 
 #[test]
-fn the_usual_duel_is_fair_and_seldom_drawn() {
+fn the_default_duel_is_fair_and_seldom_drawn() {
     for level in ["random", "easy", "medium"] {
         let report = Folder::new().json(&format!("match {level} {level} --games 3000 --seed 1"));
         let [white, draws, turns] =
@@ -49,10 +47,8 @@ fn a_match_swaps_colours_on_the_same_starts_and_repeats_on_any_threads() {
     assert!((1..=5).all(|game| folder.read(&format!("1/000{game}.game")) == folder.read(&format!("2/000{game}.game"))));
     let [first, second, third] = [1, 2, 3].map(|game| folder.json(&format!("replay 1/000{game}.game --move 0")));
     assert!(first["board"] == second["board"] && first["board"] != third["board"]);
-    assert_eq!(
-        [&first["players"], &second["players"]],
-        [&json!(["hard:5000", "medium"]), &json!(["medium", "hard:5000"])]
-    );
+    assert_eq!(first["players"], json!(["hard:5000", "medium"]));
+    assert_eq!(second["players"], json!(["medium", "hard:5000"]));
 }
 
 #[test]
@@ -72,19 +68,14 @@ fn a_stored_record_opens_and_a_game_is_reviewed() {
     assert_eq!(folder.read("copy.game"), STORED);
     assert_eq!([&report["winner"], &report["states"]["black"]], [&json!("black"), &json!(12)]);
     folder.json("play --white random --black medium --seed 1 -o uneven.game");
-    let report = folder.json("replay uneven.game --review -o film.gif");
-    let cost = |side: &str| {
-        report["review"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|remark| remark["side"] == side)
-            .map(|remark| remark["loss"].as_f64().unwrap())
-            .sum::<f64>()
+    let report = folder.json("replay uneven.game --review -o animation.gif");
+    let review = report["review"].as_array().unwrap();
+    let cost = |side: &str| -> f64 {
+        review.iter().filter(|entry| entry["side"] == side).map(|entry| entry["loss"].as_f64().unwrap()).sum()
     };
     assert!(cost("white") > 2.0 * cost("black") && report["turned_at"].is_u64(), "{report}");
-    let film = gif::Decoder::new(std::fs::File::open(folder.path("film.gif")).unwrap()).unwrap();
-    assert!(film.width() == 360 && film.into_iter().count() > 2 * report["moves"].as_u64().unwrap() as usize);
+    let animation = gif::Decoder::new(std::fs::File::open(folder.path("animation.gif")).unwrap()).unwrap();
+    assert!(animation.width() == 360 && animation.into_iter().count() > 2 * report["moves"].as_u64().unwrap() as usize);
 }
 
 #[test]
@@ -115,7 +106,7 @@ fn a_damaged_record_gets_an_error_at_the_move() {
 }
 
 #[test]
-fn bad_settings_are_refused() {
+fn bad_settings_are_rejected() {
     let folder = Folder::new();
     folder.write("life.rle", "bo$2bo$3o!");
     folder.write("wide.rle", "x = 40, y = 1, rule = p2life\nA38.B!");
@@ -147,9 +138,6 @@ fn tuning_moves_the_weights_and_repeats() {
         Folder::new().json(&format!("tune --games 60 --nodes 1000 --turns 6 --seed 1 --threads {threads}"))
     });
     let leads: Vec<_> = tuned[0]["leads"].as_array().unwrap().iter().map(|lead| lead.as_f64().unwrap()).collect();
-    assert!(
-        tuned[0] == tuned[1]
-            && (leads.iter().sum::<f64>() - 1.0).abs() < 1e-5
-            && leads.iter().any(|&lead| lead != leads[0])
-    );
+    assert_eq!(tuned[0], tuned[1]);
+    assert!((leads.iter().sum::<f64>() - 1.0).abs() < 1e-5 && leads.iter().any(|&lead| lead != leads[0]));
 }

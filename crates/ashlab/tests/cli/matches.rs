@@ -1,4 +1,4 @@
-//! The folder of a match, and its intervals.
+//! Resuming a match from its folder, and the confidence intervals of its score.
 
 use std::fs;
 
@@ -19,12 +19,11 @@ fn a_match_resumes_to_the_result_of_an_unbroken_one() {
     folder.json(&format!("{MATCH} --games 4 --seed 5 -o broken"));
     fs::remove_file(folder.path("broken/0002.game")).unwrap();
     folder.write("broken/match.log", folder.read("broken/match.log") + "played 5 1 0 1");
-    let (resumed, whole) = (
-        folder.json(&format!("{MATCH} --games 6 -o broken")),
-        folder.json(&format!("{MATCH} --games 6 --seed 5 -o whole")),
-    );
+    let resumed = folder.json(&format!("{MATCH} --games 6 -o broken"));
+    let whole = folder.json(&format!("{MATCH} --games 6 --seed 5 -o whole"));
     assert!(resumed["resumed"] == 3 && results(&resumed) == results(&whole), "{resumed} {whole}");
-    assert!((1..=6).all(|game| folder.read(&format!("broken/000{game}.game")) == folder.read(&format!("whole/000{game}.game"))));
+    let record = |name: &str, game: u32| folder.read(&format!("{name}/000{game}.game"));
+    assert!((1..=6).all(|game| record("broken", game) == record("whole", game)));
     for other in ["--seed 6", "--turns 3", "--tokens 30", "--move-time 7"] {
         assert!(folder.failure(&format!("{MATCH} {other} -o broken")).contains("another match"), "{other}");
     }
@@ -64,10 +63,8 @@ fn repeats_of_a_game_do_not_narrow_the_interval() {
     // White wins each time, in the one game that there is. These are Wilson's limits for half a success in one trial.
     let report = folder.json("match pass pass --start still.rle --games 100");
     assert!(report["distinct_games"] == 1 && report["first_player_wins"] == 100, "{report}");
-    assert!(
-        is_near(&report["score_limits"][0], [0.054_621, 1e-6])
-            && is_near(&report["score_limits"][1], [0.945_379, 1e-6])
-    );
+    assert!(is_near(&report["score_limits"][0], [0.054_621, 1e-6]));
+    assert!(is_near(&report["score_limits"][1], [0.945_379, 1e-6]));
     // The two games of a start are the same between equals: 10 successes in 20 trials.
     let report = folder.json("match easy easy --quick --games 40 --seed 1");
     assert!(report["distinct_games"] == 20 && is_near(&report["score_limits"][0], [0.299_298, 1e-6]), "{report}");

@@ -58,9 +58,8 @@ fn a_whole_game_is_played_saved_resumed_and_replayed() {
     let replayed = folder.json("replay ashlab-1.game -o game.gif");
     let rows = board(&end).into_iter().map(|row| row.replace('·', ".").replace('●', "O").replace('■', "X"));
     assert_eq!(replayed["board"], rows.collect::<serde_json::Value>());
-    assert!(
-        end.contains(&format!("{} wins", replayed["winner"].as_str().unwrap())) && folder.path("game.gif").exists()
-    );
+    assert!(end.contains(&format!("{} wins", replayed["winner"].as_str().unwrap())));
+    assert!(folder.path("game.gif").exists());
 }
 
 #[test]
@@ -112,7 +111,7 @@ fn quitting_does_not_wait_for_a_bot() {
 }
 
 #[test]
-fn a_person_can_give_up() {
+fn a_human_can_resign() {
     let folder = Folder::new();
     let mut terminal = Terminal::start(&folder, "play -o lost.game");
     for keys in ["", "u"] {

@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use crate::{ASHLAB, Folder};
 
 /// Only a hung program waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 fn command(folder: &Folder, line: &str) -> CommandBuilder {
     let mut command = CommandBuilder::new(ASHLAB);
@@ -26,13 +26,13 @@ pub(crate) struct Terminal {
     keys: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
     emulator: vt100::Parser,
-    first_modes: String,
+    initial_modes: String,
 }
 
 impl Terminal {
     pub(crate) fn start(folder: &Folder, line: &str) -> Self {
         let pair = portable_pty::native_pty_system().openpty(PtySize::default()).unwrap();
-        let first_modes = format!("{:?}", pair.master.get_termios());
+        let initial_modes = format!("{:?}", pair.master.get_termios());
         let child = pair.slave.spawn_command(command(folder, line)).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
@@ -42,7 +42,7 @@ impl Terminal {
             }
         });
         let keys = pair.master.take_writer().unwrap();
-        Self { child, master: pair.master, keys, output, emulator: vt100::Parser::default(), first_modes }
+        Self { child, master: pair.master, keys, output, emulator: vt100::Parser::default(), initial_modes }
     }
 
     pub(crate) fn press(&mut self, keys: &str) {
@@ -54,7 +54,7 @@ impl Terminal {
     }
 
     pub(crate) fn wait_until(&mut self, holds: impl Fn(&str) -> bool) -> String {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while !holds(&self.screen()) {
             let bytes = self.output.recv_timeout(deadline.saturating_duration_since(Instant::now()));
             let bytes = bytes.unwrap_or_else(|_| panic!("stuck at:\n{}", self.screen()));
@@ -69,11 +69,11 @@ impl Terminal {
 
     /// Waits for the end, checks that the terminal is as it was, and returns the status that a shell would give.
     pub(crate) fn finish(&mut self) -> u32 {
-        while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
+        while let Ok(bytes) = self.output.recv_timeout(TIMEOUT) {
             self.emulator.process(&bytes);
         }
         assert!(!self.emulator.screen().alternate_screen() && !self.emulator.screen().hide_cursor());
-        assert_eq!(format!("{:?}", self.master.get_termios()), self.first_modes);
+        assert_eq!(format!("{:?}", self.master.get_termios()), self.initial_modes);
         let status = self.child.try_wait().unwrap().unwrap_or_else(|| self.child.wait().unwrap());
         assert!(status.exit_code() < 128, "it exited, where it should have ended by the signal");
         let signals = [("Hangup", 129), ("Interrupt", 130), ("Terminated", 143)];
@@ -113,7 +113,7 @@ fn watching_pauses_steps_pans_changes_speed_and_quits() {
 }
 
 #[test]
-fn watching_gives_the_terminal_back_however_it_ends() {
+fn watching_restores_the_terminal_however_it_ends() {
     let folder = Folder::new();
     assert_eq!(Terminal::start(&folder, "run glider --watch -g 3").finish(), 0);
     for (signal, status) in [(None, 130), (Some(Signal::TERM), 143), (Some(Signal::HUP), 129)] {
@@ -152,7 +152,7 @@ fn closing_the_terminal_ends_the_watch_and_writes_the_files() {
     let mut child = pair.slave.spawn_command(command(&folder, "run acorn --watch -o end.rle")).unwrap();
     pair.master.try_clone_reader().unwrap().read_exact(&mut [0; 500]).unwrap();
     drop(pair);
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while child.try_wait().unwrap().is_none() && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(10));
     }

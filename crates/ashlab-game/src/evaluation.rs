@@ -1,21 +1,22 @@
-//! What a move is worth, from the populations in the generations that would follow it if nobody moved again.
+//! The bots' evaluation function. It scores a move by the populations of the generations that would follow if neither
+//! player moved again. A vector of moves is simulated at once.
 
 use ashlab_engine::kernel::game_boards::{Counts, GameBoards, LANES, Trials};
 
 use crate::moves::Move;
 use crate::position::Position;
-use crate::terms::Mode;
+use crate::settings::{Mode, Terms};
 
-/// The generations whose populations count.
+/// The number of future generations whose populations are scored.
 pub const HORIZON: usize = 4;
 
-/// More than any lead.
+/// The bonus for a win, which exceeds any lead.
 pub(crate) const WIN: f32 = 2.0;
 
-/// A side's lead is (own − other) / (own + other + `cushion`), so that the side that is ahead likes to trade tokens.
+/// A side's lead is (own − other) / (own + other + `cushion`), so the side that is ahead gains by trading tokens.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weights {
-    /// Of the lead when the opponent is to move, and in each generation after that.
+    /// The weight of the lead when the opponent is to move, and in each generation after that.
     pub leads: [f32; HORIZON],
     pub cushion: f32,
 }
@@ -23,9 +24,9 @@ pub struct Weights {
 impl Weights {
     /// For the bots that do not search. With more weight on the last generation, black does better between two of them
     /// in a duel; with none, white does.
-    pub(crate) const AT_A_GLANCE: Self = Self { leads: [0.315, 0.315, 0.31, 0.06], cushion: 15.0 };
+    pub(crate) const GREEDY: Self = Self { leads: [0.315, 0.315, 0.31, 0.06], cushion: 15.0 };
 
-    /// For the search, as tuning by self-play found them.
+    /// For the search. They were found by self-play.
     pub(crate) fn tuned(mode: Mode) -> Self {
         match mode {
             Mode::Golad => Self { leads: [0.454, 0.232, 0.178, 0.135], cushion: 9.1 },
@@ -35,26 +36,30 @@ impl Weights {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Judged {
+pub(crate) struct ScoredMove {
     pub(crate) played: Move,
     /// For the mover. In `coexist` it is about the points for each move.
-    pub value: f32,
+    pub(crate) value: f32,
 }
 
-pub(crate) struct Judge {
+pub(crate) struct Evaluator {
     pub(crate) game_boards: GameBoards,
-    pub(crate) weights: Weights,
-    /// How many moves have been judged.
+    weights: Weights,
+    /// How many moves have been evaluated.
     pub(crate) positions: u64,
     /// Reused memory.
-    pub(crate) counts: Vec<Counts>,
+    counts: Vec<Counts>,
 }
 
-impl Judge {
-    /// Hands `take` the number and value of each of `moves`, with the values of a vector of them at a time.
-    pub(crate) fn judge(&mut self, position: &Position, moves: &[Move], mut take: impl FnMut(usize, &[f32])) {
+impl Evaluator {
+    pub(crate) fn new(terms: &Terms, weights: Weights) -> Self {
+        Self { game_boards: terms.game_boards(), weights, positions: 0, counts: Vec::new() }
+    }
+
+    /// Evaluates `moves` a vector at a time. Calls `visit` with the index of each vector's first move, and its values.
+    pub(crate) fn evaluate(&mut self, position: &Position, moves: &[Move], mut visit: impl FnMut(usize, &[f32])) {
         let (terms, colour) = (position.terms, position.mover() as usize);
-        // A start is judged by what it grows into.
+        // A placed start is scored by what it grows into.
         let first = if position.is_placing() { 2 * HORIZON } else { terms.generations - 1 };
         let generations = (first + HORIZON).min(terms.generations * position.moves_left()).max(1);
         let first = first.min(generations - 1);
@@ -79,14 +84,14 @@ impl Judge {
                         add(&mut values, sides(later), |own, other| weight * (own - other) / (own + other + cushion));
                     }
                 }
-                let has_wipe_out = counts[first].as_flattened().iter().fold(false, |has, &count| has | (count == 0));
-                if !position.is_placing() && (is_last || has_wipe_out) {
+                let has_extinction = counts[first].as_flattened().iter().fold(false, |has, &count| has | (count == 0));
+                if !position.is_placing() && (is_last || has_extinction) {
                     let [own, other] = sides(0);
                     for lane in (0..LANES).filter(|&lane| is_last || own[lane].min(other[lane]) == 0) {
-                        values[lane] = at_the_end(terms.mode, values[lane], own[lane], other[lane]);
+                        values[lane] = final_value(terms.mode, values[lane], own[lane], other[lane]);
                     }
                 }
-                take(done, &values[..LANES.min(moves.len() - done)]);
+                visit(done, &values[..LANES.min(moves.len() - done)]);
                 done += LANES;
             },
         );
@@ -102,10 +107,10 @@ fn add(values: &mut [f32; LANES], [own, other]: [&[u32; LANES]; 2], term: impl F
 }
 
 /// The value of a move that ends the game with these populations.
-fn at_the_end(mode: Mode, lead: f32, own: u32, other: u32) -> f32 {
+fn final_value(mode: Mode, lead: f32, own: u32, other: u32) -> f32 {
     match mode {
         Mode::Coexist => own.min(other) as f32,
-        // Only a wipe-out wins, but a bot that is ahead should stay so in case one comes.
+        // Only eliminating the opponent wins, but a bot should keep its lead in case that becomes possible.
         Mode::Golad if own.min(other) > 0 => lead / 2.0,
         _ if own == other => 0.0,
         _ => lead + if own > other { WIN } else { -WIN },

@@ -1,4 +1,4 @@
-//! How the tokens lie before the first move.
+//! Lays out the tokens before the first move, and converts between positions and patterns.
 
 use std::str::FromStr;
 
@@ -8,7 +8,7 @@ use ashlab_format::Pattern;
 use ashlab_grid::{CellStates, CellsBuilder, Grid, Size};
 
 use crate::position::{Cell, Position};
-use crate::terms::{Mode, Terms, one_of};
+use crate::settings::{Mode, Terms, one_of};
 
 const DEFAULT_PLACED: usize = 20;
 
@@ -18,7 +18,7 @@ const DEFAULT_PLACED: usize = 20;
 pub enum Layout {
     /// Each side scatters its tokens over the whole board, and those that coincide are removed from both.
     Scattered,
-    /// White scatters its tokens over the top half. Black's are the same, turned half round.
+    /// White scatters its tokens over the top half. Black's are the same, rotated by 180°.
     Mirrored,
     /// The same, but each pair of tokens may trade colours.
     Mixed,
@@ -32,37 +32,34 @@ impl FromStr for Layout {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Ok(
-            match one_of("start", &["scattered", "mirrored", "mixed", "placed"], text)
-                .map_err(|error| error.help("a pattern file is a start too"))?
-            {
-                "scattered" => Self::Scattered,
-                "mirrored" => Self::Mirrored,
-                "mixed" => Self::Mixed,
-                _ => Self::Placed,
-            },
-        )
+        let name = one_of("start", &["scattered", "mirrored", "mixed", "placed"], text);
+        Ok(match name.map_err(|error| error.help("a pattern file is a start too"))? {
+            "scattered" => Self::Scattered,
+            "mirrored" => Self::Mirrored,
+            "mixed" => Self::Mixed,
+            _ => Self::Placed,
+        })
     }
 }
 
-/// How a game begins. What is not given is as usual for its mode and board.
+/// How a game begins. Anything left out takes the default for its mode and board.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Start {
-    /// Usually mirrored where there is a winner, and otherwise scattered.
+    /// By default, mirrored in modes that have a winner, and otherwise scattered.
     pub layout: Option<Layout>,
     /// How many each side has.
     pub tokens: Option<usize>,
 }
 
 impl Start {
-    pub fn position(&self, mut terms: Terms, seed: u64) -> Result<Position> {
-        let usual = if matches!(terms.mode, Mode::Duel | Mode::Golad) { Layout::Mirrored } else { Layout::Scattered };
-        let (layout, [width, height]) = (self.layout.as_ref().unwrap_or(&usual), terms.size);
+    pub(crate) fn position(&self, mut terms: Terms, seed: u64) -> Result<Position> {
+        let default = if matches!(terms.mode, Mode::Duel | Mode::Golad) { Layout::Mirrored } else { Layout::Scattered };
+        let (layout, [width, height]) = (self.layout.as_ref().unwrap_or(&default), terms.size);
         let cells = width * height;
-        // As dense as on the usual board, which has 288 cells.
+        // The same density as on the default board, which has 288 cells.
         let scaled = |tokens: usize| (tokens * cells).div_ceil(288);
-        let (usual, most) = match (layout, terms.mode) {
+        let (default, max) = match (layout, terms.mode) {
             (Layout::Pattern(_), _) if self.tokens.is_some() => {
                 return Err(Error::input("a start from a file has its own number of tokens"));
             }
@@ -75,9 +72,9 @@ impl Start {
             (_, Mode::Golad) => (scaled(40), cells / 2),
             _ => (scaled(60), cells / 2),
         };
-        let count = self.tokens.unwrap_or(usual);
-        if !(1..=most).contains(&count) {
-            return Err(Error::input(format!("each side can have 1 to {most} tokens on this board, not {count}")));
+        let count = self.tokens.unwrap_or(default);
+        if !(1..=max).contains(&count) {
+            return Err(Error::input(format!("each side can have 1 to {max} tokens on this board, not {count}")));
         }
         let (mut tokens, mut draws) = (Tokens::default(), Sequence::new(seed, Purpose::GAME_START, 0));
         let mut put = |cell: usize, colour: usize| tokens[cell / width][colour] |= 1 << (cell % width);
@@ -150,7 +147,8 @@ impl Position {
         let size = Size::new(width as u64, height as u64)?;
         let grid = if self.terms.wraps { Grid::torus(size) } else { Grid::boxed(size) };
         let mut pattern = Pattern::empty(rule.parse()?, grid);
-        (pattern.world.generation, pattern.world.states) = (self.generation().into(), CellStates::Rows(cells.finish()));
+        pattern.world.generation = self.generation().into();
+        pattern.world.states = CellStates::Rows(cells.finish());
         Ok(pattern)
     }
 }

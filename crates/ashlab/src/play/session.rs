@@ -1,43 +1,40 @@
-//! A game, the bots that sit at it, and the file that it is saved to.
+//! A game in progress, with its bots and the file that it is saved to. Nothing here draws or reads keys.
 
 use std::path::PathBuf;
 
 use ashlab_core::Control;
-use ashlab_core::game::{Clock, Contender, Game, Move, Player, Side};
+use ashlab_core::game::{ActivePlayer, Clock, Game, Move, Player, Side};
 
 use crate::{Failure, console};
 
-pub(crate) struct Table {
+/// `None` for a human.
+type Players = [Option<Player>; 2];
+
+pub(crate) struct Session {
     pub(crate) game: Game,
     pub(crate) path: Option<PathBuf>,
-    /// None for a person.
-    players: [Option<Player>; 2],
+    players: Players,
     clock: Clock,
-    /// A player joins again after anything that may have shut it down.
-    bots: [Option<Contender>; 2],
-    /// Whether a person has moved since the game was saved.
-    is_unsaved: bool,
-    /// A game that came finished is only looked at.
-    pub(super) is_sealed: bool,
+    /// Cleared after anything that may have shut a bot down, so that it joins again.
+    bots: [Option<ActivePlayer>; 2],
+    /// Whether a human has moved since the game was saved.
+    pub(crate) is_unsaved: bool,
+    /// A game that was loaded finished can only be viewed.
+    pub(super) is_read_only: bool,
 }
 
-impl Table {
-    pub(crate) fn new(
-        game: Game,
-        players: [Option<Player>; 2],
-        clock: Clock,
-        path: Option<PathBuf>,
-    ) -> Result<Self, Failure> {
-        let is_sealed = game.outcome().is_some();
-        let mut table = Self { game, path, players, clock, bots: [None, None], is_unsaved: false, is_sealed };
-        table.seat_bots()?;
-        if table.path.as_ref().is_some_and(|path| !path.exists()) {
-            table.save()?;
+impl Session {
+    pub(crate) fn new(game: Game, players: Players, clock: Clock, path: Option<PathBuf>) -> Result<Self, Failure> {
+        let is_read_only = game.outcome().is_some();
+        let mut session = Self { game, path, players, clock, bots: [None, None], is_unsaved: false, is_read_only };
+        session.start_bots()?;
+        if session.path.as_ref().is_some_and(|path| !path.exists()) {
+            session.save()?;
         }
-        Ok(table)
+        Ok(session)
     }
 
-    fn seat_bots(&mut self) -> Result<(), Failure> {
+    fn start_bots(&mut self) -> Result<(), Failure> {
         for (side, (player, bot)) in Side::BOTH.into_iter().zip(self.players.iter().zip(&mut self.bots)) {
             if let (Some(player), None) = (player, &bot) {
                 *bot = Some(player.join(&self.game, side, self.clock, false)?);
@@ -46,19 +43,15 @@ impl Table {
         Ok(())
     }
 
-    pub(super) fn is_person(&self, side: Side) -> bool {
+    pub(super) fn is_human(&self, side: Side) -> bool {
         self.players[side as usize].is_none()
     }
 
     pub(super) fn is_bots_turn(&self) -> bool {
-        self.game.outcome().is_none() && !self.is_person(self.game.position().mover())
+        self.game.outcome().is_none() && !self.is_human(self.game.position().mover())
     }
 
-    pub(crate) fn has_unsaved_work(&self) -> bool {
-        self.is_unsaved
-    }
-
-    /// Saves the game, under a new name if it has none, and goes on doing so.
+    /// Saves the game, under a new name if it has none. From then on, every move is saved.
     pub(crate) fn save(&mut self) -> Result<String, Failure> {
         let fresh = || (1..).map(|number| PathBuf::from(format!("ashlab-{number}.game"))).find(|path| !path.exists());
         let path = self.path.clone().or_else(fresh).unwrap_or_default();
@@ -68,7 +61,7 @@ impl Table {
     }
 
     fn save_if_named(&mut self) -> Result<(), Failure> {
-        if self.path.is_some() && !self.is_sealed { self.save().map(drop) } else { Ok(()) }
+        if self.path.is_some() && !self.is_read_only { self.save().map(drop) } else { Ok(()) }
     }
 
     pub(super) fn play(&mut self, chosen: Move) -> Result<(), Failure> {
@@ -83,11 +76,11 @@ impl Table {
         self.save_if_named()
     }
 
-    /// Takes back a person's giving up, or else their last move and any reply, and says whether there was one.
+    /// Undoes a human's resignation, or else their last move and any reply. Returns whether there was one.
     pub(super) fn undo(&mut self) -> Result<bool, Failure> {
         let before_moves =
             &self.game.positions()[..self.game.moves().len() + usize::from(self.game.forfeit().is_some())];
-        let Some(moves) = before_moves.iter().rposition(|position| self.is_person(position.mover())) else {
+        let Some(moves) = before_moves.iter().rposition(|position| self.is_human(position.mover())) else {
             return Ok(false);
         };
         self.game.undo_to(moves);
@@ -95,9 +88,9 @@ impl Table {
         self.save_if_named().map(|()| true)
     }
 
-    /// Says what an outside bot did wrong, if anything.
+    /// Returns an external bot's fault, if there was one.
     pub(super) fn let_bot_move(&mut self, control: &Control) -> Result<Option<String>, Failure> {
-        self.seat_bots()?;
+        self.start_bots()?;
         let Some(bot) = &mut self.bots[self.game.position().mover() as usize] else { return Ok(None) };
         let fault = bot.take_turn(&mut self.game, control)?;
         if control.is_cancelled() {
@@ -106,7 +99,7 @@ impl Table {
         self.save_if_named().map(|()| fault)
     }
 
-    pub(crate) fn play_unseen(&mut self, control: &Control) -> Result<(), Failure> {
+    pub(crate) fn play_without_screen(&mut self, control: &Control) -> Result<(), Failure> {
         let (path, mut played) = (self.path.take(), Ok(()));
         while played.is_ok() && self.is_bots_turn() && !control.is_cancelled() {
             played = self.let_bot_move(control).map(|fault| console::warn(fault.as_slice()));

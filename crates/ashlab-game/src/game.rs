@@ -1,13 +1,13 @@
-//! A game: its start, a seed for its coins, and its moves. Everything else follows from those.
+//! A game is its start, a seed for its coin tosses, and its moves. Everything else is derived from those.
 
 use ashlab_base::{Draws, Error, Purpose, Result, printable};
 
 use crate::moves::Move;
 use crate::position::{Outcome, Position};
-use crate::start::Start;
-use crate::terms::{Mode, Side, Terms};
+use crate::settings::{Mode, Side, Terms};
+use crate::start_position::Start;
 
-/// A game, whether it goes on or is over. It alone knows the seed.
+/// A game in progress or finished. Unlike a [`Position`], it holds the seed.
 ///
 /// ```
 /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_game as game}; }
@@ -28,10 +28,10 @@ pub struct Game {
     /// One more than there are moves.
     pub positions: Vec<Position>,
     pub moves: Vec<Option<Move>>,
-    /// Who has given up the game, and why.
+    /// The side that forfeited, and why.
     pub(crate) forfeit: Option<(Side, String)>,
     /// The lines of comment in its record, each with the number of moves before it.
-    pub comments: Vec<(usize, String)>,
+    pub(crate) comments: Vec<(usize, String)>,
 }
 
 impl Game {
@@ -45,17 +45,17 @@ impl Game {
         Self { seed, names, positions: vec![start], moves: Vec::new(), forfeit: None, comments: Vec::new() }
     }
 
-    /// What fixes the start and the coins. A player who knew it could foresee them.
+    /// The seed of the start and the coin tosses. A player who knew it could predict them.
     pub fn seed(&self) -> u64 {
         self.seed
     }
 
-    /// Who plays white and black.
+    /// The names of white and black.
     pub fn names(&self) -> &[String; 2] {
         &self.names
     }
 
-    /// Says who plays a side.
+    /// Names the player of a side.
     pub fn set_name(&mut self, side: Side, name: &str) {
         self.names[side as usize] = printable(name).trim().into();
     }
@@ -70,12 +70,12 @@ impl Game {
         &self.positions
     }
 
-    /// Each move. In `golad`, one that an outside bot failed to make is `None`.
+    /// Each move. In `golad`, one that an external bot failed to make is `None`.
     pub fn moves(&self) -> &[Option<Move>] {
         &self.moves
     }
 
-    /// Why the game was given up, if it was.
+    /// Why the game was forfeited, if it was.
     pub fn forfeit(&self) -> Option<&str> {
         self.forfeit.as_ref().map(|(_, why)| &**why)
     }
@@ -92,7 +92,7 @@ impl Game {
 
     /// Makes a move and runs the generations that follow. An illegal one changes nothing.
     pub fn play(&mut self, played: Move) -> Result<()> {
-        self.check_going_on()?;
+        self.check_not_over()?;
         self.position().check(&played)?;
         self.push(Some(played.sorted()));
         Ok(())
@@ -100,14 +100,14 @@ impl Game {
 
     /// Ends the game, whoever is to move. In `coexist` both then score nothing.
     pub fn resign(&mut self, side: Side) -> Result<()> {
-        self.check_going_on()?;
+        self.check_not_over()?;
         self.forfeit = Some((side, format!("{side} gave up")));
         Ok(())
     }
 
-    /// The mover has failed to move. In `golad` that loses the move, and elsewhere the game.
+    /// Records that the player to move failed to. In `golad` that loses the move, and in other modes the game.
     pub fn fault(&mut self, why: &str) -> Result<()> {
-        self.check_going_on()?;
+        self.check_not_over()?;
         if self.position().terms.mode == Mode::Golad {
             self.push(None);
         } else {
@@ -116,7 +116,7 @@ impl Game {
         Ok(())
     }
 
-    fn check_going_on(&self) -> Result<()> {
+    fn check_not_over(&self) -> Result<()> {
         self.outcome().map_or(Ok(()), |outcome| Err(Error::input(format!("the game is over: {outcome}"))))
     }
 
@@ -127,13 +127,12 @@ impl Game {
         self.moves.push(played);
     }
 
-    /// The same coins as a run of p2life has from this seed.
-    pub fn coin(&self) -> impl Fn(usize, [usize; 2]) -> Side {
+    /// Decides ties with the same coin tosses as a run of p2life from this seed.
+    pub(crate) fn coin(&self) -> impl Fn(usize, [usize; 2]) -> Side {
         |generation, cell| {
             let [x, y] = self.positions[0].terms.on_grid(cell);
-            Side::BOTH[usize::from(
-                Draws { seed: self.seed, purpose: Purpose::COIN, generation: generation as u64 }.coin(x, y),
-            )]
+            let draws = Draws { seed: self.seed, purpose: Purpose::COIN, generation: generation as u64 };
+            Side::BOTH[usize::from(draws.coin(x, y))]
         }
     }
 

@@ -1,4 +1,4 @@
-//! What the players agree on before a game: the way to play, the board and the limits.
+//! The settings of a game: the mode, the board and the limits.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -26,7 +26,7 @@ pub enum Side {
 }
 
 impl Side {
-    /// In the order of every pair of numbers here.
+    /// White, then black: the order of every pair of values in this crate.
     pub const BOTH: [Self; 2] = [Self::White, Self::Black];
 
     /// The opponent.
@@ -50,7 +50,7 @@ impl FromStr for Side {
     }
 }
 
-/// A way to play.
+/// A variant of the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mode {
@@ -65,7 +65,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// Every way to play.
+    /// Every mode.
     pub fn all() -> &'static [Self] {
         &[Self::Duel, Self::Coexist, Self::Golad, Self::Watch]
     }
@@ -95,9 +95,10 @@ pub(crate) fn one_of<T: Copy + fmt::Display>(what: &str, choices: &[T], text: &s
 }
 
 pub(crate) fn number_in(range: RangeInclusive<usize>, what: &str, text: &str) -> Result<usize> {
-    parse_count(text).ok().and_then(|count| count.try_into().ok()).filter(|number| range.contains(number)).ok_or_else(
-        || Error::input(format!("{what} must be from {} to {}, not {}", range.start(), range.end(), quoted(text))),
-    )
+    let number = parse_count(text).ok().and_then(|count| count.try_into().ok());
+    number.filter(|number| range.contains(number)).ok_or_else(|| {
+        Error::input(format!("{what} must be from {} to {}, not {}", range.start(), range.end(), quoted(text)))
+    })
 }
 
 /// The settings of a game. Options, records and the protocol all give them by the same names.
@@ -126,7 +127,7 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// The usual terms of a mode.
+    /// The default settings of a mode.
     pub fn new(mode: Mode) -> Self {
         let (budget, turns) = match mode {
             Mode::Watch => (0, 500),
@@ -168,34 +169,35 @@ impl Terms {
         Ok(())
     }
 
-    fn set_grid(&mut self, spelling: &str) -> Result<()> {
-        let spelling = spelling.trim().to_ascii_lowercase();
-        let (edges, size) = spelling.split_once(':').unwrap_or(("box", &spelling));
+    fn set_grid(&mut self, text: &str) -> Result<()> {
+        let text = text.trim().to_ascii_lowercase();
+        let (edges, size) = text.split_once(':').unwrap_or(("box", &text));
         let (width, height) = size.split_once('x').filter(|_| ["box", "torus"].contains(&edges)).ok_or_else(|| {
-            Error::input(format!("a game cannot be played on {}", quoted(&spelling)))
+            Error::input(format!("a game cannot be played on {}", quoted(&text)))
                 .help("its grid is box:WxH, with dead edges, or torus:WxH")
         })?;
-        let side = |text| number_in(MIN_SIDE..=MAX_SIDE, "each side of a game's board", text);
-        (self.size, self.wraps) = ([side(width)?, side(height)?], edges == "torus");
+        let side = |side| number_in(MIN_SIDE..=MAX_SIDE, "each side of a game's board", side);
+        self.size = [side(width)?, side(height)?];
+        self.wraps = edges == "torus";
         Ok(())
     }
 
     /// Each name and value that [`set`](Self::set) needs to make these terms.
     pub fn settings(&self) -> Vec<(&'static str, String)> {
         let [width, height] = self.size;
-        let helped = Side::BOTH.into_iter().zip(self.handicap).find(|(_, turns)| *turns > 0);
+        let handicap = Side::BOTH.into_iter().zip(self.handicap).find(|(_, turns)| *turns > 0);
         let settings = [
             ("grid", Some(format!("{}:{width}x{height}", if self.wraps { "torus" } else { "box" }))),
             ("budget", self.has_budget().then(|| self.budget.to_string())),
             ("generations", Some(self.generations.to_string())),
             ("turns", Some(self.turns.to_string())),
-            ("handicap", helped.map(|(side, turns)| format!("{side}:{turns}"))),
+            ("handicap", handicap.map(|(side, turns)| format!("{side}:{turns}"))),
             ("placed", (self.placed > 0).then(|| self.placed.to_string())),
         ];
         settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }
 
-    /// The way to play.
+    /// The variant of the game.
     pub fn mode(&self) -> Mode {
         self.mode
     }
@@ -219,7 +221,7 @@ impl Terms {
     }
 
     /// The moves of both sides in a game that goes to its limit.
-    pub(crate) fn most_moves(&self) -> usize {
+    pub(crate) fn max_moves(&self) -> usize {
         self.placing_moves()
             + match self.mode {
                 Mode::Watch => self.turns,
@@ -230,17 +232,18 @@ impl Terms {
 
     /// The cells that may change in the move that follows `moves_made`.
     ///
-    /// To move first is worth a lot, and so is to move last. So in a duel white does both, with half a budget each time.
+    /// Moving first and moving last are both large advantages. So in a duel white does both, with half a budget each
+    /// time.
     pub(crate) fn allowance(&self, moves_made: usize) -> usize {
         let Some(played) = moves_made.checked_sub(self.placing_moves()) else {
             return (self.placed - moves_made / 2 * PLACED_AT_ONCE).min(PLACED_AT_ONCE);
         };
-        let usual = match self.mode {
+        let base = match self.mode {
             Mode::Duel if played == 0 => self.budget.div_ceil(2),
             Mode::Duel if played == 2 * self.turns => self.budget / 2,
             _ => self.budget,
         };
-        usual + usize::from(played / 2 < self.handicap[played % 2].min(self.turns))
+        base + usize::from(played / 2 < self.handicap[played % 2].min(self.turns))
     }
 
     pub(crate) fn game_boards(&self) -> GameBoards {

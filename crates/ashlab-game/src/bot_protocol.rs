@@ -1,6 +1,7 @@
-//! The lines that a referee and a bot exchange, in both directions. They are those of the Game of Life and Death, with more
-//! settings and updates for any game that differs from it.
+//! Both sides of the line protocol between a referee and a bot. It is the protocol of the Game of Life and Death, with
+//! extra settings and updates for any game that differs from that.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::Duration;
 
@@ -8,17 +9,17 @@ use ashlab_base::{Control, Error, Result, quoted};
 use ashlab_engine::kernel::game_boards::Tokens;
 
 use crate::bot::Bot;
-use crate::history::Game;
+use crate::game::Game;
 use crate::position::{Cell, Position};
-use crate::terms::{Mode, Side, Terms};
+use crate::settings::{Mode, Side, Terms};
 
-/// The time that an outside bot has.
+/// The time control of an external bot.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Clock {
-    /// What is added to its bank after each move.
+    /// The time added to its bank after each move.
     pub per_move: Duration,
-    /// What the bank holds at first, and at most.
+    /// The initial and maximum time in the bank.
     pub bank: Duration,
 }
 
@@ -32,8 +33,8 @@ fn is_extended(terms: &Terms) -> bool {
     terms.mode != Mode::Golad || terms.wraps || terms.generations > 1 || terms.placed > 0
 }
 
-/// What a bot is told once.
-pub fn greeting(terms: &Terms, side: Side, clock: Clock) -> String {
+/// The lines sent to a bot once, at the start.
+pub fn settings_lines(terms: &Terms, side: Side, clock: Clock) -> String {
     let (id, [width, height]) = (side as usize, terms.size);
     let mut lines = vec![
         ("player_names", "player0,player1".into()),
@@ -52,32 +53,27 @@ pub fn greeting(terms: &Terms, side: Side, clock: Clock) -> String {
     lines.iter().map(|(name, value)| format!("settings {name} {value}\n")).collect()
 }
 
-/// What the mover is told before each move.
-pub fn question(game: &Game, bank: Duration) -> String {
+/// The lines sent to a bot before each of its moves.
+pub fn move_request(game: &Game, bank: Duration) -> String {
     let position = game.position();
     let ([width, height], mode) = (position.terms.size, position.terms.mode);
-    let item = |cell| {
-        if let Cell::Token(side) = position.cell([cell % width, cell / width]) {
-            ["0", "1"][side as usize]
-        } else {
-            "."
-        }
+    let item = |cell| match position.cell([cell % width, cell / width]) {
+        Cell::Token(side) => ["0", "1"][side as usize],
+        _ => ".",
     };
     let field: Vec<_> = (0..width * height).map(item).collect();
     let mut lines = format!("update game round {}\nupdate game field {}\n", position.turn(), field.join(","));
     if is_extended(&position.terms) {
         let phase = if position.is_placing() { "placing" } else { "playing" };
-        let (made, allowance) = (position.moves_made, position.allowance());
-        _ = writeln!(
-            lines,
-            "update game moves_made {made}\nupdate game phase {phase}\nupdate game allowance {allowance}"
-        );
+        _ = writeln!(lines, "update game moves_made {}", position.moves_made);
+        _ = writeln!(lines, "update game phase {phase}");
+        _ = writeln!(lines, "update game allowance {}", position.allowance());
     }
     for (side, tokens) in Side::BOTH.into_iter().zip(position.populations()) {
         _ = writeln!(lines, "update player{} living_cells {tokens}", side as usize);
         if side != position.mover() {
-            let last =
-                game.moves.last().copied().flatten().map_or("null".into(), |last| last.text(mode).replace(' ', "_"));
+            let last = game.moves.last().copied().flatten();
+            let last = last.map_or("null".into(), |last| last.text(mode).replace(' ', "_"));
             _ = writeln!(lines, "update player{} move {last}", side as usize);
         }
     }
@@ -88,62 +84,46 @@ pub fn question(game: &Game, bank: Duration) -> String {
 ///
 /// ```
 /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_game as game}; }
-/// let mut seat = ashlab_core::game::Seat::new("easy".parse()?, 1);
-/// assert_eq!(seat.hear("settings your_botid 0")?, None);
-/// seat.hear(&format!("update game field 0,0,0,1,1,1{}", ",.".repeat(282)))?;
-/// assert!(seat.hear("action move 10000")?.is_some());
+/// let mut client = ashlab_core::game::BotClient::new("easy".parse()?, 1);
+/// assert_eq!(client.receive("settings your_botid 0")?, None);
+/// client.receive(&format!("update game field 0,0,0,1,1,1{}", ",.".repeat(282)))?;
+/// assert!(client.receive("action move 10000")?.is_some());
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-pub struct Seat {
+pub struct BotClient {
     bot: Bot,
     seed: u64,
-    /// The latest value of each name that means something.
-    heard: [Option<String>; NAMES.len()],
+    /// The latest value of each name in `TERMS`, `SETTINGS` and `UPDATES`. Any others are ignored.
+    values: BTreeMap<&'static str, String>,
 }
 
-const NAMES: [&str; 16] = [
-    "game",
-    "grid",
-    "budget",
-    "generations",
-    "turns",
-    "handicap",
-    "placed",
-    "field_width",
-    "field_height",
-    "max_rounds",
-    "your_botid",
-    "your_bot",
-    "time_per_move",
-    "round",
-    "moves_made",
-    "field",
-];
+/// The settings that [`Terms::set`] takes.
+const TERMS: [&str; 6] = ["grid", "budget", "generations", "turns", "handicap", "placed"];
 
-/// Those of [`NAMES`] that are a game's terms.
-const TERMS: std::ops::Range<usize> = 1..7;
+const SETTINGS: [&str; 7] =
+    ["game", "field_width", "field_height", "max_rounds", "your_botid", "your_bot", "time_per_move"];
+const UPDATES: [&str; 3] = ["round", "moves_made", "field"];
 
-/// What a bot leaves in its bank, against a slow machine.
+/// The time that a bot leaves in its bank, in case the machine is slow.
 const RESERVE: Duration = Duration::from_secs(1);
 
-/// It spreads the rest of its bank over about so many moves.
+/// The rest of the bank is spread over about this many moves.
 const MOVES_TO_SPEND_IN: u32 = 25;
 
-impl Seat {
-    /// `seed` is for the bot's own whims.
+impl BotClient {
+    /// `seed` is for the bot's own random choices.
     pub fn new(bot: Bot, seed: u64) -> Self {
-        Self { bot, seed, heard: Default::default() }
+        Self { bot, seed, values: BTreeMap::new() }
     }
 
-    /// Takes a line, and answers it if it is an `action`. After an error, the referee should be told `pass`.
-    pub fn hear(&mut self, line: &str) -> Result<Option<String>> {
+    /// Reads a line, and answers it if it is an `action`. After an error, the caller should answer `pass`.
+    pub fn receive(&mut self, line: &str) -> Result<Option<String>> {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["action", ref rest @ ..] => return self.answer(rest.get(1).and_then(|bank| bank.parse().ok())).map(Some),
             ["settings", name, value] | ["update", "game", name, value] => {
                 let name = if name == "board" { "field" } else { name };
-                if let Some(place) = NAMES.iter().position(|known| *known == name) {
-                    self.heard[place] = Some(value.into());
-                }
+                let key = TERMS.into_iter().chain(SETTINGS).chain(UPDATES).find(|key| *key == name);
+                self.values.extend(key.map(|key| (key, value.into())));
             }
             _ => {}
         }
@@ -151,7 +131,7 @@ impl Seat {
     }
 
     fn value(&self, name: &str) -> Option<&str> {
-        self.heard[NAMES.iter().position(|known| *known == name)?].as_deref()
+        self.values.get(name).map(String::as_str)
     }
 
     fn number(&self, name: &str) -> Result<Option<usize>> {
@@ -163,17 +143,11 @@ impl Seat {
 
     fn terms(&self) -> Result<Terms> {
         let mut terms = Terms::new(self.value("game").unwrap_or("golad").parse()?);
-        let [width, height] = terms.size;
-        terms.set(
-            "grid",
-            &format!(
-                "{}x{}",
-                self.number("field_width")?.unwrap_or(width),
-                self.number("field_height")?.unwrap_or(height)
-            ),
-        )?;
+        let width = self.number("field_width")?.unwrap_or(terms.size[0]);
+        let height = self.number("field_height")?.unwrap_or(terms.size[1]);
+        terms.set("grid", &format!("{width}x{height}"))?;
         terms.turns = self.number("max_rounds")?.unwrap_or(terms.turns);
-        for name in &NAMES[TERMS] {
+        for name in TERMS {
             self.value(name).map(|value| terms.set(name, value)).transpose()?;
         }
         Ok(terms)
@@ -192,8 +166,8 @@ impl Seat {
         let is_black = self.value("your_botid").or(self.value("your_bot")).is_some_and(|id| id.ends_with('1'));
         let by_round = 2 * self.number("round")?.unwrap_or(1).saturating_sub(1) + usize::from(is_black);
         let moves_made = self.number("moves_made")?.unwrap_or(by_round);
-        // A referee that asks for a move thinks that the game goes on.
-        if moves_made >= terms.most_moves() {
+        // If the referee asks for a move, the game is not over, whatever the turn limit says.
+        if moves_made >= terms.max_moves() {
             terms.turns = moves_made + 1;
         }
         Ok(Position { moves_made, ..Position::new(terms, tokens) })
@@ -204,7 +178,7 @@ impl Seat {
         let per_move =
             self.number("time_per_move")?.map_or(Clock::default().per_move, |time| Duration::from_millis(time as u64));
         let bank = bank.map_or(per_move, Duration::from_millis);
-        let bot = self.bot.or_time(per_move + bank.saturating_sub(RESERVE) / MOVES_TO_SPEND_IN).hurried(bank / 2);
+        let bot = self.bot.or_time(per_move + bank.saturating_sub(RESERVE) / MOVES_TO_SPEND_IN).with_max_time(bank / 2);
         Ok(bot.choose(&position, self.seed, &Control::default()).text(position.terms.mode))
     }
 }

@@ -1,6 +1,6 @@
 """A small bot for every mode: `ashlab match 'cmd:python3 examples/bot.py' random`.
 
-In golad it kills the opponent's most crowded token. Elsewhere it places tokens where they have the most friends.
+In golad it kills the opponent's most crowded token. Elsewhere it places tokens where they have the most own neighbours.
 """
 
 import sys
@@ -13,7 +13,7 @@ def choose(known: dict[str, str]) -> str:
     width, me = int(known["field_width"]), known["your_botid"]
     board = {(index % width, index // width): item for index, item in enumerate(known["field"].split(","))}
 
-    def most_beside(owner: str, among: str) -> list[Cell]:
+    def by_neighbours(owner: str, among: str) -> list[Cell]:
         def around(cell: Cell) -> int:
             return sum(board.get((cell[0] + dx, cell[1] + dy)) == owner for dx in (-1, 0, 1) for dy in (-1, 0, 1))
 
@@ -21,9 +21,9 @@ def choose(known: dict[str, str]) -> str:
 
     if known.get("game", "golad") == "golad" and known.get("phase") != "placing":
         opponent = "1" if me == "0" else "0"
-        word, cells = "kill", most_beside(opponent, among=opponent)[:1]
+        word, cells = "kill", by_neighbours(opponent, among=opponent)[:1]
     else:
-        word, cells = "place", most_beside(me, among=".")[: int(known["allowance"])]
+        word, cells = "place", by_neighbours(me, among=".")[: int(known["allowance"])]
     return " ".join([word, *(f"{x},{y}" for x, y in cells)]) if cells else "pass"
 
 

@@ -4,7 +4,7 @@
 >>> ashlab.Pattern("r-pentomino")[1103].population
 116
 
-A `Pattern` is cells at rest, and a `Universe` runs them. `sweep`, `census`, `meanfield` and `fit` are experiments.
+A `Pattern` is immutable, and a `Universe` runs one in place. `sweep`, `census`, `meanfield` and `fit` are experiments.
 `Game`, `play` and `match` are the two-player game.
 """
 

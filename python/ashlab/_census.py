@@ -1,4 +1,4 @@
-"""What random soups turn into."""
+"""`census`: counts the objects that random soups turn into."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from . import _ashlab, _executor, _values
-from ._options import Setup, speed
+from ._options import Setup, run_settings
 from ._pattern import Pattern
 from ._progress import Listener, Progress
 from ._values import Count, Path
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Find:
-    """A soup of note: its number, its cells, and either its lifespan or a rare object with its count in the census."""
+    """A notable soup: its number, its cells, and either its lifespan or a rare object with its census count."""
 
     soup: int
     pattern: Pattern
@@ -74,17 +74,17 @@ def census(
     `sweep`.
     """
     number, (width, height) = _values.count(soups, "soups"), _values.sides(size)
-    most = None if budget is None else _values.count(budget, "budget")
-    setup, settings = Setup(None, {"rule": rule, "rules": rules}), speed(seed, threads, memory)
+    limit = None if budget is None else _values.count(budget, "budget")
+    setup, settings = Setup(None, {"rule": rule, "rules": rules}), run_settings(seed, threads, memory)
     with (
         Progress(progress, "soup", number) as shown,
         _executor.campaign(number, checkpoint, seed is None, executor) as work,
     ):
-        core = _ashlab.census(setup.plain, settings, work, (width, height, density, symmetry), most, shown)
+        core = _ashlab.census(setup.spec, settings, work, (width, height, density, symmetry), limit, shown)
     found = json.loads(core.json)
 
     def find(entry: dict[str, Any]) -> Find:
-        return _values.record(Find, entry, pattern=Pattern(entry["rle"], rule=rule, rules=rules, seed=found["seed"]))
+        return _values.from_json(Find, entry, pattern=Pattern(entry["rle"], rule=rule, rules=rules, seed=found["seed"]))
 
     finds = {sort: list(map(find, found[sort])) for sort in ("longest", "rarest", "first_unsettled")}
-    return _values.record(Census, found | finds, _core=core)
+    return _values.from_json(Census, found | finds, _core=core)

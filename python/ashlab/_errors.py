@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 
 class Error(Exception):
-    """Whatever ashlab refuses or cannot do."""
+    """The base class of all of ashlab's errors."""
 
 
 class InputError(Error, ValueError):
@@ -18,7 +18,7 @@ class UnsupportedError(Error, ValueError):
 
 
 class LimitError(Error):
-    """A stated limit, or the memory budget, would be passed."""
+    """A documented limit or the memory budget would be exceeded."""
 
 
 class FileError(Error, OSError):

@@ -1,4 +1,4 @@
-"""Pictures and other files, which the library writes."""
+"""Picture options, and the temporary files through which notebooks get pictures."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from . import _values
 
 
 class Picture(TypedDict, total=False):
-    """`Pattern.save` explains them."""
+    """The options of a picture. See `Pattern.save`."""
 
     view: Sequence[int] | None
     image_size: Sequence[int] | None
@@ -35,7 +35,7 @@ def plan(picture: Picture, **files: Any) -> dict[str, Any]:
 
 
 @contextmanager
-def scratch() -> Iterator[pathlib.Path]:
+def temporary_folder() -> Iterator[pathlib.Path]:
     # Importing this takes longer than all of ashlab.
     import tempfile
 
@@ -43,19 +43,19 @@ def scratch() -> Iterator[pathlib.Path]:
         yield pathlib.Path(folder)
 
 
-def written(name: str, write: Callable[[pathlib.Path], object]) -> bytes:
+def file_content(name: str, write: Callable[[pathlib.Path], object]) -> bytes:
     """The content of the file that `write` makes, for a notebook to show."""
     import warnings
 
-    with scratch() as folder, warnings.catch_warnings():
-        # They are about what a file does not keep, and nobody keeps this one.
+    with temporary_folder() as folder, warnings.catch_warnings():
+        # Warnings about what a format omits do not matter for a temporary file.
         warnings.simplefilter("ignore")
         write(folder / name)
         return (folder / name).read_bytes()
 
 
-def animation(gif: bytes, words: str) -> str:
+def animation(gif: bytes, alt: str) -> str:
     import base64
     import html
 
-    return f'<img alt="{html.escape(words)}" src="data:image/gif;base64,{base64.b64encode(gif).decode()}">'
+    return f'<img alt="{html.escape(alt)}" src="data:image/gif;base64,{base64.b64encode(gif).decode()}">'

@@ -1,4 +1,4 @@
-"""The search for the parameters that match some data."""
+"""`fit`: searches for the parameters with which a model matches some data."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _ashlab, _files, _values
 from ._errors import InputError, warn
-from ._options import Options, Setup, Start, speed
+from ._options import Options, Setup, Start, run_settings
 from ._progress import Listener, Progress
 from ._sweep import variation
 from ._values import Count, Path
@@ -44,7 +44,7 @@ class Fit:
         self._core.write(path)
 
     def _repr_svg_(self) -> str:
-        return _files.written("fit.svg", self.plot).decode()
+        return _files.file_content("fit.svg", self.plot).decode()
 
 
 def _axis(name: str, values: Any) -> str:
@@ -62,11 +62,11 @@ def _series_file(name: str, data: Any, generations: Any, file: pathlib.Path) -> 
     if values.ndim != 1:
         raise InputError(f"the series {name!r} has one value for each generation, not the shape {values.shape}")
     index = generations if generations is not None else getattr(data, "index", None)
-    ages = np.arange(len(values)) if index is None or callable(index) else np.asarray(index)
-    if ages.dtype.kind not in "iuf" or ages.shape != values.shape or not np.array_equal(ages, ages.round()):
+    steps = np.arange(len(values)) if index is None or callable(index) else np.asarray(index)
+    if steps.dtype.kind not in "iuf" or steps.shape != values.shape or not np.array_equal(steps, steps.round()):
         raise InputError(f"the index of {name!r} must be its generations; for one value in each, give .to_numpy()")
-    rows = zip(ages.astype(np.int64), values, strict=True)
-    file.write_text(f"generation,{name}\n" + "".join(f"{age},{value:.9e}\n" for age, value in rows if value == value))
+    rows = zip(steps.astype(np.int64), values, strict=True)
+    file.write_text(f"generation,{name}\n" + "".join(f"{step},{value:.9e}\n" for step, value in rows if value == value))
     return str(file)
 
 
@@ -109,17 +109,18 @@ def fit(
     """
     if (observed is None) == (map is None) or (map is None) != (generations is None):
         raise InputError("give either observed series, or a map and its generations")
-    settings, varied = speed(seed, threads, memory), [_axis(*named) for named in _values.named(vary, "vary").items()]
+    settings = run_settings(seed, threads, memory)
+    varied = [_axis(*named) for named in _values.named(vary, "vary").items()]
     setup, series = Setup(start, options, settings["seed"]), _values.named(observed, "observed")
-    ages = series.pop("generation", None)
-    with _files.scratch() as folder, Progress(progress, "step", PROGRESS_STEPS) as shown:
+    steps = series.pop("generation", None)
+    with _files.temporary_folder() as folder, Progress(progress, "step", PROGRESS_STEPS) as shown:
         files = (folder / f"series-{place}.csv" for place in range(len(series)))
         evidence = {
-            "series": [(name, _series_file(name, data, ages, next(files))) for name, data in series.items()],
+            "series": [(name, _series_file(name, data, steps, next(files))) for name, data in series.items()],
             "map": None if map is None else (states, _map_file(map, folder / "map.csv")),
             "generations": _values.count(generations or 0, "generations"),
             "hold_out": hold_out,
         }
-        core = _ashlab.fit(setup.plain, settings, varied, evidence, _values.count(runs, "runs", 1), shown)
+        core = _ashlab.fit(setup.spec, settings, varied, evidence, _values.count(runs, "runs", 1), shown)
     found = json.loads(core.json)
-    return _values.record(Fit, found, params=found["parameters"], readings=found["read"], _core=core)
+    return _values.from_json(Fit, found, params=found["parameters"], readings=found["read"], _core=core)

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _ashlab, _files, _values
 from ._errors import InputError
-from ._options import Start, speed
+from ._options import Start, run_settings
 from ._pattern import Pattern
 from ._progress import Listener, Progress
 from ._values import Count, Path
@@ -24,11 +24,11 @@ Cells: TypeAlias = Iterable[Sequence[int]]
 Move: TypeAlias = str | Cells
 Player: TypeAlias = str | Callable[["Position"], Move]
 
-PLAIN_TERMS = ("grid", "budget", "generations", "turns", "handicap")
+TEXT_SETTINGS = ("grid", "budget", "generations", "turns", "handicap")
 
 
 class Terms(TypedDict, total=False):
-    """`Game` explains them."""
+    """The settings of a game. See `Game`."""
 
     grid: str
     budget: int
@@ -40,11 +40,11 @@ class Terms(TypedDict, total=False):
     quick: bool
 
 
-def _rules(mode: str, terms: Terms) -> dict[str, Any]:
+def _game_settings(mode: str, terms: Terms) -> dict[str, Any]:
     if unknown := sorted(terms.keys() - Terms.__annotations__.keys()):
         raise TypeError(f"a game has no setting {unknown[0]!r}")
     start, tokens = terms.get("start"), terms.get("tokens")
-    settings = {name: _values.text(value) for name, value in terms.items() if name in PLAIN_TERMS}
+    settings = {name: _values.text(value) for name, value in terms.items() if name in TEXT_SETTINGS}
     board: Any = start
     if start is not None and not (isinstance(start, str) and start.isalpha()):
         pattern = start if isinstance(start, Pattern) else Pattern(start, rule="p2life")
@@ -68,7 +68,7 @@ def _cells(cells: Cells) -> list[list[int]]:
 
 
 class Position:
-    """What a player sees, which is never the seed. It does not change.
+    """An immutable position: everything that a player sees, which excludes the seed.
 
     A move is a list of the `(x, y)` cells to change, which is empty for a pass; or a text such as `"place 3,4 remove
     5,6"`.
@@ -136,12 +136,12 @@ class Position:
         return True
 
     def preview(self, move: Move = ()) -> Position:
-        """The board that a move leads to, as far as the first coin. The mover and the turn stay as they are."""
+        """The board that a move leads to, up to the first coin toss. The mover and the turn are unchanged."""
         return Position(self._core.preview(self._text(move)))
 
     def hint(self, bot: str = "hard", *, seed: Count | None = None) -> str:
         """The move of a built-in bot: `random`, `easy`, `medium`, `hard`, `hard:25ms` or `hard:1e6`."""
-        return self._core.hint(bot, speed(seed)["seed"])
+        return self._core.hint(bot, run_settings(seed)["seed"])
 
     def __eq__(self, other: object) -> bool:
         return self._core == other._core if isinstance(other, Position) else NotImplemented
@@ -162,7 +162,7 @@ class Position:
         return Pattern._of(self._core.pattern(), 0)._repr_png_()
 
 
-def _entrant(player: Player) -> tuple[str, Callable[[_ashlab.Position], str] | None]:
+def _player_spec(player: Player) -> tuple[str, Callable[[_ashlab.Position], str] | None]:
     if isinstance(player, str):
         return player, None
     if not callable(player):
@@ -183,8 +183,7 @@ def _entrant(player: Player) -> tuple[str, Callable[[_ashlab.Position], str] | N
 
 
 class Game:
-    """A game of `duel`, `coexist`, `golad` or `watch`, whether it goes on or is over. A notebook shows it as an
-    animation.
+    """A game of `duel`, `coexist`, `golad` or `watch`, finished or not. A notebook shows it as an animation.
 
     The settings are those of `ashlab play`: `grid`, `budget`, `generations`, `turns`, `handicap`, `tokens` and `quick`.
     `start` is `mirrored`, `scattered`, `mixed` or `placed`; or a pattern or an array with white as 1 and black as 2.
@@ -193,7 +192,7 @@ class Game:
     __slots__ = ("_core",)
 
     def __init__(self, mode: str = "duel", *, seed: Count | None = None, **terms: Unpack[Terms]) -> None:
-        self._core = _ashlab.Game(_rules(mode, terms), speed(seed)["seed"])
+        self._core = _ashlab.Game(_game_settings(mode, terms), run_settings(seed)["seed"])
 
     @staticmethod
     def load(path: Path) -> Game:
@@ -204,7 +203,7 @@ class Game:
 
     @property
     def seed(self) -> int:
-        """What fixes the start and the coins."""
+        """The seed of the start and the coin tosses."""
         return self._core.seed()
 
     @property
@@ -219,7 +218,7 @@ class Game:
 
     @property
     def outcome(self) -> str | None:
-        """How it has ended, in words; or None while it goes on."""
+        """The result as text, or None if the game is not over."""
         return (self._core.outcome() or (None, None))[0]
 
     @property
@@ -232,11 +231,11 @@ class Game:
         self._core.play("pass" if self.outcome else self.position._text(move))
 
     def resign(self, side: str) -> None:
-        """Ends the game, which `white` or `black` gives up."""
+        """Resigns for `white` or `black`."""
         self._core.resign(side)
 
     def undo(self, moves: int = 1) -> None:
-        """Takes back some moves. Giving up counts as one."""
+        """Takes back some moves. A resignation counts as one."""
         made = len(self.moves) + self._core.is_given_up()
         if (number := _values.count(moves, "moves")) > made:
             raise InputError(f"only {made} moves have been made")
@@ -248,14 +247,14 @@ class Game:
 
         A player is a bot's name, `"cmd:COMMAND"`, or a function that takes a `Position` and gives a move.
         """
-        self._core.finish(_entrant(white), _entrant(black))
+        self._core.finish(_player_spec(white), _player_spec(black))
 
     def save(self, path: Path) -> None:
         """Writes its record, which `ashlab replay` reads; or an animation, if the name ends in `.gif`."""
         self._core.save(path, os.fspath(path).lower().endswith(".gif"))
 
     def _repr_html_(self) -> str:
-        return _files.animation(_files.written("game.gif", self.save), repr(self))
+        return _files.animation(_files.file_content("game.gif", self.save), repr(self))
 
     def __repr__(self) -> str:
         return f"<Game of {self.position.mode} after {len(self.moves)} moves: {self.outcome or 'unfinished'}>"
@@ -311,7 +310,8 @@ def match(
     If a player is a function, games are played one at a time, unless `threads` says otherwise.
     """
     number, has_function = _values.count(games, "games"), callable(first) or callable(second)
-    settings = speed(seed, 1 if threads is None and has_function else threads)
+    settings = run_settings(seed, 1 if threads is None and has_function else threads)
+    players = _player_spec(first), _player_spec(second)
     with Progress(progress, "game", number) as shown:
-        found = _ashlab.contest(_entrant(first), _entrant(second), _rules(mode, terms), number, settings, shown)
-    return _values.record(Match, found)
+        found = _ashlab.contest(*players, _game_settings(mode, terms), number, settings, shown)
+    return _values.from_json(Match, found)

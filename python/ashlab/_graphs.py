@@ -22,7 +22,7 @@ class Graph:
 
 
 def graph(given: Any) -> Graph:
-    """An edge from one node to another lets the second see the first. Weights are ignored, but a 0 is no edge."""
+    """An edge makes its first node a neighbour of its second. Weights are ignored, but 0 means no edge."""
     if hasattr(given, "is_directed") and hasattr(given, "edges"):
         places = {node: place for place, node in enumerate(given.nodes)}
         ends = np.fromiter((places[node] for edge in given.edges() for node in edge), np.uint32)
@@ -37,10 +37,10 @@ def graph(given: Any) -> Graph:
 
 
 def in_order(values: Mapping[Any, Any], nodes: Sequence[Hashable] | None, missing: float) -> list[Any]:
-    """An entry for each node."""
+    """Lists the values in the order of the nodes, with `missing` for those left out."""
     if nodes is None:
         raise InputError("values can be given by node only on a graph")
-    # The nodes of a grid that has a name are texts, also where they are numbered.
+    # The nodes of a grid that has a name are strings, even if they are numbered.
     places, listed = {node: place for place, node in enumerate(nodes)}, [missing] * len(nodes)
     for node, value in values.items():
         if (place := places.get(node, places.get(str(node)))) is None:

@@ -1,4 +1,4 @@
-"""What a pattern is."""
+"""The result of `Pattern.identify`."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from . import _ashlab, _files, _values
-from ._options import Setup, speed
+from ._options import Setup, run_settings
 from ._values import Count, Path
 
 if TYPE_CHECKING:
@@ -59,10 +59,10 @@ class MeanField:
 
     def plot(self, path: Path, *, seed: Count | None = None) -> None:
         """Draws the map beside one simulated step, as `.svg` or `.png`."""
-        self._core.plot(path, speed(seed))
+        self._core.plot(path, run_settings(seed))
 
     def _repr_svg_(self) -> str:
-        return _files.written("map.svg", lambda path: self.plot(path, seed=1)).decode()
+        return _files.file_content("map.svg", lambda path: self.plot(path, seed=1)).decode()
 
 
 def meanfield(
@@ -75,13 +75,13 @@ def meanfield(
     """Derives the map of a rule or a model of range 1 by exact enumeration, as `ashlab meanfield` does."""
     from fractions import Fraction
 
-    core = _ashlab.MeanField(Setup(None, {"rule": rule, "params": params, "update": update, "rules": rules}).plain)
+    core = _ashlab.MeanField(Setup(None, {"rule": rule, "params": params, "update": update, "rules": rules}).spec)
     found = json.loads(core.json)
-    return _values.record(
+    return _values.from_json(
         MeanField,
         found,
         maximum=(found["maximum"]["density"], found["maximum"]["next"]),
-        fixed_points=[_values.record(FixedPoint, point) for point in found["fixed_points"]],
+        fixed_points=[_values.from_json(FixedPoint, point) for point in found["fixed_points"]],
         terms={(term["p"], term["q"]): Fraction(term["coefficient"]) for term in found["terms"]},
         _core=core,
     )

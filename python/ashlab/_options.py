@@ -1,4 +1,4 @@
-"""The options that say what to run, which all front doors of the package share."""
+"""Converts a start and its keyword options to the form that the extension takes."""
 
 from __future__ import annotations
 
@@ -51,10 +51,10 @@ class Options(StartOptions, total=False):
 
 # Whether each keyword is a switch, a value or a list. The library's `set`, `field` and `input` are mappings here.
 _KINDS = {name: kind for name, kind in _ashlab.start_options() if name not in ("set", "field", "input")}
-_KEYWORDS = [*_KINDS, "params", "fields", "inputs"]
+_MAPPINGS = ("params", "fields", "inputs")
 
 
-def speed(
+def run_settings(
     seed: Count | None, threads: int | None = None, memory: Count | None = None, engine: str = "auto"
 ) -> dict[str, Any]:
     return {
@@ -65,31 +65,23 @@ def speed(
     }
 
 
-def unwrapped(start: Start) -> Start:
-    """A universe stands for its pattern."""
+def as_start(start: Start) -> Start:
+    """Replaces a universe by its current pattern."""
     from ._universe import Universe
 
     return start.pattern if isinstance(start, Universe) else start
 
 
-def _refuse_option(name: str) -> NoReturn:
+def _reject_option(name: str) -> NoReturn:
     import difflib
 
-    near = difflib.get_close_matches(name, _KEYWORDS, 1, 0.75)
+    near = difflib.get_close_matches(name, [*_KINDS, *_MAPPINGS], 1, 0.75)
     hint = f"did you mean {near[0]}?" if near else f"if it is a model's parameter, it goes in params={{{name!r}: ...}}"
     if name in ("density", "size", "soup"):
         hint = "a random start is ashlab.Soup(density, size)"
     elif name in ("threads", "memory", "engine", "executor", "progress", "generations"):
         hint = "only other calls have it"
     raise TypeError(f"there is no option {name!r} here; {hint}")
-
-
-def _listed(given: Any) -> list[Any]:
-    return [] if given is None else [given] if isinstance(given, str | os.PathLike) else list(given)
-
-
-def _tracked(given: Any) -> list[str]:
-    return [f"{name}={formula}" for name, formula in given.items()] if isinstance(given, Mapping) else _listed(given)
 
 
 def _rule_file(rule: Path | None) -> list[tuple[str, str]]:
@@ -101,21 +93,25 @@ def _rule_file(rule: Path | None) -> list[tuple[str, str]]:
 
 
 def _pairs(name: str, value: Any) -> list[tuple[str, str]]:
-    """One keyword, as the library's options."""
-    if _KINDS[name] == "switch":
+    """One keyword, as the library's options. A list option also takes one value, or a mapping for NAME=VALUE."""
+    if _KINDS[name] == "switch" or value is None:
         return [(name, "")] if value else []
-    if _KINDS[name] == "value" and not isinstance(value, str | os.PathLike | Real | None):
-        raise TypeError(f"{name} takes a string, not {type(value).__name__}")
-    return [(name, _values.text(item)) for item in ([value] if isinstance(value, Real) else _listed(value))]
+    if isinstance(value, str | os.PathLike | Real) and not isinstance(value, bool):
+        return [(name, _values.text(value))]
+    if _KINDS[name] == "value":
+        raise TypeError(f"{name} takes a string or a number, not {type(value).__name__}")
+    if isinstance(value, Mapping):
+        return [(name, f"{key}={_values.text(item)}") for key, item in value.items()]
+    return [(name, _values.text(item)) for item in value]
 
 
 def _is_file_content(text: str) -> bool:
     is_rle = "!" in text or "$" in text
-    return not text or "\n" in text or (is_rle and not os.path.exists(text))  # noqa: PTH110 (pathlib raises on a long name)
+    return not text or "\n" in text or (is_rle and not os.path.exists(text))  # noqa: PTH110 (Path raises if it is long)
 
 
 def _by_node(given: Any) -> Any:
-    """A pandas Series goes by its index."""
+    """Converts a pandas Series to a dict by its index."""
     return given.to_dict() if hasattr(given, "to_dict") and getattr(given, "ndim", 0) == 1 else given
 
 
@@ -125,19 +121,20 @@ class Setup:
     def __init__(self, start: Start, options: Options, seed: int = 0) -> None:
         from ._pattern import Pattern
 
-        for unknown in options.keys() - _KEYWORDS:
-            _refuse_option(unknown)
-        start, grid, self._seed = unwrapped(start), options.get("grid"), seed
+        for unknown in options.keys() - {*_KINDS, *_MAPPINGS}:
+            _reject_option(unknown)
+        self._seed = seed
+        start, grid = as_start(start), options.get("grid")
         graph = None if grid is None or isinstance(grid, str) else _graphs.graph(grid)
         if graph and options.get("directed"):
             raise InputError("directed is for an edge list; a graph or a matrix says that itself")
-        params, fields, inputs = (_values.named(options.get(name), name) for name in ("params", "fields", "inputs"))
+        params, fields, inputs = (_values.named(options.get(name), name) for name in _MAPPINGS)
         self.nodes: Nodes = graph.nodes if graph else start._nodes if isinstance(start, Pattern) and not grid else None
         attachments = _rule_file(options.get("rule"))
-        given: dict[str, Any] = {**options, "track": _tracked(options.get("track"))}
+        given: dict[str, Any] = dict(options)
         given |= {"grid": None, "directed": graph.directed} if graph else {}
-        given |= {"rule": name for name, _ in attachments}
-        self.plain: dict[str, Any] = {
+        given |= {"rule": attachments[0][0]} if attachments else {}
+        self.spec: dict[str, Any] = {
             "start": start._core if isinstance(start, Pattern) else None,
             "soup": None,
             "options": [pair for name in _KINDS for pair in _pairs(name, given.get(name))],
@@ -147,23 +144,22 @@ class Setup:
             "input_arrays": [],
         }
         self._has_rule_or_grid = any(given.get(name) for name in ("rule", "grid"))
-        self.plain["options"] += [("set", f"{name}={_values.text(value)}") for name, value in params.items()]
+        self.spec["options"] += [("set", f"{name}={_values.text(value)}") for name, value in params.items()]
         self._add("input", {name: self._series(name, data) for name, data in inputs.items()})
         if not isinstance(start, Pattern | None):
-            self.plain |= self._start(start)
-        is_file = isinstance(self.plain["start"], bytes | pathlib.Path)
-        if options.get("invert") and not (
-            is_file or any(isinstance(data, str | os.PathLike) for data in fields.values())
-        ):
+            self.spec |= self._start(start)
+        has_file = isinstance(self.spec["start"], bytes | pathlib.Path)
+        has_file |= any(isinstance(data, str | os.PathLike) for data in fields.values())
+        if options.get("invert") and not has_file:
             raise InputError("invert is for a picture in a file")
         self._add("field", {name: self._field(name, data) for name, data in fields.items()})
 
     def _add(self, option: str, data: Mapping[str, str | _values.Array]) -> None:
-        self.plain["options"] += [(option, f"{name}={file}") for name, file in data.items() if isinstance(file, str)]
-        self.plain[f"{option}_arrays"] = [(name, array) for name, array in data.items() if not isinstance(array, str)]
+        self.spec["options"] += [(option, f"{name}={file}") for name, file in data.items() if isinstance(file, str)]
+        self.spec[f"{option}_arrays"] = [(name, array) for name, array in data.items() if not isinstance(array, str)]
 
     def _blank(self) -> _ashlab.Pattern:
-        return _ashlab.Pattern(self.plain, speed(self._seed))
+        return _ashlab.Pattern(self.spec, run_settings(self._seed))
 
     def _known_nodes(self) -> Nodes:
         return self.nodes or self._blank().nodes()
@@ -172,7 +168,7 @@ class Setup:
         if isinstance(start, Soup):
             return {"soup": ([] if start.size is None else _values.sides(start.size, 3), start.density)}
         if hasattr(start, "is_directed"):
-            raise TypeError("a graph is no start: give it as grid=")
+            raise TypeError("a graph is not a start: give it as grid=")
         if isinstance(start, str) and _is_file_content(start):
             return {"start": start.encode()}
         if isinstance(start, str | os.PathLike | bytes):
@@ -180,12 +176,11 @@ class Setup:
         if isinstance(start := _by_node(start), Mapping) and (nodes := self._known_nodes()):
             return {"start": self.states(start, nodes, self._blank().state_names())}
         if isinstance(start, Mapping | Set):
-            return {"start": _values.placed(start)}
+            return {"start": _values.cell_list(start)}
         shape, states = _values.states(start)
         if len(shape) > 2 and not self._has_rule_or_grid:
-            raise InputError(
-                f"an array of the shape {shape} needs a rule or a grid of as many dimensions, such as rule='4555'"
-            )
+            hint = "a rule or a grid of as many dimensions, such as rule='4555'"
+            raise InputError(f"an array of the shape {shape} needs {hint}")
         return {"start": (shape, states) if states else []}
 
     @staticmethod
@@ -193,8 +188,8 @@ class Setup:
         """An array, or each node's state by its name or number."""
         if not isinstance(given := _by_node(given), Mapping):
             return _values.states(given)
-        if strangers := [state for state in given.values() if isinstance(state, str) and state not in names]:
-            raise InputError(f"the rule has no state {strangers[0]!r}, only {', '.join(names)}")
+        if unknown := [state for state in given.values() if isinstance(state, str) and state not in names]:
+            raise InputError(f"the rule has no state {unknown[0]!r}, only {', '.join(names)}")
         listed = _graphs.in_order(given, nodes, 0)
         return _values.states([names.index(state) if isinstance(state, str) else state for state in listed])
 

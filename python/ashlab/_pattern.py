@@ -1,4 +1,4 @@
-"""Cells at rest."""
+"""`Pattern`: immutable cells, with their rule and grid."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from . import _ashlab, _files, _values
 from ._errors import InputError, UnsupportedError
 from ._files import Picture
 from ._identity import Identity
-from ._options import Nodes, Options, Setup, Start, speed, unwrapped
+from ._options import Nodes, Options, Setup, Start, as_start, run_settings
 from ._progress import Progress
 from ._values import Count, Path
 
@@ -26,7 +26,7 @@ NOTEBOOK_PIXELS = 480
 
 
 class Pattern:
-    """Cells in a rule and on a grid, which never change. `p[n]` is the pattern `n` generations on.
+    """Immutable cells, with a rule and a grid. `p[n]` is the pattern after `n` generations.
 
     The `start` is one of:
 
@@ -44,7 +44,7 @@ class Pattern:
     - `grid`: such as `"torus:64x32"` (width by height), a NetworkX graph, or a SciPy sparse matrix.
     - `params`: a model's parameters by name. `update`: an order such as `"alpha:0.5"`.
     - `fields`, `inputs`: a model's maps and series by name, each an array or a path. `track`: more outputs.
-    - `directed`, `center`, `invert`, `pick`, `ignore_script`: as on the command line.
+    - Any other start option of the command line, such as `directed`, `center`, `invert`, `pick` or `ignore_script`.
 
     x grows to the right and y downwards. As in Golly, a bounded grid has 0, 0 in its middle, at `array[height // 2,
     width // 2]`.
@@ -64,10 +64,10 @@ class Pattern:
     __iter__ = None
 
     def __init__(self, start: Start = None, *, seed: Count | None = None, **options: Unpack[Options]) -> None:
-        start = unwrapped(start)
-        settings = speed(start.seed if seed is None and isinstance(start, Pattern) else seed)
+        start = as_start(start)
+        settings = run_settings(start.seed if seed is None and isinstance(start, Pattern) else seed)
         setup = Setup(start, options, settings["seed"])
-        self._core, self._nodes, self._seed = _ashlab.Pattern(setup.plain, settings), setup.nodes, settings["seed"]
+        self._core, self._nodes, self._seed = _ashlab.Pattern(setup.spec, settings), setup.nodes, settings["seed"]
 
     @staticmethod
     def _of(core: _ashlab.Pattern, seed: int, nodes: Nodes = None) -> Pattern:
@@ -95,7 +95,7 @@ class Pattern:
 
     @property
     def seed(self) -> int:
-        """What fixes its random choices."""
+        """The seed of its random choices."""
         return self._seed
 
     @property
@@ -146,9 +146,7 @@ class Pattern:
 
     @property
     def background(self) -> int:
-        """The state of empty space: 0, but for some generations of a B0 rule. It trades places with 0 in cells and
-        arrays.
-        """
+        """The state of empty space: 0, except in some generations of a B0 rule. Cells and arrays swap it with 0."""
         return self._core.background()
 
     @property
@@ -168,14 +166,14 @@ class Pattern:
         return self.identify().apgcode
 
     def identify(self, budget: Count | None = None) -> Identity:
-        """Says what it is, from up to `budget` generations: 100,000 by default. It never guesses."""
-        most = None if budget is None else _values.count(budget, "budget")
-        summary, found = self._core.identify(most, speed(self._seed))
-        return _values.record(Identity, found, summary=summary)
+        """Classifies it by running up to `budget` generations (100,000 by default). It never guesses."""
+        limit = None if budget is None else _values.count(budget, "budget")
+        summary, found = self._core.identify(limit, run_settings(self._seed))
+        return _values.from_json(Identity, found, summary=summary)
 
     def __getitem__(self, generations: Count) -> Pattern:
         number = _values.count(generations, "generations", bits=None)
-        universe = _ashlab.Universe(Setup(self, {}).plain, speed(self._seed))
+        universe = _ashlab.Universe(Setup(self, {}).spec, run_settings(self._seed))
         if number >> 64 or not universe.step_briefly(number):
             with Progress(None, "gen", number, self.generation) as progress:
                 universe.step(number, progress)
@@ -193,11 +191,11 @@ class Pattern:
         return self._with(self._flat().turned(turn)) if turn else self
 
     def flip_x(self) -> Pattern:
-        """Left and right trade places, within the bounds."""
+        """Mirrors it left to right, within its bounds."""
         return self._with(self._flat().turned("flip-x"))
 
     def flip_y(self) -> Pattern:
-        """Top and bottom trade places, within the bounds."""
+        """Mirrors it top to bottom, within its bounds."""
         return self._with(self._flat().turned("flip-y"))
 
     def crop(self, x: int, y: int, width: int, height: int) -> Pattern:
@@ -256,7 +254,8 @@ class Pattern:
         if os.fspath(path).lower().endswith(".gif"):
             raise UnsupportedError("an animation is of a run: Universe(pattern).run(100).save(path)")
         if picture:
-            self._core.run(0, False, _files.plan(picture, outputs=[path]), speed(self._seed), Progress(False, ""))
+            plan = _files.plan(picture, outputs=[path])
+            self._core.run(0, False, plan, run_settings(self._seed), Progress(False, ""))
         else:
             self._core.save(path)
 
@@ -267,7 +266,7 @@ class Pattern:
         return {"cell_size": min(20, NOTEBOOK_PIXELS // max(sides))} if is_plain else {}
 
     def _repr_png_(self) -> bytes:
-        return _files.written("pattern.png", lambda path: self.save(path, **self._notebook_picture()))
+        return _files.file_content("pattern.png", lambda path: self.save(path, **self._notebook_picture()))
 
     def __repr__(self) -> str:
         name, where = f" {self.name!r}" if self.name else "", f"{self.rule} on {self.grid}"

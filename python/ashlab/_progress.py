@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 
 Listener: TypeAlias = bool | Callable[[int, int], object] | None
 
-PATIENCE_SECONDS = 1.0
+BAR_DELAY_SECONDS = 1.0
 
 
 class Progress:
-    """Tells a function, or else draws a bar once the call has taken a second."""
+    """Calls the listener if it is a function. Otherwise it draws a bar once the call has taken a second."""
 
     def __init__(self, listener: Listener, unit: str, total: int = 0, first: int = 0) -> None:
         self._listener, self._unit, self._total, self._first = listener, unit, total, first
@@ -37,7 +37,7 @@ class Progress:
             self._listener(done, self._total)
         elif self._bar is not None:
             self._bar.update(self._scaled(done) - self._bar.n)
-        elif done < self._total and time.monotonic() - self._started > PATIENCE_SECONDS and self._is_wanted():
+        elif done < self._total and time.monotonic() - self._started > BAR_DELAY_SECONDS and self._is_wanted():
             from tqdm import tqdm
 
             total = self._scaled(self._total)
@@ -46,7 +46,7 @@ class Progress:
             )
 
     def _scaled(self, number: int) -> int:
-        """A bar counts in floats."""
+        """Scales huge counts down, since tqdm counts in floats."""
         return number >> max(0, self._total.bit_length() - 900)
 
     def _is_wanted(self) -> bool:

@@ -1,4 +1,4 @@
-"""The record of a run."""
+"""`Run`: the series that `Universe.run` records."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ NOTEBOOK_FRAMES = 100
 class Run(dict[str, "NDArray[Any]"]):
     """The series of a run by name, from `generation` on, so `pandas.DataFrame(run)` is its table.
 
-    A notebook shows it as an animation. No frame is kept: the seed fixes the run, which is done again to draw it.
+    A notebook shows it as an animation. No frames are stored: the run is repeated from its seed to draw them.
     """
 
     start: Pattern
@@ -33,7 +33,7 @@ class Run(dict[str, "NDArray[Any]"]):
     def _generations(self) -> int:
         return int(self["generation"][-1]) - self.start.generation
 
-    def _again(self, files: dict[str, Any], progress: Listener) -> None:
+    def _repeat(self, files: dict[str, Any], progress: Listener) -> None:
         with Progress(progress, "gen", self._generations, self.start.generation) as shown:
             self.start._core.run(self._generations, False, files, self._settings, shown)
 
@@ -42,18 +42,17 @@ class Run(dict[str, "NDArray[Any]"]):
     ) -> None:
         """Writes a `.gif` or a `.csv` of each `every` generations, or the end in another format. See `Pattern.save`."""
         stride = None if every is None else _values.count(every, "every", 1, None)
-        self._again(_files.plan(picture, outputs=[path], every=stride), progress)
+        self._repeat(_files.plan(picture, outputs=[path], every=stride), progress)
 
     def plot(self, path: Path, *, progress: Listener = None) -> None:
         """Draws the series as `.svg` or `.png`."""
-        self._again(_files.plan({}, plot=path), progress)
+        self._repeat(_files.plan({}, plot=path), progress)
 
     def _repr_html_(self) -> str:
         every = max(1, -(-self._generations // NOTEBOOK_FRAMES))
         picture: Picture = self.start._notebook_picture() if self.start._core.shape() else {"image_size": (480, 360)}
-        return _files.animation(
-            _files.written("run.gif", lambda path: self.save(path, every=every, **picture)), repr(self)
-        )
+        gif = _files.file_content("run.gif", lambda path: self.save(path, every=every, **picture))
+        return _files.animation(gif, repr(self))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Run):

@@ -1,4 +1,4 @@
-"""Many seeded runs over some values."""
+"""`sweep`: repeats seeded runs for each combination of some varied values."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from . import _ashlab, _executor, _files, _values
 from ._errors import FileError, InputError
-from ._options import Options, Setup, Start, speed
+from ._options import Options, Setup, Start, run_settings
 from ._progress import Listener, Progress
 from ._values import Count, Path
 
@@ -27,13 +27,12 @@ MAX_HELD_BYTES = 64 << 20
 
 
 def variation(name: str, values: Any) -> str:
-    """As `--vary` takes it."""
+    """The values of one name, in the notation of `--vary`."""
     if isinstance(values, str):
         return f"{name}={values}"
     if name == "grid" and isinstance(values, Iterable) and not all(isinstance(grid, str) for grid in values):
-        raise InputError(
-            "only grids with names can be varied: sweep each graph in turn, or name its edge list as graph:FILE"
-        )
+        hint = "sweep each graph in turn, or name its edge list as graph:FILE"
+        raise InputError(f"only grids with names can be varied: {hint}")
     listed = [_values.text(value) for value in (values if isinstance(values, Iterable) else [values])]
     if not listed or any(";" in value for value in listed):
         raise InputError(f"{name} needs at least one value, and none may have a semicolon")
@@ -51,10 +50,10 @@ def _column(values: Iterable[Any]) -> NDArray[Any]:
     return texts
 
 
-def _keep(file: pathlib.Path, may_stay: bool) -> Callable[[], str]:
-    """Gives the file's present text later. A large one is not read until then."""
+def _lazy_text(file: pathlib.Path, is_permanent: bool) -> Callable[[], str]:
+    """Returns a function that gives the file's current text. A large file is not read until it is called."""
     file, before = file.resolve(), file.stat()
-    if before.st_size <= MAX_HELD_BYTES or not may_stay:
+    if before.st_size <= MAX_HELD_BYTES or not is_permanent:
         text = file.read_text("utf-8")
         return lambda: text
 
@@ -70,7 +69,7 @@ class Sweep:
     """What `sweep` found. A notebook shows its plot."""
 
     seed: int
-    """What fixed the seeds of all runs."""
+    """The seed from which those of all runs are derived."""
     runs: int
     """How many there are in all."""
     resumed: int
@@ -79,7 +78,7 @@ class Sweep:
     def __init__(self, core: _ashlab.Findings, table: Callable[[], str]) -> None:
         found = json.loads(core.json)
         self._core, self._table, self._groups = core, table, found["groups"]
-        self._usual_measure: str = found["measures"][0]
+        self._default_measure: str = found["measures"][0]
         self.seed, self.runs, self.resumed = found["seed"], found["runs"], found["resumed"]
 
     @cached_property
@@ -94,11 +93,11 @@ class Sweep:
         """A table of the varied values, with a column's `mean`, the ends `low` and `high` of its 95% interval, half of
         that width as `interval`, and the `count` of runs that have it.
 
-        Where only some runs settled, `settled_at` has no mean, but a lower bound in `at_least`. The usual column is the
-        first that `ashlab sweep` prints. A varied name that is one of these headings gets `_value` after it.
+        Where only some runs settled, `settled_at` has no mean, but a lower bound in `at_least`. The default column is
+        the first that `ashlab sweep` prints. A varied name that is one of these headings gets `_value` after it.
         """
         known = self._groups[0]["means"]
-        measure = measure or self._usual_measure
+        measure = measure or self._default_measure
         if measure not in known:
             raise InputError(f"this sweep has no measure {measure!r}, only {', '.join(known)}")
         estimates = [group["means"][measure] or {"count": 0} for group in self._groups]
@@ -119,7 +118,8 @@ class Sweep:
         self._core.write(path, list(measures), curves, title)
 
     def _repr_svg_(self) -> str | None:
-        return _files.written("sweep.svg", self.plot).decode() if len(self._groups[0]["values"]) in (1, 2) else None
+        can_plot = len(self._groups[0]["values"]) in (1, 2)
+        return _files.file_content("sweep.svg", self.plot).decode() if can_plot else None
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.runs:,} runs from seed {self.seed}>"
@@ -155,10 +155,10 @@ def sweep(
     length = None if generations is None else _values.count(generations, "generations")
     if length is None and until_settled and not options.get("inputs"):
         length = DEFAULT_SETTLING_CAP
-    settings, repeats = speed(seed, threads, memory, engine), _values.count(runs, "runs", 1)
+    settings, repeats = run_settings(seed, threads, memory, engine), _values.count(runs, "runs", 1)
     setup = Setup(start, options, settings["seed"])
-    with _files.scratch() as folder, Progress(progress, "run") as shown:
+    with _files.temporary_folder() as folder, Progress(progress, "run") as shown:
         file = folder / "rows.csv" if output is None else pathlib.Path(output)
         with _executor.campaign(repeats, file, seed is None, executor) as campaign:
-            core = _ashlab.sweep(setup.plain, settings, campaign, varied, (length, bool(until_settled)), shown.of)
-        return Sweep(core, _keep(file, output is not None))
+            core = _ashlab.sweep(setup.spec, settings, campaign, varied, (length, bool(until_settled)), shown.of)
+        return Sweep(core, _lazy_text(file, output is not None))

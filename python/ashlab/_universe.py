@@ -1,4 +1,4 @@
-"""A pattern in motion."""
+"""`Universe`: runs a pattern in place."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _ashlab, _files, _values
 from ._errors import InputError, LimitError
-from ._options import Options, Setup, Start, speed, unwrapped
+from ._options import Options, Setup, Start, as_start, run_settings
 from ._pattern import Pattern
 from ._progress import Listener, Progress
 from ._run import Run
@@ -34,7 +34,7 @@ def _replaced(pattern: Pattern, cells: Any, view: Sequence[int] | None) -> Patte
         raise InputError(f"the array has the shape {shape}, and must be rows by columns, of any view")
     array = np.frombuffer(states, np.uint8).reshape(shape)
     live = {(frame[0] + x, frame[1] + y): array[y, x] for y, x in np.argwhere(array).tolist()}
-    return pattern._with((pattern - pattern.crop(*frame))._core.with_cells(_values.placed(live)))
+    return pattern._with((pattern - pattern.crop(*frame))._core.with_cells(_values.cell_list(live)))
 
 
 class Universe:
@@ -42,7 +42,7 @@ class Universe:
 
     `threads`, `memory` (such as `"2G"`) and `engine` are those of the command line, and never change a result.
 
-    A long call releases the GIL. Ctrl-C stops it at a whole generation, from which the universe can go on. Its
+    A long call releases the GIL. Ctrl-C stops it at a whole generation, from which the universe can resume. Its
     `progress` is a bar after a second on a terminal or in a notebook; or always, never, or a function of what is done
     and the total.
     """
@@ -59,19 +59,18 @@ class Universe:
         engine: str = "auto",
         **options: Unpack[Options],
     ) -> None:
-        start = unwrapped(start)
-        self._settings = speed(
-            start.seed if seed is None and isinstance(start, Pattern) else seed, threads, memory, engine
-        )
+        start = as_start(start)
+        seed = start.seed if seed is None and isinstance(start, Pattern) else seed
+        self._settings = run_settings(seed, threads, memory, engine)
         self._load(start, options)
 
     def _load(self, start: Start, options: Options) -> None:
         setup = Setup(start, options, self.seed)
-        self._core, self._nodes = _ashlab.Universe(setup.plain, self._settings), setup.nodes
+        self._core, self._nodes = _ashlab.Universe(setup.spec, self._settings), setup.nodes
 
     @property
     def seed(self) -> int:
-        """What fixes its random choices."""
+        """The seed of its random choices."""
         return int(self._settings["seed"])
 
     @property
@@ -124,7 +123,7 @@ class Universe:
         self._load(pattern if cells is None else _replaced(pattern, cells, view), {"fields": fields, "params": params})
 
     def step(self, generations: Count = 1, *, progress: Listener = None) -> None:
-        """Runs for some generations, by the fastest route."""
+        """Advances by some generations, without recording anything."""
         if type(generations) is int and 0 <= generations < 1 << 32 and self._core.step_briefly(generations):
             return
         number = _values.count(generations, "generations", bits=None)
@@ -166,8 +165,8 @@ class Universe:
             raise LimitError("a run records 2^28 values at most, so raise `every`")
         with Progress(progress, "gen", number, first) as shown:
             columns = np.frombuffer(self._core.trace(number, stride, shown)).reshape(-1, len(names)).T
-        ages = [*range(first, first + number, stride), first + number]
-        series: dict[str, NDArray[Any]] = {"generation": np.array(ages, np.int64 if ages[-1] < 1 << 63 else object)}
+        steps = [*range(first, first + number, stride), first + number]
+        series: dict[str, NDArray[Any]] = {"generation": np.array(steps, np.int64 if steps[-1] < 1 << 63 else object)}
         for place, (name, column) in enumerate(zip(names, columns, strict=True)):
             # A larger count has been rounded, and a float shows that.
             series[name] = column.astype(np.int64 if place < counted and column.max() < 1 << 53 else np.float64)

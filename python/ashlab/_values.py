@@ -1,4 +1,4 @@
-"""Python's values, as the library takes them."""
+"""Checks Python's values, and converts them to the forms that the library takes."""
 
 from __future__ import annotations
 
@@ -25,26 +25,26 @@ Array: TypeAlias = tuple[tuple[int, ...], bytes]
 Record = TypeVar("Record", bound="DataclassInstance")
 
 
-def count(value: Count, name: str, least: int = 0, bits: int | None = 64) -> int:
+def count(value: Count, name: str, minimum: int = 0, bits: int | None = 64) -> int:
     """A whole number, which may also be written as `1e12` or `"2^40"`."""
     if isinstance(value, str):
         number = _ashlab.parse_count(value)
     elif isinstance(value, float | np.floating):
         if not (float(value).is_integer() and value >= 0):
-            raise InputError(f"{name} must be a whole number of {least} or more, not {value}")
+            raise InputError(f"{name} must be a whole number of {minimum} or more, not {value}")
         # The float 1e30 is not quite the number that was typed.
         number = _ashlab.parse_count(repr(abs(float(value))).replace("+", "").removesuffix(".0"))
     else:
         number = operator.index(value)
-    if number < least:
-        raise InputError(f"{name} must be a whole number of {least} or more, not {number}")
+    if number < minimum:
+        raise InputError(f"{name} must be a whole number of {minimum} or more, not {number}")
     if bits and number >> bits:
         raise LimitError(f"{name} must be below 2^{bits}")
     return number
 
 
 def text(value: object) -> str:
-    """A value as the command line would have it. Noise such as that of 0.1 + 0.2 is rounded away."""
+    """A value in the command line's notation. Rounding errors such as that of 0.1 + 0.2 are removed."""
     if isinstance(value, Integral | np.bool_):
         return str(int(value))
     if isinstance(value, Real):
@@ -86,23 +86,22 @@ def reals(given: Any, name: str, kind: type[np.floating[Any]] = np.float32) -> A
     return array.shape, array.tobytes()
 
 
-def sides(size: SupportsIndex | Iterable[SupportsIndex], most: int = 2) -> list[int]:
+def sides(size: SupportsIndex | Iterable[SupportsIndex], max_axes: int = 2) -> list[int]:
     """One number is a square."""
     listed = [count(side, "a side", 1) for side in (size if isinstance(size, Iterable) else (size, size))]
-    if not 2 <= len(listed) <= most:
+    if not 2 <= len(listed) <= max_axes:
         raise InputError(f"a size is a width and a height, not {size}")
     return listed
 
 
-def placed(cells: Mapping[Any, Any] | Iterable[Any]) -> list[tuple[tuple[int, int], int]]:
+def cell_list(cells: Mapping[Any, Any] | Iterable[Any]) -> list[tuple[tuple[int, int], int]]:
     """Each x and y with its state, which in a set is 1."""
     listed = cells.items() if isinstance(cells, Mapping) else ((cell, 1) for cell in cells)
     try:
         found = [((operator.index(x), operator.index(y)), operator.index(state)) for (x, y), state in listed]
     except (TypeError, ValueError):
-        raise InputError(
-            "off a graph, cells are given by (x, y) pairs of whole numbers, and states by number"
-        ) from None
+        cause = "off a graph, cells are given by (x, y) pairs of whole numbers, and states by number"
+        raise InputError(cause) from None
     if any(not 0 <= state <= 255 or max(abs(x), abs(y)) > 1 << 60 for (x, y), state in found):
         raise InputError("a state is from 0 to 255, and a cell lies within 2^60 of the origin")
     return found
@@ -121,7 +120,7 @@ def rectangle(view: Iterable[SupportsIndex]) -> tuple[int, int, int, int]:
     return parts[0], parts[1], parts[2], parts[3]
 
 
-def record(kind: type[Record], source: str | dict[str, Any], **more: Any) -> Record:
-    """A dataclass with the keys that it wants of some JSON."""
+def from_json(kind: type[Record], source: str | dict[str, Any], **more: Any) -> Record:
+    """Builds a dataclass from the matching keys of some JSON."""
     known = (json.loads(source) if isinstance(source, str) else source) | more
     return kind(**{field.name: known.get(field.name) for field in fields(kind)})

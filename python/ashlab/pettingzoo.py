@@ -88,7 +88,7 @@ class _Environment(AECEnv):  # type: ignore[misc]
     def _mask(self) -> NDArray[np.int8]:
         position = self.game.position
         cells = np.frombuffer(position._core.choices(self._chosen), np.int8)
-        # A birth that cannot be paid for ends as a pass.
+        # A birth with too few tokens to sacrifice ends as a pass.
         return np.append(cells, np.int8(position.is_legal(self._chosen) or not cells.any()))
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:

@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 @pytest.fixture(autouse=True)
-def in_a_folder_of_its_own(tmp_path, monkeypatch):
+def in_a_temporary_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
@@ -24,8 +24,6 @@ def command():
 
     def run(words):
         program = os.environ.get("ASHLAB", ROOT / "target" / "debug" / "ashlab")
-        return json.loads(
-            subprocess.run([program, *words.split(), "--json"], check=True, stdout=subprocess.PIPE).stdout
-        )
+        return json.loads(subprocess.check_output([program, *words.split(), "--json"]))
 
     return run

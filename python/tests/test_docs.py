@@ -22,7 +22,6 @@ def test_the_examples_of_the_manual_run(root):
 
 
 def test_importing_loads_nothing_heavy():
-    loaded = subprocess.check_output(
-        [sys.executable, "-c", "import ashlab, sys; print(*sys.modules)"], text=True
-    ).split()
+    script = "import ashlab, sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"tqdm", "pandas", "scipy", "networkx", "dask", "pettingzoo", "concurrent.futures"} & set(loaded)

@@ -14,12 +14,13 @@ from distributed import Client, LocalCluster
 import ashlab
 
 SWEEP = {"rule": "p2life", "grid": "box:30x30", "vary": {"density": np.arange(1, 4) * 0.1}, "until_settled": True}
+CLUB = nx.karate_club_graph()
+GROW = "@RULE Grow\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,1"
 
 
 def test_a_sweep_has_the_file_of_the_command_line(command):
-    found = command(
-        "sweep --rule p2life --grid box:30x30 --vary density=0.1:0.3:0.1 --until settled --seed 1 -o cli.csv"
-    )
+    start = "--rule p2life --grid box:30x30 --seed 1"
+    found = command(f"sweep {start} --vary density=0.1:0.3:0.1 --until settled -o cli.csv")
     result = ashlab.sweep(**SWEEP, seed=1, output="own.csv")
     assert Path("own.csv").read_text() == Path("cli.csv").read_text()
     assert result.means()["mean"].tolist() == [group["means"]["final_density"]["mean"] for group in found["groups"]]
@@ -35,7 +36,7 @@ def test_a_sweep_has_the_file_of_the_command_line(command):
 
 
 @pytest.fixture(scope="module")
-def far_away(tmp_path_factory):
+def process_pool(tmp_path_factory):
     """Its workers see none of a test's files."""
     with ProcessPoolExecutor(2, get_context("spawn"), os.chdir, [tmp_path_factory.mktemp("far")]) as pool:
         yield pool
@@ -46,41 +47,33 @@ def far_away(tmp_path_factory):
     [
         {"rule": "mine.toml", "fields": {"people": "map.csv"}, "vary": {"infection": [0.1, 0.5]}},
         {"rule": "sir", "grid": "graph:edges.txt", "params": {"first_cases": 1}},
-        {
-            "rule": "sis",
-            "grid": nx.karate_club_graph(),
-            "start": {0: "infected"},
-            "vary": {"update": ["sync", "random"]},
-        },
+        {"rule": "sis", "grid": CLUB, "start": {0: "infected"}, "vary": {"update": ["sync", "random"]}},
         {"rule": "sis", "grid": "graph:random:200,4"},
         {"rule": "market", "grid": "torus:16x16", "inputs": {"news": np.linspace(-1, 1, 12)}},
         {"start": "start.rle", "vary": {"rule": ["Grow.rule", "p2life", "Star Wars"]}},
     ],
 )
-def test_jobs_carry_their_model_and_data(options, far_away):
+def test_jobs_include_their_model_and_data(options, process_pool):
     Path("mine.toml").write_text(ashlab.models()["sir"].replace("default = 0.1,", "default = 0.3,"))
     np.savetxt("map.csv", np.random.default_rng(1).random((20, 30)), delimiter=",")
     Path("edges.txt").write_text("a b\nb c\nc d\n")
     Path("start.rle").write_text("b2o$2o$bo!")
-    Path("Grow.rule").write_text(
-        "@RULE Grow\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,1"
-    )
-    for name, executor in [("here.csv", None), ("there.csv", far_away)]:
+    Path("Grow.rule").write_text(GROW)
+    for name, executor in [("here.csv", None), ("there.csv", process_pool)]:
         ashlab.sweep(**options, generations=12, seed=4, output=name, executor=executor)
     assert Path("here.csv").read_text() == Path("there.csv").read_text()
 
 
-def test_a_census_is_the_same_anywhere_and_resumes(far_away, command):
+def test_a_census_is_the_same_anywhere_and_resumes(process_pool, command):
     local = ashlab.census(600, seed=1)
     assert local.objects == command("census --soups 600 --seed 1 --checkpoint cli.census")["objects"]
-    ashlab.census(200, seed=1, checkpoint="own.census", executor=far_away)
-    assert ashlab.census(600, checkpoint="own.census", executor=far_away) == local
+    ashlab.census(200, seed=1, checkpoint="own.census", executor=process_pool)
+    assert ashlab.census(600, checkpoint="own.census", executor=process_pool) == local
     assert Path("own.census").read_text() == Path("cli.census").read_text()
-    assert (
-        local.names["xs4_33"] == "block" and local.longest[0].pattern.identify().lifespan == local.longest[0].lifespan
-    )
+    assert local.names["xs4_33"] == "block"
+    assert local.longest[0].pattern.identify().lifespan == local.longest[0].lifespan
     with pytest.raises(ashlab.UnsupportedError, match="explosive"):
-        ashlab.census(rule="B2/S", executor=far_away)
+        ashlab.census(rule="B2/S", executor=process_pool)
 
 
 def test_a_failing_executor_is_reported_and_left_empty():
@@ -101,11 +94,10 @@ def test_a_failing_executor_is_reported_and_left_empty():
 
 
 def assert_an_endless_job_is_stopped(executor):
-    glances = iter(range(20))
+    polls = iter(range(20))
+    endless = {"rule": "B2/S", "grid": "torus:256x256", "generations": 10**12}
     with pytest.raises(StopIteration):
-        ashlab.sweep(
-            rule="B2/S", grid="torus:256x256", generations=10**12, executor=executor, progress=lambda *_: next(glances)
-        )
+        ashlab.sweep(**endless, executor=executor, progress=lambda *_: next(polls))
     assert executor.submit(abs, -1).result(60) == 1
 
 
@@ -114,24 +106,23 @@ def test_an_interrupted_sweep_frees_its_threads():
         assert_an_endless_job_is_stopped(threads)
 
 
-def test_the_rows_before_a_failure_are_kept(far_away):
+def test_the_rows_before_a_failure_are_kept(process_pool):
     vary = {"rule": ["Life", "Bosco"], "grid": ["torus:32x32", "torus:4x4"]}
-    for name, executor in [("here.csv", None), ("there.csv", far_away)]:
+    for name, executor in [("here.csv", None), ("there.csv", process_pool)]:
         with pytest.raises(ashlab.UnsupportedError, match="twice its range"):
             ashlab.sweep(vary=vary, runs=2, generations=5, seed=1, output=name, executor=executor)
-    assert (
-        Path("here.csv").read_text() == Path("there.csv").read_text() and len(Path("here.csv").read_text().split()) == 7
-    )
+    assert Path("here.csv").read_text() == Path("there.csv").read_text()
+    assert len(Path("here.csv").read_text().split()) == 7
 
 
-def test_a_result_outlasts_its_file_and_a_pattern_brings_its_model():
+def test_a_result_survives_its_file_and_a_pattern_keeps_its_model():
     start = ashlab.Pattern(rule="sir", grid="box:9x9", params={"recovery": 0})
     result = ashlab.sweep(start, vary={"infection": [0, 1]}, runs=1, output="rows.csv")
     Path("rows.csv").unlink()
     assert result.rows["generation"].tolist() == [120, 120] and result.rows["peak"].tolist() == [start.population, 81]
 
 
-def test_dask_loses_a_worker_and_no_row():
+def test_losing_a_dask_worker_loses_no_row():
     options = SWEEP | {"grid": "box:80x80", "runs": 300, "seed": 1}
     ashlab.sweep(**options, output="local.csv")
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
@@ -144,7 +135,7 @@ def test_dask_loses_a_worker_and_no_row():
                 killed_at.append(done)
                 was_killed.set()
 
-        class Patient:
+        class Delaying:
             """Holds the later jobs back until the kill, so that it comes in mid-sweep on any machine."""
 
             sent, executor = 0, client.get_executor()
@@ -158,7 +149,7 @@ def test_dask_loses_a_worker_and_no_row():
                 return future
 
         was_killed = threading.Event()
-        ashlab.sweep(**options, output="dask.csv", executor=Patient(), progress=kill)
+        ashlab.sweep(**options, output="dask.csv", executor=Delaying(), progress=kill)
         with pytest.raises(TypeError, match="get_executor"):
             ashlab.sweep(**options, executor=client)
         assert_an_endless_job_is_stopped(client.get_executor())
@@ -191,8 +182,8 @@ def test_means_have_both_ends_of_their_intervals():
     crossed = fires.means("crossed")
     assert [*crossed["low"], *crossed["high"]] == pytest.approx([0, 0.838875, 0.161125, 1], abs=1e-6)
     times = ashlab.sweep(grid="box:20x20", until_settled=True, generations=120, runs=30, seed=1)
-    least = np.nan_to_num(times.rows["settled_at"], nan=120).mean()
-    assert np.isnan(times.means("settled_at")["mean"]) and times.means("settled_at")["at_least"] == pytest.approx(least)
+    bound = np.nan_to_num(times.rows["settled_at"], nan=120).mean()
+    assert np.isnan(times.means("settled_at")["mean"]) and times.means("settled_at")["at_least"] == pytest.approx(bound)
 
 
 def test_the_mean_field_is_exact():
@@ -207,9 +198,8 @@ def test_a_fit_recovers_a_simulated_outbreak():
     options = {"rule": "sir", "grid": "box:60x60"}
     cases = ashlab.Universe(**options, params={"infection": 0.2, "first_cases": 40}, seed=7).run(25)
     observed = {"infected": np.where(cases["generation"] == 3, np.nan, cases["infected"])}
-    found = ashlab.fit(
-        **options, params={"first_cases": 40}, vary={"infection": (0.02, 0.6)}, observed=observed, seed=1
-    )
+    options["params"] = {"first_cases": 40}
+    found = ashlab.fit(**options, vary={"infection": (0.02, 0.6)}, observed=observed, seed=1)
     assert found.params["infection"] == pytest.approx(0.2, abs=0.04) and "<svg" in found._repr_svg_()
 
 

@@ -9,10 +9,8 @@ from ashlab.pettingzoo import env
 
 
 def greedy(position):
-    return max(
-        ([cell] for cell in position.choices()[::7]),
-        key=lambda move: position.preview(move).populations[position.mover],
-    )
+    moves = ([cell] for cell in position.choices()[::7])
+    return max(moves, key=lambda move: position.preview(move).populations[position.mover])
 
 
 def test_moves_are_checked_undone_and_saved(command):
@@ -33,10 +31,8 @@ def test_moves_are_checked_undone_and_saved(command):
 
 
 def test_a_match_is_that_of_the_command_line(command):
-    assert (
-        ashlab.match("easy", "random", games=6, seed=1).mean_turns
-        == command("match easy random --games 6 --seed 1")["mean_turns"]
-    )
+    expected = command("match easy random --games 6 --seed 1")["mean_turns"]
+    assert ashlab.match("easy", "random", games=6, seed=1).mean_turns == expected
     assert ashlab.match(lambda position: position.hint("medium", seed=1), "random", games=4, seed=1).wins == [4, 0]
 
 
@@ -58,21 +54,21 @@ def test_pettingzoo_s_own_tests_pass(options):
 
 
 def test_the_winner_is_rewarded():
-    arena, last = env(turns=3), {}
-    arena.reset(seed=1)
-    for agent in arena.agent_iter():
-        observation, last[agent], is_over, _, _ = arena.last()
-        arena.step(None if is_over else int(observation["action_mask"].argmax()))
-    assert last[arena.unwrapped.game.winner] == 1 and sum(last.values()) == 0
+    environment, last = env(turns=3), {}
+    environment.reset(seed=1)
+    for agent in environment.agent_iter():
+        observation, last[agent], is_over, _, _ = environment.last()
+        environment.step(None if is_over else int(observation["action_mask"].argmax()))
+    assert last[environment.unwrapped.game.winner] == 1 and sum(last.values()) == 0
 
 
-def test_either_side_can_give_up():
+def test_either_side_can_resign():
     game = ashlab.Game(seed=1)
     game.resign("black")
     assert "white wins" in game.outcome
 
 
-def test_undo_takes_back_giving_up_alone():
+def test_undo_takes_back_only_the_resignation():
     game = ashlab.Game(seed=1)
     game.play("pass")
     game.resign("black")

@@ -228,7 +228,7 @@ def test_south_up_and_centred_grids_line_up_with_north_up_ones(command):
             assert_same(file.read(1), values)
 
 
-def test_a_rotated_grid_stays_so_or_is_refused():
+def test_a_rotated_grid_stays_so_or_is_rejected():
     transform = NORTH_UP * Affine.rotation(20)
     pattern = ashlab.Pattern(write("a.tif", (CLASSES % 2).astype("uint8"), transform=transform))
     pattern.save("out.tif")
@@ -239,7 +239,7 @@ def test_a_rotated_grid_stays_so_or_is_refused():
 
 
 @pytest.mark.parametrize("other", [{"crs": "EPSG:32612"}, {"transform": NORTH_UP * Affine.translation(0.5, 0)}])
-def test_layers_that_lie_elsewhere_are_refused(other):
+def test_layers_that_lie_elsewhere_are_rejected(other):
     write("a.tif", (CLASSES % 2).astype("uint8"))
     write("b.tif", LEVELS.astype("uint8"), **other)
     with pytest.raises(ashlab.InputError, match="do not line up"):

@@ -12,7 +12,7 @@ from ashlab import Pattern, Soup
 RULE_FILE = "@RULE Grow\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,1\n"
 
 
-def test_a_pattern_runs_and_stays_as_it_was():
+def test_running_a_pattern_leaves_it_unchanged():
     start = Pattern("r-pentomino")
     assert (start[1103].population, start.population, start[1103].generation) == (116, 5, 1103)
     assert Pattern("gosper-gun")[1e30].generation == 10**30
@@ -47,11 +47,9 @@ def test_moves_and_turns_agree_with_numpy():
 def test_operators_are_those_of_sets():
     a, b = (Pattern(Soup(0.5, (70, 9)), seed=seed).shift(seed, 0) for seed in (1, 2))
     own, other = a.cells().keys(), b.cells().keys()
-    assert [(a | b).cells().keys(), (a & b).cells().keys(), (a - b).cells().keys()] == [
-        own | other,
-        own & other,
-        own - other,
-    ]
+    assert (a | b).cells().keys() == own | other
+    assert (a & b).cells().keys() == own & other
+    assert (a - b).cells().keys() == own - other
     assert not a - a
     with pytest.raises(ashlab.InputError, match="outside box:8x8"):
         Pattern(grid="box:8x8") | a
@@ -68,12 +66,8 @@ def test_equality_and_hashing_look_at_cells_and_rule():
 
 def test_a_pickle_needs_no_file():
     Path("Grow.rule").write_text(RULE_FILE)
-    patterns = [
-        Pattern([[1]], rule="Grow"),
-        Pattern(rule="resources")[3],
-        Pattern(rule="graph-life"),
-        Pattern("gosper-gun")[2**70],
-    ]
+    models = [Pattern(rule="resources")[3], Pattern(rule="graph-life")]
+    patterns = [Pattern([[1]], rule="Grow"), *models, Pattern("gosper-gun")[2**70]]
     packed = pickle.dumps(patterns)
     Path("Grow.rule").unlink()
     for pattern, again in zip(patterns, pickle.loads(packed), strict=True):
@@ -144,7 +138,14 @@ def test_the_text_of_a_table_file_is_a_rule():
     assert Pattern({(0, 0)}, rule=table)[1].population == 5
 
 
-def test_whatever_is_built_in_has_a_picture():
+def test_every_built_in_model_has_a_picture():
     patterns = [Pattern(), Pattern("gosper-gun")[1e9], *(Pattern(rule=name) for name in ashlab.models())]
     assert all(pattern._repr_png_().startswith(b"\x89PNG") for pattern in patterns)
     assert all(Pattern(name) for name in ashlab.patterns())
+
+
+def test_an_option_added_to_the_library_s_table_is_a_keyword(monkeypatch):
+    kinds = {"mirror": "switch", "margin": "value", "layer": "list"}
+    monkeypatch.setattr(ashlab._options, "_KINDS", ashlab._options._KINDS | kinds)
+    spec = ashlab._options.Setup("glider", {"mirror": True, "margin": 0, "layer": {"a": 0.5}}).spec
+    assert spec["options"] == [("mirror", ""), ("margin", "0"), ("layer", "a=0.5")]

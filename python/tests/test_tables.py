@@ -33,7 +33,7 @@ def expected(graph):
     return set(map(str, graph)), {(str(source), str(target)) for source, target in graph.to_directed().edges()}
 
 
-def drawn(seed, directed, names=None):
+def random_graph(seed, directed, names=None):
     graph = nx.gnm_random_graph(len(NAMES), 14, seed=seed, directed=directed)
     nx.set_edge_attributes(graph, 1.5, "weight")
     return nx.relabel_nodes(graph, dict(enumerate(names))) if names else graph
@@ -43,7 +43,7 @@ def drawn(seed, directed, names=None):
 @pytest.mark.parametrize("write", [nx.write_graphml, nx.write_gexf, nx.write_gml, nx.write_pajek])
 def test_formats_that_declare_a_graph(write, directed):
     for seed, name in enumerate(["graph.txt", "graph", "graph.gz"]):
-        graph = drawn(seed, directed, NAMES)
+        graph = random_graph(seed, directed, NAMES)
         graph.add_node("lone")
         write(graph, name)
         assert links(name) == expected(graph)
@@ -51,7 +51,7 @@ def test_formats_that_declare_a_graph(write, directed):
 
 @pytest.mark.parametrize("directed", [False, True])
 def test_lists_of_networkx(directed):
-    graph = drawn(1, directed)
+    graph = random_graph(1, directed)
     nx.write_adjlist(graph, "graph.txt")
     assert links("graph.txt", directed=directed) == expected(graph)
     graph.remove_nodes_from(list(nx.isolates(graph)))
@@ -69,7 +69,7 @@ def test_nodes_of_a_lattice_keep_their_brackets():
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("dense", [False, True])
 def test_matrix_market(directed, dense):
-    graph = drawn(2, directed)
+    graph = random_graph(2, directed)
     matrix = nx.to_scipy_sparse_array(graph)
     for symmetry in ["general"] if directed else ["general", "symmetric"]:
         scipy.io.mmwrite("graph.mtx", matrix.toarray() if dense else matrix, symmetry=symmetry)
@@ -88,7 +88,7 @@ def saved(frame):
 
 @pytest.mark.parametrize("names", [None, NAMES])
 def test_frames_of_a_graph(names):
-    graph = drawn(3, True, names)
+    graph = random_graph(3, True, names)
     matrix = nx.to_pandas_adjacency(graph)
     for name in saved(matrix):
         assert links(name) == expected(graph), Path(name).read_bytes()

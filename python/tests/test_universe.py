@@ -34,7 +34,7 @@ def life(cells):
         scipy.sparse.csr_array(CELLS),
     ],
 )
-def test_any_array_runs_as_numpy_says(given):
+def test_any_array_runs_as_in_numpy(given):
     universe = Universe(given, rule="B3/S23", grid="torus:70x24", seed=1)
     universe.step(2)
     assert universe.to_numpy().dtype == np.uint8 and np.array_equal(universe.to_numpy(), life(life(CELLS)))
@@ -103,20 +103,16 @@ def test_fields_cells_and_parameters_can_be_changed():
 
 
 def test_inputs_and_a_model_as_text():
-    text = (
-        "version = 1\nstates = ['off', 'on']\ngrid = 'box:2x2'\nrules = ['off -> on if news > 1']\n[inputs]\nnews = 0"
-    )
+    text = "version = 1\nstates = ['off', 'on']\ngrid = 'box:2x2'\nrules = ['off -> on if news > 1']\n"
+    text += "[inputs]\nnews = 0"
     assert Universe(rule=text, inputs={"news": [0, 1, 2]}).run()["on"].tolist() == [0, 0, 0, 4]
 
 
 def test_graphs_keep_their_nodes_and_directions():
     chain = nx.DiGraph([((0, "a"), 7), (7, "c"), ("d", 7)])
     options = {"rule": "sir", "params": {"infection": 1, "recovery": 0}}
-    for start, grid in [
-        ({7: "infected"}, chain),
-        (pd.Series({7: 1}), chain),
-        ([0, 1, 0, 0], nx.to_scipy_sparse_array(chain)),
-    ]:
+    matrix = nx.to_scipy_sparse_array(chain)
+    for start, grid in [({7: "infected"}, chain), (pd.Series({7: 1}), chain), ([0, 1, 0, 0], matrix)]:
         universe = Universe(start, grid=grid, **options)
         universe.step(5)
         assert universe.to_numpy().tolist() == [0, 1, 1, 0]
@@ -133,7 +129,7 @@ def test_life_on_a_sparse_matrix_is_its_product():
     assert np.array_equal(universe.to_numpy(), (matrix @ cells == 3) | ((matrix @ cells == 2) & (cells == 1)))
 
 
-def test_a_pickled_universe_goes_on_alike():
+def test_a_pickled_universe_continues_identically():
     universe = Universe(rule="market", seed=3)
     universe.step(4)
     assert pd.DataFrame(pickle.loads(pickle.dumps(universe)).run(5)).equals(pd.DataFrame(universe.run(5)))
@@ -148,14 +144,14 @@ def test_it_settles():
 @pytest.mark.parametrize(
     "call",
     [
-        lambda universe, told: universe.step(10**15, progress=told),
-        lambda universe, told: universe.run(10**15, progress=told),
-        lambda _, told: ashlab.sweep(grid="torus:64x64", runs=10**9, progress=told),
-        lambda _, told: ashlab.census(10**12, progress=told),
-        lambda _, told: ashlab.match("easy", "easy", games=10**9, progress=told),
+        lambda universe, listener: universe.step(10**15, progress=listener),
+        lambda universe, listener: universe.run(10**15, progress=listener),
+        lambda _, listener: ashlab.sweep(grid="torus:64x64", runs=10**9, progress=listener),
+        lambda _, listener: ashlab.census(10**12, progress=listener),
+        lambda _, listener: ashlab.match("easy", "easy", games=10**9, progress=listener),
     ],
 )
-def test_a_long_call_frees_the_gil_shows_progress_and_hears_ctrl_c(call):
+def test_a_long_call_releases_the_gil_shows_progress_and_stops_on_ctrl_c(call):
     universe, has_begun = Universe(rule="stochastic-life"), threading.Event()
 
     def interrupt():
@@ -171,7 +167,7 @@ def test_a_long_call_frees_the_gil_shows_progress_and_hears_ctrl_c(call):
     assert universe.generation == reached + 1
 
 
-def test_cells_go_back_where_they_came_from():
+def test_set_puts_an_array_where_to_numpy_read_it():
     universe, block = Universe("glider", rule="HighLife"), ashlab.Pattern({(0, 0), (0, 1), (1, 0), (1, 1)})
     universe.step(400)
     before = universe.pattern
@@ -183,7 +179,7 @@ def test_cells_go_back_where_they_came_from():
     assert (universe.pattern.cells(), universe.generation) == (block.cells(), 400)
 
 
-def test_x_and_y_are_refused_where_they_mean_nothing():
+def test_x_and_y_are_rejected_where_they_mean_nothing():
     for pattern in [ashlab.Pattern(rule="graph-life"), ashlab.Pattern(rule="life-3d")]:
         for call in [pattern.cells, pattern.rotate, pattern.flip_x]:
             with pytest.raises(ashlab.UnsupportedError, match="not flat"):
@@ -191,7 +187,7 @@ def test_x_and_y_are_refused_where_they_mean_nothing():
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_a_forked_child_goes_on_without_the_parent_s_threads():
+def test_a_forked_child_runs_without_the_parent_s_threads():
     universe = Universe(Soup(), grid="torus:2048x2048", threads=2)
     universe.step(100)
     child = multiprocessing.get_context("fork").Process(target=universe.step, args=[100], daemon=True)
@@ -207,7 +203,7 @@ def test_inputs_and_outputs_have_64_bits_and_a_pickle_keeps_them():
     assert pickle.loads(pickle.dumps(universe)).run(1)["news"].tolist() == [0.123456789012, 2**40 + 1]
 
 
-def test_a_parameter_that_only_a_replaced_start_uses_is_refused():
+def test_a_parameter_that_only_a_replaced_start_uses_is_rejected():
     with pytest.raises(ashlab.InputError, match="own start"):
         Universe(np.eye(5), rule="sir", params={"first_cases": 2})
     universe = Universe(rule="sir", params={"first_cases": 2})

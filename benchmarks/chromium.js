@@ -1,5 +1,5 @@
-// Chromium over its bare debugging protocol. Playwright listens to the network, for which the browser copies each of the
-// lab's frames, and that would cost more than the page itself.
+// Chromium over its bare debugging protocol. Playwright listens to the network, for which the browser copies each of
+// the lab's frames, and that would cost more than the page itself.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";

@@ -3,35 +3,34 @@
 import argparse
 import sys
 
-import binding
-import browsing
-import counting
-import families
-import hashing
-import modelling
-import playing
-import stepping
-import sweeping
-import tables
-import world
+import browser
+import census
+import game_search
+import hashlife
+import life_soups
+import models
+import python_package
+import rule_families
+import sweep
+import table_reading
 from programs import install_peers
 from report import print_targets
 
 SUITES = {
-    "peers": stepping.against_peers,
-    "scaling": stepping.scaling,
-    "hashlife": hashing.against_peers,
-    "auto": hashing.choice_of_engine,
-    "families": families.against_peers,
-    "reading": families.reading,
-    "tables": tables.against_pandas,
-    "models": modelling.against_peers,
-    "world": world.against_peers,
-    "census": counting.against_peers,
-    "sweep": sweeping.against_peers,
-    "game": playing.search,
-    "browser": browsing.in_chromium,
-    "python": binding.from_python,
+    "peers": life_soups.against_peers,
+    "scaling": life_soups.scaling,
+    "hashlife": hashlife.against_peers,
+    "auto": hashlife.choice_of_engine,
+    "families": rule_families.against_peers,
+    "reading": rule_families.reading,
+    "tables": table_reading.against_pandas,
+    "models": models.against_peers,
+    "world": models.applied_models,
+    "census": census.against_peers,
+    "sweep": sweep.against_peers,
+    "game": game_search.search,
+    "browser": browser.in_chromium,
+    "python": python_package.from_python,
 }
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from programs import Command, ashlab, output_of
 
-ENOUGH_SECONDS = 12.0
-"""A command that has taken this long in all sits out the remaining rounds."""
+MAX_TOTAL_SECONDS = 12.0
+"""A command that has taken this long in total skips the remaining rounds."""
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,13 @@ class Timing:
     population: int
 
 
-def race(commands: list[Command], rounds: int) -> list[Timing]:
+def time_each(commands: list[Command], rounds: int) -> list[Timing]:
     """Runs the commands one after another, round after round, and keeps the best time of each."""
     times: dict[Command, list[float]] = {command: [] for command in commands}
     populations: dict[Command, int] = {}
     for _ in range(rounds):
         for command in commands:
-            if sum(times[command]) < ENOUGH_SECONDS:
+            if sum(times[command]) < MAX_TOTAL_SECONDS:
                 started = time.perf_counter()
                 printed = output_of(command)
                 times[command].append(time.perf_counter() - started)
@@ -41,7 +41,7 @@ def fastest(timings: list[Timing]) -> dict[str, Timing]:
 
 
 def peak_bytes(command: Command) -> int:
-    """The most resident memory. GNU time reports it, since a child of Python would be charged with Python's own."""
+    """The most resident memory. GNU time reports it, since a child of Python would include Python's own."""
     done = subprocess.run(["time", "-f", "%M", *command.arguments], check=True, capture_output=True, text=True)
     return 1024 * int(done.stderr.split()[-1])
 
@@ -49,5 +49,5 @@ def peak_bytes(command: Command) -> int:
 def generation_seconds(options: str, generations: int, rounds: int) -> float:
     """The best time of one generation, by ashlab's own clock, which leaves out the start."""
     command = ashlab(*options.split(), "-g", generations)
-    in_words = Command(command.program, command.arguments[:-1], command.population)
-    return min(float(output_of(in_words).split("\ntime")[1].split()[0]) for _ in range(rounds)) / generations
+    without_json = Command(command.program, command.arguments[:-1], command.population)
+    return min(float(output_of(without_json).split("\ntime")[1].split()[0]) for _ in range(rounds)) / generations

@@ -1,9 +1,9 @@
-"""Soups and methuselahs, which must be computed one generation after another."""
+"""Times Life on soups and methuselahs, which must be computed one generation at a time."""
 
 import re
 from pathlib import Path
 
-from measure import Timing, fastest, peak_bytes, race
+from measure import Timing, fastest, peak_bytes, time_each
 from programs import WORK, Command, ashlab, bgolly, bgolly_bounded, gol_engines, has_avx512, lifelib, output_of
 from report import Target, figure, print_table
 
@@ -30,12 +30,12 @@ def plane_jobs() -> dict[str, tuple[Path, int]]:
     }
 
 
-def row(work: str, best: dict[str, Timing]) -> list[str]:
-    times = [figure(best[program].seconds) if program in best else "" for program in PROGRAMS]
+def row(work: str, best: dict[str, Timing], programs: list[str] = PROGRAMS) -> list[str]:
+    times = [figure(best[program].seconds) if program in best else "" for program in programs]
     return [work, f"{best['ashlab'].population:,}", *times]
 
 
-def lead(best: dict[str, Timing], *peers: str) -> float:
+def speedup(best: dict[str, Timing], *peers: str) -> float:
     return min(best[peer].seconds for peer in peers) / best["ashlab"].seconds
 
 
@@ -44,22 +44,24 @@ def against_peers(rounds: int) -> list[Target]:
     p2life = saved("p2life.rle", "--soup", "--grid", f"torus:{SIDE}x{SIDE}", "--rule", "p2life")
     bare = without_grid(life)
     peers = [bgolly_bounded(life, 1000), lifelib("torus", bare, 1000, SIDE), gol_engines("simd", bare, 1000)]
-    contest, *timings = race([ashlab(p2life, "-g", 1000), ashlab(life, "-g", 1000), *peers], rounds)
+    p2life_timing, *timings = time_each([ashlab(p2life, "-g", 1000), ashlab(life, "-g", 1000), *peers], rounds)
     torus = fastest(timings)
-    rows = [row("Life, 4096² torus, 1,000 generations", torus), row("The same in p2life", fastest([contest]))]
+    rows = [row("Life, 4096² torus, 1,000 generations", torus), row("The same in p2life", fastest([p2life_timing]))]
+    p2life_slowdown = p2life_timing.seconds / torus["ashlab"].seconds
     targets = [
-        Target("Torus: speed over the fastest peer", lead(torus, *PROGRAMS[1:]), 2),
-        Target("Torus: speed over bgolly", lead(torus, "bgolly"), 112),
-        Target("Torus: p2life's time over Life's", contest.seconds / torus["ashlab"].seconds, 5, at_most=True),
+        Target("Torus: speed relative to the fastest peer", speedup(torus, *PROGRAMS[1:]), 2),
+        Target("Torus: speed relative to bgolly", speedup(torus, "bgolly"), 112),
+        Target("Torus: p2life's time relative to Life's", p2life_slowdown, 5, at_most=True),
     ]
     for (work, (file, generations)), name in zip(plane_jobs().items(), ["Plane soup", "Lidka"], strict=True):
         tiled = [lifelib(engine, file, generations) for engine in ["tiles28", *["tiles44"] * has_avx512()]]
         hashed = [lifelib("hashlife", file, generations)] if name == "Lidka" else []
-        best = fastest(race([ashlab(file, "-g", generations), bgolly(file, generations), *tiled, *hashed], 2 * rounds))
+        commands = [ashlab(file, "-g", generations), bgolly(file, generations), *tiled, *hashed]
+        best = fastest(time_each(commands, 2 * rounds))
         rows.append(row(work, best))
-        targets.append(Target(f"{name}: speed over lifelib", lead(best, "lifelib"), 1.5))
+        targets.append(Target(f"{name}: speed relative to lifelib", speedup(best, "lifelib"), 1.5))
         if name == "Plane soup":
-            targets.append(Target(f"{name}: speed over bgolly", lead(best, "bgolly"), 3.6))
+            targets.append(Target(f"{name}: speed relative to bgolly", speedup(best, "bgolly"), 3.6))
     print_table(["Work (seconds)", "Population", *PROGRAMS], rows)
     return targets
 
@@ -69,14 +71,14 @@ def scaling(rounds: int) -> list[Target]:
         return ashlab("--soup", "--grid", f"torus:{side}x{side}", "-g", 1000, threads=threads)
 
     jobs = [(side, threads) for side in (SIDE, LARGE_SIDE) for threads in (1, 2)]
-    timings = race([soup(side, threads) for side, threads in jobs], rounds)
+    timings = time_each([soup(side, threads) for side, threads in jobs], rounds)
     fastest(timings[:2])
     fastest(timings[2:])
     rates = {job: job[0] ** 2 * 1000 / timing.seconds / 1e9 for job, timing in zip(jobs, timings, strict=True)}
     rows = [[f"{side}²", figure(rates[side, 1]), figure(rates[side, 2])] for side in (SIDE, LARGE_SIDE)]
     print_table(["Life soup on a torus (10⁹ cell updates a second)", "1 thread", "2 threads"], rows)
     return [
-        Target("16384² torus: speed of two threads over one", rates[LARGE_SIDE, 2] / rates[LARGE_SIDE, 1], 1.5),
-        Target("16384² torus: speed per cell over that of 4096²", rates[LARGE_SIDE, 1] / rates[SIDE, 1], 0.7),
+        Target("16384² torus: speed of two threads relative to one", rates[LARGE_SIDE, 2] / rates[LARGE_SIDE, 1], 1.5),
+        Target("16384² torus: speed per cell relative to that of 4096²", rates[LARGE_SIDE, 1] / rates[SIDE, 1], 0.7),
         Target("16384² torus: peak bits of memory a cell", 8 * peak_bytes(soup(LARGE_SIDE)) / LARGE_SIDE**2, 3, True),
     ]

@@ -13,14 +13,14 @@ SIDE, CAP = 100, 30_000
 WHITE, BLACK, TIE = 1, 16, 255
 
 
-def fate(own: int, white: int, black: int) -> int:
+def next_state(own: int, white: int, black: int) -> int:
     if own == 0:
         return TIE if white == black == 3 else WHITE if white == 3 else BLACK if black == 3 else 0
-    friends, rivals = (white, black) if own == WHITE else (black, white)
-    return own if friends - rivals in (2, 3) or (friends - rivals == 1 and friends >= 2) else 0
+    same, other = (white, black) if own == WHITE else (black, white)
+    return own if same - other in (2, 3) or (same - other == 1 and same >= 2) else 0
 
 
-TABLE = np.array([fate(own, both % 16, both // 16) for own in range(17) for both in range(256)], np.uint8)
+TABLE = np.array([next_state(own, both % 16, both // 16) for own in range(17) for both in range(256)], np.uint8)
 """Each half of a byte counts one colour, so one sum and one lookup make a generation."""
 
 

@@ -1,11 +1,10 @@
-"""Times the Python package. Each job prints some numbers; `binding.py` says which."""
+"""Times the Python package. Each job prints some numbers; `python_package.py` says which."""
 
 import resource
 import subprocess
 import sys
 import time
 import timeit
-from collections.abc import Callable
 
 import numpy as np
 from dask.distributed import Client
@@ -13,6 +12,7 @@ from dask.distributed import Client
 import ashlab
 
 SWEEP_SECONDS = 60
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
 
 def large_run() -> list[float]:
@@ -48,21 +48,13 @@ def dask() -> list[float]:
     """The scheduler lives in this process, so its time is counted with the caller's."""
     runs, figures = int(500 * SWEEP_SECONDS / timed_sweep(500, None)), []
     for workers in (1, 2):
-        with Client(
-            n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-        ) as client:
+        with Client(n_workers=workers, threads_per_worker=1, **LOOPBACK) as client:
             before = processor_seconds()
             figures.append(timed_sweep(runs, client))
             spent = processor_seconds() - before
     return [runs, *figures, spent]
 
 
-JOBS: dict[str, Callable[[], list[float]]] = {
-    "large": large_run,
-    "small": small_step,
-    "import": importing,
-    "dask": dask,
-}
-
 if __name__ == "__main__":
-    print(*JOBS[sys.argv[1]]())
+    jobs = {"large": large_run, "small": small_step, "import": importing, "dask": dask}
+    print(*jobs[sys.argv[1]]())

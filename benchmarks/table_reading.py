@@ -1,6 +1,6 @@
-"""Reading long tables, beside `pandas.read_csv`."""
+"""Reading long tables, against `pandas.read_csv`."""
 
-from measure import peak_bytes, race
+from measure import peak_bytes, time_each
 from programs import WORK, ashlab, python_peer
 from report import Target, figure, print_table
 
@@ -23,12 +23,12 @@ def against_pandas(rounds: int) -> list[Target]:
         commands = [ashlab("--rule", model, option.format(file), "-g", 0, threads=threads) for threads in (1, 2)]
         measured = []
         for count, peer_rounds in [(ROWS // 4, 0), (ROWS, min(rounds, 3))]:
-            peer = python_peer("frames.py", case, count, file, peer_rounds)
-            measured.append(([timing.seconds for timing in race(commands, rounds)], peak_bytes(commands[1])))
+            peer = python_peer("pandas_tables.py", case, count, file, peer_rounds)
+            measured.append(([timing.seconds for timing in time_each(commands, rounds)], peak_bytes(commands[1])))
         ((_, short_seconds), short_bytes), ((one, two), memory) = measured
         growth = [two / short_seconds, memory / short_bytes]
         rows.append([work, *map(figure, [one, two, peer[0]]), "".join(map(figure, peer[1:])), *map(figure, growth)])
-        targets.append(Target(f"{work}: speed over `read_csv`", peer[0] / two, 1))
+        targets.append(Target(f"{work}: speed relative to `read_csv`", peer[0] / two, 1))
         targets.append(Target(f"{work}: peak memory for four times the rows", growth[1], 4.4, at_most=True))
     file.unlink()
     header = ["10⁷ rows (s)", "ashlab", "2 threads", "`read_csv`", "with the graph", "Time for 4×", "Memory for 4×"]

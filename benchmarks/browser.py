@@ -1,4 +1,4 @@
-"""The lab and the games in headless Chromium. `browsing.js` does the measuring."""
+"""The lab and the games in headless Chromium. `browser.js` does the measuring."""
 
 import json
 import os
@@ -16,7 +16,7 @@ ROWS = {
     "stroke_shown": "A stroke on that soup is drawn, 95th percentile (ms)",
     "stroke_run": "The engine's frame with that stroke is drawn (ms)",
     "move": "A move is acknowledged among 200 matches, 99th percentile (ms)",
-    "growth": "Growth in 15 s with a client that has stopped reading (MB)",
+    "growth": "Memory growth in 15 s with a client that has stopped reading (MB)",
 }
 
 
@@ -29,5 +29,5 @@ def in_chromium(_rounds: int) -> list[Target]:
         Target("Browser: frames a second", round(figures["fitted"]), min(60, round(figures["ceiling"]))),
         Target("Browser: a stroke is drawn (ms)", figures["stroke_shown"], 50, at_most=True),
         Target("Browser: a move is acknowledged (ms)", figures["move"], 50, at_most=True),
-        Target("Browser: growth with a deaf client (MB)", figures["growth"], 1, at_most=True),
+        Target("Browser: memory growth with a stalled client (MB)", figures["growth"], 1, at_most=True),
     ]

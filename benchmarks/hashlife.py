@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import fastest, peak_bytes, race
+from life_soups import PROGRAMS, plane_jobs, row, speedup
+from measure import fastest, peak_bytes, time_each
 from programs import WORK, Command, ashlab, bgolly, gol_engines, lifelib
 from report import Target, figure, print_table
-from stepping import PROGRAMS, lead, plane_jobs, row
 
 GOLLY_PATTERNS = Path("/usr/share/golly/Patterns")
 JOBS = {
@@ -22,7 +22,7 @@ JOBS = {
 }
 """Patterns that come with Golly, each with its generations as a power of two."""
 
-HOPELESS_SECONDS = 4.0
+TIMEOUT_SECONDS = 4.0
 """A forced engine that takes longer than this is not the better one, and is not timed."""
 
 
@@ -49,37 +49,34 @@ def finishes(command: Command, seconds: float) -> bool:
 
 
 def against_peers(rounds: int) -> list[Target]:
-    rows, leads, memory_shares = [], [], []
+    rows, speedups, memory_shares = [], [], []
     for work, (file, generations) in far_jobs().items():
         # gol_engines allocates its table beforehand, and is at its best with one that is just large enough.
         tables = [gol_engines(f"hashlife:{mebibytes}", file, generations) for mebibytes in (128, 256, 512)]
         peers = [bgolly(file, generations, "HashLife"), lifelib("hashlife", file, generations)]
         peers += [gol_engines("hashlife-small", file, generations), *(c for c in tables if finishes(c, 30))]
-        best = fastest(race([ashlab(file, "-g", generations, "--engine", "hashlife"), *peers], rounds))
+        best = fastest(time_each([ashlab(file, "-g", generations, "--engine", "hashlife"), *peers], rounds))
         ours, theirs = (peak_bytes(best[program].command) for program in ("ashlab", "lifelib"))
         rows.append([*row(work, best), f"{ours / 1e6:.0f}", f"{theirs / 1e6:.0f}"])
-        leads.append(lead(best, *PROGRAMS[1:]))
+        speedups.append(speedup(best, *PROGRAMS[1:]))
         memory_shares.append(ours / theirs)
     print_table(["HashLife (seconds)", "Population", *PROGRAMS, "ashlab MB", "lifelib MB"], rows)
     return [
-        Target("HashLife: speed over the best peer, geometric mean", geometric_mean(leads), 1.3),
-        Target("HashLife: speed over the best peer, worst row", min(leads), 1),
-        Target("HashLife: memory over lifelib's, worst row", max(memory_shares), 1, at_most=True),
+        Target("HashLife: speed relative to the best peer, geometric mean", geometric_mean(speedups), 1.3),
+        Target("HashLife: speed relative to the best peer, worst row", min(speedups), 1),
+        Target("HashLife: memory relative to lifelib's, worst row", max(memory_shares), 1, at_most=True),
     ]
 
 
 def choice_of_engine(rounds: int) -> list[Target]:
-    rows, regrets = [], []
+    rows, slowdowns = [], []
     for work, (file, generations) in (far_jobs() | plane_jobs()).items():
         engines = ["auto", "tiles", "hashlife"]
         commands = [ashlab(file, "-g", generations, "--engine", engine, program=engine) for engine in engines]
         commands.append(ashlab(file, "-g", generations, "--engine", "hashlife", threads=2, program="threaded"))
-        best = fastest(race([command for command in commands if finishes(command, HOPELESS_SECONDS)], 2 * rounds))
-        cells = [
-            figure(best[name].seconds) if name in best else f"over {HOPELESS_SECONDS:g}"
-            for name in [*engines, "threaded"]
-        ]
-        rows.append([work, *cells])
-        regrets.append(best["auto"].seconds / min(best[name].seconds for name in engines[1:] if name in best))
+        best = fastest(time_each([command for command in commands if finishes(command, TIMEOUT_SECONDS)], 2 * rounds))
+        times = {name: figure(timing.seconds) for name, timing in best.items()}
+        rows.append([work, *(times.get(name, f"over {TIMEOUT_SECONDS:g}") for name in [*engines, "threaded"])])
+        slowdowns.append(best["auto"].seconds / min(best[name].seconds for name in engines[1:] if name in best))
     print_table(["Engine (seconds)", "auto", "tiles", "hashlife", "hashlife, 2 threads"], rows)
-    return [Target("Auto: time over the better forced engine's, worst row", max(regrets), 1.3, at_most=True)]
+    return [Target("Auto: time relative to the better forced engine's, worst row", max(slowdowns), 1.3, at_most=True)]

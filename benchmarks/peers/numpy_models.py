@@ -74,9 +74,8 @@ def sir(count: Step) -> Step:
     chances = np.concatenate([1 - 0.78 ** np.arange(64), [0.1] * 64, [0] * 64]).astype(np.float32)
 
     def step(cells: Array) -> Array:
-        return cells + (
-            RANDOM.random(cells.shape, np.float32) < chances.take(64 * cells + count((cells == 1).view(np.uint8)))
-        )
+        infected = count((cells == 1).view(np.uint8))
+        return cells + (RANDOM.random(cells.shape, np.float32) < chances.take(64 * cells + infected))
 
     return step
 
@@ -112,15 +111,11 @@ def cellpylib_seconds(chance_of_life: Callable[[int, int], float]) -> float:
 
 def main(case: str) -> None:
     if case == "alpha":
-        print(
-            best_seconds(alpha, soup((2048, 2048), 0.5)),
-            cellpylib_seconds(lambda own, count: (own + ((count | own) == 3)) / 2),
-        )
+        print(best_seconds(alpha, soup((2048, 2048), 0.5)))
+        print(cellpylib_seconds(lambda own, count: (own + ((count | own) == 3)) / 2))
     elif case == "stochastic":
-        print(
-            best_seconds(stochastic, soup((2048, 2048), 0.3)),
-            cellpylib_seconds(lambda own, count: CHANCES[9 * own + count]),
-        )
+        print(best_seconds(stochastic, soup((2048, 2048), 0.3)))
+        print(cellpylib_seconds(lambda own, count: CHANCES[9 * own + count]))
     elif case == "resources":
         shape = (1024, 1024)
         print(best_seconds(resources, (soup(shape, 0.3), np.ones(shape, np.float32), np.zeros(shape, np.float32))))

@@ -1,6 +1,6 @@
 """Writes a table, and prints the best time that pandas takes to read it; for edges, also that to make a graph of it.
 
-Usage: frames.py CASE ROWS FILE ROUNDS
+Usage: pandas_tables.py CASE ROWS FILE ROUNDS
 """
 
 import sys
@@ -27,9 +27,8 @@ def table(case: str, rows: int) -> pd.DataFrame:
 
 def graph(file: str) -> object:
     numbers, names = pd.factorize(pd.read_csv(file).to_numpy().ravel())
-    one_way = scipy.sparse.csr_array(
-        (np.ones(len(numbers) // 2, bool), (numbers[::2], numbers[1::2])), (len(names),) * 2
-    )
+    ends = numbers[::2], numbers[1::2]
+    one_way = scipy.sparse.csr_array((np.ones(len(numbers) // 2, bool), ends), (len(names),) * 2)
     return one_way + one_way.T
 
 

@@ -1,4 +1,4 @@
-// Measures `ashlab serve` in headless Chromium, and prints the figures as JSON for `browsing.py`.
+// Measures `ashlab serve` in headless Chromium, and prints the figures as JSON for `browser.py`.
 
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -158,21 +158,21 @@ async function matches() {
   return { move: quantile(times, 0.99) };
 }
 
-/** The client even goes on acknowledging frames that it never reads. */
-async function deafClient() {
+/** A client that stops reading, but keeps acknowledging frames. */
+async function stalledClient() {
   const server = await new Server().start(...SOUP);
-  const { socket, ask } = await client(`${server.url}lab/socket?bench=deaf&own=true`);
+  const { socket, ask } = await client(`${server.url}lab/socket?bench=stalled&own=true`);
   const megabytes = () =>
     Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${server.process.pid}/status`, "utf8"))[1]) / 1000;
   await ask({ view: { zoom: 2, samples: [1920, 1080] } });
   await ask({ run: { stride: "1", pause: 0 } });
   socket.pause();
-  const nagging = setInterval(() => socket.send('{"do":"seen"}'), 5);
+  const acknowledging = setInterval(() => socket.send('{"do":"seen"}'), 5);
   await sleep(3000);
   const early = megabytes();
   await sleep(15_000);
   const growth = megabytes() - early;
-  clearInterval(nagging);
+  clearInterval(acknowledging);
   socket.terminate();
   await server.close();
   return { growth };
@@ -181,4 +181,4 @@ async function deafClient() {
 const browser = new Chromium();
 const figures = { ...(await firstPicture(browser)), ...(await soup(browser)) };
 await browser.close();
-console.log(JSON.stringify({ ...figures, ...(await matches()), ...(await deafClient()) }));
+console.log(JSON.stringify({ ...figures, ...(await matches()), ...(await stalledClient()) }));

@@ -1,5 +1,5 @@
-//! The values that checkpoints and packed patterns are made of. A number is eight bytes, least significant first; anything longer follows
-//! its length.
+//! The binary encoding of checkpoints and packed patterns. A number is eight little-endian bytes. Anything longer is
+//! prefixed with its length.
 
 use std::io::{self, Read, Write};
 
@@ -8,6 +8,7 @@ use num_bigint::{BigInt, BigUint};
 pub struct Encoder<'a>(pub &'a mut dyn Write);
 
 impl Encoder<'_> {
+    #[inline]
     pub fn number(&mut self, number: u64) -> io::Result<()> {
         self.0.write_all(&number.to_le_bytes())
     }
@@ -44,30 +45,32 @@ impl Encoder<'_> {
 
 pub struct Decoder<'a>(pub &'a mut dyn Read);
 
-/// What `write` encodes.
+/// The bytes that `write` encodes.
 pub fn encoded(write: impl FnOnce(&mut Encoder<'_>) -> io::Result<()>) -> Vec<u8> {
     let mut bytes = Vec::new();
-    write(&mut Encoder(&mut bytes)).expect("memory takes any write");
+    write(&mut Encoder(&mut bytes)).expect("writing to a Vec cannot fail");
     bytes
 }
 
-/// The error for a value that no checkpoint holds.
+/// The error for data that no encoder would have written.
 pub fn damaged() -> io::Error {
     io::ErrorKind::InvalidData.into()
 }
 
 impl Decoder<'_> {
+    #[inline]
     pub fn number(&mut self) -> io::Result<u64> {
         let mut bytes = [0; 8];
         self.0.read_exact(&mut bytes).map(|()| u64::from_le_bytes(bytes))
     }
 
     /// A number that must be below `limit`.
+    #[inline]
     pub fn index(&mut self, limit: usize) -> io::Result<usize> {
         usize::try_from(self.number()?).ok().filter(|&index| index < limit).ok_or_else(damaged)
     }
 
-    /// Passes on bytes as they come, so that a false length reserves no memory.
+    /// Copies bytes as they arrive, so that a corrupt length allocates no memory.
     pub fn bytes_into(&mut self, out: &mut dyn Write) -> io::Result<u64> {
         let length = self.number()?;
         Some(io::copy(&mut self.0.take(length), out)?).filter(|&copied| copied == length).ok_or_else(damaged)

@@ -1,4 +1,4 @@
-//! How a caller stops long work and follows its progress.
+//! Cancellation, progress and messages of long work.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -38,17 +38,17 @@ impl Control {
         self
     }
 
-    /// Calls `tell` with a sentence for people whenever the work changes course, as when it moves to another engine.
+    /// Calls `listener` with a message whenever the work changes its method, as when it moves to another engine.
     #[must_use]
-    pub fn on_note(mut self, tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.notes = Some(Box::new(tell));
+    pub fn on_note(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.notes = Some(Box::new(listener));
         self
     }
 
-    /// Calls `tell` with a sentence for people when the work goes on, but not as they would wish.
+    /// Calls `listener` with a message about any problem that does not stop the work.
     #[must_use]
-    pub fn on_warning(mut self, tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.warnings = Some(Box::new(tell));
+    pub fn on_warning(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.warnings = Some(Box::new(listener));
         self
     }
 
@@ -74,27 +74,29 @@ impl Control {
     }
 
     /// Whether the cancel flag is set.
+    #[inline]
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
     }
 
-    /// One that is cancelled with this, and reports nothing.
+    /// A control that shares this one's cancel flag, and reports nothing.
     pub fn silenced(&self) -> Self {
         Self { cancelled: self.cancel_flag(), clock: self.clock, ..Self::default() }
     }
 
     pub fn note(&self, note: &str) {
-        if let Some(tell) = &self.notes {
-            tell(note);
+        if let Some(listener) = &self.notes {
+            listener(note);
         }
     }
 
     pub fn warn(&self, warning: &str) {
-        if let Some(tell) = &self.warnings {
-            tell(warning);
+        if let Some(listener) = &self.warnings {
+            listener(warning);
         }
     }
 
+    #[inline]
     pub fn is_abandoned(&self) -> bool {
         self.abandoned.load(Ordering::Relaxed)
     }

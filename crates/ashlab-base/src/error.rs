@@ -19,13 +19,13 @@ pub enum ErrorKind {
     Input,
     /// The input is understood, but ashlab cannot do what it asks.
     Unsupported,
-    /// A stated limit, or the memory budget, would be passed.
+    /// A documented limit or the memory budget would be exceeded.
     Limit,
     /// The operating system refused to read or write.
     Io,
 }
 
-/// What went wrong. It displays as a message for people, with the offending line where there is one.
+/// An error. It displays as a message for the user, with the offending line if there is one.
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 
@@ -81,7 +81,7 @@ impl Error {
         self
     }
 
-    /// Adds a remark that names no option.
+    /// Adds a hint that names no option.
     pub fn help(self, text: impl Into<String>) -> Self {
         self.hint(Hint::Text(text.into()))
     }
@@ -115,13 +115,13 @@ impl Error {
         self
     }
 
-    /// Names the file, unless the error comes from another that it led to.
+    /// Names the file, unless the error already names one, such as a file that this one refers to.
     pub fn in_file(mut self, name: &str) -> Self {
         self.0.file.get_or_insert_with(|| name.to_owned());
         self
     }
 
-    /// Drops the place, in a text that the user never saw.
+    /// Removes the place, for a text that the user never saw.
     pub fn unplaced(mut self) -> Self {
         self.0.place.take_if(|_| self.0.file.is_none());
         self
@@ -209,7 +209,7 @@ mod tests {
     }
 
     #[test]
-    fn a_front_end_words_hints_and_drops_those_that_it_cannot_follow() {
+    fn a_front_end_words_hints_and_omits_those_for_options_that_it_lacks() {
         struct OnlyGrid;
         impl Wording for OnlyGrid {
             fn option(&self, name: &str, value: Option<&str>) -> Option<String> {

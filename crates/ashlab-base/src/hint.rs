@@ -3,7 +3,7 @@
 /// What the user can do about an error. Options have the names of `StartSpec`'s fields, or of a run's other settings.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hint {
-    /// A remark that names no option.
+    /// Text that names no option.
     Text(String),
     /// Set an option. `effect` follows its name, as in "gives it edges".
     Set { option: &'static str, value: Option<String>, effect: String },
@@ -68,7 +68,7 @@ impl Hint {
 /// What precedes each option in the text that checkpoints, sweeps and saved patterns store.
 pub const STORED_OPTION_PREFIX: &str = "--";
 
-/// An option as those files store it. Their formats fix this spelling, whichever front end writes them.
+/// An option as those files store it. Their formats fix this notation, whichever front end writes them.
 pub fn stored_option(name: &str, value: impl std::fmt::Display) -> String {
     format!("{STORED_OPTION_PREFIX}{name} {value}")
 }

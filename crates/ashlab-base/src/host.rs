@@ -1,8 +1,8 @@
 //! What the library needs from the machine that it runs on.
 //!
 //! Files, the clock, memory and threads are all arguments: see [`Files`], [`Control::with_clock`](crate::Control),
-//! [`Budget`](crate::Budget) and the settings of a run. The host only supplies their defaults. A program chooses its host
-//! by linking a crate that calls [`register_host`], as `ashlab-core` does. That is how `Pattern::save` and
+//! [`Budget`](crate::Budget) and the settings of a run. The host only supplies their defaults. A program chooses its
+//! host by linking a crate that calls [`register_host`], as `ashlab-core` does. That is how `Pattern::save` and
 //! `ReadOptions::default` reach the disk from a crate that also compiles for a browser.
 
 use std::time::Duration;

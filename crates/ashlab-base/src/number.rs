@@ -1,4 +1,4 @@
-//! Numbers as people type and read them.
+//! Parses and formats counts and sizes, and has a few numeric helpers that must be the same everywhere.
 
 use num_bigint::BigUint;
 use num_integer::Integer;
@@ -98,7 +98,8 @@ pub fn byte_size(bytes: u128) -> String {
     format!("{amount:.decimals$} {}", units[unit])
 }
 
-/// Adds in eight lanes, so that it is quick, and the same on every CPU.
+/// Sums in eight lanes, which is fast and gives the same result on every CPU.
+#[inline]
 pub fn float_sum(values: &[f32]) -> f64 {
     let (mut lanes, (eights, rest)) = ([0.0; 8], values.as_chunks::<8>());
     eights.iter().for_each(|eight| (0..8).for_each(|lane| lanes[lane] += f64::from(eight[lane])));
@@ -114,9 +115,10 @@ pub fn widened(number: f32) -> f64 {
 pub fn wilson_limits(share: f64, trials: f64) -> [f64; 2] {
     /// 95% of a normal distribution lies within so many deviations.
     const DEVIATIONS: f64 = 1.959_963_984_540_054;
-    let pull = DEVIATIONS * DEVIATIONS / trials;
-    let (middle, reach) = (share + pull / 2.0, (pull * (share * (1.0 - share) + pull / 4.0)).sqrt());
-    let [low, high] = [middle - reach, middle + reach].map(|end| end / (1.0 + pull));
+    let correction = DEVIATIONS * DEVIATIONS / trials;
+    let middle = share + correction / 2.0;
+    let half_width = (correction * (share * (1.0 - share) + correction / 4.0)).sqrt();
+    let [low, high] = [middle - half_width, middle + half_width].map(|end| end / (1.0 + correction));
     [if share == 0.0 { 0.0 } else { low }, if share == 1.0 { 1.0 } else { high }]
 }
 
@@ -125,7 +127,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_spelling_of_a_count_is_read() {
+    fn every_notation_of_a_count_is_parsed() {
         for (text, count) in [("0", 0u64), ("1,000", 1000), ("1_000", 1000), ("1E+3", 1000), ("2.5e6", 2_500_000)] {
             assert_eq!(parse_count(text).unwrap(), count.into(), "{text}");
         }
@@ -133,7 +135,7 @@ mod tests {
     }
 
     #[test]
-    fn doubtful_and_absurd_counts_are_refused() {
+    fn ambiguous_and_oversized_counts_are_rejected() {
         for text in ["", "-1", "1,5", "1.5", "1.25e1", "ten", "1e", "1e-3", "2^4096", "9^999999999", "1e99999999999"] {
             assert!(parse_count(text).is_err(), "{text}");
         }

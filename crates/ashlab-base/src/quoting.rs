@@ -1,9 +1,9 @@
-//! A user's text in messages, and suggestions for a mistyped name.
+//! Quotes a user's text safely in messages, and finds suggestions for a mistyped name.
 
 /// The most characters of a user's text that are quoted or compared.
 const MAX_QUOTED: usize = 48;
 
-/// `text` with its control characters replaced, so that it cannot steer a terminal or break a line.
+/// `text` with its control characters replaced, so that it cannot send escape sequences or break a line.
 pub fn printable(text: &str) -> String {
     let shown = |c: char| match c {
         '\t' => ' ',
@@ -14,7 +14,7 @@ pub fn printable(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// A user's words in backquotes, cut short if they are long.
+/// A user's text in backquotes, truncated if it is long.
 pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(MAX_QUOTED) {
         Some((cut, _)) => format!("`{}...`", &text[..cut]),
@@ -24,7 +24,7 @@ pub fn quoted(text: &str) -> String {
 
 /// `name` without the letter case, spacing and punctuation that people vary.
 pub fn folded(name: &str) -> String {
-    // No name is this long, and a rule may have megabytes.
+    // No name is this long, but a rule string may be megabytes.
     name.chars().take(1000).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -60,7 +60,8 @@ impl Draws {
         self.digit(x.div_euclid(BLOCK_CELLS as i64), y, 0)[cell / 64] >> (cell % 64) & 1 == 1
     }
 
-    /// The cells of a block whose draw is below `probability`. Each digit decides half of those left.
+    /// The cells of a block whose draw is below `probability`. Each digit decides half of the remaining cells.
+    #[inline]
     pub fn below(self, block: i64, y: i64, probability: f64) -> Block {
         if probability >= 1.0 {
             return [!0; 4];
@@ -88,11 +89,11 @@ impl Draws {
     }
 }
 
-/// A bit for each cell, read a word at a time from any x.
+/// A random bit for each cell, read a word at a time from any x.
 #[derive(Clone, Copy)]
 pub struct Sliced {
     draws: Draws,
-    /// Without one, the bits are a digit of the draws.
+    /// The probability of a 1. If it is `None`, the bits are one digit of the draws.
     probability: Option<f64>,
     digit: u64,
     /// The latest block, with its number and row.
@@ -104,6 +105,7 @@ impl Sliced {
         Self { draws, probability: None, digit, latest: None }
     }
 
+    #[inline]
     pub fn below(draws: Draws, probability: f64) -> Self {
         Self { probability: Some(probability), ..Self::coins(draws, 0) }
     }
@@ -119,9 +121,9 @@ impl Sliced {
     fn aligned(&mut self, word: i64, y: i64) -> u64 {
         let Self { draws, probability, digit, latest } = self;
         latest.take_if(|(block, row, _)| (*block, *row) != (word >> 2, y));
-        let drawn = || {
-            probability
-                .map_or_else(|| draws.digit(word >> 2, y, *digit), |probability| draws.below(word >> 2, y, probability))
+        let drawn = || match *probability {
+            Some(probability) => draws.below(word >> 2, y, probability),
+            None => draws.digit(word >> 2, y, *digit),
         };
         latest.get_or_insert_with(|| (word >> 2, y, drawn())).2[word as usize & 3]
     }
@@ -131,7 +133,8 @@ impl Sliced {
 pub const KEYED_CELLS: usize = 4096;
 
 /// A model compares each cell with a probability of its own, which bit slices do not suit. So Philox keys a hash that
-/// vectors compute cheaply, and a draw is 40 binary digits: 8 from one hash, which serves four cells, and 32 from another.
+/// vectors compute cheaply, and a draw is 40 binary digits: 8 from one hash, which serves four cells, and 32 from
+/// another.
 #[derive(Clone, Copy)]
 pub struct Keys {
     first: u64,
@@ -173,7 +176,7 @@ fn keyed_hash(key: u64, number: u32) -> u32 {
     end ^ end >> 15
 }
 
-/// Draws that belong to no cell, one after another.
+/// A stream of random numbers that belong to no cell.
 pub struct Sequence {
     draws: Draws,
     taken: u64,
@@ -181,10 +184,12 @@ pub struct Sequence {
 }
 
 impl Sequence {
+    #[inline]
     pub fn new(seed: u64, purpose: Purpose, generation: u64) -> Self {
         Self { draws: Draws { seed, purpose, generation }, taken: 0, block: [0; 4] }
     }
 
+    #[inline]
     pub fn word(&mut self) -> u64 {
         if self.taken.is_multiple_of(4) {
             self.block = self.draws.digit(0, 0, self.taken / 4);
@@ -193,11 +198,13 @@ impl Sequence {
         self.block[(self.taken - 1) as usize % 4]
     }
 
+    #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
         scaled(self.word(), bound)
     }
 
-    /// As many calls of [`Sequence::below`] would, if all calls so far make whole fours.
+    /// Equivalent to repeated calls of [`Sequence::below`], if the draws so far are a multiple of four.
+    #[inline]
     pub fn fill_below(&mut self, bound: usize, numbers: &mut [usize]) {
         for four in numbers.as_chunks_mut::<4>().0 {
             *four = self.draws.digit(0, 0, self.taken / 4).map(|word| scaled(word, bound));
@@ -205,13 +212,14 @@ impl Sequence {
         }
     }
 
+    #[inline]
     pub fn fraction(&mut self) -> f64 {
         (self.word() >> 11) as f64 / (1u64 << 53) as f64
     }
 
     /// The numbers below `count`, by Fisher and Yates's shuffle.
     pub fn shuffled(&mut self, count: usize) -> Vec<usize> {
-        // With no drawing between them, many swaps wait on memory at once.
+        // Drawing in batches lets the cache misses of many swaps overlap.
         const SWAPS: usize = 256;
         let (mut numbers, mut others) = ((0..count).collect::<Vec<_>>(), [0; SWAPS]);
         for first in (1..count).step_by(SWAPS) {

@@ -1,4 +1,4 @@
-//! From bytes to text, before any parser sees them: limits, gzip, encodings and line ends.
+//! Turns a file's bytes into text and lines for the parsers: size limits, gzip, encodings and line ends.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
@@ -19,10 +19,10 @@ pub const MAX_BYTES: u64 = 512 << 20;
 /// How much of a file is looked at to tell text from binary data.
 const SNIFFED_BYTES: usize = 4096;
 
-/// How much the detector of encodings is given, from the first byte that is not ASCII. It takes a second for 10 MB.
+/// How much the encoding detector reads, from the first non-ASCII byte. It takes a second for 10 MB.
 const DETECTED_BYTES: usize = 1 << 18;
 
-/// Tells the detector to prefer Windows-1252 where a few accents are all that it has to go by.
+/// Makes the detector prefer Windows-1252 when a few accents are the only evidence.
 const WESTERN_DOMAIN: &[u8] = b"fr";
 
 pub const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -31,8 +31,8 @@ pub fn too_large() -> Error {
     Error::limit(format!("the file is too large: the limit is {}, packed or unpacked", byte_size(MAX_BYTES.into())))
 }
 
-/// All of `reader`, unless it passes the limit. `expected` is its length, if known. `inspect` sees the first bytes, in a
-/// buffer that has room for the rest.
+/// All of `reader`, unless it passes the limit. `expected` is its length, if known. `inspect` sees the first bytes, in
+/// a buffer that has room for the rest.
 pub fn read_limited(
     mut reader: impl Read,
     expected: u64,
@@ -73,9 +73,9 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
 
 fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
     // The last four bytes state the unpacked size, but in a file that is cut short they are any four bytes.
-    const BEST_RATIO: u64 = 1032;
+    const MAX_RATIO: u64 = 1032;
     let stated = packed.last_chunk().map_or(0, |size| u64::from(u32::from_le_bytes(*size)));
-    let plausible = stated > MAX_BYTES && (BEST_RATIO / 4..=BEST_RATIO).contains(&(stated / packed.len() as u64));
+    let plausible = stated > MAX_BYTES && (MAX_RATIO / 4..=MAX_RATIO).contains(&(stated / packed.len() as u64));
     let read =
         read_limited(MultiGzDecoder::new(packed), if plausible { stated } else { 0 }, |start| check_is_text(start));
     read.map_err(|error| match error.kind() {
@@ -88,8 +88,8 @@ fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
 /// The text in `bytes`, in the encoding that Firefox's detector finds. It is borrowed if that is UTF-8.
 pub fn transcoded(bytes: &[u8]) -> Cow<'_, str> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let telling = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(SNIFFED_BYTES)..];
-    detector.feed(&telling[..telling.len().min(DETECTED_BYTES)], telling.len() <= DETECTED_BYTES);
+    let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(SNIFFED_BYTES)..];
+    detector.feed(&sample[..sample.len().min(DETECTED_BYTES)], sample.len() <= DETECTED_BYTES);
     detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(bytes).0
 }
 
@@ -119,28 +119,29 @@ pub struct Line<'a> {
 }
 
 impl Line<'_> {
+    #[inline]
     pub fn span(self) -> Range<usize> {
         self.start..self.start + self.bytes.len()
     }
 
     /// The rest of the line, if it starts with a marker such as `#C` that is not the start of a word.
+    #[inline]
     pub fn after_marker(self, marker: &str) -> Option<Self> {
         self.after(marker).filter(|_| self.bytes.get(marker.len()).is_none_or(|byte| !byte.is_ascii_lowercase()))
     }
 
     /// The rest of the line, if it starts with `prefix` in any letter case.
+    #[inline]
     pub fn after(self, prefix: &str) -> Option<Self> {
         let (head, rest) = self.bytes.split_at_checked(prefix.len())?;
         let bytes = rest.trim_ascii_start();
-        head.eq_ignore_ascii_case(prefix.as_bytes()).then(|| Self {
-            bytes,
-            start: self.span().end - bytes.len(),
-            ..self
-        })
+        let start = self.span().end - bytes.len();
+        head.eq_ignore_ascii_case(prefix.as_bytes()).then_some(Self { bytes, start, ..self })
     }
 }
 
 /// The lines from byte `start` on, whether they end in LF, CRLF, CR, or a CRLF that was converted twice.
+#[inline]
 pub fn lines(text: &[u8], mut start: usize) -> impl Iterator<Item = Line<'_>> {
     std::iter::from_fn(move || {
         let rest = text.get(start..).filter(|rest| !rest.is_empty())?;

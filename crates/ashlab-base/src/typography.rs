@@ -1,8 +1,8 @@
-//! What web pages, mail programs and old editors put in a text that nobody typed.
+//! Removes what web pages, mail programs and old editors add to pasted text.
 
 use std::borrow::Cow;
 
-/// Nobody pastes more than this, and a larger file is not worth copying in the hope.
+/// A larger file is assumed not to be pasted, and is not copied to clean it.
 pub const MAX_PASTED_BYTES: usize = 16 << 20;
 
 const END_OF_FILE: char = '\x1A';
@@ -25,6 +25,7 @@ pub fn plain(mut text: Cow<'_, str>) -> Cow<'_, str> {
     text
 }
 
+#[inline]
 pub fn plain_character(character: char) -> Option<char> {
     match character {
         '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}' => None,

@@ -1,15 +1,15 @@
-//! From edges in any order to the sorted list of the nodes that each node sees.
+//! Builds sorted adjacency lists from edges in any order.
 //!
-//! Putting each link straight into its list would miss the cache every time. So links are first dealt out to blocks of
-//! consecutive nodes, and each block is then sorted while it is in the cache.
+//! Putting each link straight into its list would miss the cache every time. So links are first distributed to blocks
+//! of consecutive nodes, and each block is then sorted while it is in the cache.
 
 /// A block has at least 2^12 nodes, and there are at most 2^12 blocks.
 const BLOCK_BITS: u32 = 12;
 
-/// The longest list that is sorted by counting, for each entry, those below it.
-const SHORT: usize = 64;
+/// The longest list that is sorted by counting, for each entry, the smaller ones.
+const MAX_RANK_SORT: usize = 64;
 
-/// Where each node's list starts, the lists end to end without duplicates, and the number of nodes that see themselves.
+/// Returns where each node's list starts, the concatenated lists without duplicates, and the number of self-loops.
 pub(crate) fn lists(nodes: usize, edges: &[[u32; 2]], directed: bool) -> (Vec<u32>, Vec<u32>, usize) {
     let bits = BLOCK_BITS.max(nodes.next_power_of_two().ilog2().saturating_sub(BLOCK_BITS));
     let mut ends = vec![0; nodes.div_ceil(1 << bits)];
@@ -24,8 +24,8 @@ pub(crate) fn lists(nodes: usize, edges: &[[u32; 2]], directed: bool) -> (Vec<u3
 
     let (mut starts, mut grouped, mut first, mut kept, mut loops) = (vec![0], Vec::new(), 0, 0, 0);
     for (block, &end) in ends.iter().enumerate() {
-        let (links, mut list_ends) =
-            (std::mem::replace(&mut first, end)..end, vec![0; (nodes - (block << bits)).min(1 << bits)]);
+        let links = std::mem::replace(&mut first, end)..end;
+        let mut list_ends = vec![0; (nodes - (block << bits)).min(1 << bits)];
         places[links.clone()].iter().for_each(|&place| list_ends[usize::from(place)] += 1);
         grouped.resize(to_starts(&mut list_ends), 0);
         for (&from, &place) in sources[links.clone()].iter().zip(&places[links]) {
@@ -45,11 +45,11 @@ pub(crate) fn lists(nodes: usize, edges: &[[u32; 2]], directed: bool) -> (Vec<u3
 }
 
 #[inline]
-fn for_each_link(edges: &[[u32; 2]], directed: bool, mut take: impl FnMut(u32, usize)) {
+fn for_each_link(edges: &[[u32; 2]], directed: bool, mut visit: impl FnMut(u32, usize)) {
     for &[from, to] in edges {
-        take(from, to as usize);
+        visit(from, to as usize);
         if !directed {
-            take(to, from as usize);
+            visit(to, from as usize);
         }
     }
 }
@@ -61,24 +61,24 @@ fn to_starts(counts: &mut [usize]) -> usize {
 
 /// Writes the different entries of `list` to `sorted` in order, and gives their number.
 fn sort_distinct(list: &mut [u32], sorted: &mut [u32]) -> usize {
-    if list.len() > SHORT {
+    if list.len() > MAX_RANK_SORT {
         list.sort_unstable();
         return list.chunk_by(u32::eq).zip(sorted).map(|(equal, slot)| *slot = equal[0]).count();
     }
     // This has no branch to mispredict. Equal entries get one rank, and nodes are numbered below 2^31.
-    let (mut padded, mut ranked, mut ranks) = ([i32::MAX; SHORT], [0; SHORT], 0u64);
+    let (mut padded, mut ranked, mut ranks) = ([i32::MAX; MAX_RANK_SORT], [0; MAX_RANK_SORT], 0u64);
     padded[..list.len()].copy_from_slice(bytemuck::cast_slice(list));
     let others = &padded.as_chunks::<8>().0[..list.len().div_ceil(8)];
     for &entry in &*list {
         let below = others.iter().fold([0; 8], |below: [u32; 8], eight| {
             std::array::from_fn(|lane| below[lane] + u32::from(eight[lane] < entry as i32))
         });
-        let rank = below.iter().sum::<u32>() as usize % SHORT;
+        let rank = below.iter().sum::<u32>() as usize % MAX_RANK_SORT;
         (ranked[rank], ranks) = (entry, ranks | 1 << rank);
     }
     let count = ranks.count_ones() as usize;
     for slot in &mut sorted[..count] {
-        (*slot, ranks) = (ranked[ranks.trailing_zeros() as usize % SHORT], ranks & (ranks - 1));
+        (*slot, ranks) = (ranked[ranks.trailing_zeros() as usize % MAX_RANK_SORT], ranks & (ranks - 1));
     }
     count
 }
@@ -90,7 +90,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn lists_are_those_of_a_plain_set_for_each_node() {
+    fn lists_match_a_set_for_each_node() {
         for (nodes, count, directed) in
             [(1, 3, false), (50, 1500, false), (70, 9000, true), (9000, 60_000, false), (8192, 900, true)]
         {
@@ -100,9 +100,8 @@ mod tests {
             let mut sets = vec![BTreeSet::new(); nodes];
             for_each_link(&edges, directed, |from, to| _ = sets[to].insert(from));
             let (starts, sources, loops) = lists(nodes, &edges, directed);
-            assert!(
-                (0..nodes).all(|node| sets[node].iter().eq(&sources[starts[node] as usize..starts[node + 1] as usize]))
-            );
+            let list = |node: usize| &sources[starts[node] as usize..starts[node + 1] as usize];
+            assert!((0..nodes).all(|node| sets[node].iter().eq(list(node))));
             assert_eq!(loops, (0..nodes).filter(|&node| sets[node].contains(&(node as u32))).count());
         }
     }

@@ -1,12 +1,12 @@
-//! Two sets of cells made into one, and parts cut from one, a word at a time.
+//! Combines two sets of cells, and crops one, a word at a time.
 
 use crate::{Cells, CellsBuilder, MAX_PLANES, Rect, live_cells};
 
-/// What becomes of a pattern's cell where another pattern has one.
+/// How a pattern's cells are combined with those of another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Blend {
-    /// The other's live cells take the place of its own.
+    /// The other's live cells replace its own.
     Over,
     /// It stays only where the other's is alive.
     Within,

@@ -1,4 +1,4 @@
-//! The states of all cells, in whichever form suits them. One form is converted to another only when it must be.
+//! The states of all cells, as sparse rows, a quadtree or a graph's nodes. Forms are converted only when needed.
 
 use std::borrow::Cow;
 
@@ -73,7 +73,7 @@ impl CellStates {
         }
     }
 
-    /// The cells as rows, at some place near the origin: for a use to which only their shape matters.
+    /// The cells as rows, at an unspecified position near the origin, for callers that need only their shape.
     pub fn shape(&self, budget: Budget) -> Result<Cow<'_, Cells>> {
         Ok(match self {
             Self::Rows(cells) => Cow::Borrowed(cells),
@@ -124,7 +124,7 @@ impl CellStates {
         }
     }
 
-    /// The same cells in so many planes, with each live state changed to another.
+    /// The same cells in `planes` bit planes, with each live state mapped through `change`.
     pub fn recoloured(&self, planes: usize, change: impl Fn(u8) -> u8) -> Self {
         let cells = match self {
             Self::Rows(cells) => cells,

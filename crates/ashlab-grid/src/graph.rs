@@ -1,4 +1,4 @@
-//! Graphs, whose nodes take the place of cells.
+//! A graph as adjacency lists in compressed sparse row form. Its nodes take the place of cells.
 
 use std::sync::OnceLock;
 
@@ -7,15 +7,15 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::adjacency;
 
-/// The most nodes, and the most edges, counting each once for every way that it goes.
+/// The most nodes, and the most links. An undirected edge is two links.
 pub const MAX_NODES: usize = 1 << 28;
 pub const MAX_LINKS: usize = 1 << 31;
 
 #[derive(Debug)]
 pub struct Graph {
     /// What follows `graph:` in the grid's name.
-    pub(crate) spelling: String,
-    /// The nodes that node `n` sees are `sources[starts[n]..starts[n + 1]]`, in order.
+    pub(crate) label: String,
+    /// The neighbours of node `n` are `sources[starts[n]..starts[n + 1]]`, in order.
     pub starts: Vec<u32>,
     sources: Vec<u32>,
     pub is_directed: bool,
@@ -36,14 +36,9 @@ impl PartialEq for Graph {
 impl Eq for Graph {}
 
 impl Graph {
-    /// An edge's second node sees its first and, unless they are `directed`, the first sees the second. Duplicates merge.
-    pub fn new(
-        spelling: String,
-        nodes: usize,
-        names: Vec<Box<str>>,
-        edges: &[[u32; 2]],
-        directed: bool,
-    ) -> Result<Self> {
+    /// An edge makes its first node a neighbour of its second and, unless `directed`, also the reverse. Duplicates are
+    /// merged.
+    pub fn new(label: String, nodes: usize, names: Vec<Box<str>>, edges: &[[u32; 2]], directed: bool) -> Result<Self> {
         if !(1..=MAX_NODES).contains(&nodes) || edges.len() > MAX_LINKS / 2 {
             return Err(too_large());
         }
@@ -53,14 +48,16 @@ impl Graph {
         let (starts, sources, loops) = adjacency::lists(nodes, edges, directed);
         let kept = sources.len();
         let edges = if directed { kept } else { (kept + loops) / 2 };
-        Ok(Self { spelling, is_directed: directed, edges, starts, sources, names, layout: OnceLock::new() })
+        Ok(Self { label, is_directed: directed, edges, starts, sources, names, layout: OnceLock::new() })
     }
 
     /// Each is below [`nodes`](Self::nodes), which kernels rely on.
+    #[inline]
     pub fn sources(&self) -> &[u32] {
         &self.sources
     }
 
+    #[inline]
     pub fn nodes(&self) -> usize {
         self.starts.len() - 1
     }
@@ -70,7 +67,7 @@ impl Graph {
         &self.sources[self.starts[node] as usize..self.starts[node + 1] as usize]
     }
 
-    /// Without its names, and with each edge going the other way.
+    /// The graph with every edge reversed, and without names.
     pub fn turned(&self) -> Self {
         let mut starts = vec![0u32; self.nodes() + 1];
         self.sources.iter().for_each(|&from| starts[from as usize + 1] += 1);
@@ -82,7 +79,7 @@ impl Graph {
                 ends[from as usize] += 1;
             }
         }
-        Self { spelling: String::new(), starts, sources, names: Vec::new(), layout: OnceLock::new(), ..*self }
+        Self { label: String::new(), starts, sources, names: Vec::new(), layout: OnceLock::new(), ..*self }
     }
 
     pub fn names(&self) -> &[Box<str>] {
@@ -93,23 +90,18 @@ impl Graph {
         self.names.get(node).map_or_else(|| node.to_string(), |name| name.to_string())
     }
 
-    /// Some places as a layout, moved and scaled to lie from 0 to 1 each way.
+    /// Moves and scales positions to lie between 0 and 1 on both axes.
     pub fn fitted(places: &[[f64; 2]]) -> Vec<[f32; 2]> {
-        let ends = [0, 1].map(|way| {
-            places
-                .iter()
-                .fold([f64::MAX, f64::MIN], |[least, most], place| [least.min(place[way]), most.max(place[way])])
-        });
+        let range = |axis: usize| {
+            places.iter().fold([f64::MAX, f64::MIN], |[min, max], place| [min.min(place[axis]), max.max(place[axis])])
+        };
+        let ends = [0, 1].map(range);
         let span = (ends[0][1] - ends[0][0]).max(ends[1][1] - ends[1][0]).max(f64::MIN_POSITIVE);
-        places
-            .iter()
-            .map(|place| {
-                [0, 1].map(|way| (0.5 + 0.9 * (place[way] - ends[way][0].midpoint(ends[way][1])) / span) as f32)
-            })
-            .collect()
+        let middle = ends.map(|[min, max]| min.midpoint(max));
+        places.iter().map(|place| [0, 1].map(|axis| (0.5 + 0.9 * (place[axis] - middle[axis]) / span) as f32)).collect()
     }
 
-    /// The same on every machine.
+    /// A hash of the edges, which is the same on every machine.
     pub fn digest(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         self.starts.iter().chain(&self.sources).for_each(|number| hasher.update(&number.to_le_bytes()));
@@ -118,9 +110,6 @@ impl Graph {
 }
 
 pub fn too_large() -> Error {
-    Error::limit(format!(
-        "a graph has 1 to {} nodes, and {} edges at most",
-        with_commas(MAX_NODES),
-        with_commas(MAX_LINKS / 2)
-    ))
+    let [nodes, edges] = [MAX_NODES, MAX_LINKS / 2].map(with_commas);
+    Error::limit(format!("a graph has 1 to {nodes} nodes, and {edges} edges at most"))
 }

@@ -1,10 +1,10 @@
-//! A bounded grid of any dimension as one array inside a halo, in which each neighbour is a fixed distance away.
+//! A bounded grid of any dimension as one array inside a halo, so that each neighbour is at a fixed offset.
 
 use rustc_hash::FxHashMap;
 
 use crate::Surface;
 
-/// Some cells of the halo that copy consecutive cells of the grid.
+/// A run of ghost cells in the halo, which copy consecutive cells of the grid.
 struct Ghosts {
     to: usize,
     from: usize,
@@ -38,7 +38,7 @@ impl Lattice {
             for column in (0..if is_inside { halo } else { halo + width }).chain(halo + width..2 * halo + width) {
                 (1..place.len()).for_each(|axis| place[axis] = along(axis));
                 place[0] = column as i64 - halo as i64;
-                let (to, from) = (row + column, lattice.seen_at(surface, &mut place));
+                let (to, from) = (row + column, lattice.source_of(surface, &mut place));
                 match ghosts.last_mut() {
                     Some(last) if (last.to + last.length, last.from + last.length) == (to, from) => last.length += 1,
                     _ => ghosts.push(Ghosts { to, from, length: 1 }),
@@ -49,7 +49,7 @@ impl Lattice {
         lattice
     }
 
-    fn seen_at(&self, surface: Surface, place: &mut [i64]) -> usize {
+    fn source_of(&self, surface: Surface, place: &mut [i64]) -> usize {
         match (surface, &mut *place) {
             (Surface::Flat, _) => {
                 place.iter_mut().zip(&self.sides).for_each(|(along, &side)| *along = (*along).clamp(0, side as i64 - 1))
@@ -65,6 +65,8 @@ impl Lattice {
         self.first().wrapping_add_signed(self.offset(place))
     }
 
+    #[inline]
+    #[allow(clippy::len_without_is_empty, reason = "a lattice is never empty")]
     pub fn len(&self) -> usize {
         self.strides[self.sides.len()]
     }
@@ -75,15 +77,18 @@ impl Lattice {
     }
 
     /// Where the first cell of the grid lies.
+    #[inline]
     pub fn first(&self) -> usize {
         self.halo * self.strides[..self.sides.len()].iter().sum::<usize>()
     }
 
+    #[inline]
     pub fn offset(&self, along: &[i64]) -> isize {
         along.iter().zip(&self.strides).map(|(&along, &stride)| along as isize * stride as isize).sum()
     }
 
     /// Where a row starts. The rows of all slices are counted in reading order.
+    #[inline]
     pub fn row_start(&self, mut row: usize) -> usize {
         let mut start = self.first();
         for (side, stride) in self.sides.iter().zip(&self.strides).skip(1) {
@@ -113,35 +118,28 @@ impl Lattice {
     #[inline]
     pub fn locate(&self, cell: usize) -> [usize; 2] {
         let along = |axis: usize| cell % self.strides[axis + 1] / self.strides[axis] - self.halo;
-        [
-            cell % self.strides[1] - self.halo,
-            (1..self.sides.len()).rev().fold(0, |row, axis| row * self.sides[axis] + along(axis)),
-        ]
+        let row = (1..self.sides.len()).rev().fold(0, |row, axis| row * self.sides[axis] + along(axis));
+        [cell % self.strides[1] - self.halo, row]
     }
 
     pub fn rim(&self) -> Rim {
-        let mut rim = Rim {
-            special: vec![0; self.len().div_ceil(64)],
-            homes: FxHashMap::default(),
-            copies: FxHashMap::default(),
-            has_dead_edges: self.has_dead_edges,
-        };
-        for (to, from) in
-            self.ghosts.iter().flat_map(|ghosts| (ghosts.to..).zip(ghosts.from..ghosts.from + ghosts.length))
-        {
+        let special = vec![0; self.len().div_ceil(64)];
+        let has_dead_edges = self.has_dead_edges;
+        let mut rim = Rim { special, sources: FxHashMap::default(), copies: FxHashMap::default(), has_dead_edges };
+        for (to, from) in self.ghosts.iter().flat_map(|run| (run.to..).zip(run.from..run.from + run.length)) {
             [to, from].into_iter().for_each(|place| rim.special[place / 64] |= 1 << (place % 64));
-            rim.homes.insert(to, from);
+            rim.sources.insert(to, from);
             rim.copies.entry(from).or_default().push(to);
         }
         rim
     }
 }
 
-/// The halo, for those that take one cell at a time.
+/// Maps between halo positions and the cells that they copy, for updates of one cell at a time.
 pub struct Rim {
     /// A bit for each place, set if it is in the halo or is copied there.
     special: Vec<u64>,
-    homes: FxHashMap<usize, usize>,
+    sources: FxHashMap<usize, usize>,
     copies: FxHashMap<usize, Vec<usize>>,
     has_dead_edges: bool,
 }
@@ -152,10 +150,10 @@ impl Rim {
         self.special[place / 64] >> (place % 64) & 1 == 1
     }
 
-    /// The cell of the grid that is seen at a place, unless that is beyond a dead edge.
+    /// The cell of the grid that a position refers to, unless that is beyond a dead edge.
     #[inline]
     pub fn home(&self, place: usize) -> Option<usize> {
-        match self.is_special(place).then(|| self.homes.get(&place)).flatten() {
+        match self.is_special(place).then(|| self.sources.get(&place)).flatten() {
             Some(&home) => (!self.has_dead_edges).then_some(home),
             None => Some(place),
         }

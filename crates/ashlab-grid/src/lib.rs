@@ -1,32 +1,32 @@
-//! Where cells live: the shape of the world, coordinates, and bit planes.
+//! Grids and the storage of cells: topologies, coordinates, bit planes, quadtrees and graphs.
 //!
 //! x grows rightwards and y downwards. Bit plane `p` holds bit `p` of each cell's state, 64 cells to a word, with the
 //! leftmost cell in the lowest bit.
 
 mod adjacency;
 mod blend;
-mod board;
 mod cell_states;
-mod cells;
-mod generate;
+mod dense_board;
 mod graph;
 mod lattice;
+mod notation;
 mod quadtree;
+mod random_graph;
 mod region;
-mod spelling;
-mod surface;
+mod sparse_rows;
+mod topology;
 mod world;
 
 pub use blend::Blend;
-pub use board::{Board, RowLayout};
 pub use cell_states::CellStates;
-pub use cells::{Cells, CellsBuilder, MAX_PLANES, for_each_state, live_cells, word_at};
+pub use dense_board::{Board, RowLayout};
 pub use graph::{Graph, MAX_LINKS, MAX_NODES, too_large as graph_too_large};
 pub use lattice::{Lattice, Rim};
+pub use notation::MAX_DIMENSIONS;
 pub use quadtree::{
     CENTRE, LEAF_LEVEL, LEAF_SIDE, Leaf, MAX_LEVEL, Quadtree, Quarters, TreeBuilder, for_each_leaf_count, leaf_row,
 };
 pub use region::{MAX_COORDINATE, Rect, Region, Size};
-pub use spelling::MAX_DIMENSIONS;
-pub use surface::{Grid, Surface};
+pub use sparse_rows::{Cells, CellsBuilder, MAX_PLANES, for_each_state, live_cells, word_at};
+pub use topology::{Grid, Surface};
 pub use world::{FieldValues, World};

@@ -9,7 +9,7 @@ use num_bigint::{BigInt, BigUint};
 /// Golly's limit on the side of a bounded grid.
 const MAX_SIDE: u64 = 2_000_000_000;
 
-/// Cells in bit planes stay this near the origin, so that sums of coordinates cannot overflow.
+/// Cells in bit planes stay within this distance of the origin, so that sums of coordinates cannot overflow.
 pub const MAX_COORDINATE: i64 = 1 << 60;
 
 /// A width and a height, each from 1 to 2,000,000,000.
@@ -29,15 +29,14 @@ pub struct Size {
 
 impl Size {
     /// Checks the sides against their limits.
+    #[inline]
     pub fn new(width: u64, height: u64) -> Result<Self> {
         if width == 0 || height == 0 {
             return Err(Error::input(format!("the size {width}x{height} is empty: each side must be at least 1")));
         }
         if width.max(height) > MAX_SIDE {
-            return Err(Error::limit(format!(
-                "the size is too large: a side may be {} at most",
-                with_commas(MAX_SIDE)
-            )));
+            let max = with_commas(MAX_SIDE);
+            return Err(Error::limit(format!("the size is too large: a side may be {max} at most")));
         }
         Ok(Self { width, height })
     }
@@ -61,7 +60,7 @@ impl Size {
     }
 }
 
-/// Digits as a number. Too many of them give the largest number, so that the error speaks of size.
+/// Parses digits. Too many give the largest number, so that the caller reports the size as too large.
 pub(crate) fn parse_side(text: &str) -> Option<u64> {
     let is_number = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     is_number.then(|| text.parse().unwrap_or(u64::MAX))
@@ -177,6 +176,7 @@ pub struct Rect {
 
 impl Rect {
     /// Centred on the origin, rounding as Golly does.
+    #[inline]
     pub fn centred(width: i64, height: i64) -> Self {
         let (left, top) = (-(width / 2), -(height / 2));
         Self { left, top, right: left + width, bottom: top + height }
@@ -194,6 +194,7 @@ impl Rect {
         self.left <= inner.left && self.top <= inner.top && inner.right <= self.right && inner.bottom <= self.bottom
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         let (left, top) = (self.left.min(other.left), self.top.min(other.top));
         Self { left, top, right: self.right.max(other.right), bottom: self.bottom.max(other.bottom) }

@@ -1,4 +1,4 @@
-//! Making quadtrees: square by square, or from rows of cells.
+//! Builds quadtrees with hash-consing, square by square or from rows of cells.
 
 use std::hash::BuildHasher;
 
@@ -24,6 +24,7 @@ impl TreeBuilder {
         Self { tree, known_leaves: HashTable::new(), known_nodes: FxHashMap::default() }
     }
 
+    #[inline]
     pub fn leaf(&mut self, planes: &[Leaf]) -> u32 {
         let hash = |planes: &[Leaf]| FxBuildHasher.hash_one(planes.as_flattened());
         let known = self.known_leaves.find(hash(planes), |&leaf| self.tree.leaf(leaf) == planes);
@@ -33,6 +34,7 @@ impl TreeBuilder {
         })
     }
 
+    #[inline]
     pub fn node(&mut self, level: usize, quarters: Quarters) -> u32 {
         self.known_nodes.get(&(level as u16, quarters)).copied().unwrap_or_else(|| {
             let node = self.distinct_node(level, quarters);
@@ -41,7 +43,8 @@ impl TreeBuilder {
         })
     }
 
-    /// Adds a leaf without looking for its equal.
+    /// Adds a leaf without looking for a duplicate.
+    #[inline]
     pub fn distinct_leaf(&mut self, planes: &[Leaf]) -> u32 {
         if planes.iter().all(|plane| *plane == Leaf::default()) {
             return 0;
@@ -50,18 +53,20 @@ impl TreeBuilder {
         self.tree.leaves().len() as u32 - 1
     }
 
-    /// Adds a node without looking for its equal.
+    /// Adds a node without looking for a duplicate.
+    #[inline]
     pub fn distinct_node(&mut self, level: usize, quarters: Quarters) -> u32 {
         if quarters == [0; 4] {
             return 0;
         }
-        self.reach(level);
+        self.grow_to(level);
         let nodes = &mut self.tree.levels[level - LEAF_LEVEL - 1];
         nodes.push(quarters);
         nodes.len() as u32 - 1
     }
 
-    fn reach(&mut self, level: usize) {
+    #[inline]
+    fn grow_to(&mut self, level: usize) {
         while self.tree.level() < level {
             self.tree.levels.push(vec![[0; 4]]);
         }
@@ -69,7 +74,7 @@ impl TreeBuilder {
 
     /// The tree whose root is a node of `level`.
     pub fn finish(mut self, level: usize, root: u32) -> Quadtree {
-        self.reach(level);
+        self.grow_to(level);
         self.tree.levels.truncate(level - LEAF_LEVEL);
         Quadtree { root, ..self.tree }
     }
@@ -97,12 +102,12 @@ impl Quadtree {
             let [odd_x, odd_y] = base.each_ref().map(|base| i64::from(base.is_odd()));
             let parent = |&(y, x, _): &Placed| ((y + odd_y) >> 1, (x + odd_x) >> 1);
             squares.sort_unstable_by_key(parent);
-            let join = |family: &[Placed]| {
+            let join = |siblings: &[Placed]| {
                 let mut quarters = [0; 4];
-                for &(y, x, square) in family {
+                for &(y, x, square) in siblings {
                     quarters[(((y + odd_y) & 1) * 2 + ((x + odd_x) & 1)) as usize] = square;
                 }
-                (parent(&family[0]).0, parent(&family[0]).1, builder.node(level, quarters))
+                (parent(&siblings[0]).0, parent(&siblings[0]).1, builder.node(level, quarters))
             };
             squares = squares.chunk_by(|a, b| parent(a) == parent(b)).map(join).collect();
             base = base.map(|base| base >> 1);
@@ -133,10 +138,8 @@ fn leaves_of(cells: &Cells, [dx, dy]: [i64; 2], builder: &mut TreeBuilder, budge
     };
     cells.for_each_word(|x, y, word| {
         // Both the map and the list double as they grow.
-        fits = fits
-            && budget.allows(
-                (3 * strip.len() * size_of::<[Leaf; MAX_PLANES]>() + 2 * placed_count * size_of::<Placed>()) as u128,
-            );
+        let bytes = 3 * strip.len() * size_of::<[Leaf; MAX_PLANES]>() + 2 * placed_count * size_of::<Placed>();
+        fits = fits && budget.allows(bytes as u128);
         if !fits {
             return;
         }

@@ -1,4 +1,4 @@
-//! Blending and cutting quadtrees. Each square is worked out once, however often it occurs.
+//! Combines, crops and recolours quadtrees. Results are memoised, so each distinct square is processed once.
 
 use ashlab_base::{Budget, Error, Result};
 use num_bigint::BigInt;
@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::{LEAF_LEVEL, LEAF_SIDE, Leaf, Quadtree, Quarters, TreeBuilder, leaf_row};
 use crate::{Blend, MAX_PLANES, Region, for_each_state, live_cells};
 
-/// These walks recurse, so the stack sets a limit.
-const DEEPEST: usize = 400;
+/// These operations are recursive, so the stack limits their depth.
+const MAX_DEPTH: usize = 400;
 
 /// What a square takes in the new tree and in the tables beside it.
 const BYTES_PER_SQUARE: u128 = 256;
@@ -24,13 +24,13 @@ struct Editor<Key> {
 
 impl<Key: Eq + std::hash::Hash> Editor<Key> {
     fn new(planes: usize, level: usize, budget: Budget) -> Result<Self> {
-        if level > DEEPEST {
-            return Err(Error::limit(format!("a pattern that reaches beyond 2^{DEEPEST} cannot be edited")));
+        if level > MAX_DEPTH {
+            return Err(Error::limit(format!("a pattern that reaches beyond 2^{MAX_DEPTH} cannot be edited")));
         }
         Ok(Self { builder: TreeBuilder::new(planes), known: FxHashMap::default(), budget })
     }
 
-    fn once(&mut self, key: (usize, Key), make: impl FnOnce(&mut Self) -> Result<u32>) -> Result<u32> {
+    fn memoised(&mut self, key: (usize, Key), make: impl FnOnce(&mut Self) -> Result<u32>) -> Result<u32> {
         if let Some(&square) = self.known.get(&key) {
             return Ok(square);
         }
@@ -54,7 +54,7 @@ impl Editor<[u32; 2]> {
         if squares[0] == 0 && (squares[1] == 0 || blend != Blend::Over) {
             return Ok(0);
         }
-        self.once((level, squares), |editor| {
+        self.memoised((level, squares), |editor| {
             if level > LEAF_LEVEL {
                 let quarters = [0, 1].map(|tree| trees[tree].nodes(level)[squares[tree] as usize]);
                 return editor.node(level, |editor, place| {
@@ -79,7 +79,7 @@ impl Editor<(u32, Edges)> {
             return Ok(0);
         }
         let edges = if misses { Edges::default() } else { edges };
-        self.once((level, (square, edges.clone())), |editor| {
+        self.memoised((level, (square, edges.clone())), |editor| {
             if level > LEAF_LEVEL {
                 return editor.node(level, |editor, place| {
                     let within = std::array::from_fn(|edge| &edges[edge] - (&side >> 1) * (place >> (edge % 2) & 1));
@@ -116,8 +116,8 @@ impl Quadtree {
 
     pub(crate) fn blended(&self, other: &Self, blend: Blend, budget: Budget) -> Result<Self> {
         let level = self.level().max(other.level());
-        let (mut editor, trees) =
-            (Editor::new(self.planes, level, budget)?, [self, other].map(|tree| tree.grown(level)));
+        let mut editor = Editor::new(self.planes, level, budget)?;
+        let trees = [self, other].map(|tree| tree.grown(level));
         let root = editor.blend(trees.each_ref(), blend, level, trees.each_ref().map(|tree| tree.root))?;
         Ok(editor.builder.finish(level, root))
     }
@@ -130,7 +130,7 @@ impl Quadtree {
         Ok(editor.builder.finish(self.level(), root))
     }
 
-    /// The same squares in so many planes, with each live state changed to another.
+    /// The same squares in `planes` bit planes, with each live state mapped through `change`.
     pub(crate) fn recoloured(&self, planes: usize, change: impl Fn(u8) -> u8) -> Self {
         let recolour = |leaf: &[Leaf]| {
             let mut changed = vec![Leaf::default(); planes];

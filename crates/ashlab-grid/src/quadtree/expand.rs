@@ -1,4 +1,4 @@
-//! From a quadtree back to rows of cells, for the formats and engines that need them.
+//! Expands a quadtree into rows of cells, for the formats and engines that need them.
 
 use ashlab_base::{Budget, Error, Result};
 use num_bigint::{BigInt, BigUint};

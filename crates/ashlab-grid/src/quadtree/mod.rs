@@ -1,4 +1,4 @@
-//! Cells at rest as a quadtree whose equal squares are stored once, so that 10^12 cells are never expanded.
+//! An immutable quadtree whose equal squares are stored once, so that 10^12 cells need never be expanded.
 //!
 //! A node of level `k` is a square of side 2^k. At every level, index 0 is the empty square and no other is empty. The
 //! root is centred as in Golly: the top-left cell of its south-east quarter is at (0, 1).
@@ -22,7 +22,7 @@ pub const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
 pub const MAX_LEVEL: usize = MAX_BITS as usize + 8;
 
 /// The cells of a square up to this level can be counted in 128 bits.
-const LAST_SMALL_LEVEL: usize = 59;
+const MAX_U128_LEVEL: usize = 59;
 
 /// The cell at the centre of the root.
 pub const CENTRE: [i64; 2] = [0, 1];
@@ -56,14 +56,17 @@ impl Quadtree {
         self.planes
     }
 
+    #[inline]
     pub fn leaves(&self) -> std::slice::ChunksExact<'_, Leaf> {
         self.leaves.chunks_exact(self.planes)
     }
 
+    #[inline]
     pub fn leaf(&self, index: u32) -> &[Leaf] {
         &self.leaves[index as usize * self.planes..][..self.planes]
     }
 
+    #[inline]
     pub fn nodes(&self, level: usize) -> &[Quarters] {
         &self.levels[level - LEAF_LEVEL - 1]
     }
@@ -94,20 +97,16 @@ impl Quadtree {
     pub fn total(&self, amount: impl Fn(&[Leaf]) -> u16) -> BigUint {
         let leaves: Vec<u128> = self.leaves().map(|leaf| amount(leaf).into()).collect();
         let small =
-            (LEAF_LEVEL + 1..=self.level().min(LAST_SMALL_LEVEL)).fold(leaves, |below, level| self.sums(level, &below));
+            (LEAF_LEVEL + 1..=self.level().min(MAX_U128_LEVEL)).fold(leaves, |below, level| self.sums(level, &below));
         let large = small.into_iter().map(BigUint::from).collect();
-        let mut top =
-            (LAST_SMALL_LEVEL + 1..=self.level()).fold(large, |below: Vec<_>, level| self.sums(level, &below));
+        let mut top = (MAX_U128_LEVEL + 1..=self.level()).fold(large, |below: Vec<_>, level| self.sums(level, &below));
         top.swap_remove(self.root as usize)
     }
 
     /// The number of cells in each of the states `1..states`.
     pub fn counts(&self, states: usize) -> Vec<BigUint> {
-        if self.level() <= LAST_SMALL_LEVEL {
-            self.counts_as::<u128>(states)
-        } else {
-            self.counts_as::<BigUint>(states)
-        }
+        let is_small = self.level() <= MAX_U128_LEVEL;
+        if is_small { self.counts_as::<u128>(states) } else { self.counts_as::<BigUint>(states) }
     }
 
     /// Finds how often each leaf occurs, from the root down, so that the cost does not grow with the states.
@@ -166,6 +165,7 @@ impl Quadtree {
 }
 
 /// Row `y` of a leaf, as a word for each plane.
+#[inline]
 pub fn leaf_row(leaf: &[Leaf], y: usize) -> [u64; MAX_PLANES] {
     std::array::from_fn(|plane| leaf.get(plane).map_or(0, |rows| rows[y].into()))
 }

@@ -1,9 +1,9 @@
-//! The memory budget, which turns an allocation that would sink the machine into an error.
+//! The memory budget, which turns an allocation that would exhaust the machine's memory into an error.
 
 use crate::{Error, Result, byte_size, host};
 
-/// Needs below this are granted without asking the system, which keeps start-up quick.
-const ALWAYS_GRANTED: u64 = 64 << 20;
+/// Amounts below this are allowed without asking the host, which keeps start-up fast.
+const ALWAYS_ALLOWED: u64 = 64 << 20;
 
 const BEYOND_ANY_MACHINE: u128 = 1 << 44;
 
@@ -15,36 +15,38 @@ impl Budget {
     pub fn bytes(self) -> u64 {
         match self.0 {
             Some(asked) => asked.min(host().address_space().map_or(u64::MAX, |limit| limit / 3 * 2)),
-            None => (host().memory() / 2).max(ALWAYS_GRANTED),
+            None => (host().memory() / 2).max(ALWAYS_ALLOWED),
         }
     }
 
-    /// What is left while so many bytes are held for something else. A budget that was asked for is for cells alone.
+    /// The budget that is left while `held` bytes are used for something else. An explicit budget covers only the
+    /// cells, so it is not reduced.
     pub fn beside(self, held: u64) -> Self {
-        if self.0.is_some() || held <= ALWAYS_GRANTED {
+        if self.0.is_some() || held <= ALWAYS_ALLOWED {
             self
         } else {
-            Self(Some(self.bytes().saturating_sub(held).max(ALWAYS_GRANTED)))
+            Self(Some(self.bytes().saturating_sub(held).max(ALWAYS_ALLOWED)))
         }
     }
 
+    #[inline]
     pub fn allows(self, bytes: u128) -> bool {
-        (self.0.is_none() && bytes <= ALWAYS_GRANTED.into()) || bytes <= self.bytes().into()
+        (self.0.is_none() && bytes <= ALWAYS_ALLOWED.into()) || bytes <= self.bytes().into()
     }
 
-    /// Refuses `bytes` if they pass the budget. `what` names the thing that needs them.
+    /// Fails if `bytes` exceed the budget. `what` names the thing that needs them.
     pub fn check(self, bytes: u128, what: impl FnOnce() -> String) -> Result<()> {
-        if self.allows(bytes) { Ok(()) } else { Err(self.refusal(bytes, &what())) }
+        if self.allows(bytes) { Ok(()) } else { Err(self.error(bytes, &what())) }
     }
 
-    /// Refuses a pattern whose cells need `bytes`, if that passes the budget.
+    /// Fails if a pattern's cells need more than the budget.
     pub fn check_pattern(self, bytes: u128) -> Result<()> {
         self.check(bytes, || "the pattern".into())
     }
 
-    fn refusal(self, bytes: u128, what: &str) -> Error {
+    fn error(self, bytes: u128, what: &str) -> Error {
         let (need, budget) = (byte_size(bytes), byte_size(self.bytes().into()));
-        // A need just over the budget is only where the counting stopped.
+        // An amount just over the budget may be only where counting stopped, so it is not shown.
         let need = if bytes < 2 * u128::from(self.bytes()) { String::new() } else { format!("needs {need}, and so ") };
         let error =
             Error::limit(format!("{what} is too large: it {need}does not fit in the memory budget of {budget}"));
@@ -53,11 +55,11 @@ impl Budget {
 
     /// The error for a pattern that needs more than the budget, by an amount that is not known.
     pub fn outgrown(self) -> Error {
-        self.refusal(0, "the pattern")
+        self.error(0, "the pattern")
     }
 }
 
-/// Refuses what comes on top of the budget, if it needs over half of the machine.
+/// Checks memory that is needed in addition to the budget. Fails if that is over half of the machine's.
 pub fn check_extra(bytes: u128, what: impl FnOnce() -> String) -> Result<()> {
     if Budget::default().allows(bytes) {
         return Ok(());
@@ -65,7 +67,7 @@ pub fn check_extra(bytes: u128, what: impl FnOnce() -> String) -> Result<()> {
     Err(Error::limit(format!("{} needs {}, which is over half of this machine's memory", what(), byte_size(bytes))))
 }
 
-/// The error for an allocation that was within the budget and failed all the same.
+/// The error for an allocation that was within the budget, but failed.
 pub fn refused_by_system(bytes: usize) -> Error {
     Error::limit(format!("out of memory: the system refused a further {}", byte_size(bytes as u128)))
 }
@@ -75,10 +77,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_default_budget_gives_way_to_a_large_text() {
+    fn only_the_default_budget_is_reduced_by_a_large_text() {
         let default = Budget::default();
         assert_eq!(default.beside(100 << 20).bytes() + (100 << 20), default.bytes());
-        assert_eq!([default.beside(9).0, default.beside(u64::MAX).0], [None, Some(ALWAYS_GRANTED)]);
+        assert_eq!([default.beside(9).0, default.beside(u64::MAX).0], [None, Some(ALWAYS_ALLOWED)]);
         assert_eq!(Budget(Some(5)).beside(100 << 20).0, Some(5));
     }
 }

@@ -1,15 +1,15 @@
-//! Cells at rest, as stretches of bit-plane words with the empty space between them left out.
+//! Sparse storage for cells: spans of bit-plane words in each row, without the empty space between them.
 //!
-//! A soup costs one bit a cell and a scatter of distant gliders a few words each, so parsers and engines can stream
-//! into one form without knowing beforehand which they have.
+//! A soup takes one bit per cell, and distant gliders take a few words each. So parsers and engines can stream into
+//! this one form without knowing in advance which they have.
 
 use crate::Rect;
 
 /// The most bit planes that any rule needs.
 pub const MAX_PLANES: usize = 8;
 
-/// Empty words that cost less than starting a new span.
-const BRIDGED_WORDS: usize = 4;
+/// A gap of up to this many empty words costs less than a new span.
+const MAX_GAP_WORDS: usize = 4;
 
 #[derive(Clone, Debug, Default)]
 pub struct Cells {
@@ -27,11 +27,13 @@ struct Span {
 }
 
 impl Cells {
+    #[inline]
     fn word_count(&self) -> usize {
         self.planes.first().map_or(0, Vec::len)
     }
 
     /// Each span, with the index at which it ends.
+    #[inline]
     fn spans(&self) -> impl Iterator<Item = (&Span, usize)> + Clone {
         self.spans.iter().zip(self.spans.iter().skip(1).map(|span| span.start).chain([self.word_count()]))
     }
@@ -40,11 +42,11 @@ impl Cells {
         self.planes.len()
     }
 
-    /// The `(x, y, planes)` of stretches of up to `most` consecutive words, in reading order.
-    pub fn stretches(&self, most: usize) -> impl Iterator<Item = (i64, i64, Vec<&[u64]>)> {
+    /// The `(x, y, planes)` of stretches of up to `max_words` consecutive words, in reading order.
+    pub fn stretches(&self, max_words: usize) -> impl Iterator<Item = (i64, i64, Vec<&[u64]>)> {
         self.spans().flat_map(move |(span, end)| {
-            (span.start..end).step_by(most).map(move |start| {
-                let planes = self.planes.iter().map(|plane| &plane[start..end.min(start + most)]).collect();
+            (span.start..end).step_by(max_words).map(move |start| {
+                let planes = self.planes.iter().map(|plane| &plane[start..end.min(start + max_words)]).collect();
                 (span.x + 64 * (start - span.start) as i64, span.y, planes)
             })
         })
@@ -115,7 +117,7 @@ impl Cells {
                 }
             }
             word.iter().zip(&*seen).for_each(|(own, seen)| differing |= own ^ seen);
-            // Their live cells here were all counted at first.
+            // The other's live cells here were already counted above.
             changes = changes + u64::from(differing.count_ones()) - u64::from(live_cells(seen).count_ones());
         });
         changes
@@ -154,6 +156,7 @@ impl Cells {
         counts
     }
 
+    #[inline]
     pub fn bytes(&self) -> usize {
         size_of_val(&self.spans[..]) + 8 * self.word_count() * self.planes.len()
     }
@@ -218,7 +221,7 @@ impl CellsBuilder {
             return;
         }
         let used = self.0.word_count();
-        let reaches = |span: &&Span| span.y == y && ((x - span.x) / 64) < (used - span.start + BRIDGED_WORDS) as i64;
+        let reaches = |span: &&Span| span.y == y && ((x - span.x) / 64) < (used - span.start + MAX_GAP_WORDS) as i64;
         let span = self.0.spans.last().filter(reaches).copied().unwrap_or_else(|| {
             self.0.spans.push(Span { x, y, start: used });
             Span { x, y, start: used }
@@ -237,26 +240,24 @@ impl CellsBuilder {
         }
     }
 
-    /// Makes room for so many words in each plane. What stays unused is given back at the end.
+    /// Reserves this many words in each plane. `finish` frees what is unused.
     pub(crate) fn reserve(&mut self, words: usize) {
         self.0.planes.iter_mut().for_each(|plane| plane.reserve(words));
     }
 
     /// Adds a whole row, as `put` would word by word. `lines` has its words in each plane, one plane after another.
+    #[inline]
     pub(crate) fn put_row(&mut self, x: i64, y: i64, lines: &[u64]) {
         let (words, mut next) = (lines.len() / self.0.planes.len(), 0);
         let is_live = |&index: &usize| lines[index] != 0 || lines[index..].iter().step_by(words).any(|&bits| bits != 0);
         while let Some(first) = (next..words).find(is_live) {
             next = first + 1;
-            while let Some(index) = (next..words.min(next + BRIDGED_WORDS)).rev().find(is_live) {
+            while let Some(index) = (next..words.min(next + MAX_GAP_WORDS)).rev().find(is_live) {
                 next = index + 1;
             }
             self.0.spans.push(Span { x: x + 64 * first as i64, y, start: self.0.word_count() });
-            self.0
-                .planes
-                .iter_mut()
-                .zip(lines.chunks(words))
-                .for_each(|(plane, line)| plane.extend(&line[first..next]));
+            let planes = self.0.planes.iter_mut().zip(lines.chunks(words));
+            planes.for_each(|(plane, line)| plane.extend(&line[first..next]));
         }
     }
 
@@ -279,6 +280,7 @@ impl CellsBuilder {
         }
     }
 
+    #[inline]
     pub fn put_run(&mut self, x: i64, y: i64, length: u64, state: u8) {
         for done in (0..length).step_by(64) {
             let cells = !0u64 >> (64 - (length - done).min(64));
@@ -288,6 +290,7 @@ impl CellsBuilder {
     }
 
     /// The memory taken so far.
+    #[inline]
     pub fn bytes(&self) -> u128 {
         self.0.bytes() as u128
     }
@@ -303,7 +306,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn runs_come_back_joined_across_words() {
+    fn runs_are_joined_across_words() {
         let runs = [(-70, -3, 200, 1), (130, -3, 1, 2), (1 << 40, -3, 64, 2), (5, 9, 1, 1)];
         let mut builder = CellsBuilder::new(2);
         for (x, y, length, state) in runs {

@@ -1,4 +1,4 @@
-//! Graphs that are drawn at random: `random:N,K`, `small-world:N,K,P` and `scale-free:N,M`.
+//! Generates random graphs: `random:N,K`, `small-world:N,K,P` and `scale-free:N,M`.
 
 use ashlab_base::{Budget, Error, Purpose, Result, Sequence, quoted};
 use rustc_hash::FxHashSet;
@@ -11,10 +11,10 @@ const KINDS: [(&str, &str); 3] = [
     ("scale-free", "N,M: the nodes, and the edges that each new one brings"),
 ];
 
-/// The memory for an edge while a graph is drawn.
+/// The memory for an edge while a graph is generated.
 const BYTES_PER_EDGE: u128 = 48;
 
-/// Edges, none of which is a loop or is there twice.
+/// A set of edges without self-loops, in the order of insertion.
 #[derive(Default)]
 struct Edges {
     list: Vec<[u32; 2]>,
@@ -30,12 +30,12 @@ impl Edges {
     }
 }
 
-/// The graph that `spelling` names, if it names one of these kinds. It may end in its own `,seed=N`.
-pub(crate) fn generate(spelling: &str, seed: u64, budget: Budget) -> Option<Result<Graph>> {
-    let (kind, rest) = spelling.split_once(':')?;
+/// The graph that `description` names, if it names one of these kinds. It may end in its own `,seed=N`.
+pub(crate) fn generate(description: &str, seed: u64, budget: Budget) -> Option<Result<Graph>> {
+    let (kind, rest) = description.split_once(':')?;
     let (kind, usage) = KINDS.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(kind))?;
     let malformed = || {
-        Error::input(format!("{} is not a graph", quoted(spelling)))
+        Error::input(format!("{} is not a graph", quoted(description)))
             .help(format!("{kind} takes {usage}. Neighbours must be fewer than half the nodes."))
     };
     let build = || {
@@ -45,16 +45,16 @@ pub(crate) fn generate(spelling: &str, seed: u64, budget: Budget) -> Option<Resu
         };
         let values: Vec<f64> =
             numbers.split(',').map(|number| number.trim().parse().map_err(|_| malformed())).collect::<Result<_>>()?;
-        let is_sound = |nodes: f64, degree: f64| nodes.fract() == 0.0 && degree > 0.0 && 2.0 * degree < nodes;
+        let is_valid = |nodes: f64, degree: f64| nodes.fract() == 0.0 && degree > 0.0 && 2.0 * degree < nodes;
         let (nodes, edges) = match (kind, &values[..]) {
-            ("random", &[nodes, degree]) if is_sound(nodes, degree) => (nodes, (nodes * degree / 2.0).round()),
+            ("random", &[nodes, degree]) if is_valid(nodes, degree) => (nodes, (nodes * degree / 2.0).round()),
             ("small-world", &[nodes, degree, moved])
-                if is_sound(nodes, degree) && degree % 2.0 == 0.0 && (0.0..=1.0).contains(&moved) =>
+                if is_valid(nodes, degree) && degree % 2.0 == 0.0 && (0.0..=1.0).contains(&moved) =>
             {
                 (nodes, nodes * degree / 2.0)
             }
-            ("scale-free", &[nodes, brought]) if is_sound(nodes, brought) && brought.fract() == 0.0 => {
-                (nodes, nodes * brought)
+            ("scale-free", &[nodes, new_edges]) if is_valid(nodes, new_edges) && new_edges.fract() == 0.0 => {
+                (nodes, nodes * new_edges)
             }
             _ => return Err(malformed()),
         };
@@ -62,38 +62,38 @@ pub(crate) fn generate(spelling: &str, seed: u64, budget: Budget) -> Option<Resu
             return Err(too_large());
         }
         budget.check(BYTES_PER_EDGE * (edges + nodes) as u128, || "the graph".into())?;
-        let (nodes, mut drawn, mut draws) = (nodes as usize, Edges::default(), Sequence::new(seed, Purpose::GRAPH, 0));
+        let (nodes, mut graph, mut draws) = (nodes as usize, Edges::default(), Sequence::new(seed, Purpose::GRAPH, 0));
         match kind {
             "random" => {
-                while drawn.list.len() < edges as usize {
-                    drawn.add(draws.below(nodes), draws.below(nodes));
+                while graph.list.len() < edges as usize {
+                    graph.add(draws.below(nodes), draws.below(nodes));
                 }
             }
-            "small-world" => small_world(&mut drawn, &mut draws, nodes, values[1] as usize / 2, values[2]),
-            _ => scale_free(&mut drawn, &mut draws, nodes, values[1] as usize),
+            "small-world" => small_world(&mut graph, &mut draws, nodes, values[1] as usize / 2, values[2]),
+            _ => scale_free(&mut graph, &mut draws, nodes, values[1] as usize),
         }
         let numbers: Vec<_> = values.iter().map(f64::to_string).collect();
-        Graph::new(format!("{kind}:{},seed={seed}", numbers.join(",")), nodes, Vec::new(), &drawn.list, false)
+        Graph::new(format!("{kind}:{},seed={seed}", numbers.join(",")), nodes, Vec::new(), &graph.list, false)
     };
     Some(build())
 }
 
-/// Watts and Strogatz: a ring, some of whose edges have their far end moved.
+/// Watts and Strogatz: a ring lattice, with some edges rewired.
 fn small_world(edges: &mut Edges, draws: &mut Sequence, nodes: usize, each_side: usize, moved: f64) {
     let ring = (0..nodes).flat_map(|node| (1..=each_side).map(move |step| (node, (node + step) % nodes)));
-    let loose: Vec<_> = ring.filter(|&(node, other)| draws.fraction() < moved || !edges.add(node, other)).collect();
-    for (node, _) in loose {
-        // A node that has every edge already goes without.
+    let rewired: Vec<_> = ring.filter(|&(node, other)| draws.fraction() < moved || !edges.add(node, other)).collect();
+    for (node, _) in rewired {
+        // The attempts are bounded, since a node may already be linked to every other.
         (0..100 * nodes).find(|_| edges.add(node, draws.below(nodes)));
     }
 }
 
 /// Barabási and Albert: from a star, each new node picks others in proportion to their edges.
-fn scale_free(edges: &mut Edges, draws: &mut Sequence, nodes: usize, brought: usize) {
-    (0..brought).for_each(|other| _ = edges.add(brought, other));
-    for node in brought + 1..nodes {
+fn scale_free(edges: &mut Edges, draws: &mut Sequence, nodes: usize, new_edges: usize) {
+    (0..new_edges).for_each(|other| _ = edges.add(new_edges, other));
+    for node in new_edges + 1..nodes {
         let before = edges.list.len();
-        while edges.list.len() < before + brought {
+        while edges.list.len() < before + new_edges {
             edges.add(node, edges.list.as_flattened()[draws.below(2 * before)] as usize);
         }
     }

@@ -1,4 +1,4 @@
-//! A bounded grid as bit planes inside a halo. The topology is nothing but the way that the halo is filled.
+//! A bounded grid as dense bit planes inside a halo. The topology only affects how the halo is filled.
 
 use ashlab_base::{Result, refused_by_system};
 
@@ -31,31 +31,37 @@ impl RowLayout {
     }
 
     /// Words in a line that hold cells.
+    #[inline]
     pub fn words(&self) -> usize {
         self.width.div_ceil(64)
     }
 
     /// Words in a line before the cells.
+    #[inline]
     pub fn halo_words(&self) -> usize {
         self.reach.div_ceil(64)
     }
 
     /// Words from one row to the next.
+    #[inline]
     pub fn row_words(&self) -> usize {
         self.stride * self.planes
     }
 
     /// Whether the halo beside a row comes from that row alone.
+    #[inline]
     pub fn has_plain_sides(&self) -> bool {
         self.surface.is_plain(1)
     }
 
     /// Whether the grid is a box or an untwisted torus.
+    #[inline]
     pub fn is_plain(&self) -> bool {
         self.surface.is_plain(0) && self.has_plain_sides()
     }
 
     /// Whether a plain grid is a torus.
+    #[inline]
     pub fn wraps(&self) -> bool {
         self.surface != Surface::Flat
     }
@@ -119,16 +125,19 @@ impl Board {
         Ok(Self { layout, rect, words, skipped })
     }
 
+    #[inline]
     pub fn height(&self) -> usize {
         self.rect.height() as usize
     }
 
     /// All rows: the halo above, the grid's rows, and the halo below.
+    #[inline]
     pub fn rows_mut(&mut self) -> &mut [u64] {
         let length = self.words.len() - LINE_WORDS;
         &mut self.words[self.skipped..][..length]
     }
 
+    #[inline]
     pub fn rows(&self) -> &[u64] {
         &self.words[self.skipped..][..self.words.len() - LINE_WORDS]
     }
@@ -145,7 +154,7 @@ impl Board {
         }
     }
 
-    /// Fills what [`RowLayout::fill_sides`] has left of the halo.
+    /// Fills the parts of the halo that [`RowLayout::fill_sides`] does not.
     pub fn fill_halo(&mut self) {
         if !self.layout.has_plain_sides() {
             let width = self.rect.width();
@@ -188,16 +197,15 @@ impl Board {
         layout.fill_sides(self.rows_mut());
     }
 
-    /// Calls `visit` with the lines of a few rows at a time, free of halo and padding: row by row, or else plane by plane.
+    /// Calls `visit` with a few rows at a time, without halo or padding: ordered by row, or else by plane.
     pub fn for_each_block(&self, by_plane: bool, mut visit: impl FnMut(&[u64])) {
         const BLOCK_WORDS: usize = 512;
         let (RowLayout { planes, stride, reach, .. }, words) = (self.layout, self.layout.words());
-        let (most_rows, last) =
-            ((BLOCK_WORDS / (words * planes)).clamp(1, self.height()), !0 >> (64 * words - self.layout.width));
-        let mut clean = vec![0; most_rows * planes * words];
-        for block in self.rows()[reach * planes * stride..][..self.height() * planes * stride]
-            .chunks(most_rows * planes * stride)
-        {
+        let max_rows = (BLOCK_WORDS / (words * planes)).clamp(1, self.height());
+        let last = !0 >> (64 * words - self.layout.width);
+        let mut clean = vec![0; max_rows * planes * words];
+        let all_rows = &self.rows()[reach * planes * stride..][..self.height() * planes * stride];
+        for block in all_rows.chunks(max_rows * planes * stride) {
             let rows = block.len() / (planes * stride);
             let [row_step, plane_step] = if by_plane { [words, rows * words] } else { [planes * words, words] };
             for (plane, row) in (0..planes).flat_map(|plane| (0..rows).map(move |row| (plane, row))) {
@@ -233,8 +241,8 @@ impl Board {
     pub fn cells(&self) -> Cells {
         /// A copy of up to so many words is made without growing, which would copy it again.
         const MAX_RESERVED_WORDS: usize = 1 << 20;
-        let (mut builder, words, mut rows) =
-            (CellsBuilder::new(self.layout.planes), self.layout.words(), self.rect.top..);
+        let mut builder = CellsBuilder::new(self.layout.planes);
+        let (words, mut rows) = (self.layout.words(), self.rect.top..);
         builder.reserve((words * self.height()).min(MAX_RESERVED_WORDS));
         self.for_each_block(false, |block| {
             let lines = block.chunks(self.layout.planes * words);

@@ -1,4 +1,4 @@
-//! The shape of the world, which is nothing but what a cell sees beyond each edge.
+//! A grid's size and topology. The topology determines which cell lies beyond each edge.
 
 use std::sync::Arc;
 
@@ -9,8 +9,8 @@ use crate::{Graph, MAX_COORDINATE, Rect, Region, Size};
 /// The shape of the world: the unbounded plane, a box with dead edges, or a surface whose edges are joined. A box or a
 /// torus may be unbounded one way, or have more dimensions; and a graph has nodes in place of cells.
 ///
-/// As in Golly, the top-left cell of a bounded grid is at (-(width / 2), -(height / 2)). Sizes and positions take a grid
-/// of more dimensions as its slices, one below another, and a graph as one row.
+/// As in Golly, the top-left cell of a bounded grid is at (-(width / 2), -(height / 2)). Sizes and positions take a
+/// grid of more dimensions as its slices, one below another, and a graph as one row.
 ///
 /// ```
 /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_grid::*}; }
@@ -31,13 +31,13 @@ pub struct Grid {
 /// How edges are joined. Arrays have one entry for the top and bottom edges, and then one for the left and right.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Surface {
-    /// They are not.
+    /// The edges are not joined.
     #[default]
     Flat,
-    /// Each to its opposite, which is perhaps reversed, and then moved along by a shift: a torus, a Klein bottle
-    /// or a cross-surface. Only one pair has a shift.
+    /// Each edge is joined to its opposite, perhaps reversed, and then shifted: a torus, a Klein bottle or a
+    /// cross-surface. Only one pair has a shift.
     Joined { shifts: [i64; 2], twists: [bool; 2] },
-    /// The top to the left, and the bottom to the right.
+    /// The top is joined to the left, and the bottom to the right.
     Sphere,
 }
 
@@ -45,7 +45,8 @@ impl Surface {
     pub const TORUS: Self = Self::Joined { shifts: [0; 2], twists: [false; 2] };
     pub const CROSS: Self = Self::Joined { shifts: [0; 2], twists: [true; 2] };
 
-    /// Whether the edges that run along `axis` are dead, or meet their opposites squarely.
+    /// Whether the edges along `axis` are dead, or are joined without a twist or a shift.
+    #[inline]
     pub(crate) fn is_plain(self, axis: usize) -> bool {
         match self {
             Self::Flat => true,
@@ -59,7 +60,9 @@ impl Surface {
         matches!(self, Self::Sphere | Self::Joined { twists: [true, _] | [_, true], .. })
     }
 
-    /// The cell that is seen at a place, however far outside a grid with these sides. Both count from its top-left cell.
+    /// The cell that a position wraps to, however far outside a grid with these sides. Both are relative to the
+    /// top-left cell.
+    #[inline]
     pub fn cell_seen(self, [width, height]: [i64; 2], [i, j]: [i64; 2]) -> Option<[i64; 2]> {
         // The plane is tiled with copies of the grid, each turned, mirrored or shifted so that its edges fit.
         let (across, down) = (i.div_euclid(width), j.div_euclid(height));
@@ -114,6 +117,7 @@ impl Grid {
 
     /// Whether the cell is an odd number of steps from the top-left cell or, on the plane, from the origin. In a
     /// triangular rule such a cell is upside down, as in Golly.
+    #[inline]
     pub fn is_odd(&self, [x, y]: [i64; 2]) -> bool {
         let corner = self.size().map_or(0, |size| size.width() / 2 + size.height() / 2);
         (x ^ y ^ corner as i64) & 1 == 1
@@ -152,6 +156,7 @@ impl Grid {
     }
 
     /// The size of a grid that is bounded both ways.
+    #[inline]
     pub fn size(&self) -> Option<Size> {
         Size::new(self.sides[0]?, self.sides[1]?).ok()
     }
@@ -173,13 +178,14 @@ impl Grid {
         Rect { left: across.left, right: across.right, top: down.top, bottom: down.bottom }
     }
 
-    /// The shape of an array with an entry for each cell or node, if the grid is bounded. That of `torus:WxH` is `[H, W]`.
+    /// The shape of an array with an entry for each cell or node, if the grid is bounded. That of `torus:WxH` is `[H,
+    /// W]`.
     pub fn shape(&self) -> Option<Vec<usize>> {
         self.size().map(|_| self.lengths().into_iter().rev().skip(self.is_graph().into()).collect())
     }
 
-    /// A graph whose nodes are numbered from 0, and perhaps named. An edge's second node sees its first and, unless they
-    /// are `directed`, the first sees the second.
+    /// A graph whose nodes are numbered from 0, and perhaps named. An edge makes its first node a neighbour of its
+    /// second and, unless `directed`, also the reverse.
     pub fn of_edges(nodes: usize, names: &[String], edges: &[[u32; 2]], directed: bool) -> Result<Self> {
         let names = names.iter().map(|name| name.as_str().into()).collect();
         Graph::new("given".into(), nodes, names, edges, directed).map(Self::of_graph)

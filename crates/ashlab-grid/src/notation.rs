@@ -1,11 +1,11 @@
-//! The two spellings of a grid: Golly's suffix, such as `K40*,20`, and our own name, such as `klein:40x20`.
+//! Parses and writes a grid in both notations: Golly's suffix, such as `K40*,20`, and ashlab's, such as `klein:40x20`.
 
 use std::fmt;
 use std::str::FromStr;
 
 use ashlab_base::{Budget, Error, Result, quoted};
 
-use crate::generate::generate;
+use crate::random_graph::generate;
 use crate::region::parse_side;
 use crate::{Grid, Size, Surface};
 
@@ -21,7 +21,7 @@ const NAMES: [(&str, char, [bool; 2]); 6] = [
     ("sphere", 'S', [false; 2]),
 ];
 
-/// In a name, the length of a side that has no end.
+/// In a name, the length of an unbounded side.
 const UNBOUNDED: &str = "inf";
 
 /// One side as it is written: `40`, `40+7` or `40*+1`.
@@ -51,19 +51,19 @@ impl Side {
 
 /// The grid of a letter and its sides. `written` is what the user typed.
 fn assemble(letter: char, sides: [Side; 2], written: &str) -> Result<Grid> {
-    let refuse = |cause: &str| Err(Error::input(format!("{} is not a grid: {cause}", quoted(written))));
+    let reject = |cause: &str| Err(Error::input(format!("{} is not a grid: {cause}", quoted(written))));
     let (lengths, twists) = (sides.map(|side| side.length), sides.map(|side| side.twisted));
     Size::new(lengths[0].unwrap_or(1), lengths[1].unwrap_or(1))?;
     let has_shift = sides.iter().any(|side| side.shift != 0);
     let surface = match letter {
         _ if lengths.contains(&None) && (has_shift || !"PT".contains(letter)) => {
-            return refuse("only a box, or a torus with no shift, may be unbounded");
+            return reject("only a box, or a torus with no shift, may be unbounded");
         }
-        'P' | 'T' | 'S' if twists.contains(&true) => return refuse("this surface has no twist"),
-        'P' | 'C' | 'S' if has_shift => return refuse("only a torus or a Klein bottle has a shift"),
-        'S' if lengths[0] != lengths[1] => return refuse("a sphere is square"),
-        'T' if sides.iter().all(|side| side.shift != 0) => return refuse("only one side may have a shift"),
-        'K' if twists == [true; 2] => return refuse("a Klein bottle has one twist"),
+        'P' | 'T' | 'S' if twists.contains(&true) => return reject("this surface has no twist"),
+        'P' | 'C' | 'S' if has_shift => return reject("only a torus or a Klein bottle has a shift"),
+        'S' if lengths[0] != lengths[1] => return reject("a sphere is square"),
+        'T' if sides.iter().all(|side| side.shift != 0) => return reject("only one side may have a shift"),
+        'K' if twists == [true; 2] => return reject("a Klein bottle has one twist"),
         'P' => Surface::Flat,
         'S' => Surface::Sphere,
         'C' => Surface::CROSS,
@@ -71,7 +71,7 @@ fn assemble(letter: char, sides: [Side; 2], written: &str) -> Result<Grid> {
         _ => {
             let twists = [twists[0], !twists[0]];
             if sides[usize::from(twists[0])].shift != 0 {
-                return refuse("only the twisted side may have a shift");
+                return reject("only the twisted side may have a shift");
             }
             // Any other shift of a twisted edge gives the same surface as one of these two.
             let shift =
@@ -84,8 +84,8 @@ fn assemble(letter: char, sides: [Side; 2], written: &str) -> Result<Grid> {
 
 impl Grid {
     /// Reads what follows the colon in a Golly rule, such as `T64,48`. As in Golly, a side of 0 is unbounded, unless
-    /// the rule raises every side to `least_side`.
-    pub fn from_suffix(suffix: &str, least_side: u64) -> Result<Self> {
+    /// the rule raises every side to `min_side`.
+    pub fn from_suffix(suffix: &str, min_side: u64) -> Result<Self> {
         let written = format!(":{suffix}");
         let mut letters = suffix.chars().filter(|c| !c.is_whitespace());
         let letter =
@@ -95,7 +95,7 @@ impl Grid {
             Error::input(format!("{} is not a grid", quoted(&written)))
                 .help("write :T64,48 (torus), :P64,48 (box), :K64*,48 (Klein bottle), :C64,48 (cross-surface) or :S64")
         })?;
-        let raised = |side: Side| side.length.map(|length| length.max(least_side)).filter(|&length| length > 0);
+        let raised = |side: Side| side.length.map(|length| length.max(min_side)).filter(|&length| length > 0);
         assemble(letter, sides.map(|side| Side { length: raised(side), ..side }), &written)
     }
 
@@ -113,13 +113,13 @@ impl Grid {
         text.trim().split_once(':').filter(|(kind, _)| kind.eq_ignore_ascii_case("graph")).map(|(_, rest)| rest)
     }
 
-    /// Whether `text` names a kind of graph that is drawn from a seed.
+    /// Whether `text` names a kind of graph that is generated from a seed.
     pub fn is_drawn(text: &str) -> bool {
         let kind = Self::graph_spelling(text).and_then(|rest| rest.split_once(':')).map(|(kind, _)| kind);
         kind.is_some_and(|kind| ["random", "small-world", "scale-free"].contains(&&*kind.to_ascii_lowercase()))
     }
 
-    /// The graph that `text` names, if it is of a kind that is drawn at random.
+    /// Generates the graph that `text` names, if that is a random graph.
     pub fn generated(text: &str, seed: u64, budget: Budget) -> Option<Result<Self>> {
         generate(Self::graph_spelling(text)?, seed, budget).map(|graph| graph.map(Self::of_graph))
     }
@@ -127,7 +127,7 @@ impl Grid {
     /// The suffix that Golly puts on a rule, colon included; empty for the plane.
     pub fn suffix(&self) -> String {
         let (_, letter, twists) = self.name();
-        let [width, height] = self.written_sides("0", twists.map(|twisted| twisted && letter == 'K'));
+        let [width, height] = self.sides_text("0", twists.map(|twisted| twisted && letter == 'K'));
         match self.surface {
             _ if *self == Self::PLANE || !self.is_flat() => String::new(),
             Surface::Sphere => format!(":S{width}"),
@@ -148,7 +148,7 @@ impl Grid {
         self.lengths().iter().map(usize::to_string).collect::<Vec<_>>().join("x")
     }
 
-    fn written_sides(&self, unbounded: &str, starred: [bool; 2]) -> [String; 2] {
+    fn sides_text(&self, unbounded: &str, starred: [bool; 2]) -> [String; 2] {
         [0, 1].map(|axis| {
             let length = self.sides[axis].map_or(unbounded.into(), |length| length.to_string());
             let star = if starred[axis] { "*" } else { "" };
@@ -166,7 +166,10 @@ impl FromStr for Grid {
     fn from_str(text: &str) -> Result<Self> {
         let malformed = || {
             Error::input(format!("{} is not a grid", quoted(text)))
-                .help("the grids are plane, torus:WxH, box:WxH, klein:WxH, klein-sides:WxH, cross:WxH, sphere:N, torus:WxHxD, box:WxHxD and graph:FILE")
+                .help(
+                    "the grids are plane, torus:WxH, box:WxH, klein:WxH, klein-sides:WxH, cross:WxH, sphere:N, \
+                    torus:WxHxD, box:WxHxD and graph:FILE",
+                )
                 .help(format!("a cylinder is torus:{UNBOUNDED}xH or torus:Wx{UNBOUNDED}"))
         };
         let compact: String = text.split_whitespace().collect::<String>().to_ascii_lowercase();
@@ -199,11 +202,11 @@ impl FromStr for Grid {
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(graph) = &self.graph {
-            return write!(f, "graph:{}", graph.spelling);
+            return write!(f, "graph:{}", graph.label);
         } else if !self.is_flat() {
             return write!(f, "{}:{}", self.name().0, self.written_lengths());
         }
-        let [width, height] = self.written_sides(UNBOUNDED, [false; 2]);
+        let [width, height] = self.sides_text(UNBOUNDED, [false; 2]);
         if *self == Self::PLANE { f.write_str("plane") } else { write!(f, "{}:{width}x{height}", self.name().0) }
     }
 }
@@ -213,7 +216,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn suffixes_name_the_same_grids_as_the_flag() {
+    fn suffixes_and_names_give_the_same_grids() {
         for (written, suffix, name) in [
             ("T30,20", ":T30,20", "torus:30x20"),
             ("p 7", ":P7,7", "box:7x7"),
@@ -235,7 +238,7 @@ mod tests {
     }
 
     #[test]
-    fn impossible_surfaces_are_refused_with_the_reason() {
+    fn impossible_surfaces_are_rejected_with_the_reason() {
         for (suffix, cause) in [
             ("K9*,9*", "one twist"),
             ("K10*,8+1", "twisted side"),
@@ -252,7 +255,7 @@ mod tests {
     }
 
     #[test]
-    fn malformed_grids_are_refused() {
+    fn malformed_grids_are_rejected() {
         for text in ["", "torus", "torus:0x5", "box:5x", "box:-1x4", "torus:99999999999999999999x1", "disc:5x5"] {
             assert!(text.parse::<Grid>().is_err(), "{text}");
         }

@@ -1,4 +1,4 @@
-//! Events and measures, in the plainest way.
+//! The naive evaluation of events and of cluster measures.
 
 use std::collections::BTreeSet;
 
@@ -9,59 +9,53 @@ use ashlab_rule::{Action, Expr, Line, Measure, Sites, Store, whole_part};
 
 use super::{World, stored};
 
-struct Performance<'a> {
+struct EventRunner<'a> {
     world: &'a mut World,
     before: World,
     choices: Sequence,
 }
 
 impl World {
-    pub(super) fn act(&mut self, line: &Line) {
+    pub(super) fn run_event(&mut self, line: &Line) {
         let (before, series) = (self.clone(), self.series + 1);
         let middle =
             (0..self.states.len()).find(|&cell| (0..self.sides.len()).all(|axis| self.coordinate(cell, axis) == 0));
-        (self.series, self.tick) = (series, Some((series, 0)));
+        self.series = series;
+        self.tick = Some((series, 0));
         let choices = Sequence::new(self.seed, Purpose::of_events(series), self.generation);
-        Performance { world: self, before, choices }.perform(std::slice::from_ref(line), middle.unwrap());
+        EventRunner { world: self, before, choices }.run_lines(std::slice::from_ref(line), middle.unwrap());
         self.tick = None;
     }
 
-    /// Those that a step may go to.
+    /// The cells that `step` may move to. `None` stands for a position beyond a dead edge.
     pub(super) fn neighbours(&self, cell: usize) -> Vec<Option<usize>> {
         match &self.grid.graph {
             Some(graph) => {
                 (0..graph.nodes()).filter(|&other| graph.seen_by(other).contains(&(cell as u32))).map(Some).collect()
             }
-            None => self
-                .rule
-                .neighbourhood()
-                .taps(self.sides.len())
-                .unwrap()
-                .iter()
-                .map(|(offset, _)| self.beside(cell, offset))
-                .collect(),
+            None => self.weights.iter().map(|(offset, _)| self.cell_at_offset(cell, offset)).collect(),
         }
     }
 
-    /// Walks along one axis after another, a cell at a time, and turns as each seam does.
+    /// Moves along each axis in turn, one cell at a time. Crossing a twisted edge changes the directions of the axes.
     fn moved(&self, mut cell: usize, offset: &[i64]) -> Option<usize> {
         let unit = |axis: usize| (0..self.sides.len()).map(|other| i64::from(other == axis)).collect::<Vec<_>>();
-        let mut ways: Vec<_> = (0..self.sides.len()).map(unit).collect();
-        for (axis, &far) in offset.iter().enumerate() {
-            for _ in 0..far.abs() {
-                let step: Vec<_> = ways[axis].iter().map(|along| along * far.signum()).collect();
+        let mut directions: Vec<_> = (0..self.sides.len()).map(unit).collect();
+        for (axis, &distance) in offset.iter().enumerate() {
+            for _ in 0..distance.abs() {
+                let step: Vec<_> = directions[axis].iter().map(|along| along * distance.signum()).collect();
                 let leaves =
-                    |axis: usize| !(0..self.sides[axis] as i64).contains(&(self.steps(cell)[axis] + step[axis]));
-                for way in &mut ways {
+                    |axis: usize| !(0..self.sides[axis] as i64).contains(&(self.position(cell)[axis] + step[axis]));
+                for direction in &mut directions {
                     match self.grid.surface {
-                        Surface::Joined { twists: [true, _], .. } if leaves(1) => way[0] = -way[0],
-                        Surface::Joined { twists: [_, true], .. } if leaves(0) => way[1] = -way[1],
-                        Surface::Sphere if leaves(1) => *way = vec![-way[1], way[0]],
-                        Surface::Sphere if leaves(0) => *way = vec![way[1], -way[0]],
+                        Surface::Joined { twists: [true, _], .. } if leaves(1) => direction[0] = -direction[0],
+                        Surface::Joined { twists: [_, true], .. } if leaves(0) => direction[1] = -direction[1],
+                        Surface::Sphere if leaves(1) => *direction = vec![-direction[1], direction[0]],
+                        Surface::Sphere if leaves(0) => *direction = vec![direction[1], -direction[0]],
                         _ => {}
                     }
                 }
-                cell = self.beside(cell, &step)?;
+                cell = self.cell_at_offset(cell, &step)?;
             }
         }
         Some(cell)
@@ -73,7 +67,7 @@ impl World {
         for &cell in &cells {
             for other in self.neighbours(cell).into_iter().flatten().filter(|other| cells.contains(other)) {
                 let (old, new) = (labels[other], labels[cell]);
-                labels.iter_mut().filter(|pattern| **pattern == old).for_each(|pattern| *pattern = new);
+                labels.iter_mut().filter(|label| **label == old).for_each(|label| *label = new);
             }
         }
         let sizes = cells.iter().map(|&cell| cells.iter().filter(|&&other| labels[other] == cell).count());
@@ -81,14 +75,14 @@ impl World {
             Measure::Clusters => sizes.filter(|&size| size > 0).count() as f64,
             Measure::LargestCluster => sizes.max().unwrap_or(0) as f64,
             Measure::Front if !self.grid.is_graph() => {
-                cells.iter().map(|&cell| self.steps(cell)[0] + 1).max().unwrap_or(0) as f64
+                cells.iter().map(|&cell| self.position(cell)[0] + 1).max().unwrap_or(0) as f64
             }
             _ => f64::NAN,
         }
     }
 }
 
-impl Performance<'_> {
+impl EventRunner<'_> {
     fn value(&self, expr: &Expr, cell: usize) -> f64 {
         self.world.value(&self.before, expr, cell)
     }
@@ -99,18 +93,18 @@ impl Performance<'_> {
     }
 
     /// Returns the cell at which the lines end.
-    fn perform(&mut self, lines: &[Line], origin: usize) -> usize {
+    fn run_lines(&mut self, lines: &[Line], origin: usize) -> usize {
         let mut cell = origin;
         for line in lines {
             if self.holds(&line.condition, cell) {
-                let Some(reached) = self.carry_out(&line.action, cell, origin) else { break };
+                let Some(reached) = self.run_action(&line.action, cell, origin) else { break };
                 cell = reached;
             }
         }
         cell
     }
 
-    fn carry_out(&mut self, action: &Action, cell: usize, origin: usize) -> Option<usize> {
+    fn run_action(&mut self, action: &Action, cell: usize, origin: usize) -> Option<usize> {
         match action {
             Action::Become(state) => self.world.states[cell] = *state,
             Action::Set(values) => {
@@ -126,11 +120,12 @@ impl Performance<'_> {
             Action::Stop => return None,
             Action::Back => return Some(origin),
             Action::Step(fits) => {
-                let mut open = self.world.neighbours(cell);
-                open.retain(|other| {
+                let mut candidates = self.world.neighbours(cell);
+                candidates.retain(|other| {
                     fits.as_ref().is_none_or(|fits| other.is_some_and(|other| self.holds(fits, other)))
                 });
-                return if open.is_empty() { None } else { open[self.choices.below(open.len())] }.or(Some(cell));
+                return if candidates.is_empty() { None } else { candidates[self.choices.below(candidates.len())] }
+                    .or(Some(cell));
             }
             Action::Jump(place) => {
                 let nearest = |(axis, along): (usize, &Expr)| {
@@ -154,8 +149,8 @@ impl Performance<'_> {
                     .filter_map(|(square, offset)| Some((square, world.moved(cell, offset)?)))
                     .filter(|&(_, other)| self.value(fits, other) != 0.0)
                     .collect();
-                let least = found.first()?.0;
-                let nearest: Vec<_> = found.into_iter().filter(|(square, _)| *square == least).collect();
+                let min_square = found.first()?.0;
+                let nearest: Vec<_> = found.into_iter().filter(|(square, _)| *square == min_square).collect();
                 return Some(nearest[if nearest.len() > 1 { self.choices.below(nearest.len()) } else { 0 }].1);
             }
             Action::Do(event, sites) => {
@@ -175,14 +170,14 @@ impl Performance<'_> {
                     if self.holds(until, cell) {
                         break;
                     }
-                    let end = self.perform(lines, cell);
+                    let end = self.run_lines(lines, cell);
                     cell = if *roams { end } else { cell };
                 }
             }
             Sites::Anywhere(count) => {
                 for _ in 0..times(count) {
                     let chosen = self.choices.below(all.len());
-                    self.perform(lines, chosen);
+                    self.run_lines(lines, chosen);
                 }
             }
             Sites::Random { times: count, fits, among } => self.at_random(lines, times(count), fits, among.as_deref()),
@@ -193,7 +188,7 @@ impl Performance<'_> {
         }
         while !listed.is_empty() {
             let chosen = listed.swap_remove(self.choices.below(listed.len()));
-            self.perform(lines, chosen);
+            self.run_lines(lines, chosen);
         }
         cell
     }
@@ -207,13 +202,13 @@ impl Performance<'_> {
         };
         let mut misses = 0;
         while let Some(among) = among.filter(|_| times > 0) {
-            let open: Vec<_> = (0..cells).filter(|&cell| among[usize::from(self.world.states[cell])]).collect();
-            if MISS_COST * misses >= open.len() {
+            let candidates: Vec<_> = (0..cells).filter(|&cell| among[usize::from(self.world.states[cell])]).collect();
+            if MISS_COST * misses >= candidates.len() {
                 break;
             }
-            let chosen = open[self.choices.below(open.len())];
+            let chosen = candidates[self.choices.below(candidates.len())];
             if fits(self.world, &self.before, chosen) {
-                self.perform(lines, chosen);
+                self.run_lines(lines, chosen);
                 times -= 1;
             } else {
                 misses += 1;
@@ -224,7 +219,7 @@ impl Performance<'_> {
             let chosen = self.choices.below(listed.len());
             self.world.tick = self.world.tick.map(|(series, tick)| (series, tick + 1));
             if fits(self.world, &self.before, listed[chosen]) {
-                self.perform(lines, listed[chosen]);
+                self.run_lines(lines, listed[chosen]);
                 times -= 1;
             } else {
                 listed.swap_remove(chosen);

@@ -1,37 +1,40 @@
-//! What patterns are said to be, against published figures and against the naive evaluator.
+//! Identification, collisions and library queries, against published figures and against the naive evaluator.
 
 use std::collections::BTreeMap;
 
 use ashlab_base::folded;
-use ashlab_core::{Control, Grid, Identity, Inquiry, Kind, Pattern, Query, SimdLevel, Tally, library};
+use ashlab_core::{Control, Grid, Identity, Kind, Pattern, Query, SimdLevel, Tally, library};
 use ashlab_engine::kernel::Kernel;
 use ashlab_engine::{Context, Pocket, Workers};
 
-use crate::naive::{self, Live};
-use crate::{classic, run, soup, with_seed};
+use crate::{CellMap, inquiry, library_pattern, live_cells, naive, pattern_of, run, soup, with_seed};
 
 pub(crate) fn identify(pattern: &Pattern) -> Identity {
-    Inquiry::default().identify(pattern, &Control::default()).unwrap()
+    inquiry().identify(pattern, &Control::default()).unwrap()
 }
 
-fn of_rle(rule: &str, body: &str) -> Identity {
-    identify(&Pattern::parse(format!("x = 0, y = 0, rule = {rule}\n{body}")).unwrap())
+fn identify_within(budget: u64, pattern: &Pattern) -> Identity {
+    with!(inquiry(), budget).identify(pattern, &Control::default()).unwrap()
+}
+
+fn of_rle(rule: &str, rle: &str) -> Identity {
+    identify(&Pattern::parse(format!("x = 0, y = 0, rule = {rule}\n{rle}")).unwrap())
 }
 
 fn labels(objects: &[Tally]) -> String {
     objects.iter().map(|tally| format!("{} {}", tally.count, tally.label())).collect::<Vec<_>>().join(", ")
 }
 
-fn with_cells(like: &Pattern, live: impl IntoIterator<Item = ((i64, i64), u8)>) -> Pattern {
-    naive::pattern(&live.into_iter().collect(), like.clone())
+fn with_only(template: &Pattern, live: impl IntoIterator<Item = ((i64, i64), u8)>) -> Pattern {
+    pattern_of(&live.into_iter().collect(), template.clone())
 }
 
 /// Each pattern of the library, moved right and down.
 fn side_by_side(parts: &[(&str, i64, i64)]) -> Pattern {
     let cells = |&(name, dx, dy): &(&str, i64, i64)| {
-        naive::live_cells(&classic(name)).into_iter().map(move |((y, x), state)| ((y + dy, x + dx), state))
+        live_cells(&library_pattern(name)).into_iter().map(move |((y, x), state)| ((y + dy, x + dx), state))
     };
-    with_cells(&classic("block"), parts.iter().flat_map(cells))
+    with_only(&library_pattern("block"), parts.iter().flat_map(cells))
 }
 
 #[test]
@@ -39,9 +42,9 @@ fn the_library_states_what_identify_finds() {
     let mut names = BTreeMap::new();
     assert!(library().len() >= 100);
     for entry in library() {
-        let (pattern, name) = (classic(&entry.name), &entry.name);
-        let budget = if entry.kind == "unknown" { 3000 } else { Inquiry::default().budget };
-        let found = with!(Inquiry::default(), budget).identify(&pattern, &Control::default()).unwrap();
+        let (pattern, name) = (library_pattern(&entry.name), &entry.name);
+        let budget = if entry.kind == "unknown" { 3000 } else { inquiry().budget };
+        let found = identify_within(budget, &pattern);
         let period = found.period.filter(|_| found.lifespan.is_none() && found.kind != Kind::StillLife);
         assert_eq!(
             (found.kind.to_string(), period, found.speed()),
@@ -58,7 +61,7 @@ fn the_library_states_what_identify_finds() {
 }
 
 #[test]
-fn methuselahs_have_their_published_fates() {
+fn methuselahs_have_their_published_lifespans() {
     for (name, lifespan, left) in [
         ("r-pentomino", 1103, 116),
         ("acorn", 5206, 633),
@@ -66,10 +69,10 @@ fn methuselahs_have_their_published_fates() {
         ("rabbits", 17_331, 1744),
         ("lidka", 29_053, 1625),
     ] {
-        let found = identify(&classic(name));
+        let found = identify(&library_pattern(name));
         assert_eq!((found.lifespan, found.final_population), (Some(lifespan), Some(left)), "{name}");
     }
-    let objects = identify(&classic("r-pentomino")).objects.unwrap();
+    let objects = identify(&library_pattern("r-pentomino")).objects.unwrap();
     assert_eq!(labels(&objects), "8 block, 6 glider, 4 blinker, 4 beehive, 1 boat, 1 ship, 1 loaf");
 }
 
@@ -86,7 +89,7 @@ fn cycles_have_their_published_features() {
         ("copperhead", 10, [28, 36], 26.8, None, "D2_+2"),
     ];
     for (name, modulus, populations, heat, volatility, symmetry) in cases {
-        let found = identify(&classic(name)).features.unwrap();
+        let found = identify(&library_pattern(name)).features.unwrap();
         let found =
             (found.modulus, found.populations, found.heat, found.volatility.map(|shares| shares[0]), &*found.symmetry);
         assert_eq!(found, (modulus, populations, heat, volatility, symmetry), "{name}");
@@ -99,7 +102,7 @@ fn cycles_have_their_published_features() {
 }
 
 #[test]
-fn codes_come_back_from_any_orientation_and_phase() {
+fn apgcodes_are_the_same_in_any_orientation_and_phase() {
     for entry in library().into_iter().filter(|entry| entry.population < 70 && entry.apgcode.is_some()) {
         let pattern = ashlab_format::object(entry.apgcode.as_ref().unwrap(), &entry.rule.parse().unwrap()).unwrap();
         for turn in 0..8u64 {
@@ -108,22 +111,25 @@ fn codes_come_back_from_any_orientation_and_phase() {
                 ((if turn & 1 == 0 { y } else { -y }, if turn & 2 == 0 { x } else { -x }), state)
             };
             let later = run(&pattern, &[turn * 3 % 7], &with_seed(0));
-            assert_eq!(identify(&with_cells(&pattern, later.into_iter().map(turned))).apgcode, entry.apgcode);
+            assert_eq!(identify(&with_only(&pattern, later.into_iter().map(turned))).apgcode, entry.apgcode);
         }
     }
 }
 
 #[test]
 fn a_code_has_only_the_orientations_that_its_rule_allows() {
-    // In this rule a cell lives on if it has a neighbour, and hexagonal neighbours lie on only one of the diagonals.
-    let dominoes = ["o$bo!", "2o!", "o$o!"].map(|body| of_rle("B/S1H", body));
-    assert!(dominoes.iter().all(|found| found.apgcode.as_deref() == Some("xs2_3") && found.features.as_ref().unwrap().symmetry == "D4"));
+    // In this rule a cell survives with one neighbour, and hexagonal neighbours lie on only one of the diagonals.
+    let dominoes = ["o$bo!", "2o!", "o$o!"].map(|rle| of_rle("B/S1H", rle));
+    for found in dominoes {
+        assert_eq!(found.apgcode.as_deref(), Some("xs2_3"));
+        assert_eq!(found.features.unwrap().symmetry, "D4");
+    }
     assert_eq!(of_rle("B/S1H", "bo$o!").kind, Kind::Dies);
     assert_eq!(of_rle("B/S0", "o41bo!").apgcode.unwrap(), "xs2_1yzw1");
 }
 
 #[test]
-fn objects_are_told_apart_as_catagolue_does() {
+fn objects_are_separated_as_in_catagolue() {
     let cases = [
         ("2ob2o$2ob2o!", "pseudo", "2 block"),
         ("2o$2o2$3b2o$3b2o!", "constellation", "2 block"),
@@ -136,38 +142,35 @@ fn objects_are_told_apart_as_catagolue_does() {
             "1 block, 1 snake, 1 hat, 1 xs15_321e8gzxbd",
         ),
     ];
-    for (body, form, objects) in cases {
-        let found = of_rle("Life", body);
+    for (rle, form, objects) in cases {
+        let found = of_rle("Life", rle);
         let codes = |objects: &str| objects.replace("block-on-table", "xs10_32qr");
         assert_eq!(
             (found.form.as_deref(), codes(&labels(&found.objects.unwrap()))),
             (Some(form), objects.into()),
-            "{body}"
+            "{rle}"
         );
     }
-    assert_eq!(labels(&identify(&classic("pulsar")).objects.unwrap()), "1 pulsar");
+    assert_eq!(labels(&identify(&library_pattern("pulsar")).objects.unwrap()), "1 pulsar");
 }
 
 #[test]
-fn what_is_yet_to_happen_is_waited_for() {
+fn future_collisions_delay_identification() {
     // The glider needs 8,000 generations to get there, and until then the population never changes.
     let far = side_by_side(&[("glider", 0, 0), ("block", 2000, 2000)]);
     assert!(identify(&far).lifespan > Some(7900));
-    let short = with!(Inquiry::default(), budget: 5000).identify(&far, &Control::default()).unwrap();
+    let short = identify_within(5000, &far);
     assert_eq!((short.kind, short.looked), (Kind::Unknown, 5000));
     assert_eq!(identify(&side_by_side(&[("glider", 0, 0), ("block", 2000, 1900)])).lifespan, Some(0));
 
-    let stream = run(&classic("gosper-gun"), &[4000], &with_seed(0));
+    let stream = run(&library_pattern("gosper-gun"), &[4000], &with_seed(0));
     let (&(y, x), _) = stream.last_key_value().unwrap();
     let aimed = side_by_side(&[("gosper-gun", 0, 0), ("beehive", x, y)]);
-    let early = with!(Inquiry::default(), budget: 3000).identify(&aimed, &Control::default()).unwrap();
+    let early = identify_within(3000, &aimed);
     assert_eq!(early.kind, Kind::Unknown);
     // A ship that will cross the stream far behind the gliders that there are now.
     let crossed = side_by_side(&[("gosper-gun", 0, 0), ("lwss", 3000, 200)]);
-    assert_eq!(
-        with!(Inquiry::default(), budget: 3000).identify(&crossed, &Control::default()).unwrap().kind,
-        Kind::Unknown
-    );
+    assert_eq!(identify_within(3000, &crossed).kind, Kind::Unknown);
     let beside = identify(&side_by_side(&[("gosper-gun", 0, 0), ("figure-eight", -60, -40)]));
     assert_eq!((beside.kind, beside.period, labels(&beside.emits)), (Kind::Gun, Some(30), "1 glider".into()));
 }
@@ -181,8 +184,8 @@ fn other_families_and_grids_are_identified() {
     assert_eq!((torus.kind, torus.period), (Kind::Oscillator, Some(32)));
     assert_eq!(of_rle("B3/S23:P8,8", "bo$2bo$3o!").final_population, Some(4));
     assert_eq!(of_rle("Life", "!").lifespan, Some(0));
-    let shaken = with!(Inquiry::default(), budget: 0).identify(&classic("block"), &Control::default());
-    assert!(shaken.is_err());
+    let no_budget = with!(inquiry(), budget: 0).identify(&library_pattern("block"), &Control::default());
+    assert!(no_budget.is_err());
 }
 
 /// From its lifespan on, a soup has the cells of its objects and no others.
@@ -192,7 +195,7 @@ fn settled_soups_stay_settled() {
     for rule in ["Life", "p2life", "B3/S2-i34q", "B2/S34H", "3457/357/5", "B017/S1", "R2,C0,S6-9,B7-8"] {
         for seed in 0..6 {
             let start = soup(rule, "plane", "10x10", 0.4, seed);
-            let found = with!(Inquiry::default(), budget: 2000, settings: with_seed(seed))
+            let found = with!(inquiry(), budget: 2000, settings: with_seed(seed))
                 .identify(&start, &Control::default())
                 .unwrap();
             let (Some(lifespan), Some(period)) = (found.lifespan, found.period) else { continue };
@@ -206,7 +209,7 @@ fn settled_soups_stay_settled() {
 }
 
 #[test]
-fn a_pocket_agrees_with_the_naive_evaluator() {
+fn the_small_pattern_engine_agrees_with_the_naive_evaluator() {
     // A glider is in flight for long, and then hits a beehive.
     let chase = side_by_side(&[("glider", 0, 0), ("beehive", 150, 150), ("lwss", -40, 0), ("blinker", -400, 0)]);
     let soups = ["Life", "p2life", "B017/S1", "Star Wars"]
@@ -215,16 +218,14 @@ fn a_pocket_agrees_with_the_naive_evaluator() {
         let expected = naive::evolve(&start, generations, 4);
         for simd in SimdLevel::available() {
             let kernel = Kernel::new(start.rule(), &Grid::PLANE, 4, simd, Default::default()).unwrap();
-            let context = Context { kernel, workers: Workers::new(None), budget: Default::default() };
+            let context = Context { kernel, workers: Workers::new(None).eager(true), budget: Default::default() };
             let mut pocket = Pocket::new(&context).unwrap();
             for stride in [24, 1, 243] {
-                pocket
-                    .load(&context, naive::live_cells(&start).into_iter().map(|((y, x), state)| (x, y, state)))
-                    .unwrap();
+                pocket.load(&context, live_cells(&start).into_iter().map(|((y, x), state)| (x, y, state))).unwrap();
                 for done in (0..generations).step_by(stride) {
                     pocket.advance(&context, done, (generations - done).min(stride as u64)).unwrap();
                 }
-                let mut found = Live::new();
+                let mut found = CellMap::new();
                 pocket.for_each_cell(|x, y, state| _ = found.insert((y, x), state));
                 assert!(
                     found == expected && pocket.population(&context) == found.len() as u64,
@@ -238,8 +239,9 @@ fn a_pocket_agrees_with_the_naive_evaluator() {
 
 #[test]
 fn two_gliders_meet_in_71_ways() {
-    let collide =
-        |first: &str, second: &str| Inquiry::default().collide(&classic(first), &classic(second), &Control::default());
+    let collide = |first: &str, second: &str| {
+        inquiry().collide(&library_pattern(first), &library_pattern(second), &Control::default())
+    };
     let mut collisions = collide("glider", "glider").unwrap();
     assert_eq!(collisions.list.len(), 71);
     for collision in &collisions.list {

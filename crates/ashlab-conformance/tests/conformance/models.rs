@@ -1,17 +1,18 @@
-//! Models, graphs, more dimensions and update orders, against the naive evaluator and against the rules that they imitate.
+//! Models, graphs, more dimensions and update orders, against the naive evaluator and against equivalent rules.
 
 use std::num::NonZeroUsize;
 
-use ashlab_core::{Control, EngineKind, Grid, Pattern, ReadOptions, Rule, Settings, SimdLevel, Soup, Universe, models};
+use ashlab_core::{EngineKind, Grid, Pattern, ReadOptions, Rule, Settings, SimdLevel, Soup, Universe, models};
 
-use crate::naive_columns::World;
-use crate::{run, soup, with_seed};
+use crate::naive_model::World;
+use crate::{advanced, run, soup, with_seed};
 
 const ORDERS: [&str; 8] = ["sync", "alpha:0.5", "alpha:0.3", "random", "poisson", "sweep", "checkerboard", "blocks:3"];
 
-const LIFE: &str = "version = 1\nstates = ['dead', 'alive']\nrules = ['dead -> alive if count(alive) == 3', 'alive -> dead if count(alive) not in [2, 3]']";
+const LIFE: &str = "version = 1\nstates = ['dead', 'alive']
+    rules = ['dead -> alive if count(alive) == 3', 'alive -> dead if count(alive) not in [2, 3]']";
 
-/// It has every part of the language.
+/// A model that uses every part of the language.
 const EVERYTHING: &str = r#"
 states = ["a", "b", "c", "d"]
 rules = [
@@ -33,7 +34,7 @@ heat = "random()"
 cold = 2
 "#;
 
-/// It has every kind of line that an event may have. Those with `PLACES` are left out on a graph.
+/// A model with every kind of line that an event may have. Those with `PLACES` are left out on a graph.
 const EVENTS: &str = r#"
 version = 1
 states = ["a", "b", "c"]
@@ -60,7 +61,8 @@ grains = "floor(3 * random())"
 luck = "random()"
 [events]
 wander = ["grains = grains - 1", "step", "back if c and coin()", "grains, heat = grains + 1, grains + luck - luck / 2"]
-mark = ["b, c -> a if chance(mean(a))", "stop if a", "any -> b", "heat = diffuse(heat, 0.05) + sum(grains) / 7 + x - z", "laps = laps + 1"]
+mark = ["b, c -> a if chance(mean(a))", "stop if a", "any -> b",
+        "heat = diffuse(heat, 0.05) + sum(grains) / 7 + x - z", "laps = laps + 1"]
 stroll = ["step to not b and chance(0.8)", "do mark if luck < 0.3"]
 fill = ["any -> a", "gain = gain + 0.1 * count(b) + heat * 0.3"]
 scatter = [
@@ -87,37 +89,35 @@ warmth = "total(if(c, heat, 0)) / total(not a) + laps"
 
 pub(crate) fn start(rule: &Rule, grid: &str, order: &str, density: f64, seed: u64) -> Pattern {
     let mut options = ReadOptions::default();
-    (options.rule, options.update, options.seed) = (Some(rule.clone()), Some(order.parse().unwrap()), seed);
+    options.rule = Some(rule.clone());
+    options.update = Some(order.parse().unwrap());
+    options.seed = seed;
     options.set_grid(grid).unwrap();
     let soup = with!(Soup::default(), density).fill(options.blank().unwrap(), &with_seed(seed)).unwrap();
     Universe::new(soup, &with_seed(seed)).unwrap().pattern()
 }
 
 fn after(start: &Pattern, generations: u32, settings: &Settings) -> Pattern {
-    let mut universe = Universe::new(start.clone(), settings).unwrap();
-    universe.advance(generations, &Control::default()).unwrap();
-    universe.pattern()
+    advanced(start, generations, settings).pattern()
 }
 
-fn agrees_with_the_naive_evaluator(rule: &Rule, grid: &str, order: &str) {
-    check_from(&start(rule, grid, order, 0.4, 5));
+fn check_soup(rule: &Rule, grid: &str, order: &str) {
+    check_against_naive(&start(rule, grid, order, 0.4, 5));
 }
 
-fn check_from(start: &Pattern) {
-    let (mut world, rule, grid, order) = (World::new(start, 5), start.rule(), start.grid(), start.rule().order());
+fn check_against_naive(start: &Pattern) {
+    let (rule, grid, order) = (start.rule(), start.grid(), start.rule().order());
+    let mut world = World::new(start, 5);
     (0..3).for_each(|_| world.advance());
     let outputs = world.outputs();
-    let ways = SimdLevel::available()
+    let configurations = SimdLevel::available()
         .into_iter()
         .map(|level| (level, 1, EngineKind::General))
         .chain([(SimdLevel::default(), 2, EngineKind::General), (SimdLevel::default(), 2, EngineKind::Auto)]);
-    for (simd, threads, engine) in ways {
-        let mut universe =
-            Universe::new(start.clone(), &with!(with_seed(5), simd, engine, threads: NonZeroUsize::new(threads)))
-                .unwrap();
-        universe.advance(3u8, &Control::default()).unwrap();
+    for (simd, threads, engine) in configurations {
+        let universe = advanced(start, 3u8, &with!(with_seed(5), simd, engine, threads: NonZeroUsize::new(threads)));
         let found = World::new(&universe.pattern(), 5);
-        // A total is added up in another order.
+        // The engines add up totals in another order, so they may round differently.
         let are_near = |expected: &[f64], found: &[f64]| {
             let is_near = |(a, b): (&f64, &f64)| a.is_nan() || a == b || (a - b).abs() <= 1e-12 * a.abs();
             expected.len() == found.len() && expected.iter().zip(found).all(is_near)
@@ -145,7 +145,7 @@ fn every_part_of_the_language_is_right_on_every_grid_in_every_order() {
         "graph:random:90,5",
         "torus:1x1",
     ] {
-        ORDERS.iter().for_each(|order| agrees_with_the_naive_evaluator(&everything(""), grid, order));
+        ORDERS.iter().for_each(|order| check_soup(&everything(""), grid, order));
     }
     for shape in [
         "radius = 2",
@@ -155,9 +155,7 @@ fn every_part_of_the_language_is_right_on_every_grid_in_every_order() {
         "mask = '1 2 1 / 3 . 1 / . 2 .'",
         "mask = '0.5 -1 0.25'",
     ] {
-        ["torus:9x7", "box:10x6"]
-            .iter()
-            .for_each(|grid| agrees_with_the_naive_evaluator(&everything(shape), grid, "sync"));
+        ["torus:9x7", "box:10x6"].iter().for_each(|grid| check_soup(&everything(shape), grid, "sync"));
     }
 }
 
@@ -171,11 +169,11 @@ fn every_kind_of_event_is_right_on_every_grid() {
         let text = if grid.matches('x').count() > 2 { text.replace("within 9", "within 3") } else { text };
         for order in if flat[..2].contains(&grid) { &["sync", "poisson", "random", "blocks:3"][..] } else { &["sync"] }
         {
-            agrees_with_the_naive_evaluator(&Rule::from_model("events", &text).unwrap(), grid, order);
+            check_soup(&Rule::from_model("events", &text).unwrap(), grid, order);
         }
         if flat.contains(&grid) {
             let hexagonal = Rule::from_model("events", &format!("neighbourhood = 'hexagonal'{text}")).unwrap();
-            agrees_with_the_naive_evaluator(&hexagonal, grid, "sync");
+            check_soup(&hexagonal, grid, "sync");
         }
     }
 }
@@ -189,7 +187,7 @@ fn events_and_diffusion_are_right_along_one_way_edges() {
         options.rule = Some(Rule::from_model("model", &text).unwrap());
         options.grid = Some(Grid::of_edges(41, &[], &edges, true).unwrap());
         let soup = Soup::default().fill(options.blank().unwrap(), &with_seed(5)).unwrap();
-        check_from(&Universe::new(soup, &with_seed(5)).unwrap().pattern());
+        check_against_naive(&Universe::new(soup, &with_seed(5)).unwrap().pattern());
     }
 }
 
@@ -199,36 +197,38 @@ fn built_in_models_are_right_across_strips() {
         // The naive evaluator takes too long over totals on a large grid.
         let grids =
             if model.output_names().is_empty() { ["torus:8501x2", "box:110x90"] } else { ["torus:27x24", "box:24x27"] };
-        grids.iter().for_each(|grid| agrees_with_the_naive_evaluator(&model, grid, "sync"));
+        grids.iter().for_each(|grid| check_soup(&model, grid, "sync"));
     }
     for rule in ["stochastic-life", "Life", "p2life", "Star Wars"] {
         for grid in ["graph:scale-free:5000,9", "graph:small-world:4500,8,0.2", "box:20x15x16"] {
-            agrees_with_the_naive_evaluator(&rule.parse().unwrap(), grid, "sync");
+            check_soup(&rule.parse().unwrap(), grid, "sync");
         }
     }
 }
 
 #[test]
-fn tables_of_transitions_are_right_one_cell_at_a_time() {
+fn transition_tables_are_right_in_sequential_orders() {
     // A cell in state a has up to two chances, one in b may have three, and one in c may need its place.
-    let rules = "rules = ['a -> b if chance(count(b) / 9) or count(a, b) > 2 and not luck', 'b -> c if luck and chance(0.5)',
-        'b -> a if count(b) == 1 and chance(0.001)', 'c -> a if luck and (count(b) != 2 or x > 0)']\n[terms]\nluck = 'chance(0.7)'";
+    let rules = "rules = ['a -> b if chance(count(b) / 9) or count(a, b) > 2 and not luck',
+        'b -> c if luck and chance(0.5)', 'b -> a if count(b) == 1 and chance(0.001)',
+        'c -> a if luck and (count(b) != 2 or x > 0)']\n[terms]\nluck = 'chance(0.7)'";
     for (shape, grids) in [
         ("", &["torus:4203x3", "box:37x29", "klein:9x8", "torus:1x1", "graph:random:900,5"][..]),
         ("neighbourhood = 'von-neumann'", &["torus:61x53", "box:9x8x7"]),
         ("mask = '1 2 1 / 3 1 1 / . 2 .'", &["torus:31x23"]),
     ] {
         let model =
-            Rule::from_model("forks", &format!("version = 1\nstates = ['a', 'b', 'c']\n{shape}\n{rules}")).unwrap();
+            Rule::from_model("table", &format!("version = 1\nstates = ['a', 'b', 'c']\n{shape}\n{rules}")).unwrap();
         for order in ["random", "poisson", "sweep"] {
-            grids.iter().for_each(|grid| agrees_with_the_naive_evaluator(&model, grid, order));
+            grids.iter().for_each(|grid| check_soup(&model, grid, order));
         }
     }
 }
 
 #[test]
 fn counts_on_a_graph_follow_slow_changes() {
-    let rules = "rules = ['a -> b if chance(count(b) / 50)', 'b -> c if chance(0.05)', 'c -> a if count(a, b) == 3 and chance(0.2)']";
+    let rules = "rules = ['a -> b if chance(count(b) / 50)', 'b -> c if chance(0.05)',
+        'c -> a if count(a, b) == 3 and chance(0.2)']";
     let model = Rule::from_model("slow", &format!("version = 1\nstates = ['a', 'b', 'c']\n{rules}")).unwrap();
     let start = start(&model, "graph:random:700,6", "sync", 0.5, 5);
     let mut world = World::new(&start, 5);
@@ -239,11 +239,11 @@ fn counts_on_a_graph_follow_slow_changes() {
 }
 
 #[test]
-fn slabs_are_right_at_every_depth() {
+fn three_dimensional_rules_are_right_at_every_depth() {
     for (rule, sides) in [("4555", "70x66"), ("B0,3,9,13,26/S0,8,9,10,11,12,26", "5x4"), ("B5,6,7/S", "1x1")] {
         for depth in [1, 2, 7, 8, 9, 16, 19] {
             for surface in ["torus", "box"] {
-                agrees_with_the_naive_evaluator(&rule.parse().unwrap(), &format!("{surface}:{sides}x{depth}"), "sync");
+                check_soup(&rule.parse().unwrap(), &format!("{surface}:{sides}x{depth}"), "sync");
             }
         }
     }
@@ -254,19 +254,17 @@ fn every_family_is_right_in_every_order() {
     let families = "Life p2life StarWars B2-a/S12 R2,C3,S5-9,B7-8 LifeSuper QuadLife WireWorld B013/S23";
     let shapes = "B2/S13V B2/S13/C3V B01/S2V B2/S34H B2/S34/C4H R1,C2,S1-2,B2,NN R1,C2,S1-2,B2,N+";
     for rule in families.split(' ').chain(shapes.split(' ')) {
-        // The naive evaluator here stores B0 rules as they are, as only the other orders do.
+        // `World` does not swap in the background of a B0 rule, which the engines do in the `sync` order.
         for order in &ORDERS[usize::from(rule.starts_with("B0"))..] {
-            ["torus:70x9", "box:9x12"]
-                .iter()
-                .for_each(|grid| agrees_with_the_naive_evaluator(&rule.parse().unwrap(), grid, order));
+            ["torus:70x9", "box:9x12"].iter().for_each(|grid| check_soup(&rule.parse().unwrap(), grid, order));
         }
     }
-    agrees_with_the_naive_evaluator(&Rule::default(), "torus:700x40", "alpha:0.8");
+    check_soup(&Rule::default(), "torus:700x40", "alpha:0.8");
 }
 
 #[test]
 fn models_equal_the_rules_that_they_imitate() {
-    let two_player = Rule::from_model("two", include_str!("../../ashlab-rule/models/p2life.toml")).unwrap();
+    let two_player = Rule::from_model("two", include_str!("../../../ashlab-rule/models/p2life.toml")).unwrap();
     for (model, rule) in [(Rule::from_model("life", LIFE).unwrap(), "Life"), (two_player, "p2life")] {
         for order in ORDERS {
             let states =
@@ -299,11 +297,7 @@ fn alpha_on_the_plane_is_as_in_a_large_box() {
 #[test]
 fn each_built_in_model_is_still_changing_after_30_generations() {
     for model in models() {
-        let options = {
-            let mut options = ReadOptions::default();
-            options.rule = Some(model.clone());
-            options
-        };
+        let options = with!(ReadOptions::default(), rule: Some(model.clone()));
         let [first, earlier, later] =
             [0, 28, 30].map(|generations| after(&options.own_start().unwrap(), generations, &with_seed(1)));
         let changed = |since: &Pattern| {

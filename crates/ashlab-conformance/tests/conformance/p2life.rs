@@ -2,8 +2,7 @@
 
 use ashlab_core::{Pattern, SimdLevel};
 
-use crate::naive::{self, Live};
-use crate::{run, soup, with_seed};
+use crate::{CellMap, live_cells, naive, pattern_of, run, soup, with_seed};
 
 const NEIGHBOURHOODS: i64 = 3i64.pow(9);
 
@@ -22,12 +21,12 @@ fn every_neighbourhood_on_every_grid() {
         let ((y, x), state) = (centre(index), (index / 3i64.pow(place) % 3) as u8);
         (state > 0).then_some(((y + i64::from(place / 3) - 1, x + i64::from(place % 3) - 1), state))
     };
-    let table: Live =
+    let table: CellMap =
         (0..NEIGHBOURHOODS).flat_map(|index| (0..9).filter_map(move |place| cell(index, place))).collect();
-    let expected = naive::evolve(&naive::pattern(&table, pattern("plane")), 1, 7);
+    let expected = naive::evolve(&pattern_of(&table, pattern("plane")), 1, 7);
     for grid in ["plane", "torus:500x500", "box:500x500"] {
         for simd in SimdLevel::available() {
-            let found = run(&naive::pattern(&table, pattern(grid)), &[1], &with!(with_seed(7), simd));
+            let found = run(&pattern_of(&table, pattern(grid)), &[1], &with!(with_seed(7), simd));
             assert!(found == expected, "{grid} with {simd}");
         }
     }
@@ -47,8 +46,8 @@ fn one_colour_is_life() {
         let life = soup("Life", grid, "70x60", 0.5, 3);
         let expected = run(&life, &[200], &with_seed(0));
         for colour in [1, 2] {
-            let painted = |live: &Live| live.keys().map(|&cell| (cell, colour)).collect::<Live>();
-            let start = naive::pattern(&painted(&naive::live_cells(&life)), pattern(grid));
+            let painted = |live: &CellMap| live.keys().map(|&cell| (cell, colour)).collect::<CellMap>();
+            let start = pattern_of(&painted(&live_cells(&life)), pattern(grid));
             assert!(run(&start, &[200], &with_seed(0)) == painted(&expected), "{grid}");
         }
     }
@@ -70,7 +69,7 @@ fn densities_from_full_and_half_full_boards() {
 #[test]
 fn the_coin_is_fair_and_follows_the_seed() {
     let tie = |index: i64| (0..3).flat_map(move |x| [((0, 5 * index + x), 1), ((2, 5 * index + x), 2)]);
-    let start = naive::pattern(&(0..10_000).flat_map(tie).collect(), pattern("plane"));
+    let start = pattern_of(&(0..10_000).flat_map(tie).collect(), pattern("plane"));
     let tosses = |seed| {
         let live = run(&start, &[1], &with_seed(seed));
         (0..10_000).map(|index| live[&(1, 5 * index + 1)]).collect::<Vec<_>>()

@@ -1,20 +1,14 @@
-//! Generations that no naive evaluator reaches, against formulas and against the other engine.
+//! Runs that are too long for the naive evaluator, against formulas and against the other engine.
 
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
-use ashlab_core::{BigInt, BigUint, Control, EngineKind, ErrorKind, Pattern, Settings, Universe};
+use ashlab_core::{BigInt, BigUint, Control, EngineKind, ErrorKind, Settings, Universe};
 
-use crate::{classic, naive, run, soup, with_seed};
+use crate::{advanced, library_pattern, live_cells, run, soup, with_seed};
 
 fn on(engine: EngineKind) -> Settings {
     with!(with_seed(0), engine)
-}
-
-fn after(start: Pattern, generations: &BigUint, settings: &Settings) -> Universe {
-    let mut universe = Universe::new(start, settings).unwrap();
-    universe.advance(generations.clone(), &Control::default()).unwrap();
-    universe
 }
 
 #[test]
@@ -22,7 +16,7 @@ fn the_gun_follows_its_formula_beyond_64_bits() {
     for exponent in [6, 12, 18, 40, 150] {
         let generation = BigUint::from(10u8).pow(exponent);
         for memory in [None, Some(16 << 20)] {
-            let gun = after(classic("gosper-gun"), &generation, &with!(with_seed(0), memory));
+            let gun = advanced(&library_pattern("gosper-gun"), generation.clone(), &with!(with_seed(0), memory));
             assert_eq!(gun.population(), (&generation - 10u8) / 6u8 + 48u8, "10^{exponent}");
         }
     }
@@ -31,7 +25,8 @@ fn the_gun_follows_its_formula_beyond_64_bits() {
 #[test]
 fn a_glider_is_exactly_where_it_should_be() {
     for generations in [BigUint::from(1u8) << 100, BigUint::from(3u8).pow(90) * 4u8, BigUint::from(1u8) << 4095] {
-        let bounds = after(classic("glider"), &generations, &with_seed(0)).pattern().bounds().unwrap();
+        let bounds =
+            advanced(&library_pattern("glider"), generations.clone(), &with_seed(0)).pattern().bounds().unwrap();
         let travelled = BigInt::from(generations / 4u8);
         assert_eq!(
             (&bounds.x, &bounds.y, bounds.width, bounds.height),
@@ -41,39 +36,41 @@ fn a_glider_is_exactly_where_it_should_be() {
 }
 
 #[test]
-fn a_deep_tree_goes_on_at_its_own_scale() {
-    let generations = BigUint::from(1u8) << 1000;
-    let halfway = after(classic("gosper-gun"), &generations, &with_seed(0)).pattern();
-    let direct = after(classic("gosper-gun"), &(&generations * 2u8), &with_seed(0));
-    assert_eq!(after(halfway, &generations, &with_seed(0)).population(), direct.population());
+fn a_deep_tree_resumes_with_large_steps() {
+    let generations: BigUint = BigUint::from(1u8) << 1000;
+    let halfway = advanced(&library_pattern("gosper-gun"), generations.clone(), &with_seed(0)).pattern();
+    let direct = advanced(&library_pattern("gosper-gun"), &generations * 2u8, &with_seed(0));
+    assert_eq!(advanced(&halfway, generations, &with_seed(0)).population(), direct.population());
 }
 
 #[test]
 fn long_runs_agree_across_engines_and_threads() {
-    for start in
-        [classic("lidka"), soup("Life", "plane", "300x300", 0.5, 4), soup("B36/S23", "plane", "200x200", 0.4, 1)]
-    {
-        let legs = [12_345, 1, 20_000];
-        let expected = run(&start, &legs, &on(EngineKind::Tiles));
+    for start in [
+        library_pattern("lidka"),
+        soup("Life", "plane", "300x300", 0.5, 4),
+        soup("B36/S23", "plane", "200x200", 0.4, 1),
+    ] {
+        let steps = [12_345, 1, 20_000];
+        let expected = run(&start, &steps, &on(EngineKind::Tiles));
         for (engine, threads) in [(EngineKind::Auto, 2), (EngineKind::HashLife, 1), (EngineKind::HashLife, 4)] {
-            assert!(run(&start, &legs, &with!(on(engine), threads: NonZeroUsize::new(threads))) == expected);
+            assert!(run(&start, &steps, &with!(on(engine), threads: NonZeroUsize::new(threads))) == expected);
         }
     }
 }
 
 #[test]
-fn auto_moves_in_both_directions_and_says_why() {
+fn auto_switches_engine_in_both_directions_and_reports_why() {
     let notes = Arc::new(Mutex::new(Vec::new()));
     let listener = Arc::clone(&notes);
     let control = Control::default().on_note(move |note| listener.lock().unwrap().push(note.to_owned()));
     let chaos = soup("Life", "plane", "400x400", 0.5, 1);
-    let as_tree = after(chaos.clone(), &BigUint::ZERO, &on(EngineKind::HashLife)).pattern();
-    let mut universe = Universe::new(as_tree, &with!(with_seed(0), threads: NonZeroUsize::new(1))).unwrap();
+    let tree = advanced(&chaos, 0u8, &on(EngineKind::HashLife)).pattern();
+    let mut universe = Universe::new(tree, &with!(with_seed(0), threads: NonZeroUsize::new(1))).unwrap();
     assert_eq!(universe.engine(), EngineKind::HashLife);
 
     universe.advance(2000u32, &control).unwrap();
     assert_eq!(universe.engine(), EngineKind::Tiles);
-    assert!(naive::live_cells(&universe.pattern()) == run(&chaos, &[2000], &on(EngineKind::Tiles)));
+    assert!(live_cells(&universe.pattern()) == run(&chaos, &[2000], &on(EngineKind::Tiles)));
     universe.advance(1u64 << 50, &control).unwrap();
     assert_eq!(universe.engine(), EngineKind::HashLife);
     let notes = notes.lock().unwrap();
@@ -88,6 +85,6 @@ fn a_pattern_that_outgrows_the_budget_stays_at_a_whole_generation() {
         assert_eq!(universe.advance(1u64 << 40, &Control::default()).unwrap_err().kind(), ErrorKind::Limit);
         let reached = u64::try_from(universe.generation()).unwrap();
         assert!(reached > 100, "{engine} stopped at {reached}");
-        assert!(naive::live_cells(&universe.pattern()) == run(&start, &[reached], &on(EngineKind::Tiles)));
+        assert!(live_cells(&universe.pattern()) == run(&start, &[reached], &on(EngineKind::Tiles)));
     }
 }

@@ -5,7 +5,7 @@ use ashlab_engine::kernel::game_boards::{Change, GameBoards, LANES, Tokens, Tria
 use ashlab_game::{Bot, Game, Level, Mode, Move, Outcome, Side, Start, Terms};
 use proptest::prelude::*;
 
-use crate::{naive, seeded};
+use crate::{live_cells, naive, seeded};
 
 /// Any terms and start, played for a while by a weak bot.
 fn games() -> impl Strategy<Value = Game> {
@@ -45,11 +45,11 @@ proptest! {
         game.play(Move::default()).unwrap();
         let generations = (game.position().generation() - before.generation()) as u64;
         let expected = naive::evolve(&before.pattern().unwrap(), generations, game.seed());
-        prop_assert_eq!(naive::live_cells(&game.position().pattern().unwrap()), expected);
+        prop_assert_eq!(live_cells(&game.position().pattern().unwrap()), expected);
     }
 
     #[test]
-    fn each_lane_foresees_what_its_board_does_alone(
+    fn each_lane_agrees_with_a_single_board(
         size in [4..=32usize, 4..=32usize],
         [wraps, is_immigration, is_black] in any::<[bool; 3]>(),
         words in any::<[[u32; 2]; 32]>(),
@@ -77,8 +77,10 @@ proptest! {
         };
         let expected: Vec<_> = moves.iter().map(alone).collect();
         for simd in SimdLevel::available() {
-            let (game_boards, mut found) = (GameBoards { level: simd.detect().unwrap(), ..plain }, Vec::new());
-            game_boards.try_moves(Trials { tokens: &tokens, colour, generations: 3 }, &moves, &mut Vec::new(), |counts| {
+            let game_boards = GameBoards { level: simd.detect().unwrap(), ..plain };
+            let trials = Trials { tokens: &tokens, colour, generations: 3 };
+            let mut found = Vec::new();
+            game_boards.try_moves(trials, &moves, &mut Vec::new(), |counts| {
                 found.extend((0..LANES).map(|lane| [0, 1, 2].map(|later| counts[later].map(|lanes| lanes[lane]))));
             });
             prop_assert_eq!(&found[..moves.len()], &expected[..]);
@@ -93,22 +95,24 @@ proptest! {
         let replayed = Game::parse(game.record()).unwrap();
         prop_assert_eq!(replayed.positions(), game.positions());
         prop_assert_eq!(replayed.record(), game.record());
-        prop_assert_eq!(Game::parse(format!("\u{feff}{}", game.record().replace('\n', " \r\n"))).unwrap().record(), game.record());
+        let untidy = format!("\u{feff}{}", game.record().replace('\n', " \r\n"));
+        prop_assert_eq!(Game::parse(untidy).unwrap().record(), game.record());
     }
 
     #[test]
-    fn any_change_to_a_record_is_refused(game in games(), place in any::<prop::sample::Index>(), letter in b'0'..b'{') {
+    fn any_change_to_a_record_is_rejected(game in games(), place: prop::sample::Index, letter in b'0'..b'{') {
         let mut bytes = game.record().into_bytes();
         let place = place.index(bytes.len() - 1);
         prop_assert!(Game::parse(&bytes[..place]).is_err());
         bytes[place] = letter;
-        // What is only spelled another way is the same game.
+        // A change of notation alone gives the same game.
         prop_assert!(Game::parse(&bytes).map_or(true, |read| read.record() == game.record()));
     }
 
     #[test]
     fn the_search_makes_legal_moves_and_repeats_them(game in games()) {
-        let choose = |seed| Bot::new(Level::Hard).or_positions(20_000).choose(game.position(), seed, &Control::default());
+        let bot = || Bot::new(Level::Hard).or_positions(20_000);
+        let choose = |seed| bot().choose(game.position(), seed, &Control::default());
         prop_assert!(game.position().check(&choose(1)).is_ok());
         prop_assert!(game.position().is_placing() || choose(1) == choose(2));
     }

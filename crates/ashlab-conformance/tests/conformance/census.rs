@@ -1,25 +1,25 @@
-//! Censuses against Catagolue's, and against identifying their soups one by one.
+//! Censuses against Catagolue's frequencies, and against identifying their soups one by one.
 
 use std::num::NonZeroUsize;
 
-use ashlab_core::{Census, CensusReport, Control, Inquiry, Result};
+use ashlab_core::{Census, CensusReport, Control, Result};
 
-use crate::analysis::identify;
-use crate::{naive, with_seed};
+use crate::identify::identify;
+use crate::{inquiry, live_cells, with_seed};
 
-fn take(rule: &str, census: &Census, threads: usize) -> Result<CensusReport> {
+fn run_census(rule: &str, census: &Census, threads: usize) -> Result<CensusReport> {
     let settings = with!(with_seed(1), threads: NonZeroUsize::new(threads));
-    with!(Inquiry::default(), settings).census(census, &rule.parse()?, &Control::default())
+    with!(inquiry(), settings).census(census, &rule.parse()?, &Control::default())
 }
 
-fn of(soups: u64) -> Census {
+fn with_soups(soups: u64) -> Census {
     with!(Census::default(), soups)
 }
 
 #[test]
 fn life_has_catagolues_frequencies() {
-    let report = take("Life", &of(10_000), 2).unwrap();
-    // One soup's count has a deviation of 31.
+    let report = run_census("Life", &with_soups(10_000), 2).unwrap();
+    // One soup's count has a standard deviation of 31.
     assert!((report.total() as f64 / 1e4 - 21.7).abs() < 4.0 * 0.31 && report.unsettled == 0);
     let shares = [
         ("block", 0.309),
@@ -38,11 +38,10 @@ fn life_has_catagolues_frequencies() {
 }
 
 #[test]
-fn finds_are_what_identify_makes_of_their_soups() {
+fn notable_soups_agree_with_identify() {
     for rule in ["Life", "B36/S23", "B2n3/S23-q", "p2life"] {
-        let report = take(rule, &of(150), 2).unwrap();
-        let identify =
-            |soup| with!(Inquiry::default(), settings: with_seed(1)).identify(soup, &Control::default()).unwrap();
+        let report = run_census(rule, &with_soups(150), 2).unwrap();
+        let identify = |soup| with!(inquiry(), settings: with_seed(1)).identify(soup, &Control::default()).unwrap();
         assert!(report.longest.len() == 10 && report.longest.is_sorted_by_key(|find| std::cmp::Reverse(find.lifespan)));
         for find in &report.longest[..3] {
             assert_eq!(identify(&find.soup).lifespan, find.lifespan, "{rule}");
@@ -60,14 +59,14 @@ fn finds_are_what_identify_makes_of_their_soups() {
 #[test]
 fn threads_and_interruptions_change_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    let saved = |soups: u64| with!(of(soups), checkpoint: Some(folder.path().join("saved")));
-    let whole = take("p2life", &of(700), 1).unwrap();
-    let parts = [5, 300, 700].map(|soups| take("p2life", &saved(soups), 3).unwrap());
+    let saved = |soups: u64| with!(with_soups(soups), checkpoint: Some(folder.path().join("saved")));
+    let whole = run_census("p2life", &with_soups(700), 1).unwrap();
+    let parts = [5, 300, 700].map(|soups| run_census("p2life", &saved(soups), 3).unwrap());
     let numbers =
         |report: &CensusReport| report.longest.iter().chain(&report.rarest).map(|find| find.number).collect::<Vec<_>>();
     assert!(parts[2].objects == whole.objects && numbers(&parts[2]) == numbers(&whole) && parts[2].resumed == 300);
     assert!(whole.objects.iter().any(|tally| tally.label() == "black block"));
-    assert!(take("Life", &saved(900), 1).is_err() && take("p2life", &saved(600), 1).is_err());
+    assert!(run_census("Life", &saved(900), 1).is_err() && run_census("p2life", &saved(600), 1).is_err());
 }
 
 #[test]
@@ -75,14 +74,14 @@ fn soups_have_the_symmetry_that_is_named() {
     let names = "C1 C2_1 C2_2 C2_4 C4_1 C4_4 D2_+1 D2_+2 D2_x D4_+1 D4_+2 D4_+4 D4_x1 D4_x4 D8_1 D8_4";
     for name in names.split(' ') {
         // In this rule every soup is a still life.
-        let census = with!(of(1), symmetry: name.parse().unwrap(), size: "6x6".parse().unwrap());
-        let soup = take("B/S012345678", &census, 1).unwrap().longest.remove(0).soup;
+        let census = with!(with_soups(1), symmetry: name.parse().unwrap(), size: "6x6".parse().unwrap());
+        let soup = run_census("B/S012345678", &census, 1).unwrap().longest.remove(0).soup;
         assert_eq!(identify(&soup).features.unwrap().symmetry, name);
-        assert!(naive::live_cells(&soup).len() > 8);
+        assert!(live_cells(&soup).len() > 8);
     }
 }
 
 #[test]
-fn an_explosive_rule_is_refused() {
-    assert!(take("B2/S", &of(1_000_000), 2).unwrap_err().to_string().contains("explosive"));
+fn an_explosive_rule_is_rejected() {
+    assert!(run_census("B2/S", &with_soups(1_000_000), 2).unwrap_err().to_string().contains("explosive"));
 }

@@ -1,13 +1,12 @@
-//! Each family of rules on each surface, and against rules that must be the same.
+//! Each family of rules on each surface against the naive evaluator, and equivalent rules against each other.
 
 use ashlab_base::{Draws, Purpose};
-use ashlab_core::{Control, Grid, Pattern, Rule, Size, Universe};
+use ashlab_core::{Grid, Pattern, Rule, Size};
 use ashlab_rule::notation::mcell;
 use proptest::prelude::*;
 
-use crate::cross_product::check_everywhere;
-use crate::naive::{self, Live};
-use crate::{classic, run, seeded, soup, with_seed};
+use crate::engines::check_engines;
+use crate::{CellMap, advanced, library_pattern, live_cells, naive, pattern_of, run, seeded, soup, with_seed};
 
 const RANGE_1: [&str; 19] = [
     "B2o/S2m34H",
@@ -31,7 +30,7 @@ const RANGE_1: [&str; 19] = [
     "R1,C4,S6-11,B4,NW191202131,0201",
 ];
 
-const SURFACES: [&str; 12] = [
+const SURFACES: [&str; 13] = [
     "T0,0",
     "T37,21",
     "P37,21",
@@ -39,6 +38,7 @@ const SURFACES: [&str; 12] = [
     "P37,0",
     "T37+5,21",
     "T37,21-3",
+    "K38*+1,21",
     "K37*,21",
     "K37,21*",
     "K37,22*+1",
@@ -52,7 +52,7 @@ fn any_states(rule: &Rule, grid: Grid, size: Size, seed: u64) -> Pattern {
     let state = |y, x| draws.digit(x, y, 0).map(|word| word as usize % (2 * rule.states() - 2) + 1)[0];
     let cells = (rect.top..rect.bottom).flat_map(|y| (rect.left..rect.right).map(move |x| ((y, x), state(y, x))));
     let live = cells.filter(|(_, state)| *state < rule.states()).map(|(cell, state)| (cell, state as u8)).collect();
-    naive::pattern(&live, Pattern::empty(rule.clone(), grid).at_generation(seed.into()))
+    pattern_of(&live, Pattern::empty(rule.clone(), grid).at_generation(seed.into()))
 }
 
 /// A rule file too large for gates, in which a random tree gives every block an answer.
@@ -79,12 +79,11 @@ fn random_tree(states: u64, neighbours: u64, keeps_space_empty: bool) -> Rule {
 #[test]
 fn every_family_of_range_1_on_every_surface() {
     let trees = [random_tree(9, 4, true), random_tree(200, 8, true)];
-    for (seed, rule) in
-        (0..).zip(RANGE_1.map(|rule| rule.parse().unwrap()).into_iter().chain(trees).chain(["p2life".parse().unwrap()]))
-    {
+    let rules = RANGE_1.map(|rule| rule.parse().unwrap()).into_iter().chain(trees).chain(["p2life".parse().unwrap()]);
+    for (seed, rule) in (0..).zip(rules) {
         for surface in SURFACES {
             let start = any_states(&rule, Grid::from_suffix(surface, 0).unwrap(), "37x21".parse().unwrap(), seed);
-            check_everywhere(&start, &[1, 1, 3, 9], seed);
+            check_engines(&start, &[1, 1, 3, 9], seed);
         }
     }
 }
@@ -94,23 +93,24 @@ fn interpreted_rules_on_grids_of_many_patches_and_on_the_smallest() {
     for rule in
         ["345/2/5".parse().unwrap(), "B026/S1".parse().unwrap(), random_tree(5, 8, true), random_tree(5, 4, false)]
     {
-        for (size, legs) in [("2100x9", [1, 2]), ("40x290", [1, 9]), ("1x1", [1, 3]), ("2x3", [1, 3]), ("64x5", [1, 3])]
+        for (size, steps) in
+            [("2100x9", [1, 2]), ("40x290", [1, 9]), ("1x1", [1, 3]), ("2x3", [1, 3]), ("64x5", [1, 3])]
         {
             for surface in ["torus", "box", "cross"] {
                 let grid = format!("{surface}:{size}").parse().unwrap();
-                check_everywhere(&any_states(&rule, grid, size.parse().unwrap(), 1), &legs, 0);
+                check_engines(&any_states(&rule, grid, size.parse().unwrap(), 1), &steps, 0);
             }
         }
     }
 }
 
 #[test]
-fn interpreted_rules_sleep_fly_and_leap_on_the_plane() {
-    let live = naive::live_cells(&classic("r-pentomino"));
-    // The third is Life, in a form that blinks.
+fn interpreted_rules_on_the_plane_for_many_generations() {
+    let live = live_cells(&library_pattern("r-pentomino"));
+    // The last three have birth on no neighbours.
     for rule in ["LifeHistory", "QuadLife", "B0124-a/S1", "B01245678/S56", "B0123478/S01234678"] {
-        let start = naive::pattern(&live, Pattern::empty(rule.parse().unwrap(), Grid::PLANE));
-        check_everywhere(&start, if rule.starts_with("B0124") { &[3, 1, 32, 1] } else { &[701, 1, 512] }, 0);
+        let start = pattern_of(&live, Pattern::empty(rule.parse().unwrap(), Grid::PLANE));
+        check_engines(&start, if rule.starts_with("B0124") { &[3, 1, 32, 1] } else { &[701, 1, 512] }, 0);
     }
 }
 
@@ -132,7 +132,7 @@ fn every_shape_of_neighbourhood() {
     let heavy = format!("R3,C3,S9000-40000,B12000-30000,NW{},0fe", "7f".repeat(49));
     for (seed, rule) in (0..).zip(rules.iter().map(String::as_str).chain(others).chain([&*heavy])) {
         for grid in ["plane", "torus:67x19", "box:64x19"] {
-            check_everywhere(
+            check_engines(
                 &any_states(&rule.parse().unwrap(), grid.parse().unwrap(), "30x19".parse().unwrap(), seed),
                 &[1, 2],
                 0,
@@ -143,54 +143,29 @@ fn every_shape_of_neighbourhood() {
 
 #[test]
 fn long_ranges_on_wide_grids() {
-    check_everywhere(&soup("R2,C2,S6-11,B7-9", "torus:1100x60", "1100x60", 0.4, 1), &[2], 0);
-    check_everywhere(&soup("R33,C2,S1900-2290,B2230-2260", "torus:70x66", "70x66", 0.5, 1), &[1], 0);
+    check_engines(&soup("R2,C2,S6-11,B7-9", "torus:1100x60", "1100x60", 0.4, 1), &[2], 0);
+    check_engines(&soup("R33,C2,S1900-2290,B2230-2260", "torus:70x66", "70x66", 0.5, 1), &[1], 0);
     for grid in ["torus:140x140", "box:192x141"] {
         let lines = soup("R70,C2,S1-2,B1,3,N+", grid, "140x140", 0.002, 1);
-        let (pattern, expected) = (lines.clone(), crossed(&naive::live_cells(&lines), lines.grid()));
-        assert!(run(&naive::pattern(&naive::live_cells(&lines), pattern), &[1], &with_seed(0)) == expected);
+        assert!(run(&lines, &[1], &with_seed(0)) == naive::evolve(&lines, 1, 0));
     }
 }
 
-/// One generation of `R70,C2,S1-2,B1,3,N+`, for which looking at every cell in range would be slow.
-fn crossed(live: &Live, grid: &Grid) -> Live {
-    let (rect, wraps) = (grid.room().unwrap(), *grid == Grid::torus(grid.size().unwrap()));
-    let ways = |a: i64, b: i64, side: i64| {
-        [0, side, -side]
-            .iter()
-            .take(if wraps { 3 } else { 1 })
-            .filter(|turn| (1..=70).contains(&(a - b + *turn).abs()))
-            .count()
-    };
-    let count = |y: i64, x: i64| -> usize {
-        let each = |&(v, u): &(i64, i64)| {
-            usize::from(v == y) * ways(u, x, rect.width()) + usize::from(u == x) * ways(v, y, rect.height())
-        };
-        live.keys().map(each).sum()
-    };
-    let cells = (rect.top..rect.bottom).flat_map(|y| (rect.left..rect.right).map(move |x| (y, x)));
-    cells
-        .filter(|&(y, x)| [1, if live.contains_key(&(y, x)) { 2 } else { 3 }].contains(&count(y, x)))
-        .map(|cell| (cell, 1))
-        .collect()
-}
-
 #[test]
-fn islands_part_and_meet() {
-    let glider = naive::live_cells(&classic("glider"));
+fn distant_groups_separate_and_collide() {
+    let glider = live_cells(&library_pattern("glider"));
     let placed = |dx: i64, dy: i64, flip: i64| glider.keys().map(move |&(y, x)| ((y + dy, flip * x + dx), 1));
-    let live: Live = placed(-150, -150, 1)
+    let live: CellMap = placed(-150, -150, 1)
         .chain(placed(151, -150, -1))
         .chain(placed(-140, 90, -1))
         .chain(placed(9000, 0, 1))
         .collect();
-    let on =
-        |rule: &str, grid: &str| naive::pattern(&live, Pattern::empty(rule.parse().unwrap(), grid.parse().unwrap()));
+    let on = |rule: &str, grid: &str| pattern_of(&live, Pattern::empty(rule.parse().unwrap(), grid.parse().unwrap()));
     let expected = run(&on("Life", "plane"), &[900], &with_seed(0));
-    // Life again, with a mask that only looks further.
+    // Life again, written with a range of 2.
     assert!(run(&on("R2,C2,S2-3,B3,N@0399c0", "plane"), &[900], &with_seed(0)) == expected);
     assert!(run(&on("Life", "box:infx2000"), &[900], &with_seed(0)) == expected);
-    check_everywhere(&on("Life", "torus:infx310"), &[900], 0);
+    check_engines(&on("Life", "torus:infx310"), &[900], 0);
 }
 
 #[test]
@@ -199,15 +174,14 @@ fn far_generations_keep_their_phase() {
         let start = soup(rule, grid, "5x5", 0.4, 4);
         let steps = [[1000; 100].as_slice(), &[7]].concat();
         assert!(run(&start, &[100_007], &with_seed(0)) == run(&start, &steps, &with_seed(0)), "{rule}");
-        let mut universe = Universe::new(start, &with_seed(0)).unwrap();
-        universe.advance(1u128 << 100, &Control::default()).unwrap();
+        advanced(&start, 1u128 << 100, &with_seed(0));
     }
 }
 
 /// The cells after a few generations of one soup, whatever their state, and counting only odd states if `odd_only`.
 fn outline(rule: &Rule, odd_only: bool) -> Vec<(i64, i64)> {
-    let live = naive::live_cells(&soup("Life", "torus:40x30", "40x30", 0.4, 2));
-    let start = naive::pattern(&live, Pattern::empty(rule.clone(), "torus:40x30".parse().unwrap()));
+    let live = live_cells(&soup("Life", "torus:40x30", "40x30", 0.4, 2));
+    let start = pattern_of(&live, Pattern::empty(rule.clone(), "torus:40x30".parse().unwrap()));
     run(&start, &[6], &with_seed(0))
         .into_iter()
         .filter(|(_, state)| !odd_only || state % 2 == 1)
@@ -233,7 +207,7 @@ fn different_notations_for_one_rule_agree() {
         (mcell::vote("46789").unwrap(), "B4678/S35678"),
         (mcell::weighted_life(&format!("{ones},ME9,HI0,RS11,RS12,RB3")).unwrap(), "Life"),
         (mcell::weighted_life(&format!("{ones},ME0,HI4,RS3,RS4,RS5,RB2")).unwrap(), "Star Wars"),
-        // Weights that are powers of two, round the hexagon, name each arrangement.
+        // Weights that are powers of two, around the hexagon, identify each arrangement.
         (
             mcell::weighted_life("NW1,NN2,EE4,SE8,SS16,WW32,RB3,RB6,RB12,RB24,RB48,RB33,RS9,RS18,RS36,RS21,RS42,RS0")
                 .unwrap(),
@@ -258,13 +232,13 @@ fn colours_and_marks_leave_life_as_it_is() {
     for (rule, is_alive) in
         [("Immigration", (|_| true) as fn(u8) -> bool), ("QuadLife", |_| true), ("LifeSuper", |state| state % 2 == 1)]
     {
-        let mut live = naive::live_cells(&any_states(&rule.parse().unwrap(), grid.clone(), size, 4));
+        let mut live = live_cells(&any_states(&rule.parse().unwrap(), grid.clone(), size, 4));
         live.retain(|_, state| *state != 6);
-        let plain = |live: &Live| {
-            live.iter().filter(|(_, state)| is_alive(**state)).map(|(&cell, _)| (cell, 1)).collect::<Live>()
+        let plain = |live: &CellMap| {
+            live.iter().filter(|(_, state)| is_alive(**state)).map(|(&cell, _)| (cell, 1)).collect::<CellMap>()
         };
-        let after = |live: &Live, rule: &str| {
-            run(&naive::pattern(live, Pattern::empty(rule.parse().unwrap(), grid.clone())), &[30], &with_seed(0))
+        let after = |live: &CellMap, rule: &str| {
+            run(&pattern_of(live, Pattern::empty(rule.parse().unwrap(), grid.clone())), &[30], &with_seed(0))
         };
         assert!(plain(&after(&live, rule)) == after(&plain(&live), "Life"), "{rule}");
     }
@@ -273,7 +247,7 @@ fn colours_and_marks_leave_life_as_it_is() {
 #[test]
 fn species_share_a_soup_equally() {
     for rule in ["WireWorld".parse().unwrap(), "QuadLife".parse().unwrap(), random_tree(256, 4, true)] {
-        let soup = with!(ashlab_core::Soup::default(), size: Some(Size::square(500)), density: 0.6, depth: None);
+        let soup = with!(ashlab_core::Soup::default(), size: Some(Size::square(500)), density: 0.6);
         let counts = soup.pattern(rule.clone(), Grid::PLANE, &with_seed(1)).unwrap().world.states.counts(rule.states());
         let expected = 150_000.0 / counts.len() as f64;
         let deviation = |count| (u32::try_from(count).map(f64::from).unwrap() - expected).abs() / expected.sqrt();
@@ -287,7 +261,8 @@ proptest! {
     #[test]
     fn random_tables_become_the_right_gates(bytes: [[u8; 32]; 2], sparse: bool, states in 2..7usize, seed: u64) {
         let thinned = |byte: &u8| if sparse { byte & byte >> 3 & byte << 2 } else { *byte };
-        let digits = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, bytes.as_flattened().iter().map(thinned).collect::<Vec<_>>());
+        let bytes: Vec<_> = bytes.as_flattened().iter().map(thinned).collect();
+        let digits = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, bytes);
         let rule: Rule = format!("MAP{digits}/{states}").parse().unwrap();
         prop_assert_eq!(&rule.to_string().parse::<Rule>().unwrap(), &rule);
         let start = any_states(&rule, "torus:90x60".parse().unwrap(), "90x60".parse().unwrap(), seed);

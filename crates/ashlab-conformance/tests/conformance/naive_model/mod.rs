@@ -1,24 +1,32 @@
-//! The naive evaluator for models, graphs, more dimensions and update orders: a tree walk for each cell.
+//! The naive evaluator for models, graphs, more dimensions and update orders. It walks the expression tree for each
+//! cell. From the library it takes the parsed model with its neighbourhood, its arithmetic functions, the graph's edges
+//! and all random draws. For a rule that is not a model, it gets each cell's next state from [`naive`].
 
 mod events;
+
+use std::rc::Rc;
 
 use ashlab_base::{Draws, KEYED_CELLS, Purpose, Sequence};
 use ashlab_core::Pattern;
 use ashlab_grid::{Grid, Surface};
 use ashlab_rule::{Expr, MIN_STORED, Rule, Step, Transition, UpdateOrder, entry};
 
-use crate::naive::{cell_at, next_state};
+use crate::naive::{self, Surroundings, surface};
 
 #[derive(Clone)]
 pub(crate) struct World {
     rule: Rule,
+    /// The same rule for the naive evaluator, if it is not a model.
+    naive_rule: Option<Rc<naive::Rule>>,
+    /// The offset and weight of each of a model's neighbours. It is empty on a graph.
+    weights: Rc<[(Vec<i64>, f32)]>,
     grid: Grid,
     sides: Vec<usize>,
     seed: u64,
     generation: u64,
-    /// Where draws go by the tick and not by the cell: the series, and the tick.
+    /// The series and the tick, while random draws are keyed by those instead of by the cell.
     tick: Option<(u64, u64)>,
-    /// That of the latest event, or 1.
+    /// The series of the latest event in this generation, or 1.
     series: u64,
     pub(crate) variables: Vec<f64>,
     pub(crate) states: Vec<u8>,
@@ -34,8 +42,12 @@ impl World {
     pub(crate) fn new(start: &Pattern, seed: u64) -> Self {
         let fields = start.world.fields.iter().flatten().map(|values| values.to_vec()).collect();
         let (rule, grid) = (start.rule().clone(), start.grid().clone());
+        let sides = grid.lengths();
+        let model = rule.model().filter(|_| !grid.is_graph());
         Self {
-            sides: grid.lengths(),
+            naive_rule: rule.model().is_none().then(|| Rc::new(naive::Rule::new(&rule))),
+            weights: model.map_or(Vec::new(), |model| model.neighbourhood.taps(sides.len()).unwrap()).into(),
+            sides,
             rule,
             grid,
             seed,
@@ -51,12 +63,13 @@ impl World {
     pub(crate) fn advance(&mut self) {
         match self.rule.clone().model() {
             None => self.change_states(None),
-            Some(model) => model.steps.iter().for_each(|step| self.take(step)),
+            Some(model) => model.steps.iter().for_each(|step| self.run_step(step)),
         }
-        (self.generation, self.series) = (self.generation + 1, 1);
+        self.generation += 1;
+        self.series = 1;
     }
 
-    fn take(&mut self, step: &Step) {
+    fn run_step(&mut self, step: &Step) {
         match step {
             Step::Transitions(transitions) => self.change_states(Some(transitions)),
             Step::Assignments(assignments) => {
@@ -66,11 +79,11 @@ impl World {
                         (0..self.states.len()).map(|cell| stored(before.value(&before, value, cell))).collect();
                 }
             }
-            Step::Act(line) => self.act(line),
+            Step::Act(line) => self.run_event(line),
             Step::At(generation, step) if *generation == self.generation => {
                 let rule = self.rule.clone();
                 self.rule = rule.clone().with_order(UpdateOrder::Sync).unwrap();
-                self.take(step);
+                self.run_step(step);
                 self.rule = rule;
             }
             Step::At(..) => {}
@@ -85,26 +98,27 @@ impl World {
         Draws { seed: self.seed, purpose, generation: self.generation }
     }
 
-    fn steps(&self, cell: usize) -> Vec<i64> {
+    /// The distance of a cell from the first cell, along each axis.
+    fn position(&self, cell: usize) -> Vec<i64> {
         (0..self.sides.len())
             .map(|axis| (cell / self.sides[..axis].iter().product::<usize>() % self.sides[axis]) as i64)
             .collect()
     }
 
     fn coordinate(&self, cell: usize, axis: usize) -> i64 {
-        self.steps(cell)
+        self.position(cell)
             .get(axis)
-            .map_or(0, |steps| steps - if self.grid.is_graph() { 0 } else { self.sides[axis] as i64 / 2 })
+            .map_or(0, |position| position - if self.grid.is_graph() { 0 } else { self.sides[axis] as i64 / 2 })
     }
 
-    /// Where a pattern holds the cell.
-    fn held_at(&self, cell: usize) -> [i64; 2] {
+    /// The x and y of the cell in a `Pattern`, where slices lie one below another.
+    fn pattern_position(&self, cell: usize) -> [i64; 2] {
         let rect = self.grid.room().unwrap();
         [rect.left + cell as i64 % rect.width(), rect.top + cell as i64 / rect.width()]
     }
 
     fn bit(&self, cell: usize, block_of: impl Fn(i64, i64) -> [u64; 4]) -> bool {
-        let [x, y] = self.held_at(cell);
+        let [x, y] = self.pattern_position(cell);
         block_of(x.div_euclid(256), y)[x.rem_euclid(256) as usize / 64] >> x.rem_euclid(64) & 1 == 1
     }
 
@@ -116,7 +130,7 @@ impl World {
 
     fn change_states(&mut self, transitions: Option<&[Transition]>) {
         let (all, mut draws) = (0..self.states.len(), Sequence::new(self.seed, Purpose::ORDER, self.generation));
-        let turns: Vec<Vec<usize>> = match self.rule.order() {
+        let batches: Vec<Vec<usize>> = match self.rule.order() {
             UpdateOrder::Sync => vec![all.collect()],
             UpdateOrder::Alpha(alpha) => vec![
                 all.filter(|&cell| self.bit(cell, |block, y| self.draws(Purpose::ALPHA).below(block, y, alpha)))
@@ -135,8 +149,8 @@ impl World {
                 let block = |&cell: &usize| {
                     (
                         cell / self.sides[0] / self.sides[1],
-                        self.steps(cell)[1] / i64::from(side),
-                        self.steps(cell)[0] / i64::from(side),
+                        self.position(cell)[1] / i64::from(side),
+                        self.position(cell)[0] / i64::from(side),
                     )
                 };
                 let mut cells: Vec<_> = all.collect();
@@ -145,59 +159,60 @@ impl World {
             }
             other => panic!("the naive evaluator does not know the order {other}"),
         };
-        let mut counted = self.clone();
-        for (visit, cells) in (1..).zip(turns) {
-            self.tick = (self.rule.order() == UpdateOrder::Poisson).then_some((1, visit));
-            let next: Vec<_> = cells.iter().map(|&cell| self.next(&counted, transitions, cell)).collect();
+        let mut snapshot = self.clone();
+        for (tick, cells) in (1..).zip(batches) {
+            self.tick = (self.rule.order() == UpdateOrder::Poisson).then_some((1, tick));
+            let next: Vec<_> = cells.iter().map(|&cell| self.next_state(&snapshot, transitions, cell)).collect();
             cells.into_iter().zip(next).for_each(|(cell, state)| self.states[cell] = state);
             if self.rule.order() == UpdateOrder::Checkerboard {
-                counted = self.clone();
+                snapshot = self.clone();
             }
         }
         self.tick = None;
     }
 
-    fn next(&self, counted: &Self, transitions: Option<&[Transition]>, cell: usize) -> u8 {
+    fn next_state(&self, snapshot: &Self, transitions: Option<&[Transition]>, cell: usize) -> u8 {
         let Some(transitions) = transitions else {
-            let seen = |dx, dy| self.beside(cell, &[dx, dy]).map_or(0, |other| self.states[other]);
-            return next_state(
-                &self.rule,
-                &seen,
-                crate::naive::is_upside_down(&self.grid, self.held_at(cell)),
-                &|| self.coin(cell),
-            );
+            let seen = |dx, dy| self.cell_at_offset(cell, &[dx, dy]).map_or(0, |other| self.states[other]);
+            let [x, y] = self.pattern_position(cell);
+            let is_flipped = surface::is_flipped(&self.grid, y, x);
+            let surroundings = Surroundings { state_at: &seen, is_flipped, coin: &|| self.coin(cell) };
+            return self.naive_rule.as_ref().unwrap().next_state(&surroundings);
         };
-        let taken = transitions.iter().find(|transition| self.value(counted, &transition.condition, cell) != 0.0);
+        let taken = transitions.iter().find(|transition| self.value(snapshot, &transition.condition, cell) != 0.0);
         taken.map_or(self.states[cell], |transition| transition.to)
     }
 
-    fn beside(&self, cell: usize, offset: &[i64]) -> Option<usize> {
+    /// The cell at an offset from another, or `None` beyond a dead edge.
+    fn cell_at_offset(&self, cell: usize, offset: &[i64]) -> Option<usize> {
         if self.grid.is_flat() {
-            let ([x, y], rect) = (self.held_at(cell), self.grid.room()?);
-            return cell_at(&self.grid, y + offset[1], x + offset[0])
-                .map(|(y, x)| ((y - rect.top) * rect.width() + x - rect.left) as usize);
+            let [x, y] = self.pattern_position(cell);
+            let rect = self.grid.room()?;
+            let (y, x) = surface::cell_at(&self.grid, y + offset[1], x + offset[0])?;
+            return Some(((y - rect.top) * rect.width() + x - rect.left) as usize);
         }
-        self.steps(cell).into_iter().zip(offset).zip(&self.sides).rev().try_fold(
-            0,
-            |number, ((steps, further), &side)| {
-                let is_there = self.grid.surface != Surface::Flat || (0..side as i64).contains(&(steps + further));
-                is_there.then(|| number * side + (steps + further).rem_euclid(side as i64) as usize)
-            },
-        )
+        let (mut other, mut stride) = (0, 1);
+        for (&side, along) in self.sides.iter().zip(offset) {
+            let position = (cell / stride % side) as i64 + along;
+            if self.grid.surface == Surface::Flat && !(0..side as i64).contains(&position) {
+                return None;
+            }
+            other += stride * position.rem_euclid(side as i64) as usize;
+            stride *= side;
+        }
+        Some(other)
     }
 
-    /// Beyond a dead edge, a field is as in the nearest cell.
+    /// The cell at an offset from another. Beyond a dead edge it is the nearest cell, whose fields are used there.
     fn nearest(&self, cell: usize, offset: &[i64]) -> usize {
-        let within = self
-            .steps(cell)
-            .into_iter()
-            .zip(offset)
-            .zip(&self.sides)
-            .map(|((steps, further), &side)| (steps + further).clamp(0, side as i64 - 1) - steps);
-        self.beside(cell, offset).or_else(|| self.beside(cell, &within.collect::<Vec<_>>())).unwrap()
+        self.cell_at_offset(cell, offset).unwrap_or_else(|| {
+            let from = self.position(cell);
+            let clamped = |axis: usize| (from[axis] + offset[axis]).clamp(0, self.sides[axis] as i64 - 1) - from[axis];
+            self.cell_at_offset(cell, &(0..from.len()).map(clamped).collect::<Vec<_>>()).unwrap()
+        })
     }
 
-    /// `term` is given the cell that is seen, if any is, and the nearest that there is.
+    /// The weighted sum of `term` over the neighbours. Its arguments are the results of `cell_at_offset` and `nearest`.
     fn sum(&self, cell: usize, term: impl Fn(Option<usize>, usize) -> f32) -> f32 {
         if let Some(graph) = &self.grid.graph {
             return graph
@@ -205,19 +220,20 @@ impl World {
                 .iter()
                 .fold(0.0, |sum, &other| sum + term(Some(other as usize), other as usize));
         }
-        let taps = self.rule.model().unwrap().neighbourhood.taps(self.sides.len()).unwrap();
-        taps.iter().fold(0.0, |sum, (offset, weight)| {
-            sum + weight * term(self.beside(cell, offset), self.nearest(cell, offset))
+        self.weights.iter().fold(0.0, |sum, (offset, weight)| {
+            let seen = self.cell_at_offset(cell, offset);
+            sum + weight * term(seen, seen.unwrap_or_else(|| self.nearest(cell, offset)))
         })
     }
 
-    /// Totals are those of the world `counted`.
-    fn value(&self, counted: &Self, expr: &Expr, cell: usize) -> f64 {
-        let of = |part: &Expr| self.value(counted, part, cell);
+    /// The value of an expression at a cell. Totals and measures are taken from `snapshot`.
+    fn value(&self, snapshot: &Self, expr: &Expr, cell: usize) -> f64 {
+        let of = |part: &Expr| self.value(snapshot, part, cell);
         let (column, row) = (cell % self.sides[0], cell / self.sides[0]);
         let (number, row, series) = self.tick.map_or((column, row, 0), |(series, tick)| (tick as usize, 0, series));
         let keys = |stream: u32| self.draws(Purpose::of_model(stream)).keys(number / KEYED_CELLS, row, series);
-        let is_lone = self.tick.is_some() || matches!(self.rule.order(), UpdateOrder::Random | UpdateOrder::Sweep);
+        let is_sequential =
+            self.tick.is_some() || matches!(self.rule.order(), UpdateOrder::Random | UpdateOrder::Sweep);
         match expr {
             Expr::Number(_) | Expr::Truth(_) => expr.constant().unwrap(),
             Expr::Is([first, last]) => (*first..=*last).contains(&self.states[cell]).into(),
@@ -232,23 +248,24 @@ impl World {
                 (self.sum(cell, |_, other| self.fields[*field][other] - own) + surplus * own).into()
             }
             Expr::Flow(field) => {
-                let offset = |axis: usize, way: i64| {
-                    (0..self.sides.len()).map(|other| if other == axis { way } else { 0 }).collect::<Vec<_>>()
+                let offset = |axis: usize, direction: i64| {
+                    (0..self.sides.len()).map(|other| if other == axis { direction } else { 0 }).collect::<Vec<_>>()
                 };
-                let excess =
-                    |axis, way| self.fields[*field][self.nearest(cell, &offset(axis, way))] - self.fields[*field][cell];
+                let excess = |axis, direction| {
+                    self.fields[*field][self.nearest(cell, &offset(axis, direction))] - self.fields[*field][cell]
+                };
                 (0..self.sides.len()).map(|axis| excess(axis, -1) + excess(axis, 1)).sum::<f32>().into()
             }
             Expr::Place(axis) => self.coordinate(cell, *axis) as f64,
             Expr::Side(axis) => self.sides.get(*axis).map_or(1.0, |&side| side as f64),
             Expr::Generation => self.generation as f64,
             Expr::Total(inner) => {
-                let counted = if is_lone && inner.in_state(0).is_some() { self } else { counted };
-                let each = (0..self.states.len()).map(|cell| counted.value(counted, inner, cell));
+                let snapshot = if is_sequential && inner.in_state(0).is_some() { self } else { snapshot };
+                let each = (0..self.states.len()).map(|cell| snapshot.value(snapshot, inner, cell));
                 each.map(|value| if inner.in_state(0).is_some() { value } else { (value as f32).into() }).sum()
             }
             Expr::Variable(variable) => self.variables[*variable],
-            Expr::Measure(measure, states) => counted.measure(*measure, states),
+            Expr::Measure(measure, states) => snapshot.measure(*measure, states),
             Expr::Cells => self.states.len() as f64,
             Expr::Coin => self.coin(cell).into(),
             Expr::Random(stream) => keys(*stream).fraction((number % KEYED_CELLS) as u32).into(),

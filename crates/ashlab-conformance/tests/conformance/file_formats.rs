@@ -1,13 +1,14 @@
-//! Readers and writers against each other, and against spoilt input.
+//! Readers and writers against each other, and against corrupted input.
 
 use ashlab_base::Budget;
 use ashlab_core::{BigInt, Pattern, Region, Viewport};
 use ashlab_format::{Content, Output};
-use ashlab_grid::CellStates;
 use proptest::prelude::*;
 
-use crate::naive::{self, live_cells};
-use crate::{moved, seeded, soup};
+use crate::{as_tree, live_cells, moved, pattern_of, seeded, soup};
+
+/// The bytes that are inserted into files to corrupt them.
+const EDIT_BYTES: &[u8] = b"0129*$!#,=: \n\rxoBp-\xff\0";
 
 /// The same RLE with a space before every item, which keeps the table-driven paths from decoding any of it.
 fn spaced(rle: &str) -> String {
@@ -21,7 +22,7 @@ fn in_any_states(pattern: &Pattern, seed: u64) -> Pattern {
     let state = |(y, x): (i64, i64)| {
         1 + ((x / 3 + y * y) as u64).wrapping_mul(seed | 1).rotate_left(9) % (pattern.rule().states() as u64 - 1)
     };
-    naive::pattern(&live_cells(pattern).into_keys().map(|cell| (cell, state(cell) as u8)).collect(), pattern.clone())
+    pattern_of(&live_cells(pattern).into_keys().map(|cell| (cell, state(cell) as u8)).collect(), pattern.clone())
 }
 
 proptest! {
@@ -52,9 +53,9 @@ proptest! {
         let start = soup("Life", "plane", &format!("{width}x{height}"), density, seed);
         let written = moved(&start, start.bounds().map_or_else(Default::default, |bounds| [-bounds.x, -bounds.y]));
         let mut text = Vec::new();
-        let (output, recordings, picture) = (Output::new("a.cells".as_ref()).unwrap(), &mut (), &Default::default());
-        let mut content = Content { last: &written, recordings, picture, budget: Budget::default(), control: &Default::default() };
-        output.write(&mut content, &mut text).unwrap();
+        let (picture, control) = (&Default::default(), &Default::default());
+        let mut content = Content { last: &written, recordings: &mut (), picture, budget: Budget::default(), control };
+        Output::new("a.cells".as_ref()).unwrap().write(&mut content, &mut text).unwrap();
         prop_assert_eq!(Pattern::parse(text).unwrap().to_rle().unwrap(), written.to_rle().unwrap());
     }
 
@@ -70,13 +71,11 @@ proptest! {
         let offset = [x >> shift, y >> shift].map(BigInt::from);
         let written = moved(&start, offset.clone());
         let rle = written.to_rle().unwrap();
-        let mut text = Vec::new();
-        text.extend(written.to_macrocell().unwrap().bytes());
-        for read in [Pattern::parse(text).unwrap(), Pattern::parse(&rle).unwrap()] {
+        for read in [Pattern::parse(written.to_macrocell().unwrap()).unwrap(), Pattern::parse(&rle).unwrap()] {
             prop_assert_eq!(&read.to_rle().unwrap(), &rle);
             prop_assert_eq!(read.population(), start.population());
-            let expected = start.bounds().map(|bounds| Region { x: bounds.x + &offset[0], y: bounds.y + &offset[1], ..bounds });
-            prop_assert_eq!(read.bounds(), expected);
+            let shifted = |bounds: Region| Region { x: bounds.x + &offset[0], y: bounds.y + &offset[1], ..bounds };
+            prop_assert_eq!(read.bounds(), start.bounds().map(shifted));
         }
     }
 
@@ -88,13 +87,16 @@ proptest! {
         (columns, rows) in (1..70u16, 1..70u16),
         seed: u64,
     ) {
-        let as_rows = soup("p2life", "plane", "300x200", 0.1, seed);
-        let as_tree = as_rows.with_states(CellStates::Tree(as_rows.world.states.tree(2, Budget::default()).unwrap().into_owned()));
+        let by_rows = soup("p2life", "plane", "300x200", 0.1, seed);
+        let tree = as_tree(&by_rows);
         let snap = if zoom_out < 4 { 0 } else { zoom_out };
-        let view = with!(Viewport::centred(&0.into(), &0.into(), zoom_out, columns, rows), x: (x >> snap << snap).into(), y: ((y >> snap << snap) + 1).into());
-        let occupied = |pattern: &Pattern| pattern.cell_picture().draw(&view).inks().iter().map(|&ink| ink != 0).collect::<Vec<_>>();
-        prop_assert_eq!(occupied(&as_tree), occupied(&as_rows));
-        prop_assert!(zoom_out >= 4 || as_tree.cell_picture().draw(&view).inks() == as_rows.cell_picture().draw(&view).inks());
+        let x = (x >> snap << snap).into();
+        let y = ((y >> snap << snap) + 1).into();
+        let view = with!(Viewport::centred(&0.into(), &0.into(), zoom_out, columns, rows), x, y);
+        let [from_tree, from_rows] = [tree, by_rows].map(|pattern| pattern.cell_picture().draw(&view).inks().to_vec());
+        let occupied = |pixels: &[_]| pixels.iter().map(|&pixel| pixel != 0).collect::<Vec<_>>();
+        prop_assert_eq!(occupied(&from_tree), occupied(&from_rows));
+        prop_assert!(zoom_out >= 4 || from_tree == from_rows);
     }
 }
 
@@ -102,7 +104,7 @@ proptest! {
     #![proptest_config(seeded(5000))]
 
     #[test]
-    fn spoilt_files_are_read_or_refused_but_never_panic(
+    fn corrupted_files_are_read_or_rejected_without_a_panic(
         sample in prop::sample::select(&[
             "#CXRLE Pos=-3,2 Gen=7\n#N Né\nx = 5, y = 3, rule = p2life:T9,9\n2A.B$12.3B2$AB!\nnote",
             "#r 23/3\nx=3,y=3\nbo$2bo$3o!",
@@ -114,12 +116,14 @@ proptest! {
             "#MCell 4.20\n#GAME Weighted Life\n#RULE NW1,ME-2,HI40,RS1,RB0\n#BOARD 9x9\n#WRAP 1\n#L 2A.$aB",
             "x=1,y=1,rule=R1,C3,S2-4,B3,NW1a3401323,02f:P9,9\nB!",
             "x=1,y=1,rule=g30b2-ms1H:K8*+1,9\npA!",
-            "x=1,y=1,rule=R\nB!\n@RULE R\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\nvar o={1,2}\n0,o,o,0,1,o\n@NAMES\n1 x",
-            "x=1,y=1,rule=R\no!\n@RULE R\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3",
+            "x=1,y=1,rule=R\nB!\n@RULE R\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n\
+             var o={1,2}\n0,o,o,0,1,o\n@NAMES\n1 x",
+            "x=1,y=1,rule=R\no!\n@RULE R\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n\
+             1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3",
             "Hello\n> [code]Title\n> x = 3, y = 1\n> 3o![/code]\nBye",
             "!Name: x\n.O.\n\nOOO\n",
         ]),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(b"0129*$!#,=: \n\rxoBp-\xff\0"), 0..3), 1..6),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(EDIT_BYTES), 0..3), 1..6),
     ) {
         let mut bytes = sample.as_bytes().to_vec();
         for (index, byte, kind) in edits {
@@ -131,7 +135,10 @@ proptest! {
             }
         }
         match Pattern::parse(bytes) {
-            Ok(read) => prop_assert_eq!(live_cells(&Pattern::parse(read.to_rle().unwrap()).unwrap()), live_cells(&read)),
+            Ok(read) => {
+                let again = Pattern::parse(read.to_rle().unwrap()).unwrap();
+                prop_assert_eq!(live_cells(&again), live_cells(&read));
+            }
             Err(error) => prop_assert!(!error.to_string().is_empty()),
         }
     }

@@ -1,19 +1,22 @@
-//! Densities and periods that the variations of Life are known to have.
+//! Asynchronous, stochastic, three-dimensional and rewired Life, against published densities and periods.
 
 use ashlab_base::{Purpose, Sequence};
-use ashlab_core::{Control, Pattern, Rule, Soup, Universe};
+use ashlab_core::{Control, Pattern, Rule, Soup};
 use ashlab_grid::{Graph, Grid};
 
 use crate::models::start;
-use crate::{run, with_seed};
+use crate::{advanced, live_cells, run, with_seed};
 
 /// The mean over the generations after `skipped`, up to `last`.
 fn density_of(start: Pattern, skipped: u32, last: u32) -> f64 {
-    let (cells, mut universe) = (start.world.state_array().len() as f64, Universe::new(start, &with_seed(1)).unwrap());
-    universe.advance(skipped, &Control::default()).unwrap();
-    let mut step =
-        |_| universe.advance(1u8, &Control::default()).map(|()| u32::try_from(universe.population()).unwrap()).unwrap();
-    (skipped..last).map(|done| f64::from(step(done))).sum::<f64>() / f64::from(last - skipped) / cells
+    let cells = start.world.state_array().len() as f64;
+    let mut universe = advanced(&start, skipped, &with_seed(1));
+    let mut total = 0.0;
+    for _ in skipped..last {
+        universe.advance(1u8, &Control::default()).unwrap();
+        total += f64::from(u32::try_from(universe.population()).unwrap());
+    }
+    total / f64::from(last - skipped) / cells
 }
 
 fn assert_density(rule: &Rule, order: &str, [skipped, last]: [u32; 2], expected: f64, tolerance: f64) {
@@ -49,7 +52,8 @@ fn monetti_and_albanos_life_has_its_known_densities() {
 
 #[test]
 fn life_at_a_temperature_has_its_known_densities() {
-    let text = "version = 1\nstates = ['dead', 'alive']\nrules = ['any -> alive if chance((lives + mean(alive) * t) / (1 + t))', 'any -> dead']\n\
+    let text = "version = 1\nstates = ['dead', 'alive']\n\
+                rules = ['any -> alive if chance((lives + mean(alive) * t) / (1 + t))', 'any -> dead']\n\
                 [parameters]\nt = 0\n[terms]\nlives = 'count(alive) == 3 or alive and count(alive) == 2'";
     for (temperature, expected, tolerance) in [(0.2, 0.0, 0.0), (0.5, 0.3256, 0.003), (1.0, 0.3507, 0.002)] {
         let rule = Rule::from_model("warm", text).unwrap().with_setting(&format!("t={temperature}")).unwrap();
@@ -64,15 +68,16 @@ fn bays_gliders_glide() {
         ("5766", "x=3 y=3 z=2 rule=5766\nbo$2bo$3o/bo$2bo$3o!"),
     ] {
         let glider = Pattern::parse(format!("3D version=1 size=20\n{cells}")).unwrap();
-        let moved =
-            crate::naive::live_cells(&glider).into_iter().map(|((y, x), state)| ((y + 3, x + 3), state)).collect();
+        let moved = live_cells(&glider).into_iter().map(|((y, x), state)| ((y + 3, x + 3), state)).collect();
         assert!(glider.population() == 10u8.into() && run(&glider, &[12], &with_seed(0)) == moved, "{rule}");
     }
 }
 
 #[test]
 fn bosco_as_a_model_has_period_166() {
-    let text = "version = 1\nstates = ['dead', 'alive']\nradius = 5\nrules = ['dead -> alive if count(alive) in [34..45]', 'alive -> dead if count(alive) not in [33..57]']";
+    let text = "version = 1\nstates = ['dead', 'alive']\nradius = 5\n\
+                rules = ['dead -> alive if count(alive) in [34..45]', \
+                'alive -> dead if count(alive) not in [33..57]']";
     let mut bosco = Pattern::parse(
         "x = 12, y = 11, rule = Bosco:T128,128\n6bo$4b5o$2b5ob2o$b5o3b2o$b4o5bo$4o5b3o$b4o3b3o$b5ob4o$2b8o$3b7o$4b5o!",
     )

@@ -1,4 +1,5 @@
-//! What every fuzz target checks: input is refused with a message, or gives a pattern that survives a round trip and runs.
+//! What every fuzz target checks: input is rejected with a message, or gives a pattern that survives a round trip and
+//! runs.
 
 use std::path::PathBuf;
 

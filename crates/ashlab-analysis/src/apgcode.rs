@@ -1,20 +1,20 @@
-//! The canonical code of an object: of all its phases and orientations, the one with the shortest spelling, and of those the
-//! first in ASCII order.
+//! Computes an object's apgcode. Of the encodings of all its phases and orientations, that is the shortest, and then
+//! the first in ASCII order.
 
 use ashlab_base::Result;
 
+use crate::analyzer::Analyzer;
 use crate::cycle::Cycle;
-use crate::lab::Lab;
 use crate::shape::{Orientation, Shape};
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
-/// Beyond so many cells in all phases, or so long a side, a code has no picture.
+/// With more cells in all phases, or a longer side, an object gets only an `ov_` code.
 const MAX_CELLS: usize = 1_000_000;
-const LONGEST_SIDE: u32 = 1000;
+const MAX_SIDE: u32 = 1000;
 
-pub(crate) fn of(lab: &Lab, cycle: &Cycle) -> Result<String> {
-    let is_shown = |&(time, _): &(usize, &Shape)| (cycle.start + time as u64).is_multiple_of(lab.beat());
+pub(crate) fn of(analyzer: &Analyzer, cycle: &Cycle) -> Result<String> {
+    let is_shown = |&(time, _): &(usize, &Shape)| (cycle.start + time as u64).is_multiple_of(analyzer.rule_period());
     let shown: Vec<_> = cycle.phases.iter().enumerate().filter(is_shown).map(|(_, phase)| phase).collect();
     let prefix = match (cycle.moves(), cycle.period()) {
         (true, period) => format!("q{period}"),
@@ -22,29 +22,29 @@ pub(crate) fn of(lab: &Lab, cycle: &Cycle) -> Result<String> {
         (false, period) => format!("p{period}"),
     };
     let cells: usize = shown.iter().map(|phase| phase.len()).sum();
-    if cells > MAX_CELLS || shown.iter().flat_map(|phase| phase.size()).any(|side| side > LONGEST_SIDE) {
+    if cells > MAX_CELLS || shown.iter().flat_map(|phase| phase.size()).any(|side| side > MAX_SIDE) {
         return Ok(format!("ov_{prefix}"));
     }
-    let orientations = cycle.orientations(lab)?;
-    let spellings = shown.iter().map(|phase| picture(lab, phase, orientations.iter().copied()));
-    Ok(format!("x{prefix}_{}", least(spellings)))
+    let orientations = cycle.orientations(analyzer)?;
+    let encodings = shown.iter().map(|phase| picture(analyzer, phase, orientations.iter().copied()));
+    Ok(format!("x{prefix}_{}", shortest(encodings)))
 }
 
-/// The least spelling of a shape in some orientations.
-pub(crate) fn picture(lab: &Lab, shape: &Shape, orientations: impl Iterator<Item = Orientation>) -> String {
-    least(orientations.map(|orientation| {
+/// The canonical encoding of a shape among some orientations.
+pub(crate) fn picture(analyzer: &Analyzer, shape: &Shape, orientations: impl Iterator<Item = Orientation>) -> String {
+    shortest(orientations.map(|orientation| {
         let turned = shape.turned(orientation);
-        let anchor = lab.anchor(&turned);
-        spelled(&turned.moved(anchor.map(|along| -along)))
+        let anchor = analyzer.anchor(&turned);
+        encode(&turned.moved(anchor.map(|along| -along)))
     }))
 }
 
-fn least(spellings: impl Iterator<Item = String>) -> String {
-    spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
+fn shortest(encodings: impl Iterator<Item = String>) -> String {
+    encodings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
 }
 
-/// A layer for each binary digit of the states, up to the highest that is used.
-fn spelled(shape: &Shape) -> String {
+/// The extended Wechsler encoding, with a layer for each bit of the states up to the highest that is used.
+fn encode(shape: &Shape) -> String {
     let planes = u8::BITS - shape.iter().fold(0, |all, cell| all | cell.state).leading_zeros();
     let layer = |plane: u32| {
         let cells = shape.iter().filter(|cell| cell.state >> plane & 1 == 1);

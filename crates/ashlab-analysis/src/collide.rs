@@ -1,10 +1,11 @@
-//! Every way in which two objects can meet.
+//! Enumerates all collisions of two objects.
 //!
-//! A collision is told by its last moment: the generation before the two first do something that they would not do alone.
-//! So all phases, orientations and near offsets are tried, and those are kept at which that is just about to happen and, going
-//! back in time, has not happened before. Two are the same if turning or flipping one gives the other.
+//! A collision is identified by the last generation before the two objects interact. All phases, orientations and near
+//! offsets are tried, and those are kept at which the objects are about to interact and have not done so earlier. Two
+//! collisions are the same if rotating or reflecting one gives the other.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -13,23 +14,24 @@ use ashlab_format::Pattern;
 use ashlab_format::render::{Card, Page};
 use ashlab_rule::Rule;
 
-use crate::cycle::Cycle;
-use crate::identity::{Identity, Kind, Tally, listed};
-use crate::inquiry::Inquiry;
-use crate::lab::{Crew, Lab};
+use crate::analyzer::{Analyzer, AnalyzerPool};
+use crate::cycle::{Cycle, MovingBox};
+use crate::identify::Inquiry;
+use crate::identity::{Identity, Kind, Tally, codes_and_counts, listed, or_empty};
 use crate::shape::{Orientation, Point, Shape, union};
 
 /// The most pairs of cells, one from each object, over all their phases.
 const MAX_PAIRS: u64 = 2_000_000;
 
-/// The most collisions that are followed to their end.
 const MAX_COLLISIONS: usize = 100_000;
+
+const EXTENSIONS: [&str; 2] = [".html", ".csv"];
 
 /// One way in which two objects meet.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Collision {
-    /// The two, a little before they meet.
+    /// The two objects, shortly before they meet.
     pub start: Pattern,
     /// What becomes of that start.
     pub outcome: Identity,
@@ -71,36 +73,39 @@ impl Encounter<'_> {
         [self.cycles[0].at(self.times[0] + time), self.cycles[1].at(self.times[1] + time).moved(self.offset)]
     }
 
-    fn generation(&self, lab: &Lab, time: i64) -> u64 {
-        (self.cycles[0].start as i64 + self.times[0] + time).rem_euclid(lab.beat() as i64) as u64
+    fn generation(&self, analyzer: &Analyzer, time: i64) -> u64 {
+        (self.cycles[0].start as i64 + self.times[0] + time).rem_euclid(analyzer.rule_period() as i64) as u64
     }
 
-    /// Whether the next generation is other than the two would make it apart. Cells that coincide count as that.
-    fn interacts(&self, lab: &Lab, time: i64) -> bool {
-        let ([a, b], [next_a, next_b], mut places) = (self.at(time), self.at(time + 1), BTreeSet::new());
-        a.near_pairs(&b, lab.gap(), |cell, _| places.extend(lab.around([a[cell].x, a[cell].y])));
+    /// Whether the next generation differs from that of the two objects apart. Overlapping cells count as an
+    /// interaction.
+    fn interacts(&self, analyzer: &Analyzer, time: i64) -> bool {
+        let [a, b] = self.at(time);
+        let [next_a, next_b] = self.at(time + 1);
+        let mut places = BTreeSet::new();
+        a.near_pairs(&b, analyzer.gap(), |cell, _| places.extend(analyzer.around([a[cell].x, a[cell].y])));
         places.into_iter().any(|place| {
             let alone = [next_a.state_at(place), next_b.state_at(place)];
-            let together =
-                lab.next_state(place, self.generation(lab, time), |seen| a.state_at(seen).max(b.state_at(seen)));
+            let state_at = |seen| a.state_at(seen).max(b.state_at(seen));
+            let together = analyzer.next_state(place, self.generation(analyzer, time), state_at);
             (a.state_at(place) != 0 && b.state_at(place) != 0)
                 || !alone.contains(&0)
                 || together != Some(alone[0].max(alone[1]))
         })
     }
 
-    /// How long before now the two were still clear of each other, if they have not interacted since.
-    fn approach(&self, lab: &Lab) -> Option<i64> {
-        let track = |side: usize| {
-            let (track, time) = (self.cycles[side].track(), self.times[side] as f64);
-            let later = |corner: [f64; 2]| [0, 1].map(|axis| corner[axis] + track.velocity[axis] * time);
-            crate::cycle::Track { least: later(track.least), most: later(track.most), ..track }
+    /// How many generations ago the two were out of each other's range, if they have not interacted since.
+    fn approach(&self, analyzer: &Analyzer) -> Option<i64> {
+        let extent = |side: usize| {
+            let (extent, time) = (self.cycles[side].extent(), self.times[side] as f64);
+            let later = |corner: [f64; 2]| [0, 1].map(|axis| corner[axis] + extent.velocity[axis] * time);
+            MovingBox { min: later(extent.min), max: later(extent.max), ..extent }
         };
-        let [first, _] = track(0).meeting(&track(1).moved(self.offset), lab.gap())?;
-        let (length, beat) = (1 - first.floor() as i64, lab.beat() as i64);
-        // The start is at a generation that the rule takes for 0.
-        let length = length + (self.generation(lab, -length) as i64) % beat;
-        (1..=length).all(|back| !self.interacts(lab, -back)).then_some(length)
+        let [first, _] = extent(0).meeting(&extent(1).moved(self.offset), analyzer.gap())?;
+        let (length, rule_period) = (1 - first.floor() as i64, analyzer.rule_period() as i64);
+        // The start must be at a multiple of the rule's period.
+        let length = length + (self.generation(analyzer, -length) as i64) % rule_period;
+        (1..=length).all(|back| !self.interacts(analyzer, -back)).then_some(length)
     }
 }
 
@@ -117,29 +122,28 @@ impl Inquiry {
         } else if rule.is_triangular() {
             return Err(Error::unsupported("collisions on a triangular grid cannot be listed"));
         }
-        let ((a, first_name), (b, second_name)) =
-            (self.object(&patterns[0], "first", control)?, self.object(&patterns[1], "second", control)?);
+        let (a, first_name) = self.object(&patterns[0], "first", control)?;
+        let (b, second_name) = self.object(&patterns[1], "second", control)?;
         let cells = |cycle: &Cycle| cycle.phases.iter().map(|phase| phase.len() as u64).sum::<u64>();
         if !a.moves() && !b.moves() {
             return Err(Error::input("neither of the two moves, so they never meet"));
         } else if cells(&a) * cells(&b) * (rule.reach() as u64).pow(2) > MAX_PAIRS {
-            return Err(Error::limit(format!(
-                "the two are too large: the cells in all phases of one times those of the other may be {} at most",
-                with_commas(MAX_PAIRS)
-            )));
+            let cause = "the two are too large: the cells in all phases of one times those of the other may be";
+            return Err(Error::limit(format!("{cause} {} at most", with_commas(MAX_PAIRS))));
         }
-        let mut crew = Crew::new(rule, &self.settings, control)?;
-        let starts = starts(crew.lab(), &a, &b)?;
+        let mut pool = AnalyzerPool::new(rule, &self.settings, control)?;
+        let starts = starts(pool.analyzer(), &a, &b)?;
         let done = AtomicUsize::new(0);
-        let list = crew.map(starts.len(), |lab, number| {
+        let list = pool.map(starts.len(), |analyzer, number| {
             let start = starts[number].clone().cropped();
-            let outcome = self.identify_shape(lab, &start, 0)?.lightened();
+            let outcome = self.identify_shape(analyzer, &start, 0)?.without_picture();
             let end = outcome.lifespan.map(|lifespan| {
-                let mut walk = lab.walk(&start, 0)?;
-                walk.advance(lifespan).and_then(|()| Ok(lab.pattern(&walk.shape()?, lifespan)))
+                let mut stepper = analyzer.start(&start, 0)?;
+                stepper.advance(lifespan).and_then(|()| Ok(analyzer.pattern(&stepper.shape()?, lifespan)))
             });
             control.report(&((done.fetch_add(1, Ordering::Relaxed) + 1) * 1000 / starts.len()).into());
-            lab.spend(0).and_then(|()| Ok(Collision { start: lab.pattern(&start, 0), outcome, end: end.transpose()? }))
+            analyzer.spend(0)?;
+            Ok(Collision { start: analyzer.pattern(&start, 0), outcome, end: end.transpose()? })
         });
         let mut list = list.into_iter().collect::<Result<Vec<_>>>()?;
         let rank = |outcome: &Identity| {
@@ -150,47 +154,44 @@ impl Inquiry {
     }
 
     fn object(&self, pattern: &Pattern, which: &str, control: &Control) -> Result<(Cycle, String)> {
-        let lab = self.lab_for(pattern, control)?;
-        let (shape, born) = lab.take(pattern)?;
-        let (shape, identity) = (shape.clone().cropped(), self.identify_shape(&lab, &shape, born)?);
-        let period =
-            identity.period.filter(|_| matches!(identity.kind, Kind::StillLife | Kind::Oscillator | Kind::Spaceship));
-        let cycle =
-            period.map(|period| Cycle::find(&lab, &shape, born, period)).transpose()?.flatten().ok_or_else(|| {
-                Error::input(format!("the {which} pattern is no small still life, oscillator or spaceship"))
-                    .help(format!("what it is: {identity}"))
-            })?;
+        let analyzer = self.analyzer_for(pattern, control)?;
+        let (shape, start_gen) = analyzer.shape_of(pattern)?;
+        let identity = self.identify_shape(&analyzer, &shape, start_gen)?;
+        let is_periodic = matches!(identity.kind, Kind::StillLife | Kind::Oscillator | Kind::Spaceship);
+        let period = identity.period.filter(|_| is_periodic);
+        let cycle = period.map(|period| Cycle::find(&analyzer, &shape.cropped(), start_gen, period));
+        let Some(cycle) = cycle.transpose()?.flatten() else {
+            let cause = format!("the {which} pattern is no small still life, oscillator or spaceship");
+            return Err(Error::input(cause).help(format!("what it is: {identity}")));
+        };
         Ok((cycle, identity.name.or(identity.apgcode).unwrap_or_default()))
     }
 }
 
 /// One start for each distinct collision, with `a` as it is.
-fn starts(lab: &Lab, a: &Cycle, b: &Cycle) -> Result<Vec<Shape>> {
-    let (mut found, gap) = (BTreeMap::new(), lab.gap());
-    let (own, other) = (a.orientations(lab)?, b.orientations(lab)?);
+fn starts(analyzer: &Analyzer, a: &Cycle, b: &Cycle) -> Result<Vec<Shape>> {
+    let (mut found, gap) = (BTreeMap::new(), analyzer.gap());
+    let (own, other) = (a.orientations(analyzer)?, b.orientations(analyzer)?);
     let shared: Vec<Orientation> = own.into_iter().filter(|orientation| other.contains(orientation)).collect();
-    for turned in other
-        .into_iter()
-        .map(|orientation| b.turned(orientation))
-        .filter(|turned| turned.track().velocity != a.track().velocity)
-    {
+    let images = other.into_iter().map(|orientation| b.turned(orientation));
+    for turned in images.filter(|turned| turned.extent().velocity != a.extent().velocity) {
         for (i, j) in (0..a.phases.len()).flat_map(|i| (0..b.phases.len()).map(move |j| (i, j))) {
-            lab.spend(0)?;
-            if !(a.start + i as u64).abs_diff(b.start + j as u64).is_multiple_of(lab.beat()) {
+            analyzer.spend(0)?;
+            if !(a.start + i as u64).abs_diff(b.start + j as u64).is_multiple_of(analyzer.rule_period()) {
                 continue;
             }
-            let touching = a.phases[i]
-                .iter()
-                .flat_map(|own| turned.phases[j].iter().map(|other| [own.x - other.x, own.y - other.y]));
+            let (first, second) = (&a.phases[i], &turned.phases[j]);
+            let touching: BTreeSet<_> =
+                first.iter().flat_map(|own| second.iter().map(|other| [own.x - other.x, own.y - other.y])).collect();
             let near = |[x, y]: Point| (-gap..=gap).flat_map(move |dy| (-gap..=gap).map(move |dx| [x + dx, y + dy]));
-            let touching: BTreeSet<_> = touching.collect();
             for offset in touching.iter().copied().flat_map(near).collect::<BTreeSet<_>>() {
                 let encounter = Encounter { cycles: [a, &turned], times: [i as i64, j as i64], offset };
-                let is_meeting = !touching.contains(&offset) && encounter.interacts(lab, 0);
-                let Some(length) = is_meeting.then(|| encounter.approach(lab)).flatten() else { continue };
+                let is_meeting = !touching.contains(&offset) && encounter.interacts(analyzer, 0);
+                let Some(length) = is_meeting.then(|| encounter.approach(analyzer)).flatten() else { continue };
                 let moment = union(encounter.at(0));
-                let least = shared.iter().map(|&orientation| moment.turned(orientation).cropped()).min();
-                found.entry((least, encounter.generation(lab, 0))).or_insert_with(|| union(encounter.at(-length)));
+                let canonical = shared.iter().map(|&orientation| moment.turned(orientation).cropped()).min();
+                let key = (canonical, encounter.generation(analyzer, 0));
+                found.entry(key).or_insert_with(|| union(encounter.at(-length)));
             }
             if found.len() > MAX_COLLISIONS {
                 return Err(Error::limit(format!("the two meet in more than {} ways", with_commas(MAX_COLLISIONS))));
@@ -201,14 +202,12 @@ fn starts(lab: &Lab, a: &Cycle, b: &Cycle) -> Result<Vec<Shape>> {
 }
 
 impl Collisions {
-    /// Keeps those that leave all of some objects and, if `only` is set, no others. One that is not known to settle is dropped.
+    /// Keeps the collisions that leave all `wanted` objects and, if `only` is set, no others. One that is not known to
+    /// settle is dropped.
     pub fn keep_making(&mut self, wanted: &[Tally], only: bool) {
         let total = |objects: &[Tally], code: Option<&str>| {
-            objects
-                .iter()
-                .filter(|tally| code.is_none_or(|code| tally.apgcode == code))
-                .map(|tally| tally.count)
-                .sum::<u64>()
+            let matching = objects.iter().filter(|tally| code.is_none_or(|code| tally.apgcode == code));
+            matching.map(|tally| tally.count).sum::<u64>()
         };
         let fits = |left: &Vec<Tally>| {
             wanted.iter().all(|tally| total(left, Some(&tally.apgcode)) >= total(wanted, Some(&tally.apgcode)))
@@ -217,42 +216,43 @@ impl Collisions {
         self.list.retain(|collision| collision.outcome.objects.as_ref().is_some_and(fits));
     }
 
-    /// Refuses a path that [`save`](Self::save) would.
+    /// Rejects a path that [`save`](Self::save) would reject.
     pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
-        Files::default().check_output(path.as_ref(), &[".html", ".csv"]).map(drop)
+        Files::default().check_output(path.as_ref(), &EXTENSIONS).map(drop)
     }
 
     /// Writes a gallery as `.html`, or a table as `.csv`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        if Files::default().check_output(path, &[".html", ".csv"])? == ".csv" {
-            let rows = self.list.iter().map(|Collision { start, outcome, .. }| {
-                let [lifespan, left] = [outcome.lifespan, outcome.final_population]
-                    .map(|count| count.map_or_else(String::new, |count| count.to_string()));
-                let objects: Vec<_> = outcome
-                    .objects
-                    .iter()
-                    .flatten()
-                    .map(|tally| format!("{}={}", tally.apgcode, tally.count))
-                    .collect();
-                Ok(format!("{},{lifespan},{left},{},{}\n", outcome.kind, objects.join(" "), start.to_bare_rle()?))
-            });
-            let rows = rows.collect::<Result<String>>()?;
-            return Files::default()
-                .write(path, |out| write!(out, "kind,lifespan,final_population,objects,rle\n{rows}"));
+        match Files::default().check_output(path, &EXTENSIONS)? {
+            ".csv" => Files::default().write(path, |out| self.write_csv(out)),
+            _ => self.to_page()?.save(path),
         }
+    }
+
+    /// Writes a row for each collision.
+    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "kind,lifespan,final_population,objects,rle")?;
+        for Collision { start, outcome, .. } in &self.list {
+            let [lifespan, left] = [outcome.lifespan, outcome.final_population].map(or_empty);
+            let objects = codes_and_counts(outcome.objects.as_deref().unwrap_or_default());
+            let rle = start.to_bare_rle().map_err(io::Error::other)?;
+            writeln!(out, "{},{lifespan},{left},{objects},{rle}", outcome.kind)?;
+        }
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    pub fn to_page(&self) -> Result<Page> {
         let mut page = Page::new(&format!("{} meets {}", self.names[0], self.names[1]));
-        page.paragraph(&format!(
-            "Collisions in {}: {}. Each is shown a little before it happens, and once it has settled.",
-            self.rule,
-            with_commas(self.list.len())
-        ));
+        let heading = format!("Collisions in {}: {}.", self.rule, with_commas(self.list.len()));
+        page.paragraph(&format!("{heading} Each is shown a little before it happens, and once it has settled."));
         for Collision { start, outcome, end } in &self.list {
             let title = outcome.objects.as_deref().map_or_else(|| outcome.to_string(), listed);
             let lines = outcome.lifespan.map(|lifespan| format!("after {} generations", with_commas(lifespan)));
             let pictures = [start].into_iter().chain(end).cloned().collect();
             page.card(Card { pictures, title: &title, lines: lines.into_iter().collect(), source: Some(start) })?;
         }
-        page.save(path)
+        Ok(page)
     }
 }

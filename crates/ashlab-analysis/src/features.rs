@@ -1,18 +1,18 @@
-//! The figures by which people describe a still life, an oscillator or a spaceship.
+//! The standard statistics of a still life, an oscillator or a spaceship: mod, heat, volatility, symmetry and speed.
 
 use ashlab_rule::Tiling;
 use num_integer::Integer;
 use rustc_hash::FxHashSet;
 
+use crate::analyzer::Analyzer;
 use crate::cycle::Cycle;
-use crate::lab::Lab;
 use crate::shape::{Orientation, Point, Shape, union};
 
-/// What one period of a still life, an oscillator or a spaceship is like.
+/// The statistics of one period of a still life, an oscillator or a spaceship.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Features {
-    /// Its mod: the fewest generations until it comes back, perhaps turned or flipped.
+    /// Its mod: the fewest generations until it recurs, perhaps rotated or reflected.
     pub modulus: u64,
     /// The fewest cells in a phase, and the most.
     pub populations: [u64; 2],
@@ -22,15 +22,16 @@ pub struct Features {
     pub heat: f64,
     /// Of an oscillator's cells, the share that ever change, and the share that have its full period.
     pub volatility: Option<[f64; 2]>,
-    /// That of each phase, by Catagolue's name for it, such as `C1` or `D4_+2`.
+    /// The symmetry of each phase, by Catagolue's name for it, such as `C1` or `D4_+2`.
     pub symmetry: String,
 }
 
 impl Features {
-    pub fn of(lab: &Lab, cycle: &Cycle, orientations: &[Orientation]) -> Self {
+    pub(crate) fn of(analyzer: &Analyzer, cycle: &Cycle, orientations: &[Orientation]) -> Self {
         let (phases, period) = (&cycle.phases, cycle.period());
         let images: Vec<_> = orientations.iter().map(|&orientation| phases[0].turned(orientation)).collect();
-        let is_same = |image: &Shape, phase: &Shape| image.shift_to(phase).is_some_and(|shift| lab.allows(shift));
+        let is_same =
+            |image: &Shape, phase: &Shape| image.shift_to(phase).is_some_and(|shift| analyzer.allows_shift(shift));
         let modulus = (1..period).find(|&time| images.iter().any(|image| is_same(image, &phases[time as usize])));
         let populations = phases.iter().map(|phase| phase.len() as u64);
         let envelope = (!cycle.moves()).then(|| union(phases));
@@ -39,8 +40,8 @@ impl Features {
             |time: usize, lag: u64| phases[time].changes(&cycle.at(time as i64 + lag as i64)).collect::<Vec<_>>();
         let changing = |lag: u64| (0..phases.len()).flat_map(|time| changes(time, lag)).collect::<FxHashSet<Point>>();
         let volatility = |envelope: &Shape| {
-            let (rotor, is_prime) =
-                (changing(1), |number: u64| (2..=number.isqrt()).all(|other| !number.is_multiple_of(other)));
+            let rotor = changing(1);
+            let is_prime = |number: u64| (2..=number.isqrt()).all(|other| !number.is_multiple_of(other));
             let factors = (2..=period).filter(|&factor| period.is_multiple_of(factor) && is_prime(factor));
             let full = factors.fold(rotor.clone(), |full, factor| &full & &changing(period / factor));
             [rotor.len(), full.len()].map(|cells| cells as f64 / envelope.len() as f64)
@@ -54,7 +55,7 @@ impl Features {
             size: envelope.as_ref().map_or_else(largest, Shape::size),
             heat: (0..phases.len()).map(|time| changes(time, 1).len()).sum::<usize>() as f64 / period as f64,
             volatility: envelope.as_ref().filter(|_| period > 1).map(volatility),
-            symmetry: match lab.tiling {
+            symmetry: match analyzer.tiling {
                 Tiling::Square => symmetry(&own, phases[0].size()),
                 _ => format!("{}{}", if own.iter().any(|own| own.is_flip()) { 'D' } else { 'C' }, own.len()),
             },
@@ -92,15 +93,13 @@ pub(crate) fn steps(tiling: Tiling, [dx, dy]: [i64; 2]) -> [i64; 2] {
     [lengths[0], lengths[1]]
 }
 
-/// As people write it, in lowest terms: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
+/// The conventional notation, in lowest terms: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
 pub(crate) fn speed([dx, dy]: [i64; 2], period: u64) -> Option<String> {
     let (major, minor) = (dx.unsigned_abs().max(dy.unsigned_abs()), dx.unsigned_abs().min(dy.unsigned_abs()));
     let common = major.gcd(&minor).gcd(&period);
     let [major, minor, period] = [major, minor, period].map(|number| number / common);
-    let (cells, time) = (
-        if major == 1 { String::new() } else { major.to_string() },
-        if period == 1 { String::new() } else { format!("/{period}") },
-    );
+    let cells = if major == 1 { String::new() } else { major.to_string() };
+    let time = if period == 1 { String::new() } else { format!("/{period}") };
     match minor {
         _ if major == 0 => None,
         0 => Some(format!("{cells}c{time} orthogonal")),

@@ -1,4 +1,4 @@
-//! What is known of a pattern once it has been identified, and how that is put in words.
+//! The result of identifying a pattern, and its description in words.
 
 use std::fmt;
 use std::str::FromStr;
@@ -22,9 +22,9 @@ use crate::features::{Features, speed, steps};
 pub enum Kind {
     /// It never changes.
     StillLife,
-    /// It comes back in place.
+    /// It recurs in place.
     Oscillator,
-    /// It comes back moved.
+    /// It recurs displaced.
     Spaceship,
     /// It stays in place, and sends out spaceships.
     Gun,
@@ -76,7 +76,7 @@ impl fmt::Display for Kind {
     }
 }
 
-/// So many of one object. It displays as `4 × beehive`, with a very long code cut short.
+/// The count of one kind of object. It displays as `4 × beehive`, and a very long code is shortened.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Tally {
@@ -89,7 +89,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// The commonest first.
+    /// Sorts the commonest first.
     pub(crate) fn list<C: AsRef<str>>(rule: &Rule, counts: impl IntoIterator<Item = (C, u64)>) -> Vec<Self> {
         let tally = |(code, count): (C, u64)| Self {
             apgcode: code.as_ref().into(),
@@ -109,13 +109,13 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LONGEST: usize = 60;
-        let cut = if self.label().len() > LONGEST { "…" } else { "" };
-        write!(f, "{} × {:.LONGEST$}{cut}", with_commas(self.count), self.label())
+        const MAX_LENGTH: usize = 60;
+        let cut = if self.label().len() > MAX_LENGTH { "…" } else { "" };
+        write!(f, "{} × {:.MAX_LENGTH$}{cut}", with_commas(self.count), self.label())
     }
 }
 
-/// In a rule of two states on squares, an object that Life has too goes by its name there.
+/// The name of an object in the library. A two-state rule on squares also uses the names of Life.
 pub(crate) fn name_of(rule: &Rule, code: &str) -> Option<String> {
     let named = |rule: &str| {
         library_entries().iter().find(|entry| entry.apgcode.as_deref() == Some(code) && entry.rule == rule)
@@ -132,10 +132,19 @@ fn coloured_name(rule: &Rule, code: &str) -> Option<String> {
 
 /// The commonest few, in one line.
 pub(crate) fn listed(objects: &[Tally]) -> String {
-    const MOST: usize = 6;
-    let rest = (objects.len() > MOST).then(|| format!("and {} other kinds", objects.len() - MOST));
-    let line = objects.iter().take(MOST).map(Tally::to_string).chain(rest).collect::<Vec<_>>().join(", ");
+    const MAX_LISTED: usize = 6;
+    let rest = (objects.len() > MAX_LISTED).then(|| format!("and {} other kinds", objects.len() - MAX_LISTED));
+    let line = objects.iter().take(MAX_LISTED).map(Tally::to_string).chain(rest).collect::<Vec<_>>().join(", ");
     if objects.is_empty() { "nothing".into() } else { line }
+}
+
+/// As in `xs4_33=2 xp2_7=1`, for a CSV file.
+pub(crate) fn codes_and_counts(objects: &[Tally]) -> String {
+    objects.iter().map(|tally| format!("{}={}", tally.apgcode, tally.count)).collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn or_empty(value: Option<impl ToString>) -> String {
+    value.map_or_else(String::new, |value| value.to_string())
 }
 
 /// What [`Inquiry::identify`](crate::Inquiry::identify) found. It displays as one line for people.
@@ -148,7 +157,7 @@ pub struct Identity {
     pub rule: Rule,
     /// The grid that it was run on.
     pub grid: Grid,
-    /// That of its cycle or its engine, or the least common one of the objects that it settles into.
+    /// The period of its cycle or its engine, or the least common period of the objects that it settles into.
     pub period: Option<u64>,
     /// How far its cycle or its engine moves in a period: right, and down.
     pub shift: Option<[i64; 2]>,
@@ -156,7 +165,7 @@ pub struct Identity {
     pub apgcode: Option<String>,
     /// Its name in the library.
     pub name: Option<String>,
-    /// The figures of its cycle, unless that is too large.
+    /// The statistics of its cycle, unless that is too large.
     pub features: Option<Features>,
     /// For a cycle: `strict` if it is one object, `pseudo` if it is several that overcrowded cells tie together, and
     /// otherwise `constellation`.
@@ -173,18 +182,18 @@ pub struct Identity {
     pub emits: Vec<Tally>,
     /// The power of time with which the population grows.
     pub order: Option<u32>,
-    /// The generations that were looked at.
+    /// The generations that were run.
     pub looked: u64,
     /// Why the kind is unknown.
     pub reason: Option<String>,
-    /// That of each generation that was looked at.
+    /// The population of each generation that was run.
     pub populations: Vec<u64>,
     /// The phases of its cycle, side by side.
-    pub(crate) sheet: Option<Pattern>,
+    pub(crate) phase_picture: Option<Pattern>,
 }
 
 impl Identity {
-    /// As people write it, in lowest terms: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
+    /// The speed in lowest terms: `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
     pub fn speed(&self) -> Option<String> {
         speed(steps(self.rule.tiling(), self.shift?), self.period?)
     }
@@ -195,9 +204,9 @@ impl Identity {
             .then(|| (self.lifespan.unwrap_or(0), self.period))
     }
 
-    /// Without what only [`draw`](Self::draw) needs.
-    pub(crate) fn lightened(self) -> Self {
-        Self { populations: Vec::new(), sheet: None, ..self }
+    /// Drops the data that only [`draw`](Self::draw) needs.
+    pub(crate) fn without_picture(self) -> Self {
+        Self { populations: Vec::new(), phase_picture: None, ..self }
     }
 }
 
@@ -222,12 +231,8 @@ impl fmt::Display for Identity {
             Kind::Settles => write!(f, "settles at generation {lifespan} with {left} cells{parts}"),
             Kind::Dies => write!(f, "dies at generation {lifespan}"),
             Kind::Unknown => {
-                write!(
-                    f,
-                    "unknown after {} generations: {}",
-                    with_commas(self.looked),
-                    self.reason.as_deref().unwrap_or_default()
-                )
+                let reason = self.reason.as_deref().unwrap_or_default();
+                write!(f, "unknown after {} generations: {reason}", with_commas(self.looked))
             }
         }
     }

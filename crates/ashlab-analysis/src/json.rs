@@ -1,17 +1,36 @@
 //! The JSON form of results, shared by the command line, the lab and Python.
 
+use ashlab_base::Result;
+use ashlab_format::LibraryEntry;
 use serde::{Serialize, Serializer};
+use serde_with::skip_serializing_none;
 
-use crate::{Identity, Tally};
+use crate::{Census, CensusReport, Collision, Collisions, Find, Identity, Tally};
 
-/// Serialises as an object from apgcode to count, in the order of the list.
+/// A JSON object that keeps the order of its keys.
 #[derive(Clone, Debug)]
-pub struct CountsJson(pub Vec<Tally>);
+pub struct OrderedMap<V>(Vec<(String, V)>);
 
-impl Serialize for CountsJson {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|tally| (&tally.apgcode, tally.count)))
+impl<V> OrderedMap<V> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
+}
+
+impl<K: Into<String>, V> FromIterator<(K, V)> for OrderedMap<V> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
+        Self(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+}
+
+impl<V: Serialize> Serialize for OrderedMap<V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+fn counts(objects: &[Tally]) -> OrderedMap<u64> {
+    objects.iter().map(|tally| (&tally.apgcode, tally.count)).collect()
 }
 
 /// An [`Identity`] with its features flattened. Every key is always present.
@@ -42,9 +61,9 @@ pub struct IdentityJson {
     lifespan: Option<u64>,
     final_population: Option<u64>,
     #[cfg_attr(feature = "typescript", ts(type = "Record<string, number> | null"))]
-    objects: Option<CountsJson>,
+    objects: Option<OrderedMap<u64>>,
     #[cfg_attr(feature = "typescript", ts(type = "Record<string, number> | null"))]
-    emits: Option<CountsJson>,
+    emits: Option<OrderedMap<u64>>,
     order: Option<u32>,
     looked: u64,
     reason: Option<String>,
@@ -79,11 +98,143 @@ impl IdentityJson {
             symmetry: features.map(|features| features.symmetry.clone()),
             lifespan: identity.lifespan,
             final_population: identity.final_population,
-            objects: identity.objects.clone().map(CountsJson),
-            emits: (!identity.emits.is_empty()).then(|| CountsJson(identity.emits.clone())),
+            objects: identity.objects.as_deref().map(counts),
+            emits: (!identity.emits.is_empty()).then(|| counts(&identity.emits)),
             order: identity.order,
             looked: identity.looked,
             reason: identity.reason.clone(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct CensusJson<'a> {
+    #[serde(skip)]
+    report: &'a CensusReport,
+    rule: String,
+    seed: u64,
+    soups: u64,
+    size: String,
+    density: f64,
+    symmetry: String,
+    total: u64,
+    objects: OrderedMap<u64>,
+    longest: Vec<FindJson<'a>>,
+    rarest: Vec<FindJson<'a>>,
+    unsettled: u64,
+    first_unsettled: Vec<FindJson<'a>>,
+    seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    names: Option<OrderedMap<&'a String>>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+struct FindJson<'a> {
+    soup: u64,
+    rle: String,
+    lifespan: Option<u64>,
+    apgcode: Option<&'a String>,
+    count: Option<u64>,
+}
+
+impl<'a> CensusJson<'a> {
+    pub fn new(report: &'a CensusReport, census: &Census, seconds: f64) -> Result<Self> {
+        let find = |Find { number, soup, lifespan, object }: &'a Find| {
+            let (apgcode, count) = object.as_ref().map(|tally| (&tally.apgcode, tally.count)).unzip();
+            Ok(FindJson { soup: *number, rle: soup.to_rle()?, lifespan: *lifespan, apgcode, count })
+        };
+        let finds = |finds: &'a [Find]| finds.iter().map(find).collect::<Result<Vec<_>>>();
+        Ok(Self {
+            report,
+            rule: report.rule.to_string(),
+            seed: report.seed,
+            soups: report.soups,
+            size: census.size.to_string(),
+            density: census.density,
+            symmetry: census.symmetry.to_string(),
+            total: report.total(),
+            objects: counts(&report.objects),
+            longest: finds(&report.longest)?,
+            rarest: finds(&report.rarest)?,
+            unsettled: report.unsettled,
+            first_unsettled: finds(&report.first_unsettled)?,
+            seconds,
+            names: None,
+        })
+    }
+
+    /// Adds the name of each object that has one.
+    pub fn with_names(self) -> Self {
+        let names = self.report.objects.iter().filter_map(|tally| Some((&tally.apgcode, tally.name.as_ref()?)));
+        Self { names: Some(names.collect()), ..self }
+    }
+}
+
+#[derive(Serialize)]
+pub struct CollisionsJson {
+    rule: String,
+    seed: Option<u64>,
+    total: usize,
+    unsettled: usize,
+    collisions: Vec<CollisionJson>,
+}
+
+#[derive(Serialize)]
+struct CollisionJson {
+    rle: String,
+    kind: String,
+    lifespan: Option<u64>,
+    final_population: Option<u64>,
+    objects: Option<OrderedMap<u64>>,
+}
+
+impl CollisionsJson {
+    /// `total` and `unsettled` count all collisions, including any that were filtered out.
+    pub fn new(found: &Collisions, seed: Option<u64>, total: usize, unsettled: usize) -> Result<Self> {
+        let entry = |Collision { start, outcome, .. }: &Collision| {
+            let &Identity { kind, lifespan, final_population, .. } = outcome;
+            let objects = outcome.objects.as_deref().map(counts);
+            Ok(CollisionJson { rle: start.to_rle()?, kind: kind.to_string(), lifespan, final_population, objects })
+        };
+        let collisions = found.list.iter().map(entry).collect::<Result<_>>()?;
+        Ok(Self { rule: found.rule.to_string(), seed, total, unsettled, collisions })
+    }
+}
+
+#[derive(Serialize)]
+pub struct LibraryEntryJson<'a> {
+    name: &'a str,
+    title: Option<&'a String>,
+    aliases: &'a [String],
+    rule: &'a str,
+    kind: &'a str,
+    period: Option<u64>,
+    speed: Option<&'a str>,
+    lifespan: Option<u64>,
+    population: u64,
+    apgcode: Option<&'a str>,
+    discoverer: Option<&'a str>,
+    year: Option<u64>,
+    description: &'a str,
+}
+
+impl<'a> LibraryEntryJson<'a> {
+    pub fn new(entry: &'a LibraryEntry) -> Self {
+        Self {
+            name: &entry.name,
+            title: (!entry.title.is_empty()).then_some(&entry.title),
+            aliases: &entry.aliases,
+            rule: &entry.rule,
+            kind: &entry.kind,
+            period: entry.period,
+            speed: entry.speed.as_deref(),
+            lifespan: entry.lifespan,
+            population: entry.population,
+            apgcode: entry.apgcode.as_deref(),
+            discoverer: entry.discoverer.as_deref(),
+            year: entry.year,
+            description: &entry.description,
         }
     }
 }

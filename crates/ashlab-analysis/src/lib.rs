@@ -1,37 +1,37 @@
-//! What patterns are, and what they turn into.
+//! Identifies patterns, takes censuses and enumerates collisions.
 //!
-//! All rests on one proof, in [`ash`], that a shape has become objects which never meet again. [`fate`] follows one pattern
-//! until that holds or it shows a regular growth; a [`census`] and [`collide`] do so for many, and count the objects.
+//! Everything builds on one proof, in `ash`, that a shape has become objects which never meet again. `classify` runs
+//! one pattern until that holds or it grows regularly. `census` and `collide` do so for many, and count the objects.
 
+mod analyzer;
 mod apgcode;
 mod ash;
-mod bounded;
 mod census;
+mod classify;
 mod collide;
 mod cycle;
-mod explain;
-mod fate;
+mod explain_cell;
 mod features;
 mod growth;
+mod identify;
+mod identify_bounded;
+mod identify_files;
 mod identity;
-mod inquiry;
-mod json;
-mod lab;
-mod partition;
-mod picture;
-mod search;
+mod identity_picture;
+pub mod json;
+mod predict_settling;
+mod query;
 mod separation;
-mod settling;
 mod shape;
-mod survey;
+mod union_find;
 
 pub use census::{Census, CensusReport, Find, Symmetry, answer_census};
 pub use collide::{Collision, Collisions};
-pub use explain::Explanation;
+pub use explain_cell::Explanation;
 pub use features::Features;
+pub use identify::Inquiry;
+pub use identify_files::Survey;
 pub use identity::{Identity, Kind, Tally};
-pub use inquiry::Inquiry;
-pub use json::{CountsJson, IdentityJson};
-pub use search::Query;
-pub use settling::{check_grid_settles, foresee};
-pub use survey::Survey;
+pub use json::IdentityJson;
+pub use predict_settling::{check_grid_settles, predict_settling};
+pub use query::Query;

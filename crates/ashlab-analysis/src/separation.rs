@@ -1,18 +1,19 @@
-//! Taking a cycle apart into as many objects as can each go through their part of it alone, as Catagolue does.
+//! Splits a cycle into as many objects as can each go through their part of it alone, as Catagolue does.
 //!
-//! Cells that touch, in one generation or from one to the next, are an island and stay together. Islands then affect each
-//! other only at the empty cells that several of them surround, by keeping those empty. So a division is right unless, at
-//! such a junction, one part's cells alone would give birth.
+//! Cells that touch, in one generation or from one to the next, are an island and stay together. Islands then affect
+//! each other only at the empty cells that several of them surround, by keeping those empty. So a division is right
+//! unless, at such a junction, one part's cells alone would give birth.
 
 use ashlab_base::Result;
 use rustc_hash::FxHashSet;
 
+use crate::analyzer::Analyzer;
 use crate::cycle::Cycle;
-use crate::lab::Lab;
-use crate::partition::Partition;
 use crate::shape::{Point, Shape};
+use crate::union_find::UnionFind;
 
-/// The most divisions that are tried, and junctions in all of them. Beyond them, all islands at a doubtful junction are kept together.
+/// The most divisions that are tried, and the most junctions in all of them. Beyond that, all islands at an undecided
+/// junction are kept together.
 const MAX_TRIALS: usize = 2000;
 const MAX_TRIED_JUNCTIONS: usize = 1_000_000;
 
@@ -27,18 +28,18 @@ struct Junction {
 
 impl Junction {
     /// Whether it would be born if it had only the neighbours whose numbers are `kept`.
-    fn is_born(&self, lab: &Lab, kept: impl Fn(usize) -> bool) -> bool {
+    fn is_born(&self, analyzer: &Analyzer, kept: impl Fn(usize) -> bool) -> bool {
         let seen = |place: Point| {
             let number = self.neighbours.iter().position(|neighbour| neighbour.0 == place);
             number.filter(|&number| kept(number)).map_or(0, |number| self.neighbours[number].1)
         };
-        lab.next_state(self.place, self.generation, seen) != Some(0)
+        analyzer.next_state(self.place, self.generation, seen) != Some(0)
     }
 
-    /// Whether fewer of its neighbours would give birth. With very many, that is taken for granted.
-    fn is_overcrowded(&self, lab: &Lab) -> bool {
+    /// Whether a subset of its neighbours would cause a birth. With more than eight, that is assumed.
+    fn is_overcrowded(&self, analyzer: &Analyzer) -> bool {
         let count = self.neighbours.len();
-        count > 8 || (0..1u32 << count).any(|subset| self.is_born(lab, |number| subset >> number & 1 == 1))
+        count > 8 || (0..1u32 << count).any(|subset| self.is_born(analyzer, |number| subset >> number & 1 == 1))
     }
 }
 
@@ -48,41 +49,41 @@ pub(crate) struct Separation {
     pub(crate) is_tied: bool,
 }
 
-pub(crate) fn separate(lab: &Lab, cycle: &Cycle) -> Result<Separation> {
-    let (islands, count) = islands(lab, cycle);
+pub(crate) fn separate(analyzer: &Analyzer, cycle: &Cycle) -> Result<Separation> {
+    let (islands, count) = islands(analyzer, cycle);
     if count == 1 {
         return Ok(Separation { objects: vec![cycle.clone()], is_tied: true });
     }
-    let junctions = junctions(lab, cycle, &islands)?;
-    let mut groups = Partition::new(count);
-    // Where junctions are far apart, each set of them is a small problem of its own, with its islands numbered afresh.
-    let mut districts = groups.clone();
-    junctions.iter().for_each(|junction| join_all(&mut districts, junction));
+    let junctions = junctions(analyzer, cycle, &islands)?;
+    let mut groups = UnionFind::new(count);
+    // Each connected set of junctions is a small problem of its own, in which the islands are renumbered.
+    let mut components = groups.clone();
+    junctions.iter().for_each(|junction| join_all(&mut components, junction));
     let mut sorted: Vec<_> =
-        junctions.iter().map(|junction| (districts.leader(junction.neighbours[0].2), junction)).collect();
-    sorted.sort_by_key(|(district, _)| *district);
-    for district in sorted.chunk_by(|a, b| a.0 == b.0) {
-        let mut own: Vec<_> = district.iter().map(|&(_, junction)| junction.clone()).collect();
+        junctions.iter().map(|junction| (components.root(junction.neighbours[0].2), junction)).collect();
+    sorted.sort_by_key(|(component, _)| *component);
+    for component in sorted.chunk_by(|a, b| a.0 == b.0) {
+        let mut own: Vec<_> = component.iter().map(|&(_, junction)| junction.clone()).collect();
         let mut members: Vec<_> =
             own.iter().flat_map(|junction| &junction.neighbours).map(|neighbour| neighbour.2).collect();
         members.sort_unstable();
         members.dedup();
-        own.iter_mut()
-            .flat_map(|junction| &mut junction.neighbours)
-            .for_each(|neighbour| neighbour.2 = members.partition_point(|&member| member < neighbour.2));
+        for neighbour in own.iter_mut().flat_map(|junction| &mut junction.neighbours) {
+            neighbour.2 = members.partition_point(|&member| member < neighbour.2);
+        }
         let mut trials = MAX_TRIALS.min(MAX_TRIED_JUNCTIONS / own.len());
-        let mut finest = finest(lab, &own, Partition::new(members.len()), &mut trials);
-        (0..members.len()).for_each(|member| groups.join(members[member], members[finest.leader(member)]));
-        lab.spend(0)?;
+        let mut finest = finest(analyzer, &own, UnionFind::new(members.len()), &mut trials);
+        (0..members.len()).for_each(|member| groups.join(members[member], members[finest.root(member)]));
+        analyzer.spend(0)?;
     }
     let mut tied = groups.clone();
     for junction in &junctions {
-        let first = tied.leader(junction.neighbours[0].2);
-        if junction.neighbours.iter().any(|neighbour| tied.leader(neighbour.2) != first) && junction.is_overcrowded(lab)
-        {
+        let first = tied.root(junction.neighbours[0].2);
+        let is_split = junction.neighbours.iter().any(|neighbour| tied.root(neighbour.2) != first);
+        if is_split && junction.is_overcrowded(analyzer) {
             join_all(&mut tied, junction);
         }
-        lab.spend(0)?;
+        analyzer.spend(0)?;
     }
 
     let (parts, count) = groups.labels();
@@ -91,26 +92,24 @@ pub(crate) fn separate(lab: &Lab, cycle: &Cycle) -> Result<Separation> {
         let own = phase.split(count, |cell| parts[islands[cell]]);
         objects.iter_mut().zip(own).for_each(|(object, own)| object.phases.push(own));
     }
-    Ok(Separation {
-        objects: objects.into_iter().map(|object| object.shortened(lab)).collect(),
-        is_tied: tied.groups() == 1,
-    })
+    let objects = objects.into_iter().map(|object| object.shortened(analyzer)).collect();
+    Ok(Separation { objects, is_tied: tied.groups() == 1 })
 }
 
-fn join_all(groups: &mut Partition, junction: &Junction) {
+fn join_all(groups: &mut UnionFind, junction: &Junction) {
     junction.neighbours.windows(2).for_each(|pair| groups.join(pair[0].2, pair[1].2));
 }
 
 /// The island of each cell of each phase, and how many there are.
-fn islands(lab: &Lab, cycle: &Cycle) -> (Vec<Vec<usize>>, usize) {
+fn islands(analyzer: &Analyzer, cycle: &Cycle) -> (Vec<Vec<usize>>, usize) {
     let mut firsts = vec![0];
     cycle.phases.iter().for_each(|phase| firsts.push(firsts[firsts.len() - 1] + phase.len()));
-    let mut groups = Partition::new(firsts[cycle.phases.len()]);
+    let mut groups = UnionFind::new(firsts[cycle.phases.len()]);
     for (time, phase) in cycle.phases.iter().enumerate() {
         let (own, next) = (firsts[time], firsts[(time + 1) % cycle.phases.len()]);
         for (other, first) in [(phase, own), (&cycle.at(time as i64 + 1), next)] {
-            phase.near_pairs(other, lab.reach(), |a, b| {
-                if lab.touch([phase[a].x, phase[a].y], [other[b].x, other[b].y]) {
+            phase.near_pairs(other, analyzer.reach(), |a, b| {
+                if analyzer.touch([phase[a].x, phase[a].y], [other[b].x, other[b].y]) {
                     groups.join(own + a, first + b);
                 }
             });
@@ -120,18 +119,23 @@ fn islands(lab: &Lab, cycle: &Cycle) -> (Vec<Vec<usize>>, usize) {
     (firsts.windows(2).map(|ends| labels[ends[0]..ends[1]].to_vec()).collect(), count)
 }
 
-fn junctions(lab: &Lab, cycle: &Cycle, islands: &[Vec<usize>]) -> Result<Vec<Junction>> {
+fn junctions(analyzer: &Analyzer, cycle: &Cycle, islands: &[Vec<usize>]) -> Result<Vec<Junction>> {
     let mut junctions = Vec::new();
     for (time, (phase, islands)) in cycle.phases.iter().zip(islands).enumerate() {
-        let mut is_on_shore = vec![false; phase.len()];
-        phase.near_pairs(phase, lab.gap(), |a, b| is_on_shore[a] |= islands[a] != islands[b]);
-        let shore = phase.iter().zip(is_on_shore).filter(|(_, is_on_shore)| *is_on_shore);
-        let places: FxHashSet<_> = shore.flat_map(|(cell, _)| lab.around([cell.x, cell.y])).collect();
+        let mut is_on_border = vec![false; phase.len()];
+        phase.near_pairs(phase, analyzer.gap(), |a, b| is_on_border[a] |= islands[a] != islands[b]);
+        let border = phase.iter().zip(is_on_border).filter(|(_, is_on_border)| *is_on_border);
+        let places: FxHashSet<_> = border.flat_map(|(cell, _)| analyzer.around([cell.x, cell.y])).collect();
         for place in places {
-            lab.spend(0)?;
-            let neighbours: Vec<_> = lab.around(place).filter_map(|seen| neighbour(phase, islands, seen)).collect();
+            analyzer.spend(0)?;
+            let neighbours: Vec<_> =
+                analyzer.around(place).filter_map(|seen| neighbour(phase, islands, seen)).collect();
             if neighbours.iter().any(|neighbour| neighbour.2 != neighbours[0].2) {
-                junctions.push(Junction { place, generation: (cycle.start + time as u64) % lab.beat(), neighbours });
+                junctions.push(Junction {
+                    place,
+                    generation: (cycle.start + time as u64) % analyzer.rule_period(),
+                    neighbours,
+                });
             }
         }
     }
@@ -145,42 +149,36 @@ fn neighbour(phase: &Shape, islands: &[usize], [x, y]: Point) -> Option<(Point, 
     Some(([x, y], phase[cell].state, islands[cell]))
 }
 
-/// Joins as few of `groups` as leave every junction empty for each of them alone.
-fn finest(lab: &Lab, junctions: &[Junction], mut groups: Partition, trials: &mut usize) -> Partition {
+/// Joins as few `groups` as possible, so that no group alone causes a birth at any junction.
+fn finest(analyzer: &Analyzer, junctions: &[Junction], mut groups: UnionFind, trials: &mut usize) -> UnionFind {
     loop {
         let (mut choice, mut has_joined) = (None, false);
         for junction in junctions {
-            let leaders: Vec<_> = junction.neighbours.iter().map(|neighbour| groups.leader(neighbour.2)).collect();
-            let mut present = leaders.clone();
+            let roots: Vec<_> = junction.neighbours.iter().map(|neighbour| groups.root(neighbour.2)).collect();
+            let mut present = roots.clone();
             present.sort_unstable();
             present.dedup();
             let gives_birth =
-                |&group: &usize| present.len() > 1 && junction.is_born(lab, |number| leaders[number] == group);
-            let Some(needy) = present.iter().copied().find(gives_birth) else { continue };
+                |&group: &usize| present.len() > 1 && junction.is_born(analyzer, |number| roots[number] == group);
+            let Some(unstable) = present.iter().copied().find(gives_birth) else { continue };
             if present.len() == 2 || *trials == 0 {
                 join_all(&mut groups, junction);
                 has_joined = true;
             } else {
-                choice = Some((needy, present));
+                choice = Some((unstable, present));
             }
         }
-        let Some((needy, present)) = choice.filter(|_| !has_joined) else {
-            if has_joined {
-                continue;
-            }
-            return groups;
-        };
+        if has_joined {
+            continue;
+        }
+        let Some((unstable, present)) = choice else { return groups };
         let with = |other: usize| {
             let mut joined = groups.clone();
-            joined.join(needy, other);
+            joined.join(unstable, other);
             *trials = trials.saturating_sub(1);
-            finest(lab, junctions, joined, trials)
+            finest(analyzer, junctions, joined, trials)
         };
-        return present
-            .into_iter()
-            .filter(|&other| other != needy)
-            .map(with)
-            .max_by_key(Partition::groups)
-            .unwrap_or(groups);
+        let candidates = present.into_iter().filter(|&other| other != unstable).map(with);
+        return candidates.max_by_key(UnionFind::groups).unwrap_or(groups);
     }
 }

@@ -1,4 +1,4 @@
-//! Cells as a plain sorted list, which suits the small objects that analysis turns, compares and takes apart.
+//! Cells as a sorted list, which suits the small objects that analysis rotates, compares and splits.
 
 use std::ops::RangeInclusive;
 
@@ -6,14 +6,14 @@ use ashlab_grid::{Cells, CellsBuilder};
 use ashlab_rule::Tiling;
 use smallvec::SmallVec;
 
-use crate::partition::Partition;
+use crate::union_find::UnionFind;
 
 /// A position, or a displacement: x and then y.
 pub(crate) type Point = [i32; 2];
 
-/// They sort in reading order.
+/// Cells sort in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Cell {
+pub(crate) struct Cell {
     pub(crate) y: i32,
     pub(crate) x: i32,
     pub(crate) state: u8,
@@ -27,9 +27,9 @@ impl Cell {
     }
 }
 
-/// A way to turn or flip a shape.
+/// A rotation or a reflection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Orientation {
+pub(crate) struct Orientation {
     /// The factors of x and y in the new x, and then in the new y.
     pub(crate) matrix: [i32; 4],
     /// Whether the matrix moves the centres of triangles, in the coordinates that hexagons have.
@@ -55,8 +55,8 @@ impl Orientation {
         Self { matrix, is_for_triangles: false }
     }
 
-    /// Those of a whole grid. The first changes nothing.
-    pub fn all(tiling: Tiling) -> &'static [Self] {
+    /// All symmetries of a tiling. The first is the identity.
+    pub(crate) fn all(tiling: Tiling) -> &'static [Self] {
         match tiling {
             Tiling::Square => &Self::SQUARE,
             Tiling::Hexagonal => &Self::HEXAGONAL,
@@ -64,7 +64,7 @@ impl Orientation {
         }
     }
 
-    /// All multiples of this turn, each followed by its reflection in the diagonal.
+    /// All multiples of this rotation, each followed by its reflection in the diagonal.
     const fn with_flips<const N: usize>(self) -> [Self; N] {
         let (mut all, mut done, [p, q, r, s]) = ([Self { matrix: Self::SAME.matrix, ..self }; N], 0, self.matrix);
         while done < N {
@@ -83,7 +83,7 @@ impl Orientation {
         a * d < b * c
     }
 
-    pub fn of(self, [x, y]: Point) -> Point {
+    pub(crate) fn of(self, [x, y]: Point) -> Point {
         let [a, b, c, d] = self.matrix;
         if !self.is_for_triangles {
             return [a * x + b * y, c * x + d * y];
@@ -102,9 +102,9 @@ impl Orientation {
     }
 }
 
-/// Live cells, in reading order. The commonest objects need no memory of their own.
+/// Live cells, in reading order. The commonest objects need no allocation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Shape(SmallVec<[Cell; 8]>);
+pub(crate) struct Shape(SmallVec<[Cell; 8]>);
 
 impl FromIterator<Cell> for Shape {
     fn from_iter<I: IntoIterator<Item = Cell>>(cells: I) -> Self {
@@ -130,7 +130,7 @@ impl std::ops::Deref for Shape {
 
 impl Shape {
     /// The cells must lie within 2^31 of the origin.
-    pub fn of(cells: &Cells) -> Self {
+    pub(crate) fn of(cells: &Cells) -> Self {
         let mut list = Vec::with_capacity(256);
         cells.for_each_byte(|x, y, state| list.push(Cell { y: y as i32, x: x as i32, state }));
         list.into()
@@ -142,7 +142,7 @@ impl Shape {
         cells.finish()
     }
 
-    /// The least and the greatest coordinates. Those of no cells are 0.
+    /// The minimum and maximum coordinates, or zeros if there are no cells.
     pub(crate) fn bounds(&self) -> [Point; 2] {
         let (Some(first), Some(last)) = (self.first(), self.last()) else { return [[0; 2]; 2] };
         let (left, right) =
@@ -151,17 +151,17 @@ impl Shape {
     }
 
     /// The width and height.
-    pub fn size(&self) -> [u32; 2] {
-        let [least, most] = self.bounds();
-        [0, 1].map(|axis| most[axis].abs_diff(least[axis]) + u32::from(!self.is_empty()))
+    pub(crate) fn size(&self) -> [u32; 2] {
+        let [min, max] = self.bounds();
+        [0, 1].map(|axis| max[axis].abs_diff(min[axis]) + u32::from(!self.is_empty()))
     }
 
-    pub fn moved(mut self, [dx, dy]: Point) -> Self {
+    pub(crate) fn moved(mut self, [dx, dy]: Point) -> Self {
         self.0.iter_mut().for_each(|cell| (cell.x, cell.y) = (cell.x + dx, cell.y + dy));
         self
     }
 
-    /// With its top-left corner at the origin.
+    /// Moves its top-left corner to the origin.
     pub(crate) fn cropped(self) -> Self {
         let corner = self.bounds()[0];
         self.moved(corner.map(|along| -along))
@@ -175,7 +175,7 @@ impl Shape {
         self.iter().map(turned).collect()
     }
 
-    /// How far `later` has moved, if it is the same but for that.
+    /// The displacement of `later`, if it is a translated copy.
     pub(crate) fn shift_to(&self, later: &Self) -> Option<Point> {
         let (from, to) = (self.first()?, later.first().filter(|_| later.len() == self.len())?);
         let [dx, dy] = [to.x - from.x, to.y - from.y];
@@ -187,12 +187,13 @@ impl Shape {
     }
 
     /// The places at which the two differ.
-    pub fn changes<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Point> + 'a {
+    pub(crate) fn changes<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Point> + 'a {
         let changed = self.iter().filter(|cell| other.state_at([cell.x, cell.y]) != cell.state);
         changed.chain(other.iter().filter(|cell| self.state_at([cell.x, cell.y]) == 0)).map(|cell| [cell.x, cell.y])
     }
 
-    /// Calls `visit` with the index of each cell and that of each cell of `other` that is at most `gap` away along both axes.
+    /// Calls `visit` with the index of each cell and that of each cell of `other` that is at most `gap` away along both
+    /// axes.
     pub(crate) fn near_pairs(&self, other: &Self, gap: i32, visit: impl FnMut(usize, usize)) {
         self.pairs_in_rows(other, gap, -gap..=gap, visit);
     }
@@ -202,12 +203,12 @@ impl Shape {
         for dy in rows {
             let mut first = 0;
             for (index, cell) in self.iter().enumerate() {
-                let least = Cell { y: cell.y + dy, x: cell.x - gap, ..*cell }.rank();
-                while other.get(first).is_some_and(|seen| seen.rank() < least) {
+                let min = Cell { y: cell.y + dy, x: cell.x - gap, ..*cell }.rank();
+                while other.get(first).is_some_and(|seen| seen.rank() < min) {
                     first += 1;
                 }
                 let mut near = first;
-                while other.get(near).is_some_and(|seen| seen.rank() <= least + 2 * i64::from(gap)) {
+                while other.get(near).is_some_and(|seen| seen.rank() <= min + 2 * i64::from(gap)) {
                     visit(index, near);
                     near += 1;
                 }
@@ -216,8 +217,8 @@ impl Shape {
     }
 
     /// The indices of cells, grouped so that no two groups come within `gap` of each other.
-    pub(crate) fn grouping(&self, gap: i32) -> Partition {
-        let mut groups = Partition::new(self.len());
+    pub(crate) fn grouping(&self, gap: i32) -> UnionFind {
+        let mut groups = UnionFind::new(self.len());
         for (index, pair) in self.windows(2).enumerate() {
             if pair[0].y == pair[1].y && pair[1].x - pair[0].x <= gap {
                 groups.join(index, index + 1);
@@ -232,8 +233,8 @@ impl Shape {
         self.split(count, |index| labels[index])
     }
 
-    /// In `count` parts, by the index of each cell.
-    pub fn split(&self, count: usize, part_of: impl Fn(usize) -> usize) -> Vec<Self> {
+    /// Splits it into `count` parts, by the index of each cell.
+    pub(crate) fn split(&self, count: usize, part_of: impl Fn(usize) -> usize) -> Vec<Self> {
         let mut parts: Vec<_> = (0..count).map(|_| Self::default()).collect();
         self.iter().enumerate().for_each(|(index, &cell)| parts[part_of(index)].0.push(cell));
         parts

@@ -1,7 +1,8 @@
 //! Fast engines, file formats and pictures for Conway's Game of Life and its variations.
 //!
-//! A [`Pattern`] is cells at rest, with a [`Rule`] and a [`Grid`]. A [`Universe`] runs one. A [`Run`] takes a universe
-//! to a goal and writes files on the way. Nothing here prints, or touches the terminal or the network.
+//! A [`Pattern`] is one generation of cells, with a [`Rule`] and a [`Grid`]. A [`Universe`] runs one. A [`Run`]
+//! advances a universe to a goal and writes its output files. Nothing here prints, or touches the terminal or the
+//! network.
 //!
 //! ```
 //! use ashlab_core::{Control, Pattern, ReadOptions, Settings, Universe};
@@ -13,12 +14,12 @@
 //! # Ok::<(), ashlab_core::Error>(())
 //! ```
 //!
-//! An [`Inquiry`] says what a pattern is, takes a census and lists collisions. A [`Sweep`] repeats runs over some values, a
-//! [`MeanField`] is a rule's mean-field map, and [`game`] is the two-player game.
+//! An [`Inquiry`] says what a pattern is, takes a census and lists collisions. A [`Sweep`] repeats runs over some
+//! values, a [`MeanField`] is a rule's mean-field map, and [`game`] is the two-player game.
 //!
 //! # Stability
 //!
-//! All that these pages show keeps working in every later release. The crates that this one is built from, such as
+//! Everything on these pages keeps working in every later release. The crates that this one is built from, such as
 //! `ashlab-engine`, and the items that are hidden here serve ashlab's own front ends, and may change in any release.
 
 #![warn(missing_docs)]
@@ -48,10 +49,10 @@ pub use {
     ashlab_analysis::{Explanation, Query, Survey},
     ashlab_base::{Files, Hint, PlainWording, Wording, parse_bytes, parse_count, text, with_commas},
     ashlab_experiment::{
-        Comparison, Depth, Ensemble, EnsembleReport, Figure, Fit, FitReport, Score, Spread, Study, StudyReport,
+        Comparison, Depth, Distribution, Ensemble, EnsembleReport, Figure, Fit, FitReport, Score, Study, StudyReport,
         Verdict, answer,
     },
-    ashlab_format::render::{GraphLayout, Picture, Raster, Sample, Viewport},
+    ashlab_format::render::{GraphLayout, Picture, Plot, Raster, Sample, Viewport},
     ashlab_run::remote::{Executor, Worker},
     ashlab_run::{Attachment, Edges, NoStart, Observer, OptionKind, StartOption, StartSpec, name_and_file},
     host::{FileGuard, FileLock, find_pattern_files, is_same_file, random_seed, remove_leftovers},

@@ -1,14 +1,14 @@
-//! A whole job: take a universe to a goal, keep records on the way, and write the files at the end.
+//! A complete run: it advances a universe to a goal, records it, saves checkpoints, and writes the output files.
 
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use ashlab_analysis::{Inquiry, Kind, check_grid_settles, foresee};
+use ashlab_analysis::{Inquiry, Kind, check_grid_settles, predict_settling};
 use ashlab_base::{Budget, Control, Error, Files, MAX_BITS, Result, with_commas};
 use ashlab_format::{Content, OutputSet, Pattern};
 use ashlab_grid::Grid;
-use ashlab_run::{CheckpointWriter, Observer, Plan, Recorders, Settings, Universe};
+use ashlab_run::{Checkpoint, CheckpointWriter, Observer, Plan, Recorders, Settings, Universe};
 use num_bigint::BigUint;
 
 use crate::host::is_same_file;
@@ -16,7 +16,7 @@ use crate::host::is_same_file;
 /// A run that took this long is saved as macrocell if its pattern is too large for the format that was asked for.
 const COSTLY_RUN: Duration = Duration::from_secs(2);
 
-/// A universe on its way through a [`Plan`].
+/// A universe that is carrying out a [`Plan`].
 ///
 /// ```
 /// use ashlab_core::{Control, Pattern, Plan, Run, Settings};
@@ -38,9 +38,9 @@ pub struct Run {
     plan: Plan,
     budget: Budget,
     began: Instant,
-    /// On the plane, the start of a run that is to stop once settled, until that has been looked into.
-    unexamined: Option<(Pattern, Inquiry)>,
-    /// What that showed: the generation at which it settles, and the period.
+    /// The start of a run on the plane that is to stop once settled, until it has been identified.
+    unidentified: Option<(Pattern, Inquiry)>,
+    /// The generation at which that start settles, and its period.
     settling: Option<(BigUint, Option<u64>)>,
 }
 
@@ -88,7 +88,7 @@ pub struct Report {
 
 impl Run {
     /// Checks all that can be checked before running, including that each file can be written. If the plan's checkpoint
-    /// exists, the run goes on from there.
+    /// exists, the run resumes from it.
     pub fn new(mut pattern: Pattern, settings: &Settings, plan: &Plan) -> Result<Self> {
         let start = pattern.generation().clone();
         let goal = plan.generations.as_ref().map(|generations| &start + generations);
@@ -110,28 +110,21 @@ impl Run {
         let writer =
             |file| CheckpointWriter::new(file, &pattern, settings.seed, recorders.describe(), Files::default());
         let checkpoint = plan.checkpoint.as_ref().map(writer).transpose()?;
-        let most = plan.generations.as_ref().and_then(|most| most.try_into().ok()).unwrap_or(u64::MAX);
-        let unexamined = (plan.until_settled && *pattern.grid() == Grid::PLANE)
-            .then(|| (pattern.clone(), Inquiry::reaching(most, &pattern, settings)));
-        let mut is_resumed = false;
-        if let Some(checkpoint) = &checkpoint
-            && let Some(saved) = checkpoint.restore(&pattern, |input, saved| recorders.restore(input, saved))?
-        {
-            let reached = saved.generation() + recorders.period.unwrap_or(0);
-            if goal.as_ref().is_some_and(|goal| reached > *goal) {
-                let cause =
-                    format!("this checkpoint is at generation {}, beyond the end of this run", with_commas(reached));
-                return Err(Error::input(cause).in_file(&checkpoint.path().to_string_lossy()));
-            }
-            (pattern, is_resumed) = (saved, true);
-        }
-        let mut universe = Universe::new(pattern, settings)?;
+        let length = plan.generations.as_ref().and_then(|length| length.try_into().ok()).unwrap_or(u64::MAX);
+        let unidentified = (plan.until_settled && *pattern.grid() == Grid::PLANE)
+            .then(|| (pattern.clone(), Inquiry::for_run(length, &pattern, settings)));
+        let saved = match &checkpoint {
+            Some(checkpoint) => resume(checkpoint, &pattern, goal.as_ref(), &mut recorders)?,
+            None => None,
+        };
+        let is_resumed = saved.is_some();
+        let mut universe = Universe::new(saved.unwrap_or(pattern), settings)?;
         if !is_resumed {
             recorders.record(&mut universe)?;
         }
-        let (observers, plan, budget, began) =
-            (Observers { recorders, checkpoint }, plan.clone(), settings.budget(), Instant::now());
-        Ok(Self { universe, start, goal, observers, outputs, plan, budget, began, unexamined, settling: None })
+        let observers = Observers { recorders, checkpoint };
+        let (plan, budget, began) = (plan.clone(), settings.budget(), Instant::now());
+        Ok(Self { universe, start, goal, observers, outputs, plan, budget, began, unidentified, settling: None })
     }
 
     /// The universe, at the generation reached.
@@ -141,7 +134,7 @@ impl Run {
 
     /// Whether the run has reached its goal or settled.
     pub fn is_done(&self) -> bool {
-        self.is_settled() || (self.unexamined.is_none() && self.goal.as_ref() == Some(self.universe.generation()))
+        self.is_settled() || (self.unidentified.is_none() && self.goal.as_ref() == Some(self.universe.generation()))
     }
 
     fn is_settled(&self) -> bool {
@@ -149,12 +142,14 @@ impl Run {
             || self.settling.as_ref().is_some_and(|(generation, _)| generation <= self.universe.generation())
     }
 
-    /// Runs until done or cancelled, or for `most` generations if that comes first. After an error, the
-    /// universe is at the last whole generation.
-    pub fn advance(&mut self, most: Option<BigUint>, control: &Control) -> Result<()> {
-        if let Some((start, inquiry)) = self.unexamined.take() {
+    /// Runs until done or cancelled, or for `limit` generations if that comes first. After an error, the universe is at
+    /// the last whole generation.
+    pub fn advance(&mut self, limit: Option<BigUint>, control: &Control) -> Result<()> {
+        if let Some((start, inquiry)) = self.unidentified.take() {
             let identity = match &self.goal {
-                Some(goal) => foresee(&inquiry, &start, (goal - &self.start).try_into().unwrap_or(u64::MAX), control)?,
+                Some(goal) => {
+                    predict_settling(&inquiry, &start, (goal - &self.start).try_into().unwrap_or(u64::MAX), control)?
+                }
                 None => inquiry.identify(&start, control)?,
             };
             self.settling = identity.settling().map(|(lifespan, period)| (&self.start + lifespan, period));
@@ -168,7 +163,7 @@ impl Run {
             return Ok(());
         }
         let ends = self.goal.iter().chain(self.settling.iter().map(|(generation, _)| generation));
-        let generations = ends.map(|end| end - self.universe.generation()).chain(most).min();
+        let generations = ends.map(|end| end - self.universe.generation()).chain(limit).min();
         self.universe.run(generations, &mut self.observers, control)
     }
 
@@ -182,7 +177,7 @@ impl Run {
     pub fn salvage(self, failure: Error, control: &Control) -> Error {
         let stopped =
             failure.help(format!("the run stopped at generation {}", with_commas(self.universe.generation())));
-        self.conclude(Some(stopped), control).expect_err("a failure is always handed back")
+        self.conclude(Some(stopped), control).expect_err("a failure is always returned")
     }
 
     fn conclude(mut self, failure: Option<Error>, control: &Control) -> Result<Report> {
@@ -193,30 +188,43 @@ impl Run {
         let content = Content { last: &pattern, recordings, picture: &self.plan.picture, budget: self.budget, control };
         let is_costly = self.plan.checkpoint.is_none() && self.began.elapsed() >= COSTLY_RUN;
         let warnings = self.outputs.write(content, failure, is_costly)?;
-        let (settled, foreseen) = (self.is_settled(), self.settling.and_then(|(_, period)| period));
-        Ok(Report {
-            pattern,
-            settled,
-            period: self.observers.recorders.period.or(foreseen).filter(|_| settled),
-            outputs: self.universe.outputs(),
-            warnings,
-        })
+        let settled = self.is_settled();
+        let predicted = self.settling.and_then(|(_, period)| period);
+        let period = self.observers.recorders.period.or(predicted).filter(|_| settled);
+        Ok(Report { pattern, settled, period, outputs: self.universe.outputs(), warnings })
     }
+}
+
+/// Restores the recorders from a checkpoint, and returns its pattern if there is one.
+fn resume(
+    checkpoint: &CheckpointWriter,
+    start: &Pattern,
+    goal: Option<&BigUint>,
+    recorders: &mut Recorders,
+) -> Result<Option<Pattern>> {
+    let Some(saved) = checkpoint.restore(start, |input, saved| recorders.restore(input, saved))? else {
+        return Ok(None);
+    };
+    let reached = saved.generation() + recorders.period.unwrap_or(0);
+    if goal.is_some_and(|goal| reached > *goal) {
+        let cause = format!("this checkpoint is at generation {}, beyond the end of this run", with_commas(reached));
+        return Err(Error::input(cause).in_file(&checkpoint.path().to_string_lossy()));
+    }
+    Ok(Some(saved))
 }
 
 /// Rejects a plan that gives one file two roles.
 fn check_distinct(plan: &Plan) -> Result<()> {
     let is_output = |path: &Path| plan.outputs.iter().any(|output| is_same_file(output, path));
     let is_plot = |path: &Path| plan.plot.as_ref().is_some_and(|plot| is_same_file(plot, path));
-    match (plan.plot.as_deref(), plan.checkpoint.as_ref().map(|checkpoint| &*checkpoint.path)) {
-        (Some(plot), _) if is_output(plot) => {
-            Err(Error::input(format!("{} cannot be both a picture and the plot", plot.display())))
+    let (path, roles) = match (plan.plot.as_deref(), &plan.checkpoint) {
+        (Some(plot), _) if is_output(plot) => (plot, "a picture and the plot"),
+        (_, Some(Checkpoint { path, .. })) if is_output(path) || is_plot(path) => {
+            (&**path, "an output and the checkpoint")
         }
-        (_, Some(path)) if is_output(path) || is_plot(path) => {
-            Err(Error::input(format!("{} cannot be both an output and the checkpoint", path.display())))
-        }
-        _ => Ok(()),
-    }
+        _ => return Ok(()),
+    };
+    Err(Error::input(format!("{} cannot be both {roles}", path.display())))
 }
 
 #[cfg(test)]

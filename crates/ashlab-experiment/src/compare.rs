@@ -1,20 +1,19 @@
-//! Several rules on the same starts.
-
-use std::path::Path;
+//! Compares several rules on the same starts.
 
 use ashlab_base::{Control, Error, Result};
 use ashlab_format::render::{Curve, Panel, Plot, Style};
 use ashlab_run::{Settings, Setup};
 
+use crate::run_record::Record;
 use crate::statistics::Moments;
-use crate::summary::Summary;
 use crate::sweep::Sweep;
+use crate::sweep_summary::{Group, Summary};
 use crate::variation::Variation;
 
-/// About so many points make a curve.
+/// The approximate number of points in a curve.
 const SAMPLES: u64 = 200;
 
-/// What several rules made of the same starts.
+/// The results of several rules on the same starts.
 ///
 /// ```
 /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_experiment::*, ashlab_run::*}; }
@@ -52,35 +51,24 @@ impl Comparison {
         let check = sweep.check(settings)?;
         let column = |name: &str| check.columns.iter().position(|column| column == name).unwrap_or_default();
         let (mut samples, mut spacing) = (vec![Vec::new(); rules.len()], 1);
-        let summary = sweep.run_with(
-            settings,
-            control,
-            SAMPLES,
-            |job| job % runs,
-            |rule, record| {
-                let [end, settled] = ["generation", "settled_at"]
-                    .map(|name| record.fields[column(name)].parse::<f64>().unwrap_or(f64::INFINITY));
-                let lifespan = settled - (end - sweep.setup.generations as f64);
-                spacing = record.spacing;
-                samples[rule].resize(record.populations.len(), [Moments::default(); 2]);
-                for ((moments, &population), sample) in samples[rule].iter_mut().zip(&record.populations).zip(0..) {
-                    moments[0].add(population);
-                    moments[1].add((((sample * spacing) as f64) < lifespan).into());
-                }
-            },
-        )?;
+        let add_samples = |rule: usize, record: &Record| {
+            let number = |name| record.fields[column(name)].parse::<f64>().unwrap_or(f64::INFINITY);
+            let lifespan = number("settled_at") - (number("generation") - sweep.setup.generations as f64);
+            spacing = record.spacing;
+            samples[rule].resize(record.populations.len(), [Moments::default(); 2]);
+            for ((moments, &population), sample) in samples[rule].iter_mut().zip(&record.populations).zip(0..) {
+                moments[0].add(population);
+                moments[1].add((((sample * spacing) as f64) < lifespan).into());
+            }
+        };
+        let summary = sweep.run_with(settings, control, SAMPLES, |job| job % runs, add_samples)?;
         Ok(Self { summary, samples, spacing })
     }
 
-    /// Refuses a path that [`plot`](Self::plot) would.
-    pub fn check_plot(path: &Path) -> Result<()> {
-        Plot::check_path(path).map(drop)
-    }
-
-    /// Writes a `.svg` or `.png` of the mean populations, and of how long the runs last and how they end.
-    pub fn plot(&self, path: &Path) -> Result<()> {
+    /// The mean populations, and how long the runs last and how they end.
+    pub fn to_plot(&self) -> Plot {
         let curves = |measure: usize| {
-            let curve = |(group, samples): (&crate::summary::Group, &Vec<[Moments; 2]>)| {
+            let curve = |(group, samples): (&Group, &Vec<[Moments; 2]>)| {
                 let points = samples.iter().zip(0..).filter_map(|(moments, sample)| {
                     let estimate = moments[measure].estimate()?;
                     let estimate = if measure == 0 { estimate } else { estimate.into_probability() };
@@ -94,14 +82,10 @@ impl Comparison {
             };
             self.summary.groups.iter().zip(&self.samples).map(curve).collect()
         };
+        let title = format!("Population: {}", self.summary.description);
         Plot(vec![
-            Panel::of_curves(
-                &format!("Population: {}", self.summary.description),
-                ["generation", "mean population, with 95% band"],
-                curves(0),
-            ),
+            Panel::of_curves(&title, ["generation", "mean population, with 95% band"], curves(0)),
             Panel::of_curves("Lifespan and outcome", ["generation", "share not yet settled, with 95% band"], curves(1)),
         ])
-        .save(path)
     }
 }

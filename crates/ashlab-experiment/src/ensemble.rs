@@ -1,4 +1,4 @@
-//! Many runs of one setup: the chance of each state in each cell, and the spread of each series.
+//! Many runs of one setup: the probability of each state in each cell, and the distribution of each series.
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
@@ -12,21 +12,22 @@ use ashlab_grid::CellStates;
 use ashlab_rule::{Field, Shown};
 use ashlab_run::{Settings, Setup};
 
-use crate::rows::line;
 use crate::statistics::{Estimate, Moments, quantile};
-use crate::sweep::{for_one_job, seed_of_run};
+use crate::sweep::{job_settings, seed_of_run, trace};
+use crate::sweep_file::line;
 
-/// Unless `every` says otherwise, a series is sampled at no more than about so many generations.
+/// Unless `every` is given, a series has at most about this many samples.
 const DEFAULT_SAMPLES: u64 = 1000;
 
-const QUANTILES: [(&str, f64); 5] = [("q05", 0.05), ("q25", 0.25), ("median", 0.5), ("q75", 0.75), ("q95", 0.95)];
+pub(crate) const QUANTILES: [(&str, f64); 5] =
+    [("q05", 0.05), ("q25", 0.25), ("median", 0.5), ("q75", 0.75), ("q95", 0.95)];
 
 /// A rule with more has only the map of all its live states together.
 const MAX_MAPPED_STATES: usize = 16;
 
 const EMPTY_COLOUR: [u8; 3] = [190, 200, 215];
 
-/// Runs that differ only in their seeds. They share one graph, so that each node has its chances.
+/// Runs that differ only in their seeds. They share one graph, so that each node has its own probabilities.
 ///
 /// ```
 /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_experiment::*}; }
@@ -39,14 +40,14 @@ const EMPTY_COLOUR: [u8; 3] = [190, 200, 215];
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Ensemble {
-    /// What all runs have in common. Each goes on for all of its generations.
+    /// What all runs have in common. Each runs for all of its generations.
     pub setup: Setup,
     /// How many there are: 20 by default.
     pub runs: u64,
     /// Generations between two samples of the series.
     pub every: Option<u64>,
     /// A `.csv` gets the quantiles of each series. Pictures, `.asc`, `.tif`, `.cells.csv` and `.nodes.csv` get the last
-    /// generation's chances, and the mean of each field.
+    /// generation's probabilities, and the mean of each field.
     pub outputs: Vec<PathBuf>,
     /// A `.svg` or `.png` for the curves with their bands.
     pub plot: Option<PathBuf>,
@@ -54,13 +55,11 @@ pub struct Ensemble {
     pub picture: PictureOptions,
 }
 
-/// How one series ended, over all runs in which it had a value.
+/// The distribution of one series at one generation, over the runs in which it has a value.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Spread {
-    /// The series.
+pub struct Distribution {
     pub name: String,
-    /// Its mean.
     pub mean: Estimate,
     /// The values below which 5, 25, 50, 75 and 95% of the runs lie.
     pub quantiles: [f64; 5],
@@ -70,12 +69,11 @@ pub struct Spread {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct EnsembleReport {
-    /// The runs that were done.
     pub runs: u64,
     /// The first run's last generation.
     pub example: Pattern,
     /// Each series at the last generation.
-    pub spreads: Vec<Spread>,
+    pub distributions: Vec<Distribution>,
     /// What the files could not hold, or may not have meant.
     pub warnings: Vec<String>,
     /// How each file of data was read.
@@ -84,14 +82,8 @@ pub struct EnsembleReport {
 
 impl Default for Ensemble {
     fn default() -> Self {
-        Self {
-            setup: Setup::default(),
-            runs: 20,
-            every: None,
-            outputs: Vec::new(),
-            plot: None,
-            picture: PictureOptions::default(),
-        }
+        let (setup, picture) = Default::default();
+        Self { setup, runs: 20, every: None, outputs: Vec::new(), plot: None, picture }
     }
 }
 
@@ -104,37 +96,29 @@ struct Sums {
 impl Sums {
     fn add(&mut self, last: &Pattern) {
         let (states, fields) = self.layers.split_at_mut(self.states);
-        last.world
-            .state_array()
-            .into_iter()
-            .enumerate()
-            .for_each(|(cell, state)| states[usize::from(state).min(self.states - 1)][cell] += 1.0);
+        for (cell, state) in last.world.state_array().into_iter().enumerate() {
+            states[usize::from(state).min(self.states - 1)][cell] += 1.0;
+        }
         for (sums, values) in fields.iter_mut().zip(last.world.fields.iter().flatten()) {
             sums.iter_mut().zip(values.iter()).for_each(|(sum, &value)| *sum += f64::from(value));
         }
     }
 
-    /// The state whose place differs most between runs.
-    fn most_doubtful(&self, runs: u64) -> usize {
-        let doubt = |state: &usize| self.layers[*state].iter().map(|count| count * (runs as f64 - count)).sum::<f64>();
-        (1..self.states).max_by(|a, b| doubt(a).total_cmp(&doubt(b))).unwrap_or(1)
+    /// The state whose cells differ most between runs.
+    fn most_variable(&self, runs: u64) -> usize {
+        let variance =
+            |state: &usize| self.layers[*state].iter().map(|count| count * (runs as f64 - count)).sum::<f64>();
+        (1..self.states).max_by(|a, b| variance(a).total_cmp(&variance(b))).unwrap_or(1)
     }
 
-    /// A pattern like `example` whose states are the likeliest, and whose fields are the chances and the means.
+    /// A pattern like `example` whose states are the likeliest, and whose fields are the probabilities and the means.
     fn pattern(&self, example: &Pattern, runs: u64) -> Result<Pattern> {
         let rule = example.rule();
-        let is_merged = self.states < rule.states();
-        let names = [rule.model().map_or("dead".into(), |model| model.empty.clone())].into_iter().chain(if is_merged {
-            vec!["alive".into()]
-        } else {
-            rule.state_names()
-        });
+        let mut names = if self.states < rule.states() { vec!["alive".into()] } else { rule.state_names() };
+        names.insert(0, rule.model().map_or("dead".into(), |model| model.empty.clone()));
         let chance = |(state, name): (usize, String)| {
-            let field = Field::new(
-                format!("p_{}", name.replace(' ', "_")),
-                if state == 0 { EMPTY_COLOUR } else { rule.look().colours[state] },
-                [0.0, 1.0],
-            );
+            let colour = if state == 0 { EMPTY_COLOUR } else { rule.look().colours[state] };
+            let field = Field::new(format!("p_{}", name.replace(' ', "_")), colour, [0.0, 1.0]);
             let is_shown = state > 0 && self.layers[state].iter().any(|&count| count > 0.0);
             Field { shown: if is_shown { Shown::Beside } else { Shown::Never }, ..field }
         };
@@ -143,29 +127,27 @@ impl Sums {
             shown: if field.shown == Shown::Beside { Shown::Beside } else { Shown::Never },
             ..field.clone()
         });
-        let rule = rule.with_only(names.enumerate().map(chance).chain(means).collect())?;
+        let rule = rule.with_only(names.into_iter().enumerate().map(chance).chain(means).collect())?;
         let likeliest = |cell: usize| {
-            (0..self.states).rev().max_by(|&a, &b| self.layers[a][cell].total_cmp(&self.layers[b][cell])).unwrap_or(0)
-                as u8
+            let state = (0..self.states).rev().max_by(|&a, &b| self.layers[a][cell].total_cmp(&self.layers[b][cell]));
+            state.unwrap_or(0) as u8
         };
         let states: Vec<_> = (0..self.layers[0].len()).map(likeliest).collect();
         let mut pattern = example.with_states(CellStates::from_array(example.grid(), rule.planes(), &states));
-        let fields = self
-            .layers
-            .iter()
-            .map(|sums| Some(Arc::new(sums.iter().map(|sum| (sum / runs as f64) as f32).collect())))
-            .collect();
-        (pattern.rule, pattern.world.fields, pattern.world.variables) = (rule, fields, Vec::new());
+        let mean = |sums: &Vec<f64>| Some(Arc::new(sums.iter().map(|sum| (sum / runs as f64) as f32).collect()));
+        pattern.rule = rule;
+        pattern.world.fields = self.layers.iter().map(mean).collect();
+        pattern.world.variables.clear();
         Ok(pattern)
     }
 }
 
-fn spread(name: &str, values: &[f64], is_probability: bool) -> Option<Spread> {
-    let (mut sorted, mut moments) =
-        (values.iter().copied().filter(|value| value.is_finite()).collect::<Vec<_>>(), Moments::default());
+fn distribution(name: &str, values: &[f64], is_probability: bool) -> Option<Distribution> {
+    let mut sorted: Vec<_> = values.iter().copied().filter(|value| value.is_finite()).collect();
+    let mut moments = Moments::default();
     sorted.iter().for_each(|&value| moments.add(value));
     sorted.sort_unstable_by(f64::total_cmp);
-    Some(Spread {
+    Some(Distribution {
         name: name.into(),
         mean: moments.estimate().map(|mean| if is_probability { mean.into_probability() } else { mean })?,
         quantiles: QUANTILES.map(|(_, share)| quantile(&sorted, share)),
@@ -178,7 +160,7 @@ impl Ensemble {
         let (mut maps, mut tables) = (Vec::new(), Vec::new());
         for path in &self.outputs {
             let (format, name) = (Output::new(path)?.format, path.display());
-            // The chances of many runs are no later state of their start, and so may not replace it.
+            // A map of many runs is not a later state of their start, so it may not replace that file.
             Files::default().check_writable(path)?;
             if format == Format::Csv {
                 tables.push(path.clone());
@@ -196,79 +178,72 @@ impl Ensemble {
         Ok((maps, tables))
     }
 
-    /// Does the runs, reports how many are done, and writes the files. If `control` is cancelled, those so far are the result.
+    /// Does the runs, reports how many are done, and writes the files. If `control` is cancelled, the result covers the
+    /// runs done so far.
     pub fn run(&self, settings: &Settings, control: &Control) -> Result<EnsembleReport> {
-        let (stage, end) = (self.setup.resolve(settings.seed)?, self.setup.generations);
-        let (start, every) = (&stage.pattern, self.every.unwrap_or(end.div_ceil(DEFAULT_SAMPLES).max(1)));
+        let shared = self.setup.resolve(settings.seed)?;
+        let (start, rule, end) = (&shared.pattern, shared.pattern.rule(), self.setup.generations);
+        let every = self.every.unwrap_or(end.div_ceil(DEFAULT_SAMPLES).max(1));
         if self.runs == 0 || every == 0 {
             return Err(Error::input("it must be at least 1").in_option(if every == 0 { "every" } else { "runs" }));
         }
-        start.rule().model().map(|model| model.check_reach(end)).transpose()?;
-        let (names, states) = (
-            start.rule().series_names(),
-            if start.rule().states() <= MAX_MAPPED_STATES { start.rule().states() } else { 2 },
-        );
-        let mut sums = Sums { states, layers: vec![Vec::new(); states + start.rule().field_names().len()] };
+        rule.model().map(|model| model.check_reach(end)).transpose()?;
+        let names = rule.series_names();
+        let states = if rule.states() <= MAX_MAPPED_STATES { rule.states() } else { 2 };
+        let mut sums = Sums { states, layers: vec![Vec::new(); states + rule.field_names().len()] };
         let mut picture = self.picture.clone();
-        picture
-            .show
-            .iter_mut()
-            .filter(|show| {
-                start.rule().state_names().contains(show)
-                    || start.rule().model().is_some_and(|model| model.empty == **show)
-            })
-            .for_each(|show| show.insert_str(0, "p_"));
+        if let Some(show) = &mut picture.show
+            && (rule.state_names().contains(show) || rule.model().is_some_and(|model| model.empty == *show))
+        {
+            show.insert_str(0, "p_");
+        }
         let (stills, tables) = self.maps_and_tables(start)?;
         OutputSet::check(&stills, None, &picture, &sums.pattern(start, 1)?)?;
         self.plot.as_deref().map(Plot::check_path).transpose()?;
 
         let cells = start.grid().size().filter(|_| !stills.is_empty()).map_or(0, |size| size.width() * size.height());
         let samples = (u128::from(end / every) + 2) * names.len() as u128 * (u128::from(self.runs) + 16);
-        settings.budget().check(8 * samples + 12 * sums.layers.len() as u128 * u128::from(cells), || {
-            format!("the record of {} runs", self.runs)
-        })?;
+        let bytes = 8 * samples + 12 * sums.layers.len() as u128 * u128::from(cells);
+        settings.budget().check(bytes, || format!("the record of {} runs", self.runs))?;
         sums.layers.iter_mut().for_each(|layer| layer.resize(cells as usize, 0.0));
         let generations: Vec<_> = (0..end).step_by(every as usize).chain([end]).collect();
         let (mut values, mut example, mut runs) = (vec![vec![Vec::new(); generations.len()]; names.len()], None, 0);
 
         let (workers, quiet) = (Workers::new(settings.threads), control.silenced());
         let work = |(): &mut (), run: u64| {
-            let traced = crate::sweep::trace(
-                &stage,
-                &generations,
-                &for_one_job(settings, &workers, seed_of_run(settings.seed, run)),
-                &quiet,
-            )?;
+            let settings = job_settings(settings, &workers, seed_of_run(settings.seed, run));
+            let traced = trace(&shared, &generations, &settings, &quiet)?;
             Ok((!control.is_cancelled()).then_some(traced))
         };
         workers.stream_few(0..self.runs, work, |(rows, last): (Vec<Vec<f64>>, Pattern)| {
-            (0..).zip(rows).for_each(|(sample, row): (usize, _)| {
-                values.iter_mut().zip(row).for_each(|(series, value)| series[sample].push(value))
-            });
+            for (sample, row) in rows.into_iter().enumerate() {
+                values.iter_mut().zip(row).for_each(|(series, value)| series[sample].push(value));
+            }
             if cells > 0 {
                 sums.add(&last);
             }
-            (runs, example) = (runs + 1, example.take().or(Some(last)));
+            runs += 1;
+            example.get_or_insert(last);
             control.report(&runs.into());
             Ok(())
         })?;
         let example = example.ok_or_else(|| Error::limit("it was interrupted before any run was done"))?;
 
         let outputs: Vec<_> = start.rule().possible_probabilities().collect();
-        let spreads_of = |(name, series): (&String, &Vec<Vec<f64>>)| {
+        let distributions_of = |(name, series): (&String, &Vec<Vec<f64>>)| {
             let is_binary = |&value: &f64| value == 0.0 || value == 1.0 || value.is_nan();
             let is_probability = outputs.contains(name) && series.iter().flatten().all(is_binary);
-            series.iter().map(|values| spread(name, values, is_probability)).collect()
+            series.iter().map(|values| distribution(name, values, is_probability)).collect()
         };
-        let spreads: Vec<Vec<_>> = names.iter().zip(&values).map(spreads_of).collect();
+        let distributions: Vec<Vec<_>> = names.iter().zip(&values).map(distributions_of).collect();
         let times: Vec<_> =
             generations.iter().map(|generation| (start.generation() + generation).to_string()).collect();
         let remark = format!(": {runs} runs, median with 50% and 90% bands");
-        let plot = Plot::of_series(start.rule(), &remark, |series, name| bands(name, &times, &spreads[series]));
-        // These wait until the maps have been written too.
+        let plot = Plot::of_series(start.rule(), &remark, |series, name| bands(name, &times, &distributions[series]));
+        // These are committed only after the maps have been written.
         let mut pending = Vec::new();
         for path in &tables {
-            pending.push(Files::default().stage(path, |out| out.write_all(table(&times, &spreads).as_bytes()))?);
+            pending.push(Files::default().stage(path, |out| out.write_all(table(&times, &distributions).as_bytes()))?);
         }
         if let Some(path) = &self.plot {
             let extension = Plot::check_path(path)?;
@@ -276,64 +251,54 @@ impl Ensemble {
         }
         let mut warnings = start.warnings().to_vec();
         if cells > 0 {
-            warnings = self.write_maps(&sums.pattern(&example, runs)?, picture, sums.most_doubtful(runs))?;
+            warnings = self.write_maps(&sums.pattern(&example, runs)?, picture, sums.most_variable(runs))?;
         }
         pending.into_iter().try_for_each(|file| file.commit(Placement::Result).map(drop))?;
-        warnings.extend(start.rule().background_warning());
-        Ok(EnsembleReport {
-            runs,
-            example,
-            spreads: spreads.into_iter().filter_map(|mut series| series.pop()?).collect(),
-            warnings,
-            readings: start.readings().to_vec(),
-        })
+        warnings.extend(rule.background_warning());
+        let distributions = distributions.into_iter().filter_map(|mut series| series.pop()?).collect();
+        Ok(EnsembleReport { runs, example, distributions, warnings, readings: start.readings().to_vec() })
     }
 
-    /// A file that has room for one map gets that of the `doubtful` state, unless another is asked for.
-    fn write_maps(&self, chances: &Pattern, picture: PictureOptions, doubtful: usize) -> Result<Vec<String>> {
+    /// A file that holds only one map gets that of the `variable` state, unless another is asked for.
+    fn write_maps(&self, chances: &Pattern, picture: PictureOptions, variable: usize) -> Result<Vec<String>> {
         let mut single = picture.clone();
-        single.show = single.show.or(chances.rule().field_names().get(doubtful).cloned());
-        let has_room = |path: &PathBuf| {
+        single.show = single.show.or(chances.rule().field_names().get(variable).cloned());
+        let holds_many = |path: &PathBuf| {
             let is_map =
                 |own: &OsStr| ["asc", "tif", "tiff"].iter().any(|extension| own.eq_ignore_ascii_case(extension));
             chances.grid().is_flat() && !path.extension().is_some_and(is_map)
         };
-        let (roomy, narrow): (Vec<_>, Vec<_>) = self.maps_and_tables(chances)?.0.into_iter().partition(has_room);
-        let mut warnings = OutputSet::check(&roomy, None, &picture, chances)?.write_still(chances, &picture)?;
-        let more = OutputSet::check(&narrow, None, &single, chances)?.write_still(chances, &single)?;
+        let (multiple, single_map): (Vec<_>, Vec<_>) =
+            self.maps_and_tables(chances)?.0.into_iter().partition(holds_many);
+        let mut warnings = OutputSet::check(&multiple, None, &picture, chances)?.write_still(chances, &picture)?;
+        let more = OutputSet::check(&single_map, None, &single, chances)?.write_still(chances, &single)?;
         warnings.extend(more.into_iter().filter(|warning| !chances.warnings().contains(warning)));
         Ok(warnings)
     }
 }
 
-fn table(generations: &[String], spreads: &[Vec<Option<Spread>>]) -> String {
+fn table(generations: &[String], distributions: &[Vec<Option<Distribution>>]) -> String {
     let header: Vec<_> =
         ["generation", "series", "mean"].into_iter().chain(QUANTILES.map(|(name, _)| name)).map(String::from).collect();
-    let row = |(generation, Spread { name, mean, quantiles }): (&String, &Spread)| {
-        let numbers = [mean.mean]
-            .into_iter()
-            .chain(*quantiles)
-            .map(|number| format!("{number:.11e}").parse().unwrap_or(number).to_string());
-        line(&[generation.clone(), name.clone()].into_iter().chain(numbers).collect::<Vec<_>>())
+    let row = |(generation, Distribution { name, mean, quantiles }): (&String, &Distribution)| {
+        let rounded = |number: f64| format!("{number:.11e}").parse().unwrap_or(number).to_string();
+        line(&[&[generation.clone(), name.clone(), rounded(mean.mean)][..], &quantiles.map(rounded)].concat())
     };
-    let rows = spreads.iter().flat_map(|series| {
-        generations.iter().zip(series).filter_map(|(generation, spread)| Some((generation, spread.as_ref()?)))
+    let rows = distributions.iter().flat_map(|series| {
+        generations.iter().zip(series).filter_map(|(generation, own)| Some((generation, own.as_ref()?)))
     });
     line(&header) + &rows.map(row).collect::<String>()
 }
 
-fn bands(name: &str, generations: &[String], spreads: &[Option<Spread>]) -> Vec<Curve> {
+fn bands(name: &str, generations: &[String], distributions: &[Option<Distribution>]) -> Vec<Curve> {
     let between = |low: usize, high: usize| {
-        let point = |(generation, spread): (&String, &Option<Spread>)| {
-            let quantiles = spread.as_ref()?.quantiles;
+        let point = |(generation, distribution): (&String, &Option<Distribution>)| {
+            let quantiles = distribution.as_ref()?.quantiles;
             Some([generation.parse().ok()?, quantiles[2], quantiles[low], quantiles[high]])
         };
-        generations.iter().zip(spreads).filter_map(point).collect()
+        generations.iter().zip(distributions).filter_map(point).collect()
     };
     let band = |points| Curve { points, style: Style::Band, ..Curve::default() };
-    vec![
-        band(between(0, 4)),
-        band(between(1, 3)),
-        Curve { name: name.into(), points: between(2, 2), style: Style::Line, ink: None },
-    ]
+    let median = Curve { name: name.into(), points: between(2, 2), style: Style::Line, ink: None };
+    vec![band(between(0, 4)), band(between(1, 3)), median]
 }

@@ -11,8 +11,8 @@ use distrs::StudentsT;
 pub struct Estimate {
     /// The mean.
     pub mean: f64,
-    /// By Student's t, and None if there is only one value. That of a probability is Wilson's, which is not centred on
-    /// the mean: [`limits`](Self::limits) has its ends.
+    /// It is from Student's t, and None if there is only one value. A probability has Wilson's interval, which is not
+    /// centred on the mean: [`limits`](Self::limits) has its ends.
     pub interval: Option<f64>,
     /// How many values there are.
     pub count: u64,
@@ -25,7 +25,7 @@ impl Estimate {
         Self { mean, interval, count, is_probability: false }
     }
 
-    /// The same mean, of values that are all 0 or 1.
+    /// Treats the mean as that of values that are all 0 or 1.
     pub(crate) fn into_probability(self) -> Self {
         let mean = (self.mean * self.count as f64).round() / self.count as f64;
         let [low, high] = wilson_limits(mean, self.count as f64);
@@ -41,7 +41,7 @@ impl Estimate {
         }
     }
 
-    /// That of all the values behind some estimates together.
+    /// Combines some estimates into that of all their values.
     pub(crate) fn pooled(parts: impl Iterator<Item = Self>) -> Self {
         let all = parts.fold(Moments::default(), |all, Self { mean, interval, count, .. }| {
             let (own, total, deviation) = (count as f64, (all.count + count) as f64, mean - all.mean);
@@ -131,13 +131,8 @@ impl Line {
             points.iter().map(|point| (point[a] - centre[a]) * (point[b] - centre[b])).sum::<f64>()
         };
         let slope = sum(0, 1) / sum(0, 0);
-        Self {
-            centre,
-            slope,
-            spread: sum(0, 0),
-            variance: (sum(1, 1) - slope * sum(0, 1)).max(0.0) / (count - 2.0),
-            count: count as u64,
-        }
+        let variance = (sum(1, 1) - slope * sum(0, 1)).max(0.0) / (count - 2.0);
+        Self { centre, slope, spread: sum(0, 0), variance, count: count as u64 }
     }
 
     pub(crate) fn at(&self, x: f64) -> Estimate {
@@ -165,9 +160,7 @@ mod tests {
         assert_eq!(moments.estimate().unwrap().to_string(), "3.0 ± 2.0");
         assert!((moments.estimate().unwrap().interval.unwrap() - 1.9632).abs() < 1e-3);
         let line = Line::through(&[[0.0, 0.0], [1.0, 2.0], [2.0, 2.0], [3.0, 4.0]]);
-        assert!(
-            (line.reaches(2.0).mean - 1.5).abs() < 1e-12
-                && (line.at(1.5).interval.unwrap() - 4.303 * 0.1f64.sqrt()).abs() < 1e-3
-        );
+        assert!((line.reaches(2.0).mean - 1.5).abs() < 1e-12);
+        assert!((line.at(1.5).interval.unwrap() - 4.303 * 0.1f64.sqrt()).abs() < 1e-3);
     }
 }

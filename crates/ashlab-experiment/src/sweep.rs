@@ -5,17 +5,16 @@ use std::path::PathBuf;
 
 use ashlab_base::{Control, Draws, Error, Purpose, Result, STORED_OPTION_PREFIX, quoted, with_commas};
 use ashlab_engine::Workers;
-use ashlab_format::{Pattern, Reading};
+use ashlab_format::Pattern;
 use ashlab_run::{Settings, Setup, Start, Universe};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::fingerprint;
-use crate::outdated::ran_otherwise_in_version_1;
-use crate::record::{self, Record};
-use crate::rows::{self, Recalled, Rows};
-use crate::summary::Summary;
-use crate::variation::{MAX_POINTS, Variation};
-use crate::vary::with_values;
+use crate::run_record::{self, Record};
+use crate::sweep_file::{self, RowStatus, SweepFile};
+use crate::sweep_summary::Summary;
+use crate::sweep_version_1::differs_from_version_1;
+use crate::variation::{MAX_POINTS, Variation, with_values};
 
 /// How often the population of a run is sampled for its mean.
 pub(crate) const SAMPLES: u64 = 16;
@@ -25,7 +24,7 @@ const MAX_RUNS: u64 = 1 << 40;
 /// Seeds have few enough digits for a spreadsheet to keep them.
 const SEED_BITS: u32 = 48;
 
-/// An experiment.
+/// Repeated runs for every combination of some values.
 ///
 /// ```
 /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_experiment::*, ashlab_run::*}; }
@@ -47,7 +46,7 @@ pub struct Sweep {
     pub varied: Vec<Variation>,
     /// The repeats of each combination: 10 by default.
     pub runs: u64,
-    /// A `.csv` that gets a row for each run. If it has some already, the sweep goes on from there.
+    /// A `.csv` that gets a row for each run. If it has some already, the sweep resumes after them.
     pub output: Option<PathBuf>,
 }
 
@@ -62,11 +61,11 @@ pub(crate) fn seed_of_run(seed: u64, number: u64) -> u64 {
 }
 
 /// A job has one thread, and that thread's share of the memory.
-pub(crate) fn for_one_job(settings: &Settings, workers: &Workers, seed: u64) -> Settings {
+pub(crate) fn job_settings(settings: &Settings, workers: &Workers, seed: u64) -> Settings {
     settings.for_job(seed, Some(settings.budget().bytes() / workers.threads() as u64))
 }
 
-/// Runs on the very grid of `start`. Returns the series at each of some generations, and the last pattern.
+/// Runs from `start` without redrawing its graph. Returns the series at each of `generations`, and the last pattern.
 pub(crate) fn trace(
     start: &Start,
     generations: &[u64],
@@ -88,7 +87,7 @@ pub(crate) fn trace(
 impl Sweep {
     /// The seed of the sweep that the output holds, if it holds one.
     pub fn saved_seed(&self) -> Result<Option<u64>> {
-        Ok(self.output.as_deref().map(rows::saved_terms).transpose()?.flatten().map(|saved| saved.seed))
+        Ok(self.output.as_deref().map(sweep_file::saved_terms).transpose()?.flatten().map(|saved| saved.seed))
     }
 
     /// The number of all runs.
@@ -103,12 +102,13 @@ impl Sweep {
     pub(crate) fn values(&self, mut point: u64) -> Vec<&str> {
         let mut values = vec![""; self.varied.len()];
         for (value, Variation { values, .. }) in values.iter_mut().zip(&self.varied).rev() {
-            (*value, point) = (&values[(point % values.len() as u64) as usize], point / values.len() as u64);
+            *value = &values[(point % values.len() as u64) as usize];
+            point /= values.len() as u64;
         }
         values
     }
 
-    pub(crate) fn stage(&self, point: u64, seed: u64) -> Result<Start> {
+    pub(crate) fn start_at(&self, point: u64, seed: u64) -> Result<Start> {
         let named: Vec<_> = self.varied.iter().map(|variation| &*variation.name).zip(self.values(point)).collect();
         let placed = |error: Error| {
             named.iter().fold(error, |error, (name, value)| error.help(format!("this is where {name} is {value}")))
@@ -116,7 +116,7 @@ impl Sweep {
         with_values(&self.setup, &named)?.resolve(seed).map_err(placed)
     }
 
-    /// If the rule is varied, gives all runs the longest of the lengths that those rules ask for.
+    /// If the rule is varied, gives all runs the longest of those rules' default lengths.
     pub fn take_length_from_rules(&mut self) {
         let own = |rule: &String| with_values(&self.setup, &[("rule", rule)]).ok()?.options.default_generations();
         let rules = self.varied.iter().filter(|variation| variation.name == "rule").flat_map(|varied| &varied.values);
@@ -124,123 +124,96 @@ impl Sweep {
         self.setup.generations = longest.unwrap_or(self.setup.generations);
     }
 
-    /// Checks each value, and gives a summary of no runs.
+    /// Checks each value, and returns a summary of no runs.
     pub fn check(&self, settings: &Settings) -> Result<Summary> {
         self.plan(settings).map(|(summary, _)| summary)
     }
 
-    /// With the terms that a file must have to be resumed.
+    /// Also returns the terms that a file must have to be resumed.
     fn plan(&self, settings: &Settings) -> Result<(Summary, String)> {
-        if let Some((_, twice)) = self
-            .varied
-            .iter()
-            .enumerate()
-            .find(|(place, own)| self.varied[..*place].iter().any(|other| other.name == own.name))
-        {
-            return Err(Error::input(format!("{} is varied twice", quoted(&twice.name))));
-        } else if !(1..=MAX_POINTS).contains(&self.points()) || !(1..=MAX_RUNS).contains(&self.jobs()) {
-            return Err(Error::limit(format!(
-                "a sweep has 1 to {} combinations of values, and 1 to 2^40 runs in all",
-                with_commas(MAX_POINTS)
-            )));
-        } else if self.setup.generations >= 1 << 62 {
-            return Err(Error::limit("the runs of a sweep must have fewer than 2^62 generations"));
-        }
-        // Each value is tried beside the first of every other name.
+        self.check_size()?;
+        // Each value is tried with the first value of every other name.
         let (mut points, mut step) = (vec![0], 1);
         for variation in self.varied.iter().rev() {
-            points.extend((1..variation.values.len() as u64).map(|place| place * step));
+            points.extend((1..variation.values.len() as u64).map(|index| index * step));
             step *= variation.values.len() as u64;
         }
-        let (mut columns, mut hasher, mut common) = (Vec::new(), Xxh3Default::new(), None::<Vec<String>>);
-        let (mut warnings, mut outputs) = (Vec::new(), None::<Vec<String>>);
-        let (mut totals, mut any_outputs) = (None::<Vec<String>>, Vec::new());
-        let mut readings = Vec::new();
+        let mut summary = Summary::new(self.varied.clone());
+        let mut hasher = Xxh3Default::new();
+        let (mut common, mut probabilities) = (Vec::new(), Vec::new());
         for point in points {
-            let mut stage = self.stage(point, settings.seed)?;
-            fingerprint::digest(&stage, stage.soup.or(self.setup.soup), &mut hasher)?;
-            Universe::new(stage.redraw(settings)?, settings)?;
-            let rule = stage.pattern.rule();
-            let own = record::columns(rule);
-            if let Some(clash) = rule
-                .output_names()
-                .iter()
-                .find(|&name| name == "job" || own.iter().filter(|column| *column == name).count() > 1)
-            {
-                return Err(Error::input(format!(
-                    "{} is also the name of a column, so the model must call its output otherwise",
-                    quoted(clash)
-                )));
+            let mut start = self.start_at(point, settings.seed)?;
+            fingerprint::digest(&start, start.soup.or(self.setup.soup), &mut hasher)?;
+            Universe::new(start.redraw(settings)?, settings)?;
+            let rule = start.pattern.rule();
+            let (columns, outputs) = (run_record::columns(rule), rule.output_names());
+            let is_taken =
+                |name: &&String| *name == "job" || columns.iter().filter(|column| column == name).count() > 1;
+            if let Some(clash) = outputs.iter().find(is_taken) {
+                return Err(column_clash(clash, "its output"));
             }
-            let doubts = stage.pattern.warnings().iter().cloned().chain(rule.background_warning());
-            warnings.extend(doubts.filter(|warning| !warnings.contains(warning)).collect::<Vec<_>>());
-            let own = &rule.output_names()[rule.input_names().len()..];
-            outputs.get_or_insert_with(|| own.to_vec()).retain(|name| own.contains(name));
-            any_outputs
-                .extend(rule.possible_probabilities().filter(|name| !any_outputs.contains(name)).collect::<Vec<_>>());
-            let is_new = |own: &&Reading| {
-                readings.iter().all(|known: &Reading| (&known.file, &known.role) != (&own.file, &own.role))
+            add_new(&mut summary.columns, columns);
+            add_new(&mut summary.warnings, start.pattern.warnings().iter().cloned().chain(rule.background_warning()));
+            add_new(&mut probabilities, rule.possible_probabilities());
+            let known = summary.readings.len();
+            for reading in start.pattern.readings() {
+                if summary.readings[..known].iter().all(|old| old.file != reading.file || old.role != reading.role) {
+                    summary.readings.push(reading.clone());
+                }
+            }
+            let keep_shared = |shared: &mut Vec<String>, own: Vec<String>| match point {
+                0 => *shared = own,
+                _ => shared.retain(|name| own.contains(name)),
             };
-            readings.extend(stage.pattern.readings().iter().filter(is_new).cloned().collect::<Vec<_>>());
-            let fields = if record::has_only_fields(rule) { rule.field_names() } else { Vec::new() };
-            let own: Vec<_> = fields.iter().map(|name| format!("total_{name}")).collect();
-            totals.get_or_insert_with(|| own.clone()).retain(|name| own.contains(name));
-            let new: Vec<_> = record::columns(rule).into_iter().filter(|column| !columns.contains(column)).collect();
-            columns.extend(new);
-            let own = fingerprint::describe(&stage, self.setup.source.as_ref());
-            common.get_or_insert_with(|| own.clone()).retain(|part| own.contains(part));
+            let fields = if run_record::has_only_fields(rule) { rule.field_names() } else { Vec::new() };
+            keep_shared(&mut summary.totals, fields.iter().map(|name| format!("total_{name}")).collect());
+            keep_shared(&mut summary.outputs, outputs[rule.input_names().len()..].to_vec());
+            keep_shared(&mut common, fingerprint::describe(&start, self.setup.source.as_ref()));
         }
-        if let Some(clash) =
-            self.varied.iter().find(|variation| columns.contains(&variation.name) || variation.name == "job")
-        {
-            return Err(Error::input(format!(
-                "{} is also the name of a column, so the model must call it otherwise",
-                quoted(&clash.name)
-            )));
+        if let Some(clash) = self.varied.iter().find(|own| summary.columns.contains(&own.name) || own.name == "job") {
+            return Err(column_clash(&clash.name, "it"));
         }
-        let length = format!(
-            "{}{} generations",
-            if self.setup.until_settled { "until settled, or " } else { "" },
-            with_commas(self.setup.generations)
-        );
+        let is_probability = |name: &String| name.starts_with("share_") || probabilities.contains(name);
+        summary.is_probability = summary.columns.iter().map(is_probability).collect();
+
+        let until = if self.setup.until_settled { "until settled, or " } else { "" };
+        let length = format!("{until}{} generations", with_commas(self.setup.generations));
         let varied = self.varied.iter().map(|Variation { name, values }| format!("{name}={}", values.join(";")));
         let varied = varied.collect::<Vec<_>>().join(" ");
-        let mut common = common.unwrap_or_default();
         // The kind of grid is named only if its size varies.
         common.dedup_by(|later, earlier| later.starts_with("on a ") && earlier.starts_with("on "));
-        let described = common.join(" ");
-        let terms = format!(
-            "runs {}\nlength {length}\nvary {varied}\nof {described}\nstarts {:016x}\n",
-            self.runs,
-            hasher.digest()
-        );
-        let described = described.replace(&format!(" {STORED_OPTION_PREFIX}"), ", ");
-        let described = if described.starts_with("on ") { format!("each rule {described}") } else { described };
-        let description =
-            [described, length].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ");
-        Ok((
-            Summary {
-                warnings,
-                readings,
-                outputs: outputs.unwrap_or_default(),
-                totals: totals.unwrap_or_default(),
-                is_probability: columns
-                    .iter()
-                    .map(|name| name.starts_with("share_") || any_outputs.contains(name))
-                    .collect(),
-                ..Summary::new(self.varied.clone(), columns, description)
-            },
-            terms,
-        ))
+        let (runs, described, digest) = (self.runs, common.join(" "), hasher.digest());
+        let terms = format!("runs {runs}\nlength {length}\nvary {varied}\nof {described}\nstarts {digest:016x}\n");
+        summary.description = match described.replace(&format!(" {STORED_OPTION_PREFIX}"), ", ") {
+            described if described.is_empty() => length,
+            described if described.starts_with("on ") => format!("each rule {described}, {length}"),
+            described => format!("{described}, {length}"),
+        };
+        Ok((summary, terms))
     }
 
-    /// Does the runs that the output lacks, and reports how many are done. If `control` is cancelled, those so far are
-    /// the result.
+    fn check_size(&self) -> Result<()> {
+        let names: Vec<_> = self.varied.iter().map(|variation| &variation.name).collect();
+        if let Some(twice) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
+            Err(Error::input(format!("{} is varied twice", quoted(names[twice]))))
+        } else if !(1..=MAX_POINTS).contains(&self.points()) || !(1..=MAX_RUNS).contains(&self.jobs()) {
+            let max = with_commas(MAX_POINTS);
+            Err(Error::limit(format!("a sweep has 1 to {max} combinations of values, and 1 to 2^40 runs in all")))
+        } else if self.setup.generations >= 1 << 62 {
+            Err(Error::limit("the runs of a sweep must have fewer than 2^62 generations"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Does the runs that the output lacks, and reports how many are done. If `control` is cancelled, the result covers
+    /// the runs done so far.
     pub fn run(&self, settings: &Settings, control: &Control) -> Result<Summary> {
         self.run_with(settings, control, SAMPLES, |job| job, |_, _| ())
     }
 
-    /// Jobs with the same `seed_number` have the same seed. `also` gets each record, with the number of its group.
+    /// Jobs with the same `seed_number` have the same seed. `also` is called with each record and the number of its
+    /// group.
     pub(crate) fn run_with(
         &self,
         settings: &Settings,
@@ -250,83 +223,87 @@ impl Sweep {
         mut also: impl FnMut(usize, &Record) + Send,
     ) -> Result<Summary> {
         let seed = |job: u64| seed_of_run(settings.seed, seed_number(job));
-        let mut book = self.open_book(settings, seed)?;
-        let (workers, quiet, columns) =
-            (Workers::new(settings.threads), control.silenced(), book.summary.columns.clone());
+        let mut output = self.open_output(settings, seed)?;
+        let (workers, quiet) = (Workers::new(settings.threads), control.silenced());
+        let columns = output.summary.columns.clone();
         let length = (self.setup.generations, self.setup.until_settled);
-        let work = |latest: &mut Option<(u64, Station)>, job: u64| {
+        let work = |latest: &mut Option<(u64, PointRunner)>, job: u64| {
             let point = job / self.runs;
-            let (_, station) = match latest.take().filter(|(known, _)| *known == point) {
+            let (_, runner) = match latest.take().filter(|(known, _)| *known == point) {
                 Some(known) => latest.insert(known),
-                None => latest.insert((point, Station::new(self.stage(point, settings.seed)?, length, &columns))),
+                None => {
+                    latest.insert((point, PointRunner::new(self.start_at(point, settings.seed)?, length, &columns)))
+                }
             };
-            station.record(job, &for_one_job(settings, &workers, seed(job)), samples, &quiet)
+            runner.record(job, &job_settings(settings, &workers, seed(job)), samples, &quiet)
         };
-        workers.stream(book.summary.runs..self.jobs(), work, |record| {
-            book.enter(&record.fields, control).map(|()| also(book.summary.groups.len() - 1, &record))
+        workers.stream(output.summary.runs..self.jobs(), work, |record| {
+            output.add(&record.fields, control).map(|()| also(output.summary.groups.len() - 1, &record))
         })?;
-        book.close()
+        output.close()
     }
 
-    /// With the rows that the output has already.
-    pub(crate) fn open_book(&self, settings: &Settings, seed: impl Fn(u64) -> u64) -> Result<Book<'_>> {
+    /// Opens the output, and adds the rows that it already has to the summary.
+    pub(crate) fn open_output(&self, settings: &Settings, seed: impl Fn(u64) -> u64) -> Result<SweepOutput<'_>> {
         let (mut summary, terms) = self.plan(settings)?;
         let columns = summary.columns.clone();
-        let header: Vec<_> = ["job".into()]
-            .into_iter()
-            .chain(self.varied.iter().map(|variation| variation.name.clone()))
-            .chain(columns.clone())
-            .collect();
+        let names = self.varied.iter().map(|variation| variation.name.clone());
+        let header: Vec<_> = ["job".into()].into_iter().chain(names).chain(columns.clone()).collect();
         let mut known = HashMap::new();
         let mut is_outdated = |point: u64, record: &[String]| {
-            let faults = |stage: Start| {
-                (
-                    record::has_only_fields(stage.pattern.rule()),
-                    ran_otherwise_in_version_1(&stage.pattern, self.setup.generations),
-                )
+            let faults = |Start { pattern, .. }| {
+                (run_record::has_only_fields(pattern.rule()), differs_from_version_1(&pattern, self.setup.generations))
             };
-            let (has_only_fields, ran_otherwise) =
-                *known.entry(point).or_insert_with(|| self.stage(point, settings.seed).map(faults).unwrap_or_default());
+            let find_faults = || self.start_at(point, settings.seed).map(faults).unwrap_or_default();
+            let (has_only_fields, differs) = *known.entry(point).or_insert_with(find_faults);
             // Version 1 called each run of a model that has only fields extinct.
-            ran_otherwise || (has_only_fields && record.iter().any(|field| field == "extinct"))
+            differs || (has_only_fields && record.iter().any(|field| field == "extinct"))
         };
-        let recall = |fields: Vec<String>, is_first_version: bool| {
+        let is_valid =
+            |field: &str| field.is_empty() || field.parse::<f64>().is_ok() || run_record::OUTCOMES.contains(&field);
+        let check_row = |fields: Vec<String>, is_first_version: bool| {
             let (job, record) = (summary.runs, fields.get(1 + self.varied.len()..).unwrap_or_default());
+            let values = self.values(job / self.runs);
             let fits = job < self.jobs()
                 && record.len() == columns.len()
                 && fields[0] == job.to_string()
-                && fields[1..]
-                    .iter()
-                    .zip(self.values(job / self.runs))
-                    .all(|(field, value)| field.trim_start_matches('\'') == value)
-                && record.iter().all(|field| {
-                    field.is_empty() || field.parse::<f64>().is_ok() || record::OUTCOMES.contains(&&**field)
-                })
+                && fields[1..].iter().zip(&values).all(|(field, value)| field.trim_start_matches('\'') == *value)
+                && record.iter().all(|field| is_valid(field))
                 && record[0] == seed(job).to_string();
             if !fits {
-                return Recalled::Foreign;
+                return RowStatus::Foreign;
             } else if is_first_version && is_outdated(job / self.runs, record) {
-                return Recalled::Outdated;
+                return RowStatus::Outdated;
             }
-            summary.add(&self.values(job / self.runs), record);
-            Recalled::Kept
+            summary.add(&values, record);
+            RowStatus::Kept
         };
-        let file =
-            self.output.as_deref().map(|path| Rows::open(path, settings.seed, &terms, &header, recall)).transpose()?;
+        let open = |path| SweepFile::open(path, settings.seed, &terms, &header, check_row);
+        let file = self.output.as_deref().map(open).transpose()?;
         summary.resumed = summary.runs;
-        Ok(Book { sweep: self, summary, file })
+        Ok(SweepOutput { sweep: self, summary, file })
     }
 }
 
-/// Where the records of a sweep go, in the order of their jobs.
-pub(crate) struct Book<'a> {
-    sweep: &'a Sweep,
-    pub(crate) summary: Summary,
-    file: Option<Rows>,
+/// Appends the items that `list` did not have before.
+fn add_new(list: &mut Vec<String>, items: impl IntoIterator<Item = String>) {
+    let new: Vec<_> = items.into_iter().filter(|item| !list.contains(item)).collect();
+    list.extend(new);
 }
 
-impl Book<'_> {
-    pub(crate) fn enter(&mut self, fields: &[String], control: &Control) -> Result<()> {
+fn column_clash(name: &str, what: &str) -> Error {
+    Error::input(format!("{} is also the name of a column, so the model must call {what} otherwise", quoted(name)))
+}
+
+/// Receives the records of a sweep in the order of their jobs, for the summary and the file.
+pub(crate) struct SweepOutput<'a> {
+    sweep: &'a Sweep,
+    pub(crate) summary: Summary,
+    file: Option<SweepFile>,
+}
+
+impl SweepOutput<'_> {
+    pub(crate) fn add(&mut self, fields: &[String], control: &Control) -> Result<()> {
         let job = self.summary.runs;
         let values = self.sweep.values(job / self.sweep.runs);
         if let Some(file) = &mut self.file {
@@ -340,26 +317,26 @@ impl Book<'_> {
 
     pub(crate) fn close(mut self) -> Result<Summary> {
         self.summary.warnings.extend(self.summary.gaps());
-        self.file.map(Rows::finish).transpose().map(|_| self.summary)
+        self.file.map(SweepFile::finish).transpose().map(|_| self.summary)
     }
 }
 
-/// What runs the jobs of one combination of values.
-pub(crate) struct Station {
-    stage: Start,
+/// Runs the jobs of one point, which is one combination of values.
+pub(crate) struct PointRunner {
+    start: Start,
     /// The most generations, and whether a run ends where it settles.
     length: (u64, bool),
-    /// For each column of the sweep, its place in this rule's records.
+    /// For each column of the sweep, its index in this rule's records.
     places: Vec<Option<usize>>,
 }
 
-impl Station {
-    pub(crate) fn new(stage: Start, length: (u64, bool), columns: &[String]) -> Self {
-        let own = record::columns(stage.pattern.rule());
-        Self { stage, length, places: columns.iter().map(|column| own.iter().position(|own| own == column)).collect() }
+impl PointRunner {
+    pub(crate) fn new(start: Start, length: (u64, bool), columns: &[String]) -> Self {
+        let own = run_record::columns(start.pattern.rule());
+        Self { start, length, places: columns.iter().map(|column| own.iter().position(|own| own == column)).collect() }
     }
 
-    /// None, if `control` is cancelled.
+    /// Returns None if `control` is cancelled.
     pub(crate) fn record(
         &mut self,
         job: u64,
@@ -367,11 +344,9 @@ impl Station {
         samples: u64,
         control: &Control,
     ) -> Result<Option<Record>> {
-        let record = self
-            .stage
-            .redraw(settings)
-            .and_then(|start| Record::of(start, self.length, settings, samples, control))
-            .map_err(|error| error.help(format!("this is job {job}, with seed {}", settings.seed)));
+        let record =
+            self.start.redraw(settings).and_then(|first| Record::of(first, self.length, settings, samples, control));
+        let record = record.map_err(|error| error.help(format!("this is job {job}, with seed {}", settings.seed)));
         let Some(mut record) = (!control.is_cancelled()).then_some(record).transpose()? else { return Ok(None) };
         let mut field = |place: usize| record.fields.get_mut(place).map(std::mem::take);
         record.fields = self.places.iter().map(|place| place.and_then(&mut field).unwrap_or_default()).collect();

@@ -1,16 +1,18 @@
-//! What a sweep varies.
+//! What a sweep or a fit varies: how the values are parsed, and how each one changes a setup.
 
 use std::str::FromStr;
 
-use ashlab_base::{Error, Result, quoted, with_commas};
-use ashlab_rule::decimal;
+use ashlab_base::{Error, Result, nearest, quoted, with_commas};
+use ashlab_grid::{Grid, Size};
+use ashlab_rule::{Rule, UpdateOrder, decimal, split_suffix};
+use ashlab_run::Setup;
 use num_traits::{Signed, ToPrimitive};
 
 /// The most combinations of values in a sweep.
 pub(crate) const MAX_POINTS: u64 = 100_000;
 
-/// A name and its values, from `NAME=FROM:TO:STEP`, which includes TO, or from a list such as `NAME=0.2,0.5`. Semicolons
-/// separate values that have commas of their own.
+/// A name and its values, from `NAME=FROM:TO:STEP`, which includes TO, or from a list such as `NAME=0.2,0.5`.
+/// Semicolons separate values that have commas of their own.
 ///
 /// ```
 /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_experiment::*}; }
@@ -29,11 +31,11 @@ pub struct Variation {
 
 impl Variation {
     /// Whether the values are numbers, and not so uneven that a linear scale would crowd half of them together.
-    pub(crate) fn suits_a_scale(&self) -> bool {
+    pub(crate) fn suits_linear_axis(&self) -> bool {
         self.numbers().is_some_and(|mut numbers| {
             numbers.sort_unstable_by(f64::total_cmp);
-            let [least, middle, most] = [0, numbers.len() / 2, numbers.len() - 1].map(|place| numbers[place]);
-            30.0 * (middle - least) >= most - least
+            let [min, middle, max] = [0, numbers.len() / 2, numbers.len() - 1].map(|place| numbers[place]);
+            30.0 * (middle - min) >= max - min
         })
     }
 
@@ -65,17 +67,15 @@ impl FromStr for Variation {
                 let steps = steps.ok_or_else(|| {
                     Error::limit(format!("a name may have {} values at most", with_commas(MAX_POINTS)))
                 })?;
-                (0..=steps)
-                    .map(|count| (&from + &step * decimal(count)).to_f64().unwrap_or_default().to_string())
-                    .collect()
+                let value = |count| (&from + &step * decimal(count)).to_f64().unwrap_or_default().to_string();
+                (0..=steps).map(value).collect()
             }
             Some([_, _, _]) => return Err(malformed("has a step that does not lead from FROM to TO")),
             Some([_, _, ..]) => return Err(malformed("is no range of three numbers")),
-            _ => rest
-                .trim_end_matches(';')
-                .split(if rest.contains(';') { ';' } else { ',' })
-                .map(|value| value.trim().into())
-                .collect(),
+            _ => {
+                let separator = if rest.contains(';') { ';' } else { ',' };
+                rest.trim_end_matches(';').split(separator).map(|value| value.trim().into()).collect()
+            }
         };
         let mut sorted: Vec<_> = values.iter().collect();
         sorted.sort_unstable();
@@ -87,4 +87,81 @@ impl FromStr for Variation {
             Ok(Self { name: name.trim().into(), values })
         }
     }
+}
+
+const OWN_NAMES: [&str; 6] = ["density", "size", "rule", "grid", "update", "alpha"];
+
+/// Sets each name to its value. A model's parameter takes precedence over a built-in name.
+pub(crate) fn with_values(setup: &Setup, values: &[(&str, &str)]) -> Result<Setup> {
+    let (mut setup, mut ordered) = (setup.clone(), values.to_vec());
+    // The meaning of the other names depends on the rule and the grid.
+    ordered.sort_by_key(|(name, _)| !["rule", "grid"].contains(name));
+    for (name, value) in ordered {
+        let is_known = OWN_NAMES.contains(&name);
+        set(&mut setup, name, value)
+            .map_err(|error| if is_known { error.help(format!("this is where {name} is {value}")) } else { error })?;
+    }
+    Ok(setup)
+}
+
+fn set(setup: &mut Setup, name: &str, value: &str) -> Result<()> {
+    let parameters = setup.options.rule.as_ref().map_or(&[][..], Rule::parameters);
+    let number = || value.parse::<f64>().map_err(|_| Error::input(format!("{} is not a number", quoted(value))));
+    let has_grid = setup.grid.is_some() || setup.options.grid.is_some();
+    match name {
+        "rule" if has_grid && !value.contains('.') && split_suffix(value).1.is_some() => {
+            return Err(Error::input("this rule names a grid, and the runs have another")
+                .help("leave the suffix out")
+                .suggest("grid", "sets the grid of all runs"));
+        }
+        "rule" => setup.options.set_rule(value)?,
+        "grid" => setup.grid = Some(value.into()),
+        _ if parameters.iter().any(|parameter| Some(&*parameter.name) == name.split('[').next()) => {
+            setup.options.parameters.push(format!("{name}={value}"));
+        }
+        "density" if setup.source.is_some() => {
+            return Err(Error::input("only a soup has a density").suggest("soup", "takes the place of the pattern"));
+        }
+        "density" => setup.soup.get_or_insert_default().density = number()?,
+        "update" | "alpha" if setup.options.update.is_some() => {
+            return Err(Error::input("the update order is given twice")
+                .help("vary only one of update and alpha")
+                .suggest_unset("update"));
+        }
+        "update" => setup.options.update = Some(value.parse()?),
+        "alpha" => setup.options.update = Some(UpdateOrder::Alpha(number()?).checked()?),
+        "size" => match value.parse() {
+            Ok(side) => resize(setup, side)?,
+            Err(_) => return Err(Error::input(format!("{} is not a whole number of cells", quoted(value)))),
+        },
+        _ => {
+            let names: Vec<_> =
+                OWN_NAMES.into_iter().chain(parameters.iter().map(|parameter| &*parameter.name)).collect();
+            let help = nearest(name, names.iter().copied()).map(|meant| format!("did you mean {meant}?"));
+            return Err(Error::input(format!("{} cannot be varied", quoted(name)))
+                .help(help.unwrap_or(format!("the names are {}", names.join(", ")))));
+        }
+    }
+    Ok(())
+}
+
+/// Sets every side of a bounded grid or, on the plane, of the soup.
+fn resize(setup: &mut Setup, side: u64) -> Result<()> {
+    let (size, grid) = (Size::new(side, side)?, setup.resolve(0)?.pattern.grid().clone());
+    match &mut setup.soup {
+        _ if grid.is_graph() => {
+            return Err(Error::input("a graph has no side").help("vary grid instead, with ; between the graphs"));
+        }
+        _ if grid.size().is_some() => {
+            let sides = vec![side; grid.lengths().len()];
+            (setup.grid, setup.options.grid) = (None, Some(Grid::solid(grid.surface, &sides)?));
+        }
+        Some(soup) => soup.size = Some(size),
+        None => {
+            return Err(Error::input("a pattern on the plane has no size to vary")
+                .suggest("soup", "has a size")
+                .suggest_value("grid", "torus:64x64", "has one too"));
+        }
+    }
+    Ok(())
 }

@@ -1,8 +1,8 @@
-//! How a call into the library fails, and how a long one stays responsive.
+//! Converts the library's errors to Python exceptions, and keeps long calls interruptible.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use ashlab_core::{BigUint, Control, ErrorKind, FileGuard, Wording};
@@ -14,7 +14,7 @@ pyo3::import_exception!(ashlab, UnsupportedError);
 pyo3::import_exception!(ashlab, LimitError);
 pyo3::import_exception!(ashlab, FileError);
 
-const GLANCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const STACK_BYTES: usize = 8 << 20;
 
 /// Words hints in terms of the package's keywords and functions.
@@ -53,7 +53,7 @@ impl Wording for Keywords {
     }
 }
 
-/// An error of the library's or of Python's, so that `?` takes either.
+/// An error from the library or from Python, so that `?` accepts either.
 pub(crate) struct Fault(PyErr);
 
 pub(crate) type Result<T> = std::result::Result<T, Fault>;
@@ -94,17 +94,17 @@ pub(crate) fn warn(py: Python<'_>, warnings: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// The first exception of some Python code that the library calls. It cancels the work.
+/// The first exception that a Python callback raised. It cancels the work.
 #[derive(Clone, Default)]
 pub(crate) struct Trouble(Arc<Mutex<Option<PyErr>>>);
 
 impl Trouble {
-    pub(crate) fn catch<T>(&self, control: &std::sync::atomic::AtomicBool, outcome: PyResult<T>) -> Option<T> {
-        let noted = |error| {
-            self.0.lock().into_iter().zip([error]).for_each(|(mut first, error)| _ = first.get_or_insert(error));
-            control.store(true, Ordering::Relaxed);
+    pub(crate) fn catch<T>(&self, cancel: &AtomicBool, outcome: PyResult<T>) -> Option<T> {
+        let store = |error| {
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+            cancel.store(true, Ordering::Relaxed);
         };
-        outcome.map_err(noted).ok()
+        outcome.map_err(store).ok()
     }
 
     pub(crate) fn raise(&self) -> Result<()> {
@@ -112,8 +112,8 @@ impl Trouble {
     }
 }
 
-/// Does `work` on another thread, without the GIL. Only the calling thread can hear of Ctrl-C, so it looks for that, and
-/// tells `progress` how much is done. Work that is interrupted still leaves its files in order.
+/// Does `work` on another thread, without the GIL. Only the calling thread receives Ctrl-C, so it polls for that and
+/// calls `progress` with the amount done. Interrupted work still leaves its files consistent.
 pub(crate) fn watched<T: Send>(
     py: Python<'_>,
     progress: Option<&Bound<'_, PyAny>>,
@@ -125,7 +125,7 @@ pub(crate) fn watched<T: Send>(
         .on_progress(move |count| counted.lock().into_iter().for_each(|mut done| done.clone_from(count)))
         .on_warning(move |warning| warned.lock().into_iter().for_each(|mut all| all.push(warning.to_owned())));
     let (trouble, progress) = (Trouble::default(), progress.map(Bound::as_unbound));
-    let glance = |py: Python<'_>| {
+    let poll = |py: Python<'_>| {
         py.check_signals()?;
         let count = done.lock().map(|done| done.clone()).unwrap_or_default();
         progress.map_or(Ok(()), |progress| progress.call1(py, (count,)).map(drop))
@@ -140,12 +140,11 @@ pub(crate) fn watched<T: Send>(
                     work(control)
                 })
             });
-            while ended.recv_timeout(GLANCE) == Err(RecvTimeoutError::Timeout) {
-                // While Python shuts down, there is nobody to tell.
-                let seen = Python::try_attach(glance).unwrap_or(Ok(()));
-                control
-                    .abandon_flag()
-                    .fetch_or(trouble.catch(&control.cancel_flag(), seen).is_none(), Ordering::Relaxed);
+            while ended.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                // This fails only while Python shuts down.
+                let polled = Python::try_attach(poll).unwrap_or(Ok(()));
+                let has_failed = trouble.catch(&control.cancel_flag(), polled).is_none();
+                control.abandon_flag().fetch_or(has_failed, Ordering::Relaxed);
             }
             let panicked = |_| Error::new_err("ashlab has failed, through no fault of yours; please report it");
             worker.map_err(PyErr::from)?.join().map_err(panicked)
@@ -153,7 +152,7 @@ pub(crate) fn watched<T: Send>(
     });
     trouble.raise()?;
     let value = outcome??;
-    glance(py)?;
+    poll(py)?;
     warn(py, &warnings.lock().map(|all| all.clone()).unwrap_or_default())?;
     Ok(value)
 }

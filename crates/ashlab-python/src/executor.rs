@@ -1,4 +1,5 @@
-//! Both ends of work on other machines. `ashlab/_executor.py` has the futures.
+//! Runs batches of jobs on a Python executor: the sending side and the worker side. `ashlab/_executor.py` manages the
+//! futures.
 
 use std::num::NonZeroU64;
 use std::sync::Arc;
@@ -11,40 +12,39 @@ use pyo3::types::PyBytes;
 
 use crate::calls::{Result, Trouble, watched};
 
-struct Post<'a> {
-    office: &'a Py<PyAny>,
+struct PythonExecutor<'a> {
+    target: &'a Py<PyAny>,
     cancel: Arc<AtomicBool>,
     trouble: Trouble,
 }
 
-impl Executor for Post<'_> {
-    fn send(&mut self, ticket: u64, parcel: Vec<u8>) {
-        let sent =
-            Python::attach(|py| self.office.call_method1(py, "send", (ticket, PyBytes::new(py, &parcel))).map(drop));
+impl Executor for PythonExecutor<'_> {
+    fn send(&mut self, id: u64, batch: Vec<u8>) {
+        let sent = Python::attach(|py| self.target.call_method1(py, "send", (id, PyBytes::new(py, &batch))).map(drop));
         self.trouble.catch(&self.cancel, sent);
     }
 
     fn collect(&mut self) -> Vec<(u64, Vec<u8>)> {
         let answers = Python::attach(|py| {
-            let answers: Vec<(u64, PyBackedBytes)> = self.office.call_method0(py, "collect")?.extract(py)?;
-            Ok(answers.into_iter().map(|(ticket, answer)| (ticket, answer.to_vec())).collect())
+            let answers: Vec<(u64, PyBackedBytes)> = self.target.call_method0(py, "collect")?.extract(py)?;
+            Ok(answers.into_iter().map(|(id, answer)| (id, answer.to_vec())).collect())
         });
         self.trouble.catch(&self.cancel, answers).unwrap_or_default()
     }
 }
 
-/// Gives `work` a executor to the Python object `office`, and raises whatever that raised.
+/// Calls `work` with an executor that forwards to the Python object `target`, and raises any exception of that object.
 pub(crate) fn through<T>(
-    office: &Py<PyAny>,
+    target: &Py<PyAny>,
     control: &Control,
     work: impl FnOnce(&mut dyn Executor) -> ashlab_core::Result<T>,
 ) -> Result<T> {
-    let mut post = Post { office, cancel: control.cancel_flag(), trouble: Trouble::default() };
-    let outcome = work(&mut post);
-    post.trouble.raise().and(outcome.map_err(Into::into))
+    let mut executor = PythonExecutor { target, cancel: control.cancel_flag(), trouble: Trouble::default() };
+    let outcome = work(&mut executor);
+    executor.trouble.raise().and(outcome.map_err(Into::into))
 }
 
-/// `check` is called now and then, and stops the work by raising an exception.
+/// Runs one batch. `check` is called periodically, and stops the work by raising an exception.
 #[pyfunction]
 pub(crate) fn answer<'py>(
     py: Python<'py>,

@@ -1,9 +1,10 @@
-//! Many runs at once, the mean field, and the lists of what is built in.
+//! Sweeps, censuses, fits, the mean field, and the lists of built-in models and patterns.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use ashlab_core::{Census, Figure, Fit, Inquiry, Size, Sweep, json};
+use ashlab_core::json::{self, CensusJson, FitJson, MeanFieldJson, SweepJson};
+use ashlab_core::{Census, Figure, Fit, Inquiry, Size, Sweep};
 use pyo3::prelude::*;
 
 use crate::calls::{Result, bad_input, warn, watched};
@@ -12,7 +13,7 @@ use crate::setup::{Options, Speed};
 
 type Writer = Box<dyn Fn(&Path, &Figure) -> ashlab_core::Result<()> + Send + Sync>;
 
-/// A result, and the way to write it as a plot or a page.
+/// A result as JSON, and a function that writes it as a plot or a page.
 #[pyclass(frozen, module = "ashlab._ashlab")]
 pub(crate) struct Findings {
     #[pyo3(get)]
@@ -37,23 +38,24 @@ impl Findings {
     }
 }
 
-/// What sweeps and censuses have in common.
+/// The options that sweeps and censuses have in common.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub(crate) struct Campaign {
+pub(crate) struct JobOptions {
     count: u64,
     file: Option<PathBuf>,
-    /// Whether the seed of that file holds, if it has one.
+    /// Whether to use the seed in that file, if it has one.
     keeps_seed: bool,
-    office: Option<Py<PyAny>>,
+    #[pyo3(item("office"))]
+    executor: Option<Py<PyAny>>,
 }
 
-/// `progress` is told the total, and gives the function to tell what is done.
+/// `progress` is called with the total, and returns the function to call with the amount done.
 #[pyfunction]
 pub(crate) fn sweep(
     options: Options,
     speed: Speed,
-    campaign: Campaign,
+    campaign: JobOptions,
     varied: Vec<String>,
     length: (Option<u64>, bool),
     progress: &Bound<'_, PyAny>,
@@ -68,13 +70,13 @@ pub(crate) fn sweep(
         if length.0.is_none() {
             sweep.take_length_from_rules();
         }
-        match &campaign.office {
-            Some(office) => through(office, control, |executor| sweep.run_through(executor, &settings, control)),
+        match &campaign.executor {
+            Some(target) => through(target, control, |executor| sweep.run_through(executor, &settings, control)),
             None => Ok(sweep.run(&settings, control)?),
         }
     })?;
     warn(progress.py(), &summary.warnings)?;
-    let json = json::sweep(&summary, settings.seed).to_string();
+    let json = json::to_string(&SweepJson::new(&summary, settings.seed));
     Ok(Findings { json, writer: Box::new(move |path, figure| summary.plot(path, figure)) })
 }
 
@@ -82,7 +84,7 @@ pub(crate) fn sweep(
 pub(crate) fn census(
     options: Options,
     speed: Speed,
-    campaign: Campaign,
+    campaign: JobOptions,
     soups: (u64, u64, f64, String),
     budget: Option<u64>,
     progress: &Bound<'_, PyAny>,
@@ -96,18 +98,17 @@ pub(crate) fn census(
     (inquiry.settings, inquiry.budget) = (speed.settings()?, budget.unwrap_or(inquiry.budget));
     inquiry.settings.seed = census.saved_seed()?.filter(|_| campaign.keeps_seed).unwrap_or(inquiry.settings.seed);
     let started = Instant::now();
-    let report = watched(progress.py(), Some(progress), |control| match &campaign.office {
-        Some(office) => through(office, control, |executor| inquiry.census_through(executor, &census, &rule, control)),
+    let report = watched(progress.py(), Some(progress), |control| match &campaign.executor {
+        Some(target) => through(target, control, |executor| inquiry.census_through(executor, &census, &rule, control)),
         None => Ok(inquiry.census(&census, &rule, control)?),
     })?;
-    let mut json = json::census(&report, &census, started.elapsed().as_secs_f64())?;
-    json["names"] = report.objects.iter().filter_map(|tally| Some((&tally.apgcode, tally.name.clone()?))).collect();
-    Ok(Findings { json: json.to_string(), writer: Box::new(move |path, _| report.save(path)) })
+    let json = json::to_string(&CensusJson::new(&report, &census, started.elapsed().as_secs_f64())?.with_names());
+    Ok(Findings { json, writer: Box::new(move |path, _| report.save(path)) })
 }
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub(crate) struct Evidence {
+pub(crate) struct FitData {
     series: Vec<(String, String)>,
     map: Option<(String, PathBuf)>,
     generations: u64,
@@ -119,7 +120,7 @@ pub(crate) fn fit(
     options: Options,
     speed: Speed,
     varied: Vec<String>,
-    evidence: Evidence,
+    evidence: FitData,
     runs: u64,
     progress: &Bound<'_, PyAny>,
 ) -> Result<Findings> {
@@ -131,8 +132,8 @@ pub(crate) fn fit(
         Ok(fit.run(&settings, control)?)
     })?;
     warn(progress.py(), &report.warnings)?;
-    let json = json::fit(&report, settings.seed).to_string();
-    Ok(Findings { json, writer: Box::new(move |path, _| report.plot(path)) })
+    let json = json::to_string(&FitJson::new(&report, settings.seed));
+    Ok(Findings { json, writer: Box::new(move |path, _| report.to_plot().save(path)) })
 }
 
 #[pyclass(frozen, module = "ashlab._ashlab")]
@@ -149,7 +150,7 @@ impl MeanField {
         py.detach(|| {
             let (rule, _) = options.rule()?;
             let map = ashlab_core::MeanField::of(&rule)?;
-            Ok(Self { json: json::mean_field(&rule, &map, None, None).to_string(), map })
+            Ok(Self { json: json::to_string(&MeanFieldJson::new(&rule, &map, None, None)), map })
         })
     }
 
@@ -158,20 +159,18 @@ impl MeanField {
     }
 
     fn plot(&self, py: Python<'_>, path: PathBuf, speed: Speed) -> Result<()> {
-        py.detach(|| Ok(self.map.plot(&path, &speed.settings()?)?))
+        py.detach(|| Ok(self.map.to_plot(&speed.settings()?)?.save(&path)?))
     }
 }
 
-/// Each name, with the model's file.
+/// The name and the text of each built-in model.
 #[pyfunction]
 pub(crate) fn models() -> Vec<(String, String)> {
-    ashlab_core::models()
-        .iter()
-        .map(|model| (model.to_string(), model.model_text().unwrap_or_default().into()))
-        .collect()
+    let entry = |model: &ashlab_core::Rule| (model.to_string(), model.model_text().unwrap_or_default().into());
+    ashlab_core::models().iter().map(entry).collect()
 }
 
-/// Each name, with a sentence.
+/// The name and the description of each library pattern.
 #[pyfunction]
 pub(crate) fn patterns() -> Vec<(String, String)> {
     ashlab_core::library().into_iter().map(|entry| (entry.name, entry.description)).collect()

@@ -1,5 +1,5 @@
-//! `ashlab._ashlab`: the library's calls on plain values. The package in `python/ashlab` gives them their Python manners.
-//! Arrays cross as a shape and bytes, and results as the JSON of the command line.
+//! `ashlab._ashlab`: the library's functions on plain values, which the package in `python/ashlab` wraps. Arrays are
+//! passed as a shape and bytes, and results as the command line's JSON.
 
 mod calls;
 mod executor;

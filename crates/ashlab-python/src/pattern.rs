@@ -1,8 +1,9 @@
-//! Cells at rest.
+//! The `Pattern` class: one immutable generation.
 
 use std::path::PathBuf;
 
-use ashlab_core::{BigInt, BigUint, Blend, Inquiry, Plan, Region, Run, Size, Turn, Universe, json};
+use ashlab_core::json::{self, IdentityJson, ReadingJson};
+use ashlab_core::{BigInt, BigUint, Blend, Inquiry, Plan, Region, Run, Size, Turn, Universe};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
@@ -82,7 +83,7 @@ impl Pattern {
     }
 
     fn readings(&self) -> String {
-        json::readings(self.0.readings()).to_string()
+        json::to_string(&ReadingJson::list(self.0.readings()))
     }
 
     fn nodes(&self) -> Option<Vec<String>> {
@@ -197,14 +198,14 @@ impl Pattern {
         let mut inquiry = Inquiry::default();
         (inquiry.settings, inquiry.budget) = (speed.settings()?, budget.unwrap_or(inquiry.budget));
         let identity = watched(py, None, |control| Ok(inquiry.identify(&self.0, control)?))?;
-        Ok((identity.to_string(), json::identity(&identity, &inquiry).to_string()))
+        Ok((identity.to_string(), json::to_string(&IdentityJson::new(&identity, inquiry.settings.seed))))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
         warn(py, &py.detach(|| self.0.save(path))?)
     }
 
-    /// Runs from here, and writes the files. It gives the last pattern, and whether that has settled.
+    /// Runs from this pattern, and writes the files. Returns the last pattern, and whether it has settled.
     fn run(
         &self,
         generations: BigUint,

@@ -1,4 +1,4 @@
-//! The options of a start, as `ashlab/_options.py` hands them over.
+//! Converts the options from `ashlab/_options.py` to a `StartSpec` and `Settings`.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -90,7 +90,7 @@ impl Options {
         Ok(spec)
     }
 
-    /// Its runs are as long as the model says, unless `generations` does.
+    /// The runs have the model's default length, unless `generations` is given.
     pub(crate) fn setup(&self, settings: &Settings, generations: Option<u64>) -> Result<Setup> {
         Ok(Setup::new(self.spec()?, settings, generations, Setup::default().generations)?)
     }

@@ -1,4 +1,4 @@
-//! A pattern in motion.
+//! The `Universe` class: a pattern that is loaded into an engine.
 
 use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard};
@@ -11,22 +11,23 @@ use crate::calls::{Error, Result, warn, watched};
 use crate::pattern::Pattern;
 use crate::setup::{Options, Speed};
 
-/// The cell updates that take a moment: in a model or a rule file, and in a rule of bit planes.
-const BRIEF_UPDATES: [u64; 2] = [1 << 20, 1 << 26];
+/// The cell updates that are quick enough to need no Ctrl-C polling: in a model or a rule file, and in a rule of bit
+/// planes.
+const QUICK_UPDATES: [u64; 2] = [1 << 20, 1 << 26];
 
-/// The plane counts as a grid of so many cells.
+/// The plane counts as a grid of this many cells.
 const PLANE_CELLS: u64 = 1 << 20;
 
 #[pyclass(frozen, module = "ashlab._ashlab")]
 pub(crate) struct Universe {
     inner: Mutex<ashlab_core::Universe>,
-    /// So many generations need no thread to watch for Ctrl-C.
+    /// Up to this many generations need no thread that polls for Ctrl-C.
     brief: u64,
     idle: Control,
 }
 
 impl Universe {
-    fn held(&self) -> Result<MutexGuard<'_, ashlab_core::Universe>> {
+    fn lock(&self) -> Result<MutexGuard<'_, ashlab_core::Universe>> {
         Ok(self.inner.try_lock().map_err(|_| Error::new_err("this universe is busy with another call"))?)
     }
 }
@@ -43,21 +44,21 @@ impl Universe {
         })?;
         let cells = universe.grid().size().map_or(PLANE_CELLS, |size| size.width() * size.height());
         let is_quick = universe.engine() != EngineKind::General && universe.rule().state_names().len() < 4;
-        let brief = BRIEF_UPDATES[usize::from(is_quick)] / (cells + 1024);
+        let brief = QUICK_UPDATES[usize::from(is_quick)] / (cells + 1024);
         warn(py, &warnings).map(|()| Self { inner: universe.into(), brief, idle: Control::default() })
     }
 
-    /// Does nothing, and says so, unless that takes only a moment.
+    /// Steps only if that is quick, and returns whether it did.
     fn step_briefly(&self, py: Python<'_>, generations: u64) -> Result<bool> {
         if generations <= self.brief {
-            let universe = &mut *self.held()?;
+            let universe = &mut *self.lock()?;
             py.detach(|| universe.advance(generations, &self.idle))?;
         }
         Ok(generations <= self.brief)
     }
 
     fn step(&self, generations: BigUint, progress: &Bound<'_, PyAny>) -> Result<()> {
-        let universe = &mut *self.held()?;
+        let universe = &mut *self.lock()?;
         watched(progress.py(), Some(progress), |control| Ok(universe.advance(generations, control)?))
     }
 
@@ -68,11 +69,11 @@ impl Universe {
         every: BigUint,
         progress: &Bound<'py, PyAny>,
     ) -> Result<Bound<'py, PyByteArray>> {
-        let universe = &mut *self.held()?;
+        let universe = &mut *self.lock()?;
         let rows = watched(progress.py(), Some(progress), |control| {
             let row = |universe: &ashlab_core::Universe| universe.series().into_iter().flat_map(f64::to_ne_bytes);
-            let (mut rows, ends_between): (Vec<_>, _) =
-                (row(universe).collect(), &generations % &every != BigUint::ZERO);
+            let mut rows: Vec<_> = row(universe).collect();
+            let ends_between = &generations % &every != BigUint::ZERO;
             universe.advance_sampling(generations, &every, control, |universe| {
                 rows.extend(row(universe));
                 ControlFlow::Continue(())
@@ -83,32 +84,32 @@ impl Universe {
         Ok(PyByteArray::new(progress.py(), &rows))
     }
 
-    /// With how many of them, from the first, are counts.
+    /// Also returns how many of the first series are counts.
     fn series_names(&self) -> Result<(Vec<String>, usize)> {
-        let rule = self.held()?.rule().clone();
+        let rule = self.lock()?.rule().clone();
         let names = rule.series_names();
         let counts = names.len() - rule.field_names().len() - rule.output_names().len();
         Ok((names, counts))
     }
 
     fn default_generations(&self) -> Result<Option<u64>> {
-        Ok(self.held()?.rule().default_generations())
+        Ok(self.lock()?.rule().default_generations())
     }
 
     fn generation(&self) -> Result<BigUint> {
-        Ok(self.held()?.generation().clone())
+        Ok(self.lock()?.generation().clone())
     }
 
     fn population(&self) -> Result<BigUint> {
-        Ok(self.held()?.population())
+        Ok(self.lock()?.population())
     }
 
     fn engine(&self) -> Result<String> {
-        Ok(self.held()?.engine().to_string())
+        Ok(self.lock()?.engine().to_string())
     }
 
     fn pattern(&self, py: Python<'_>) -> Result<Pattern> {
-        let universe = &mut *self.held()?;
+        let universe = &mut *self.lock()?;
         Ok(Pattern(py.detach(move || universe.pattern())))
     }
 }

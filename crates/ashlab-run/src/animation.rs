@@ -11,13 +11,13 @@ use ashlab_format::render::{Framing, Medium, Picture, PictureOptions, Raster, wr
 use ashlab_grid::Region;
 use num_bigint::BigUint;
 
-/// The most frames after the first, unless their spacing is given.
+/// The most frames after the first, unless their interval is given.
 pub(crate) const DEFAULT_FRAMES: usize = 200;
 
 /// The most frames after the first in any case.
 pub(crate) const MAX_FRAMES: usize = 2000;
 
-/// The most samples in all frames together, unless a fourth of the machine's memory is less.
+/// The most samples in all frames together, unless a quarter of the machine's memory is less.
 const MAX_SAMPLES: usize = 1 << 30;
 
 /// Hundredths of a second for which each frame is shown.
@@ -25,7 +25,7 @@ const FRAME_DELAY: u16 = 6;
 
 pub(crate) struct Animation {
     frames: Vec<Frame>,
-    most_frames: usize,
+    max_frames: usize,
     picture: PictureOptions,
 }
 
@@ -36,11 +36,11 @@ struct Frame {
 }
 
 impl Animation {
-    pub(crate) fn new(picture: PictureOptions, most_frames: usize) -> Self {
-        Self { frames: Vec::new(), most_frames, picture }
+    pub(crate) fn new(picture: PictureOptions, max_frames: usize) -> Self {
+        Self { frames: Vec::new(), max_frames, picture }
     }
 
-    /// What is shown was checked before the run.
+    /// The choice of what to show was checked before the run.
     fn picture_of<'a>(&self, pattern: &'a Pattern) -> Picture<'a> {
         pattern.picture(self.picture.show.as_deref()).unwrap_or_else(|_| pattern.cell_picture())
     }
@@ -52,10 +52,10 @@ impl Animation {
         self.frames.push(Frame { generation: pattern.generation().clone(), region, raster: picture.draw(&view) });
     }
 
-    /// Drops every other frame if there are too many, and says whether it did.
+    /// Drops every other frame if there are too many, and returns whether it did.
     pub(crate) fn thin(&mut self) -> bool {
         let samples: usize = self.frames.iter().map(|frame| frame.raster.inks().len()).sum();
-        let too_many = self.frames.len() > self.most_frames + 1
+        let too_many = self.frames.len() > self.max_frames + 1
             || samples > MAX_SAMPLES
             || !Budget::default().allows(2 * samples as u128);
         if too_many {
@@ -75,7 +75,7 @@ impl Animation {
         self.picture.framing(region.as_ref(), Medium::ANIMATION)
     }
 
-    /// The options that shape the frames, in words that checkpoints store.
+    /// The options that affect the frames, as checkpoints store them.
     pub(crate) fn describe(&self) -> String {
         let PictureOptions { view, size, cell_size, show, .. } = &self.picture;
         let parts = [
@@ -103,15 +103,11 @@ impl Animation {
         let picture = self.picture_of(last);
         for _ in 0..input.index(MAX_FRAMES + 2)? {
             let generation = input.count()?;
-            let region = match input.index(2)? {
-                0 => None,
-                _ => Some(Region {
-                    x: input.integer()?,
-                    y: input.integer()?,
-                    width: input.count()?,
-                    height: input.count()?,
-                }),
+            let has_region = input.index(2)? == 1;
+            let mut read_region = || -> io::Result<_> {
+                Ok(Region { x: input.integer()?, y: input.integer()?, width: input.count()?, height: input.count()? })
             };
+            let region = has_region.then(&mut read_region).transpose()?;
             let view = self.picture.framing(region.as_ref(), Medium::ANIMATION).view;
             let raster = Raster::from_inks(view, &picture, input.bytes()?).ok_or_else(damaged)?;
             self.frames.push(Frame { generation, region, raster });

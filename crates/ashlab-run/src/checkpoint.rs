@@ -1,7 +1,7 @@
-//! Checkpoints: all that a run needs to go on as if it had never stopped. `docs/formats.md` gives the layout.
+//! Checkpoints hold all that a run needs to resume with the same result. `docs/formats.md` gives the layout.
 //!
-//! No generator state is saved, because there is none. The start is not saved either, only its hash: a run resumes
-//! from the same command, and any other command is refused.
+//! Random numbers are counter-based, so there is no generator state to save. Only a hash of the start is saved: a run
+//! resumes from the same command, and any other command is rejected.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use std::time::Duration;
 use ashlab_base::{
     Control, Decoder, Encoder, Error, Files, Placement, Result, Role, damaged, printable, stored_option, widened,
 };
-use ashlab_format::packed::cells as body;
+use ashlab_format::packed::cells;
 use ashlab_format::{CHECKPOINT_SIGNATURE as SIGNATURE, Pattern};
 use ashlab_grid::World;
 use flate2::bufread::GzDecoder;
@@ -40,7 +40,7 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Saves to `path` at the usual interval.
+    /// Saves to `path` at the default interval.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), interval: None }
     }
@@ -52,7 +52,7 @@ impl Checkpoint {
         self.open(&Files::default())?.map(seed).transpose()
     }
 
-    /// With its version.
+    /// Returns the file's version and its decompressed content.
     fn open<'a>(&self, files: &'a Files) -> Result<Option<(u32, Reader<'a>)>> {
         let cannot_read = |error: io::Error| Error::io("read", &self.path, &error);
         let mut file = match files.open(&self.path, Role::Replaceable) {
@@ -64,10 +64,10 @@ impl Checkpoint {
         let version =
             str::from_utf8(&line).ok().and_then(|line| line.strip_prefix(SIGNATURE)?.trim_end().parse::<u32>().ok());
         match version {
-            // An empty file, such as `mktemp` makes, holds nothing to lose.
+            // An empty file, such as `mktemp` makes, may be overwritten.
             _ if line.is_empty() => Ok(None),
             Some(version @ 1..=VERSION) => Ok(Some((version, BufReader::new(GzDecoder::new(file))))),
-            Some(other) => Err(self.refusal(format!(
+            Some(other) => Err(self.rejection(format!(
                 "this checkpoint has version {other}, and this ashlab reads only up to version {VERSION}"
             ))),
             None => Err(Error::input("this is not an ashlab checkpoint, so it was left as it is")
@@ -75,7 +75,7 @@ impl Checkpoint {
         }
     }
 
-    fn refusal(&self, cause: impl Into<String>) -> Error {
+    fn rejection(&self, cause: impl Into<String>) -> Error {
         Error::input(cause)
             .in_file(&self.path.to_string_lossy())
             .help("name another checkpoint file, or delete this one to start afresh")
@@ -84,24 +84,24 @@ impl Checkpoint {
     fn unreadable(&self, error: &io::Error) -> Error {
         match error.raw_os_error() {
             Some(_) => Error::io("resume from", &self.path, error),
-            None => self.refusal("the checkpoint is damaged or cut short"),
+            None => self.rejection("the checkpoint is damaged or cut short"),
         }
     }
 }
 
 type Reader<'a> = BufReader<GzDecoder<BufReader<Box<dyn Read + 'a>>>>;
 
-/// A checkpoint that belongs to one run.
+/// Saves and restores the checkpoint of one run.
 pub struct CheckpointWriter {
     checkpoint: Checkpoint,
     seed: u64,
-    /// What must be the same for a run to resume: each as a name for messages, and a value.
+    /// What must be equal for a run to resume: a name for messages, and a value.
     identity: Vec<(&'static str, String)>,
-    /// The identity's start as version 1 has it.
+    /// The start's hash, as version 1 computed it.
     first_start: String,
-    /// The parameters that this run could not use, which version 1 may have been given all the same.
+    /// The parameters that have no effect on this run. Version 1 accepted and stored them.
     idle_parameters: Vec<String>,
-    /// When it was last saved, or first asked whether that is due.
+    /// When it was last saved, or when [`is_due`](Self::is_due) was first called.
     saved_at: Option<Duration>,
     last_save: Duration,
     files: Files,
@@ -109,27 +109,25 @@ pub struct CheckpointWriter {
 }
 
 impl CheckpointWriter {
-    /// `records` describes what the run keeps on its way, which a resumed run could not make up.
+    /// `records` describes what the run records, which a resumed run could not reconstruct.
     pub fn new(checkpoint: &Checkpoint, start: &Pattern, seed: u64, records: String, files: Files) -> Result<Self> {
         let lock = files.lock(&checkpoint.path)?;
         let mut hasher = BufWriter::new(Xxh3Default::new());
         let own_start = if start.world.needs_start { " and the model's own" } else { "" };
-        let hashed = body::save(start, &mut Encoder(&mut hasher)).and_then(|()| hasher.flush());
+        let hashed = cells::save(start, &mut Encoder(&mut hasher)).and_then(|()| hasher.flush());
         hashed.map_err(|error| Error::io("write", &checkpoint.path, &error))?;
         let (hasher, generation) = (hasher.get_mut(), start.generation());
         let named = |hasher: &Xxh3Default| format!("{:032x}{own_start} at generation {generation}", hasher.digest128());
         let variables = &start.world.variables;
         variables.iter().for_each(|&value| hasher.update(&u64::from((value as f32).to_bits()).to_le_bytes()));
-        let (first_start, (.., inputs)) = (named(hasher), start.rule().extras());
+        let first_start = named(hasher);
+        let (.., inputs) = start.rule().extras();
         let series = variables.iter().chain(inputs.iter().flat_map(|(_, values)| values));
         series.for_each(|value| hasher.update(&value.to_le_bytes()));
+        let graph = start.grid().graph.as_ref().map_or(String::new(), |graph| format!(" {:016x}", graph.digest()));
         let identity = vec![
             ("rule", start.rule().identity()),
-            (
-                "grid",
-                start.grid().to_string()
-                    + &start.grid().graph.as_ref().map_or(String::new(), |graph| format!(" {:016x}", graph.digest())),
-            ),
+            ("grid", format!("{}{graph}", start.grid())),
             ("seed", if start.rule().is_deterministic() { String::new() } else { seed.to_string() }),
             ("start", named(hasher)),
             ("set of records", records),
@@ -151,7 +149,7 @@ impl CheckpointWriter {
         &self.checkpoint.path
     }
 
-    /// The saved pattern, if there is one. `rest` reads what [`save`](Self::save) was given to write after it.
+    /// Returns the saved pattern, if there is one. `rest` reads what the `rest` of [`save`](Self::save) wrote.
     pub fn restore(
         &self,
         pattern: &Pattern,
@@ -161,7 +159,7 @@ impl CheckpointWriter {
         let input = &mut Decoder(&mut reader);
         let unreadable = |error: io::Error| self.checkpoint.unreadable(&error);
         if version == 1 && pattern.rule.is_triangular() && pattern.world.grid.is_odd([0, 0]) {
-            return Err(self.checkpoint.refusal("ashlab 0.1.0 ran this with the triangles of this grid upside down"));
+            return Err(self.checkpoint.rejection("ashlab 0.1.0 ran this with the triangles of this grid upside down"));
         }
         input.number().map_err(unreadable)?;
         for (name, value) in &self.identity {
@@ -170,26 +168,27 @@ impl CheckpointWriter {
                 saved = self.without_idle_settings(&String::from_utf8_lossy(&saved)).into();
             }
             let value = if version == 1 && *name == "start" { &self.first_start } else { value };
-            // A run that had drawn nothing fits any seed.
+            // A run that drew no random number matches any seed.
             if saved != value.as_bytes() && !(*name == "seed" && saved.is_empty()) {
-                // Damage must not pass for another command, and only the checksum at the end can tell them apart.
+                // Only the checksum at the end tells a damaged file from that of another command.
                 io::copy(input.0, &mut io::sink()).map_err(unreadable)?;
                 let saved = printable(&String::from_utf8_lossy(&saved));
                 let detail =
                     if *name == "start" { "pattern or soup".into() } else { format!("there: {saved}; here: {value}") };
-                return Err(self
-                    .checkpoint
-                    .refusal(format!("this checkpoint is from a run with a different {name} ({detail})")));
+                let cause = format!("this checkpoint is from a run with a different {name} ({detail})");
+                return Err(self.checkpoint.rejection(cause));
             }
         }
         let read = || {
-            let (generation, body) = (input.count()?, body::restore(input, pattern)?);
-            let fields = body::restore_fields(input, pattern)?;
+            let generation = input.count()?;
+            let states = cells::restore(input, pattern)?;
+            let fields = cells::restore_fields(input, pattern)?;
             let value =
                 |bits: u64| if version == 1 { widened(f32::from_bits(bits as u32)) } else { f64::from_bits(bits) };
             let variables = pattern.rule.model().into_iter().flat_map(|model| &model.variables);
             let variables = variables.map(|_| input.number().map(value)).collect::<io::Result<_>>()?;
-            let world = World { generation, fields, variables, needs_start: false, ..pattern.world.with_states(body) };
+            let world =
+                World { generation, fields, variables, needs_start: false, ..pattern.world.with_states(states) };
             let saved = pattern.with_world(world);
             rest(input, &saved)?;
             let is_whole = input.0.read(&mut [0])? == 0 && *saved.generation() >= pattern.world.generation;
@@ -204,15 +203,15 @@ impl CheckpointWriter {
                 .is_some_and(|(name, _)| self.idle_parameters.iter().any(|idle| idle == name.trim()))
         };
         let separator = format!(" {}", stored_option("set", ""));
-        // One that is set to its default is still taken, and then stays.
+        // A parameter that is set to its default is still accepted, and so stays in the identity.
         let is_kept = |part: &&str| !is_idle(part) || self.identity[0].1.split(&separator).any(|own| own == *part);
         rule.split(&separator).filter(is_kept).collect::<Vec<_>>().join(&separator)
     }
 
     pub fn is_due(&mut self, control: &Control) -> bool {
-        let usual = || Duration::from_secs(2).max(RUN_TIME_PER_SAVE_TIME * self.last_save);
+        let default = || Duration::from_secs(2).max(RUN_TIME_PER_SAVE_TIME * self.last_save);
         let now = control.now();
-        now - *self.saved_at.get_or_insert(now) >= self.checkpoint.interval.unwrap_or_else(usual)
+        now - *self.saved_at.get_or_insert(now) >= self.checkpoint.interval.unwrap_or_else(default)
     }
 
     pub fn save(
@@ -230,13 +229,14 @@ impl CheckpointWriter {
             out.number(self.seed)?;
             self.identity.iter().try_for_each(|(_, value)| out.bytes(value.as_bytes()))?;
             out.integer(pattern.generation().clone())?;
-            body::save(&pattern, out)?;
+            cells::save(&pattern, out)?;
             out.numbers(pattern.world.variables.iter().map(|value| value.to_bits()))?;
             rest(out)?;
             packer.into_inner()?.finish().map(drop)
         })?;
         file.commit(Placement::Replace)?;
-        (self.saved_at, self.last_save) = (Some(control.now()), control.now() - started);
+        self.saved_at = Some(control.now());
+        self.last_save = control.now() - started;
         Ok(())
     }
 }

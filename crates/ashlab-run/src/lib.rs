@@ -1,4 +1,4 @@
-//! Runs: how one starts, the loop that advances it, and what observes it on the way.
+//! Runs: their starts, the run loop, and its observers.
 //!
 //! A front end fills in a [`StartSpec`], which resolves to a pattern. A [`Universe`] loads that into an engine, and
 //! [`Universe::run`] advances it and calls an [`Observer`].
@@ -14,6 +14,7 @@ mod setup;
 mod soup;
 mod source;
 mod start;
+mod start_option;
 mod start_spec;
 mod universe;
 
@@ -23,7 +24,8 @@ pub use recorders::{Recorders, export};
 pub use run_loop::{CycleWatcher, Observer};
 pub use setup::Setup;
 pub use soup::Soup;
-pub use source::Source;
+pub use source::{Attachment, Edges, Source};
 pub use start::{NoStart, Start};
-pub use start_spec::{Attachment, Edges, OptionKind, StartOption, StartSpec, name_and_file};
+pub use start_option::{OptionKind, StartOption};
+pub use start_spec::{StartSpec, name_and_file};
 pub use universe::{Mark, Settings, Universe};

@@ -1,4 +1,4 @@
-//! What a run keeps on its way: populations, frames, and the hashes that show when it has settled.
+//! The observer that records a run's series and frames, and stops the run when it has settled.
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
@@ -15,17 +15,22 @@ use crate::animation::{Animation, DEFAULT_FRAMES, MAX_FRAMES};
 use crate::series::Series;
 use crate::{CycleWatcher, Observer, Plan, Settings, Universe};
 
-/// Something that takes a record every `interval` generations from the start.
+/// A recorder that runs every `interval` generations from the start.
 struct Periodic<T> {
     interval: BigUint,
     recorder: T,
 }
 
-/// The observer that records a run for its outputs, and stops it when it has settled.
+impl<T> Periodic<T> {
+    fn is_due(&self, elapsed: &BigUint) -> bool {
+        elapsed.is_multiple_of(&self.interval)
+    }
+}
+
 pub struct Recorders {
     /// The generation that the run started from.
     start: BigUint,
-    /// With the file to blame if its rows cannot be kept.
+    /// The path is for error messages.
     series: Option<(Periodic<Series>, PathBuf)>,
     animation: Option<Periodic<Animation>>,
     cycles: Option<CycleWatcher>,
@@ -46,12 +51,13 @@ impl Recorders {
         let animation = first(Format::Gif).map(|_| {
             // A run that may end early starts with every generation, and thins its frames as it goes.
             let planned = plan.generations.as_ref().filter(|_| !plan.until_settled);
-            let least = planned.map_or(BigUint::ZERO, |total| total.div_ceil(&DEFAULT_FRAMES.into())).max(1u8.into());
+            let min_interval =
+                planned.map_or(BigUint::ZERO, |total| total.div_ceil(&DEFAULT_FRAMES.into())).max(1u8.into());
             // A power of two is one step of HashLife.
-            let spread = BigUint::from(1u8) << (least - 1u8).bits();
-            let (interval, most_frames) =
-                plan.every.clone().map_or((spread, DEFAULT_FRAMES), |every| (every, MAX_FRAMES));
-            Periodic { interval, recorder: Animation::new(plan.picture.clone(), most_frames) }
+            let default_interval = BigUint::from(1u8) << (min_interval - 1u8).bits();
+            let max_frames = if plan.every.is_some() { MAX_FRAMES } else { DEFAULT_FRAMES };
+            let recorder = Animation::new(plan.picture.clone(), max_frames);
+            Periodic { interval: plan.every.clone().unwrap_or(default_interval), recorder }
         });
         Ok(Self {
             start: start.generation().clone(),
@@ -62,49 +68,45 @@ impl Recorders {
         })
     }
 
-    /// Everything that decides what is recorded. Checkpoints store these words, so they are fixed.
+    /// Describes all that determines what is recorded. Checkpoints store this text, so it must not change.
     pub fn describe(&self) -> String {
+        let frames =
+            |gif: &Periodic<Animation>| format!("a GIF frame every {}{}", gif.interval, gif.recorder.describe());
         let parts = [
             self.series.as_ref().map(|(series, _)| format!("a CSV row every {}", series.interval)),
-            self.animation
-                .as_ref()
-                .map(|animation| format!("a GIF frame every {}{}", animation.interval, animation.recorder.describe())),
+            self.animation.as_ref().map(frames),
             self.cycles.as_ref().map(|_| "until settled".into()),
         ];
         parts.into_iter().flatten().reduce(|all, part| all + " and " + &part).unwrap_or("none".into())
     }
 
-    /// Takes the records that are due. If the universe has come round a cycle, it is put back to the cycle's start.
+    /// Records what is due. If the universe has completed a cycle, its generation is reset to the start of that cycle.
     pub fn record(&mut self, universe: &mut Universe) -> Result<()> {
         let elapsed = &(universe.generation() - &self.start);
         self.period = self.cycles.as_mut().and_then(|cycles| cycles.period(universe));
         if let Some(period) = self.period {
             universe.rewind_cycle(period);
-            let rows = |interval: &BigUint| (elapsed - 1u8) / interval - (elapsed - period) / interval;
-            return self
-                .with_series(|series| series.recorder.take_back(rows(&series.interval).try_into().unwrap_or(0)));
+            return self.with_series(|Periodic { interval, recorder }| {
+                let rows = (elapsed - 1u8) / &*interval - (elapsed - period) / &*interval;
+                recorder.remove_last(rows.try_into().unwrap_or(0))
+            });
         }
-        if let Some(animation) = self.animation.as_mut().filter(|animation| elapsed.is_multiple_of(&animation.interval))
-        {
+        if let Some(animation) = self.animation.as_mut().filter(|animation| animation.is_due(elapsed)) {
             animation.recorder.record(&universe.pattern());
             if animation.recorder.thin() {
                 animation.interval *= 2u8;
             }
         }
-        self.with_series(|series| {
-            if elapsed.is_multiple_of(&series.interval) { series.recorder.record(universe) } else { Ok(()) }
-        })
+        self.with_series(|series| if series.is_due(elapsed) { series.recorder.record(universe) } else { Ok(()) })
     }
 
-    /// Adds the last generation to the records that lack it. The animation of a settled run ends with its cycle instead.
+    /// Records the last generation where it is missing. The animation of a settled run ends with its cycle instead.
     pub fn close(&mut self, universe: &Universe, last: &Pattern) -> Result<()> {
         let elapsed = universe.generation() - &self.start;
         if let Some(animation) = self.animation.as_mut().filter(|_| self.period.is_none()) {
             animation.recorder.end_with(last);
         }
-        self.with_series(|series| {
-            if elapsed.is_multiple_of(&series.interval) { Ok(()) } else { series.recorder.record(universe) }
-        })
+        self.with_series(|series| if series.is_due(&elapsed) { Ok(()) } else { series.recorder.record(universe) })
     }
 
     fn with_series(&mut self, action: impl FnOnce(&mut Periodic<Series>) -> io::Result<()>) -> Result<()> {
@@ -114,10 +116,13 @@ impl Recorders {
 
     pub fn save(&mut self, out: &mut Encoder<'_>) -> io::Result<()> {
         out.number(self.period.unwrap_or(0))?;
-        self.series.iter_mut().try_for_each(|(series, _)| series.recorder.save(out))?;
-        self.animation.iter().try_for_each(|animation| {
-            out.integer(animation.interval.clone()).and_then(|()| animation.recorder.save(out))
-        })?;
+        if let Some((series, _)) = &mut self.series {
+            series.recorder.save(out)?;
+        }
+        if let Some(animation) = &self.animation {
+            out.integer(animation.interval.clone())?;
+            animation.recorder.save(out)?;
+        }
         self.cycles.iter().try_for_each(|cycles| cycles.save(out))
     }
 
@@ -135,11 +140,8 @@ impl Recorders {
 impl Observer for Recorders {
     fn until_next(&self, universe: &Universe) -> Option<BigUint> {
         let elapsed = &(universe.generation() - &self.start);
-        let intervals = self
-            .series
-            .iter()
-            .map(|(series, _)| &series.interval)
-            .chain(self.animation.iter().map(|animation| &animation.interval));
+        let series = self.series.iter().map(|(series, _)| &series.interval);
+        let intervals = series.chain(self.animation.iter().map(|animation| &animation.interval));
         intervals.map(|interval| interval - elapsed % interval).chain(self.cycles.iter().map(|_| 1u8.into())).min()
     }
 
@@ -165,7 +167,7 @@ impl Recordings for Recorders {
 }
 
 /// Runs `start` for the plan's generations, and writes one `output` to a stream. It touches no file. Returns a warning
-/// if the format lacks something.
+/// if the format cannot hold everything.
 pub fn export(
     start: Pattern,
     settings: &Settings,

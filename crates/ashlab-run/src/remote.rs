@@ -1,5 +1,5 @@
-//! Numbered jobs on other machines. They go out in parcels that need no file, and are taken back in order, so the result
-//! is that of a local run. Whoever carries the parcels also schedules them, and runs one again if its worker dies.
+//! Runs numbered jobs on other machines. Jobs are sent in self-contained batches, and their results are used in order,
+//! so the outcome is that of a local run. The [`Executor`] schedules the batches, and retries one whose worker dies.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -11,33 +11,33 @@ use ashlab_base::{Budget, Control, Decoder, Error, Result, encoded, printable};
 
 const RELEASE: &str = concat!("ashlab ", env!("CARGO_PKG_VERSION"));
 
-/// A parcel should take its worker this long, and longer if it is slow to send.
-const PARCEL_SECONDS: f64 = 0.5;
+/// The target duration of a batch. It is longer if the batch is slow to send.
+const BATCH_SECONDS: f64 = 0.5;
 const BYTES_A_SECOND: f64 = 5e6;
 const MAX_JOBS: u64 = 1 << 16;
 
-/// Parcels under way: so many for each worker that is seen to be busy, within these bounds.
-const PARCELS_PER_WORKER: f64 = 4.0;
-const UNDER_WAY: [u64; 2] = [8, 4096];
-const MAX_BYTES_UNDER_WAY: usize = 1 << 30;
+/// The batches in flight: this many for each busy worker, within these bounds.
+const BATCHES_PER_WORKER: f64 = 4.0;
+const IN_FLIGHT: [u64; 2] = [8, 4096];
+const MAX_BYTES_IN_FLIGHT: usize = 1 << 30;
 
-/// Answers that wait for an earlier one may be so many times as many.
+/// This many times as many results may wait for an earlier one.
 const BACKLOG: u64 = 8;
 
-/// Takes parcels to workers that call `answer`, and brings back what that gives. If it fails, it cancels
-/// the [`Control`] of the work.
+/// Sends batches to workers that call `answer`, and returns the results. If it fails, it cancels the work's
+/// [`Control`].
 pub trait Executor {
-    /// Starts a parcel on its way.
-    fn send(&mut self, ticket: u64, parcel: Vec<u8>);
+    /// Submits a batch.
+    fn send(&mut self, id: u64, batch: Vec<u8>);
 
-    /// Waits a fraction of a second at most, and gives the answers that have come, each with its parcel's ticket.
+    /// Waits a fraction of a second at most, and returns the results that have arrived, each with its batch's id.
     fn collect(&mut self) -> Vec<(u64, Vec<u8>)>;
 }
 
-/// The worker that answers a parcel. Its jobs share one memory budget, as the threads of a local run do.
+/// The worker that runs a batch. Its jobs share one memory budget, as the threads of a local run do.
 #[derive(Clone, Copy, Debug)]
 pub struct Worker {
-    /// How many parcels it may work on at once.
+    /// How many batches it may run at once.
     pub threads: NonZeroU64,
     /// The most bytes that it may use, if it has a limit of its own.
     pub memory_limit: Option<u64>,
@@ -50,10 +50,10 @@ impl Default for Worker {
 }
 
 impl Worker {
-    /// One job's share of the budget in a parcel, where 0 stands for the default.
+    /// One job's share of the budget that a batch asks for, where 0 stands for the default.
     pub fn memory_for_job(self, asked: u64) -> u64 {
-        let usual = || Budget::default().bytes().min(self.memory_limit.unwrap_or(u64::MAX) / 2);
-        (if asked > 0 { asked } else { usual() }) / self.threads
+        let default = || Budget::default().bytes().min(self.memory_limit.unwrap_or(u64::MAX) / 2);
+        (if asked > 0 { asked } else { default() }) / self.threads
     }
 }
 
@@ -64,34 +64,36 @@ pub enum JobKind {
 }
 
 pub fn unreadable(error: io::Error) -> Error {
-    Error::input(format!("a parcel of jobs, or its answer, is damaged: {error}"))
+    Error::input(format!("a batch of jobs, or its result, is damaged: {error}"))
 }
 
-/// Sends all of `jobs`, until `control` is cancelled. `pack` gives the content for some jobs, and where it stopped; `take`
-/// gets the answers in order.
-pub fn spread(
+/// Runs all `jobs`, unless `control` is cancelled. `pack` encodes some of a range of jobs, and returns where it
+/// stopped. `take` receives the results in order.
+pub fn distribute(
     (kind, jobs): (JobKind, Range<u64>),
     executor: &mut dyn Executor,
     control: &Control,
     mut pack: impl FnMut(Range<u64>) -> Result<(Vec<u8>, u64)>,
     mut take: impl FnMut(Range<u64>, &[u8]) -> Result<()>,
 ) -> Result<()> {
-    // A parcel's ticket is its first job.
-    let (mut away, mut back) = (BTreeMap::<u64, (u64, usize)>::new(), BTreeMap::<u64, (u64, Vec<u8>)>::new());
-    let (mut sent, mut taken, mut size, mut worked, started) = (jobs.start, jobs.start, 1, 0.0, control.now());
-    // As in a local run, the jobs before one that fails are still taken.
+    // Both are keyed by a batch's id, which is its first job. They hold its end, and its size or its result.
+    let mut in_flight = BTreeMap::<u64, (u64, usize)>::new();
+    let mut finished = BTreeMap::<u64, (u64, Vec<u8>)>::new();
+    let (mut sent, mut taken) = (jobs.start, jobs.start);
+    let (mut size, mut worked, started) = (1, 0.0, control.now());
+    // As in a local run, the jobs before one that fails still count.
     let (mut last, mut outcome) = (jobs.end, Ok(()));
     while taken < last && !control.is_cancelled() {
         let busy = worked / (control.now() - started).as_secs_f64();
-        let window = ((PARCELS_PER_WORKER * busy) as u64).clamp(UNDER_WAY[0], UNDER_WAY[1]);
-        let mut bytes: usize = away.values().map(|(_, bytes)| bytes).sum();
+        let window = ((BATCHES_PER_WORKER * busy) as u64).clamp(IN_FLIGHT[0], IN_FLIGHT[1]);
+        let mut bytes: usize = in_flight.values().map(|(_, bytes)| bytes).sum();
         while sent < last
-            && (away.len() as u64) < window
-            && (back.len() as u64) < BACKLOG * window
-            && bytes < MAX_BYTES_UNDER_WAY
+            && (in_flight.len() as u64) < window
+            && (finished.len() as u64) < BACKLOG * window
+            && bytes < MAX_BYTES_IN_FLIGHT
             && !control.is_cancelled()
         {
-            // The last parcels are small, so that all workers end together.
+            // The last batches are small, so that all workers finish together.
             let (content, end) = match pack(sent..sent + size.min((last - sent).div_ceil(window))) {
                 Ok(packed) => packed,
                 Err(error) => {
@@ -100,32 +102,32 @@ pub fn spread(
                 }
             };
             let head = encoded(|out| out.bytes(RELEASE.as_bytes()).and(out.numbers([kind as u64, sent, end])));
-            away.insert(sent, (end, content.len()));
+            in_flight.insert(sent, (end, content.len()));
             bytes += content.len();
             executor.send(std::mem::replace(&mut sent, end), [head, content].concat());
         }
-        for (first, answer) in executor.collect() {
-            let Some((end, bytes)) = away.remove(&first) else { continue };
-            let seconds = Duration::from_nanos(Decoder(&mut &answer[..]).number().map_err(unreadable)?).as_secs_f64();
-            let wanted = PARCEL_SECONDS.max(bytes as f64 / BYTES_A_SECOND) / seconds;
+        for (first, result) in executor.collect() {
+            let Some((end, bytes)) = in_flight.remove(&first) else { continue };
+            let seconds = Duration::from_nanos(Decoder(&mut &result[..]).number().map_err(unreadable)?).as_secs_f64();
+            let wanted = BATCH_SECONDS.max(bytes as f64 / BYTES_A_SECOND) / seconds;
             size = (((end - first) as f64 * wanted.min(4.0)) as u64).clamp(1, MAX_JOBS);
             worked += seconds;
-            back.insert(first, (end, answer));
+            finished.insert(first, (end, result));
         }
-        while let Some((end, answer)) = back.remove(&taken) {
-            take(std::mem::replace(&mut taken, end)..end, &answer[size_of::<u64>()..])?;
+        while let Some((end, result)) = finished.remove(&taken) {
+            take(std::mem::replace(&mut taken, end)..end, &result[size_of::<u64>()..])?;
         }
     }
     outcome
 }
 
-/// Has `work` do the jobs of a parcel, and notes in the answer how long that took.
+/// Decodes a batch, calls `work` on its jobs, and prefixes the result with the time taken.
 pub fn open(
-    mut parcel: &[u8],
+    mut batch: &[u8],
     control: &Control,
     work: impl FnOnce(JobKind, Range<u64>, &mut Decoder<'_>) -> Result<Vec<u8>>,
 ) -> Result<Vec<u8>> {
-    let (input, started) = (&mut Decoder(&mut parcel), control.now());
+    let (input, started) = (&mut Decoder(&mut batch), control.now());
     let release = input.text().map_err(unreadable)?;
     if release != RELEASE {
         let cause = format!("this worker has {RELEASE}, and its jobs come from {:.40}", printable(&release));

@@ -18,7 +18,7 @@ pub trait Observer {
         None
     }
 
-    /// Is called many times a second. `advanced` is the generations since the last call, and may be 0.
+    /// Called many times a second. `advanced` is the generations since the last call, and may be 0.
     fn observe(&mut self, universe: &mut Universe, advanced: &BigUint, control: &Control) -> Result<ControlFlow<()>>;
 }
 
@@ -51,8 +51,8 @@ impl<F: FnMut(&mut Universe) -> ControlFlow<()>> Observer for Sampler<'_, F> {
 }
 
 impl Universe {
-    /// Advances until `generations` have passed, `observer` stops it or `control` is cancelled. In each case, and after an
-    /// error too, the universe is left at a whole generation.
+    /// Advances until `generations` have passed, `observer` stops it or `control` is cancelled. In each case, and after
+    /// an error too, the universe is left at a whole generation.
     pub fn run(&mut self, generations: Option<BigUint>, observer: &mut dyn Observer, control: &Control) -> Result<()> {
         let mut left = generations;
         while left != Some(BigUint::ZERO) && !control.is_cancelled() {
@@ -75,7 +75,7 @@ impl Universe {
         self.run(Some(generations.into()), &mut (), control)
     }
 
-    /// The same, with a call of `sample` after every `interval` generations.
+    /// Like [`advance`](Self::advance), with a call of `sample` after every `interval` generations.
     pub fn advance_sampling(
         &mut self,
         generations: BigUint,
@@ -87,7 +87,7 @@ impl Universe {
     }
 }
 
-/// Sees every generation of a bounded grid, until one repeats with no random number drawn in between.
+/// Hashes every generation of a bounded grid, until one repeats with no random number drawn in between.
 pub struct CycleWatcher {
     detector: CycleDetector,
     observed: u64,

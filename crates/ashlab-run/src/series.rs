@@ -1,4 +1,4 @@
-//! The population of each generation, as CSV. Rows wait in a file with no name, which no crash can leave behind.
+//! Records a run's series as CSV. The rows are kept in an unnamed temporary file, which a crash cannot leave behind.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -16,18 +16,15 @@ pub(crate) struct Series {
 }
 
 impl Series {
-    /// The rows wait on the disk that holds `path`.
+    /// The temporary file is on the disk that holds `path`.
     pub(crate) fn create(files: &Files, path: &Path) -> io::Result<Self> {
         Ok(Self { rows: BufWriter::new(files.temporary(path)?), bytes: 0 })
     }
 
     pub(crate) fn record(&mut self, universe: &Universe) -> io::Result<()> {
         if self.bytes == 0 {
-            self.line(
-                ["generation".into()]
-                    .into_iter()
-                    .chain(universe.rule().series_names().iter().map(|name| as_text(name))),
-            )?;
+            let names = universe.rule().series_names();
+            self.line(["generation".into()].into_iter().chain(names.iter().map(|name| as_text(name))))?;
         }
         let counts =
             [universe.generation().clone()].into_iter().chain(universe.listed_counts()).map(|count| count.to_string());
@@ -36,7 +33,7 @@ impl Series {
         self.line(counts.chain(universe.field_totals().iter().map(f64::to_string)).chain(outputs))
     }
 
-    /// The curves of the rows so far. A long run has some thousands of its rows picked.
+    /// Plots the rows so far. A long run is thinned to a few thousand rows.
     pub(crate) fn plot(&mut self, rule: &Rule) -> io::Result<Plot> {
         const MAX_POINTS: usize = 6000;
         let (mut kept, mut spacing) = (Vec::<Vec<f64>>::new(), 1);
@@ -46,14 +43,14 @@ impl Series {
                 kept.push(row?.split(',').map(|field| field.parse().unwrap_or(f64::NAN)).collect());
             }
             if kept.len() > MAX_POINTS {
-                (kept, spacing) = (kept.into_iter().step_by(2).collect(), 2 * spacing);
+                kept = kept.into_iter().step_by(2).collect();
+                spacing *= 2;
             }
         }
         self.rows.seek(SeekFrom::Start(self.bytes))?;
         let points = |series: usize| {
-            kept.iter()
-                .filter_map(move |row| Some([row[0], *row.get(1 + series)?]))
-                .filter(|[x, y]| (x + y).is_finite())
+            let points = kept.iter().filter_map(move |row| Some([row[0], *row.get(1 + series)?]));
+            points.filter(|[x, y]| (x + y).is_finite())
         };
         Ok(Plot::of_series(rule, "", |series, name| vec![Curve::new(name, Style::Line, points(series))]))
     }
@@ -64,8 +61,8 @@ impl Series {
         self.rows.write_all(line.as_bytes())
     }
 
-    /// Forgets the last rows.
-    pub(crate) fn take_back(&mut self, rows: usize) -> io::Result<()> {
+    /// Removes the last rows.
+    pub(crate) fn remove_last(&mut self, rows: usize) -> io::Result<()> {
         let (mut block, mut line_ends) = ([0; 4096], rows + 1);
         while line_ends > 0 && self.bytes > 0 {
             let start = self.bytes.saturating_sub(block.len() as u64);

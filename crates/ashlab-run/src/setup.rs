@@ -1,7 +1,5 @@
 //! What the runs of an experiment have in common: a start whose large files are read once, and a length.
 
-use std::mem::take;
-
 use ashlab_base::Result;
 use ashlab_format::{Pattern, ReadOptions};
 use ashlab_grid::Grid;
@@ -18,13 +16,15 @@ pub struct Setup {
     pub soup: Option<Soup>,
     /// The rule, the grid, and so on.
     pub options: ReadOptions,
-    /// A grid as [`ReadOptions::set_grid`] takes it, in place of that of the options. Each run then draws its own random graph.
+    /// A grid as [`ReadOptions::set_grid`] takes it, in place of that of the options. Each run then draws its own
+    /// random graph.
     pub grid: Option<String>,
     /// The most generations to run: 1,000 by default.
     pub generations: u64,
     /// Whether a run ends where it settles.
     pub until_settled: bool,
-    /// Options that are applied on top of `options` for each start. A sweep or a fit changes values here.
+    /// The spec that `options` were read from. Only [`StartSpec::resolve`] still uses it.
+    #[doc(hidden)]
     pub spec: StartSpec,
 }
 
@@ -43,25 +43,21 @@ impl Default for Setup {
 }
 
 impl Setup {
-    /// Reads the rule, the graph, the maps and the inputs that `spec` names. Without `generations`, runs last as long as
-    /// the model says, or else for `default`.
+    /// Reads the rule, the graph, the maps and the inputs that `spec` names. Without `generations`, runs last as long
+    /// as the model says, or else for `default`.
     pub fn new(mut spec: StartSpec, settings: &Settings, generations: Option<u64>, default: u64) -> Result<Self> {
         let mut options = spec.read_options(&settings.read_options())?;
-        // A pattern's own model has the parameters to vary, and says how long to run.
+        // A pattern's own model supplies the parameters to vary, and the default length.
         if let Some(Source::Pattern(pattern)) = &spec.source
             && *pattern.grid() != Grid::PLANE
         {
             options.rule.get_or_insert_with(|| pattern.rule().clone());
         }
         let generations = generations.or_else(|| options.default_generations()).unwrap_or(default);
-        let (source, soup, grid) = (spec.source.take(), spec.soup.take(), spec.grid.take());
-        // What `options` has now must not be read or added again.
-        (spec.rule, spec.edges) = (None, None);
-        for list in [&mut spec.set, &mut spec.field, &mut spec.input, &mut spec.track, &mut spec.rules] {
-            list.clear();
-        }
-        drop((take(&mut spec.attachments), take(&mut spec.field_arrays), take(&mut spec.input_arrays)));
-        let grid = grid.filter(|grid| Grid::is_drawn(grid));
+        let (source, soup) = (spec.source.take(), spec.soup.take());
+        let grid = spec.grid.take().filter(|grid| Grid::is_drawn(grid));
+        // `options` now holds these, and they are too large to copy for each run.
+        let spec = StartSpec { edges: None, field_arrays: Vec::new(), input_arrays: Vec::new(), ..spec };
         Ok(Self { source, soup, options, grid, generations, until_settled: false, spec })
     }
 
@@ -72,8 +68,11 @@ impl Setup {
 
     /// The start that all runs share. A random graph is drawn from `seed`.
     pub fn resolve(&self, seed: u64) -> Result<Start> {
-        let (source, grid, mut options) = (self.source.clone(), self.grid.clone(), self.options.clone());
+        let mut options = self.options.clone();
         options.seed = seed;
-        StartSpec { source, soup: self.soup, grid, ..self.spec.clone() }.resolve(&options, NoStart::Soup)
+        let options = StartSpec { grid: self.grid.clone(), ..StartSpec::default() }.read_options(&options)?;
+        let (source, grid) = (self.source.clone(), self.grid.clone());
+        let spec = StartSpec { source, soup: self.soup, grid, skip_read_options: true, ..self.spec.clone() };
+        spec.resolve(&options, NoStart::Soup)
     }
 }

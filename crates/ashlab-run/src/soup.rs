@@ -51,12 +51,13 @@ impl Soup {
         Self { size, depth: None, density }
     }
 
-    /// Draws the soup from the seed in `settings`, unless it is too large to run with them.
+    /// Draws the soup from the seed in `settings`. It fails if the soup exceeds their memory limit.
     pub fn pattern(&self, rule: Rule, grid: Grid, settings: &Settings) -> Result<Pattern> {
         self.fill(Pattern::empty(rule, grid), settings)
     }
 
-    /// The same, with the rule, grid and fields of a [`blank`](ashlab_format::ReadOptions::blank) pattern.
+    /// Like [`pattern`](Self::pattern), with the rule, grid and fields of a
+    /// [`blank`](ashlab_format::ReadOptions::blank) pattern.
     pub fn fill(&self, pattern: Pattern, settings: &Settings) -> Result<Pattern> {
         let (rule, grid) = (pattern.rule.fitted_to(&pattern.world.grid)?, &pattern.world.grid);
         let (size, part) = self.checked_size(grid)?;
@@ -93,7 +94,7 @@ impl Soup {
         cells.finish()
     }
 
-    /// With the soup's own shape, if it is part of a grid of more dimensions.
+    /// Also returns the soup's own shape, if it is part of a grid of more than two dimensions.
     fn checked_size(&self, grid: &Grid) -> Result<(Size, Option<Grid>)> {
         if !(0.0..=1.0).contains(&self.density) {
             return Err(Error::input(format!("the density {} is not between 0 and 1", self.density)));
@@ -107,10 +108,8 @@ impl Soup {
             return Err(Error::input(format!("the soup has another number of dimensions than its grid, {grid}"))
                 .help("without a size, it fills the grid"));
         } else if let Some(depth) = self.depth.filter(|_| self.size.is_some()) {
-            let part = Grid::solid(
-                grid.surface,
-                &[vec![size.width(), size.height()], vec![depth; grid.depths.len()]].concat(),
-            )?;
+            let sides = [vec![size.width(), size.height()], vec![depth; grid.depths.len()]].concat();
+            let part = Grid::solid(grid.surface, &sides)?;
             if part.lengths().iter().zip(grid.lengths()).any(|(own, room)| *own > room) {
                 return Err(Error::input(format!("the {} soup does not fit its grid, {grid}", part.written_lengths())));
             }

@@ -1,6 +1,7 @@
-//! Where the cells of a start come from, before any options are applied.
+//! The data that a start is read from: cells, attached files and graphs.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use ashlab_base::{Error, Result};
 use ashlab_format::{Pattern, ReadOptions, read_array};
@@ -66,6 +67,26 @@ impl Source {
             Self::Resolved(pattern) => Ok(Pattern::clone(pattern)),
         }
     }
+}
+
+/// A file that is included in a spec.
+#[serde_as]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Attachment {
+    pub name: String,
+    #[serde_as(as = "Arc<Base64>")]
+    #[cfg_attr(feature = "typescript", ts(as = "String"))]
+    pub content: Arc<Vec<u8>>,
+}
+
+/// A graph, as [`Grid::of_edges`](ashlab_grid::Grid::of_edges) takes it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Edges {
+    pub nodes: usize,
+    pub names: Vec<String>,
+    pub ends: Vec<[u32; 2]>,
 }
 
 /// A pattern as [`Pattern::to_bytes`] packs it, in base 64.

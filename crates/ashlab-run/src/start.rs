@@ -1,4 +1,4 @@
-//! A resolved [`StartSpec`]: its files are read, and only what a seed decides is left to draw.
+//! A resolved [`StartSpec`]: its files have been read, and only what depends on the seed is left to draw.
 
 use ashlab_base::Result;
 use ashlab_format::{Pattern, ReadOptions};
@@ -18,7 +18,7 @@ pub enum NoStart {
 pub struct Start {
     /// It has no cells yet if there is a soup.
     pub pattern: Pattern,
-    /// Those that it was read with.
+    /// The options that it was read with.
     pub options: ReadOptions,
     pub soup: Option<Soup>,
     /// The grid's name without its seed, if each of many runs is to draw its own graph.
@@ -31,12 +31,12 @@ impl Start {
         self.soup.map_or_else(|| Ok(self.pattern.clone()), |soup| soup.fill(self.pattern.clone(), settings))
     }
 
-    /// The same without a copy, for a single run.
+    /// Like [`pattern`](Self::pattern) without a copy, for a single run.
     pub fn into_pattern(self, settings: &Settings) -> Result<Pattern> {
         if self.soup.is_some() { self.pattern(settings) } else { Ok(self.pattern) }
     }
 
-    /// The same, but a random graph is first drawn again from that seed.
+    /// Like [`pattern`](Self::pattern), but a random graph is first drawn again from that seed.
     pub fn redraw(&mut self, settings: &Settings) -> Result<Pattern> {
         if let Some(name) = &self.random_graph {
             self.options.seed = settings.seed;

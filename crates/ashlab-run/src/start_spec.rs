@@ -1,7 +1,8 @@
 //! The one description of a run's start, and its options.
 //!
 //! An option that is declared in `start_options!` is a flag of the command line, a keyword in Python and a control in
-//! the lab, since each of those is built from [`StartSpec::OPTIONS`]. `docs/extending.md` has an example.
+//! the lab, since each of those is built from [`StartSpec::OPTIONS`]. Apply it in [`StartSpec::read_options`] if it
+//! affects how files are read, and otherwise in [`StartSpec::resolve`]. `docs/extending.md` has an example.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,11 +12,10 @@ use ashlab_format::{Pattern, ReadOptions};
 use ashlab_grid::Grid;
 use ashlab_rule::Rule;
 use serde::{Deserialize, Serialize};
-use serde_with::base64::Base64;
-use serde_with::serde_as;
 
 use crate::start::random_graph;
-use crate::{NoStart, Soup, Source, Start};
+use crate::start_option::OptionValue;
+use crate::{Attachment, Edges, NoStart, Soup, Source, Start, StartOption};
 
 /// Declares [`StartSpec`] and the table of its options. Each is `NAME: TYPE = "PLACEHOLDER"`, after its help text.
 macro_rules! start_options {
@@ -36,6 +36,10 @@ macro_rules! start_options {
             /// The name, shape and values of each field that comes from an array.
             pub field_arrays: Vec<(String, Vec<usize>, Vec<f32>)>,
             pub input_arrays: Vec<(String, Vec<f64>)>,
+            /// Set by [`Setup`](crate::Setup), which calls `read_options` only once for many starts.
+            #[doc(hidden)]
+            #[serde(skip)]
+            pub skip_read_options: bool,
             $(#[doc = $help] $(#[doc = $more])* pub $name: $type,)*
         }
 
@@ -54,6 +58,11 @@ macro_rules! start_options {
                     _ => return Err(Error::input(format!("there is no option {}", quoted(name)))),
                 }
                 Ok(())
+            }
+
+            /// The names of the options that differ from their defaults.
+            pub fn given_options(&self) -> impl Iterator<Item = &'static str> {
+                [$((self.$name != <$type>::default()).then_some(stringify!($name))),*].into_iter().flatten()
             }
         }
     };
@@ -148,7 +157,7 @@ impl StartSpec {
             let (pattern, options) = (Pattern::clone(pattern), base.clone());
             return Ok(Start { pattern, options, soup: self.soup, random_graph: self.grid.clone() });
         }
-        let options = self.read_options(base)?;
+        let options = if self.skip_read_options { base.clone() } else { self.read_options(base)? };
         let has_own_start = options.rule.as_ref().is_some_and(Rule::has_own_start);
         let default_soup = (no_start == NoStart::Soup && !has_own_start).then(Soup::default);
         let soup = self.soup.or(default_soup).filter(|_| self.source.is_none());
@@ -175,74 +184,4 @@ fn each<'a>(
 pub fn name_and_file(value: &str) -> Result<(&str, &str)> {
     let (name, file) = value.split_once('=').ok_or_else(|| Error::input(format!("{value:?} is not NAME=FILE")))?;
     Ok((name.trim(), file))
-}
-
-/// A file that travels with a spec.
-#[serde_as]
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Attachment {
-    pub name: String,
-    #[serde_as(as = "Arc<Base64>")]
-    #[cfg_attr(feature = "typescript", ts(as = "String"))]
-    pub content: Arc<Vec<u8>>,
-}
-
-/// A graph, as [`Grid::of_edges`] takes it.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Edges {
-    pub nodes: usize,
-    pub names: Vec<String>,
-    pub ends: Vec<[u32; 2]>,
-}
-
-/// What a front end needs to offer an option.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct StartOption {
-    pub name: &'static str,
-    pub kind: OptionKind,
-    /// What stands for its value in help.
-    pub placeholder: &'static str,
-    pub help: &'static str,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "snake_case")]
-pub enum OptionKind {
-    Switch,
-    Value,
-    List,
-}
-
-trait OptionValue {
-    const KIND: OptionKind;
-
-    fn assign(&mut self, value: &str);
-}
-
-impl OptionValue for bool {
-    const KIND: OptionKind = OptionKind::Switch;
-
-    fn assign(&mut self, _: &str) {
-        *self = true;
-    }
-}
-
-impl OptionValue for Option<String> {
-    const KIND: OptionKind = OptionKind::Value;
-
-    fn assign(&mut self, value: &str) {
-        *self = Some(value.into());
-    }
-}
-
-impl OptionValue for Vec<String> {
-    const KIND: OptionKind = OptionKind::List;
-
-    fn assign(&mut self, value: &str) {
-        self.push(value.into());
-    }
 }

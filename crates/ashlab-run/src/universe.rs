@@ -34,7 +34,7 @@ impl Settings {
         Budget(self.memory)
     }
 
-    /// The same for one job of many: it has its own seed, one thread and its share of the memory.
+    /// The settings of one job of many: it has its own seed, one thread and its share of the memory.
     pub fn for_job(&self, seed: u64, memory: Option<u64>) -> Self {
         Self { seed, threads: Some(NonZeroUsize::MIN), memory, ..self.clone() }
     }
@@ -57,11 +57,17 @@ impl Settings {
     }
 }
 
-/// A generation that a universe can go back to.
+/// A snapshot of a bounded grid, which a universe can be reset to.
 #[derive(Default)]
 pub struct Mark {
     cells: Vec<u8>,
     generation: BigUint,
+}
+
+impl Mark {
+    pub fn bytes(&self) -> usize {
+        self.cells.len()
+    }
 }
 
 /// A pattern that can be run.
@@ -94,7 +100,7 @@ impl Universe {
         Ok(Self { has_drawn: false, pattern, seed: settings.seed, context, engine, choice })
     }
 
-    /// Runs for as much of `limit`, which is not 0, as takes a moment, and returns how much that was.
+    /// Runs for a short time, at most `limit` generations, and returns how many it ran. `limit` must not be 0.
     pub(crate) fn advance_briefly(&mut self, limit: &BigUint, control: &Control) -> Result<BigUint> {
         let done = self.engine.advance(&self.context, &self.pattern.world.generation, limit, control)?;
         self.pattern.world.generation += &done.generations;
@@ -123,7 +129,7 @@ impl Universe {
         self.seed
     }
 
-    /// The generation, counting those that the pattern had behind it.
+    /// The generation, including those that the pattern started with.
     pub fn generation(&self) -> &BigUint {
         &self.pattern.world.generation
     }
@@ -178,7 +184,7 @@ impl Universe {
         counts.chain(self.field_totals()).chain(self.outputs()).collect()
     }
 
-    /// Those of the series that are whole numbers.
+    /// The series that are counts of cells.
     pub(crate) fn listed_counts(&self) -> Vec<BigUint> {
         let (counts, is_model) = (self.state_counts(), self.rule().model().is_some());
         let population: BigUint = counts.iter().sum();
@@ -187,7 +193,7 @@ impl Universe {
         [population].into_iter().chain(empty).chain(counts.into_iter().filter(|_| is_listed)).collect()
     }
 
-    /// Makes room for a copy by freeing what only stepping needs.
+    /// Frees the memory that only stepping needs.
     pub fn release_scratch(&mut self) {
         self.engine.release_scratch();
     }
@@ -196,12 +202,12 @@ impl Universe {
         self.engine.digest().map(|digest| digest ^ u128::from(self.context.kernel.phase(self.generation())))
     }
 
-    /// Whether a random number may have been drawn since this was last asked.
+    /// Whether a random number may have been drawn since the last call.
     pub fn take_has_drawn(&mut self) -> bool {
         std::mem::take(&mut self.has_drawn)
     }
 
-    /// Notes the present generation of a bounded grid in `mark`, whose memory is used again.
+    /// Saves the current generation of a bounded grid in `mark`, reusing its memory.
     pub fn mark(&self, mark: &mut Mark) {
         mark.cells.clear();
         self.engine.mark(&mut mark.cells);
@@ -213,19 +219,13 @@ impl Universe {
         self.pattern.world.generation.clone_from(&mark.generation);
     }
 
-    /// Goes on by some whole turns of a cycle.
+    /// Skips whole periods of a cycle, which changes nothing but the generation.
     pub fn skip_cycles(&mut self, generations: u64) {
         self.pattern.world.generation += generations;
     }
 
-    /// Goes back one turn of a cycle, which changes nothing but the generation.
+    /// Goes back one period of a cycle.
     pub(crate) fn rewind_cycle(&mut self, period: u64) {
         self.pattern.world.generation -= period;
-    }
-}
-
-impl Mark {
-    pub fn bytes(&self) -> usize {
-        self.cells.len()
     }
 }

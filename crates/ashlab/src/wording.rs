@@ -1,4 +1,4 @@
-//! The library's errors and hints, in terms of flags and commands.
+//! Words the library's errors and hints in terms of flags and commands.
 
 use ashlab_core::Wording;
 
@@ -36,7 +36,7 @@ pub(crate) fn message(error: &(dyn std::error::Error + 'static)) -> String {
     error.downcast_ref::<ashlab_core::Error>().map_or_else(|| error.to_string(), |error| error.worded(&Flags))
 }
 
-/// Puts the flag whose value is at fault before an error.
+/// Prefixes an error with the flag whose value caused it.
 pub(crate) fn in_flag<E: Into<Failure>>(flag: &str) -> impl Fn(E) -> Failure {
     move |error| format!("{flag}: {}", message(&*error.into())).into()
 }

@@ -1,12 +1,12 @@
 //! Counting what many random soups turn into.
 //!
-//! A soup depends only on the seed and its number, and the counts are added up in that order. So the result is the same on any
-//! number of threads, and after any interruptions.
+//! A soup depends only on the seed and its number, and the counts are added up in that order. So the result is the same
+//! on any number of threads, and after any interruptions.
 
-mod ledger;
-mod outcome;
+mod counts;
 mod remote;
 mod report;
+mod run_soup;
 mod symmetry;
 
 use std::cmp::Reverse;
@@ -21,23 +21,23 @@ use ashlab_rule::{Rule, Tiling};
 use ashlab_run::remote::Executor;
 use ashlab_run::{Settings, Soup};
 
-use self::ledger::Ledger;
-use self::outcome::Outcome;
+use self::counts::Counts;
 pub use self::remote::answer_census;
 pub use self::report::{CensusReport, Find};
+use self::run_soup::Outcome;
 pub use self::symmetry::Symmetry;
+use crate::analyzer::{Analyzer, AnalyzerPool};
+use crate::identify::Inquiry;
 use crate::identity::Tally;
-use crate::inquiry::Inquiry;
-use crate::lab::{Crew, Lab};
 use crate::shape::Shape;
 
-/// How the terms of a census on hexagons or triangles end.
+/// The suffix of the stored terms of a census on hexagons or triangles.
 const OTHER_CELLS: &str = ", not on squares";
 
-/// A rule is explosive if a fourth of the first so many soups do not settle.
+/// A rule is explosive if a quarter of this many first soups do not settle.
 const TRIAL_SOUPS: u64 = 32;
 
-/// Threads wait for each other about so often, and a checkpoint is then saved if it is older than this.
+/// Threads synchronise about this often, and the checkpoint is saved then.
 const ROUND: Duration = Duration::from_secs(2);
 const JOBS_PER_THREAD: u64 = 128;
 const MAX_SOUPS_PER_JOB: u64 = 256;
@@ -45,10 +45,11 @@ const MAX_SOUPS_PER_JOB: u64 = 256;
 /// How many of the longest-lived soups and of the rarest objects are reported.
 const FINDS: usize = 10;
 
-/// This far from the origin, a usual soup starts in the middle of one tile.
+/// At this distance from the origin, a soup of the default size starts in the middle of one tile.
 const MARGIN: i32 = 4;
 
-/// A smaller soup gets less of the budget, down to an eighth. What outgrows that, such as a replicator, will not settle.
+/// A soup with fewer cells gets a smaller work limit, down to an eighth. What exceeds that, such as a replicator, will
+/// not settle.
 const FULL_BUDGET_CELLS: u64 = 1000;
 
 const MAX_SIDE: u64 = 1024;
@@ -68,15 +69,15 @@ const MAX_SIDE: u64 = 1024;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Census {
-    /// How many: 10,000 by default.
+    /// The number of soups: 10,000 by default.
     pub soups: u64,
     /// Their size, before a symmetry doubles it: 16×16 by default.
     pub size: Size,
     /// The chance that a cell is alive: 0.5 by default.
     pub density: f64,
-    /// What they all have.
+    /// The symmetry of every soup.
     pub symmetry: Symmetry,
-    /// Where to save the counts as they grow. If the file exists, the census goes on from there.
+    /// Where to save the counts as they grow. If the file exists, the census resumes from it.
     pub checkpoint: Option<PathBuf>,
 }
 
@@ -89,7 +90,7 @@ impl Default for Census {
 impl Census {
     /// The seed of the census that the checkpoint holds, if it holds one.
     pub fn saved_seed(&self) -> Result<Option<u64>> {
-        Ok(self.checkpoint.as_deref().map(Ledger::load).transpose()?.flatten().map(|(_, seed, _)| seed))
+        Ok(self.checkpoint.as_deref().map(Counts::load).transpose()?.flatten().map(|(_, seed, _)| seed))
     }
 
     fn describe(&self) -> String {
@@ -110,50 +111,41 @@ impl Census {
         }
     }
 
-    fn soup(&self, lab: &Lab, settings: &Settings, number: u64) -> Result<Shape> {
+    fn soup(&self, analyzer: &Analyzer, settings: &Settings, number: u64) -> Result<Shape> {
         let sides = self.symmetry.whole_sides([self.size.width(), self.size.height()]);
         let size = Size::new(sides[0], sides[1])?;
         let [seed, ..] = Draws { seed: settings.seed, purpose: Purpose::CENSUS, generation: number }.digit(0, 0, 0);
         let soup = Soup::new(Some(size), self.density);
-        let cells = Shape::of(&soup.cells(lab.rule(), &Grid::PLANE, size, None, seed));
+        let cells = Shape::of(&soup.cells(analyzer.rule(), &Grid::PLANE, size, None, seed));
         let corner = [size.centred().left, size.centred().top].map(|edge| -edge as i32);
         Ok(self.symmetry.impose(cells.moved(corner), sides).moved([MARGIN; 2]))
     }
 
-    fn resume(&self, seed: u64, terms: &str) -> Result<Ledger> {
-        let Some(path) = &self.checkpoint else { return Ok(Ledger::default()) };
-        let saved = Ledger::load(path)?;
-        let refusal = |cause: String| {
-            Err(Error::input(cause)
-                .in_file(&path.to_string_lossy())
-                .help("give the same options, or another checkpoint"))
+    fn resume(&self, seed: u64, terms: &str) -> Result<Counts> {
+        let Some(path) = &self.checkpoint else { return Ok(Counts::default()) };
+        let Some((counts, saved_seed, saved_terms)) = Counts::load(path)? else { return Ok(Counts::default()) };
+        let cause = if terms.strip_suffix(OTHER_CELLS) == Some(&saved_terms) {
+            "ashlab 0.1.0 took this census with the turns of squares, so its objects cannot be added to these".into()
+        } else if saved_seed != seed || saved_terms != terms {
+            format!("this is another census: {}, from seed {saved_seed}", printable(&saved_terms))
+        } else if counts.soups > self.soups {
+            format!("this census has {} soups already, which is more than asked", with_commas(counts.soups))
+        } else {
+            return Ok(counts);
         };
-        match saved {
-            Some((_, _, saved)) if terms.strip_suffix(OTHER_CELLS) == Some(&saved) => refusal(
-                "ashlab 0.1.0 took this census with the turns of squares, so its objects cannot be added to these"
-                    .into(),
-            ),
-            Some((_, own, saved)) if (own, &*saved) != (seed, terms) => {
-                refusal(format!("this is another census: {}, from seed {own}", printable(&saved)))
-            }
-            Some((ledger, ..)) if ledger.soups > self.soups => refusal(format!(
-                "this census has {} soups already, which is more than asked",
-                with_commas(ledger.soups)
-            )),
-            saved => Ok(saved.map(|(ledger, ..)| ledger).unwrap_or_default()),
-        }
+        Err(Error::input(cause).in_file(&path.to_string_lossy()).help("give the same options, or another checkpoint"))
     }
 }
 
 impl Inquiry {
-    /// Runs the soups of a census, and reports how many are done. If `control` is cancelled, those so far are the result.
-    /// A rule in which many of the first soups never settle is refused.
+    /// Runs the soups of a census, and reports how many are done. If `control` is cancelled, the result covers the
+    /// soups done so far. It fails if many of the first soups never settle.
     pub fn census(&self, census: &Census, rule: &Rule, control: &Control) -> Result<CensusReport> {
-        self.take_census(None, census, rule, control)
+        self.run_census(None, census, rule, control)
     }
 
-    /// As [`census`](Self::census), with the same counts and checkpoint. The first few soups, which show whether the rule
-    /// is explosive, run here, and the others where `executor` takes them.
+    /// Like [`census`](Self::census), with the same counts and checkpoint. The first few soups, which show whether the
+    /// rule is explosive, run locally, and the others on `executor`.
     pub fn census_through(
         &self,
         executor: &mut dyn Executor,
@@ -161,10 +153,10 @@ impl Inquiry {
         rule: &Rule,
         control: &Control,
     ) -> Result<CensusReport> {
-        self.take_census(Some(executor), census, rule, control)
+        self.run_census(Some(executor), census, rule, control)
     }
 
-    fn take_census(
+    fn run_census(
         &self,
         executor: Option<&mut dyn Executor>,
         census: &Census,
@@ -177,114 +169,110 @@ impl Inquiry {
         let cells = if rule.tiling() == Tiling::Square { "" } else { OTHER_CELLS };
         let terms = format!("{}, soups of {}, budget {}{cells}", rule.identity(), census.describe(), self.budget);
         let seed = self.settings.seed;
-        let mut crew = Crew::new(rule, &self.settings, control)?;
+        let mut pool = AnalyzerPool::new(rule, &self.settings, control)?;
         let _lock = census.checkpoint.as_deref().map(|path| Files::default().lock(path)).transpose()?;
-        let mut ledger = census.resume(seed, &terms)?;
-        let (resumed, done) = (ledger.soups, AtomicU64::new(ledger.soups));
+        let mut counts = census.resume(seed, &terms)?;
+        let (resumed, done) = (counts.soups, AtomicU64::new(counts.soups));
         let (mut soups_per_job, mut saved_at) = (1, control.now());
-        let mut keep = |ledger: &Ledger, is_last: bool| {
+        let mut save = |counts: &Counts, is_last: bool| {
             if let Some(path) = census.checkpoint.as_ref().filter(|_| is_last || control.now() - saved_at > ROUND / 2) {
-                ledger.save(path, seed, &terms)?;
+                counts.save(path, seed, &terms)?;
                 saved_at = control.now();
             }
             Ok(())
         };
         let local = if executor.is_some() { census.soups.min(TRIAL_SOUPS) } else { census.soups };
-        while ledger.soups < local && !control.is_cancelled() {
-            let (first, started) = (ledger.soups, control.now());
+        while counts.soups < local && !control.is_cancelled() {
+            let (first, started) = (counts.soups, control.now());
             let is_trial = first < TRIAL_SOUPS;
             let end = census.soups.min(if is_trial {
                 first + TRIAL_SOUPS / 4 - first % (TRIAL_SOUPS / 4)
             } else {
-                first.saturating_add(soups_per_job * JOBS_PER_THREAD * crew.len() as u64)
+                first.saturating_add(soups_per_job * JOBS_PER_THREAD * pool.len() as u64)
             });
-            let parts = crew.map((end - first).div_ceil(soups_per_job) as usize, |lab, job| {
+            let parts = pool.map((end - first).div_ceil(soups_per_job) as usize, |analyzer, job| {
                 let start = first + job as u64 * soups_per_job;
-                let part = self.count(census, lab, start..end.min(start + soups_per_job), control)?;
+                let part = self.count(census, analyzer, start..end.min(start + soups_per_job), control)?;
                 control.report(&(done.fetch_add(part.soups, Ordering::Relaxed) + part.soups).into());
                 Ok((!control.is_cancelled()).then_some(part))
             });
-            parts
-                .into_iter()
-                .collect::<Result<Vec<_>>>()?
-                .into_iter()
-                .map_while(|part| part)
-                .for_each(|part| ledger.append(part));
-            if is_trial && ledger.unsettled >= TRIAL_SOUPS / 4 {
-                return Err(explosive(rule, &ledger));
+            for part in parts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().map_while(|part| part) {
+                counts.append(part);
+            }
+            if is_trial && counts.unsettled >= TRIAL_SOUPS / 4 {
+                return Err(explosive(rule, &counts));
             } else if !is_trial && control.now() - started < ROUND / 2 {
                 soups_per_job = MAX_SOUPS_PER_JOB.min(2 * soups_per_job);
             }
-            keep(&ledger, false)?;
+            save(&counts, false)?;
         }
         let sent = executor.map(|executor| {
-            remote::spread(self, (census, rule), ledger.soups..census.soups, executor, control, |part| {
-                ledger.append(part);
-                control.report(&ledger.soups.into());
-                keep(&ledger, false)
+            remote::distribute(self, (census, rule), counts.soups..census.soups, executor, control, |part| {
+                counts.append(part);
+                control.report(&counts.soups.into());
+                save(&counts, false)
             })
         });
-        keep(&ledger, ledger.soups > resumed).and(sent.unwrap_or(Ok(())))?;
-        // The finds are worked out even after a first interruption.
-        let lab = Lab::new(rule, &self.settings, control)?.stopped_by(control.abandon_flag());
-        self.report(census, &lab, &ledger, resumed)
+        save(&counts, counts.soups > resumed).and(sent.unwrap_or(Ok(())))?;
+        // The longest-lived and rarest soups are still computed after a first interruption.
+        let analyzer = Analyzer::new(rule, &self.settings, control)?.stopped_by(control.abandon_flag());
+        self.report(census, &analyzer, &counts, resumed)
     }
 
-    fn count(&self, census: &Census, lab: &Lab, soups: Range<u64>, control: &Control) -> Result<Ledger> {
-        let mut part = Ledger::default();
+    fn count(&self, census: &Census, analyzer: &Analyzer, soups: Range<u64>, control: &Control) -> Result<Counts> {
+        let mut part = Counts::default();
         for number in soups.take_while(|_| !control.is_cancelled()) {
-            part.enter(number, self.outcome(lab, &census.soup(lab, &self.settings, number)?)?);
+            part.add(number, self.outcome(analyzer, &census.soup(analyzer, &self.settings, number)?)?);
         }
         Ok(part)
     }
 
-    fn outcome(&self, lab: &Lab, soup: &Shape) -> Result<Outcome> {
-        lab.allow(
-            self.work() / FULL_BUDGET_CELLS * (soup.len() as u64).clamp(FULL_BUDGET_CELLS / 8, FULL_BUDGET_CELLS),
-        );
-        outcome::of(lab, soup, self.budget)
+    fn outcome(&self, analyzer: &Analyzer, soup: &Shape) -> Result<Outcome> {
+        let cells = (soup.len() as u64).clamp(FULL_BUDGET_CELLS / 8, FULL_BUDGET_CELLS);
+        analyzer.set_work_limit(self.work() / FULL_BUDGET_CELLS * cells);
+        run_soup::outcome(analyzer, soup, self.budget)
     }
 
-    fn report(&self, census: &Census, lab: &Lab, ledger: &Ledger, resumed: u64) -> Result<CensusReport> {
-        let soup = |number: u64| census.soup(lab, &self.settings, number);
+    fn report(&self, census: &Census, analyzer: &Analyzer, counts: &Counts, resumed: u64) -> Result<CensusReport> {
+        let soup = |number: u64| census.soup(analyzer, &self.settings, number);
         let find =
-            |number: u64| Ok(Find { number, soup: lab.pattern(&soup(number)?, 0), lifespan: None, object: None });
+            |number: u64| Ok(Find { number, soup: analyzer.pattern(&soup(number)?, 0), lifespan: None, object: None });
         let mut longest: Vec<Find> = Vec::new();
-        for &(Reverse(seen), number) in &ledger.latest {
+        for &(Reverse(seen), number) in &counts.latest {
             if longest.get(FINDS - 1).is_some_and(|last| last.lifespan >= Some(seen)) {
                 break;
-            } else if let Outcome::Settled(ash) = self.outcome(lab, &soup(number)?)? {
-                lab.allow(u64::MAX);
-                longest.push(Find { lifespan: Some(ash.lifespan(lab, &soup(number)?, 0)?), ..find(number)? });
+            } else if let Outcome::Settled(ash) = self.outcome(analyzer, &soup(number)?)? {
+                analyzer.set_work_limit(u64::MAX);
+                longest.push(Find { lifespan: Some(ash.lifespan(analyzer, &soup(number)?, 0)?), ..find(number)? });
                 longest.sort_by_key(|find| (Reverse(find.lifespan), find.number));
                 longest.truncate(FINDS);
             }
         }
-        let objects = Tally::list(lab.rule(), ledger.objects.iter().map(|(code, (count, _))| (code, *count)));
+        let objects = Tally::list(analyzer.rule(), counts.objects.iter().map(|(code, (count, _))| (code, *count)));
         let mut rarest: Vec<_> = objects.iter().rev().collect();
-        // Of those that are equally rare, what moves or oscillates is more of a find than a still life.
+        // Among equally rare objects, spaceships and oscillators come before still lifes.
         rarest.sort_by_key(|tally| (tally.count, tally.apgcode.starts_with("xs")));
         let with_soup =
-            |tally: &Tally| Ok(Find { object: Some(tally.clone()), ..find(ledger.objects[&*tally.apgcode].1)? });
+            |tally: &Tally| Ok(Find { object: Some(tally.clone()), ..find(counts.objects[&*tally.apgcode].1)? });
         Ok(CensusReport {
-            rule: lab.rule().clone(),
+            rule: analyzer.rule().clone(),
             seed: self.settings.seed,
-            soups: ledger.soups,
+            soups: counts.soups,
             resumed,
             longest,
             rarest: rarest.into_iter().take(FINDS).map(with_soup).collect::<Result<_>>()?,
             objects,
-            unsettled: ledger.unsettled,
-            first_unsettled: ledger.first_unsettled.iter().map(|&number| find(number)).collect::<Result<_>>()?,
+            unsettled: counts.unsettled,
+            first_unsettled: counts.first_unsettled.iter().map(|&number| find(number)).collect::<Result<_>>()?,
             description: census.describe(),
         })
     }
 }
 
-fn explosive(rule: &Rule, ledger: &Ledger) -> Error {
+fn explosive(rule: &Rule, counts: &Counts) -> Error {
     Error::unsupported(format!(
         "{rule} is explosive, or its soups outlast the budget: {} of the first {} did not settle",
-        ledger.unsettled, ledger.soups
+        counts.unsettled, counts.soups
     ))
     .help("a smaller or thinner soup may settle")
     .suggest("budget", "can be raised, if these are only slow")

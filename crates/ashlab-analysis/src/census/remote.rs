@@ -1,4 +1,4 @@
-//! A census's side of [`remote`]: what its parcels hold, and what a worker does with one.
+//! Encodes batches of soups for [`remote`] workers, and runs such a batch.
 
 use std::io;
 use std::ops::Range;
@@ -11,17 +11,17 @@ use ashlab_run::Settings;
 use ashlab_run::remote::{self, Executor, JobKind, Worker, unreadable};
 
 use super::Census;
-use super::ledger::Ledger;
-use crate::inquiry::Inquiry;
-use crate::lab::Lab;
+use super::counts::Counts;
+use crate::analyzer::Analyzer;
+use crate::identify::Inquiry;
 
-pub(super) fn spread(
+pub(super) fn distribute(
     inquiry: &Inquiry,
     (census, rule): (&Census, &Rule),
     soups: Range<u64>,
     executor: &mut dyn Executor,
     control: &Control,
-    mut take: impl FnMut(Ledger) -> Result<()>,
+    mut take: impl FnMut(Counts) -> Result<()>,
 ) -> Result<()> {
     let content = encoded(|out| {
         out.numbers([inquiry.settings.seed, inquiry.settings.memory.unwrap_or(0), inquiry.budget])?;
@@ -29,8 +29,8 @@ pub(super) fn spread(
         out.bytes(census.symmetry.to_string().as_bytes()).and(packed::rule::save(rule, &Grid::PLANE, out))
     });
     let pack = |soups: Range<u64>| Ok((content.clone(), soups.end));
-    remote::spread((JobKind::Census, soups), executor, control, pack, |_, answer| {
-        take(Ledger::parse(&String::from_utf8_lossy(answer))?.0)
+    remote::distribute((JobKind::Census, soups), executor, control, pack, |_, answer| {
+        take(Counts::parse(&String::from_utf8_lossy(answer))?.0)
     })
 }
 
@@ -46,6 +46,6 @@ pub fn answer_census(soups: Range<u64>, input: &mut Decoder<'_>, worker: Worker,
     let (size, density, symmetry) = (Size::new(width, height)?, f64::from_bits(density), symmetry.parse()?);
     let census = Census { size, density, symmetry, ..Census::default() };
     inquiry.check().and(census.check())?;
-    let ledger = inquiry.count(&census, &Lab::new(&rule, &inquiry.settings, control)?, soups, control)?;
-    Ok(ledger.text(seed, "").into_bytes())
+    let counts = inquiry.count(&census, &Analyzer::new(&rule, &inquiry.settings, control)?, soups, control)?;
+    Ok(counts.text(seed, "").into_bytes())
 }

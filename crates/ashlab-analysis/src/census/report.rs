@@ -1,30 +1,31 @@
-//! What a census found, and the files that show it.
+//! The result of a census, and its CSV and HTML forms.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use ashlab_base::{Files, Result, with_commas};
-use ashlab_format::Pattern;
 use ashlab_format::render::{Card, Page};
+use ashlab_format::{Pattern, as_text};
 use ashlab_rule::Rule;
 
 use crate::identity::Tally;
 
-/// A page shows so many of the commonest objects.
+/// A page shows this many of the commonest objects.
 const MAX_SHOWN: usize = 120;
 
 const EXTENSIONS: [&str; 2] = [".html", ".csv"];
 
-/// A soup that is worth a look.
+/// A notable soup: long-lived, unsettled, or the first with a rare object.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Find {
     /// Its number in the census, from 0.
     pub number: u64,
-    /// Its cells. In a rule with a coin, it takes the census's seed to come out the same.
+    /// Its cells. In a random rule, the same result needs the census's seed.
     pub soup: Pattern,
-    /// The generations until it settles, if it was kept for those.
+    /// The generations until it settles, if it is one of the longest-lived.
     pub lifespan: Option<u64>,
-    /// The object that it was kept for, with the count of the whole census.
+    /// The rare object that it has, with the count of the whole census.
     pub object: Option<Tally>,
 }
 
@@ -36,7 +37,7 @@ pub struct CensusReport {
     pub rule: Rule,
     /// The seed that they were drawn from.
     pub seed: u64,
-    /// How many were run. They are fewer than asked if the census was cancelled.
+    /// How many soups were run. This is fewer than asked if the census was cancelled.
     pub soups: u64,
     /// How many of them a checkpoint had already.
     pub resumed: u64,
@@ -60,75 +61,63 @@ impl CensusReport {
         self.objects.iter().map(|tally| tally.count).sum()
     }
 
-    /// Refuses a path that [`save`](Self::save) would.
+    /// Rejects a path that [`save`](Self::save) would reject.
     pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
         Files::default().check_output(path.as_ref(), &EXTENSIONS).map(drop)
     }
 
     /// Writes a page with pictures as `.html`, or the counts as `.csv`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, total) = (path.as_ref(), self.total());
-        let share = |tally: &Tally| tally.count as f64 / total as f64;
-        if Files::default().check_output(path, &EXTENSIONS)? == ".csv" {
-            let row = |tally: &Tally| {
-                format!(
-                    "{},{},{},{}\n",
-                    ashlab_format::as_text(&tally.apgcode),
-                    ashlab_format::as_text(tally.name.as_deref().unwrap_or_default()),
-                    tally.count,
-                    share(tally)
-                )
-            };
-            return Files::default().write(path, |out| {
-                write!(out, "apgcode,name,count,share\n{}", self.objects.iter().map(row).collect::<String>())
-            });
+        let path = path.as_ref();
+        match Files::default().check_output(path, &EXTENSIONS)? {
+            ".csv" => Files::default().write(path, |out| self.write_csv(out)),
+            _ => self.to_page()?.save(path),
         }
-        let mut page = Page::new(&format!("Census of {}", self.rule));
+    }
+
+    /// Writes a row for each kind of object.
+    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let total = self.total() as f64;
+        writeln!(out, "apgcode,name,count,share")?;
+        for Tally { apgcode, name, count } in &self.objects {
+            let name = as_text(name.as_deref().unwrap_or_default());
+            writeln!(out, "{},{name},{count},{}", as_text(apgcode), *count as f64 / total)?;
+        }
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    pub fn to_page(&self) -> Result<Page> {
+        let Self { rule, description, seed, .. } = self;
+        let total = self.total();
+        let mut page = Page::new(&format!("Census of {rule}"));
         let [soups, all, kinds] = [self.soups, total, self.objects.len() as u64].map(with_commas);
         page.paragraph(&format!(
-            "{soups} soups of {}, from seed {}, left {all} objects of {kinds} kinds.",
-            self.description, self.seed
+            "{soups} soups of {description}, from seed {seed}, left {all} objects of {kinds} kinds."
         ));
-        let picture = |tally: &Tally| ashlab_format::object(&tally.apgcode, &self.rule);
+        let picture = |tally: &Tally| ashlab_format::object(&tally.apgcode, rule);
         page.heading("Commonest objects");
         for tally in self.objects.iter().take(MAX_SHOWN) {
-            let lines = vec![
-                with_commas(tally.count),
-                format!(
-                    "1 in {}",
-                    if share(tally) > 0.01 {
-                        format!("{:.1}", share(tally).recip())
-                    } else {
-                        with_commas(share(tally).recip().round())
-                    }
-                ),
-            ];
-            page.card(Card {
-                pictures: picture(tally).into_iter().collect(),
-                title: tally.label(),
-                lines,
-                source: None,
-            })?;
+            let share = tally.count as f64 / total as f64;
+            let odds = if share > 0.01 { format!("{:.1}", share.recip()) } else { with_commas(share.recip().round()) };
+            let lines = vec![with_commas(tally.count), format!("1 in {odds}")];
+            let pictures = picture(tally).into_iter().collect();
+            page.card(Card { pictures, title: tally.label(), lines, source: None })?;
         }
         let unsettled = format!("Unsettled soups: {}", with_commas(self.unsettled));
-        for (heading, finds) in [
-            ("Rarest objects, each beside its soup", &self.rarest),
-            ("Longest-lived soups", &self.longest),
-            (&unsettled, &self.first_unsettled),
-        ] {
-            finds.first().into_iter().for_each(|_| page.heading(heading));
+        let headings = ["Rarest objects, each beside its soup", "Longest-lived soups", &unsettled];
+        for (heading, finds) in headings.into_iter().zip([&self.rarest, &self.longest, &self.first_unsettled]) {
+            if !finds.is_empty() {
+                page.heading(heading);
+            }
             for Find { number, soup, lifespan, object } in finds {
                 let lived = lifespan.map(|lifespan| format!("{} generations", with_commas(lifespan)));
                 let title = object.as_ref().map(Tally::to_string).or(lived).unwrap_or("unsettled".into());
                 let pictures = object.iter().filter_map(picture).chain([soup.clone()]).collect();
-                page.card(Card {
-                    pictures,
-                    title: &title,
-                    lines: vec![format!("soup {}", with_commas(number))],
-                    source: Some(soup),
-                })?;
+                let lines = vec![format!("soup {}", with_commas(number))];
+                page.card(Card { pictures, title: &title, lines, source: Some(soup) })?;
             }
         }
-        page.save(path)
+        Ok(page)
     }
 }

@@ -12,10 +12,10 @@ const ACROSS: Orientation = Orientation::LEFT_RIGHT;
 const DOWN: Orientation = Orientation::UP_DOWN;
 const HALF: Orientation = Orientation::HALF_TURN;
 const QUARTER: Orientation = Orientation::QUARTER_TURN;
-const SLANT: Orientation = Orientation::DIAGONAL;
+const DIAGONAL: Orientation = Orientation::DIAGONAL;
 
-/// Each name, what generates its group, and what becomes of a soup's width and height: 0 keeps a side, 1 doubles it about a
-/// cell, and 2 about the edge of one.
+/// Each name, the generators of its group, and its effect on a soup's width and height: 0 keeps a side, 1 doubles it
+/// about a cell, and 2 doubles it about the edge of a cell.
 const SYMMETRIES: [(&str, &[Orientation], [u64; 2]); 16] = [
     ("C1", &[], [0, 0]),
     ("C2_1", &[HALF], [1, 1]),
@@ -25,14 +25,14 @@ const SYMMETRIES: [(&str, &[Orientation], [u64; 2]); 16] = [
     ("C4_4", &[QUARTER], [2, 2]),
     ("D2_+1", &[DOWN], [0, 1]),
     ("D2_+2", &[DOWN], [0, 2]),
-    ("D2_x", &[SLANT], [0, 0]),
+    ("D2_x", &[DIAGONAL], [0, 0]),
     ("D4_+1", &[ACROSS, DOWN], [1, 1]),
     ("D4_+2", &[ACROSS, DOWN], [1, 2]),
     ("D4_+4", &[ACROSS, DOWN], [2, 2]),
-    ("D4_x1", &[SLANT, Orientation::OTHER_DIAGONAL], [1, 1]),
-    ("D4_x4", &[SLANT, Orientation::OTHER_DIAGONAL], [2, 2]),
-    ("D8_1", &[SLANT, ACROSS], [1, 1]),
-    ("D8_4", &[SLANT, ACROSS], [2, 2]),
+    ("D4_x1", &[DIAGONAL, Orientation::OTHER_DIAGONAL], [1, 1]),
+    ("D4_x4", &[DIAGONAL, Orientation::OTHER_DIAGONAL], [2, 2]),
+    ("D8_1", &[DIAGONAL, ACROSS], [1, 1]),
+    ("D8_4", &[DIAGONAL, ACROSS], [2, 2]),
 ];
 
 /// A symmetry of soups, by Catagolue's name for it. The default is `C1`, which is none.
@@ -47,10 +47,10 @@ pub struct Symmetry(usize);
 
 impl Symmetry {
     pub(super) fn needs_a_square(self) -> bool {
-        SYMMETRIES[self.0].1.iter().any(|&orientation| orientation == QUARTER || orientation == SLANT)
+        SYMMETRIES[self.0].1.iter().any(|&orientation| orientation == QUARTER || orientation == DIAGONAL)
     }
 
-    /// Refuses a symmetry that soups would lose as they run.
+    /// Rejects a symmetry that the rule does not preserve.
     pub fn check(self, rule: &Rule) -> Result<()> {
         if self.is_kept_by(rule) {
             return Ok(());
@@ -75,7 +75,7 @@ impl Symmetry {
         })
     }
 
-    /// Those of a whole soup whose part has `sides`.
+    /// The sides of a whole soup whose random part has `sides`.
     pub(super) fn whole_sides(self, sides: [u64; 2]) -> [u64; 2] {
         [0, 1].map(|axis| match SYMMETRIES[self.0].2[axis] {
             0 => sides[axis],
@@ -83,8 +83,7 @@ impl Symmetry {
         })
     }
 
-    /// Of the cells that the symmetry maps onto each other, the first gives all their state. They lie within `sides`,
-    /// from the origin.
+    /// Copies the first cell of each orbit to the rest of that orbit. The cells lie within `sides`, from the origin.
     pub(super) fn impose(self, soup: Shape, sides: [u64; 2]) -> Shape {
         let (generators, far) = (SYMMETRIES[self.0].1, sides.map(|side| side as i32 - 1));
         let orbit = |cell: &Cell| {

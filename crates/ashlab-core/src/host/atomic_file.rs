@@ -1,4 +1,4 @@
-//! Files that appear whole or not at all: each is written beside its place, and then renamed into it.
+//! Atomic writes: each file is written under a temporary name in the same folder, and then renamed.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
@@ -85,15 +85,16 @@ pub(super) fn resolved(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// How the names of the temporary files for `target` start.
+/// The prefix of the temporary files for `target`.
 pub(super) fn prefix_for(target: &Path) -> String {
     format!(".ashlab-{:08x}-", xxh3_64(target.file_name().unwrap_or_default().as_encoded_bytes()) as u32)
 }
 
-/// Removes what a process that was killed while writing `path` left beside it. One that stays does no harm.
+/// Removes the temporary files that a killed process left while writing `path`. A failure to remove one is harmless.
 pub fn remove_leftovers(path: &Path) {
     let target = resolved(path);
-    let (entries, prefix) = (fs::read_dir(folder_of(&target)).into_iter().flatten().flatten(), prefix_for(&target));
+    let entries = fs::read_dir(folder_of(&target)).into_iter().flatten().flatten();
+    let prefix = prefix_for(&target);
     let is_temporary = |name: &str| name.starts_with(&prefix) && name.ends_with(".tmp");
     let is_in_use =
         |path: &Path| File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)));
@@ -117,7 +118,7 @@ fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
         Err(error) => return Err(error),
     };
     let file = builder.tempfile_in(folder_of(target))?;
-    // This tells it from a leftover, on a file system that has locks.
+    // The lock distinguishes it from a leftover, on a file system that has locks.
     let _ = file.as_file().try_lock();
     if let Some(permissions) = existing {
         file.as_file().set_permissions(permissions)?;

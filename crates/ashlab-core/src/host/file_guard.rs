@@ -1,4 +1,4 @@
-//! What one command has read and means to write, so that it destroys neither its own input nor a finished file.
+//! Tracks the files that one command reads and writes, so that it overwrites neither its own input nor a finished file.
 //!
 //! Each file that is opened or created is reported to the guard of its thread, and whichever use comes second is
 //! rejected. Files are compared by identity, not by name.
@@ -44,7 +44,7 @@ thread_local! {
 }
 
 impl FileGuard {
-    /// Does `work` under this guard, with all the threads that the library starts for it.
+    /// Does `work` under this guard, including on the threads that the library starts for it.
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
         let outer = CURRENT.replace(Some(self.clone()));
         let result = work();
@@ -52,18 +52,18 @@ impl FileGuard {
         result
     }
 
-    /// While `flag` is set, what this thread's command writes is only a part of its result. That replaces no file, but
-    /// goes beside it as `name.partial.csv` or the like.
+    /// While `flag` is set, this thread's command has only a partial result. It then replaces no file, but writes one
+    /// such as `name.partial.csv` beside it.
     pub fn set_partial(flag: Arc<AtomicBool>) {
         with_state(|state| state.is_partial = flag);
     }
 
-    /// Each file that this thread's command has left as it was, with the one that it wrote instead.
+    /// Each file that this thread's command did not replace, with the file that it wrote instead.
     pub fn diverted() -> Vec<[PathBuf; 2]> {
         with_state(|state| state.diverted.clone()).unwrap_or_default()
     }
 
-    /// Puts any thread that calls it under the guard of this one.
+    /// Returns a function that puts its calling thread under this thread's guard.
     pub(super) fn inherited() -> impl Fn() + Send + Sync + 'static {
         let guard = CURRENT.with_borrow(Clone::clone);
         move || CURRENT.set(guard.clone())
@@ -93,23 +93,23 @@ fn identity(path: &Path) -> Option<Identity> {
     fs::canonicalize(path).ok()
 }
 
-/// Notes the role of a file, and gives its name in any of the `clashing` roles.
+/// Records a use of a file, and returns the name under which it has any of the `clashing` uses.
 fn note(path: &Path, role: Use, clashing: &[Use]) -> Option<PathBuf> {
     with_state(|state| {
         state.files.insert((identity(path)?, role), path.to_owned());
         let mut known = clashing.iter().filter_map(|&role| state.files.get(&(identity(path)?, role)));
-        // The identity of a deleted file may have gone to another.
+        // The identity of a deleted file may have been reused.
         known.find(|known| identity(known) == identity(path)).cloned()
     })?
 }
 
-/// Refuses to read a file that the command writes.
+/// Fails if the command also writes this file.
 pub(super) fn check_not_written(path: &Path, role: Role) -> io::Result<()> {
     let output = (role != Role::Replaceable).then(|| note(path, Some(role), &[None])).flatten();
     output.map_or(Ok(()), |output| Err(clash(path, &output, "writes")))
 }
 
-/// Refuses to replace or remove a file that the command reads.
+/// Fails if the command also reads this file.
 pub(super) fn check_not_read(path: &Path) -> io::Result<()> {
     note(path, None, &[Some(Role::Start), Some(Role::Data)]).map_or(Ok(()), |input| Err(clash(path, &input, "reads")))
 }
@@ -119,7 +119,7 @@ fn clash(path: &Path, other: &Path, verb: &str) -> io::Error {
     io::Error::other(format!("this command also {verb} that file{alias}; give the output another name"))
 }
 
-/// Lets a later state of what was read in `role` replace it, if it was read by a name with the same `extension`.
+/// Allows a file that was read in `role` to be replaced, if it was read by a name with the same `extension`.
 pub(super) fn allow_update(path: &Path, role: Role, extension: &str) {
     with_state(|state| {
         let key = (identity(path)?, Some(role));
@@ -128,7 +128,7 @@ pub(super) fn allow_update(path: &Path, role: Role, extension: &str) {
     });
 }
 
-/// Whether what the command writes now is only a part of its result.
+/// Whether the command's result is only partial.
 pub(super) fn is_partial() -> bool {
     with_state(|state| state.is_partial.load(Ordering::SeqCst)).unwrap_or(false)
 }

@@ -1,5 +1,5 @@
-//! One writer at a time, for a file that is replaced again and again. A lock on the file itself would go with its first
-//! version, so it is on an empty file beside it.
+//! An exclusive lock for a file that is replaced repeatedly. A lock on the file itself would be lost at the first
+//! replacement, so the lock is on an empty file beside it.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -17,7 +17,7 @@ pub struct FileLock {
 }
 
 impl FileLock {
-    /// Refuses a file that cannot be written, or that another command holds.
+    /// Fails if the file cannot be written, or another command holds its lock.
     pub fn take(path: &Path) -> Result<Self> {
         Files::default().check_writable(path)?;
         let (target, failed) = (resolved(path), |error: io::Error| Error::io("write", path, &error));

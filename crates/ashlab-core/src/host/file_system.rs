@@ -102,7 +102,7 @@ impl RandomAccessFile for DiskFile {
     }
 }
 
-/// The same list, with each folder replaced by the pattern files in it and in its subfolders.
+/// Replaces each folder in a list by the pattern files in it and in its subfolders.
 pub fn find_pattern_files(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut sources = Vec::new();
     for path in given {

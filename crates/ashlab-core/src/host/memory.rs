@@ -6,7 +6,7 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 const WHEN_UNKNOWN: u64 = 4 << 30;
 
-/// The least of what the machine, the control group and `ulimit -v` allow.
+/// The minimum of the limits of the machine, the control group and `ulimit -v`.
 pub(super) static AVAILABLE: LazyLock<u64> = LazyLock::new(|| {
     let Ok(mut system) = System::new() else { return WHEN_UNKNOWN };
     system.refresh_memory();

@@ -1,7 +1,8 @@
 //! A later map as the target of a fit.
 //!
-//! Chance decides which very cells change, so a candidate is judged by how many do, of each kind: near the start or far from
-//! it, in company or alone, and where each field is high. Half of the blocks of a chessboard are fitted, and the others test the fit.
+//! Exactly which cells change is random, so a candidate is scored by how many change in each class: near the start or
+//! far from it, clustered or isolated, and where each field is high. Half of the blocks of a chessboard are fitted, and
+//! the others test the fit.
 
 use std::path::Path;
 
@@ -11,19 +12,23 @@ use ashlab_format::{Map, Pattern, Reading};
 use ashlab_run::{Settings, Start};
 
 use super::{FitReport, Score, Target};
+use crate::sweep::trace;
 
 const BLOCKS_ACROSS: usize = 6;
 
-/// The most steps from a cell that was otherwise at the start, and the most neighbours that are alike, for each kind.
+/// The upper bound of each class: of the distance to a cell that differed at the start, and of the number of equal
+/// neighbours.
 const DISTANCES: [(u8, &str); 4] = [(2, "d 1–2"), (5, "d 3–5"), (12, "d 6–12"), (u8::MAX, "d 13+")];
-const COMPANY: [(usize, &str); 4] = [(0, "n 0"), (2, "n 1–2"), (5, "n 3–5"), (8, "n 6–8")];
+const NEIGHBOURS: [(usize, &str); 4] = [(0, "n 0"), (2, "n 1–2"), (5, "n 3–5"), (8, "n 6–8")];
 
+#[derive(Default)]
 pub(super) struct LaterMap {
     generations: [u64; 1],
     width: usize,
     /// For each state, whether it is one of those mapped.
     is_mapped: Vec<bool>,
-    /// For each cell: whether it is in those at the start, and later if that is known; and its distance from one that differs.
+    /// For each cell: whether it is in a mapped state at the start, whether it is later (if known), and its distance
+    /// from a cell that differs.
     before: Vec<bool>,
     after: Vec<Option<bool>>,
     distances: Vec<u8>,
@@ -37,16 +42,15 @@ impl LaterMap {
     pub(super) fn new(
         states: &str,
         path: &Path,
-        (stage, generations): (&Start, u64),
+        (shared, generations): (&Start, u64),
         settings: &Settings,
         readings: &mut Vec<Reading>,
     ) -> Result<Self> {
-        let (_, start) = crate::sweep::trace(&stage, &[0], settings, &Control::default())?;
-        let (map, names) = (Map::load(path, Some("state"), &stage.options)?, start.rule().state_names());
+        let (_, start) = trace(shared, &[0], settings, &Control::default())?;
+        let (map, names) = (Map::load(path, Some("state"), &shared.options)?, start.rule().state_names());
         let size = start.grid().size().filter(|_| start.grid().is_flat());
-        let width = size
-            .ok_or_else(|| Error::unsupported("fitting a map needs a bounded grid of two dimensions"))?
-            .width() as usize;
+        let size = size.ok_or_else(|| Error::unsupported("fitting a map needs a bounded grid of two dimensions"))?;
+        let width = size.width() as usize;
         let mut is_mapped: Vec<_> = (0..=names.len()).map(|state| state > 0 && states.is_empty()).collect();
         for name in states.split_terminator(',').map(str::trim) {
             let unknown = || {
@@ -55,7 +59,7 @@ impl LaterMap {
             };
             is_mapped[1 + names.iter().position(|known| known == name).ok_or_else(unknown)?] = true;
         }
-        let (after, reading) = map.later(&start, &is_mapped, stage.options.invert)?;
+        let (after, reading) = map.later(&start, &is_mapped, shared.options.invert)?;
         readings.push(reading);
         let high = |(name, values): (String, &Option<ashlab_grid::FieldValues>)| {
             let values = values.as_ref().filter(|values| values.iter().any(|value| *value != values[0]))?;
@@ -63,26 +67,12 @@ impl LaterMap {
             Some((name, values.iter().map(|&value| f64::from(value) > mean).collect()))
         };
         let highs = start.rule().field_names().into_iter().zip(&start.world.fields).filter_map(high).collect();
-        let mut target = Self {
-            generations: [generations],
-            width,
-            is_mapped,
-            before: Vec::new(),
-            after,
-            distances: Vec::new(),
-            highs,
-            counts: Vec::new(),
-        };
+        let generations = [generations];
+        let mut target = Self { generations, width, is_mapped, after, highs, ..Self::default() };
         target.before = target.mapped(&start);
         target.distances = target.distances();
-        target.counts = target.count(
-            &target
-                .after
-                .iter()
-                .zip(&target.before)
-                .map(|(after, &before)| after.unwrap_or(before))
-                .collect::<Vec<_>>(),
-        );
+        let later = target.after.iter().zip(&target.before).map(|(after, &before)| after.unwrap_or(before));
+        target.counts = target.count(&later.collect::<Vec<_>>());
         if target.counts.chunks(target.kinds()).any(|half| half.iter().all(|&count| count == 0.0)) {
             return Err(Error::input("this map differs too little from the start to be fitted and tested")
                 .in_file(&path.to_string_lossy()));
@@ -91,7 +81,7 @@ impl LaterMap {
     }
 
     fn kinds(&self) -> usize {
-        DISTANCES.len() + COMPANY.len() + self.highs.len()
+        DISTANCES.len() + NEIGHBOURS.len() + self.highs.len()
     }
 
     fn mapped(&self, pattern: &Pattern) -> Vec<bool> {
@@ -109,50 +99,44 @@ impl LaterMap {
         let on_border = |cell: usize| self.around(cell).any(|other| self.before[other] != self.before[cell]);
         let first = (0..self.before.len()).map(|cell| if on_border(cell) { 1 } else { u8::MAX }).collect();
         (1..DISTANCES[DISTANCES.len() - 2].0).fold(first, |known: Vec<u8>, _| {
-            (0..known.len())
-                .map(|cell| {
-                    self.around(cell).fold(known[cell], |least, other| least.min(known[other].saturating_add(1)))
-                })
-                .collect()
+            let step =
+                |cell| self.around(cell).fold(known[cell], |min: u8, other| min.min(known[other].saturating_add(1)));
+            (0..known.len()).map(step).collect()
         })
     }
 
     fn half(&self, cell: usize) -> usize {
-        (cell % self.width * BLOCKS_ACROSS / self.width
-            + cell / self.width * BLOCKS_ACROSS / (self.before.len() / self.width))
-            % 2
+        let height = self.before.len() / self.width;
+        (cell % self.width * BLOCKS_ACROSS / self.width + cell / self.width * BLOCKS_ACROSS / height) % 2
     }
 
-    /// A cell's company is looked for in its own half, so that the search sees nothing of the other.
+    /// Only neighbours in a cell's own half count, so that the search sees nothing of the other half.
     fn count(&self, now: &[bool]) -> Vec<f64> {
         let mut counts = vec![0.0; 2 * self.kinds()];
         for cell in (0..now.len()).filter(|&cell| now[cell] != self.before[cell] && self.after[cell].is_some()) {
             let is_alike = |&other: &usize| {
                 now[other] == now[cell] && self.after[other].is_some() && self.half(other) == self.half(cell)
             };
-            let company = self.around(cell).filter(is_alike).count();
+            let neighbours = self.around(cell).filter(is_alike).count();
             let kinds = [
                 DISTANCES.partition_point(|kind| kind.0 < self.distances[cell]),
-                DISTANCES.len() + COMPANY.partition_point(|kind| kind.0 < company),
+                DISTANCES.len() + NEIGHBOURS.partition_point(|kind| kind.0 < neighbours),
             ];
-            let highs = (DISTANCES.len() + COMPANY.len()..)
-                .zip(&self.highs)
-                .filter(|(_, (_, is_high))| is_high[cell])
-                .map(|(kind, _)| kind);
+            let highs = (DISTANCES.len() + NEIGHBOURS.len()..).zip(&self.highs);
+            let highs = highs.filter_map(|(kind, (_, is_high))| is_high[cell].then_some(kind));
             kinds.into_iter().chain(highs).for_each(|kind| counts[self.half(cell) * self.kinds() + kind] += 1.0);
         }
         counts
     }
 
-    /// The distance between the roots of the counts, which is 1 for a forecast of no change.
-    fn miss(&self, half: usize, means: &[f64]) -> f64 {
+    /// The distance between the square roots of the counts, which is 1 for a forecast of no change.
+    fn residual(&self, half: usize, means: &[f64]) -> f64 {
         let [observed, means] = [&self.counts[..], means].map(|counts| &counts[half * self.kinds()..][..self.kinds()]);
-        (observed.iter().zip(means).map(|(a, b)| (a.sqrt() - b.sqrt()).powi(2)).sum::<f64>()
-            / observed.iter().sum::<f64>())
-        .sqrt()
+        let squares: f64 = observed.iter().zip(means).map(|(a, b)| (a.sqrt() - b.sqrt()).powi(2)).sum();
+        (squares / observed.iter().sum::<f64>()).sqrt()
     }
 
-    /// The mean squared error of each cell's chance.
+    /// The mean squared error of each cell's probability.
     fn brier(&self, half: usize, chance: impl Fn(usize) -> f64) -> f64 {
         let errors = (0..self.after.len())
             .filter(|&cell| self.half(cell) == half)
@@ -173,7 +157,7 @@ impl Target for LaterMap {
     }
 
     fn error(&self, means: &[f64]) -> f64 {
-        self.miss(0, means)
+        self.residual(0, means)
     }
 
     fn report(&self, means: &[f64]) -> FitReport {
@@ -181,8 +165,8 @@ impl Target for LaterMap {
         let scores = vec![
             Score {
                 measure: "error in the kinds of change".into(),
-                fitted: self.miss(0, means),
-                held_out: self.miss(1, means),
+                fitted: self.residual(0, means),
+                held_out: self.residual(1, means),
                 baseline: 1.0,
             },
             Score {
@@ -192,32 +176,16 @@ impl Target for LaterMap {
                 baseline: self.brier(1, |cell| self.before[cell].into()),
             },
         ];
-        let names = DISTANCES
-            .iter()
-            .map(|kind| kind.1)
-            .chain(COMPANY.iter().map(|kind| kind.1))
-            .chain(self.highs.iter().map(|(name, _)| &**name));
+        let names = DISTANCES.iter().map(|kind| kind.1).chain(NEIGHBOURS.iter().map(|kind| kind.1));
+        let names = names.chain(self.highs.iter().map(|(name, _)| &**name)).map(String::from).collect();
         let dots = |name: &str, counts: &[f64], shift: f64| {
-            Curve::new(
-                name,
-                Style::Dots,
-                (0..self.kinds()).map(|kind| [kind as f64 + shift, counts[self.kinds() + kind]]),
-            )
+            let points = (0..self.kinds()).map(|kind| [kind as f64 + shift, counts[self.kinds() + kind]]);
+            Curve::new(name, Style::Dots, points)
         };
-        let panel = Panel {
-            title: "Changed cells in the held-out half".into(),
-            axes: [
-                Axis {
-                    label: "by distance d from the start, by n like neighbours, and where a field is high".into(),
-                    names: names.map(String::from).collect(),
-                },
-                "cells".into(),
-            ],
-            content: Content::Curves(vec![
-                dots("observed", &self.counts, -0.08),
-                dots("mean of the best model", means, 0.08),
-            ]),
-        };
+        let label = "by distance d from the start, by n like neighbours, and where a field is high".into();
+        let curves = vec![dots("observed", &self.counts, -0.08), dots("mean of the best model", means, 0.08)];
+        let title = "Changed cells in the held-out half".into();
+        let panel = Panel { title, axes: [Axis { label, names }, "cells".into()], content: Content::Curves(curves) };
         let split = format!("every other block of a {BLOCKS_ACROSS}x{BLOCKS_ACROSS} chessboard");
         FitReport { values: Vec::new(), scores, split, warnings: Vec::new(), readings: Vec::new(), panels: vec![panel] }
     }

@@ -10,18 +10,18 @@ use super::{FitReport, Score, Target};
 
 struct Series {
     name: String,
-    /// Its place among the model's series.
+    /// Its index among the model's series.
     number: usize,
-    /// The place of each value's generation among those observed, and the value.
+    /// The index of each value's generation among those observed, and the value.
     values: Vec<(usize, f64)>,
 }
 
 pub(super) struct Observed {
     series: Vec<Series>,
-    /// Those at which any series has a value, counted from `born`, and how many of them are fitted.
+    /// The generations at which any series has a value, counted from `start_gen`, and how many of them are fitted.
     generations: Vec<u64>,
     fitted: usize,
-    born: u64,
+    start_gen: u64,
 }
 
 fn root_mean_square(values: impl Iterator<Item = f64>) -> f64 {
@@ -48,9 +48,8 @@ fn delays(loaded: &[ashlab_format::Series], others: &[Reading]) -> Result<Vec<u6
         })
     };
     let starts = loaded.iter().map(|series| since(&series.reading)).collect::<Result<Vec<_>>>()?;
-    let earliest = |kind: bool| {
-        starts.iter().flatten().filter(|(own, _)| *own == kind).fold(0, |least, &(_, since)| since.min(least))
-    };
+    let earliest =
+        |kind: bool| starts.iter().flatten().filter(|(own, _)| *own == kind).fold(0, |min, &(_, since)| since.min(min));
     Ok(starts.iter().map(|start| start.map_or(0, |(kind, since)| (since - earliest(kind)) as u64)).collect())
 }
 
@@ -65,36 +64,24 @@ impl Observed {
         if !(held_out > 0.0 && held_out < 1.0) {
             return Err(Error::input(format!("the share to hold out is {held_out}, and not between 0 and 1")));
         }
-        let (names, born, mut columns) =
-            (start.rule().series_names(), start.generation().to_u64().unwrap_or(u64::MAX), Vec::new());
-        let loaded: Vec<_> = named
-            .iter()
-            .map(|(name, place)| {
-                ashlab_format::Series::load(&Files::default(), place, "observed", name, settings.threads)
-            })
-            .collect::<Result<_>>()?;
+        let names = start.rule().series_names();
+        let start_gen = start.generation().to_u64().unwrap_or(u64::MAX);
+        let load = |(name, place): &(String, String)| {
+            ashlab_format::Series::load(&Files::default(), place, "observed", name, settings.threads)
+        };
+        let loaded: Vec<_> = named.iter().map(load).collect::<Result<_>>()?;
         let delays = delays(&loaded, start.readings())?;
+        let mut columns = Vec::new();
         for (((name, _), column), delay) in named.iter().zip(loaded).zip(delays) {
             let number = names.iter().position(|known| known == name).ok_or_else(|| {
                 Error::input(format!("{} has no series {}", start.rule(), quoted(name)))
                     .help(format!("it has {}", names.join(", ")))
             })?;
-            let since = |&(generation, value): &(u64, f64)| {
-                Some((
-                    generation.saturating_add(delay).checked_sub(if column.has_generations { born } else { 0 })?,
-                    value,
-                ))
-            };
-            columns.push((
-                number,
-                column
-                    .values
-                    .listed()
-                    .iter()
-                    .filter_map(since)
-                    .filter(|(_, value)| !value.is_nan())
-                    .collect::<Vec<_>>(),
-            ));
+            let offset = if column.has_generations { start_gen } else { 0 };
+            let since = |&(time, value): &(u64, f64)| Some((time.saturating_add(delay).checked_sub(offset)?, value));
+            let values: Vec<_> =
+                column.values.listed().iter().filter(|(_, value)| !value.is_nan()).filter_map(since).collect();
+            columns.push((number, values));
             readings.push(column.reading);
         }
         let mut generations: Vec<_> =
@@ -103,33 +90,28 @@ impl Observed {
         generations.dedup();
         let fitted = generations.len() - (held_out * generations.len() as f64).ceil() as usize;
         let series = |((name, place), (number, values)): (&(String, String), (usize, Vec<_>))| {
-            let values: Vec<_> = values
-                .into_iter()
-                .map(|(generation, value)| (generations.partition_point(|&earlier| earlier < generation), value))
-                .collect();
+            let index = |generation| generations.partition_point(|&earlier| earlier < generation);
+            let values: Vec<_> = values.into_iter().map(|(generation, value)| (index(generation), value)).collect();
             if values.get(1).is_none_or(|second| second.0 >= fitted) || values[values.len() - 1].0 < fitted {
                 return Err(Error::input(format!("{name} needs at least two values to fit, and a later one to test"))
                     .in_file(place));
             }
-            let most = values.iter().fold(0.0, |most: f64, &(_, value)| most.max(value));
+            let max = values.iter().fold(0.0, |max: f64, &(_, value)| max.max(value));
             let cells = start.grid().size().map_or(u64::MAX, |size| size.width() * size.height());
-            if most > cells as f64 && (name == "population" || start.rule().state_names().contains(name)) {
-                return Err(Error::input(format!(
-                    "{name} reaches {most}, and {} has only {} cells",
-                    start.grid(),
-                    with_commas(cells)
-                ))
-                .suggest("grid", "gives a larger one")
-                .suggest_value(
-                    "track",
-                    format!("cases=100*total({name})"),
-                    "lets a cell count for many, if cases is what is observed",
-                )
-                .in_file(place));
+            if max > cells as f64 && (name == "population" || start.rule().state_names().contains(name)) {
+                let cause = format!("{name} reaches {max}, and {} has only {} cells", start.grid(), with_commas(cells));
+                let effect = "lets a cell count for many, if cases is what is observed";
+                let error = Error::input(cause).suggest("grid", "gives a larger one").in_file(place);
+                return Err(error.suggest_value("track", format!("cases=100*total({name})"), effect));
             }
             Ok(Series { name: name.clone(), number, values })
         };
-        Ok(Self { series: named.iter().zip(columns).map(series).collect::<Result<_>>()?, generations, fitted, born })
+        Ok(Self {
+            series: named.iter().zip(columns).map(series).collect::<Result<_>>()?,
+            generations,
+            fitted,
+            start_gen,
+        })
     }
 
     /// The values of a series that are fitted, and the others.
@@ -137,7 +119,7 @@ impl Observed {
         series.values.split_at(series.values.partition_point(|&(sample, _)| sample < self.fitted)).into()
     }
 
-    fn miss(&self, place: usize, values: &[(usize, f64)], means: &[f64]) -> f64 {
+    fn residual(&self, place: usize, values: &[(usize, f64)], means: &[f64]) -> f64 {
         root_mean_square(values.iter().map(|&(sample, value)| means[sample * self.series.len() + place] - value))
     }
 }
@@ -156,19 +138,19 @@ impl Target for Observed {
         root_mean_square(self.series.iter().enumerate().map(|(place, series)| {
             let [fitted, _] = self.parts(series);
             let size = root_mean_square(fitted.iter().map(|&(_, value)| value));
-            self.miss(place, fitted, means) / if size > 0.0 { size } else { 1.0 }
+            self.residual(place, fitted, means) / if size > 0.0 { size } else { 1.0 }
         }))
     }
 
     fn report(&self, means: &[f64]) -> FitReport {
-        let time = |sample: usize| self.born.saturating_add(self.generations[sample]);
+        let time = |sample: usize| self.start_gen.saturating_add(self.generations[sample]);
         let judge = |(place, series): (usize, &Series)| {
             let [fitted, held_out] = self.parts(series);
             let (latest, level) = fitted[fitted.len() - 1];
             let score = Score {
                 measure: format!("{}, root mean square error", series.name),
-                fitted: self.miss(place, fitted, means),
-                held_out: self.miss(place, held_out, means),
+                fitted: self.residual(place, fitted, means),
+                held_out: self.residual(place, held_out, means),
                 baseline: root_mean_square(held_out.iter().map(|&(_, value)| value - level)),
             };
             let dots = |values: &[(usize, f64)]| {

@@ -1,4 +1,4 @@
-//! Each state's map, from every 3×3 block that there can be.
+//! Derives each state's mean-field map by enumerating all 3×3 blocks.
 
 use ashlab_base::{Error, Result};
 use ashlab_rule::{Rule, UpdateOrder, decimal};
@@ -8,30 +8,28 @@ use rustc_hash::FxHashMap;
 
 use super::polynomial::Polynomial;
 
-/// There are 10 million blocks of so many states.
+/// With this many states, there are 10 million blocks.
 const MAX_STATES: usize = 6;
 
 /// The share of each state in the next generation, if cells are independent.
 pub(super) fn maps(rule: &Rule) -> Result<Vec<Polynomial>> {
     let states = rule.states();
+    let unsupported = |cause: String| Err(Error::unsupported(cause));
+    if rule.reach() > 1 || rule.is_triangular() {
+        return unsupported(format!(
+            "a mean-field map needs range 1 on squares or hexagons, which {rule} does not have"
+        ));
+    } else if states > MAX_STATES {
+        return unsupported(format!("a mean-field map needs at most {MAX_STATES} states, and {rule} has {states}"));
+    }
     let alpha = match rule.order() {
-        _ if rule.reach() > 1 || rule.is_triangular() => {
-            return Err(Error::unsupported(format!(
-                "a mean-field map needs range 1 on squares or hexagons, which {rule} does not have"
-            )));
-        }
-        _ if states > MAX_STATES => {
-            return Err(Error::unsupported(format!(
-                "a mean-field map needs at most {MAX_STATES} states, and {rule} has {states}"
-            )));
-        }
         UpdateOrder::Sync => BigRational::one(),
         UpdateOrder::Alpha(alpha) => decimal(alpha),
-        order => return Err(Error::unsupported(format!("the order {order} has no mean-field map; sync and alpha do"))),
+        order => return unsupported(format!("the order {order} has no mean-field map; sync and alpha do")),
     };
     let taps = rule.model().map(|model| model.check_odds().and_then(|()| model.neighbourhood.taps(2))).transpose()?;
-    // Blocks are counted by their number of cells in each state, their own state, and what decides the next one: for a
-    // model the weight of each state, and otherwise the next state for each side of a coin.
+    // Blocks are grouped by their number of cells in each state, their centre's state, and what determines its next
+    // state: for a model the weight of each state, and otherwise the next state for each value of a random bit.
     let (mut counts, mut block) = (FxHashMap::<_, u64>::default(), [0u8; 9]);
     for _ in 0..states.pow(9) {
         let (mut powers, mut decisive) = ([0u8; MAX_STATES], [0f32; MAX_STATES]);

@@ -4,8 +4,6 @@ mod enumerate;
 mod polynomial;
 mod roots;
 
-use std::path::Path;
-
 use ashlab_base::{Control, Error, Result};
 use ashlab_format::render::{Curve, Panel, Plot, Style};
 use ashlab_grid::{Grid, Size};
@@ -19,22 +17,22 @@ use self::polynomial::Polynomial;
 pub(crate) const SIMULATED_SIDE: u64 = 1024;
 const SIMULATED_DENSITIES: u32 = 20;
 
-/// More fixed points than this with the same states in them are taken for samples of a range.
+/// More fixed points than this with the same live states are treated as samples of a continuous range.
 const MAX_ALIKE: usize = 8;
 
 /// A density that the map leaves as it is.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FixedPoint {
-    /// That of all live states together.
+    /// The density of all live states together.
     pub density: f64,
-    /// That of each live state.
+    /// The density of each live state.
     pub densities: Vec<f64>,
     /// Whether small deviations shrink.
     pub stable: bool,
     /// The factor by which they change in a generation: the map's slope or, for several variables, its spectral radius.
     pub slope: f64,
-    /// Whether it is an end of a whole range of fixed points, for which it stands.
+    /// Whether it is one end of a continuous range of fixed points.
     pub ends_a_range: bool,
 }
 
@@ -58,28 +56,25 @@ pub struct MeanField {
 }
 
 impl MeanField {
-    /// Derives the map by going through every neighbourhood. The rule must have range 1 and at most six states.
+    /// Derives the map by enumerating every neighbourhood. The rule must have range 1 and at most six states.
     pub fn of(rule: &Rule) -> Result<Self> {
-        let (maps, species, mut total) = (enumerate::maps(rule)?.split_off(1), rule.species(), Polynomial::default());
+        let maps = enumerate::maps(rule)?.split_off(1);
+        let species = rule.species();
+        let mut total = Polynomial::default();
         let from_soup = |map: &Polynomial| {
             let mut own = Polynomial::default();
-            for (powers, coefficient) in
-                map.terms().filter(|(powers, _)| powers[1 + species..].iter().all(|&power| power == 0))
-            {
-                let (powers, share) =
-                    ([powers[0], 9 - powers[0]], coefficient / decimal(species.pow(u32::from(9 - powers[0]))));
+            let terms = map.terms().filter(|(powers, _)| powers[1 + species..].iter().all(|&power| power == 0));
+            for (powers, coefficient) in terms {
+                let powers = [powers[0], 9 - powers[0]];
+                let share = coefficient / decimal(species.pow(powers[1].into()));
                 own.add(&powers, share.clone());
                 total.add(&powers, share);
             }
             own
         };
         let from_soup = maps.iter().map(from_soup).collect();
-        Ok(Self {
-            rule: rule.clone(),
-            maps: maps.into_iter().map(Polynomial::reduced).collect(),
-            from_soup,
-            total: total.reduced(),
-        })
+        let maps = maps.into_iter().map(Polynomial::reduced).collect();
+        Ok(Self { rule: rule.clone(), maps, from_soup, total: total.reduced() })
     }
 
     /// The next density, in exact fractions of p and q = 1 - p.
@@ -87,7 +82,7 @@ impl MeanField {
         self.total.written(&["q".into(), "p".into()])
     }
 
-    /// Each term of that: the power of p, that of q, and the coefficient as a fraction such as `105/2`.
+    /// Each term of the polynomial: the power of p, the power of q, and the coefficient as a fraction such as `105/2`.
     pub fn terms(&self) -> Vec<(u8, u8, String)> {
         self.total.terms().map(|(powers, coefficient)| (powers[1], powers[0], coefficient.to_string())).collect()
     }
@@ -112,11 +107,10 @@ impl MeanField {
 
     /// The density one generation after a soup.
     pub fn next(&self, density: f64) -> Result<f64> {
-        if (0.0..=1.0).contains(&density) {
-            Ok(self.map()(density))
-        } else {
-            Err(Error::input(format!("the density {density} is not between 0 and 1")))
+        if !(0.0..=1.0).contains(&density) {
+            return Err(Error::input(format!("the density {density} is not between 0 and 1")));
         }
+        Ok(self.map()(density))
     }
 
     /// The density whose next one is highest, and that next one.
@@ -125,8 +119,8 @@ impl MeanField {
         [peak, self.map()(peak)]
     }
 
-    /// From the lowest up: those of the polynomial if it [`is_closed`](Self::is_closed), and otherwise those of all states'
-    /// maps together. None, if the map leaves every density as it is.
+    /// The fixed points in ascending order: those of the polynomial if it [`is_closed`](Self::is_closed), and otherwise
+    /// those of all states' maps together. None if every density is a fixed point.
     pub fn fixed_points(&self) -> Option<Vec<FixedPoint>> {
         let (map, species, live) = (self.map(), self.rule.species(), self.maps.len());
         if self.is_closed() {
@@ -134,9 +128,7 @@ impl MeanField {
             let excess = |density: f64| excess(&[1.0 - density, density]);
             let point = |density: f64| FixedPoint {
                 density,
-                densities: (0..live)
-                    .map(|state| if state < species { density / species as f64 } else { 0.0 })
-                    .collect(),
+                densities: [vec![density / species as f64; species], vec![0.0; live - species]].concat(),
                 stable: roots::attracts(excess, density),
                 slope: (roots::slope(&map, density) * 1e7).round() / 1e7 + 0.0,
                 ends_a_range: false,
@@ -154,13 +146,12 @@ impl MeanField {
         };
         let all: Vec<_> = roots::of_many(map, live).into_iter().map(point).collect();
         let states = |point: &FixedPoint| point.densities.iter().map(|&density| density > 0.0).collect::<Vec<_>>();
-        let kept =
-            |point: &FixedPoint| match all.iter().filter(|other| states(other) == states(point)).collect::<Vec<_>>() {
-                alike if alike.len() <= MAX_ALIKE => Some(point.clone()),
-                alike => [alike[0], alike[alike.len() - 1]]
-                    .contains(&point)
-                    .then(|| FixedPoint { ends_a_range: true, ..point.clone() }),
-            };
+        let kept = |point: &FixedPoint| {
+            let alike: Vec<_> = all.iter().filter(|other| states(other) == states(point)).collect();
+            let ends_a_range = alike.len() > MAX_ALIKE;
+            let is_end = [alike[0], alike[alike.len() - 1]].contains(&point);
+            (is_end || !ends_a_range).then(|| FixedPoint { ends_a_range, ..point.clone() })
+        };
         Some(all.iter().filter_map(kept).collect())
     }
 
@@ -169,10 +160,8 @@ impl MeanField {
         let step = |number: u32| {
             let soup = Soup::new(None, f64::from(number) / f64::from(SIMULATED_DENSITIES));
             let settings = settings.with_seed(crate::sweep::seed_of_run(settings.seed, number.into()));
-            let (start, cells) = (
-                soup.pattern(self.rule.clone(), Grid::torus(Size::square(SIMULATED_SIDE)), &settings)?,
-                SIMULATED_SIDE.pow(2) as f64,
-            );
+            let start = soup.pattern(self.rule.clone(), Grid::torus(Size::square(SIMULATED_SIDE)), &settings)?;
+            let cells = SIMULATED_SIDE.pow(2) as f64;
             // A pattern stores what differs from the background.
             let background = |generation: u8| self.rule.background(&generation.into());
             let mut universe = Universe::new(start, &settings)?;
@@ -186,36 +175,22 @@ impl MeanField {
         (0..=SIMULATED_DENSITIES).map(step).collect()
     }
 
-    pub(crate) fn curve(&self, name: &str) -> Curve {
-        let map = self.map();
-        Curve::new(
-            name,
-            Style::Line,
-            (0..=200).map(|step| f64::from(step) / 200.0).map(|density| [density, map(density)]),
-        )
-    }
-
     pub(crate) fn panel(&self, simulated: &[[f64; 2]]) -> Panel {
-        let top = (1.15 * self.maximum()[1]).clamp(0.1, 1.0);
+        let (map, top) = (self.map(), (1.15 * self.maximum()[1]).clamp(0.1, 1.0));
+        let points = (0..=200).map(|step| f64::from(step) / 200.0).map(|density| [density, map(density)]);
+        let name = format!("one step on a {SIMULATED_SIDE}x{SIMULATED_SIDE} torus");
         let curves = vec![
-            self.curve("mean field"),
-            Curve::new(
-                &format!("one step on a {SIMULATED_SIDE}x{SIMULATED_SIDE} torus"),
-                Style::Dots,
-                simulated.iter().copied(),
-            ),
+            Curve::new("mean field", Style::Line, points),
+            Curve::new(&name, Style::Dots, simulated.iter().copied()),
             Curve::new("no change", Style::Guide, [[0.0; 2], [top; 2]]),
         ];
-        Panel::of_curves(
-            &format!("One generation of {}", self.rule.description()),
-            ["density of the soup", "density one generation later"],
-            curves,
-        )
+        let title = format!("One generation of {}", self.rule.description());
+        Panel::of_curves(&title, ["density of the soup", "density one generation later"], curves)
     }
 
-    /// Writes a `.svg` or `.png` of the map beside one simulated step, which is drawn from the seed in `settings`.
-    pub fn plot(&self, path: &Path, settings: &Settings) -> Result<()> {
-        Plot::check_path(path)?;
-        Plot(vec![self.panel(&self.simulated(settings)?)]).save(path)
+    /// The map beside one simulated step, which is drawn from the seed in `settings`.
+    #[doc(hidden)]
+    pub fn to_plot(&self, settings: &Settings) -> Result<Plot> {
+        Ok(Plot(vec![self.panel(&self.simulated(settings)?)]))
     }
 }

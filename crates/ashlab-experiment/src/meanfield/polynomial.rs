@@ -17,17 +17,17 @@ impl Polynomial {
         self.0.extend((!sum.is_zero()).then(|| (powers.into(), sum)));
     }
 
-    /// With the power of empty cells falling.
+    /// The terms, by descending power of empty cells.
     pub(super) fn terms(&self) -> impl Iterator<Item = (&[u8], &BigRational)> {
         self.0.iter().rev().map(|(powers, coefficient)| (&powers[..], coefficient))
     }
 
-    /// In the lowest degree: a neighbour that makes no difference only multiplies it by the sum of all shares.
+    /// Reduces it to the lowest degree. A neighbour that makes no difference only multiplies it by the sum of all
+    /// shares.
     pub(super) fn reduced(self) -> Self {
         let (mut rest, mut quotient) = (self.clone(), Self::default());
-        while let Some((mut powers, coefficient)) =
-            rest.0.last_key_value().map(|(powers, coefficient)| (powers.clone(), coefficient.clone()))
-        {
+        while let Some((powers, coefficient)) = rest.0.last_key_value() {
+            let (mut powers, coefficient) = (powers.clone(), coefficient.clone());
             if powers[0] == 0 {
                 return self;
             }
@@ -44,41 +44,31 @@ impl Polynomial {
         if lowest.0.len() <= self.0.len() { lowest } else { self }
     }
 
-    /// Of the same degree or the first, less the second of two shares. Its terms do not cancel where that is near 0, as floats would.
+    /// Subtracts the second of two shares, at the same degree or at degree 1. Doing so exactly avoids the cancellation
+    /// that floats would suffer near 0.
     pub(super) fn excess(&self) -> Self {
         let mut excess = self.clone();
         let degree = self.0.keys().next().map_or(1, |powers| powers[0] + powers[1]);
         if degree == 0 {
-            excess = Self(
-                self.0
-                    .values()
-                    .flat_map(|constant| [[1, 0], [0, 1]].map(|powers| (powers.into(), constant.clone())))
-                    .collect(),
-            );
+            let linear = |constant: &BigRational| [[1, 0], [0, 1]].map(|powers| (powers.into(), constant.clone()));
+            excess = Self(self.0.values().flat_map(linear).collect());
         }
         let degree = degree.max(1);
         for power in 1..=degree {
-            excess.add(
-                &[degree - power, power],
-                -BigRational::from(BigInt::from(num_integer::binomial(u32::from(degree - 1), u32::from(power - 1)))),
-            );
+            let binomial = num_integer::binomial(u32::from(degree - 1), u32::from(power - 1));
+            excess.add(&[degree - power, power], -BigRational::from(BigInt::from(binomial)));
         }
         excess
     }
 
-    /// Quick to evaluate.
+    /// A floating-point version, which is quick to evaluate.
     pub(super) fn in_floats(&self) -> impl Fn(&[f64]) -> f64 + use<> {
-        let terms: Vec<_> = self
-            .terms()
-            .map(|(powers, coefficient)| (powers.to_vec(), coefficient.to_f64().unwrap_or_default()))
-            .collect();
+        let float = |coefficient: &BigRational| coefficient.to_f64().unwrap_or_default();
+        let terms: Vec<_> = self.terms().map(|(powers, coefficient)| (powers.to_vec(), float(coefficient))).collect();
         move |shares| {
-            let product = |powers: &[u8]| {
-                shares
-                    .iter()
-                    .zip(powers)
-                    .flat_map(|(&share, &power)| std::iter::repeat_n(share, power.into()))
-                    .product::<f64>()
+            let product = |powers: &[u8]| -> f64 {
+                let factors = shares.iter().zip(powers);
+                factors.flat_map(|(&share, &power)| std::iter::repeat_n(share, power.into())).product()
             };
             terms.iter().map(|(powers, coefficient)| coefficient * product(powers)).sum::<f64>() + 0.0
         }
@@ -88,15 +78,11 @@ impl Polynomial {
     pub(super) fn written(&self, names: &[String]) -> String {
         let term = |(powers, coefficient): (&[u8], &BigRational)| {
             let factors = (1..names.len()).chain([0]).filter(|&share| powers[share] > 0);
-            let mut words: Vec<_> = factors
-                .map(|share| {
-                    if powers[share] == 1 {
-                        names[share].clone()
-                    } else {
-                        format!("{}^{}", names[share], powers[share])
-                    }
-                })
-                .collect();
+            let factor = |share: usize| match powers[share] {
+                1 => names[share].clone(),
+                power => format!("{}^{power}", names[share]),
+            };
+            let mut words: Vec<_> = factors.map(factor).collect();
             match coefficient.abs() {
                 size if size.is_one() && !words.is_empty() => {}
                 size => words.insert(0, if size.is_integer() { size.to_string() } else { format!("({size})") }),

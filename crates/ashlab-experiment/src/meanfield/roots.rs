@@ -1,11 +1,11 @@
-//! The fixed points of a map, in floats.
+//! Finds the fixed points of a map and their stability, in floating point.
 
 /// Roots of one variable that are closer than a step may be missed.
 const STEPS: u32 = 20_000;
 
 const TINY: f64 = 1e-12;
 
-/// The place from `low` to `high` at which `is_beyond` starts to hold.
+/// The point between `low` and `high` at which `is_beyond` starts to hold.
 fn bisect(mut low: f64, mut high: f64, is_beyond: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..60 {
         let middle = low.midpoint(high);
@@ -22,24 +22,22 @@ pub(super) fn slope(map: impl Fn(f64) -> f64, at: f64) -> f64 {
     (map(at + 1e-6) - map(at - 1e-6)) / 2e-6
 }
 
-/// Those from 0 to 1, given by how much the map exceeds each place. None, if every place is one.
+/// The fixed points from 0 to 1, where `excess` is the map minus the identity. None if every point is fixed.
 pub(super) fn of_one(excess: impl Fn(f64) -> f64) -> Option<Vec<f64>> {
     let samples: Vec<_> = grid().map(|at| (at, excess(at))).collect();
     let exact = samples.chunk_by(|a, b| a.1 == 0.0 && b.1 == 0.0).filter(|run| run[0].1 == 0.0);
-    // Where the map hugs the diagonal, a stretch of samples is one point.
+    // Where the map coincides with the diagonal, a run of samples counts as one point.
     let middle = |run: &[(f64, f64)]| {
         run.iter().map(|sample| sample.0).find(|&at| at == 0.0 || at == 1.0).unwrap_or(run[run.len() / 2].0)
     };
     let crossings = samples.windows(2).filter(|pair| pair[0].1 * pair[1].1 < 0.0);
-    let mut roots: Vec<_> = exact
-        .map(middle)
-        .chain(crossings.map(|pair| bisect(pair[0].0, pair[1].0, |at| excess(at) * pair[1].1 > 0.0)))
-        .collect();
+    let crossings = crossings.map(|pair| bisect(pair[0].0, pair[1].0, |at| excess(at) * pair[1].1 > 0.0));
+    let mut roots: Vec<_> = exact.map(middle).chain(crossings).collect();
     roots.sort_by(f64::total_cmp);
     samples.iter().any(|sample| sample.1 != 0.0).then_some(roots)
 }
 
-/// Whether what starts on either side of a fixed point comes nearer.
+/// Whether points on both sides of a fixed point move towards it.
 pub(super) fn attracts(excess: impl Fn(f64) -> f64, at: f64) -> bool {
     match (1.0 + slope(&excess, at)).abs() {
         size if (size - 1.0).abs() > 1e-5 => size < 1.0,
@@ -52,18 +50,13 @@ pub(super) fn attracts(excess: impl Fn(f64) -> f64, at: f64) -> bool {
 
 /// Where a map from 0 to 1 is highest.
 pub(super) fn peak(map: impl Fn(f64) -> f64) -> f64 {
-    let (best, step) =
-        (grid().fold(0.0, |best, at| if map(at) > map(best) { at } else { best }), 1.0 / f64::from(STEPS));
+    let best = grid().fold(0.0, |best, at| if map(at) > map(best) { at } else { best });
+    let step = 1.0 / f64::from(STEPS);
     // Where the top is flat to the last digit, the peak is its middle.
     let top: Vec<_> = grid().filter(|&at| map(at) >= map(best) - 1e-13).collect();
     match top.len() {
-        _ if best == 0.0 || top.last() == Some(&1.0) => {
-            if best == 0.0 {
-                0.0
-            } else {
-                1.0
-            }
-        }
+        _ if best == 0.0 => 0.0,
+        _ if top.last() == Some(&1.0) => 1.0,
         3.. if top[top.len() - 1] - top[0] < top.len() as f64 * step => top[0].midpoint(top[top.len() - 1]),
         _ => bisect(best - step, best + step, |at| slope(&map, at) < 0.0),
     }
@@ -81,12 +74,11 @@ fn jacobian(map: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Matrix {
     (0..at.len()).map(|row| columns.iter().map(|column| column[row]).collect()).collect()
 }
 
-/// Gauss and Jordan's elimination, on rows that end in the right-hand side.
+/// Gauss-Jordan elimination, on rows that end in the right-hand side.
 fn solve(mut rows: Matrix) -> Vec<f64> {
     for column in 0..rows.len() {
-        let best = (column..rows.len())
-            .max_by(|&a, &b| rows[a][column].abs().total_cmp(&rows[b][column].abs()))
-            .unwrap_or(column);
+        let size = |row: usize| rows[row][column].abs();
+        let best = (column..rows.len()).max_by(|&a, &b| size(a).total_cmp(&size(b))).unwrap_or(column);
         rows.swap(column, best);
         let pivot: Vec<_> = rows[column].iter().map(|entry| entry / rows[column][column]).collect();
         for (number, row) in rows.iter_mut().enumerate() {
@@ -97,13 +89,12 @@ fn solve(mut rows: Matrix) -> Vec<f64> {
     rows.iter().map(|row| row[row.len() - 1]).collect()
 }
 
-/// Those that Newton's method reaches from a lattice of starts, for shares that add up to at most 1.
+/// The fixed points that Newton's method reaches from a lattice of starts, for shares that add up to at most 1.
 pub(super) fn of_many(map: impl Fn(&[f64]) -> Vec<f64>, shares: usize) -> Vec<Vec<f64>> {
     let parts = [40usize, 24, 12, 8, 6][shares - 1];
     let start = |number: usize| {
-        (0..shares as u32)
-            .map(|axis| (number / (parts + 1).pow(axis) % (parts + 1)) as f64 / parts as f64)
-            .collect::<Vec<_>>()
+        let share = |axis| (number / (parts + 1).pow(axis) % (parts + 1)) as f64 / parts as f64;
+        (0..shares as u32).map(share).collect::<Vec<_>>()
     };
     let is_possible =
         |at: &[f64], slack: f64| at.iter().all(|&share| share >= -slack) && at.iter().sum::<f64>() <= 1.0 + slack;
@@ -113,10 +104,9 @@ pub(super) fn of_many(map: impl Fn(&[f64]) -> Vec<f64>, shares: usize) -> Vec<Ve
             let excess: Vec<_> = map(&at).iter().zip(&at).map(|(next, own)| next - own).collect();
             if excess.iter().all(|excess| excess.abs() < TINY) {
                 let is_known = roots.iter().any(|root| root.iter().zip(&at).all(|(a, b)| (a - b).abs() < 1e-4));
-                roots.extend(
-                    (is_possible(&at, 1e-9) && !is_known)
-                        .then(|| at.iter().map(|&share| if share < 1e-9 { 0.0 } else { share }).collect()),
-                );
+                if is_possible(&at, 1e-9) && !is_known {
+                    roots.push(at.iter().map(|&share| if share < 1e-9 { 0.0 } else { share }).collect());
+                }
                 break;
             } else if !is_possible(&at, 0.5) {
                 break;
@@ -135,7 +125,7 @@ pub(super) fn of_many(map: impl Fn(&[f64]) -> Vec<f64>, shares: usize) -> Vec<Ve
 pub(super) fn growth(map: impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> f64 {
     let (mut power, mut logarithm) = (jacobian(&map, at), 0.0);
     for squarings in 0..40 {
-        let norm = power.iter().flatten().fold(0f64, |most, entry| most.max(entry.abs()));
+        let norm = power.iter().flatten().fold(0f64, |max, entry| max.max(entry.abs()));
         if norm < 1e-9 {
             return 0.0;
         }

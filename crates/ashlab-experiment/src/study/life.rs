@@ -5,12 +5,12 @@ use ashlab_format::render::{Curve, Panel, Style};
 use ashlab_rule::Rule;
 
 use super::report::{Published, Section, StudyReport, Verdict, exact};
-use super::{Bench, Trial};
+use super::{StudyRunner, SweepSpec};
 use crate::meanfield::MeanField;
 use crate::statistics::Estimate;
-use crate::summary::Summary;
+use crate::sweep_summary::Summary;
 
-/// With half of its last digit.
+/// The uncertainty is half of its last digit.
 pub(super) const PUBLISHED: Published = Published { value: 0.0287, uncertainty: 0.00005, resolution: 0.00015 };
 
 pub(super) const LEXICON: &str = "Stephen Silver, Life Lexicon, entry \"ash\".";
@@ -22,58 +22,48 @@ pub(super) fn last(summary: &Summary, measure: &str) -> Result<Estimate> {
 }
 
 /// The plot of a rule's map, and the largest distance of a simulated step from it.
-pub(super) fn mean_field(bench: &mut Bench<'_>, rule: &Rule) -> Result<(MeanField, Section, f64)> {
-    let (map, settings) = (MeanField::of(rule)?, bench.next_settings());
+pub(super) fn mean_field(runner: &mut StudyRunner<'_>, rule: &Rule) -> Result<(MeanField, Section, f64)> {
+    let (map, settings) = (MeanField::of(rule)?, runner.next_settings());
     let simulated = map.simulated(&settings)?;
-    let gap = simulated
-        .iter()
-        .try_fold(0f64, |most, &[density, next]| Result::Ok(most.max((map.next(density)? - next).abs())))?;
-    let paragraphs = vec![
-        "If cells are independent, and alive with probability p = 1 - q, going through every 3×3 block gives the next density exactly:".into(),
+    let mut gap = 0f64;
+    for &[density, next] in &simulated {
+        gap = gap.max((map.next(density)? - next).abs());
+    }
+    let paragraphs =
+        vec![
+        "If cells are independent, and alive with probability p = 1 - q, going through every 3×3 block gives the next \
+         density exactly:".into(),
         format!("p′ = {}", map.polynomial()),
-        format!("A simulated step is never further than {gap:.4} from it. Later generations are not independent, so it says little about them."),
+        format!("A simulated step is never further than {gap:.4} from it. Later generations are not independent, so it \
+            says little about them."),
     ];
     let options = [("rule", rule.to_string()), ("plot", "meanfield.svg".into()), ("seed", settings.seed.to_string())];
-    let commands = vec![bench.wording.call("meanfield", &options)];
+    let commands = vec![runner.wording.call("meanfield", &options)];
     let section = Section { name: "meanfield", panel: map.panel(&simulated), paragraphs, commands };
     Ok((map, section, gap))
 }
 
 /// The density that large tori are left with, and the command that finds it.
-pub(super) fn ash(bench: &mut Bench<'_>, runs: u64) -> Result<(Estimate, String)> {
-    let (side, generations) = bench.pick([(512, 10_000), (1024, 24_000), (1024, 24_000)]);
-    let trial = Trial {
-        rule: "Life",
-        grid: format!("torus:{side}x{side}"),
-        density: Some(0.5),
-        runs,
-        generations,
-        ..Trial::default()
-    };
-    let (summary, command) = bench.sweep(trial)?;
+pub(super) fn ash(runner: &mut StudyRunner<'_>, runs: u64) -> Result<(Estimate, String)> {
+    let (side, generations) = runner.by_depth([(512, 10_000), (1024, 24_000), (1024, 24_000)]);
+    let (summary, command) =
+        runner.sweep(SweepSpec::new("Life", format!("torus:{side}x{side}"), runs, generations).soup(0.5))?;
     Ok((last(&summary, "final_density")?, command))
 }
 
-pub(super) fn run(bench: &mut Bench<'_>) -> Result<StudyReport> {
-    let (map, mean_field, _) = mean_field(bench, &Rule::default())?;
-    let (ash, ash_command) = ash(bench, bench.pick([8, 160, 1600]))?;
-    let (side, runs, generations) = bench.pick([(128, 6, 6000), (512, 16, 16_000), (512, 160, 16_000)]);
-    let grid = format!("torus:{side}x{side}");
-    let (summary, command) = bench.sweep(Trial {
-        rule: "Life",
-        grid,
-        density: Some(0.5),
-        vary: Some("density=0.05:0.9:0.05".into()),
-        runs,
-        generations,
-        ..Trial::default()
-    })?;
+pub(super) fn run(runner: &mut StudyRunner<'_>) -> Result<StudyReport> {
+    let (map, mean_field, _) = mean_field(runner, &Rule::default())?;
+    let (ash, ash_command) = ash(runner, runner.by_depth([8, 160, 1600]))?;
+    let (side, runs, generations) = runner.by_depth([(128, 6, 6000), (512, 16, 16_000), (512, 160, 16_000)]);
+    let spec = SweepSpec::new("Life", format!("torus:{side}x{side}"), runs, generations).soup(0.5);
+    let (summary, command) = runner.sweep(spec.vary("density=0.05:0.9:0.05"))?;
     let curves = vec![
-        summary.curve("Life", "final_density", 0, |_| true),
+        summary.curve("Life", "final_density"),
         Curve::new("published, for soups of 0.25 to 0.5", Style::Guide, [0.25, 0.5].map(|x| [x, PUBLISHED.value])),
     ];
     let method = format!(
-        "Each point is the mean of {runs} soups on a {side}x{side} torus after {} generations. The figure in the table is from {} larger tori with soups of density 0.5.",
+        "Each point is the mean of {runs} soups on a {side}x{side} torus after {} generations. The figure in the table \
+         is from {} larger tori with soups of density 0.5.",
         with_commas(generations),
         ash.count
     );
@@ -81,29 +71,23 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result<StudyReport> {
         Panel::of_curves("Ash against the density of the soup", ["density of the soup", "final density"], curves);
     let mut verdicts = vec![Verdict::compared("Density of the ash", PUBLISHED, ash, "")];
     for point in map.fixed_points().unwrap_or_default().iter().filter(|point| point.density > 0.0) {
-        let (quantity, words) = match point.stable {
-            true => (
-                "Stable fixed point of the mean field",
-                format!("Derived exactly. It is {:.0} times the real density.", point.density / ash.mean),
-            ),
-            false => {
-                ("Unstable fixed point of the mean field", "Derived exactly. Below it, the mean field dies out.".into())
-            }
+        let (kind, remark) = match point.stable {
+            true => ("Stable", format!("It is {:.0} times the real density.", point.density / ash.mean)),
+            false => ("Unstable", "Below it, the mean field dies out.".into()),
         };
-        verdicts.push(Verdict::alone(quantity, exact(point.density), &words));
+        let quantity = format!("{kind} fixed point of the mean field");
+        verdicts.push(Verdict::alone(&quantity, exact(point.density), &format!("Derived exactly. {remark}")));
     }
     Ok(StudyReport {
         title: "The ash of Conway's Life".into(),
         conclusion: format!(
-            "Random soups leave ash of density {ash}, where about {} is published. The mean field is right for one generation, and does not predict the ash.",
+            "Random soups leave ash of density {ash}, where about {} is published. The mean field is right for one \
+             generation, and does not predict the ash.",
             PUBLISHED.value
         ),
         verdicts,
         files: Vec::new(),
-        sections: vec![
-            Section { name: "ash", panel, paragraphs: vec![method], commands: vec![command, ash_command] },
-            mean_field,
-        ],
+        sections: vec![Section::new("ash", panel, vec![method], vec![command, ash_command]), mean_field],
         citations: &[LEXICON],
     })
 }

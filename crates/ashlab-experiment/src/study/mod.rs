@@ -1,4 +1,4 @@
-//! Published results, worked out again from scratch.
+//! Studies that reproduce published results from scratch.
 
 mod asynchronous;
 mod epidemics;
@@ -15,8 +15,8 @@ use ashlab_base::{Control, Error, Files, Result, Wording, quoted};
 use ashlab_run::{Settings, Setup, Soup, StartSpec};
 
 pub use self::report::{StudyReport, Verdict};
-use crate::summary::Summary;
-use crate::sweep::{Sweep, seed_of_run};
+use crate::sweep::{SAMPLES, Sweep, seed_of_run};
+use crate::sweep_summary::Summary;
 
 /// A published result that can be reproduced.
 ///
@@ -52,7 +52,7 @@ pub enum Depth {
     Quick,
     /// A few minutes on two cores.
     #[default]
-    Usual,
+    Normal,
     /// Some ten times as long.
     Thorough,
 }
@@ -68,14 +68,14 @@ impl Study {
         (Self::ForestFire, "forest-fire"),
     ];
 
-    /// Those that it is parsed from.
+    /// The names that a study is parsed from.
     pub fn names() -> [&'static str; 7] {
         Self::NAMES.map(|(_, name)| name)
     }
 
-    /// Runs the study, and writes `report.html`, its plots and their data into `folder`. It reports how many thousandths
-    /// of the present part are done, and notes each part as it starts. If `control` is cancelled, it fails.
-    /// The report says how to repeat each part, in the terms of `wording`.
+    /// Runs the study, and writes `report.html`, its plots and their data into `folder`. It reports how many
+    /// thousandths of the current part are done, and sends a note as each part starts. If `control` is cancelled, it
+    /// fails. The report says how to repeat each part, in the terms of `wording`.
     pub fn run(
         self,
         depth: Depth,
@@ -86,17 +86,17 @@ impl Study {
     ) -> Result<StudyReport> {
         Files::default().create_folder(folder).map_err(|error| Error::io("create", folder, &error))?;
         Files::default().check_writable(&folder.join("report.html"))?;
-        let mut bench = Bench { depth, settings, wording, control, sweeps: 0 };
+        let mut runner = StudyRunner { depth, settings, wording, control, sweeps: 0 };
         let mut report = match self {
-            Self::P2life => p2life::run(&mut bench),
-            Self::Life => life::run(&mut bench),
-            Self::Asynchronous => asynchronous::run(&mut bench),
-            Self::Sir => epidemics::on_a_lattice(&mut bench),
-            Self::Sis => epidemics::on_a_network(&mut bench),
-            Self::PredatorPrey => thresholds::predators(&mut bench),
-            Self::ForestFire => thresholds::fire(&mut bench),
+            Self::P2life => p2life::run(&mut runner),
+            Self::Life => life::run(&mut runner),
+            Self::Asynchronous => asynchronous::run(&mut runner),
+            Self::Sir => epidemics::on_a_lattice(&mut runner),
+            Self::Sis => epidemics::on_a_network(&mut runner),
+            Self::PredatorPrey => thresholds::predators(&mut runner),
+            Self::ForestFire => thresholds::fire(&mut runner),
         }?;
-        let depth = bench.pick([Some("quick"), None, Some("thorough")]).map(|name| (name, String::new()));
+        let depth = runner.by_depth([Some("quick"), None, Some("thorough")]).map(|name| (name, String::new()));
         let options: Vec<_> = depth.into_iter().chain([("seed", settings.seed.to_string())]).collect();
         report.save(folder, &wording.call(&format!("reproduce {self}"), &options)).map(|()| report)
     }
@@ -120,7 +120,7 @@ impl fmt::Display for Study {
 }
 
 /// Runs the sweeps of a study, each from a seed of its own.
-struct Bench<'a> {
+struct StudyRunner<'a> {
     depth: Depth,
     settings: &'a Settings,
     wording: &'a dyn Wording,
@@ -130,10 +130,10 @@ struct Bench<'a> {
 
 /// One sweep of a study.
 #[derive(Default)]
-struct Trial<'a> {
+struct SweepSpec<'a> {
     rule: &'a str,
     grid: String,
-    /// That of a soup. Without it, a model takes its own start.
+    /// The density of a soup. Without it, a model uses its own start.
     density: Option<f64>,
     settings: Vec<String>,
     tracked: Vec<String>,
@@ -143,9 +143,27 @@ struct Trial<'a> {
     until_settled: bool,
 }
 
-impl Bench<'_> {
-    /// The one for this depth, of those for quick, usual and thorough.
-    fn pick<T: Copy>(&self, choices: [T; 3]) -> T {
+impl<'a> SweepSpec<'a> {
+    fn new(rule: &'a str, grid: String, runs: u64, generations: u64) -> Self {
+        Self { rule, grid, runs, generations, ..Self::default() }
+    }
+
+    fn soup(self, density: f64) -> Self {
+        Self { density: Some(density), ..self }
+    }
+
+    fn vary(self, values: &str) -> Self {
+        Self { vary: Some(values.into()), ..self }
+    }
+
+    fn until_settled(self) -> Self {
+        Self { until_settled: true, ..self }
+    }
+}
+
+impl StudyRunner<'_> {
+    /// Chooses among the values for a quick, a normal and a thorough study.
+    fn by_depth<T: Copy>(&self, choices: [T; 3]) -> T {
         choices[self.depth as usize]
     }
 
@@ -154,44 +172,38 @@ impl Bench<'_> {
         self.settings.with_seed(seed_of_run(self.settings.seed, self.sweeps))
     }
 
-    /// With the command that does the same sweep.
-    fn sweep(&mut self, trial: Trial<'_>) -> Result<(Summary, String)> {
+    /// Runs a sweep, and also returns the command that repeats it.
+    fn sweep(&mut self, spec: SweepSpec<'_>) -> Result<(Summary, String)> {
         let settings = &self.next_settings();
-        let mut options = vec![("rule", trial.rule.to_owned()), ("grid", trial.grid)];
-        options.extend(trial.settings.into_iter().map(|setting| ("set", setting)));
-        options.extend(trial.tracked.into_iter().map(|tracked| ("track", tracked)));
-        let mut spec =
-            StartSpec { soup: trial.density.map(|density| Soup::new(None, density)), ..StartSpec::default() };
-        options.iter().try_for_each(|(name, value)| spec.set_option(name, value))?;
-        let mut setup = Setup::new(spec, settings, Some(trial.generations), 0)?;
-        setup.until_settled = trial.until_settled;
-        let varied = trial.vary.iter().map(|vary| vary.parse()).collect::<Result<_>>()?;
-        let sweep = Sweep { setup, varied, runs: trial.runs, output: None };
+        let mut options = vec![("rule", spec.rule.to_owned()), ("grid", spec.grid)];
+        options.extend(spec.settings.into_iter().map(|setting| ("set", setting)));
+        options.extend(spec.tracked.into_iter().map(|tracked| ("track", tracked)));
+        let soup = spec.density.map(|density| Soup::new(None, density));
+        let mut start = StartSpec { soup, ..StartSpec::default() };
+        options.iter().try_for_each(|(name, value)| start.set_option(name, value))?;
+        let mut setup = Setup::new(start, settings, Some(spec.generations), 0)?;
+        setup.until_settled = spec.until_settled;
+        let varied = spec.vary.iter().map(|vary| vary.parse()).collect::<Result<_>>()?;
+        let sweep = Sweep { setup, varied, runs: spec.runs, output: None };
 
-        options.extend(
-            trial.density.into_iter().flat_map(|share| [("soup", String::new()), ("density", share.to_string())]),
-        );
-        options.extend(trial.vary.map(|vary| ("vary", vary)));
-        options.extend(trial.until_settled.then(|| ("until", "settled".into())));
-        let numbers = [("generations", trial.generations), ("runs", trial.runs), ("seed", settings.seed)];
+        if let Some(density) = spec.density {
+            options.extend([("soup", String::new()), ("density", density.to_string())]);
+        }
+        options.extend(spec.vary.map(|vary| ("vary", vary)));
+        options.extend(spec.until_settled.then(|| ("until", "settled".into())));
+        let numbers = [("generations", spec.generations), ("runs", spec.runs), ("seed", settings.seed)];
         options.extend(numbers.map(|(name, number)| (name, number.to_string())));
         let command = self.wording.call("sweep", &options);
         self.control.note(&command);
         let mut done = 0;
-        let summary = sweep.run_with(
-            settings,
-            &self.control.silenced(),
-            crate::sweep::SAMPLES,
-            |job| job,
-            |_, _| {
-                done += 1;
-                self.control.report(&(done * 1000 / sweep.jobs()).into());
-            },
-        )?;
+        let report = |_, _: &_| {
+            done += 1;
+            self.control.report(&(done * 1000 / sweep.jobs()).into());
+        };
+        let summary = sweep.run_with(settings, &self.control.silenced(), SAMPLES, |job| job, report)?;
         if self.control.is_cancelled() {
-            Err(Error::limit("the study was interrupted, and no file was written"))
-        } else {
-            Ok((summary, command))
+            return Err(Error::limit("the study was interrupted, and no file was written"));
         }
+        Ok((summary, command))
     }
 }

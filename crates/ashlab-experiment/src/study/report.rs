@@ -5,18 +5,16 @@ use std::path::{Path, PathBuf};
 use ashlab_base::{Error, Files, Result};
 use ashlab_format::render::{Content, Page, Panel, Plot, Style};
 
-use crate::rows::line;
 use crate::statistics::Estimate;
+use crate::sweep_file::line;
 
 /// One quantity, as published and as found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// What it is.
     pub quantity: String,
     /// The published value, if one is known.
     pub published: Option<f64>,
-    /// Our value.
     pub ours: Estimate,
     /// Whether the two agree, within our interval and the published value's own uncertainty or rounding. None, if
     /// nothing is published or our interval is too wide to tell.
@@ -37,10 +35,11 @@ pub(super) struct Published {
 
 impl Verdict {
     pub(super) fn compared(quantity: &str, published: Published, ours: Estimate, remark: &str) -> Self {
-        /// Few short runs on small grids have a bias too, so only a gap of so many wide intervals is a difference.
+        /// A few short runs on small grids are also biased, so a wide interval shows a difference only at this many
+        /// times its width.
         const WIDE_MARGIN: f64 = 2.0;
-        let (interval, gap) =
-            (ours.interval.unwrap_or(0.0), (ours.mean - published.value).abs() - published.uncertainty);
+        let interval = ours.interval.unwrap_or(0.0);
+        let gap = (ours.mean - published.value).abs() - published.uncertainty;
         let agrees = if interval <= published.resolution {
             Some(gap <= interval)
         } else {
@@ -72,22 +71,26 @@ pub(super) fn exact(value: f64) -> Estimate {
 }
 
 pub(super) struct Section {
-    /// That of its files.
+    /// The stem of its files' names.
     pub name: &'static str,
     pub(super) panel: Panel,
     pub(super) paragraphs: Vec<String>,
-    /// They repeat its runs, with their seeds.
+    /// The commands that repeat its runs, with their seeds.
     pub(super) commands: Vec<String>,
+}
+
+impl Section {
+    pub(super) fn new(name: &'static str, panel: Panel, paragraphs: Vec<String>, commands: Vec<String>) -> Self {
+        Self { name, panel, paragraphs, commands }
+    }
 }
 
 /// What a [`Study`](crate::Study) found.
 #[non_exhaustive]
 pub struct StudyReport {
-    /// What it is about.
     pub title: String,
     /// What it found, in a few sentences.
     pub conclusion: String,
-    /// Each quantity.
     pub verdicts: Vec<Verdict>,
     /// The files that were written, the page first.
     pub files: Vec<PathBuf>,
@@ -102,30 +105,29 @@ impl StudyReport {
             let published = verdict.published.map_or("–".into(), |value| value.to_string());
             vec![verdict.quantity.clone(), published, verdict.ours_in_words(), verdict.words.clone()]
         };
-        [["Quantity", "Published", "Ours", "Verdict"].map(String::from).to_vec()]
-            .into_iter()
-            .chain(self.verdicts.iter().map(row))
-            .collect()
+        let header = ["Quantity", "Published", "Ours", "Verdict"].map(String::from).to_vec();
+        [header].into_iter().chain(self.verdicts.iter().map(row)).collect()
     }
 
-    pub fn save(&mut self, folder: &Path, command: &str) -> Result<()> {
+    pub(super) fn save(&mut self, folder: &Path, command: &str) -> Result<()> {
         let mut page = Page::new(&self.title);
         page.paragraph(&self.conclusion);
         page.table(&self.table());
+        let version = env!("CARGO_PKG_VERSION");
         page.paragraph(&format!(
-            "Every ± is a 95% confidence interval. This report was made by ashlab {}, with:",
-            env!("CARGO_PKG_VERSION")
+            "Every ± is a 95% confidence interval. This report was made by ashlab {version}, with:"
         ));
         page.code(command);
         for Section { name, panel, paragraphs, commands } in &self.sections {
-            let ([picture, data], plot) = (
-                ["svg", "csv"].map(|extension| folder.join(name).with_extension(extension)),
-                Plot(vec![panel.clone()]),
-            );
+            let [picture, data] = ["svg", "csv"].map(|extension| folder.join(name).with_extension(extension));
+            let plot = Plot(vec![panel.clone()]);
             page.heading(&panel.title);
             paragraphs.iter().for_each(|paragraph| page.paragraph(paragraph));
             page.plot(&plot.to_svg().map_err(|error| Error::io("write", &picture, &error))?);
-            page.paragraph(&format!("The plot is also in {name}.svg, and its data in {name}.csv. These commands repeat its runs, with their seeds:"));
+            page.paragraph(&format!(
+                "The plot is also in {name}.svg, and its data in {name}.csv. These commands repeat \
+                its runs, with their seeds:"
+            ));
             page.code(&commands.join("\n"));
             plot.save(&picture)?;
             Files::default().write(&data, |out| out.write_all(csv(panel).as_bytes()))?;
@@ -145,9 +147,8 @@ fn csv(panel: &Panel) -> String {
     for curve in curves.iter().filter(|curve| curve.style != Style::Guide) {
         let row = |&[x, y, low, high]: &[f64; 4]| {
             let interval = [(high - low) / 2.0, low, high].map(|number| (high > low).then(|| number.to_string()));
-            line(
-                &[[curve.name.clone(), x.to_string(), y.to_string()], interval.map(Option::unwrap_or_default)].concat(),
-            )
+            let point = [curve.name.clone(), x.to_string(), y.to_string()];
+            line(&[point, interval.map(Option::unwrap_or_default)].concat())
         };
         text.extend(curve.points.iter().map(row));
     }

@@ -1,18 +1,19 @@
-//! `ashlab census`.
+//! `ashlab census`: counts the objects that random soups turn into.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use ashlab_core::{Census, CensusReport, Find, is_same_file, json, with_commas};
+use ashlab_core::json::CensusJson;
+use ashlab_core::{Census, CensusReport, Find, is_same_file, with_commas};
 
-use super::inquiry::Effort;
+use super::inquiry::AnalysisOptions;
 use super::start::RuleFolders;
 use super::values::{count, expecting, read};
 use super::watching::watched;
 use crate::{Failure, console};
 
-/// The text shows so many of the commonest objects, and so many finds of each sort.
+/// The text shows this many of the commonest objects, and this many soups in each list.
 const COMMONEST: usize = 20;
 const FINDS: usize = 5;
 
@@ -38,7 +39,8 @@ pub(crate) struct Args {
     /// Its share of live cells, from 0 to 1 [default: 0.5]
     #[arg(long, value_name = "D", allow_negative_numbers = true)]
     density: Option<String>,
-    /// C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4 [default: C1]
+    /// C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4 [default:
+    /// C1]
     #[arg(long, value_name = "S")]
     symmetry: Option<String>,
     /// Save the counts to FILE as they grow; the same command then resumes from there, also with more soups
@@ -51,7 +53,7 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    effort: Effort,
+    analysis: AnalysisOptions,
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
@@ -68,14 +70,13 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         return Err(format!("{} cannot be both an output and the checkpoint", path.display()).into());
     }
     args.output.iter().try_for_each(CensusReport::check_output)?;
-    let (inquiry, rule, started) =
-        (args.effort.inquiry(census.saved_seed()?)?, options.rule.unwrap_or_default(), Instant::now());
+    let inquiry = args.analysis.inquiry(census.saved_seed()?)?;
+    let (rule, started) = (options.rule.unwrap_or_default(), Instant::now());
     let (report, ending) = watched(Some("soup"), census.soups, |control| inquiry.census(&census, &rule, control))?;
     let seconds = started.elapsed().as_secs_f64();
-    let printed = console::print(&if args.json {
-        ending.json(json::census(&report, &census, seconds)?)
-    } else {
-        text(&report, &census, seconds)?
+    let printed = console::print(&match args.json {
+        true => ending.json(CensusJson::new(&report, &census, seconds)?),
+        false => text(&report, &census, seconds)?,
     });
     args.output.iter().try_for_each(|path| report.save(path))?;
     printed.map(|()| ExitCode::SUCCESS)
@@ -83,21 +84,13 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
 
 fn text(report: &CensusReport, census: &Census, seconds: f64) -> Result<String, Failure> {
     let total = report.total();
-    let remarks = [
-        (report.resumed > 0).then(|| format!("; {} were in the checkpoint", with_commas(report.resumed))),
-        (report.soups < census.soups).then(|| "; interrupted".into()),
-    ];
-    let mut text = format!(
-        "rule        {}\nseed        {}\nsoups       {} of {}{}\nobjects     {} of {} kinds, {:.2} a soup\ntime        {seconds:.2} s\n\n",
-        report.rule,
-        report.seed,
-        with_commas(report.soups),
-        report.description,
-        remarks.into_iter().flatten().collect::<String>(),
-        with_commas(total),
-        with_commas(report.objects.len()),
-        total as f64 / report.soups.max(1) as f64,
-    );
+    let mut soups = format!("{} of {}", with_commas(report.soups), report.description);
+    soups.extend((report.resumed > 0).then(|| format!("; {} were in the checkpoint", with_commas(report.resumed))));
+    soups.extend((report.soups < census.soups).then_some("; interrupted"));
+    let (kinds, mean) = (with_commas(report.objects.len()), total as f64 / report.soups.max(1) as f64);
+    let mut text = format!("rule        {}\nseed        {}\nsoups       {soups}\n", report.rule, report.seed);
+    text += &format!("objects     {} of {kinds} kinds, {mean:.2} a soup\n", with_commas(total));
+    text += &format!("time        {seconds:.2} s\n\n");
     let mut rows = vec![["count", "share", "name", "apgcode"].map(String::from).to_vec()];
     for tally in report.objects.iter().take(COMMONEST) {
         let share = format!("{:.3}%", 100.0 * tally.count as f64 / total as f64);
@@ -108,17 +101,14 @@ fn text(report: &CensusReport, census: &Census, seconds: f64) -> Result<String, 
         text += "--json or -o FILE.csv lists the others.\n";
     }
     let unsettled = format!("Unsettled soups, which add no objects: {}", with_commas(report.unsettled));
-    for (heading, finds) in [
-        ("Longest-lived soups", &report.longest),
-        ("Rarest objects", &report.rarest),
-        (&unsettled, &report.first_unsettled),
-    ] {
+    let headings = ["Longest-lived soups", "Rarest objects", &unsettled];
+    for (heading, finds) in headings.into_iter().zip([&report.longest, &report.rarest, &report.first_unsettled]) {
         text.extend(finds.first().map(|_| format!("\n{heading}\n")));
         for Find { number, soup, lifespan, object, .. } in finds.iter().take(FINDS) {
             let what = lifespan
                 .map(|lifespan| format!(": {} generations", with_commas(lifespan)))
                 .or(object.as_ref().map(|tally| format!(": {tally}")));
-            // Any other rule must be named, and a coin depends on where a cell is.
+            // Any other rule must be named, and random draws depend on a cell's position.
             let rle = if report.rule == Default::default() {
                 soup.to_bare_rle()?
             } else {

@@ -1,12 +1,12 @@
-//! `ashlab collide`.
+//! `ashlab collide`: lists the collisions of two objects.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use ashlab_core::json::CollisionsJson;
 use ashlab_core::{Collision, Collisions, Control, Inquiry, Kind, ReadOptions, Tally, with_commas};
-use serde_json::{Value, json};
 
-use super::inquiry::Effort;
+use super::inquiry::AnalysisOptions;
 use super::start::{self, RuleFolders};
 use super::watching::watched;
 use crate::wording::in_flag;
@@ -36,11 +36,11 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    effort: Effort,
+    analysis: AnalysisOptions,
     /// B3/S23, HighLife, p2life, a .rule file... [default: the files', or Life]
     #[arg(short, long, value_name = "R", help_heading = "Start")]
     rule: Option<String>,
-    /// Only the plane will do: `plane` takes away the edges that a file gives
+    /// It must be the plane: `plane` removes the edges that a file gives
     #[arg(long, value_name = "G", help_heading = "Start")]
     grid: Option<String>,
     #[command(flatten)]
@@ -48,7 +48,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
-    let inquiry = args.effort.inquiry(None)?;
+    let inquiry = args.analysis.inquiry(None)?;
     let mut options = args.rules.options(args.rule.as_ref(), Some(&args.first))?;
     args.grid.iter().try_for_each(|grid| options.set_grid(grid)).map_err(in_flag("--grid"))?;
     args.output.iter().try_for_each(Collisions::check_output)?;
@@ -57,16 +57,16 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let products = args.makes.iter().map(|source| product(source, &options, &inquiry)).collect::<Result<Vec<_>, _>>();
     let products = products.map_err(in_flag("--makes"))?;
     let (mut collisions, ending) = watched(None, 1000, |control| inquiry.collide(&first, &second, control))?;
-    let all =
-        [collisions.list.len(), collisions.list.iter().filter(|collision| collision.outcome.objects.is_none()).count()];
+    let total = collisions.list.len();
+    let unsettled = collisions.list.iter().filter(|collision| collision.outcome.objects.is_none()).count();
     if !products.is_empty() {
         collisions.keep_making(&products.concat(), args.only || products.iter().any(Vec::is_empty));
     }
     args.output.iter().try_for_each(|path| collisions.save(path))?;
-    console::print(&if args.json {
-        ending.json(object(&collisions, all, &inquiry)?)
-    } else {
-        text(&collisions, all, &inquiry)?
+    let seed = (!collisions.rule.is_deterministic()).then_some(inquiry.settings.seed);
+    console::print(&match args.json {
+        true => ending.json(CollisionsJson::new(&collisions, seed, total, unsettled)?),
+        false => text(&collisions, seed, total, unsettled)?,
     })?;
     Ok(ExitCode::SUCCESS)
 }
@@ -81,24 +81,7 @@ fn product(source: &Path, options: &ReadOptions, inquiry: &Inquiry) -> Result<Ve
     })
 }
 
-fn object(collisions: &Collisions, [all, unsettled]: [usize; 2], inquiry: &Inquiry) -> Result<Value, Failure> {
-    let entry = |Collision { start, outcome, .. }: &Collision| {
-        Ok(json!({
-            "rle": start.to_rle()?,
-            "kind": outcome.kind.to_string(),
-            "lifespan": outcome.lifespan,
-            "final_population": outcome.final_population,
-            "objects": outcome.objects.as_deref().map(ashlab_core::json::counts),
-        }))
-    };
-    let list = collisions.list.iter().map(entry).collect::<Result<Vec<_>, Failure>>()?;
-    let seed = (!collisions.rule.is_deterministic()).then_some(inquiry.settings.seed);
-    Ok(
-        json!({ "rule": collisions.rule.to_string(), "seed": seed, "total": all, "unsettled": unsettled, "collisions": list }),
-    )
-}
-
-fn text(collisions: &Collisions, [all, unsettled]: [usize; 2], inquiry: &Inquiry) -> Result<String, Failure> {
+fn text(collisions: &Collisions, seed: Option<u64>, total: usize, unsettled: usize) -> Result<String, Failure> {
     let mut rows = vec![["lifespan", "start", "leaves"].map(String::from).to_vec()];
     for Collision { start, outcome, .. } in &collisions.list {
         let leaves = match &outcome.objects {
@@ -110,25 +93,13 @@ fn text(collisions: &Collisions, [all, unsettled]: [usize; 2], inquiry: &Inquiry
     }
     let ([first, second], shown) = (&collisions.names, collisions.list.len());
     let vanishing = collisions.list.iter().filter(|collision| collision.outcome.kind == Kind::Dies).count();
-    let of_those = if shown == all {
-        format!("{} leave nothing", with_commas(vanishing))
-    } else {
-        format!("{} fit", with_commas(shown))
-    };
-    let seed = if collisions.rule.is_deterministic() {
-        String::new()
-    } else {
-        format!(" The seed is {}.", inquiry.settings.seed)
-    };
-    let doubt = if unsettled == 0 {
-        String::new()
-    } else {
-        format!(" {} of all are not known to settle; a larger --budget may tell.", with_commas(unsettled))
-    };
-    let table = if shown == 0 { String::new() } else { console::table(&rows, &[0]) + "\n" };
-    Ok(format!(
-        "{table}In {}, {first} meets {second} in {} ways, of which {of_those}.{doubt}{seed}\n",
-        collisions.rule,
-        with_commas(all)
-    ))
+    let (count, verb) = if shown == total { (vanishing, "leave nothing") } else { (shown, "fit") };
+    let [total, count] = [total, count].map(with_commas);
+    let mut text = if shown == 0 { String::new() } else { console::table(&rows, &[0]) + "\n" };
+    text += &format!("In {}, {first} meets {second} in {total} ways, of which {count} {verb}.", collisions.rule);
+    if unsettled > 0 {
+        text += &format!(" {} of all are not known to settle; a larger --budget may tell.", with_commas(unsettled));
+    }
+    text.extend(seed.map(|seed| format!(" The seed is {seed}.")));
+    Ok(text + "\n")
 }

@@ -1,14 +1,15 @@
-//! `ashlab compare`.
+//! `ashlab compare`: runs several rules from the same starts.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use ashlab_core::{Comparison, ReadOptions, Setup, Source};
+use ashlab_core::json::SweepJson;
+use ashlab_core::{Comparison, Plot, ReadOptions, Setup, Source};
 
 use super::options::{SoupOptions, Speed};
 use super::start::RuleFolders;
-use super::sweep::{object, table};
+use super::sweep::table;
 use super::values::{count, read};
 use super::watching::watched;
 use crate::{Failure, console};
@@ -62,12 +63,12 @@ pub(crate) struct Args {
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (settings, mut setup) = (args.speed.settings(&args.seed, None)?, Setup::default());
-    let mut rules = if args.compared.is_empty() {
-        Comparison::DEFAULT_RULES.map(String::from).to_vec()
-    } else {
-        args.compared.clone()
-    };
-    (setup.options, setup.source) = (args.rules.options(None, None)?, args.source.clone().map(Source::Named));
+    let mut rules = args.compared.clone();
+    if rules.is_empty() {
+        rules = Comparison::DEFAULT_RULES.map(String::from).into();
+    }
+    setup.options = args.rules.options(None, None)?;
+    setup.source = args.source.clone().map(Source::Named);
     setup.soup = args.soup.soup()?.or(Some(Default::default()));
     setup.options.update = read("--update", &args.update, str::parse)?;
     setup.options.rule_folders.insert(0, ".".into());
@@ -76,7 +77,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         shared_grid(&mut rules, args.grid.clone(), &setup.options)?.or((!is_sized).then(|| DEFAULT_GRID.into()));
     setup.generations = read("-g", &args.generations, count)?.unwrap_or(DEFAULT_GENERATIONS);
     let runs = read("--runs", &args.runs, count)?.unwrap_or(if setup.source.is_some() { 1 } else { DEFAULT_RUNS });
-    args.plot.as_deref().map(Comparison::check_plot).transpose()?;
+    args.plot.as_deref().map(Plot::check_path).transpose()?;
 
     warn_of_models(&rules, &setup.options);
     let (jobs, started) = (runs.saturating_mul(rules.len() as u64), Instant::now());
@@ -85,12 +86,12 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let summary = &comparison.summary;
     console::warn(&summary.warnings);
     let printed = console::print(&if args.json {
-        ending.json(object(summary, settings.seed, started.elapsed().as_secs_f64()))
+        ending.json(SweepJson::new(summary, settings.seed).with_seconds(started.elapsed().as_secs_f64()))
     } else {
         let measures = ["population", "mean_population", "settled_at"].map(String::from);
         format!("runs        {}\nseed        {}\n\n{}", summary.description, settings.seed, table(summary, &measures))
     });
-    args.plot.iter().filter(|_| summary.runs > 0).try_for_each(|path| comparison.plot(path))?;
+    args.plot.iter().filter(|_| summary.runs > 0).try_for_each(|path| comparison.to_plot().save(path))?;
     printed.map(|()| ExitCode::SUCCESS)
 }
 
@@ -103,19 +104,16 @@ fn with_rule(options: &ReadOptions, rule: &str) -> Option<ReadOptions> {
 /// Models are written for grids and starts of their own, which a comparison replaces.
 fn warn_of_models(rules: &[String], options: &ReadOptions) {
     let is_model = |rule: &&String| {
-        with_rule(options, rule)
-            .and_then(|own| own.rule)
-            .is_some_and(|rule| rule.has_own_start() || !rule.about().is_empty())
+        let rule = with_rule(options, rule).and_then(|own| own.rule);
+        rule.is_some_and(|rule| rule.has_own_start() || !rule.about().is_empty())
     };
-    let warning = |model| {
-        format!(
-            "{model} runs here without its own grid and start; `ashlab sweep --vary rule=A,B` compares models on theirs"
-        )
-    };
-    console::warn(rules.iter().find(is_model).map(warning).as_slice());
+    if let Some(model) = rules.iter().find(is_model) {
+        let help = "`ashlab sweep --vary rule=A,B` compares models on theirs";
+        console::warn(&[format!("{model} runs here without its own grid and start; {help}")]);
+    }
 }
 
-/// Takes the suffixes off `rules`. All get the same starts, so one rule's grid is that of all.
+/// Removes the grid suffixes from `rules`. All rules get the same starts, so one rule's grid applies to all.
 fn shared_grid(
     rules: &mut [String],
     mut grid: Option<String>,
@@ -126,10 +124,8 @@ fn shared_grid(
         let Some(own) = with_rule(options, rule).and_then(|own| own.grid) else { continue };
         let shared = grid.get_or_insert_with(|| own.to_string());
         if options.find_grid(shared)? != own {
-            return Err(format!(
-                "{rule} runs on {own}, and the others on {shared}\nhelp: all rules need the same grid"
-            )
-            .into());
+            let help = "all rules need the same grid";
+            return Err(format!("{rule} runs on {own}, and the others on {shared}\nhelp: {help}").into());
         }
         rule.truncate(colon);
     }

@@ -1,4 +1,4 @@
-//! `ashlab convert`.
+//! `ashlab convert`: writes a pattern in another format.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -7,13 +7,16 @@ use super::start::{self, StartFlags};
 use crate::{Failure, console};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  ashlab convert old.lif new.rle\n  ashlab convert xq4_153 glider.svg\n\nTo size or crop a picture, use `ashlab run SOURCE -g 0 -o FILE`."
-)]
+#[command(after_help = "Examples:
+  ashlab convert old.lif new.rle
+  ashlab convert xq4_153 glider.svg
+
+To size or crop a picture, use `ashlab run SOURCE -g 0 -o FILE`.")]
 pub(crate) struct Args {
     /// A pattern file, - for standard input, a name from `ashlab patterns`, or an apgcode
     source: PathBuf,
-    /// The file to write: .rle, .mc, .cells (each perhaps with .gz), .png, .svg or any other of `run` that holds one generation; - prints RLE
+    /// The file to write: .rle, .mc, .cells (each perhaps with .gz), .png, .svg or any other of `run` that holds one
+    /// generation; - prints RLE
     #[arg(required_unless_present = "output")]
     file: Option<PathBuf>,
     /// The same as FILE

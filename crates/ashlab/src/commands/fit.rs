@@ -1,9 +1,10 @@
-//! `ashlab fit`.
+//! `ashlab fit`: searches for the parameters with which a model matches observed data.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ashlab_core::{Fit, FitReport, Score, json, name_and_file};
+use ashlab_core::json::FitJson;
+use ashlab_core::{Fit, FitReport, Plot, Score, name_and_file};
 
 use super::options::{SoupOptions, Speed};
 use super::start::StartFlags;
@@ -62,41 +63,33 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     fit.setup = args.start.setup(args.source.as_deref(), &args.soup, &args.generations, 0, &settings)?;
     let observed =
         args.observed.iter().map(|value| name_and_file(value).map(|(name, file)| (name.into(), file.into())));
-    (fit.varied, fit.series) = (args.vary.clone(), observed.collect::<Result<_, _>>().map_err(in_flag("--observed"))?);
-    fit.map = args
-        .map
-        .as_ref()
-        .map(|map| {
-            // An `=` after a colon is one of the map's choices.
-            map.split_once('=')
-                .filter(|(states, _)| !states.contains(':') && !Path::new(map).exists())
-                .unwrap_or(("", map))
-        })
-        .map(|(states, file)| (states.into(), file.into()));
+    fit.series = observed.collect::<Result<_, _>>().map_err(in_flag("--observed"))?;
+    fit.varied.clone_from(&args.vary);
+    if let Some(map) = &args.map {
+        // An `=` after a colon is one of the map's choices.
+        let parts = map.split_once('=').filter(|(states, _)| !states.contains(':') && !Path::new(map).exists());
+        let (states, file) = parts.unwrap_or(("", map));
+        fit.map = Some((states.into(), file.into()));
+    }
     fit.held_out = read("--hold-out", &args.hold_out, expecting("a number between 0 and 1"))?.unwrap_or(fit.held_out);
     fit.runs = read("--runs", &args.runs, count)?.unwrap_or(fit.runs);
-    args.plot.as_deref().map(FitReport::check_plot).transpose()?;
+    args.plot.as_deref().map(Plot::check_path).transpose()?;
 
     let (report, ending) = watched(None, 1000, |control| fit.run(&settings, control))?;
     console::warn(&report.warnings);
-    let printed = console::print(&if args.json {
-        ending.json(json::fit(&report, settings.seed))
-    } else {
-        text(&report, settings.seed)
+    let printed = console::print(&match args.json {
+        true => ending.json(FitJson::new(&report, settings.seed)),
+        false => text(&report, settings.seed),
     });
-    args.plot.iter().try_for_each(|path| report.plot(path))?;
+    args.plot.iter().try_for_each(|path| report.to_plot().save(path))?;
     printed.map(|()| ExitCode::SUCCESS)
 }
 
 fn text(report: &FitReport, seed: u64) -> String {
     let row = |score: &Score| {
         let verdict = if score.held_out < score.baseline { "beats no change" } else { "does not beat no change" };
-        [
-            vec![score.measure.clone()],
-            [score.fitted, score.held_out, score.baseline].map(console::rounded).to_vec(),
-            vec![verdict.into()],
-        ]
-        .concat()
+        let [fitted, held_out, baseline] = [score.fitted, score.held_out, score.baseline].map(console::rounded);
+        vec![score.measure.clone(), fitted, held_out, baseline, verdict.into()]
     };
     let header = ["lower is better", "fitted", "held out", "no change", ""].map(String::from).to_vec();
     let values: Vec<_> = report.values.iter().map(|(name, value)| format!("{name}={value}")).collect();

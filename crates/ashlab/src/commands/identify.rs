@@ -1,15 +1,15 @@
-//! `ashlab identify`.
+//! `ashlab identify`: classifies one pattern, or each file of some folders.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use ashlab_core::json::IdentityJson;
 use ashlab_core::{
-    Control, Identity, Inquiry, Kind, Pattern, Plan, Run, Setup, Source, Survey, Tally, find_pattern_files, json,
-    with_commas,
+    Control, Identity, Inquiry, Kind, Pattern, Plan, Run, Setup, Source, Survey, find_pattern_files, with_commas,
 };
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::inquiry::{Effort, within};
+use super::inquiry::{AnalysisOptions, PatternsJson, within};
 use super::start::StartFlags;
 use super::watching::watched;
 use crate::wording::message;
@@ -26,14 +26,15 @@ pub(crate) struct Args {
     /// Pattern files, folders of them, names from `ashlab patterns`, apgcodes, or - for standard input
     #[arg(required = true, value_name = "SOURCE")]
     sources: Vec<PathBuf>,
-    /// Draw the cycle or the population curve as .png or .svg, animate it as .gif, or write a table as .csv; may be repeated
+    /// Draw the cycle or the population curve as .png or .svg, animate it as .gif, or write a table as .csv; may be
+    /// repeated
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    effort: Effort,
+    analysis: AnalysisOptions,
     #[command(flatten)]
     start: StartFlags,
 }
@@ -43,15 +44,11 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
-    let inquiry = args.effort.inquiry(None)?;
-    if let Some(path) =
-        args.output.iter().find(|path| !["png", "svg", "gif", "csv"].iter().any(|known| has_extension(path, known)))
-    {
-        return Err(format!(
-            "cannot tell which format to write to {}\nhelp: the formats here end in .png, .svg, .gif, .csv",
-            path.display()
-        )
-        .into());
+    let inquiry = args.analysis.inquiry(None)?;
+    let is_known = |path: &Path| ["png", "svg", "gif", "csv"].iter().any(|known| has_extension(path, known));
+    if let Some(path) = args.output.iter().find(|path| !is_known(path)) {
+        let help = "the formats here end in .png, .svg, .gif, .csv";
+        return Err(format!("cannot tell which format to write to {}\nhelp: {help}", path.display()).into());
     }
     let (tables, pictures): (Vec<_>, Vec<_>) = args.output.iter().partition(|path| has_extension(path, "csv"));
     tables.iter().try_for_each(Survey::check_output)?;
@@ -59,11 +56,11 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         && !source.is_dir()
     {
         let pattern = args.start.pattern(Some(source), None, &inquiry.settings)?;
-        let (films, stills): (Vec<_>, Vec<_>) =
+        let (animations, stills): (Vec<_>, Vec<_>) =
             pictures.into_iter().cloned().partition(|path| has_extension(path, "gif"));
         stills.iter().try_for_each(Identity::check_picture)?;
         let mut plan = Plan::default();
-        plan.outputs = films;
+        plan.outputs = animations;
         if !plan.outputs.is_empty() {
             Run::new(pattern.clone(), &inquiry.settings, &plan)?;
         }
@@ -74,17 +71,12 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         stills.iter().try_for_each(|path| identity.draw(path))?;
         tables.iter().try_for_each(|path| Survey::of_one(source, identity.clone()).save(path))?;
         console::warn(pattern.warnings());
-        console::print(&if args.json {
-            ending.json(json::identity(&identity, &inquiry))
-        } else {
-            text(&identity, &inquiry)
-        })?;
+        let json = || ending.json(IdentityJson::new(&identity, inquiry.settings.seed));
+        console::print(&if args.json { json() } else { text(&identity, &inquiry) })?;
         return Ok(ExitCode::SUCCESS);
     }
-    if let Some(path) = pictures.first() {
-        return Err(
-            format!("{} cannot show several patterns\nhelp: a table of them ends in .csv", path.display()).into()
-        );
+    if let Some(path) = pictures.first().map(|path| path.display()) {
+        return Err(format!("{path} cannot show several patterns\nhelp: a table of them ends in .csv").into());
     }
     let (sources, mut spec) = (find_pattern_files(&args.sources)?, args.start.0.clone());
     spec.source = args.sources.first().cloned().map(Source::Named);
@@ -92,19 +84,17 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (survey, ending) =
         watched(Some("file"), sources.len() as u64, |control| inquiry.survey(&sources, &setup, control))?;
     tables.iter().try_for_each(|path| survey.save(path))?;
-    console::print(&if args.json { ending.json(objects(&survey, &inquiry)) } else { table(&survey, &args.sources) })?;
-    match survey.rows.iter().filter(|(_, identity)| identity.is_err()).count() {
-        0 => Ok(ExitCode::SUCCESS),
-        failed => Err(format!(
-            "{} of {} could not be identified; the table says why",
-            with_commas(failed),
-            with_commas(survey.rows.len())
-        )
-        .into()),
+    let json = || ending.json(survey_json(&survey, inquiry.settings.seed));
+    console::print(&if args.json { json() } else { table(&survey, &args.sources) })?;
+    let failed = survey.rows.iter().filter(|(_, identity)| identity.is_err()).count();
+    if failed > 0 {
+        let [failed, all] = [failed, survey.rows.len()].map(with_commas);
+        return Err(format!("{failed} of {all} could not be identified; the table says why").into());
     }
+    Ok(ExitCode::SUCCESS)
 }
 
-/// One turn of a cycle, the whole of a lifespan, or a few periods of an engine.
+/// Animates one period of a cycle, a whole lifespan, or a few periods of a spaceship, gun or puffer.
 fn animate(
     pattern: &Pattern,
     identity: &Identity,
@@ -127,105 +117,82 @@ fn animate(
     run.finish(control).map(drop)
 }
 
-fn objects(survey: &Survey, inquiry: &Inquiry) -> Value {
-    let row = |(source, identity): &(PathBuf, ashlab_core::Result<Identity>)| {
-        let mut row = identity
-            .as_ref()
-            .map_or_else(|error| json!({ "error": message(error) }), |identity| json::identity(identity, inquiry));
-        row["source"] = source.to_string_lossy().into();
-        row
+#[derive(Serialize)]
+struct RowJson {
+    #[serde(flatten)]
+    identity: Option<IdentityJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    source: String,
+}
+
+fn survey_json(survey: &Survey, seed: u64) -> PatternsJson<RowJson> {
+    let row = |(source, identity): &(PathBuf, ashlab_core::Result<Identity>)| RowJson {
+        identity: identity.as_ref().ok().map(|identity| IdentityJson::new(identity, seed)),
+        error: identity.as_ref().err().map(|error| message(error)),
+        source: source.to_string_lossy().into(),
     };
-    json!({ "patterns": survey.rows.iter().map(row).collect::<Vec<_>>() })
+    PatternsJson { patterns: survey.rows.iter().map(row).collect() }
 }
 
 fn text(identity: &Identity, inquiry: &Inquiry) -> String {
     let line = identity.to_string();
-    let gist = if identity.kind == Kind::Unknown { &line } else { line.split([':']).next().unwrap_or_default() };
+    let summary = if identity.kind == Kind::Unknown { &line } else { line.split([':']).next().unwrap_or_default() };
     let features = identity.features.as_ref();
     let changing = features.filter(|_| identity.kind != Kind::StillLife);
     let populations = match features.map_or([identity.population; 2], |features| features.populations) {
-        [least, most] if least == most => with_commas(least),
-        [least, most] => format!("{} to {}", with_commas(least), with_commas(most)),
+        [min, max] if min == max => with_commas(min),
+        [min, max] => format!("{} to {}", with_commas(min), with_commas(max)),
     };
     let rounded = |number: f64| ((number * 100.0).round() / 100.0).to_string();
+    let shortened =
+        |code: String| if code.len() > 400 { format!("{code:.60}… (--json has all of it)") } else { code };
+    let shift = identity.shift.filter(|&shift| shift != [0, 0]);
+    let volatility = features.and_then(|features| features.volatility);
+    let final_period = identity.period.filter(|_| identity.kind == Kind::Settles);
+    let ran_out = identity.reason.as_ref().is_some_and(|reason| reason.contains("budget"));
     let rows = [
-        ("kind", Some(gist.split(", which").next().unwrap_or_default().into())),
+        ("kind", Some(summary.split(", which").next().unwrap_or_default().into())),
         ("name", identity.name.clone()),
         ("rule", Some(identity.rule.to_string())),
         ("seed", (!identity.rule.is_deterministic()).then(|| inquiry.settings.seed.to_string())),
-        (
-            "apgcode",
-            identity
-                .apgcode
-                .clone()
-                .map(|code| if code.len() > 400 { format!("{code:.60}… (--json has all of it)") } else { code }),
-        ),
+        ("apgcode", identity.apgcode.clone().map(shortened)),
         ("mod", changing.map(|features| with_commas(features.modulus))),
-        (
-            "moves",
-            identity.shift.filter(|&shift| shift != [0, 0]).map(|[dx, dy]| format!("by ({dx},{dy}) in a period")),
-        ),
+        ("moves", shift.map(|[dx, dy]| format!("by ({dx},{dy}) in a period"))),
         (if features.is_some() { "population" } else { "starts with" }, Some(populations + " cells")),
         ("box", features.map(|features| format!("{}x{}", features.size[0], features.size[1]))),
         ("heat", changing.map(|features| rounded(features.heat))),
-        (
-            "volatility",
-            features
-                .and_then(|features| features.volatility)
-                .map(|[all, strict]| format!("{} (strict {})", rounded(all), rounded(strict))),
-        ),
+        ("volatility", volatility.map(|[all, strict]| format!("{} (strict {})", rounded(all), rounded(strict)))),
         ("symmetry", features.map(|features| features.symmetry.clone())),
-        (
-            "ends with",
-            identity
-                .period
-                .filter(|_| identity.kind == Kind::Settles)
-                .map(|period| format!("period {}", with_commas(period))),
-        ),
+        ("ends with", final_period.map(|period| format!("period {}", with_commas(period)))),
         ("checked", identity.order.map(|_| format!("up to generation {}", with_commas(identity.looked)))),
-        (
-            "advice",
-            identity
-                .reason
-                .as_ref()
-                .filter(|reason| reason.contains("budget"))
-                .map(|_| format!("--budget {} looks ten times as far", inquiry.budget.saturating_mul(10))),
-        ),
+        ("advice", ran_out.then(|| format!("--budget {} looks ten times as far", inquiry.budget.saturating_mul(10)))),
     ];
     let mut text: String =
         rows.into_iter().filter_map(|(label, value)| Some(format!("{label:<12}{}\n", value?))).collect();
-    let objects =
-        identity.objects.as_deref().filter(|_| identity.form.as_deref() != Some("strict")).unwrap_or_default();
-    for (label, tallies) in [("objects", objects), ("emits", &identity.emits)] {
-        let line = |(number, tally): (usize, &Tally)| {
-            format!(
-                "{:<12}{tally}{}\n",
-                if number == 0 { label } else { "" },
-                if label == "emits" { " in a period" } else { "" }
-            )
-        };
-        text.extend(tallies.iter().enumerate().map(line));
+    let objects = identity.objects.as_deref().filter(|_| identity.form.as_deref() != Some("strict"));
+    let lists = [("objects", objects.unwrap_or_default(), ""), ("emits", &identity.emits, " in a period")];
+    for (label, tallies, suffix) in lists {
+        for (index, tally) in tallies.iter().enumerate() {
+            text += &format!("{:<12}{tally}{suffix}\n", if index == 0 { label } else { "" });
+        }
     }
     text
 }
 
 fn table(survey: &Survey, given: &[PathBuf]) -> String {
     let row = |(source, identity): &(PathBuf, ashlab_core::Result<Identity>)| {
-        let rest = match identity {
-            Ok(identity) => [
-                with_commas(identity.population),
-                identity.rule.to_string(),
-                identity.name.clone().unwrap_or_default(),
-                identity.to_string(),
-            ],
-            Err(error) => [
-                String::new(),
-                String::new(),
-                String::new(),
-                format!("error: {}", message(error).lines().next().unwrap_or_default()),
-            ],
-        };
-        [within(source, given)].into_iter().chain(rest).collect()
+        let mut row = vec![within(source, given), String::new(), String::new(), String::new()];
+        match identity {
+            Ok(identity) => {
+                row[1] = with_commas(identity.population);
+                row[2] = identity.rule.to_string();
+                row[3] = identity.name.clone().unwrap_or_default();
+                row.push(identity.to_string());
+            }
+            Err(error) => row.push(format!("error: {}", message(error).lines().next().unwrap_or_default())),
+        }
+        row
     };
     let header = ["source", "cells", "rule", "name", "what it is"].map(String::from).to_vec();
     console::table(&[header].into_iter().chain(survey.rows.iter().map(row)).collect::<Vec<_>>(), &[1])

@@ -1,4 +1,4 @@
-//! What the commands that identify patterns have in common.
+//! The options and helpers that `identify`, `census`, `collide` and `patterns` share.
 
 use std::path::{Path, PathBuf};
 
@@ -9,8 +9,9 @@ use super::values::{count, read};
 use crate::Failure;
 
 #[derive(clap::Args)]
-pub(super) struct Effort {
-    /// The most generations to follow a pattern for; it caps the work too, so a large one gets fewer [default: 100,000; less work in `patterns`]
+pub(super) struct AnalysisOptions {
+    /// The most generations to run a pattern for; it caps the work too, so a large one gets fewer [default: 100,000;
+    /// less work in `patterns`]
     #[arg(long, value_name = "N", help_heading = "Effort")]
     budget: Option<String>,
     /// Fix every random choice [default: drawn, and reported]
@@ -24,7 +25,7 @@ pub(super) struct Effort {
     memory: Option<String>,
 }
 
-impl Effort {
+impl AnalysisOptions {
     pub(super) fn has_budget(&self) -> bool {
         self.budget.is_some()
     }
@@ -38,7 +39,12 @@ impl Effort {
     }
 }
 
-/// A file's path within the one folder that was `given`, or else all of it.
+#[derive(serde::Serialize)]
+pub(super) struct PatternsJson<T> {
+    pub(super) patterns: Vec<T>,
+}
+
+/// A file's path relative to the only folder that was `given`, or else its whole path.
 pub(super) fn within(file: &Path, given: &[PathBuf]) -> String {
     let inner = if let [folder] = given { file.strip_prefix(folder).ok() } else { None };
     inner.unwrap_or(file).to_string_lossy().into_owned()

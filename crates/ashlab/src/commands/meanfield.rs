@@ -1,9 +1,10 @@
-//! `ashlab meanfield`.
+//! `ashlab meanfield`: derives a rule's mean-field map and its fixed points.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ashlab_core::{FixedPoint, MeanField, Rule, json};
+use ashlab_core::json::{self, MeanFieldJson};
+use ashlab_core::{FixedPoint, MeanField, Plot, Rule};
 
 use super::options::settings;
 use super::start::RuleFolders;
@@ -12,12 +13,12 @@ use crate::wording::in_flag;
 use crate::{Failure, console};
 
 /// A species' map that is longer than this is only in the JSON.
-const LONGEST_SHOWN: usize = 2000;
+const MAX_SHOWN_LENGTH: usize = 2000;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  ashlab meanfield --rule p2life --plot map.svg\n  ashlab meanfield --rule B36/S23 --at 0.5 --json"
-)]
+#[command(after_help = "Examples:
+  ashlab meanfield --rule p2life --plot map.svg
+  ashlab meanfield --rule B36/S23 --at 0.5 --json")]
 pub(crate) struct Args {
     /// A rule or a model of range 1, with up to six states [default: Life]
     #[arg(short, long, value_name = "R")]
@@ -59,12 +60,12 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let at = read("--at", &args.at, expecting("a number between 0 and 1"))?;
     let map = MeanField::of(&rule)?;
     let next = at.map(|density| map.next(density)).transpose().map_err(in_flag("--at"))?;
-    args.plot.iter().try_for_each(|path| map.plot(path, &settings))?;
+    args.plot.as_deref().map(Plot::check_path).transpose()?;
+    args.plot.iter().try_for_each(|path| map.to_plot(&settings)?.save(path))?;
     let seed = args.plot.as_ref().map(|_| settings.seed);
-    console::print(&if args.json {
-        format!("{}\n", json::mean_field(&rule, &map, next, seed))
-    } else {
-        text(&rule, &map, at.zip(next), seed)
+    console::print(&match args.json {
+        true => json::to_string(&MeanFieldJson::new(&rule, &map, next, seed)) + "\n",
+        false => text(&rule, &map, at.zip(next), seed),
     })?;
     Ok(ExitCode::SUCCESS)
 }
@@ -75,7 +76,8 @@ fn text(rule: &Rule, map: &MeanField, step: Option<(f64, f64)>, seed: Option<u64
         1 => "p is the density, and q = 1 - p",
         _ if map.is_closed() => "p is the density, which the species share equally, and q = 1 - p",
         _ => {
-            "p is the density of a soup, and q = 1 - p. It holds for one step; the fixed points are those of the maps below."
+            "p is the density of a soup, and q = 1 - p. It holds for one step; the fixed points are those of the maps \
+             below."
         }
     };
     let mut rows =
@@ -83,29 +85,16 @@ fn text(rule: &Rule, map: &MeanField, step: Option<(f64, f64)>, seed: Option<u64
     rows.push(("maximum", format!("{highest:.5} at {peak:.4}")));
     rows.extend(step.map(|(density, next)| ("next", format!("{next:.5} after {density}"))));
     let point = |point: &FixedPoint| {
-        let states = species
-            .iter()
-            .zip(&point.densities)
-            .filter(|_| !map.is_closed())
-            .map(|((name, _), density)| format!(", {name} {density:.5}"));
-        format!(
-            "{:.5} {} (slope {:.3}{})",
-            point.density,
-            if point.ends_a_range {
-                "in a whole range of them"
-            } else if point.stable {
-                "stable"
-            } else {
-                "unstable"
-            },
-            point.slope,
-            states.collect::<String>()
-        )
+        let states = species.iter().zip(&point.densities).filter(|_| !map.is_closed());
+        let states: String = states.map(|((name, _), density)| format!(", {name} {density:.5}")).collect();
+        let stability = if point.stable { "stable" } else { "unstable" };
+        let remark = if point.ends_a_range { "in a whole range of them" } else { stability };
+        format!("{:.5} {remark} (slope {:.3}{states})", point.density, point.slope)
     };
     let points = map.fixed_points().map_or(vec!["every density".into()], |points| points.iter().map(point).collect());
     rows.extend(points.into_iter().enumerate().map(|(number, point)| (if number == 0 { "fixed" } else { "" }, point)));
     for (number, (name, own)) in species.iter().enumerate().filter(|_| species.len() > 1) {
-        let own = if own.len() > LONGEST_SHOWN { "a long sum, which --json gives" } else { own };
+        let own = if own.len() > MAX_SHOWN_LENGTH { "a long sum, which --json gives" } else { own };
         rows.push((if number == 0 { "species" } else { "" }, format!("{name}' = {own}")));
     }
     rows.extend(seed.map(|seed| ("seed", seed.to_string())));

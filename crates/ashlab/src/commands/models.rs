@@ -1,16 +1,17 @@
-//! `ashlab models`.
+//! `ashlab models`: lists the built-in models, or prints one.
 
 use std::process::ExitCode;
 
-use ashlab_core::{Parameter, Rule, models};
-use serde_json::{Value, json};
+use ashlab_core::json::{self, ModelsJson};
+use ashlab_core::{Rule, models};
 
 use crate::{Failure, console};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  ashlab models\n  ashlab models resources > mine.toml\n  ashlab run --rule mine.toml -o mine.gif"
-)]
+#[command(after_help = "Examples:
+  ashlab models
+  ashlab models resources > mine.toml
+  ashlab run --rule mine.toml -o mine.gif")]
 pub(crate) struct Args {
     /// Print this model's file, as a starting point for your own
     name: Option<String>,
@@ -25,27 +26,10 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         Some(rule) if rule.model_text().is_none() => {
             return Err(format!("{rule} is not a model; `ashlab models` lists them").into());
         }
-        _ if args.json => format!(
-            "{}\n",
-            json!({ "models": chosen.map_or_else(models, |rule| vec![rule]).iter().map(object).collect::<Vec<_>>() })
-        ),
+        _ if args.json => json::to_string(&ModelsJson::new(&chosen.map_or_else(models, |rule| vec![rule]))) + "\n",
         Some(rule) => rule.model_text().unwrap_or_default().into(),
         None => models().iter().map(|model| format!("{:<17}{}\n", model.to_string(), model.about())).collect(),
     };
     console::print(&text)?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn object(model: &Rule) -> Value {
-    let parameter = |Parameter { name, values, is_list, min, max, about, .. }: &Parameter| json!({ "name": name, "default": if *is_list { json!(values) } else { json!(values[0]) }, "min": min, "max": max, "about": about });
-    json!({
-        "name": model.to_string(),
-        "about": model.about(),
-        "states": model.state_names(),
-        "fields": model.field_names(),
-        "inputs": model.input_names(),
-        "outputs": model.output_names(),
-        "parameters": model.parameters().iter().map(parameter).collect::<Vec<_>>(),
-        "file": model.model_text(),
-    })
 }

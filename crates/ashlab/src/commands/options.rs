@@ -1,4 +1,4 @@
-//! Options that the commands which run patterns have in common.
+//! The options that the commands which run patterns share.
 
 use ashlab_core::{Rule, Settings, Soup, parse_bytes, random_seed};
 
@@ -28,7 +28,7 @@ impl SoupOptions {
         self.soup.is_some() || self.density.is_some()
     }
 
-    /// A density alone asks for a soup, so it is rejected where it could mean a model's parameter.
+    /// A density alone implies a soup, so it is rejected if it could mean a model's parameter.
     pub(super) fn check_density(&self, rule: Option<&Rule>) -> Result<(), Failure> {
         let has_own = |rule: &&Rule| rule.parameters().iter().any(|parameter| parameter.name == "density");
         let (Some(model), Some(density), None) = (rule.filter(has_own), &self.density, &self.soup) else {
@@ -66,7 +66,7 @@ pub(super) struct Speed {
 }
 
 impl Speed {
-    /// Without a `seed`, it is the `saved` one or a fresh one.
+    /// Without a `seed`, it uses the `saved` one or draws a new one.
     pub(super) fn settings(&self, seed: &Option<String>, saved: Option<u64>) -> Result<Settings, Failure> {
         let mut settings = settings(seed, saved, &self.threads)?;
         settings.memory = read("--memory", &self.memory, parse_bytes)?;

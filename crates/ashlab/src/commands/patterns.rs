@@ -1,13 +1,13 @@
-//! `ashlab patterns`.
+//! `ashlab patterns`: searches the library, or folders of pattern files.
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use ashlab_core::json::LibraryEntryJson;
 use ashlab_core::{LibraryEntry, Query, Setup, library, with_commas};
-use serde_json::{Value, json};
 
-use super::inquiry::{Effort, within};
+use super::inquiry::{AnalysisOptions, PatternsJson, within};
 use super::start::RuleFolders;
 use super::values::{count, read};
 use super::watching::{Ending, watched};
@@ -51,15 +51,15 @@ pub(crate) struct Args {
     #[command(flatten)]
     rules: RuleFolders,
     #[command(flatten)]
-    effort: Effort,
+    analysis: AnalysisOptions,
 }
 
 fn range(text: &str) -> Result<RangeInclusive<u64>, Failure> {
-    let (least, most) = text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
+    let (min, max) = text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
     let bound = |part: &str, open: u64| {
         if part.is_empty() && part != text { Ok(open) } else { count(part.trim_start_matches('p')) }
     };
-    Some(bound(least, 0)?..=bound(most, u64::MAX)?)
+    Some(bound(min, 0)?..=bound(max, u64::MAX)?)
         .filter(|range| !range.is_empty())
         .ok_or_else(|| format!("{text:?} ends before it starts").into())
 }
@@ -68,17 +68,17 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (mut query, mut options) = (Query::default(), args.rules.options(None, None)?);
     query.words.clone_from(&args.words);
     query.kind = read("--kind", &args.kind, str::parse)?;
-    (query.period, query.population) =
-        (read("--period", &args.period, range)?, read("--population", &args.population, range)?);
+    query.period = read("--period", &args.period, range)?;
+    query.population = read("--population", &args.population, range)?;
     args.speed.iter().try_for_each(|speed| query.set_speed(speed)).map_err(in_flag("--speed"))?;
     options.rule_folders.extend(args.folders.iter().cloned());
     args.rule.iter().try_for_each(|rule| options.set_rule(rule)).map_err(in_flag("--rule"))?;
     query.rule = options.rule;
     let (mut found, ending) =
-        if args.folders.is_empty() { (library(), Ending::default()) } else { surveyed(args, &query)? };
+        if args.folders.is_empty() { (library(), Ending::default()) } else { search_folders(args, &query)? };
     found.retain(|entry| query.fits(entry));
     if args.json {
-        console::print(&ending.json(json!({ "patterns": found.iter().map(object).collect::<Vec<_>>() })))?;
+        console::print(&ending.json(PatternsJson { patterns: found.iter().map(LibraryEntryJson::new).collect() }))?;
     } else if found.is_empty() {
         console::tell("no pattern matches");
     } else {
@@ -87,52 +87,31 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn surveyed(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Ending), Failure> {
+fn search_folders(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Ending), Failure> {
     if let Some(missing) = args.folders.iter().find(|folder| !folder.is_dir()) {
         return Err(format!("--in: {} is not a folder", missing.display()).into());
     }
-    let (inquiry, sources) = (args.effort.inquiry(None)?, ashlab_core::find_pattern_files(&args.folders)?);
-    let (inquiry, setup) = (
-        if args.effort.has_budget() { inquiry } else { inquiry.hasty() },
-        Setup::new(args.rules.0.clone(), &Default::default(), None, 0)?,
-    );
+    let (inquiry, sources) = (args.analysis.inquiry(None)?, ashlab_core::find_pattern_files(&args.folders)?);
+    let inquiry = if args.analysis.has_budget() { inquiry } else { inquiry.quick() };
+    let setup = Setup::new(args.rules.0.clone(), &Default::default(), None, 0)?;
     let (survey, ending) =
         watched(Some("file"), sources.len() as u64, |control| inquiry.search(&sources, &setup, query, control))?;
     let entries = survey.entries();
-    let (unread, unknown) =
-        (survey.rows.len() - entries.len(), entries.iter().filter(|entry| entry.kind == "unknown").count());
+    let unread = survey.rows.len() - entries.len();
     if unread > 0 {
-        console::tell(&format!(
-            "warning: files left out: {}; `ashlab identify` on their folder says why",
-            with_commas(unread)
-        ));
+        let unread = with_commas(unread);
+        console::warn(&[format!("files left out: {unread}; `ashlab identify` on their folder says why")]);
     }
+    let unknown = entries.iter().filter(|entry| entry.kind == "unknown").count();
     if unknown > 0 {
-        console::tell(&format!(
-            "warning: files of unknown kind: {}; --budget {} looks harder",
-            with_commas(unknown),
-            inquiry.budget.saturating_mul(if args.effort.has_budget() { 10 } else { 1 })
-        ));
+        let budget = inquiry.budget.saturating_mul(if args.analysis.has_budget() { 10 } else { 1 });
+        console::warn(&[format!("files of unknown kind: {}; --budget {budget} looks harder", with_commas(unknown))]);
     }
     Ok((entries, ending))
 }
 
-pub(crate) fn object(entry: &LibraryEntry) -> Value {
-    json!({
-        "name": entry.name,
-        "title": (!entry.title.is_empty()).then_some(&entry.title),
-        "aliases": entry.aliases,
-        "rule": entry.rule,
-        "kind": entry.kind,
-        "period": entry.period,
-        "speed": entry.speed,
-        "lifespan": entry.lifespan,
-        "population": entry.population,
-        "apgcode": entry.apgcode,
-        "discoverer": entry.discoverer,
-        "year": entry.year,
-        "description": entry.description,
-    })
+pub(crate) fn object(entry: &LibraryEntry) -> serde_json::Value {
+    ashlab_core::json::to_value(&LibraryEntryJson::new(entry))
 }
 
 fn text(found: &[LibraryEntry], folders: &[PathBuf]) -> String {
@@ -144,19 +123,13 @@ fn text(found: &[LibraryEntry], folders: &[PathBuf]) -> String {
         ];
         let what: Vec<_> = [entry.kind.clone()].into_iter().chain(facts.into_iter().flatten()).collect();
         let credit: Vec<_> = entry.discoverer.iter().cloned().chain(entry.year.map(|year| year.to_string())).collect();
-        vec![
-            within(entry.name.as_ref(), folders),
-            with_commas(entry.population),
-            what.join(" "),
-            entry.rule.clone(),
-            credit.join(", "),
-        ]
+        let name = within(entry.name.as_ref(), folders);
+        vec![name, with_commas(entry.population), what.join(" "), entry.rule.clone(), credit.join(", ")]
     };
     let header = ["name", "cells", "what it is", "rule", "found by"].map(String::from).to_vec();
     let table = console::table(&[header].into_iter().chain(found.iter().map(row)).collect::<Vec<_>>(), &[1]);
-    let described = |(line, entry): (&str, Option<&LibraryEntry>)| match entry
-        .filter(|entry| found.len() <= MAX_DESCRIBED && !entry.description.is_empty())
-    {
+    let is_described = |entry: &&LibraryEntry| found.len() <= MAX_DESCRIBED && !entry.description.is_empty();
+    let described = |(line, entry): (&str, Option<&LibraryEntry>)| match entry.filter(is_described) {
         Some(entry) if entry.aliases.is_empty() => format!("{line}\n    {:.300}\n", entry.description),
         Some(entry) => format!("{line}\n    {:.300} Also called: {}.\n", entry.description, entry.aliases.join(", ")),
         None => format!("{line}\n"),

@@ -1,10 +1,10 @@
-//! `ashlab reproduce`.
+//! `ashlab reproduce`: repeats a published study, and writes a report.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ashlab_core::{Depth, Study, Verdict};
-use serde_json::json;
+use ashlab_core::json::StudyJson;
+use ashlab_core::{Depth, Study};
 
 use super::options::settings;
 use super::watching::watched;
@@ -12,9 +12,9 @@ use crate::wording::Flags;
 use crate::{Failure, console};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  ashlab reproduce p2life -o p2life-report\n  ashlab reproduce asynchronous --quick"
-)]
+#[command(after_help = "Examples:
+  ashlab reproduce p2life -o p2life-report
+  ashlab reproduce asynchronous --quick")]
 pub(crate) struct Args {
     /// p2life, life, asynchronous, sir, sis, predator-prey or forest-fire
     name: String,
@@ -40,40 +40,27 @@ pub(crate) struct Args {
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (study, settings): (Study, _) = (args.name.parse()?, settings(&args.seed, None, &args.threads)?);
-    let depth = if args.quick {
-        Depth::Quick
-    } else if args.thorough {
-        Depth::Thorough
-    } else {
-        Depth::Usual
+    let depth = match (args.quick, args.thorough) {
+        (true, _) => Depth::Quick,
+        (_, true) => Depth::Thorough,
+        _ => Depth::Normal,
     };
     let folder = args.output.clone().unwrap_or_else(|| format!("{study}-report").into());
     let is_new = !folder.exists();
     let (report, ending) = watched(None, 1000, |control| study.run(depth, &folder, &settings, &Flags, control))
-        // That removes only a folder with nothing in it.
+        // This removes only an empty folder.
         .inspect_err(|_| _ = is_new.then(|| std::fs::remove_dir(&folder)))?;
-    let verdict = |Verdict { quantity, published, ours, agrees, words, .. }: &Verdict| json!({ "quantity": quantity, "published": published, "value": ours.mean, "interval": ours.interval, "agrees": agrees, "verdict": words });
     console::print(&if args.json {
-        let (verdicts, files): (Vec<_>, Vec<_>) = (
-            report.verdicts.iter().map(verdict).collect(),
-            report.files.iter().map(|file| file.to_string_lossy()).collect(),
-        );
-        ending.json(json!({ "study": study.to_string(), "seed": settings.seed, "conclusion": report.conclusion, "results": verdicts, "files": files })
-        )
+        ending.json(StudyJson::new(study, &report, settings.seed))
     } else {
         let is_open = report.verdicts.iter().any(|verdict| verdict.published.is_some() && verdict.agrees.is_none());
         let advice = match depth {
             Depth::Quick if is_open => "Without --quick, the intervals are narrower.\n",
-            Depth::Usual if is_open => "With --thorough, the intervals are narrower.\n",
+            Depth::Normal if is_open => "With --thorough, the intervals are narrower.\n",
             _ => "",
         };
-        format!(
-            "{}\n\n{}{advice}\nseed        {}\nreport      {}\n",
-            report.conclusion,
-            console::table(&report.table(), &[]),
-            settings.seed,
-            report.files[0].display()
-        )
+        let (table, page) = (console::table(&report.table(), &[]), report.files[0].display());
+        format!("{}\n\n{table}{advice}\nseed        {}\nreport      {page}\n", report.conclusion, settings.seed)
     })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,4 +1,4 @@
-//! `ashlab completions` and `ashlab man`, which are made from the definitions of the commands.
+//! `ashlab completions` and `ashlab man`, which are generated from the definitions of the commands.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -58,10 +58,8 @@ pub(crate) fn man(args: &Man, program: Command) -> Result<ExitCode, Failure> {
         Some(folder) => {
             std::fs::create_dir_all(folder)
                 .map_err(|error| format!("cannot write to {}: {error}", folder.display()))?;
-            [&program]
-                .into_iter()
-                .chain(program.get_subcommands())
-                .try_for_each(|command| write_page(command, folder))?;
+            write_page(&program, folder)?;
+            program.get_subcommands().try_for_each(|command| write_page(command, folder))?;
         }
         None => console::stream(|out| render(&clap_mangen::Man::new(program), out))?,
     }

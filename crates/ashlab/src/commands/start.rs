@@ -1,4 +1,5 @@
-//! The flags that describe a start. They are built from the library's table of start options, and fill in a `StartSpec`.
+//! The flags that describe a start. They are built from the library's table of start options, and fill in a
+//! `StartSpec`.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -12,7 +13,7 @@ use super::options::SoupOptions;
 use super::values::{count, read};
 use crate::Failure;
 
-/// What messages call `-`.
+/// The name of `-` in messages.
 const STANDARD_INPUT: &str = "standard input";
 
 /// Every start option or, if `ONLY_RULES`, just the folders of rule files.
@@ -104,7 +105,7 @@ impl StartFlags {
         Ok(start.into_pattern(settings)?)
     }
 
-    /// What many runs start from. Without `generations`, they take as long as the model says, or else `default`.
+    /// The setup of many runs. Without `generations`, they have the model's default length, or else `default`.
     pub(super) fn setup(
         &self,
         source: Option<&Path>,
@@ -120,15 +121,12 @@ impl StartFlags {
         soup.check_density(setup.options.rule.as_ref()).map(|()| setup)
     }
 
-    /// Whether any option would replace a part of what a source says.
+    /// Whether any option would replace a part of what a source says. The listed ones affect only how it is read.
     pub(super) fn changes_the_start(&self) -> bool {
-        let StartSpec { rule, grid, update, set, field, input, track, center, .. } = &self.0;
-        [rule, grid, update].iter().any(|option| option.is_some())
-            || [set, field, input, track].iter().any(|values| !values.is_empty())
-            || *center
+        self.0.given_options().any(|name| !["invert", "pick", "ignore_script", "rules"].contains(&name))
     }
 
-    /// Whether an input's series sets an end to the run.
+    /// Whether the length of an input series limits the run.
     pub(super) fn has_inputs(&self) -> bool {
         !self.0.input.is_empty()
     }

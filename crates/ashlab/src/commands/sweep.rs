@@ -1,10 +1,11 @@
-//! `ashlab sweep`.
+//! `ashlab sweep`: repeats runs over combinations of values, and prints the means.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use ashlab_core::{Estimate, Figure, Summary, Sweep, is_same_file, json, with_commas};
+use ashlab_core::json::SweepJson;
+use ashlab_core::{Figure, Summary, Sweep, is_same_file, with_commas};
 
 use super::options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
 use super::start::StartFlags;
@@ -14,7 +15,8 @@ use crate::wording::in_flag;
 use crate::{Failure, console};
 
 const EXAMPLES: &str = "Examples:
-  ashlab sweep --rule p2life --grid box:100x100 --vary density=0.1:1:0.1 --until settled --runs 50 -o p2.csv --plot p2.svg
+  ashlab sweep --rule p2life --grid box:100x100 --vary density=0.1:1:0.1 --until settled --runs 50 -o p2.csv --plot \
+    p2.svg
   ashlab sweep --soup --grid torus:128x128 --vary alpha=0.5:1:0.05 --vary density=0.1,0.3,0.5 --plot heat.png
   ashlab sweep --rule resources --vary regrowth=0.01,0.04,0.1 -g 300 --measure total_food";
 
@@ -23,7 +25,8 @@ const EXAMPLES: &str = "Examples:
 pub(crate) struct Args {
     /// A pattern file, a name from `ashlab patterns`, or an apgcode [default: a soup, or the model's own start]
     source: Option<PathBuf>,
-    /// NAME=FROM:TO:STEP or NAME=A,B,C, for density, size, rule, grid, update, alpha or a model's parameter; may be repeated
+    /// NAME=FROM:TO:STEP or NAME=A,B,C, for density, size, rule, grid, update, alpha or a model's parameter; may be
+    /// repeated
     #[arg(long, value_name = "NAME=VALUES")]
     vary: Vec<String>,
     /// Repeats of each combination of values [default: 10]
@@ -48,7 +51,8 @@ pub(crate) struct Args {
     /// Draw the means as .svg or .png: curves or, for two varied names, a heat map
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     plot: Option<PathBuf>,
-    /// A column to print and plot, such as mean_density, settled_at or activity; may be repeated [default: final_density, and a model's outputs]
+    /// A column to print and plot, such as mean_density, settled_at or activity; may be repeated [default:
+    /// final_density, and a model's outputs]
     #[arg(long, value_name = "COLUMN", help_heading = "Output")]
     measure: Vec<String>,
     /// Of two varied names, draw a curve for each value of this one
@@ -98,62 +102,41 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let seconds = started.elapsed().as_secs_f64();
     console::warn(&summary.warnings);
     let printed = console::print(&if args.json {
-        ending.json(object(&summary, settings.seed, seconds))
+        ending.json(SweepJson::new(&summary, settings.seed).with_seconds(seconds))
     } else {
-        let remarks = [
-            (summary.resumed > 0).then(|| format!("; {} were in the file", with_commas(summary.resumed))),
-            (summary.runs < sweep.jobs())
-                .then(|| format!("; interrupted, with {} to go", with_commas(sweep.jobs() - summary.runs))),
-        ];
-        let (runs, remarks) = (with_commas(summary.runs), remarks.into_iter().flatten().collect::<String>());
-        let head = format!(
-            "runs        {runs} of {}{remarks}\nseed        {}\ntime        {seconds:.2} s\n\n",
-            summary.description, settings.seed
-        );
+        let left = sweep.jobs() - summary.runs;
+        let mut runs = format!("{} of {}", with_commas(summary.runs), summary.description);
+        runs.extend((summary.resumed > 0).then(|| format!("; {} were in the file", with_commas(summary.resumed))));
+        runs.extend((left > 0).then(|| format!("; interrupted, with {} to go", with_commas(left))));
+        let head = format!("runs        {runs}\nseed        {}\ntime        {seconds:.2} s\n\n", settings.seed);
         console::readings(&summary.readings) + &head + &table(&summary, &args.measure)
     });
     args.plot.iter().filter(|_| summary.runs > 0).try_for_each(|path| summary.plot(path, &figure))?;
     printed.map(|()| ExitCode::SUCCESS)
 }
 
-pub(super) fn object(summary: &Summary, seed: u64, seconds: f64) -> serde_json::Value {
-    let mut object = json::sweep(summary, seed);
-    object["seconds"] = seconds.into();
-    object
-}
-
-/// Without `measures`, it shows the usual ones and the settling time.
+/// Without `measures`, it shows the default ones and the settling time.
 pub(super) fn table(summary: &Summary, measures: &[String]) -> String {
-    let usual = [summary.usual_measures(), vec!["settled_at".into()]].concat();
-    let measures = if measures.is_empty() { &usual[..] } else { measures };
+    let default = [summary.default_measures(), vec!["settled_at".into()]].concat();
+    let measures = if measures.is_empty() { &default[..] } else { measures };
     let names = summary.varied.iter().map(|variation| variation.name.clone());
     let mut rows: Vec<Vec<String>> =
         vec![names.chain(["runs".into()]).chain(measures.iter().cloned()).chain(["outcomes".into()]).collect()];
     for group in &summary.groups {
-        let shown = |estimate: Estimate| match estimate.count {
-            count if count < group.runs => format!("{estimate} ({} of the runs)", with_commas(count)),
-            _ => estimate.to_string(),
+        let mean = |measure: &String| match (summary.estimate(group, measure), summary.lower_bound(group, measure)) {
+            (Some(mean), _) if mean.count < group.runs => format!("{mean} ({} of the runs)", with_commas(mean.count)),
+            (Some(mean), _) => mean.to_string(),
+            (_, Some((bound, settled))) => {
+                let [bound, unsettled] = [with_commas(bound.floor()), with_commas(group.runs - settled)];
+                format!("at least {bound} ({unsettled} did not settle)")
+            }
+            _ => String::new(),
         };
-        let bound = |(least, settled): (f64, u64)| {
-            format!("at least {} ({} did not settle)", with_commas(least.floor()), with_commas(group.runs - settled))
-        };
-        let means = measures.iter().map(|measure| {
-            summary
-                .estimate(group, measure)
-                .map(shown)
-                .or(summary.lower_bound(group, measure).map(bound))
-                .unwrap_or_default()
-        });
-        rows.push(
-            group
-                .values
-                .iter()
-                .cloned()
-                .chain([with_commas(group.runs)])
-                .chain(means)
-                .chain([group.outcomes_in_words()])
-                .collect(),
-        );
+        let mut row = group.values.clone();
+        row.push(with_commas(group.runs));
+        row.extend(measures.iter().map(mean));
+        row.push(group.outcomes_in_words());
+        rows.push(row);
     }
     console::table(&rows, &[])
         + "\nThe intervals are 95% confidence intervals, over the runs to which a measure applies.\n"

@@ -1,4 +1,5 @@
-//! Values stay text until they are read, so that a bad one is bad input, not wrong usage.
+//! Parses the values of flags. clap leaves them as text, so that a bad one is reported as bad input and not as wrong
+//! usage.
 
 use std::str::FromStr;
 
@@ -21,7 +22,7 @@ pub(super) fn expecting<T: FromStr>(what: &str) -> impl Fn(&str) -> Result<T, St
     move |text| text.trim().parse().map_err(|_| format!("{text:?} is not {what}"))
 }
 
-/// The same for a whole number, which may be written as any count.
+/// Like [`expecting`], for a whole number in any notation of counts, such as `1e6`.
 pub(super) fn whole<T: FromStr>(what: &str) -> impl Fn(&str) -> Result<T, String> {
     move |text| {
         let counted = parse_count(text).ok().and_then(|count| count.to_string().parse().ok());

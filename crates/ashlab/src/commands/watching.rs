@@ -1,23 +1,28 @@
-//! Long work under a progress bar, and how it ends.
+//! Runs long work under a progress bar, and records whether it was interrupted.
 
 use std::io::{IsTerminal, stderr};
 use std::sync::Arc;
 
-use ashlab_core::{Control, FileGuard};
-use serde_json::Value;
+use ashlab_core::{Control, FileGuard, json};
+use serde::Serialize;
 
 use crate::console::{self, Progress};
 use crate::{Failure, signals};
 
-/// Whether a signal cut some work short.
+/// Whether a signal interrupted the work.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ending(bool);
 
 impl Ending {
     /// The line that `--json` prints.
-    pub(super) fn json(self, mut object: Value) -> String {
-        object["interrupted"] = self.0.into();
-        format!("{object}\n")
+    pub(super) fn json(self, result: impl Serialize) -> String {
+        #[derive(Serialize)]
+        struct Line<T> {
+            #[serde(flatten)]
+            result: T,
+            interrupted: bool,
+        }
+        json::to_string(&Line { result, interrupted: self.0 }) + "\n"
     }
 }
 
@@ -32,7 +37,7 @@ pub(super) fn watched<T>(
     let progress = Arc::new(progress);
     let [shown, told] = [(); 2].map(|()| Arc::clone(&progress));
     let control = Control::default().on_progress(move |done| shown.show(done));
-    // A count without a unit starts afresh with each part of the work, which a note names.
+    // A count without a unit restarts with each part of the work, which a note names.
     let control =
         if unit.is_none() && stderr().is_terminal() { control.on_note(move |note| told.tell(note)) } else { control };
     signals::catch(&control)?;

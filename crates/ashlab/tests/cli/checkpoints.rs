@@ -1,3 +1,5 @@
+//! Saving a run, and resuming it.
+
 use std::fs;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};

@@ -190,7 +190,7 @@ fn mean_fields_are_the_published_ones() {
 }
 
 #[test]
-fn a_mean_field_foretells_the_first_step_of_any_rule() {
+fn a_mean_field_predicts_the_first_step_of_any_rule() {
     let folder = Folder::new();
     for rule in [
         "B2n3/S23-q",
@@ -256,7 +256,7 @@ fn quick_studies_find_the_known_figures() {
 }
 
 #[test]
-fn a_run_that_settles_just_before_its_limit_is_timed_rightly() {
+fn a_run_that_settles_just_before_its_limit_has_the_right_lifespan() {
     let folder = Folder::new();
     for limit in 131..150 {
         folder.json(&format!(

@@ -1,3 +1,5 @@
+//! The pictures, animations and tables that `run` writes.
+
 use std::fs::File;
 use std::io::BufReader;
 

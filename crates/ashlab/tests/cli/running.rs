@@ -1,3 +1,5 @@
+//! `run`: known results, seeds, and running until settled.
+
 use serde_json::{Value, json};
 
 use crate::Folder;
@@ -37,7 +39,7 @@ fn every_listed_pattern_runs_by_name() {
 }
 
 #[test]
-fn a_glider_comes_round_a_torus() {
+fn a_glider_wraps_around_a_torus() {
     let folder = Folder::new();
     let at = |generation: u32| folder.rle(&format!("glider --grid torus:8x8 -g {generation}"));
     assert_eq!(at(32), at(0).replace("Gen=0", "Gen=32"));
@@ -78,7 +80,7 @@ fn seeded_streams_are_frozen() {
 }
 
 #[test]
-fn a_saved_p2life_run_goes_on_as_if_unbroken() {
+fn a_saved_p2life_run_resumes_with_the_same_result() {
     for grid in ["plane", "box:90x70"] {
         let folder = Folder::new();
         let start = format!("--soup 80x60 --grid {grid} --rule p2life --seed 3");
@@ -117,8 +119,8 @@ fn a_settled_soup_repeats_from_then_and_not_before() {
 }
 
 #[test]
-fn a_cycle_that_needs_the_coin_is_not_settled() {
-    // A board this small can repeat by chance. A true cycle goes on whatever the seed.
+fn a_cycle_that_draws_random_numbers_is_not_settled() {
+    // A board this small can repeat by chance. A true cycle continues with any seed.
     let folder = Folder::new();
     for seed in 0..40 {
         let start = format!("--soup --grid torus:4x5 --rule p2life --density 0.6 --seed {seed}");

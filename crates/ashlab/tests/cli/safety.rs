@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::{ASHLAB, Folder};
 
-/// A command that is under way, and is killed if its test fails.
+/// A command that is running, and is killed if its test fails.
 struct Job(Option<Child>);
 
 impl Job {

@@ -34,6 +34,18 @@ fn a_spec_gives_the_same_start_after_a_trip_through_json() {
     assert!(first == second && first.population() > 0u8.into() && second.rule().output_names() == ["n"]);
 }
 
+#[test]
+fn a_setup_applies_each_option_once() {
+    let mut spec = StartSpec::default();
+    for (name, value) in [("rule", "sir"), ("grid", "torus:8x8"), ("track", "n=total(infected)"), ("rules", ".")] {
+        spec.set_option(name, value).unwrap();
+    }
+    let single = spec.resolve(&Default::default(), ashlab_core::NoStart::Error).unwrap();
+    let shared = ashlab_core::Setup::new(spec, &Default::default(), None, 0).unwrap().resolve(0).unwrap();
+    assert_eq!(shared.options.outputs, single.options.outputs);
+    assert_eq!(shared.options.rule_folders, single.options.rule_folders);
+}
+
 /// Python takes the table at run time. This file is for type checkers, and `scripts/generate-types` rewrites it.
 #[test]
 fn generated_python_types_are_current() {

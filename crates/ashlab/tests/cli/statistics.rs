@@ -82,7 +82,7 @@ fn a_long_period_is_seen_without_until() {
 }
 
 #[test]
-fn nobody_waits_for_an_explosion_to_settle() {
+fn an_explosive_run_until_settled_is_rejected() {
     let folder = Folder::new();
     for command in ["sweep --runs 1", "run"] {
         let message = folder.failure(&format!("{command} --rule B2/S --soup 16x16 --until settled --seed 1"));

@@ -1,4 +1,4 @@
-//! What 0.1.0 stored goes on where it was right, and is never mixed with new work where it was not.
+//! Files from 0.1.0 resume if their results were right, and are never mixed with new results if they were not.
 
 use crate::Folder;
 
@@ -19,7 +19,7 @@ fn a_checkpoint_resumes_without_a_parameter_that_had_no_effect() {
 }
 
 #[test]
-fn work_that_was_wrong_is_not_added_to() {
+fn results_that_version_1_got_wrong_are_not_resumed() {
     let folder = Folder::new();
     stored!(folder, "triangles-v1.checkpoint");
     let message = folder

@@ -31,14 +31,16 @@ const EXAMPLES: &str = "Examples:
 pub(crate) struct Args {
     /// A pattern file, - for standard input, a name from `ashlab patterns`, or an apgcode
     source: Option<PathBuf>,
-    /// Generations to run: 1000, 1,000, 1e12 or 2^40 [default: the model's, or 100; 1e6 with --until; no limit with --watch]
+    /// Generations to run: 1000, 1,000, 1e12 or 2^40 [default: the model's, or 100; 1e6 with --until; no limit with
+    /// --watch]
     #[arg(short, long, value_name = "N", allow_negative_numbers = true)]
     generations: Option<String>,
     /// Stop early; -g still caps the run
     #[arg(long, value_name = "WHAT")]
     until: Option<Until>,
 
-    /// Run this many times, and give each cell's chances and each series' quantiles; `sweep` repeats runs with --until
+    /// Run this many times, and give each cell's probabilities and each series' quantiles; `sweep` repeats runs with
+    /// --until
     #[arg(long, value_name = "N", conflicts_with_all = ["until", "watch", "checkpoint"])]
     pub(super) runs: Option<String>,
 
@@ -50,7 +52,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", help_heading = "Start")]
     seed: Option<String>,
 
-    /// Write .rle, .mc, .cells, .png, .svg, .gif, .csv (series), .nodes.csv or .cells.csv (each one's state), .clusters.csv, or a map in .tif or .asc; - prints RLE; may be repeated
+    /// Write .rle, .mc, .cells, .png, .svg, .gif, .csv (series), .nodes.csv or .cells.csv (each one's state),
+    /// .clusters.csv, or a map in .tif or .asc; - prints RLE; may be repeated
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Vec<PathBuf>,
     /// Draw the series against the generation, as .svg or .png
@@ -99,9 +102,9 @@ impl Args {
     pub(super) fn plan(&self) -> Result<Plan, Failure> {
         let mut plan = Plan::default();
         plan.until_settled = self.until.is_some();
-        let usual = if plan.until_settled { DEFAULT_SETTLING_CAP } else { DEFAULT_GENERATIONS };
+        let default = if plan.until_settled { DEFAULT_SETTLING_CAP } else { DEFAULT_GENERATIONS };
         let given = read("-g", &self.generations, parse_count)?;
-        plan.generations = given.or_else(|| (!self.watch).then(|| usual.into()));
+        plan.generations = given.or_else(|| (!self.watch).then(|| default.into()));
         plan.outputs = self.output.iter().filter(|path| !is_standard_stream(path)).cloned().collect();
         plan.plot.clone_from(&self.plot);
         plan.every = read("--every", &self.every, parse_count)?;
@@ -110,12 +113,8 @@ impl Args {
         plan.picture.size = read("--image-size", &self.image_size, str::parse)?;
         plan.picture.cell_size = read("--cell-size", &self.cell_size, whole("a number of pixels"))?;
         let seconds = |text: &str| {
-            let interval = text
-                .trim()
-                .trim_end_matches('s')
-                .parse()
-                .ok()
-                .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            let seconds = text.trim().trim_end_matches('s').parse().ok();
+            let interval = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
             interval.ok_or_else(|| format!("{text:?} is not a number of seconds"))
         };
         plan.checkpoint = self.checkpoint.as_ref().map(Checkpoint::new);
@@ -129,7 +128,8 @@ impl Args {
         self.start.pattern(self.source.as_deref(), Some(&self.soup), settings)
     }
 
-    /// The length that a model asks for, if no other is given. Only the end of an input limits a run that may go on for ever.
+    /// The model's default length, if no other is given. With --until or --watch, only the end of an input limits the
+    /// run.
     pub(super) fn length_of(&self, rule: &Rule) -> Option<u64> {
         rule.default_generations().filter(|_| {
             self.generations.is_none() && (self.start.has_inputs() || (self.until.is_none() && !self.watch))
@@ -141,16 +141,13 @@ impl Args {
             return Err("-o - prints one run, so it does not go with --runs".into());
         }
         let mut ensemble = Ensemble::default();
-        ensemble.setup = self.start.setup(
-            self.source.as_deref(),
-            &self.soup,
-            &self.generations,
-            DEFAULT_GENERATIONS.into(),
-            settings,
-        )?;
+        let (source, default) = (self.source.as_deref(), DEFAULT_GENERATIONS.into());
+        ensemble.setup = self.start.setup(source, &self.soup, &self.generations, default, settings)?;
         ensemble.runs = read("--runs", &self.runs, count)?.unwrap_or(ensemble.runs);
-        (ensemble.every, ensemble.outputs, ensemble.plot, ensemble.picture) =
-            (read("--every", &self.every, count)?, plan.outputs, plan.plot, plan.picture);
+        ensemble.every = read("--every", &self.every, count)?;
+        ensemble.outputs = plan.outputs;
+        ensemble.plot = plan.plot;
+        ensemble.picture = plan.picture;
         Ok(ensemble)
     }
 
@@ -162,7 +159,7 @@ impl Args {
         self.soup.is_given()
     }
 
-    pub(super) fn has_usual_length(&self) -> bool {
+    pub(super) fn has_default_length(&self) -> bool {
         self.generations.is_none() && !self.watch
     }
 }

@@ -1,9 +1,9 @@
-//! `ashlab run --runs N`.
+//! `ashlab run --runs N`: repeats a run, and prints the distribution of each series.
 
 use std::process::ExitCode;
 
-use ashlab_core::{Ensemble, Settings, Spread, with_commas};
-use serde_json::{Map, json};
+use ashlab_core::json::EnsembleJson;
+use ashlab_core::{Distribution, Ensemble, Settings, with_commas};
 
 use crate::commands::watching::watched;
 use crate::{Failure, console};
@@ -13,29 +13,11 @@ pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> R
     console::warn(&report.warnings);
     let (rule, grid, generation) = (report.example.rule(), report.example.grid(), report.example.generation());
     console::print(&if as_json {
-        let entry = |Spread { name, mean, quantiles: [q05, q25, median, q75, q95], .. }: &Spread| {
-            (
-                name.clone(),
-                json!({ "mean": mean.mean, "interval": mean.interval, "mean_limits": mean.limits(), "q05": q05, "q25": q25, "median": median, "q75": q75, "q95": q95 }),
-            )
-        };
-        let object = json!({
-            "rule": rule.to_string(),
-            "grid": grid.to_string(),
-            "generation": super::summary::exact(generation),
-            "seed": settings.seed,
-            "runs": report.runs,
-            "read": ashlab_core::json::readings(&report.readings),
-            "series": report.spreads.iter().map(entry).collect::<Map<_, _>>(),
-        });
-        ending.json(object)
+        ending.json(EnsembleJson::new(&report, settings.seed))
     } else {
-        let row = |spread: &Spread| {
-            [
-                vec![spread.name.clone(), spread.mean.to_string()],
-                [0, 2, 4].map(|place| console::rounded(spread.quantiles[place])).to_vec(),
-            ]
-            .concat()
+        let row = |distribution: &Distribution| {
+            let [low, _, median, _, high] = distribution.quantiles.map(console::rounded);
+            vec![distribution.name.clone(), distribution.mean.to_string(), low, median, high]
         };
         let header = ["series", "mean, with 95% interval", "5%", "median", "95%"].map(String::from).to_vec();
         format!(
@@ -45,7 +27,7 @@ pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> R
             settings.seed,
             with_commas(report.runs),
             with_commas(generation),
-            console::table(&[header].into_iter().chain(report.spreads.iter().map(row)).collect::<Vec<_>>(), &[])
+            console::table(&[header].into_iter().chain(report.distributions.iter().map(row)).collect::<Vec<_>>(), &[])
         )
     })?;
     Ok(ExitCode::SUCCESS)

@@ -1,4 +1,4 @@
-//! `ashlab run`.
+//! `ashlab run`: runs one start, and writes its outputs.
 
 mod args;
 mod ensemble;
@@ -53,26 +53,16 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         Err(Err(from_terminal)) => console::tell(&format!("warning: the terminal failed: {from_terminal}")),
     }
     let interrupted = !run.is_done() && control.is_cancelled();
-    // A watch that is quit before its goal is as unfinished as an interrupted run.
+    // Quitting `--watch` before the goal leaves a partial result, like an interruption.
     let is_partial = interrupted || (!run.is_done() && plan.generations.is_some());
     FileGuard::set_partial(Arc::new(is_partial.into()));
     let universe = run.universe();
-    let (counts, engine, seconds) = (universe.state_counts(), universe.engine(), started.elapsed().as_secs_f64());
+    let (counts, engine) = (universe.state_counts(), universe.engine());
+    let (seed, seconds) = (settings.seed, started.elapsed().as_secs_f64());
     let report =
         if plan.outputs.is_empty() { run.finish(&control) } else { console::while_writing(|| run.finish(&control)) }?;
     console::warn(&[progress.held_warnings(), report.warnings.clone()].concat());
-    let summary = Summary {
-        args,
-        plan: &plan,
-        report,
-        readings,
-        start,
-        counts,
-        engine,
-        seed: settings.seed,
-        seconds,
-        interrupted,
-    };
+    let summary = Summary { args, plan: &plan, report, readings, start, counts, engine, seed, seconds, interrupted };
     if args.prints_rle() {
         console::stream(|out| summary.report.pattern.write_rle(out))?;
         console::tell(summary.text().trim_end());

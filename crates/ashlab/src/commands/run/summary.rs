@@ -1,7 +1,8 @@
-//! What `ashlab run` prints, for people and for scripts.
+//! The text and the JSON that `ashlab run` prints.
 
-use ashlab_core::{BigUint, EngineKind, FileGuard, Parameter, Plan, Reading, Region, Report, with_commas};
-use serde_json::{Map, Value, json};
+use ashlab_core::json::{self, Exact, OrderedMap, ParameterValue, ReadingJson};
+use ashlab_core::{BigUint, EngineKind, FileGuard, Plan, Reading, Region, Report, with_commas};
+use serde::Serialize;
 
 use super::Args;
 use crate::console;
@@ -21,9 +22,45 @@ pub(super) struct Summary<'a> {
     pub(super) interrupted: bool,
 }
 
-/// A number of any size as a plain JSON number, or null if it is none.
-pub(super) fn exact(integer: impl ToString) -> Value {
-    integer.to_string().parse().map_or(Value::Null, Value::Number)
+#[derive(Serialize)]
+struct RunJson<'a> {
+    rule: String,
+    grid: String,
+    generation: Exact,
+    population: Exact,
+    states: OrderedMap<Exact>,
+    /// The position and the length along each axis.
+    bounds: Option<OrderedMap<Exact>>,
+    update: String,
+    engine: String,
+    seed: u64,
+    interrupted: bool,
+    #[serde(flatten)]
+    graph: Option<GraphJson>,
+    #[serde(skip_serializing_if = "OrderedMap::is_empty")]
+    fields: OrderedMap<f64>,
+    #[serde(skip_serializing_if = "OrderedMap::is_empty")]
+    outputs: OrderedMap<Exact>,
+    #[serde(skip_serializing_if = "OrderedMap::is_empty")]
+    parameters: OrderedMap<ParameterValue<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    read: Vec<ReadingJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    background: Option<u8>,
+    #[serde(flatten)]
+    settling: Option<SettlingJson>,
+}
+
+#[derive(Serialize)]
+struct GraphJson {
+    nodes: usize,
+    edges: usize,
+}
+
+#[derive(Serialize)]
+struct SettlingJson {
+    settled: bool,
+    period: Option<u64>,
 }
 
 impl Summary<'_> {
@@ -42,54 +79,35 @@ impl Summary<'_> {
     }
 
     pub(super) fn json(&self) -> String {
-        let pattern = &self.report.pattern;
-        let bounds = |Region { x, y, width, height }| json!({ "x": exact(x), "y": exact(y), "width": exact(width), "height": exact(height) });
-        let mut object = json!({
-            "rule": pattern.rule().to_string(),
-            "grid": pattern.grid().to_string(),
-            "generation": exact(pattern.generation()),
-            "population": exact(self.population()),
-            "states": self.states().map(|(name, count)| (name, exact(count))).collect::<Map<_, _>>(),
-            "bounds": pattern.bounds().filter(|_| pattern.grid().is_flat()).map(bounds),
-            "update": pattern.rule().order().to_string(),
-            "engine": self.engine.to_string(),
-            "seed": self.seed,
-            "interrupted": self.interrupted,
-        });
-        if let Some((nodes, edges)) = pattern.grid().graph_size() {
-            (object["nodes"], object["edges"]) = (nodes.into(), edges.into());
-        }
-        if let Some(extent) = pattern.extent() {
-            let keys = [["x", "width"], ["y", "height"], ["z", "depth"]].into_iter().zip(extent);
-            object["bounds"] = keys
-                .flat_map(|([start, side], (first, length))| [(start, json!(first)), (side, json!(length))])
-                .collect();
-        }
-        if !pattern.field_totals().is_empty() {
-            object["fields"] = pattern.field_totals().into_iter().collect();
-        }
-        if !self.report.outputs.is_empty() {
-            object["outputs"] =
-                pattern.rule().output_names().into_iter().zip(self.report.outputs.iter().map(exact)).collect();
-        }
-        if !pattern.rule().parameters().is_empty() {
-            let value = |parameter: &Parameter| {
-                if parameter.is_list { json!(parameter.values) } else { json!(parameter.values[0]) }
-            };
-            object["parameters"] =
-                pattern.rule().parameters().iter().map(|parameter| (&*parameter.name, value(parameter))).collect();
-        }
-        if !self.readings.is_empty() {
-            object["read"] = ashlab_core::json::readings(&self.readings);
-        }
-        if let Some(background) = self.background() {
-            object["background"] = background.into();
-        }
-        if self.plan.until_settled {
-            object["settled"] = self.report.settled.into();
-            object["period"] = self.report.period.into();
-        }
-        format!("{object}\n")
+        let Report { pattern, outputs, settled, period, .. } = &self.report;
+        let rule = pattern.rule();
+        let flat = |Region { x, y, width, height }| {
+            ["x", "y", "width", "height"].into_iter().zip([x, y, width.into(), height.into()].map(Exact::new)).collect()
+        };
+        let solid = |extent: Vec<(i64, u64)>| {
+            let values = extent.into_iter().flat_map(|(first, length)| [Exact::new(first), Exact::new(length)]);
+            ["x", "width", "y", "height", "z", "depth"].into_iter().zip(values).collect()
+        };
+        let object = RunJson {
+            rule: rule.to_string(),
+            grid: pattern.grid().to_string(),
+            generation: Exact::new(pattern.generation()),
+            population: Exact::new(self.population()),
+            states: self.states().map(|(name, count)| (name, Exact::new(count))).collect(),
+            bounds: pattern.extent().map(solid).or(pattern.bounds().filter(|_| pattern.grid().is_flat()).map(flat)),
+            update: rule.order().to_string(),
+            engine: self.engine.to_string(),
+            seed: self.seed,
+            interrupted: self.interrupted,
+            graph: pattern.grid().graph_size().map(|(nodes, edges)| GraphJson { nodes, edges }),
+            fields: pattern.field_totals().into_iter().collect(),
+            outputs: rule.output_names().into_iter().zip(outputs.iter().map(Exact::new)).collect(),
+            parameters: rule.parameters().iter().map(|own| (&own.name, ParameterValue::new(own))).collect(),
+            read: ReadingJson::list(&self.readings),
+            background: self.background(),
+            settling: self.plan.until_settled.then_some(SettlingJson { settled: *settled, period: *period }),
+        };
+        json::to_string(&object) + "\n"
     }
 
     pub(super) fn text(&self) -> String {
@@ -102,14 +120,13 @@ impl Summary<'_> {
                 extent.iter().map(|(first, length)| (first.to_string(), with_commas(length))).unzip();
             format!("{}, from ({})", lengths.join(" x "), firsts.join(", "))
         };
-        // A field's own digits end where those of a 32-bit float do, but a total of whole numbers is exact.
+        // Fields have the precision of a 32-bit float, but a total of whole numbers is exact.
         let briefly = |total: f64| if total.fract() == 0.0 { total.to_string() } else { (total as f32).to_string() };
         let totals: Vec<_> =
             pattern.field_totals().iter().map(|(name, total)| format!("{name}: {} in all", briefly(*total))).collect();
-        let graph = pattern
-            .grid()
-            .graph_size()
-            .map(|(nodes, edges)| format!("{} nodes, {} edges", with_commas(nodes), with_commas(edges)));
+        let graph = pattern.grid().graph_size();
+        let graph = graph.map(|(nodes, edges)| format!("{} nodes, {} edges", with_commas(nodes), with_commas(edges)));
+        let bounds = pattern.bounds().filter(|_| pattern.grid().is_flat()).map(bounds);
         let is_random = self.args.is_soup() || !pattern.rule().is_deterministic();
         let diverted = FileGuard::diverted();
         let placed = |path| diverted.iter().find(|[kept, _]| kept == path).map_or(path, |[_, partial]| partial);
@@ -128,10 +145,7 @@ impl Summary<'_> {
             ("background", self.background().map(|state| self.background_text(state))),
             ("outputs", (!outputs.is_empty()).then(|| outputs.join("; "))),
             ("fields", (!totals.is_empty()).then(|| totals.join("; "))),
-            (
-                "bounds",
-                pattern.bounds().filter(|_| pattern.grid().is_flat()).map(bounds).or(pattern.extent().map(solid)),
-            ),
+            ("bounds", bounds.or(pattern.extent().map(solid))),
             ("time", Some(format!("{:.3} s on the {} engine", self.seconds, self.engine))),
             ("wrote", (!written.is_empty()).then(|| written.join(", "))),
         ];
@@ -143,15 +157,12 @@ impl Summary<'_> {
         let generation = self.report.pattern.generation();
         let mut remarks = Vec::new();
         if self.start != BigUint::ZERO {
-            remarks.push(format!(
-                "{} after the file's {}",
-                with_commas(generation - &self.start),
-                with_commas(&self.start)
-            ));
+            let (since, start) = (with_commas(generation - &self.start), with_commas(&self.start));
+            remarks.push(format!("{since} after the file's {start}"));
         }
         if self.interrupted {
             remarks.push("interrupted".into());
-        } else if self.args.has_usual_length() && !self.report.settled {
+        } else if self.args.has_default_length() && !self.report.settled {
             let whose = if self.args.length_of(self.report.pattern.rule()).is_some() { "model's" } else { "default" };
             remarks.push(format!("the {whose} length; -g sets another"));
         }
@@ -174,7 +185,7 @@ impl Summary<'_> {
         }
     }
 
-    /// A rule with many states has its commonest named.
+    /// If a rule has many states, only the commonest are named.
     fn population_text(&self) -> String {
         const MAX_NAMED: usize = 6;
         let mut states: Vec<_> = self.states().filter(|_| self.counts.len() > 1).collect();

@@ -1,9 +1,10 @@
-//! Taking one run to its end, with so few looks at it that the kernels get nearly all the time.
+//! Does one run of an experiment, and finds when it settles. The grid is examined rarely, so that the kernels get
+//! nearly all the time.
 //!
-//! A bounded grid is hashed only after each stride. When a hash comes twice, single steps give the period, and the first
-//! generation of the cycle is found by bisection from a copy of the grid a few strides back. What is left of the run is skipped.
+//! A bounded grid is hashed only after each stride. When a hash repeats, single steps give the period, and the first
+//! generation of the cycle is found by bisection from a snapshot a few strides back. The rest of the run is skipped.
 
-use ashlab_analysis::{Inquiry, check_grid_settles, foresee};
+use ashlab_analysis::{Inquiry, check_grid_settles, predict_settling};
 use ashlab_base::{Budget, Control, Error, ErrorKind, Result};
 use ashlab_engine::CycleDetector;
 use ashlab_format::Pattern;
@@ -15,15 +16,15 @@ use rustc_hash::FxHashSet;
 /// The longest is a multiple of all common periods, and the others suit short runs.
 const STRIDES: [u64; 8] = [120, 60, 30, 12, 6, 4, 2, 1];
 
-/// The copies that are kept. A cycle that is seen only after more strides is approached again from the start.
+/// The snapshots that are kept. If a cycle is detected more strides after it began, the run is repeated from the start.
 const MARKS: usize = 3;
 
-/// Those marks, the first and the last, the engine's two, and the two that a record compares.
+/// The copies of the grid: those snapshots, the first and the last, the engine's two, and two for the activity.
 const COPIES: usize = MARKS + 6;
 
 const MAX_HASHES: usize = 1 << 20;
 
-pub(crate) struct Course {
+pub(crate) struct MeasuredRun {
     /// At the end of the run.
     pub universe: Universe,
     /// The generations that it took, if it settled; and the period, if that is known.
@@ -40,42 +41,43 @@ pub(crate) fn population(universe: &Universe) -> f64 {
     num_traits::ToPrimitive::to_f64(&universe.population()).unwrap_or(f64::INFINITY)
 }
 
-impl Course {
-    /// It keeps about so many `samples` of the population. A cancelled run fails with a limit.
+impl MeasuredRun {
+    /// Takes about `samples` samples of the population. A cancelled run fails with a limit error.
     pub(crate) fn run(
         start: Pattern,
         settings: &Settings,
         [generations, samples]: [u64; 2],
-        stops: bool,
+        until_settled: bool,
         control: &Control,
     ) -> Result<Self> {
         let stride = STRIDES.into_iter().find(|stride| stride * samples <= generations).unwrap_or(1);
-        if stops {
+        if until_settled {
             check_grid_settles(start.grid())?;
         }
-        let inquiry = (*start.grid() == Grid::PLANE).then(|| Inquiry::reaching(generations, &start, settings));
+        let inquiry = (*start.grid() == Grid::PLANE).then(|| Inquiry::for_run(generations, &start, settings));
         let identity = match inquiry {
-            Some(inquiry) if stops => Some(foresee(&inquiry, &start, generations, control)?),
+            Some(inquiry) if until_settled => Some(predict_settling(&inquiry, &start, generations, control)?),
             Some(inquiry) => match inquiry.identify(&start, control) {
                 Err(error) if error.kind() == ErrorKind::Unsupported => None,
                 found => Some(found?),
             },
             None => None,
         };
-        let foreseen =
+        let predicted =
             identity.and_then(|identity| identity.settling()).filter(|&(lifespan, _)| lifespan <= generations);
         let universe = Universe::new(start, settings)?;
-        let (populations, spacing) = (vec![population(&universe)], (generations / samples / stride).max(1) * stride);
-        let mut course = Self { universe, settled: foreseen, populations, spacing, cycle_population: None, age: 0 };
-        if course.universe.grid().size().is_some() {
-            course.run_bounded([generations, stride], stops, settings.budget(), control)?;
+        let populations = vec![population(&universe)];
+        let spacing = (generations / samples / stride).max(1) * stride;
+        let mut run = Self { universe, settled: predicted, populations, spacing, cycle_population: None, age: 0 };
+        if run.universe.grid().size().is_some() {
+            run.run_bounded([generations, stride], until_settled, settings.budget(), control)?;
         } else {
-            let end = foreseen.filter(|_| stops).map_or(generations, |(lifespan, _)| lifespan);
-            while course.age < end {
-                course.sample_after(spacing.min(end - course.age), control)?;
+            let end = predicted.filter(|_| until_settled).map_or(generations, |(lifespan, _)| lifespan);
+            while run.age < end {
+                run.sample_after(spacing.min(end - run.age), control)?;
             }
         }
-        Ok(course)
+        Ok(run)
     }
 
     /// Returns whether a random number was drawn.
@@ -83,10 +85,9 @@ impl Course {
         self.universe.advance(generations, control)?;
         self.age += generations;
         if control.is_cancelled() {
-            Err(Error::limit("it was interrupted"))
-        } else {
-            Ok(self.universe.take_has_drawn())
+            return Err(Error::limit("it was interrupted"));
         }
+        Ok(self.universe.take_has_drawn())
     }
 
     fn sample_after(&mut self, generations: u64, control: &Control) -> Result<bool> {
@@ -100,13 +101,13 @@ impl Course {
     fn run_bounded(
         &mut self,
         [generations, stride]: [u64; 2],
-        stops: bool,
+        until_settled: bool,
         budget: Budget,
         control: &Control,
     ) -> Result<()> {
-        let (mut first, mut marks, mut seen) =
-            (Mark::default(), [(); MARKS].map(|()| Mark::default()), CycleDetector::new(MAX_HASHES));
-        let mut last = Mark::default();
+        let mut seen = CycleDetector::new(MAX_HASHES);
+        let mut marks: [Mark; MARKS] = Default::default();
+        let (mut first, mut last) = (Mark::default(), Mark::default());
         self.universe.mark(&mut first);
         budget.check((COPIES * first.bytes()) as u128, || format!("a measured run on {}", self.universe.grid()))?;
         seen.observe(self.hash(), 0);
@@ -119,7 +120,7 @@ impl Course {
             let mut within = seen.observe(self.hash(), self.age);
             if within.is_none() && self.age == generations && seen.count() > 1 {
                 self.universe.mark(&mut last);
-                within = self.look_beyond(&seen, stride, control)?;
+                within = self.find_repeat_ahead(&seen, stride, control)?;
                 self.go_back(&last, generations);
             }
             let Some(within) = within else { continue };
@@ -144,15 +145,16 @@ impl Course {
             // Samples would all fall on one phase.
             self.populations.truncate(lifespan.div_ceil(self.spacing) as usize);
             self.populations.resize((generations / self.spacing) as usize + 1, mean);
-            let left = if stops { 0 } else { generations - lifespan };
+            let left = if until_settled { 0 } else { generations - lifespan };
             self.universe.skip_cycles(left - left % period);
             return self.advance(left % period, control).map(drop);
         }
         Ok(())
     }
 
-    /// A period that does not divide the stride is seen late. One of the next few generations is then like one that was hashed.
-    fn look_beyond(&mut self, seen: &CycleDetector, stride: u64, control: &Control) -> Result<Option<u64>> {
+    /// A period that does not divide the stride is detected late. One of the next few generations then repeats a hashed
+    /// one.
+    fn find_repeat_ahead(&mut self, seen: &CycleDetector, stride: u64, control: &Control) -> Result<Option<u64>> {
         for _ in 0..stride {
             if self.advance(1, control)? {
                 break;
@@ -174,18 +176,15 @@ impl Course {
         Ok(phases)
     }
 
-    /// Goes on to the first generation of a cycle, which is `within` at the latest.
+    /// Advances to the first generation of a cycle, which is `within` at the latest.
     fn enter(&mut self, cycle: &FxHashSet<u128>, mut within: u64, mark: &mut Mark, control: &Control) -> Result<()> {
         // Until a model's last `at`, the same cells need not have the same future.
-        let born = self.universe.generation() - self.age;
-        let steady_from = self
-            .universe
-            .rule()
-            .model()
-            .and_then(Model::last_timed)
-            .map_or(0, |last| (last + 1).saturating_sub(born.try_into().unwrap_or(u64::MAX)));
-        let is_in_cycle = |course: &Self| course.age >= steady_from && cycle.contains(&course.hash());
-        // The hashes may have been forgotten, and with them that the cycle began earlier still.
+        let start_gen = self.universe.generation() - self.age;
+        let last_timed = self.universe.rule().model().and_then(Model::last_timed);
+        let steady_from =
+            last_timed.map_or(0, |last| (last + 1).saturating_sub(start_gen.try_into().unwrap_or(u64::MAX)));
+        let is_in_cycle = |run: &Self| run.age >= steady_from && cycle.contains(&run.hash());
+        // The detector may have dropped its hashes, so the cycle may have begun earlier still.
         if is_in_cycle(self) && self.age > 0 {
             within = self.age;
             self.go_back(mark, 0);

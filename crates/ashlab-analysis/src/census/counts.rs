@@ -1,4 +1,4 @@
-//! What a census has counted so far, and the text file in which that is kept. `docs/formats.md` gives the layout.
+//! The running counts of a census, and the checkpoint file that stores them. `docs/formats.md` gives the layout.
 
 use std::cmp::Reverse;
 use std::io;
@@ -9,34 +9,34 @@ use ashlab_base::{Error, Files, Result, Role, printable};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::outcome::Outcome;
+use super::run_soup::Outcome;
 
 const SIGNATURE: &str = "ashlab census ";
 const VERSION: &str = "1";
 
-/// How many soups are kept of those that were the last to be seen settled, and of those that were not.
+/// How many soups are remembered: of those that were seen to settle last, and of those that did not settle.
 const LATEST_KEPT: usize = 40;
 const UNSETTLED_KEPT: usize = 10;
 
 const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Counts {
     pub soups: u64,
-    /// For each code, how many there are and the first soup that has one.
+    /// For each apgcode, its count and the first soup that has it.
     pub(super) objects: FxHashMap<Arc<str>, (u64, u64)>,
-    /// The generation at which a soup was seen to have settled, which is never before it did; and the soup.
+    /// The generation at which a soup was seen to have settled, which is an upper bound of its lifespan, and the soup.
     pub(super) latest: Vec<(Reverse<u64>, u64)>,
     pub(super) unsettled: u64,
     pub(super) first_unsettled: Vec<u64>,
 }
 
-impl Ledger {
-    pub(super) fn enter(&mut self, soup: u64, outcome: Outcome) {
+impl Counts {
+    pub(super) fn add(&mut self, soup: u64, outcome: Outcome) {
         self.soups += 1;
         match outcome {
             Outcome::Settled(ash) => {
-                ash.pieces.iter().flat_map(|piece| &piece.known.codes).for_each(|code| self.count(code, (1, soup)));
+                ash.pieces.iter().flat_map(|piece| &piece.info.codes).for_each(|code| self.count(code, (1, soup)));
                 self.latest.push((Reverse(ash.generation), soup));
             }
             Outcome::Grows(period) => self.count(&format!("yl{period}").into(), (1, soup)),
@@ -54,9 +54,10 @@ impl Ledger {
         }
     }
 
-    /// Adds the soups that come next.
+    /// Adds the counts of the soups that follow these.
     pub(super) fn append(&mut self, later: Self) {
-        (self.soups, self.unsettled) = (self.soups + later.soups, self.unsettled + later.unsettled);
+        self.soups += later.soups;
+        self.unsettled += later.unsettled;
         later.objects.iter().for_each(|(code, &entry)| self.count(code, entry));
         self.latest.extend(later.latest);
         self.latest.sort_unstable();
@@ -65,7 +66,7 @@ impl Ledger {
         self.first_unsettled.truncate(UNSETTLED_KEPT);
     }
 
-    /// `terms` is one line, with all beside the seed that decides the counts.
+    /// `terms` is one line that holds everything but the seed that determines the counts.
     pub(super) fn save(&self, path: &Path, seed: u64, terms: &str) -> Result<()> {
         Files::default().write_progress(path, &self.text(seed, terms))
     }
@@ -81,15 +82,16 @@ impl Ledger {
         format!("{text}end {:016x}\n", xxh3_64(text.as_bytes()))
     }
 
-    /// With its seed and terms. None, if there is no such file or it is empty.
+    /// Returns the counts, the seed and the terms, or None if the file is missing or empty.
     pub(super) fn load(path: &Path) -> Result<Option<(Self, u64, String)>> {
         match Files::default().read(path, Role::Replaceable, MAX_BYTES) {
             Ok(bytes) if bytes.is_empty() => Ok(None),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Error::io("read", path, &error)),
-            Ok(bytes) => Self::parse(&String::from_utf8_lossy(&bytes))
-                .map(Some)
-                .map_err(|error| error.in_file(&path.to_string_lossy())),
+            Ok(bytes) => {
+                let parsed = Self::parse(&String::from_utf8_lossy(&bytes));
+                parsed.map(Some).map_err(|error| error.in_file(&path.to_string_lossy()))
+            }
         }
     }
 
@@ -108,17 +110,17 @@ impl Ledger {
         let whole = text
             .rsplit_once("end ")
             .filter(|(body, hash)| u64::from_str_radix(hash.trim_end(), 16) == Ok(xxh3_64(body.as_bytes())));
-        let (mut ledger, mut seed, mut terms) = (Self::default(), 0, String::new());
+        let (mut counts, mut seed, mut terms) = (Self::default(), 0, String::new());
         let mut read = |line: &str| {
             let words: Vec<_> = line.split(' ').collect();
             let number = |place: usize| words.get(place)?.parse::<u64>().ok();
             match words[0] {
                 "seed" => seed = number(1)?,
                 "terms" => terms = words[1..].join(" "),
-                "soups" => (ledger.soups, ledger.unsettled) = (number(1)?, number(2)?),
-                "object" => _ = ledger.objects.insert(printable(words.get(3)?).into(), (number(1)?, number(2)?)),
-                "late" => ledger.latest.push((Reverse(number(1)?), number(2)?)),
-                "unsettled" => ledger.first_unsettled.push(number(1)?),
+                "soups" => (counts.soups, counts.unsettled) = (number(1)?, number(2)?),
+                "object" => _ = counts.objects.insert(printable(words.get(3)?).into(), (number(1)?, number(2)?)),
+                "late" => counts.latest.push((Reverse(number(1)?), number(2)?)),
+                "unsettled" => counts.first_unsettled.push(number(1)?),
                 _ => return None,
             }
             Some(())
@@ -126,6 +128,6 @@ impl Ledger {
         whole
             .and_then(|(body, _)| body.lines().skip(1).try_for_each(&mut read))
             .ok_or_else(|| Error::input("this checkpoint is damaged or cut short"))?;
-        Ok((ledger, seed, terms))
+        Ok((counts, seed, terms))
     }
 }

@@ -1,4 +1,4 @@
-//! From a pattern's fate to its identity.
+//! Identifies one pattern: classifies it, and then computes the details of its [`Identity`].
 
 use std::borrow::Cow;
 
@@ -7,26 +7,26 @@ use ashlab_format::{Pattern, library_entries};
 use ashlab_grid::{CellStates, CellsBuilder, Grid};
 use ashlab_run::Settings;
 
+use crate::analyzer::{Analyzer, MAX_CELLS};
 use crate::ash::{Ash, common_period, tally};
+use crate::classify::{Fate, classify};
 use crate::cycle::Cycle;
-use crate::fate::{Fate, follow};
 use crate::features::Features;
 use crate::identity::{Identity, Kind, Tally, name_of};
-use crate::lab::{Lab, MAX_CELLS};
 use crate::separation::separate;
 use crate::shape::{Orientation, Point, Shape};
-use crate::{apgcode, bounded, picture};
+use crate::{apgcode, identify_bounded, identity_picture};
 
-/// Each generation of a budget pays for so many cells.
+/// The work limit is this many cells for each generation of the budget.
 const CELLS_PER_GENERATION: u64 = 20_000;
 
 /// In cells times generations: enough for the classic methuselahs and small guns.
-const HASTY_WORK: u64 = 100_000_000;
+const QUICK_WORK: u64 = 100_000_000;
 
 /// The population of each generation is kept, in eight bytes.
 const MAX_BUDGET: u64 = 100_000_000;
 
-/// How hard to look at a pattern.
+/// The limits within which patterns are analysed.
 ///
 /// ```
 /// # mod ashlab_core { pub use {ashlab_analysis::*, ashlab_base::*, ashlab_format::*}; }
@@ -40,17 +40,18 @@ const MAX_BUDGET: u64 = 100_000_000;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Inquiry {
-    /// The most generations to look at: 100,000 by default. It caps the work too, so a pattern of thousands of cells gets fewer.
+    /// The most generations to run: 100,000 by default. It caps the work too, so a pattern of thousands of cells gets
+    /// fewer.
     pub budget: u64,
     /// The seed, the threads and the memory. The engine is not used.
     pub settings: Settings,
-    /// It caps the work where the budget was not asked for.
-    pub(crate) most_work: u64,
+    /// A further cap on the work, for when the user did not choose the budget.
+    pub(crate) max_work: u64,
 }
 
 impl Default for Inquiry {
     fn default() -> Self {
-        Self { budget: 100_000, settings: Settings::default(), most_work: u64::MAX }
+        Self { budget: 100_000, settings: Settings::default(), max_work: u64::MAX }
     }
 }
 
@@ -60,14 +61,14 @@ impl Inquiry {
         self.check()?;
         let pattern = &*self.without_trails(pattern);
         if pattern.grid().size().is_some() {
-            return bounded::identify(self, pattern, control)
-                .map(|identity| Identity { grid: pattern.grid().clone(), ..identity });
+            let identity = identify_bounded::identify(self, pattern, control)?;
+            return Ok(Identity { grid: pattern.grid().clone(), ..identity });
         }
-        let lab = self.lab_for(pattern, control)?;
-        let mut identity = match lab.take(pattern) {
-            Ok((shape, born)) => self.identify_shape(&lab, &shape, born)?,
+        let analyzer = self.analyzer_for(pattern, control)?;
+        let mut identity = match analyzer.shape_of(pattern) {
+            Ok((shape, start_gen)) => self.identify_shape(&analyzer, &shape, start_gen)?,
             Err(error) if error.kind() == ErrorKind::Limit => {
-                Identity { reason: Some(error.to_string()), rule: lab.rule().clone(), ..Identity::default() }
+                Identity { reason: Some(error.to_string()), rule: analyzer.rule().clone(), ..Identity::default() }
             }
             Err(error) => return Err(error),
         };
@@ -75,18 +76,18 @@ impl Inquiry {
         Ok(identity)
     }
 
-    /// The same generations, but only so much work that a folder is searched quickly.
-    pub fn hasty(self) -> Self {
-        Self { most_work: HASTY_WORK, ..self }
+    /// Keeps the generations, but limits the work so that a folder is searched quickly.
+    pub fn quick(self) -> Self {
+        Self { max_work: QUICK_WORK, ..self }
     }
 
-    /// For a run of so many generations. Settling shows only some way beyond it.
-    pub fn reaching(generations: u64, start: &Pattern, settings: &Settings) -> Self {
+    /// Limits that suit a run of `generations`. They reach beyond it, since settling is detected only some time later.
+    pub fn for_run(generations: u64, start: &Pattern, settings: &Settings) -> Self {
         let cells = u64::try_from(start.population()).unwrap_or(u64::MAX);
         Self {
             budget: generations.saturating_mul(2).saturating_add(1000).min(MAX_BUDGET),
             settings: settings.clone(),
-            most_work: cells.saturating_mul(Self::default().budget).max(Self::default().work()),
+            max_work: cells.saturating_mul(Self::default().budget).max(Self::default().work()),
         }
     }
 
@@ -97,24 +98,23 @@ impl Inquiry {
         }
     }
 
-    /// In cells times generations.
+    /// The work limit, in cells times generations.
     pub(crate) fn work(&self) -> u64 {
-        self.most_work.min(self.budget.max(1000) * CELLS_PER_GENERATION)
+        self.max_work.min(self.budget.max(1000) * CELLS_PER_GENERATION)
     }
 
-    pub(crate) fn lab_for(&self, pattern: &Pattern, control: &Control) -> Result<Lab> {
-        let lab = Lab::new(pattern.rule(), &self.settings, control)?;
+    pub(crate) fn analyzer_for(&self, pattern: &Pattern, control: &Control) -> Result<Analyzer> {
+        let analyzer = Analyzer::new(pattern.rule(), &self.settings, control)?;
         if *pattern.grid() != Grid::PLANE {
-            let cause = format!(
-                "objects on {} cannot be told apart, because its edges bring them back or break them",
-                pattern.grid()
-            );
+            let grid = pattern.grid();
+            let cause =
+                format!("objects on {grid} cannot be told apart, because its edges bring them back or break them");
             return Err(Error::unsupported(cause).suggest_value("grid", "plane", "takes the edges away"));
         }
-        Ok(lab)
+        Ok(analyzer)
     }
 
-    /// A trail would keep every spaceship from coming back as it was.
+    /// Removes the marked states of History and Super rules. A trail would keep every spaceship from recurring.
     pub(crate) fn without_trails<'a>(&self, pattern: &'a Pattern) -> Cow<'a, Pattern> {
         const BOUNDARY: usize = 6;
         let plain = pattern.rule().without_trails().filter(|_| pattern.population() <= MAX_CELLS.into());
@@ -130,20 +130,21 @@ impl Inquiry {
         Cow::Owned(plain)
     }
 
-    pub(crate) fn identify_shape(&self, lab: &Lab, start: &Shape, born: u64) -> Result<Identity> {
-        let mut identity = Identity { rule: lab.rule().clone(), population: start.len() as u64, ..Identity::default() };
-        lab.allow(self.work());
-        let fate = follow(lab, start, born, self.budget, &mut identity.populations)?;
+    pub(crate) fn identify_shape(&self, analyzer: &Analyzer, start: &Shape, start_gen: u64) -> Result<Identity> {
+        let mut identity =
+            Identity { rule: analyzer.rule().clone(), population: start.len() as u64, ..Identity::default() };
+        analyzer.set_work_limit(self.work());
+        let fate = classify(analyzer, start, start_gen, self.budget, &mut identity.populations)?;
         identity.looked = identity.populations.len().saturating_sub(1) as u64;
-        // What is left to do costs a few times as much as getting here did.
-        lab.allow(u64::MAX);
+        // The remaining work is only a few times that done so far.
+        analyzer.set_work_limit(u64::MAX);
         let described = match fate {
-            Fate::Recurs { period, shift } => identity.take_cycle(lab, start, born, period, shift),
-            Fate::Settles(ash) => identity.take_ash(lab, start, born, &ash),
+            Fate::Recurs { period, shift } => identity.set_cycle(analyzer, start, start_gen, period, shift),
+            Fate::Settles(ash) => identity.set_ash(analyzer, start, start_gen, &ash),
             Fate::Emits(engine) => {
                 identity.kind = if engine.shift == [0, 0] { Kind::Gun } else { Kind::Puffer };
                 (identity.period, identity.shift) = (Some(engine.period), Some(engine.shift.map(i64::from)));
-                (identity.order, identity.emits) = (Some(1), Tally::list(lab.rule(), engine.emits));
+                (identity.order, identity.emits) = (Some(1), Tally::list(analyzer.rule(), engine.emits));
                 Ok(())
             }
             Fate::Grows { order } => {
@@ -158,15 +159,22 @@ impl Inquiry {
             _ => {}
         }
         identity.name = match &identity.apgcode {
-            Some(code) => name_of(lab.rule(), code),
-            None => name_by_shape(lab, start),
+            Some(code) => name_of(analyzer.rule(), code),
+            None => name_by_shape(analyzer, start),
         };
         Ok(identity)
     }
 }
 
 impl Identity {
-    fn take_cycle(&mut self, lab: &Lab, start: &Shape, born: u64, period: u64, shift: Point) -> Result<()> {
+    fn set_cycle(
+        &mut self,
+        analyzer: &Analyzer,
+        start: &Shape,
+        start_gen: u64,
+        period: u64,
+        shift: Point,
+    ) -> Result<()> {
         self.kind = match (shift, period) {
             ([0, 0], 1) => Kind::StillLife,
             ([0, 0], _) => Kind::Oscillator,
@@ -174,20 +182,21 @@ impl Identity {
         };
         (self.period, self.shift) = (Some(period), Some(shift.map(i64::from)));
         let is_small = period.saturating_mul(start.len() as u64) <= MAX_CELLS;
-        let Some(cycle) = is_small.then(|| Cycle::find(lab, start, born, period)).transpose()?.flatten() else {
+        let Some(cycle) = is_small.then(|| Cycle::find(analyzer, start, start_gen, period)).transpose()?.flatten()
+        else {
             self.apgcode = Some(format!("ov_{}{period}", if shift == [0, 0] { 'p' } else { 'q' }));
             return Ok(());
         };
-        self.features = Some(Features::of(lab, &cycle, &cycle.orientations(lab)?));
-        self.apgcode = Some(apgcode::of(lab, &cycle)?);
-        self.sheet = picture::sheet(lab, &cycle);
-        let separation = separate(lab, &cycle)?;
+        self.features = Some(Features::of(analyzer, &cycle, &cycle.orientations(analyzer)?));
+        self.apgcode = Some(apgcode::of(analyzer, &cycle)?);
+        self.phase_picture = identity_picture::phase_picture(analyzer, &cycle);
+        let separation = separate(analyzer, &cycle)?;
         let mut counts = std::collections::BTreeMap::new();
         for object in &separation.objects {
-            lab.spend(0)?;
-            *counts.entry(apgcode::of(lab, object)?).or_default() += 1;
+            analyzer.spend(0)?;
+            *counts.entry(apgcode::of(analyzer, object)?).or_default() += 1;
         }
-        self.objects = Some(Tally::list(lab.rule(), counts));
+        self.objects = Some(Tally::list(analyzer.rule(), counts));
         let form = match separation.objects.len() {
             1 => "strict",
             _ if separation.is_tied => "pseudo",
@@ -197,18 +206,16 @@ impl Identity {
         Ok(())
     }
 
-    fn take_ash(&mut self, lab: &Lab, start: &Shape, born: u64, ash: &Ash) -> Result<()> {
-        let (lifespan, period) = (ash.lifespan(lab, start, born)?, common_period(&ash.pieces));
-        self.objects = Some(Tally::list(lab.rule(), tally(&ash.pieces)));
-        // Objects that keep their distance are one cycle, even if it is too long to have been seen.
+    fn set_ash(&mut self, analyzer: &Analyzer, start: &Shape, start_gen: u64, ash: &Ash) -> Result<()> {
+        let (lifespan, period) = (ash.lifespan(analyzer, start, start_gen)?, common_period(&ash.pieces));
+        self.objects = Some(Tally::list(analyzer.rule(), tally(&ash.pieces)));
+        // Objects that keep their distance form one cycle, even if it is too long to have been observed.
         if let (0, Some(period), Some(first)) = (lifespan, period, ash.pieces.first())
-            && ash.pieces.iter().all(|piece| piece.track.velocity == first.track.velocity)
-            && let [Some(dx), Some(dy)] =
-                first.known.cycle.shift.map(|along| {
-                    i32::try_from(i128::from(along) * i128::from(period / first.known.cycle.period())).ok()
-                })
+            && ash.pieces.iter().all(|piece| piece.extent.velocity == first.extent.velocity)
+            && let cycles = i128::from(period / first.info.cycle.period())
+            && let [Ok(dx), Ok(dy)] = first.info.cycle.shift.map(|along| i32::try_from(i128::from(along) * cycles))
         {
-            return self.take_cycle(lab, start, born, period, [dx, dy]);
+            return self.set_cycle(analyzer, start, start_gen, period, [dx, dy]);
         }
         self.kind = if ash.pieces.is_empty() { Kind::Dies } else { Kind::Settles };
         (self.lifespan, self.final_population) = (Some(lifespan), Some(self.populations[lifespan as usize]));
@@ -217,14 +224,13 @@ impl Identity {
     }
 }
 
-/// The library pattern without a cycle that is stored as just this shape, perhaps turned.
-fn name_by_shape(lab: &Lab, shape: &Shape) -> Option<String> {
-    let spelling = |shape: &Shape| {
-        apgcode::picture(lab, shape, Orientation::SQUARE.into_iter().take(if lab.is_isotropic { 8 } else { 1 }))
-    };
+/// The name of a non-periodic library pattern that is stored as this shape, in any orientation.
+fn name_by_shape(analyzer: &Analyzer, shape: &Shape) -> Option<String> {
+    let orientations = &Orientation::SQUARE[..if analyzer.is_isotropic { 8 } else { 1 }];
+    let encoding = |shape: &Shape| apgcode::picture(analyzer, shape, orientations.iter().copied());
     let alike =
         library_entries().iter().filter(|entry| entry.apgcode.is_none() && entry.population == shape.len() as u64);
-    let mut alike = alike.filter(|entry| entry.rule == lab.rule().to_string());
-    let stored = |text: &str| Some(spelling(&lab.take(&Pattern::parse(text).ok()?).ok()?.0));
-    alike.find(|entry| stored(&entry.text) == Some(spelling(shape))).map(|entry| entry.name.clone())
+    let mut alike = alike.filter(|entry| entry.rule == analyzer.rule().to_string());
+    let stored = |text: &str| Some(encoding(&analyzer.shape_of(&Pattern::parse(text).ok()?).ok()?.0));
+    alike.find(|entry| stored(&entry.text) == Some(encoding(shape))).map(|entry| entry.name.clone())
 }

@@ -1,7 +1,7 @@
-//! The CSV file of a sweep, and the side file that says which sweep it is.
+//! The CSV file of a sweep, and the side file that identifies the sweep.
 //!
-//! Rows are appended in the order of their jobs, each in one write. So all that a killed sweep can leave is a prefix of the
-//! whole file, and to resume is to cut off a last half row and count the others.
+//! Rows are appended in the order of their jobs, each in one write. A killed sweep therefore leaves a prefix of the
+//! whole file, and resuming only has to cut off an incomplete last row and count the others.
 
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -13,30 +13,30 @@ use ashlab_format::as_text;
 const SIGNATURE: &str = "ashlab sweep ";
 const VERSION: &str = "2";
 
-/// It has the same layout, but some of its rows are wrong.
+/// Version 1 has the same layout, but some of its rows are wrong.
 const FIRST_VERSION: &str = "1";
 
-/// What the side file says.
-pub(crate) struct Saved {
+/// The content of the side file.
+pub(crate) struct SideFile {
     pub seed: u64,
     terms: String,
     is_first_version: bool,
 }
 
-/// What a sweep makes of a row that its file has.
-pub(crate) enum Recalled {
+/// How a sweep treats a row that its file already has.
+pub(crate) enum RowStatus {
     Kept,
-    /// Its run is to be done again, and so are those after it.
+    /// This run and all later ones are done again.
     Outdated,
     Foreign,
 }
 
-pub(crate) struct Rows {
+pub(crate) struct SweepFile {
     path: PathBuf,
     file: Box<dyn RandomAccessFile>,
 }
 
-fn side_of(path: &Path) -> PathBuf {
+fn side_file_of(path: &Path) -> PathBuf {
     path.with_added_extension("sweep")
 }
 
@@ -44,78 +44,71 @@ pub(crate) fn line(fields: &[String]) -> String {
     fields.iter().map(|field| as_text(field)).collect::<Vec<_>>().join(",") + "\n"
 }
 
-/// The seed and the terms of the sweep whose rows a file holds. None, if there is no such file or it is empty.
-pub(crate) fn saved_terms(path: &Path) -> Result<Option<Saved>> {
+/// The seed and the terms of the sweep in a file, or None if the file is missing or empty.
+pub(crate) fn saved_terms(path: &Path) -> Result<Option<SideFile>> {
     let files = Files::default();
     if !files.is_file(path) || !files.open(path, Role::Replaceable).is_ok_and(|(_, length)| length > 0) {
         return Ok(None);
     }
-    let (side, refusal) = (side_of(path), |cause: String| Error::input(cause).in_file(&path.to_string_lossy()));
+    let (side, rejection) = (side_file_of(path), |cause: String| Error::input(cause).in_file(&path.to_string_lossy()));
     let text = files.read(&side, Role::Replaceable, MAX_BYTES).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => {
-            refusal(format!("this file has no {} beside it, so it is not a sweep to resume", side.display()))
+            rejection(format!("this file has no {} beside it, so it is not a sweep to resume", side.display()))
                 .help("give the output another name")
         }
         _ => Error::io("read", &side, &error),
     })?;
     let text = String::from_utf8_lossy(&text).replace("\r\n", "\n");
-    let parts = text
-        .strip_prefix(SIGNATURE)
-        .and_then(|rest| rest.split_once("\nseed "))
-        .and_then(|(version, rest)| Some((version, rest.split_once('\n')?)));
+    let version_and_rest = text.strip_prefix(SIGNATURE).and_then(|rest| rest.split_once("\nseed "));
+    let parts = version_and_rest.and_then(|(version, rest)| Some((version, rest.split_once('\n')?)));
     match parts {
         Some((version @ (FIRST_VERSION | VERSION), (seed, terms))) if let Ok(seed) = seed.parse() => {
-            Ok(Some(Saved { seed, terms: terms.into(), is_first_version: version == FIRST_VERSION }))
+            Ok(Some(SideFile { seed, terms: terms.into(), is_first_version: version == FIRST_VERSION }))
         }
-        Some((version, _)) if ![FIRST_VERSION, VERSION].contains(&version) => Err(refusal(format!(
+        Some((version, _)) if ![FIRST_VERSION, VERSION].contains(&version) => Err(rejection(format!(
             "this sweep has version {}, and this ashlab reads only up to version {VERSION}",
             printable(version)
         ))),
-        _ => Err(refusal(format!("{} is damaged", side.display()))),
+        _ => Err(rejection(format!("{} is damaged", side.display()))),
     }
 }
 
-impl Rows {
-    /// Starts the file or, if it holds this very sweep, gives `recall` each row that it has, and whether that is
-    /// of the first version.
+impl SweepFile {
+    /// Creates the file or, if it holds this same sweep, calls `check_row` with each of its rows and whether that is
+    /// from version 1.
     pub(crate) fn open(
         path: &Path,
         seed: u64,
         terms: &str,
         header: &[String],
-        mut recall: impl FnMut(Vec<String>, bool) -> Recalled,
+        mut check_row: impl FnMut(Vec<String>, bool) -> RowStatus,
     ) -> Result<Self> {
         let files = Files::default();
         files.check_output(path, &[".csv"])?;
-        files.check_writable(&side_of(path))?;
-        let (failed, refusal) = (
-            |error: io::Error| Error::io("write", path, &error),
-            |cause: String| Error::input(cause).in_file(&path.to_string_lossy()),
-        );
+        files.check_writable(&side_file_of(path))?;
+        let failed = |error: io::Error| Error::io("write", path, &error);
+        let rejection = |cause: String| Error::input(cause).in_file(&path.to_string_lossy());
         let mut file = files.open_in_place(path).map_err(|error| match error.kind() {
-            io::ErrorKind::WouldBlock => refusal("another sweep is writing this file".into()),
+            io::ErrorKind::WouldBlock => rejection("another sweep is writing this file".into()),
             _ => failed(error),
         })?;
         let ours = format!("seed {seed}\n{terms}");
-        let (saved, write_side) =
-            (saved_terms(path)?, || files.write_progress(&side_of(path), &format!("{SIGNATURE}{VERSION}\n{ours}")));
+        let saved = saved_terms(path)?;
+        let write_side = || files.write_progress(&side_file_of(path), &format!("{SIGNATURE}{VERSION}\n{ours}"));
         let is_first_version = saved.as_ref().is_some_and(|saved| saved.is_first_version);
-        match saved.map(|Saved { seed, terms, .. }| format!("seed {seed}\n{terms}")) {
+        match saved.map(|SideFile { seed, terms, .. }| format!("seed {seed}\n{terms}")) {
             None => write_side()?,
             Some(saved) if saved == ours => {}
             Some(saved) => {
-                let [theirs, ours] = saved
-                    .lines()
-                    .zip(ours.lines())
-                    .find(|(theirs, ours)| theirs != ours)
-                    .map_or(["", ""], <[_; 2]>::from);
-                let cause = match theirs.starts_with("starts ") {
-                    true => "this file holds another sweep: its model, start, maps or graph have changed since".into(),
-                    false => format!(
-                        "this file holds another sweep: it has `{theirs:.200}`, where this command has `{ours:.200}`"
-                    ),
+                let difference = saved.lines().zip(ours.lines()).find(|(theirs, ours)| theirs != ours);
+                let cause = match difference.unwrap_or_default() {
+                    (theirs, _) if theirs.starts_with("starts ") => {
+                        "its model, start, maps or graph have changed since".into()
+                    }
+                    (theirs, ours) => format!("it has `{theirs:.200}`, where this command has `{ours:.200}`"),
                 };
-                return Err(refusal(cause).help("give the same options, or another file"));
+                let error = rejection(format!("this file holds another sweep: {cause}"));
+                return Err(error.help("give the same options, or another file"));
             }
         }
         let (mut reader, mut text, mut length) = (BufReader::new(&mut file), Vec::new(), 0);
@@ -128,16 +121,16 @@ impl Rows {
                 csv::ReaderBuilder::new().has_headers(false).buffer_capacity(256).from_reader(&text[..]).into_records();
             let fields: Vec<String> =
                 record.next().and_then(std::result::Result::ok).iter().flatten().map(String::from).collect();
-            let recalled = match number {
-                1 if line(&fields) == line(header) => Recalled::Kept,
-                1 => Recalled::Foreign,
-                _ => recall(fields, is_first_version),
+            let status = match number {
+                1 if line(&fields) == line(header) => RowStatus::Kept,
+                1 => RowStatus::Foreign,
+                _ => check_row(fields, is_first_version),
             };
-            match recalled {
-                Recalled::Kept => length += text.len() as u64,
-                Recalled::Outdated => break,
-                Recalled::Foreign => {
-                    return Err(refusal(format!("line {number} is not as this sweep wrote it"))
+            match status {
+                RowStatus::Kept => length += text.len() as u64,
+                RowStatus::Outdated => break,
+                RowStatus::Foreign => {
+                    return Err(rejection(format!("line {number} is not as this sweep wrote it"))
                         .help("cut the file off before that line, or delete it"));
                 }
             }

@@ -1,4 +1,4 @@
-//! One rule on one thread: it runs shapes, keeps account of the work, and remembers the objects that it has met.
+//! Runs small shapes in one rule on one thread. It meters the work done, and caches the objects that it has identified.
 
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
@@ -14,7 +14,7 @@ use ashlab_rule::{Rule, Tiling, UpdateOrder};
 use ashlab_run::Settings;
 use num_bigint::BigUint;
 
-use crate::ash::Memory;
+use crate::ash::PieceCache;
 use crate::shape::{self, Orientation, Point, Shape};
 
 /// The most cells in a shape, and in all phases of a cycle together.
@@ -23,57 +23,60 @@ pub(crate) const MAX_CELLS: u64 = 5_000_000;
 /// Cells stay this near the origin, so that their differences fit 32 bits.
 const MAX_DISTANCE: i64 = 1 << 29;
 
-/// Work is counted in cells times generations. A generation of no cells costs this much, and so on.
+/// Work is counted in cells times generations. These are the extra costs of a generation, of a tile that is visited,
+/// and of a cell that is listed.
 const WORK_PER_GENERATION: u64 = 100;
 const WORK_PER_VISIT: u64 = 10;
 const WORK_PER_LISTED_CELL: u64 = 16;
 
-pub struct Lab {
+pub(crate) struct Analyzer {
     rule: Rule,
     context: Context,
-    /// Tiles that no walk is using.
-    pockets: RefCell<Vec<Pocket>>,
+    /// Spare tile sets, kept to avoid allocation.
+    spare_tiles: RefCell<Vec<Pocket>>,
     backgrounds: Vec<u8>,
     pub(crate) is_isotropic: bool,
     pub(crate) tiling: Tiling,
-    pub memory: RefCell<Memory>,
+    pub(crate) cache: RefCell<PieceCache>,
     work_left: Cell<u64>,
     cancelled: Arc<AtomicBool>,
 }
 
-impl Lab {
-    pub fn new(rule: &Rule, settings: &Settings, control: &Control) -> Result<Self> {
+impl Analyzer {
+    pub(crate) fn new(rule: &Rule, settings: &Settings, control: &Control) -> Result<Self> {
         if rule.model().is_some() || rule.order() != UpdateOrder::Sync {
             let error = Error::unsupported(format!("objects in {} cannot be told apart", rule.description()));
+            let bounded = "on a bounded grid, the whole grid is compared instead, so a pattern can be identified or \
+                run until settled";
             return Err(error
                 .help("that takes a rule that is no model, and in which all cells update at once")
-                .help("on a bounded grid, the whole grid is compared instead, so a pattern can be identified or run until settled"));
+                .help(bounded));
         }
         rule.check_grid(&Grid::PLANE)?;
         let kernel = Kernel::new(rule, &Grid::PLANE, settings.seed, settings.simd, settings.budget())?;
         Ok(Self {
             rule: rule.clone(),
-            pockets: RefCell::default(),
+            spare_tiles: RefCell::default(),
             context: Context { kernel, workers: Workers::new(Some(NonZeroUsize::MIN)), budget: settings.budget() },
             backgrounds: rule.backgrounds(),
             tiling: rule.tiling(),
             is_isotropic: rule.is_known_to_be_isotropic(),
-            memory: RefCell::default(),
+            cache: RefCell::default(),
             work_left: Cell::new(u64::MAX),
             cancelled: control.cancel_flag(),
         })
     }
 
-    /// It stops for this flag, in place of the one that cancels.
+    /// Replaces the flag that cancels it.
     pub(crate) fn stopped_by(self, flag: Arc<AtomicBool>) -> Self {
         Self { cancelled: flag, ..self }
     }
 
-    pub fn rule(&self) -> &Rule {
+    pub(crate) fn rule(&self) -> &Rule {
         &self.rule
     }
 
-    pub fn reach(&self) -> i32 {
+    pub(crate) fn reach(&self) -> i32 {
         self.rule().reach() as i32
     }
 
@@ -82,24 +85,24 @@ impl Lab {
         2 * self.reach()
     }
 
-    /// The generations after which empty space looks the same. Every period is a multiple of it.
-    pub(crate) fn beat(&self) -> u64 {
+    /// The generations after which empty space repeats. Every period is a multiple of it.
+    pub(crate) fn rule_period(&self) -> u64 {
         self.context.kernel.period()
     }
 
     /// Whether the rule is the same after a shift.
-    pub(crate) fn allows(&self, [dx, dy]: Point) -> bool {
+    pub(crate) fn allows_shift(&self, [dx, dy]: Point) -> bool {
         !self.rule().is_triangular() || (dx + dy) % 2 == 0
     }
 
-    /// The corner of a shape, or the nearest point to which the origin may move.
+    /// The top-left corner of a shape, or the nearest point to which the origin may be shifted.
     pub(crate) fn anchor(&self, shape: &Shape) -> Point {
         let [x, y] = shape.bounds()[0];
-        [x - i32::from(!self.allows([x, y])), y]
+        [x - i32::from(!self.allows_shift([x, y])), y]
     }
 
-    /// From now on, work beyond so many cells times generations fails with a limit.
-    pub(crate) fn allow(&self, work: u64) {
+    /// From now on, more than `work` cells times generations fails with a limit error.
+    pub(crate) fn set_work_limit(&self, work: u64) {
         self.work_left.set(work);
     }
 
@@ -108,13 +111,13 @@ impl Lab {
         self.spend(1).is_err()
     }
 
-    /// The ways to turn or flip a shape that the rule may allow.
+    /// The rotations and reflections that the rule may allow.
     pub(crate) fn orientations(&self) -> &'static [Orientation] {
         Orientation::all(self.tiling)
     }
 
-    /// Does work that may be remembered, and must not count: what a lab has met before would then change its answers.
-    pub(crate) fn off_the_books<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// Does work without metering it. Cached work must not count, or the results would depend on what was cached.
+    pub(crate) fn unmetered<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let left = self.work_left.replace(u64::MAX);
         let outcome = work();
         self.work_left.set(left);
@@ -135,21 +138,17 @@ impl Lab {
         }
     }
 
-    /// A pattern's cells, and a generation at which the rule does what it does at the pattern's.
-    pub fn take(&self, pattern: &Pattern) -> Result<(Shape, u64)> {
+    /// A pattern's cells, and a small generation number at which the rule acts as it does at the pattern's own.
+    pub(crate) fn shape_of(&self, pattern: &Pattern) -> Result<(Shape, u64)> {
         let too_large = |what: String| Error::limit(format!("it has {what}"));
         if pattern.population() > MAX_CELLS.into() {
             return Err(too_large(format!("more than {} cells", with_commas(MAX_CELLS))));
         }
-        let budget = self.context.budget;
-        let mut cells = pattern
-            .world
-            .states
-            .rows(budget)
-            .or_else(
-                |error| if self.rule().is_deterministic() { pattern.world.states.shape(budget) } else { Err(error) },
-            )?
-            .into_owned();
+        let (states, budget) = (&pattern.world.states, self.context.budget);
+        let mut cells = match states.rows(budget) {
+            Err(_) if self.rule.is_deterministic() => states.shape(budget)?.into_owned(),
+            rows => rows?.into_owned(),
+        };
         if let Some(rect) = cells.bounds() {
             if rect.width().max(rect.height()) > MAX_DISTANCE / 2 {
                 return Err(too_large(format!("a side of more than {} cells", with_commas(MAX_DISTANCE / 2))));
@@ -161,10 +160,11 @@ impl Lab {
             }
         }
         let clock = self.context.kernel.clock(pattern.generation());
-        Ok((Shape::of(&cells), if self.rule().is_deterministic() { clock % self.beat() } else { clock % (1 << 62) }))
+        let modulus = if self.rule.is_deterministic() { self.rule_period() } else { 1 << 62 };
+        Ok((Shape::of(&cells), clock % modulus))
     }
 
-    pub fn pattern(&self, shape: &Shape, generation: u64) -> Pattern {
+    pub(crate) fn pattern(&self, shape: &Shape, generation: u64) -> Pattern {
         Pattern::new(self.rule.clone(), World { generation: generation.into(), ..self.world(shape) })
     }
 
@@ -173,82 +173,82 @@ impl Lab {
         World { states: CellStates::Rows(shape.to_cells(planes)), ..World::empty(Grid::PLANE, planes) }
     }
 
-    pub(crate) fn walk(&self, shape: &Shape, generation: u64) -> Result<Walk<'_>> {
-        let runner = if self.context.kernel.needs_strips().is_some() {
-            Runner::Strips(ashlab_engine::build(&self.context, EngineKind::Dense, &self.rule, &self.world(shape))?.0)
+    pub(crate) fn start(&self, shape: &Shape, generation: u64) -> Result<Stepper<'_>> {
+        let backend = if self.context.kernel.needs_strips().is_some() {
+            Backend::Strips(ashlab_engine::build(&self.context, EngineKind::Dense, &self.rule, &self.world(shape))?.0)
         } else {
-            let mut pocket = self.pockets.borrow_mut().pop().map_or_else(|| Pocket::new(&self.context), Ok)?;
-            pocket.load(&self.context, shape.iter().map(|cell| (cell.x.into(), cell.y.into(), cell.state)))?;
-            Runner::Tiles(Some(pocket))
+            let mut tiles = self.spare_tiles.borrow_mut().pop().map_or_else(|| Pocket::new(&self.context), Ok)?;
+            tiles.load(&self.context, shape.iter().map(|cell| (cell.x.into(), cell.y.into(), cell.state)))?;
+            Backend::Tiles(Some(tiles))
         };
-        Ok(Walk { lab: self, runner, generation, population: shape.len() as u64 })
+        Ok(Stepper { analyzer: self, backend, generation, population: shape.len() as u64 })
     }
 
-    /// The next state of a cell whose neighbours, as patterns store them, `seen` gives. None, if a coin decides.
-    pub fn next_state(&self, [x, y]: Point, generation: u64, seen: impl Fn(Point) -> u8) -> Option<u8> {
+    /// The next state of a cell, or None if it is random. `seen` gives its neighbours, as patterns store them.
+    pub(crate) fn next_state(&self, [x, y]: Point, generation: u64, seen: impl Fn(Point) -> u8) -> Option<u8> {
         let background = |generation: u64| self.backgrounds[(generation % self.backgrounds.len() as u64) as usize];
         let swapped = |state: u8, with: u8| if state == 0 || state == with { with - state } else { state };
-        let (before, mut tossed) = (background(generation), false);
+        let (before, mut has_drawn) = (background(generation), false);
         let seen = |dx: i64, dy: i64| swapped(seen([x + dx as i32, y + dy as i32]), before);
-        let next = self.rule().next_state(seen, (x + y) % 2 != 0, || std::mem::replace(&mut tossed, true));
-        (!tossed).then(|| swapped(next, background(generation + 1)))
+        let next = self.rule().next_state(seen, (x + y) % 2 != 0, || std::mem::replace(&mut has_drawn, true));
+        (!has_drawn).then(|| swapped(next, background(generation + 1)))
     }
 
-    /// Whether two places within reach of each other touch. On hexagons and triangles, the square around a cell would
-    /// change as the shape is turned, so one of the two must look at the other.
+    /// Whether two positions within range are adjacent. On hexagons and triangles, the square around a cell would
+    /// change as the shape is rotated, so one of the two must be a neighbour of the other.
     pub(crate) fn touch(&self, a: Point, b: Point) -> bool {
         let looks =
             |[x, y]: Point, at: Point| self.rule().looks_at([at[0] - x, at[1] - y].map(i64::from), (x + y) % 2 != 0);
         self.tiling == Tiling::Square || a == b || looks(a, b) || looks(b, a)
     }
 
-    /// The places that touch a cell, its own included.
-    pub fn around(&self, [x, y]: Point) -> impl Iterator<Item = Point> {
+    /// The positions that are adjacent to a cell, and its own.
+    pub(crate) fn around(&self, [x, y]: Point) -> impl Iterator<Item = Point> {
         let reach = self.reach();
         let square = (-reach..=reach).flat_map(move |dy| (-reach..=reach).map(move |dx| [x + dx, y + dy]));
         square.filter(move |&place| self.touch([x, y], place))
     }
 }
 
-/// Generations between two looks at the work that is left.
-const LONGEST_LEG: u64 = 240;
+/// The most generations between two checks of the work limit.
+const MAX_SLICE: u64 = 240;
 
-#[expect(clippy::large_enum_variant, reason = "there are few walks at a time")]
-enum Runner {
-    /// It goes back to the lab afterwards.
+#[expect(clippy::large_enum_variant, reason = "few exist at a time")]
+enum Backend {
+    /// It is returned to the analyzer on drop.
     Tiles(Option<Pocket>),
     Strips(Box<dyn Engine>),
 }
 
-/// A shape in motion.
-pub(crate) struct Walk<'a> {
-    lab: &'a Lab,
-    runner: Runner,
-    pub generation: u64,
+/// A shape that is being run.
+pub(crate) struct Stepper<'a> {
+    analyzer: &'a Analyzer,
+    backend: Backend,
+    pub(crate) generation: u64,
     pub(crate) population: u64,
 }
 
-impl Walk<'_> {
+impl Stepper<'_> {
     pub(crate) fn advance(&mut self, generations: u64) -> Result<()> {
-        let (context, end) = (&self.lab.context, self.generation + generations);
+        let (context, end) = (&self.analyzer.context, self.generation + generations);
         let work_per_cell = 1 + context.kernel.effort() as u64 / 4;
         while self.generation < end {
-            let mut leg = LONGEST_LEG.min(end - self.generation);
-            match &mut self.runner {
-                Runner::Tiles(pocket) => {
-                    let pocket = pocket.as_mut().expect("it is kept until the walk ends");
-                    let visits = pocket.advance(context, self.generation, leg)?;
-                    self.lab.spend(visits * WORK_PER_VISIT * work_per_cell)?;
-                    self.population = pocket.population(context);
+            let mut slice = MAX_SLICE.min(end - self.generation);
+            match &mut self.backend {
+                Backend::Tiles(tiles) => {
+                    let tiles = tiles.as_mut().expect("it is taken only on drop");
+                    let visits = tiles.advance(context, self.generation, slice)?;
+                    self.analyzer.spend(visits * WORK_PER_VISIT * work_per_cell)?;
+                    self.population = tiles.population(context);
                 }
-                Runner::Strips(engine) => {
-                    let done = engine.advance(context, &self.generation.into(), &leg.into(), &Control::default())?;
-                    leg = done.generations.iter_u64_digits().sum();
+                Backend::Strips(engine) => {
+                    let done = engine.advance(context, &self.generation.into(), &slice.into(), &Control::default())?;
+                    slice = done.generations.iter_u64_digits().sum();
                     self.population = engine.counts(context).iter().flat_map(BigUint::iter_u64_digits).sum();
                 }
             }
-            self.generation += leg;
-            self.lab.spend(leg * (WORK_PER_GENERATION + self.population * work_per_cell))?;
+            self.generation += slice;
+            self.analyzer.spend(slice * (WORK_PER_GENERATION + self.population * work_per_cell))?;
             if self.population > MAX_CELLS {
                 return Err(Error::limit(format!("it grew beyond {} cells", with_commas(MAX_CELLS))));
             }
@@ -257,15 +257,15 @@ impl Walk<'_> {
     }
 
     pub(crate) fn shape(&self) -> Result<Shape> {
-        self.lab.spend(WORK_PER_LISTED_CELL * self.population)?;
+        self.analyzer.spend(WORK_PER_LISTED_CELL * self.population)?;
         let (mut cells, mut furthest) = (Vec::with_capacity(self.population as usize), 0);
         let mut list = |x: i64, y: i64, state: u8| {
             furthest = furthest.max(x.abs()).max(y.abs());
             cells.push(shape::Cell { y: y as i32, x: x as i32, state });
         };
-        match &self.runner {
-            Runner::Tiles(pocket) => pocket.iter().for_each(|pocket| pocket.for_each_cell(&mut list)),
-            Runner::Strips(engine) => engine.states().rows(self.lab.context.budget)?.for_each_byte(list),
+        match &self.backend {
+            Backend::Tiles(tiles) => tiles.iter().for_each(|tiles| tiles.for_each_cell(&mut list)),
+            Backend::Strips(engine) => engine.states().rows(self.analyzer.context.budget)?.for_each_byte(list),
         }
         if furthest > MAX_DISTANCE {
             return Err(Error::limit(format!("it spread over more than {} cells", with_commas(MAX_DISTANCE))));
@@ -274,37 +274,38 @@ impl Walk<'_> {
     }
 }
 
-impl Drop for Walk<'_> {
+impl Drop for Stepper<'_> {
     fn drop(&mut self) {
-        if let Runner::Tiles(pocket) = &mut self.runner {
-            self.lab.pockets.borrow_mut().extend(pocket.take());
+        if let Backend::Tiles(tiles) = &mut self.backend {
+            self.analyzer.spare_tiles.borrow_mut().extend(tiles.take());
         }
     }
 }
 
-/// A lab for each thread.
-pub(crate) struct Crew {
-    labs: Vec<Lab>,
+/// An analyzer for each thread.
+pub(crate) struct AnalyzerPool {
+    analyzers: Vec<Analyzer>,
     workers: Workers,
 }
 
-impl Crew {
+impl AnalyzerPool {
     pub(crate) fn new(rule: &Rule, settings: &Settings, control: &Control) -> Result<Self> {
         let workers = Workers::new(settings.threads);
-        let labs = (0..workers.threads()).map(|_| Lab::new(rule, settings, control)).collect::<Result<_>>()?;
-        Ok(Self { labs, workers })
+        let analyzers =
+            (0..workers.threads()).map(|_| Analyzer::new(rule, settings, control)).collect::<Result<_>>()?;
+        Ok(Self { analyzers, workers })
     }
 
-    pub(crate) fn lab(&self) -> &Lab {
-        &self.labs[0]
+    pub(crate) fn analyzer(&self) -> &Analyzer {
+        &self.analyzers[0]
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.labs.len()
+        self.analyzers.len()
     }
 
-    /// The results of the jobs numbered below `jobs`, in order.
-    pub(crate) fn map<R: Send>(&mut self, jobs: usize, work: impl Fn(&Lab, usize) -> R + Sync) -> Vec<R> {
-        self.workers.share(&mut self.labs, jobs, |lab, job| work(lab, job))
+    /// Runs the jobs numbered below `jobs`, and returns their results in order.
+    pub(crate) fn map<R: Send>(&mut self, jobs: usize, work: impl Fn(&Analyzer, usize) -> R + Sync) -> Vec<R> {
+        self.workers.share(&mut self.analyzers, jobs, |analyzer, job| work(analyzer, job))
     }
 }

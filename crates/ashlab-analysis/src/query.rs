@@ -1,4 +1,4 @@
-//! Searching the library, or what a survey found.
+//! Filters the library, or a set of identified files, by words, kind, period, population, rule and speed.
 
 use std::ops::RangeInclusive;
 
@@ -9,7 +9,7 @@ use ashlab_rule::Rule;
 use crate::features::speed;
 use crate::identity::Kind;
 
-/// What a pattern must be like. The default fits all.
+/// The conditions that a pattern must meet. The default matches all.
 ///
 /// ```
 /// # mod ashlab_core { pub use {ashlab_analysis::*, ashlab_base::*, ashlab_format::*}; }
@@ -21,15 +21,13 @@ use crate::identity::Kind;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Query {
-    /// Each must be part of its names, kind, code, discoverer, year or description, whatever the letter case and punctuation.
+    /// Each must be part of its names, kind, code, discoverer, year or description, whatever the letter case and
+    /// punctuation.
     pub words: Vec<String>,
-    /// Its kind.
     pub kind: Option<Kind>,
     /// The bounds of its period. That of a still life is 1.
     pub period: Option<RangeInclusive<u64>>,
-    /// The bounds of its population.
     pub population: Option<RangeInclusive<u64>>,
-    /// Its rule.
     pub rule: Option<Rule>,
     speed: Vec<String>,
 }
@@ -42,10 +40,8 @@ impl Query {
                 return Some(word.into());
             }
             let (cells, time) = word.split_once('c')?;
-            let (major, minor) = cells
-                .trim_matches(['(', ')'])
-                .split_once(',')
-                .unwrap_or((if cells.is_empty() { "1" } else { cells }, "0"));
+            let orthogonal = (if cells.is_empty() { "1" } else { cells }, "0");
+            let (major, minor) = cells.trim_matches(['(', ')']).split_once(',').unwrap_or(orthogonal);
             let time =
                 if time.is_empty() { 1 } else { time.strip_prefix('/')?.parse().ok().filter(|&time| time > 0)? };
             let written = speed([major.parse().ok()?, minor.parse().ok()?], time)?;
@@ -60,7 +56,8 @@ impl Query {
         Ok(())
     }
 
-    /// Whether a file that is yet to be identified is worth that. Only a small one can gain a name or be asked for by its code.
+    /// Whether a file could match once it is identified. Only a small pattern can gain a name or be searched for by
+    /// apgcode.
     pub(crate) fn may_fit(&self, unidentified: &LibraryEntry) -> bool {
         const MAX_NAMED_CELLS: u64 = 500;
         let kinds = Kind::NAMES.map(|(_, name)| name).into_iter().chain(["methuselah"]).map(folded).collect::<Vec<_>>();
@@ -72,7 +69,7 @@ impl Query {
             .fits(unidentified)
     }
 
-    /// Whether an entry is all that is asked.
+    /// Whether an entry meets every condition.
     pub fn fits(&self, entry: &LibraryEntry) -> bool {
         let long_lived = entry.lifespan.filter(|&lifespan| lifespan > 100).map(|_| "methuselah".into());
         let year = entry.year.map(|year| year.to_string());

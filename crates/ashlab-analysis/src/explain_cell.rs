@@ -1,4 +1,4 @@
-//! Why one cell will change or stay. The engine says what it becomes, and the rule puts that in words.
+//! Explains why one cell changes or stays. An engine computes its next state, and the rule supplies the wording.
 
 use ashlab_base::{Control, Error, Result, widened};
 use ashlab_format::Pattern;
@@ -19,15 +19,14 @@ use ashlab_run::{Settings, Universe};
 pub struct Explanation {
     /// Its coordinates along every axis, or a node's name.
     pub name: String,
-    /// Its state now.
     pub state: u8,
     /// Its state in the next generation.
     pub next: u8,
-    /// The place and the state of each cell that it sees.
+    /// The position and the state of each neighbour.
     pub neighbours: Vec<([i64; 2], u8)>,
     /// A sentence on what happens to it.
     pub verdict: String,
-    /// Sentences on why, and the lines of a model that bear on it.
+    /// Sentences that say why, and the lines of a model that apply.
     pub reasons: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! What is measured of one run. `docs/experiments.md` defines each column.
+//! The measurements of one run, which make a row of a sweep. `docs/experiments.md` defines each column.
 
 use ashlab_base::{Control, Result};
 use ashlab_format::Pattern;
@@ -7,7 +7,7 @@ use ashlab_run::Settings;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use crate::course::{Course, population};
+use crate::measured_run::{MeasuredRun, population};
 
 /// The columns of every record. Those of the rule's own states and fields follow.
 const COLUMNS: [&str; 10] = [
@@ -25,26 +25,22 @@ const COLUMNS: [&str; 10] = [
 
 pub(crate) const OUTCOMES: [&str; 5] = ["extinct", "stable", "oscillating", "chaotic", "growing"];
 
-/// A run is growing if its last fourth stays so many times above all of its first half.
+/// A run is growing if all of its last quarter is this many times above all of its first half.
 const GROWTH: f64 = 1.1;
 
 pub(crate) fn columns(rule: &Rule) -> Vec<String> {
-    let states = if rule.states() > 2 { rule.state_names() } else { Vec::new() };
-    let shares = states
-        .iter()
-        .map(|name| format!("share_{}", name.replace(' ', "_")))
-        .chain(states.first().map(|_| "largest_share".into()));
-    COLUMNS
-        .map(String::from)
-        .into_iter()
-        .chain(shares)
-        .chain(rule.field_names().iter().map(|name| format!("total_{name}")))
-        .chain(rule.output_names())
-        .collect()
+    let mut columns = COLUMNS.map(String::from).to_vec();
+    if rule.states() > 2 {
+        columns.extend(rule.state_names().iter().map(|name| format!("share_{}", name.replace(' ', "_"))));
+        columns.push("largest_share".into());
+    }
+    columns.extend(rule.field_names().iter().map(|name| format!("total_{name}")));
+    columns.extend(rule.output_names());
+    columns
 }
 
 pub(crate) struct Record {
-    /// For each of [`columns`]. One that does not apply is empty.
+    /// A value for each of [`columns`]. One that does not apply is empty.
     pub fields: Vec<String>,
     /// The population at every `spacing` generations.
     pub populations: Vec<f64>,
@@ -54,35 +50,33 @@ pub(crate) struct Record {
 impl Record {
     pub(crate) fn of(
         start: Pattern,
-        (generations, stops): (u64, bool),
+        (generations, until_settled): (u64, bool),
         settings: &Settings,
         samples: u64,
         control: &Control,
     ) -> Result<Self> {
-        let born = start.generation().clone();
-        let mut course = Course::run(start, settings, [generations, samples], stops, control)?;
-        let universe = &course.universe;
+        let start_gen = start.generation().clone();
+        let mut run = MeasuredRun::run(start, settings, [generations, samples], until_settled, control)?;
+        let universe = &run.universe;
         let (counts, last, totals) = (universe.state_counts(), universe.pattern(), universe.field_totals());
         let outputs = universe.outputs();
         let (all, live) = (counts.iter().sum::<BigUint>(), population(universe));
         let cells = universe.grid().size().map(|size| size.width() as f64 * size.height() as f64);
-        let stopped = course.settled.filter(|_| stops).map(|(lifespan, _)| lifespan);
-        let later_half = &course.populations[course.populations.len() / 2..];
+        let stopped = run.settled.filter(|_| until_settled).map(|(lifespan, _)| lifespan);
+        let later_half = &run.populations[run.populations.len() / 2..];
         let mean = match stopped {
-            Some(_) => course.cycle_population.unwrap_or(live),
+            Some(_) => run.cycle_population.unwrap_or(live),
             None => later_half.iter().sum::<f64>() / later_half.len() as f64,
         };
         let has_only_fields = has_only_fields(last.rule());
         let is_alive = live > 0.0
             || (has_only_fields && field_values(&last).any(|values| values.iter().any(|&value| value != 0.0)));
-        let outcome = outcome(&course, is_alive);
-        let has_next = last
-            .rule()
-            .model()
-            .is_none_or(|model| model.check_reach((last.generation() + 1u8).try_into().unwrap_or(u64::MAX)).is_ok());
+        let outcome = outcome(&run, is_alive);
+        let next_generation = (last.generation() + 1u8).try_into().unwrap_or(u64::MAX);
+        let has_next = last.rule().model().is_none_or(|model| model.check_reach(next_generation).is_ok());
         let changes = cells.filter(|_| has_next).map(|_| {
-            course.advance(1, control)?;
-            let next = course.universe.pattern();
+            run.advance(1, control)?;
+            let next = run.universe.pattern();
             if has_only_fields {
                 return Ok(field_changes(&last, &next) as f64);
             }
@@ -94,20 +88,20 @@ impl Record {
         let largest = shares.iter().flatten().copied().reduce(f64::max);
         let mut fields = vec![
             settings.seed.to_string(),
-            (&born + stopped.unwrap_or(generations)).to_string(),
+            (&start_gen + stopped.unwrap_or(generations)).to_string(),
             all.to_string(),
             shown(of_cells(Some(live))),
             mean.to_string(),
             shown(of_cells(Some(mean))),
-            shown(course.settled.map(|(lifespan, _)| &born + lifespan)),
-            shown(course.settled.and_then(|(_, period)| period)),
+            shown(run.settled.map(|(lifespan, _)| &start_gen + lifespan)),
+            shown(run.settled.and_then(|(_, period)| period)),
             shown(of_cells(changes.transpose()?)),
             outcome.into(),
         ];
         fields.extend(shares.iter().copied().chain([largest]).filter(|_| shares.len() > 1).map(shown));
         fields.extend(totals.iter().map(f64::to_string));
         fields.extend(outputs.into_iter().map(|value| shown((!value.is_nan()).then_some(value))));
-        Ok(Self { fields, populations: course.populations, spacing: course.spacing })
+        Ok(Self { fields, populations: run.populations, spacing: run.spacing })
     }
 }
 
@@ -132,14 +126,14 @@ fn field_changes(before: &Pattern, after: &Pattern) -> usize {
     (0..fields.first().map_or(0, |(values, _)| values.len())).filter(has_changed).count()
 }
 
-fn outcome(course: &Course, is_alive: bool) -> &'static str {
-    let (samples, count) = (&course.populations, course.populations.len());
-    let early = samples[..count.div_ceil(2)].iter().fold(0f64, |most, &sample| most.max(sample));
-    let comes_back = match course.settled {
-        Some((_, period)) if has_only_fields(course.universe.rule()) => period != Some(1),
-        _ => course.cycle_population.is_some_and(|mean| mean > 0.0),
+fn outcome(run: &MeasuredRun, is_alive: bool) -> &'static str {
+    let (samples, count) = (&run.populations, run.populations.len());
+    let early = samples[..count.div_ceil(2)].iter().copied().fold(0.0, f64::max);
+    let comes_back = match run.settled {
+        Some((_, period)) if has_only_fields(run.universe.rule()) => period != Some(1),
+        _ => run.cycle_population.is_some_and(|mean| mean > 0.0),
     };
-    match course.settled {
+    match run.settled {
         _ if !is_alive && !comes_back => "extinct",
         Some((_, Some(1))) => "stable",
         Some(_) => "oscillating",

@@ -1,4 +1,4 @@
-//! On a bounded grid nothing escapes, so every pattern ends in a cycle of the whole grid.
+//! Identifies a pattern on a bounded grid. Nothing escapes there, so every pattern ends in a cycle of the whole grid.
 
 use std::ops::ControlFlow;
 
@@ -6,10 +6,10 @@ use ashlab_base::{Control, Result};
 use ashlab_format::Pattern;
 use ashlab_run::{CycleWatcher, Universe};
 
+use crate::identify::Inquiry;
 use crate::identity::{Identity, Kind};
-use crate::inquiry::Inquiry;
 
-/// So many cells of a grid take about as long as one live cell does on the plane.
+/// This many cells of a grid take about as long as one live cell on the plane.
 const CELLS_PER_UNIT: u64 = 8;
 
 pub(crate) fn identify(inquiry: &Inquiry, pattern: &Pattern, control: &Control) -> Result<Identity> {

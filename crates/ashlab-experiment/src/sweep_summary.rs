@@ -7,7 +7,7 @@ use ashlab_format::Reading;
 use ashlab_format::render::{Axis, Content, Curve, Panel, Plot, Style};
 use rustc_hash::FxHashMap;
 
-use crate::record::OUTCOMES;
+use crate::run_record::OUTCOMES;
 use crate::statistics::{Estimate, Moments};
 use crate::variation::Variation;
 
@@ -23,7 +23,7 @@ pub struct Group {
     pub runs: u64,
     outcomes: [u64; OUTCOMES.len()],
     moments: Vec<Moments>,
-    /// Of the generation at which each run settled or, if it did not, ended.
+    /// The generation at which each run settled or, if it did not, ended.
     unsettled_until: Moments,
 }
 
@@ -33,7 +33,7 @@ impl Group {
         OUTCOMES.into_iter().zip(self.outcomes).filter(|(_, runs)| *runs > 0).collect()
     }
 
-    /// The same in words, as in `17 chaotic, 3 stable`.
+    /// The outcomes in words, as in `17 chaotic, 3 stable`.
     pub fn outcomes_in_words(&self) -> String {
         self.outcomes().iter().map(|(outcome, runs)| format!("{runs} {outcome}")).collect::<Vec<_>>().join(", ")
     }
@@ -45,7 +45,7 @@ impl Group {
 pub struct Summary {
     /// What was varied.
     pub varied: Vec<Variation>,
-    /// Those that have a run, with the last name varying fastest.
+    /// The groups that have a run, with the last name varying fastest.
     pub groups: Vec<Group>,
     /// The runs that are done.
     pub runs: u64,
@@ -57,11 +57,11 @@ pub struct Summary {
     pub warnings: Vec<String>,
     /// How each file of data was read.
     pub readings: Vec<Reading>,
-    /// Those of a record.
+    /// The columns of a record.
     pub(crate) columns: Vec<String>,
-    /// Those of them that are outputs of every rule.
+    /// The columns that are outputs of every rule.
     pub outputs: Vec<String>,
-    /// The totals that stand for the size of a run, where no rule has live cells.
+    /// The totals that measure the size of a run, if no rule has live cells.
     pub(crate) totals: Vec<String>,
     /// For each column, whether it is an output or a share that has been 0 or 1 in every run.
     pub(crate) is_probability: Vec<bool>,
@@ -71,7 +71,7 @@ pub struct Summary {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Figure {
-    /// A panel for each. Without any, it is the first of the usual ones.
+    /// Each gets a panel. Without any, the default measures are shown.
     pub measures: Vec<String>,
     /// The one of two varied names whose values each get a curve.
     pub curves: Option<String>,
@@ -80,36 +80,33 @@ pub struct Figure {
 }
 
 impl Summary {
-    pub fn new(varied: Vec<Variation>, columns: Vec<String>, description: String) -> Self {
+    /// A summary of no runs, which has no columns yet.
+    pub(crate) fn new(varied: Vec<Variation>) -> Self {
         Self {
             varied,
             groups: Vec::new(),
             runs: 0,
             resumed: 0,
-            description,
+            description: String::new(),
             warnings: Vec::new(),
             readings: Vec::new(),
-            is_probability: vec![false; columns.len()],
-            columns,
+            is_probability: Vec::new(),
+            columns: Vec::new(),
             outputs: Vec::new(),
             totals: Vec::new(),
         }
     }
 
-    /// Takes the fields of the next run's record.
-    pub fn add(&mut self, values: &[&str], fields: &[String]) {
+    /// Adds the next run's record.
+    pub(crate) fn add(&mut self, values: &[&str], fields: &[String]) {
         if self.groups.last().is_none_or(|group| group.values != values) {
             let values = values.iter().map(|&value| value.into()).collect();
-            self.groups.push(Group {
-                values,
-                runs: 0,
-                outcomes: Default::default(),
-                moments: vec![Moments::default(); self.columns.len()],
-                unsettled_until: Moments::default(),
-            });
+            let moments = vec![Moments::default(); self.columns.len()];
+            self.groups.push(Group { values, moments, runs: 0, outcomes: [0; _], unsettled_until: Moments::default() });
         }
         let Some(group) = self.groups.last_mut() else { return };
-        (self.runs, group.runs) = (self.runs + 1, group.runs + 1);
+        self.runs += 1;
+        group.runs += 1;
         let number = |name: &str| fields[self.columns.iter().position(|column| column == name)?].parse().ok();
         number(SETTLED_AT).or(number("generation")).into_iter().for_each(|value| group.unsettled_until.add(value));
         for ((moments, is_probability), field) in group.moments.iter_mut().zip(&mut self.is_probability).zip(fields) {
@@ -117,11 +114,9 @@ impl Summary {
                 moments.add(value);
                 *is_probability &= value == 0.0 || value == 1.0;
             }
-            OUTCOMES
-                .iter()
-                .position(|outcome| outcome == field)
-                .into_iter()
-                .for_each(|outcome| group.outcomes[outcome] += 1);
+            if let Some(outcome) = OUTCOMES.iter().position(|outcome| outcome == field) {
+                group.outcomes[outcome] += 1;
+            }
         }
     }
 
@@ -139,7 +134,8 @@ impl Summary {
         Some(if self.is_probability[column] { estimate.into_probability() } else { estimate })
     }
 
-    /// For `settled_at`, where only some runs settled: the mean if the others had done so as they ended, and how many did.
+    /// For `settled_at`, if only some runs settled: the mean with the other runs counted at their last generation, and
+    /// the number that settled.
     pub fn lower_bound(&self, group: &Group, measure: &str) -> Option<(f64, u64)> {
         let column = self.columns.iter().position(|column| column == measure).filter(|_| measure == SETTLED_AT)?;
         let settled = group.moments[column].estimate()?.count;
@@ -148,14 +144,15 @@ impl Summary {
 
     /// `final_density`, or `population` on the plane, or the first totals of a model that has only fields; and a
     /// model's first outputs.
-    pub fn usual_measures(&self) -> Vec<String> {
-        const MOST: usize = 3;
+    pub fn default_measures(&self) -> Vec<String> {
+        const MAX_SHOWN: usize = 3;
         let is_bounded = self.groups.iter().all(|group| self.estimate(group, "final_density").is_some());
         let size = self.totals.is_empty().then(|| if is_bounded { "final_density" } else { "population" }.into());
-        size.into_iter().chain(self.totals.iter().take(MOST).chain(self.outputs.iter().take(MOST)).cloned()).collect()
+        let own = self.totals.iter().take(MAX_SHOWN).chain(self.outputs.iter().take(MAX_SHOWN));
+        size.into_iter().chain(own.cloned()).collect()
     }
 
-    /// For each output that some runs ended without.
+    /// A warning for each output that has no value in some runs.
     pub(crate) fn gaps(&self) -> Vec<String> {
         let gap = |output: &String| {
             let counts = self.groups.iter().filter_map(|group| self.estimate(group, output));
@@ -166,68 +163,78 @@ impl Summary {
         self.outputs.iter().filter_map(gap).collect()
     }
 
-    /// Refuses what [`plot`](Self::plot) would.
+    /// Rejects what [`plot`](Self::plot) would reject.
     pub fn check_plot(&self, path: Option<&Path>, figure: &Figure) -> Result<()> {
+        self.check_figure(path.is_some(), figure)?;
+        path.map(Plot::check_path).transpose().map(drop)
+    }
+
+    fn check_figure(&self, is_plotted: bool, figure: &Figure) -> Result<()> {
         if let Some(unknown) = figure.measures.iter().find(|measure| !self.measures().contains(&measure.as_str())) {
             let help = nearest(unknown, self.measures()).map(|meant| format!("did you mean {meant}?"));
             let help = help.unwrap_or(format!("the measures are {}", self.measures().join(", ")));
             return Err(Error::input(format!("this sweep has no measure {}", quoted(unknown))).help(help));
-        } else if path.is_some() && !(1..=2).contains(&self.varied.len()) {
+        } else if is_plotted && !(1..=2).contains(&self.varied.len()) {
             return Err(Error::input("a plot needs one or two varied names"));
         } else if let Some(name) = &figure.curves
             && (self.varied.len() != 2 || self.axis_of(name).is_none())
         {
-            return Err(Error::input(format!(
-                "{} is not one of two varied names, so it cannot give the curves",
-                quoted(name)
-            )));
+            let name = quoted(name);
+            return Err(Error::input(format!("{name} is not one of two varied names, so it cannot give the curves")));
         }
-        path.map(Plot::check_path).transpose().map(drop)
+        Ok(())
     }
 
     fn axis_of(&self, name: &str) -> Option<usize> {
         self.varied.iter().position(|variation| variation.name == name)
     }
 
-    /// Writes a `.svg` or `.png` with a panel for each measure: a curve for one varied name, and a heat map for two. If
-    /// just one of two has values that are no numbers, each of those gets a curve instead.
+    /// Writes [`to_plot`](Self::to_plot) as a `.svg` or `.png`.
     pub fn plot(&self, path: &Path, figure: &Figure) -> Result<()> {
         self.check_plot(Some(path), figure)?;
+        self.to_plot(figure)?.save(path)
+    }
+
+    /// A panel for each measure: a curve for one varied name, and a heat map for two. If just one of two has values
+    /// that are not numbers, each of those gets a curve instead.
+    #[doc(hidden)]
+    pub fn to_plot(&self, figure: &Figure) -> Result<Plot> {
+        self.check_figure(true, figure)?;
         let is_empty = |measure: &String| {
-            self.groups
-                .iter()
-                .all(|group| self.estimate(group, measure).is_none() && self.lower_bound(group, measure).is_none())
+            let has_value =
+                |group| self.estimate(group, measure).is_some() || self.lower_bound(group, measure).is_some();
+            !self.groups.iter().any(has_value)
         };
-        let mut usual = self.usual_measures();
-        let outputs = usual.split_off(1);
-        usual.extend(outputs.into_iter().filter(|output| !is_empty(output)));
-        let measures = if figure.measures.is_empty() { &usual } else { &figure.measures };
+        let mut defaults = self.default_measures();
+        let outputs = defaults.split_off(1);
+        defaults.extend(outputs.into_iter().filter(|output| !is_empty(output)));
+        let measures = if figure.measures.is_empty() { &defaults } else { &figure.measures };
         if let Some(empty) = measures.iter().find(|measure| is_empty(measure)) {
             return Err(Error::input(format!("no run has a {empty}, so there is nothing to plot")));
         }
-        Plot(measures.iter().map(|measure| self.panel(measure, figure)).collect()).save(path)
+        Ok(Plot(measures.iter().map(|measure| self.panel(measure, figure)).collect()))
     }
 
-    /// A measure against the name at `axis`, for the groups that pass a test.
-    pub(crate) fn curve(&self, name: &str, measure: &str, axis: usize, is_wanted: impl Fn(&Group) -> bool) -> Curve {
-        self.curve_of(name, axis, |group| self.estimate(group, measure).filter(|_| is_wanted(group)))
+    /// A measure against the only varied name.
+    pub(crate) fn curve(&self, name: &str, measure: &str) -> Curve {
+        self.curve_of(name, 0, |group| self.estimate(group, measure))
     }
 
-    /// The same, and the lower bounds of those groups that have no mean.
+    /// A measure against the name at `axis` for the wanted groups, and the lower bounds of those that have no mean.
     fn curves(&self, name: &str, measure: &str, axis: usize, is_wanted: impl Fn(&Group) -> bool) -> Vec<Curve> {
         let bound = |group: &Group| {
-            self.lower_bound(group, measure)
-                .filter(|_| is_wanted(group))
-                .map(|(least, runs)| Estimate::new(least, None, runs))
+            let (bound, runs) = self.lower_bound(group, measure).filter(|_| is_wanted(group))?;
+            Some(Estimate::new(bound, None, runs))
         };
         let bounds = self.curve_of(format!("{name} at least: some runs did not settle").trim(), axis, bound);
         let bounds = (!bounds.points.is_empty()).then_some(Curve { style: Style::Dots, ..bounds });
-        [self.curve(name, measure, axis, &is_wanted)].into_iter().chain(bounds).collect()
+        let means = self.curve_of(name, axis, |group| self.estimate(group, measure).filter(|_| is_wanted(group)));
+        [means].into_iter().chain(bounds).collect()
     }
 
     fn curve_of(&self, name: &str, axis: usize, estimate: impl Fn(&Group) -> Option<Estimate>) -> Curve {
         let (variation, numbers) = (&self.varied[axis], self.varied[axis].numbers());
-        let has_scale = variation.suits_a_scale();
+        let has_scale = variation.suits_linear_axis();
         let places: FxHashMap<_, _> =
             variation.values.iter().enumerate().rev().map(|(place, value)| (value, place as f64)).collect();
         let x = |group: &Group| {
@@ -236,34 +243,24 @@ impl Summary {
         let point = |group: &Group| Some(estimate(group)?.point(x(group)?));
         let mut points: Vec<_> = self.groups.iter().filter_map(point).collect();
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        Curve {
-            name: name.into(),
-            points,
-            style: if numbers.is_some() { Style::Measured } else { Style::Dots },
-            ink: None,
-        }
+        let style = if numbers.is_some() { Style::Measured } else { Style::Dots };
+        Curve { name: name.into(), points, style, ink: None }
     }
 
     fn panel(&self, measure: &str, figure: &Figure) -> Panel {
-        let is_partial = self
-            .groups
-            .iter()
-            .any(|group| self.estimate(group, measure).is_some_and(|estimate| estimate.count < group.runs));
+        let lacks_runs = |group: &Group| self.estimate(group, measure).is_some_and(|mean| mean.count < group.runs);
+        let is_partial = self.groups.iter().any(lacks_runs);
         let words = measure.replace('_', " ") + if is_partial { " (some runs have none)" } else { "" };
         let is_numeric = |axis: usize| self.varied[axis].numbers().is_some();
         let axis = |axis: usize, is_named: bool| {
             let Variation { name, values } = &self.varied[axis];
-            Axis {
-                label: if name == "density" { "starting density".into() } else { name.clone() },
-                names: if is_named { values.clone() } else { Vec::new() },
-            }
+            let label = if name == "density" { "starting density".into() } else { name.clone() };
+            Axis { label, names: if is_named { values.clone() } else { Vec::new() } }
         };
         let measured = Axis::from(&*if is_partial { words.clone() } else { format!("{words}, with 95% interval") });
+        let curve_axes = |along: usize| [axis(along, !self.varied[along].suits_linear_axis()), measured];
         let (axes, content) = match &self.varied[..] {
-            [_] => (
-                [axis(0, !self.varied[0].suits_a_scale()), measured],
-                Content::Curves(self.curves("", measure, 0, |_| true)),
-            ),
+            [_] => (curve_axes(0), Content::Curves(self.curves("", measure, 0, |_| true))),
             _ if is_numeric(0) == is_numeric(1) && figure.curves.is_none() => {
                 let means = self.groups.iter().map(|group| self.estimate(group, measure).map(|estimate| estimate.mean));
                 let has_gaps = measure == SETTLED_AT && means.clone().any(|mean| mean.is_none());
@@ -272,17 +269,12 @@ impl Summary {
             }
             _ => {
                 let across = figure.curves.as_ref().and_then(|name| self.axis_of(name)).unwrap_or(is_numeric(0).into());
-                let (along, prefix) = (
-                    1 - across,
-                    if is_numeric(across) { format!("{} ", self.varied[across].name) } else { String::new() },
-                );
+                let along = 1 - across;
+                let prefix = if is_numeric(across) { format!("{} ", self.varied[across].name) } else { String::new() };
                 let curve = |value: &String| {
                     self.curves(&format!("{prefix}{value}"), measure, along, |group| group.values[across] == *value)
                 };
-                (
-                    [axis(along, !self.varied[along].suits_a_scale()), measured],
-                    Content::Curves(self.varied[across].values.iter().flat_map(curve).collect()),
-                )
+                (curve_axes(along), Content::Curves(self.varied[across].values.iter().flat_map(curve).collect()))
             }
         };
         Panel { title: figure.title.as_ref().unwrap_or(&self.description).clone(), axes, content }

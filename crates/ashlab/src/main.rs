@@ -1,10 +1,9 @@
-//! The `ashlab` program. Each command turns its arguments into calls of `ashlab_core`, and prints what comes back.
+//! The `ashlab` program. Each command turns its arguments into calls of `ashlab_core`, and prints the result.
 
 mod commands;
 mod console;
 mod guide;
 mod play;
-mod recipe;
 mod screen;
 mod server;
 mod signals;
@@ -16,12 +15,19 @@ use std::process::ExitCode;
 use ashlab_core::FileGuard;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+const EXAMPLES: &str = "Start with:
+  ashlab serve
+  ashlab run r-pentomino -g 1103 -o ash.png
+  ashlab identify acorn
+  ashlab run gosper-gun --watch
+  ashlab play";
+
 /// Run Conway's Game of Life and its variations, fast.
 #[derive(Parser)]
 #[command(
     name = "ashlab",
     version,
-    after_help = "Start with:\n  ashlab serve\n  ashlab run r-pentomino -g 1103 -o ash.png\n  ashlab identify acorn\n  ashlab run gosper-gun --watch\n  ashlab play"
+    after_help = EXAMPLES
 )]
 struct Cli {
     #[command(subcommand)]
@@ -77,11 +83,8 @@ enum Command {
 /// Anything that ends a command with status 1.
 type Failure = Box<dyn std::error::Error>;
 
-/// The same, where it has to cross threads.
-type Fault = Box<dyn std::error::Error + Send + Sync>;
-
 /// Examples go into the help's template, where they are not wrapped, so a long one can still be pasted.
-fn parsed() -> Cli {
+fn parse_arguments() -> Cli {
     let unwrapped = |command: clap::Command| {
         let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
         command
@@ -93,7 +96,7 @@ fn parsed() -> Cli {
 fn main() -> ExitCode {
     signals::outlive_file_limit();
     let status = FileGuard::default().run(|| {
-        let status = perform(parsed().command).unwrap_or_else(|failure| {
+        let status = run_command(parse_arguments().command).unwrap_or_else(|failure| {
             console::tell(&format!("error: {}", wording::message(&*failure)));
             ExitCode::FAILURE
         });
@@ -106,7 +109,7 @@ fn main() -> ExitCode {
     signals::end_if_interrupted().map_or(status, ExitCode::from)
 }
 
-fn perform(command: Command) -> Result<ExitCode, Failure> {
+fn run_command(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Serve(args) => commands::serve::main(&args),
         Command::Guide(args) => commands::guide::main(&args),

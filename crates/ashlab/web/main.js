@@ -1,7 +1,7 @@
 // The owner's page. Each section is loaded when it is first shown, and keeps its state when it is left.
 
-import { found } from "./common/dom.js";
-import { complain, dismissAll } from "./common/notices.js";
+import { query } from "./common/dom.js";
+import { showError, dismissAll } from "./common/notifications.js";
 import { showPreferences } from "./common/preferences.js";
 import { Explore } from "./explore/explore.js";
 
@@ -23,19 +23,19 @@ async function route() {
   const [first, ...rest] = hash.slice(1).split("/");
   const wanted = Object.hasOwn(makers, first) ? first : "explore";
   for (const name of Object.keys(makers)) {
-    found(`[data-view=${name}]`).hidden = name !== wanted;
-    found(`nav a[href="#${name}"]`).setAttribute("aria-current", name === wanted ? "page" : "false");
+    query(`[data-view=${name}]`).hidden = name !== wanted;
+    query(`nav a[href="#${name}"]`).setAttribute("aria-current", name === wanted ? "page" : "false");
     if (name !== wanted) sections.get(name)?.then((section) => section.hide?.());
   }
   document.title = `${wanted[0].toUpperCase()}${wanted.slice(1)} · ashlab`;
-  const section = sections.get(wanted) ?? makers[wanted](found(`[data-view=${wanted}]`));
+  const section = sections.get(wanted) ?? makers[wanted](query(`[data-view=${wanted}]`));
   sections.set(wanted, section);
   try {
     const ready = await section;
     if (hash === location.hash) ready.show(rest);
   } catch (error) {
     sections.delete(wanted);
-    complain(error);
+    showError(error);
   }
 }
 

@@ -1,13 +1,13 @@
-//! `ashlab guide`.
+//! `ashlab guide`: writes the lessons, or a page on one rule, as a PDF.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use ashlab_core::Files;
+use ashlab_lab::lessons::Course;
 
 use super::start::RuleFolders;
-use crate::guide::{self, Course};
-use crate::{Failure, console};
+use crate::{Failure, console, guide};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ashlab guide -o rules.pdf\n  ashlab guide --rule HighLife -o highlife.pdf")]
@@ -26,10 +26,10 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     Files::default().check_output(&args.output, &[".pdf"])?;
     let options = args.rules.options(args.rule.as_ref(), None)?;
     let pdf = match args.rule {
-        Some(_) => guide::sheet(&options),
+        Some(_) => guide::rule_sheet(&options),
         None => Course::load().and_then(|course| guide::book(&course)),
     };
-    let pdf = pdf.map_err(|fault| fault as Failure)?;
+    let pdf = pdf.map_err(|error| error as Failure)?;
     Files::default().write(&args.output, |out| out.write_all(&pdf))?;
     console::print(&format!("wrote {}\n", args.output.display()))?;
     Ok(ExitCode::SUCCESS)

@@ -1,17 +1,20 @@
-//! `ashlab serve`.
+//! `ashlab serve`: resolves the start that new tabs open, and runs the server.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::SystemTime;
 
-use ashlab_core::{NoStart, parse_bytes};
+use ashlab_core::{NoStart, Pattern, ReadOptions, parse_bytes, random_seed};
+use ashlab_lab::{BoxError, SavedPattern, explore};
 
 use super::options::{SoupOptions, settings};
 use super::start::StartFlags;
 use super::values::{expecting, read};
-use crate::recipe::Recipe;
 use crate::server::{self, Config};
-use crate::{Failure, console};
+use crate::{Failure, console, wording};
 
 const DEFAULT_MEMORY: u64 = 1 << 30;
 
@@ -31,7 +34,8 @@ pub(crate) struct Args {
     /// Do not open a browser
     #[arg(long)]
     no_open: bool,
-    /// Let other devices reach the games, and nothing else, at this address of yours and the next port [default: that on your network]
+    /// Let other devices reach the games, and nothing else, at this address of yours and the next port
+    /// [default: that on your network]
     #[arg(long, value_name = "ADDRESS", require_equals = true)]
     share: Option<Option<String>>,
     /// The folder that keeps the matches [default: ashlab/matches in your data folder]
@@ -61,7 +65,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let start = spec.resolve(&settings.read_options(), NoStart::Empty)?;
     args.soup.check_density(start.options.rule.as_ref())?;
     let options = start.options.clone();
-    let given = match lab_file {
+    let initial = match lab_file {
         Some(path) => {
             if args.start.changes_the_start() {
                 return Err(
@@ -69,8 +73,8 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
                         .into(),
                 );
             }
-            let (pattern, seed) =
-                Recipe::load(path, &options, &settings).map_err(|error| format!("{}: {error}", path.display()))?;
+            let (pattern, seed) = read_lab_file(path, &options)
+                .map_err(|error| format!("{}: {}", path.display(), wording::message(&*error)))?;
             settings.seed = seed.filter(|_| args.seed.is_none()).unwrap_or(settings.seed);
             Some(pattern)
         }
@@ -80,14 +84,14 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
             Some(name.iter().fold(start.into_pattern(&settings)?, |pattern, name| pattern.or_named(name)))
         }
     };
-    if let Some(pattern) = &given {
+    if let Some(pattern) = &initial {
         ashlab_core::Universe::new(pattern.clone(), &settings)?;
         console::warn(pattern.warnings());
     }
     let shared = args.share.as_ref().map(|address| {
         read("--share", address, expecting("an address such as 192.168.1.20"))?.map_or_else(network_address, Ok)
     });
-    let usual_folder = || dirs::data_local_dir().map(|folder| folder.join("ashlab").join("matches"));
+    let default_folder = || dirs::data_local_dir().map(|folder| folder.join("ashlab").join("matches"));
     server::serve(Config {
         port: read("--port", &args.port, expecting("a port from 0 to 65535"))?,
         shared: shared.transpose()?,
@@ -95,14 +99,21 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         matches: args
             .matches
             .clone()
-            .or_else(usual_folder)
+            .or_else(default_folder)
             .ok_or("there is no data folder\nhelp: name one with --matches")?,
-        options,
-        started: std::time::SystemTime::now(),
-        settings,
-        given,
+        explore: explore::Config {
+            settings,
+            options,
+            initial,
+            instance: format!("{:?}", SystemTime::now()),
+            fresh_seed: random_seed,
+        },
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn read_lab_file(path: &Path, options: &ReadOptions) -> Result<(Pattern, Option<u64>), BoxError> {
+    SavedPattern::read_file(BufReader::new(File::open(path)?), options)
 }
 
 /// A private address, so that sharing never faces the internet unless that is asked for. Home networks come first.

@@ -1,28 +1,30 @@
-//! The server behind `ashlab serve`. The owner's door is on loopback and leads everywhere. The guests' door is another
-//! listener, whose router has only the games, so no check can be forgotten on the way to the lab.
+//! The server behind `ashlab serve`: the transport for `ashlab_lab`.
+//!
+//! The owner's listener is on loopback and has every route. Guests have another listener, whose router has only the
+//! games, so that no route needs a check of its own.
 
-mod allowance;
 mod assets;
-mod gate;
-mod guard;
-mod lab;
-mod play;
-mod wire;
+mod connection_limit;
+mod explore_socket;
+mod match_folder;
+mod match_socket;
+mod origin_check;
+mod rate_limit;
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::SystemTime;
 
-use ashlab_core::{Pattern, ReadOptions, Settings};
+use ashlab_lab::explore;
+use ashlab_lab::matches::MatchStore;
 use axum::routing::get;
 use axum::serve::ListenerExt;
 use axum::{Extension, Router, middleware};
 use tokio::net::TcpListener;
 
-use self::gate::{Connection, Gate};
-use self::guard::Door;
+use self::connection_limit::{Connection, LimitedListener};
+use self::match_folder::MatchFolder;
+use self::origin_check::Access;
 use crate::{Failure, console};
 
 /// B3/S23. A fixed port lets a browser find its seats and its work again after a restart.
@@ -33,13 +35,7 @@ pub(crate) struct Config {
     pub(crate) shared: Option<IpAddr>,
     pub(crate) opens_browser: bool,
     pub(crate) matches: PathBuf,
-    /// Those of the command line, with its maps and series.
-    pub(crate) options: ReadOptions,
-    /// It tells a page whether the server has been started anew.
-    pub(crate) started: SystemTime,
-    pub(crate) settings: Settings,
-    /// What a new tab opens on.
-    pub(crate) given: Option<Pattern>,
+    pub(crate) explore: explore::Config,
 }
 
 /// Runs until the process is ended. Each move is on the disk before it is acknowledged, so nothing is left to do then.
@@ -52,13 +48,14 @@ async fn listen(config: Config) -> Result<(), Failure> {
     let (url, next_port) = (url_of(&own)?, own.local_addr()?.port().wrapping_add(1));
     let guests = match config.shared {
         Some(address) if address.is_unspecified() => {
-            return Err("--share: name one address, by which friends can come".into());
+            return Err("--share: name one address that friends can connect to".into());
         }
         Some(address) => Some(bind(address, next_port, true).await?),
         None => None,
     };
     let guest_url = guests.as_ref().map(url_of).transpose()?;
-    let games = play::routes(Arc::new(play::Hall::open(config.matches.clone(), guest_url.clone())?));
+    let store = MatchStore::new(MatchFolder::open(config.matches)?, || Ok(getrandom::u64()?), guest_url.clone());
+    let games = match_socket::routes(store);
     console::print(&format!("{url}\n"))?;
     if let Some(guest_url) = guest_url {
         console::print(&format!("{guest_url}\n"))?;
@@ -66,22 +63,24 @@ async fn listen(config: Config) -> Result<(), Failure> {
     }
     console::tell("Ctrl-C stops the server.");
     if config.opens_browser && open::that_detached(&url).is_err() {
-        console::tell("warning: no browser would open, so give the address to one yourself");
+        console::tell("warning: no browser could be started, so open the address yourself");
     }
-    let everything = games.clone().merge(lab::routes(config));
+    let everything = games.clone().merge(explore_socket::routes(config.explore)).merge(assets::owner_routes());
     match guests {
-        None => admit(own, everything, Door::Owner).await?,
+        None => serve_routes(own, everything, Access::Owner).await?,
         Some(guests) => {
-            let door = Door::Guests(guests.local_addr()?.ip());
-            tokio::try_join!(admit(own, everything, Door::Owner), admit(guests, games, door))?;
+            let access = Access::Guests(guests.local_addr()?.ip());
+            tokio::try_join!(serve_routes(own, everything, Access::Owner), serve_routes(guests, games, access))?;
         }
     }
     Ok(())
 }
 
-async fn bind(address: IpAddr, port: u16, may_move: bool) -> Result<TcpListener, Failure> {
+async fn bind(address: IpAddr, port: u16, may_change_port: bool) -> Result<TcpListener, Failure> {
     let bound = match TcpListener::bind((address, port)).await {
-        Err(error) if may_move && error.kind() == io::ErrorKind::AddrInUse => TcpListener::bind((address, 0)).await,
+        Err(error) if may_change_port && error.kind() == io::ErrorKind::AddrInUse => {
+            TcpListener::bind((address, 0)).await
+        }
         bound => bound,
     };
     bound.map_err(|error| format!("cannot listen on {}: {error}", SocketAddr::from((address, port))).into())
@@ -91,11 +90,11 @@ fn url_of(listener: &TcpListener) -> io::Result<String> {
     Ok(format!("http://{}/", listener.local_addr()?))
 }
 
-async fn admit(listener: TcpListener, routes: Router, door: Door) -> io::Result<()> {
+async fn serve_routes(listener: TcpListener, routes: Router, access: Access) -> io::Result<()> {
     let routes = routes
         .fallback(get(assets::file))
-        .layer(middleware::from_fn_with_state(door, guard::check))
-        .layer(Extension(door));
-    let listener = Gate::new(listener, door != Door::Owner).tap_io(Connection::hurry);
+        .layer(middleware::from_fn_with_state(access, origin_check::check))
+        .layer(Extension(access));
+    let listener = LimitedListener::new(listener, access != Access::Owner).tap_io(Connection::disable_delay);
     axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>()).await
 }

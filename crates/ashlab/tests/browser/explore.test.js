@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 import { ASHLAB, DESKTOP, PHONE, assertAccessible, browserTests, sees } from "./harness.js";
 
@@ -298,4 +299,56 @@ test("a table opens as a graph from the columns that are typed, and a notice say
   await page.keyboard.type("caller,callee");
   await upload(page, "calls.csv", "line,caller,callee\n7,ann,bob\n7,bob,eve\n");
   await page.getByText("calls.csv as graph: edge list, 2 rows; used caller, callee; left out line").waitFor();
+});
+
+const NEWS = fileURLToPath(new URL("news.csv", import.meta.url));
+
+test(
+  "a slider keeps a model's input and tracked output, and so do a reload and a link",
+  async ({ server, open }) => {
+    const calm = { ...DESKTOP, reducedMotion: "reduce" };
+    const checkData = async (page) => {
+      await panel(page, "File");
+      await page.getByLabel("The selection, or else all, as").selectOption("csv");
+      await keys(page, "Space");
+      await sees(page.locator("[data-count=generation]"), /^[1-9]/);
+      const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Save")]);
+      const rows = readFileSync(await download.path(), "utf8")
+        .trim()
+        .split("\n")
+        .map((row) => row.split(","));
+      const last = (name) => Number(rows.at(-1)[rows[0].indexOf(name)]);
+      assert.deepEqual([last("news"), last("twice")], [7, 14]);
+    };
+    const page = await open(server.url, calm);
+    await panel(page, "Models");
+    await page.getByLabel("resolve slider").focus();
+    await page.keyboard.press("ArrowRight");
+    await page.waitForFunction(() => document.querySelector("#parameter-resolve").value !== "1");
+    await checkData(page);
+    await page.reload();
+    await panel(page, "Models");
+    await click(page, "New seed");
+    await sees(page.locator("[data-count=generation]"), "0");
+    await checkData(page);
+    await click(page, "Copy a link");
+    await page.getByLabel("The link").waitFor();
+    const other = await open(await page.getByLabel("The link").inputValue(), calm);
+    await sees(other.locator("[data-count=generation]"), "1");
+    await checkData(other);
+  },
+  "--rule=market",
+  `--input=news=${NEWS}`,
+  "--track=twice=2*news",
+);
+
+test("a start option with no control of its own is offered under More options", async (context) => {
+  const page = await emptyBoard(context);
+  await page.getByText("More options").click();
+  await page.getByLabel("Center").focus();
+  await page.keyboard.press("Space");
+  await assertAccessible(page);
+  await upload(page, "far.rle", "#CXRLE Pos=50,50\nx = 3, y = 1\n3o!");
+  await counts(page, "0", "3");
+  assert.match(await copied(page), /Pos=-1,0/);
 });

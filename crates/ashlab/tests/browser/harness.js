@@ -1,4 +1,4 @@
-// A server and Chromium, for the tests and the benchmark. ASHLAB and CHROMIUM name other programs than the usual ones.
+// A server and Chromium, for the tests and the benchmark. ASHLAB and CHROMIUM name other programs than the defaults.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -64,14 +64,17 @@ export function sees(locator, text) {
   return locator.filter({ hasText }).first().waitFor();
 }
 
-/** Gives a `test` whose body gets a server of its own, and `open` for a page in a new browser. Any console error fails it. */
+/**
+ * Returns a `test` whose body gets a server of its own, and `open` for a page in a new browser.
+ * Any console error fails it.
+ */
 export function browserTests() {
   let browser;
   before(async () => (browser = await launch()));
   after(() => browser.close());
-  return (name, body) =>
+  return (name, body, ...serveOptions) =>
     test(name, async () => {
-      const [server, errors, contexts] = [await new Server().start(), [], []];
+      const [server, errors, contexts] = [await new Server().start(...serveOptions), [], []];
       const open = async (url, options = DESKTOP) => {
         contexts.push(
           await browser.newContext({
@@ -95,7 +98,7 @@ export function browserTests() {
       const restart = async () => {
         server.isRestarted = true;
         await server.kill();
-        await server.start();
+        await server.start(...serveOptions);
       };
       try {
         await body({ server, open, restart });

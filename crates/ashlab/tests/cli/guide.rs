@@ -35,7 +35,8 @@ fn a_sheet_is_one_page_for_a_rule_of_each_family() {
         "long.toml",
         format!("version = 1\nabout = \"生命 🙂\"\nstates = [\"a\", \"b\"]\ngrid = \"box:9x40\"\nrules = [{lines}]"),
     );
-    let notations = "Life B2n3/S23-q 345/2/4 0/2/256 R5,C0,M1,S34..58,B34..45,NM B026/S1 B2/S34H LifeHistory p2life 4555 B3/S23:T20,0";
+    let notations = "Life B2n3/S23-q 345/2/4 0/2/256 R5,C0,M1,S34..58,B34..45,NM \
+        B026/S1 B2/S34H LifeHistory p2life 4555 B3/S23:T20,0";
     for rule in notations.split(' ').chain(["Spread --rules mine", "long.toml", "resources", "sis", "city"]) {
         folder.stdout(&format!("guide --rule {rule} -o sheet.pdf"));
         assert_eq!(pages(&folder, "sheet.pdf"), 1, "{rule}");

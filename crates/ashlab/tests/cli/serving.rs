@@ -1,4 +1,4 @@
-//! What the server lets in and keeps out, all on loopback. The pages themselves are tested in `tests/browser`.
+//! The server's protocol and access control, all on loopback. The pages themselves are tested in `tests/browser`.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -11,8 +11,9 @@ use tungstenite::{Message, WebSocket};
 
 use crate::{ASHLAB, Folder};
 
-const LAB: &str = "/lab/socket?bench=a&own=true";
-const UPGRADE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
+const LAB: &str = "/lab/socket?session=a&own=true";
+const UPGRADE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
+    Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
 
 struct Server {
     process: Child,
@@ -67,16 +68,17 @@ fn status(address: &str, path: &str, headers: &str) -> String {
 
 struct Client {
     socket: WebSocket<TcpStream>,
-    /// All that it has been told.
-    heard: String,
+    /// All text that it has received.
+    received: String,
     seen: Value,
     frames: usize,
+    acknowledges: bool,
 }
 
 impl Client {
     fn new(address: &str, path: &str) -> Self {
         let socket = tungstenite::client(format!("ws://{address}{path}"), connect(address)).unwrap().0;
-        Self { socket, heard: String::new(), seen: Value::Null, frames: 0 }
+        Self { socket, received: String::new(), seen: Value::Null, frames: 0, acknowledges: false }
     }
 
     fn player(address: &str, digit: &str) -> Self {
@@ -90,14 +92,39 @@ impl Client {
         loop {
             let Message::Text(text) = self.socket.read().unwrap() else {
                 self.frames += 1;
+                if self.acknowledges {
+                    self.socket.send(Message::text(r#"{"do":"seen"}"#)).unwrap();
+                }
                 continue;
             };
-            self.heard += &text;
+            self.received += &text;
             match serde_json::from_str::<Value>(&text).unwrap() {
                 reply if reply["id"] == 1 => {
                     return reply["error"].as_str().map_or(Ok(reply["ok"].clone()), |error| Err(error.into()));
                 }
-                news => self.seen = news["match"].clone(),
+                notification => self.seen = notification["match"].clone(),
+            }
+        }
+    }
+
+    fn export(&mut self, extension: &str) -> Vec<u8> {
+        let file = self.ask(json!({ "task": { "export": { "area": null, "extension": extension } } })).unwrap();
+        BASE64_STANDARD.decode(file["data"].as_str().unwrap()).unwrap()
+    }
+
+    /// The header of a frame that shows the last request, with its scenes.
+    fn frame(&mut self) -> Value {
+        self.acknowledges = true;
+        // A new display mode makes the server send the scenes.
+        let view = json!({ "id": 2 + self.frames, "do": { "view": { "show": self.frames.to_string() } } });
+        self.socket.send(Message::text(view.to_string())).unwrap();
+        loop {
+            let Message::Binary(bytes) = self.socket.read().unwrap() else { continue };
+            self.frames += 1;
+            self.socket.send(Message::text(r#"{"do":"seen"}"#)).unwrap();
+            let header: Value = serde_json::Deserializer::from_slice(&bytes[4..]).into_iter().next().unwrap().unwrap();
+            if header["lastRequest"] == view["id"] {
+                return header;
             }
         }
     }
@@ -106,6 +133,23 @@ impl Client {
         let error = self.ask(request).unwrap_err();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+fn text(rle: &str) -> Value {
+    json!({ "source": { "content": BASE64_STANDARD.encode(rle) } })
+}
+
+fn open(spec: Value) -> Value {
+    json!({ "open": { "spec": spec } })
+}
+
+fn change(spec: Value) -> Value {
+    json!({ "change": { "spec": spec, "continues": false } })
+}
+
+fn upload(name: &str, content: impl AsRef<[u8]>, choices: Option<&str>) -> Value {
+    let spec = json!({ "attachments": [{ "name": name, "content": BASE64_STANDARD.encode(content) }] });
+    json!({ "open": { "spec": spec, "upload": { "choices": choices } } })
 }
 
 fn proposal() -> Value {
@@ -123,7 +167,7 @@ fn a_guest_reaches_the_games_and_nothing_else() {
     assert_eq!([status(own, LAB, UPGRADE), status(guests, "/play/socket", UPGRADE)], ["101"; 2]);
     assert_eq!(status(guests, LAB, UPGRADE), "404");
     for path in ["/lab/catalogue.json", "/index.html", "/main.js", "/explore/explore.js"] {
-        assert_eq!([own, guests].map(|door| status(door, path, "")), ["200", "404"], "{path}");
+        assert_eq!([own, guests].map(|address| status(address, path, "")), ["200", "404"], "{path}");
     }
     for path in ["/play/../index.html", "/common/../main.js", "/../Cargo.toml"] {
         assert_eq!(status(guests, path, ""), "404", "{path}");
@@ -135,15 +179,15 @@ fn a_guest_reaches_the_games_and_nothing_else() {
 fn a_foreign_origin_or_host_is_refused() {
     let folder = Folder::new();
     let server = Server::new(&folder);
-    for door in [&server.own, &server.guests] {
-        assert_eq!(status(door, "/play/socket", &format!("{UPGRADE}Origin: http://{door}\r\n")), "101");
+    for address in [&server.own, &server.guests] {
+        assert_eq!(status(address, "/play/socket", &format!("{UPGRADE}Origin: http://{address}\r\n")), "101");
         for origin in
-            ["http://example.invalid", "null", "http://127.0.0.1:1", &format!("http://{door}.example.invalid")]
+            ["http://example.invalid", "null", "http://127.0.0.1:1", &format!("http://{address}.example.invalid")]
         {
-            assert_eq!(status(door, "/play/socket", &format!("{UPGRADE}Origin: {origin}\r\n")), "403", "{origin}");
+            assert_eq!(status(address, "/play/socket", &format!("{UPGRADE}Origin: {origin}\r\n")), "403", "{origin}");
         }
         for host in ["example.invalid", "localhost.example.invalid", "127.0.0.1.example.invalid:80", ""] {
-            assert!(head(door, "/", host, &format!("Origin: http://{host}\r\n")).contains("403"), "{host}");
+            assert!(head(address, "/", host, &format!("Origin: http://{host}\r\n")).contains("403"), "{host}");
         }
     }
 }
@@ -153,16 +197,16 @@ fn a_player_moves_only_for_their_own_seat_and_learns_the_seed_only_at_the_end() 
     let folder = Folder::new();
     let server = Server::new(&folder);
     let mut host = Client::player(&server.own, "a");
-    let [mut guest, mut onlooker] = ["b", "c"].map(|digit| Client::player(&server.guests, digit));
+    let [mut guest, mut spectator] = ["b", "c"].map(|digit| Client::player(&server.guests, digit));
     let id = host.ask(proposal()).unwrap();
-    [&mut host, &mut guest, &mut onlooker]
+    [&mut host, &mut guest, &mut spectator]
         .into_iter()
         .for_each(|client| _ = client.ask(json!({ "join": id })).unwrap());
-    assert_eq!([&guest.seen["own"], &onlooker.seen["own"]], [&json!([false, true]), &json!([false, false])]);
+    assert_eq!([&guest.seen["own"], &spectator.seen["own"]], [&json!([false, true]), &json!([false, false])]);
 
     guest.refused(pass(0), "not your move");
     guest.refused(json!("hint"), "not your move");
-    onlooker.refused(pass(0), "no seat");
+    spectator.refused(pass(0), "no seat");
     host.refused(json!({ "move": { "cells": [[0, 0], [1, 0], [99, 0]], "number": 0 } }), "only 1 cell");
     host.ask(pass(0)).unwrap();
     host.refused(pass(1), "not your move");
@@ -173,7 +217,7 @@ fn a_player_moves_only_for_their_own_seat_and_learns_the_seed_only_at_the_end() 
     guest.refused(json!({ "join": "../secret" }), "no such match");
     guest.refused(json!({ "create": { "mode": "duel", "opponent": "cmd:true", "side": "black" } }), "the opponent is");
     guest.ask(pass(1)).unwrap();
-    let before_the_end = guest.heard.clone();
+    let before_the_end = guest.received.clone();
 
     host.ask(pass(2)).unwrap();
     let seed = host.seen["seed"].as_str().unwrap();
@@ -182,13 +226,13 @@ fn a_player_moves_only_for_their_own_seat_and_learns_the_seed_only_at_the_end() 
 }
 
 #[test]
-fn a_player_can_give_up_out_of_turn_and_an_onlooker_cannot() {
+fn a_player_can_give_up_out_of_turn_and_a_spectator_cannot() {
     let folder = Folder::new();
     let server = Server::new(&folder);
-    let [mut host, mut guest, mut onlooker] = ["a", "b", "c"].map(|digit| Client::player(&server.own, digit));
+    let [mut host, mut guest, mut spectator] = ["a", "b", "c"].map(|digit| Client::player(&server.own, digit));
     let join = json!({ "join": host.ask(proposal()).unwrap() });
-    [&mut host, &mut guest, &mut onlooker].into_iter().for_each(|client| _ = client.ask(join.clone()).unwrap());
-    onlooker.refused(json!("resign"), "no seat");
+    [&mut host, &mut guest, &mut spectator].into_iter().for_each(|client| _ = client.ask(join.clone()).unwrap());
+    spectator.refused(json!("resign"), "no seat");
     guest.ask(json!("resign")).unwrap();
     host.refused(json!("resign"), "over");
     let restarted = Server::new(&folder);
@@ -239,23 +283,31 @@ fn mutate(value: &mut Value, draw: &mut impl FnMut(usize) -> usize) {
 
 #[test]
 fn every_mutated_message_gets_an_answer() {
-    let (area, laws) = (json!([0, 0, 9, 9]), json!({ "rule": "Life", "set": [], "update": "sync" }));
+    let (area, rule) = (json!([0, 0, 9, 9]), json!({ "rule": "Life", "set": [], "update": "sync" }));
     let lab = json!([
-        { "open": { "name": "glider", "grid": "plane", "laws": laws, "seed": "1", "generation": "2" } },
-        { "open": { "soup": { "size": "9x9", "density": 0.5 }, "grid": "torus:9x9", "laws": laws } },
-        { "change": { "laws": laws, "grid": "box:32x32", "continues": false } }, { "twin": laws },
+        { "open": { "spec": { "source": { "named": "glider" }, "grid": "plane", "rule": "Life" }, "seed": "1" } },
+        { "open": { "spec": { "soup": { "size": "9x9", "density": 0.5 }, "grid": "torus:9x9" }, "keepsRule": true } },
+        { "open": { "saved": { "version": 1, "text": "3o!", "laws": rule } } }, upload("a.rle", "3o!", None),
+        change(json!({ "rule": "Life", "update": "sync", "grid": "box:32x32" })), { "compare": rule },
         { "view": { "centre": [0, 0], "zoom": 0, "samples": [9, 9], "show": "states", "slice": 0 } },
-        { "advance": "2" }, { "back": "1" }, { "goTo": "3" }, { "run": { "stride": "1", "pause": 0 } }, "stop", "undo", "redo", "rewind",
+        { "advance": "2" }, { "back": "1" }, { "goTo": "3" }, { "run": { "stride": "1", "pause": 0 } },
+        "stop", "undo", "redo", "rewind",
         { "edit": { "stroke": { "cells": [[1, 1]], "state": 1, "continues": false } } }, { "edit": { "crop": area } },
-        { "edit": { "clear": area } }, { "edit": { "fill": { "area": area, "density": 0.5 } } }, { "edit": { "place": [2, 2] } },
-        { "edit": { "turn": { "area": area, "turn": "clockwise" } } }, { "edit": { "move": { "area": area, "by": [1, 1] } } },
-        { "hold": { "text": "3o!" } }, { "turnHeld": "clockwise" }, { "task": { "explain": { "cell": [0, 0], "track": 0 } } },
-        { "task": { "copy": area } }, { "task": { "export": { "area": area, "extension": "png" } } }, { "task": "share" },
+        { "edit": { "clear": area } }, { "edit": { "fill": { "area": area, "density": 0.5 } } },
+        { "edit": { "place": [2, 2] } },
+        { "edit": { "turn": { "area": area, "turn": "clockwise" } } },
+        { "edit": { "move": { "area": area, "by": [1, 1] } } },
+        { "startPaste": text("3o!") }, { "turnPaste": "clockwise" },
+        { "task": { "explain": { "cell": [0, 0], "timeline": 0 } } },
+        { "task": { "copy": area } }, { "task": { "export": { "area": area, "extension": "png" } } },
+        { "task": "share" },
     ]);
     let game = json!([
         proposal(), pass(0), pass(1), { "move": { "cells": [[1, 1]], "number": 0 } }, { "preview": [[0, 0], [1, 1]] },
-        { "create": { "mode": "golad", "opponent": "screen", "side": "black", "start": "placed", "settings": { "grid": "box:4x4" } } },
-        { "load": "ashlab game 1" }, { "export": "game" }, { "hello": { "token": "a".repeat(32), "name": "a" } }, "undo", "resign", "rematch", "code",
+        { "create": { "mode": "golad", "opponent": "screen", "side": "black", "start": "placed",
+            "settings": { "grid": "box:4x4" } } },
+        { "load": "ashlab game 1" }, { "export": "game" }, { "hello": { "token": "a".repeat(32), "name": "a" } },
+        "undo", "resign", "rematch", "code",
     ]);
     let rounds = std::env::var("MUTATIONS").map_or(600, |count| count.parse().unwrap());
     let (folder, mut state) = (Folder::new(), 1u64);
@@ -277,11 +329,11 @@ fn every_mutated_message_gets_an_answer() {
             Err(error) => assert!(!error.is_empty() && !error.contains("panic"), "{request}: {error}"),
         }
     }
-    clients[0].ask(json!({ "open": { "name": "glider" } })).unwrap();
+    clients[0].ask(open(json!({ "source": { "named": "glider" } }))).unwrap();
 }
 
 #[test]
-fn a_match_of_version_1_goes_on() {
+fn a_match_of_version_1_can_be_continued() {
     let (folder, id) = (Folder::new(), "1".repeat(32));
     folder.write(&format!("{id}.json"), include_str!("../fixtures/match-v1.json"));
     folder.write(
@@ -292,7 +344,7 @@ fn a_match_of_version_1_goes_on() {
     let mut guest = Client::player(&server.guests, "b");
     guest.refused(json!({ "join": "2".repeat(32) }), "damaged");
     guest.ask(json!({ "join": id })).unwrap();
-    assert_eq!((&guest.seen["names"], guest.seen["stages"].as_array().unwrap().len()), (&json!(["a", "b"]), 2));
+    assert_eq!((&guest.seen["names"], guest.seen["positions"].as_array().unwrap().len()), (&json!(["a", "b"]), 2));
     guest.ask(pass(1)).unwrap();
 }
 
@@ -302,8 +354,8 @@ fn a_guest_is_limited() {
     let server = Server::new(&folder);
     let mut guests: Vec<_> = (0..16).map(|_| Client::player(&server.guests, "b")).collect();
     assert_eq!(status(&server.guests, "/play/socket", UPGRADE), "429");
-    let refusal = (0..100).find_map(|number| guests[number % 16].ask(proposal()).err());
-    assert!(refusal.unwrap().contains("too many new matches"));
+    let error = (0..100).find_map(|number| guests[number % 16].ask(proposal()).err());
+    assert!(error.unwrap().contains("too many new matches"));
     assert!(Client::player(&server.own, "a").ask(proposal()).is_ok());
     let socket = &mut guests[0].socket;
     assert!(socket.send(Message::text(" ".repeat(200_000))).and_then(|()| socket.read()).is_err());
@@ -321,25 +373,52 @@ fn idle_connections_of_a_guest_are_limited() {
 #[test]
 fn a_page_reads_no_file_and_gets_only_the_frames_that_it_takes() {
     let folder = Folder::new();
-    folder.write("secret.toml", "version = 1\nstates = ['a', 'b']\nrules = []");
-    folder.write("secret.txt", "a b\n");
+    let model = "version = 1\nstates = ['a', 'b']\nrules = []";
+    std::fs::create_dir(folder.path("rules")).unwrap();
+    folder.write("secret.toml", model);
+    folder.write("rules/mine.toml", model);
+    for name in ["secret.txt", "rules/secret.txt", "rules/numbers.toml"] {
+        folder.write(name, "1 0\n0 1\n");
+    }
     folder.write("glider", "x = 1, y = 1\no!");
-    let server = Server::new(&folder);
+    let server = Server::with(&folder, &["--rules", "rules"]);
     let mut page = Client::new(&server.own, LAB);
-    for recipe in [
-        json!({ "laws": { "rule": "secret.toml" } }),
-        json!({ "laws": { "rule": folder.path("secret.toml") } }),
-        json!({ "text": "x = 1, y = 1, rule = secret\no!" }),
-        json!({ "grid": "graph:secret.txt" }),
-        json!({ "laws": { "rule": "m.toml", "text": "version = 1\nstates = ['a', 'b']\nrules = []\ngrid = 'graph:secret.txt'" } }),
-        json!({ "name": "secret.txt" }),
-        json!({ "soup": { "size": "1000000x1000000", "density": 0.5 } }),
+    page.ask(open(json!({ "rule": "mine" }))).unwrap();
+    let mut specs = vec![
+        json!({ "rule": "secret" }),
+        json!({ "rule": "secret.toml" }),
+        json!({ "rule": "rules/../secret.toml" }),
+        json!({ "rule": folder.path("secret.toml") }),
+        json!({ "rule": "secret", "rules": ["."] }),
+        json!({ "rule": "secret", "rules": ["."], "attachments": [{ "name": "a", "content": "" }] }),
+    ];
+    for file in ["secret.txt", "rules/secret.txt", "rules/numbers.toml"] {
+        page.refused(open(json!({ "source": { "named": file } })), "cannot read");
+        for spec in [
+            json!({ "grid": format!("graph:{file}") }),
+            json!({ "rule": "forest-fire", "field": [format!("fuel={file}")] }),
+            json!({ "rule": "market", "input": [format!("news={file}")] }),
+        ] {
+            page.refused(open(spec.clone()), "cannot read");
+            specs.push(spec);
+        }
+    }
+    for spec in specs {
+        for request in [json!({ "compare": spec }), json!({ "startPaste": spec }), change(spec.clone()), open(spec)] {
+            assert!(page.ask(request.clone()).is_err(), "{request}");
+        }
+    }
+    for request in [
+        open(text("x = 1, y = 1, rule = secret\no!")),
+        upload("m.toml", format!("{model}\ngrid = 'graph:secret.txt'\nstart = ['a -> b']"), None),
+        json!({ "open": { "saved": { "version": 1, "text": "o!", "laws": { "rule": "secret.toml" } } } }),
+        open(json!({ "soup": { "size": "1000000x1000000", "density": 0.5 } })),
     ] {
-        assert!(page.ask(json!({ "open": recipe })).is_err(), "{recipe}");
+        assert!(page.ask(request.clone()).is_err(), "{request}");
     }
     page.refused(json!({ "task": { "export": { "extension": "rle/../../x" } } }), "no such format");
     page.refused(json!({ "advance": 7 }), "malformed");
-    page.ask(json!({ "open": { "name": "glider" } })).unwrap();
+    page.ask(open(json!({ "source": { "named": "glider" } }))).unwrap();
     page.ask(json!({ "view": { "samples": [99, 99] } })).unwrap();
     page.ask(json!({ "run": { "stride": "4", "pause": 0 } })).unwrap();
     for _ in 0..50 {
@@ -372,15 +451,14 @@ fn a_pattern_may_name_the_rule_that_was_dropped() {
     let folder = Folder::new();
     let server = Server::new(&folder);
     let mut page = Client::new(&server.own, LAB);
-    let open = |recipe: Value| json!({ "open": recipe });
     for (name, rule) in [
         ("a.rule", "@RULE mine\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n0,1,1,1\n"),
         ("yours.toml", "version = 1\nstates = ['x', 'y', 'z']\nrules = ['y -> x']"),
     ] {
-        let text = format!("x = 1, y = 1, rule = {}:T8,8\nB!", if name == "a.rule" { "mine" } else { "yours" });
-        page.refused(open(json!({ "text": text })), "unknown rule");
-        page.ask(open(json!({ "file": { "name": name, "data": BASE64_STANDARD.encode(rule) } }))).unwrap();
-        page.ask(open(json!({ "text": text }))).unwrap();
+        let rle = format!("x = 1, y = 1, rule = {}:T8,8\nB!", if name == "a.rule" { "mine" } else { "yours" });
+        page.refused(open(text(&rle)), "unknown rule");
+        page.ask(upload(name, rule, None)).unwrap();
+        page.ask(open(text(&rle))).unwrap();
     }
 }
 
@@ -391,10 +469,8 @@ fn a_lab_file_holds_more_than_a_link() {
     let server = Server::with(&folder, &["--rule", "noise.toml", "--grid", "box:600x600"]);
     let mut page = Client::new(&server.own, LAB);
     page.refused(json!({ "task": "share" }), "too large for a link");
-    let file = page.ask(json!({ "task": { "export": { "area": null, "extension": "ashlab" } } })).unwrap();
-    let recipe: Value =
-        serde_json::from_slice(&BASE64_STANDARD.decode(file["data"].as_str().unwrap()).unwrap()).unwrap();
-    page.ask(json!({ "open": recipe })).unwrap();
+    let saved: Value = serde_json::from_slice(&page.export("ashlab")).unwrap();
+    page.ask(json!({ "open": { "saved": saved } })).unwrap();
 }
 
 #[test]
@@ -403,19 +479,15 @@ fn a_map_keeps_its_place_in_the_lab_and_in_its_files() {
     folder.write("old.ashlab", include_str!("../fixtures/georeference-v1.ashlab"));
     let server = Server::with(&folder, &["old.ashlab"]);
     let mut page = Client::new(&server.own, LAB);
-    let export = |page: &mut Client, extension: &str| {
-        let file = page.ask(json!({ "task": { "export": { "area": null, "extension": extension } } })).unwrap();
-        BASE64_STANDARD.decode(file["data"].as_str().unwrap()).unwrap()
-    };
     let header = "ncols 3\nnrows 2\nxllcorner 378923.125\nyllcorner 4072345\ncellsize 30\nNODATA_value -9999\n";
-    assert_eq!(export(&mut page, "asc"), format!("{header}1 0 0\n0 1 -9999\n").as_bytes());
-    let data = BASE64_STANDARD.encode(export(&mut page, "tif"));
-    page.ask(json!({ "open": { "file": { "name": "a.tif", "data": data, "choices": "0=built,1=open" } } })).unwrap();
-    assert_eq!(export(&mut page, "asc"), format!("{header}0 2 2\n2 0 -9999\n").as_bytes());
-    page.ask(json!({ "open": { "file": { "name": "a.tif", "data": data } } })).unwrap();
-    let kept: Value = serde_json::from_slice(&export(&mut page, "ashlab")).unwrap();
-    page.ask(json!({ "open": kept })).unwrap();
-    assert_eq!(export(&mut page, "asc"), format!("{header}1 0 0\n0 1 -9999\n").as_bytes());
+    assert_eq!(page.export("asc"), format!("{header}1 0 0\n0 1 -9999\n").as_bytes());
+    let tiff = page.export("tif");
+    page.ask(upload("a.tif", &tiff, Some("0=built,1=open"))).unwrap();
+    assert_eq!(page.export("asc"), format!("{header}0 2 2\n2 0 -9999\n").as_bytes());
+    page.ask(upload("a.tif", &tiff, None)).unwrap();
+    let kept: Value = serde_json::from_slice(&page.export("ashlab")).unwrap();
+    page.ask(json!({ "open": { "saved": kept } })).unwrap();
+    assert_eq!(page.export("asc"), format!("{header}1 0 0\n0 1 -9999\n").as_bytes());
 }
 
 #[test]
@@ -434,16 +506,11 @@ fn a_slider_that_shapes_only_the_start_restarts_the_model_or_is_refused() {
     folder.write("fuel.csv", "1,0.5\n0.5,1\n");
     let server = Server::with(&folder, &["--rule", "forest-fire", "--field", "fuel=fuel.csv"]);
     let mut page = Client::new(&server.own, LAB);
-    let laws = |rule: &str, setting: &str| json!({ "rule": rule, "set": [setting] });
-    let change = |laws: Value| json!({ "change": { "laws": laws, "continues": false } });
-    page.refused(change(laws("forest-fire", "density=0.3")), "the field `fuel`");
-    page.ask(
-        json!({ "open": { "text": "x = 1, y = 1\nA!", "laws": laws("sir", "first_cases=5"), "grid": "box:90x90" } }),
-    )
-    .unwrap();
-    page.refused(json!({ "twin": laws("sir", "first_cases=2") }), "own start");
-    for (setting, cases) in [("first_cases=5", 1), ("first_cases=2", 2)] {
-        page.ask(change(laws("sir", setting))).unwrap();
+    page.refused(change(json!({ "set": ["density=0.3"] })), "the field `fuel`");
+    page.ask(open(json!({ "source": { "cells": [[[0, 0], 1]] }, "rule": "sir", "grid": "box:90x90" }))).unwrap();
+    page.refused(json!({ "compare": { "set": ["first_cases=2"] } }), "own start");
+    for (setting, cases) in [("infection=0.5", 1), ("first_cases=2", 2)] {
+        page.ask(change(json!({ "set": [setting] }))).unwrap();
         let rle = page.ask(json!({ "task": { "copy": null } })).unwrap();
         let pattern = ashlab_core::Pattern::parse(rle.as_str().unwrap()).unwrap();
         assert_eq!(pattern.population(), ashlab_core::BigUint::from(cases as u8));
@@ -460,14 +527,70 @@ fn only_live_cells_are_kept_when_the_rule_changes_or_a_pattern_is_pasted() {
         let copied = page.ask(json!({ "task": { "copy": null } })).unwrap();
         copied.as_str().unwrap().lines().last().unwrap().to_owned()
     };
-    let to_life = json!({ "change": { "laws": { "rule": "Life" }, "grid": null, "continues": false } });
+    let to_life = change(json!({ "rule": "Life" }));
     for header in ["LifeHistory\n3B$BAB$2BA$3A!", "LifeSuper\nDFH$JCB$2BG$3I!", "345/2/4\nBC$BAC$2BA$3A!"] {
-        let text = json!({ "text": format!("x = 3, y = 4, rule = {header}") });
-        assert_eq!(cells_after(&[json!({ "open": text }), to_life.clone()]), "bo$2bo$3o!");
-        let paste = [json!({ "open": {} }), json!({ "hold": text }), json!({ "edit": { "place": [2, 2] } })];
+        let spec = text(&format!("x = 3, y = 4, rule = {header}"));
+        assert_eq!(cells_after(&[open(spec.clone()), to_life.clone()]), "bo$2bo$3o!");
+        let paste = [open(json!({})), json!({ "startPaste": spec }), json!({ "edit": { "place": [2, 2] } })];
         assert_eq!(cells_after(&paste), "bo$2bo$3o!");
     }
-    let text = "#C [[ PASTE o! 9 9 ]]\n3o!";
-    assert_eq!(cells_after(&[json!({ "open": { "text": text, "ignoresScript": true } })]), "3o!");
-    page.refused(json!({ "open": { "text": text } }), "LifeViewer");
+    let mut spec = text("#C [[ PASTE o! 9 9 ]]\n3o!");
+    let with_script = open(spec.clone());
+    spec["ignore_script"] = true.into();
+    assert_eq!(cells_after(&[open(spec)]), "3o!");
+    page.refused(with_script, "“Ignore a script” in the File panel");
+}
+
+#[test]
+fn a_model_keeps_its_inputs_tracked_outputs_and_maps() {
+    let folder = Folder::new();
+    let model = "version = 1\nstates = ['off', 'on']\nstart = ['off -> on if chance(share)']\n\
+        rules = ['on -> off if chance(rate * rain * soil)']\n\
+        [parameters]\nrate = 0.1\nshare = 0.5\n[fields]\nsoil = 0\n[inputs]\nrain = '0'";
+    folder.write("wet.toml", model);
+    folder.write("rain.csv", "rain\n0.25\n0.25\n0.25\n");
+    folder.write("soil.csv", "0.5,0.5,0.5,0.5\n".repeat(4));
+    let start = "--rule wet.toml --input rain=rain.csv --field soil=soil.csv --track data=rain+total(soil)";
+    let server = Server::with(&folder, &Vec::from_iter(start.split(' ')));
+    let mut page = Client::new(&server.own, LAB);
+    let check = |page: &mut Client, request: Value| {
+        page.ask(request.clone()).unwrap();
+        page.ask(json!({ "goTo": "1" })).unwrap();
+        let header = std::iter::repeat_with(|| page.frame()).find(|header| header["goal"].is_null()).unwrap();
+        for timeline in header["timelines"].as_array().unwrap() {
+            let column = timeline["scene"]["series"].as_array().unwrap().iter().position(|name| name == "data");
+            assert_eq!(column.and_then(|column| timeline["values"][column].as_f64()), Some(8.25), "{request}");
+        }
+    };
+    for request in [
+        change(json!({ "set": ["rate=0.2"] })),
+        change(json!({ "set": ["share=0.9"] })),
+        json!({ "compare": { "set": ["rate=0.3"] } }),
+        change(json!({ "set": ["rate=0.4"] })),
+        change(json!({ "update": "sweep" })),
+        change(json!({ "grid": "box:4x4" })),
+        change(json!({ "grid": "torus:4x4" })),
+        change(json!({ "rule": "wet" })),
+        json!({ "compare": { "rule": "wet" } }),
+        json!({ "open": { "spec": { "soup": {} }, "keepsRule": true, "keepsGrid": true } }),
+        json!({ "open": { "keepsRule": true, "keepsGrid": true } }),
+        open(json!({ "rule": "wet" })),
+    ] {
+        check(&mut page, request);
+    }
+    let link = page.ask(json!({ "task": "share" })).unwrap();
+    let elsewhere = Server::new(&folder);
+    let mut page = Client::new(&elsewhere.own, LAB);
+    check(&mut page, json!({ "open": { "saved": link } }));
+    check(&mut page, change(json!({ "set": ["rate=0.5"] })));
+}
+
+#[test]
+fn generated_typescript_types_are_current() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/web/protocol.d.ts");
+    let text = ashlab_lab::typescript::declarations();
+    if std::env::var_os("ASHLAB_GENERATE").is_some() {
+        std::fs::write(path, &text).unwrap();
+    }
+    assert_eq!(std::fs::read_to_string(path).unwrap(), text, "run scripts/generate-types");
 }

@@ -1,7 +1,7 @@
 // A small line chart. Curves differ in their dashes as well as in their colours.
 
 import { el, fill } from "./dom.js";
-import { brief } from "./numbers.js";
+import { formatBrief } from "./numbers.js";
 import { onPreferences, themeColour } from "./preferences.js";
 
 /** @typedef {{ name: string, colour?: string, points: (number | null)[][], value?: string }} Curve */
@@ -52,39 +52,39 @@ export class Chart {
 
   #paint() {
     const { clientWidth: width, clientHeight: height } = this.#canvas;
-    const pen = this.#canvas.getContext("2d");
-    if (!pen || width === 0) return;
+    const context = this.#canvas.getContext("2d");
+    if (!context || width === 0) return;
     [this.#canvas.width, this.#canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    context.scale(devicePixelRatio, devicePixelRatio);
     const known = this.#curves.map((curve) => /** @type {number[][]} */ (curve.points.filter(([, y]) => y !== null)));
     const [xs, ys] = [0, 1].map((axis) => known.flat().map((point) => point[axis]));
     if (xs.length === 0) return;
     const first = Math.min(...xs);
     const last = Math.max(...xs, first + 1);
-    const least = Math.min(...ys, this.#isFromZero ? 0 : Infinity);
-    const most = Math.max(...ys) > least ? Math.max(...ys) : least + 1;
-    pen.font = `11px ${getComputedStyle(this.#canvas).fontFamily}`;
-    const left = Math.max(...[most, least].map((value) => pen.measureText(brief(value)).width)) + 8;
+    const min = Math.min(...ys, this.#isFromZero ? 0 : Infinity);
+    const max = Math.max(...ys) > min ? Math.max(...ys) : min + 1;
+    context.font = `11px ${getComputedStyle(this.#canvas).fontFamily}`;
+    const left = Math.max(...[max, min].map((value) => context.measureText(formatBrief(value)).width)) + 8;
     const [top, bottom] = [6, height - 17];
     const across = (/** @type {number} */ x) => left + ((x - first) / (last - first)) * (width - left - 2);
-    const down = (/** @type {number} */ y) => bottom - ((y - least) / (most - least)) * (bottom - top);
+    const down = (/** @type {number} */ y) => bottom - ((y - min) / (max - min)) * (bottom - top);
 
-    pen.fillStyle = themeColour("line");
-    [least, most, least < 0 && most > 0 ? 0 : least].forEach((y) => pen.fillRect(left, Math.round(down(y)), width, 1));
-    pen.fillStyle = themeColour("muted");
-    if (this.#mark < last) pen.fillRect(Math.round(across(this.#mark)), top, 1, bottom - top);
-    pen.fillText(brief(first), left, height - 3);
-    pen.textAlign = "right";
-    pen.fillText(brief(last), width, height - 3);
-    [least, most].forEach((y) => pen.fillText(brief(y), left - 6, down(y) + 4));
+    context.fillStyle = themeColour("line");
+    [min, max, min < 0 && max > 0 ? 0 : min].forEach((y) => context.fillRect(left, Math.round(down(y)), width, 1));
+    context.fillStyle = themeColour("muted");
+    if (this.#mark < last) context.fillRect(Math.round(across(this.#mark)), top, 1, bottom - top);
+    context.fillText(formatBrief(first), left, height - 3);
+    context.textAlign = "right";
+    context.fillText(formatBrief(last), width, height - 3);
+    [min, max].forEach((y) => context.fillText(formatBrief(y), left - 6, down(y) + 4));
 
-    [pen.lineWidth, pen.lineJoin] = [1.6, "round"];
+    [context.lineWidth, context.lineJoin] = [1.6, "round"];
     known.forEach((points, index) => {
-      pen.beginPath();
-      points.forEach(([x, y]) => pen.lineTo(across(x), down(y)));
-      pen.setLineDash(DASHES[index % 4]);
-      pen.strokeStyle = this.#colour(index);
-      pen.stroke();
+      context.beginPath();
+      points.forEach(([x, y]) => context.lineTo(across(x), down(y)));
+      context.setLineDash(DASHES[index % 4]);
+      context.strokeStyle = this.#colour(index);
+      context.stroke();
     });
   }
 }

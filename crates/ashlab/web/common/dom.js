@@ -30,7 +30,7 @@ export function fill(parent, ...children) {
 }
 
 /** @param {string} selector */
-export function found(selector) {
+export function query(selector) {
   return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
 
@@ -39,7 +39,7 @@ export function found(selector) {
  * @param {Node} node
  * @param {string} text
  */
-export function say(node, text) {
+export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 

@@ -1,4 +1,4 @@
-// Line drawings on a square of 24.
+// Icons, as SVG paths in a 24 by 24 square.
 
 /** @type {Record<string, string>} */
 const PATHS = {

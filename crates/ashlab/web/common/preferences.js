@@ -1,6 +1,6 @@
 // Theme and motion. Each follows the system until it is chosen here.
 
-import { fill, found, iconButton, press } from "./dom.js";
+import { fill, query, iconButton, press } from "./dom.js";
 import { browser } from "./storage.js";
 
 const QUERIES = {
@@ -49,6 +49,6 @@ export function showPreferences() {
     dispatchEvent(new Event("preferences"));
   }
   Object.values(QUERIES).forEach((query) => query.addEventListener("change", apply));
-  fill(found("#preferences"), buttons.calm, buttons.light);
+  fill(query("#preferences"), buttons.calm, buttons.light);
   apply();
 }

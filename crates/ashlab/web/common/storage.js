@@ -32,6 +32,6 @@ export const browser = store(() => localStorage);
 export const tab = store(() => sessionStorage);
 
 /** 128 random bits in hexadecimal. */
-export function freshToken() {
+export function randomToken() {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

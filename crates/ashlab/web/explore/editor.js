@@ -1,20 +1,21 @@
-// The tools of Explore: drawing, the selection, and the pattern in hand.
+// The tools of Explore: drawing, the selection, and pasting.
 
-import { notify } from "../common/notices.js";
+import { notify } from "../common/notifications.js";
 import { themeColour } from "../common/preferences.js";
-import { copyText } from "../common/transfer.js";
+import { copyText } from "../common/files-and-clipboard.js";
 import { Cursor } from "../lab/cursor.js";
 import { watchPointers } from "../lab/gestures.js";
-import { bitmapOf, themedScene } from "../lab/looks.js";
-import { MIN_DRAWN_SCALE, Pencil } from "../lab/pencil.js";
-import { Why } from "../lab/why.js";
+import { bitmapOf, themedScene } from "../lab/colours.js";
+import { MIN_DRAWN_SCALE, DrawingTool } from "../lab/drawing-tool.js";
+import { CellExplainer } from "../lab/cell-explanation.js";
 
 /** @import { Drag, Spot } from "../lab/gestures.js" */
-/** @import { Stage } from "../lab/stage.js" */
-/** @import { Area, Point, Thumbnail } from "../lab/types.js" */
+/** @import { BoardView } from "../lab/board-view.js" */
+/** @import { Area, Edit, PastePreview, StartSpec } from "../protocol.js" */
+/** @import { Point } from "../lab/camera.js" */
 
 /** @typedef {"draw" | "erase" | "select" | "pan" | "why"} ToolName */
-/** @typedef {{ size: Point, picture: Thumbnail, bitmap: HTMLCanvasElement }} Held */
+/** @typedef {PastePreview & { bitmap: HTMLCanvasElement }} Pasting */
 
 /**
  * @param {Point} a
@@ -30,56 +31,58 @@ export class Editor {
   tool = matchMedia("(pointer: coarse)").matches ? "pan" : "draw";
   /** @type {Area | null} */
   selection = null;
-  /** What is about to be pasted. @type {Held | null} */
-  held = null;
-  /** That of a random fill. */
+  /** What is about to be pasted. @type {Pasting | null} */
+  pasting = null;
+  /** The density of a random fill. */
   density = 0.5;
-  /** A selection on its way: how far it has been dragged, and its pixels. @type {{ by: Point, pixels: ImageData } | null} */
+  /** A selection being moved: its offset and its pixels. @type {{ by: Point, pixels: ImageData } | null} */
   #moving = null;
   /** A drag that the keyboard has begun. @type {Drag | null} */
   #typed = null;
 
-  /** @param {Stage} stage */
-  constructor(stage) {
-    this.stage = stage;
-    this.bench = stage.bench;
-    stage.overlays.push((pen, pane) => this.#paint(pen, pane));
-    this.pencil = new Pencil(stage);
-    this.why = new Why(stage);
-    this.cursor = new Cursor(stage);
-    watchPointers(stage, { press: (spot) => this.#press(spot), hover: (spot) => this.cursor.moveTo(spot) });
-    this.bench.on("opened", () => this.dropAll());
+  /** @param {BoardView} boardView */
+  constructor(boardView) {
+    this.boardView = boardView;
+    this.session = boardView.session;
+    boardView.overlays.push((context, pane) => this.#paint(context, pane));
+    this.drawingTool = new DrawingTool(boardView);
+    this.explainer = new CellExplainer(boardView);
+    this.cursor = new Cursor(boardView);
+    watchPointers(boardView, { press: (spot) => this.#press(spot), hover: (spot) => this.cursor.moveTo(spot) });
+    this.session.on("opened", () => this.dropAll());
   }
 
   /** Whether the cells that are shown lie on a plane, where an area means something. */
   get hasAreas() {
-    return Boolean(this.bench.scene?.hasCells && !this.bench.scene.graph);
+    return Boolean(this.session.scene?.hasCells && !this.session.scene.graph);
   }
 
   /** @param {ToolName} tool */
   use(tool) {
     [this.tool, this.#typed] = [tool, null];
-    this.bench.refresh();
+    this.session.refresh();
   }
 
   /** @param {Area | null} area It is cut to the grid. */
   select(area) {
-    const room = this.bench.frame?.tracks[0].room;
-    if (area && room) {
-      const [x, y] = [0, 1].map((axis) => Math.max(area[axis], room[axis]));
-      const [right, bottom] = [0, 1].map((axis) => Math.min(area[axis] + area[axis + 2], room[axis] + room[axis + 2]));
+    const gridArea = this.session.frame?.timelines[0].gridArea;
+    if (area && gridArea) {
+      const [x, y] = [0, 1].map((axis) => Math.max(area[axis], gridArea[axis]));
+      const [right, bottom] = [0, 1].map((axis) =>
+        Math.min(area[axis] + area[axis + 2], gridArea[axis] + gridArea[axis + 2]),
+      );
       this.selection = x < right && y < bottom ? [x, y, right - x, bottom - y] : null;
     } else this.selection = area;
-    this.bench.refresh();
+    this.session.refresh();
   }
 
   selectAll() {
-    if (this.hasAreas) this.select(this.bench.frame?.tracks[0].extent ?? null);
+    if (this.hasAreas) this.select(this.session.frame?.timelines[0].extent ?? null);
   }
 
   dropAll() {
-    [this.held, this.#typed, this.#moving] = [null, null, null];
-    this.why.close();
+    [this.pasting, this.#typed, this.#moving] = [null, null, null];
+    this.explainer.close();
     this.select(null);
   }
 
@@ -88,16 +91,16 @@ export class Editor {
    * @returns {Drag | null}
    */
   #press(spot) {
-    const { scene } = this.bench;
+    const { scene } = this.session;
     this.cursor.moveTo(spot);
     if (scene && !scene.hasCells && !scene.isFlat && ["draw", "erase"].includes(this.tool))
       notify("This view has no single cells to draw on. Show one slice to draw.");
     if (!scene?.hasCells) return null;
-    if (this.held) return { move: (next) => this.cursor.moveTo(next), end: () => this.#place() };
-    if (this.tool === "why") return { end: () => this.why.ask(spot) };
+    if (this.pasting) return { move: (next) => this.cursor.moveTo(next), end: () => this.#place() };
+    if (this.tool === "why") return { end: () => this.explainer.ask(spot) };
     if (this.tool === "select") return this.hasAreas ? this.#pressToSelect(spot) : null;
     if (this.tool === "pan") return null;
-    if (this.stage.camera.scale >= MIN_DRAWN_SCALE) return this.pencil.press(spot, this.tool === "erase");
+    if (this.boardView.camera.scale >= MIN_DRAWN_SCALE) return this.drawingTool.press(spot, this.tool === "erase");
     notify("Cells are too small to draw here, so a drag moves the view. Zoom in to draw.");
     return null;
   }
@@ -105,7 +108,7 @@ export class Editor {
   /** Uses the tool at the keyboard's cursor. A selection takes one press for each corner. */
   pressAtCursor() {
     const drag = this.#typed ?? this.#press(this.cursor.spotOrMiddle);
-    const staysDown = !this.#typed && !this.held && this.tool === "select";
+    const staysDown = !this.#typed && !this.pasting && this.tool === "select";
     this.#typed = staysDown ? drag : null;
     if (!staysDown) drag?.end?.();
   }
@@ -124,48 +127,48 @@ export class Editor {
       this.select(null);
       return { move: ({ cell }) => this.select(spanning(first, cell)) };
     }
-    const [left, top, width, height] = this.stage.camera.toBox(area);
+    const [left, top, width, height] = this.boardView.camera.toBox(area);
     const moving = (this.#moving = {
       by: /** @type {Point} */ ([0, 0]),
-      pixels: this.stage.pen.getImageData(left, top, width, height),
+      pixels: this.boardView.context.getImageData(left, top, width, height),
     });
     return {
       move: ({ cell }) => {
         moving.by = [cell[0] - first[0], cell[1] - first[1]];
-        this.bench.refresh();
+        this.session.refresh();
       },
       end: async () => {
         const [dx, dy] = moving.by;
-        const isMoved = (dx || dy) && (await this.bench.act("edit", { move: { area, by: moving.by } })) !== undefined;
+        const isMoved = (dx || dy) && (await this.session.act("edit", { move: { area, by: moving.by } })) !== undefined;
         this.#moving = null;
         this.select(isMoved ? [area[0] + dx, area[1] + dy, area[2], area[3]] : area);
       },
     };
   }
 
-  /** @param {{ text: string, ignoresScript?: boolean } | { name: string }} recipe */
-  async hold(recipe) {
+  /** @param {Partial<StartSpec>} spec */
+  async startPaste(spec) {
     if (!this.hasAreas) return notify("A pattern can be pasted only where the cells of a flat grid are shown.");
-    const held = await this.bench.act("hold", recipe);
-    this.#takeUp(held);
-    if (held && held.rule !== this.bench.scene?.rule) {
-      notify(`This pattern was made for ${held.rule}.`, {
-        action: ["Open it in that rule", () => this.bench.open(recipe)],
+    const pasting = await this.session.act("startPaste", spec);
+    this.#setPasting(pasting);
+    if (pasting && pasting.rule !== this.session.scene?.rule) {
+      notify(`This pattern was made for ${pasting.rule}.`, {
+        action: ["Open it in that rule", () => this.session.open({ spec })],
       });
     }
   }
 
-  /** @param {Held | undefined} held */
-  #takeUp(held) {
-    const { scene } = this.bench;
-    if (!held || !scene) return;
-    this.held = { ...held, bitmap: bitmapOf(held.picture, scene.colours.map(themedScene(scene))) };
+  /** @param {PastePreview | undefined} pasting */
+  #setPasting(pasting) {
+    const { scene } = this.session;
+    if (!pasting || !scene) return;
+    this.pasting = { ...pasting, bitmap: bitmapOf(pasting.picture, scene.colours.map(themedScene(scene))) };
     this.select(null);
   }
 
   /**
-   * It hangs from the cursor by its middle.
-   * @param {Held} held
+   * It is centred on the cursor.
+   * @param {Pasting} pasting
    * @returns {Area}
    */
   #areaOf({ size: [width, height] }) {
@@ -174,22 +177,22 @@ export class Editor {
   }
 
   async #place() {
-    const area = this.held && (await this.bench.act("edit", { place: this.#areaOf(this.held).slice(0, 2) }));
+    const area = this.pasting && (await this.session.act("edit", { place: this.#areaOf(this.pasting).slice(0, 2) }));
     if (!area) return;
-    this.held = null;
+    this.pasting = null;
     this.select(area);
   }
 
-  /** @param {(area: Area) => object} edit */
+  /** @param {(area: Area) => Edit} edit */
   async #editSelection(edit) {
     if (!this.selection) return notify("Select some cells first.");
-    const area = await this.bench.act("edit", edit(this.selection));
+    const area = await this.session.act("edit", edit(this.selection));
     if (area) this.select(area);
   }
 
   /** @param {string} turn */
   async turn(turn) {
-    if (this.held) this.#takeUp(await this.bench.act("turnHeld", turn));
+    if (this.pasting) this.#setPasting(await this.session.act("turnPaste", turn));
     else await this.#editSelection((area) => ({ turn: { area, turn } }));
   }
 
@@ -205,37 +208,37 @@ export class Editor {
     return this.#editSelection((area) => ({ fill: { area, density: this.density } }));
   }
 
-  /** Says whether it was copied. */
+  /** Returns whether it was copied. */
   async copy() {
-    const text = await this.bench.act("task", { copy: this.selection });
+    const text = await this.session.act("task", { copy: this.selection });
     if (text) await copyText(text, this.selection ? "The selection" : "The pattern");
     return Boolean(text);
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * @param {CanvasRenderingContext2D} context
    * @param {number} pane
    */
-  #paint(pen, pane) {
-    const { camera, density } = this.stage;
-    let area = this.held ? this.#areaOf(this.held) : this.selection;
+  #paint(context, pane) {
+    const { camera, density } = this.boardView;
+    let area = this.pasting ? this.#areaOf(this.pasting) : this.selection;
     if (!area || !this.hasAreas) return;
     if (this.#moving && pane === 0) {
       const [[left, top, width, height], { by, pixels }] = [camera.toBox(area), this.#moving];
-      pen.fillStyle = this.stage.painters[pane].stateColours[0];
-      pen.fillRect(left, top, width, height);
-      pen.putImageData(pixels, left + by[0] * camera.scale, top + by[1] * camera.scale);
+      context.fillStyle = this.boardView.painters[pane].stateColours[0];
+      context.fillRect(left, top, width, height);
+      context.putImageData(pixels, left + by[0] * camera.scale, top + by[1] * camera.scale);
       area = [area[0] + by[0], area[1] + by[1], area[2], area[3]];
-    } else if (this.held) {
-      const [{ bitmap, picture }, [left, top]] = [this.held, camera.toPixel(area)];
+    } else if (this.pasting) {
+      const [{ bitmap, picture }, [left, top]] = [this.pasting, camera.toPixel(area)];
       const sample = camera.scale * 2 ** picture.zoom;
-      [pen.imageSmoothingEnabled, pen.globalAlpha] = [sample < 1, 0.75];
-      if (sample < 1e4) pen.drawImage(bitmap, left, top, bitmap.width * sample, bitmap.height * sample);
+      [context.imageSmoothingEnabled, context.globalAlpha] = [sample < 1, 0.75];
+      if (sample < 1e4) context.drawImage(bitmap, left, top, bitmap.width * sample, bitmap.height * sample);
     }
-    pen.fillStyle = pen.strokeStyle = themeColour("mark");
-    [pen.globalAlpha, pen.lineWidth] = [0.12, 1.5 * density];
-    pen.fillRect(...camera.toBox(area));
-    pen.globalAlpha = 1;
-    pen.strokeRect(...camera.toBox(area));
+    context.fillStyle = context.strokeStyle = themeColour("mark");
+    [context.globalAlpha, context.lineWidth] = [0.12, 1.5 * density];
+    context.fillRect(...camera.toBox(area));
+    context.globalAlpha = 1;
+    context.strokeRect(...camera.toBox(area));
   }
 }

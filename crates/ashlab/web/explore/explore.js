@@ -1,15 +1,15 @@
-// Explore: the stage, its tools and transport, and the panels beside it.
+// Explore: the board, its tools and playback bar, and the panels beside it.
 
 import { el, fill } from "../common/dom.js";
-import { complain } from "../common/notices.js";
+import { showError } from "../common/notifications.js";
 import { preferences } from "../common/preferences.js";
 import { tab } from "../common/storage.js";
-import { Bench, RATES } from "../lab/bench.js";
-import { Stage } from "../lab/stage.js";
+import { Session, RATES } from "../lab/session.js";
+import { BoardView } from "../lab/board-view.js";
 import { Editor } from "./editor.js";
-import { keepWork, recipeInLink } from "./keeping.js";
+import { persistWork, savedInLink } from "./persistence.js";
 import { watchKeys } from "./keys.js";
-import { curves } from "./panels/curves.js";
+import { curves } from "./panels/charts.js";
 import { filePanel, watchDrops } from "./panels/file.js";
 import { libraryPanel } from "./panels/library.js";
 import { modelPanel } from "./panels/model.js";
@@ -17,32 +17,34 @@ import { PatternPanel } from "./panels/pattern.js";
 import { rulePanel } from "./panels/rule.js";
 import { tabs } from "./tabs.js";
 import { toolbars } from "./toolbars.js";
-import { transport } from "./transport.js";
+import { playbackBar } from "./playback-bar.js";
+
+/** @import { Opening, SavedPattern } from "../protocol.js" */
 
 const BOARD_LABEL = "The board. Press ? for its keys, and Escape and then Tab to leave it.";
-const FIRST_PATTERN = { name: "gosper-gun" };
+const FIRST_PATTERN = { spec: { source: { named: "gosper-gun" } } };
 
 export class Explore {
-  bench = new Bench("bench");
-  stage = new Stage(this.bench, BOARD_LABEL);
-  editor = new Editor(this.stage);
+  session = new Session("bench");
+  boardView = new BoardView(this.session, BOARD_LABEL);
+  editor = new Editor(this.boardView);
   pattern = new PatternPanel(this);
-  /** What a link asks for, until there is a connection to open it on. @type {Promise<object> | null} */
+  /** What a link asks for, until there is a connection to open it on. @type {Promise<SavedPattern> | null} */
   #linked = null;
 
   /** @param {HTMLElement} root */
   constructor(root) {
-    const { bench, stage } = this;
+    const { session, boardView } = this;
     this.tabs = tabs({
       Pattern: () => this.pattern.element,
       Library: () => libraryPanel(this),
-      Rule: () => rulePanel(bench),
+      Rule: () => rulePanel(session),
       Models: () => modelPanel(this),
       File: () => filePanel(this),
     });
-    stage.element.append(...toolbars(this));
-    const side = el("div", { class: "side" }, ...this.tabs.elements, curves(bench));
-    fill(root, el("div", { class: "work" }, stage.element, transport(bench, stage.canvas)), side);
+    boardView.element.append(...toolbars(this));
+    const side = el("div", { class: "side" }, ...this.tabs.elements, curves(session));
+    fill(root, el("div", { class: "work" }, boardView.element, playbackBar(session, boardView.canvas)), side);
     // After a click on a tool, Space and Enter belong to the board again.
     root.addEventListener("click", ({ target, detail }) => {
       if (
@@ -50,59 +52,59 @@ export class Explore {
         target instanceof Element &&
         target.closest(".work button, .work [type=range], .tile, .suggestions button")
       )
-        stage.canvas.focus({ preventScroll: true });
+        boardView.canvas.focus({ preventScroll: true });
     });
     watchKeys(this);
     watchDrops(this);
-    const kept = keepWork(this);
-    bench.on("hello", async ({ isNew, isGiven, server }) => {
-      // After a restart, a tab's own work goes before anything else, which Undo then reaches.
+    const kept = persistWork(this);
+    session.on("hello", async ({ isNew, hasInitial, server }) => {
+      // After a restart, a tab's own work is restored first. Undo then reaches whatever it replaced.
       const isRestarted = (tab.get("server") ?? server) !== server;
       tab.set("server", server);
-      const isRestored = (isRestarted || (isNew && !isGiven)) && (await kept());
+      const isRestored = (isRestarted || (isNew && !hasInitial)) && (await kept());
       if (this.#linked) return this.#openLink();
       if (!isNew || isRestored) return;
-      if (!isGiven) await this.open(FIRST_PATTERN);
-      if (!preferences.calm) bench.run();
+      if (!hasInitial) await this.open(FIRST_PATTERN);
+      if (!preferences.calm) session.run();
     });
   }
 
   /** @param {string[]} route */
   show([action, link]) {
-    this.bench.isShown = true;
-    this.stage.canvas.focus({ preventScroll: true });
+    this.session.isShown = true;
+    this.boardView.canvas.focus({ preventScroll: true });
     if (action !== "open") return;
     history.replaceState(null, "", "#explore");
-    this.#linked = recipeInLink(link);
+    this.#linked = savedInLink(link);
     this.#linked.catch(() => {});
-    if (this.bench.frame) this.#openLink();
+    if (this.session.frame) this.#openLink();
   }
 
   hide() {
-    this.bench.isShown = false;
+    this.session.isShown = false;
   }
 
   #openLink() {
-    this.#linked?.then((recipe) => this.open(recipe), complain);
+    this.#linked?.then((saved) => this.open({ saved }), showError);
     this.#linked = null;
   }
 
   /**
-   * Says whether it opened.
-   * @param {object} recipe
+   * Returns whether it opened.
+   * @param {Partial<Opening>} opening
    * @param {boolean} [runs]
    */
-  async open(recipe, runs = false) {
+  async open(opening, runs = false) {
     try {
-      await this.bench.open(recipe);
+      await this.session.open(opening);
     } catch (error) {
-      complain(error);
+      showError(error);
       return false;
     }
     // On a phone the panels are below the board.
-    this.stage.element.scrollIntoView({ block: "nearest" });
-    if (runs) this.bench.setSpeed(Math.min(this.bench.speed, RATES.length - 1));
-    if (runs && !preferences.calm) this.bench.run();
+    this.boardView.element.scrollIntoView({ block: "nearest" });
+    if (runs) this.session.setSpeed(Math.min(this.session.speed, RATES.length - 1));
+    if (runs && !preferences.calm) this.session.run();
     return true;
   }
 }

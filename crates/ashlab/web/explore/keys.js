@@ -1,7 +1,8 @@
 // Golly's keys, and some more. One table gives both what they do and the list of them.
 
-import { el, found, iconButton } from "../common/dom.js";
-import { bigStep } from "./transport.js";
+import { el, query, iconButton } from "../common/dom.js";
+import { textSource } from "../common/files-and-clipboard.js";
+import { bigStep } from "./playback-bar.js";
 
 /** @import { Explore } from "./explore.js" */
 
@@ -12,20 +13,24 @@ const TOOLS = /** @type {const} */ (["draw", "erase", "select", "pan", "why"]);
 /** @type {Record<string, Binding[]>} */
 const BINDINGS = {
   Running: [
-    [["Enter"], "run or stop", ({ bench }) => bench.toggle()],
-    [["Space"], "one generation", ({ bench }) => bench.act("advance", "1")],
-    [["Tab"], "a big step", ({ bench }) => bigStep(bench)],
-    [["B"], "one generation back", ({ bench }) => bench.act("back", "1")],
-    [["Home"], "back to the start", ({ bench }) => bench.rewind()],
-    [["+", "-"], "faster, slower", ({ bench }, which) => bench.setSpeed(bench.speed + [1, -1][which])],
-    [["G"], "go to a generation", () => /** @type {HTMLInputElement} */ (found("#goal")).select()],
+    [["Enter"], "run or stop", ({ session }) => session.toggle()],
+    [["Space"], "one generation", ({ session }) => session.act("advance", "1")],
+    [["Tab"], "a big step", ({ session }) => bigStep(session)],
+    [["B"], "one generation back", ({ session }) => session.act("back", "1")],
+    [["Home"], "back to the start", ({ session }) => session.rewind()],
+    [["+", "-"], "faster, slower", ({ session }, which) => session.setSpeed(session.speed + [1, -1][which])],
+    [["G"], "go to a generation", () => /** @type {HTMLInputElement} */ (query("#goal")).select()],
   ],
   Looking: [
-    [["[", "]"], "zoom out, in", ({ stage }, which) => stage.moveCamera((camera) => camera.zoomBy([0.5, 2][which]))],
+    [
+      ["[", "]"],
+      "zoom out, in",
+      ({ boardView }, which) => boardView.moveCamera((camera) => camera.zoomBy([0.5, 2][which])),
+    ],
     [
       ["F", "Shift+F"],
       "fit all, the selection",
-      ({ stage, editor }, which) => stage.fit(which ? editor.selection : null),
+      ({ boardView, editor }, which) => boardView.fit(which ? editor.selection : null),
     ],
     [["Arrows"], "move the view"],
     [["T"], "follow a ship", ({ pattern }) => pattern.toggleFollowing()],
@@ -45,7 +50,7 @@ const BINDINGS = {
     [["Ctrl+A"], "select all", ({ editor }) => editor.selectAll()],
     [["Ctrl+C", "Ctrl+X"], "copy, cut", async ({ editor }, which) => (await editor.copy()) && which && editor.clear()],
     [["Ctrl+V"], "paste"],
-    [["Ctrl+Z", "Ctrl+Shift+Z"], "undo, redo", ({ bench }, which) => bench.act(["undo", "redo"][which])],
+    [["Ctrl+Z", "Ctrl+Shift+Z"], "undo, redo", ({ session }, which) => session.act(["undo", "redo"][which])],
   ],
   "With no pointer": [
     [["Shift+Arrows"], "move the cursor"],
@@ -53,7 +58,7 @@ const BINDINGS = {
     [
       ["Esc"],
       "let go, or else stop; Tab then leaves the board",
-      ({ bench, editor }) => (editor.held || editor.selection ? editor.dropAll() : bench.act("stop")),
+      ({ session, editor }) => (editor.pasting || editor.selection ? editor.dropAll() : session.act("stop")),
     ],
   ],
 };
@@ -87,7 +92,7 @@ export function showKeys() {
 /** @param {KeyboardEvent} event */
 function nameOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
   const own = ALIASES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
-  // Some keyboards need Shift or Alt Gr for a sign, so there they say nothing.
+  // Some keyboards need Shift or Alt Gr for a sign, so those are ignored there.
   const isSign = !/^\w/.test(own);
   if (isSign && (altKey || !(ctrlKey || metaKey))) return own;
   const name = `${altKey ? "Alt+" : ""}${ctrlKey || metaKey ? "Ctrl+" : ""}${shiftKey ? "Shift+" : ""}${own}`;
@@ -105,11 +110,11 @@ export function isTyping(target) {
 /** @param {Explore} explore */
 export function watchKeys(explore) {
   const {
-    bench,
+    session,
     editor,
-    stage: { canvas },
+    boardView: { canvas },
   } = explore;
-  // One who comes to the board by Tab can go on by Tab, so the board is no trap.
+  // A user who reaches the board with Tab can also leave it with Tab.
   const passTab = (/** @type {boolean} */ passes) => canvas.classList.toggle("tabbed", passes);
   canvas.addEventListener("keyup", ({ key }) => key === "Tab" && lastTabbedFrom !== canvas && passTab(true));
   canvas.addEventListener("pointerdown", () => passTab(false));
@@ -120,7 +125,7 @@ export function watchKeys(explore) {
     const [name, { target }] = [nameOf(event), event];
     const isOnBoard = target === canvas || target === document.body;
     if (event.key === "Tab") lastTabbedFrom = target;
-    if (!bench.isShown || (isTyping(target) && !(name === "Esc" && target === found("#goal")))) return;
+    if (!session.isShown || (isTyping(target) && !(name === "Esc" && target === query("#goal")))) return;
     if (!isOnBoard && (["Enter", "Space", "Home"].includes(name) || event.key.startsWith("Arrow"))) return;
     if (name === "Tab" && (target !== canvas || canvas.classList.contains("tabbed"))) return;
     if (name === "Ctrl+C" && String(getSelection())) return;
@@ -137,6 +142,6 @@ export function watchKeys(explore) {
 
   addEventListener("paste", (event) => {
     const text = event.clipboardData?.getData("text");
-    if (bench.isShown && !isTyping(event.target) && text) editor.hold({ text });
+    if (session.isShown && !isTyping(event.target) && text) editor.startPaste({ source: textSource(text) });
   });
 }

@@ -1,7 +1,7 @@
-// What floats on the stage: the tools, the camera's buttons, what can be done with a selection, and the ways to show.
+// What floats on the board: the tools, the camera's buttons, what can be done with a selection, and the ways to show.
 
-import { button, el, field, fill, iconButton, press, say, select } from "../common/dom.js";
-import { brief, counted } from "../common/numbers.js";
+import { button, el, field, fill, iconButton, press, setText, select } from "../common/dom.js";
+import { formatBrief, formatCount } from "../common/numbers.js";
 import { showKeys } from "./keys.js";
 
 /** @import { Explore } from "./explore.js" */
@@ -41,24 +41,24 @@ function bar(kind, label, ...children) {
 }
 
 /** @param {Explore} explore */
-function toolBar({ bench, stage, editor }) {
+function toolBar({ session, boardView, editor }) {
   const tools = TOOLS.map(([name, label, key]) => iconButton(name, label, () => editor.use(name), key));
-  const undo = iconButton("undo", "Undo", () => bench.act("undo"), "Ctrl+Z");
-  const redo = iconButton("redo", "Redo", () => bench.act("redo"), "Ctrl+Shift+Z");
-  bench.on("refresh", () => {
+  const undo = iconButton("undo", "Undo", () => session.act("undo"), "Ctrl+Z");
+  const redo = iconButton("redo", "Redo", () => session.act("redo"), "Ctrl+Shift+Z");
+  session.on("refresh", () => {
     tools.forEach((tool, index) => press(tool, TOOLS[index][0] === editor.tool));
-    undo.toggleAttribute("disabled", !bench.frame?.canUndo);
-    redo.toggleAttribute("disabled", !bench.frame?.canRedo);
-    stage.canvas.classList.toggle("pans", editor.tool === "pan" || !bench.scene?.hasCells);
+    undo.toggleAttribute("disabled", !session.frame?.canUndo);
+    redo.toggleAttribute("disabled", !session.frame?.canRedo);
+    boardView.canvas.classList.toggle("pans", editor.tool === "pan" || !session.scene?.hasCells);
   });
   return bar("tools", "Tools", ...tools, el("hr"), undo, redo);
 }
 
 /** @param {Explore} explore */
-function cameraBar({ bench, stage, pattern }) {
-  const zoom = (/** @type {number} */ factor) => () => stage.moveCamera((camera) => camera.zoomBy(factor));
+function cameraBar({ session, boardView, pattern }) {
+  const zoom = (/** @type {number} */ factor) => () => boardView.moveCamera((camera) => camera.zoomBy(factor));
   const follow = iconButton("follow", "Follow", () => pattern.toggleFollowing(), "T");
-  bench.on("refresh", () => press(follow, pattern.isFollowing));
+  session.on("refresh", () => press(follow, pattern.isFollowing));
   const keys = iconButton("keys", "Keys", showKeys, "?");
   keys.classList.add("for-keyboards");
   const [closer, further] = [
@@ -70,14 +70,14 @@ function cameraBar({ bench, stage, pattern }) {
     "View",
     closer,
     further,
-    iconButton("fit", "Fit", () => stage.fit(), "F"),
+    iconButton("fit", "Fit", () => boardView.fit(), "F"),
     follow,
     keys,
   );
 }
 
 /** @param {Explore} explore */
-function selectionBar({ bench, editor, pattern }) {
+function selectionBar({ session, editor, pattern }) {
   const words = el("span", { class: "muted" });
   const forSelections = [
     iconButton("copy", "Copy as RLE", () => editor.copy(), "Ctrl+C"),
@@ -96,17 +96,17 @@ function selectionBar({ bench, editor, pattern }) {
     iconButton("close", "Let go", () => editor.dropAll(), "Esc"),
   );
   element.hidden = true;
-  bench.on("refresh", () => {
-    const size = editor.held?.size ?? editor.selection?.slice(2);
+  session.on("refresh", () => {
+    const size = editor.pasting?.size ?? editor.selection?.slice(2);
     element.toggleAttribute("hidden", !size || !editor.hasAreas);
-    forSelections.forEach((control) => control.toggleAttribute("hidden", Boolean(editor.held)));
-    if (size) say(words, `${editor.held ? "Click to paste " : ""}${size.map(brief).join(" × ")}`);
+    forSelections.forEach((control) => control.toggleAttribute("hidden", Boolean(editor.pasting)));
+    if (size) setText(words, `${editor.pasting ? "Click to paste " : ""}${size.map(formatBrief).join(" × ")}`);
   });
   return element;
 }
 
 /** @param {Explore} explore */
-function showBar({ bench, stage, editor }) {
+function showBar({ session, boardView, editor }) {
   const element = el("div", { class: "floating shows" });
   const colouring = select(
     [
@@ -114,16 +114,16 @@ function showBar({ bench, stage, editor }) {
       ["age", "Age"],
       ["activity", "Activity"],
     ],
-    (kind) => stage.colourBy(/** @type {"age"} */ (kind)),
+    (kind) => boardView.colourBy(/** @type {"age"} */ (kind)),
   );
   const colourField = field("Colour by", colouring);
   let built = "";
-  bench.on("scene", ({ tracks: [{ scene }] }) => {
+  session.on("scene", ({ timelines: [{ scene }] }) => {
     const key = JSON.stringify([scene.shows, scene.states, scene.slices]);
     if (key !== built) {
       const showing = (/** @type {object} */ change) => {
-        Object.assign(stage.shown, change);
-        bench.refresh();
+        Object.assign(boardView.shown, change);
+        session.refresh();
       };
       const named = (/** @type {string} */ show) => SHOWS[show] ?? `Field: ${show.slice("field:".length)}`;
       const shows = select(
@@ -133,7 +133,7 @@ function showBar({ bench, stage, editor }) {
       const states = select(
         scene.states.slice(1).map((name, index) => [String(index + 1), name]),
         (state) => {
-          editor.pencil.state = Number(state);
+          editor.drawingTool.state = Number(state);
           editor.use("draw");
         },
       );
@@ -144,7 +144,7 @@ function showBar({ bench, stage, editor }) {
       });
       [shows.value, states.value, slice.valueAsNumber] = [
         scene.show,
-        String(editor.pencil.state),
+        String(editor.drawingTool.state),
         Math.floor(scene.slices / 2),
       ];
       showing({ show: scene.show, slice: slice.valueAsNumber });
@@ -166,34 +166,36 @@ function showBar({ bench, stage, editor }) {
  * The name of each rule over its pane, when there are two; and the scale, with the cell under the pointer.
  * @param {Explore} explore
  */
-function captions({ bench, stage, editor }) {
+function captions({ session, boardView, editor }) {
   const [names, place] = [[el("span"), el("span")], el("div", { class: "floating place" })];
   const panes = el("div", { class: "panes", hidden: true }, ...names.map((name) => el("div", {}, name)));
-  bench.on("refresh", () => {
-    const [tracks, scale, cell] = [
-      bench.frame?.tracks ?? [],
-      stage.camera.scale / stage.density,
+  session.on("refresh", () => {
+    const [timelines, scale, cell] = [
+      session.frame?.timelines ?? [],
+      boardView.camera.scale / boardView.density,
       editor.cursor.spot?.cell,
     ];
-    panes.toggleAttribute("hidden", tracks.length < 2);
-    panes.classList.toggle("tall", stage.canvas.height > stage.canvas.width);
-    if (tracks.length > 1)
-      tracks.forEach(({ scene, population }, pane) => say(names[pane], `${scene.rule} · ${counted(population)}`));
-    const ratio = scale >= 1 ? `${brief(scale)} px a cell` : `${brief(1 / scale)} cells a px`;
-    say(place, editor.hasAreas ? `${cell ? `${cell.map(brief).join(", ")} · ` : ""}${ratio}` : "");
+    panes.toggleAttribute("hidden", timelines.length < 2);
+    panes.classList.toggle("tall", boardView.canvas.height > boardView.canvas.width);
+    if (timelines.length > 1)
+      timelines.forEach(({ scene, population }, pane) =>
+        setText(names[pane], `${scene.rule} · ${formatCount(population)}`),
+      );
+    const ratio = scale >= 1 ? `${formatBrief(scale)} px a cell` : `${formatBrief(1 / scale)} cells a px`;
+    setText(place, editor.hasAreas ? `${cell ? `${cell.map(formatBrief).join(", ")} · ` : ""}${ratio}` : "");
   });
   return [panes, place];
 }
 
 /** @param {Explore} explore */
 export function toolbars(explore) {
-  explore.editor.why.element.classList.add("floating");
+  explore.editor.explainer.element.classList.add("floating");
   return [
     ...captions(explore),
     toolBar(explore),
     showBar(explore),
     selectionBar(explore),
     cameraBar(explore),
-    explore.editor.why.element,
+    explore.editor.explainer.element,
   ];
 }

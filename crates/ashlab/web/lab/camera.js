@@ -1,6 +1,8 @@
-// Where the stage looks. Pixels here are the screen's own, and are counted within one pane.
+// The position and zoom of the view. Pixels here are the screen's own, and are counted within one pane.
 
-/** @import { Area, Point } from "./types.js" */
+/** @import { Area } from "../protocol.js" */
+
+/** @typedef {[number, number]} Point */
 
 const MAX_PIXELS = 512;
 const MIN_PIXELS = 2 ** -900;
@@ -93,14 +95,11 @@ export class Camera {
   /**
    * @param {number[]} area
    * @param {number} share How much of the pane it may take.
-   * @param {number} [most] Pixels for a cell.
+   * @param {number} [max] Pixels for a cell.
    */
-  fit([x, y, width, height], share, most = MAX_PIXELS) {
+  fit([x, y, width, height], share, max = MAX_PIXELS) {
     this.centre = [x + width / 2, y + height / 2];
-    this.wanted = Math.max(
-      MIN_PIXELS,
-      Math.min(most, (share * this.size[0]) / width, (share * this.size[1]) / height),
-    );
+    this.wanted = Math.max(MIN_PIXELS, Math.min(max, (share * this.size[0]) / width, (share * this.size[1]) / height));
   }
 
   /** What the server needs to draw it. The margin lets a small pan show cells at once. */

@@ -1,7 +1,7 @@
-// Pointers on the stage. The wheel, two fingers and the other buttons always move the camera; the rest goes to a tool.
+// Pointers on the board. The wheel, two fingers and the other buttons always move the camera; the rest goes to a tool.
 
-/** @import { Stage } from "./stage.js" */
-/** @import { Point } from "./types.js" */
+/** @import { BoardView } from "./board-view.js" */
+/** @import { Point } from "./camera.js" */
 
 /** @typedef {{ pixel: number[], pane: number, cell: Point }} Spot */
 /** @typedef {{ move?(spot: Spot): void, end?(): void }} Drag */
@@ -19,21 +19,21 @@ const SECOND_FINGER_MS = 70;
 
 /**
  * Turns a projection.
- * @param {Stage} stage
+ * @param {BoardView} boardView
  * @param {number[]} pixels
  */
-export function turnSolid(stage, [dx, dy]) {
-  const [[around, above], rate] = [stage.shown.angles, RADIANS_PER_PIXEL / stage.density];
-  stage.shown.angles = [around - dx * rate, Math.max(-1.55, Math.min(1.55, above + dy * rate))];
-  stage.bench.refresh();
+export function rotateProjection(boardView, [dx, dy]) {
+  const [[around, above], rate] = [boardView.shown.angles, RADIANS_PER_PIXEL / boardView.density];
+  boardView.shown.angles = [around - dx * rate, Math.max(-1.55, Math.min(1.55, above + dy * rate))];
+  boardView.session.refresh();
 }
 
 /**
- * @param {Stage} stage
+ * @param {BoardView} boardView
  * @param {Tool} tool
  */
-export function watchPointers(stage, tool) {
-  const { canvas } = stage;
+export function watchPointers(boardView, tool) {
+  const { canvas } = boardView;
   /** @type {Map<number, Spot>} */
   const pointers = new Map();
   /** @type {Drag | null} */
@@ -46,7 +46,7 @@ export function watchPointers(stage, tool) {
   };
 
   canvas.addEventListener("pointerdown", (event) => {
-    const spot = stage.locate(event, [...pointers.values()][0]?.pane);
+    const spot = boardView.locate(event, [...pointers.values()][0]?.pane);
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, spot);
     drag?.end?.();
@@ -59,15 +59,16 @@ export function watchPointers(stage, tool) {
 
   canvas.addEventListener("pointermove", (event) => {
     const last = pointers.get(event.pointerId);
-    const spot = stage.locate(event, last?.pane);
+    const spot = boardView.locate(event, last?.pane);
     if (!last) return tool.hover(spot);
     if (waiting) return;
     pointers.set(event.pointerId, spot);
     const other = [...pointers.values()].find((own) => own !== spot)?.pixel;
     const moved = [0, 1].map((axis) => (spot.pixel[axis] - last.pixel[axis]) / pointers.size);
     if (drag) return drag.move?.(spot);
-    if (!other && event.buttons === 1 && stage.bench.scene?.show === "projection") return turnSolid(stage, moved);
-    stage.moveCamera((camera) => {
+    if (!other && event.buttons === 1 && boardView.session.scene?.show === "projection")
+      return rotateProjection(boardView, moved);
+    boardView.moveCamera((camera) => {
       camera.pan(moved);
       if (!other) return;
       const span = (/** @type {Spot} */ { pixel }) => Math.hypot(pixel[0] - other[0], pixel[1] - other[1]) + 1;
@@ -94,8 +95,8 @@ export function watchPointers(stage, tool) {
       event.preventDefault();
       const notches = Math.max(-3, Math.min(3, event.deltaY / (event.deltaMode ? 3 : event.ctrlKey ? 25 : 100)));
       // Far out there is a long way to go, so a notch goes further.
-      const base = stage.camera.scale < 1 / 64 ? 2 : 1.3;
-      stage.moveCamera((camera) => camera.zoomBy(base ** -notches, stage.locate(event).pixel));
+      const base = boardView.camera.scale < 1 / 64 ? 2 : 1.3;
+      boardView.moveCamera((camera) => camera.zoomBy(base ** -notches, boardView.locate(event).pixel));
     },
     { passive: false },
   );

@@ -2,20 +2,21 @@
 
 import { el } from "../common/dom.js";
 import { themeColour } from "../common/preferences.js";
-import { addShape, css, isDark, mixed, themedScene } from "./looks.js";
-import { packed } from "./tint.js";
+import { addShape, css, isDark, mixed, themedScene } from "./colours.js";
+import { packed } from "./age-colouring.js";
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Tint } from "./tint.js" */
-/** @import { Scene, Track } from "./types.js" */
+/** @import { AgeColouring } from "./age-colouring.js" */
+/** @import { Scene } from "../protocol.js" */
+/** @import { Timeline } from "./session.js" */
 
 /** A graph is drawn in a square of this side. */
 export const GRAPH_SIDE = 1000;
 
-const MIN_RULED_PIXELS = 7;
+const MIN_PIXELS_FOR_GRID_LINES = 7;
 const MIN_SHAPED_PIXELS = 6;
 const LARGE_SAMPLES = 500_000;
-const CROWD = 0.1;
+const DENSE_SHARE = 0.1;
 const MAX_SHAPES = 30_000;
 /** A picture from before a leap of the camera may be too large for a canvas to place. */
 const MAX_SAMPLE_PIXELS = 1e4;
@@ -23,7 +24,7 @@ const MAX_SAMPLE_PIXELS = 1e4;
 /**
  * Whether a run's picture hides all that can be seen of a box of pixels.
  * @param {Camera} camera
- * @param {Track} track
+ * @param {Timeline} timeline
  * @param {number[]} box
  */
 function covers(camera, { picture }, box) {
@@ -36,12 +37,15 @@ function covers(camera, { picture }, box) {
 }
 
 /**
- * @param {Uint8Array} inks
+ * @param {Uint8Array} colourIndices
  * @param {Uint32Array} table
  * @param {Uint32Array} pixels
  */
-function colour(inks, table, pixels) {
-  const [fours, whole] = [new DataView(inks.buffer, inks.byteOffset, inks.length), inks.length & ~3];
+function colour(colourIndices, table, pixels) {
+  const [fours, whole] = [
+    new DataView(colourIndices.buffer, colourIndices.byteOffset, colourIndices.length),
+    colourIndices.length & ~3,
+  ];
   for (let index = 0; index < whole; index += 4) {
     const four = fours.getUint32(index, true);
     pixels[index] = table[four & 255];
@@ -49,173 +53,185 @@ function colour(inks, table, pixels) {
     pixels[index + 2] = table[(four >>> 16) & 255];
     pixels[index + 3] = table[four >>> 24];
   }
-  for (let index = whole; index < inks.length; index++) pixels[index] = table[inks[index]];
+  for (let index = whole; index < colourIndices.length; index++) pixels[index] = table[colourIndices[index]];
 }
 
 export class Painter {
   isRunning = false;
-  #sheet = el("canvas");
+  #bitmap = el("canvas");
   #image = new ImageData(1, 1);
-  /** What the sheet has. @type {Track | null} */
+  /** What the bitmap has. @type {Timeline | null} */
   #drawn = null;
 
   /**
    * @param {Scene} scene
-   * @param {Tint | null} tint
+   * @param {AgeColouring | null} ageColouring
    */
-  constructor(scene, tint) {
+  constructor(scene, ageColouring) {
     const shown = themedScene(scene);
     this.scene = scene;
-    this.tint = scene.hasCells && !scene.graph ? tint : null;
+    this.ageColouring = scene.hasCells && !scene.graph ? ageColouring : null;
     this.colours = scene.palette.map(shown);
-    this.ground = this.colours[0];
+    this.background = this.colours[0];
     this.table = Uint32Array.from(this.colours, packed);
     this.stateColours = scene.colours.map((colour) => css(shown(colour)));
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
-   * @param {Track} track
+   * @param {Timeline} timeline
    * @param {string} generation
    */
-  paint(pen, camera, track, generation) {
+  paint(context, camera, timeline, generation) {
     const hasEdge =
-      track.room && !this.scene.graph && (this.scene.hasCells || this.scene.isFlat || this.scene.show === "slices");
-    const box = track.room && hasEdge ? camera.toBox(track.room) : [0, 0, ...camera.size];
+      timeline.gridArea &&
+      !this.scene.graph &&
+      (this.scene.hasCells || this.scene.isFlat || this.scene.show === "slices");
+    const box = timeline.gridArea && hasEdge ? camera.toBox(timeline.gridArea) : [0, 0, ...camera.size];
     // Without a graphics card each pixel that is painted twice costs time, so the surround leaves the board out.
     if (hasEdge) {
       const [[left, top, width, height], [right, bottom]] = [box, camera.size];
-      pen.fillStyle = themeColour("beyond");
+      context.fillStyle = themeColour("beyond");
       for (const part of [
         [0, 0, right, top],
         [0, top + height, right, bottom],
         [0, top, left, height],
         [left + width, top, right, height],
       ])
-        if (part[2] > 0 && part[3] > 0) pen.fillRect(part[0], part[1], part[2], part[3]);
-      pen.strokeStyle = themeColour("line");
-      pen.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
+        if (part[2] > 0 && part[3] > 0) context.fillRect(part[0], part[1], part[2], part[3]);
+      context.strokeStyle = themeColour("line");
+      context.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
     }
-    pen.save();
-    pen.beginPath();
-    pen.rect(box[0], box[1], box[2], box[3]);
-    pen.clip();
-    pen.fillStyle = css(this.ground);
-    if (this.scene.graph || !covers(camera, track, box)) pen.fillRect(0, 0, ...camera.size);
-    if (this.scene.graph) this.#paintGraph(pen, camera, track, this.scene.graph);
-    else this.#paintCells(pen, camera, track, generation);
-    pen.restore();
+    context.save();
+    context.beginPath();
+    context.rect(box[0], box[1], box[2], box[3]);
+    context.clip();
+    context.fillStyle = css(this.background);
+    if (this.scene.graph || !covers(camera, timeline, box)) context.fillRect(0, 0, ...camera.size);
+    if (this.scene.graph) this.#paintGraph(context, camera, timeline, this.scene.graph);
+    else this.#paintCells(context, camera, timeline, generation);
+    context.restore();
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
-   * @param {Track} track
+   * @param {Timeline} timeline
    * @param {string} generation
    */
-  #paintCells(pen, camera, track, generation) {
-    const { picture } = track;
+  #paintCells(context, camera, timeline, generation) {
+    const { picture } = timeline;
     const sample = picture ? camera.scale * 2 ** picture.zoom : 0;
     if (picture && sample < MAX_SAMPLE_PIXELS) {
       const [[columns, rows], [left, top]] = [picture.size, camera.toPixel(picture.corner)];
-      if (this.#drawn !== track) this.#render(track, generation);
-      // Smoothing keeps a lone cell from being dropped. It is slow without a graphics card, and lost on a running crowd.
-      const isCrowd =
-        this.isRunning && Number(track.population) > CROWD * columns * rows && columns * rows > LARGE_SAMPLES;
-      pen.imageSmoothingEnabled =
+      if (this.#drawn !== timeline) this.#render(timeline, generation);
+      // Smoothing keeps a lone cell from being dropped. It is slow without a graphics card, and makes no
+      // visible difference to a dense pattern that is running.
+      const isDense =
+        this.isRunning && Number(timeline.population) > DENSE_SHARE * columns * rows && columns * rows > LARGE_SAMPLES;
+      context.imageSmoothingEnabled =
         sample < 2
-          ? sample !== 1 && !isCrowd
+          ? sample !== 1 && !isDense
           : !this.scene.hasCells && !this.scene.isFlat && this.scene.show !== "slices";
-      pen.drawImage(this.#sheet, 0, 0, columns, rows, left, top, columns * sample, rows * sample);
-      const isShaped = this.scene.hasSpecies && !this.tint && picture.zoom === 0 && sample >= MIN_SHAPED_PIXELS;
-      if (isShaped) this.#paintShapes(pen, track.inks, columns, [left, top], sample);
+      context.drawImage(this.#bitmap, 0, 0, columns, rows, left, top, columns * sample, rows * sample);
+      const isShaped = this.scene.hasSpecies && !this.ageColouring && picture.zoom === 0 && sample >= MIN_SHAPED_PIXELS;
+      if (isShaped) this.#paintShapes(context, timeline.colourIndices, columns, [left, top], sample);
     }
-    if (camera.scale >= MIN_RULED_PIXELS && this.scene.hasCells) this.#rule(pen, camera);
+    if (camera.scale >= MIN_PIXELS_FOR_GRID_LINES && this.scene.hasCells) this.#rule(context, camera);
   }
 
   /**
-   * @param {Track} track
+   * @param {Timeline} timeline
    * @param {string} generation
    */
-  #render(track, generation) {
-    const [[columns, rows], { inks }, table, sheet] = [track.picture?.size ?? [1, 1], track, this.table, this.#sheet];
+  #render(timeline, generation) {
+    const [[columns, rows], { colourIndices }, table, bitmap] = [
+      timeline.picture?.size ?? [1, 1],
+      timeline,
+      this.table,
+      this.#bitmap,
+    ];
     if (this.#image.width !== columns || this.#image.height !== rows) {
       this.#image = new ImageData(columns, rows);
-      [sheet.width, sheet.height] = [columns, rows];
+      [bitmap.width, bitmap.height] = [columns, rows];
     }
     const pixels = new Uint32Array(this.#image.data.buffer);
-    if (this.tint) this.tint.paint(track, generation, this.ground, pixels);
-    else colour(inks, table, pixels);
-    sheet.getContext("2d", { alpha: false })?.putImageData(this.#image, 0, 0);
-    this.#drawn = track;
+    if (this.ageColouring) this.ageColouring.paint(timeline, generation, this.background, pixels);
+    else colour(colourIndices, table, pixels);
+    bitmap.getContext("2d", { alpha: false })?.putImageData(this.#image, 0, 0);
+    this.#drawn = timeline;
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
-   * @param {Uint8Array} inks
+   * @param {CanvasRenderingContext2D} context
+   * @param {Uint8Array} colourIndices
    * @param {number} columns
    * @param {number[]} corner
    * @param {number} side
    */
-  #paintShapes(pen, inks, columns, [left, top], side) {
+  #paintShapes(context, colourIndices, columns, [left, top], side) {
     const species = this.scene.palette.map(([, , , state]) =>
       state < Math.min(5, this.stateColours.length) ? state : 0,
     );
-    if (inks.reduce((count, ink) => count + Number(species[ink] > 0), 0) > MAX_SHAPES) return;
+    if (colourIndices.reduce((count, ink) => count + Number(species[ink] > 0), 0) > MAX_SHAPES) return;
     const stamps = this.stateColours.slice(0, 5).map((colour, state) => {
       const stamp = el("canvas", { width: Math.ceil(side), height: Math.ceil(side) });
       const own = /** @type {CanvasRenderingContext2D} */ (stamp.getContext("2d"));
-      own.fillStyle = css(this.ground);
+      own.fillStyle = css(this.background);
       own.fillRect(0, 0, side, side);
       own.fillStyle = colour;
       addShape(own, state, (side + 1) / 2, (side + 1) / 2, 0.45 * side);
       own.fill();
       return stamp;
     });
-    inks.forEach((ink, index) => {
+    colourIndices.forEach((ink, index) => {
       if (species[ink])
-        pen.drawImage(stamps[species[ink]], left + (index % columns) * side, top + Math.floor(index / columns) * side);
+        context.drawImage(
+          stamps[species[ink]],
+          left + (index % columns) * side,
+          top + Math.floor(index / columns) * side,
+        );
     });
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
    */
-  #rule(pen, camera) {
+  #rule(context, camera) {
     const [[width, height], first] = [camera.size, camera.toCell([0, 0]).map(Math.floor)];
-    const [[left, top], contrast] = [camera.toPixel(first), isDark(this.ground) ? [190, 210, 255] : [60, 50, 20]];
-    pen.fillStyle = css(mixed(this.ground, contrast, Math.min(0.09, camera.scale / 220)));
-    for (let x = left % camera.scale; x < width; x += camera.scale) pen.fillRect(x, 0, 1, height);
-    for (let y = top % camera.scale; y < height; y += camera.scale) pen.fillRect(0, y, width, 1);
+    const [[left, top], contrast] = [camera.toPixel(first), isDark(this.background) ? [190, 210, 255] : [60, 50, 20]];
+    context.fillStyle = css(mixed(this.background, contrast, Math.min(0.09, camera.scale / 220)));
+    for (let x = left % camera.scale; x < width; x += camera.scale) context.fillRect(x, 0, 1, height);
+    for (let y = top % camera.scale; y < height; y += camera.scale) context.fillRect(0, y, width, 1);
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
-   * @param {Track} track
+   * @param {Timeline} timeline
    * @param {NonNullable<Scene["graph"]>} graph
    */
-  #paintGraph(pen, camera, { inks }, { places, edges, radius }) {
+  #paintGraph(context, camera, { colourIndices }, { places, edges, radius }) {
     const pixels = places.map(([x, y]) => camera.toPixel([x * GRAPH_SIDE, y * GRAPH_SIDE]));
-    const contrast = isDark(this.ground) ? [170, 190, 230] : [40, 50, 80];
-    pen.strokeStyle = css(mixed(this.ground, contrast, edges.length > 600 ? 0.16 : 0.35));
-    pen.beginPath();
+    const contrast = isDark(this.background) ? [170, 190, 230] : [40, 50, 80];
+    context.strokeStyle = css(mixed(this.background, contrast, edges.length > 600 ? 0.16 : 0.35));
+    context.beginPath();
     for (const [from, to] of edges) {
-      pen.moveTo(...pixels[from]);
-      pen.lineTo(...pixels[to]);
+      context.moveTo(...pixels[from]);
+      context.lineTo(...pixels[to]);
     }
-    pen.stroke();
+    context.stroke();
     const size = Math.min(14 * devicePixelRatio, Math.max(1.5, radius * GRAPH_SIDE * camera.scale));
-    pen.strokeStyle = css(mixed(this.ground, contrast, 0.6));
+    context.strokeStyle = css(mixed(this.background, contrast, 0.6));
     pixels.forEach(([x, y], node) => {
-      const state = this.scene.palette[inks[node] ?? 0][3];
-      pen.beginPath();
-      addShape(pen, Math.max(1, state), x, y, state ? size : 0.7 * size);
-      pen.fillStyle = this.stateColours[state];
-      pen.fill();
-      if (state === 0) pen.stroke();
+      const state = this.scene.palette[colourIndices[node] ?? 0][3];
+      context.beginPath();
+      addShape(context, Math.max(1, state), x, y, state ? size : 0.7 * size);
+      context.fillStyle = this.stateColours[state];
+      context.fill();
+      if (state === 0) context.stroke();
     });
   }
 }

@@ -1,53 +1,57 @@
-// A lesson's board: the same engine and stage as Explore, with few controls.
+// A lesson's board: the same engine and view as Explore, with few controls.
 
-import { button, el, fill, iconButton, press, say } from "../common/dom.js";
+import { button, el, fill, iconButton, press, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { complain } from "../common/notices.js";
-import { counted } from "../common/numbers.js";
-import { linkTo } from "../explore/keeping.js";
-import { Bench, RATES } from "../lab/bench.js";
+import { showError } from "../common/notifications.js";
+import { formatCount } from "../common/numbers.js";
+import { linkTo } from "../explore/persistence.js";
+import { Session, RATES } from "../lab/session.js";
 import { Cursor } from "../lab/cursor.js";
 import { watchPointers } from "../lab/gestures.js";
-import { Pencil } from "../lab/pencil.js";
-import { Stage } from "../lab/stage.js";
-import { Why } from "../lab/why.js";
+import { DrawingTool } from "../lab/drawing-tool.js";
+import { BoardView } from "../lab/board-view.js";
+import { CellExplainer } from "../lab/cell-explanation.js";
 
 /** @import { Spot } from "../lab/gestures.js" */
-/** @import { Setting, Task } from "./types.js" */
+/** @import { Board, Exercise } from "../protocol.js" */
 
 const LABEL = "The lesson's board. Shift and the arrows move the cursor, and the full stop clicks there.";
 
 export class LessonBoard {
-  bench = new Bench("lesson-bench");
-  stage = new Stage(this.bench, LABEL);
-  /** What the task at hand wants to hear of. @type {{ explained?(): void, reached?(generation: number): void }} */
+  session = new Session("lesson-bench");
+  boardView = new BoardView(this.session, LABEL);
+  /** The current exercise's listeners. @type {{ explained?(): void, reached?(generation: number): void }} */
   watcher = {};
   #draws = false;
-  /** @type {Setting | undefined} */
-  #setting;
+  /** @type {Board | undefined} */
+  #board;
   /** Whether frames still show the board before this one. */
   #isOpening = false;
   #choices = el("div", { class: "row" });
 
   constructor() {
-    const { bench, stage } = this;
-    /** @type {[Pencil, Why, Cursor]} */
-    const [pencil, why, cursor] = [
-      new Pencil(stage),
-      new Why(stage, () => {
+    const { session, boardView } = this;
+    /** @type {[DrawingTool, CellExplainer, Cursor]} */
+    const [drawingTool, explainer, cursor] = [
+      new DrawingTool(boardView),
+      new CellExplainer(boardView, () => {
         this.watcher.explained?.();
-        why.element.scrollIntoView({ block: "nearest" });
+        explainer.element.scrollIntoView({ block: "nearest" });
       }),
-      new Cursor(stage),
+      new Cursor(boardView),
     ];
     const use = (/** @type {Spot} */ spot) =>
-      !bench.scene?.hasCells ? null : this.#draws ? pencil.press(spot, false) : { end: () => why.ask(spot) };
-    watchPointers(stage, { press: use, hover: (spot) => cursor.moveTo(spot) });
-    stage.canvas.classList.add("tabbed");
-    stage.canvas.addEventListener("keydown", (event) => {
+      !session.scene?.hasCells
+        ? null
+        : this.#draws
+          ? drawingTool.press(spot, false)
+          : { end: () => explainer.ask(spot) };
+    watchPointers(boardView, { press: use, hover: (spot) => cursor.moveTo(spot) });
+    boardView.canvas.classList.add("tabbed");
+    boardView.canvas.addEventListener("keydown", (event) => {
       const act = {
-        Enter: () => bench.toggle(),
-        " ": () => bench.act("advance", "1"),
+        Enter: () => session.toggle(),
+        " ": () => session.act("advance", "1"),
         ".": () => use(cursor.spotOrMiddle)?.end?.(),
       }[event.key];
       act?.();
@@ -56,9 +60,9 @@ export class LessonBoard {
 
     const choose = (/** @type {boolean} */ draws) => () => {
       this.#draws = draws;
-      why.close();
+      explainer.close();
     };
-    const run = button("Run", () => bench.toggle(), { class: "primary run" });
+    const run = button("Run", () => session.toggle(), { class: "primary run" });
     const tools = [button("Why?", choose(false), { icon: "why" }), button("Draw", choose(true), { icon: "draw" })];
     const counts = el("p", { class: "muted small grow" });
     const reset = iconButton("rewind", "Reset", () => this.#open());
@@ -66,7 +70,7 @@ export class LessonBoard {
       "div",
       { class: "row" },
       run,
-      iconButton("step", "Step", () => bench.act("advance", "1")),
+      iconButton("step", "Step", () => session.act("advance", "1")),
       reset,
       el("span", { class: "grow" }),
       ...tools,
@@ -75,59 +79,59 @@ export class LessonBoard {
       "div",
       { class: "row" },
       counts,
-      button("Open in Explore", () => this.#explore().catch(complain), { class: "quiet" }),
+      button("Open in Explore", () => this.#explore().catch(showError), { class: "quiet" }),
     );
     this.element = el(
       "div",
       { class: "card stack lesson-board" },
       this.#choices,
-      stage.element,
+      boardView.element,
       controls,
-      why.element,
+      explainer.element,
       footer,
     );
 
-    bench.on("hello", ({ isNew }) => (isNew || this.#isOpening) && this.#open());
-    bench.on("opened", () => (this.#isOpening = false));
-    bench.on("refresh", () => tools.forEach((tool, index) => press(tool, Boolean(index) === this.#draws)));
-    bench.on("frame", ({ generation, isRunning, tracks }) => {
+    session.on("hello", ({ isNew }) => (isNew || this.#isOpening) && this.#open());
+    session.on("opened", () => (this.#isOpening = false));
+    session.on("refresh", () => tools.forEach((tool, index) => press(tool, Boolean(index) === this.#draws)));
+    session.on("frame", ({ generation, isRunning, timelines }) => {
       if (run.textContent !== (isRunning ? "Stop" : "Run") || !run.firstElementChild)
         fill(run, icon(isRunning ? "pause" : "play"), isRunning ? "Stop" : "Run");
-      say(counts, `Generation ${counted(generation)} · population ${counted(tracks[0].population)}`);
+      setText(counts, `Generation ${formatCount(generation)} · population ${formatCount(timelines[0].population)}`);
       if (!this.#isOpening) this.watcher.reached?.(Number(generation));
     });
   }
 
   /**
-   * @param {Setting[]} settings
-   * @param {Task | null} task
+   * @param {Board[]} boards
+   * @param {Exercise | null} task
    */
-  show(settings, task) {
-    const buttons = settings.map((setting, index) => button(setting.label, () => choose(index)));
+  show(boards, task) {
+    const buttons = boards.map((board, index) => button(board.label, () => choose(index)));
     const choose = (/** @type {number} */ chosen) => {
       buttons.forEach((one, index) => press(one, index === chosen));
-      this.#setting = settings[chosen];
+      this.#board = boards[chosen];
       this.#open();
     };
-    [this.watcher, this.#draws, this.#choices.hidden] = [{}, task?.kind === "make", settings.length < 2];
+    [this.watcher, this.#draws, this.#choices.hidden] = [{}, task?.kind === "make", boards.length < 2];
     fill(this.#choices, ...buttons);
     choose(0);
   }
 
   #open() {
-    if (!this.#setting) return;
-    const { recipe, view, rate } = this.#setting;
+    if (!this.#board) return;
+    const { start, view, rate } = this.#board;
     const fastest = RATES.length - 1;
-    [this.stage.home, this.#isOpening] = [view, true];
-    this.bench.speed =
+    [this.boardView.home, this.#isOpening] = [view, true];
+    this.session.speed =
       rate > RATES[fastest]
         ? fastest + Math.round(Math.log2(rate / RATES[fastest]))
         : RATES.findIndex((own) => own >= rate);
-    if (this.bench.link.isOpen) this.bench.open(recipe).catch(complain);
+    if (this.session.connection.isOpen) this.session.open({ saved: start }).catch(showError);
   }
 
   async #explore() {
-    const recipe = await this.bench.link.ask("task", "share");
-    if (recipe) location.href = await linkTo(recipe);
+    const saved = await this.session.connection.ask("task", "share");
+    if (saved) location.href = await linkTo(saved);
   }
 }

@@ -4,10 +4,10 @@ import { el, fill } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { browser } from "../common/storage.js";
 import { LessonBoard } from "./board.js";
-import { readingList } from "./reading.js";
-import { taskCard } from "./task.js";
+import { readingList } from "./reading-list.js";
+import { exerciseCard } from "./exercise.js";
 
-/** @import { Lesson, Source } from "./types.js" */
+/** @import { Course, Lesson } from "../protocol.js" */
 
 /** @param {string} text In which **bold** is the only markup. */
 function paragraph(text) {
@@ -32,7 +32,7 @@ export class Learn {
 
   /**
    * @param {HTMLElement} root
-   * @param {{ lessons: Lesson[], reading: Source[] }} course
+   * @param {Course} course
    */
   constructor(root, course) {
     this.root = root;
@@ -45,7 +45,7 @@ export class Learn {
     const [{ lessons, reading }, [id, number]] = [this.course, route[0] ? route : (browser.get("lesson") ?? [])];
     const lesson = lessons.find((one) => one.id === id) ?? lessons[0];
     this.#current = id === "reading" ? id : lesson.id;
-    this.#board.bench.isShown = id !== "reading";
+    this.#board.session.isShown = id !== "reading";
     if (id === "reading") fill(this.#page, readingList(reading));
     else this.#showStep(lesson, lesson.steps[Number(number) - 1] ? Number(number) : 1);
     this.#list();
@@ -55,7 +55,7 @@ export class Learn {
   }
 
   hide() {
-    this.#board.bench.isShown = false;
+    this.#board.session.isShown = false;
   }
 
   /** @param {Lesson} lesson */
@@ -115,7 +115,7 @@ export class Learn {
       el("p", { class: "eyebrow" }, `${lesson.title} · ${number} of ${steps.length}`),
       el("h2", { tabindex: -1 }, heading),
       ...paragraphs.map(paragraph),
-      task && taskCard(task, this.#board, finish),
+      task && exerciseCard(task, this.#board, finish),
       el(
         "div",
         { class: "row" },

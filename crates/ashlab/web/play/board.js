@@ -2,7 +2,9 @@
 
 import { el } from "../common/dom.js";
 
-/** @import { Cell, Change } from "./types.js" */
+/** @import { Change } from "../protocol.js" */
+
+/** @typedef {[number, number]} Cell */
 
 /** @type {Record<string, string>} */
 const NAMES = { O: "white", X: "black", ".": "empty", "?": "a coin's choice" };
@@ -65,7 +67,7 @@ export class Board {
    * @param {string} board
    * @param {number} width
    */
-  static emblem(board, width) {
+  static miniature(board, width) {
     const element = el(
       "span",
       { class: "emblem", "aria-hidden": "true" },

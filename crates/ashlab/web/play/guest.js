@@ -1,11 +1,11 @@
 // The guests' page, which has only the games.
 
-import { found } from "../common/dom.js";
+import { query } from "../common/dom.js";
 import { showPreferences } from "../common/preferences.js";
 import { Play } from "./play.js";
 
 showPreferences();
-const play = new Play(found("[data-view=play]"));
+const play = new Play(query("[data-view=play]"));
 const route = () => play.show(location.hash.split("/").slice(1));
 addEventListener("hashchange", route);
 route();

@@ -3,7 +3,7 @@
 import { button, el, field, fill, form } from "../common/dom.js";
 import { drawing } from "../common/icons.js";
 import { browser } from "../common/storage.js";
-import { copyText } from "../common/transfer.js";
+import { copyText } from "../common/files-and-clipboard.js";
 
 /** Scanners need this many empty modules around a code. */
 const QUIET = 4;
@@ -39,7 +39,7 @@ export function invitation(play, id) {
     "; the match will wait.",
   ];
   if (play.guestUrl)
-    play.link.ask("code").then(
+    play.connection.ask("code").then(
       (rows) => fill(code, qrCode(rows)),
       () => {},
     );
@@ -64,14 +64,14 @@ export function invitation(play, id) {
 }
 
 /**
- * One who comes by a link has not passed the lobby.
+ * A player who opens a link has not entered a name in the lobby.
  * @param {import("./play.js").Play} play
  */
-export function naming(play) {
+export function nameForm(play) {
   const name = el("input", { maxlength: 24, autocomplete: "nickname" });
-  const tell = () => {
+  const send = () => {
     browser.set("name", name.value.trim());
     play.join();
   };
-  return form("row ends", tell, field("Your name, for the other player", name), el("button", {}, "Tell them"));
+  return form("row ends", send, field("Your name, for the other player", name), el("button", {}, "Tell them"));
 }

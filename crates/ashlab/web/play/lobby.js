@@ -1,14 +1,14 @@
 // Choosing a game, and the matches that this browser has been in.
 
 import { button, el, field, form, select } from "../common/dom.js";
-import { complain } from "../common/notices.js";
+import { showError } from "../common/notifications.js";
 import { browser } from "../common/storage.js";
-import { chooseFile } from "../common/transfer.js";
+import { chooseFile } from "../common/files-and-clipboard.js";
 import { Board } from "./board.js";
 import { MODES } from "./rules.js";
 
 /** @import { Play } from "./play.js" */
-/** @import { Match } from "./types.js" */
+/** @import { MatchView } from "../protocol.js" */
 
 /** @typedef {{ id: string, title: string, state: string }} Recent */
 
@@ -16,21 +16,21 @@ const MAX_RECENT = 8;
 const MAX_RECORD_BYTES = 100_000;
 
 /** Six cells by four, for each mode's card. */
-const EMBLEMS = {
+const MINIATURES = {
   duel: ".O...X..O.X.OOO.XX......",
   coexist: "......OO..XXOO..XX......",
   golad: "..X....OXO...O.X....X...",
   watch: "O..X.O.XO...O..OX..X..X.",
 };
 
-/** @param {Match} match */
-export function remember({ id, mode, names, outcome, stages, own }) {
+/** @param {MatchView} match */
+export function remember({ id, mode, names, outcome, positions, own }) {
   /** @type {Recent[]} */
   const others = (browser.get("matches") ?? []).filter((/** @type {Recent} */ recent) => recent.id !== id);
   const recent = {
     id,
     title: `${MODES[mode].title}: ${names.join(" and ")}`,
-    state: outcome ?? `turn ${stages.at(-1)?.turn}`,
+    state: outcome ?? `turn ${positions.at(-1)?.turn}`,
   };
   if (own.some(Boolean)) browser.set("matches", [recent, ...others].slice(0, MAX_RECENT));
 }
@@ -89,9 +89,9 @@ export function lobby(play) {
   async function begin(request, body) {
     browser.set("name", name.value);
     await play
-      .greet()
-      .then(async () => (location.hash = `#play/${await play.link.ask(request, body)}`))
-      .catch(complain);
+      .sendHello()
+      .then(async () => (location.hash = `#play/${await play.connection.ask(request, body)}`))
+      .catch(showError);
   }
 
   function propose() {
@@ -111,7 +111,7 @@ export function lobby(play) {
   const mode = (/** @type {keyof MODES} */ key) =>
     /** @type {[string, ...Node[]]} */ ([
       key,
-      Board.emblem(EMBLEMS[key], 6),
+      Board.miniature(MINIATURES[key], 6),
       el("b", {}, MODES[key].title),
       el("small", {}, MODES[key].gist),
     ]);
@@ -154,7 +154,7 @@ export function lobby(play) {
   const load = () =>
     chooseFile(async (file) =>
       file.size > MAX_RECORD_BYTES
-        ? complain("That is too large for a game's record.")
+        ? showError("That is too large for a game's record.")
         : begin("load", await file.text()),
     );
   const proposal = form(

@@ -1,58 +1,58 @@
 // Play: the lobby or one match, and the socket that both use.
 
 import { el, fill } from "../common/dom.js";
-import { Link, Refusal } from "../common/link.js";
-import { complain } from "../common/notices.js";
-import { browser, freshToken } from "../common/storage.js";
+import { Connection, ServerError } from "../common/connection.js";
+import { showError } from "../common/notifications.js";
+import { browser, randomToken } from "../common/storage.js";
 import { lobby, remember } from "./lobby.js";
-import { Table } from "./table.js";
+import { MatchScreen } from "./match-view.js";
 
 const PING_MS = 20_000;
-const PATIENCE_MS = 5000;
+const PING_TIMEOUT_MS = 5000;
 
 export class Play {
   /** Where friends come in, if the server is shared. @type {string | null} */
   guestUrl = null;
-  /** @type {Table | null} */
-  #table = null;
+  /** @type {MatchScreen | null} */
+  #screen = null;
   /** The match that the address names. @type {string | undefined} */
   #id;
   /** It holds this browser's seats. */
-  #token = browser.get("token") ?? freshToken();
+  #token = browser.get("token") ?? randomToken();
 
   /** @param {HTMLElement} root */
   constructor(root) {
     this.root = root;
     browser.set("token", this.#token);
-    this.link = new Link({
+    this.connection = new Connection({
       path: () => "/play/socket",
       opened: () => this.join(),
-      heard: (message) => (message.match ? this.#hear(message.match) : complain(message.error)),
+      onMessage: (message) => (message.match ? this.#receive(message.match) : showError(message.error)),
     });
     setInterval(() => this.#ping(), PING_MS);
     document.addEventListener("visibilitychange", () => document.hidden || this.#ping());
   }
 
   #ping() {
-    const giveUp = setTimeout(() => this.link.renew(), PATIENCE_MS);
-    this.link
+    const giveUp = setTimeout(() => this.connection.reconnect(), PING_TIMEOUT_MS);
+    this.connection
       .ask("ping")
       .catch(() => {})
       .finally(() => clearTimeout(giveUp));
   }
 
-  async greet() {
-    const { guestUrl } = await this.link.ask("hello", { token: this.#token, name: browser.get("name") ?? "" });
+  async sendHello() {
+    const { guestUrl } = await this.connection.ask("hello", { token: this.#token, name: browser.get("name") ?? "" });
     this.guestUrl = guestUrl;
   }
 
   async join() {
     const id = this.#id;
     try {
-      await this.greet();
-      if (id) await this.link.ask("join", id);
+      await this.sendHello();
+      if (id) await this.connection.ask("join", id);
     } catch (error) {
-      if (!(error instanceof Refusal) || id !== this.#id) return;
+      if (!(error instanceof ServerError) || id !== this.#id) return;
       const way = el("a", { href: "#play", class: "button primary" }, "Start a new game");
       fill(
         this.root,
@@ -67,12 +67,12 @@ export class Play {
     }
   }
 
-  /** @param {import("./types.js").Match} match */
-  #hear(match) {
+  /** @param {import("../protocol.js").MatchView} match */
+  #receive(match) {
     if (match.id !== this.#id) return;
-    if (!this.#table && match.known === 0) fill(this.root, (this.#table = new Table(this, match)).element);
-    else this.#table?.update(match);
-    if (this.#table) remember(this.#table.match);
+    if (!this.#screen && match.known === 0) fill(this.root, (this.#screen = new MatchScreen(this, match)).element);
+    else this.#screen?.update(match);
+    if (this.#screen) remember(this.#screen.match);
   }
 
   /** @param {string[]} route */
@@ -80,12 +80,12 @@ export class Play {
     this.hide();
     this.#id = id;
     fill(this.root, !id && lobby(this));
-    if (this.link.isOpen) this.join();
+    if (this.connection.isOpen) this.join();
   }
 
   hide() {
-    this.#table?.close();
-    [this.#table, this.#id] = [null, undefined];
-    this.link.tell("leave");
+    this.#screen?.close();
+    [this.#screen, this.#id] = [null, undefined];
+    this.connection.send("leave");
   }
 }

@@ -1,10 +1,10 @@
 // The two players above the board, with their tokens now and after the move.
 
-import { el, say } from "../common/dom.js";
-import { counted } from "../common/numbers.js";
+import { el, setText } from "../common/dom.js";
+import { formatCount } from "../common/numbers.js";
 import { Board } from "./board.js";
 
-/** @import { Match, Stage } from "./types.js" */
+/** @import { MatchView, PositionView } from "../protocol.js" */
 
 export function players() {
   const sides = ["O", "X"].map((letter) => {
@@ -17,7 +17,7 @@ export function players() {
     const element = el(
       "div",
       { class: "player" },
-      Board.emblem(letter, 1),
+      Board.miniature(letter, 1),
       el("div", {}, name, note),
       el("div", {}, count, change),
     );
@@ -28,23 +28,23 @@ export function players() {
   return {
     element: el("div", { class: "players" }, sides[0].element, shared, sides[1].element),
     /**
-     * @param {Match} match
-     * @param {Stage} stage
+     * @param {MatchView} match
+     * @param {PositionView} position
      * @param {string | null} next
      * @param {boolean} isNow
      */
-    show(match, stage, next, isNow) {
+    show(match, position, next, isNow) {
       shared.hidden = match.mode !== "coexist";
-      say(score, counted(stage.score));
+      setText(score, formatCount(position.score));
       sides.forEach(({ letter, name, note, count, change, element }, side) => {
         const others = { open: "not here yet", bot: "bot", person: match.present[side] ? "here" : "away" };
-        say(name, match.names[side]);
-        say(
+        setText(name, match.names[side]);
+        setText(
           note,
           match.own.every(Boolean) ? ["discs", "squares"][side] : match.own[side] ? "you" : others[match.seats[side]],
         );
-        say(count, String(stage.populations[side]));
-        say(change, next ? `→ ${next.split(letter).length - 1}` : "tokens");
+        setText(count, String(position.populations[side]));
+        setText(change, next ? `→ ${next.split(letter).length - 1}` : "tokens");
         element.classList.toggle("to-move", isNow && !match.outcome && match.mover === side);
       });
     },

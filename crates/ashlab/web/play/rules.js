@@ -1,6 +1,6 @@
-// The games in words.
+// The text of the rules, and the tips for a first game.
 
-/** @import { Match } from "./types.js" */
+/** @import { MatchView } from "../protocol.js" */
 
 export const MODES = {
   duel: { title: "Duel", gist: "Change a few cells between generations. Wipe out the other colour, or end with more." },
@@ -18,22 +18,25 @@ const IMMIGRATION = [
   "A token stays if it has 2 or 3 neighbours, of either colour.",
 ];
 
-/** @param {Match} match */
+/** @param {MatchView} match */
 export function rulesOf({ mode, turns, settings }) {
   const after =
     settings.generations === "1"
       ? "One generation follows each move."
       : `${settings.generations} generations follow each move.`;
-  const budget = `A move changes up to ${settings.budget} cells: place tokens on empty cells, or remove your own. ${after}`;
+  const budget =
+    `A move changes up to ${settings.budget} cells: ` + `place tokens on empty cells, or remove your own. ${after}`;
   const [birth, survival] = mode === "golad" ? IMMIGRATION : P2LIFE;
   const [move, goal] = {
     duel: [
       budget,
-      `You win if the other colour dies out, or if you have more tokens after ${turns} turns. White moves first and also last, so those two moves are smaller.`,
+      `You win if the other colour dies out, or if you have more tokens after ${turns} turns. ` +
+        "White moves first and also last, so those two moves are smaller.",
     ],
     coexist: [
       budget,
-      `After each move, you both score the smaller population. It ends after ${turns} turns, or when a colour dies out.`,
+      `After each move, you both score the smaller population. ` +
+        `It ends after ${turns} turns, or when a colour dies out.`,
     ],
     golad: [
       `Kill any one token, or choose an empty cell and two of your own tokens for a birth, or pass. ${after}`,
@@ -46,20 +49,23 @@ export function rulesOf({ mode, turns, settings }) {
 
 /**
  * What a first game says, or nothing once all has been said.
- * @param {Match} match
+ * @param {MatchView} match
  * @param {number} ownMoves
  * @param {{ lacks: string | null } | null} choice
  */
-export function lessonFor(match, ownMoves, choice) {
+export function tipFor(match, ownMoves, choice) {
   const { move, birth, survival, goal } = rulesOf(match);
   const tokens = match.own.every(Boolean)
     ? "White has the discs, and black the squares."
     : `Yours are the ${match.own[0] ? "white discs" : "black squares"}.`;
   if (match.placingsLeft > 0)
-    return `${tokens} You take turns to place the start, and no generation passes until that is done. Keep your tokens in groups, as a lone one dies at once. Placings left: ${match.placingsLeft}.`;
+    return (
+      `${tokens} You take turns to place the start, and no generation passes until that is done. ` +
+      `Keep your tokens in groups, as a lone one dies at once. Placings left: ${match.placingsLeft}.`
+    );
   const ahead = match.settings.generations === "1" ? "the next generation" : "the board after the move's generations";
   const marks = `The marks show ${ahead}: a small token will be born, and a faded one will go.`;
-  const first = match.mode === "duel" && match.stages.length === 1 ? " The very first move is smaller." : "";
+  const first = match.mode === "duel" && match.positions.length === 1 ? " The very first move is smaller." : "";
   const finish = choice?.lacks
     ? "Now choose two of your own tokens to pay for the birth."
     : "Choose the cell again to take it back, or play the move.";

@@ -1,24 +1,11 @@
-// The library, the models and the names of rules, fetched once.
+// The library, the models, the names of rules and the start options, fetched once.
 
-/**
- * @typedef {object} Entry
- * @property {string} name
- * @property {string} title
- * @property {string[]} aliases
- * @property {string} rule
- * @property {string} kind
- * @property {number | null} period
- * @property {string | null} speed
- * @property {string | null} discoverer
- * @property {number | null} year
- * @property {string} description
- * @property {import("../../lab/types.js").Thumbnail} picture
- */
+/** @import { Catalogue } from "../../protocol.js" */
 
-/** @type {Promise<{ patterns: Entry[], models: { name: string, about: string }[], rules: string[] }> | undefined} */
+/** @type {Promise<Catalogue> | undefined} */
 let fetched;
 
+/** @returns {Promise<Catalogue>} */
 export function catalogue() {
-  fetched ??= fetch("/lab/catalogue.json").then((response) => response.json());
-  return /** @type {NonNullable<typeof fetched>} */ (fetched);
+  return (fetched ??= fetch("/lab/catalogue.json").then((response) => response.json()));
 }

@@ -1,15 +1,16 @@
 // New boards, files in and out, and links.
 
 import { button, el, field, form, select } from "../../common/dom.js";
-import { complain, notify } from "../../common/notices.js";
-import { chooseFile, copyText, saveFile, toBase64 } from "../../common/transfer.js";
-import { linkTo } from "../keeping.js";
+import { showError, notify } from "../../common/notifications.js";
+import { chooseFile, copyText, saveFile, textSource, toBase64 } from "../../common/files-and-clipboard.js";
+import { linkTo } from "../persistence.js";
+import { chosenOptions, moreOptions } from "./start-options.js";
 
 /** @import { Explore } from "../explore.js" */
 
 const MAX_MEBIBYTES = 48;
 
-/** The files that `fileChoices` speaks of, whether they are chosen or dropped: tables, maps and graphs. */
+/** The files that `fileChoices` applies to, whether they are chosen or dropped: tables, maps and graphs. */
 const TABLE_FILE = /\.(csv|tsv|txt|dat|xlsx?|ods)(\.gz)?$/i;
 const OTHER_DATA_FILE = /\.(tiff?|png|gif|asc|xyz|edges|edgelist|graphml|gexf|gml|net|mtx|sif|adjlist)(\.gz)?$/i;
 const fileChoices = el("input", { placeholder: "such as 2=1,other=0", spellcheck: "false" });
@@ -43,14 +44,14 @@ const ignoresScript = el("input", { type: "checkbox" });
 /**
  * A lab file has the same form as a link's content.
  * @param {string} text
- * @returns {object}
+ * @returns {import("../../protocol.js").SavedPattern}
  */
-function recipeIn(text) {
+function parseLabFile(text) {
   try {
-    const recipe = JSON.parse(text);
-    if (recipe.version) return recipe;
+    const saved = JSON.parse(text);
+    if (saved.version) return saved;
   } catch {
-    // Said below.
+    // Reported below.
   }
   throw new Error("This lab file is damaged or cut short.");
 }
@@ -64,18 +65,23 @@ async function openFile(explore, file) {
   const choices =
     ((isTable || OTHER_DATA_FILE.test(file.name)) && fileChoices.value.trim().replace(/^FILE:/, "")) || null;
   const isGraph = isTable && tableKind.value === "graph";
-  if (file.name.endsWith(".game")) return complain("That is a game's record, which opens in Play.");
+  if (file.name.endsWith(".game")) return showError("That is a game's record, which opens in Play.");
   if (file.size > MAX_MEBIBYTES << 20)
-    return complain(`The page takes files up to ${MAX_MEBIBYTES} MiB. Open this one with: ashlab serve FILE`);
+    return showError(`The page takes files up to ${MAX_MEBIBYTES} MiB. Open this one with: ashlab serve FILE`);
   if (file.name.endsWith(".ashlab"))
     return file
       .text()
-      .then(recipeIn)
-      .then((recipe) => explore.open(recipe), complain);
-  const options = { pick: (/\.zip$/i.test(file.name) && pick.value) || null, ignoresScript: ignoresScript.checked };
+      .then(parseLabFile)
+      .then((saved) => explore.open({ saved }), showError);
+  const spec = {
+    ...chosenOptions,
+    pick: (/\.zip$/i.test(file.name) && pick.value) || null,
+    ignore_script: ignoresScript.checked,
+  };
   const isOpen = await toBase64(file).then(
-    (data) => explore.open({ file: { name: file.name, data, choices, isGraph }, ...options }),
-    complain,
+    (content) =>
+      explore.open({ spec: { ...spec, attachments: [{ name: file.name, content }] }, upload: { choices, isGraph } }),
+    showError,
   );
   // The choices were for this file, and would not fit the next.
   if (isOpen && choices) fileChoices.value = "";
@@ -94,12 +100,12 @@ async function openFiles(explore, files) {
 
 /** @param {Explore} explore */
 export function watchDrops(explore) {
-  const { bench, stage } = explore;
+  const { session, boardView } = explore;
   for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
     addEventListener(name, (event) => {
-      if (!bench.isShown || !event.dataTransfer?.types.includes("Files")) return;
+      if (!session.isShown || !event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
-      stage.element.classList.toggle("awaits-file", name === "dragover");
+      boardView.element.classList.toggle("awaits-file", name === "dragover");
       if (name === "drop" && event.dataTransfer.files[0]) openFiles(explore, [...event.dataTransfer.files]);
     });
   }
@@ -107,21 +113,19 @@ export function watchDrops(explore) {
 
 /** @param {Explore} explore */
 function starting(explore) {
-  const { bench, editor } = explore;
+  const { session, editor } = explore;
   const size = el("input", { value: "128x128" });
   const density = el("input", { type: "number", min: 0, max: 1, step: "any", value: editor.density });
   density.onchange = () => (editor.density = density.valueAsNumber || 0);
   const sizeField = field("Size", size);
-  const isBounded = () => Boolean(bench.frame?.tracks[0].room);
-  const fresh = (/** @type {number} */ share) => ({
-    laws: bench.scene?.laws,
-    keepsGrid: true,
-    soup: { size: isBounded() ? null : size.value, density: share },
-  });
+  const isBounded = () => Boolean(session.frame?.timelines[0].gridArea);
+  const openHere = (/** @type {Partial<import("../../protocol.js").StartSpec>} */ spec, runs = false) =>
+    explore.open({ spec, keepsRule: true, keepsGrid: true }, runs);
+  const soup = () => openHere({ soup: { size: isBounded() ? null : size.value, density: editor.density } }, true);
   const show = () => sizeField.toggleAttribute("hidden", isBounded());
-  bench.on("scene", show);
+  session.on("scene", show);
   show();
-  const empty = () => explore.open({ laws: bench.scene?.laws, keepsGrid: true, isEmpty: true });
+  const empty = () => openHere({ source: { cells: [] } });
   return [
     el("h3", {}, "New"),
     el(
@@ -130,62 +134,57 @@ function starting(explore) {
       button("Clear this board", empty),
       button("Empty board of Life", () => explore.open({})),
     ),
-    form(
-      "row ends",
-      () => explore.open(fresh(editor.density), true),
-      sizeField,
-      field("Density", density),
-      el("button", {}, "Soup"),
-    ),
+    form("row ends", soup, sizeField, field("Density", density), el("button", {}, "Soup")),
   ];
 }
 
 /** @param {Explore} explore */
 export function filePanel(explore) {
-  const { bench, editor } = explore;
+  const { session, editor } = explore;
   const text = el("textarea", { rows: 3, placeholder: "bo$2bo$3o!", spellcheck: "false" });
   const [format, link] = [
     select(FORMATS),
     el("input", { readonly: true, hidden: true, "aria-label": "The link", onfocus: () => link.select() }),
   ];
-  const [saving, cancel] = [el("button", {}, "Save"), button("Cancel", () => bench.act("stop"))];
+  const [saving, cancel] = [el("button", {}, "Save"), button("Cancel", () => session.act("stop"))];
+  const textSpec = () => ({ ...chosenOptions, source: textSource(text.value), ignore_script: ignoresScript.checked });
   let isChosen = false;
   format.onchange = () => (isChosen = true);
   cancel.hidden = true;
-  bench.on("scene", offer);
+  session.on("scene", offer);
   offer();
 
   function offer() {
-    const [room, graph] = [bench.frame?.tracks[0].room, bench.scene?.graph];
-    const isFlat = room && !graph;
+    const [gridArea, graph] = [session.frame?.timelines[0].gridArea, session.scene?.graph];
+    const isFlat = gridArea && !graph;
     /** @type {Record<string, unknown>} */
-    const needs = { "cells.csv": isFlat, tif: isFlat, asc: isFlat, "clusters.csv": room, "nodes.csv": graph };
+    const needs = { "cells.csv": isFlat, tif: isFlat, asc: isFlat, "clusters.csv": gridArea, "nodes.csv": graph };
     for (const option of format.options) option.hidden = option.value in needs && !needs[option.value];
-    if (format.selectedOptions[0].hidden || !isChosen) format.value = bench.scene?.model || graph ? "ashlab" : "rle";
+    if (format.selectedOptions[0].hidden || !isChosen) format.value = session.scene?.model || graph ? "ashlab" : "rle";
   }
 
   async function save() {
     const [extension, stem] = [
       format.value,
-      (bench.scene?.name ?? "")
+      (session.scene?.name ?? "")
         .toLowerCase()
         .replace(/[^\p{L}\d]+/gu, "-")
         .slice(0, 60),
     ];
-    const unnamed = extension === "ashlab" ? bench.scene?.rule.replace(/\W+/g, "-") : "pattern";
+    const unnamed = extension === "ashlab" ? session.scene?.rule.replace(/\W+/g, "-") : "pattern";
     const slow = setTimeout(() => (cancel.hidden = false), 300);
     saveFile(
       `${stem || unnamed}.${extension}`,
-      await bench.act("task", { export: { area: editor.selection, extension } }),
+      await session.act("task", { export: { area: editor.selection, extension } }),
     );
     clearTimeout(slow);
     cancel.hidden = true;
   }
 
   async function share() {
-    const recipe = await bench.act("task", "share");
-    if (!recipe) return;
-    [link.value, link.hidden] = [await linkTo(recipe), false];
+    const saved = await session.act("task", "share");
+    if (!saved) return;
+    [link.value, link.hidden] = [await linkTo(saved), false];
     await copyText(link.value, "The link");
   }
 
@@ -199,12 +198,13 @@ export function filePanel(explore) {
     button("Open a file…", () => chooseFile((file) => openFile(explore, file)), { icon: "open" }),
     field("From a zip file, pick", pick),
     el("label", { class: "row" }, ignoresScript, "Ignore a script that changes the cells"),
+    moreOptions(),
     field("Or give RLE, plaintext or an apgcode", text),
     el(
       "div",
       { class: "row" },
-      button("Open this text", () => explore.open({ text: text.value, ignoresScript: ignoresScript.checked })),
-      button("Paste it in", () => editor.hold({ text: text.value, ignoresScript: ignoresScript.checked })),
+      button("Open this text", () => explore.open({ spec: textSpec() })),
+      button("Paste it in", () => editor.startPaste(textSpec())),
     ),
     el("h3", {}, "Keep"),
     form("row ends", save, field("The selection, or else all, as", format), saving, cancel),
@@ -212,7 +212,7 @@ export function filePanel(explore) {
       "div",
       { class: "row" },
       button("Copy RLE", () => editor.copy(), { icon: "copy" }),
-      button("Copy a link", () => share().catch(complain), { icon: "link" }),
+      button("Copy a link", () => share().catch(showError), { icon: "link" }),
     ),
     link,
   );

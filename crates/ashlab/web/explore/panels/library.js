@@ -1,15 +1,15 @@
 // The built-in patterns, with pictures and a search.
 
-import { el, fill, iconButton, matching, say, select } from "../../common/dom.js";
-import { complain } from "../../common/notices.js";
+import { el, fill, iconButton, matching, setText, select } from "../../common/dom.js";
+import { showError } from "../../common/notifications.js";
 import { onPreferences } from "../../common/preferences.js";
-import { thumbnail } from "../../lab/looks.js";
+import { thumbnail } from "../../lab/colours.js";
 import { catalogue } from "./catalogue.js";
 
 /** @import { Explore } from "../explore.js" */
-/** @import { Entry } from "./catalogue.js" */
+/** @import { PatternEntry } from "../../protocol.js" */
 
-/** In the order of the list, with the liveliest first. @type {[string, string][]} */
+/** In the order of the list. @type {[string, string][]} */
 const KINDS = [
   ["gun", "Guns"],
   ["spaceship", "Spaceships"],
@@ -20,7 +20,7 @@ const KINDS = [
   ["still-life", "Still lifes"],
 ];
 
-/** @param {Entry} entry */
+/** @param {PatternEntry} entry */
 function groupOf({ kind }) {
   return { dies: "settles", unknown: "growing" }[kind] ?? kind;
 }
@@ -37,15 +37,16 @@ export function libraryPanel(explore) {
   const [tiles, count] = [el("ul", { class: "tiles" }), el("p", { class: "muted small", role: "status" })];
   kinds.ariaLabel = "Kind";
 
-  /** @param {Entry} entry */
+  /** @param {PatternEntry} entry */
   function tile({ name, title, picture, description, speed, period, kind, rule }) {
     const facts = [
       speed?.split(" ")[0] ?? (period && kind !== "still-life" && `p${period}`),
       rule !== "B3/S23" && rule,
     ].filter(Boolean);
+    const spec = { source: { named: name } };
     const open = el(
       "button",
-      { type: "button", class: "tile", title: description, onclick: () => explore.open({ name }, true) },
+      { type: "button", class: "tile", title: description, onclick: () => explore.open({ spec }, true) },
       thumbnail(picture, 100),
       el("span", {}, title),
       el("small", {}, facts.join(" · ")),
@@ -54,7 +55,7 @@ export function libraryPanel(explore) {
       "li",
       {},
       open,
-      iconButton("copy", `Paste ${title} into the board`, () => explore.editor.hold({ name })),
+      iconButton("copy", `Paste ${title} into the board`, () => explore.editor.startPaste(spec)),
     );
   }
 
@@ -67,13 +68,13 @@ export function libraryPanel(explore) {
     const shown = KINDS.flatMap(([kind]) =>
       wanted.filter((entry) => groupOf(entry) === kind && [kind, ""].includes(kinds.value)),
     );
-    const rank = (/** @type {Entry} */ { title }) =>
+    const rank = (/** @type {PatternEntry} */ { title }) =>
       title.toLowerCase() === search.value.trim().toLowerCase() ? 0 : fits([title]) ? 1 : 2;
     fill(tiles, ...shown.sort((a, b) => rank(a) - rank(b)).map(tile));
-    say(count, shown.length === 1 ? "1 pattern" : `${shown.length || "No"} patterns`);
+    setText(count, shown.length === 1 ? "1 pattern" : `${shown.length || "No"} patterns`);
   }
 
-  list().catch(complain);
+  list().catch(showError);
   onPreferences(list);
   return el("div", { class: "stack" }, el("div", { class: "search" }, search, kinds), count, tiles);
 }

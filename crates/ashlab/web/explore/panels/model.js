@@ -1,16 +1,16 @@
 // The models: a list of those built in, and the sliders and the file of the one that is open.
 
-import { button, capitalised, el, fill, say } from "../../common/dom.js";
-import { Refusal } from "../../common/link.js";
-import { complain, wordsOf } from "../../common/notices.js";
+import { button, capitalised, el, fill, setText } from "../../common/dom.js";
+import { ServerError } from "../../common/connection.js";
+import { showError, messageOf } from "../../common/notifications.js";
 import { preferences } from "../../common/preferences.js";
 import { browser } from "../../common/storage.js";
-import { download } from "../../common/transfer.js";
-import { latestOnly } from "../../lab/bench.js";
+import { download, textSource } from "../../common/files-and-clipboard.js";
+import { latestOnly } from "../../lab/session.js";
 import { catalogue } from "./catalogue.js";
 
 /** @import { Explore } from "../explore.js" */
-/** @import { Parameter, Scene } from "../../lab/types.js" */
+/** @import { ModelEntry, Parameter, Scene } from "../../protocol.js" */
 
 const NOTCHES = 200;
 
@@ -20,10 +20,10 @@ const NOTCHES = 200;
  */
 function range({ values: [value], min, max }) {
   const reach = Math.abs(value) * 4 || (max === null ? 100 : 1);
-  const [least, most] = [min ?? Math.min(0, -reach * Math.sign(-value)), max ?? Math.max(min ?? 0, 0) + reach];
+  const [low, high] = [min ?? Math.min(0, -reach * Math.sign(-value)), max ?? Math.max(min ?? 0, 0) + reach];
   const step =
-    Number.isInteger(value) && most - least > 10 ? 1 : 10 ** Math.floor(Math.log10((most - least || 1) / NOTCHES));
-  return { min: least, max: most, step };
+    Number.isInteger(value) && high - low > 10 ? 1 : 10 ** Math.floor(Math.log10((high - low || 1) / NOTCHES));
+  return { min: low, max: high, step };
 }
 
 /**
@@ -72,7 +72,7 @@ function control(parameter, set) {
  * @param {Explore} explore
  * @param {Scene} scene
  */
-function editor({ bench }, { model, rule }) {
+function editor({ session }, { model, rule }) {
   const draft = browser.get("draft");
   const source = el("textarea", { rows: 16, wrap: "off", spellcheck: "false", "aria-label": "The model's file" });
   const [fault, gutter] = [
@@ -95,12 +95,13 @@ function editor({ bench }, { model, rule }) {
 
   async function apply() {
     try {
-      await bench.open({ laws: { rule: name, text: source.value }, seed: bench.scene?.seed });
-      say(fault, "");
-      if (!preferences.calm) bench.run();
+      const attachments = [{ name, ...textSource(source.value) }];
+      await session.open({ spec: { rule: name, attachments }, seed: session.scene?.seed });
+      setText(fault, "");
+      if (!preferences.calm) session.run();
     } catch (error) {
-      const line = error instanceof Refusal ? error.line : null;
-      say(fault, capitalised(wordsOf(error).replace(`${name}, `, "")));
+      const line = error instanceof ServerError ? error.line : null;
+      setText(fault, capitalised(messageOf(error).replace(`${name}, `, "")));
       number(line);
       if (!line) return;
       const lines = source.value.split("\n");
@@ -130,7 +131,7 @@ function editor({ bench }, { model, rule }) {
 
 /** @param {Explore} explore */
 export function modelPanel(explore) {
-  const { bench } = explore;
+  const { session } = explore;
   const [own, list, file] = [
     el("div", { class: "stack" }),
     el("ul", { class: "models" }),
@@ -143,29 +144,28 @@ export function modelPanel(explore) {
   /** @type {string | null | undefined} */
   let built;
 
-  // Each change builds on the laws of the latest frame, so it waits for the frame that has the one before.
+  // Each change waits for the frame that shows the one before, so that a drag cannot outrun the picture.
   let queue = Promise.resolve();
-  const inTurn = (/** @type {() => Promise<unknown>} */ work) =>
-    (queue = queue.then(work).then(() => bench.caughtUp()));
+  const enqueue = (/** @type {() => Promise<unknown>} */ work) =>
+    (queue = queue.then(work).then(() => session.caughtUp()));
   const setter = (/** @type {string} */ name) =>
     latestOnly((/** @type {{ value: string, continues: boolean }} */ { value, continues }) =>
-      inTurn(async () => {
-        const laws = { ...bench.scene?.laws, set: [...(bench.scene?.laws.set ?? []), `${name}=${value}`] };
-        if ((await bench.act("change", { laws, continues })) === undefined) show();
+      enqueue(async () => {
+        if ((await session.act("change", { spec: { set: [`${name}=${value}`] }, continues })) === undefined) show();
       }),
     );
   const restart = (/** @type {string | undefined} */ seed) =>
-    inTurn(() => explore.open({ laws: bench.scene?.laws, keepsGrid: true, seed }, true));
+    enqueue(() => explore.open({ keepsRule: true, keepsGrid: true, seed }, true));
 
   function show() {
-    const { scene } = bench;
+    const { scene } = session;
     if (scene && scene.model !== built) {
       built = scene.model;
       controls = scene.parameters.map((parameter) => control(parameter, setter(parameter.name)));
       const starts = el(
         "div",
         { class: "row" },
-        button("Restart", () => restart(bench.scene?.seed), { icon: "rewind" }),
+        button("Restart", () => restart(session.scene?.seed), { icon: "rewind" }),
         button("New seed", () => restart(undefined), { icon: "random" }),
       );
       const heading = [el("h2", {}, scene.rule), el("p", { class: "muted" }, scene.about), scene.hasOwnStart && starts];
@@ -181,11 +181,11 @@ export function modelPanel(explore) {
     if (scene?.model) scene.parameters.forEach((parameter, index) => controls[index].show(parameter));
   }
 
-  /** @param {{ name: string, about: string }} model */
+  /** @param {ModelEntry} model */
   function tile({ name, about }) {
     const open = async () => {
-      bench.setSpeed(Math.min(bench.speed, 4));
-      if (await explore.open({ laws: { rule: name } }, true)) element.parentElement?.scrollTo(0, 0);
+      session.setSpeed(Math.min(session.speed, 4));
+      if (await explore.open({ spec: { rule: name } }, true)) element.parentElement?.scrollTo(0, 0);
     };
     return el(
       "li",
@@ -194,8 +194,8 @@ export function modelPanel(explore) {
     );
   }
 
-  bench.on("scene", show);
+  session.on("scene", show);
   show();
-  catalogue().then(({ models }) => fill(list, ...models.map(tile)), complain);
+  catalogue().then(({ models }) => fill(list, ...models.map(tile)), showError);
   return element;
 }

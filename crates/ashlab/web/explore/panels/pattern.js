@@ -1,21 +1,21 @@
-// What is open, and what it is.
+// The Pattern panel: the open pattern's notes, and its identification.
 
 import { button, capitalised, el, fill } from "../../common/dom.js";
-import { notify, wordsOf } from "../../common/notices.js";
-import { brief, counted } from "../../common/numbers.js";
-import { thumbnail } from "../../lab/looks.js";
+import { notify, messageOf } from "../../common/notifications.js";
+import { formatBrief, formatCount } from "../../common/numbers.js";
+import { thumbnail } from "../../lab/colours.js";
 
 /** @import { Explore } from "../explore.js" */
-/** @import { Thumbnail } from "../../lab/types.js" */
+/** @import { Identification, ObjectCount, StartSpec } from "../../protocol.js" */
 
-/** @type {Record<string, object>} */
+/** @type {Record<string, Partial<StartSpec>>} */
 const SUGGESTIONS = {
   "A random soup": { soup: { density: 0.35 }, grid: "torus:240x160" },
-  "Two colours": { soup: { density: 0.5 }, grid: "torus:96x64", laws: { rule: "p2life" } },
-  Acorn: { name: "acorn" },
-  "A knightship": { name: "sir-robin" },
-  "Star Wars": { soup: { density: 0.3 }, grid: "torus:240x160", laws: { rule: "Star Wars" } },
-  "An epidemic": { laws: { rule: "sir" } },
+  "Two colours": { soup: { density: 0.5 }, grid: "torus:96x64", rule: "p2life" },
+  Acorn: { source: { named: "acorn" } },
+  "A knightship": { source: { named: "sir-robin" } },
+  "Star Wars": { soup: { density: 0.3 }, grid: "torus:240x160", rule: "Star Wars" },
+  "An epidemic": { rule: "sir" },
   "An empty board": {},
 };
 
@@ -27,26 +27,25 @@ function table(facts) {
   return el("dl", { class: "facts" }, ...rows);
 }
 
-/** @param {any} identity As `ashlab identify --json` prints it, with a summary and pictures of its objects. */
+/** @param {Identification} identity */
 function report(identity) {
-  const { min_population: least, max_population: most, kind } = identity;
-  const object = (
-    /** @type {{ label: string, count: number, picture: Thumbnail | null }} */ { label, count, picture },
-  ) => el("li", {}, thumbnail(picture, 36), el("span", {}, label), el("b", {}, `× ${counted(count)}`));
+  const { min_population: min, max_population: max, kind } = identity;
+  const object = (/** @type {ObjectCount} */ { label, count, picture }) =>
+    el("li", {}, thumbnail(picture, 36), el("span", {}, label), el("b", {}, `× ${formatCount(count)}`));
+  const summary =
+    kind === "unknown"
+      ? capitalised(identity.summary)
+      : identity.summary.split(":")[0].replace(/^(?!c\/)./, capitalised);
   return [
     identity.name && el("h3", {}, capitalised(identity.name.replace(/(?<=[a-z]{2})-(?=[a-z])/g, " "))),
-    el(
-      "p",
-      {},
-      `${kind === "unknown" ? capitalised(identity.summary) : identity.summary.split(":")[0].replace(/^(?!c\/)./, capitalised)}.`,
-    ),
+    el("p", {}, `${summary}.`),
     table([
-      ["Cells", least && (least === most ? counted(least) : `${counted(least)} to ${counted(most)}`)],
+      ["Cells", min && max && (min === max ? formatCount(min) : `${formatCount(min)} to ${formatCount(max)}`)],
       ["Box", identity.width && `${identity.width} × ${identity.height}`],
-      ["Heat", identity.heat && brief(identity.heat)],
-      ["Volatility", identity.volatility && brief(identity.volatility)],
+      ["Heat", identity.heat && formatBrief(identity.heat)],
+      ["Volatility", identity.volatility && formatBrief(identity.volatility)],
       ["Symmetry", identity.symmetry],
-      ["apgcode", identity.apgcode?.length < 200 && identity.apgcode],
+      ["apgcode", (identity.apgcode ?? "").length < 200 && identity.apgcode],
     ]),
     identity.form !== "strict" &&
       identity.shown.length > 0 &&
@@ -61,7 +60,7 @@ export class PatternPanel {
 
   /** @param {Explore} explore */
   constructor(explore) {
-    const { bench, editor } = (this.explore = explore);
+    const { session, editor } = (this.explore = explore);
     const identify = button("Identify the pattern", () => this.identify(), { icon: "search" });
     const tip =
       "Draw on the board, paste RLE, or drop a file here. Scroll to zoom, and drag with the right button to move.";
@@ -75,23 +74,23 @@ export class PatternPanel {
       el(
         "div",
         { class: "row suggestions" },
-        ...Object.entries(SUGGESTIONS).map(([words, recipe]) =>
-          button(words, () => explore.open(recipe, Object.keys(recipe).length > 0)),
+        ...Object.entries(SUGGESTIONS).map(([words, spec]) =>
+          button(words, () => explore.open({ spec }, Object.keys(spec).length > 0)),
         ),
       ),
       el("p", { class: "muted small for-keyboards" }, tip),
     );
     for (const event of /** @type {const} */ (["opened", "edited"])) {
-      bench.on(event, () => {
+      session.on(event, () => {
         this.#asked++;
         fill(this.#identity);
       });
     }
-    bench.on("refresh", () => {
+    session.on("refresh", () => {
       const label = editor.selection ? "Identify the selection" : "Identify the pattern";
       if (identify.lastChild && identify.textContent !== label) identify.lastChild.textContent = label;
     });
-    bench.on("scene", ({ tracks: [{ scene }] }) => {
+    session.on("scene", ({ timelines: [{ scene }] }) => {
       const comments = scene.about || scene.comments.join("\n");
       fill(
         this.#about,
@@ -100,16 +99,16 @@ export class PatternPanel {
         table([
           ["Rule", scene.rule],
           ["Grid", scene.grid],
-          ["Order", scene.laws.update !== "sync" && scene.laws.update],
+          ["Order", scene.update !== "sync" && scene.update],
           ["Seed", scene.seed],
         ]),
       );
     });
   }
 
-  /** Gives what the selection is, or the whole pattern, unless that is not found out. */
+  /** Identifies the selection or the whole pattern. Returns null if that fails. */
   async identify() {
-    const [{ bench, editor, tabs }, number] = [this.explore, ++this.#asked];
+    const [{ session, editor, tabs }, number] = [this.explore, ++this.#asked];
     tabs.choose("Pattern");
     fill(
       this.#identity,
@@ -117,10 +116,10 @@ export class PatternPanel {
         "div",
         { class: "row" },
         el("span", { class: "grow" }, "Looking…"),
-        button("Cancel", () => bench.act("stop")),
+        button("Cancel", () => session.act("stop")),
       ),
     );
-    const identity = await bench.link.ask("task", { identify: editor.selection }).catch(wordsOf);
+    const identity = await session.connection.ask("task", { identify: editor.selection }).catch(messageOf);
     if (number !== this.#asked) return null;
     if (typeof identity === "string") fill(this.#identity, el("p", { class: "fault" }, capitalised(identity)));
     else fill(this.#identity, ...(identity ? report(identity) : []));
@@ -128,24 +127,24 @@ export class PatternPanel {
   }
 
   get isFollowing() {
-    const { stage } = this.explore;
-    return stage.keepsFitted || stage.camera.drift.some(Boolean);
+    const { boardView } = this.explore;
+    return boardView.keepsFitted || boardView.camera.drift.some(Boolean);
   }
 
   /** Keeps up with a ship or a puffer, and keeps anything else in view. */
   async toggleFollowing() {
-    const { bench, stage, editor } = this.explore;
-    if (this.isFollowing) return stage.moveCamera((camera) => camera.follow([0, 0]));
-    const [selection, generation] = [editor.selection, stage.camera.generation];
-    const area = selection ?? bench.frame?.tracks[0].extent;
-    if (!selection) stage.keepsFitted = true;
-    bench.refresh();
-    if (!area || bench.frame?.tracks[0].room) return;
+    const { session, boardView, editor } = this.explore;
+    if (this.isFollowing) return boardView.moveCamera((camera) => camera.follow([0, 0]));
+    const [selection, generation] = [editor.selection, boardView.camera.generation];
+    const area = selection ?? session.frame?.timelines[0].extent;
+    if (!selection) boardView.keepsFitted = true;
+    session.refresh();
+    if (!area || session.frame?.timelines[0].gridArea) return;
     const identity = await this.identify();
     if (identity?.dx || identity?.dy) {
       const drift = [identity.dx / identity.period, identity.dy / identity.period];
       const [x, y] = [0, 1].map((axis) => area[axis] + area[axis + 2] / 2 - drift[axis] * generation);
-      stage.moveCamera((camera) => Object.assign(camera, { drift, origin: [x, y] }));
+      boardView.moveCamera((camera) => Object.assign(camera, { drift, origin: [x, y] }));
       editor.select(null);
     } else if (selection && identity) notify("The selection does not travel, so there is nothing to follow.");
   }

@@ -1,13 +1,13 @@
-// The rule editor. Each control spells a rule, a grid or an order, and the library reads it as it would a flag.
+// The rule editor. Each control sets the rule, the grid or the update order of a StartSpec.
 
-import { button, capitalised, el, field, fill, form, say, select } from "../../common/dom.js";
-import { complain, notify, wordsOf } from "../../common/notices.js";
+import { button, capitalised, el, field, fill, form, setText, select } from "../../common/dom.js";
+import { showError, notify, messageOf } from "../../common/notifications.js";
 import { catalogue } from "./catalogue.js";
 
-/** @import { Bench } from "../../lab/bench.js" */
-/** @import { Laws, Scene } from "../../lab/types.js" */
+/** @import { Session } from "../../lab/session.js" */
+/** @import { Scene, StartSpec } from "../../protocol.js" */
 
-/** @typedef {(laws: Laws, grid?: string) => Promise<void>} Change */
+/** @typedef {(spec: Partial<StartSpec>) => Promise<void>} Change */
 /** @typedef {{ element: HTMLElement, show(scene: Scene): void }} Part */
 
 /** @type {Record<string, number>} */
@@ -54,7 +54,7 @@ function counting(rule) {
 function boxes(change) {
   const rows = ["Birth", "Survival"].map((name) =>
     Array.from({ length: 9 }, (_, count) =>
-      el("input", { type: "checkbox", "aria-label": `${name} with ${count}`, onchange: spell }),
+      el("input", { type: "checkbox", "aria-label": `${name} with ${count}`, onchange: submit }),
     ),
   );
   const shape = select(
@@ -63,23 +63,21 @@ function boxes(change) {
       ["H", "Hexagonal, 6"],
       ["V", "von Neumann, 4"],
     ],
-    spell,
+    submit,
   );
-  const states = el("input", { type: "number", min: 2, max: 256, value: 2, onchange: spell });
+  const states = el("input", { type: "number", min: 2, max: 256, value: 2, onchange: submit });
   const other = el(
     "p",
     { class: "muted small" },
     "These boxes cannot show this rule. Ticking one starts a new rule in its place.",
   );
 
-  function spell() {
+  function submit() {
     const [birth, survival] = rows.map((row) =>
       row.map((box, count) => (box.checked && count <= NEIGHBOURS[shape.value] ? count : "")).join(""),
     );
     change({
       rule: `B${birth}/S${survival}${states.value === "2" ? "" : `/C${states.value}`}${shape.value}`,
-      text: null,
-      set: [],
     });
   }
 
@@ -120,22 +118,22 @@ function boxes(change) {
  * A kind and, for some kinds, a value: `KIND:VALUE`.
  * @param {[string, string]} labels
  * @param {[string, string][]} kinds
- * @param {(kind: string, last: string) => string} usual The value to begin with; empty if the kind takes none.
- * @param {(spelling: string) => unknown} apply
+ * @param {(kind: string, last: string) => string} defaultValue The value to begin with; empty if the kind takes none.
+ * @param {(text: string) => unknown} apply
  */
-function kindAndValue([kindLabel, valueLabel], kinds, usual, apply) {
-  const spell = () => apply(value.value ? `${kind.value}:${value.value}` : kind.value);
-  const value = el("input", { onchange: spell, spellcheck: "false" });
+function kindAndValue([kindLabel, valueLabel], kinds, defaultValue, apply) {
+  const submit = () => apply(value.value ? `${kind.value}:${value.value}` : kind.value);
+  const value = el("input", { onchange: submit, spellcheck: "false" });
   const kind = select(kinds, () => {
-    value.value = usual(kind.value, value.value);
-    spell();
+    value.value = defaultValue(kind.value, value.value);
+    submit();
   });
   const valueField = field(valueLabel, value);
   return {
     element: el("div", { class: "row" }, field(kindLabel, kind), valueField),
-    /** @param {string} spelling */
-    show(spelling) {
-      const [own, ...rest] = spelling.split(":");
+    /** @param {string} text */
+    show(text) {
+      const [own, ...rest] = text.split(":");
       [kind.value, value.value, valueField.hidden] = [own, rest.join(":"), rest.length === 0];
     },
   };
@@ -145,27 +143,27 @@ function kindAndValue([kindLabel, valueLabel], kinds, usual, apply) {
  * @param {string} kind
  * @param {string} last
  */
-function usualSize(kind, last) {
+function defaultSize(kind, last) {
   const sides = /^\d+x\d+/.test(last) ? last.match(/\d+/g) : null;
   return { plane: "", graph: "small-world:400,8,0.2", sphere: sides?.[0] ?? "128" }[kind] ?? (sides ? last : "128x128");
 }
 
-/** @param {Bench} bench */
-function comparison(bench) {
+/** @param {Session} session */
+function comparison(session) {
   const rule = el("input", { list: "rule-names", value: "HighLife", spellcheck: "false" });
-  const stop = button("End", () => bench.act("twin", null));
+  const stop = button("End", () => session.act("compare", null));
   const element = form(
     "row ends",
-    () => bench.act("twin", { rule: rule.value }),
+    () => session.act("compare", { rule: rule.value }),
     field("A second rule beside it", rule),
     el("button", {}, "Compare"),
     stop,
   );
-  return { element, show: () => stop.toggleAttribute("hidden", bench.frame?.tracks.length === 1) };
+  return { element, show: () => stop.toggleAttribute("hidden", session.frame?.timelines.length === 1) };
 }
 
-/** @param {Bench} bench */
-export function rulePanel(bench) {
+/** @param {Session} session */
+export function rulePanel(session) {
   const [fault, words, names] = [
     el("p", { class: "fault code", role: "alert" }),
     el("ul", { class: "words stack tight" }),
@@ -173,21 +171,17 @@ export function rulePanel(bench) {
   ];
   const name = el("input", { list: "rule-names", spellcheck: "false", autocomplete: "off" });
   /** @type {Change} */
-  const change = async (laws, grid) => {
+  const change = async (spec) => {
     try {
-      const { warnings } = await bench.link.ask("change", {
-        laws: { ...bench.scene?.laws, ...laws },
-        grid,
-        continues: false,
-      });
+      const { warnings } = await session.connection.ask("change", { spec, continues: false });
       warnings.forEach((/** @type {string} */ warning) => notify(warning));
-      say(fault, "");
+      setText(fault, "");
     } catch (error) {
-      say(fault, capitalised(wordsOf(error)));
-      if (bench.scene) parts.forEach((part) => bench.scene && part.show(bench.scene));
+      setText(fault, capitalised(messageOf(error)));
+      if (session.scene) parts.forEach((part) => session.scene && part.show(session.scene));
     }
   };
-  const edges = kindAndValue(["Edges", "Size"], EDGES, usualSize, (grid) => change({}, grid));
+  const edges = kindAndValue(["Edges", "Size"], EDGES, defaultSize, (grid) => change({ grid }));
   const order = kindAndValue(
     ["Update order", "Chance, or side"],
     ORDERS,
@@ -196,25 +190,25 @@ export function rulePanel(bench) {
   );
   /** @type {Part[]} */
   const parts = [
-    boxes(change),
+    boxes((spec) => change({ ...spec, update: session.scene?.update })),
     { element: edges.element, show: ({ grid }) => edges.show(grid) },
-    { element: order.element, show: ({ laws }) => order.show(laws.update ?? "sync") },
-    comparison(bench),
+    { element: order.element, show: ({ update }) => order.show(update) },
+    comparison(session),
   ];
   const show = () => {
-    const { scene } = bench;
+    const { scene } = session;
     if (!scene) return;
     name.value = scene.rule;
-    say(fault, "");
+    setText(fault, "");
     parts.forEach((part) => part.show(scene));
     fill(words, ...scene.words.map((sentence) => el("li", { class: /->|=/.test(sentence) && "code" }, sentence)));
   };
-  bench.on("scene", show);
+  session.on("scene", show);
   show();
-  catalogue().then(({ rules }) => fill(names, ...rules.map((value) => el("option", { value }))), complain);
+  catalogue().then(({ rules }) => fill(names, ...rules.map((value) => el("option", { value }))), showError);
   const rename = () =>
-    name.value !== bench.scene?.rule &&
-    change({ rule: name.value, text: null, set: [], update: bench.scene?.model ? null : bench.scene?.laws.update });
+    name.value !== session.scene?.rule &&
+    change({ rule: name.value, update: session.scene?.model ? null : session.scene?.update });
   const naming = form("row ends", rename, field("Rule, by notation or name", name), el("button", {}, "Apply"));
   return el("div", { class: "stack" }, naming, names, fault, ...parts.map((part) => part.element), words);
 }

@@ -1,0 +1,172 @@
+//! The requests and answers of Explore. Counts are text, since they may be of any size, and positions are floats.
+
+use ashlab_grid::Region;
+use ashlab_run::StartSpec;
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, ToPrimitive};
+use serde::{Deserialize, Serialize};
+
+use super::camera::View;
+use super::start::Opening;
+use super::tasks::{CellExplanation, Identification};
+use crate::SavedPattern;
+use crate::protocol::Download;
+use crate::thumbnail::Thumbnail;
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(rename = "ExploreRequest"))]
+#[serde(rename_all = "camelCase")]
+#[expect(private_interfaces, reason = "a transport only passes a request on")]
+pub enum Request {
+    /// Acknowledges a frame.
+    Seen,
+    View(View),
+    Open(Box<Opening>),
+    /// Applies options to the present cells, and keeps all else. One that `continues` the last is undone with it.
+    Change {
+        #[cfg_attr(feature = "typescript", ts(type = "Partial<StartSpec>"))]
+        spec: Box<StartSpec>,
+        continues: bool,
+    },
+    /// Runs a second rule beside the first, or stops doing so. Without a `rule`, it is the first with these options.
+    Compare(#[cfg_attr(feature = "typescript", ts(type = "Partial<StartSpec> | null"))] Option<Box<StartSpec>>),
+    /// Runs `stride` generations for each frame, with at least `pause` milliseconds between frames.
+    Run {
+        stride: String,
+        pause: u32,
+    },
+    /// Ends a run, a jump and every task.
+    Stop,
+    Advance(String),
+    Back(String),
+    GoTo(String),
+    Rewind,
+    Undo,
+    Redo,
+    Edit(Edit),
+    /// Reads a pattern that [`Edit::Place`] will paste.
+    StartPaste(#[cfg_attr(feature = "typescript", ts(type = "Partial<StartSpec>"))] Box<StartSpec>),
+    TurnPaste(String),
+    Task(Task),
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Edit {
+    Stroke {
+        cells: Vec<[i64; 2]>,
+        state: u8,
+        continues: bool,
+    },
+    Clear(Area),
+    Crop(Area),
+    Fill {
+        area: Area,
+        density: f64,
+    },
+    Turn {
+        area: Area,
+        turn: String,
+    },
+    Move {
+        area: Area,
+        by: [f64; 2],
+    },
+    /// Pastes, with the top-left corner here.
+    Place([f64; 2]),
+}
+
+/// Work that changes nothing, and so runs as a job on a copy. Without an area it applies to the whole pattern.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Task {
+    Identify(Option<Area>),
+    Explain {
+        cell: [i64; 2],
+        timeline: usize,
+    },
+    Copy(Option<Area>),
+    Export {
+        area: Option<Area>,
+        extension: String,
+    },
+    Share,
+    /// The same, for the copy in the browser.
+    Keep,
+}
+
+/// The `ok` of a reply.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(rename = "ExploreAnswer"))]
+#[serde(untagged)]
+pub(crate) enum Answer {
+    Done,
+    Changed {
+        warnings: Vec<String>,
+    },
+    /// Where the edited cells are now.
+    Area(Area),
+    Paste(PastePreview),
+    Identification(Box<Identification>),
+    Explanation(CellExplanation),
+    Text(String),
+    Download(Download),
+    Saved(SavedPattern),
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub(crate) struct PastePreview {
+    pub(super) size: [f64; 2],
+    pub(super) rule: String,
+    pub(super) picture: Thumbnail,
+}
+
+/// A text message that is not a reply.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(rename = "ExploreNotification"))]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Notification {
+    Hello(Hello),
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Hello {
+    /// Whether the session is unchanged since it was created.
+    pub(super) is_new: bool,
+    /// Whether it opened a pattern that the lab was started with.
+    pub(super) has_initial: bool,
+    pub(super) server: String,
+}
+
+/// x, y, width and height.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub(crate) struct Area([f64; 4]);
+
+impl Area {
+    pub(super) fn of(region: &Region) -> Self {
+        Self([to_float(&region.x), to_float(&region.y), to_float(&region.width), to_float(&region.height)])
+    }
+
+    pub(super) fn region(self) -> Region {
+        let [x, y, width, height] = self.0.map(floor);
+        Region { x, y, width: width.into_parts().1, height: height.into_parts().1 }
+    }
+}
+
+pub(super) fn floor(number: f64) -> BigInt {
+    BigInt::from_f64(number.floor()).unwrap_or_default()
+}
+
+/// The result is always finite.
+pub(super) fn to_float(number: &impl ToPrimitive) -> f64 {
+    number.to_f64().unwrap_or(f64::MAX).clamp(f64::MIN, f64::MAX)
+}

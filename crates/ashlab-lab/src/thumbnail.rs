@@ -1,0 +1,41 @@
+//! Small pictures of whole patterns, for the library, for pasting and for identified objects.
+
+use ashlab_format::Pattern;
+use ashlab_format::render::Viewport;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use num_bigint::BigInt;
+use serde::Serialize;
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub(crate) struct Thumbnail {
+    size: [u16; 2],
+    /// A sample is 2^zoom cells wide.
+    zoom: u32,
+    /// The state of each sample, in base 64.
+    states: String,
+    colours: Vec<[u8; 3]>,
+}
+
+impl Thumbnail {
+    /// Returns `None` if the pattern has no live cell.
+    pub(crate) fn new(pattern: &Pattern, max_side: u16) -> Option<Self> {
+        let picture = pattern.cell_picture();
+        let live = picture.bounds()?;
+        let zoom = (((&live.width).max(&live.height) - 1u8) / max_side).bits() as u32;
+        let size = [live.width, live.height].map(|cells| ((cells - 1u8) >> zoom) + 1u8);
+        let size = size.map(|samples| u16::try_from(samples).unwrap_or(max_side));
+        let raster = picture.draw(&viewport_at(live.x, live.y, zoom, size));
+        let palette = raster.palette();
+        let states: Vec<_> = raster.inks().iter().map(|&index| palette[usize::from(index)].state).collect();
+        Some(Self { size, zoom, states: BASE64_STANDARD.encode(states), colours: picture.colours().into() })
+    }
+}
+
+/// The viewport whose top-left cell is at `x`, `y`.
+pub(crate) fn viewport_at(x: BigInt, y: BigInt, zoom: u32, [columns, rows]: [u16; 2]) -> Viewport {
+    let mut viewport = Viewport::centred(&x, &y, zoom, columns, rows);
+    viewport.x = x;
+    viewport.y = y;
+    viewport
+}

@@ -1,0 +1,113 @@
+// The bar below the board: running, stepping, scrubbing, speed, and the counts.
+
+import { el, field, fill, form, iconButton, setText } from "../common/dom.js";
+import { icon } from "../common/icons.js";
+import { dismissAll } from "../common/notifications.js";
+import { formatCount, superscript } from "../common/numbers.js";
+import { RATES, TOP_SPEED, latestOnly } from "../lab/session.js";
+
+/** @import { Session } from "../lab/session.js" */
+
+const NOTCHES = 1000n;
+const MIN_BIG_STEP = 10n;
+
+/** @param {Session} session */
+export function bigStep(session) {
+  return session.act("advance", String(session.stride > MIN_BIG_STEP ? session.stride : MIN_BIG_STEP));
+}
+
+/** @param {Session} session */
+function scrubber(session) {
+  const slider = el("input", {
+    type: "range",
+    class: "scrubber",
+    "aria-label": "Scrub through the run",
+    max: 0,
+    value: 0,
+  });
+  const seek = latestOnly((/** @type {string} */ generation) => session.act("goTo", generation));
+  let [first, length, isHeld] = [0n, 0n, false];
+  const notches = () => (length < NOTCHES ? length : NOTCHES);
+  slider.oninput = () => length > 0n && seek(String(first + (length * BigInt(slider.value)) / notches()));
+  slider.onpointerdown = () => (isHeld = true);
+  addEventListener("pointerup", () => (isHeld = false));
+  session.on("frame", ({ span, generation, goal }) => {
+    if (isHeld || goal) return;
+    [first, length] = [BigInt(span[0]), BigInt(span[1]) - BigInt(span[0])];
+    if (slider.max !== String(notches())) slider.max = String(notches());
+    const value = String(length > 0n ? ((BigInt(generation) - first) * notches() + length / 2n) / length : 0n);
+    if (slider.value !== value) slider.value = value;
+  });
+  return slider;
+}
+
+/** @param {Session} session */
+function speedControl(session) {
+  // The slow speeds get more of the slider's length than the many fast ones.
+  const SLOW = 16;
+  const notchOf = (/** @type {number} */ speed) => (speed < SLOW ? speed : SLOW + Math.round((speed - SLOW) / 4));
+  const slider = el("input", { type: "range", max: notchOf(TOP_SPEED), "aria-label": "Speed" });
+  const words = el("span");
+  slider.oninput = () =>
+    session.setSpeed(slider.valueAsNumber < SLOW ? slider.valueAsNumber : SLOW + 4 * (slider.valueAsNumber - SLOW));
+  const show = () => {
+    const doublings = session.speed - RATES.length + 1;
+    setText(
+      words,
+      doublings <= 0
+        ? `${RATES[session.speed]} a second`
+        : `${doublings < 14 ? formatCount(session.stride) : `2${superscript(doublings)}`} a frame`,
+    );
+    slider.valueAsNumber = notchOf(session.speed);
+    slider.setAttribute("aria-valuetext", `${words.textContent}`);
+  };
+  session.on("speed", show);
+  show();
+  return el("div", { class: "field speed" }, words, slider);
+}
+
+/**
+ * @param {Session} session
+ * @param {HTMLElement} board It gets the keys back after a jump.
+ */
+export function playbackBar(session, board) {
+  const run = iconButton("play", "Run", () => session.toggle(), "Enter");
+  const [generation, population] = ["generation", "population"].map((name) => el("b", { "data-count": name }));
+  const [doing, goal] = [
+    el("span", {}, "Generation"),
+    el("input", { id: "goal", placeholder: "1e12", autocomplete: "off" }),
+  ];
+  run.classList.add("primary");
+  session.on("frame", (frame) => {
+    const label = frame.isRunning || frame.goal ? "Stop" : "Run";
+    if (run.ariaLabel !== label) {
+      [run.ariaLabel, run.title] = [label, `${label} (Enter)`];
+      fill(run, icon(label === "Run" ? "play" : "pause"));
+    }
+    setText(doing, frame.goal ? `On the way to ${formatCount(frame.goal)}` : "Generation");
+    setText(generation, formatCount(frame.generation));
+    setText(population, formatCount(frame.timelines[0].population));
+  });
+  const buttons = el(
+    "div",
+    { class: "steps" },
+    iconButton("rewind", "Back to the start", () => session.rewind(), "Home"),
+    iconButton("back", "Step back", () => session.act("back", "1"), "B"),
+    run,
+    iconButton("step", "Step", () => session.act("advance", "1"), "Space"),
+    iconButton("leap", "Big step", () => bigStep(session), "Tab"),
+  );
+  const counts = el(
+    "div",
+    { class: "counts" },
+    el("div", { class: "field" }, doing, generation),
+    el("div", { class: "field" }, el("span", {}, "Population"), population),
+  );
+  const jump = async () => {
+    if (!goal.value.trim() || (await session.act("goTo", goal.value)) === undefined) return;
+    dismissAll();
+    if (document.activeElement === goal) board.focus({ preventScroll: true });
+  };
+  const go = form("goal", jump, field("Go to generation", goal));
+  return el("div", { class: "transport" }, scrubber(session), buttons, speedControl(session), counts, go);
+}

@@ -1,0 +1,91 @@
+// Drawing cells. A stroke is shown at once, and until a frame from the engine has it.
+
+/** @import { Drag, Spot } from "./gestures.js" */
+/** @import { BoardView } from "./board-view.js" */
+/** @import { Point } from "./camera.js" */
+
+/** Further out, a stroke would be millions of cells that nobody can see. */
+export const MIN_DRAWN_SCALE = 1 / 20;
+
+/**
+ * The cells after `from`, up to `to`.
+ * @param {Point} from
+ * @param {Point} to
+ * @returns {Point[]}
+ */
+function line(from, to) {
+  const length = Math.max(Math.abs(to[0] - from[0]), Math.abs(to[1] - from[1]));
+  const along = (/** @type {number} */ axis, /** @type {number} */ step) =>
+    from[axis] + Math.round(((to[axis] - from[axis]) * step) / length);
+  return Array.from({ length }, (_, index) => [along(0, index + 1), along(1, index + 1)]);
+}
+
+export class DrawingTool {
+  /** The state that it draws. */
+  state = 1;
+  /** @type {{ cells: Point[], state: number, id: number }[]} */
+  #pendingStrokes = [];
+
+  /** @param {BoardView} boardView */
+  constructor(boardView) {
+    this.boardView = boardView;
+    boardView.session.on(
+      "frame",
+      ({ lastRequest }) => (this.#pendingStrokes = this.#pendingStrokes.filter(({ id }) => id > lastRequest)),
+    );
+    boardView.session.on("hello", () => (this.#pendingStrokes = []));
+    boardView.session.on(
+      "scene",
+      ({ timelines }) => (this.state = Math.min(this.state, timelines[0].scene.states.length - 1)),
+    );
+    boardView.overlays.push((context, pane) => {
+      for (const { cells, state } of boardView.session.scene?.graph ? [] : this.#pendingStrokes) {
+        context.fillStyle = boardView.painters[pane].stateColours[state];
+        cells.forEach((cell) => context.fillRect(...boardView.boxOf(cell)));
+      }
+    });
+  }
+
+  /**
+   * As in Golly, a stroke that begins on a cell in its own state erases.
+   * @param {Spot} spot
+   * @param {boolean} erases
+   * @returns {Drag}
+   */
+  press({ cell }, erases) {
+    const { session } = this.boardView;
+    const state = erases || this.boardView.stateAt(cell) === this.state ? 0 : this.state;
+    const isOnGrid = (/** @type {Point} */ [x, y]) => {
+      const [left, top, width, height] = session.frame?.timelines[0].gridArea ?? [
+        -(2 ** 52),
+        -(2 ** 52),
+        2 ** 53,
+        2 ** 53,
+      ];
+      return x >= left && y >= top && x < left + width && y < top + height;
+    };
+    let [last, continues, isSending, isFirst] = [cell, false, false, true];
+    /** @type {{ cells: Point[], state: number, id: number } | null} */
+    let unsent = null;
+    // Each piece makes the engine start anew, so what is drawn meanwhile goes as one.
+    const send = async () => {
+      for (isSending = true; unsent; continues = true) {
+        const [piece, answer] = [unsent, session.act("edit", { stroke: { cells: unsent.cells, state, continues } })];
+        [piece.id, unsent] = [session.connection.asked, null];
+        await answer;
+      }
+      isSending = false;
+    };
+    const move = (/** @type {{ cell: Point }} */ { cell }) => {
+      const cells = (isFirst || session.scene?.graph ? [cell] : line(last, cell)).filter(isOnGrid);
+      [last, isFirst] = [cell, false];
+      if (cells.length === 0) return;
+      if (!unsent) this.#pendingStrokes.push((unsent = { cells: [], state, id: Infinity }));
+      unsent.cells = unsent.cells.concat(cells);
+      session.refresh();
+      if (!isSending) send();
+    };
+    move({ cell });
+    return { move };
+  }
+}

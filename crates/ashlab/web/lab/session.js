@@ -1,0 +1,227 @@
+// The page's end of a session: it sends requests, and takes one frame for each refresh of the screen.
+
+import { Connection } from "../common/connection.js";
+import { showError, dismissAll, notify } from "../common/notifications.js";
+import { onPreferences, preferences } from "../common/preferences.js";
+import { browser, randomToken, tab } from "../common/storage.js";
+
+/** @import { FrameHeader, Hello, Opening, Plot, Scene, TimelineHeader } from "../protocol.js" */
+
+/** @typedef {TimelineHeader & { scene: Scene, plot: Plot, colourIndices: Uint8Array }} Timeline */
+/** @typedef {Omit<FrameHeader, "timelines"> & { timelines: Timeline[] }} Frame */
+
+/** Generations a second at the slow speeds. Each speed above them takes twice the stride in a frame. */
+export const RATES = [1, 2, 4, 8, 15, 30, 60];
+export const TOP_SPEED = RATES.length + 49;
+
+/** Under three changes a second, nothing counts as flashing. */
+const CALM_PAUSE_MS = 500;
+const TAKEN = 4001;
+
+/**
+ * @typedef {object} Events
+ * @property {(hello: Hello) => void} hello
+ * @property {(frame: Frame) => void} scene
+ * @property {(frame: Frame) => void} frame
+ * @property {() => void} opened A new pattern is in the next frame.
+ * @property {() => void} edited The cells or the rule are being changed.
+ * @property {() => void} speed
+ * @property {() => void} refresh Once for each refresh that was asked for, after any frame.
+ */
+
+export class Session {
+  /** @type {Frame | null} */
+  frame = null;
+  speed = 5;
+  #isShown = false;
+  #isRefreshDue = false;
+  /** @type {Frame[]} */
+  #queuedFrames = [];
+  /** The request that opened a pattern which no frame has shown yet. */
+  #opening = Infinity;
+  /** The latest request that a frame will show, and those who wait for that frame. */
+  #lastSent = 0;
+  /** @type {(() => void)[]} */
+  #waiters = [];
+  /** @type {{ [Name in keyof Events]: Events[Name][] }} */
+  #listeners = { hello: [], scene: [], frame: [], opened: [], edited: [], speed: [], refresh: [] };
+
+  /** @param {string} name The key under which the browser stores its id. */
+  constructor(name) {
+    // A new tab reuses the last one's session, unless that tab is still open.
+    let [id, isOwn] = [tab.get(name) ?? browser.get(name) ?? randomToken(), tab.get(name) !== null];
+    this.connection = new Connection({
+      path: () => `/lab/socket?session=${id}&own=${isOwn}`,
+      closed: ({ code }) => {
+        [id, this.#queuedFrames, this.#lastSent] = [code === TAKEN ? randomToken() : id, [], 0];
+      },
+      onMessage: (message) => {
+        if (message instanceof ArrayBuffer) return this.#receive(message);
+        if (message.error) return showError(message.error);
+        isOwn = true;
+        [tab, browser].forEach((store) => store.set(name, id));
+        this.#listeners.hello.forEach((listener) => listener(message.hello));
+      },
+    });
+    onPreferences(() => this.setSpeed(this.speed));
+  }
+
+  /**
+   * @template {keyof Events} Name
+   * @param {Name} name
+   * @param {Events[Name]} listener
+   */
+  on(name, listener) {
+    this.#listeners[name].push(listener);
+  }
+
+  get scene() {
+    return this.frame?.timelines[0].scene;
+  }
+
+  get isShown() {
+    return this.#isShown;
+  }
+
+  /** A session that is not shown takes no frames, and so its run waits. */
+  set isShown(isShown) {
+    this.#isShown = isShown;
+    this.refresh();
+  }
+
+  /** @param {ArrayBuffer} bytes */
+  #receive(bytes) {
+    let end = 4 + new DataView(bytes).getUint32(0, true);
+    /** @type {Frame} */
+    const frame = JSON.parse(new TextDecoder().decode(bytes.slice(4, end)));
+    const before = this.#queuedFrames.at(-1) ?? this.frame;
+    frame.timelines.forEach((timeline, number) => {
+      const [columns, rows] = timeline.picture?.size ?? [0, 0];
+      timeline.colourIndices = new Uint8Array(bytes, end, columns * rows);
+      end += columns * rows;
+      timeline.scene ??= /** @type {Frame} */ (before).timelines[number].scene;
+      timeline.plot ??= before?.timelines[number]?.plot ?? [];
+    });
+    this.#queuedFrames.push(frame);
+    this.refresh();
+  }
+
+  refresh() {
+    if (this.#isRefreshDue || !this.#isShown) return;
+    this.#isRefreshDue = true;
+    requestAnimationFrame(() => {
+      // A run shows every frame, but the answer to a request skips earlier frames.
+      do this.#take();
+      while (
+        this.#queuedFrames.length > 0 &&
+        (this.#queuedFrames.at(-1)?.lastRequest !== this.frame?.lastRequest || !this.frame?.isRunning)
+      );
+      this.#isRefreshDue = false;
+      this.#listeners.refresh.forEach((listener) => listener());
+      if (this.#queuedFrames.length > 0) this.refresh();
+    });
+  }
+
+  #take() {
+    const [frame, before] = [this.#queuedFrames.shift(), this.scene];
+    if (!frame) return;
+    this.connection.send("seen");
+    this.frame = frame;
+    if (this.scene !== before) this.#listeners.scene.forEach((listener) => listener(frame));
+    if (frame.lastRequest >= this.#opening) {
+      this.#opening = Infinity;
+      this.#listeners.opened.forEach((listener) => listener());
+    }
+    this.#listeners.frame.forEach((listener) => listener(frame));
+    if (frame.lastRequest >= this.#lastSent) this.#waiters.splice(0).forEach((wake) => wake());
+  }
+
+  /** Waits until the frame shows all that has been asked. */
+  async caughtUp() {
+    if ((this.frame?.lastRequest ?? 0) < this.#lastSent)
+      await new Promise((wake) => this.#waiters.push(() => wake(null)));
+  }
+
+  /**
+   * @param {string} name
+   * @param {unknown} body
+   */
+  #ask(name, body) {
+    const [answer, { frame }] = [this.connection.ask(name, body), this];
+    if (["edit", "change"].includes(name) && frame && frame.timelines.length > 1 && frame.generation !== frame.span[0])
+      notify("Both rules start again from the first one's cells.");
+    if (["edit", "change", "undo", "redo"].includes(name)) this.#listeners.edited.forEach((listener) => listener());
+    if (name !== "task" && this.connection.isOpen) this.#lastSent = this.connection.asked;
+    return answer;
+  }
+
+  /**
+   * Sends a request, and shows any error or warnings. After an error, it returns undefined.
+   * @param {string} name
+   * @param {unknown} [body]
+   */
+  act(name, body) {
+    return this.#ask(name, body).then(showWarnings, showError);
+  }
+
+  /** @param {Partial<Opening>} opening */
+  async open(opening) {
+    const [answer, id] = [this.#ask("open", opening), this.connection.asked];
+    const opened = await answer;
+    dismissAll();
+    showWarnings(opened);
+    this.#opening = id;
+  }
+
+  get stride() {
+    return 2n ** BigInt(Math.max(0, this.speed - RATES.length + 1));
+  }
+
+  run() {
+    const rate = RATES[Math.min(this.speed, RATES.length - 1)];
+    const skipped = preferences.calm ? Math.ceil((rate * CALM_PAUSE_MS) / 1000) : 1;
+    // An odd stride still shows both phases of a blinker.
+    const stride = this.stride * BigInt(skipped | 1);
+    this.act("run", { stride: String(stride), pause: Math.floor((1000 * skipped) / rate) });
+  }
+
+  toggle() {
+    if (this.frame?.isRunning || this.frame?.goal) this.act("stop");
+    else this.run();
+  }
+
+  /** @param {number} speed */
+  setSpeed(speed) {
+    this.speed = Math.max(0, Math.min(TOP_SPEED, speed));
+    if (this.frame?.isRunning) this.run();
+    this.#listeners.speed.forEach((listener) => listener());
+  }
+
+  rewind() {
+    this.act("rewind");
+  }
+}
+
+/** @param {any} answer */
+function showWarnings(answer) {
+  if (!answer?.data) answer?.warnings?.forEach((/** @type {string} */ warning) => notify(warning));
+  return answer;
+}
+
+/**
+ * Wraps `send` so that one call is under way at a time, and of those that wait only the latest is made.
+ * @template Value
+ * @param {(value: Value) => Promise<unknown>} send
+ */
+export function latestOnly(send) {
+  /** @type {Value[]} */
+  let waiting = [];
+  let isBusy = false;
+  return async (/** @type {Value} */ value) => {
+    waiting = [value];
+    if (isBusy) return;
+    isBusy = true;
+    while (waiting.length > 0) await send(waiting.splice(0)[0]).catch(showError);
+    isBusy = false;
+  };
+}

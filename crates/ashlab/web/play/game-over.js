@@ -1,0 +1,139 @@
+// What follows a game: a rematch, a review, and its files.
+
+import { Chart } from "../common/chart.js";
+import { button, el, fill, setText } from "../common/dom.js";
+import { showError } from "../common/notifications.js";
+import { saveFile } from "../common/files-and-clipboard.js";
+
+/** @import { Connection } from "../common/connection.js" */
+/** @import { MoveHistory } from "./move-history.js" */
+/** @import { GameReview, MatchView, Remark } from "../protocol.js" */
+
+const MAX_MISTAKES = 4;
+const MIN_LOSS = 0.01;
+
+export class GameOver {
+  /** @type {Remark[]} */
+  #mistakes = [];
+  #findings = el("div", { class: "stack tight review", role: "status" });
+  #rematch = button("Rematch", () => this.connection.ask("rematch").catch(showError), { class: "primary large grow" });
+  #review = button("Review", () => this.#startReview().catch(showError), { icon: "search", class: "large" });
+  #note = el("p", { class: "muted small" });
+
+  /**
+   * @param {Connection} connection
+   * @param {MoveHistory} history
+   * @param {() => void} changed
+   */
+  constructor(connection, history, changed) {
+    this.connection = connection;
+    this.history = history;
+    this.changed = changed;
+    const save = (/** @type {string} */ format) => () =>
+      connection.ask("export", format).then((file) => saveFile(`match.${format}`, file), showError);
+    const files = [
+      button("Record", save("game"), { icon: "download" }),
+      button("GIF", save("gif"), { icon: "download" }),
+    ];
+    this.element = el(
+      "div",
+      { class: "stack ending" },
+      el("div", { class: "row" }, this.#rematch, this.#review),
+      this.#findings,
+      el("div", { class: "row" }, ...files, this.#note),
+    );
+  }
+
+  /** @param {MatchView} match */
+  show({ outcome, own, wantsRematch, seed, mode, rematch }) {
+    const [isAsked, isWanted] = [true, false].map((isOwn) =>
+      wantsRematch.some((wants, side) => wants && own[side] === isOwn),
+    );
+    this.element.hidden = !outcome || (this.element.hidden !== false && !this.history.isAtEnd && mode !== "watch");
+    [this.#rematch.hidden, this.#rematch.disabled, this.#review.hidden] = [
+      !own.some(Boolean),
+      isAsked,
+      mode === "watch",
+    ];
+    setText(
+      this.#rematch,
+      rematch
+        ? "Rematch begun"
+        : isAsked
+          ? "Waiting for an answer…"
+          : isWanted
+            ? "Accept the rematch"
+            : mode === "watch"
+              ? "Another start"
+              : "Rematch",
+    );
+    fill(this.#note, rematch ? el("a", { href: `#play/${rematch}` }, "Go to the rematch") : `Seed ${seed}`);
+  }
+
+  async #startReview() {
+    this.#review.disabled = true;
+    fill(this.#findings, el("p", { class: "muted" }, "Searching every position…"));
+    /** @type {GameReview | null} */
+    const review = await this.connection.ask("review").finally(() => {
+      this.#review.disabled = false;
+      fill(this.#findings);
+    });
+    if (!review) return;
+    const [{ remarks, turnedAt }, { names, mode }] = [review, this.history.match];
+    this.#mistakes = remarks
+      .filter(({ loss }) => loss > MIN_LOSS)
+      .sort((a, b) => b.loss - a.loss)
+      .slice(0, MAX_MISTAKES);
+    const [scale, unit] = mode === "coexist" ? [1, ""] : [100, "%"];
+    const chart = new Chart("The outlook, move by move", mode !== "coexist");
+    chart.show(
+      [
+        {
+          name: mode === "coexist" ? "points in prospect" : "white's lead in prospect, as % of all tokens",
+          points: remarks.map(({ number, outlook }) => [number, Math.round(scale * outlook)]),
+        },
+      ],
+      turnedAt ?? NaN,
+    );
+    const mistake = (/** @type {Remark} */ { number, side, loss }) =>
+      button(`Move ${number}, ${names[side]}: −${Math.round(scale * loss)}${unit}`, () =>
+        this.history.goTo(number - 1),
+      );
+    fill(
+      this.#findings,
+      chart.element,
+      turnedAt !== null && el("p", {}, `The winner had clearly better prospects from move ${turnedAt} on.`),
+      el(
+        "p",
+        { class: "muted small" },
+        this.#mistakes.length > 0
+          ? `The costliest moves of both sides${mode === "coexist" ? "" : "; from a sure win to a sure loss is −200%"}:`
+          : "No move was clearly wrong.",
+      ),
+      el("div", { class: "row" }, ...this.#mistakes.map(mistake)),
+    );
+    this.changed();
+  }
+
+  /**
+   * What the review says of the move that follows a position.
+   * @param {number} index
+   */
+  adviceAt(index) {
+    const [remark, { names, positions }] = [
+      this.#mistakes.find(({ number }) => number === index + 1),
+      this.history.match,
+    ];
+    if (!remark) return null;
+    const played = positions[remark.number].changed;
+    const [did, better] = [
+      played.length > 0 ? "changed the dotted cells" : "passed",
+      remark.best.length > 0 ? "The ringed cells were" : "A pass was",
+    ];
+    return {
+      played,
+      best: remark.best,
+      words: `Move ${remark.number}: ${names[remark.side]} ${did}. ${better} better.`,
+    };
+  }
+}

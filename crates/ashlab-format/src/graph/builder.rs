@@ -1,26 +1,26 @@
-//! Gathers the nodes and edges that a reader finds, within the limits.
+//! Collects the nodes and edges that a reader finds, within the limits on size and memory.
 
 use ashlab_base::{Budget, Error, Result, quoted};
 use ashlab_grid::{Graph, MAX_LINKS, MAX_NODES, graph_too_large};
 
+use super::node_names::{NameBatch, NodeNames};
 use crate::Reading;
-use crate::names::{Batch, Names};
 use crate::table::reserved;
 
 pub(super) const BYTES_PER_EDGE: u128 = 24;
 const BYTES_PER_NODE: u128 = 100;
 
-/// The budget is checked once for so many nodes or edges.
+/// The budget is checked after this many nodes or edges.
 const CHECKED_EVERY: usize = 1 << 12;
 
-/// What a file says of an edge.
+/// An edge's direction, as its file gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Direction {
     Unstated,
     BothWays,
-    /// The second node sees the first.
+    /// The second node has the first as a neighbour.
     OneWay,
-    /// One way, unless every such edge has its reverse, as in a symmetric matrix.
+    /// An entry of a matrix: directed, unless every such edge has its reverse.
     Entry,
 }
 
@@ -31,19 +31,19 @@ fn check(nodes: usize, edges: usize, budget: Budget) -> Result<()> {
     budget.check(BYTES_PER_EDGE * edges as u128 + BYTES_PER_NODE * nodes as u128, || "the graph".into())
 }
 
-/// Consecutive rows of a list, each with two names that have no numbers yet.
-pub(super) struct Part {
-    names: Batch,
-    /// For each run of rows, the direction of their edges if they are edges, and their number.
+/// Consecutive rows of an edge list, whose names have not been numbered yet.
+pub(super) struct EdgeBatch {
+    names: NameBatch,
+    /// For each run of similar rows: their direction, or `None` if they are not edges, and their count.
     runs: Vec<(Option<Direction>, usize)>,
     /// About how many rows all parts have.
     expected: usize,
     budget: Budget,
 }
 
-impl Part {
+impl EdgeBatch {
     pub(super) fn new(expected: usize, budget: Budget) -> Self {
-        Self { names: Batch::with_room(2 * expected), runs: Vec::new(), expected, budget }
+        Self { names: NameBatch::with_capacity(2 * expected), runs: Vec::new(), expected, budget }
     }
 
     fn rows(&self) -> usize {
@@ -67,17 +67,17 @@ impl Part {
 }
 
 pub(super) struct Builder {
-    pub names: Names,
+    pub(super) names: NodeNames,
     /// For each [`Direction`].
     edges: [Vec<[u32; 2]>; 4],
-    pub budget: Budget,
-    /// Names for people, which replace the identifiers by which a file's edges know their nodes.
-    labels: Option<Names>,
+    pub(super) budget: Budget,
+    /// Display names, which replace the identifiers that the file's edges refer to.
+    labels: Option<NodeNames>,
 }
 
 impl Builder {
     pub(super) fn new(budget: Budget) -> Self {
-        Self { names: Names::default(), edges: Default::default(), budget, labels: None }
+        Self { names: NodeNames::default(), edges: Default::default(), budget, labels: None }
     }
 
     pub(super) fn edges(&self) -> impl Iterator<Item = &[u32; 2]> {
@@ -98,7 +98,7 @@ impl Builder {
         Ok(node)
     }
 
-    /// Adds those that are missing of `count` nodes, whose names are `prefix` and a number from `first` on.
+    /// Adds any that are missing of `count` nodes, whose names are `prefix` and a number from `first` on.
     pub(super) fn numbered(&mut self, prefix: &str, first: usize, count: usize) -> Result<()> {
         self.check(count)?;
         (first..first + count).for_each(|number| _ = self.names.number(&format!("{prefix}{number}")));
@@ -113,7 +113,7 @@ impl Builder {
     }
 
     /// Adds the next part of a list.
-    pub(super) fn add(&mut self, part: Part) -> Result<()> {
+    pub(super) fn add(&mut self, part: EdgeBatch) -> Result<()> {
         let (budget, edges) = (self.budget, self.edges.iter().map(Vec::len).sum::<usize>() + part.rows());
         let (ends, mut first) = (self.names.number_all(part.names, |nodes| check(nodes, edges, budget))?, 0);
         for (direction, count) in part.runs {
@@ -129,14 +129,15 @@ impl Builder {
         Ok(())
     }
 
-    /// Calls nodes by these labels, and the others as before. If two would have one name, it changes none.
+    /// Renames the nodes that have labels. If two would get the same name, it fails and renames none.
     pub(super) fn relabel(&mut self, mut labels: Vec<(u32, String)>) -> Result<()> {
         labels.retain(|(_, label)| !label.trim().is_empty());
         labels.sort_by_key(|(node, _)| *node);
         labels.dedup_by_key(|(node, _)| *node);
-        let (mut labels, mut names) = (labels.iter().peekable(), Names::default());
+        let (mut labels, mut names) = (labels.iter().peekable(), NodeNames::default());
         for node in 0..self.names.len() as u32 {
-            let name = labels.next_if(|(own, _)| *own == node).map_or(self.names.get(node), |(_, label)| label.trim());
+            let label = labels.next_if(|(labelled, _)| *labelled == node);
+            let name = label.map_or(self.names.get(node), |(_, label)| label.trim());
             if names.number(name) != node {
                 return Err(Error::input(format!("two nodes have the label {}", quoted(name))));
             }
@@ -145,14 +146,8 @@ impl Builder {
         Ok(())
     }
 
-    /// The graph. `directed` is for edges of which the file says nothing, and `both_ways` overrules the file.
-    pub(super) fn finish(
-        self,
-        spelling: String,
-        directed: bool,
-        both_ways: bool,
-        reading: &mut Reading,
-    ) -> Result<Graph> {
+    /// Builds the graph. `directed` applies to edges with no stated direction, and `both_ways` overrides the file.
+    pub(super) fn finish(self, name: String, directed: bool, both_ways: bool, reading: &mut Reading) -> Result<Graph> {
         if self.names.len() == 0 {
             return Err(Error::input("the graph has no nodes"));
         }
@@ -177,7 +172,7 @@ impl Builder {
             one_way.extend(both.drain(..).flat_map(|[from, to]| [[from, to], [to, from]]));
         }
         let names = self.labels.unwrap_or(self.names).into_vec();
-        Graph::new(spelling, names.len(), names, if is_directed { &one_way } else { &both }, is_directed)
+        Graph::new(name, names.len(), names, if is_directed { &one_way } else { &both }, is_directed)
     }
 }
 

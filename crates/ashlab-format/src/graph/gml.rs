@@ -6,8 +6,7 @@ use std::ops::Range;
 use ashlab_base::{Error, Result, quoted};
 
 use super::builder::{Builder, Direction};
-use crate::Reading;
-use crate::place::Choices;
+use crate::{Choices, Reading};
 
 pub(super) fn is_gml(text: &str) -> bool {
     let start: String = super::first_lines(text).flat_map(|line| line.chars().take(200).chain(['\n'])).collect();
@@ -18,12 +17,12 @@ pub(super) fn is_gml(text: &str) -> bool {
 
 struct Tokens<'a> {
     text: &'a str,
-    /// Of the last token.
+    /// The span of the last token.
     span: Range<usize>,
 }
 
 impl<'a> Tokens<'a> {
-    fn fault(&self, cause: impl Into<String>) -> Error {
+    fn error(&self, cause: impl Into<String>) -> Error {
         Error::input(cause).at(self.text.as_bytes(), self.span.clone())
     }
 
@@ -37,14 +36,14 @@ impl<'a> Tokens<'a> {
         self.span.end += match rest.as_bytes().first() {
             None => return Ok(None),
             Some(b'[' | b']') => 1,
-            Some(b'"') => 2 + rest[1..].find('"').ok_or_else(|| self.fault("this string is not closed"))?,
+            Some(b'"') => 2 + rest[1..].find('"').ok_or_else(|| self.error("this string is not closed"))?,
             Some(_) => rest.find(|c: char| c.is_whitespace() || matches!(c, '[' | ']' | '"')).unwrap_or(rest.len()),
         };
         Ok(Some(&self.text[self.span.clone()]))
     }
 
     fn required(&mut self) -> Result<&'a str> {
-        self.next()?.ok_or_else(|| self.fault("a list is not closed: the file is cut short"))
+        self.next()?.ok_or_else(|| self.error("a list is not closed: the file is cut short"))
     }
 
     /// The next key of the open list and its value, which is `[` for a list; or nothing at the list's end.
@@ -52,16 +51,16 @@ impl<'a> Tokens<'a> {
         match self.required()? {
             "]" => Ok(None),
             key if !key.starts_with(|c: char| c.is_alphabetic() || c == '_') => {
-                Err(self.fault(format!("{} is not a key", quoted(key))))
+                Err(self.error(format!("{} is not a key", quoted(key))))
             }
             key => match self.required()? {
-                "]" => Err(self.fault(format!("{} has no value", quoted(key)))),
+                "]" => Err(self.error(format!("{} has no value", quoted(key)))),
                 value => Ok(Some([key, value])),
             },
         }
     }
 
-    /// Passes over the rest of a list.
+    /// Skips the rest of a list.
     fn skip(&mut self) -> Result<()> {
         let mut depth = 1;
         while depth > 0 {
@@ -80,7 +79,7 @@ impl<'a> Tokens<'a> {
         while let Some([key, value]) = self.pair()? {
             match keys.iter().position(|wanted| *wanted == key) {
                 _ if value == "[" => self.skip()?,
-                Some(place) => found[place] = Some(unquoted(value)),
+                Some(index) => found[index] = Some(unquoted(value)),
                 None => {}
             }
         }
@@ -104,30 +103,30 @@ pub(super) fn read(text: &str, choices: &mut Choices, builder: &mut Builder) -> 
             ["node", "["] => {
                 let [id, label] = tokens.values(["id", chosen.as_deref().unwrap_or("label")])?;
                 let known = builder.names.len();
-                let node = builder.node(&id.ok_or_else(|| tokens.fault("this node has no id"))?)?;
+                let node = builder.node(&id.ok_or_else(|| tokens.error("this node has no id"))?)?;
                 if builder.names.len() == known {
-                    return Err(tokens.fault("this node has the id of another"));
+                    return Err(tokens.error("this node has the id of another"));
                 }
                 labels.extend(label.map(|label| (node, label.into_owned())));
             }
             ["edge", "["] => match tokens.values(["source", "target"])? {
                 [Some(from), Some(to)] => edges.push(([from, to], tokens.span.start)),
-                _ => return Err(tokens.fault("this edge lacks its source or its target")),
+                _ => return Err(tokens.error("this edge lacks its source or its target")),
             },
             ["directed", "0"] => direction = Direction::BothWays,
             ["directed", "1"] => direction = Direction::OneWay,
-            ["directed", _] => return Err(tokens.fault("directed is 0 or 1")),
+            ["directed", _] => return Err(tokens.error("directed is 0 or 1")),
             [_, "["] => tokens.skip()?,
             _ => {}
         }
     }
     if tokens.next()? == Some("graph") {
-        return Err(tokens.fault("the file has more than one graph").help("save each in a file of its own"));
+        return Err(tokens.error("the file has more than one graph").help("save each in a file of its own"));
     }
     for (ends, at) in &edges {
         let [from, to] = ends.each_ref().map(|id| {
-            let fault = || Error::input(format!("no node has the id {}", quoted(id))).at(text.as_bytes(), *at..at + 1);
-            builder.names.find(id).ok_or_else(fault)
+            let error = || Error::input(format!("no node has the id {}", quoted(id))).at(text.as_bytes(), *at..at + 1);
+            builder.names.find(id).ok_or_else(error)
         });
         builder.edge([from?, to?], direction)?;
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ashlab_base::{Error, Result};
+use ashlab_base::Result;
 
 use super::builder::{Builder, Direction};
 use super::edge_list::SIDES;
@@ -32,23 +32,20 @@ pub(super) fn read(text: Cow<'_, str>, builder: &mut Builder) -> Result<Reading>
     if table.separator() != Separator::Mark(b',') {
         table.set_separator(Separator::Spaces)?;
     }
-    let (mut rows, mut greatest) = (table.rows(), [0; 2]);
+    let (mut rows, mut max_node) = (table.rows(), [0; 2]);
     while let Some(row) = rows.next()? {
         let mut node = |side: usize| {
-            let fault = || table.at(row, Error::input("this row should start with the numbers of two nodes"));
-            greatest[side] = greatest[side].max(whole_number(row.get(side)).ok_or_else(fault)?);
-            if sides[side].is_empty() {
-                builder.node(row.get(side))
-            } else {
-                builder.node(&[sides[side], row.get(side)].concat())
-            }
+            let error = || table.error(row, "this row should start with the numbers of two nodes");
+            let name = row.get(side);
+            max_node[side] = max_node[side].max(whole_number(name).ok_or_else(error)?);
+            if sides[side].is_empty() { builder.node(name) } else { builder.node(&[sides[side], name].concat()) }
         };
         let ends = [node(0)?, node(1)?];
         builder.edge(ends, direction)?;
     }
     // Nodes that have no edge are known only from the counts.
     let counted = if sides == SIDES { stated.iter().sum() } else { stated.iter().copied().max().unwrap_or(0) };
-    if counted > builder.names.len() as u64 && stated.len() == 2 && (0..2).all(|side| greatest[side] <= stated[side]) {
+    if counted > builder.names.len() as u64 && stated.len() == 2 && (0..2).all(|side| max_node[side] <= stated[side]) {
         (0..2).try_for_each(|side| builder.numbered(sides[side], 1, stated[side] as usize))?;
     }
     let mut reading = table.reading("KONECT", rows.count(), &[0, 1]);

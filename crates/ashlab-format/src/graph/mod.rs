@@ -1,31 +1,32 @@
-//! Graphs from files. A format that declares itself is known by its content; anything else is a table.
+//! Reading graphs from files. A format with a signature is detected from the content, and anything else is read as a
+//! table.
 
+mod adjacency_list;
+mod adjacency_matrix;
 mod builder;
 mod edge_list;
-mod ends;
+mod edge_list_header;
+mod endpoint_columns;
 mod gml;
-mod headings;
+mod graphml_gexf;
 mod konect;
-mod market;
-mod matrix;
-mod neighbours;
+mod matrix_market;
+pub(crate) mod node_names;
 mod pajek;
 mod positions;
-mod xml;
 
-use ashlab_base::{Error, Result};
+use ashlab_base::{Error, Result, text};
 use ashlab_grid::Graph;
 use builder::Builder;
 pub(crate) use positions::read as read_positions;
 
-use crate::place::Choices;
-use crate::table::{self, Separator, Table};
-use crate::{ReadOptions, Reading, archive, text};
+use crate::table::{Separator, Table};
+use crate::{Choices, ReadOptions, Reading, table};
 
 const CHOICES: &str =
     "a graph takes two columns, and format, header, directed, sides, zeros, na, names, sheet or separator";
 
-/// What a table's rows are.
+/// How a table describes a graph.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Layout {
     Edges,
@@ -34,19 +35,10 @@ enum Layout {
     Sif,
 }
 
-/// The ends of the names of files that hold nothing but a graph.
+/// The extensions of files that can only hold a graph.
+#[rustfmt::skip]
 const EXTENSIONS: [&str; 12] = [
-    ".edges",
-    ".edgelist",
-    ".edges.csv",
-    ".edges.txt",
-    ".graphml",
-    ".gexf",
-    ".gml",
-    ".net",
-    ".mtx",
-    ".sif",
-    ".adjlist",
+    ".edges", ".edgelist", ".edges.csv", ".edges.txt", ".graphml", ".gexf", ".gml", ".net", ".mtx", ".sif", ".adjlist",
     ".konect",
 ];
 
@@ -59,86 +51,85 @@ pub(crate) fn is_graph_file(file: &str, bytes: &[u8]) -> bool {
     has_extension(file, &EXTENSIONS) || konect::is_konect(&text::transcoded(&bytes[..bytes.len().min(256)]))
 }
 
-/// The graph in `bytes`, the content of `file`. Its grid goes by `spelling`.
+/// Reads the graph in `bytes`, the content of `file`. `name` becomes the name of its grid.
 pub(crate) fn read(
     bytes: &[u8],
     file: &str,
-    spelling: String,
+    name: String,
     mut choices: Choices,
     options: &ReadOptions,
 ) -> Result<(Graph, Reading)> {
     let layouts =
         [("edges", Layout::Edges), ("matrix", Layout::Matrix), ("adjacency", Layout::Adjacency), ("sif", Layout::Sif)];
     let (layout, directed) = (choices.take_one_of("format", &layouts)?, choices.take_yes_or_no("directed")?);
-    let mut builder = Builder::new(options.budget());
-    let mut reading = if table::is_workbook(bytes) || bytes.starts_with(archive::SIGNATURE) {
-        read_table(Table::read(bytes, &mut choices)?, layout, &mut choices, &mut builder, options)?
+    let mut reader = Reader { layout, choices, builder: Builder::new(options.budget()), threads: options.threads };
+    let mut reading = if table::is_binary(bytes) {
+        let table = Table::read(bytes, &mut reader.choices)?;
+        reader.read_table(table)?
     } else {
-        read_text(text::decode_str(bytes)?, file, layout, &mut choices, &mut builder, options)?
+        reader.read_text(text::decode_str(bytes)?, file)?
     };
-    choices.finish(CHOICES)?;
+    reader.choices.finish(CHOICES)?;
     let graph =
-        builder.finish(spelling, directed.unwrap_or(options.directed), directed == Some(false), &mut reading)?;
+        reader.builder.finish(name, directed.unwrap_or(options.directed), directed == Some(false), &mut reading)?;
     Ok((graph, reading))
 }
 
-fn read_text(
-    text: std::borrow::Cow<'_, str>,
-    file: &str,
+struct Reader {
     layout: Option<Layout>,
-    choices: &mut Choices,
-    builder: &mut Builder,
-    options: &ReadOptions,
-) -> Result<Reading> {
-    let spaced = |text| Table::new(text, Some(Separator::Spaces));
-    if layout.is_none() {
-        if xml::is_xml(&text) {
-            return xml::read(&text, choices, builder);
-        } else if market::is_matrix_market(&text) {
-            return market::read(&spaced(text)?, builder);
-        } else if konect::is_konect(&text) {
-            return konect::read(text, builder);
-        } else if pajek::is_pajek(&text) {
-            return pajek::read(&spaced(text)?, builder);
-        } else if gml::is_gml(&text) {
-            return gml::read(&text, choices, builder);
-        }
-        refuse_other_formats(&text, file)?;
-    }
-    let by_name = [(".sif", Layout::Sif), (".adjlist", Layout::Adjacency), (".adj", Layout::Adjacency)];
-    let layout =
-        layout.or(by_name.iter().find(|(extension, _)| has_extension(file, &[extension])).map(|&(_, layout)| layout));
-    // Cytoscape splits a line at spaces only if the file has no tab.
-    let table = match layout {
-        Some(Layout::Sif) if text.contains('\t') => Table::new(text, Some(Separator::Mark(b'\t'))),
-        Some(Layout::Sif) => spaced(text),
-        _ => Table::of_text(text, choices),
-    };
-    read_table(table?, layout, choices, builder, options)
+    choices: Choices,
+    builder: Builder,
+    threads: Option<std::num::NonZeroUsize>,
 }
 
-fn read_table(
-    mut table: Table<'_>,
-    layout: Option<Layout>,
-    choices: &mut Choices,
-    builder: &mut Builder,
-    options: &ReadOptions,
-) -> Result<Reading> {
-    if table.sample().is_empty() {
-        return Err(Error::input("the graph has no rows"));
+impl Reader {
+    fn read_text(&mut self, text: std::borrow::Cow<'_, str>, file: &str) -> Result<Reading> {
+        let Self { layout, choices, builder, .. } = self;
+        let spaced = |text| Table::new(text, Some(Separator::Spaces));
+        if layout.is_none() {
+            if graphml_gexf::is_xml(&text) {
+                return graphml_gexf::read(&text, choices, builder);
+            } else if matrix_market::is_matrix_market(&text) {
+                return matrix_market::read(&spaced(text)?, builder);
+            } else if konect::is_konect(&text) {
+                return konect::read(text, builder);
+            } else if pajek::is_pajek(&text) {
+                return pajek::read(&spaced(text)?, builder);
+            } else if gml::is_gml(&text) {
+                return gml::read(&text, choices, builder);
+            }
+            reject_other_formats(&text, file)?;
+        }
+        let by_name = [(".sif", Layout::Sif), (".adjlist", Layout::Adjacency), (".adj", Layout::Adjacency)];
+        let named = by_name.into_iter().find(|(extension, _)| has_extension(file, &[extension]));
+        *layout = layout.or(named.map(|(_, layout)| layout));
+        // Cytoscape splits a line at spaces only if the file has no tab.
+        let table = match layout {
+            Some(Layout::Sif) if text.contains('\t') => Table::new(text, Some(Separator::Mark(b'\t'))),
+            Some(Layout::Sif) => spaced(text),
+            _ => Table::of_text(text, choices),
+        };
+        self.read_table(table?)
     }
-    table.threads = options.threads;
-    let layout = layout.or((!choices.names.is_empty()).then_some(Layout::Edges));
-    if matches!(layout, None | Some(Layout::Matrix))
-        && let Some(reading) = matrix::read(&mut table, layout.is_some(), builder)?
-    {
-        return Ok(reading);
-    }
-    match layout {
-        Some(Layout::Sif) => neighbours::read_sif(&table, builder),
-        Some(Layout::Adjacency) => neighbours::read_adjacency(&table, builder),
-        None if neighbours::is_adjacency(&table) => neighbours::read_adjacency(&table, builder),
-        _ => edge_list::read(&mut table, choices, builder),
+
+    fn read_table(&mut self, mut table: Table<'_>) -> Result<Reading> {
+        let Self { layout, choices, builder, threads } = self;
+        if table.sample().is_empty() {
+            return Err(Error::input("the graph has no rows"));
+        }
+        table.threads = *threads;
+        let layout = layout.or((!choices.names.is_empty()).then_some(Layout::Edges));
+        if matches!(layout, None | Some(Layout::Matrix))
+            && let Some(reading) = adjacency_matrix::read(&mut table, layout.is_some(), builder)?
+        {
+            return Ok(reading);
+        }
+        match layout {
+            Some(Layout::Sif) => adjacency_list::read_sif(&table, builder),
+            Some(Layout::Adjacency) => adjacency_list::read_adjacency(&table, builder),
+            None if adjacency_list::is_adjacency(&table) => adjacency_list::read_adjacency(&table, builder),
+            _ => edge_list::read(&mut table, choices, builder),
+        }
     }
 }
 
@@ -148,30 +139,22 @@ fn first_lines(text: &str) -> impl Iterator<Item = &str> {
     lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '%']) && !line.starts_with("```")).take(5)
 }
 
-fn refuse_other_formats(text: &str, file: &str) -> Result<()> {
-    let format = |(place, line): (usize, &str)| {
+fn reject_other_formats(text: &str, file: &str) -> Result<()> {
+    let format = |(index, line): (usize, &str)| {
         let line = line[..line.floor_char_boundary(200)].to_ascii_lowercase();
-        let packed: String = line.split_whitespace().collect();
+        let compact: String = line.split_whitespace().collect();
         let mut words = line.split([' ', '{']).filter(|word| *word != "strict");
+        let opens_json = ["{\"", "[{", "[[", "[\""].iter().any(|start| compact.starts_with(start));
         match words.next() {
             Some("graph" | "digraph") if line.contains('{') => Some("DOT"),
-            Some("dl") if place == 0 && (packed == "dl" || packed.contains("n=")) => Some("UCINET's DL"),
-            Some("p")
-                if words.next().is_some_and(|word| ["edge", "sp", "col"].contains(&word)) && words.count() == 2 =>
-            {
-                Some("DIMACS")
-            }
-            _ if packed.starts_with("nodedef>") => Some("GDF"),
-            _ if place == 0
-                && (["{", "["].contains(&&*packed)
-                    || ["{\"", "[{", "[[", "[\""].iter().any(|start| packed.starts_with(start))) =>
-            {
-                Some("JSON")
-            }
+            Some("dl") if index == 0 && (compact == "dl" || compact.contains("n=")) => Some("UCINET's DL"),
+            Some("p") if matches!(words.next(), Some("edge" | "sp" | "col")) && words.count() == 2 => Some("DIMACS"),
+            _ if compact.starts_with("nodedef>") => Some("GDF"),
+            _ if index == 0 && (compact == "{" || compact == "[" || opens_json) => Some("JSON"),
             _ => None,
         }
     };
-    // Its nodes stand in lines that look like comments.
+    // LGL is detected by its extension, because its nodes are in lines that look like comments.
     let by_name = has_extension(file, &[".lgl"]).then_some("LGL");
     first_lines(text).enumerate().find_map(format).or(by_name).map_or(Ok(()), |format| {
         Err(Error::input(format!("this is {format}, which ashlab does not read"))

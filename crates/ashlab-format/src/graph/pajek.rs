@@ -4,7 +4,7 @@ use ashlab_base::{Error, Result, quoted};
 
 use super::builder::{Builder, Direction};
 use crate::Reading;
-use crate::table::{Row, Table, whole_number};
+use crate::table::{Row, Table, not_a_number, whole_number};
 
 pub(super) fn is_pajek(text: &str) -> bool {
     super::first_lines(text).any(|line| line.get(..9).is_some_and(|start| start.eq_ignore_ascii_case("*vertices")))
@@ -16,7 +16,7 @@ enum Section {
     Vertices,
     Pairs(Direction),
     Lists(Direction),
-    /// With the number of its entries so far.
+    /// Holds the number of entries read so far.
     Matrix(usize),
     /// A partition or a vector of a project file.
     Other,
@@ -42,9 +42,16 @@ pub(super) fn read(table: &Table<'_>, builder: &mut Builder) -> Result<Reading> 
     }
     network.end_section()?;
     let mut reading = Reading::new("Pajek", network.rows);
-    let refusal = network.builder.relabel(network.labels).err();
-    reading.notes.extend(refusal.map(|error| format!("nodes named by number, since {error}")));
+    let label_error = network.builder.relabel(network.labels).err();
+    reading.notes.extend(label_error.map(|error| format!("nodes named by number, since {error}")));
     Ok(reading)
+}
+
+fn parse_node(word: &str, nodes: usize) -> Result<u32> {
+    // In a list, a minus marks a negative link.
+    let number = whole_number(word.trim_start_matches('-')).filter(|number| (1..=nodes as u64).contains(number));
+    let error = || Error::input(format!("{} is not the number of a node, from 1 to {nodes}", quoted(word)));
+    number.map(|number| number as u32 - 1).ok_or_else(error)
 }
 
 impl Network<'_> {
@@ -91,34 +98,23 @@ impl Network<'_> {
         Ok(())
     }
 
-    fn node(&self, word: &str) -> Result<u32> {
-        // In a list, a minus marks a negative link.
-        let number =
-            whole_number(word.trim_start_matches('-')).filter(|number| (1..=self.nodes as u64).contains(number));
-        let fault = || Error::input(format!("{} is not the number of a node, from 1 to {}", quoted(word), self.nodes));
-        number.map(|number| number as u32 - 1).ok_or_else(fault)
-    }
-
     fn take(&mut self, row: &Row) -> Result<()> {
+        let node = |column: usize| parse_node(row.get(column), self.nodes);
         match self.section {
             Section::Title | Section::Other => return Ok(()),
-            Section::Vertices => return self.node(row.get(0)).map(|node| self.labels.push((node, row.get(1).into()))),
-            Section::Pairs(direction) => {
-                self.builder.edge([self.node(row.get(0))?, self.node(row.get(1))?], direction)?
-            }
+            Section::Vertices => return node(0).map(|node| self.labels.push((node, row.get(1).into()))),
+            Section::Pairs(direction) => self.builder.edge([node(0)?, node(1)?], direction)?,
             Section::Lists(direction) => {
-                let from = self.node(row.get(0))?;
-                row.iter().skip(1).try_for_each(|to| self.builder.edge([from, self.node(to)?], direction))?;
+                let from = node(0)?;
+                (1..row.len()).try_for_each(|column| self.builder.edge([from, node(column)?], direction))?;
             }
             Section::Matrix(entries) => {
                 let [rows, columns, first] = self.matrix();
                 let direction = if self.first_mode.is_some() { Direction::BothWays } else { Direction::Entry };
                 for (entry, word) in (entries..rows * columns).zip(row.iter()) {
-                    if word.parse::<f64>().map_err(|_| Error::input(format!("{} is not a number", quoted(word))))?
-                        != 0.0
-                    {
-                        self.builder
-                            .edge([entry / columns, first + entry % columns].map(|node| node as u32), direction)?;
+                    if word.parse::<f64>().map_err(|_| not_a_number(word))? != 0.0 {
+                        let ends = [entry / columns, first + entry % columns];
+                        self.builder.edge(ends.map(|node| node as u32), direction)?;
                     }
                 }
                 self.section = Section::Matrix(entries + row.len());

@@ -1,35 +1,35 @@
-//! What a user says about a map, after its name and a colon: which part to read, and which values mean what.
+//! The choices after a map's file name and a colon: which part to read, and what its values mean.
 
 use ashlab_base::{Error, Result, quoted};
 
-use crate::place;
+use crate::Choices;
 
 const HELP: &str = "a map's choices are such as 2=1, 21..24=1, 0..100=0..1, #ff0000=1, other=0, nodata=0, 255=nodata, \
                     band=2, brightness, dark and light";
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Choices {
+pub(crate) struct MapChoices {
     /// Counted from 1.
     pub(super) band: Option<usize>,
     pub(super) page: Option<usize>,
-    /// That of the values, in a table with a row for each cell.
-    pub column: Option<String>,
+    /// The column of the values, in a table with a row for each cell.
+    pub(crate) column: Option<String>,
     pub(super) layout: Option<Layout>,
-    /// Whether a table's first row, or its first column, only names the others.
+    /// Whether a table's first row, or its first column, holds labels.
     pub(super) header: Option<bool>,
-    pub index: Option<bool>,
+    pub(crate) index: Option<bool>,
     /// Whether its empty rows and last columns are cells without data.
     pub(super) keeps_empty: Option<bool>,
-    /// Whether colours count by their brightness.
+    /// Whether colours are converted to their brightness.
     pub(super) brightness: bool,
-    /// Whether it is the dark pixels of a picture that count, or the light ones.
+    /// Whether the dark pixels of a picture are the marked ones, or the light pixels.
     pub(super) dark: Option<bool>,
     pub(super) ignores_georeference: bool,
-    /// A value takes the first that names it.
-    pub(super) recodings: Vec<(Values, Meaning)>,
-    pub(super) no_data: Option<Meaning>,
+    /// The first that matches a value applies.
+    pub(super) recodings: Vec<(ValueSet, Replacement)>,
+    pub(super) no_data: Option<Replacement>,
     /// The recodings as they were typed.
-    pub spellings: Vec<String>,
+    pub(crate) recoding_texts: Vec<String>,
 }
 
 /// What a row of a table is.
@@ -40,15 +40,15 @@ pub(super) enum Layout {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Values {
-    /// With both ends.
+pub(super) enum ValueSet {
+    /// Inclusive.
     Range([f32; 2]),
     Colour(u32),
     Other,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Meaning {
+pub(super) enum Replacement {
     Number(f32),
     /// What the two ends of a range become.
     Scaled([f32; 2]),
@@ -61,7 +61,7 @@ fn number(text: &str) -> Option<f32> {
     text.trim().parse().ok().filter(|number: &f32| number.is_finite())
 }
 
-impl Values {
+impl ValueSet {
     fn read(text: &str) -> Option<Self> {
         let end = |text: &str, open: f32| if text.trim().is_empty() { Some(open) } else { number(text) };
         if text == "other" {
@@ -77,12 +77,12 @@ impl Values {
     }
 }
 
-impl Meaning {
-    fn read(text: &str, of: Values) -> Option<Self> {
+impl Replacement {
+    fn read(text: &str, of: ValueSet) -> Option<Self> {
         match (text, text.split_once(".."), of) {
             ("same", ..) => Some(Self::Same),
             ("nodata", ..) => Some(Self::NoData),
-            (_, Some((first, last)), Values::Range([from, to])) if from < to && (to - from).is_finite() => {
+            (_, Some((first, last)), ValueSet::Range([from, to])) if from < to && (to - from).is_finite() => {
                 Some(Self::Scaled([number(first)?, number(last)?]))
             }
             _ if text.starts_with(char::is_alphabetic) => Some(Self::State(text.into())),
@@ -91,27 +91,27 @@ impl Meaning {
     }
 }
 
-impl Choices {
-    /// Takes the choices that only a table has.
-    pub(super) fn of_table(&mut self, given: &mut place::Choices) -> Result<()> {
+impl MapChoices {
+    /// Parses and removes the choices that only a table has.
+    pub(super) fn take_table_choices(&mut self, given: &mut Choices) -> Result<()> {
         self.column = given.take("column");
         self.layout = given.take_one_of("layout", &[("rows", Layout::Rows), ("points", Layout::Points)])?;
-        (self.header, self.index) = (given.take_yes_or_no("header")?, given.take_yes_or_no("index")?);
+        self.header = given.take_yes_or_no("header")?;
+        self.index = given.take_yes_or_no("index")?;
         self.keeps_empty = given.take_one_of("empty", &[("nodata", true), ("skip", false)])?;
         Ok(())
     }
 
-    /// Takes the rest.
-    pub(crate) fn finish(&mut self, given: place::Choices) -> Result<()> {
+    /// Parses all remaining choices.
+    pub(crate) fn finish(&mut self, given: Choices) -> Result<()> {
         let pairs = given.pairs.into_iter().map(|(key, value)| format!("{key}={value}"));
-        // No name that is left has a comma in it, so one before a space ends a choice too.
-        for item in
-            given.names.into_iter().chain(pairs).collect::<Vec<_>>().join(",").split_terminator(',').map(str::trim)
-        {
+        // No remaining name contains a comma, so here a comma before a space also ends a choice.
+        let items = given.names.into_iter().chain(pairs).collect::<Vec<_>>().join(",");
+        for item in items.split_terminator(',').map(str::trim) {
             let unknown = || Error::input(format!("{} is no choice for this map", quoted(item))).help(HELP);
             self.take(item).ok_or_else(unknown)?;
         }
-        self.recodings.sort_by_key(|(values, _)| *values == Values::Other);
+        self.recodings.sort_by_key(|(values, _)| *values == ValueSet::Other);
         Ok(())
     }
 
@@ -124,24 +124,24 @@ impl Choices {
             ("brightness", None) => self.brightness = true,
             ("dark" | "light", None) => self.dark = Some(key == "dark"),
             ("nodata", Some(value)) => {
-                self.no_data = Some(Meaning::read(value, Values::Other)?);
-                self.spellings.push(item.into());
+                self.no_data = Some(Replacement::read(value, ValueSet::Other)?);
+                self.recoding_texts.push(item.into());
             }
             (_, value) => {
-                let values = Values::read(key)?;
-                self.recodings.push((values, Meaning::read(value?, values)?));
-                self.spellings.push(item.into());
+                let values = ValueSet::read(key)?;
+                self.recodings.push((values, Replacement::read(value?, values)?));
+                self.recoding_texts.push(item.into());
             }
         }
         Some(())
     }
 
-    pub(super) fn name_states(&self) -> bool {
-        self.recodings.iter().any(|(_, meaning)| matches!(meaning, Meaning::State(_)))
+    pub(super) fn use_state_names(&self) -> bool {
+        self.recodings.iter().any(|(_, meaning)| matches!(meaning, Replacement::State(_)))
     }
 
-    /// Whether they say what the values are, and not only which of them stand for no data.
-    pub(super) fn give_values(&self) -> bool {
-        self.recodings.iter().any(|(_, meaning)| *meaning != Meaning::NoData)
+    /// Whether the recodings assign values, rather than only marking some as missing.
+    pub(super) fn assign_values(&self) -> bool {
+        self.recodings.iter().any(|(_, meaning)| *meaning != Replacement::NoData)
     }
 }

@@ -1,10 +1,10 @@
-//! GIF images, in which SLEUTH keeps its layers.
+//! Reading GIF images, the format in which the SLEUTH urban growth model keeps its layers.
 
 use ashlab_base::{Budget, Error, Result};
 use gif::{ColorOutput, DecodeOptions, DecodingError};
 
-use super::Choices;
-use super::raster::{self, Raster, band_among, checked_size};
+use super::MapChoices;
+use super::raster::{self, Raster, band_index, checked_size};
 
 pub(super) const SIGNATURES: [&[u8]; 2] = [b"GIF87a", b"GIF89a"];
 
@@ -12,8 +12,8 @@ fn damaged(error: DecodingError) -> Error {
     Error::input(format!("the GIF data is damaged or cut short: {error}"))
 }
 
-pub(super) fn read(bytes: &[u8], choices: &Choices, budget: Budget) -> Result<Raster> {
-    choices.band.map(|asked| band_among(asked, 1)).transpose()?;
+pub(super) fn read(bytes: &[u8], choices: &MapChoices, budget: Budget) -> Result<Raster> {
+    choices.band.map(|asked| band_index(asked, 1)).transpose()?;
     let mut options = DecodeOptions::new();
     options.set_color_output(ColorOutput::Indexed);
     options.check_frame_consistency(true);
@@ -28,11 +28,11 @@ pub(super) fn read(bytes: &[u8], choices: &Choices, budget: Budget) -> Result<Ra
         return Err(Error::input("this GIF is an animation").help("save the frame that you mean as an image"));
     }
     // The frame may cover only a part of the image.
-    let mut places = vec![f32::NAN; (size.width() * size.height()) as usize];
-    let rows = places.chunks_mut(size.width() as usize).skip(frame.top.into());
+    let mut indices = vec![f32::NAN; (size.width() * size.height()) as usize];
+    let rows = indices.chunks_mut(size.width() as usize).skip(frame.top.into());
     for (row, pixels) in rows.zip(pixels.chunks(frame.width.into())) {
         let cells = row.iter_mut().skip(frame.left.into()).zip(pixels);
         cells.filter(|(_, pixel)| frame.transparent != Some(**pixel)).for_each(|(cell, &pixel)| *cell = pixel.into());
     }
-    Raster::of_palette("GIF", size, places, palette)
+    Raster::of_palette("GIF", size, indices, palette)
 }

@@ -3,9 +3,9 @@
 use ashlab_base::text::Line;
 use ashlab_base::{Budget, Error, Result};
 
-use super::ascii;
+use super::ascii_grid;
 use super::raster::{Kind, Raster, checked_size};
-use crate::Georeference;
+use crate::{Georeference, nonblank_lines};
 
 const KEYS: [&str; 9] = ["north", "south", "east", "west", "rows", "cols", "null", "type", "multiplier"];
 
@@ -16,7 +16,7 @@ fn entry(line: Line<'_>) -> Option<(usize, &str)> {
 }
 
 pub(super) fn is_grid(text: &[u8]) -> bool {
-    ascii::lines(text).take(2).filter_map(entry).count() == 2
+    nonblank_lines(text).take(2).filter_map(entry).count() == 2
 }
 
 /// A number, or degrees such as `45:30:10.5N`.
@@ -30,7 +30,7 @@ fn coordinate(text: &str) -> Option<f64> {
 
 pub(super) fn read(text: &[u8], budget: Budget) -> Result<Raster> {
     let mut header = [None; KEYS.len()];
-    for (line, (key, value)) in ascii::lines(text).map_while(|line| Some((line, entry(line)?))) {
+    for (line, (key, value)) in nonblank_lines(text).map_while(|line| Some((line, entry(line)?))) {
         if header[key].replace(value).is_some() {
             return Err(Error::input(format!("the header has {} twice", KEYS[key])).at(text, line.span()));
         }
@@ -47,14 +47,14 @@ pub(super) fn read(text: &[u8], budget: Budget) -> Result<Raster> {
     if width <= 0.0 || height <= 0.0 {
         return Err(Error::input("the bounds of this GRASS grid must have north above south, and east above west"));
     }
-    let multiplier = multiplier.map_or(Some(1.0), ascii::number).ok_or_else(|| lacks("multiplier"))?;
-    let no_data = null.and_then(ascii::number);
-    let value = |word: &str| match ascii::number(word) {
+    let multiplier = multiplier.map_or(Some(1.0), ascii_grid::number).ok_or_else(|| lacks("multiplier"))?;
+    let no_data = null.and_then(ascii_grid::number);
+    let value = |word: &str| match ascii_grid::number(word) {
         number if word == "*" || Some(word) == null || (number.is_some() && number == no_data) => Some(f32::NAN),
         number => number.map(|number| number * multiplier),
     };
-    let values = ascii::values(text, ascii::lines(text).skip_while(|&line| entry(line).is_some()), size, value)?;
+    let values = ascii_grid::values(text, nonblank_lines(text).skip_while(|&line| entry(line).is_some()), size, value)?;
     let mut raster = Raster::new("GRASS grid", size, values, Kind::Layer);
     let transform = [left, width / size.width() as f64, 0.0, top, 0.0, -height / size.height() as f64];
-    raster.place(Georeference::new(transform)).map(|()| raster)
+    raster.set_georeference(Georeference::new(transform)).map(|()| raster)
 }

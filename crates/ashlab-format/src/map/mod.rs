@@ -1,49 +1,51 @@
 //! Maps: a value for each cell of a grid, from a GIS, an image or a table.
 //!
-//! Each format's reader gives a [`Raster`] of the values as they are stored. What they mean is settled later, by the
-//! user's [`Choices`] and by what the map is for: a model's field, the cells of a start, or the target of a fit.
+//! Each format's reader returns a [`Raster`] of the stored values. They are interpreted later, according to the user's
+//! [`MapChoices`] and the map's use: as a model's field, the cells of a start, or the target of a fit.
 
-mod ascii;
+mod ascii_grid;
 mod choices;
-mod crs;
+mod coordinate_system;
 mod esri;
-mod fields;
+pub(crate) mod georeference;
 mod gif;
 mod grass;
+mod grid_table;
 pub(crate) mod png;
-mod points;
+mod point_table;
 mod raster;
 mod recoding;
-mod rows;
 mod sidecars;
-mod states;
 mod tiff;
+mod to_field;
+mod to_states;
 mod write;
 
-use std::path::{Path, PathBuf};
+use std::borrow::Cow;
+use std::path::Path;
 use std::sync::Arc;
 
-use ashlab_base::{Budget, Error, Files, Result, with_commas};
+use ashlab_base::{Budget, Error, Result, text, with_commas};
 use ashlab_grid::Size;
 
-use self::choices::Choices;
-pub(crate) use self::fields::lay_fields;
-pub(crate) use self::points::is_of_points;
-use self::raster::{Kind, Raster, band_among};
-pub(crate) use self::states::read_start;
+use self::choices::MapChoices;
+pub(crate) use self::point_table::is_point_table;
+use self::raster::{Kind, Raster, band_index};
+pub(crate) use self::to_field::load_fields;
+pub(crate) use self::to_states::{read_decoded_start, read_start};
 pub(crate) use self::write::{MapFormat, write_projection};
-use crate::table::{self, Table};
-use crate::{Georeference, Pattern, ReadOptions, Reading, arrays, place, read_file, text};
+use crate::table::Table;
+use crate::{Choices, Georeference, Pattern, ReadOptions, Reading, read_file, table};
 
-/// Corners that differ by less than this share of a cell are the same.
+/// Corners that differ by less than this fraction of a cell count as the same.
 const ALIGNMENT: f64 = 0.01;
 
 #[derive(Clone, Debug)]
 pub struct Map {
     file: String,
     raster: Arc<Raster>,
-    choices: Choices,
-    /// That of an array, which may stand for a graph or for more dimensions.
+    choices: MapChoices,
+    /// The shape, if the map is an array, which may be for a graph or for more dimensions.
     shape: Option<Vec<usize>>,
 }
 
@@ -60,35 +62,75 @@ pub(crate) fn is_text_map(text: &[u8]) -> bool {
     esri::is_grid(text) || grass::is_grid(text)
 }
 
-/// The file of `FILE:CHOICES`, and its choices if it has any.
-pub(crate) fn split_place(files: &Files, place: &Path) -> (PathBuf, Option<place::Choices>) {
-    let parts = place.to_str().map(|place| place::split(files, place)).filter(|(path, _)| path != place);
-    parts.map_or((place.into(), None), |(path, choices)| (path, Some(choices)))
+/// A map's file, decoded far enough to tell its format.
+pub(crate) enum MapFile<'a> {
+    Image(&'a [u8]),
+    AsciiGrid(Cow<'a, str>),
+    Table(Table<'a>),
+}
+
+impl<'a> MapFile<'a> {
+    /// For a table, this uses and removes the choices that [`Table::read`] knows.
+    pub(crate) fn decode(bytes: &'a [u8], choices: &mut Choices) -> Result<Self> {
+        if is_image(bytes) {
+            return Ok(Self::Image(bytes));
+        } else if table::is_binary(bytes) {
+            return Table::read(bytes, choices).map(Self::Table);
+        }
+        match text::decode_str(bytes)? {
+            text if is_text_map(text.as_bytes()) => Ok(Self::AsciiGrid(text)),
+            text => Table::of_text(text, choices).map(Self::Table),
+        }
+    }
+
+    fn into_raster(self, choices: &MapChoices, name: Option<&str>, budget: Budget) -> Result<Raster> {
+        let raster = match self {
+            Self::Image(bytes) if bytes.starts_with(png::SIGNATURE) => return png::read(bytes, choices, budget),
+            Self::Image(bytes) if starts_with_any(bytes, &gif::SIGNATURES) => return gif::read(bytes, choices, budget),
+            Self::Image(bytes) => return tiff::read(bytes, choices, budget),
+            Self::AsciiGrid(text) if esri::is_grid(text.as_bytes()) => esri::read(text.as_bytes(), budget)?,
+            Self::AsciiGrid(text) => grass::read(text.as_bytes(), budget)?,
+            Self::Table(mut table) => match point_table::read(&mut table, choices, name, budget)? {
+                Some(raster) => raster,
+                None => grid_table::read(table, choices, budget)?,
+            },
+        };
+        choices.band.map(|asked| band_index(asked, 1)).transpose()?;
+        Ok(raster)
+    }
 }
 
 impl Map {
     pub(crate) fn of_array(title: String, shape: &[usize], size: Size, values: Vec<f32>) -> Self {
         let raster = Arc::new(Raster::new("array", size, values, Kind::Numbers));
-        Self { file: title, raster, choices: Choices::default(), shape: Some(shape.into()) }
+        Self { file: title, raster, choices: MapChoices::default(), shape: Some(shape.into()) }
     }
 
     /// Reads `FILE` or `FILE:CHOICES`. In a table of points, the column `name` is preferred.
-    pub fn load(place: &Path, name: Option<&str>, options: &ReadOptions) -> Result<Self> {
-        let (path, choices) = split_place(&options.files, place);
+    pub fn load(source: &Path, name: Option<&str>, options: &ReadOptions) -> Result<Self> {
+        let (path, choices) = crate::read::choices::split(&options.files, source);
+        let mut choices = choices.unwrap_or_default();
         read_file(&options.files, &path, |bytes| {
-            Self::read(bytes, Some(&path), choices.unwrap_or_default(), name, options)
+            let file = MapFile::decode(bytes, &mut choices)?;
+            Self::read(file, Some(&path), choices, name, options)
         })
     }
 
     fn read(
-        bytes: &[u8],
+        file: MapFile<'_>,
         path: Option<&Path>,
-        given: place::Choices,
+        mut given: Choices,
         name: Option<&str>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let (mut raster, choices) = read_raster(bytes, given, name, options.budget())?;
-        if choices.page.is_some() && !starts_with_any(bytes, &tiff::SIGNATURES) {
+        let mut choices = MapChoices::default();
+        if matches!(file, MapFile::Table(_)) {
+            choices.take_table_choices(&mut given)?;
+        }
+        choices.finish(given)?;
+        let is_tiff = matches!(file, MapFile::Image(bytes) if starts_with_any(bytes, &tiff::SIGNATURES));
+        let mut raster = file.into_raster(&choices, name, options.budget())?;
+        if choices.page.is_some() && !is_tiff {
             return Err(Error::input("only a TIFF has pages"));
         } else if (choices.brightness || choices.dark.is_some()) && !raster.is_picture() {
             return Err(Error::input("this map holds numbers, and is no picture with dark and light pixels")
@@ -99,7 +141,7 @@ impl Map {
         }
         raster.georeference.take_if(|_| choices.ignores_georeference);
         if choices.brightness {
-            raster.keep_brightness();
+            raster.convert_to_grey();
         }
         recoding::remove_gaps(&mut raster, &choices);
         let file = path.map(|path| path.to_string_lossy().into()).unwrap_or_default();
@@ -110,13 +152,15 @@ impl Map {
         self.raster.size
     }
 
-    /// How it was read. `meaning` is what its values were taken for, and `gaps` the same for its cells without data.
+    /// The record of how it was read. `meaning` says how its values were interpreted, and `gaps` says the same for its
+    /// cells without data.
     fn reading(&self, meaning: Option<String>, gaps: &str) -> Reading {
         let (raster, mut reading) = (&*self.raster, self.raster.reading.clone());
-        let code = raster.georeference.as_ref().and_then(crs::code).map(|code| format!(" in EPSG:{code}"));
+        let code =
+            raster.georeference.as_ref().and_then(Georeference::epsg_code).map(|code| format!(" in EPSG:{code}"));
         reading.notes.insert(0, format!("{} cells{}", raster.size, code.unwrap_or_default()));
         reading.notes.extend(meaning);
-        let choices = &self.choices.spellings;
+        let choices = &self.choices.recoding_texts;
         reading.notes.extend((!choices.is_empty()).then(|| format!("recoded as {}", choices.join(","))));
         let missing = raster.values.len() - raster.known().count();
         let gaps = if self.choices.no_data.is_some() { "" } else { gaps };
@@ -124,31 +168,30 @@ impl Map {
         reading
     }
 
-    /// An error about its values, with the choices that would settle it.
-    fn refusal(&self, cause: String, advice: &str, choices: &str) -> Error {
+    /// An error about its values, with an example of the choices that would resolve it.
+    fn value_error(&self, cause: String, advice: &str, choices: &str) -> Error {
         let file = if self.file.is_empty() { "FILE" } else { &self.file };
         Error::input(cause).help(format!("{advice}, as in {}:{choices}", ashlab_base::printable(file)))
     }
 
-    /// Refuses `invert` if neither this map nor that of a field is a picture, since it would do nothing.
+    /// Rejects `invert` if neither this map nor that of any field is a picture, since it would have no effect.
     fn check_invert(&self, options: &ReadOptions) -> Result<()> {
         if !options.invert || options.maps.iter().map(|(_, map)| map).chain([self]).any(|map| map.raster.is_picture()) {
             return Ok(());
         }
-        Err(self
-            .refusal(
-                "only a picture can be inverted, and this map holds numbers".into(),
-                "turn its values round",
-                "0..1=1..0",
-            )
-            .suggest_unset("invert"))
+        let cause = "only a picture can be inverted, and this map holds numbers".into();
+        Err(self.value_error(cause, "turn its values round", "0..1=1..0").suggest_unset("invert"))
     }
 
-    /// Refuses a grid of another size, or that lies elsewhere. `sized_by` is the map that gave it its size, if one did.
+    /// Rejects a grid of another size or position. `sized_by` is the map that gave the grid its size, if one did.
     fn check_fit(&self, pattern: &Pattern, sized_by: Option<&Self>) -> Result<()> {
         let (grid, size) = (&pattern.world.grid, self.size());
         if let Some(shape) = &self.shape {
-            return if self.shape == grid.shape() { Ok(()) } else { Err(arrays::misfit(shape, grid)) };
+            return if self.shape == grid.shape() {
+                Ok(())
+            } else {
+                Err(crate::pattern::arrays::shape_error(shape, grid))
+            };
         } else if grid.is_graph() {
             return Err(Error::input("a map cannot lie on a graph; give the nodes' values in a table, as SOURCE"));
         } else if grid.size() != Some(size) {
@@ -160,7 +203,7 @@ impl Map {
         let Some((own, other)) = self.raster.georeference.as_ref().zip(pattern.georeference.as_deref()) else {
             return Ok(());
         };
-        let difference = match crs::code(own).zip(crs::code(other)) {
+        let difference = match own.epsg_code().zip(other.epsg_code()) {
             Some((own, other)) if own != other => {
                 format!("is in EPSG:{own}, and the maps before it are in EPSG:{other}")
             }
@@ -168,49 +211,9 @@ impl Map {
             _ => return Ok(()),
         };
         let cause = format!("this map {difference}, so their cells do not line up");
-        Err(self.refusal(
-            cause,
-            "warp it to their grid; or, if it is on that, ignore where it lies",
-            "georeference=none",
-        ))
+        let advice = "warp it to their grid; or, if it is on that, ignore where it lies";
+        Err(self.value_error(cause, advice, "georeference=none"))
     }
-}
-
-fn read_raster(
-    bytes: &[u8],
-    mut given: place::Choices,
-    name: Option<&str>,
-    budget: Budget,
-) -> Result<(Raster, Choices)> {
-    let mut choices = Choices::default();
-    if is_image(bytes) {
-        choices.finish(given)?;
-        let read = match bytes {
-            _ if bytes.starts_with(png::SIGNATURE) => png::read,
-            _ if starts_with_any(bytes, &gif::SIGNATURES) => gif::read,
-            _ => tiff::read,
-        };
-        return read(bytes, &choices, budget).map(|raster| (raster, choices));
-    }
-    let is_packed = bytes.starts_with(crate::archive::SIGNATURE) || table::is_workbook(bytes);
-    let raster = match (!is_packed).then(|| text::decode_str(bytes)).transpose()? {
-        Some(text) if is_text_map(text.as_bytes()) => {
-            choices.finish(given)?;
-            let read = if esri::is_grid(text.as_bytes()) { esri::read } else { grass::read };
-            read(text.as_bytes(), budget)?
-        }
-        text => {
-            let mut table = match text {
-                Some(text) => Table::of_text(text, &mut given)?,
-                None => Table::read(bytes, &mut given)?,
-            };
-            choices.of_table(&mut given)?;
-            choices.finish(given)?;
-            points::read(&mut table, &choices, name, budget)?.map_or_else(|| rows::read(table, &choices, budget), Ok)?
-        }
-    };
-    choices.band.map(|asked| band_among(asked, 1)).transpose()?;
-    Ok((raster, choices))
 }
 
 fn lines_up(own: &Georeference, other: &Georeference, size: Size) -> bool {

@@ -6,8 +6,8 @@ use ashlab_base::{Budget, Error, Result};
 use ashlab_grid::Size;
 use png::{ColorType, Decoder, DecodingError, OutputInfo, Reader, Transformations};
 
-use super::Choices;
-use super::raster::{self, Raster, band_among, checked_size, packed_sample};
+use super::MapChoices;
+use super::raster::{self, Raster, band_index, checked_size, packed_sample};
 
 pub(crate) const SIGNATURE: &[u8] = b"\x89PNG";
 
@@ -25,7 +25,7 @@ fn damaged(error: DecodingError) -> Error {
 }
 
 impl<'a> Png<'a> {
-    /// Places in a palette stay as they are, and all else gets at least eight bits.
+    /// Palette indices are kept as they are, and all other samples are expanded to at least eight bits.
     pub(crate) fn open(bytes: &'a [u8]) -> Result<Self> {
         let mut decoder = Decoder::new(Cursor::new(bytes));
         let header = decoder.read_header_info().map_err(damaged)?;
@@ -36,7 +36,7 @@ impl<'a> Png<'a> {
         Ok(Self { reader: decoder.read_info().map_err(damaged)?, size })
     }
 
-    /// Its rows, end to end.
+    /// Decodes all rows into one buffer.
     pub(crate) fn pixels(&mut self, budget: Budget) -> Result<(Vec<u8>, OutputInfo)> {
         let length = self.reader.output_buffer_size().unwrap_or(usize::MAX);
         budget.check(length as u128, || "the image".into())?;
@@ -47,7 +47,7 @@ impl<'a> Png<'a> {
     }
 }
 
-pub(crate) fn read(bytes: &[u8], choices: &Choices, budget: Budget) -> Result<Raster> {
+pub(crate) fn read(bytes: &[u8], choices: &MapChoices, budget: Budget) -> Result<Raster> {
     let mut png = Png::open(bytes)?;
     let size = checked_size(png.size.width(), png.size.height(), budget)?;
     let (pixels, frame) = png.pixels(budget)?;
@@ -59,14 +59,14 @@ pub(crate) fn read(bytes: &[u8], choices: &Choices, budget: Budget) -> Result<Ra
         let of_row = move |row| (0..frame.width as usize).map(move |x| packed_sample(row, x * samples + band, bits));
         pixels.chunks_exact(frame.line_size).flat_map(of_row).map(f32::from)
     };
-    let asked = choices.band.map(|asked| band_among(asked, samples)).transpose()?;
+    let asked = choices.band.map(|asked| band_index(asked, samples)).transpose()?;
     if frame.color_type == ColorType::Indexed {
         let info = png.reader.info();
         let palette = info.palette.as_deref().unwrap_or_default().as_chunks().0.iter().copied().map(raster::colour);
         let alphas = info.trns.as_deref().unwrap_or_default();
-        let opacity = |place: f32| alphas.get(place as usize).map_or(1.0, |&alpha| f32::from(alpha) / 255.0);
-        let places = band(0).map(|place| if opacity(place) > 0.0 { place } else { f32::NAN });
-        let mut raster = Raster::of_palette("PNG", size, places.collect(), palette.collect())?;
+        let opacity = |index: f32| alphas.get(index as usize).map_or(1.0, |&alpha| f32::from(alpha) / 255.0);
+        let indices = band(0).map(|index| if opacity(index) > 0.0 { index } else { f32::NAN });
+        let mut raster = Raster::of_palette("PNG", size, indices.collect(), palette.collect())?;
         raster.set_opacity(band(0).map(opacity));
         return Ok(raster);
     }

@@ -1,4 +1,4 @@
-//! What a map's file holds, before anything is said about what its values mean.
+//! The values stored in a map's file, before they are interpreted.
 
 use ashlab_base::{Budget, Error, Result, with_commas};
 use ashlab_grid::Size;
@@ -8,38 +8,38 @@ use crate::{Georeference, Reading};
 pub(super) const MAX_CELLS: u64 = 1 << 26;
 const MAX_SIDE: u64 = 1 << 20;
 
-/// The values, their recoded copy, and a little for each cell's gap.
+/// The memory for a cell: its value, its recoded value, and a little for its gap.
 const CELL_BYTES: u128 = 10;
 
 #[derive(Debug)]
 pub(crate) struct Raster {
-    pub size: Size,
+    pub(crate) size: Size,
     /// In reading order, with NaN where there is no data.
-    pub values: Vec<f32>,
-    pub kind: Kind,
+    pub(crate) values: Vec<f32>,
+    pub(crate) kind: Kind,
     /// From 0 to 1 for each pixel, or empty if none is partly transparent.
     pub(super) opacity: Vec<f32>,
-    /// With no gaps yet.
+    /// Its `gaps` are still empty.
     pub(super) georeference: Option<Georeference>,
     /// Its format, and what was picked or left out.
-    pub reading: Reading,
+    pub(crate) reading: Reading,
 }
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Kind {
     /// From a table or an array.
     Numbers,
-    /// From a format of a GIS, which may have no data wherever it has no feature.
+    /// From a GIS format, which may have no data wherever it has no feature.
     Layer,
     /// Grey levels, up to this one for white.
     Grey(f32),
-    /// Places in this list of colours, not all of which are grey.
+    /// Indices into this list of colours, not all of which are grey.
     Palette(Vec<u32>),
     /// Each is `0xRRGGBB`, which a 32-bit float holds exactly.
     Colours,
 }
 
-/// Refuses a map that is too large, before any memory is taken for it.
+/// Rejects a map that is too large, before any memory is allocated for it.
 pub(super) fn checked_size(width: u64, height: u64, budget: Budget) -> Result<Size> {
     if width.saturating_mul(height) > MAX_CELLS || width.max(height) > MAX_SIDE {
         let (cells, side) = (with_commas(MAX_CELLS), with_commas(MAX_SIDE));
@@ -51,14 +51,15 @@ pub(super) fn checked_size(width: u64, height: u64, budget: Budget) -> Result<Si
     Size::new(width, height)
 }
 
-/// One of the whole numbers of `bits` bits each that a row holds, most significant bit first. They have 16 bits, or up to 8.
+/// Sample `number` of a row that packs samples of `bits` bits, most significant bit first. `bits` is 16, or at most 8.
+#[inline]
 pub(super) fn packed_sample(row: &[u8], number: usize, bits: usize) -> u16 {
     let (byte, skipped) = (number * bits / 8, number * bits % 8);
     let pair = u16::from_be_bytes([row[byte], row.get(byte + 1).copied().unwrap_or(0)]);
     pair << skipped >> (16 - bits)
 }
 
-pub(super) fn parts(colour: u32) -> [u8; 3] {
+pub(super) fn channels(colour: u32) -> [u8; 3] {
     let [_, red, green, blue] = colour.to_be_bytes();
     [red, green, blue]
 }
@@ -67,8 +68,8 @@ pub(super) fn colour([red, green, blue]: [u8; 3]) -> u32 {
     u32::from_be_bytes([0, red, green, blue])
 }
 
-/// The place of band `asked`, counted from 0, among so many.
-pub(super) fn band_among(asked: usize, bands: usize) -> Result<usize> {
+/// Converts the band `asked`, counted from 1, to an index below `bands`.
+pub(super) fn band_index(asked: usize, bands: usize) -> Result<usize> {
     let error = || Error::input(format!("there is no band {asked}: the last is band {bands}"));
     asked.checked_sub(1).filter(|&band| band < bands).ok_or_else(error)
 }
@@ -95,16 +96,17 @@ impl Raster {
         Self::new(format, size, values, if is_grey { Kind::Grey(white) } else { Kind::Colours })
     }
 
-    /// An image from places in a palette. Programs put greys in any order, so an image of greys has their levels instead.
-    pub(super) fn of_palette(format: &str, size: Size, places: Vec<f32>, palette: Vec<u32>) -> Result<Self> {
-        let mut raster = Self::new(format, size, places, Kind::Numbers);
-        if raster.known().any(|place| place as usize >= palette.len()) {
+    /// An image from palette indices. Programs put greys in any order, so an image of only greys gets their levels
+    /// instead.
+    pub(super) fn of_palette(format: &str, size: Size, indices: Vec<f32>, palette: Vec<u32>) -> Result<Self> {
+        let mut raster = Self::new(format, size, indices, Kind::Numbers);
+        if raster.known().any(|index| index as usize >= palette.len()) {
             return Err(Error::input(format!("the {format} data is damaged: a pixel is not in its palette")));
         }
-        let is_grey = raster.known().all(|place| palette[place as usize].is_multiple_of(0x01_0101));
+        let is_grey = raster.known().all(|index| palette[index as usize].is_multiple_of(0x01_0101));
         raster.kind = Kind::Palette(palette);
         if is_grey {
-            raster.keep_brightness();
+            raster.convert_to_grey();
         }
         Ok(raster)
     }
@@ -127,22 +129,20 @@ impl Raster {
         }
     }
 
-    /// Turns each colour into a grey level.
-    fn make_grey(&mut self, level: impl Fn([f32; 3]) -> f32) {
+    /// Replaces each colour with its mean grey level.
+    pub(super) fn convert_to_grey(&mut self) {
         if matches!(self.kind, Kind::Palette(_) | Kind::Colours) {
             let mut values = std::mem::take(&mut self.values);
             for value in values.iter_mut().filter(|value| !value.is_nan()) {
-                *value = level(parts(self.colour_of(*value).unwrap_or(0)).map(f32::from));
+                let [red, green, blue] = channels(self.colour_of(*value).unwrap_or(0)).map(f32::from);
+                *value = (red + green + blue) / 3.0;
             }
-            (self.values, self.kind) = (values, Kind::Grey(255.0));
+            self.values = values;
+            self.kind = Kind::Grey(255.0);
         }
     }
 
-    pub(super) fn keep_brightness(&mut self) {
-        self.make_grey(|[red, green, blue]| (red + green + blue) / 3.0);
-    }
-
-    /// Takes opacities from 0 to 1. A pixel that is wholly transparent has no data.
+    /// Sets opacities from 0 to 1. A pixel that is wholly transparent has no data.
     pub(super) fn set_opacity(&mut self, opacity: impl Iterator<Item = f32> + Clone) {
         for (value, _) in self.values.iter_mut().zip(opacity.clone()).filter(|(_, opacity)| *opacity == 0.0) {
             *value = f32::NAN;
@@ -168,22 +168,21 @@ impl Raster {
         }
     }
 
-    /// Says where it lies. If its rows run along a parallel, it is turned to have north at the top and west on the left.
-    pub(super) fn place(&mut self, mut place: Georeference) -> Result<()> {
-        let [x, x_across, x_down, y, y_across, y_down] = place.transform;
-        if !place.transform.iter().all(|number| number.is_finite()) || x_across * y_down == x_down * y_across {
-            return Err(
-                Error::input("its georeference gives its cells no size").help("FILE:georeference=none ignores it")
-            );
+    /// Sets the georeference. Unless the map is rotated, it is flipped to have north at the top and west on the left.
+    pub(super) fn set_georeference(&mut self, mut geo: Georeference) -> Result<()> {
+        let [x, x_across, x_down, y, y_across, y_down] = geo.transform;
+        if !geo.transform.iter().all(|number| number.is_finite()) || x_across * y_down == x_down * y_across {
+            let cause = "its georeference gives its cells no size";
+            return Err(Error::input(cause).help("FILE:georeference=none ignores it"));
         }
-        if !place.is_rotated() {
+        if !geo.is_rotated() {
             let [width, height] = [self.size.width(), self.size.height()].map(|side| side as f64);
             let (left, top) = (x.min(x + width * x_across), y.max(y + height * y_down));
-            place.transform = [left, x_across.abs(), 0.0, top, 0.0, -y_down.abs()];
+            geo.transform = [left, x_across.abs(), 0.0, top, 0.0, -y_down.abs()];
             self.flip([x_across < 0.0, y_down > 0.0]);
             self.reading.notes.extend((y_down > 0.0).then(|| "north is at the top".into()));
         }
-        self.georeference = Some(place);
+        self.georeference = Some(geo);
         Ok(())
     }
 }

@@ -1,42 +1,41 @@
-//! Turning a map's values into what the user says they mean, and naming those that it has.
+//! Recoding a map's values as the user's choices say, and describing the values that a map has.
 
 use std::fmt;
 
 use ashlab_base::{Error, Result, quoted};
 
 use super::Map;
-use super::choices::{Choices, Meaning, Values};
+use super::choices::{MapChoices, Replacement, ValueSet};
 use super::raster::{Kind, Raster};
 
-/// The most values that a message lists.
-const LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
-/// The values that a map has: all of them if they are few, and their range.
-pub(super) struct Found {
-    /// In order. There are more than `LISTED` if some are left out.
-    pub(super) some: Vec<f32>,
-    pub least: f32,
-    pub most: f32,
+/// A summary of a map's values: their range, and all of them if they are few.
+pub(super) struct ValueSummary {
+    /// Sorted. There are more than `MAX_LISTED` if some are left out.
+    pub(super) distinct: Vec<f32>,
+    pub(super) min: f32,
+    pub(super) max: f32,
     pub(super) are_whole: bool,
     are_colours: bool,
 }
 
-impl Found {
+impl ValueSummary {
     pub(super) fn of(values: impl IntoIterator<Item = f32>) -> Self {
-        let (least, most) = (f32::INFINITY, f32::NEG_INFINITY);
-        let mut found = Self { some: Vec::new(), least, most, are_whole: true, are_colours: false };
+        let (min, max) = (f32::INFINITY, f32::NEG_INFINITY);
+        let mut found = Self { distinct: Vec::new(), min, max, are_whole: true, are_colours: false };
         let mut last = f32::NAN;
         for value in values.into_iter().filter(|value| !value.is_nan()) {
             if std::mem::replace(&mut last, value) == value {
                 continue;
             }
-            (found.least, found.most) = (found.least.min(value), found.most.max(value));
+            (found.min, found.max) = (found.min.min(value), found.max.max(value));
             found.are_whole &= value.fract() == 0.0;
-            if found.some.len() <= LISTED && !found.some.contains(&value) {
-                found.some.push(value);
+            if found.distinct.len() <= MAX_LISTED && !found.distinct.contains(&value) {
+                found.distinct.push(value);
             }
         }
-        found.some.sort_by(f32::total_cmp);
+        found.distinct.sort_by(f32::total_cmp);
         found
     }
 
@@ -46,11 +45,11 @@ impl Found {
     }
 
     pub(super) fn only(&self) -> Option<f32> {
-        (self.least == self.most).then_some(self.least)
+        (self.min == self.max).then_some(self.min)
     }
 
-    /// A value as a choice spells it.
-    pub(super) fn spelled(&self, value: f32) -> String {
+    /// A value as it is written in a choice.
+    pub(super) fn format_value(&self, value: f32) -> String {
         match value {
             _ if self.are_colours => format!("#{:06x}", value as u32),
             _ if value != 0.0 && !(1e-6..1e12).contains(&value.abs()) => format!("{value:e}"),
@@ -58,45 +57,46 @@ impl Found {
         }
     }
 
-    /// Choices that take one of its values for yes, as an example.
+    /// Example choices that recode one of its values to 1 and the rest to 0.
     pub(super) fn example(&self) -> String {
-        format!("{}=1,other=0", self.spelled(self.most))
+        format!("{}=1,other=0", self.format_value(self.max))
     }
 }
 
-impl fmt::Display for Found {
+impl fmt::Display for ValueSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let noun = if self.are_colours { "colour" } else { "value" };
-        let spelled: Vec<_> = self.some.iter().map(|&value| self.spelled(value)).collect();
-        match &spelled[..] {
+        let format_value: Vec<_> = self.distinct.iter().map(|&value| self.format_value(value)).collect();
+        match &format_value[..] {
             [] => write!(f, "no {noun}s"),
             [only] => write!(f, "the {noun} {only}"),
-            [rest @ .., last] if rest.len() < LISTED => write!(f, "the {noun}s {} and {last}", rest.join(", ")),
-            _ if self.are_colours => write!(f, "over {LISTED} colours"),
-            _ => write!(f, "values from {} to {}", self.spelled(self.least), self.spelled(self.most)),
+            [rest @ .., last] if rest.len() < MAX_LISTED => write!(f, "the {noun}s {} and {last}", rest.join(", ")),
+            _ if self.are_colours => write!(f, "over {MAX_LISTED} colours"),
+            _ => write!(f, "values from {} to {}", self.format_value(self.min), self.format_value(self.max)),
         }
     }
 }
 
-fn names(values: Values, value: f32, raster: &Raster) -> bool {
+fn covers(values: ValueSet, value: f32, raster: &Raster) -> bool {
     match values {
-        Values::Range([from, to]) => raster.kind != Kind::Colours && (from..=to).contains(&value),
-        Values::Colour(colour) => raster.colour_of(value) == Some(colour),
-        Values::Other => true,
+        ValueSet::Range([from, to]) => raster.kind != Kind::Colours && (from..=to).contains(&value),
+        ValueSet::Colour(colour) => raster.colour_of(value) == Some(colour),
+        ValueSet::Other => true,
     }
 }
 
-/// Where the choices only name values that stand for no data, the others are read as if there were no choices.
-pub(super) fn remove_gaps(raster: &mut Raster, choices: &Choices) {
-    if !choices.give_values() && !choices.recodings.is_empty() {
+/// If the choices only mark values as missing, removes those values. The others are then read as if there were no
+/// choices.
+pub(super) fn remove_gaps(raster: &mut Raster, choices: &MapChoices) {
+    if !choices.assign_values() && !choices.recodings.is_empty() {
         let mut values = std::mem::take(&mut raster.values);
-        let is_gap = |value: f32| choices.recodings.iter().any(|&(named, _)| names(named, value, raster));
+        let is_gap = |value: f32| choices.recodings.iter().any(|&(named, _)| covers(named, value, raster));
         values.iter_mut().filter(|value| is_gap(**value)).for_each(|value| *value = f32::NAN);
         raster.values = values;
     }
 }
 
-/// A meaning as a line through the stored values: `base + slope * (value - origin)`.
+/// A recoding as a linear function of the stored value: `base + slope * (value - origin)`.
 struct Linear {
     origin: f64,
     base: f64,
@@ -104,17 +104,17 @@ struct Linear {
 }
 
 impl Linear {
-    fn of(values: Values, meaning: &Meaning, states: &[String]) -> Result<Self> {
+    fn of(values: ValueSet, meaning: &Replacement, states: &[String]) -> Result<Self> {
         let constant = |base: f64| Self { origin: 0.0, base, slope: 0.0 };
         Ok(match (meaning, values) {
-            (&Meaning::Scaled(ends), Values::Range(range)) => {
+            (&Replacement::Scaled(ends), ValueSet::Range(range)) => {
                 let ([first, last], [from, to]) = (ends.map(f64::from), range.map(f64::from));
                 Self { origin: from, base: first, slope: (last - first) / (to - from) }
             }
-            (Meaning::Same | Meaning::Scaled(_), _) => Self { origin: 0.0, base: 0.0, slope: 1.0 },
-            (&Meaning::Number(number), _) => constant(number.into()),
-            (Meaning::NoData, _) => constant(f64::NAN),
-            (Meaning::State(name), _) => {
+            (Replacement::Same | Replacement::Scaled(_), _) => Self { origin: 0.0, base: 0.0, slope: 1.0 },
+            (&Replacement::Number(number), _) => constant(number.into()),
+            (Replacement::NoData, _) => constant(f64::NAN),
+            (Replacement::State(name), _) => {
                 let error = || match states {
                     [] => Error::input(format!("{} is not a number, `same` or `nodata`", quoted(name))),
                     _ => Error::input(format!("{} is not a state", quoted(name)))
@@ -134,42 +134,39 @@ impl Linear {
 }
 
 impl Map {
-    /// What the choices make of each value, if they say. `states` are the names that they may use, from state 0 on.
+    /// The recoded values, if the choices assign any. `states` holds the names that they may use, from state 0 on.
     pub(super) fn recoded(&self, states: &[String]) -> Result<Option<Vec<f32>>> {
         let (raster, recodings) = (&*self.raster, &self.choices.recodings);
-        if !self.choices.give_values() {
+        if !self.choices.assign_values() {
             return Ok(None);
-        } else if raster.kind == Kind::Colours && recodings.iter().any(|(_, meaning)| *meaning == Meaning::Same) {
-            return Err(self.refusal(
-                "a colour is no number".into(),
-                "take its brightness first",
-                "brightness,other=same",
-            ));
+        } else if raster.kind == Kind::Colours && recodings.iter().any(|(_, meaning)| *meaning == Replacement::Same) {
+            let cause = "a colour is no number".into();
+            return Err(self.value_error(cause, "take its brightness first", "brightness,other=same"));
         }
         let lines = recodings.iter().map(|(values, meaning)| Ok((*values, Linear::of(*values, meaning, states)?)));
         let lines = lines.collect::<Result<Vec<_>>>()?;
         let line_for =
-            |value: f32| lines.iter().find(|(values, _)| names(*values, value, raster)).map(|(_, line)| line);
-        let left_out = Found::among(raster, raster.known().filter(|&value| line_for(value).is_none()));
-        if !left_out.some.is_empty() {
+            |value: f32| lines.iter().find(|(values, _)| covers(*values, value, raster)).map(|(_, line)| line);
+        let left_out = ValueSummary::among(raster, raster.known().filter(|&value| line_for(value).is_none()));
+        if !left_out.distinct.is_empty() {
             let cause = format!("this map also has {left_out}, which its choices leave out");
-            let more = format!("{},other=0", self.choices.spellings.join(","));
-            return Err(self.refusal(cause, "say what they mean too, or write other=same to keep them", &more));
+            let more = format!("{},other=0", self.choices.recoding_texts.join(","));
+            return Err(self.value_error(cause, "say what they mean too, or write other=same to keep them", &more));
         }
         let recoded =
             |&value: &f32| line_for(value).filter(|_| !value.is_nan()).map_or(f32::NAN, |line| line.at(value));
         Ok(Some(raster.values.iter().map(recoded).collect()))
     }
 
-    /// Gives cells without data the value that the choices have for them. Returns whether the choices speak of such cells.
+    /// Applies the `nodata` choice to the cells without data. Returns whether there is such a choice.
     pub(super) fn fill_gaps(&self, values: &mut [f32], states: &[String]) -> Result<bool> {
         let Some(meaning) = &self.choices.no_data else { return Ok(false) };
-        let filler = Linear::of(Values::Other, meaning, states)?.at(f32::NAN);
-        values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = filler);
+        let fill_value = Linear::of(ValueSet::Other, meaning, states)?.at(f32::NAN);
+        values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = fill_value);
         Ok(true)
     }
 
-    pub(super) fn found(&self) -> Found {
-        Found::among(&self.raster, self.raster.known())
+    pub(super) fn found(&self) -> ValueSummary {
+        ValueSummary::among(&self.raster, self.raster.known())
     }
 }

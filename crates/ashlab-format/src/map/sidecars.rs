@@ -1,31 +1,31 @@
-//! The files beside a map that say more about it: a `.prj` for its coordinate system, a world file for where its cells
-//! lie, and GDAL's `.aux.xml` and `.msk` for whatever a format has no room for.
+//! The sidecar files of a map: a `.prj` for its coordinate system, a world file for the position of its cells, and
+//! GDAL's `.aux.xml` and `.msk` for anything that the map's format cannot hold.
 
 use std::path::{Path, PathBuf};
 
-use ashlab_base::{Budget, Error, Files, Result};
+use ashlab_base::{Budget, Error, Files, Result, text};
 
 use super::raster::{Kind, Raster};
-use super::{Choices, crs, tiff};
-use crate::{Georeference, read_file, text};
+use super::{MapChoices, tiff};
+use crate::{Georeference, read_file};
 
 fn existing(files: &Files, map: &Path, extension: &str) -> Option<PathBuf> {
-    let spellings = [extension.to_ascii_lowercase(), extension.to_ascii_uppercase()];
-    spellings.into_iter().map(|extension| map.with_extension(extension)).find(|path| files.is_file(path))
+    let cases = [extension.to_ascii_lowercase(), extension.to_ascii_uppercase()];
+    cases.into_iter().map(|extension| map.with_extension(extension)).find(|path| files.is_file(path))
 }
 
 pub(super) fn projection_of(files: &Files, map: &Path) -> Option<PathBuf> {
     existing(files, map, "prj")
 }
 
-/// That of `a.tif` is `a.tfw`, `a.tifw` or `a.wld`.
+/// The world file of `a.tif` is `a.tfw`, `a.tifw` or `a.wld`.
 pub(super) fn world_file_of(files: &Files, map: &Path) -> Option<PathBuf> {
-    let own = map.extension()?.to_str()?;
-    let short = format!("{}{}w", own.chars().next()?, own.chars().last()?);
-    [short, format!("{own}w"), "wld".into()].iter().find_map(|extension| existing(files, map, extension))
+    let extension = map.extension()?.to_str()?;
+    let short = format!("{}{}w", extension.chars().next()?, extension.chars().last()?);
+    [short, format!("{extension}w"), "wld".into()].iter().find_map(|extension| existing(files, map, extension))
 }
 
-/// Its six numbers are a step across and a step down, each as x and y, and the middle of the first cell.
+/// A world file has six numbers: x and y of a step across, of a step down, and of the centre of the first cell.
 fn read_world_file(bytes: &[u8]) -> Result<[f64; 6]> {
     let text = String::from_utf8_lossy(&text::decode(bytes)?).replace(',', ".");
     match text.split_whitespace().take(7).map(str::parse).collect::<std::result::Result<Vec<f64>, _>>().as_deref() {
@@ -46,23 +46,20 @@ fn element<'a>(xml: &'a str, name: &str) -> Option<&'a str> {
     (!after.contains(&format!("</{name}>"))).then_some(before.rsplit_once('>')?.1.trim())
 }
 
-/// Adds what the map's own file does not say.
-pub(super) fn read(files: &Files, map: &Path, raster: &mut Raster, choices: &Choices, budget: Budget) -> Result<()> {
+/// Adds the information from any sidecar files to `raster`.
+pub(super) fn read(files: &Files, map: &Path, raster: &mut Raster, choices: &MapChoices, budget: Budget) -> Result<()> {
     if let Some(path) = with_suffix(files, map, "msk") {
-        let mask = read_file(files, &path, |bytes| tiff::read(bytes, &Choices::default(), budget))?;
+        let mask = read_file(files, &path, |bytes| tiff::read(bytes, &MapChoices::default(), budget))?;
         if mask.size != raster.size {
             return Err(Error::input(format!("its mask, {}, has another size", path.display())));
         }
-        raster
-            .values
-            .iter_mut()
-            .zip(mask.values)
-            .filter(|(_, shown)| *shown == 0.0)
-            .for_each(|(value, _)| *value = f32::NAN);
+        for (value, _) in raster.values.iter_mut().zip(mask.values).filter(|(_, shown)| *shown == 0.0) {
+            *value = f32::NAN;
+        }
     }
-    let xml = with_suffix(files, map, "aux.xml")
-        .map(|path| read_file(files, &path, |bytes| Ok(String::from_utf8_lossy(bytes).into_owned())));
-    let xml = xml.transpose()?.unwrap_or_default();
+    let read_bytes = |path: PathBuf| read_file(files, &path, |bytes| Ok(bytes.to_vec()));
+    let xml = with_suffix(files, map, "aux.xml").map(read_bytes).transpose()?.unwrap_or_default();
+    let xml = String::from_utf8_lossy(&xml);
     if let Some(no_data) = element(&xml, "NoDataValue").and_then(|text| text.parse::<f32>().ok()) {
         raster.values.iter_mut().filter(|value| **value == no_data).for_each(|value| *value = f32::NAN);
     }
@@ -73,15 +70,14 @@ pub(super) fn read(files: &Files, map: &Path, raster: &mut Raster, choices: &Cho
             |text: &str| text.split(',').map(|number| number.trim().parse().ok()).collect::<Option<Vec<f64>>>();
         let stated = element(&xml, "GeoTransform").and_then(numbers).and_then(|numbers| numbers.try_into().ok());
         let world = world_file_of(files, map).map(|path| read_file(files, &path, read_world_file)).transpose()?;
-        stated.or(world).into_iter().try_for_each(|transform| raster.place(Georeference::new(transform)))?;
+        stated.or(world).into_iter().try_for_each(|transform| raster.set_georeference(Georeference::new(transform)))?;
     }
-    // A system that the file names itself comes before any beside it.
-    if let Some(place) = raster.georeference.as_mut().filter(|place| crs::code(place).is_none()) {
-        let own =
-            projection_of(files, map).map(|path| read_file(files, &path, |bytes| Ok(bytes.to_vec()))).transpose()?;
+    // A coordinate system in the map's own file takes precedence.
+    if let Some(geo) = raster.georeference.as_mut().filter(|geo| geo.epsg_code().is_none()) {
+        let prj = projection_of(files, map).map(read_bytes).transpose()?;
         let stated =
-            element(&xml, "SRS").filter(|_| place.keys.is_none()).map(|text| text.replace("&quot;", "\"").into_bytes());
-        place.projection = own.or(stated).filter(|bytes| !bytes.is_empty());
+            element(&xml, "SRS").filter(|_| geo.keys.is_none()).map(|text| text.replace("&quot;", "\"").into_bytes());
+        geo.projection = prj.or(stated).filter(|bytes| !bytes.is_empty());
     }
     Ok(())
 }

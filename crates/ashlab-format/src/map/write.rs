@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use ashlab_base::text::MAX_BYTES;
 use ashlab_base::{Error, Files, Result, Role, quoted};
 
-use super::{crs, esri, sidecars, tiff};
-use crate::{Gap, Pattern};
+use super::{esri, sidecars, tiff};
+use crate::{Gap, Georeference, Pattern};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MapFormat {
@@ -15,57 +16,48 @@ pub enum MapFormat {
 }
 
 impl MapFormat {
-    /// Refuses to write a map that would lose its place, or take another from a file beside it. Returns whether it needs a
-    /// `.prj` file.
+    /// Rejects writing a map that would lose its georeference, or take a wrong one from an existing sidecar file.
+    /// Returns whether it needs a `.prj` file.
     pub fn check(self, pattern: &Pattern, files: &Files, path: &Path) -> Result<bool> {
-        let (name, place) = (path.display(), pattern.georeference.as_deref());
-        let system = place.filter(|place| crs::is_known(place));
-        let refusal = |cause: String, help: &str| Err(Error::unsupported(cause).help(help));
+        let (name, geo) = (path.display(), pattern.georeference.as_deref());
+        let system = geo.filter(|geo| geo.has_crs());
+        let reject = |cause: String, help: &str| Err(Error::unsupported(cause).help(help));
         let lost = || format!("{name} cannot hold the coordinate system of the maps");
         match (self, system) {
-            (Self::Esri, _) if place.is_some_and(|place| place.is_rotated()) => {
-                return refusal(format!("{name} cannot hold a map that is rotated"), "write .tif instead");
+            (Self::Esri, _) if geo.is_some_and(|geo| geo.is_rotated()) => {
+                return reject(format!("{name} cannot hold a map that is rotated"), "write .tif instead");
             }
-            (Self::Esri, Some(place)) if crs::as_prj(place).is_none() => {
-                return refusal(
-                    lost(),
-                    "it has no known EPSG code; write .tif instead, or put a .prj file beside a map",
-                );
+            (Self::Esri, Some(geo)) if geo.to_prj().is_none() => {
+                let help = "it has no known EPSG code; write .tif instead, or put a .prj file beside a map";
+                return reject(lost(), help);
             }
-            (Self::GeoTiff, Some(place)) if crs::as_keys(place).is_none() => {
-                return refusal(lost(), "their .prj file is not well-known text; write .asc instead");
+            (Self::GeoTiff, Some(geo)) if geo.to_geo_keys().is_none() => {
+                return reject(lost(), "their .prj file is not well-known text; write .asc instead");
             }
             _ => {}
         }
-        let read = |path: &Path| files.read(path, Role::Replaceable, crate::MAX_BYTES);
+        let read = |path: &Path| files.read(path, Role::Replaceable, MAX_BYTES);
         let has_projection = self == Self::Esri && system.is_some();
-        // A `.prj` that is written replaces the old one, unless a shapefile needs that. A GeoTIFF's own keys come first.
+        // A new `.prj` replaces the old one, unless a shapefile needs that. A GeoTIFF's own keys take precedence over
+        // it.
         let is_kept = |old: &&Path| match system {
-            Some(place) if has_projection => {
-                files.is_file(&path.with_extension("shp")) && read(old).ok() != crs::as_prj(place)
-            }
+            Some(geo) if has_projection => files.is_file(&path.with_extension("shp")) && read(old).ok() != geo.to_prj(),
             system => system.is_none(),
         };
         let projection = sidecars::projection_of(files, path);
-        let world_file = sidecars::world_file_of(files, path).filter(|_| self == Self::GeoTiff && place.is_none());
-        // GDAL leaves harmless statistics in an `.aux.xml`, but it may also say where the map is and what it lacks.
+        let world_file = sidecars::world_file_of(files, path).filter(|_| self == Self::GeoTiff && geo.is_none());
+        // GDAL leaves harmless statistics in an `.aux.xml`, but the file may also give a georeference or a no-data
+        // value.
         let changes_the_map = |path: &std::path::PathBuf| {
             let xml = String::from_utf8_lossy(&read(path).unwrap_or_default()).into_owned();
             ["<NoDataValue", "<GeoTransform", "<SRS"].iter().any(|element| xml.contains(element))
         };
-        let other = sidecars::with_suffix(files, path, "aux.xml")
-            .filter(changes_the_map)
-            .or(sidecars::with_suffix(files, path, "msk"));
-        match projection.as_deref().filter(is_kept).or(world_file.as_deref()).or(other.as_deref()) {
-            Some(old) => refusal(
-                format!(
-                    "{} belongs to another map, and would put {name} in the wrong place, or hide its cells",
-                    old.display()
-                ),
-                "remove it, or choose another name",
-            ),
-            None => Ok(has_projection),
-        }
+        let xml = sidecars::with_suffix(files, path, "aux.xml").filter(changes_the_map);
+        let other = world_file.or(xml).or(sidecars::with_suffix(files, path, "msk"));
+        let Some(old) = projection.as_deref().filter(is_kept).or(other.as_deref()) else { return Ok(has_projection) };
+        let old = old.display();
+        let cause = format!("{old} belongs to another map, and would put {name} in the wrong place, or hide its cells");
+        reject(cause, "remove it, or choose another name")
     }
 
     /// Writes the number of each cell's state, or the field that is to be shown.
@@ -77,21 +69,23 @@ impl MapFormat {
             Some(name) => pattern.field(name).ok_or_else(|| unset(name))?.to_vec(),
             None => pattern.world.state_array().into_iter().map(f32::from).collect(),
         };
-        let place = pattern.georeference.as_deref();
+        let geo = pattern.georeference.as_deref();
         for (cell, value) in values.iter_mut().enumerate() {
-            let gap = place.map_or(Gap::None, |place| place.gaps[cell]);
+            let gap = geo.map_or(Gap::None, |geo| geo.gaps[cell]);
             if !value.is_finite() || gap == Gap::Outside || (gap == Gap::Unmarked && *value == 0.0) {
                 *value = f32::NAN;
             }
         }
         match self {
-            Self::Esri => esri::write(size, &values, place, out),
-            Self::GeoTiff => tiff::write(size, &values, field.is_none(), place, out),
+            Self::Esri => esri::write(size, &values, geo, out),
+            Self::GeoTiff => {
+                out.write_all(&tiff::encode(size, &values, field.is_none(), geo).map_err(io::Error::other)?)
+            }
         }
     }
 }
 
 /// Writes the `.prj` file of an ESRI grid.
 pub(crate) fn write_projection(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
-    out.write_all(&pattern.georeference.as_deref().and_then(crs::as_prj).unwrap_or_default())
+    out.write_all(&pattern.georeference.as_deref().and_then(Georeference::to_prj).unwrap_or_default())
 }

@@ -1,13 +1,14 @@
-//! A pattern's cells, in the form that they have in memory, so that saving is quick at any size.
+//! Packing a pattern's cells in the form that they have in memory, so that saving is quick at any size.
 
 use std::io;
 
 use ashlab_base::{Budget, Decoder, Encoder, damaged};
 use ashlab_grid::{
-    CellStates, CellsBuilder, FieldValues, LEAF_LEVEL, Leaf, MAX_COORDINATE, MAX_LEVEL, MAX_PLANES, Region, TreeBuilder,
+    CellStates, CellsBuilder, FieldValues, LEAF_LEVEL, Leaf, MAX_COORDINATE, MAX_LEVEL, MAX_PLANES, TreeBuilder,
 };
 
 use crate::Pattern;
+use crate::pattern::is_within;
 
 const ROWS: u64 = 0;
 const TREE: u64 = 1;
@@ -30,10 +31,10 @@ pub fn restore_fields(input: &mut Decoder<'_>, pattern: &Pattern) -> io::Result<
     pattern.rule.field_names().iter().map(field).collect()
 }
 
-pub(super) fn save_cells(body: &CellStates, out: &mut Encoder<'_>) -> io::Result<()> {
-    match body {
+pub(super) fn save_cells(states: &CellStates, out: &mut Encoder<'_>) -> io::Result<()> {
+    match states {
         CellStates::Rows(_) | CellStates::Nodes { .. } => {
-            let cells = body.shape(Budget::default()).map_err(io::Error::other)?;
+            let cells = states.shape(Budget::default()).map_err(io::Error::other)?;
             out.number(ROWS)?;
             cells.stretches(STRETCH_WORDS).try_for_each(|(x, y, planes)| {
                 out.numbers([planes[0].len() as u64, x as u64, y as u64])?;
@@ -55,16 +56,14 @@ pub(super) fn save_cells(body: &CellStates, out: &mut Encoder<'_>) -> io::Result
 
 /// Checks all that the engines rely on: order, references, states and the grid.
 pub fn restore(input: &mut Decoder<'_>, pattern: &Pattern) -> io::Result<CellStates> {
-    let body = match input.number()? {
+    let states = match input.number()? {
         ROWS => rows(input, pattern.rule.planes())?,
         TREE => tree(input, pattern.rule.planes())?,
         _ => return Err(damaged()),
     };
-    let has_false_state =
-        || body.counts(1 << pattern.rule.planes()).iter().skip(pattern.rule.states() - 1).any(|count| count.bits() > 0);
-    let is_outside =
-        pattern.world.grid.room().zip(body.bounds()).is_some_and(|(room, live)| !Region::from(room).contains(&live));
-    if is_outside || has_false_state() { Err(damaged()) } else { Ok(body) }
+    let rule = &pattern.rule;
+    let is_invalid = || states.counts(1 << rule.planes()).iter().skip(rule.states() - 1).any(|count| count.bits() > 0);
+    if !is_within(&states, pattern.grid()) || is_invalid() { Err(damaged()) } else { Ok(states) }
 }
 
 fn rows(input: &mut Decoder<'_>, planes: usize) -> io::Result<CellStates> {
@@ -96,9 +95,9 @@ fn tree(input: &mut Decoder<'_>, planes: usize) -> io::Result<CellStates> {
         let mut nodes = Vec::new();
         for _ in 0..input.number()? {
             let mut quarters = [0; 4];
-            quarters
-                .iter_mut()
-                .try_for_each(|quarter| input.index(below.len()).map(|index| *quarter = below[index]))?;
+            for quarter in &mut quarters {
+                *quarter = below[input.index(below.len())?];
+            }
             nodes.push(builder.distinct_node(level, quarters));
         }
         below = nodes;

@@ -1,4 +1,4 @@
-//! Where a packed pattern lies on Earth.
+//! Packing a pattern's georeference.
 
 use std::io;
 
@@ -10,13 +10,13 @@ use crate::{Gap, GeoKeys, Georeference};
 const GAPS: [Gap; 3] = [Gap::Unmarked, Gap::None, Gap::Outside];
 
 /// The first number says what follows. Version 1 had only the lower left corner and the size of a cell.
-const NOWHERE: usize = 0;
+const ABSENT: usize = 0;
 const CORNER: usize = 1;
 const TRANSFORM: usize = 2;
 
-pub(super) fn save(place: Option<&Georeference>, out: &mut Encoder<'_>) -> io::Result<()> {
-    let Some(Georeference { transform, lines, gaps, projection, keys }) = place else {
-        return out.number(NOWHERE as u64);
+pub(super) fn save(georeference: Option<&Georeference>, out: &mut Encoder<'_>) -> io::Result<()> {
+    let Some(Georeference { transform, lines, gaps, projection, keys }) = georeference else {
+        return out.number(ABSENT as u64);
     };
     out.number(TRANSFORM as u64)?;
     out.texts(lines)?;
@@ -37,7 +37,7 @@ fn reals<const N: usize>(input: &mut Decoder<'_>) -> io::Result<[f64; N]> {
 
 pub(super) fn restore(input: &mut Decoder<'_>, size: Option<Size>) -> io::Result<Option<Georeference>> {
     let form = input.index(TRANSFORM + 1)?;
-    if form == NOWHERE {
+    if form == ABSENT {
         return Ok(None);
     }
     let (size, lines) = (size.ok_or_else(damaged)?, input.texts()?);

@@ -1,5 +1,5 @@
-//! A pattern as bytes that hold all of it: cells, fields, graph, and the text of its model or rule file. Python pickles
-//! these, and jobs carry them to other machines. `docs/formats.md` gives the layout.
+//! The packed format: a self-contained pattern, with its cells, fields, graph, and the text of its model or rule file.
+//! Python pickles it, and remote jobs send it to other machines. `docs/formats.md` gives the layout.
 
 pub mod cells;
 mod georeference;
@@ -19,8 +19,8 @@ const SIGNATURE: &str = "ashlab pattern ";
 pub const VERSION: u8 = 2;
 
 impl Pattern {
-    /// All of the pattern, in a form that [`from_bytes`](Self::from_bytes) reads with no other file, in this release and
-    /// in later ones.
+    /// The whole pattern, in a form that [`from_bytes`](Self::from_bytes) can read without any other file, in this
+    /// release and in later ones.
     ///
     /// ```
     /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_format::*}; }
@@ -41,8 +41,9 @@ impl Pattern {
         let (version, rest) = (1..=VERSION)
             .find_map(|version| Some((version, rest.strip_prefix(format!("{version}\n").as_bytes())?)))
             .ok_or_else(|| Error::unsupported("this pattern was packed by a later ashlab"))?;
-        let whole = rest.split_last_chunk().filter(|(content, hash)| xxh3_64(content).to_le_bytes() == **hash);
-        let read = whole.ok_or_else(damaged).and_then(|(mut content, _)| restore(&mut Decoder(&mut content), version));
+        let verified = rest.split_last_chunk().filter(|(content, hash)| xxh3_64(content).to_le_bytes() == **hash);
+        let read =
+            verified.ok_or_else(damaged).and_then(|(mut content, _)| restore(&mut Decoder(&mut content), version));
         read.map_err(|error| Error::input(format!("this packed pattern is damaged or cut short: {error}")))
     }
 }
@@ -77,13 +78,14 @@ fn restore(input: &mut Decoder<'_>, version: u8) -> io::Result<Pattern> {
         _ => Err(damaged()),
     });
     let (fields, notes) = (fields.collect::<io::Result<_>>()?, Notes { name, author, comments, ..Notes::default() });
-    let (variables, named) = (restore_series(input, version)?, rule.model().map_or(0, |model| model.variables.len()));
-    if ![0, named].contains(&variables.len()) {
+    let variables = restore_series(input, version)?;
+    let variable_count = rule.model().map_or(0, |model| model.variables.len());
+    if ![0, variable_count].contains(&variables.len()) {
         return Err(damaged());
     }
     let world = World { generation, fields, variables, needs_start, ..World::empty(grid, rule.planes()) };
     let mut pattern = Pattern { notes, ..Pattern::new(rule, world) };
-    let body = cells::restore(input, &pattern)?;
+    let states = cells::restore(input, &pattern)?;
     pattern.georeference = georeference::restore(input, pattern.world.grid.size())?.map(Arc::new);
-    Ok(pattern.with_states(body))
+    Ok(pattern.with_states(states))
 }

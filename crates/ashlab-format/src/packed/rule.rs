@@ -1,12 +1,11 @@
-//! A rule with all that it was made of, so that it needs no file where it is unpacked.
+//! Packing a rule with its source text and settings, so that unpacking it needs no file.
 
 use std::io;
 
 use ashlab_base::{Decoder, Encoder, Result, damaged};
 use ashlab_grid::Grid;
+use ashlab_rule::rule_file::RuleText;
 use ashlab_rule::{Rule, notation};
-
-use crate::rule_file::RuleText;
 
 const NAMED: u64 = 0;
 const MODEL: u64 = 1;
@@ -14,13 +13,13 @@ const RULE_FILE: u64 = 2;
 
 pub fn save(rule: &Rule, grid: &Grid, out: &mut Encoder<'_>) -> io::Result<()> {
     let name = rule.to_string();
-    // A built-in model goes as its text, which a later release may change.
-    let is_spelled = || {
-        let spelled = notation::spelled(&name).ok().flatten().and_then(|spelled| spelled.fitted_to(grid).ok());
-        spelled.is_some_and(|spelled| spelled.model_text() == rule.model_text())
+    // A built-in model is stored as text, because a later release may change it.
+    let is_notation = || {
+        let parsed = notation::spelled(&name).ok().flatten().and_then(|parsed| parsed.fitted_to(grid).ok());
+        parsed.is_some_and(|parsed| parsed.model_text() == rule.model_text())
     };
     let (kind, text) = match (rule.model_text(), rule.file()) {
-        (Some(text), _) if !is_spelled() => (MODEL, text.as_bytes()),
+        (Some(text), _) if !is_notation() => (MODEL, text.as_bytes()),
         (_, Some(text)) => (RULE_FILE, text),
         _ => (NAMED, &[][..]),
     };
@@ -36,12 +35,10 @@ pub fn save(rule: &Rule, grid: &Grid, out: &mut Encoder<'_>) -> io::Result<()> {
 
 pub fn restore(input: &mut Decoder<'_>, grid: &Grid, version: u8) -> io::Result<Rule> {
     let (kind, name, text, order) = (input.number()?, input.text()?, input.bytes()?, input.text()?);
-    let (carried, settings, outputs) = (input.texts()?, input.texts()?, input.texts()?);
-    let inputs = input
-        .texts()?
-        .into_iter()
-        .map(|name| Ok((name, super::restore_series(input, version)?)))
-        .collect::<io::Result<Vec<_>>>()?;
+    let (embedded, settings, outputs) = (input.texts()?, input.texts()?, input.texts()?);
+    let input_names = input.texts()?;
+    let with_values = |name| Ok((name, super::restore_series(input, version)?));
+    let inputs = input_names.into_iter().map(with_values).collect::<io::Result<Vec<_>>>()?;
     let mut texts = RuleText::all_in(&text);
     let plain = match kind {
         NAMED => name.parse(),
@@ -49,11 +46,11 @@ pub fn restore(input: &mut Decoder<'_>, grid: &Grid, version: u8) -> io::Result<
         RULE_FILE => texts.next().ok_or_else(damaged)?.read(name, texts.next()),
         _ => return Err(damaged()),
     };
-    let tuned = |plain: Rule| -> Result<Rule> {
-        let rule = carried.into_iter().fold(plain, Rule::carrying).with_order(order.parse()?)?.fitted_to(grid)?;
+    let configure = |plain: Rule| -> Result<Rule> {
+        let rule = embedded.into_iter().fold(plain, Rule::carrying).with_order(order.parse()?)?.fitted_to(grid)?;
         let rule = settings.iter().try_fold(rule, |rule, setting| rule.with_setting(setting))?;
         let rule = inputs.iter().try_fold(rule, |rule, (name, values)| rule.with_input(name, values))?;
-        outputs.iter().try_fold(rule, |rule, spelling| rule.with_output(spelling))
+        outputs.iter().try_fold(rule, |rule, output| rule.with_output(output))
     };
-    plain.and_then(tuned).map_err(io::Error::other)
+    plain.and_then(configure).map_err(io::Error::other)
 }

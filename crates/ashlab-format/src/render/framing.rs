@@ -1,4 +1,4 @@
-//! What a picture shows, and how many pixels a cell gets.
+//! Choosing the region that a picture shows, and the number of pixels for each cell.
 
 use ashlab_base::{Error, Result, with_commas};
 use ashlab_grid::{Rect, Region, Size};
@@ -10,7 +10,7 @@ use super::viewport::Viewport;
 /// The most pixels along the side of a picture.
 const MAX_SIDE: u64 = 8192;
 
-/// The usual and the most pixels along a side.
+/// The default and the maximum number of pixels along a side.
 #[derive(Clone, Copy)]
 pub struct Medium(u64, u64);
 
@@ -19,8 +19,8 @@ impl Medium {
     pub const ANIMATION: Self = Self(640, 2048);
 }
 
-/// A small pattern is not blown up beyond this many pixels a cell, unless that is asked for.
-const DEFAULT_MOST_CELL_PIXELS: u32 = 24;
+/// A small pattern is not enlarged beyond this many pixels per cell, unless that is asked for.
+const DEFAULT_MAX_CELL_PIXELS: u32 = 24;
 
 /// The margin around a pattern on the plane is this many cells, or one part in so many of its size.
 const MIN_MARGIN: u32 = 2;
@@ -34,9 +34,9 @@ pub struct PictureOptions {
     pub view: Option<Region>,
     /// The most pixels across and down: 1200 for a still picture by default, and 640 for an animation.
     pub size: Option<Size>,
-    /// Pixels along the side of a cell. It takes the place of `size`.
+    /// Pixels along the side of a cell. It overrides `size`.
     pub cell_size: Option<u32>,
-    /// What to show of a model: `all`, `states` or a field's name, and in three dimensions `projection` or `slices`.
+    /// What to show of a model: `all`, `states` or a field's name, and in three dimensions `projection` or `rle_3d`.
     pub show: Option<String>,
 }
 
@@ -44,10 +44,8 @@ impl PictureOptions {
     pub fn check(&self) -> Result<()> {
         let too_large = self.size.is_some_and(|size| size.width().max(size.height()) > MAX_SIDE);
         if too_large || self.cell_size.is_some_and(|pixels| !(1..=MAX_SIDE).contains(&pixels.into())) {
-            return Err(Error::limit(format!(
-                "a picture and its cells must be 1 to {} pixels a side",
-                with_commas(MAX_SIDE)
-            )));
+            let limit = with_commas(MAX_SIDE);
+            return Err(Error::limit(format!("a picture and its cells must be 1 to {limit} pixels a side")));
         }
         Ok(())
     }
@@ -59,20 +57,25 @@ impl PictureOptions {
         self.view.clone().or_else(|| picture.grid().region()).or_else(|| picture.bounds().map(padded))
     }
 
-    /// How to show `region`. A size that would pass the largest picture is reduced.
-    pub fn framing(&self, region: Option<&Region>, Medium(usual, most): Medium) -> Framing {
+    /// The framing of `region`. A size beyond the limit is reduced.
+    pub fn framing(&self, region: Option<&Region>, Medium(default_side, max_side): Medium) -> Framing {
         let nothing = Region::from(Rect::centred(8, 8));
         let region = region.unwrap_or(&nothing);
-        let room = self
-            .size
-            .filter(|_| self.cell_size.is_none())
-            .unwrap_or(Size::square(if self.cell_size.is_some() { most } else { usual }));
-        let [across, down] = [room.width(), room.height()].map(|pixels| pixels.min(most));
+        let size = if self.cell_size.is_some() {
+            Size::square(max_side)
+        } else {
+            self.size.unwrap_or(Size::square(default_side))
+        };
+        let [across, down] = [size.width(), size.height()].map(|pixels| pixels.min(max_side));
         let view = Viewport::covering(region, across as u16, down as u16);
         let fitting = |pixels: u64, cells: &BigUint| u32::try_from(pixels / cells.max(&1u8.into())).unwrap_or(1);
         let fits = fitting(across, &region.width).min(fitting(down, &region.height));
-        let wanted = self.cell_size.unwrap_or(if self.size.is_some() { u32::MAX } else { DEFAULT_MOST_CELL_PIXELS });
+        let wanted = self.cell_size.unwrap_or(if self.size.is_some() { u32::MAX } else { DEFAULT_MAX_CELL_PIXELS });
         Framing { view, sample_pixels: wanted.min(fits).max(1) }
+    }
+
+    pub(crate) fn still_framing(&self, picture: &Picture<'_>) -> Framing {
+        self.framing(self.region(picture).as_ref(), Medium::STILL)
     }
 }
 

@@ -1,29 +1,31 @@
-//! Pictures. A [`Picture`] is sampled through a [`Viewport`] into a [`Raster`], which each format then paints.
+//! Pictures and plots. A [`Picture`] is sampled through a [`Viewport`] into a [`Raster`], which is then written in some
+//! format.
 
-mod bitmap;
-mod caption;
-mod counting;
+mod curve_colours;
 mod framing;
-mod inks;
+mod html_page;
 mod legend;
 mod model_views;
-mod page;
 mod palette;
 mod picture;
 mod plot;
+mod png_gif;
+mod png_metadata;
 mod raster;
+mod sample_quadtree;
+mod sample_rows;
 mod svg;
-mod tree;
 mod viewport;
 
-pub use bitmap::{write_gif, write_png};
-pub use caption::Caption;
 pub use framing::{Framing, Medium, PictureOptions};
+pub use html_page::{Card, Page};
 pub use model_views::{GraphLayout, check_show};
-pub use page::{Card, Page};
-pub use palette::Inks;
+pub(crate) use palette::PaletteLayout;
 pub use picture::Picture;
 pub use plot::{Axis, Content, Curve, Panel, Plot, Style};
+pub use png_gif::{write_gif, write_png};
+pub(crate) use png_metadata::PngMetadata;
 pub use raster::{Raster, Sample};
-pub use svg::{write_graph_svg, write_svg};
+pub(crate) use svg::write_graph_svg;
+pub use svg::write_svg;
 pub use viewport::Viewport;

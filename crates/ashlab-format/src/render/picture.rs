@@ -1,4 +1,4 @@
-//! What is drawn: a plane of colour indices, and the palette that explains them.
+//! [`Picture`]: a plane of colour indices, with its palette.
 
 use std::borrow::Cow;
 
@@ -14,7 +14,7 @@ use crate::Pattern;
 pub struct Picture<'a> {
     /// Each state is an index into the colours.
     pub(super) pixels: Cow<'a, CellStates>,
-    /// Its edges, if it has any.
+    /// The grid, whose edges are shown if it has any.
     pub grid: Grid,
     pub(super) palette: Palette,
 }
@@ -42,12 +42,12 @@ impl Picture<'_> {
         &self.palette.look.colours
     }
 
-    /// What the colours mean: words, and the colour or the shades that they go with.
+    /// What the colours mean: each label with its colour or shades.
     pub fn legend(&self) -> Vec<(String, &[Colour])> {
         if self.palette.legend.is_empty() {
             return self.palette.look.names.iter().cloned().zip(self.colours()[1..].chunks(1)).collect();
         }
-        self.palette.legend.iter().map(|(words, shades)| (words.clone(), &self.colours()[shades.clone()])).collect()
+        self.palette.legend.iter().map(|(label, shades)| (label.clone(), &self.colours()[shades.clone()])).collect()
     }
 
     /// The position and colour index of each pixel in `region` that is not background.
@@ -55,11 +55,5 @@ impl Picture<'_> {
         let (part, mut pixels) = (self.pixels.cut(region, true, self.pixels.planes(), Budget::default())?, Vec::new());
         part.rows(Budget::default())?.for_each_byte(|x, y, index| pixels.push(([x, y], index)));
         Ok(pixels)
-    }
-
-    /// The same picture, if it does not borrow a pattern's cells.
-    pub fn detached(self) -> Option<Picture<'static>> {
-        let Cow::Owned(pixels) = self.pixels else { return None };
-        Some(Picture { pixels: Cow::Owned(pixels), grid: self.grid, palette: self.palette })
     }
 }

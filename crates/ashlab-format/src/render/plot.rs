@@ -1,4 +1,5 @@
-//! Curves and heat maps on labelled axes, as SVG or PNG. The font is built in, so a PNG is the same on every machine.
+//! Plots of curves and heat maps on labelled axes, as SVG or PNG. The font is built in, so a PNG is the same on every
+//! machine.
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -13,9 +14,9 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::inks::{INKS, resembling};
+use super::curve_colours::{CURVE_COLOURS, similar_colours};
 
-/// Of one panel. A PNG has twice as many pixels each way.
+/// The size of one panel. A PNG has twice as many pixels each way.
 const SIZE: (u32, u32) = (900, 540);
 const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
 
@@ -24,7 +25,11 @@ const GUIDE: RGBColor = RGBColor(110, 110, 110);
 /// With more points than this, a curve has a band in place of dots and error bars.
 const MAX_DOTS: usize = 60;
 
-type Drawn = std::result::Result<(), Box<dyn Error>>;
+trait Backend: DrawingBackend<ErrorType: 'static> {}
+impl<B: DrawingBackend<ErrorType: 'static>> Backend for B {}
+
+type Area<B> = DrawingArea<B, Shift>;
+type DrawResult<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Style {
@@ -45,21 +50,21 @@ pub struct Curve {
     /// Each x and y, and both ends of an interval around y.
     pub points: Vec<[f64; 4]>,
     pub style: Style,
-    /// Without one, it takes the next that is free.
+    /// The colour. By default it is the next unused one.
     pub ink: Option<RGBColor>,
 }
 
 #[derive(Clone, Default)]
 pub struct Axis {
     pub label: String,
-    /// If there are any, they stand at 0, 1, 2 and so on.
+    /// For an axis of categories, their names, which are placed at 0, 1, 2 and so on.
     pub names: Vec<String>,
 }
 
 #[derive(Clone)]
 pub enum Content {
     Curves(Vec<Curve>),
-    /// What is shown, and its value for each name of x and, within that, of y.
+    /// The name of the quantity, and its value for each category of x and, within that, of y.
     Heat(String, Vec<Option<f64>>),
 }
 
@@ -89,7 +94,7 @@ impl Curve {
         self.style == Style::Dots || (self.style == Style::Measured && self.points.len() <= MAX_DOTS)
     }
 
-    /// A value for each whole x from 0. A long series keeps only the lowest and the highest of each stretch.
+    /// A value for each whole x from 0. A long series keeps only the minimum and the maximum of each interval.
     pub fn of_series(values: &[u64]) -> Self {
         let length = values.len() / SIZE.0 as usize + 1;
         let extremes = |(number, stretch): (usize, &[u64])| {
@@ -122,28 +127,26 @@ impl Plot {
         if extension == ".png" { self.write_png(out) } else { out.write_all(self.to_svg()?.as_bytes()) }
     }
 
-    /// The panels of a rule's series against the generation. `curves` draws the series with some number, under a name.
-    pub fn of_series(rule: &Rule, remark: &str, curves: impl Fn(usize, &str) -> Vec<Curve>) -> Self {
+    /// Plots a rule's series against the generation. `curves` returns the curves of the series with a given index and
+    /// name.
+    pub fn of_series(rule: &Rule, title_suffix: &str, curves: impl Fn(usize, &str) -> Vec<Curve>) -> Self {
         const MAX_PANELS: usize = 8;
-        let (names, title) = (rule.series_names(), rule.description() + remark);
+        let (names, title) = (rule.series_names(), rule.description() + title_suffix);
         let (states, colours) = (rule.all_state_names(), &rule.look().colours);
         let panel = |shown: &Vec<String>| {
             let words: Vec<_> = shown.iter().map(|name| name.replace('_', " ")).collect();
-            let colour = |name: &String| colours.get(states.iter().position(|state| state == name)?).copied();
-            let inks = resembling(&shown.iter().map(colour).collect::<Vec<_>>());
-            let own = |((name, words), &ink): ((&String, &String), &Option<RGBColor>)| {
+            let state_colour = |name: &String| colours.get(states.iter().position(|state| state == name)?).copied();
+            let chosen = similar_colours(&shown.iter().map(state_colour).collect::<Vec<_>>());
+            let mut drawn = Vec::new();
+            for ((name, words), ink) in shown.iter().zip(&words).zip(chosen) {
                 let number = names.iter().position(|known| known == name).unwrap_or(0);
-                let curves = curves(number, if shown.len() > 1 { words } else { "" });
-                curves.into_iter().map(move |curve| Curve { ink, ..curve })
-            };
+                let label = if shown.len() > 1 { words } else { "" };
+                drawn.extend(curves(number, label).into_iter().map(|curve| Curve { ink, ..curve }));
+            }
             let is_counted =
                 shown.iter().all(|name| !rule.field_names().contains(name) && !rule.output_names().contains(name));
             let label = if is_counted && shown.len() > 1 { "cells".into() } else { words.join(", ") };
-            Panel::of_curves(
-                &title,
-                ["generation", &label],
-                shown.iter().zip(&words).zip(&inks).flat_map(own).collect(),
-            )
+            Panel::of_curves(&title, ["generation", &label], drawn)
         };
         Self(rule.panels().iter().take(MAX_PANELS).map(panel).collect())
     }
@@ -165,11 +168,11 @@ impl Plot {
         Ok(writer.finish()?)
     }
 
-    fn draw<B: DrawingBackend<ErrorType: 'static>>(&self, area: &DrawingArea<B, Shift>) -> io::Result<()> {
-        static FONT_IS_KNOWN: Once = Once::new();
-        FONT_IS_KNOWN
+    fn draw<B: Backend>(&self, area: &Area<B>) -> io::Result<()> {
+        static REGISTER_FONT: Once = Once::new();
+        REGISTER_FONT
             .call_once(|| _ = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular()));
-        let all = || -> Drawn {
+        let all = || -> DrawResult {
             area.fill(&WHITE)?;
             self.0.iter().zip(area.split_evenly((self.0.len(), 1))).try_for_each(|(panel, area)| panel.draw(&area))?;
             Ok(area.present()?)
@@ -178,7 +181,7 @@ impl Plot {
     }
 }
 
-/// With no more digits than a tick needs.
+/// Formats a tick label with no more digits than it needs.
 fn tick(number: f64) -> String {
     let rounded: f64 = format!("{number:.9e}").parse().unwrap_or(number);
     match rounded {
@@ -189,26 +192,25 @@ fn tick(number: f64) -> String {
     }
 }
 
-/// Some room around the values, and 0 too if that is near.
-fn span(values: impl Iterator<Item = f64>, room: f64) -> Range<f64> {
-    let (least, most) = values
-        .filter(|value| value.is_finite())
-        .fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)));
-    match (most - least) * room {
-        _ if least > most => 0.0..1.0,
-        _ if most - least <= 1e-12 * most.abs() => least.min(0.0)..if most > 0.0 { 1.2 * most } else { most + 1.0 },
-        room if least >= 0.0 && least < 0.15 * most => 0.0..most + room,
-        room => least - room..most + room,
+/// An axis range that covers the values with a margin, and includes 0 if that is near.
+fn span(values: impl Iterator<Item = f64>, margin: f64) -> Range<f64> {
+    let finite = values.filter(|value| value.is_finite());
+    let (min, max) = finite.fold((f64::MAX, f64::MIN), |(min, max), value| (min.min(value), max.max(value)));
+    match (max - min) * margin {
+        _ if min > max => 0.0..1.0,
+        _ if max - min <= 1e-12 * max.abs() => min.min(0.0)..if max > 0.0 { 1.2 * max } else { max + 1.0 },
+        margin if min >= 0.0 && min < 0.15 * max => 0.0..max + margin,
+        margin => min - margin..max + margin,
     }
 }
 
-fn shortened(text: &str, most: usize) -> String {
+fn shortened(text: &str, max_length: usize) -> String {
     let text = printable(text);
-    if text.chars().count() > most { format!("{text:.*}…", most - 1) } else { text }
+    if text.chars().count() > max_length { format!("{text:.*}…", max_length - 1) } else { text }
 }
 
 impl Panel {
-    fn draw<B: DrawingBackend<ErrorType: 'static>>(&self, area: &DrawingArea<B, Shift>) -> Drawn {
+    fn draw<B: Backend>(&self, area: &Area<B>) -> DrawResult {
         let scale = area.dim_in_pixel().0 / SIZE.0;
         let area = area.margin(10 * scale, 0, 0, 0).titled(&shortened(&self.title, 76), (FONT, 22 * scale))?;
         let (area, curves) = match &self.content {
@@ -255,60 +257,57 @@ impl Panel {
             .draw()?;
         if let Content::Heat(_, values) = &self.content {
             let (rows, range) = (self.axes[1].names.len(), span(values.iter().flatten().copied(), 0.0));
-            let cell = |(place, value): (usize, &Option<f64>)| {
-                let (x, y) = ((place / rows) as f64, (place % rows) as f64);
+            let cell = |(index, value): (usize, &Option<f64>)| {
+                let (x, y) = ((index / rows) as f64, (index % rows) as f64);
                 Some(Rectangle::new([(x - 0.5, y - 0.5), (x + 0.5, y + 0.5)], heat((*value)?, &range).filled()))
             };
             chart.draw_series(values.iter().enumerate().filter_map(cell))?;
         }
-        for (number, (curve, ink)) in curves.iter().zip(inks(curves)).enumerate() {
+        for (number, (curve, colour)) in curves.iter().zip(curve_colours(curves)).enumerate() {
             let line = || curve.points.iter().map(|point| (point[0], point[1]));
             if curve.has_dots() {
                 let bar = |&[x, y, low, high]: &[f64; 4]| {
-                    ErrorBar::new_vertical(x, low, y, high, ink.filled().stroke_width(scale), 7 * scale)
+                    ErrorBar::new_vertical(x, low, y, high, colour.filled().stroke_width(scale), 7 * scale)
                 };
                 chart.draw_series(curve.points.iter().map(bar))?;
-                let mark = |at| Some(EmptyElement::at(at) + Polygon::new(marker(number, scale, (0, 0))?, ink.filled()));
+                let mark =
+                    |at| Some(EmptyElement::at(at) + Polygon::new(marker(number, scale, (0, 0))?, colour.filled()));
                 chart.draw_series(line().filter_map(mark))?;
             } else if curve.points.iter().any(|point| point[3] > point[2]) {
                 let edge = |end: usize| curve.points.iter().map(move |point| (point[0], point[end]));
-                chart.draw_series([Polygon::new(edge(3).chain(edge(2).rev()).collect::<Vec<_>>(), ink.mix(0.2))])?;
+                chart.draw_series([Polygon::new(edge(3).chain(edge(2).rev()).collect::<Vec<_>>(), colour.mix(0.2))])?;
             }
             match curve.style {
                 Style::Dots | Style::Band => {}
                 Style::Guide => {
-                    _ = chart.draw_series(DashedLineSeries::new(
-                        line(),
-                        7 * scale,
-                        5 * scale,
-                        ink.stroke_width(scale),
-                    ))?
+                    let dashes = DashedLineSeries::new(line(), 7 * scale, 5 * scale, colour.stroke_width(scale));
+                    chart.draw_series(dashes)?;
                 }
                 // In a bitmap, the joints of a thick line would stick out as spikes.
                 _ if scale > 1 => {
-                    let piece = |(from, to)| PathElement::new([from, to], ink.stroke_width(scale + 1));
+                    let piece = |(from, to)| PathElement::new([from, to], colour.stroke_width(scale + 1));
                     chart.draw_series(line().zip(line().skip(1)).map(piece))?;
                 }
-                _ => _ = chart.draw_series(LineSeries::new(line(), ink.stroke_width(scale + 1)))?,
+                _ => _ = chart.draw_series(LineSeries::new(line(), colour.stroke_width(scale + 1)))?,
             }
         }
         Ok(())
     }
 }
 
-fn inks(curves: &[Curve]) -> impl Iterator<Item = RGBColor> {
-    let is_free = |ink: &RGBColor| curves.iter().all(|curve| curve.ink != Some(*ink));
-    let mut next = INKS.into_iter().filter(is_free).cycle().peekable();
-    let ink = move |curve: &Curve| match curve.style {
+fn curve_colours(curves: &[Curve]) -> impl Iterator<Item = RGBColor> {
+    let is_free = |colour: &RGBColor| curves.iter().all(|curve| curve.ink != Some(*colour));
+    let mut next = CURVE_COLOURS.into_iter().filter(is_free).cycle().peekable();
+    let colour = move |curve: &Curve| match curve.style {
         _ if curve.ink.is_some() => curve.ink,
         Style::Guide => None,
         Style::Band => next.peek().copied(),
         _ => next.next(),
     };
-    curves.iter().map(ink).map(|ink| ink.unwrap_or(GUIDE))
+    curves.iter().map(colour).map(|colour| colour.unwrap_or(GUIDE))
 }
 
-/// A shape over the dots of a curve, so that curves differ in grey too. The first keeps its plain dots.
+/// A marker shape for a curve's dots, so that curves also differ in greyscale. The first curve has plain dots.
 fn marker(number: usize, scale: u32, (x, y): (i32, i32)) -> Option<Vec<(i32, i32)>> {
     const SHAPES: [&[(i32, i32)]; 4] = [
         &[(-4, -4), (4, -4), (4, 4), (-4, 4)],
@@ -324,34 +323,28 @@ fn heat(value: f64, range: &Range<f64>) -> RGBColor {
     ViridisRGB::get_color_normalized(value.clamp(range.start, range.end), range.start, range.end)
 }
 
-/// Names the curves along the top, where they hide no data, and returns the height that this takes.
-fn legend<B: DrawingBackend<ErrorType: 'static>>(
-    area: &DrawingArea<B, Shift>,
-    curves: &[Curve],
-    scale: u32,
-) -> std::result::Result<u32, Box<dyn Error>> {
+/// Draws the legend along the top, where it hides no data, and returns its height.
+fn legend<B: Backend>(area: &Area<B>, curves: &[Curve], scale: u32) -> DrawResult<u32> {
     const MAX_NAMED: usize = 14;
     let (style, unit) = (TextStyle::from((FONT, 16 * scale)).pos(Pos::new(HPos::Left, VPos::Center)), scale as i32);
     let (mut x, mut y, mut height) = (112 * unit, 16 * unit, 0);
-    let named = curves.iter().zip(inks(curves)).enumerate().filter(|(_, (curve, _))| !curve.name.is_empty());
-    for (number, (curve, ink)) in named.take(MAX_NAMED) {
+    let named = curves.iter().zip(curve_colours(curves)).enumerate().filter(|(_, (curve, _))| !curve.name.is_empty());
+    for (number, (curve, colour)) in named.take(MAX_NAMED) {
         let name = shortened(&curve.name, 80);
         let width = area.estimate_text_size(&name, &style)?.0 as i32 + 58 * unit;
         if x > 112 * unit && x + width > SIZE.0 as i32 * unit {
             (x, y) = (112 * unit, y + 21 * unit);
         }
+        let line = [(x, y), (x + 24 * unit, y)];
         match curve.style {
-            Style::Dots => area.draw(&Circle::new((x + 12 * unit, y), 4 * unit, ink.filled()))?,
-            Style::Guide => area.draw(&DashedPathElement::new(
-                [(x, y), (x + 24 * unit, y)],
-                7 * scale,
-                5 * scale,
-                ink.stroke_width(scale),
-            ))?,
-            _ => area.draw(&PathElement::new([(x, y), (x + 24 * unit, y)], ink.stroke_width(3 * scale)))?,
+            Style::Dots => area.draw(&Circle::new((x + 12 * unit, y), 4 * unit, colour.filled()))?,
+            Style::Guide => {
+                area.draw(&DashedPathElement::new(line, 7 * scale, 5 * scale, colour.stroke_width(scale)))?
+            }
+            _ => area.draw(&PathElement::new(line, colour.stroke_width(3 * scale)))?,
         }
         if let Some(corners) = marker(number, scale, (x + 12 * unit, y)).filter(|_| curve.has_dots()) {
-            area.draw(&Polygon::new(corners, ink.filled()))?;
+            area.draw(&Polygon::new(corners, colour.filled()))?;
         }
         area.draw_text(&name, &style, (x + 30 * unit, y))?;
         (x, height) = (x + width, y + 6 * unit);
@@ -359,12 +352,7 @@ fn legend<B: DrawingBackend<ErrorType: 'static>>(
     Ok(height as u32)
 }
 
-fn colour_bar<B: DrawingBackend<ErrorType: 'static>>(
-    area: &DrawingArea<B, Shift>,
-    label: &str,
-    range: Range<f64>,
-    scale: u32,
-) -> Drawn {
+fn colour_bar<B: Backend>(area: &Area<B>, label: &str, range: Range<f64>, scale: u32) -> DrawResult {
     const STEPS: u32 = 64;
     let mut bar = ChartBuilder::on(area)
         .margin_top(12 * scale)
@@ -380,8 +368,7 @@ fn colour_bar<B: DrawingBackend<ErrorType: 'static>>(
         .axis_desc_style((FONT, 18 * scale))
         .draw()?;
     let at = |step: u32| range.start + (range.end - range.start) * f64::from(step) / f64::from(STEPS);
-    bar.draw_series(
-        (0..STEPS).map(|step| Rectangle::new([(0.0, at(step)), (1.0, at(step + 1))], heat(at(step), &range).filled())),
-    )?;
+    let band = |step| Rectangle::new([(0.0, at(step)), (1.0, at(step + 1))], heat(at(step), &range).filled());
+    bar.draw_series((0..STEPS).map(band))?;
     Ok(())
 }

@@ -1,154 +1,116 @@
-//! SVG, in units of one sample, with one path for each ink.
+//! Writing SVG. A unit is one sample, and each colour has one path.
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use ashlab_grid::Graph;
 use ashlab_rule::Colour;
 
 use super::Picture;
 use super::framing::Framing;
 use super::legend::{Entry, Legend, SWATCH};
-use super::model_views::network;
-use super::palette::{BACKGROUND, Ink, MIN_RULED_PIXELS, Palette};
+use super::model_views::graph_drawing;
+use super::palette::{BACKGROUND, ColourIndex, MIN_GRID_LINE_PIXELS};
 use crate::Pattern;
 
 pub fn write_svg(pattern: &Pattern, picture: &Picture<'_>, framing: &Framing, out: &mut dyn Write) -> io::Result<()> {
     let raster = picture.draw(&framing.view);
     let ([width, height], columns, rows) = (framing.pixels(), framing.view.columns, framing.view.rows);
-    let hex = |ink| hex(raster.palette.colour(ink));
-    let is_round = |ink| raster.palette.is_round(raster.palette.inks.state(ink), framing.sample_pixels);
+    let hex = |index| hex(raster.palette.colour(index));
+    let is_round = |index| raster.palette.is_round(raster.palette.layout.state(index), framing.sample_pixels);
     let (legend, unit) = (Legend::new(&raster.palette, width), framing.sample_pixels as f32);
-    let size = format!(
-        r#"width="{width}" height="{}" viewBox="0 0 {columns} {}""#,
-        height + legend.height,
-        f32::from(rows) + legend.height as f32 / unit
-    );
-    writeln!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" {size}>"#)?;
+    let (full_height, full_rows) = (height + legend.height, f32::from(rows) + legend.height as f32 / unit);
+    let size = format!(r#"width="{width}" height="{full_height}" viewBox="0 0 {columns} {full_rows}""#);
     let name = pattern.name().map_or_else(String::new, |name| format!("{name}, "));
-    writeln!(
-        out,
-        "<title>{}, generation {}</title>",
-        escaped(&format!("{name}{}", pattern.rule())),
-        pattern.generation()
-    )?;
+    write_start(&size, &name, pattern, out)?;
     writeln!(out, r##"<rect width="{columns}" height="{rows}" fill="#{}"/>"##, hex(BACKGROUND))?;
 
-    let mut shapes: BTreeMap<Ink, String> = BTreeMap::new();
+    let mut shapes: BTreeMap<ColourIndex, String> = BTreeMap::new();
     for (y, row) in raster.rows().enumerate() {
         let mut x = 0;
         for run in row.chunk_by(|a, b| a == b && !is_round(*a)) {
             // Writing to a string cannot fail.
             let _ = match (run[0], run.len()) {
                 (BACKGROUND, _) => Ok(()),
-                (ink, _) if is_round(ink) => {
-                    writeln!(shapes.entry(ink).or_default(), r#"<circle cx="{x}.5" cy="{y}.5" r=".46"/>"#)
+                (index, _) if is_round(index) => {
+                    writeln!(shapes.entry(index).or_default(), r#"<circle cx="{x}.5" cy="{y}.5" r=".46"/>"#)
                 }
-                (ink, length) => writeln!(shapes.entry(ink).or_default(), "M{x} {y}h{length}v1h-{length}z"),
+                (index, length) => writeln!(shapes.entry(index).or_default(), "M{x} {y}h{length}v1h-{length}z"),
             };
             x += run.len();
         }
     }
-    for (ink, shapes) in shapes {
-        if is_round(ink) {
-            writeln!(out, "<g fill=\"#{}\">\n{shapes}</g>", hex(ink))?;
+    for (index, shapes) in shapes {
+        if is_round(index) {
+            writeln!(out, "<g fill=\"#{}\">\n{shapes}</g>", hex(index))?;
         } else {
-            writeln!(out, r##"<path fill="#{}" shape-rendering="crispEdges" d="{shapes}"/>"##, hex(ink))?;
+            writeln!(out, r##"<path fill="#{}" shape-rendering="crispEdges" d="{shapes}"/>"##, hex(index))?;
         }
     }
-    if framing.sample_pixels >= MIN_RULED_PIXELS {
+    if framing.sample_pixels >= MIN_GRID_LINE_PIXELS {
         let lines =
             (1..columns).map(|x| format!("M{x} 0V{rows}")).chain((1..rows).map(|y| format!("M0 {y}H{columns}")));
-        let (lines, thickness) = (lines.collect::<String>(), 1.0 / framing.sample_pixels as f32);
-        writeln!(
-            out,
-            r##"<path stroke="#{}" stroke-width="{thickness:.4}" d="{lines}"/>"##,
-            hex(raster.palette.inks.grid_line)
-        )?;
+        let (lines, thickness) = (lines.collect::<String>(), 1.0 / unit);
+        let stroke = hex(raster.palette.layout.grid_line);
+        writeln!(out, r##"<path stroke="#{stroke}" stroke-width="{thickness:.4}" d="{lines}"/>"##)?;
     }
-    write_legend(&legend, &raster.palette, [width, height], unit, out)?;
+    write_legend(&legend, [width, height], unit, out)?;
     writeln!(out, "</svg>")
 }
 
-/// A graph's states in lines and circles, with the name of each node. `picture` gives the legend.
-pub fn write_graph_svg(
-    pattern: &Pattern,
-    graph: &Graph,
-    picture: &Picture<'_>,
-    side: u32,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+/// Draws a graph as lines and circles, with the name of each node. `picture` supplies the legend.
+pub(crate) fn write_graph_svg(pattern: &Pattern, picture: &Picture, side: u32, out: &mut dyn Write) -> io::Result<()> {
+    let graph = pattern.grid().graph.as_ref().ok_or_else(|| io::Error::other("this grid is not a graph"))?;
     const MAX_LABELLED: usize = 100;
-    let (palette, radius) = (picture.palette.clone(), network::radius(graph) * side as f32);
-    let (legend, colours) = (Legend::new(&palette, side), &pattern.rule().look().colours);
-    let (height, point) =
-        (side + legend.height, |node: usize| network::layout(graph)[node].map(|share| share * side as f32));
-    writeln!(
-        out,
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{side}" height="{height}" viewBox="0 0 {side} {height}">"#
-    )?;
-    writeln!(out, "<title>{}, generation {}</title>", escaped(&pattern.rule().to_string()), pattern.generation())?;
+    let radius = graph_drawing::radius(graph) * side as f32;
+    let (legend, colours) = (Legend::new(&picture.palette, side), &pattern.rule().look().colours);
+    let point = |node: usize| graph_drawing::layout(graph)[node].map(|fraction| fraction * side as f32);
+    let height = side + legend.height;
+    write_start(&format!(r#"width="{side}" height="{height}" viewBox="0 0 {side} {height}""#), "", pattern, out)?;
     writeln!(out, r##"<rect width="{side}" height="{side}" fill="#{}"/>"##, hex(colours[0]))?;
     let line = |(node, other)| {
         format!("M{:.1} {:.1}L{:.1} {:.1}", point(node)[0], point(node)[1], point(other)[0], point(other)[1])
     };
-    writeln!(out, r##"<path stroke="#3e485a" d="{}"/>"##, network::edges(graph).map(line).collect::<String>())?;
+    writeln!(out, r##"<path stroke="#3e485a" d="{}"/>"##, graph_drawing::edges(graph).map(line).collect::<String>())?;
     for (node, state) in pattern.world.state_array().into_iter().enumerate() {
-        let ([x, y], name, fill) = (
-            point(node),
-            escaped(&ashlab_base::printable(&graph.name(node).replace('\n', " "))),
-            hex(colours[usize::from(state)]),
-        );
-        writeln!(
-            out,
-            r##"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="#{fill}" stroke="#808ca0"><title>{name}</title></circle>"##
-        )?;
+        let ([x, y], fill) = (point(node), hex(colours[usize::from(state)]));
+        let name = escaped(&ashlab_base::printable(&graph.name(node).replace('\n', " ")));
+        let circle = format!(r##"cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="#{fill}" stroke="#808ca0""##);
+        writeln!(out, "<circle {circle}><title>{name}</title></circle>")?;
         if graph.nodes() <= MAX_LABELLED {
-            writeln!(
-                out,
-                r##"<text x="{x:.1}" y="{:.1}" text-anchor="middle" font-family="sans-serif" font-size="18" fill="#d6dce6">{name}</text>"##,
-                y - radius - 5.0
-            )?;
+            let style = r##"text-anchor="middle" font-family="sans-serif" font-size="18" fill="#d6dce6""##;
+            writeln!(out, r#"<text x="{x:.1}" y="{:.1}" {style}>{name}</text>"#, y - radius - 5.0)?;
         }
     }
-    write_legend(&legend, &palette, [side; 2], 1.0, out)?;
+    write_legend(&legend, [side; 2], 1.0, out)?;
     writeln!(out, "</svg>")
 }
 
-/// Below a picture of so many pixels, `unit` of which make one of the SVG's units.
-fn write_legend(
-    legend: &Legend<'_>,
-    palette: &Palette,
-    [width, height]: [u32; 2],
-    unit: f32,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+fn write_start(size: &str, title_prefix: &str, pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" {size}>"#)?;
+    let title = escaped(&format!("{title_prefix}{}", pattern.rule()));
+    writeln!(out, "<title>{title}, generation {}</title>", pattern.generation())
+}
+
+/// Writes the legend below a picture of this size. `unit` is the number of pixels in an SVG unit.
+fn write_legend(legend: &Legend<'_>, [width, height]: [u32; 2], unit: f32, out: &mut dyn Write) -> io::Result<()> {
     if legend.height == 0 {
         return Ok(());
     }
-    let [background, ink] = [BACKGROUND, legend.words_ink()].map(|ink| hex(palette.colour(ink)));
-    writeln!(
-        out,
-        r#"<g transform="scale({}) translate(0 {height})" font-family="monospace" font-size="15">"#,
-        1.0 / unit
-    )?;
+    let [background, text] = [BACKGROUND, legend.text_colour()].map(|index| hex(legend.palette.colour(index)));
+    let font = r#"font-family="monospace" font-size="15""#;
+    writeln!(out, r#"<g transform="scale({}) translate(0 {height})" {font}>"#, 1.0 / unit)?;
     writeln!(out, r##"<rect width="{width}" height="{}" fill="#{background}"/>"##, legend.height)?;
-    for &Entry { swatch: [left, top], swatch_width, ref states, words_left, words } in &legend.entries {
+    for &Entry { swatch: [left, top], swatch_width, ref states, label_left, label } in &legend.entries {
+        let rect =
+            |from: u32| format!(r#"x="{}" y="{top}" width="{}" height="{SWATCH}""#, left + from, swatch_width - from);
         for (step, state) in (0..).zip(states.clone()) {
-            let (start, fill) = (swatch_width * step / states.len() as u32, hex(palette.colour(legend.ink(state))));
-            writeln!(
-                out,
-                r##"<rect x="{}" y="{top}" width="{}" height="{SWATCH}" fill="#{fill}"/>"##,
-                left + start,
-                swatch_width - start
-            )?;
+            let fill = hex(legend.palette.colour(legend.index(state)));
+            writeln!(out, r##"<rect {} fill="#{fill}"/>"##, rect(swatch_width * step / states.len() as u32))?;
         }
-        writeln!(
-            out,
-            r##"<rect x="{left}" y="{top}" width="{swatch_width}" height="{SWATCH}" fill="none" stroke="#{ink}"/>"##
-        )?;
-        writeln!(out, r##"<text x="{words_left}" y="{}" fill="#{ink}">{}</text>"##, top + SWATCH - 2, escaped(words))?;
+        writeln!(out, r##"<rect {} fill="none" stroke="#{text}"/>"##, rect(0))?;
+        let (baseline, label) = (top + SWATCH - 2, escaped(label));
+        writeln!(out, r##"<text x="{label_left}" y="{baseline}" fill="#{text}">{label}</text>"##)?;
     }
     writeln!(out, "</g>")
 }

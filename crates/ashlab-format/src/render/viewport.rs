@@ -1,4 +1,4 @@
-//! A window on the grid, at any place and scale.
+//! A window on the grid, at any position and scale.
 
 use ashlab_grid::Region;
 use num_bigint::{BigInt, BigUint};
@@ -43,7 +43,7 @@ impl Viewport {
     /// The closest view of `region` alone that needs no more than `columns` by `rows` samples.
     pub(crate) fn covering(region: &Region, columns: u16, rows: u16) -> Self {
         let last = |cells: &BigUint| cells.max(&1u8.into()) - 1u8;
-        let needed = |cells, most: u16| (last(cells) / most.max(1)).bits() as u32;
+        let needed = |cells, limit: u16| (last(cells) / limit.max(1)).bits() as u32;
         let zoom_out = needed(&region.width, columns).max(needed(&region.height, rows));
         let samples = |cells| u16::try_from((last(cells) >> zoom_out) + 1u8).unwrap_or(u16::MAX);
         let (columns, rows) = (samples(&region.width), samples(&region.height));
@@ -61,16 +61,17 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    /// Larger samples behave like this, since 64-bit coordinates cross at most one of their borders.
-    const WIDEST: u32 = 70;
+    /// Larger samples behave the same as this, since 64-bit coordinates cross at most one of their borders.
+    const MAX_ZOOM_OUT: u32 = 70;
 
     pub(super) fn new(first_cell: &BigInt, zoom_out: u32) -> Self {
         let sample = -first_cell >> zoom_out;
         let offset = -first_cell - (&sample << zoom_out);
         let to_next = (BigInt::from(1) << zoom_out) - &offset;
-        let zoom_out = zoom_out.min(Self::WIDEST);
-        let clamped = |value: BigInt, most: i128| i128::try_from(value.clamp((-most).into(), most.into())).unwrap_or(0);
-        let half = 1 << (Self::WIDEST - 1);
+        let zoom_out = zoom_out.min(Self::MAX_ZOOM_OUT);
+        let clamped =
+            |value: BigInt, limit: i128| i128::try_from(value.clamp((-limit).into(), limit.into())).unwrap_or(0);
+        let half = 1 << (Self::MAX_ZOOM_OUT - 1);
         let offset_of_zero =
             if offset <= to_next { clamped(offset, half) } else { (1 << zoom_out) - clamped(to_next, half) };
         Self { sample_of_zero: clamped(sample, 1 << 100), offset_of_zero, zoom_out }

@@ -1,31 +1,33 @@
-//! A value for each generation, from a table. A row's generation comes from its time, whatever the order of the rows.
+//! Reading a time series from a table: a value for each generation. A row's generation comes from its time, whatever
+//! the order of the rows.
 
-mod consecutive;
-mod gaps;
-mod layout;
-mod long;
-mod notation;
-mod selection;
-mod step;
+mod fast_path;
+mod fill_gaps;
+mod header;
+mod long_table;
+mod row_filter;
+pub mod time_axis;
 mod time_columns;
-mod times;
-mod wide;
+mod time_format;
+mod time_parser;
+mod time_step;
+mod wide_table;
 
 use std::num::NonZeroUsize;
 
 use ashlab_base::{Error, Files, Result, quoted, with_commas};
-use long::Long;
-pub(crate) use long::is_sum;
-use notation::Heading;
-use selection::Selection;
+use long_table::LongTable;
+pub(crate) use long_table::is_total;
+use row_filter::RowFilter;
 use time_columns::{TimeColumns, is_date};
 pub(crate) use time_columns::{is_time, is_time_heading};
-use times::{LEFT_OUT, Timing};
+use time_format::TimeKind;
+use time_parser::{LEFT_OUT, TimeChoices};
 
-use crate::place::{self, Choices};
+use crate::read::choices;
 use crate::table::{Table, reserved, whole_number};
-use crate::time_axis::Clock;
-use crate::{Reading, read_file};
+use crate::time_axis::TimeAxis;
+use crate::{Choices, Reading, read_file};
 
 /// The value or NaN of each generation that has a row, in order.
 pub enum Values {
@@ -42,20 +44,19 @@ impl Values {
         }
     }
 
-    /// The values from generation `first` on, up to the first that has no row, and whether there is such a gap.
+    /// The values from generation `first` up to the first generation that has no row, and whether there is such a gap.
     fn run_from(self, first: u64) -> (Vec<f64>, bool) {
         match self {
-            Self::Consecutive(own, mut values) if own <= first => {
-                values.drain(..values.len().min((first - own) as usize));
+            Self::Consecutive(start, mut values) if start <= first => {
+                values.drain(..values.len().min((first - start) as usize));
                 (values, false)
             }
             other => {
                 let rows = other.listed();
                 let rows = &rows[rows.partition_point(|&(generation, _)| generation < first)..];
                 let mut values = reserved(rows.len());
-                values.extend(
-                    rows.iter().zip(first..).map_while(|(&(own, value), expected)| (own == expected).then_some(value)),
-                );
+                let pairs = rows.iter().zip(first..);
+                values.extend(pairs.map_while(|(&(found, value), expected)| (found == expected).then_some(value)));
                 let has_gap = values.len() < rows.len();
                 (values, has_gap)
             }
@@ -65,23 +66,23 @@ impl Values {
 
 pub struct Series {
     pub values: Values,
-    /// Whether a column `generation` gave them. Otherwise the earliest row is at 0.
+    /// Whether the generations come from a column called `generation`. Otherwise the earliest row is at 0.
     pub has_generations: bool,
     pub reading: Reading,
 }
 
 impl Series {
-    fn new(values: Values, clock: Option<Clock>, reading: Reading) -> Self {
+    fn new(values: Values, clock: Option<TimeAxis>, reading: Reading) -> Self {
         let mut reading = Reading { clock, ..reading };
         reading.notes.extend(clock.map(|clock| clock.to_string()));
         Self { values, has_generations: false, reading }
     }
 
-    /// The generations are the table's own, and the earliest is `first`.
+    /// Uses the table's own generation numbers, of which the earliest is `first`.
     fn start_at(&mut self, first: u64) {
         match &mut self.values {
-            Values::Consecutive(own, _) => *own = first,
-            Values::Listed(values) => values.iter_mut().for_each(|(own, _)| *own += first),
+            Values::Consecutive(start, _) => *start = first,
+            Values::Listed(values) => values.iter_mut().for_each(|(generation, _)| *generation += first),
         }
         self.has_generations = true;
         if self.reading.clock.take().is_some() {
@@ -89,16 +90,17 @@ impl Series {
         }
     }
 
-    /// The series called `name` at `FILE[:CHOICES]`. `role` is what it is read for.
-    pub fn load(files: &Files, place: &str, role: &str, name: &str, threads: Option<NonZeroUsize>) -> Result<Self> {
-        let (path, choices) = place::split(files, place);
-        let series = read_file(files, &path, |bytes| Self::read(bytes, name, choices, threads))?;
-        Ok(Self { reading: series.reading.of(&path.to_string_lossy(), &format!("{role} {name}")), ..series })
+    /// Reads the series called `name` from `FILE[:CHOICES]`. `role` says what it is read for.
+    pub fn load(files: &Files, source: &str, role: &str, name: &str, threads: Option<NonZeroUsize>) -> Result<Self> {
+        let (path, choices) = choices::split(files, source.as_ref());
+        let series = read_file(files, &path, |bytes| Self::read(bytes, name, choices.unwrap_or_default(), threads))?;
+        Ok(Self { reading: series.reading.with_source(&path.to_string_lossy(), &format!("{role} {name}")), ..series })
     }
 
-    /// The values for generations 1, 2 and so on. It must start when the `others` among the inputs do.
+    /// The values for generations 1, 2 and so on. The series must start at the same time as the `others` among the
+    /// inputs.
     pub(crate) fn into_input(self, name: &str, others: &[Reading]) -> Result<Vec<f64>> {
-        let dated = |reading: &Reading| reading.clock.filter(Clock::is_calendar);
+        let dated = |reading: &Reading| reading.clock.filter(TimeAxis::is_calendar);
         if let Some(own) = dated(&self.reading)
             && let Some((other, clock)) = others.iter().find_map(|other| Some((other, dated(other)?)))
             && own.since(&clock) != Some(0)
@@ -112,47 +114,40 @@ impl Series {
             return Ok(values);
         };
         let time = self.reading.clock.map_or(String::new(), |clock| format!(" ({})", clock.time_of(gap as u64)));
-        let error = Error::input(format!(
-            "{name} has no value for generation {}{time}, and an input needs one for each",
-            gap + 1
-        ));
-        let error = error.help("FILE:gaps=zero, gaps=last or gaps=linear fills the gaps");
+        let cause = format!("{name} has no value for generation {}{time}, and an input needs one for each", gap + 1);
+        let error = Error::input(cause).help("FILE:gaps=zero, gaps=last or gaps=linear fills the gaps");
         let help = "FILE:from=TIME,to=TIME takes a part of the series, and step=row makes each row a generation";
         Err(if time.is_empty() { error } else { error.help(help) })
     }
 
     fn read(bytes: &[u8], name: &str, mut choices: Choices, threads: Option<NonZeroUsize>) -> Result<Self> {
         let has_separator = choices.pairs.iter().any(|(key, _)| key == "separator");
-        let (mut table, timing) = (Table::read(bytes, &mut choices)?, Timing::take(&mut choices)?);
+        let (mut table, timing) = (Table::read(bytes, &mut choices)?, TimeChoices::take(&mut choices)?);
         table.threads = threads;
         if table.sample().is_empty() {
             return Err(Error::input("the table has no rows"));
         } else if !has_separator {
-            layout::join_lone_column(&mut table)?;
+            header::join_single_column(&mut table)?;
         }
         let mut series = Self::read_table(table, name, choices, &timing)?;
         if let Some(filling) = timing.filling {
             let mut values = series.values.listed();
-            series.reading.notes.push(format!("{} gaps filled", with_commas(gaps::fill(&mut values, filling)?)));
+            series.reading.notes.push(format!("{} gaps filled", with_commas(fill_gaps::fill(&mut values, filling)?)));
             series.values = Values::Listed(values);
         }
         Ok(series)
     }
 
-    fn read_table(mut table: Table<'_>, name: &str, mut choices: Choices, timing: &Timing) -> Result<Self> {
+    fn read_table(mut table: Table<'_>, name: &str, mut choices: Choices, timing: &TimeChoices) -> Result<Self> {
         let (header, time) = (choices.take_yes_or_no("header")?, choices.take("time"));
         let names: Vec<_> = choices.names.iter().map(String::as_str).chain([name]).collect();
-        if let Some(first) = layout::find_header(&mut table, &names, header)? {
-            return wide::read(&table, first, name, Selection::new(&table, choices.names, choices.pairs)?, timing);
+        if let Some(first) = header::find_header(&mut table, &names, header)? {
+            let filter = RowFilter::new(&table, choices.names, choices.pairs)?;
+            return wide_table::read(&table, first, filter.or_named(&table, name, first), timing);
         }
         let column = value_column(&table, name, &mut choices.names)?;
-        let selection = Selection::new(&table, choices.names, choices.pairs)?;
-        let long = Long {
-            table: &table,
-            column,
-            selection: if timing.are_summed { selection.for_sums(&table)? } else { selection },
-            timing,
-        };
+        let filter = RowFilter::new(&table, choices.names, choices.pairs)?.skipping_totals(&table, timing)?;
+        let long = LongTable { table: &table, column, filter, timing };
         let time = match time.as_deref() {
             Some("none") => None,
             Some(heading) => Some(TimeColumns::chosen(&table, table.chosen_column(heading)?)),
@@ -162,19 +157,20 @@ impl Series {
     }
 }
 
-/// The column that one of the `chosen` names heads, which is then taken from them; or that called `name`; or the only one.
+/// The column that one of the `chosen` names heads, which is then removed from them; or else the column called `name`;
+/// or else the only column.
 fn value_column(table: &Table<'_>, name: &str, chosen: &mut Vec<String>) -> Result<usize> {
-    for place in 0..chosen.len() {
-        if let Some(column) = table.column(&chosen[place])? {
-            chosen.remove(place);
+    for index in 0..chosen.len() {
+        if let Some(column) = table.column(&chosen[index])? {
+            chosen.remove(index);
             return Ok(column);
         }
     }
     let named = table.column(name);
     let number = |name: &String| whole_number(name).filter(|number| (1..=table.width() as u64).contains(number));
-    if let Some(place) = chosen.iter().position(|name| number(name).is_some()).filter(|_| !matches!(named, Ok(Some(_))))
-    {
-        return table.chosen_column(&chosen.remove(place));
+    let numbered = chosen.iter().position(|name| number(name).is_some());
+    if let Some(index) = numbered.filter(|_| !matches!(named, Ok(Some(_)))) {
+        return table.chosen_column(&chosen.remove(index));
     } else if let Some(column) = named? {
         return Ok(column);
     }
@@ -182,15 +178,11 @@ fn value_column(table: &Table<'_>, name: &str, chosen: &mut Vec<String>) -> Resu
     let (Some(only), None, true) = (columns.next(), columns.next(), chosen.is_empty()) else {
         let is_in_a_row = |name: &&String| table.sampled_data().iter().any(|row| row.iter().any(|cell| cell == *name));
         let error = table.no_column(chosen.first().filter(|name| !is_in_a_row(name)).map_or(name, String::as_str));
-        let is_bare = table.headings().is_empty();
-        return Err(error.help(if is_bare {
-            "a table of several columns needs a header, or FILE:2 to pick the second"
-        } else {
-            "FILE:COLUMN picks one"
-        }));
+        let without_header = "a table of several columns needs a header, or FILE:2 to pick the second";
+        return Err(error.help(if table.headings().is_empty() { without_header } else { "FILE:COLUMN picks one" }));
     };
     let are_days =
-        |cell: &str| cell.len() == 8 && notation::candidates(Heading::Date, cell) == [notation::Notation::Iso];
+        |cell: &str| cell.len() == 8 && time_format::candidates(TimeKind::Date, cell) == [time_format::TimeFormat::Iso];
     let has_times = table.sampled_data().len() > 1
         && table.sampled_data().iter().all(|row| is_date(row.get(only)) || are_days(row.get(only)));
     if has_times || table.headings().get(only).is_some_and(|heading| is_time_heading(heading)) {
@@ -201,29 +193,26 @@ fn value_column(table: &Table<'_>, name: &str, chosen: &mut Vec<String>) -> Resu
     Ok(only)
 }
 
-/// The values in the order of their generations, one for each. Two at one generation are added up if `are_summed`, and
-/// must otherwise be equal: the error has the places of two that are not.
+/// The values in order of generation, one for each. Two at the same generation are added if `are_summed`, and must
+/// otherwise be equal: the error holds the indices of two that are not.
 fn merged(generations: &[u64], values: &[f64], are_summed: bool) -> Result<Vec<(u64, f64)>, [usize; 2]> {
     let mut rows = reserved(values.len());
-    rows.extend(
-        generations.iter().copied().zip(values.iter().copied()).filter(|&(generation, _)| generation != LEFT_OUT),
-    );
+    let pairs = generations.iter().copied().zip(values.iter().copied());
+    rows.extend(pairs.filter(|&(generation, _)| generation != LEFT_OUT));
     if rows.is_sorted_by(|earlier, later| earlier.0 < later.0) {
         return Ok(rows);
     }
     rows.sort_by_key(|&(generation, _)| generation);
-    let mut clash = None;
+    let mut conflict = None;
     rows.dedup_by(|later, earlier| {
         if later.0 == earlier.0 && are_summed {
             earlier.1 += later.1;
         } else if later.0 == earlier.0 && later.1.total_cmp(&earlier.1).is_ne() {
-            clash = clash.or(Some((*earlier, later.1)));
+            conflict = conflict.or(Some((*earlier, later.1)));
         }
         later.0 == earlier.0
     });
-    let Some(((generation, one), other)) = clash else { return Ok(rows) };
-    let place = |value: f64| {
-        (0..values.len()).find(|&row| generations[row] == generation && values[row].total_cmp(&value).is_eq())
-    };
-    Err([one, other].map(|value| place(value).unwrap_or(0)))
+    let Some(((generation, one), other)) = conflict else { return Ok(rows) };
+    let is_at = |row: usize, value: f64| generations[row] == generation && values[row].total_cmp(&value).is_eq();
+    Err([one, other].map(|value| (0..values.len()).find(|&row| is_at(row, value)).unwrap_or(0)))
 }

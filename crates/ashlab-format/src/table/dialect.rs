@@ -1,40 +1,40 @@
-//! Which separator a text has, and whether a line that starts with `#` is a comment, judged by its first lines.
+//! Detecting a table's separator from its first lines, and whether a line that starts with `#` is a comment.
 
 use ashlab_base::text;
 
 use super::numerals::is_number;
 use super::row::{self, Row, Separator, Splitter};
 
-/// Where several split the rows, the first wins: `1,5;2,5` has decimal commas.
-const MARKS: [u8; 4] = *b"\t;,|";
+/// If several of these split the rows, the first wins: `1,5;2,5` has decimal commas.
+const SEPARATORS: [u8; 4] = *b"\t;,|";
 
 pub(super) const COMMENT_MARKERS: [u8; 2] = *b"#%";
 
 const SAMPLED_LINES: usize = 60;
 const SAMPLED_BYTES: usize = 1 << 16;
 
-/// The separator that a first line such as `sep=;` tells a spreadsheet, and where that line ends.
+/// The separator that a first line such as `sep=;` declares, and the offset at which that line ends.
 pub(super) fn declared(text: &[u8]) -> Option<(Separator, usize)> {
     let end = row::line_end(text, 0);
     let line = text[..end].strip_prefix(b"\"").unwrap_or(&text[..end]);
-    let mark = line.strip_prefix(b"sep=")?.first().filter(|mark| MARKS.contains(mark))?;
+    let mark = line.strip_prefix(b"sep=")?.first().filter(|mark| SEPARATORS.contains(mark))?;
     Some((Separator::Mark(*mark), end))
 }
 
 pub(super) fn separator(text: &str) -> Separator {
     let lines = sampled_lines(text);
     let splits = |rows: &[Row]| 2 * rows.iter().filter(|row| row.len() > 1).count() >= rows.len().max(1);
-    let mut fitting =
-        MARKS.into_iter().map(|mark| (mark, split(&lines, Separator::Mark(mark)))).filter(|(_, rows)| splits(rows));
-    let Some((mark, rows)) = fitting.next() else {
-        return lone_lines_apart(&lines).map_or(Separator::Spaces, Separator::Mark);
+    let split_by = |mark| (mark, split(&lines, Separator::Mark(mark)));
+    let mut candidates = SEPARATORS.into_iter().map(split_by).filter(|(_, rows)| splits(rows));
+    let Some((mark, rows)) = candidates.next() else {
+        return separator_of_last_rows(&lines).map_or(Separator::Spaces, Separator::Mark);
     };
     // A column of lists such as `a;b` splits the rows, but not the header above them.
     let is_even = |rows: &[Row]| rows.iter().all(|row| row.padded_len() == rows[0].padded_len());
     let better = |(other, others): &(u8, Vec<Row>)| {
         !is_even(&rows) && is_even(others) && (*other != b',' || !has_only_decimal_commas(&lines[1..]))
     };
-    match fitting.find(better).map_or(mark, |(other, _)| other) {
+    match candidates.find(better).map_or(mark, |(other, _)| other) {
         b',' if has_spaced_decimals(&lines, &rows) => Separator::Spaces,
         mark => Separator::Mark(mark),
     }
@@ -55,11 +55,11 @@ fn sampled_lines(text: &str) -> Vec<&str> {
         let comment = line.find(" # ").filter(|&at| line[..at].trim().contains([' ', '\t', ',', ';']));
         &line[..dictionary.or(comment).unwrap_or(line.len())]
     };
-    let has_content = |line: &&str| !line.bytes().all(|byte| MARKS.contains(&byte) || byte == b' ');
+    let has_content = |line: &&str| !line.bytes().all(|byte| SEPARATORS.contains(&byte) || byte == b' ');
     lines().filter(is_sampled).map(cut).filter(has_content).take(SAMPLED_LINES).collect()
 }
 
-/// The rows of those lines that can be split on their own. A cell in quotes may go on over several.
+/// Splits each line separately, and drops those that fail because a quoted cell spans several lines.
 fn split(lines: &[&str], separator: Separator) -> Vec<Row> {
     let mut splitter = Splitter::new(separator);
     let row = |line: &&str| {
@@ -69,18 +69,15 @@ fn split(lines: &[&str], separator: Separator) -> Vec<Row> {
     lines.iter().filter_map(row).collect()
 }
 
-/// The mark of a table whose first rows are mostly lone names or titles, if its last sampled rows all have one.
-fn lone_lines_apart(lines: &[&str]) -> Option<u8> {
+/// For a table whose first rows are mostly single names or titles, the separator that its last sampled rows all have.
+fn separator_of_last_rows(lines: &[&str]) -> Option<u8> {
     let several: Vec<_> = lines.iter().filter(|line| line.trim().contains([' ', '\t', ',', ';', '"'])).collect();
     let last = &several[several.len().saturating_sub(3)..];
     let has = |mark: &u8| !last.is_empty() && last.iter().all(|line| line.trim().as_bytes().contains(mark));
     let splits =
         |mark: &u8| last.iter().all(|line| split(&[line], Separator::Mark(*mark)).iter().all(|row| row.len() > 1));
-    MARKS
-        .into_iter()
-        .filter(has)
-        .filter(splits)
-        .find(|&mark| mark != b',' || !last.iter().all(|line| is_spaced_numbers(line)))
+    let is_decimal_comma = |mark: u8| mark == b',' && last.iter().all(|line| is_spaced_numbers(line));
+    SEPARATORS.into_iter().filter(has).filter(splits).find(|&mark| !is_decimal_comma(mark))
 }
 
 fn has_only_decimal_commas(lines: &[&str]) -> bool {
@@ -105,7 +102,7 @@ fn has_spaced_decimals(lines: &[&str], by_commas: &[Row]) -> bool {
     first < lines.len() && !has_header && lines[data..].iter().all(|line| is_spaced_numbers(line))
 }
 
-/// Whether a line that starts with a comment's marker could be a row, as `#life,#golly` is.
+/// Whether a line that starts with a comment marker could be a row, like `#life,#golly`.
 pub(super) fn starts_like_a_name(line: &[u8]) -> bool {
     line.get(1).is_some_and(|&byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
 }
@@ -113,11 +110,10 @@ pub(super) fn starts_like_a_name(line: &[u8]) -> bool {
 /// Whether a cell of the second column starts with `marker`, which shows that names in this table do.
 pub(super) fn marks_names(text: &[u8], separator: Separator, marker: u8) -> bool {
     const MAX_TRIED: usize = 1000;
-    let delimiter = match separator {
-        Separator::Mark(mark) => mark,
-        Separator::Spaces => b' ',
-        Separator::None => return false,
-    };
+    if separator == Separator::None {
+        return false;
+    }
+    let delimiter = separator.delimiter();
     let after_delimiter = |at: usize| at.checked_sub(1).filter(|&before| text[before] == delimiter);
     memchr::memchr_iter(marker, text).filter_map(after_delimiter).take(MAX_TRIED).any(|at| {
         let before = &text[memchr::memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |end| end + 1)..at];

@@ -1,4 +1,4 @@
-//! Numbers as spreadsheets write them. Whether a comma is a decimal mark is decided once, from all that a table has.
+//! Parsing numbers as spreadsheets write them. Whether a comma is a decimal mark is decided once for a whole table.
 
 use std::sync::OnceLock;
 
@@ -22,20 +22,30 @@ pub(crate) fn has_no_value(text: &str) -> bool {
     NO_VALUE.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-/// Whether some choice of marks makes it a number.
+/// Whether it is a number with either decimal mark.
 pub(crate) fn is_number(text: &str) -> bool {
-    [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| parse(text, decimal).is_some())
+    parse_any_number(text).is_some()
 }
 
-/// The value of a few plain digits, which is what most cells hold.
+/// Parses a number with a decimal point or, failing that, with a decimal comma.
+#[inline]
+pub(crate) fn parse_any_number(text: &str) -> Option<f64> {
+    parse_number(text, Decimal::Point).or_else(|| parse_number(text, Decimal::Comma))
+}
+
+pub(crate) fn not_a_number(text: &str) -> Error {
+    Error::input(format!("{} is not a number", quoted(text)))
+}
+
+/// Parses up to 18 plain digits, which is what most cells hold.
 #[inline(always)]
 pub(crate) fn whole_number(text: &str) -> Option<u64> {
     let digit = |sum: u64, byte: u8| byte.is_ascii_digit().then(|| 10 * sum + u64::from(byte - b'0'));
     if (1..=18).contains(&text.len()) { text.bytes().try_fold(0, digit) } else { None }
 }
 
-/// The value of a short number such as `-12.5`, and whether it has a mark. One division of two exact numbers rounds as a
-/// parser would.
+/// Parses a short number such as `-12.5`, and says whether it has a decimal mark. One division of two exact numbers
+/// rounds the same way as the standard parser.
 #[inline(always)]
 fn short_number(text: &str, decimal: u8) -> Option<(f64, bool)> {
     const POWERS: [f64; 16] = [1., 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
@@ -44,17 +54,17 @@ fn short_number(text: &str, decimal: u8) -> Option<(f64, bool)> {
     if digits.len() >= POWERS.len() || !digits.as_bytes().last()?.is_ascii_digit() {
         return None;
     }
-    for (place, byte) in (1..).zip(digits.bytes()) {
+    for (position, byte) in (1..).zip(digits.bytes()) {
         match byte {
             b'0'..=b'9' => value = 10 * value + i64::from(byte - b'0'),
-            _ if byte == decimal && decimals.is_none() => decimals = Some(digits.len() - place),
+            _ if byte == decimal && decimals.is_none() => decimals = Some(digits.len() - position),
             _ => return None,
         }
     }
     Some((sign * value as f64 / POWERS[decimals.unwrap_or(0)], decimals.is_some()))
 }
 
-/// Whether digits stand in groups of three or, as in India, of two before the last three.
+/// Whether digits are in groups of three or, as in India, of two before the last three.
 fn is_grouped(digits: &str, is_mark: impl Fn(char) -> bool) -> bool {
     let groups: Vec<_> = digits.split(is_mark).collect();
     let [first, middle @ .., last] = &groups[..] else { return false };
@@ -66,23 +76,20 @@ fn is_grouped(digits: &str, is_mark: impl Fn(char) -> bool) -> bool {
 }
 
 #[inline]
-pub(crate) fn parse(text: &str, decimal: Decimal) -> Option<f64> {
-    short_number(text, decimal as u8).map(|(number, _)| number).or_else(|| any_number(text, decimal))
+pub(crate) fn parse_number(text: &str, decimal: Decimal) -> Option<f64> {
+    short_number(text, decimal as u8).map(|(number, _)| number).or_else(|| parse_general(text, decimal))
 }
 
-fn any_number(text: &str, decimal: Decimal) -> Option<f64> {
+fn parse_general(text: &str, decimal: Decimal) -> Option<f64> {
     let [point, other] = if decimal == Decimal::Point { ['.', ','] } else { [',', '.'] };
     let regrouped = || {
         let (sign, digits) = text.strip_prefix(['-', '−']).map_or((1.0, text), |digits| (-1.0, digits));
         let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));
         let is_mark = |c: char| c == other || GROUP_MARKS.contains(&c);
-        let is_sound = !whole.starts_with(['-', '+']) && (!whole.contains(is_mark) || is_grouped(whole, is_mark));
-        let plain = if fraction.is_empty() {
-            whole.replace(is_mark, "")
-        } else {
-            format!("{}.{fraction}", whole.replace(is_mark, ""))
-        };
-        plain.parse::<f64>().ok().filter(|_| is_sound).map(|number| sign * number)
+        let is_valid = !whole.starts_with(['-', '+']) && (!whole.contains(is_mark) || is_grouped(whole, is_mark));
+        let ungrouped = whole.replace(is_mark, "");
+        let plain = if fraction.is_empty() { ungrouped } else { format!("{ungrouped}.{fraction}") };
+        plain.parse::<f64>().ok().filter(|_| is_valid).map(|number| sign * number)
     };
     let as_written = if decimal == Decimal::Point || !text.contains('.') { text.parse().ok() } else { None };
     let is_numeral = || text.starts_with(|c: char| c.is_ascii_digit() || "-−,".contains(c));
@@ -90,8 +97,8 @@ fn any_number(text: &str, decimal: Decimal) -> Option<f64> {
 }
 
 /// The decimal mark that a cell must have, if it is a number only with one of them.
-fn evidence(text: &str) -> Option<Decimal> {
-    match [Decimal::Point, Decimal::Comma].map(|decimal| parse(text, decimal).is_some()) {
+fn implied_decimal(text: &str) -> Option<Decimal> {
+    match [Decimal::Point, Decimal::Comma].map(|decimal| parse_number(text, decimal).is_some()) {
         [true, false] => Some(Decimal::Point),
         [false, true] => Some(Decimal::Comma),
         _ => None,
@@ -102,7 +109,7 @@ fn evidence(text: &str) -> Option<Decimal> {
 pub(crate) struct Numbers<'t> {
     table: &'t Table<'t>,
     columns: Vec<usize>,
-    /// Found when the first number with a mark is met. It is `None` if nothing in the table settles it.
+    /// Detected at the first number that has a mark. It is `None` if the table is ambiguous.
     decimal: OnceLock<Option<Decimal>>,
 }
 
@@ -116,12 +123,12 @@ impl<'t> Numbers<'t> {
     #[inline]
     pub(crate) fn read(&self, row: &Row, column: usize) -> Result<f64> {
         let text = row.get(column);
-        self.short_reader()(text).map_or_else(|| self.read_marked(text).map_err(|error| self.table.at(row, error)), Ok)
+        self.fast_parser()(text).map_or_else(|| self.read_marked(text).map_err(|error| self.table.at(row, error)), Ok)
     }
 
-    /// What reads the commonest numbers, by what is known so far of the decimal mark.
+    /// A fast parser for the commonest numbers, which uses what is known so far about the decimal mark.
     #[inline(always)]
-    pub(crate) fn short_reader(&self) -> impl Fn(&str) -> Option<f64> + use<> {
+    pub(crate) fn fast_parser(&self) -> impl Fn(&str) -> Option<f64> + use<> {
         let known = self.decimal.get().copied().flatten();
         move |text| {
             let (number, has_mark) = short_number(text, known.unwrap_or(Decimal::Point) as u8)?;
@@ -132,10 +139,10 @@ impl<'t> Numbers<'t> {
     fn read_marked(&self, text: &str) -> Result<f64> {
         let has_mark = text.bytes().any(|byte| matches!(byte, b'.' | b','));
         let decimal = if has_mark { *self.decimal.get_or_init(|| self.find_decimal()) } else { Some(Decimal::Point) };
-        let cause = match decimal.and_then(|decimal| parse(text, decimal)) {
+        let cause = match decimal.and_then(|decimal| parse_number(text, decimal)) {
             Some(number) => return Ok(number),
             None if has_no_value(text) => return Ok(f64::NAN),
-            None if !is_number(text) => return Err(Error::input(format!("{} is not a number", quoted(text)))),
+            None if !is_number(text) => return Err(not_a_number(text)),
             None => match decimal {
                 Some(Decimal::Point) => "has a decimal comma, and other numbers have a point",
                 Some(Decimal::Comma) => "has a decimal point, and other numbers have a comma",
@@ -146,23 +153,23 @@ impl<'t> Numbers<'t> {
         Err(Error::input(format!("{} {cause}", quoted(text))).help(help))
     }
 
-    /// The columns themselves speak first, then the other columns, then the separator.
+    /// Uses the evidence of the selected columns first, then that of the other columns, and then the separator.
     fn find_decimal(&self) -> Option<Decimal> {
         const ROWS_OF_OTHER_COLUMNS: usize = 1000;
         let (mut others, mut has_comma, mut longest_whole) = ([false; 2], false, 0);
         let (mut rows, mut count) = (self.table.rows(), 0);
         while let Ok(Some(row)) = rows.next() {
             for (column, text) in row.iter().enumerate() {
-                let is_own = self.columns.is_empty() || self.columns.binary_search(&column).is_ok();
+                let is_selected = self.columns.is_empty() || self.columns.binary_search(&column).is_ok();
                 if !text.contains(['.', ',']) {
                     let digits =
                         whole_number(text.trim_start_matches('-')).map_or(0, |whole| whole.max(1).ilog10() + 1);
-                    longest_whole = longest_whole.max(if is_own { digits } else { 0 });
-                } else if is_own || count < ROWS_OF_OTHER_COLUMNS {
-                    match evidence(text) {
-                        Some(decimal) if is_own => return Some(decimal),
+                    longest_whole = longest_whole.max(if is_selected { digits } else { 0 });
+                } else if is_selected || count < ROWS_OF_OTHER_COLUMNS {
+                    match implied_decimal(text) {
+                        Some(decimal) if is_selected => return Some(decimal),
                         Some(decimal) => others[usize::from(decimal == Decimal::Comma)] = true,
-                        None => has_comma |= is_own && text.contains(','),
+                        None => has_comma |= is_selected && text.contains(','),
                     }
                 }
             }
@@ -211,7 +218,8 @@ mod tests {
             ("08.03.2021", None, None),
             ("inf", None, None),
         ] {
-            assert_eq!([parse(text, Decimal::Point), parse(text, Decimal::Comma)], [with_point, with_comma], "{text}");
+            let parsed = [Decimal::Point, Decimal::Comma].map(|decimal| parse_number(text, decimal));
+            assert_eq!(parsed, [with_point, with_comma], "{text}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! One row of a table, and how it is cut from the text.
+//! One row of a table, and splitting a line of text into its cells.
 
 use std::ops::Range;
 
@@ -8,13 +8,25 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 /// More than any spreadsheet has. It bounds the memory that one row takes.
 const MAX_COLUMNS: usize = 1 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Separator {
     Mark(u8),
     /// Any run of spaces. The table has turned its tabs into spaces.
     Spaces,
     /// Each line is one cell.
+    #[default]
     None,
+}
+
+impl Separator {
+    #[inline]
+    pub(super) fn delimiter(self) -> u8 {
+        match self {
+            Self::Mark(mark) => mark,
+            Self::Spaces => b' ',
+            Self::None => 0,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -29,11 +41,11 @@ pub(crate) struct Row {
     text: String,
     unquoted: String,
     cells: Vec<Cell>,
-    /// Up to the last cell that is not empty.
+    /// The number of cells up to the last one that is not empty.
     filled: usize,
-    /// Where it stands in the table's text.
+    /// Its position in the table's text.
     pub(crate) span: Range<usize>,
-    /// Whether an empty row stands between it and the row before.
+    /// Whether an empty row comes between it and the previous row.
     pub(crate) follows_gap: bool,
     /// Whether it ended in a dictionary, as NetworkX writes the attributes of an edge.
     pub(crate) has_attributes: bool,
@@ -43,12 +55,12 @@ impl Row {
     /// A cell without the white space around it. Beyond the row's end, cells are empty.
     #[inline]
     pub(crate) fn get(&self, column: usize) -> &str {
-        self.cells
-            .get(column)
-            .map_or("", |cell| &(if cell.is_quoted { &self.unquoted } else { &self.text })[cell.range.clone()])
+        let text = |cell: &Cell| if cell.is_quoted { &self.unquoted } else { &self.text };
+        self.cells.get(column).map_or("", |cell| &text(cell)[cell.range.clone()])
     }
 
-    /// The number of cells, without any empty ones at the end.
+    /// The number of cells, including empty ones at the end.
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.filled
     }
@@ -67,8 +79,8 @@ impl Row {
     }
 }
 
-/// Cuts rows from a text. The CSV parser reads the cells in quotes. Any other just goes up to the next separator, which is
-/// found several times as fast without it.
+/// Splits text into rows. Quoted cells go through the CSV parser. Any other cell ends at the next separator, which is
+/// found several times faster without the parser.
 pub(super) struct Splitter {
     separator: Separator,
     parser: csv_core::Reader,
@@ -86,23 +98,13 @@ pub(super) fn line_end(text: &[u8], from: usize) -> usize {
 
 impl Splitter {
     pub(super) fn new(separator: Separator) -> Self {
-        let mut splitter =
-            Self { separator, parser: csv_core::Reader::new(), output: vec![0; 256], has_tried_dictionary: false };
-        splitter.parser = ReaderBuilder::new().delimiter(splitter.delimiter()).build();
-        splitter
-    }
-
-    pub(super) fn delimiter(&self) -> u8 {
-        match self.separator {
-            Separator::Mark(mark) => mark,
-            Separator::Spaces => b' ',
-            Separator::None => 0,
-        }
+        let parser = ReaderBuilder::new().delimiter(separator.delimiter()).build();
+        Self { separator, parser, output: vec![0; 256], has_tried_dictionary: false }
     }
 
     /// Fills `row` from byte `start` on. Its span ends at its line end.
     pub(super) fn split(&mut self, whole: &str, start: usize, row: &mut Row) -> Result<()> {
-        let (text, delimiter, mut at) = (whole.as_bytes(), self.delimiter(), start);
+        let (text, delimiter, mut at) = (whole.as_bytes(), self.separator.delimiter(), start);
         row.text.clear();
         row.unquoted.clear();
         row.cells.clear();
@@ -113,17 +115,14 @@ impl Splitter {
             }
             let first = text.get(at).copied().unwrap_or(b'\n');
             if is_line_end(first) || (matches!(first, b'{' | b'#') && self.ends_early(&text[at..], row)) {
-                row.cells
-                    .extend((self.separator != Separator::Spaces).then_some(Cell { range: 0..0, is_quoted: false }));
+                let empty = Cell { range: 0..0, is_quoted: false };
+                row.cells.extend((self.separator != Separator::Spaces).then_some(empty));
                 at = line_end(text, at);
                 break;
             }
             let (length, cell) = match first {
                 b'"' => self.quoted_cell(whole, at, &mut row.unquoted)?,
-                b'(' => (
-                    bracketed_length(&text[at..], delimiter).unwrap_or_else(|| plain_length(&text[at..], delimiter)),
-                    None,
-                ),
+                b'(' if let Some(length) = bracketed_length(&text[at..], delimiter) => (length, None),
                 _ => (plain_length(&text[at..], delimiter), None),
             };
             let cell =
@@ -184,18 +183,18 @@ impl Splitter {
     }
 }
 
-/// The bytes before the next `delimiter` or line end. It looks at eight at a time.
+/// The number of bytes before the next `delimiter` or line end. It tests eight bytes at a time.
 #[inline(always)]
 pub(super) fn plain_length(text: &[u8], delimiter: u8) -> usize {
     const ONES: u64 = u64::MAX / 255;
     // The lowest byte that is 0 borrows, and so gets its high bit set.
     let marks = |word: u64, byte: u8| (word ^ (ONES * u64::from(byte))).wrapping_sub(ONES) & !word & (ONES << 7);
     let (words, rest) = text.as_chunks();
-    for (place, &word) in words.iter().enumerate() {
+    for (index, &word) in words.iter().enumerate() {
         let word = u64::from_le_bytes(word);
         let found = marks(word, delimiter) | marks(word, b'\n') | marks(word, b'\r');
         if found != 0 {
-            return 8 * place + found.trailing_zeros() as usize / 8;
+            return 8 * index + found.trailing_zeros() as usize / 8;
         }
     }
     8 * words.len() + rest.iter().take_while(|&&byte| byte != delimiter && !is_line_end(byte)).count()
@@ -226,9 +225,9 @@ fn is_closed(raw: &str, text: &[u8], at: usize) -> Result<bool> {
 
 /// The length of a cell such as `(0, 1)`, which is how NetworkX names the nodes of a grid.
 fn bracketed_length(text: &[u8], delimiter: u8) -> Option<usize> {
-    const LONGEST: usize = 256;
+    const MAX_LENGTH: usize = 256;
     let mut depth = 0usize;
-    for (length, &byte) in text.iter().chain(b"\n").take(LONGEST).enumerate() {
+    for (length, &byte) in text.iter().chain(b"\n").take(MAX_LENGTH).enumerate() {
         match byte {
             b'(' => depth += 1,
             b')' => depth = depth.checked_sub(1)?,
@@ -243,7 +242,7 @@ pub(super) fn is_dictionary(rest: &[u8]) -> bool {
     matches!(rest.trim_ascii_end(), b"{}" | [b'{', b'\'' | b'"', .., b'}'])
 }
 
-/// A spreadsheet's errors start like a comment, but stand in a row.
+/// Whether it is a spreadsheet's error value, which starts like a comment but is a cell.
 pub(super) fn is_error(rest: &[u8]) -> bool {
     ["#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"].iter().any(|error| rest.starts_with(error.as_bytes()))
 }

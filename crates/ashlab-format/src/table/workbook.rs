@@ -6,11 +6,11 @@ use ashlab_base::text::{self, MAX_BYTES};
 use ashlab_base::{Error, Result, quoted};
 use calamine::{Data, Range, Reader, SheetVisible};
 
-use crate::listed;
-use crate::place::Choices;
+use crate::{Choices, listed};
 
-/// How an `.xls` file starts. The newer kinds are zip files.
+/// The first bytes of an `.xls` file. The newer formats are zip files.
 pub(crate) const XLS_SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0";
+pub(crate) const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 
 /// The number of bytes that a workbook unpacks to, if `bytes` are one.
 pub(crate) fn unpacked_size(bytes: &[u8]) -> Option<u128> {
@@ -53,7 +53,7 @@ pub(super) fn sheet(bytes: &[u8], choices: &mut Choices) -> Result<(String, Stri
     Ok((name, as_csv(&cells)?))
 }
 
-/// Each row is on the line of its number, so that errors name the right one.
+/// Each row is written on the line of the same number, so that errors give the right row.
 fn as_csv(cells: &Range<Data>) -> Result<String> {
     let mut text = "\n".repeat(cells.start().map_or(0, |(row, _)| row as usize));
     for row in cells.rows() {

@@ -1,4 +1,5 @@
-//! TIFF and GeoTIFF. With tags from a GIS, or samples that no picture has, the values are numbers; otherwise it is a picture.
+//! Reading TIFF and GeoTIFF. If the file has GIS tags, or a sample format that pictures do not use, its values are
+//! numbers. Otherwise it is a picture.
 
 mod samples;
 mod write;
@@ -6,10 +7,10 @@ mod write;
 use ashlab_base::{Budget, Error, Result};
 use tiff::tags::Tag;
 
-use self::samples::{Tiff, fault, unsupported};
-pub(super) use self::write::write;
-use super::Choices;
-use super::raster::{self, Kind, Raster, band_among};
+use self::samples::{Tiff, tiff_error, unsupported};
+pub(super) use self::write::encode;
+use super::MapChoices;
+use super::raster::{self, Kind, Raster, band_index};
 use crate::{GeoKeys, Georeference};
 
 pub(super) const SIGNATURES: [&[u8]; 4] = [b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"];
@@ -18,7 +19,7 @@ const MAX_IMAGES: usize = 1000;
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
-/// Values of `NewSubfileType`: a page may have its bit for that, and a mask has its own. Overviews have others.
+/// Bits of `NewSubfileType`. A page may have the first, and a mask has the second. Overviews have others.
 const PAGE: u16 = 2;
 const MASK: u16 = 4;
 
@@ -36,17 +37,17 @@ const FLOAT: u16 = 3;
 
 const JPEG: u16 = 7;
 
-pub(super) fn read(bytes: &[u8], choices: &Choices, budget: Budget) -> Result<Raster> {
+pub(super) fn read(bytes: &[u8], choices: &MapChoices, budget: Budget) -> Result<Raster> {
     let mut tiff = Tiff::open(bytes)?;
     let (image, mask, note) = find_page(&mut tiff, choices)?;
-    tiff.decoder.seek_to_image(image).map_err(fault)?;
+    tiff.decoder.seek_to_image(image).map_err(tiff_error)?;
     let (keys, orientation) = (geo_keys(&mut tiff)?, tiff.number(Tag::Orientation)?.unwrap_or(1));
     let transform = transform(&mut tiff, keys.as_ref());
-    let is_placed = !matches!(transform, Ok(None));
-    let mut raster = values(&mut tiff, image, is_placed, choices, budget)?;
+    let is_geo = !matches!(transform, Ok(None));
+    let mut raster = values(&mut tiff, image, is_geo, choices, budget)?;
     raster.reading.notes.extend(note);
     if let Some(mask) = mask {
-        tiff.decoder.seek_to_image(mask).map_err(fault)?;
+        tiff.decoder.seek_to_image(mask).map_err(tiff_error)?;
         let (size, shown) = tiff.bands(mask, &[0], |_, sample| f32::from(sample.unwrap_or(0.0) > 0.0), budget)?;
         if size != raster.size {
             return Err(Error::input("the TIFF data is damaged: its mask has another size"));
@@ -54,21 +55,21 @@ pub(super) fn read(bytes: &[u8], choices: &Choices, budget: Budget) -> Result<Ra
         raster.set_opacity(shown[0].iter().copied());
     }
     match orientation {
-        // A georeference speaks of the samples in the order in which they are stored.
-        _ if is_placed => {}
+        // A georeference refers to the samples in their stored order.
+        _ if is_geo => {}
         0..=4 => raster.flip([matches!(orientation, 2 | 3), orientation >= 3]),
         _ => return Err(unsupported("its rows are stored as columns")),
     }
     if !choices.ignores_georeference
         && let Some(transform) = transform?
     {
-        raster.place(Georeference { keys, ..Georeference::new(transform) })?;
+        raster.set_georeference(Georeference { keys, ..Georeference::new(transform) })?;
     }
     Ok(raster)
 }
 
 /// The number of the image to read, that of its mask, and a note if there are other pages.
-fn find_page(tiff: &mut Tiff<'_>, choices: &Choices) -> Result<(usize, Option<usize>, Option<String>)> {
+fn find_page(tiff: &mut Tiff<'_>, choices: &MapChoices) -> Result<(usize, Option<usize>, Option<String>)> {
     let mut pages: Vec<(usize, Option<usize>)> = Vec::new();
     for image in 0.. {
         match (tiff.number(Tag::NewSubfileType)?.unwrap_or(0) & !PAGE, pages.last_mut()) {
@@ -81,7 +82,7 @@ fn find_page(tiff: &mut Tiff<'_>, choices: &Choices) -> Result<(usize, Option<us
         } else if image + 1 == MAX_IMAGES {
             return Err(Error::limit(format!("the TIFF has too many images: the limit is {MAX_IMAGES}")));
         }
-        tiff.decoder.next_image().map_err(fault)?;
+        tiff.decoder.next_image().map_err(tiff_error)?;
     }
     let page = choices.page.or((pages.len() == 1).then_some(1)).filter(|page| (1..=pages.len()).contains(page));
     let page = page.ok_or_else(|| {
@@ -91,10 +92,10 @@ fn find_page(tiff: &mut Tiff<'_>, choices: &Choices) -> Result<(usize, Option<us
     Ok((image, mask, (pages.len() > 1).then(|| format!("page {page} of {}", pages.len()))))
 }
 
-fn values(tiff: &mut Tiff<'_>, image: usize, is_placed: bool, choices: &Choices, budget: Budget) -> Result<Raster> {
+fn values(tiff: &mut Tiff<'_>, image: usize, is_geo: bool, choices: &MapChoices, budget: Budget) -> Result<Raster> {
     let samples = usize::from(tiff.number(Tag::SamplesPerPixel)?.unwrap_or(1));
-    let (bits, format) =
-        (tiff.number(Tag::BitsPerSample)?.unwrap_or(1), tiff.number(Tag::SampleFormat)?.unwrap_or(UNSIGNED));
+    let bits = tiff.number(Tag::BitsPerSample)?.unwrap_or(1);
+    let format = tiff.number(Tag::SampleFormat)?.unwrap_or(UNSIGNED);
     let colours = tiff.number(Tag::PhotometricInterpretation)?.unwrap_or(BLACK_IS_ZERO);
     if !matches!((format, bits), (UNSIGNED, 1..=8) | (UNSIGNED | SIGNED, 8 | 16 | 32 | 64) | (FLOAT, 16 | 32 | 64)) {
         return Err(unsupported(&format!("its samples have {bits} bits, or are complex numbers")));
@@ -104,20 +105,19 @@ fn values(tiff: &mut Tiff<'_>, image: usize, is_placed: bool, choices: &Choices,
         return Err(unsupported("its colours are YCbCr"));
     }
     let no_data = String::from_utf8_lossy(&tiff.text(Tag::GdalNodata)?).trim().replace(',', ".").parse::<f64>().ok();
-    let is_layer = is_placed || no_data.is_some() || format != UNSIGNED || bits > 16;
+    let is_layer = is_geo || no_data.is_some() || format != UNSIGNED || bits > 16;
     let extras: Vec<u16> = tiff.numbers(Tag::ExtraSamples)?;
-    let alpha = extras.iter().position(|&extra| extra != 0).map(|place| samples - extras.len() + place);
-    let asked = choices.band.map(|asked| band_among(asked, samples)).transpose()?;
+    let alpha = extras.iter().position(|&extra| extra != 0).map(|index| samples - extras.len() + index);
+    let asked = choices.band.map(|asked| band_index(asked, samples)).transpose()?;
     let alpha = alpha.filter(|&alpha| Some(alpha) != asked && samples > 1);
     let is_coloured = matches!(colours, RGB | Y_CB_CR) && format == UNSIGNED && bits <= 16;
+    let no_band = Error::input(format!("this TIFF has bands 1 to {samples}"));
     let mut bands = match (asked, samples - usize::from(alpha.is_some())) {
         _ if colours == Y_CB_CR => vec![0, 1, 2],
         (Some(band), _) => vec![band],
         (None, 1) => vec![0],
         (None, 3) if is_coloured => vec![0, 1, 2],
-        _ => {
-            return Err(Error::input(format!("this TIFF has bands 1 to {samples}")).help("pick one, as in FILE:band=1"));
-        }
+        _ => return Err(no_band.help("pick one, as in FILE:band=1")),
     };
     let scaling = (bands.len() == 1).then(|| scaling(tiff, bands[0])).transpose()?.flatten();
     let (has_gaps, [scale, offset]) = (bands.len() == 1, scaling.unwrap_or([1.0, 0.0]));
@@ -126,8 +126,8 @@ fn values(tiff: &mut Tiff<'_>, image: usize, is_placed: bool, choices: &Choices,
     let is_gap = |sample: f64| {
         no_data.is_some_and(|gap| if format == FLOAT { gap as f32 == sample as f32 } else { gap == sample })
     };
-    let value = |place: usize, sample: Option<f64>| match sample.or(no_data).unwrap_or(0.0) {
-        sample if !has_gaps || place > 0 => sample as f32,
+    let value = |index: usize, sample: Option<f64>| match sample.or(no_data).unwrap_or(0.0) {
+        sample if !has_gaps || index > 0 => sample as f32,
         sample if is_gap(sample) => f32::NAN,
         sample => (sample * scale + offset) as f32,
     };
@@ -139,7 +139,7 @@ fn values(tiff: &mut Tiff<'_>, image: usize, is_placed: bool, choices: &Choices,
         planes = asked.map_or(planes.clone(), |band| vec![planes[band].clone()]);
     }
 
-    let name = if is_placed { "GeoTIFF" } else { "TIFF" };
+    let name = if is_geo { "GeoTIFF" } else { "TIFF" };
     let mut raster = match &mut planes[..] {
         [red, green, blue] => {
             let pixel = |cell: usize| {
@@ -153,7 +153,7 @@ fn values(tiff: &mut Tiff<'_>, image: usize, is_placed: bool, choices: &Choices,
         _ if colours == PALETTE => {
             // All reds come first, then all greens. They have 16 bits, though some programs use only the lower 8.
             let (count, shift) = (palette.len() / 3, if palette.iter().any(|&part| part > 255) { 8 } else { 0 });
-            let colour = |place| raster::colour([0, 1, 2].map(|part| (palette[part * count + place] >> shift) as u8));
+            let colour = |index| raster::colour([0, 1, 2].map(|part| (palette[part * count + index] >> shift) as u8));
             Raster::of_palette(name, size, planes.remove(0), (0..count).map(colour).collect())?
         }
         _ => {
@@ -201,21 +201,19 @@ fn geo_keys(tiff: &mut Tiff<'_>) -> Result<Option<GeoKeys>> {
 
 fn transform(tiff: &mut Tiff<'_>, keys: Option<&GeoKeys>) -> Result<Option<[f64; 6]>> {
     let (ties, scale) = (tiff.reals(Tag::ModelTiepointTag)?, tiff.reals(Tag::ModelPixelScaleTag)?);
-    let [x, x_across, x_down, y, y_across, y_down] =
-        match (&ties[..], &scale[..], &tiff.reals(Tag::ModelTransformationTag)?[..]) {
-            // GDAL takes a negative height of a cell for a mistake, and so do the programs that write one.
-            (&[column, row, _, x, y, ..], &[width, height, ..], _) => {
-                [x - column * width, width, 0.0, y + row * height.abs(), 0.0, -height.abs()]
-            }
-            (.., &[x_across, x_down, _, x, y_across, y_down, _, y, ..]) => [x, x_across, x_down, y, y_across, y_down],
-            ([], ..) => return Ok(None),
-            _ => {
-                return Err(Error::unsupported(
-                    "this GeoTIFF has control points, and its cells lie on no regular grid",
-                )
-                .help("warp it to one, or ignore where it lies with FILE:georeference=none"));
-            }
-        };
+    let matrix = tiff.reals(Tag::ModelTransformationTag)?;
+    let [x, x_across, x_down, y, y_across, y_down] = match (&ties[..], &scale[..], &matrix[..]) {
+        // GDAL takes a negative height of a cell for a mistake, and so do the programs that write one.
+        (&[column, row, _, x, y, ..], &[width, height, ..], _) => {
+            [x - column * width, width, 0.0, y + row * height.abs(), 0.0, -height.abs()]
+        }
+        (.., &[x_across, x_down, _, x, y_across, y_down, _, y, ..]) => [x, x_across, x_down, y, y_across, y_down],
+        ([], ..) => return Ok(None),
+        _ => {
+            let error = Error::unsupported("this GeoTIFF has control points, and its cells lie on no regular grid");
+            return Err(error.help("warp it to one, or ignore where it lies with FILE:georeference=none"));
+        }
+    };
     let half = if keys.is_some_and(GeoKeys::marks_centres) { 0.5 } else { 0.0 };
     Ok(Some([x - half * (x_across + x_down), x_across, x_down, y - half * (y_across + y_down), y_across, y_down]))
 }

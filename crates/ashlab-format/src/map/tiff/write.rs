@@ -1,6 +1,6 @@
 //! Writing a GeoTIFF of one band, with Deflate compression.
 
-use std::io::{self, Cursor, Write};
+use std::io::Cursor;
 
 use ashlab_grid::Size;
 use tiff::TiffResult;
@@ -9,30 +9,22 @@ use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, TiffValue};
 use tiff::tags::Tag;
 
 use crate::Georeference;
-use crate::map::crs;
 
-/// `values` has NaN for no data. They are written as bytes if they are `states`, and none needs the last byte.
-pub(crate) fn write(
-    size: Size,
-    values: &[f32],
-    are_states: bool,
-    place: Option<&Georeference>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let file = if are_states && !values.contains(&255.0) {
+/// `values` has NaN for no data. States are written as bytes, unless one is 255, which marks no data.
+pub(crate) fn encode(size: Size, values: &[f32], are_states: bool, geo: Option<&Georeference>) -> TiffResult<Vec<u8>> {
+    if are_states && !values.contains(&255.0) {
         let bytes: Vec<_> = values.iter().map(|&value| if value.is_nan() { 255 } else { value as u8 }).collect();
-        encoded::<Gray8>(size, &bytes, "255", place)
+        encode_as::<Gray8>(size, &bytes, "255", geo)
     } else {
-        encoded::<Gray32Float>(size, values, "nan", place)
-    };
-    out.write_all(&file.map_err(io::Error::other)?)
+        encode_as::<Gray32Float>(size, values, "nan", geo)
+    }
 }
 
-fn encoded<C: ColorType>(
+fn encode_as<C: ColorType>(
     size: Size,
     samples: &[C::Inner],
     no_data: &str,
-    place: Option<&Georeference>,
+    geo: Option<&Georeference>,
 ) -> TiffResult<Vec<u8>>
 where
     [C::Inner]: TiffValue,
@@ -43,9 +35,9 @@ where
     let tags = image.encoder();
     // This tag also tells a reader that the samples are numbers, and not grey levels.
     tags.write_tag(Tag::GdalNodata, no_data)?;
-    if let Some(place) = place {
-        let [x, x_across, x_down, y, y_across, y_down] = place.transform;
-        if place.is_rotated() {
+    if let Some(geo) = geo {
+        let [x, x_across, x_down, y, y_across, y_down] = geo.transform;
+        if geo.is_rotated() {
             let matrix = [[x_across, x_down, 0.0, x], [y_across, y_down, 0.0, y], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
             tags.write_tag(Tag::ModelTransformationTag, matrix.as_flattened())?;
         } else {
@@ -53,7 +45,7 @@ where
             tags.write_tag(Tag::ModelPixelScaleTag, &[x_across, -y_down, 0.0][..])?;
         }
     }
-    if let Some(keys) = place.and_then(crs::as_keys) {
+    if let Some(keys) = geo.and_then(Georeference::to_geo_keys) {
         tags.write_tag(Tag::GeoKeyDirectoryTag, &keys.directory[..])?;
         if !keys.reals.is_empty() {
             tags.write_tag(Tag::GeoDoubleParamsTag, &keys.reals[..])?;

@@ -1,0 +1,44 @@
+//! Writing CSV tables: one with the name or coordinates, state and fields of each node or cell, and one of cluster
+//! sizes.
+
+use std::io::{self, Write};
+
+use ashlab_rule::Rule;
+
+use super::AXES;
+use crate::{Pattern, state_names, table};
+
+pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
+    let (grid, rule) = (pattern.grid(), pattern.rule());
+    let size = grid.size().ok_or_else(|| io::Error::other("a table of cells needs a bounded grid"))?;
+    let rect = size.centred();
+    let fields = rule.field_names().into_iter().zip(&pattern.world.fields);
+    let (names, fields): (Vec<_>, Vec<_>) =
+        fields.filter_map(|(name, values)| Some((table::as_text(&name), values.as_ref()?))).unzip();
+    let key = if grid.is_graph() { "node".into() } else { AXES[..grid.lengths().len()].join(",") };
+    writeln!(out, "{}", [vec![key, "state".into()], names].concat().join(","))?;
+    let states: Vec<_> = state_names(rule).iter().map(|name| table::as_text(name)).collect();
+    for (cell, state) in pattern.world.state_array().into_iter().enumerate() {
+        let key = if let Some(graph) = &grid.graph {
+            table::as_text(&graph.name(cell))
+        } else {
+            let (x, y) = (rect.left + cell as i64 % rect.width(), rect.top + cell as i64 / rect.width());
+            grid.coordinates(x, y).iter().map(i64::to_string).collect::<Vec<_>>().join(",")
+        };
+        let values: String = fields.iter().map(|values| format!(",{}", values[cell])).collect();
+        writeln!(out, "{key},{}{values}", states[usize::from(state)])?;
+    }
+    Ok(())
+}
+
+/// How many clusters of each size each live state has.
+pub(crate) fn write_clusters(rule: &Rule, sizes: Vec<Vec<usize>>, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "state,size,clusters")?;
+    for (name, mut sizes) in rule.state_names().iter().zip(sizes) {
+        sizes.sort_unstable();
+        for equal in sizes.chunk_by(usize::eq) {
+            writeln!(out, "{},{},{}", table::as_text(name), equal[0], equal.len())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! Images as patterns. ashlab's own PNG files have metadata from which the pattern is restored. Any other image is read
+//! as a [map](crate::map).
+
+use ashlab_base::{Error, Result};
+use ashlab_grid::CellsBuilder;
+use ashlab_rule::{MAX_STATES, UpdateOrder};
+use png::{BitDepth, ColorType};
+
+use crate::map::png::{Png, SIGNATURE};
+use crate::render::{PaletteLayout, PngMetadata};
+use crate::{DeclaredBounds, Pattern, ReadOptions, check_state, map};
+
+pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
+    if bytes.starts_with(SIGNATURE) {
+        let mut png = Png::open(bytes)?;
+        let info = png.reader.info();
+        // An image editor may have kept the metadata but changed the pixel format or the size.
+        let is_indexed = (info.color_type, info.bit_depth) == (ColorType::Indexed, BitDepth::Eight);
+        let is_unchanged = |metadata: &PngMetadata| is_indexed && metadata.pixels == [info.width, info.height];
+        if let Some(metadata) = PngMetadata::find(info)?.filter(is_unchanged) {
+            return restore_pattern(&mut png, metadata, options);
+        }
+    }
+    map::read_start(bytes, options)
+}
+
+fn restore_pattern(png: &mut Png<'_>, metadata: PngMetadata, options: &ReadOptions) -> Result<Pattern> {
+    let (pixels, frame) = png.pixels(options.budget())?;
+    if metadata.zoom_out > 0 {
+        let cause = "this picture is of a model or a graph, or has several cells in a pixel, \
+                     so it does not hold its pattern";
+        return Err(Error::input(cause));
+    }
+    let (rule, suffix) = options.rule_and_suffix(&metadata.rule, b"")?;
+    let rule = if metadata.order == UpdateOrder::Sync { rule } else { rule.with_order(metadata.order)? };
+    let grid = options.flat_grid().or(suffix).unwrap_or_default();
+    rule.check_grid(&grid)?;
+    let mut pattern = Pattern::empty(rule, grid);
+    pattern.world.generation = metadata.generation;
+    let layout = PaletteLayout::for_states(metadata.states.clamp(2, MAX_STATES));
+    let side = metadata.cell_pixels.max(1) as usize;
+    let mut cells = CellsBuilder::new(pattern.rule.planes());
+    for (y, row) in (0..).zip(pixels.chunks_exact(frame.line_size).skip((side - 1) / 2).step_by(side)) {
+        for (x, &index) in (0..).zip(row.iter().skip((side - 1) / 2).step_by(side)).filter(|(_, index)| **index != 0) {
+            check_state(layout.state(index).into(), &pattern.rule)?;
+            cells.put_run(x, y, 1, layout.state(index));
+        }
+        options.budget().check_pattern(cells.bytes())?;
+    }
+    pattern.place(cells.finish(), DeclaredBounds { position: Some(metadata.corner), size: [0; 2] }, options)
+}

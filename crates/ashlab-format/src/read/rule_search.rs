@@ -1,0 +1,124 @@
+//! Finding a rule by its name. The search order is: a rule embedded in the pattern, the rule notations, the user's rule
+//! files, the built-in names, and the files of an installed Golly.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ashlab_base::{Error, Files, Result, Role, text};
+use ashlab_rule::rule_file::{EXTENSIONS, MAX_BYTES, RuleText, model_name, read, stem, too_large};
+use ashlab_rule::{Rule, notation};
+
+const MAX_EMBEDDED_BYTES: usize = 1 << 20;
+
+/// The places to search.
+pub(crate) struct RuleSearch<'a> {
+    /// The text of the pattern, which may embed its rule.
+    pub(crate) pattern: &'a [u8],
+    /// The rule that is stored in the pattern's comments.
+    pub(crate) saved: Option<&'a Rule>,
+    /// The name and content of each file that is held in memory.
+    pub(crate) rule_files: &'a [(String, Arc<[u8]>)],
+    /// The folder of the pattern's file.
+    pub(crate) pattern_folder: Option<PathBuf>,
+    pub(crate) files: &'a Files,
+    pub(crate) folders: &'a [PathBuf],
+}
+
+impl RuleSearch<'_> {
+    pub(crate) fn find(&self, full_name: &str) -> Result<Rule> {
+        let full_name = full_name.trim();
+        let name = EXTENSIONS.iter().find_map(|extension| full_name.strip_suffix(extension)).unwrap_or(full_name);
+        // A rule file may have a name, such as `W300` or `B9-rings`, that looks like a notation but is invalid.
+        let as_notation = notation::spelled(full_name);
+        let model_in = |folder: &PathBuf| file_in(self.files, folder, name.trim_end_matches(".toml"), ".toml");
+        // Files from older versions of Golly may embed History as a table, which would not distinguish marks from live
+        // cells.
+        if !matches!(&as_notation, Ok(Some(rule)) if rule.has_trails()) {
+            // A model's file beside the pattern may have been edited since the pattern was saved.
+            let may_be_stale =
+                |rule: &Rule| rule.model().is_some() && self.pattern_folder.as_ref().and_then(model_in).is_some();
+            if let Some(saved) = self.saved.filter(|rule| rule.to_string() == full_name && !may_be_stale(rule)) {
+                return Ok(saved.clone());
+            } else if let Some(embedded) = embedded_in(self.pattern, name) {
+                return embedded;
+            }
+        }
+        if let Ok(Some(rule)) = as_notation {
+            return Ok(rule);
+        } else if let Some(rule_files) = self.find_in_memory(name) {
+            return rule_files;
+        }
+        let user_folders: Vec<_> = self.pattern_folder.iter().chain(self.folders).cloned().collect();
+        let in_folders = |folders: &[PathBuf], is_users: bool| {
+            let file =
+                |folder: &PathBuf| EXTENSIONS.iter().find_map(|extension| file_in(self.files, folder, name, extension));
+            folders.iter().find_map(file).map(|path| read_file(self.files, &path, is_users))
+        };
+        let golly_folders = || self.files.golly_rule_folders(self.pattern_folder.as_deref());
+        let found = in_folders(&user_folders, true)
+            .or_else(|| user_folders.iter().find_map(model_in).map(|path| read_model(self.files, &path)))
+            .or_else(|| notation::named(name))
+            .or_else(|| in_folders(&golly_folders(), false));
+        found.unwrap_or_else(|| {
+            as_notation?;
+            let names = |folder: PathBuf| EXTENSIONS.map(|extension| names_in(self.files, &folder, extension)).concat();
+            let known: Vec<_> = user_folders.into_iter().chain(golly_folders()).flat_map(names).collect();
+            Err(notation::unknown(full_name, &known))
+        })
+    }
+
+    /// The rule from the file of that name or, failing that, from a file whose `@RULE` line has that name.
+    fn find_in_memory(&self, name: &str) -> Option<Result<Rule>> {
+        let wanted = name.trim_end_matches(".toml");
+        let is_named = |file: &str| file.rsplit_once('.').is_some_and(|(stem, _)| stem.eq_ignore_ascii_case(wanted));
+        if let Some((file, content)) = self.rule_files.iter().find(|(file, _)| is_named(file)) {
+            return Some(Rule::from_file(file, content));
+        }
+        self.rule_files.iter().find_map(|(file, content)| {
+            Some(embedded_in(&text::decode(content).ok()?, name)?.map_err(|error| error.in_file(file)))
+        })
+    }
+}
+
+fn names_in(files: &Files, folder: &Path, extension: &str) -> Vec<String> {
+    let entries = files.list(folder).unwrap_or_default();
+    let mut names: Vec<_> = entries.iter().filter_map(|file| file.strip_suffix(extension).map(String::from)).collect();
+    names.sort_unstable();
+    names
+}
+
+/// Only the folder's listing is searched, so a name in an untrusted pattern cannot lead outside it.
+fn file_in(files: &Files, folder: &Path, name: &str, extension: &str) -> Option<PathBuf> {
+    // Golly writes a slash in a rule's name as an underscore in its file name.
+    let (name, names) = (name.replace(['/', '\\'], "_"), names_in(files, folder, extension));
+    let found =
+        names.iter().find(|found| **found == name).or(names.iter().find(|found| found.eq_ignore_ascii_case(&name)));
+    Some(folder.join(format!("{}{extension}", found?))).filter(|path| files.is_file(path))
+}
+
+fn embedded_in(text: &[u8], name: &str) -> Option<Result<Rule>> {
+    let (source, name) = RuleText::all_in(text).find_map(|source| Some((source, source.called(name)?)))?;
+    Some(source.read(name.clone(), None).map(|rule| rule.carrying(source.tidied(&name))))
+}
+
+/// Reads a rule file. The rule is named after the file. If the file is short and the user's own, it is embedded in
+/// saved patterns.
+pub(crate) fn read_file(files: &Files, path: &Path, is_users: bool) -> Result<Rule> {
+    let (text, name) = (read_text(files, path)?, stem(path));
+    let shared = name.rsplit_once('-').and_then(|(family, _)| {
+        read_text(files, &file_in(files, path.parent()?, &format!("{family}-shared"), ".rule")?).ok()
+    });
+    let shared = shared.as_deref().and_then(|shared| RuleText::all_in(shared).next());
+    read(&text, name, shared, is_users && text.len() <= MAX_EMBEDDED_BYTES)
+        .map_err(|error| error.in_file(&path.to_string_lossy()))
+}
+
+pub(super) fn read_model(files: &Files, path: &Path) -> Result<Rule> {
+    super::read_file(files, path, |bytes| Rule::from_model(&model_name(path), &text::decode_str(bytes)?))
+}
+
+fn read_text(files: &Files, path: &Path) -> Result<Vec<u8>> {
+    let bytes = files.read(path, Role::Data, MAX_BYTES as u64 + 1).map_err(|error| Error::io("read", path, &error))?;
+    let text = if bytes.len() > MAX_BYTES { Err(too_large()) } else { text::decode(&bytes).map(Vec::from) };
+    text.map_err(|error| error.in_file(&path.to_string_lossy()))
+}

@@ -1,0 +1,88 @@
+//! A self-contained HTML page with no script, for reports.
+
+use std::path::Path;
+
+use ashlab_base::{Files, Result};
+use ashlab_grid::Size;
+
+use super::framing::PictureOptions;
+use super::svg::{escaped, write_svg};
+use crate::Pattern;
+
+const STYLE: &str = include_str!("html_page.css");
+
+/// The side of a figure's picture in pixels, and the limit for a cell in it.
+const PICTURE_SIDE: u64 = 128;
+const MAX_CELL_PIXELS: u32 = 12;
+
+/// A figure: some patterns side by side, with a caption below them.
+pub struct Card<'a> {
+    pub pictures: Vec<Pattern>,
+    pub title: &'a str,
+    pub lines: Vec<String>,
+    /// A pattern whose RLE can be unfolded and copied.
+    pub source: Option<&'a Pattern>,
+}
+
+pub struct Page(String);
+
+impl Page {
+    pub fn new(title: &str) -> Self {
+        let title = escaped(title);
+        Self(format!(
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width\">\n\
+             <title>{title}</title>\n<style>\n{STYLE}</style>\n<h1>{title}</h1>\n"
+        ))
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        self.0 += &format!("<h2>{}</h2>\n", escaped(text));
+    }
+
+    pub fn paragraph(&mut self, text: &str) {
+        self.0 += &format!("<p>{}</p>\n", escaped(text));
+    }
+
+    pub fn card(&mut self, Card { pictures, title, lines, source }: Card<'_>) -> Result<()> {
+        let pictures: String = pictures.iter().map(|pattern| format!("<span>{}</span>", thumbnail(pattern))).collect();
+        let lines: String = lines.iter().map(|line| format!("<br>{}", escaped(line))).collect();
+        let rle = source.map(Pattern::to_rle).transpose()?;
+        let source = rle.map(|rle| format!("<details><summary>RLE</summary><pre>{}</pre></details>", escaped(&rle)));
+        let caption = format!("<b>{}</b>{lines}{}", escaped(title), source.unwrap_or_default());
+        self.0 += &format!("<figure><div>{pictures}</div><figcaption>{caption}</figcaption></figure>\n");
+        Ok(())
+    }
+
+    /// The first row is the header.
+    pub fn table(&mut self, rows: &[Vec<String>]) {
+        let row = |(number, row): (usize, &Vec<String>)| {
+            let tag = if number == 0 { "th" } else { "td" };
+            let cells: String = row.iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell))).collect();
+            format!("<tr>{cells}</tr>\n")
+        };
+        self.0 += &format!("<table>\n{}</table>\n", rows.iter().enumerate().map(row).collect::<String>());
+    }
+
+    pub fn code(&mut self, text: &str) {
+        self.0 += &format!("<pre class=\"code\">{}</pre>\n", escaped(text));
+    }
+
+    pub fn plot(&mut self, svg: &str) {
+        self.0 += &format!("<div class=\"plot\">{svg}</div>\n");
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        Files::default().write(path, |out| writeln!(out, "{}</html>", self.0))
+    }
+}
+
+fn thumbnail(pattern: &Pattern) -> String {
+    let options = PictureOptions { size: Some(Size::square(PICTURE_SIDE)), ..PictureOptions::default() };
+    let (picture, mut svg) = (pattern.cell_picture(), Vec::new());
+    let mut framing = options.still_framing(&picture);
+    framing.sample_pixels = framing.sample_pixels.min(MAX_CELL_PIXELS);
+    // Writing to memory cannot fail.
+    let _ = write_svg(pattern, &picture, &framing, &mut svg);
+    String::from_utf8_lossy(&svg).into_owned()
+}

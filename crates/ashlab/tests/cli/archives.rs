@@ -22,7 +22,7 @@ fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 #[test]
-fn a_zip_file_gives_its_pattern_and_its_rule() {
+fn a_pattern_and_its_rule_are_read_from_a_zip_file() {
     let folder = Folder::new();
     folder.write("in.zip", include_bytes!("../fixtures/pattern-and-rule.zip"));
     assert_eq!(folder.run("in.zip -g 1")["states"]["state 2"], 3);
@@ -82,7 +82,7 @@ fn one_of_several_patterns_must_be_picked() {
 }
 
 #[test]
-fn table_and_tree_files_are_rules_wherever_a_rule_file_is() {
+fn table_and_tree_files_work_wherever_rule_files_do() {
     for (file, text, population) in [("Spread.table", TABLE, 5), ("Spread.tree", TREE, 2)] {
         let (folder, elsewhere, pattern) = (Folder::new(), Folder::new(), "x = 1, y = 1, rule = Spread\no!");
         folder.write(file, text);

@@ -1,7 +1,9 @@
+//! Bad files and options give an error with its cause, and change no existing file.
+
 use crate::{Folder, gzip};
 
 #[test]
-fn bad_files_are_refused_with_line_and_cause() {
+fn bad_files_are_rejected_with_line_and_cause() {
     let many_long_runs = format!("x = 1, y = 1\n{}!", "16000000o$".repeat(100));
     let cases = [
         ("x = 3, y = 3\nbo$2bo$\n3o?!", 3, "unexpected `?`"),
@@ -76,7 +78,7 @@ fn bad_files_are_refused_with_line_and_cause() {
 }
 
 #[test]
-fn files_that_hold_no_text_are_refused() {
+fn files_that_hold_no_text_are_rejected() {
     let packed = gzip(b"x = 3, y = 3\nbo$2bo$3o!");
     let cases: [(&[u8], &str); 4] =
         [(b"", "empty"), (b"#C only", "only comments"), (b"\x01\0\0\x02", "binary"), (&packed[..20], "ends early")];
@@ -88,7 +90,7 @@ fn files_that_hold_no_text_are_refused() {
 }
 
 #[test]
-fn bad_options_are_refused_with_their_cause() {
+fn bad_options_are_rejected_with_their_cause() {
     let cases = [
         ("glidr", "did you mean glider"),
         ("missing.rle", "cannot read missing.rle"),
@@ -159,7 +161,7 @@ fn existing_files_survive_a_failed_run() {
 }
 
 #[test]
-fn small_files_that_would_fill_the_memory_are_refused() {
+fn small_files_that_would_fill_the_memory_are_rejected() {
     let folder = Folder::new();
     let column = "o$".repeat(2_000_000);
     let cases = [

@@ -1,13 +1,13 @@
-//! Graphs and positions, as people's programs save them.
+//! Graphs and positions, in the formats that other programs write.
 
 use serde_json::json;
 
 use crate::Folder;
 
-/// Each node's field `sees` becomes the sum of `mark` over the nodes that it sees.
+/// Each node's field `sees` becomes the sum of `mark` over its neighbours.
 const MARKS: &str = "version = 1\nrules = ['sees = sum(mark)']\n[fields]\nmark = 0\nsees = 0";
 
-/// The edges of `graph:FILE...` as `from>to`, found by running a model on it, and then the nodes that see none.
+/// The edges of `graph:FILE...` as `from>to`, found by running a model on it, and then the isolated nodes.
 fn links(folder: &Folder, grid: &str) -> String {
     folder.write("marks.toml", MARKS);
     let table = |options: &str| {
@@ -20,7 +20,7 @@ fn links(folder: &Folder, grid: &str) -> String {
     };
     let names: Vec<_> = table("-g 0").into_iter().map(|(name, _)| name).collect();
     let marks =
-        names.iter().enumerate().map(|(place, name)| format!("\"{}\",{}\n", name.replace('"', "\"\""), 1 << place));
+        names.iter().enumerate().map(|(index, name)| format!("\"{}\",{}\n", name.replace('"', "\"\""), 1 << index));
     folder.write("marks.csv", "node,mark\n".to_owned() + &marks.collect::<String>());
     let sums = table("marks.csv -g 1");
     let sees = |to: usize, from: usize| sums[to].1 >> from & 1 == 1;
@@ -32,8 +32,8 @@ fn links(folder: &Folder, grid: &str) -> String {
             _ => {}
         }
     }
-    let is_lone = |&node: &usize| (0..names.len()).all(|other| !sees(node, other) && !sees(other, node));
-    found.extend((0..names.len()).filter(is_lone).map(|node| names[node].clone()));
+    let is_isolated = |&node: &usize| (0..names.len()).all(|other| !sees(node, other) && !sees(other, node));
+    found.extend((0..names.len()).filter(is_isolated).map(|node| names[node].clone()));
     found.sort();
     found.join(" ")
 }
@@ -48,7 +48,7 @@ fn check(cases: &[(&str, &str, &str)]) {
 }
 
 #[test]
-fn the_ends_are_found_among_other_columns() {
+fn the_endpoint_columns_are_found_among_others() {
     let path = "11-12 12-13";
     check(&[
         ("g", "t i j\n20 11 12\n40 12 13\n60 11 12\n", path),
@@ -90,7 +90,7 @@ fn the_ends_are_found_among_other_columns() {
 }
 
 #[test]
-fn any_name_survives() {
+fn unusual_node_names_are_preserved() {
     check(&[
         ("g", "{7F3A},{80B1}\n{80B1},<b>Bob</b>\n", "<b>Bob</b>-{80B1} {7F3A}-{80B1}"),
         ("g", "<b>Bob</b> {7F3A}\n", "<b>Bob</b>-{7F3A}"),
@@ -105,17 +105,19 @@ fn any_name_survives() {
 }
 
 #[test]
-fn declared_formats_keep_their_direction_their_sides_and_their_lone_nodes() {
+fn graph_formats_keep_direction_bipartite_sides_and_isolated_nodes() {
     let graphml = |default: &str, more: &str| {
         format!(
             "<?xml version='1.0'?><graphml><key id='k' for='node' attr.name='name'/><graph edgedefault='{default}'>\
-             <node id='a'><data key='k'>A&amp;B</data></node><node id='b'><data key='y'><node/></data></node><node id='c'/>\
-             <edge source='a' target='b'/>{more}</graph></graphml>"
+             <node id='a'><data key='k'>A&amp;B</data></node><node id='b'><data key='y'><node/></data></node>\
+             <node id='c'/><edge source='a' target='b'/>{more}</graph></graphml>"
         )
     };
-    let gexf = "<gexf><graph defaultedgetype='directed'><nodes><node id='0' label='a'/><node id='1' label='b'/><node id='2' label='c'/>\
-                </nodes><edges><edge source='0' target='1'/><edge source='1' target='2' type='mutual'/></edges></graph></gexf>";
-    let gml = "Creator \"x\"\ngraph\n[\n directed 1\n edge [ source 2 target 1 ]\n node [ id 1 label \"Zo&#235;\" graphics [ id 9 ] ]\n\
+    let gexf = "<gexf><graph defaultedgetype='directed'><nodes><node id='0' label='a'/><node id='1' label='b'/>\
+                <node id='2' label='c'/></nodes><edges><edge source='0' target='1'/>\
+                <edge source='1' target='2' type='mutual'/></edges></graph></gexf>";
+    let gml = "Creator \"x\"\ngraph\n[\n directed 1\n edge [ source 2 target 1 ]\n \
+               node [ id 1 label \"Zo&#235;\" graphics [ id 9 ] ]\n\
                node [ id 2 label \"b ]\" ] # remark\n node [ id 3 ]\n]\n";
     let market = |kind: &str, rest: &str| format!("%%MatrixMarket matrix {kind}\n% remark\n{rest}");
     check(&[
@@ -147,7 +149,7 @@ fn declared_formats_keep_their_direction_their_sides_and_their_lone_nodes() {
 }
 
 #[test]
-fn a_matrix_is_not_taken_for_a_list() {
+fn a_matrix_is_not_read_as_an_edge_list() {
     check(&[
         ("g", ",a,b,c\na,0,1,0\nb,1,0,2.5\nc,0,2.5,0\n", "a-b b-c"),
         ("g", "name;b;a\na;1;0\nb;0;0\n", "a>b"),
@@ -165,7 +167,7 @@ fn a_matrix_is_not_taken_for_a_list() {
 }
 
 #[test]
-fn doubtful_and_damaged_graphs_are_refused_with_their_cause() {
+fn ambiguous_and_damaged_graphs_are_rejected_with_their_cause() {
     let folder = Folder::new();
     for (choices, text, cause) in [
         ("", "Ann Lee E1 {}\nBo Diaz E2 {}\n", "more than two names"),
@@ -273,12 +275,8 @@ fn a_long_list_numbers_its_nodes_as_they_appear_on_any_number_of_threads() {
     for row in 0..30_000 {
         let ends = [row * 7 % 9001, row * row % 8999].map(name);
         let count = if row % 100 == 0 { 1 } else { 2 };
-        text += &format!(
-            "{}{},{}\n",
-            ends[..count].join(","),
-            ",".repeat(2 - count),
-            "some words to fill the row".repeat(2)
-        );
+        let filler = "some words to fill the row".repeat(2);
+        text += &format!("{}{},{filler}\n", ends[..count].join(","), ",".repeat(2 - count));
         order.extend_from_slice(&ends[..count]);
     }
     let mut seen = std::collections::HashSet::new();

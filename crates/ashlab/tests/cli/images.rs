@@ -1,3 +1,5 @@
+//! Images as patterns.
+
 use png::{BitDepth, ColorType};
 
 use crate::Folder;
@@ -34,7 +36,7 @@ fn dark_or_coloured_pixels_are_alive() {
 }
 
 #[test]
-fn our_own_pictures_read_back_whole() {
+fn saved_pictures_read_back_as_the_same_pattern() {
     let folder = Folder::new();
     for start in [
         "acorn -g 99",
@@ -57,7 +59,7 @@ fn a_picture_of_version_1_still_reads() {
 }
 
 #[test]
-fn doubtful_and_damaged_images_are_not_passed_over() {
+fn ambiguous_and_damaged_images_are_rejected() {
     let (folder, black) = (Folder::new(), glider(ColorType::Grayscale, BitDepth::Eight, &[0], &[0]));
     assert!(String::from_utf8(folder.ashlab("run -", &black).stderr).unwrap().contains("--invert"));
     folder.write("cut.png", &black[..black.len() - 20]);

@@ -1,4 +1,4 @@
-//! Maps as people really save them. `python/tests/test_maps.py` has those that GDAL and Pillow write.
+//! Maps in the formats that other programs write. `python/tests/test_maps.py` has those that GDAL and Pillow write.
 
 use crate::Folder;
 use crate::experiments::rows;
@@ -32,18 +32,18 @@ fn greys(levels: &[u8]) -> Vec<u8> {
     png(png::ColorType::Grayscale, png::BitDepth::Eight, levels.len() as u32, levels)
 }
 
-fn land(folder: &Folder, place: &str) -> String {
-    column(folder, &format!("--field land={place} -g 0"), "out.cells.csv", "land")
+fn land(folder: &Folder, source: &str) -> String {
+    column(folder, &format!("--field land={source} -g 0"), "out.cells.csv", "land")
 }
 
-/// The values of the ESRI grid that a run of no generations writes.
+/// The values of the ESRI grid that a run of 0 generations writes.
 fn written(folder: &Folder, options: &str) -> String {
     folder.run(&format!("{options} -g 0 -o out.asc"));
     folder.read("out.asc").lines().skip(6).collect::<Vec<_>>().join(" ").replace("-9999", "_")
 }
 
 #[test]
-fn every_spelling_of_a_map_is_the_same_map() {
+fn a_map_reads_the_same_in_every_text_format() {
     let folder = folder();
     for text in [
         "0.5,0,1\n2,1234.5,7\n",
@@ -60,7 +60,8 @@ fn every_spelling_of_a_map_is_the_same_map() {
         "\"V1\" \"V2\" \"V3\"\n\"1\" 0.5 0 1\n\"2\" 2 1234.5 NA\n",
         "lat,10.5,11,11.5\n47,2,1234.5,7\n47.5,0.5,0,1\n",
         "15 45 0.5\n45 45 0\n75 45 1\n15 15 2\n45 15 1234.5\n75 15 7\n",
-        "Survey 2020\nid;Lat;Lon;sea;Land\n1;47;8;9;2\n2;47,5;8;9;0,5\n3;47;8,5;9;1234,5\n4;47,5;8,5;9;0\n5;47,5;9;9;1\n",
+        "Survey 2020\nid;Lat;Lon;sea;Land\n1;47;8;9;2\n2;47,5;8;9;0,5\n3;47;8,5;9;1234,5\n4;47,5;8,5;9;0\n\
+         5;47,5;9;9;1\n",
         "# x y z\n0 1 0.5\n1 1 0\n2 1 1\n0 0 2\n1 0 1234.5\n",
         "row,col,value\n0,0,0.5\n0,1,0\n0,2,1\n1,0,2\n1,1,1234.5\n",
         "V1,V2,V3\n0.5,0,1\n2,1234.5,7\n",
@@ -94,7 +95,7 @@ fn every_kind_of_png_is_a_map() {
 }
 
 #[test]
-fn an_esri_grid_keeps_its_place_and_its_gaps() {
+fn an_esri_grid_keeps_its_georeference_and_missing_cells() {
     let folder = folder();
     folder.write("land.asc", format!("{HEADER}1 2 3\n-1 5 6\n"));
     folder.write("land.prj", "PROJCS[]");
@@ -104,7 +105,7 @@ fn an_esri_grid_keeps_its_place_and_its_gaps() {
 }
 
 #[test]
-fn a_grid_that_only_marks_features_hides_nothing() {
+fn missing_cells_of_a_feature_layer_do_not_mask_the_output() {
     let folder = folder();
     folder.write("land.asc", format!("{HEADER}1 -1 -1\n-1 1 1\n"));
     folder.write("sea.asc", format!("{HEADER}1 2 3\n4 5 -1\n"));
@@ -115,7 +116,7 @@ fn a_grid_that_only_marks_features_hides_nothing() {
 }
 
 #[test]
-fn doubtful_maps_are_refused_by_name() {
+fn errors_about_bad_maps_name_the_file() {
     let folder = folder();
     folder.write("land.asc", format!("{HEADER}1 2 3\n4 5 6\n"));
     for (text, cause) in [
@@ -140,7 +141,7 @@ fn doubtful_maps_are_refused_by_name() {
 }
 
 #[test]
-fn a_table_that_could_be_read_in_two_ways_takes_a_choice() {
+fn an_ambiguous_table_needs_a_choice() {
     let folder = folder();
     let narrow = "5,6,7\n".repeat(13);
     for (text, choice, values) in [
@@ -157,7 +158,7 @@ fn a_table_that_could_be_read_in_two_ways_takes_a_choice() {
 }
 
 #[test]
-fn a_field_comes_back_from_each_file_that_holds_it() {
+fn a_field_round_trips_through_each_map_format() {
     let folder = folder();
     folder.write("a.csv", "0.5,0,1\n2,1234.5,3\n");
     folder.run("--rule idle.toml --field land=a.csv -g 0 --show land -o a.cells.csv -o a.tif -o a.asc");
@@ -178,7 +179,7 @@ fn the_summary_says_how_a_map_was_read() {
 }
 
 #[test]
-fn choices_say_which_values_mean_what() {
+fn choices_recode_values() {
     let folder = folder();
     folder.write("a.asc", format!("{HEADER}1 2 21\n24 100 -1\n"));
     for (choices, values) in [
@@ -210,7 +211,7 @@ fn choices_say_which_values_mean_what() {
 }
 
 #[test]
-fn a_layer_that_the_city_cannot_mean_is_refused_with_what_settles_it() {
+fn an_invalid_city_layer_is_rejected_with_the_choices_that_fix_it() {
     let folder = folder();
     let grid = |values: &str| format!("{HEADER}{values}\n").into_bytes();
     for (field, content, cause, choices, values) in [
@@ -232,7 +233,7 @@ fn a_layer_that_the_city_cannot_mean_is_refused_with_what_settles_it() {
 }
 
 #[test]
-fn a_town_that_is_drawn_on_nodata_has_open_land_around_it() {
+fn nodata_around_a_town_is_open_land() {
     let folder = folder();
     folder.write("urban.asc", format!("{HEADER}255 -1 -1\n-1 255 -1\n"));
     folder.write("slope.asc", format!("{HEADER}1 2 3\n4 5 -1\n"));
@@ -242,7 +243,7 @@ fn a_town_that_is_drawn_on_nodata_has_open_land_around_it() {
 }
 
 #[test]
-fn a_map_is_a_source_and_keeps_its_place() {
+fn a_map_can_be_a_start_and_keeps_its_georeference() {
     let folder = folder();
     folder.write("a.asc", format!("{HEADER}1 2 2\n2 -1 1\n"));
     assert!(folder.error("a.asc").contains("the values 1 and 2"));
@@ -261,7 +262,7 @@ fn a_map_is_a_source_and_keeps_its_place() {
 }
 
 #[test]
-fn an_image_of_numbers_is_not_taken_for_a_black_one() {
+fn low_grey_levels_are_read_as_states() {
     let folder = folder();
     folder.write("mask.png", greys(&[0, 1, 1, 0]));
     assert_eq!(written(&folder, "mask.png --grid box:4x1"), "0 1 1 0");
@@ -275,7 +276,7 @@ fn an_image_of_numbers_is_not_taken_for_a_black_one() {
 }
 
 #[test]
-fn a_new_map_never_lies_beside_an_old_projection() {
+fn a_map_is_not_written_beside_a_stale_prj_file() {
     let folder = folder();
     folder.write("a.asc", format!("{HEADER}1 0 0\n0 1 0\n"));
     folder.write("out.prj", "old");
@@ -292,7 +293,7 @@ fn a_new_map_never_lies_beside_an_old_projection() {
 }
 
 #[test]
-fn a_map_that_is_too_large_is_refused_by_its_header() {
+fn a_map_that_is_too_large_is_rejected_by_its_header() {
     let folder = folder();
     let grass = b"north: 1\nsouth: 0\neast: 1\nwest: 0\nrows: 9000\ncols: 9000\n1";
     let gif = b"GIF89a\xFF\xFF\xFF\xFF\x80\0\0\0\0\0\xFF\xFF\xFF,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
@@ -306,7 +307,7 @@ fn a_map_that_is_too_large_is_refused_by_its_header() {
 }
 
 #[test]
-fn a_later_map_is_fitted_alike_however_it_is_coded() {
+fn a_fit_does_not_depend_on_how_its_target_map_is_coded() {
     let folder = folder();
     let model = "--rule city --grid box:60x60 -g 8";
     folder.run(&format!("{model} --set spread=60 --seed 7 -o later.asc"));
@@ -322,12 +323,12 @@ fn a_later_map_is_fitted_alike_however_it_is_coded() {
     for map in ["coded.asc:2=1,1=0", "town,built=coded.asc:2=built,1=open", "drawn.asc"] {
         assert_eq!(folder.json(&fit(map))["scores"], scores, "{map}");
     }
-    let refusal = folder.ashlab(&fit("coded.asc"), b"");
-    assert!(!refusal.status.success() && String::from_utf8_lossy(&refusal.stderr).contains("the values 1 and 2"));
+    let output = folder.ashlab(&fit("coded.asc"), b"");
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("the values 1 and 2"));
 }
 
 #[test]
-fn what_lies_beside_a_map_or_its_values_does_not_change_them() {
+fn extra_columns_land_classes_and_stale_sidecars_are_not_misread() {
     let folder = folder();
     folder.write("points.csv", "lon,lat,state,land\n0,0,Ohio,1\n1,0,Ohio,2\n0,1,Ohio,3\n1,1,Ohio,4\n");
     assert_eq!(column(&folder, "--field land=points.csv -g 0", "out.cells.csv", "land"), "3 4 1 2");

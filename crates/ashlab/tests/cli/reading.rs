@@ -1,3 +1,5 @@
+//! Reading patterns in every format, including pasted and ambiguous ones.
+
 use crate::{Folder, gzip};
 
 const GLIDER: &str = "#CXRLE Pos=0,0 Gen=0\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!";
@@ -7,7 +9,7 @@ fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 }
 
 #[test]
-fn every_spelling_of_a_glider_is_the_same_glider() {
+fn a_glider_reads_the_same_in_every_format() {
     let texts = [
         "x = 3, y = 3\nbo$2bo$3o!",
         "X=3,Y=3,RULE=b3s23\r\nbob$bbo$ooo!\r\n",
@@ -122,7 +124,7 @@ fn apgcodes_are_sources() {
 }
 
 #[test]
-fn convert_keeps_the_notes_the_rule_and_the_place() {
+fn convert_keeps_the_notes_the_rule_and_the_position() {
     let folder = Folder::new();
     let rle = "#CXRLE Pos=-7,3 Gen=9\n#N Name\n#O Author\n#C Note\nx = 3, y = 1, rule = B36/S23:T30,20\n3o!\n";
     folder.write("in.rle", rle);
@@ -171,7 +173,7 @@ fn a_live_background_is_reported() {
 }
 
 #[test]
-fn words_are_not_taken_for_cells() {
+fn prose_is_not_read_as_cells() {
     let folder = Folder::new();
     for (text, cause) in [
         ("Let\nx = 3, y = 4\nso you stop!", "run into words"),
@@ -197,7 +199,7 @@ fn words_are_not_taken_for_cells() {
 }
 
 #[test]
-fn doubtful_files_load_with_a_warning() {
+fn ambiguous_files_load_with_a_warning() {
     for (text, warning) in [
         ("x = 36, y = 2\n36o$2o", "without `!`"),
         ("x = 3, y = 30\nbo$2bo$3o!", "says 3 by 30 cells, and the data reach 3 by 3"),
@@ -247,7 +249,7 @@ fn a_comment_gives_the_rule_of_a_file_that_has_no_other() {
 }
 
 #[test]
-fn what_could_mean_two_things_is_refused_with_a_way_to_settle_it() {
+fn an_ambiguous_file_is_rejected_with_the_option_that_resolves_it() {
     let folder = Folder::new();
     let history = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
     for (text, cause, option) in [
@@ -271,14 +273,14 @@ fn what_could_mean_two_things_is_refused_with_a_way_to_settle_it() {
 }
 
 #[test]
-fn catagolues_codes_for_generations_count_down() {
+fn catagolue_codes_for_generations_count_down() {
     let folder = Folder::new();
     assert_eq!(folder.rle("xq1_003_33_03 --rule 345/2/4 -g 0").lines().last(), Some("CBA$CBA!"));
     assert_eq!(folder.rle("xq1_303_33 --rule 345/2/4 -g 0").lines().last(), Some("CBA$CBA!"));
 }
 
 #[test]
-fn centring_turns_no_triangle_over() {
+fn centring_keeps_the_orientation_of_triangles() {
     let folder = Folder::new();
     for header in ["3, y = 1, rule = R1,C2,S1-2,B2,NL", "5, y = 1, rule = R1,C2,S1-2,B2,NL:T14,12"] {
         folder.write("in.rle", format!("x = {header}\n3o!"));
@@ -290,15 +292,13 @@ fn centring_turns_no_triangle_over() {
 #[test]
 fn a_negative_weight_in_the_centre_does_not_wrap_around() {
     let folder = Folder::new();
-    folder.write(
-        "in.rle",
-        "x = 2, y = 1, rule = R2,C2,S29-100,B,NW0000000000000000000000e4ff640000000000000000000000\n2o!",
-    );
+    let rule = "R2,C2,S29-100,B,NW0000000000000000000000e4ff640000000000000000000000";
+    folder.write("in.rle", format!("x = 2, y = 1, rule = {rule}\n2o!"));
     assert_eq!(folder.run("in.rle -g 1")["population"], 0);
 }
 
 #[test]
-fn long_rows_are_refused_before_they_fill_a_tree() {
+fn long_rows_are_rejected_before_they_fill_a_tree() {
     let folder = Folder::new();
     folder.write("in.rle", "4000000o$".repeat(16) + "!");
     assert!(folder.error("in.rle --engine hashlife --memory 20M").contains("memory budget"));

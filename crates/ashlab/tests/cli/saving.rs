@@ -1,4 +1,4 @@
-//! A pattern that is saved, or put into another rule, runs as it should afterwards.
+//! A pattern that is saved, or put into another rule, still runs correctly.
 
 use crate::Folder;
 
@@ -29,7 +29,7 @@ fn every_format_keeps_the_update_order() {
 }
 
 #[test]
-fn options_take_the_place_of_saved_ones() {
+fn options_override_saved_settings() {
     let folder = Folder::new();
     folder.run("glider --grid box:9x9 --update sweep -g 0 -o swept.rle");
     assert_eq!(folder.rle("swept.rle --update sync -g 4"), folder.rle("glider --grid box:9x9 -g 4"));
@@ -67,7 +67,7 @@ fn a_model_keeps_its_inputs_and_its_variables() {
 }
 
 #[test]
-fn a_rule_file_goes_along_whatever_its_name() {
+fn a_rule_file_is_embedded_whatever_its_name() {
     for name in ["Life", "WireWorld"] {
         let folder = Folder::new();
         let table = "n_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,1\n";
@@ -96,7 +96,7 @@ fn a_checkpoint_names_larger_than_life_as_it_was_given() {
 }
 
 #[test]
-fn only_live_cells_leave_history_and_super() {
+fn converting_from_history_or_super_keeps_only_live_cells() {
     let folder = Folder::new();
     for (marked, plain) in [("LifeHistory", "Life"), ("LifeSuper", "Life"), ("B36/S23History", "345/2/4")] {
         folder.run(&format!("glider --rule {marked} -g 200 -o in.rle -o in.mc -o in.png"));

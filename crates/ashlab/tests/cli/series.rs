@@ -1,4 +1,4 @@
-//! Series, and tables of cells, as people really save them.
+//! Series, and tables of cells, in the formats that other programs write.
 
 use serde_json::json;
 
@@ -8,7 +8,8 @@ use crate::experiments::rows;
 const IDLE: &str = "version = 1\nrules = []\ngrid = 'box:3x2'\n[inputs]\nnews = 0\nrain = 0\n[fields]\nland = 0";
 
 /// Its output is the generation times `rise`.
-const RAMP: &str = "version = 1\nrules = []\ngrid = 'box:2x2'\n[parameters]\nrise = 1\n[fields]\nland = 0\n[outputs]\ncases = 'rise * generation'\ndeaths = 'rise * generation'";
+const RAMP: &str = "version = 1\nrules = []\ngrid = 'box:2x2'\n[parameters]\nrise = 1\n[fields]\nland = 0\n\
+    [outputs]\ncases = 'rise * generation'\ndeaths = 'rise * generation'";
 
 fn folder() -> Folder {
     let folder = Folder::new();
@@ -18,13 +19,13 @@ fn folder() -> Folder {
 }
 
 /// The values that the input has from generation 1 on.
-fn input(folder: &Folder, place: &str) -> String {
-    folder.run(&format!("--rule idle.toml --input news={place} -o out.csv"));
+fn input(folder: &Folder, source: &str) -> String {
+    folder.run(&format!("--rule idle.toml --input news={source} -o out.csv"));
     rows(&folder.read("out.csv")).iter().skip(1).map(|row| row["news"]).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
-fn every_spelling_of_a_series_is_the_same_series() {
+fn a_series_reads_the_same_in_every_layout() {
     let folder = folder();
     for (choices, text) in [
         ("", "0.5\n-1\n2000\n"),
@@ -32,11 +33,13 @@ fn every_spelling_of_a_series_is_the_same_series() {
         ("", "Daily shocks\n0,5\n−1\n2\u{a0}000\n"),
         (
             "",
-            "\u{feff}News, daily;;\r\n;;\r\nDatum;News;Note\r\n28.02.2024;0,5;a\r\n\r\n29.02.2024;-1;\r\n01.03.2024;2.000;\"b;c\"\r\n",
+            "\u{feff}News, daily;;\r\n;;\r\nDatum;News;Note\r\n28.02.2024;0,5;a\r\n\r\n29.02.2024;-1;\r\n\
+             01.03.2024;2.000;\"b;c\"\r\n",
         ),
         (
             "",
-            "News\ndate,news\n,mm\n2024-01-01,0.5\n2024-01-02,-1\n2024-01-03,\"2,000\"\nTotal,1999.5\nSource: the weather office\n",
+            "News\ndate,news\n,mm\n2024-01-01,0.5\n2024-01-02,-1\n2024-01-03,\"2,000\"\nTotal,1999.5\n\
+             Source: the weather office\n",
         ),
         ("", "\tnews\tother\n0\t0.5\t9\n1\t-1\t9\n2\t2000\t9\n"),
         ("", ",0\n0,0.5\n1,-1\n2,2000\n"),
@@ -79,11 +82,13 @@ fn every_spelling_of_a_series_is_the_same_series() {
         (":2", "1,0.5\n2,-1\n3,2000\n"),
         (
             ":cases,peru",
-            "dateRep,day,month,year,cases,land\n02/01/2020,2,1,2020,2000,Peru\n01/01/2020,1,1,2020,-1,Peru\n31/12/2019,31,12,2019,0.5,Peru\n31/12/2019,31,12,2019,7,Chad\n",
+            "dateRep,day,month,year,cases,land\n02/01/2020,2,1,2020,2000,Peru\n01/01/2020,1,1,2020,-1,Peru\n\
+             31/12/2019,31,12,2019,0.5,Peru\n31/12/2019,31,12,2019,7,Chad\n",
         ),
         (
             ":state=NY",
-            "as_of,end_date,state,news\n2024-05-01,2024-01-06,NY,0.5\n2024-05-01,2024-01-06,NJ,3\n2024-05-01,2024-01-13,NY,-1\n2024-05-01,2024-01-20,NY,2000\n",
+            "as_of,end_date,state,news\n2024-05-01,2024-01-06,NY,0.5\n2024-05-01,2024-01-06,NJ,3\n\
+             2024-05-01,2024-01-13,NY,-1\n2024-05-01,2024-01-20,NY,2000\n",
         ),
         (":Chad", "State,Country,Lat,1/31/20,2/1/20,2/2/20\n,Peru,-9.2,1,2,3\n,Chad,15.5,0.5,-1,2000\n"),
         (
@@ -93,7 +98,8 @@ fn every_spelling_of_a_series_is_the_same_series() {
         (":Chad,rows=sum", "State,Country,1/31/20,2/1/20,2/2/20\na,Chad,0,1,1000\nb,Chad,0.5,-2,1000\n"),
         (
             ":TCD",
-            "\"Data Source\",\"WDI\",\n\n\"Last Updated Date\",\"2024-06-28\",\n\n\"Name\",\"Code\",\"1960\",\"1961\",\"1962\",\n\"Chad\",\"TCD\",\"0.5\",\"-1\",\"2000\",\n",
+            "\"Data Source\",\"WDI\",\n\n\"Last Updated Date\",\"2024-06-28\",\n\n\
+             \"Name\",\"Code\",\"1960\",\"1961\",\"1962\",\n\"Chad\",\"TCD\",\"0.5\",\"-1\",\"2000\",\n",
         ),
     ] {
         folder.write("news.csv", text);
@@ -105,7 +111,7 @@ fn every_spelling_of_a_series_is_the_same_series() {
 }
 
 #[test]
-fn the_other_columns_or_the_user_settle_the_decimal_mark() {
+fn the_decimal_mark_comes_from_other_columns_or_a_choice() {
     let folder = folder();
     for (choices, text, values) in [
         ("", "day;news;share\n1;1.234;0,5\n2;2.000;1\n", "1234 2000"),
@@ -140,7 +146,7 @@ fn text_opens_in_the_encodings_that_spreadsheets_use() {
 }
 
 #[test]
-fn doubtful_series_are_refused_by_name() {
+fn errors_about_bad_series_name_the_file() {
     let folder = folder();
     for (text, cause) in [
         ("day,shock\n1,2\n", "the columns are day, shock"),

@@ -125,10 +125,8 @@ impl Auto {
             CellStates::Tree(_) => "the pattern is already a quadtree",
             _ => match Tiles::new(context, &*body.rows(context.budget)?) {
                 Ok(tiles) => {
-                    return Ok((
-                        on(Running::Tiles(tiles)),
-                        Choice::new(EngineKind::Tiles, "they are the quickest to start"),
-                    ));
+                    let choice = Choice::new(EngineKind::Tiles, "they are the quickest to start");
+                    return Ok((on(Running::Tiles(tiles)), choice));
                 }
                 Err(_) => "the pattern does not fit in memory as tiles",
             },

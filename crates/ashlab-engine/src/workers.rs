@@ -15,6 +15,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// More bands than threads let a fast core take over from a slow one.
 pub(crate) const BANDS_PER_THREAD: usize = 2;
 
+/// The number of bands to cut a grid into.
+pub(crate) fn band_count(pool: Option<&ThreadPool>) -> usize {
+    pool.map_or(1, |pool| BANDS_PER_THREAD * pool.current_num_threads())
+}
+
 pub struct Workers {
     most: Option<NonZeroUsize>,
     /// Divides the thresholds for threading, so that tests reach the threaded paths with small grids.
@@ -109,11 +114,10 @@ impl Workers {
         let serve = || {
             let (mut state, mut held) = (S::default(), line.lock().ok()?);
             loop {
-                held = has_moved
-                    .wait_while(held, |line| {
-                        line.ended.is_none() && line.next_to_start - line.next_to_take > most_waiting
-                    })
-                    .ok()?;
+                let is_ahead = |line: &mut Line<R, _>| {
+                    line.ended.is_none() && line.next_to_start - line.next_to_take > most_waiting
+                };
+                held = has_moved.wait_while(held, is_ahead).ok()?;
                 let job = Some(held.next_to_start).filter(|&job| job < jobs.end && held.ended.is_none())?;
                 held.next_to_start += 1;
                 drop(held);
@@ -128,9 +132,10 @@ impl Workers {
                 let Line { next_to_take, waiting, take, ended, .. } = &mut *held;
                 while let (None, Some(result)) = (&ended, waiting.remove(next_to_take)) {
                     *next_to_take += 1;
-                    *ended = result
-                        .and_then(|result| result.map(&mut *take).transpose())
-                        .map_or_else(|error| Some(Err(error)), |taken| taken.is_none().then_some(Ok(())));
+                    *ended = match result {
+                        Ok(Some(result)) => take(result).err().map(Err),
+                        other => Some(other.map(drop)),
+                    };
                 }
                 has_moved.notify_all();
             }
@@ -152,10 +157,8 @@ impl Workers {
             let threads = self.most.map_or(cores, |most| most.get().min(cores * self.eagerness));
             let set_up = host().thread_setup();
             // If the system refuses threads, the calling thread gives the same result.
-            (threads > 1)
-                .then(|| ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| set_up()).build().ok())
-                .flatten()
-                .zip(Some(process::id()))
+            let build = || ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| set_up()).build().ok();
+            (threads > 1).then(build).flatten().zip(Some(process::id()))
         };
         self.pool.get_or_init(start).as_ref().filter(|(_, owner)| *owner == process::id()).map(|(pool, _)| pool)
     }

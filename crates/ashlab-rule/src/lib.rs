@@ -8,7 +8,7 @@ mod lower;
 mod model;
 mod modelling;
 pub mod notation;
-mod odds;
+
 mod order;
 pub mod rule_file;
 mod table;
@@ -20,7 +20,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use ashlab_base::{Error, Result};
+use ashlab_base::{Error, Result, nearest};
 use ashlab_grid::{Grid, Surface};
 pub use look::{Colour, Look, gradient};
 pub use lookup::Lookup;
@@ -28,11 +28,10 @@ pub(crate) use lookup::{StateSet, Symmetry, Transitions, Tree};
 pub use lower::{BORN, Circuit, Gate, Op, Phase, STAYS, Sums, Update, Wire};
 pub use model::{
     Action, Expr, Field, Float, Function, Given, Line, MIN_STORED, Measure, Model, Parameter, Precision, Real, Shown,
-    Sites, States, Step, Store, Transition, entry, whole_part,
+    Sites, StateRange, Step, Store, Transition, certain_outcome, decimal, entry, is_between, is_in, whole_part,
 };
 pub use modelling::{InputValues, input_values, models};
 use num_bigint::BigUint;
-pub use odds::decimal;
 pub use order::UpdateOrder;
 pub use table::{MOORE, Table};
 pub use tiling::Tiling;
@@ -230,6 +229,7 @@ impl Rule {
     }
 
     /// The number of states, the empty one included.
+    #[inline]
     pub fn states(&self) -> usize {
         self.0.states
     }
@@ -323,28 +323,13 @@ impl Rule {
         let refusal = |because: String| Error::unsupported(format!("{self} cannot run on {grid}, because {because}"));
         let refuse = |because: String, help: &str| Err(refusal(because).help(help));
         let is_half_bounded = *grid != Grid::PLANE && grid.size().is_none();
-        if grid.is_graph() && self.model().is_some_and(|model| !model.neighbourhood.suits_graphs()) {
-            refuse(
-                "its neighbourhood has a radius or a mask".into(),
-                "on a graph, a node's neighbours are those that it has an edge to",
-            )
-        } else if grid.is_graph()
-            && self
-                .model()
-                .is_some_and(|model| model.lines().any(|line| matches!(line.action, Action::Jump(_) | Action::Seek(_))))
+        if grid.is_graph()
+            && let Some((because, help)) = self.model().and_then(Model::graph_obstacle)
         {
-            refuse("its events jump or seek, and nodes have no places".into(), "on a graph, `step` follows an edge")
-        } else if grid.is_graph() && self.model().is_some_and(Model::needs_places) {
-            refuse(
-                "it computes with a front, a gyration or a dimension, and nodes have no places".into(),
-                "on a graph, clusters and largest_cluster have values",
-            )
+            refuse(because.into(), help)
         } else if !self.keeps_space_empty() && grid.size().is_none() {
-            Err(refusal("it would fill all empty space at once".into()).suggest_value(
-                "grid",
-                "torus:256x256",
-                "gives it a bounded grid",
-            ))
+            let error = refusal("it would fill all empty space at once".into());
+            Err(error.suggest_value("grid", "torus:256x256", "gives it a bounded grid"))
         } else if self.reach() > 1 && (is_half_bounded || ![Surface::Flat, Surface::TORUS].contains(&grid.surface)) {
             refuse(
                 if self.is_triangular() { "its cells are triangles" } else { "its range is over 1" }.into(),
@@ -380,9 +365,14 @@ impl Rule {
         &self.0.look
     }
 
+    #[inline]
     pub fn definition(&self) -> &Definition {
         &self.0.definition
     }
+}
+
+fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(name, known).map(|meant| format!("did you mean {meant}?"))
 }
 
 /// The parts of a Golly rule before and after its colon.
@@ -393,13 +383,11 @@ pub fn split_suffix(text: &str) -> (&str, Option<&str>) {
 impl FromStr for Rule {
     type Err = Error;
 
-    /// Reads a notation or a known name. [`ReadOptions::set_rule`](crate::ReadOptions::set_rule) finds rule files too.
+    /// Reads a notation or a known name. `ReadOptions::set_rule` finds rule files too.
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
-        notation::spelled(text)?
-            .map(Ok)
-            .or_else(|| notation::named(text))
-            .unwrap_or_else(|| Err(notation::unknown(text, &[])))
+        let rule = notation::spelled(text)?.map(Ok).or_else(|| notation::named(text));
+        rule.unwrap_or_else(|| Err(notation::unknown(text, &[])))
     }
 }
 

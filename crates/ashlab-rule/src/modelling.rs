@@ -40,10 +40,8 @@ impl Rule {
     /// ```
     pub fn from_model(name: &str, text: &str) -> Result<Self> {
         if text.len() > MAX_MODEL_BYTES {
-            return Err(Error::limit(format!(
-                "the model is too large: the limit is {}",
-                byte_size(MAX_MODEL_BYTES as u128)
-            )));
+            let limit = byte_size(MAX_MODEL_BYTES as u128);
+            return Err(Error::limit(format!("the model is too large: the limit is {limit}")));
         }
         let model = Model::parse(text, &Extras::default())?;
         let (order, look) = (model.order, model.look.clone());
@@ -230,11 +228,8 @@ impl Rule {
         };
         let Some(text) = text else { return Ok(None) };
         let look = Look::clone(self.look());
-        let model = Model {
-            species: self.species(),
-            start: Vec::new(),
-            ..Model::parse(&text, &Extras::default()).map_err(Error::unplaced)?
-        };
+        let parsed = Model::parse(&text, &Extras::default()).map_err(Error::unplaced)?;
+        let model = Model { species: self.species(), start: Vec::new(), ..parsed };
         Self::with_look(Definition::Model(Arc::new(model)), self.to_string(), look).with_order(self.order()).map(Some)
     }
 }
@@ -243,10 +238,8 @@ impl Rule {
 fn counts_of(table: &Table, cells: u16) -> Option<[Counts; 2]> {
     let count = |block: u16| i64::from((block & cells).count_ones());
     let counts = [0, CENTRE].map(|centre| {
-        (0..512)
-            .filter(|block| block & CENTRE == centre && table.get(*block))
-            .map(|block| count(block)..=count(block))
-            .collect::<Counts>()
+        let alive = (0..512).filter(|block| block & CENTRE == centre && table.get(*block));
+        alive.map(|block| count(block)..=count(block)).collect::<Counts>()
     });
     (*table == Table::from_fn(|block| counts[usize::from(block & CENTRE != 0)].contains(count(block))))
         .then_some(counts)

@@ -30,6 +30,7 @@ impl Table {
         Self::totalistic([0b1000, 0b1100])
     }
 
+    #[inline]
     pub fn get(&self, cells: u16) -> bool {
         self.0[usize::from(cells / 64)] >> (cells % 64) & 1 == 1
     }

@@ -58,6 +58,7 @@ impl Mask {
     }
 
     /// The weight at any offset from the centre.
+    #[inline]
     pub fn at(&self, dx: i64, dy: i64) -> i64 {
         let reach = self.reach as i64;
         let is_inside = dx.abs().max(dy.abs()) <= reach;
@@ -85,6 +86,7 @@ impl Counts {
         &self.0
     }
 
+    #[inline]
     pub fn contains(&self, count: i64) -> bool {
         self.0.iter().any(|range| range.contains(&count))
     }

@@ -26,7 +26,9 @@ const TOKEN_BIRTH: &str =
     "An empty cell beside exactly 3 tokens of one colour gets that colour. With 3 of each, a coin decides.";
 const TOKEN_SURVIVAL: &str = "A token stays if friends outnumber foes by 2 or 3, or by 1 if it has at least 2 friends.";
 const COLOUR: &str = "A newborn has the colour of most of its three parents, or the fourth colour if they all differ.";
-const AGEING: &str = "A live cell that does not survive is dying. It ages by one state in each generation until it is empty, and does not count as a neighbour.";
+const AGEING: &str = "A live cell that does not survive is dying. It ages by one state in each generation \
+                      until it is empty, and does not count as a neighbour.";
+const FILLS_SPACE: &str = "This rule fills empty space, so only what differs from that is shown.";
 const TRAILS: &str = "Odd states are alive. The others are marks that show where life has been.";
 const TABLE: &str = "A table gives the next state for each arrangement of a cell and its neighbours.";
 const WIRE_WORLD: [&str; 2] = [
@@ -80,13 +82,9 @@ fn table_condition(table: &Table, is_alive: bool) -> String {
 /// Those that "some arrangements" stands for, if they have letters.
 fn arrangements(table: &Table, is_alive: bool) -> Option<String> {
     let ([_, sometimes], centre) = (counts_in(table, is_alive), if is_alive { CENTRE } else { 0 });
-    let named = (0u16..512)
-        .filter(|cells| {
-            cells & !table.neighbours() == 0
-                && sometimes.contains(cells.count_ones().into())
-                && table.get(cells | centre)
-        })
-        .filter_map(|cells| Some(format!("{}{}", cells.count_ones(), arrangement(table, cells)?)));
+    let lives = |cells: &u16| sometimes.contains(cells.count_ones().into()) && table.get(cells | centre);
+    let blocks = (0..512).filter(|cells| cells & !table.neighbours() == 0).filter(lives);
+    let named = blocks.filter_map(|cells| Some(format!("{}{}", cells.count_ones(), arrangement(table, cells)?)));
     let named: Vec<_> = named.collect::<BTreeSet<_>>().into_iter().collect();
     let event = ["birth", "survival"][usize::from(is_alive)];
     (!named.is_empty()).then(|| format!("In Hensel's notation, those for {event} are {}.", listed(&named, "and")))
@@ -135,10 +133,8 @@ impl Rule {
             let looks =
                 format!("Each cell counts the live ones among its {} neighbours.", table.neighbours().count_ones());
             let conditions = [looks, table_condition(table, false), table_condition(table, true)];
-            conditions
-                .into_iter()
-                .chain([false, true].into_iter().filter_map(|is_alive| arrangements(table, is_alive)))
-                .collect()
+            let letters = [false, true].into_iter().filter_map(|is_alive| arrangements(table, is_alive));
+            conditions.into_iter().chain(letters).collect()
         };
         let mut words = match self.definition() {
             Definition::Births(_) if let Some(Ok(number)) = name.strip_prefix('W').map(str::parse) => {
@@ -240,7 +236,7 @@ impl Rule {
             self.reasons(&Sighting { state: truly(seen.state), neighbours, fields: seen.fields.clone(), ..*seen });
         if self.backgrounds() != [0] {
             let (now, own) = (&names[usize::from(background)], &names[usize::from(truly(seen.state))]);
-            reasons.insert(0, format!("This rule fills empty space, so only what differs from that is shown. Space is now {now}, and this cell is truly {own}."));
+            reasons.insert(0, format!("{FILLS_SPACE} Space is now {now}, and this cell is truly {own}."));
         }
         reasons.extend(self.order_in_words());
         (verdict, reasons)
@@ -277,11 +273,8 @@ impl Rule {
             Definition::TwoPlayer => vec![around, if seen.state == 0 { TOKEN_BIRTH } else { TOKEN_SURVIVAL }.into()],
             Definition::Lookup(_) => vec![around, TABLE.into()],
             Definition::Model(model) => {
-                let fields: Vec<_> = seen
-                    .fields
-                    .iter()
-                    .map(|(name, value)| format!("{name} is {}", (value * 1e3).round() / 1e3))
-                    .collect();
+                let in_words = |(name, value): &(String, f64)| format!("{name} is {}", (value * 1e3).round() / 1e3);
+                let fields: Vec<_> = seen.fields.iter().map(in_words).collect();
                 let fields = (!fields.is_empty()).then(|| format!("Here {}.", listed(&fields, "and")));
                 let [own, next] = [seen.state, seen.next].map(|state| &*names[usize::from(state)]);
                 let bears = |line: &&String| {

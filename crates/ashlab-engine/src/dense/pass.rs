@@ -19,7 +19,7 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use crate::kernel::{Kernel, Site};
-use crate::workers::BANDS_PER_THREAD;
+use crate::workers::band_count;
 
 /// The wave advances this many bytes of rows at a time, so that source and target stay in the first-level cache.
 const WAVE_BYTES: usize = 12 << 10;
@@ -71,7 +71,7 @@ impl Pass<'_> {
         let banded = most_bands > 0 && (pool.is_some() || !small);
         match pool {
             Some(pool) if most_bands > 1 => {
-                let bands = most_bands.min(BANDS_PER_THREAD * pool.current_num_threads());
+                let bands = most_bands.min(band_count(Some(pool)));
                 drew = pool.install(|| self.run_threaded(board, spare, bands));
             }
             _ if banded => drew = self.advance_band(&mut Slab::whole(board, spare), 1..height + 1),
@@ -79,11 +79,8 @@ impl Pass<'_> {
         }
         // What is left needs the halo rows, and so goes one generation at a time.
         for step in 1..=self.generations {
-            if step % 2 == 1 {
-                board.fill_ends()
-            } else {
-                spare.fill_ends()
-            }
+            let source = if step % 2 == 1 { &mut *board } else { &mut *spare };
+            source.fill_ends();
             let mut slab = Slab::whole(board, spare);
             let (top, bottom) = if banded { (step, step) } else { (height, 0) };
             drew |= self.advance_rows(&mut slab, step, 1..1 + top);
@@ -100,7 +97,7 @@ impl Pass<'_> {
         let (height, row_words, halo) =
             (board.height(), self.layout.row_words(), self.layout.reach * self.layout.row_words());
         let (source, target) = (&*board.rows_mut(), &mut spare.rows_mut()[halo..halo + height * row_words]);
-        let rows = height.div_ceil(pool.map_or(1, |pool| BANDS_PER_THREAD * pool.current_num_threads()));
+        let rows = height.div_ceil(band_count(pool));
         let band = |(band, target): (usize, &mut [u64])| {
             let source = &source[band * rows * row_words..][..target.len() + 2 * halo];
             self.advance_strip(source, target, Site { y: self.corner.y + (band * rows) as i64, ..self.corner })

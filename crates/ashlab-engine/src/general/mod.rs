@@ -7,6 +7,7 @@ mod stages;
 mod together;
 
 use std::cell::LazyCell;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ashlab_base::{Budget, Control, Error, Result, float_sum, refused_by_system};
@@ -163,33 +164,26 @@ impl General {
         let (mut steps, is_example) = (Vec::new(), world.needs_start && world.fields.iter().all(Option::is_none));
         for (number, (field, column)) in fields.iter().zip(&mut now.fields).enumerate() {
             match world.fields.get(number).and_then(Option::as_ref) {
-                Some(values) => space
-                    .row_ranges()
-                    .zip(values.chunks(space.width()))
-                    .for_each(|(row, values)| column[row].copy_from_slice(values)),
-                None => steps.push(Step::Assignments(vec![(
-                    number,
-                    field.example.as_ref().filter(|_| is_example).unwrap_or(&field.start).clone(),
-                )])),
+                Some(values) => {
+                    let rows = space.row_ranges().zip(values.chunks(space.width()));
+                    rows.for_each(|(row, values)| column[row].copy_from_slice(values));
+                }
+                None => {
+                    let start = field.example.as_ref().filter(|_| is_example).unwrap_or(&field.start);
+                    steps.push(Step::Assignments(vec![(number, start.clone())]));
+                }
             }
             space.lattice.fill_halo(column);
         }
         steps.extend(rule.model().filter(|_| world.needs_start).into_iter().flat_map(|model| model.start.clone()));
         let mut setting =
             Setting { rule: rule.clone(), strips: [BYTE_STRIP, FLOAT_STRIP].map(|most| space.strips(most)), space };
-        setting.round(context, &world.generation, true).run(
-            &compile(rule, Some(&steps), UpdateOrder::Sync, &setting.space),
-            &mut now,
-            &mut next,
-        )?;
+        let start = compile(rule, Some(&steps), UpdateOrder::Sync, &setting.space);
+        setting.round(context, &world.generation, true).run(&start, &mut now, &mut next)?;
         let even = |(field, values): (usize, &Vec<f32>)| {
-            let first = Some(values[setting.space.site(0)])
-                .filter(|_| rule.model().is_some_and(|model| !model.changes(field)))?;
-            setting
-                .space
-                .row_ranges()
-                .all(|row| values[row].iter().all(|value| value.to_bits() == first.to_bits()))
-                .then_some(first)
+            let first = values[setting.space.site(0)];
+            let is_even = |row: Range<usize>| values[row].iter().all(|value| value.to_bits() == first.to_bits());
+            (!rule.model()?.changes(field) && setting.space.row_ranges().all(is_even)).then_some(first)
         };
         setting.space.even_fields = now.fields.iter().enumerate().map(even).collect();
         let space = &setting.space;
@@ -208,11 +202,9 @@ impl General {
 
     /// Returns whether chance had a say, and the lines that events carried out.
     fn run_one(&mut self, context: &Context, generation: &BigUint) -> Result<(bool, u64)> {
-        self.setting
-            .rule
-            .model()
-            .map(|model| model.check_reach((generation + 1u8).try_into().unwrap_or(u64::MAX)))
-            .transpose()?;
+        if let Some(model) = self.setting.rule.model() {
+            model.check_reach((generation + 1u8).try_into().unwrap_or(u64::MAX))?;
+        }
         let mut before = self.before.take();
         if let Some(before) = &mut before {
             before.clear();
@@ -256,10 +248,8 @@ impl Engine for General {
     }
 
     fn counts(&self, context: &Context) -> Vec<BigUint> {
-        self.setting.space.counts(&self.now.states, &vec![true; context.kernel.states()])[1..]
-            .iter()
-            .map(|&count| count.into())
-            .collect()
+        let counts = self.setting.space.counts(&self.now.states, &vec![true; context.kernel.states()]);
+        counts[1..].iter().map(|&count| count.into()).collect()
     }
 
     fn variables(&self) -> Vec<f64> {
@@ -278,10 +268,8 @@ impl Engine for General {
     fn states(&self) -> CellStates {
         let (Setting { space, rule, .. }, states) = (&self.setting, &self.now.states);
         if space.graph.is_some() {
-            return CellStates::Nodes {
-                planes: rule.planes(),
-                states: states[space.site(0)..][..space.cells()].into(),
-            };
+            let states = states[space.site(0)..][..space.cells()].into();
+            return CellStates::Nodes { planes: rule.planes(), states };
         }
         let mut cells = CellsBuilder::new(rule.planes());
         for (y, row) in (space.rect.top..).zip(space.row_ranges()) {

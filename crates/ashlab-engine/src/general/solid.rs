@@ -5,7 +5,7 @@ use ashlab_base::Result;
 use super::together::{THREADED_CELLS, each};
 use crate::Context;
 use crate::kernel::model_vm::{Slabs, Space};
-use crate::workers::BANDS_PER_THREAD;
+use crate::workers::band_count;
 
 /// How many cells take as long as one does in a column.
 pub(super) const LEAD: usize = 64;
@@ -23,7 +23,7 @@ impl Solid {
     pub(super) fn advance(&mut self, context: &Context, space: &Space, states: &mut [u8], generations: usize) {
         let (Self { slabs, boards: [now, next] }, kernel) = (self, &context.kernel);
         let pool = context.workers.pool_for(space.cells() / 8, THREADED_CELLS);
-        let share = slabs.thickness().div_ceil(pool.map_or(1, |pool| BANDS_PER_THREAD * pool.current_num_threads()));
+        let share = slabs.thickness().div_ceil(band_count(pool));
         slabs.pack(kernel, states, now);
         for _ in 0..generations {
             let bands = next[slabs.slice()..][..slabs.thickness() * slabs.slice()].chunks_mut(share * slabs.slice());

@@ -62,17 +62,16 @@ impl<'a> Round<'a> {
                 }
                 Stage::At(generation, _) => *generation > self.inputs.generation,
                 Stage::Script(script) => {
-                    let (mut cursor, most) =
-                        (self.cursor(script, now), MAX_WORK + MAX_WORK_PER_CELL * self.inputs.space.cells() as u64);
+                    let mut cursor = self.cursor(script, now);
+                    let most = MAX_WORK + MAX_WORK_PER_CELL * self.inputs.space.cells() as u64;
                     self.series += 1;
-                    let left = perform(script, &mut cursor, now, self.series, most - self.work);
-                    self.work = most
-                        - left.ok_or_else(|| {
-                            Error::limit(format!(
-                                "the model's events take over {} lines in one generation",
-                                with_commas(most)
-                            ))
-                        })?;
+                    let Some(left) = perform(script, &mut cursor, now, self.series, most - self.work) else {
+                        let most = with_commas(most);
+                        return Err(Error::limit(format!(
+                            "the model's events take over {most} lines in one generation"
+                        )));
+                    };
+                    self.work = most - left;
                     cursor.drew
                 }
             };
@@ -93,23 +92,14 @@ impl<'a> Round<'a> {
 
     fn pass(&self, pass: &Pass, has_drawn: bool, now: &mut Columns, next: &mut Columns) -> bool {
         let inputs = Inputs { shared: &self.values(pass.shared.as_deref(), now), ..self.inputs };
-        let is_in_doubt = !has_drawn
-            && pass
-                .doubts
-                .as_ref()
-                .is_some_and(|doubts| together::holds_anywhere(doubts, inputs, &self.strips[1], now));
-        is_in_doubt
-            | match (&pass.lone, pass.order) {
-                (Some(script), _) => in_place::run_script(pass, script, inputs, self.cursor(script, now), now),
-                (_, UpdateOrder::Sync) => together::run(
-                    self.context,
-                    pass,
-                    inputs,
-                    &self.strips[usize::from(pass.program.has_floats())],
-                    now,
-                    next,
-                ),
-                _ => in_place::run(pass, inputs, now),
-            }
+        let holds_anywhere = |program| together::holds_anywhere(program, inputs, &self.strips[1], now);
+        let is_in_doubt = !has_drawn && pass.doubts.as_ref().is_some_and(holds_anywhere);
+        let strips = &self.strips[usize::from(pass.program.has_floats())];
+        let drew = match (&pass.lone, pass.order) {
+            (Some(script), _) => in_place::run_script(pass, script, inputs, self.cursor(script, now), now),
+            (_, UpdateOrder::Sync) => together::run(self.context, pass, inputs, strips, now, next),
+            _ => in_place::run(pass, inputs, now),
+        };
+        is_in_doubt || drew
     }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::Context;
 use crate::kernel::model_vm::{Columns, Inputs, Layer, Machine, Pass, Program, Strip, Target, tallies};
-use crate::workers::BANDS_PER_THREAD;
+use crate::workers::{BANDS_PER_THREAD, band_count};
 
 /// Cells below which threads cost more than they give.
 pub(super) const THREADED_CELLS: usize = 1 << 17;
@@ -17,7 +17,7 @@ fn machine<'a>(program: &'a Program, inputs: Inputs<'a>, strips: &[Strip]) -> Ma
 /// The strips in as many bands as suits the threads.
 fn bands<'a>(context: &Context, inputs: Inputs<'_>, strips: &'a [Strip]) -> Vec<&'a [Strip]> {
     let pool = context.workers.pool_for(inputs.space.cells(), THREADED_CELLS);
-    strips.chunks(strips.len().div_ceil(pool.map_or(1, |pool| BANDS_PER_THREAD * pool.current_num_threads()))).collect()
+    strips.chunks(strips.len().div_ceil(band_count(pool))).collect()
 }
 
 pub(super) fn each<T: Send, R: Send>(context: &Context, jobs: Vec<T>, work: impl Fn(T) -> R + Sync + Send) -> Vec<R> {

@@ -125,16 +125,14 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         }
         let corners = node.quarters();
         let [nw, ne, sw, se] = corners.map(|corner| store.quarters(level - 1, corner));
-        let [north, west, middle, east, south] = self.add_nodes(
-            level - 1,
-            [
-                [nw[1], ne[0], nw[3], ne[2]],
-                [nw[2], nw[3], sw[0], sw[1]],
-                [nw[3], ne[2], sw[1], se[0]],
-                [ne[2], ne[3], se[0], se[1]],
-                [sw[1], se[0], sw[3], se[2]],
-            ],
-        )?;
+        let between = [
+            [nw[1], ne[0], nw[3], ne[2]],
+            [nw[2], nw[3], sw[0], sw[1]],
+            [nw[3], ne[2], sw[1], se[0]],
+            [ne[2], ne[3], se[0], se[1]],
+            [sw[1], se[0], sw[3], se[2]],
+        ];
+        let [north, west, middle, east, south] = self.add_nodes(level - 1, between)?;
         let nine = [corners[0], north, corners[1], west, middle, east, corners[2], south, corners[3]];
         let future = self.future_from(level - 1, nine).inspect_err(|_| self.hold(level - 1, &nine))?;
         node.set_future(future);
@@ -210,11 +208,8 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
             stored.index.prefetch(*hash);
         }
         for (i, middle) in middles.iter_mut().enumerate().take(squares.len()) {
-            let added = stored.add_leaf::<SHARED>(
-                &results[i * planes..][..planes],
-                hashes[i],
-                &mut self.worker.spare[LEAF_LEVEL],
-            );
+            let leaf = &results[i * planes..][..planes];
+            let added = stored.add_leaf::<SHARED>(leaf, hashes[i], &mut self.worker.spare[LEAF_LEVEL]);
             *middle = added.map_err(|Full| Halt::Full(LEAF_LEVEL as u32))?;
         }
         Ok(())

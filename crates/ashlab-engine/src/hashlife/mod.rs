@@ -118,10 +118,8 @@ impl HashLife {
             match self.try_step(context, step_log, tired_at, control)? {
                 Ok(()) => {
                     if !was_cramped {
-                        self.adjust_cap(
-                            self.workers[0].nodes - nodes_before,
-                            self.workers[0].slowed_nodes - slowed_before,
-                        );
+                        let Worker { nodes, slowed_nodes, .. } = self.workers[0];
+                        self.adjust_cap(nodes - nodes_before, slowed_nodes - slowed_before);
                     }
                     return Ok(BigUint::from(1u8) << step_log);
                 }
@@ -179,10 +177,8 @@ impl HashLife {
         // The pattern must lie in the middle quarter, so that it cannot outgrow the middle half.
         let level = (self.root.level + 2).max(step_log + 3);
         if level > MAX_LEVEL {
-            return Err(Error::limit(format!(
-                "the pattern has spread over 2^{} cells, which is the limit",
-                MAX_LEVEL - 2
-            )));
+            let limit = MAX_LEVEL - 2;
+            return Err(Error::limit(format!("the pattern has spread over 2^{limit} cells, which is the limit")));
         }
         if let Some(full) = (self.store.levels.len()..=level).find(|&level| self.store.reserve(level, 0).is_err()) {
             return Ok(Err(Halt::Full(full as u32)));

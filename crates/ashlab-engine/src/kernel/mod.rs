@@ -2,7 +2,7 @@
 //!
 //! This is the only module with SIMD or `unsafe`. The commonest rules have a circuit ([`logic`]) that is written once,
 //! for any vector, and compiled into each shape of loop at every SIMD level; the level is picked when the program runs.
-//! All other rules are interpreted on a [`sheet`], and models on [`columns`].
+//! All other rules are interpreted on a workspace (`interpreter`), and models by [`model_vm`].
 
 #![allow(unsafe_code)]
 
@@ -34,8 +34,7 @@ const MAX_WINDOW_GATES: usize = 80;
 
 #[derive(Clone, Copy)]
 enum Compiled {
-    Totalistic { birth: u16, survival: u16 },
-    Fading { birth: u16, survival: u16, states: usize },
+    Totalistic { birth: u16, survival: u16, states: usize },
     TwoPlayer,
 }
 
@@ -48,15 +47,15 @@ enum Code {
 macro_rules! with_logic {
     ($compiled:expr, $zero:expr, $logic:ident => $body:expr) => {
         match $compiled {
-            Compiled::Totalistic { birth: 0b1000, survival: 0b1100 } => {
+            Compiled::Totalistic { birth: 0b1000, survival: 0b1100, states: 2 } => {
                 let $logic = logic::Life;
                 $body
             }
-            Compiled::Totalistic { birth, survival } => {
+            Compiled::Totalistic { birth, survival, states: 2 } => {
                 let $logic = logic::Totalistic::new(birth, survival, $zero);
                 $body
             }
-            Compiled::Fading { birth, survival, states } => {
+            Compiled::Totalistic { birth, survival, states } => {
                 let $logic = logic::Fading::new(birth, survival, states, $zero);
                 $body
             }
@@ -95,11 +94,8 @@ impl Kernel {
     pub fn new(rule: &Rule, grid: &Grid, seed: u64, simd: SimdLevel, budget: Budget) -> Result<Self> {
         let level = simd.detect()?;
         let code = match rule.lower(if *grid == Grid::PLANE { MAX_WINDOW_GATES } else { MAX_STRIP_GATES }) {
-            Update::Totalistic { birth, survival, states: 2 } => {
-                Code::Compiled(Compiled::Totalistic { birth, survival })
-            }
             Update::Totalistic { birth, survival, states } => {
-                Code::Compiled(Compiled::Fading { birth, survival, states })
+                Code::Compiled(Compiled::Totalistic { birth, survival, states })
             }
             Update::TwoPlayer => Code::Compiled(Compiled::TwoPlayer),
             Update::Phases(phases) => Code::Interpreted(Interpreter::of_phases(&phases, rule, level)?),
@@ -240,7 +236,9 @@ impl Kernel {
             }
             Code::Interpreted(_) => square::take_middles(quarters, self.planes, middles),
             Code::Compiled(compiled) => dispatch!(self.level, simd => {
-                with_logic!(*compiled, u32x16::splat(simd, 0), logic => square::advance(simd, logic, quarters, generations, middles))
+                with_logic!(*compiled, u32x16::splat(simd, 0), logic => {
+                    square::advance(simd, logic, quarters, generations, middles)
+                })
             }),
         }
     }
@@ -257,7 +255,8 @@ impl Kernel {
             if self.planes == 2 {
                 let mut found = [0; 3];
                 for (low, high) in lines.iter().zip(&lines[words..]) {
-                    found.iter_mut().zip([low & !high, high & !low, low & high]).for_each(|(count, cells)| *count += u64::from(cells.count_ones()));
+                    let states = [low & !high, high & !low, low & high];
+                    found.iter_mut().zip(states).for_each(|(count, cells)| *count += u64::from(cells.count_ones()));
                 }
                 return counts.iter_mut().zip(found).for_each(|(count, found)| *count += found);
             }
@@ -276,9 +275,8 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 CPU has SSE, and a prefetch never faults, whatever its address.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
-            items.as_ptr().wrapping_add(index).cast(),
-        );
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
     }
 }
 

@@ -11,13 +11,17 @@ pub(crate) const MAX_GENERATIONS: usize = 8;
 
 /// `quarters` holds the planes of the four leaves of each square in turn, and `middles` receives those of one.
 #[inline(always)]
-pub(super) fn advance<S: Simd, const P: usize, const N: usize>(
+pub(super) fn advance<S: Simd, L: Logic<u32x16<S>, P, N>, const P: usize, const N: usize>(
     simd: S,
-    logic: impl Logic<u32x16<S>, P, N>,
+    logic: L,
     quarters: &[Leaf],
     generations: usize,
     middles: &mut [Leaf],
 ) {
+    // HashLife runs no random rule, so the loop is not compiled for one.
+    if const { L::TOSSES_COINS } {
+        unreachable!("the rule must be deterministic");
+    }
     for (quarters, middle) in quarters.as_chunks::<P>().0.as_chunks::<4>().0.iter().zip(middles.as_chunks_mut::<P>().0)
     {
         let mut window: Window<S, P> = [[u32x16::splat(simd, 0); P]; 2];

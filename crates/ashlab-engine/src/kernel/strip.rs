@@ -39,14 +39,8 @@ impl Strip<'_> {
                 // SAFETY: by the assertion, each line has a word before and after every vector of cells, the source
                 // has `height + 2` rows from `top` on, and the target has `height`.
                 let tied_rows = unsafe {
-                    walk(
-                        simd,
-                        logic,
-                        self.source.as_ptr().add(first),
-                        self.target.as_mut_ptr().add(first),
-                        stride,
-                        height,
-                    )
+                    let source = self.source.as_ptr().add(first);
+                    walk(simd, logic, source, self.target.as_mut_ptr().add(first), stride, height)
                 };
                 if tied_rows != 0 {
                     drew |= self.settle_ties::<S, V>(simd, top + height - 1, tied_rows, word);

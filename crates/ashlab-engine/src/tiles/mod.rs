@@ -211,16 +211,8 @@ impl Tiles {
         let visit = |((visits, results), changes)| {
             let (cells, neighbours, places) = (&store.cells[..], &store.neighbours[..], &store.places[..]);
             let generations = self.stride;
-            context.kernel.advance_tiles(Batch {
-                cells,
-                neighbours,
-                places,
-                visits,
-                generation,
-                generations,
-                results,
-                changes,
-            });
+            let batch = Batch { cells, neighbours, places, visits, generation, generations, results, changes };
+            context.kernel.advance_tiles(batch);
         };
         match context.workers.pool_for(count * context.kernel.effort(), THREADED_VISITS) {
             Some(pool) => pool.install(|| {

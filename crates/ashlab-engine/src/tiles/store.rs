@@ -178,11 +178,8 @@ impl Store {
                     for (bits, rows) in word.iter_mut().zip(self.planes_of(*tile)) {
                         *bits = u64::from(rows.0[y] >> HALO);
                     }
-                    builder.put(
-                        place(tile)[0] * SIDE as i64,
-                        place(tile)[1] * SIDE as i64 + y as i64,
-                        &word[..self.planes],
-                    );
+                    let [left, top] = place(tile).map(|along| along * SIDE as i64);
+                    builder.put(left, top + y as i64, &word[..self.planes]);
                 }
             }
         }

@@ -65,17 +65,12 @@ impl Builder {
         for own in (1..state.states).step_by(2) {
             let is_such = is(self, &|other| other == own);
             let dies = self.and(is_such, ends);
-            self.set(
-                &mut next,
-                dies,
-                if own == 5 {
-                    4
-                } else if own < NO_TRAIL {
-                    own + 1
-                } else {
-                    0
-                },
-            );
+            let result = match own {
+                5 => 4,
+                ..NO_TRAIL => own + 1,
+                _ => 0,
+            };
+            self.set(&mut next, dies, result);
         }
         let is_erasable = is(self, &|own| own == 7 || own == 8 || own >= NO_TRAIL);
         let is_erased = self.and(is_erasable, is_walled);

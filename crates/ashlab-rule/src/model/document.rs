@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use ashlab_base::{Error, Result, nearest, quoted};
+use ashlab_base::{Error, Result, quoted};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::tokens::Source;
+use crate::did_you_mean;
 
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
@@ -57,10 +58,9 @@ impl<'a> Item<'a> {
     /// A table's entries, in the order in which they are written.
     pub fn entries(self) -> Result<Vec<Self>> {
         let table = self.value.get_ref().as_table().ok_or_else(|| self.must_be("a table"))?;
-        let mut entries: Vec<_> = table
-            .iter()
-            .map(|(key, value)| Self { key: key.get_ref(), key_start: key.span().start, value, ..self })
-            .collect();
+        let entries =
+            table.iter().map(|(key, value)| Self { key: key.get_ref(), key_start: key.span().start, value, ..self });
+        let mut entries: Vec<_> = entries.collect();
         entries.sort_unstable_by_key(|entry| entry.key_start);
         Ok(entries)
     }
@@ -70,18 +70,14 @@ impl<'a> Item<'a> {
     pub fn pick<const N: usize>(self, keys: [&str; N]) -> Result<[Option<Self>; N]> {
         let mut found = [None; N];
         for entry in self.entries()? {
-            let place = keys.iter().position(|key| [*key, &key.replace("our", "or")].contains(&entry.key)).ok_or_else(
-                || {
-                    let help = nearest(entry.key, keys).map(|meant| format!("did you mean {meant}?"));
-                    let error = Error::input(format!("{} has no key {}", self.key, quoted(entry.key)));
-                    let error = error.help(help.unwrap_or(format!("its keys are {}", keys.join(", "))));
-                    entry.place_key(if self.span().is_empty() {
-                        error
-                    } else {
-                        error.help("a key that comes after a [heading] belongs to it")
-                    })
-                },
-            )?;
+            let Some(place) = keys.iter().position(|key| [*key, &key.replace("our", "or")].contains(&entry.key)) else {
+                let help = did_you_mean(entry.key, keys).unwrap_or(format!("its keys are {}", keys.join(", ")));
+                let mut error = Error::input(format!("{} has no key {}", self.key, quoted(entry.key))).help(help);
+                if !self.span().is_empty() {
+                    error = error.help("a key that comes after a [heading] belongs to it");
+                }
+                return Err(entry.place_key(error));
+            };
             found[place] = Some(entry);
         }
         Ok(found)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::event::{Action, Line, Sites, Store};
 use super::expr::Expr;
+use super::is_in;
 
 pub(super) struct Effects {
     /// For each state, the others that a cell in it may be put in.
@@ -14,14 +15,7 @@ pub(super) struct Effects {
 
 /// For each state, whether a condition holds in it, if nothing else has a say.
 fn by_state(condition: &Expr, states: usize) -> Vec<Option<bool>> {
-    let in_state = |state: u8| {
-        let known = |part: &Expr| match part {
-            Expr::Is([first, last]) => Some(Expr::Truth((*first..=*last).contains(&state))),
-            _ => None,
-        };
-        condition.given(&known).constant().map(|holds| holds != 0.0)
-    };
-    (0..states).map(|state| in_state(state as u8)).collect()
+    (0..states).map(|state| condition.with_state(state as u8).constant().map(|holds| holds != 0.0)).collect()
 }
 
 impl Effects {
@@ -59,9 +53,8 @@ impl Effects {
     /// Whether they may change a value that this part reads itself.
     fn touch(&self, part: &Expr) -> bool {
         match part {
-            Expr::Is([first, last]) | Expr::Count([first, last]) => {
-                let is_in = |state: usize| (*first..=*last).contains(&(state as u8));
-                self.has_move(|from, to| is_in(from) != is_in(to))
+            Expr::Is(states) | Expr::Count(states) => {
+                self.has_move(|from, to| is_in(from as u8, *states) != is_in(to as u8, *states))
             }
             Expr::Measure(_, states) => {
                 self.has_move(|from, to| states.contains(&(from as u8)) != states.contains(&(to as u8)))
@@ -90,7 +83,7 @@ impl Effects {
     pub(super) fn are_missed_by(&self, until: &Expr) -> bool {
         let is_touched = |expr: &Expr| expr.has(&|part| self.touch(part));
         let without_stale = |part: &Expr| match part {
-            Expr::Total(inner) if inner.in_state(0).is_some() => None,
+            Expr::Total(inner) if inner.depends_only_on_state() => None,
             _ => matches!(part, Expr::Total(_) | Expr::Measure(..)).then_some(Expr::Cells),
         };
         until.has(&|part| {

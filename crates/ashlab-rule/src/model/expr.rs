@@ -1,9 +1,13 @@
 //! The expressions of the model language. Every value is a float; a condition is 1 where it holds, and else 0.
+//!
+//! [`Expr::substitute`] is the only evaluator in this crate: it puts in the values that the caller knows, and folds the
+//! rest. Constant folding, tables by state or by count, and exact probabilities all use it. The arithmetic itself is
+//! defined once, in [`arithmetic`](super::arithmetic), which the engine's compiled forms call too.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::precision::{Float, Precision};
+use super::arithmetic::{Float, Function, Precision, StateRange, certain_outcome, entry, is_in};
 
 /// A number that is equal to another only if its bits are.
 #[derive(Clone, Copy, Debug)]
@@ -23,17 +27,14 @@ impl<T: Float> Hash for Real<T> {
     }
 }
 
-/// The states from the first to the last.
-pub type States = [u8; 2];
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
     Number(Real),
     Truth(bool),
     /// Whether the cell is in some states.
-    Is(States),
+    Is(StateRange),
     /// The weight of the neighbours that are in them.
-    Count(States),
+    Count(StateRange),
     Field(usize),
     /// A field's weighted sum over the neighbours.
     Sum(usize),
@@ -73,51 +74,6 @@ pub enum Measure {
     Gyration,
     Dimension,
     Front,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Function {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Modulo,
-    Power,
-    Min,
-    Max,
-    Abs,
-    Floor,
-    Sqrt,
-    Exp,
-    Ln,
-    Sin,
-    Cos,
-    Tanh,
-    Less,
-    AtMost,
-    Equal,
-    And,
-    Or,
-    Not,
-}
-
-impl Function {
-    pub fn is_condition(self) -> bool {
-        matches!(self, Self::Less | Self::AtMost | Self::Equal | Self::And | Self::Or | Self::Not)
-    }
-
-    #[inline(always)]
-    pub fn of<T: Float>(self, a: T, b: T) -> T {
-        T::apply(self, a, b)
-    }
-}
-
-/// The entry of `list` at a whole `index`, or 0.
-#[inline(always)]
-pub fn entry<T: Float>(list: &[Real<T>], index: T) -> T {
-    let index: f64 = index.into();
-    let found = list.get(index as usize).filter(|_| index >= 0.0 && index == (index as usize) as f64);
-    found.map_or(false.into(), |entry| entry.0)
 }
 
 /// A field keeps no value so small that arithmetic on it would be slow.
@@ -160,13 +116,8 @@ impl Expr {
 
     pub fn choose(condition: Self, then: Self, otherwise: Self) -> Self {
         match condition.constant() {
-            Some(known) => {
-                if known != 0.0 {
-                    then
-                } else {
-                    otherwise
-                }
-            }
+            Some(0.0) => otherwise,
+            Some(_) => then,
             None => Self::If(Arc::new([condition, then, otherwise])),
         }
     }
@@ -187,7 +138,12 @@ impl Expr {
         test(self) || self.parts().iter().any(|part| part.has(test))
     }
 
-    /// With each part that `known` has a value for replaced by that, and worked out as far as it then can be. Totals stay.
+    /// The first part that `pick` accepts, starting with the whole expression.
+    pub fn find_map<T>(&self, pick: &impl Fn(&Self) -> Option<T>) -> Option<T> {
+        pick(self).or_else(|| self.parts().iter().find_map(|part| part.find_map(pick)))
+    }
+
+    /// Replaces each part that `known` has a value for, and folds the result. It does not look inside totals.
     pub fn given(&self, known: &impl Fn(&Self) -> Option<Self>) -> Self {
         let part = |number: usize| self.parts()[number].given(known);
         known(self).unwrap_or_else(|| match self {
@@ -200,16 +156,31 @@ impl Expr {
         })
     }
 
+    /// The expression for a cell that is known to be in `state`.
+    pub(super) fn with_state(&self, state: u8) -> Self {
+        self.given(&|part| if let Self::Is(states) = part { Some(Self::Truth(is_in(state, *states))) } else { None })
+    }
+
     pub fn chance(stream: u32, probability: Self) -> Self {
-        match probability.constant().map(f32::rounded) {
-            Some(known) if known <= 0.0 || known >= 1.0 => Self::Truth(known >= 1.0),
-            _ => Self::Chance(stream, probability.into()),
+        match probability.constant().map(f32::rounded).and_then(certain_outcome) {
+            Some(outcome) => Self::Truth(outcome),
+            None => Self::Chance(stream, probability.into()),
         }
     }
 
-    /// A total that depends on states alone is worked out from their counts, and so has 64 bits throughout.
+    /// The stream and the probability of a `chance()` whose probability is a constant.
+    pub fn as_chance(&self) -> Option<(u32, f32)> {
+        let Self::Chance(stream, probability) = self else { return None };
+        Some((*stream, probability.constant()? as f32))
+    }
+
+    pub fn as_count(&self) -> Option<StateRange> {
+        if let Self::Count(states) = self { Some(*states) } else { None }
+    }
+
+    /// A total that depends only on states is computed from their counts, and so has 64 bits throughout.
     pub fn total(inner: Self) -> Self {
-        Self::Total(if inner.in_state(0).is_some() { inner.for_variables() } else { inner.for_cells() }.into())
+        Self::Total(if inner.depends_only_on_state() { inner.for_variables() } else { inner.for_cells() }.into())
     }
 
     pub fn entry(list: Arc<Vec<Real>>, index: Self) -> Self {
@@ -226,17 +197,15 @@ impl Expr {
         }
     }
 
-    /// Its value in a cell of this state, if nothing else has a say.
+    /// Its value in a cell of this state, if it depends on nothing else.
     pub fn in_state(&self, state: u8) -> Option<f64> {
-        let part = |number: usize| self.parts()[number].in_state(state);
-        match self {
-            Self::Is([first, last]) => Some((*first..=*last).contains(&state).into()),
-            Self::Entry(list, _) => Some(entry(list, part(0)?)),
-            Self::Between(precision, _, bounds) => Some(precision.is_between(part(0)?, *bounds).into()),
-            Self::Apply(function, precision, _) => Some(precision.apply(*function, part(0)?, part(1)?)),
-            Self::If(_) => Some([part(1)?, part(2)?][usize::from(part(0)? == 0.0)]),
-            _ => self.constant(),
-        }
+        self.depends_only_on_state().then(|| self.with_state(state).constant())?
+    }
+
+    /// Whether it reads nothing but the cell's own state, so that it can be tabulated by state.
+    pub(super) fn depends_only_on_state(&self) -> bool {
+        use Expr::*;
+        !self.has(&|part| !matches!(part, Number(_) | Truth(_) | Is(_) | Entry(..) | Between(..) | Apply(..) | If(_)))
     }
 
     /// Whether it depends on which cell it is worked out for, other than by chance.

@@ -6,10 +6,9 @@ use ashlab_base::{Error, Result};
 
 use super::document::Item;
 use super::event::{Action, Sites};
-use super::expr::{Expr, Function};
 use super::syntax::{Meaning, Scope, misplaced_measure};
 use super::usage::Part;
-use super::{Model, read_colour};
+use super::{Expr, Function, Model, read_colour};
 use crate::{Colour, Look};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,10 +53,7 @@ impl Model {
             }
             false
         };
-        self.steps.iter().chain(&self.start).for_each(|step| _ = step.has(count));
-        self.events.iter().flatten().for_each(|line| _ = line.has(&count));
-        let others = self.fields.iter().flat_map(Field::starts).chain(self.outputs.iter().map(|(_, value)| value));
-        others.for_each(|value| _ = value.has(&count));
+        self.has(&count);
         let is_counted =
             self.lines().any(|line| matches!(line.action, Action::Do(_, Sites::Units(own)) if own == field));
         self.fields[field].limits[0] == 0.0 && !self.changes(field) && !is_counted && uses.get() > 0 && uses == tests
@@ -66,18 +62,9 @@ impl Model {
 
 impl Field {
     pub fn new(name: String, colour: Colour, range: [f32; 2]) -> Self {
+        let start = Expr::number(0.0);
         let limits = [f32::NEG_INFINITY, f32::INFINITY];
-        Self {
-            name,
-            start: Expr::number(0.0),
-            example: None,
-            colour,
-            range,
-            shown: Shown::Beside,
-            white: 1.0,
-            missing: 0.0,
-            limits,
-        }
+        Self { name, start, example: None, colour, range, shown: Shown::Beside, white: 1.0, missing: 0.0, limits }
     }
 
     pub fn starts(&self) -> impl Iterator<Item = &Expr> {
@@ -123,6 +110,6 @@ impl Field {
         } else if field.starts().any(|start| start.has(&Expr::is_measure)) {
             return Err(item.place(misplaced_measure()));
         }
-        scope.define(item.key, Meaning::Field(number)).map_err(|error| item.place_key(error)).map(|()| field)
+        scope.define_key(item, Meaning::Field(number)).map(|()| field)
     }
 }

@@ -49,7 +49,8 @@ pub(crate) fn counting(birth: &Counts, survival: &Counts, states: usize, shape: 
     let ageing: String =
         (1..states).map(|state| format!(", '{} -> {}'", names[state], names[(state + 1) % states])).collect();
     format!(
-        "version = 1\nstates = {names:?}\nneighbourhood = '{shape}'\ngrid = '{grid}'\nstart = ['dead -> alive if chance(0.3)']\n\
+        "version = 1\nstates = {names:?}\nneighbourhood = '{shape}'\ngrid = '{grid}'\n\
+         start = ['dead -> alive if chance(0.3)']\n\
          rules = ['dead -> alive if count(alive) in [{}]', 'alive -> alive if count(alive) in [{}]'{ageing}]",
         list(birth),
         list(survival)

@@ -1,5 +1,6 @@
 //! Models: rules that users write in a TOML file. `docs/models.md` describes the language.
 
+mod arithmetic;
 mod document;
 mod effects;
 mod event;
@@ -9,6 +10,7 @@ pub(crate) mod library;
 mod neighbourhood;
 mod parameter;
 mod precision;
+mod probabilities;
 mod series;
 mod statement;
 mod syntax;
@@ -18,13 +20,16 @@ mod usage;
 use ashlab_base::{Error, Result, printable};
 use ashlab_grid::Grid;
 
+pub use self::arithmetic::{
+    Float, Function, Precision, StateRange, certain_outcome, entry, is_between, is_in, whole_part,
+};
 use self::document::Item;
 pub use self::event::{Action, Line, Sites, Store};
-pub use self::expr::{Expr, Function, MIN_STORED, Measure, Real, States, entry};
+pub use self::expr::{Expr, MIN_STORED, Measure, Real};
 pub use self::field::{Field, Shown};
 pub(crate) use self::neighbourhood::{Neighbourhood, Shape};
 pub use self::parameter::Parameter;
-pub use self::precision::{Float, Precision, whole_part};
+pub use self::probabilities::decimal;
 use self::syntax::{Meaning, Scope};
 pub use self::usage::Given;
 use self::usage::{Part, Usage};
@@ -40,6 +45,11 @@ const MAX_LINES: usize = 1000;
 const MAX_OUTPUTS: usize = 100;
 const MAX_NAMES: usize = 1000;
 
+#[rustfmt::skip]
+const KEYS: [&str; 20] = [
+    "version", "about", "states", "colours", "grid", "update", "neighbourhood", "radius", "mask", "start", "rules",
+    "parameters", "fields", "terms", "variables", "inputs", "outputs", "events", "plot", "generations",
+];
 /// For a model that names no grid.
 const DEFAULT_GRID: &str = "torus:256x256";
 
@@ -123,43 +133,62 @@ impl Step {
 impl Model {
     /// Those of its events, and those among its steps.
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
-        let acts = self
-            .steps
-            .iter()
-            .chain(&self.start)
-            .filter_map(|step| if let Step::Act(line) = step.untimed() { Some(line) } else { None });
-        self.events.iter().flatten().chain(acts)
+        let steps = self.all_steps().filter_map(|step| if let Step::Act(line) = step { Some(line) } else { None });
+        self.events.iter().flatten().chain(steps)
+    }
+
+    /// The steps of its rules and of its start, without their `at`.
+    fn all_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().chain(&self.start).map(Step::untimed)
+    }
+
+    /// Whether any part of any of its expressions passes a test.
+    fn has(&self, test: &impl Fn(&Expr) -> bool) -> bool {
+        let outputs = self.outputs.iter().map(|(_, value)| value);
+        self.all_steps().any(|step| step.has(test))
+            || self.events.iter().flatten().any(|line| line.has(test))
+            || self.fields.iter().flat_map(Field::starts).chain(outputs).any(|value| value.has(test))
     }
 
     pub fn has_only_fields(&self) -> bool {
         !self.fields.is_empty()
-            && !self.steps.iter().chain(&self.start).any(|step| matches!(step.untimed(), Step::Transitions(_)))
+            && !self.all_steps().any(|step| matches!(step, Step::Transitions(_)))
             && !self.lines().any(|line| matches!(line.action, Action::Become(_)))
     }
 
     pub fn has_measures(&self) -> bool {
-        self.outputs.iter().any(|(_, value)| value.has(&Expr::is_measure))
-            || self.lines().any(|line| line.has(&Expr::is_measure))
+        self.has(&Expr::is_measure)
     }
 
-    /// Whether a line, or an output that is more than the measure itself, needs a measure that has no value on a graph.
-    pub(crate) fn needs_places(&self) -> bool {
-        let is_placed =
+    /// Why it cannot run on a graph, if it cannot, and some help. An output that is only a measure is allowed.
+    pub(crate) fn graph_obstacle(&self) -> Option<(&'static str, &'static str)> {
+        let needs_places =
             |part: &Expr| matches!(part, Expr::Measure(Measure::Gyration | Measure::Dimension | Measure::Front, _));
-        self.outputs.iter().any(|(_, value)| !is_placed(value) && value.has(&is_placed))
-            || self.lines().any(|line| line.has(&is_placed))
+        if !self.neighbourhood.suits_graphs() {
+            Some((
+                "its neighbourhood has a radius or a mask",
+                "on a graph, a node's neighbours are those that it has an edge to",
+            ))
+        } else if self.lines().any(|line| matches!(line.action, Action::Jump(_) | Action::Seek(_))) {
+            Some(("its events jump or seek, and nodes have no places", "on a graph, `step` follows an edge"))
+        } else if self.outputs.iter().any(|(_, value)| !needs_places(value) && value.has(&needs_places))
+            || self.lines().any(|line| line.has(&needs_places))
+        {
+            let because = "it computes with a front, a gyration or a dimension, and nodes have no places";
+            Some((because, "on a graph, clusters and largest_cluster have values"))
+        } else {
+            None
+        }
     }
 
     /// The first field that its rules diffuse at a fixed rate which passes a test, and that rate.
     pub fn diffusion(&self, test: impl Fn(f64) -> bool) -> Option<(&str, f64)> {
-        fn find(expr: &Expr, test: &impl Fn(f64) -> bool) -> Option<(usize, f64)> {
-            match expr.parts() {
-                [Expr::Number(rate), Expr::Flow(field)] if test(rate.0) => Some((*field, rate.0)),
-                parts => parts.iter().find_map(|part| find(part, test)),
-            }
-        }
+        let flow = |expr: &Expr| match expr.parts() {
+            [Expr::Number(rate), Expr::Flow(field)] if test(rate.0) => Some((*field, rate.0)),
+            _ => None,
+        };
         let in_step = |step: &Step| match step {
-            Step::Assignments(assignments) => assignments.iter().find_map(|(_, value)| find(value, &test)),
+            Step::Assignments(assignments) => assignments.iter().find_map(|(_, value)| value.find_map(&flow)),
             _ => None,
         };
         self.steps.iter().find_map(in_step).map(|(field, rate)| (&*self.fields[field].name, rate))
@@ -167,28 +196,21 @@ impl Model {
 
     /// The generation of its last `at`.
     pub fn last_timed(&self) -> Option<u64> {
-        self.steps
-            .iter()
-            .filter_map(|step| if let Step::At(generation, _) = step { Some(*generation) } else { None })
-            .max()
+        let generation = |step: &Step| if let Step::At(generation, _) = step { Some(*generation) } else { None };
+        self.steps.iter().filter_map(generation).max()
     }
 
     /// Whether any rule or event may change a field.
     pub fn changes(&self, field: usize) -> bool {
         let assigns =
             |step: &Step| matches!(step.untimed(), Step::Assignments(all) if all.iter().any(|(own, _)| *own == field));
-        self.steps.iter().any(assigns) || self.lines().any(|line| matches!(&line.action, Action::Set(all) if all.iter().any(|(own, _)| *own == Store::Field(field))))
+        let is_field = |(store, _): &(Store, Expr)| *store == Store::Field(field);
+        let sets = |line: &Line| matches!(&line.action, Action::Set(all) if all.iter().any(is_field));
+        self.steps.iter().any(assigns) || self.lines().any(sets)
     }
 
     pub fn draws(&self) -> bool {
-        self.steps.iter().chain(&self.start).any(|step| step.has(Expr::is_draw))
-            || self
-                .fields
-                .iter()
-                .flat_map(Field::starts)
-                .chain(self.outputs.iter().map(|(_, value)| value))
-                .any(|value| value.has(&Expr::is_draw))
-            || self.lines().any(Line::draws)
+        self.has(&Expr::is_draw) || self.lines().any(Line::draws)
     }
 
     pub fn parse(source: &str, extras: &Extras) -> Result<Self> {
@@ -197,109 +219,52 @@ impl Model {
         match root.entries()?.into_iter().find(|entry| entry.key == "version") {
             Some(version) if version.number()? == VERSION => {}
             Some(version) => {
-                return Err(
-                    version.place(Error::unsupported(format!("this ashlab reads only models of version {VERSION}")))
-                );
+                let error = Error::unsupported(format!("this ashlab reads only models of version {VERSION}"));
+                return Err(version.place(error));
             }
             None => return Err(Error::input(format!("a model starts with `version = {VERSION}`"))),
         }
-        let [
-            _,
-            about,
-            states,
-            colours,
-            grid,
-            update,
-            shape,
-            radius,
-            mask,
-            start,
-            rules,
-            parameters,
-            fields,
-            terms,
-            variables,
-            inputs,
-            outputs,
-            events,
-            plot,
-            generations,
-        ] = root.pick([
-            "version",
-            "about",
-            "states",
-            "colours",
-            "grid",
-            "update",
-            "neighbourhood",
-            "radius",
-            "mask",
-            "start",
-            "rules",
-            "parameters",
-            "fields",
-            "terms",
-            "variables",
-            "inputs",
-            "outputs",
-            "events",
-            "plot",
-            "generations",
-        ])?;
+        let values = root.pick(KEYS)?;
+        let get = |key: &str| values[KEYS.iter().position(|known| *known == key).expect("one of the keys")];
+
         let mut scope = Scope::default();
-        let (empty, look) = match states {
-            Some(states) => read_states(states, colours, &mut scope)?,
-            None if fields.is_some() => ("empty".into(), Look::plain(2)),
+        let (empty, look) = match get("states") {
+            Some(states) => read_states(states, get("colours"), &mut scope)?,
+            None if get("fields").is_some() => ("empty".into(), Look::plain(2)),
             None => return Err(Error::input("a model needs fields, or states as in `states = [\"dead\", \"alive\"]`")),
         };
 
         scope.states = look.names.len() + 1;
 
-        let mut parameters: Vec<_> = entries_of(parameters, MAX_NAMES)?
-            .into_iter()
-            .map(|item| Ok((item, Parameter::read(item)?)))
-            .collect::<Result<_>>()?;
-        let mut values: Vec<_> = parameters.iter().map(|(_, parameter)| parameter.clone()).collect();
-        extras.settings.iter().try_for_each(|setting| parameter::set(&mut values, setting))?;
-        let changed = values.iter().zip(&parameters).filter(|(now, (_, default))| *now != default);
-        let settings = changed.map(|(now, _)| now.setting()).collect();
-        for ((item, _), parameter) in parameters.drain(..).zip(&values) {
-            let list: Vec<_> = parameter.values.iter().map(|&value| Real(value)).collect();
-            let meaning = if parameter.is_list {
-                Meaning::List(list.into())
-            } else {
-                Meaning::Value(Expr::Number(list[0]).into())
-            };
-            scope.define(item.key, meaning).map_err(|error| item.place_key(error))?;
+        let (parameters, settings) =
+            parameter::define_all(entries_of(get("parameters"), MAX_NAMES)?, extras, &mut scope)?;
+        let mut variables = Vec::new();
+        for item in entries_of(get("variables"), MAX_NAMES)? {
+            variables.push(series::variable(variables.len(), item, &mut scope)?);
         }
-
-        let variables = entries_of(variables, MAX_NAMES)?
-            .into_iter()
-            .enumerate()
-            .map(|(number, item)| series::variable(number, item, &mut scope));
-        let (mut variables, inputs) = (variables.collect::<Result<Vec<_>>>()?, entries_of(inputs, MAX_OUTPUTS)?);
-        let input_steps = (variables.len()..)
-            .zip(&inputs)
-            .map(|(number, &item)| series::input(number, item, &extras.supplied, &mut scope));
-        let (mut steps, first_input) = (input_steps.collect::<Result<Vec<_>>>()?, variables.len());
-        variables.resize(first_input + inputs.len(), 0.0);
-        let fields = entries_of(fields, MAX_FIELDS)?
-            .into_iter()
-            .enumerate()
-            .map(|(number, item)| Field::read(number, item, &mut scope));
-        let fields = fields.collect::<Result<_>>()?;
-        for item in entries_of(terms, MAX_NAMES)? {
+        let inputs = entries_of(get("inputs"), MAX_OUTPUTS)?;
+        let first_input = variables.len();
+        let mut steps = Vec::new();
+        for &item in &inputs {
+            steps.push(series::input(variables.len(), item, &extras.supplied, &mut scope)?);
+            variables.push(0.0);
+        }
+        let mut fields = Vec::new();
+        for item in entries_of(get("fields"), MAX_FIELDS)? {
+            fields.push(Field::read(fields.len(), item, &mut scope)?);
+        }
+        for item in entries_of(get("terms"), MAX_NAMES)? {
             let value = scope.expression(item.source()?)?;
-            scope.define(item.key, Meaning::Value(value)).map_err(|error| item.place_key(error))?;
+            scope.define_key(item, Meaning::Value(value))?;
         }
         let event = |(number, item): (usize, Item<'_>)| {
             let lines = scope.event(lines_of(item)?)?;
-            scope.define(item.key, Meaning::Event(number)).map_err(|error| item.place_key(error)).map(|()| lines)
+            scope.define_key(item, Meaning::Event(number)).map(|()| lines)
         };
-        let event_items = entries_of(events, MAX_EVENTS)?;
+        let event_items = entries_of(get("events"), MAX_EVENTS)?;
         let events = event_items.iter().copied().enumerate().map(event).collect::<Result<_>>()?;
-        let rules =
-            rules.ok_or_else(|| Error::input("a model needs its `rules`").help("they go above the first [heading]"))?;
+        let rules = get("rules")
+            .ok_or_else(|| Error::input("a model needs its `rules`").help("they go above the first [heading]"))?;
         // The rules come first, so that a change to the start leaves their draws as they were.
         steps.extend(scope.steps(lines_of(rules)?)?);
         scope.usage.end(Part::Running);
@@ -314,21 +279,21 @@ impl Model {
             // One whose lines all come to nothing is still a start.
             steps => Ok(if steps.is_empty() { vec![Step::Transitions(Vec::new())] } else { steps }),
         };
-        let start = start.map(untimed).transpose()?.unwrap_or_default();
+        let start = get("start").map(untimed).transpose()?.unwrap_or_default();
         scope.usage.end(Part::Start);
         let whole = |item: Item<'_>| {
             let number = item.number().ok().filter(|number| number.fract() == 0.0 && (0.0..1e15).contains(number));
             number.map(|number| number as u64).ok_or_else(|| item.must_be("a whole number"))
         };
+        let order = |item: Item<'_>| item.text()?.parse().map_err(|error| item.place(error));
         let mut model = Self {
             source: source.into(),
             extras: Extras { settings, ..extras.clone() },
-            about: printable(about.map_or(Ok(""), Item::text)?.trim()),
-            parameters: values,
-            order: update
-                .map_or(Ok(UpdateOrder::Sync), |item| item.text()?.parse().map_err(|error| item.place(error)))?,
-            grid: grid.map_or(Ok(DEFAULT_GRID), read_grid)?.into(),
-            neighbourhood: Neighbourhood::read(shape, radius, mask)?,
+            about: printable(get("about").map_or(Ok(""), Item::text)?.trim()),
+            parameters,
+            order: get("update").map_or(Ok(UpdateOrder::Sync), order)?,
+            grid: get("grid").map_or(Ok(DEFAULT_GRID), read_grid)?.into(),
+            neighbourhood: Neighbourhood::read(get("neighbourhood"), get("radius"), get("mask"))?,
             fields,
             start,
             steps,
@@ -342,13 +307,13 @@ impl Model {
             outputs: Vec::new(),
             panels: Vec::new(),
             usage: Usage::default(),
-            generations: generations.map(whole).transpose()?,
+            generations: get("generations").map(whole).transpose()?,
         };
         model.outputs.extend(model.inputs.iter().cloned().zip((first_input..).map(Expr::Variable)));
-        for item in entries_of(outputs, MAX_OUTPUTS)? {
+        for item in entries_of(get("outputs"), MAX_OUTPUTS)? {
             model.add_output(item.key, series::shared(item, &mut scope)?).map_err(|error| item.place_key(error))?;
         }
-        model.panels = model.read_panels(plot)?;
+        model.panels = model.read_panels(get("plot"))?;
         for spelling in &extras.tracked {
             model.track(spelling, &mut scope)?;
             model.panels.extend(model.outputs.last().map(|(name, _)| vec![name.clone()]));
@@ -385,10 +350,10 @@ fn entries_of(table: Option<Item<'_>>, most: usize) -> Result<Vec<Item<'_>>> {
     if let Some(stray) = entries.iter().find(is_stray) {
         return Err(stray.place_key(Error::input(format!("`{}` must come above the first [heading]", stray.key))));
     }
-    entries
-        .get(most)
-        .map(|extra| extra.place_key(Error::limit(format!("there may be {most} of these at most"))))
-        .map_or(Ok(entries), Err)
+    match entries.get(most) {
+        Some(extra) => Err(extra.place_key(Error::limit(format!("there may be {most} of these at most")))),
+        None => Ok(entries),
+    }
 }
 
 fn read_states(states: Item<'_>, colours: Option<Item<'_>>, scope: &mut Scope) -> Result<(String, Look)> {
@@ -412,13 +377,10 @@ fn read_states(states: Item<'_>, colours: Option<Item<'_>>, scope: &mut Scope) -
 }
 
 fn read_colour(item: Item<'_>) -> Result<Colour> {
-    let digits = item
-        .text()?
-        .strip_prefix('#')
-        .filter(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
-    let number = digits
-        .and_then(|digits| u32::from_str_radix(digits, 16).ok())
-        .ok_or_else(|| item.must_be("a colour, as in \"#ff8800\""))?;
+    let is_hex = |digits: &&str| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let digits = item.text()?.strip_prefix('#').filter(is_hex);
+    let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    let number = number.ok_or_else(|| item.must_be("a colour, as in \"#ff8800\""))?;
     let [_, red, green, blue] = number.to_be_bytes();
     Ok([red, green, blue])
 }

@@ -1,8 +1,9 @@
 //! A model's neighbourhood: a shape of some radius in any number of dimensions, or a mask that is drawn.
 
-use ashlab_base::{Error, Result, folded, nearest, quoted, with_commas};
+use ashlab_base::{Error, Result, folded, quoted, with_commas};
 
 use super::document::Item;
+use crate::did_you_mean;
 
 const MAX_RADIUS: usize = 50;
 
@@ -37,25 +38,19 @@ pub(crate) type Tap = (Vec<i64>, f32);
 impl Neighbourhood {
     pub fn read(shape: Option<Item<'_>>, radius: Option<Item<'_>>, mask: Option<Item<'_>>) -> Result<Self> {
         if let Some(mask) = mask {
-            let clash = shape
-                .or(radius)
-                .map(|item| item.place_key(Error::input("a mask is the whole neighbourhood, so leave this out")));
-            return clash.map_or_else(|| drawn(mask), Err);
+            let error = Error::input("a mask is the whole neighbourhood, so leave this out");
+            return shape.or(radius).map_or_else(|| drawn(mask), |item| Err(item.place_key(error)));
         }
         let named = |item: Item<'_>| {
             let (name, names) = (item.text()?, SHAPES.map(|(name, _)| name));
             SHAPES.iter().find(|(known, _)| folded(known) == folded(name)).map(|(_, shape)| *shape).ok_or_else(|| {
-                let help = nearest(name, names)
-                    .map_or(format!("they are {}", names.join(", ")), |meant| format!("did you mean {meant}?"));
+                let help = did_you_mean(name, names).unwrap_or(format!("they are {}", names.join(", ")));
                 item.place(Error::input(format!("{} is not a neighbourhood", quoted(name))).help(help))
             })
         };
         let whole = |item: Item<'_>| {
-            let radius =
-                item.number().ok().filter(|radius| radius.fract() == 0.0 && (1.0..=MAX_RADIUS as f64).contains(radius));
-            radius
-                .map(|radius| radius as usize)
-                .ok_or_else(|| item.must_be(&format!("a whole number from 1 to {MAX_RADIUS}")))
+            let radius = (1..=MAX_RADIUS).find(|&radius| item.number().is_ok_and(|number| number == radius as f64));
+            radius.ok_or_else(|| item.must_be(&format!("a whole number from 1 to {MAX_RADIUS}")))
         };
         Ok(Self::Shaped(shape.map_or(Ok(Shape::Moore), named)?, radius.map_or(Ok(1), whole)?))
     }
@@ -82,10 +77,8 @@ impl Neighbourhood {
             return Err(Error::unsupported("a drawn or hexagonal neighbourhood needs a grid of two dimensions"));
         }
         let cells = side.checked_pow(dimensions as u32).filter(|&cells| cells <= MAX_CELLS).ok_or_else(|| {
-            Error::limit(format!(
-                "the neighbourhood is too large: the cube around it may have {} cells",
-                with_commas(MAX_CELLS)
-            ))
+            let max = with_commas(MAX_CELLS);
+            Error::limit(format!("the neighbourhood is too large: the cube around it may have {max} cells"))
         })?;
         let offset = |number: usize| {
             (0..dimensions as u32).map(|axis| (number / side.pow(axis) % side) as i64 - reach).collect::<Vec<_>>()
@@ -93,10 +86,8 @@ impl Neighbourhood {
         let weight = |offset: &[i64]| match self {
             Self::Drawn(rows) => {
                 let place = |along: i64, length: usize| usize::try_from(along + length as i64 / 2).ok();
-                place(offset[1], rows.len())
-                    .and_then(|y| rows.get(y)?.get(place(offset[0], rows[0].len())?))
-                    .copied()
-                    .unwrap_or(0.0)
+                let row = place(offset[1], rows.len()).and_then(|y| rows.get(y));
+                row.and_then(|row| row.get(place(offset[0], row.len())?)).copied().unwrap_or(0.0)
             }
             _ if offset.iter().all(|&along| along == 0) => 0.0,
             Self::Shaped(Shape::Moore, _) => 1.0,
@@ -106,12 +97,8 @@ impl Neighbourhood {
             }
             Self::Shaped(Shape::Hexagonal, _) => ((offset[0] - offset[1]).abs() <= reach).into(),
         };
-        Ok((0..cells)
-            .map(offset)
-            .map(|offset| (weight(&offset), offset))
-            .filter(|(weight, _)| *weight != 0.0)
-            .map(|(weight, offset)| (offset, weight))
-            .collect())
+        let taps = (0..cells).map(offset).map(|offset| (offset.clone(), weight(&offset)));
+        Ok(taps.filter(|(_, weight)| *weight != 0.0).collect())
     }
 }
 

@@ -1,8 +1,11 @@
 //! A model's parameters: numbers, or lists of them, that a user may set within their ranges.
 
-use ashlab_base::{Error, Result, nearest, printable, quoted};
+use ashlab_base::{Error, Result, printable, quoted};
 
 use super::document::Item;
+use super::syntax::{Meaning, Scope};
+use super::{Expr, Extras, Real};
+use crate::did_you_mean;
 
 const MAX_ENTRIES: usize = 1000;
 
@@ -26,7 +29,7 @@ pub struct Parameter {
 
 impl Parameter {
     /// A value, or a table with a default and a range.
-    pub fn read(item: Item<'_>) -> Result<Self> {
+    fn read(item: Item<'_>) -> Result<Self> {
         let [default, min, max, about] = if item.is_table() {
             item.pick(["default", "min", "max", "about"])?
         } else {
@@ -66,23 +69,40 @@ impl Parameter {
     }
 
     /// As the start option `set` takes it.
-    pub(super) fn setting(&self) -> String {
+    fn setting(&self) -> String {
         format!("{}={}", self.name, self.values.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
     }
 }
 
+/// Reads the parameters, applies the user's settings and defines the names. Returns the parameters, and a setting for each that differs from its default.
+pub(super) fn define_all(
+    items: Vec<Item<'_>>,
+    extras: &Extras,
+    scope: &mut Scope,
+) -> Result<(Vec<Parameter>, Vec<String>)> {
+    let defaults = items.iter().copied().map(Parameter::read).collect::<Result<Vec<_>>>()?;
+    let mut parameters = defaults.clone();
+    extras.settings.iter().try_for_each(|setting| set(&mut parameters, setting))?;
+    for (item, parameter) in items.into_iter().zip(&parameters) {
+        let list: Vec<_> = parameter.values.iter().map(|&value| Real(value)).collect();
+        let meaning =
+            if parameter.is_list { Meaning::List(list.into()) } else { Meaning::Value(Expr::Number(list[0]).into()) };
+        scope.define_key(item, meaning)?;
+    }
+    let changed = parameters.iter().zip(&defaults).filter(|(now, default)| now != default);
+    let settings = changed.map(|(now, _)| now.setting()).collect();
+    Ok((parameters, settings))
+}
+
 /// Applies `NAME=VALUE`, `NAME=VALUE,VALUE...` or `NAME[INDEX]=VALUE`.
-pub(super) fn set(parameters: &mut [Parameter], setting: &str) -> Result<()> {
+fn set(parameters: &mut [Parameter], setting: &str) -> Result<()> {
     let (target, values) =
         setting.split_once('=').ok_or_else(|| Error::input(format!("{} is not NAME=VALUE", quoted(setting))))?;
-    let (name, index) = target
-        .trim()
-        .strip_suffix(']')
-        .and_then(|rest| rest.split_once('['))
-        .map_or((target.trim(), None), |(name, index)| (name, Some(index)));
+    let indexed = target.trim().strip_suffix(']').and_then(|rest| rest.split_once('['));
+    let (name, index) = indexed.map_or((target.trim(), None), |(name, index)| (name, Some(index)));
     let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.clone()).collect();
     let parameter = parameters.iter_mut().find(|parameter| parameter.name == name).ok_or_else(|| {
-        let help = nearest(name, names.iter().map(String::as_str)).map(|meant| format!("did you mean {meant}?"));
+        let help = did_you_mean(name, names.iter().map(String::as_str));
         let listed = if names.is_empty() { "it has none".into() } else { format!("it has {}", names.join(", ")) };
         Error::input(format!("the model has no parameter {}", quoted(name))).help(help.unwrap_or(listed))
     })?;
@@ -95,12 +115,8 @@ pub(super) fn set(parameters: &mut [Parameter], setting: &str) -> Result<()> {
         (false, None) => parameter.values = vec![number(values)?],
         (true, None) => parameter.values = values.split_terminator(',').map(number).collect::<Result<_>>()?,
         (is_list, Some(index)) => {
-            let entry = index
-                .trim()
-                .parse::<usize>()
-                .ok()
-                .filter(|_| is_list)
-                .and_then(|index| parameter.values.get_mut(index));
+            let number_in_list = index.trim().parse::<usize>().ok().filter(|_| is_list);
+            let entry = number_in_list.and_then(|index| parameter.values.get_mut(index));
             *entry.ok_or_else(|| Error::input(format!("{name} has no entry {}", quoted(index))))? = number(values)?;
         }
     }

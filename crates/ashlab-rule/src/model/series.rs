@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ashlab_base::{Error, Result, nearest, quoted, with_commas};
+use ashlab_base::{Error, Result, quoted, with_commas};
 
 use super::document::Item;
 use super::event::{Action, Line, Store};
@@ -10,6 +10,7 @@ use super::expr::{Expr, Real};
 use super::syntax::{Meaning, Scope};
 use super::tokens::{Source, is_name};
 use super::{Model, Step};
+use crate::did_you_mean;
 
 const MAX_ROWS: usize = 1 << 24;
 
@@ -30,7 +31,7 @@ pub(super) fn variable(number: usize, item: Item<'_>, scope: &mut Scope) -> Resu
         .constant()
         .ok_or_else(|| item.must_be("a number or a parameter").help("a line of `start` can work out more"))?;
     scope.usage.variables.push(item.key.into());
-    scope.define(item.key, Meaning::Variable(number)).map_err(|error| item.place_key(error)).map(|()| first)
+    scope.define_key(item, Meaning::Variable(number)).map(|()| first)
 }
 
 /// Defines an input as the next variable, and gives the step that sets it.
@@ -39,7 +40,7 @@ pub(super) fn input(number: usize, item: Item<'_>, supplied: &[Supplied], scope:
     if let Some((_, values)) = supplied.iter().rfind(|(name, _)| name == item.key) {
         value = Expr::Entry(Arc::clone(values), Expr::Generation.into());
     }
-    scope.define(item.key, Meaning::Variable(number)).map_err(|error| item.place_key(error))?;
+    scope.define_key(item, Meaning::Variable(number))?;
     Ok(Step::Act(Line { condition: Expr::Truth(true), action: Action::Set(vec![(Store::Variable(number), value)]) }))
 }
 
@@ -60,21 +61,16 @@ impl Model {
         let named = spelling.split_once('=').filter(|(name, rest)| is_name(name.trim()) && !rest.starts_with('='));
         let (name, text) = named.map_or((words.join("_"), spelling), |(name, text)| (name.trim().into(), text));
         let value = scope.shared(Source { file: text, text, span: 0..text.len() });
-        self.add_output(
-            &name,
-            value.map_err(|error| {
-                error.unplaced().help(format!("this is in {}", quoted(spelling))).in_option("track")
-            })?,
-        )
+        let in_option =
+            |error: Error| error.unplaced().help(format!("this is in {}", quoted(spelling))).in_option("track");
+        self.add_output(&name, value.map_err(in_option)?)
     }
 
     /// The population, each state's count, each field's total, and the outputs.
     pub fn series_names(&self) -> Vec<String> {
         let own = self.fields.iter().map(|field| &field.name).chain(self.outputs.iter().map(|(name, _)| name));
-        ["population".into(), self.empty.clone()]
-            .into_iter()
-            .chain(self.look.names.iter().chain(own).cloned())
-            .collect()
+        let first = ["population".into(), self.empty.clone()];
+        first.into_iter().chain(self.look.names.iter().chain(own).cloned()).collect()
     }
 
     /// Each panel of a plot, from `plot` or else the live states together and each output alone.
@@ -89,13 +85,9 @@ impl Model {
         };
         let names = self.series_names();
         let known = |item: Item<'_>, name: &str| {
-            let error = || {
-                item.place(
-                    Error::input(format!("there is no series {}", quoted(name)))
-                        .help(format!("they are {}", names.join(", "))),
-                )
-            };
-            names.iter().find(|known| *known == name).cloned().ok_or_else(error)
+            let error = Error::input(format!("there is no series {}", quoted(name)));
+            let found = names.iter().find(|known| *known == name).cloned();
+            found.ok_or_else(|| item.place(error.help(format!("they are {}", names.join(", ")))))
         };
         plot.items()?.next().ok_or_else(|| plot.must_be("a list with at least one panel"))?;
         plot.items()?.map(|panel| panel.text()?.split(',').map(|name| known(panel, name.trim())).collect()).collect()
@@ -103,8 +95,7 @@ impl Model {
 
     pub(crate) fn check_input(&self, name: &str, rows: usize) -> Result<()> {
         if !self.inputs.iter().any(|known| known == name) {
-            let help =
-                nearest(name, self.inputs.iter().map(String::as_str)).map(|meant| format!("did you mean {meant}?"));
+            let help = did_you_mean(name, self.inputs.iter().map(String::as_str));
             let error = Error::input(format!("the model has no input {}", quoted(name)));
             Err(error.help(help.unwrap_or("a model lists them under [inputs]".into())))
         } else if rows > MAX_ROWS {
@@ -121,11 +112,8 @@ impl Model {
 
     /// Refuses to reach a generation for which an input has no value.
     pub fn check_reach(&self, generation: u64) -> Result<()> {
-        self.shortest_input().filter(|(_, rows)| generation > *rows).map_or(Ok(()), |(name, rows)| {
-            Err(Error::input(format!(
-                "the input {name} has {0} values, so the run cannot go beyond generation {0}",
-                with_commas(rows)
-            )))
-        })
+        let Some((name, rows)) = self.shortest_input().filter(|(_, rows)| generation > *rows) else { return Ok(()) };
+        let rows = with_commas(rows);
+        Err(Error::input(format!("the input {name} has {rows} values, so the run cannot go beyond generation {rows}")))
     }
 }

@@ -5,11 +5,9 @@ use ashlab_grid::MAX_DIMENSIONS;
 
 use super::effects::Effects;
 use super::event::{Action, Line, Sites, Store};
-use super::expr::{Expr, Function};
-use super::precision::{Precision, whole_part};
 use super::syntax::{Meaning, Parser, Scope, misplaced_measure, not_shared};
 use super::tokens::Source;
-use super::{Step, Transition};
+use super::{Expr, Function, Precision, Step, Transition, whole_part};
 
 impl Scope {
     /// Transitions that follow each other are one step, unless `then` stands between them.
@@ -114,15 +112,8 @@ impl Parser<'_> {
         } else {
             self.command()?
         };
-        Ok(Line {
-            condition: Expr::apply(
-                Function::And,
-                Precision::Double,
-                from,
-                self.clause("if")?.unwrap_or(Expr::Truth(true)),
-            ),
-            action,
-        })
+        let condition = self.clause("if")?.unwrap_or(Expr::Truth(true));
+        Ok(Line { condition: Expr::apply(Function::And, Precision::Double, from, condition), action })
     }
 
     /// A model may have a name of its own that is spelt like a verb.
@@ -164,16 +155,15 @@ impl Parser<'_> {
                 fits => Action::Seek([fits, self.number_after("within")?]),
             },
             verb @ ("do" | "repeat") => {
-                let event =
-                    self.named(
-                        "known event",
-                        |meaning| if let Meaning::Event(event) = meaning { Some(*event) } else { None },
-                    );
+                let as_event =
+                    |meaning: &Meaning| if let Meaning::Event(event) = meaning { Some(*event) } else { None };
+                let event = self.named("known event", as_event);
                 let event = event.map_err(|error| error.help("an event may use only those above it"))?;
                 match self.sites(verb == "repeat")? {
                     Sites::Here { until, .. } if self.scope.effects[event].are_missed_by(&until) => {
                         let error = Error::input(
-                            "`until` would never see this change: a measure, or a total of more than states, is worked out before the event",
+                            "`until` would never see this change: a measure, or a total of more than states, \
+                             is worked out before the event",
                         );
                         let help =
                             "have the event keep the total in a variable, or use `if` to test it once a generation";
@@ -184,7 +174,8 @@ impl Parser<'_> {
             }
             _ => {
                 let error = Error::input(
-                    "a line of an event is a transition or an assignment, or starts with step, jump, seek, back, stop, do or repeat",
+                    "a line of an event is a transition or an assignment, or starts with step, jump, \
+                     seek, back, stop, do or repeat",
                 );
                 return Err(self.tokens.since(first, error));
             }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use ashlab_base::{Error, Result, nearest, quoted, with_commas};
+use ashlab_base::{Error, Result, quoted, with_commas};
 
+use super::document::Item;
 use super::effects::Effects;
-use super::expr::{Expr, Function, Measure, Real, States};
-use super::precision::Precision;
 use super::tokens::{Source, Tokens, is_name};
 use super::usage::{Part, Usage};
+use super::{Expr, Function, Measure, Precision, Real, StateRange};
+use crate::did_you_mean;
 
 /// How deeply an expression may nest, and the most parts in all of a model's, with each term written out.
 const MAX_DEPTH: usize = 100;
@@ -109,6 +110,11 @@ impl Scope {
         Ok(())
     }
 
+    /// Defines the key of `item` as a name, and points any error at that key.
+    pub(super) fn define_key(&mut self, item: Item<'_>, meaning: Meaning) -> Result<()> {
+        self.define(item.key, meaning).map_err(|error| item.place_key(error))
+    }
+
     pub(super) fn meaning(&self, name: &str) -> Option<&Meaning> {
         self.names.iter().find(|(known, _)| known == name).map(|(_, meaning)| meaning)
     }
@@ -154,16 +160,11 @@ impl Parser<'_> {
         }
         self.scope.usage.mention(self.tokens.take());
         self.scope.meaning(name).and_then(&pick).ok_or_else(|| {
-            let known: Vec<_> = self
-                .scope
-                .names
-                .iter()
-                .filter(|(_, meaning)| pick(meaning).is_some())
-                .map(|(name, _)| &**name)
-                .collect();
+            let known = self.scope.names.iter().filter(|(_, meaning)| pick(meaning).is_some());
+            let known: Vec<_> = known.map(|(name, _)| &**name).collect();
             let error = Error::input(format!("{} is not a {kind}", quoted(name)));
-            let help = match nearest(name, known.iter().copied()) {
-                Some(meant) => format!("did you mean {meant}?"),
+            let help = match did_you_mean(name, known.iter().copied()) {
+                Some(help) => help,
                 None if known.is_empty() => format!("the model has no {kind}s"),
                 None => format!("the {kind}s are {}", known.join(", ")),
             };
@@ -190,7 +191,7 @@ impl Parser<'_> {
     }
 
     /// A list of states, as one `leaf` for each unbroken range of them.
-    pub(super) fn states(&mut self, leaf: fn(States) -> Expr, join: Function) -> Result<Measured> {
+    pub(super) fn states(&mut self, leaf: fn(StateRange) -> Expr, join: Function) -> Result<Measured> {
         let states = self.state_list()?;
         let mut ranges =
             states.chunk_by(|a, b| b - a <= 1).map(|range| leaf([range[0], range[range.len() - 1]]).into());
@@ -319,11 +320,8 @@ impl Parser<'_> {
 
     fn fixed(&mut self) -> Result<Real> {
         let (first, value) = (self.tokens.position(), self.nested(|parser| parser.arithmetic(0))?);
-        value
-            .expr
-            .constant()
-            .map(Real)
-            .ok_or_else(|| self.tokens.since(first, Error::input("a list holds only numbers and parameters")))
+        let error = || self.tokens.since(first, Error::input("a list holds only numbers and parameters"));
+        value.expr.constant().map(Real).ok_or_else(error)
     }
 
     /// Sums at level 0, and products at level 1.
@@ -368,9 +366,8 @@ impl Parser<'_> {
         }
         self.tokens.take();
         if self.tokens.takes("(") {
-            return self
-                .nested(|parser| parser.call(first, token))
-                .and_then(|result| self.tokens.expect(")").map(|()| result));
+            let result = self.nested(|parser| parser.call(first, token))?;
+            return self.tokens.expect(")").map(|()| result);
         }
         self.scope.usage.mention(token);
         match self.scope.meaning(token).cloned() {
@@ -386,19 +383,19 @@ impl Parser<'_> {
                 self.tokens.expect("]")?;
                 self.build([index], |[index]| Expr::entry(list, index))
             }
+            None if let Some((_, expr)) = CONSTANTS.into_iter().find(|(name, _)| *name == token) => Ok(expr.into()),
             None => {
-                CONSTANTS.into_iter().find(|(name, _)| *name == token).map(|(_, expr)| expr.into()).ok_or_else(|| {
-                    let known = self.scope.names.iter().map(|(name, _)| &**name).chain(CONSTANTS.map(|(name, _)| name));
-                    let help = nearest(token, known).map(|meant| format!("did you mean {meant}?"));
-                    let help = match OTHER_FUNCTIONS.contains(&token) {
-                        true => format!("a function needs its brackets, as in {token}(...)"),
-                        false => help.unwrap_or(
-                            "states, fields, parameters, variables and earlier terms have names, but outputs do not"
-                                .into(),
-                        ),
-                    };
-                    self.tokens.since(first, Error::input(format!("unknown name {}", quoted(token))).help(help))
-                })
+                let known = self.scope.names.iter().map(|(name, _)| &**name).chain(CONSTANTS.map(|(name, _)| name));
+                let help = match did_you_mean(token, known) {
+                    _ if OTHER_FUNCTIONS.contains(&token) => {
+                        format!("a function needs its brackets, as in {token}(...)")
+                    }
+                    Some(help) => help,
+                    None => {
+                        "states, fields, parameters, variables and earlier terms have names, but outputs do not".into()
+                    }
+                };
+                Err(self.tokens.since(first, Error::input(format!("unknown name {}", quoted(token))).help(help)))
             }
         }
     }
@@ -417,13 +414,15 @@ impl Parser<'_> {
         let stream = self.scope.streams;
         match name {
             "count" => self.states(Expr::Count, Function::Add),
-            "sum" => match self.field()? {
-                field if self.tokens.peek() == ")" => Ok(Expr::Sum(field).into()),
-                _ => Err(self
-                    .tokens
-                    .unexpected("`)`")
-                    .help("sum takes a field's name; put an expression in a field of its own first")),
-            },
+            "sum" => {
+                let field = self.field()?;
+                let help = "sum takes a field's name; put an expression in a field of its own first";
+                if self.tokens.peek() == ")" {
+                    Ok(Expr::Sum(field).into())
+                } else {
+                    Err(self.tokens.unexpected("`)`").help(help))
+                }
+            }
             "coin" => Ok(Expr::Coin.into()),
             "random" => Ok(Expr::Random(stream).into()),
             "normal" => {
@@ -433,19 +432,13 @@ impl Parser<'_> {
                     self.apply(Function::Subtract, Expr::number(1.0).into(), Expr::Random(stream - 1).into())?;
                 let length =
                     self.apply_to_one(Function::Sqrt, scaled(-2.0, self.apply_to_one(Function::Ln, above_zero)?)?)?;
-                self.apply(
-                    Function::Multiply,
-                    length,
-                    self.apply_to_one(Function::Cos, scaled(std::f64::consts::TAU, Expr::Random(stream).into())?)?,
-                )
+                let angle = scaled(std::f64::consts::TAU, Expr::Random(stream).into())?;
+                self.apply(Function::Multiply, length, self.apply_to_one(Function::Cos, angle)?)
             }
             "diffuse" => {
                 let (field, rate) = (self.field()?, self.next_argument()?);
-                self.apply(
-                    Function::Add,
-                    Expr::Field(field).into(),
-                    self.apply(Function::Multiply, rate, Expr::Flow(field).into())?,
-                )
+                let change = self.apply(Function::Multiply, rate, Expr::Flow(field).into())?;
+                self.apply(Function::Add, Expr::Field(field).into(), change)
             }
             "chance" => {
                 let probability = self.either()?;
@@ -473,26 +466,21 @@ impl Parser<'_> {
             _ if let Some(&(_, measure)) = MEASURES.iter().find(|(known, _)| *known == name) => {
                 Ok(Expr::Measure(measure, self.state_list()?.into()).into())
             }
-            _ => match ARITHMETIC.iter().find(|(known, ..)| *known == name) {
-                Some(&(_, function, 1)) => self.either().and_then(|argument| self.apply_to_one(function, argument)),
-                Some(&(_, function, _)) => {
-                    let (a, b) = (self.either()?, self.next_argument()?);
-                    self.apply(function, a, b)
+            _ if let Some(&(_, function, arguments)) = ARITHMETIC.iter().find(|(known, ..)| *known == name) => {
+                let a = self.either()?;
+                if arguments == 1 {
+                    return self.apply_to_one(function, a);
                 }
-                None => {
-                    let known: Vec<_> = OTHER_FUNCTIONS
-                        .into_iter()
-                        .chain(ARITHMETIC.map(|(name, ..)| name))
-                        .chain(MEASURES.map(|(name, _)| name))
-                        .collect();
-                    let help = nearest(if name == "log" { "ln" } else { name }, known.iter().copied())
-                        .map(|meant| format!("did you mean {meant}?"));
-                    let error = Error::input(format!("unknown function {}", quoted(name)));
-                    Err(self
-                        .tokens
-                        .since(first, error.help(help.unwrap_or(format!("the functions are {}", known.join(", "))))))
-                }
-            },
+                let b = self.next_argument()?;
+                self.apply(function, a, b)
+            }
+            _ => {
+                let known = [&OTHER_FUNCTIONS[..], &ARITHMETIC.map(|(name, ..)| name), &MEASURES.map(|(name, _)| name)]
+                    .concat();
+                let help = did_you_mean(if name == "log" { "ln" } else { name }, known.iter().copied());
+                let help = help.unwrap_or(format!("the functions are {}", known.join(", ")));
+                Err(self.tokens.since(first, Error::input(format!("unknown function {}", quoted(name))).help(help)))
+            }
         }
     }
 }
@@ -507,8 +495,6 @@ pub(super) fn misplaced_measure() -> Error {
 }
 
 fn too_large() -> Error {
-    Error::limit(format!(
-        "the model is too large: it may have {} parts, nested {MAX_DEPTH} deep",
-        with_commas(MAX_PARTS)
-    ))
+    let parts = with_commas(MAX_PARTS);
+    Error::limit(format!("the model is too large: it may have {parts} parts, nested {MAX_DEPTH} deep"))
 }

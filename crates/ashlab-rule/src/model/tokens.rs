@@ -44,10 +44,8 @@ impl<'a> Tokens<'a> {
             let length = token_length(&text[start..]).ok_or_else(|| {
                 let stray = &text[start..start + text[start..].chars().next().map_or(0, char::len_utf8)];
                 let error = Error::input(format!("{} has no meaning here", quoted(stray)));
-                source.place(
-                    if "&!".contains(stray) { error.help("write and, or and not as words") } else { error },
-                    start..start + stray.len(),
-                )
+                let error = if "&!".contains(stray) { error.help("write and, or and not as words") } else { error };
+                source.place(error, start..start + stray.len())
             })?;
             at = start + length;
             spans.push(start..at);
@@ -83,11 +81,8 @@ impl<'a> Tokens<'a> {
 
     /// The empty token stands for the end.
     pub(super) fn expect(&mut self, token: &str) -> Result<()> {
-        if self.takes(token) {
-            Ok(())
-        } else {
-            Err(self.unexpected(&if token.is_empty() { "the end".into() } else { quoted(token) }))
-        }
+        let wanted = || if token.is_empty() { "the end".into() } else { quoted(token) };
+        if self.takes(token) { Ok(()) } else { Err(self.unexpected(&wanted())) }
     }
 
     pub(super) fn unexpected(&self, wanted: &str) -> Error {
@@ -132,9 +127,6 @@ fn token_length(rest: &str) -> Option<usize> {
         });
     }
     let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
-    SIGNS
-        .iter()
-        .find(|sign| rest.starts_with(**sign))
-        .map(|sign| sign.len())
-        .or(Some(word).filter(|&length| length > 0))
+    let sign = SIGNS.iter().find(|sign| rest.starts_with(**sign));
+    sign.map(|sign| sign.len()).or((word > 0).then_some(word))
 }

@@ -95,12 +95,7 @@ impl Model {
         });
         let inputs = self.extras.supplied.iter().map(|(name, _)| name);
         let series = inputs.chain(self.usage.variables.iter().filter(|_| given.variables));
-        given
-            .cells
-            .then_some(Part::Start)
-            .into_iter()
-            .chain(fields)
-            .chain(series.cloned().map(Part::Definition))
-            .collect()
+        let start = given.cells.then_some(Part::Start);
+        start.into_iter().chain(fields).chain(series.cloned().map(Part::Definition)).collect()
     }
 }

@@ -33,23 +33,17 @@ fn lists(text: &str) -> Option<(&str, &str)> {
     let (birth, survival) = match first.strip_prefix("3d") {
         Some(survival) => (second.trim_end_matches('m'), survival),
         None if !text.contains(',') => return None,
-        None => first
-            .strip_prefix('b')
-            .zip(second.strip_prefix('s'))
-            .or(second.strip_prefix('b').zip(first.strip_prefix('s')))?,
+        None if let Some(birth) = first.strip_prefix('b') => (birth, second.strip_prefix('s')?),
+        None => (second.strip_prefix('b')?, first.strip_prefix('s')?),
     };
-    [birth, survival]
-        .concat()
-        .bytes()
-        .all(|byte| byte.is_ascii_digit() || b",-.".contains(&byte))
-        .then_some((birth, survival))
+    let is_list = |list: &str| list.bytes().all(|byte| byte.is_ascii_digit() || b",-.".contains(&byte));
+    (is_list(birth) && is_list(survival)).then_some((birth, survival))
 }
 
 fn list(text: &str) -> Result<Counts, Fault> {
-    let forwards = |item| {
-        range(item).and_then(|counts| {
-            if counts.is_empty() { Err(format!("the counts {item} run backwards")) } else { Ok(counts) }
-        })
+    let forwards = |item| match range(item)? {
+        counts if counts.is_empty() => Err(format!("the counts {item} run backwards")),
+        counts => Ok(counts),
     };
     text.split(',').filter(|item| !item.is_empty()).map(forwards).collect()
 }

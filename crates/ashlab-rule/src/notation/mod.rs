@@ -10,12 +10,12 @@ pub mod mcell;
 mod names;
 mod shape;
 
-use ashlab_base::{Error, Result, byte_size, folded, nearest, quoted};
+use ashlab_base::{Error, Result, byte_size, folded, quoted};
 
 use self::births::{Births, Form};
 pub use self::isotropic::arrangement;
 pub use self::names::all as known_names;
-use crate::{Definition, MAX_SPELLING, MAX_STATES, Rule, Table};
+use crate::{Definition, MAX_SPELLING, MAX_STATES, Rule, Table, did_you_mean};
 
 /// What is wrong with a rule, in words that go before "in the rule".
 type Fault = String;
@@ -85,8 +85,8 @@ pub fn unknown(text: &str, files: &[String]) -> Error {
     if let Some(Ok(number)) = folded(text).strip_prefix("rule").map(str::parse::<u8>) {
         return error.help(format!("did you mean W{number}?"));
     }
-    match nearest(text, names::all().map(|name| -> &str { name }).chain(files.iter().map(String::as_str))) {
-        Some(name) => error.help(format!("did you mean {name}?")),
+    match did_you_mean(text, names::all().map(|name| -> &str { name }).chain(files.iter().map(String::as_str))) {
+        Some(help) => error.help(help),
         None if text.contains(['/', ',']) => {
             error.help("rules look like B3/S23, B2-a/S12, 345/2/4 or R5,C2,S33-57,B34-45")
         }

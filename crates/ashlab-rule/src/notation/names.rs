@@ -74,12 +74,8 @@ const BUILT_IN: [(&str, Maker); 4] = [
 ];
 
 pub fn all() -> impl Iterator<Item = &'static str> {
-    ALIASES
-        .iter()
-        .map(|(name, _)| *name)
-        .chain(BUILT_IN.map(|(name, _)| name))
-        .chain(["LifeHistory", "LifeSuper"])
-        .chain(library::names())
+    let own = BUILT_IN.map(|(name, _)| name).into_iter().chain(["LifeHistory", "LifeSuper"]);
+    ALIASES.iter().map(|(name, _)| *name).chain(own).chain(library::names())
 }
 
 pub(super) fn alias(name: &str) -> Option<&'static str> {

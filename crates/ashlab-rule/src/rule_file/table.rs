@@ -1,11 +1,11 @@
 //! The `@TABLE` section: settings, variables, and a line for each transition.
 
 use ashlab_base::text::{self, Line};
-use ashlab_base::{Error, Result, nearest, quoted};
+use ashlab_base::{Error, Result, quoted};
 use rustc_hash::FxHashMap;
 
 use super::{Section, field_as, fields, number_of_states, setting};
-use crate::{Lookup, StateSet, Symmetry, Transitions};
+use crate::{Lookup, StateSet, Symmetry, Transitions, did_you_mean};
 
 struct Neighbourhood {
     name: &'static str,
@@ -66,7 +66,7 @@ fn chosen<T>(what: &str, value: &[u8], choices: impl Iterator<Item = (&'static s
     let found = choices.clone().find(|(name, _)| name.as_bytes().eq_ignore_ascii_case(value));
     found.map(|(_, choice)| choice).ok_or_else(|| {
         let (value, names) = (text::words(value), choices.map(|(name, _)| name).collect::<Vec<_>>());
-        let help = nearest(&value, names.iter().copied()).map(|name| format!("did you mean {name}?"));
+        let help = did_you_mean(&value, names.iter().copied());
         Error::input(format!("{} is not {what}", quoted(&value)))
             .help(help.unwrap_or(format!("the choices are {}", names.join(", "))))
     })
@@ -104,11 +104,8 @@ impl<'a> Reader<'a> {
         };
         let rings = [("none", 1, false)].iter().chain(neighbourhood.symmetries);
         let rings = rings.map(|&(name, turns, mirrored)| (name, Symmetry::Ring { turns, mirrored }));
-        Ok((
-            states,
-            neighbourhood,
-            chosen("a symmetry of this neighbourhood", symmetry, rings.chain([("permute", Symmetry::Permute)]))?,
-        ))
+        let choices = rings.chain([("permute", Symmetry::Permute)]);
+        Ok((states, neighbourhood, chosen("a symmetry of this neighbourhood", symmetry, choices)?))
     }
 
     fn state(&self, field: &[u8], states: usize) -> Result<u8> {
@@ -148,11 +145,8 @@ impl<'a> Reader<'a> {
         // Words may follow a transition, but one more state would mean that it is for another neighbourhood.
         let is_state = |item: &&[u8]| self.variables.contains_key(item) || field_as::<usize>(item).is_some();
         if items.len() <= inputs || items.get(inputs + 1).is_some_and(is_state) || line.bytes.contains(&b'{') {
-            let cause = format!(
-                "a transition in the {} neighbourhood is {} states or variables",
-                neighbourhood.name,
-                inputs + 1
-            );
+            let Neighbourhood { name, .. } = neighbourhood;
+            let cause = format!("a transition in the {name} neighbourhood is {} states or variables", inputs + 1);
             return Err(Error::input(cause));
         }
         items.truncate(inputs + 1);

@@ -192,3 +192,15 @@ fn a_model_may_have_only_fields_and_change_them_together() {
         folder.error("--rule life.toml --soup --density 0 --checkpoint saved --seed 1").contains("different start")
     );
 }
+
+#[test]
+fn a_mean_field_map_evaluates_each_construct_or_refuses_it_by_name() {
+    let folder = Folder::new();
+    let write = |rule: &str| folder.write("m.toml", format!("version = 1\nstates = ['off', 'on']\nrules = ['{rule}']"));
+    write("off -> on if chance(count(on) / neighbours)");
+    assert_eq!(folder.json("meanfield --rule m.toml --at 0.5")["next"].as_f64(), Some(0.75));
+    for (rule, name) in [("off -> on if generation > 3", "the generation"), ("at 3: off -> on", "`at`")] {
+        write(rule);
+        assert!(folder.failure("meanfield --rule m.toml").contains(&format!("it uses {name}")));
+    }
+}

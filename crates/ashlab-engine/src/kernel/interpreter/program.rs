@@ -1,5 +1,7 @@
 //! A circuit as a list of steps, each of which applies one gate to a whole sheet.
 
+use std::slice::{from_raw_parts, from_raw_parts_mut};
+
 use ashlab_rule::{Circuit, Gate, Op, Wire};
 use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16};
 
@@ -53,13 +55,8 @@ impl Program {
             }
             let target = *places[number].get_or_insert_with(|| free.pop().unwrap_or(registers));
             registers = registers.max(target + 1);
-            let step = Step {
-                op,
-                covers_halo: in_halo[number],
-                target,
-                carry: None,
-                inputs: inputs.map(|wire| source(&places, wire)),
-            };
+            let sources = inputs.map(|wire| source(&places, wire));
+            let step = Step { op, covers_halo: in_halo[number], target, carry: None, inputs: sources };
             match steps.last_mut() {
                 Some(Step { op: Op::Sum, covers_halo, carry: carry @ None, inputs, .. })
                     if op == Op::Carry && *inputs == step.inputs =>
@@ -97,11 +94,8 @@ impl Program {
         let (lanes, extents) =
             (bytemuck::cast_slice_mut::<_, u32>(&mut sheet.registers), [shape.inner(), shape.outer()]);
         assert!(self.registers * shape.stride <= lanes.len() && shape.halo > 0);
-        assert!(
-            extents[1].start > 0
-                && extents[1].end < shape.stride
-                && extents.iter().all(|lanes| lanes.len() % TURN == 0)
-        );
+        assert!(extents[1].start > 0 && extents[1].end < shape.stride);
+        assert!(extents.iter().all(|lanes| lanes.len() % TURN == 0));
         let first = lanes.as_mut_ptr();
         for step in &self.steps {
             let extent = &extents[usize::from(step.covers_halo)];
@@ -116,9 +110,9 @@ impl Program {
                             // SAFETY: a step that reads other rows covers only the inner ones, so every access is within
                             // a lane of the outer extent of some register. By the assertions, those are in the sheet.
                             unsafe {
-                                $(let $name = u32x16::from_slice(simd, std::slice::from_raw_parts($source.add(at), VECTOR));)*
-                                $result.store_slice(std::slice::from_raw_parts_mut(target.add(at), VECTOR));
-                                $($other.store_slice(std::slice::from_raw_parts_mut($second.add(at), VECTOR));)?
+                                $(let $name = u32x16::from_slice(simd, from_raw_parts($source.add(at), VECTOR));)*
+                                $result.store_slice(from_raw_parts_mut(target.add(at), VECTOR));
+                                $($other.store_slice(from_raw_parts_mut($second.add(at), VECTOR));)?
                             }
                         }
                     }

@@ -75,27 +75,19 @@ impl Stencil {
             (whole.len() <= MAX_TAPS).then(|| {
                 let change =
                     Taps::from_fn(reach, |dx, dy| descent.weight(mask, dx, dy) - descent.weight(mask, dx + 1, dy));
-                Self {
-                    descent,
-                    change: Some(change).filter(|change| change.len() < whole.len()),
-                    whole,
-                    plans: Mutex::default(),
-                }
+                let change = (change.len() < whole.len()).then_some(change);
+                Self { descent, change, whole, plans: Mutex::default() }
             })
         };
         let rows_are_alike = (-reach..=reach).all(|dy| (-reach..=reach).all(|dx| mask.at(dx, dy) == mask.at(dx, 0)));
         let others = [Descent::None, Descent::Sum, Descent::Alternate, Descent::Double];
-        if rows_are_alike { &[Descent::Window][..] } else { &others }
-            .iter()
-            .copied()
-            .filter_map(with)
-            .min_by_key(Self::taps_per_cell)
-            .ok_or_else(|| {
-                let most = with_commas(MAX_TAPS);
-                Error::limit(format!(
-                    "the neighbourhood is too irregular: its weight may change {most} times down its columns"
-                ))
-            })
+        let descents = if rows_are_alike { &[Descent::Window][..] } else { &others };
+        descents.iter().copied().filter_map(with).min_by_key(Self::taps_per_cell).ok_or_else(|| {
+            let most = with_commas(MAX_TAPS);
+            Error::limit(format!(
+                "the neighbourhood is too irregular: its weight may change {most} times down its columns"
+            ))
+        })
     }
 
     pub(super) fn taps_per_cell(&self) -> usize {

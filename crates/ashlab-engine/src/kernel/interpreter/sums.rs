@@ -46,10 +46,8 @@ impl Counter {
 
     pub(super) fn effort(&self) -> usize {
         let tests: usize = self.counts.iter().map(|counts| counts.ranges().len()).sum();
-        self.stencils
-            .iter()
-            .map(|stencil| (stencil.taps_per_cell() + 2 * tests + 4) * self.count_bits as usize / 8)
-            .sum()
+        let effort = |stencil: &Stencil| (stencil.taps_per_cell() + 2 * tests + 4) * self.count_bits as usize / 8;
+        self.stencils.iter().map(effort).sum()
     }
 
     /// Fills the registers `BORN` and `STAYS`.
@@ -64,11 +62,8 @@ impl Counter {
             return;
         }
         let (shape, lanes) = (sheet.shape, bytemuck::cast_slice_mut::<_, u32>(&mut sheet.registers));
-        for ([even, odd], row) in [0, 1]
-            .map(|test| targets.map(|pair| pair[test]))
-            .into_iter()
-            .flat_map(|pair| (0..shape.rows).map(move |row| (pair, row)))
-        {
+        let pairs = [0, 1].map(|test| targets.map(|pair| pair[test]));
+        for ([even, odd], row) in pairs.into_iter().flat_map(|pair| (0..shape.rows).map(move |row| (pair, row))) {
             let odd_cells = if (row % 2 == 1) == starts_odd { 0xAAAA_AAAA } else { 0x5555_5555 };
             for lane in shape.start + row * shape.pitch..shape.start + (row + 1) * shape.pitch {
                 let (even, odd) = (even * shape.stride + lane, odd * shape.stride + lane);
@@ -125,11 +120,8 @@ impl Counter {
         assert!(plan.last_start <= table.len() && reached <= table.len() - plan.last_start);
         let splat = |number: i64| V::splat(simd, number.as_());
         let tests = self.counts.each_ref().map(|counts| {
-            counts
-                .ranges()
-                .iter()
-                .map(|range| [*range.start(), range.end() - range.start()].map(splat))
-                .collect::<Vec<_>>()
+            let ranges = counts.ranges().iter();
+            ranges.map(|range| [*range.start(), range.end() - range.start()].map(splat)).collect::<Vec<_>>()
         });
 
         let (zero, table) = (V::splat(simd, 0i64.as_()), &*table);

@@ -1,6 +1,6 @@
 //! Loops over bytes. Each may run on into the slack beyond `len`.
 
-use ashlab_rule::States;
+use ashlab_rule::StateRange;
 use fearless_simd::{Select, Simd, SimdBase, u8x16, u8x64};
 
 use super::space::{Space, Strip};
@@ -61,7 +61,7 @@ pub(super) fn count<S: Simd>(
     space: &Space,
     strip: Strip,
     cells: &[u8],
-    states: Option<States>,
+    states: Option<StateRange>,
     scratch: &mut [u8],
     out: &mut [u8],
 ) {
@@ -71,53 +71,33 @@ pub(super) fn count<S: Simd>(
     if space.bands.is_empty() {
         out.fill([0; VECTOR]);
     }
+    // The closures must be inlined to use this level's instructions.
+    macro_rules! add_up {
+        ($target:expr, $adds:expr, $source:expr, $starts:expr, |$bytes:ident| $term:expr) => {
+            add_up(
+                simd,
+                $target,
+                $adds,
+                $source,
+                $starts,
+                #[inline(always)]
+                |$bytes| $term,
+            )
+        };
+    }
     let mut adds = false;
     for band in &space.bands {
-        let (sums, rows) = (
-            targets(scratch, strip.len + 2 * space.lattice.halo),
-            band.rows.iter().map(|&row| strip.start.wrapping_add_signed(row)),
-        );
+        let sums = targets(scratch, strip.len + 2 * space.lattice.halo);
+        let rows = band.rows.iter().map(|&row| strip.start.wrapping_add_signed(row));
         match states {
-            Some(_) => add_up(
-                simd,
-                sums,
-                false,
-                cells,
-                rows,
-                #[inline(always)]
-                |cells| (cells - first).simd_le(span).select(one, zero),
-            ),
-            None => add_up(
-                simd,
-                sums,
-                false,
-                cells,
-                rows,
-                #[inline(always)]
-                |cells| cells,
-            ),
+            Some(_) => add_up!(sums, false, cells, rows, |cells| (cells - first).simd_le(span).select(one, zero)),
+            None => add_up!(sums, false, cells, rows, |cells| cells),
         }
         for alike in band.across.chunk_by(|a, b| a.1 == b.1) {
             let (starts, weight) = (alike.iter().map(|(start, _)| *start), u8x64::splat(simd, alike[0].1));
             match alike[0].1 {
-                1 => add_up(
-                    simd,
-                    out,
-                    adds,
-                    scratch,
-                    starts,
-                    #[inline(always)]
-                    |sums| sums,
-                ),
-                _ => add_up(
-                    simd,
-                    out,
-                    adds,
-                    scratch,
-                    starts,
-                    #[inline(always)]
-                    |sums| sums * weight,
-                ),
+                1 => add_up!(out, adds, scratch, starts, |sums| sums),
+                _ => add_up!(out, adds, scratch, starts, |sums| sums * weight),
             }
             adds = true;
         }
@@ -148,10 +128,8 @@ pub(super) fn lookup<S: Simd>(simd: S, table: &[u8], indices: &[u8], out: &mut [
         let [start, low_bits, zero] = [16 * number as u8, 15, 0].map(|byte| u8x64::splat(simd, byte));
         for (out, indices) in targets(out, len).iter_mut().zip(vectors(indices)) {
             let (low, others) = (load(simd, indices) & low_bits, if is_first { zero } else { load(simd, out) });
-            (low | start)
-                .simd_eq(load(simd, indices))
-                .select(block.swizzle_dyn_within_blocks(low), others)
-                .store_slice(out);
+            let is_here = (low | start).simd_eq(load(simd, indices));
+            is_here.select(block.swizzle_dyn_within_blocks(low), others).store_slice(out);
         }
         is_first = false;
     }

@@ -87,8 +87,8 @@ pub(super) fn run(level: Level, links: &[Link], lattice: &Lattice, view: &View<'
 
 #[inline(always)]
 fn at_level<S: Simd>(simd: S, links: &[Link], lattice: &Lattice, view: &View<'_>, out: &mut [f32], len: usize) {
-    // A block takes half of the registers.
-    if size_of::<S::f32s>() == 64 && len > 64 {
+    // A block takes half of the registers. `const` keeps the large one from being compiled for other levels.
+    if const { size_of::<S::f32s>() == 64 } && len > 64 {
         in_blocks::<S, 16>(simd, links, lattice, view, out, len)
     } else {
         in_blocks::<S, 4>(simd, links, lattice, view, out, len)

@@ -34,21 +34,19 @@ struct Performer<'a, 'b> {
 }
 
 /// Carries out a script whose draws are those of `series`, and returns how much of the `work` is left, if it was enough.
-pub fn perform(script: &Script, cursor: &mut Cursor<'_>, now: &mut Columns, series: u64, work: u64) -> Option<u64> {
+pub(crate) fn perform(
+    script: &Script,
+    cursor: &mut Cursor<'_>,
+    now: &mut Columns,
+    series: u64,
+    work: u64,
+) -> Option<u64> {
     let (space, draws) = (cursor.inputs.space, cursor.inputs.draws(Purpose::of_events(series)));
     let choices = Sequence::new(draws.seed, draws.purpose, draws.generation);
-    let mut performer = Performer {
-        script,
-        space,
-        rim: space.rim(),
-        cursor,
-        now,
-        series,
-        tick: 0,
-        work_left: work,
-        choices,
-        indexes: Vec::new(),
-    };
+    let rim = space.rim();
+    let indexes = Vec::new();
+    let mut performer =
+        Performer { script, space, rim, cursor, now, series, tick: 0, work_left: work, choices, indexes };
     performer.perform(&script.lines).map(|()| performer.work_left)
 }
 
@@ -149,11 +147,10 @@ impl Performer<'_, '_> {
     #[inline]
     fn store(&mut self, store: Store, value: f64) {
         match store {
-            Store::Field(field) => self.rim.set(
-                &mut self.now.fields[field],
-                self.cursor.site,
-                if (value as f32).abs() < MIN_STORED { 0.0 } else { value as f32 },
-            ),
+            Store::Field(field) => {
+                let stored = if (value as f32).abs() < MIN_STORED { 0.0 } else { value as f32 };
+                self.rim.set(&mut self.now.fields[field], self.cursor.site, stored);
+            }
             Store::Variable(variable) => self.now.variables[variable] = value,
         }
     }
@@ -188,11 +185,8 @@ impl Performer<'_, '_> {
                 let units = |now: &Columns, site: usize| now.fields[*field][site] as u32;
                 let all: u64 = space.row_ranges().flatten().map(|site| u64::from(units(self.now, site))).sum();
                 self.charge(all.saturating_mul(TICKS_PER_UNIT).saturating_add(space.cells() as u64))?;
-                space
-                    .row_ranges()
-                    .flatten()
-                    .flat_map(|site| std::iter::repeat_n(site, units(self.now, site) as usize))
-                    .collect()
+                let sites = space.row_ranges().flatten();
+                sites.flat_map(|site| std::iter::repeat_n(site, units(self.now, site) as usize)).collect()
             }
         };
         while !listed.is_empty() {

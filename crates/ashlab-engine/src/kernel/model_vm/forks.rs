@@ -4,9 +4,10 @@
 //! two comparisons. It has no branch to mispredict, so the CPU works on several visits at once.
 
 use ashlab_base::{KEYED_CELLS, Purpose};
-use ashlab_rule::{Expr, States, Transition, UpdateOrder};
+use ashlab_rule::{Expr, StateRange, Transition, UpdateOrder, is_in};
 use fearless_simd::dispatch;
 
+use super::index_or_push;
 use super::lone::simplified;
 use super::machine::Inputs;
 use super::space::Space;
@@ -14,7 +15,7 @@ use super::space::Space;
 const MAX_FORKS: usize = 4096;
 
 /// Each costs a byte for each cell.
-pub const MAX_FORK_STREAMS: usize = 6;
+pub(crate) const MAX_FORK_STREAMS: usize = 6;
 
 /// What becomes of a cell with some state and counts.
 #[derive(Clone, Copy)]
@@ -51,23 +52,17 @@ fn gather<T: PartialEq>(expr: &Expr, pick: &impl Fn(&Expr) -> Option<T>, found: 
     expr.parts().iter().for_each(|part| gather(part, pick, found));
 }
 
-fn as_chance(expr: &Expr) -> Option<(u32, f32)> {
-    if let Expr::Chance(stream, probability) = expr { Some((*stream, probability.constant()? as f32)) } else { None }
-}
-
 impl Forks {
     /// None if the table would be large, or would leave most cases open.
     pub(super) fn new(space: &Space, states: usize, transitions: &[Transition]) -> Option<Self> {
-        let (base, mut counted) = (usize::from(space.highest_count?) + 1, Vec::<States>::new());
+        let (base, mut counted) = (usize::from(space.highest_count?) + 1, Vec::<StateRange>::new());
         for transition in transitions {
-            let as_count = |expr: &Expr| if let Expr::Count(states) = expr { Some(*states) } else { None };
-            gather(&transition.condition, &as_count, &mut counted);
+            gather(&transition.condition, &Expr::as_count, &mut counted);
         }
         let size = counted.iter().try_fold(states, |size, _| Some(size * base).filter(|&size| size <= MAX_FORKS))?;
         let unit = |digit: usize| states * base.pow(digit as u32);
         let share = |state: usize| {
-            let digits =
-                (0..counted.len()).filter(|&digit| (counted[digit][0]..=counted[digit][1]).contains(&(state as u8)));
+            let digits = (0..counted.len()).filter(|&digit| is_in(state as u8, counted[digit]));
             digits.map(unit).sum::<usize>() as u16
         };
         let mut forks = Self { table: Vec::new(), shares: Box::new(std::array::from_fn(share)), streams: Vec::new() };
@@ -92,13 +87,13 @@ impl Forks {
 
     fn fork(&mut self, state: u8, transitions: &[(Expr, u8)]) -> Option<Fork> {
         let (mut fork, mut chances) = (Fork { is_known: true, ..Fork::UNKNOWN }, Vec::new());
-        transitions.iter().for_each(|(condition, _)| gather(condition, &as_chance, &mut chances));
+        transitions.iter().for_each(|(condition, _)| gather(condition, &Expr::as_chance, &mut chances));
         if chances.len() > 2 {
             return None;
         }
         for (outcome, next) in fork.next.iter_mut().enumerate() {
             let drawn = |expr: &Expr| {
-                let number = chances.iter().position(|&chance| Some(chance) == as_chance(expr))?;
+                let number = chances.iter().position(|&chance| Some(chance) == expr.as_chance())?;
                 Some(Expr::Truth(outcome >> number & 1 == 1))
             };
             *next = state;
@@ -110,8 +105,7 @@ impl Forks {
             }
         }
         for (number, (stream, probability)) in chances.into_iter().enumerate() {
-            let slot = self.streams.iter().position(|&known| known == stream).unwrap_or(self.streams.len());
-            self.streams.extend((slot == self.streams.len()).then_some(stream));
+            let slot = index_or_push(&mut self.streams, stream);
             (fork.slots[number], fork.limits[number]) = (slot as u8, (probability * 256.0) as u16);
         }
         Some(fork)
@@ -128,10 +122,11 @@ impl Forks {
             {
                 let (keys, length) =
                     (draws.keys(first / KEYED_CELLS, row, is_by_visit.into()), KEYED_CELLS.min(width - first));
-                dispatch!(inputs.kernel.level, _ => for (four, word) in words[..length.div_ceil(4)].iter_mut().enumerate() {
+                let words = &mut words[..length.div_ceil(4)];
+                dispatch!(inputs.kernel.level, _ => for (four, word) in words.iter_mut().enumerate() {
                     *word = keys.first_bytes(four as u32).to_le();
                 });
-                bytes.extend_from_slice(&bytemuck::cast_slice(&words)[..length]);
+                bytes.extend_from_slice(&bytemuck::cast_slice(words)[..length]);
             }
         }
         bytes.resize(bytes.len().max(each), 0);

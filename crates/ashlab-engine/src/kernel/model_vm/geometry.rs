@@ -10,7 +10,7 @@ pub(super) type Steps = [i64; MAX_DIMENSIONS];
 impl Space {
     /// It is 1 along an axis that the grid lacks.
     #[inline]
-    pub fn side(&self, axis: usize) -> i64 {
+    pub(crate) fn side(&self, axis: usize) -> i64 {
         self.lattice.sides.get(axis).map_or(1, |&side| side as i64)
     }
 
@@ -34,7 +34,7 @@ impl Space {
 
     /// The square of an offset's length. The axes of hexagons meet at 120°, so that all six neighbours are 1 away.
     #[inline]
-    pub fn square(&self, offset: &Steps) -> i64 {
+    pub(crate) fn square(&self, offset: &Steps) -> i64 {
         offset.iter().map(|along| along * along).sum::<i64>()
             - if self.is_hexagonal { offset[0] * offset[1] } else { 0 }
     }

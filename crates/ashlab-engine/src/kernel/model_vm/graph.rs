@@ -1,6 +1,6 @@
 //! Operations as a graph in which nothing is computed twice, and values that are tables for as long as they can be.
 
-use ashlab_rule::{Function, Real};
+use ashlab_rule::{Function, Real, certain_outcome, is_between};
 use rustc_hash::FxHashMap;
 
 use super::program::{Node, Op};
@@ -57,16 +57,10 @@ impl Table {
         for place in (0..self.digits.len()).rev() {
             let (below, values) = (size(&self.digits[..place]), self.digits[place].0);
             let with_zero = |index: usize| index - index / below % values * below;
-            if self
-                .entries
-                .iter()
-                .enumerate()
-                .all(|(index, &entry)| Real(entry) == Real(self.entries[with_zero(index)]))
-            {
-                self.entries = (0..self.entries.len())
-                    .filter(|&index| with_zero(index) == index)
-                    .map(|index| self.entries[index])
-                    .collect();
+            let entries = &self.entries;
+            if (0..entries.len()).all(|index| Real(entries[index]) == Real(entries[with_zero(index)])) {
+                let kept = (0..entries.len()).filter(|&index| with_zero(index) == index);
+                self.entries = kept.map(|index| entries[index]).collect();
                 self.digits.remove(place);
             }
         }
@@ -152,10 +146,8 @@ impl Graph {
 
     pub(super) fn index(&mut self, table: &Table) -> usize {
         let Some((highest, lower)) = table.digits.split_last() else { return self.node(Op::FixedByte(0), &[]) };
-        lower
-            .iter()
-            .rev()
-            .fold(highest.1, |index, &(values, node)| self.node(Op::Combine(values as u8), &[index, node]))
+        let combine = |index, &(values, node): &Digit| self.node(Op::Combine(values as u8), &[index, node]);
+        lower.iter().rev().fold(highest.1, combine)
     }
 
     fn looked_up(&mut self, table: &Table, byte: impl Fn(f32) -> u8) -> usize {
@@ -211,18 +203,15 @@ impl Graph {
         if let Some(known) = condition.constant() {
             return if known != 0.0 { then } else { otherwise }.clone();
         }
-        self.tabulate(
-            [condition, then, otherwise],
-            |[condition, then, otherwise]| if condition != 0.0 { then } else { otherwise },
-        )
-        .unwrap_or_else(|| {
+        let pick = |[condition, then, otherwise]: [f32; 3]| if condition != 0.0 { then } else { otherwise };
+        self.tabulate([condition, then, otherwise], pick).unwrap_or_else(|| {
             let inputs = [self.bytes(condition), self.floats(then), self.floats(otherwise)];
             Value::Real(self.node(Op::Select, &inputs))
         })
     }
 
     pub(super) fn between(&mut self, value: &Value, [least, most]: [f32; 2]) -> Value {
-        self.tabulate([value], |[value]| (least..=most).contains(&value).into()).unwrap_or_else(|| {
+        self.tabulate([value], |[value]| is_between(value, [least, most]).into()).unwrap_or_else(|| {
             let sides =
                 [self.apply(Function::AtMost, &least.into(), value), self.apply(Function::AtMost, value, &most.into())];
             self.apply(Function::And, &sides[0], &sides[1])
@@ -232,7 +221,7 @@ impl Graph {
     pub(super) fn chance(&mut self, stream: u32, probability: &Value) -> Value {
         let scaled = self.apply(Function::Multiply, probability, &256.0.into());
         let (table, exact) = match probability {
-            Value::Table(table) if table.entries.iter().all(|&entry| entry <= 0.0 || entry >= 1.0) => {
+            Value::Table(table) if table.entries.iter().all(|&entry| certain_outcome(entry).is_some()) => {
                 return self.apply(Function::Less, &0.0.into(), probability);
             }
             Value::Table(table) => (Some(table.entries.iter().copied().map(Real).collect()), self.index(table)),

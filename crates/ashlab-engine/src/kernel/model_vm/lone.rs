@@ -1,8 +1,9 @@
 //! Expressions for one cell at a time. Each is compiled to closures, which skip what a condition does not need.
 
 use ashlab_base::{KEYED_CELLS, Keys, Purpose, Sliced};
-use ashlab_rule::{Expr, Float, Function, Precision, Real, States, entry};
+use ashlab_rule::{Expr, Float, Function, Precision, Real, StateRange, certain_outcome, entry, is_between, is_in};
 
+use super::index_or_push;
 use super::machine::Inputs;
 use super::passes::summand;
 use super::script::Aggregate;
@@ -11,7 +12,7 @@ use super::space::{Columns, Space};
 pub(super) type Formula<T = f64> = Box<dyn Fn(&mut Cursor<'_>, &Columns) -> T + Send + Sync>;
 
 /// The cell that is in hand, and the draws that it has now.
-pub struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     pub inputs: Inputs<'a>,
     pub(super) site: usize,
     /// What [`Draws::keys`](ashlab_base::Draws::keys) takes, and the cell's number under those keys.
@@ -29,7 +30,7 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(inputs: Inputs<'a>, streams: usize, aggregates: Vec<f64>, counts: Vec<u64>) -> Self {
+    pub(crate) fn new(inputs: Inputs<'a>, streams: usize, aggregates: Vec<f64>, counts: Vec<u64>) -> Self {
         let site = inputs.space.middle();
         Self { inputs, site, lot: [0; 3], lane: 0, toss: 0, keys: vec![None; streams], aggregates, counts, drew: false }
     }
@@ -63,12 +64,9 @@ impl<'a> Cursor<'a> {
         match self.keys[slot] {
             Some((lot, keys)) if lot == self.lot => keys,
             _ => {
-                self.keys[slot]
-                    .insert((
-                        self.lot,
-                        self.inputs.draws(Purpose::of_model(stream)).keys(block as usize, row as usize, series),
-                    ))
-                    .1
+                let keys = self.inputs.draws(Purpose::of_model(stream)).keys(block as usize, row as usize, series);
+                self.keys[slot] = Some((self.lot, keys));
+                keys
             }
         }
     }
@@ -108,12 +106,10 @@ impl<'a> Cursor<'a> {
     /// The weighted sum of `term` over the neighbours, in reading order.
     #[inline]
     fn sum(&self, term: impl Fn(usize) -> f32) -> f32 {
-        match &self.inputs.space.graph {
+        let Space { graph, taps, .. } = self.inputs.space;
+        match graph {
             Some(graph) => graph.seen_by(self.site).iter().fold(0.0, |sum, &other| sum + term(other as usize)),
-            None => self
-                .inputs
-                .space
-                .taps
+            None => taps
                 .iter()
                 .fold(0.0, |sum, &(offset, weight)| sum + weight * term(self.site.wrapping_add_signed(offset))),
         }
@@ -128,11 +124,6 @@ pub(super) struct Formulas<'a> {
     pub(super) aggregates: Vec<(Expr, Aggregate)>,
     /// For each state, whether a total needs its count.
     pub(super) counted: Vec<bool>,
-}
-
-#[inline]
-fn is_in(state: u8, [first, last]: States) -> bool {
-    state.wrapping_sub(first) <= last - first
 }
 
 /// With all put in that is known of the grid, and of the cell's state.
@@ -182,14 +173,16 @@ impl<'a> Formulas<'a> {
             }),
             Expr::Coin => Box::new(|at, _| at.coin().into()),
             Expr::Random(stream) => {
-                let slot = self.slot(stream);
+                let slot = index_or_push(&mut self.streams, stream);
                 Box::new(move |at, _| at.keys(slot, stream).fraction(at.lane).into())
             }
             Expr::Chance(stream, ref probability) => {
-                let (slot, probability) = (self.slot(stream), self.of::<f32>(probability));
-                Box::new(move |at, now| match probability(at, now) {
-                    open if open > 0.0 && open < 1.0 => at.keys(slot, stream).is_below(at.lane, open).into(),
-                    decided => (decided >= 1.0).into(),
+                let (slot, probability) = (index_or_push(&mut self.streams, stream), self.of::<f32>(probability));
+                Box::new(move |at, now| {
+                    let probability = probability(at, now);
+                    certain_outcome(probability)
+                        .unwrap_or_else(|| at.keys(slot, stream).is_below(at.lane, probability))
+                        .into()
                 })
             }
             Expr::Entry(ref list, ref index) => {
@@ -220,34 +213,22 @@ impl<'a> Formulas<'a> {
         (0..self.states).map(|state| expr.in_state(state as u8).map(T::rounded)).collect()
     }
 
-    fn slot(&mut self, stream: u32) -> usize {
-        let known = self.streams.iter().position(|&known| known == stream);
-        self.streams.extend(known.is_none().then_some(stream));
-        known.unwrap_or(self.streams.len() - 1)
-    }
-
     /// A table, for what depends only on one count of four or eight equal neighbours.
     fn by_count<T: Float>(&self, expr: &Expr) -> Option<Formula<T>> {
-        fn looked_up<T: Float, const N: usize>(offsets: [isize; N], states: States, table: Vec<T>) -> Formula<T> {
+        fn looked_up<T: Float, const N: usize>(offsets: [isize; N], states: StateRange, table: Vec<T>) -> Formula<T> {
             Box::new(move |at, now| {
-                table[offsets
-                    .iter()
-                    .filter(|&&offset| is_in(now.states[at.site.wrapping_add_signed(offset)], states))
-                    .count()]
+                let is_counted = |offset: &&isize| is_in(now.states[at.site.wrapping_add_signed(**offset)], states);
+                table[offsets.iter().filter(is_counted).count()]
             })
         }
-        fn first_count(expr: &Expr) -> Option<States> {
-            if let Expr::Count(states) = expr { Some(*states) } else { expr.parts().iter().find_map(first_count) }
-        }
+
         let taps = Some(&self.space.taps).filter(|taps| matches!(taps.len(), 4 | 8))?;
-        let (offsets, states) = (
-            taps.iter().map(|&(offset, weight)| (weight == 1.0).then_some(offset)).collect::<Option<Vec<_>>>()?,
-            first_count(expr)?,
-        );
+        let offsets: Vec<_> =
+            taps.iter().map(|&(offset, weight)| (weight == 1.0).then_some(offset)).collect::<Option<_>>()?;
+        let states = expr.find_map(&Expr::as_count)?;
         let at = |count: usize| {
-            expr.given(&|part| (*part == Expr::Count(states)).then(|| Expr::number(count as f64)))
-                .constant()
-                .map(T::rounded)
+            let known = |part: &Expr| (*part == Expr::Count(states)).then(|| Expr::number(count as f64));
+            expr.given(&known).constant().map(T::rounded)
         };
         let table = (0..=offsets.len()).map(at).collect::<Option<_>>()?;
         match offsets[..].try_into() {
@@ -257,27 +238,29 @@ impl<'a> Formulas<'a> {
     }
 
     fn between<P: Float, T: Float>(&mut self, number: &Expr, bounds: [Real; 2]) -> Formula<T> {
-        let (number, [least, most]) = (self.of::<P>(number), bounds.map(|bound| P::rounded(bound.0)));
-        Box::new(move |at, now| (least..=most).contains(&number(at, now)).into())
+        let number = self.of::<P>(number);
+        let bounds = bounds.map(|bound| P::rounded(bound.0));
+        Box::new(move |at, now| is_between(number(at, now), bounds).into())
     }
 
     /// The function is worked out in the precision `P`.
     fn apply<P: Float, T: Float>(&mut self, function: Function, [a, b]: &[Expr; 2]) -> Formula<T> {
+        use Function::*;
         #[inline(always)]
         fn of<P: Float, T: Float>(function: Function, a: P, b: P) -> T {
             T::rounded(function.of(a, b).into())
         }
-        let (known, first, second) =
-            ([a, b].map(|part| part.constant().map(P::rounded)), self.of::<P>(a), self.of::<P>(b));
+        let known = [a, b].map(|part| part.constant().map(P::rounded));
+        let [a, b] = [a, b].map(|part| self.of::<P>(part));
         macro_rules! specialised {
             ($($name:ident),*) => {
                 match (function, known) {
-                    (Function::And, _) => Box::new(move |at, now| (first(at, now).is_true() && second(at, now).is_true()).into()),
-                    (Function::Or, _) => Box::new(move |at, now| (first(at, now).is_true() || second(at, now).is_true()).into()),
-                    $((Function::$name, [_, Some(b)]) => Box::new(move |at, now| of(Function::$name, first(at, now), b)),
-                    (Function::$name, [Some(a), _]) => Box::new(move |at, now| of(Function::$name, a, second(at, now))),
-                    (Function::$name, _) => Box::new(move |at, now| of(Function::$name, first(at, now), second(at, now))),)*
-                    _ => Box::new(move |at, now| of(function, first(at, now), second(at, now))),
+                    (And, _) => Box::new(move |at, now| (a(at, now).is_true() && b(at, now).is_true()).into()),
+                    (Or, _) => Box::new(move |at, now| (a(at, now).is_true() || b(at, now).is_true()).into()),
+                    $(($name, [_, Some(b)]) => Box::new(move |at, now| of($name, a(at, now), b)),
+                    ($name, [Some(a), _]) => Box::new(move |at, now| of($name, a, b(at, now))),
+                    ($name, _) => Box::new(move |at, now| of($name, a(at, now), b(at, now))),)*
+                    _ => Box::new(move |at, now| of(function, a(at, now), b(at, now))),
                 }
             };
         }

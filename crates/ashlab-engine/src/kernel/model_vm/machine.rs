@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use ashlab_base::{Draws, Purpose, Sliced};
-use ashlab_rule::{Rule, States, entry};
+use ashlab_rule::{Rule, StateRange, entry, is_in};
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 
 use super::network::Tally;
 use super::program::{Instruction, Op, Place, Program};
@@ -16,7 +16,7 @@ use crate::kernel::{Kernel, prefetch};
 
 /// What a program reads, beside the columns.
 #[derive(Clone, Copy)]
-pub struct Inputs<'a> {
+pub(crate) struct Inputs<'a> {
     pub(crate) space: &'a Space,
     pub rule: &'a Rule,
     pub(crate) kernel: &'a Kernel,
@@ -42,14 +42,14 @@ struct Registers {
 }
 
 /// Where an output goes, from the start of a strip on.
-pub enum Target<'a> {
+pub(crate) enum Target<'a> {
     Bytes(&'a mut [u8]),
     Floats(&'a mut [f32]),
 }
 
 /// The registers and the columns, from the start of a strip on.
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub(crate) struct View<'a> {
     registers: &'a Registers,
     states: &'a [u8],
     fields: &'a [Vec<f32>],
@@ -107,10 +107,10 @@ impl<'a> View<'a> {
     }
 }
 
-pub struct Machine<'a> {
+pub(crate) struct Machine<'a> {
     program: &'a Program,
     inputs: Inputs<'a>,
-    level: Level,
+
     registers: Registers,
     scratch: Vec<u32>,
     /// Whether a rule that is no model has tossed a coin.
@@ -119,7 +119,7 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     /// For strips of up to `longest` cells.
-    pub fn new(program: &'a Program, inputs: Inputs<'a>, longest: usize) -> Self {
+    pub(crate) fn new(program: &'a Program, inputs: Inputs<'a>, longest: usize) -> Self {
         let [floats, bytes] = program.registers;
         let mut registers = Registers {
             bytes: vec![register(longest + SLACK); bytes],
@@ -137,18 +137,11 @@ impl<'a> Machine<'a> {
             };
             cast_slice_mut(&mut registers.floats[*register]).fill(number);
         }
-        Self {
-            program,
-            inputs,
-            level: inputs.kernel.level,
-            registers,
-            scratch: vec![0; longest / 4 + SLACK + 16],
-            tossed: false,
-        }
+        Self { program, inputs, registers, scratch: vec![0; longest / 4 + SLACK + 16], tossed: false }
     }
 
-    pub fn run<'b>(&'b mut self, states: &'b [u8], fields: &'b [Vec<f32>], strip: Strip) -> View<'b> {
-        dispatch!(self.level, simd => self.run_at_level(simd, states, fields, strip, &mut []));
+    pub(crate) fn run<'b>(&'b mut self, states: &'b [u8], fields: &'b [Vec<f32>], strip: Strip) -> View<'b> {
+        self.execute(states, fields, strip, &mut []);
         View { registers: &self.registers, states, fields, strip, outputs: &self.program.outputs }
     }
 
@@ -159,7 +152,7 @@ impl<'a> Machine<'a> {
             Target::Floats(floats) => floats.len(),
         };
         let direct = if targets.iter().all(|target| room(target) >= strip.len + SLACK) { targets.len() } else { 0 };
-        dispatch!(self.level, simd => self.run_at_level(simd, states, fields, strip, &mut targets[..direct]));
+        self.execute(states, fields, strip, &mut targets[..direct]);
         let view = View { registers: &self.registers, states, fields, strip, outputs: &self.program.outputs };
         for (output, target) in targets.iter_mut().enumerate() {
             match target {
@@ -168,6 +161,12 @@ impl<'a> Machine<'a> {
                 Target::Floats(floats) => floats[..strip.len].copy_from_slice(view.output_floats(output)),
             }
         }
+    }
+
+    /// The only dispatch, so that the loops are compiled once for each level.
+    #[inline(never)]
+    fn execute(&mut self, states: &[u8], fields: &[Vec<f32>], strip: Strip, targets: &mut [Target<'_>]) {
+        dispatch!(self.inputs.kernel.level, simd => self.run_at_level(simd, states, fields, strip, targets));
     }
 
     #[inline(always)]
@@ -225,7 +224,7 @@ impl Target<'_> {
     }
 
     /// Moves its start on.
-    pub fn skip(&mut self, cells: usize) {
+    pub(crate) fn skip(&mut self, cells: usize) {
         match self {
             Self::Bytes(bytes) => _ = bytes.split_off_mut(..cells),
             Self::Floats(floats) => _ = floats.split_off_mut(..cells),
@@ -234,12 +233,12 @@ impl Target<'_> {
 }
 
 impl Inputs<'_> {
-    pub fn draws(&self, purpose: Purpose) -> Draws {
+    pub(crate) fn draws(&self, purpose: Purpose) -> Draws {
         Draws { seed: self.kernel.seed, purpose, generation: self.generation }
     }
 
     /// The states to count, unless cells can be added up as they are.
-    fn counted(&self, states: States) -> Option<States> {
+    fn counted(&self, states: StateRange) -> Option<StateRange> {
         (states != [1; 2] || self.rule.states() > 2).then_some(states)
     }
 
@@ -272,15 +271,8 @@ impl Inputs<'_> {
                 let probability = |cell: usize| {
                     table.as_ref().map_or_else(|| floats(1)[cell], |table| table[usize::from(bytes(1)[cell])].0)
                 };
-                draws::chance(
-                    simd,
-                    self.draws(Purpose::of_model(*stream)),
-                    strip,
-                    bytes(0),
-                    probability,
-                    aligned(scratch),
-                    out,
-                );
+                let draws = self.draws(Purpose::of_model(*stream));
+                draws::chance(simd, draws, strip, bytes(0), probability, aligned(scratch), out);
             }
             Op::Combine(factor) => bytes::combine(simd, bytes(0), *factor, bytes(1), out, len),
             Op::Lookup(table) => bytes::lookup(simd, table, bytes(0), out, len),
@@ -301,25 +293,21 @@ impl Inputs<'_> {
         let (bytes, floats) =
             (|input: usize| view.bytes(view.outputs[input]), |input: usize| view.floats(view.outputs[input]));
         match op {
-            Op::RealCount(states @ [first, last]) => match &space.graph {
+            Op::RealCount(states) => match &space.graph {
                 Some(graph) => {
                     network::count(graph, strip, (view.states, *states), self.tallies, scratch, |node, count| {
                         out[node] = count as f32
                     })
                 }
-                None => reals::sum(space, strip, view.states, out, |state| {
-                    (state.wrapping_sub(*first) <= last - first).into()
-                }),
+                None => reals::sum(space, strip, view.states, out, |state| is_in(state, *states).into()),
             },
             Op::Sum(field) => reals::sum(space, strip, &view.fields[*field], out, |value| value),
             Op::FlowOnGraph(field) => reals::flow(space, strip, &view.fields[*field], out),
             Op::Place(axis) => {
                 for (row, cells) in strip.rows() {
                     let (first, step) = (space.coordinate(*axis, strip.column, row) as i32, i32::from(*axis == 0));
-                    out[cells]
-                        .iter_mut()
-                        .enumerate()
-                        .for_each(|(steps, out)| *out = (first + step * steps as i32) as f32);
+                    let coordinate = |steps: usize| (first + step * steps as i32) as f32;
+                    out[cells].iter_mut().enumerate().for_each(|(steps, out)| *out = coordinate(steps));
                 }
             }
             Op::Random(stream) => draws::random(self.draws(Purpose::of_model(*stream)), strip, out),

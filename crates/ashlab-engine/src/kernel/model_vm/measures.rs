@@ -66,7 +66,7 @@ fn unrolled(space: &Space, cuts: &Steps, steps: Steps) -> Place {
 }
 
 /// One site of each cluster, and its size. Cells belong together if either is the other's neighbour.
-pub fn cluster_sizes(space: &Space, is_in: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
+pub(crate) fn cluster_sizes(space: &Space, is_in: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
     // A root holds minus its size.
     let (rim, mut parents) = (space.rim(), vec![-1isize; space.lattice.len()]);
     let root = |parents: &mut [isize], mut site: usize| {

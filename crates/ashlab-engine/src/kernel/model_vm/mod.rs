@@ -24,15 +24,24 @@ mod slabs;
 mod space;
 mod visits;
 
-pub use events::{MISS_COST, perform};
-pub use forks::MAX_FORK_STREAMS;
-pub use lone::Cursor;
-pub use machine::{Inputs, Machine, Target};
-pub use measures::cluster_sizes;
-pub use network::tallies;
-pub use passes::{Layer, Pass, Stage, compile};
-pub use program::Program;
-pub use script::{Script, Summand};
-pub use slabs::Slabs;
-pub use space::{Columns, SLACK, Space, Strip};
-pub use visits::{VISITS, Visits};
+pub use events::MISS_COST;
+pub(crate) use events::perform;
+pub(crate) use forks::MAX_FORK_STREAMS;
+pub(crate) use lone::Cursor;
+pub(crate) use machine::{Inputs, Machine, Target};
+pub(crate) use measures::cluster_sizes;
+pub(crate) use network::tallies;
+pub(crate) use passes::{Layer, Pass, Stage, compile};
+pub(crate) use program::Program;
+pub(crate) use script::{Script, Summand};
+pub(crate) use slabs::Slabs;
+pub(crate) use space::{Columns, SLACK, Space, Strip};
+pub(crate) use visits::{VISITS, Visits};
+
+/// The index of `item` in `items`, to which it is added if it is new.
+fn index_or_push<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
+    items.iter().position(|known| *known == item).unwrap_or_else(|| {
+        items.push(item);
+        items.len() - 1
+    })
+}

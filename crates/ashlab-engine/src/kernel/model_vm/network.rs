@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use ashlab_grid::Graph;
-use ashlab_rule::States;
+use ashlab_rule::{StateRange, is_in};
 use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, u8x64};
 
 use super::machine::Inputs;
@@ -16,8 +16,8 @@ use crate::kernel::prefetch;
 const COPIED: usize = 16;
 
 /// What is worked out once for a count, while states stay as they are.
-pub struct Tally {
-    counted: States,
+pub(crate) struct Tally {
+    counted: StateRange,
     /// A bit for each node, which says whether it counts. Eight times as many nodes then fit in the cache.
     marks: Vec<u64>,
     counts: Option<Vec<u8>>,
@@ -29,29 +29,16 @@ fn ones(words: impl Iterator<Item = u64>) -> usize {
 }
 
 /// A tally for each count of a program that is to run on some threads.
-pub fn tallies(program: &Program, inputs: Inputs<'_>, states: &[u8], threads: usize) -> Vec<Arc<Tally>> {
+pub(crate) fn tallies(program: &Program, inputs: Inputs<'_>, states: &[u8], threads: usize) -> Vec<Arc<Tally>> {
     let (Some(graph), Ok(mut told)) = (&inputs.space.graph, inputs.space.told.lock()) else { return Vec::new() };
     let tally = |op: &Op| {
         let (Op::Count(counted) | Op::RealCount(counted)) = *op else { return None };
-        let earlier = told
-            .iter()
-            .position(|tally| tally.counted == counted)
-            .and_then(|place| Arc::into_inner(told.swap_remove(place)));
+        let place = told.iter().position(|tally| tally.counted == counted);
+        let earlier = place.and_then(|place| Arc::into_inner(told.swap_remove(place)));
+        let can_push = matches!(op, Op::Count(_)) && !graph.is_directed;
         let tally = Arc::new(dispatch!(inputs.kernel.level, simd => {
             let marks = mark(simd, states, graph.nodes(), counted);
-            let counting = ones(marks.iter().copied());
-            let changes = earlier.as_ref().map_or(usize::MAX, |earlier| ones(marks.iter().zip(&earlier.marks).map(|(now, then)| now ^ then)));
-            // Telling takes one thread, and a little longer for each link. Counting afresh pays if changes will do next time.
-            let is_few = |nodes: usize| nodes.saturating_mul(3 * threads) < 2 * graph.nodes();
-            let counts = match earlier {
-                _ if !matches!(op, Op::Count(_)) || graph.is_directed => None,
-                Some(Tally { marks: then, counts: Some(counts), .. }) if changes < counting && is_few(changes) => {
-                    let [come, gone] = [[&marks, &then], [&then, &marks]].map(|[a, b]| a.iter().zip(b).map(|(a, b)| a & !b).collect::<Vec<_>>());
-                    Some(tell(graph, &gone, u8::MAX, tell(graph, &come, 1, counts)))
-                }
-                _ if is_few(counting) || is_few(changes.saturating_mul(2)) => Some(tell(graph, &marks, 1, vec![0; graph.nodes()])),
-                _ => None,
-            };
+            let counts = if can_push { pushed_counts(graph, &marks, earlier, threads) } else { None };
             Tally { counted, marks, counts }
         }));
         told.push(Arc::clone(&tally));
@@ -60,8 +47,28 @@ pub fn tallies(program: &Program, inputs: Inputs<'_>, states: &[u8], threads: us
     program.instructions.iter().map(|instruction| &instruction.op).filter_map(tally).collect()
 }
 
+/// The count of every node, if pushing is quicker than pulling. Pushing uses one thread, and takes a little longer for each edge. Counting afresh also pays if the next generation will need only its changes.
 #[inline(always)]
-fn mark<S: Simd>(simd: S, cells: &[u8], nodes: usize, [first, last]: States) -> Vec<u64> {
+fn pushed_counts(graph: &Graph, marks: &[u64], earlier: Option<Tally>, threads: usize) -> Option<Vec<u8>> {
+    let counting = ones(marks.iter().copied());
+    let changed = |earlier: &Tally| ones(marks.iter().zip(&earlier.marks).map(|(now, then)| now ^ then));
+    let changes = earlier.as_ref().map_or(usize::MAX, changed);
+    let is_few = |nodes: usize| nodes.saturating_mul(3 * threads) < 2 * graph.nodes();
+    match earlier {
+        Some(Tally { marks: then, counts: Some(counts), .. }) if changes < counting && is_few(changes) => {
+            let only_in = |a: &[u64], b: &[u64]| a.iter().zip(b).map(|(a, b)| a & !b).collect::<Vec<_>>();
+            let counts = tell(graph, &only_in(marks, &then), 1, counts);
+            Some(tell(graph, &only_in(&then, marks), u8::MAX, counts))
+        }
+        _ if is_few(counting) || is_few(changes.saturating_mul(2)) => {
+            Some(tell(graph, marks, 1, vec![0; graph.nodes()]))
+        }
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn mark<S: Simd>(simd: S, cells: &[u8], nodes: usize, [first, last]: StateRange) -> Vec<u64> {
     let [first, span] = [first, last - first].map(|byte| u8x64::splat(simd, byte));
     let mut bits = vec![0; nodes / 64 + 1];
     for (bits, cells) in bits.iter_mut().zip(cells.as_chunks::<64>().0) {
@@ -119,17 +126,15 @@ fn tell(graph: &Graph, marks: &[u64], step: u8, mut counts: Vec<u8>) -> Vec<u8> 
 pub(super) fn count(
     graph: &Graph,
     strip: Strip,
-    (cells, counted): (&[u8], States),
+    (cells, counted): (&[u8], StateRange),
     tallies: &[Arc<Tally>],
     totals: &mut Vec<u32>,
     mut put: impl FnMut(usize, u32),
 ) {
     let tally = tallies.iter().find(|tally| tally.counted == counted);
     if let Some(counts) = tally.and_then(|tally| tally.counts.as_ref()) {
-        return counts[strip.start..][..strip.len]
-            .iter()
-            .enumerate()
-            .for_each(|(node, &count)| put(node, count.into()));
+        let counts = &counts[strip.start..][..strip.len];
+        return counts.iter().enumerate().for_each(|(node, &count)| put(node, count.into()));
     }
     let starts = &graph.starts[strip.start..=strip.start + strip.len];
     let sources = &graph.sources()[starts[0] as usize..starts[strip.len] as usize];
@@ -147,10 +152,7 @@ pub(super) fn count(
         let word = |source: u32| unsafe { *bits.get_unchecked(source as usize / 64) };
         links.for_each(|(running, &source)| add(running, (word(source) >> (source % 64)) as u32 & 1));
     } else {
-        let [first, last] = counted;
-        links.for_each(|(running, &source)| {
-            add(running, (cells[source as usize].wrapping_sub(first) <= last - first).into())
-        });
+        links.for_each(|(running, &source)| add(running, is_in(cells[source as usize], counted).into()));
     }
     totals[0] = 0;
     let mut before = 0;

@@ -5,18 +5,19 @@ use std::collections::BTreeMap;
 use ashlab_rule::{Expr, Function, Real, Rule, Step, Transition, UpdateOrder, entry};
 
 use super::graph::{Graph, Value};
+use super::index_or_push;
 use super::lone::simplified;
 use super::program::{Op, Program};
 use super::script::{Script, Summand};
 use super::space::Space;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Layer {
+pub(crate) enum Layer {
     States,
     Field(usize),
 }
 
-pub struct Pass {
+pub(crate) struct Pass {
     /// The numbers about the whole grid that its programs read, if there are any.
     pub(crate) shared: Option<Box<Script>>,
     /// It has an output for each of `layers`.
@@ -32,22 +33,18 @@ pub struct Pass {
     pub(crate) lone: Option<Box<Script>>,
 }
 
-pub enum Stage {
+pub(crate) enum Stage {
     Pass(Pass),
     Script(Script),
     At(u64, Vec<Stage>),
 }
 
 /// The stages for `steps` or, without any, for one generation of a rule that is no model.
-pub fn compile(rule: &Rule, steps: Option<&[Step]>, order: UpdateOrder, space: &Space) -> Vec<Stage> {
+pub(crate) fn compile(rule: &Rule, steps: Option<&[Step]>, order: UpdateOrder, space: &Space) -> Vec<Stage> {
     let mut compiler = Compiler::new(space, rule.states());
     let Some(steps) = steps else {
-        return compiler
-            .in_order(order, None)
-            .into_iter()
-            .chain(compiler.finish(UpdateOrder::Sync))
-            .map(Stage::Pass)
-            .collect();
+        let passes = compiler.in_order(order, None);
+        return passes.into_iter().chain(compiler.finish(UpdateOrder::Sync)).map(Stage::Pass).collect();
     };
     let mut stages = Vec::new();
     for step in steps {
@@ -56,13 +53,10 @@ pub fn compile(rule: &Rule, steps: Option<&[Step]>, order: UpdateOrder, space: &
         }
         match step {
             Step::Transitions(transitions) => {
-                let stage = |pass: Pass| {
-                    Stage::Pass(Pass {
-                        lone: pass.order.is_lone().then(|| Script::of_transitions(rule, space, transitions).into()),
-                        ..pass
-                    })
-                };
-                stages.extend(compiler.in_order(order, Some(transitions)).into_iter().map(stage));
+                for mut pass in compiler.in_order(order, Some(transitions)) {
+                    pass.lone = pass.order.is_lone().then(|| Script::of_transitions(rule, space, transitions).into());
+                    stages.push(Stage::Pass(pass));
+                }
             }
             Step::Assignments(assignments) => compiler.assign(assignments),
             Step::Act(line) => stages.push(Stage::Script(Script::of_line(rule, space, line))),
@@ -101,14 +95,8 @@ struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     fn new(space: &'a Space, states: usize) -> Self {
-        Self {
-            space,
-            states,
-            graph: Graph::default(),
-            written: BTreeMap::new(),
-            shared: Vec::new(),
-            doubts: 0.0.into(),
-        }
+        let graph = Graph::default();
+        Self { space, states, graph, written: BTreeMap::new(), shared: Vec::new(), doubts: 0.0.into() }
     }
 
     /// Ends the pass, if it does anything.
@@ -237,8 +225,7 @@ impl<'a> Compiler<'a> {
         if let Some(known) = simple.constant() {
             return (known as f32).into();
         }
-        let number = self.shared.iter().position(|known| *known == simple).unwrap_or(self.shared.len());
-        self.shared.extend((number == self.shared.len()).then_some(simple));
+        let number = index_or_push(&mut self.shared, simple);
         let value = self.real(Op::Shared(number));
         // As a byte, a condition can be part of a table's index.
         if expr.is_condition() { self.graph.apply(Function::Less, &0.0.into(), &value) } else { value }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ashlab_rule::{Function, Real, States};
+use ashlab_rule::{Function, Real, StateRange};
 
 use super::chain::{Link, chained};
 use super::space::Space;
@@ -13,7 +13,7 @@ pub(super) enum Op {
     // These give bytes.
     State,
     FixedByte(u8),
-    Count(States),
+    Count(StateRange),
     /// The next state in a rule that is no model.
     NextState,
     Coin,
@@ -34,7 +34,7 @@ pub(super) enum Op {
     Fixed(Real<f32>),
     /// One of the numbers that are worked out for the whole grid before the program runs.
     Shared(usize),
-    RealCount(States),
+    RealCount(StateRange),
     Sum(usize),
     Flow(usize),
     FlowOnGraph(usize),
@@ -53,21 +53,8 @@ pub(super) enum Op {
 impl Op {
     pub(super) fn gives_bytes(&self) -> bool {
         use Op::*;
-        matches!(
-            self,
-            State
-                | FixedByte(_)
-                | Count(_)
-                | NextState
-                | Coin
-                | Lot(_)
-                | Parity
-                | Chance(..)
-                | Combine(_)
-                | Lookup(_)
-                | Truncate
-                | Compare(_)
-        )
+        matches!(self, State | FixedByte(_) | Count(_) | NextState | Coin | Lot(_) | Parity | Chance(..))
+            || matches!(self, Combine(_) | Lookup(_) | Truncate | Compare(_))
     }
 
     /// Whether it gives the same for every cell, so that its register is filled only once.
@@ -77,14 +64,14 @@ impl Op {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Node {
+pub(crate) struct Node {
     pub(super) op: Op,
     /// Earlier nodes.
     pub inputs: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Place {
+pub(crate) enum Place {
     State,
     Field(usize),
     Register(usize),
@@ -102,7 +89,7 @@ pub(super) struct Instruction {
 }
 
 #[derive(Debug, Default)]
-pub struct Program {
+pub(crate) struct Program {
     pub(super) uniform: Vec<Instruction>,
     pub(super) instructions: Vec<Instruction>,
     pub outputs: Vec<Place>,
@@ -112,7 +99,7 @@ pub struct Program {
 
 impl Program {
     /// All that the `outputs` need of `nodes`.
-    pub fn new(nodes: &[Node], outputs: &[usize]) -> Self {
+    pub(crate) fn new(nodes: &[Node], outputs: &[usize]) -> Self {
         let (nodes, mut last_use) = (chained(nodes, outputs), vec![None; nodes.len()]);
         outputs.iter().for_each(|&output| last_use[output] = Some(usize::MAX));
         let mut readers = vec![0; nodes.len()];

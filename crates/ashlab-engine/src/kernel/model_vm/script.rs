@@ -21,12 +21,12 @@ pub(crate) enum Aggregate {
 }
 
 /// A program that gives the floats of a total, and what works out the shared numbers that it reads.
-pub struct Summand {
+pub(crate) struct Summand {
     pub(crate) shared: Option<Box<Script>>,
     pub(crate) program: Program,
 }
 
-pub struct Script {
+pub(crate) struct Script {
     pub lines: Vec<Line<Formula>>,
     /// Those that are not used are empty.
     pub events: Vec<Vec<Line<Formula>>>,
@@ -64,15 +64,8 @@ impl Script {
         let known = (0..states).map(|state| Some(state as u8)).filter(|_| states <= MAX_STATES_APART);
         let transitions = known.chain((states > MAX_STATES_APART).then_some(None)).map(from).collect();
         let aggregates = formulas.aggregates.into_iter().map(|(_, aggregate)| aggregate).collect();
-        Self {
-            lines,
-            events,
-            transitions,
-            forks: None,
-            streams: formulas.streams.len(),
-            aggregates,
-            counted: formulas.counted,
-        }
+        let streams = formulas.streams.len();
+        Self { lines, events, transitions, forks: None, streams, aggregates, counted: formulas.counted }
     }
 
     pub(super) fn of_line(rule: &Rule, space: &Space, line: &Line) -> Self {
@@ -114,13 +107,11 @@ impl Script {
     #[inline]
     pub(super) fn change_state(&self, cursor: &mut Cursor<'_>, now: &mut Columns) -> bool {
         let transitions = self.transitions.get(usize::from(now.states[cursor.site])).unwrap_or(&self.transitions[0]);
-        transitions
-            .iter()
-            .find(|(condition, _)| condition(cursor, now).is_true())
-            .is_some_and(|&(_, state)| cursor.set_state(now, state))
+        let first = transitions.iter().find(|(condition, _)| condition(cursor, now).is_true());
+        first.is_some_and(|&(_, state)| cursor.set_state(now, state))
     }
 
-    pub fn values(&self, mut cursor: Cursor<'_>, now: &Columns) -> Vec<f64> {
+    pub(crate) fn values(&self, mut cursor: Cursor<'_>, now: &Columns) -> Vec<f64> {
         self.lines.iter().map(|line| (line.condition)(&mut cursor, now)).collect()
     }
 }

@@ -21,7 +21,7 @@ struct Case {
     lives: [u8; 2],
 }
 
-pub struct Slabs {
+pub(crate) struct Slabs {
     /// That of one slab.
     lattice: Lattice,
     /// The slices of the whole grid.
@@ -32,7 +32,7 @@ pub struct Slabs {
 
 impl Slabs {
     /// `lives` has a bit for each count at which a dead cell and a live one live. None, unless the space suits.
-    pub fn new(space: &Space, surface: Surface, lives: [u32; 2]) -> Option<Self> {
+    pub(crate) fn new(space: &Space, surface: Surface, lives: [u32; 2]) -> Option<Self> {
         let &[width, height, depth] = &space.lattice.sides[..] else { return None };
         let is_cube = space.lattice.halo == 1
             && space.taps.len() == 26
@@ -51,7 +51,7 @@ impl Slabs {
     }
 
     /// The bytes of a slice, with its halo.
-    pub fn slice(&self) -> usize {
+    pub(crate) fn slice(&self) -> usize {
         self.lattice.stride(2)
     }
 
@@ -61,7 +61,7 @@ impl Slabs {
     }
 
     /// The length of the arrays that hold all slabs.
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.lattice.len() + 2 * self.lattice.stride(1) + 2 * SLACK
     }
 
@@ -71,16 +71,20 @@ impl Slabs {
     }
 
     pub(crate) fn pack(&self, kernel: &Kernel, states: &[u8], slabs: &mut [u8]) {
-        dispatch!(kernel.level, _ => for (z, slice) in states.chunks(self.slice()).skip(1).take(self.depth).enumerate() {
+        let slices = states.chunks(self.slice()).skip(1).take(self.depth);
+        dispatch!(kernel.level, _ => for (z, slice) in slices.enumerate() {
             let (start, bit) = self.place(z);
             let (kept, own) = (if bit == 0 { 0 } else { u8::MAX }, 1 << bit);
-            slabs[start..].iter_mut().zip(slice).for_each(|(bits, state)| *bits = *bits & kept | state.wrapping_neg() & own);
+            for (bits, state) in slabs[start..].iter_mut().zip(slice) {
+                *bits = *bits & kept | state.wrapping_neg() & own;
+            }
         });
         self.fill_halo(kernel, slabs);
     }
 
     pub(crate) fn unpack(&self, kernel: &Kernel, slabs: &[u8], states: &mut [u8]) {
-        dispatch!(kernel.level, _ => for (z, slice) in states.chunks_mut(self.slice()).skip(1).take(self.depth).enumerate() {
+        let slices = states.chunks_mut(self.slice()).skip(1).take(self.depth);
+        dispatch!(kernel.level, _ => for (z, slice) in slices.enumerate() {
             let (start, bit) = self.place(z);
             slice.iter_mut().zip(&slabs[start..]).for_each(|(state, bits)| *state = (bits & 1 << bit != 0).into());
         });
@@ -97,7 +101,8 @@ impl Slabs {
             // The grid may end in the middle of a slab, and there its halo is a slice of that slab.
             let (last, bit) = self.place(self.depth - 1);
             for (from, to) in [((last, bit), (0, 0)), ((slice, 0), (last + slice, bit))] {
-                let Ok([source, target]) = slabs.get_disjoint_mut([from.0..from.0 + slice, to.0..to.0 + slice]) else { continue };
+                let ranges = [from.0..from.0 + slice, to.0..to.0 + slice];
+                let Ok([source, target]) = slabs.get_disjoint_mut(ranges) else { continue };
                 let (read, written) = (u8::from(self.wraps) << from.1, 1 << to.1);
                 target.iter_mut().zip(source).for_each(|(target, source)| {
                     *target = *target & !written | if *source & read == 0 { 0 } else { written }

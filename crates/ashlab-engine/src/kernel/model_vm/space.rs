@@ -10,24 +10,24 @@ use ashlab_rule::Rule;
 use super::network::Tally;
 
 /// Every column and register has this many entries to spare, so that loops need no ragged ends.
-pub const SLACK: usize = 256;
+pub(crate) const SLACK: usize = 256;
 
 /// All that changes in a world.
 #[derive(Clone)]
-pub struct Columns {
+pub(crate) struct Columns {
     pub states: Vec<u8>,
     pub fields: Vec<Vec<f32>>,
     pub variables: Vec<f64>,
 }
 
 /// Rows of the neighbourhood that have the same weights. They are added up first, and the sum is then weighted.
-pub struct Band {
+pub(crate) struct Band {
     pub rows: Vec<isize>,
     /// The weight at each offset along the rows, counted from the far left of the halo.
     pub(super) across: Vec<(usize, u8)>,
 }
 
-pub struct Space {
+pub(crate) struct Space {
     pub(crate) lattice: Lattice,
     pub graph: Option<Arc<Graph>>,
     /// The cells as a pattern holds them, with slices one below another.
@@ -52,7 +52,7 @@ pub struct Space {
 
 /// Some cells of some rows of one slice. In a column they are one range, with halo between the rows.
 #[derive(Clone, Copy)]
-pub struct Strip {
+pub(crate) struct Strip {
     pub start: usize,
     pub len: usize,
     pub column: usize,
@@ -65,41 +65,28 @@ pub struct Strip {
 
 impl Strip {
     /// Each row, and where it lies in the strip.
-    pub fn rows(self) -> impl Iterator<Item = (usize, Range<usize>)> {
+    pub(crate) fn rows(self) -> impl Iterator<Item = (usize, Range<usize>)> {
         (self.row..).zip((0..self.len).step_by(self.pitch).map(move |first| first..first + self.width))
     }
 }
 
 impl Space {
     /// The grid must be bounded.
-    pub fn new(rule: &Rule, grid: &Grid, rect: Rect) -> Result<Self> {
-        if let Some(graph) = &grid.graph {
-            let highest_count =
-                (0..graph.nodes()).map(|node| graph.seen_by(node).len()).max().and_then(|most| most.try_into().ok());
-            let lattice = Lattice::new(vec![graph.nodes()], grid.surface, 0);
-            return Ok(Self {
-                lattice,
-                graph: Some(Arc::clone(graph)),
-                rect,
-                taps: Vec::new(),
-                bands: Vec::new(),
-                surplus: 0,
-                highest_count,
-                surface: grid.surface,
-                is_hexagonal: false,
-                turned: OnceLock::new(),
-                even_fields: Vec::new(),
-                rim: OnceLock::new(),
-                told: Mutex::default(),
-            });
-        }
-        let (sides, reach) = (grid.lengths(), rule.reach());
-        let mut taps = rule.neighbourhood().taps(sides.len())?;
+    pub(crate) fn new(rule: &Rule, grid: &Grid, rect: Rect) -> Result<Self> {
+        let (sides, reach, mut taps) = match &grid.graph {
+            Some(graph) => (vec![graph.nodes()], 0, Vec::new()),
+            None => (grid.lengths(), rule.reach(), rule.neighbourhood().taps(grid.lengths().len())?),
+        };
         let lattice = Lattice::new(sides, grid.surface, reach);
         let flat = taps.iter().map(|(offset, weight)| (lattice.offset(offset), *weight)).collect();
         let is_whole = taps.iter().all(|(_, weight)| *weight > 0.0 && weight.fract() == 0.0);
         let total: f32 = taps.iter().map(|(_, weight)| weight).sum();
-        let highest_count = (is_whole && total <= 255.0).then_some(total as u8);
+        let highest_count = match &grid.graph {
+            Some(graph) => {
+                (0..graph.nodes()).map(|node| graph.seen_by(node).len()).max().and_then(|max| max.try_into().ok())
+            }
+            None => (is_whole && total <= 255.0).then_some(total as u8),
+        };
 
         // With its hole filled, the middle row is mostly like the others.
         let on_middle_row = |dx: i64| {
@@ -122,14 +109,14 @@ impl Space {
         }
         Ok(Self {
             lattice,
-            graph: None,
+            graph: grid.graph.clone(),
             rect,
             taps: flat,
             bands,
             surplus,
             highest_count,
             surface: grid.surface,
-            is_hexagonal: rule.neighbourhood().is_hexagonal(),
+            is_hexagonal: grid.graph.is_none() && rule.neighbourhood().is_hexagonal(),
             turned: OnceLock::new(),
             even_fields: Vec::new(),
             rim: OnceLock::new(),
@@ -208,7 +195,7 @@ impl Space {
     }
 
     /// The number of cells in each state. That of a state which is not `wanted` may be wrong.
-    pub fn counts(&self, column: &[u8], wanted: &[bool]) -> Vec<u64> {
+    pub(crate) fn counts(&self, column: &[u8], wanted: &[bool]) -> Vec<u64> {
         let mut counts = vec![0u64; wanted.len()];
         let counted: Vec<_> = (1..wanted.len()).filter(|&state| wanted[0] || wanted[state]).collect();
         for cells in self.row_ranges().flat_map(|row| column[row].chunks(u8::MAX as usize & !31)) {
@@ -225,7 +212,7 @@ impl Space {
         counts
     }
 
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.lattice.sides[0]
     }
 
@@ -234,11 +221,11 @@ impl Space {
         self.lattice.sides.get(1).copied().unwrap_or(1)
     }
 
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.rect.height() as usize
     }
 
-    pub fn cells(&self) -> usize {
+    pub(crate) fn cells(&self) -> usize {
         self.width() * self.rows()
     }
 
@@ -285,7 +272,7 @@ impl Space {
     }
 
     /// A cell's coordinate along an axis. A node's x is its number.
-    pub fn coordinate(&self, axis: usize, column: usize, row: usize) -> i64 {
+    pub(crate) fn coordinate(&self, axis: usize, column: usize, row: usize) -> i64 {
         let sides = &self.lattice.sides;
         match axis {
             0 if self.graph.is_some() => column as i64,

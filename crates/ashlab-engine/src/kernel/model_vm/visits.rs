@@ -9,9 +9,9 @@ use super::space::Columns;
 use crate::kernel::prefetch;
 
 /// The most cells that [`Visits::take`] is given at once.
-pub const VISITS: usize = 128;
+pub(crate) const VISITS: usize = 128;
 
-pub struct Visits<'a> {
+pub(crate) struct Visits<'a> {
     script: &'a Script,
     cursor: Cursor<'a>,
     table: Option<(&'a Forks, Digits)>,
@@ -22,13 +22,13 @@ pub struct Visits<'a> {
 }
 
 impl<'a> Visits<'a> {
-    pub fn new(script: &'a Script, cursor: Cursor<'a>, order: UpdateOrder) -> Self {
+    pub(crate) fn new(script: &'a Script, cursor: Cursor<'a>, order: UpdateOrder) -> Self {
         let table = script.forks.as_ref().map(|forks| (forks, forks.digits(cursor.inputs, order)));
         Self { script, cursor, table, repeats: order == UpdateOrder::Poisson, done: 0, has_changed: false }
     }
 
     /// Visits the cells that have these numbers in reading order.
-    pub fn take(&mut self, cells: &[usize], now: &mut Columns) {
+    pub(crate) fn take(&mut self, cells: &[usize], now: &mut Columns) {
         let space = self.cursor.inputs.space;
         let is_plain = space.taps.iter().all(|&(_, weight)| weight == 1.0);
         match (&space.graph, space.taps.len()) {

@@ -91,10 +91,8 @@ impl<const P: usize, const ASKED: usize> Cache<P, ASKED> {
             self.entries.reserve_exact(self.entries.len());
             prefer_huge_pages(&larger);
             prefer_huge_pages(&self.entries);
-            std::mem::replace(&mut self.slots, larger)
-                .into_iter()
-                .filter(|slot| slot[1] != 0)
-                .for_each(|slot| self.enter(slot));
+            let old = std::mem::replace(&mut self.slots, larger);
+            old.into_iter().filter(|slot| slot[1] != 0).for_each(|slot| self.enter(slot));
         }
         self.entries.push((*question, answer));
         self.enter([tag, self.entries.len() as u32]);

@@ -25,12 +25,8 @@ pub(super) struct Looker {
 
 impl Looker {
     pub(super) fn new(lookup: &Arc<Lookup>, budget: Budget) -> Self {
-        Self {
-            rule: CellRule::new(lookup),
-            keeps_space_empty: lookup.next([0; 9]) == 0,
-            budget,
-            memories: Mutex::default(),
-        }
+        let keeps_space_empty = lookup.next([0; 9]) == 0;
+        Self { rule: CellRule::new(lookup), keeps_space_empty, budget, memories: Mutex::default() }
     }
 
     pub(super) fn advance(&self, level: Level, sheet: &mut Sheet, planes: usize, job: Job) {
@@ -69,9 +65,11 @@ impl Looker {
             states.store_slice(bytes);
         }
         let column = |lane: usize| live[lane - pitch] | live[lane] | live[lane + pitch];
-        with_next!(&self.rule, 32 * pitch, next => for lane in (1..=shape.rows).flat_map(|row| row * pitch + 1..(row + 1) * pitch - 1) {
+        let lanes = (1..=shape.rows).flat_map(|row| row * pitch + 1..(row + 1) * pitch - 1);
+        with_next!(&self.rule, 32 * pitch, next => for lane in lanes {
             let own = column(lane);
-            let (mut due, mut states) = (own | own << 1 | own >> 1 | column(lane - 1) >> 31 | column(lane + 1) << 31, [0; 32]);
+            let mut due = own | own << 1 | own >> 1 | column(lane - 1) >> 31 | column(lane + 1) << 31;
+            let mut states = [0; 32];
             if due == 0 {
                 continue;
             }

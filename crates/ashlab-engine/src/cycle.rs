@@ -1,7 +1,7 @@
 //! The cycle detector: it remembers hashes of a bounded grid, and reports the first one that comes twice.
 //!
-//! A caller that hashes every generation learns the start and the least period of the cycle. One that hashes less often
-//! learns a multiple of the period. Old hashes are forgotten to bound the memory, except for the 1st, 2nd, 4th, 8th and
+//! A caller that hashes every generation finds the start and the least period of the cycle. One that hashes less often
+//! finds a multiple of the period. Old hashes are forgotten to bound the memory, except for the 1st, 2nd, 4th, 8th and
 //! so on. As in Brent's method, those find a cycle of any length in the end.
 
 use std::io;

@@ -5,10 +5,10 @@ use num_bigint::BigUint;
 use crate::CycleDetector;
 
 /// With more generations than this to go, the cells are hashed after each call of the engine.
-const FAR_GENERATIONS: u32 = 4096;
+const LONG_RUN_GENERATIONS: u32 = 4096;
 
-/// The most generations between two hashes.
-pub(crate) const FAR_CALL_GENERATIONS: usize = 240;
+/// The maximum number of generations between two hashes.
+pub(crate) const MAX_GENERATIONS_PER_HASH: usize = 240;
 
 const REMEMBERED_HASHES: usize = 256;
 
@@ -32,7 +32,7 @@ impl CycleSkipper {
     }
 
     pub(crate) fn is_worth_seeking(&self, limit: &BigUint) -> bool {
-        self.period.is_none() && *limit > FAR_GENERATIONS.into()
+        self.period.is_none() && *limit > LONG_RUN_GENERATIONS.into()
     }
 
     /// Takes the hash of the cells and the rule's phase, `generations` after the last. Without one it starts again.

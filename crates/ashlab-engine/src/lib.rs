@@ -1,23 +1,23 @@
-//! Engines store a world's cells and decide which to hand to a [`kernel`]. None of them knows any family of rules.
+//! Engines store a world's cells and decide which of them a [`kernel`] updates. They know no family of rules.
 
 mod auto;
-mod choose;
 mod cycle;
 mod cycle_skipping;
 mod dense;
 mod general;
 mod hashlife;
 pub mod kernel;
+mod selection;
 mod tiles;
 mod workers;
 
 use ashlab_base::{Budget, Control, Error, Result};
 use ashlab_grid::{CellStates, FieldValues, Grid, Size, World};
 use ashlab_rule::Rule;
-pub use choose::{Choice, EngineKind};
 pub use cycle::CycleDetector;
 pub use general::cluster_sizes;
 use num_bigint::BigUint;
+pub use selection::{Choice, EngineKind};
 pub use tiles::Pocket;
 pub use workers::Workers;
 
@@ -84,7 +84,7 @@ pub trait Engine: Send {
         None
     }
 
-    /// An engine of bounded grids copies all that it holds into `mark`.
+    /// An engine of bounded grids appends a snapshot of its state, which `go_back` restores.
     fn mark(&self, _mark: &mut Vec<u8>) {}
 
     fn go_back(&mut self, _mark: &[u8]) {}
@@ -97,7 +97,7 @@ pub trait Engine: Send {
 pub fn build(context: &Context, wanted: EngineKind, rule: &Rule, world: &World) -> Result<(Box<dyn Engine>, Choice)> {
     let World { grid, states, .. } = world;
     rule.check_grid(grid)?;
-    let choice = choose::choose(wanted, rule, &context.kernel, grid)?;
+    let choice = selection::choose(wanted, rule, &context.kernel, grid)?;
     let engine: Box<dyn Engine> = match (choice.kind, grid.size()) {
         (EngineKind::General, Some(size)) => {
             general::check_room(context.budget, rule, grid)?;
@@ -126,7 +126,7 @@ pub fn build(context: &Context, wanted: EngineKind, rule: &Rule, world: &World) 
 
 /// Refuses at once a grid, or a filled rectangle of the plane, that cannot fit in the budget.
 pub fn check_room(budget: Budget, rule: &Rule, grid: &Grid, filled: Size) -> Result<()> {
-    if choose::needs_columns(rule).is_some() && grid.size().is_some() {
+    if selection::needs_general_engine(rule).is_some() && grid.size().is_some() {
         return general::check_room(budget, rule, grid);
     } else if *grid == Grid::PLANE && rule.reach() == 1 {
         return tiles::check_room(budget, filled, rule.planes());

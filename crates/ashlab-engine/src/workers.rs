@@ -12,7 +12,7 @@ use ashlab_base::{Result, host};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// More bands than threads let a fast core take over from a slow one.
+/// With more bands than threads, a fast core can take work from a slow one.
 pub(crate) const BANDS_PER_THREAD: usize = 2;
 
 /// The number of bands to cut a grid into.
@@ -21,55 +21,56 @@ pub(crate) fn band_count(pool: Option<&ThreadPool>) -> usize {
 }
 
 pub struct Workers {
-    most: Option<NonZeroUsize>,
+    max_threads: Option<NonZeroUsize>,
     /// Divides the thresholds for threading, so that tests reach the threaded paths with small grids.
-    eagerness: usize,
-    /// With the process that started it. After a fork, as Python makes them, the child has none of its threads.
+    threshold_divisor: usize,
+    /// The pool and the process that started it. After a fork, such as Python's, the child has none of its threads.
     pool: OnceLock<Option<(ThreadPool, u32)>>,
 }
 
 impl Workers {
-    /// One thread for each core, and no more than `most`.
-    pub fn new(most: Option<NonZeroUsize>) -> Self {
-        Self { most, eagerness: 1, pool: OnceLock::new() }
+    /// One thread for each core, and no more than `max_threads`.
+    pub fn new(max_threads: Option<NonZeroUsize>) -> Self {
+        Self { max_threads, threshold_divisor: 1, pool: OnceLock::new() }
     }
 
     /// If `is_eager`, it uses threads even for tiny jobs, and more of them than there are cores.
     #[must_use]
     pub fn eager(self, is_eager: bool) -> Self {
-        Self { eagerness: if is_eager { 1000 } else { 1 }, ..self }
+        Self { threshold_divisor: if is_eager { 1000 } else { 1 }, ..self }
     }
 
-    pub(crate) fn threshold(&self, usual: usize) -> usize {
-        usual / self.eagerness
+    pub(crate) fn threshold(&self, default: usize) -> usize {
+        default / self.threshold_divisor
     }
 
     pub fn threads(&self) -> usize {
         self.pool_for(1, 0).map_or(1, ThreadPool::current_num_threads)
     }
 
-    /// The results of the jobs numbered below `jobs`, in order. Each of `hands` takes the next job whenever it is free.
+    /// The results of the jobs numbered below `jobs`, in order. Each of `states` is the state of one thread, which
+    /// takes the next job when it is free.
     pub fn share<H: Send, R: Send>(
         &self,
-        hands: &mut [H],
+        states: &mut [H],
         jobs: usize,
         work: impl Fn(&mut H, usize) -> R + Sync,
     ) -> Vec<R> {
         let next = AtomicUsize::new(0);
-        let take_jobs = |hand: &mut H| {
+        let take_jobs = |state: &mut H| {
             let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&job| job < jobs);
-            taken.map(|job| (job, work(hand, job))).collect::<Vec<_>>()
+            taken.map(|job| (job, work(state, job))).collect::<Vec<_>>()
         };
         let mut results: Vec<_> = match self.pool_for(jobs, 2) {
-            Some(pool) => pool.install(|| hands.par_iter_mut().with_max_len(1).flat_map_iter(take_jobs).collect()),
-            None => hands.iter_mut().flat_map(take_jobs).collect(),
+            Some(pool) => pool.install(|| states.par_iter_mut().with_max_len(1).flat_map_iter(take_jobs).collect()),
+            None => states.iter_mut().flat_map(take_jobs).collect(),
         };
         results.sort_unstable_by_key(|(job, _)| *job);
         results.into_iter().map(|(_, result)| result).collect()
     }
 
-    /// Hands the result of each of `jobs` to `take` as soon as those before it have been, until one fails or `work` gives
-    /// none. Each thread has a state of its own. Threads wait if they get far ahead, so memory does not grow with the jobs.
+    /// Passes the results of `jobs` to `take` in order, until one fails or `work` returns none. Each thread has its own
+    /// state. Threads wait if they get far ahead, so memory does not grow with the number of jobs.
     pub fn stream<S: Default, R: Send>(
         &self,
         jobs: Range<u64>,
@@ -91,19 +92,19 @@ impl Workers {
 
     fn stream_within<S: Default, R: Send>(
         &self,
-        most_waiting: u64,
+        max_waiting: u64,
         jobs: Range<u64>,
         work: impl Fn(&mut S, u64) -> Result<Option<R>> + Sync,
         take: impl FnMut(R) -> Result<()> + Send,
     ) -> Result<()> {
-        struct Line<R, T> {
+        struct Queue<R, T> {
             next_to_start: u64,
             next_to_take: u64,
             waiting: BTreeMap<u64, Result<Option<R>>>,
             take: T,
             ended: Option<Result<()>>,
         }
-        let line = Mutex::new(Line {
+        let queue = Mutex::new(Queue {
             next_to_start: jobs.start,
             next_to_take: jobs.start,
             waiting: BTreeMap::new(),
@@ -112,10 +113,10 @@ impl Workers {
         });
         let has_moved = Condvar::new();
         let serve = || {
-            let (mut state, mut held) = (S::default(), line.lock().ok()?);
+            let (mut state, mut held) = (S::default(), queue.lock().ok()?);
             loop {
-                let is_ahead = |line: &mut Line<R, _>| {
-                    line.ended.is_none() && line.next_to_start - line.next_to_take > most_waiting
+                let is_ahead = |queue: &mut Queue<R, _>| {
+                    queue.ended.is_none() && queue.next_to_start - queue.next_to_take > max_waiting
                 };
                 held = has_moved.wait_while(held, is_ahead).ok()?;
                 let job = Some(held.next_to_start).filter(|&job| job < jobs.end && held.ended.is_none())?;
@@ -123,13 +124,13 @@ impl Workers {
                 drop(held);
                 // After a panic, the other threads must not wait for this job.
                 let result = catch_unwind(AssertUnwindSafe(|| work(&mut state, job))).unwrap_or_else(|panic| {
-                    line.lock().into_iter().for_each(|mut line| line.ended = Some(Ok(())));
+                    queue.lock().into_iter().for_each(|mut queue| queue.ended = Some(Ok(())));
                     has_moved.notify_all();
                     resume_unwind(panic)
                 });
-                held = line.lock().ok()?;
+                held = queue.lock().ok()?;
                 held.waiting.insert(job, result);
-                let Line { next_to_take, waiting, take, ended, .. } = &mut *held;
+                let Queue { next_to_take, waiting, take, ended, .. } = &mut *held;
                 while let (None, Some(result)) = (&ended, waiting.remove(next_to_take)) {
                     *next_to_take += 1;
                     *ended = match result {
@@ -144,17 +145,18 @@ impl Workers {
             Some(pool) => drop::<Vec<Option<()>>>(pool.broadcast(|_| serve())),
             None => _ = serve(),
         }
-        line.into_inner().ok().and_then(|line| line.ended).unwrap_or(Ok(()))
+        queue.into_inner().ok().and_then(|queue| queue.ended).unwrap_or(Ok(()))
     }
 
     /// The threads for a job of size `work`, or none if it is below `threshold` or there is only one thread.
     pub(crate) fn pool_for(&self, work: usize, threshold: usize) -> Option<&ThreadPool> {
-        if work < self.threshold(threshold) || self.most == Some(NonZeroUsize::MIN) {
+        if work < self.threshold(threshold) || self.max_threads == Some(NonZeroUsize::MIN) {
             return None;
         }
         let start = || {
             let cores = host().cores();
-            let threads = self.most.map_or(cores, |most| most.get().min(cores * self.eagerness));
+            let threads =
+                self.max_threads.map_or(cores, |max_threads| max_threads.get().min(cores * self.threshold_divisor));
             let set_up = host().thread_setup();
             // If the system refuses threads, the calling thread gives the same result.
             let build = || ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| set_up()).build().ok();

@@ -1,28 +1,29 @@
-//! Rules. A [`notation`] or a rule file gives a [`Definition`], which is then lowered to the [`Update`] that kernels run.
-//! Beyond this module nothing knows which notation or family it was.
+//! Rules. A [`notation`] or a rule file gives a [`Definition`], which is then lowered to the [`Update`] that kernels
+//! run. Kernels do not depend on the notation or the family.
 
-mod cell;
-mod look;
+mod appearance;
 mod lookup;
 mod lower;
 mod model;
-mod modelling;
+mod model_rule;
+mod next_state;
 pub mod notation;
 
-mod order;
+mod explain;
 pub mod rule_file;
-mod table;
 mod tiling;
+mod truth_table;
+mod update_order;
 mod weighted;
-mod words;
 
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+pub use appearance::{Colour, Look, gradient};
 use ashlab_base::{Error, Result, nearest};
 use ashlab_grid::{Grid, Surface};
-pub use look::{Colour, Look, gradient};
+pub use explain::Sighting;
 pub use lookup::Lookup;
 pub(crate) use lookup::{StateSet, Symmetry, Transitions, Tree};
 pub use lower::{BORN, Circuit, Gate, Op, Phase, STAYS, Sums, Update, Wire};
@@ -30,19 +31,18 @@ pub use model::{
     Action, Expr, Field, Float, Function, Given, Line, MIN_STORED, Measure, Model, Parameter, Precision, Real, Shown,
     Sites, StateRange, Step, Store, Transition, certain_outcome, decimal, entry, is_between, is_in, whole_part,
 };
-pub use modelling::{InputValues, input_values, models};
+pub use model_rule::{InputValues, input_values, models};
 use num_bigint::BigUint;
-pub use order::UpdateOrder;
-pub use table::{MOORE, Table};
 pub use tiling::Tiling;
+pub use truth_table::{MOORE, Table};
+pub use update_order::UpdateOrder;
 pub use weighted::{Counts, Mask, Weighted};
-pub use words::Sighting;
 use xxhash_rust::xxh3::Xxh3Default;
 
-/// The most states in a rule, the empty one included.
+/// The maximum number of states in a rule, the empty one included.
 pub const MAX_STATES: usize = 256;
 
-/// The most bytes in a rule's notation.
+/// The maximum number of bytes in a rule's notation.
 pub const MAX_SPELLING: usize = ashlab_base::text::MAX_WORDS_BYTES;
 
 /// How cells change from one generation to the next. It displays in canonical form.
@@ -64,12 +64,12 @@ struct Parts {
     canonical: String,
     look: Arc<Look>,
     order: UpdateOrder,
-    /// The text of a rule file that is to go on with the pattern.
+    /// The text of a rule file that is saved inside the pattern.
     carried: Option<String>,
     origin: Origin,
 }
 
-/// How a rule was given. It has no say in whether rules are equal.
+/// How a rule was given. It is ignored when rules are compared.
 #[derive(Clone, Default)]
 struct Origin {
     /// The rule file that it was read from, so that it can be packed.
@@ -99,7 +99,7 @@ pub enum Definition {
     TwoPlayer,
     /// Any next state for each 3×3 block, as a rule file gives it.
     Lookup(Arc<Lookup>),
-    /// Whatever a model file says.
+    /// A rule from a model file.
     Model(Arc<Model>),
 }
 
@@ -126,12 +126,12 @@ impl Rule {
         Self::with_look(Definition::Lookup(Arc::new(lookup)), name, look)
     }
 
-    /// The names that rules go by, models included.
+    /// The names of the built-in rules and models.
     pub fn known_names() -> Vec<&'static str> {
         notation::known_names().collect()
     }
 
-    /// The order in which cells take their turns.
+    /// The order in which cells are updated.
     pub fn order(&self) -> UpdateOrder {
         self.0.order
     }
@@ -147,7 +147,7 @@ impl Rule {
         self
     }
 
-    pub(crate) fn read_from(mut self, text: Vec<u8>) -> Self {
+    pub(crate) fn with_source_file(mut self, text: Vec<u8>) -> Self {
         Arc::make_mut(&mut self.0).origin.file = Some(text.into());
         self
     }
@@ -219,11 +219,13 @@ impl Rule {
         }
     }
 
-    /// Whether a cell is born among the dead, and whether one survives among the living.
+    /// Whether a cell is born when all cells are dead, and whether one survives when all are alive.
     fn lives_in_uniform_space(&self) -> (bool, bool) {
         match &self.0.definition {
             Definition::Births(table) => (table.get(0), table.get(511)),
-            Definition::Weighted(weighted) => (weighted.lives_among(0), weighted.lives_among(1)),
+            Definition::Weighted(weighted) => {
+                (weighted.is_alive_in_uniform_space(0), weighted.is_alive_in_uniform_space(1))
+            }
             _ => (false, false),
         }
     }
@@ -239,7 +241,7 @@ impl Rule {
         self.states().next_power_of_two().ilog2() as usize
     }
 
-    /// How far a cell looks.
+    /// The range of the neighbourhood.
     pub fn reach(&self) -> usize {
         match &self.0.definition {
             Definition::Weighted(weighted) => weighted.mask.reach,
@@ -253,7 +255,7 @@ impl Rule {
         matches!(&self.0.definition, Definition::Weighted(weighted) if weighted.is_triangular)
     }
 
-    /// Whether it is plain from the rule's definition that turning or flipping a pattern turns its future alike.
+    /// Whether the rule's definition shows that it is invariant under rotation and reflection.
     pub fn is_known_to_be_isotropic(&self) -> bool {
         match &self.0.definition {
             Definition::Births(table) => table.is_isotropic(),
@@ -271,7 +273,8 @@ impl Rule {
         notation::with_trails(name.trim(), |_| true).ok().flatten()
     }
 
-    /// Whether `other` has no use for the marks of this rule. A rule file with as many states may be another form of it.
+    /// Whether converting to `other` drops this rule's marks. A rule file with as many states may be another form of
+    /// this rule, so it keeps them.
     pub fn loses_trails_in(&self, other: &Self) -> bool {
         let can_have_trails = other.has_trails() || matches!(other.0.definition, Definition::Lookup(_));
         self.has_trails() && !(can_have_trails && other.states() >= self.states())
@@ -301,7 +304,7 @@ impl Rule {
         if self.reach() > 1 && self.model().is_none() { 2 * self.reach() as u64 } else { 0 }
     }
 
-    /// How many states, from state 1 on, share a soup.
+    /// How many states, from state 1 on, a soup is filled with.
     pub fn species(&self) -> usize {
         match &self.0.definition {
             Definition::Model(model) => model.species,
@@ -310,7 +313,7 @@ impl Rule {
         }
     }
 
-    /// Whether stored cells in state 0 stay so among their like.
+    /// Whether a region of stored state 0 stays in state 0.
     pub fn keeps_space_empty(&self) -> bool {
         match &self.0.definition {
             Definition::Lookup(lookup) => lookup.next([0; 9]) == 0,
@@ -320,15 +323,15 @@ impl Rule {
 
     /// Refuses a grid that the rule cannot run on.
     pub fn check_grid(&self, grid: &Grid) -> Result<()> {
-        let refusal = |because: String| Error::unsupported(format!("{self} cannot run on {grid}, because {because}"));
-        let refuse = |because: String, help: &str| Err(refusal(because).help(help));
+        let error_for = |because: String| Error::unsupported(format!("{self} cannot run on {grid}, because {because}"));
+        let refuse = |because: String, help: &str| Err(error_for(because).help(help));
         let is_half_bounded = *grid != Grid::PLANE && grid.size().is_none();
         if grid.is_graph()
             && let Some((because, help)) = self.model().and_then(Model::graph_obstacle)
         {
             refuse(because.into(), help)
         } else if !self.keeps_space_empty() && grid.size().is_none() {
-            let error = refusal("it would fill all empty space at once".into());
+            let error = error_for("it would fill all empty space at once".into());
             Err(error.suggest_value("grid", "torus:256x256", "gives it a bounded grid"))
         } else if self.reach() > 1 && (is_half_bounded || ![Surface::Flat, Surface::TORUS].contains(&grid.surface)) {
             refuse(
@@ -354,7 +357,7 @@ impl Rule {
                     // Stored sweeps and checkpoints have this hash, which is of 32-bit values.
                     values.iter().for_each(|value| hasher.update(&(value.0 as f32).to_le_bytes()));
                 }
-                model.extras.tracked.iter().for_each(|spelling| hasher.update(spelling.as_bytes()));
+                model.extras.tracked.iter().for_each(|output| hasher.update(output.as_bytes()));
             }
             _ => return [vec![self.stored_name().into()], self.stored_options()].concat().join(" "),
         }

@@ -1,9 +1,9 @@
-//! The shape of the cells that a rule is made for, and the turns and flips that leave the rule the same.
+//! The shape of the cells that a rule is made for, and the rotations and reflections that leave the rule the same.
 //!
 //! Hexagons and triangles are stored as squares. A hexagon has no neighbour in the north-east or the south-west, and
 //! triangles point down and up in turn.
 
-use crate::table::HEXAGONAL;
+use crate::truth_table::HEXAGONAL;
 use crate::{Definition, Mask, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub enum Tiling {
     Triangular,
 }
 
-/// A turn or a flip: the factors of x and y in the new x, and then in the new y.
+/// A rotation or reflection: the factors of x and y in the new x, and then in the new y.
 type Matrix = [i64; 4];
 
 const THIRD_OF_A_TURN: Matrix = [0, -1, 1, -1];
@@ -65,8 +65,8 @@ impl Rule {
         }
     }
 
-    /// Whether turning or flipping a pattern turns its future alike. Of a rule file, only the neighbourhood is
-    /// judged. On triangles, a map that reverses y must also take each cell to one that points the other way.
+    /// Whether the rule is invariant under `matrix`. For a rule file, only the neighbourhood is checked. On triangles,
+    /// a map that reverses y must also take each cell to one that points the other way.
     pub fn has_symmetry(&self, matrix: Matrix) -> bool {
         match self.definition() {
             Definition::Weighted(rule) if rule.is_triangular => {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::Table;
-use crate::table::CENTRE;
+use crate::truth_table::CENTRE;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Weighted {
@@ -19,19 +19,19 @@ pub struct Weighted {
 
 impl Weighted {
     /// The state weights of a rule that counts state 1 alone.
-    pub(crate) fn counting_the_living(states: usize) -> Vec<u8> {
+    pub(crate) fn live_state_weights(states: usize) -> Vec<u8> {
         (0..states).map(|state| (state == 1).into()).collect()
     }
 
-    /// Whether a cell that is dead (0) or alive (1), as is all around it, is alive next.
-    pub(crate) fn lives_among(&self, state: usize) -> bool {
+    /// Whether a cell is alive next when it and all its neighbours are dead (0) or alive (1).
+    pub(crate) fn is_alive_in_uniform_space(&self, state: usize) -> bool {
         let total: i64 = self.mask.weights.iter().map(|&weight| i64::from(weight)).sum();
         [&self.birth, &self.survival][state].contains(total * i64::from(self.state_weights[state]))
     }
 
     /// The same rule as a table, if it is one.
     pub(crate) fn as_table(&self) -> Option<Table> {
-        let is_plain = self.state_weights == Self::counting_the_living(self.state_weights.len());
+        let is_plain = self.state_weights == Self::live_state_weights(self.state_weights.len());
         (is_plain && self.mask.reach == 1 && !self.is_triangular).then(|| {
             Table::from_fn(|cells| {
                 let counted = (0..9).filter(|place| cells >> (8 - place) & 1 == 1);
@@ -69,11 +69,11 @@ impl Mask {
         Self::from_fn(self.reach, |dx, dy| self.at(dx, -dy) as i16)
     }
 
-    /// The lowest and the highest count, when a cell counts for up to `most`.
-    pub fn counts(&self, most: u8) -> RangeInclusive<i64> {
+    /// The lowest and the highest count, when a cell counts for up to `max_value`.
+    pub fn counts(&self, max_value: u8) -> RangeInclusive<i64> {
         let total =
             |part: fn(i16, i16) -> i16| self.weights.iter().map(|&weight| i64::from(part(weight, 0))).sum::<i64>();
-        total(i16::min) * i64::from(most)..=total(i16::max) * i64::from(most)
+        total(i16::min) * i64::from(max_value)..=total(i16::max) * i64::from(max_value)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Boards for a grid that is unbounded one way or both.
 //!
-//! A run goes in legs. In one leg nothing travels further than a margin, so cells that are two margins apart cannot
-//! meet. The cells are cut into islands along such gaps, and each island runs alone, on a board just large enough.
+//! A run is cut into rounds. In one round nothing travels further than a margin, so cells that are two margins apart
+//! cannot meet. The cells are cut into islands along such gaps, and each island runs alone, on a board just large
+//! enough.
 
 use ashlab_base::{Control, Result};
 use ashlab_grid::{Board, CellStates, Cells, CellsBuilder, Grid, Rect, RowLayout, live_cells};
@@ -12,14 +13,14 @@ use super::{WORDS_PER_CALL, advance_board, empty_board};
 use crate::cycle_skipping::CycleSkipper;
 use crate::{Advance, Context, Engine};
 
-/// A margin is at least this many cells, or one part in so many of the largest island.
+/// A margin is at least this many cells, or the largest island's size divided by the second number.
 const MIN_MARGIN: i64 = 32;
 const SIZE_PER_MARGIN: i64 = 12;
 
 pub(crate) struct Islands {
     grid: Grid,
     words: Words,
-    /// The board on which the largest island of the last leg ran.
+    /// The board on which the largest island of the last round ran.
     largest: Rect,
     skipper: CycleSkipper,
 }
@@ -118,8 +119,8 @@ impl Islands {
         Ok(Self { grid, words, largest: Rect::centred(0, 0), skipper: CycleSkipper::default() })
     }
 
-    /// The generations in the next leg: enough to repay making boards, and few enough to take only a moment.
-    fn leg(&self, context: &Context) -> usize {
+    /// The generations in the next round: enough to repay making boards, and few enough to take only a moment.
+    fn round_length(&self, context: &Context) -> usize {
         let open_sides = [self.largest.width(), self.largest.height()].into_iter().zip(self.grid.sides);
         let size = open_sides.filter(|(_, side)| side.is_none()).map(|(length, _)| length).min().unwrap_or(0);
         let words = (self.largest.width() as usize / 64 * self.largest.height() as usize).max(self.words.places.len());
@@ -143,8 +144,8 @@ impl Engine for Islands {
         {
             return Ok(Advance::certain(skipped));
         }
-        let (kernel, leg) = (&context.kernel, self.leg(context));
-        let total = usize::try_from(limit).map_or(leg, |limit| limit.min(leg));
+        let (kernel, round_length) = (&context.kernel, self.round_length(context));
+        let total = usize::try_from(limit).map_or(round_length, |limit| limit.min(round_length));
         let (margin, mut places) = ((total * kernel.reach()) as i64, self.words.places.clone());
         let (mut next, mut largest, mut drew) = (Words::new(kernel.planes()), Rect::centred(0, 0), false);
         for island in islands_of(&mut places, self.grid.sides.map(|side| side.is_none()), 2 * margin) {
@@ -164,8 +165,8 @@ impl Engine for Islands {
             largest = std::cmp::max_by_key(largest, rect, |rect| rect.width() * rect.height());
         }
         (self.words, self.largest) = (next, largest);
-        let is_far = self.skipper.is_worth_seeking(limit) && !drew;
-        let digest = is_far.then(|| Self::digest(self) ^ u128::from(kernel.phase(&(generation + total))));
+        let seeks_cycle = self.skipper.is_worth_seeking(limit) && !drew;
+        let digest = seeks_cycle.then(|| Self::digest(self) ^ u128::from(kernel.phase(&(generation + total))));
         self.skipper.note(digest, total as u64);
         Ok(Advance { drew, ..Advance::certain(total.into()) })
     }

@@ -1,4 +1,4 @@
-//! The engine for bounded grids: two boards that take turns as source and target. [`islands`] takes the same boards to
+//! The engine for bounded grids: two boards that alternate as source and target. [`islands`] uses the same boards for
 //! the unbounded grids that tiles cannot run.
 
 pub(crate) mod islands;
@@ -10,17 +10,17 @@ use num_bigint::BigUint;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use self::pass::Pass;
-use crate::cycle_skipping::{CycleSkipper, FAR_CALL_GENERATIONS};
+use crate::cycle_skipping::{CycleSkipper, MAX_GENERATIONS_PER_HASH};
 use crate::kernel::{Kernel, Site};
 use crate::{Advance, Context, Engine};
 
-/// The most generations in a pass.
+/// The maximum number of generations in a pass.
 const PASS_GENERATIONS: usize = 64;
 
-/// Words of Life updated between two looks at the caller's `Control`.
+/// Words of Life updated between two checks of the caller's `Control`.
 const WORDS_PER_CALL: usize = 1 << 25;
 
-/// Words of Life updated in a pass, below which threads cost more than they give.
+/// Words of Life updated in a pass, below which one thread is faster.
 const THREADED_WORDS: usize = 1 << 17;
 
 pub(crate) struct Dense {
@@ -58,14 +58,14 @@ fn pass_generations(kernel: &Kernel, board: &Board) -> usize {
 /// Advances `board` from `generation`, and returns whether a random number was drawn.
 fn advance_board(context: &Context, board: &mut Board, spare: &mut Board, generation: u64, total: usize) -> bool {
     let (kernel, mut drew) = (&context.kernel, false);
-    let (words, most) = (work(kernel, board), pass_generations(kernel, board));
+    let (words, max_generations) = (work(kernel, board), pass_generations(kernel, board));
     let corner = Site { x: board.rect.left, y: board.rect.top, generation };
-    if let Some(drew) = kernel.advance_folded(board, corner, total) {
+    if let Some(drew) = kernel.advance_small_board(board, corner, total) {
         return drew;
     }
-    for done in (0..total).step_by(most) {
+    for done in (0..total).step_by(max_generations) {
         let corner = Site { generation: generation.wrapping_add(done as u64), ..corner };
-        let pass = Pass { kernel, layout: board.layout, corner, generations: most.min(total - done) };
+        let pass = Pass { kernel, layout: board.layout, corner, generations: max_generations.min(total - done) };
         drew |= pass.run(board, spare, context.workers.pool_for(words * pass.generations, THREADED_WORDS));
     }
     drew
@@ -85,18 +85,18 @@ impl Engine for Dense {
         if let Some(cycles) = self.skipper.skippable(limit) {
             return Ok(Advance::certain(cycles));
         }
-        let (kernel, is_far, board) = (&context.kernel, self.skipper.is_worth_seeking(limit), &mut self.board);
+        let (kernel, seeks_cycle, board) = (&context.kernel, self.skipper.is_worth_seeking(limit), &mut self.board);
         let spare = match &mut self.spare {
             Some(spare) => spare,
             empty => empty.insert(Board::empty(board.layout, board.rect)?),
         };
         let share = (WORDS_PER_CALL / (work(kernel, board) + 64)).max(1);
-        let wanted = if is_far { share.min(FAR_CALL_GENERATIONS) } else { share };
+        let wanted = if seeks_cycle { share.min(MAX_GENERATIONS_PER_HASH) } else { share };
         let wanted = wanted.next_multiple_of(pass_generations(kernel, board));
         let total = usize::try_from(limit).map_or(wanted, |limit| limit.min(wanted));
 
         let drew = advance_board(context, board, spare, kernel.clock(generation), total);
-        let digest = (is_far && !drew).then(|| digest(board) ^ u128::from(kernel.phase(&(generation + total))));
+        let digest = (seeks_cycle && !drew).then(|| digest(board) ^ u128::from(kernel.phase(&(generation + total))));
         self.skipper.note(digest, total as u64);
         Ok(Advance { drew, ..Advance::certain(total.into()) })
     }

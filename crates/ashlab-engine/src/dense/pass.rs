@@ -34,7 +34,8 @@ pub(super) struct Pass<'a> {
     pub generations: usize,
 }
 
-/// The same rows of both boards, numbered from 1 after the halo row. Step `k` of a pass, counted from 1, writes into board `k % 2`.
+/// The same rows of both boards, numbered from 1 after the halo row. Step `k` of a pass, counted from 1, writes into
+/// board `k % 2`.
 struct Slab<'a> {
     rows: Range<usize>,
     boards: [&'a mut [u64]; 2],
@@ -66,12 +67,12 @@ impl Pass<'_> {
         let height = board.height();
         let mut drew = false;
         // A band must hold the wedges at both of its ends, and the row that each reads.
-        let most_bands = height / (2 * self.generations + 2);
+        let max_bands = height / (2 * self.generations + 2);
         let small = 8 * self.layout.row_words() * height <= WAVE_BYTES;
-        let banded = most_bands > 0 && (pool.is_some() || !small);
+        let banded = max_bands > 0 && (pool.is_some() || !small);
         match pool {
-            Some(pool) if most_bands > 1 => {
-                let bands = most_bands.min(band_count(Some(pool)));
+            Some(pool) if max_bands > 1 => {
+                let bands = max_bands.min(band_count(Some(pool)));
                 drew = pool.install(|| self.run_threaded(board, spare, bands));
             }
             _ if banded => drew = self.advance_band(&mut Slab::whole(board, spare), 1..height + 1),
@@ -94,8 +95,9 @@ impl Pass<'_> {
 
     fn run_once(&self, board: &mut Board, spare: &mut Board, pool: Option<&ThreadPool>) -> bool {
         board.fill_halo();
-        let (height, row_words, halo) =
-            (board.height(), self.layout.row_words(), self.layout.reach * self.layout.row_words());
+        let height = board.height();
+        let row_words = self.layout.row_words();
+        let halo = self.layout.reach * self.layout.row_words();
         let (source, target) = (&*board.rows_mut(), &mut spare.rows_mut()[halo..halo + height * row_words]);
         let rows = height.div_ceil(band_count(pool));
         let band = |(band, target): (usize, &mut [u64])| {
@@ -122,9 +124,8 @@ impl Pass<'_> {
             self.advance_band(&mut slab, rows)
         };
         let wedge = |(mut slab, &cut): (Slab<'_>, &usize)| {
-            (1..=self.generations)
-                .map(|step| self.advance_rows(&mut slab, step, cut - step..cut + step))
-                .fold(false, either)
+            let advance = |step| self.advance_rows(&mut slab, step, cut - step..cut + step);
+            (1..=self.generations).map(advance).fold(false, either)
         };
         let slabs = Slab::whole(board, spare).split(&cuts, row_words);
         let in_bands = slabs.into_par_iter().with_max_len(1).map(band).reduce(|| false, either);

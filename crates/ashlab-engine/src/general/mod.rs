@@ -1,10 +1,10 @@
 //! The engine for models, graphs, more dimensions, and orders in which cells see each other's new states. It holds a
 //! column for the states and one for each field.
 
-mod in_place;
-mod solid;
+mod packed_3d;
+mod sequential;
 mod stages;
-mod together;
+mod synchronous;
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -16,27 +16,28 @@ use ashlab_rule::{Rule, Step, UpdateOrder};
 use num_bigint::BigUint;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use self::solid::Solid;
-use self::stages::{LONE_CELL_COST, Round};
-use crate::cycle_skipping::{CycleSkipper, FAR_CALL_GENERATIONS};
+use self::packed_3d::Packed3d;
+use self::stages::{SEQUENTIAL_CELL_COST, StageRunner};
+use crate::cycle_skipping::{CycleSkipper, MAX_GENERATIONS_PER_HASH};
 use crate::kernel::model_vm::{
-    Columns, Inputs, MAX_FORK_STREAMS, Pass, SLACK, Script, Slabs, Space, Stage, Strip, compile,
+    Columns, Inputs, MAX_TABLE_STREAMS, Pass, SLACK, Script, Slabs, Space, Stage, Strip, compile,
 };
 use crate::kernel::prefer_huge_pages;
 use crate::{Advance, Context, Engine};
 
-/// The most cells in a strip of bytes, and in one that has floats too, so that the registers stay in the nearest caches.
+/// The maximum number of cells in a strip of bytes, and in one that has floats too, so that the registers stay in the
+/// nearest caches.
 const BYTE_STRIP: usize = 8448;
 const FLOAT_STRIP: usize = 3328;
 
-/// Cells updated between two looks at the caller's `Control`.
+/// Cells updated between two checks of the caller's `Control`.
 const CELLS_PER_CALL: usize = 1 << 24;
 
 /// With more, a Generations rule takes long to compile as a model.
 const MAX_MODELLED_STATES: usize = 16;
 
 /// What does not change.
-struct Setting {
+struct Environment {
     rule: Rule,
     space: Space,
     /// For bytes alone, and with floats.
@@ -44,14 +45,14 @@ struct Setting {
 }
 
 pub(crate) struct General {
-    setting: Setting,
+    environment: Environment,
     stages: Vec<Stage>,
     outputs: Script,
     now: Columns,
     next: Columns,
     /// The generation before, if events may fail halfway through one.
     before: Option<Vec<u8>>,
-    solid: Option<Solid>,
+    packed: Option<Packed3d>,
     skipper: CycleSkipper,
 }
 
@@ -60,7 +61,7 @@ pub(crate) fn check_room(budget: Budget, rule: &Rule, grid: &Grid) -> Result<()>
     let (sides, halo) = (grid.lengths(), if grid.graph.is_some() { 0 } else { rule.reach() });
     // Both sets of columns, a copy for files, and a place in a shuffled order.
     let bytes_per_cell = 4 + 12 * rule.field_names().len() + if rule.order() == UpdateOrder::Random { 8 } else { 0 };
-    let bytes_per_cell = bytes_per_cell + if rule.order().is_lone() { MAX_FORK_STREAMS } else { 0 };
+    let bytes_per_cell = bytes_per_cell + if rule.order().is_lone() { MAX_TABLE_STREAMS } else { 0 };
     // Events need a list of cells, and a copy to go back to.
     // Clusters take as much as that list.
     let has_events = rule.model().is_some_and(|model| !model.events.is_empty() || model.has_measures());
@@ -76,7 +77,7 @@ fn check_soundness(rule: &Rule, grid: &Grid, space: &Space) -> Result<()> {
     let refuse = |because: String, help: String| {
         Err(Error::unsupported(format!("{rule} cannot run on {grid}, because {because}")).help(help))
     };
-    let adjacent = LazyCell::new(|| space.most_adjacent());
+    let adjacent = LazyCell::new(|| space.max_adjacent());
     if let Some((field, rate)) = model.diffusion(|rate| rate as f32 > 1.0 / *adjacent as f32) {
         let (cell, adjacent) = (if grid.is_graph() { "node" } else { "cell" }, *adjacent);
         return refuse(
@@ -136,14 +137,14 @@ pub fn cluster_sizes(rule: &Rule, world: &World, budget: Budget) -> Result<Vec<V
     Ok((1..rule.states()).map(|state| of_state(state as u8).into_iter().map(|(_, size)| size).collect()).collect())
 }
 
-impl Setting {
-    fn round<'a>(&'a self, context: &'a Context, generation: &BigUint, is_start: bool) -> Round<'a> {
+impl Environment {
+    fn runner<'a>(&'a self, context: &'a Context, generation: &BigUint, is_start: bool) -> StageRunner<'a> {
         let Self { rule, space, strips } = self;
         let backgrounds = [0u8, 1].map(|later| rule.background(&(generation + later)));
         let generation = generation.iter_u64_digits().next().unwrap_or(0);
         let inputs =
             Inputs { space, rule, kernel: &context.kernel, generation, backgrounds, shared: &[], tallies: &[] };
-        Round::new(context, inputs, strips, is_start)
+        StageRunner::new(context, inputs, strips, is_start)
     }
 }
 
@@ -152,9 +153,9 @@ impl General {
     pub(crate) fn new(context: &Context, rule: &Rule, world: &World, rect: Rect) -> Result<Self> {
         let fields = rule.model().map_or(&[][..], |model| &model.fields);
         // One cell at a time, a model is the faster form of a rule.
-        let modelled =
+        let as_model =
             if rule.order().is_lone() && rule.states() <= MAX_MODELLED_STATES { rule.as_model()? } else { None };
-        let form = modelled.as_ref().unwrap_or(rule);
+        let form = as_model.as_ref().unwrap_or(rule);
         let space = Space::new(form, &world.grid, rect)?;
         check_soundness(rule, &world.grid, &space)?;
         let (mut now, mut next) = (columns(&space, fields.len())?, columns(&space, fields.len())?);
@@ -176,33 +177,33 @@ impl General {
             space.lattice.fill_halo(column);
         }
         steps.extend(rule.model().filter(|_| world.needs_start).into_iter().flat_map(|model| model.start.clone()));
-        let mut setting =
-            Setting { rule: rule.clone(), strips: [BYTE_STRIP, FLOAT_STRIP].map(|most| space.strips(most)), space };
-        let start = compile(rule, Some(&steps), UpdateOrder::Sync, &setting.space);
-        setting.round(context, &world.generation, true).run(&start, &mut now, &mut next)?;
-        let even = |(field, values): (usize, &Vec<f32>)| {
-            let first = values[setting.space.site(0)];
-            let is_even = |row: Range<usize>| values[row].iter().all(|value| value.to_bits() == first.to_bits());
-            (!rule.model()?.changes(field) && setting.space.row_ranges().all(is_even)).then_some(first)
+        let mut environment =
+            Environment { rule: rule.clone(), strips: [BYTE_STRIP, FLOAT_STRIP].map(|max| space.strips(max)), space };
+        let start = compile(rule, Some(&steps), UpdateOrder::Sync, &environment.space);
+        environment.runner(context, &world.generation, true).run(&start, &mut now, &mut next)?;
+        let constant = |(field, values): (usize, &Vec<f32>)| {
+            let first = values[environment.space.site(0)];
+            let is_constant = |row: Range<usize>| values[row].iter().all(|value| value.to_bits() == first.to_bits());
+            (!rule.model()?.changes(field) && environment.space.row_ranges().all(is_constant)).then_some(first)
         };
-        setting.space.even_fields = now.fields.iter().enumerate().map(even).collect();
-        let space = &setting.space;
+        environment.space.constant_fields = now.fields.iter().enumerate().map(constant).collect();
+        let space = &environment.space;
         let stages = compile(form, form.model().map(|model| &model.steps[..]), rule.order(), space);
-        let solid = match stages[..] {
+        let packed = match stages[..] {
             [Stage::Pass(Pass { totalistic: Some(lives), .. })] => {
-                Slabs::new(space, world.grid.surface, lives).map(Solid::new).transpose()?
+                Slabs::new(space, world.grid.surface, lives).map(Packed3d::new).transpose()?
             }
             _ => None,
         };
         let outputs = rule.model().into_iter().flat_map(|model| &model.outputs).map(|(_, value)| value.clone());
-        let (outputs, before) =
-            (Script::of_values(space, rule.states(), outputs), stages::has_events(&stages).then(Vec::new));
-        Ok(Self { setting, stages, outputs, now, next, before, solid, skipper: CycleSkipper::default() })
+        let outputs = Script::of_values(space, rule.states(), outputs);
+        let before = stages::has_events(&stages).then(Vec::new);
+        Ok(Self { environment, stages, outputs, now, next, before, packed, skipper: CycleSkipper::default() })
     }
 
-    /// Returns whether chance had a say, and the lines that events carried out.
+    /// Returns whether a random number was drawn, and the number of event lines that ran.
     fn run_one(&mut self, context: &Context, generation: &BigUint) -> Result<(bool, u64)> {
-        if let Some(model) = self.setting.rule.model() {
+        if let Some(model) = self.environment.rule.model() {
             model.check_reach((generation + 1u8).try_into().unwrap_or(u64::MAX))?;
         }
         let mut before = self.before.take();
@@ -210,8 +211,8 @@ impl General {
             before.clear();
             self.mark(before);
         }
-        let mut round = self.setting.round(context, generation, false);
-        let outcome = round.run(&self.stages, &mut self.now, &mut self.next).map(|drew| (drew, round.work));
+        let mut runner = self.environment.runner(context, generation, false);
+        let outcome = runner.run(&self.stages, &mut self.now, &mut self.next).map(|drew| (drew, runner.work));
         before.iter().filter(|_| outcome.is_err()).for_each(|before| self.go_back(before));
         self.before = before;
         outcome
@@ -223,17 +224,17 @@ impl Engine for General {
         if let Some(cycles) = self.skipper.skippable(limit) {
             return Ok(Advance::certain(cycles));
         }
-        let space = &self.setting.space;
+        let space = &self.environment.space;
         let work = (space.cells() + BYTE_STRIP).saturating_mul(stages::effort(&self.stages, space).max(1));
-        let share =
-            (CELLS_PER_CALL * self.solid.as_ref().map_or(1, |_| solid::LEAD) / work).clamp(1, FAR_CALL_GENERATIONS);
+        let share = (CELLS_PER_CALL * self.packed.as_ref().map_or(1, |_| packed_3d::SPEEDUP) / work)
+            .clamp(1, MAX_GENERATIONS_PER_HASH);
         let total = usize::try_from(limit).map_or(share, |limit| limit.min(share));
         let (mut done, mut drew, mut lines) = (0, false, 0);
-        if let Some(solid) = &mut self.solid {
-            solid.advance(context, space, &mut self.now.states, total);
+        if let Some(packed) = &mut self.packed {
+            packed.advance(context, space, &mut self.now.states, total);
             done = total;
         }
-        while done < total && lines < (CELLS_PER_CALL / LONE_CELL_COST) as u64 {
+        while done < total && lines < (CELLS_PER_CALL / SEQUENTIAL_CELL_COST) as u64 {
             match self.run_one(context, &(generation + done)) {
                 Ok((has_drawn, work)) => (done, drew, lines) = (done + 1, drew | has_drawn, lines + work),
                 Err(error) if done == 0 => return Err(error),
@@ -242,13 +243,13 @@ impl Engine for General {
             }
         }
         let phase = u128::from(context.kernel.phase(&(generation + done)));
-        let is_far = self.skipper.is_worth_seeking(limit) && !drew;
-        self.skipper.note(is_far.then(|| self.digest()).flatten().map(|digest| digest ^ phase), done as u64);
+        let seeks_cycle = self.skipper.is_worth_seeking(limit) && !drew;
+        self.skipper.note(seeks_cycle.then(|| self.digest()).flatten().map(|digest| digest ^ phase), done as u64);
         Ok(Advance { drew, ..Advance::certain(done.into()) })
     }
 
     fn counts(&self, context: &Context) -> Vec<BigUint> {
-        let counts = self.setting.space.counts(&self.now.states, &vec![true; context.kernel.states()]);
+        let counts = self.environment.space.counts(&self.now.states, &vec![true; context.kernel.states()]);
         counts[1..].iter().map(|&count| count.into()).collect()
     }
 
@@ -257,16 +258,16 @@ impl Engine for General {
     }
 
     fn outputs(&self, context: &Context, generation: &BigUint) -> Vec<f64> {
-        self.setting.round(context, generation, false).values(Some(&self.outputs), &self.now)
+        self.environment.runner(context, generation, false).values(Some(&self.outputs), &self.now)
     }
 
     fn field_totals(&self) -> Vec<f64> {
-        let total = |column: &Vec<f32>| self.setting.space.row_ranges().map(|row| float_sum(&column[row])).sum();
+        let total = |column: &Vec<f32>| self.environment.space.row_ranges().map(|row| float_sum(&column[row])).sum();
         self.now.fields.iter().map(total).collect()
     }
 
     fn states(&self) -> CellStates {
-        let (Setting { space, rule, .. }, states) = (&self.setting, &self.now.states);
+        let (Environment { space, rule, .. }, states) = (&self.environment, &self.now.states);
         if space.graph.is_some() {
             let states = states[space.site(0)..][..space.cells()].into();
             return CellStates::Nodes { planes: rule.planes(), states };
@@ -280,7 +281,7 @@ impl Engine for General {
 
     fn fields(&self) -> Vec<FieldValues> {
         let packed = |column: &Vec<f32>| {
-            Arc::new(self.setting.space.row_ranges().map(|row| &column[row]).collect::<Vec<_>>().concat())
+            Arc::new(self.environment.space.row_ranges().map(|row| &column[row]).collect::<Vec<_>>().concat())
         };
         self.now.fields.iter().map(packed).collect()
     }
@@ -304,7 +305,7 @@ impl Engine for General {
 
     fn digest(&self) -> Option<u128> {
         let mut hasher = Xxh3Default::new();
-        for row in self.setting.space.row_ranges() {
+        for row in self.environment.space.row_ranges() {
             hasher.update(&self.now.states[row.clone()]);
             self.now.fields.iter().for_each(|field| hasher.update(bytemuck::cast_slice(&field[row.clone()])));
         }

@@ -3,25 +3,25 @@
 use ashlab_base::{Error, Result, with_commas};
 use ashlab_rule::UpdateOrder;
 
-use super::{in_place, together};
+use super::{sequential, synchronous};
 use crate::Context;
-use crate::kernel::model_vm::{Columns, Cursor, Inputs, Pass, Script, Space, Stage, Strip, Summand, perform};
+use crate::kernel::model_vm::{Columns, Cursor, Inputs, Pass, Script, Space, Stage, Strip, Summand, run_events};
 
-/// The lines that events may carry out in a generation, and so many more for each cell.
+/// The most event lines in a generation: a fixed number, plus some for each cell.
 const MAX_WORK: u64 = 1 << 28;
 const MAX_WORK_PER_CELL: u64 = 100;
 
 /// How many cells of a strip take as long as one cell on its own.
-pub(super) const LONE_CELL_COST: usize = 100;
+pub(super) const SEQUENTIAL_CELL_COST: usize = 100;
 
-pub(super) struct Round<'a> {
+pub(super) struct StageRunner<'a> {
     context: &'a Context,
     inputs: Inputs<'a>,
     /// For bytes alone, and with floats.
     strips: &'a [Vec<Strip>; 2],
-    /// That of the draws of the latest script.
+    /// The series of random draws that the latest script used.
     series: u64,
-    /// The lines that events have carried out.
+    /// The lines that events have run.
     pub(super) work: u64,
 }
 
@@ -29,7 +29,7 @@ pub(super) struct Round<'a> {
 pub(super) fn effort(stages: &[Stage], space: &Space) -> usize {
     let cost = |stage: &Stage| match stage {
         Stage::Pass(pass) => {
-            pass.program.effort(space) * if pass.order == UpdateOrder::Sync { 1 } else { LONE_CELL_COST }
+            pass.program.effort(space) * if pass.order == UpdateOrder::Sync { 1 } else { SEQUENTIAL_CELL_COST }
         }
         _ => 1,
     };
@@ -45,13 +45,13 @@ pub(super) fn has_events(stages: &[Stage]) -> bool {
     })
 }
 
-impl<'a> Round<'a> {
+impl<'a> StageRunner<'a> {
     /// The events of a start have other draws than those of the first generation.
     pub(super) fn new(context: &'a Context, inputs: Inputs<'a>, strips: &'a [Vec<Strip>; 2], is_start: bool) -> Self {
         Self { context, inputs, strips, series: if is_start { 1 << 16 } else { 1 }, work: 0 }
     }
 
-    /// Returns whether chance or the time had a say.
+    /// Returns whether the result depended on a random number or on the generation.
     pub(super) fn run(&mut self, stages: &[Stage], now: &mut Columns, next: &mut Columns) -> Result<bool> {
         let mut drew = false;
         for stage in stages {
@@ -63,15 +63,15 @@ impl<'a> Round<'a> {
                 Stage::At(generation, _) => *generation > self.inputs.generation,
                 Stage::Script(script) => {
                     let mut cursor = self.cursor(script, now);
-                    let most = MAX_WORK + MAX_WORK_PER_CELL * self.inputs.space.cells() as u64;
+                    let max = MAX_WORK + MAX_WORK_PER_CELL * self.inputs.space.cells() as u64;
                     self.series += 1;
-                    let Some(left) = perform(script, &mut cursor, now, self.series, most - self.work) else {
-                        let most = with_commas(most);
+                    let Some(left) = run_events(script, &mut cursor, now, self.series, max - self.work) else {
+                        let max = with_commas(max);
                         return Err(Error::limit(format!(
-                            "the model's events take over {most} lines in one generation"
+                            "the model's events take over {max} lines in one generation"
                         )));
                     };
-                    self.work = most - left;
+                    self.work = max - left;
                     cursor.drew
                 }
             };
@@ -82,7 +82,7 @@ impl<'a> Round<'a> {
     fn cursor(&self, script: &Script, now: &Columns) -> Cursor<'a> {
         script.cursor(self.inputs, now, |Summand { shared, program }| {
             let inputs = Inputs { shared: &self.values(shared.as_deref(), now), ..self.inputs };
-            together::total(self.context, program, inputs, &self.strips[1], now)
+            synchronous::total(self.context, program, inputs, &self.strips[1], now)
         })
     }
 
@@ -92,14 +92,14 @@ impl<'a> Round<'a> {
 
     fn pass(&self, pass: &Pass, has_drawn: bool, now: &mut Columns, next: &mut Columns) -> bool {
         let inputs = Inputs { shared: &self.values(pass.shared.as_deref(), now), ..self.inputs };
-        let holds_anywhere = |program| together::holds_anywhere(program, inputs, &self.strips[1], now);
-        let is_in_doubt = !has_drawn && pass.doubts.as_ref().is_some_and(holds_anywhere);
+        let holds_anywhere = |program| synchronous::holds_anywhere(program, inputs, &self.strips[1], now);
+        let may_be_random = !has_drawn && pass.randomness.as_ref().is_some_and(holds_anywhere);
         let strips = &self.strips[usize::from(pass.program.has_floats())];
-        let drew = match (&pass.lone, pass.order) {
-            (Some(script), _) => in_place::run_script(pass, script, inputs, self.cursor(script, now), now),
-            (_, UpdateOrder::Sync) => together::run(self.context, pass, inputs, strips, now, next),
-            _ => in_place::run(pass, inputs, now),
+        let drew = match (&pass.sequential, pass.order) {
+            (Some(script), _) => sequential::run_script(pass, script, inputs, self.cursor(script, now), now),
+            (_, UpdateOrder::Sync) => synchronous::run(self.context, pass, inputs, strips, now, next),
+            _ => sequential::run(pass, inputs, now),
         };
-        is_in_doubt || drew
+        may_be_random || drew
     }
 }

@@ -8,10 +8,10 @@
 //! A run is a series of steps, each a power of two long: the binary digits of the distance, lowest first. Steps are
 //! capped, and the cap doubles while they stay quick, so there is always a recent whole generation to stop at.
 
-mod collect;
-mod exchange;
-mod future;
-mod index;
+mod evolve;
+mod gc;
+mod hash_table;
+mod import_export;
 mod store;
 
 use std::sync::atomic::AtomicBool;
@@ -22,9 +22,9 @@ use ashlab_grid::{CellStates, LEAF_LEVEL, MAX_LEVEL, Quadtree};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use self::collect::Keep;
-use self::future::{Halt, Walk, Worker, innermost};
-use self::index::Full;
+use self::evolve::{Halt, Walk, Worker, innermost};
+use self::gc::Keep;
+use self::hash_table::Full;
 use self::store::Store;
 use crate::{Advance, Context, Engine};
 
@@ -34,13 +34,13 @@ const FIRST_CAP: usize = 5;
 /// A step shorter than the kernel's needs no less memory.
 const MIN_CAP: usize = 3;
 
-/// A collection first tries to keep, at each level, one part in this many of all squares.
+/// At each level, a collection first tries to keep the number of all squares divided by this.
 const NEWEST_SHARE: usize = 32;
 
 /// A step that needs this many collections is shortened, so that every step ends.
 const MAX_COLLECTIONS: u32 = 24;
 
-/// A few collections cost little. This many are a sign of crawling.
+/// A few collections cost little. This many mean that the run is thrashing.
 const COLLECTIONS_TO_WARN: u64 = 100;
 
 /// A tree with more levels than this came from a far generation, and its steps start at its own scale, since each
@@ -50,7 +50,7 @@ const DEEP_LEVEL: usize = 64;
 /// Nodes in a step of about a third of a second.
 const QUICK_STEP_NODES: u64 = 1 << 20;
 
-/// Nodes in a step, below which threads cost more than they give.
+/// Nodes in a step, below which one thread is faster.
 const THREADED_NODES: usize = 4000;
 
 #[derive(Clone, Copy)]
@@ -98,32 +98,32 @@ impl HashLife {
     }
 
     /// Takes one step of at most `limit`, and returns its length. That is 0 if it was cancelled, or needed more
-    /// than `patience` work.
+    /// than `max_work` work.
     pub(crate) fn step(
         &mut self,
         context: &Context,
         generation: &BigUint,
         limit: &BigUint,
-        patience: u64,
+        max_work: u64,
         control: &Control,
     ) -> Result<BigUint> {
         if std::mem::replace(&mut self.phase, context.kernel.phase(generation)) != self.phase {
             self.store.forget_futures(0);
         }
-        let tired_at = self.work().saturating_add(patience);
+        let work_limit = self.work().saturating_add(max_work);
         let (nodes_before, slowed_before) = (self.workers[0].nodes, self.workers[0].slowed_nodes);
-        let (mut was_cramped, mut collections) = (false, 0);
+        let (mut was_out_of_memory, mut collections) = (false, 0);
         loop {
             let step_log = self.next_step_log(limit);
-            match self.try_step(context, step_log, tired_at, control)? {
+            match self.try_step(context, step_log, work_limit, control)? {
                 Ok(()) => {
-                    if !was_cramped {
+                    if !was_out_of_memory {
                         let Worker { nodes, slowed_nodes, .. } = self.workers[0];
                         self.adjust_cap(nodes - nodes_before, slowed_nodes - slowed_before);
                     }
                     return Ok(BigUint::from(1u8) << step_log);
                 }
-                Err(Halt::Tired | Halt::Told) => return Ok(BigUint::ZERO),
+                Err(Halt::WorkLimit | Halt::Stopped) => return Ok(BigUint::ZERO),
                 Err(Halt::Full(_)) => {
                     collections += 1;
                     self.collections += 1;
@@ -135,26 +135,26 @@ impl HashLife {
                     let has_room = self.collect(true).map_err(|Full| context.budget.outgrown())?;
                     if has_room && collections < MAX_COLLECTIONS {
                         continue;
-                    } else if was_cramped && step_log <= MIN_CAP {
+                    } else if was_out_of_memory && step_log <= MIN_CAP {
                         return Err(context.budget.outgrown());
                     }
-                    // The step's work so far is lost, and a shorter one has less in hand at a time.
-                    (self.cap_log, was_cramped, collections) = (step_log.saturating_sub(1).max(MIN_CAP), true, 0);
+                    // The step's work so far is lost, and a shorter one needs fewer nodes at a time.
+                    (self.cap_log, was_out_of_memory, collections) = (step_log.saturating_sub(1).max(MIN_CAP), true, 0);
                 }
             }
         }
     }
 
-    /// Returns whether there is room to go on with the step that was halted.
+    /// Returns whether there is room to continue the step that was halted.
     fn collect(&mut self, keep_work: bool) -> std::result::Result<bool, Full> {
         self.workers.iter_mut().for_each(|worker| worker.spare.clear());
-        let in_hand: Vec<_> = self.workers.iter_mut().flat_map(|worker| worker.in_hand.drain(..)).collect();
-        let keep = Keep { in_hand: &in_hand, newest: self.store.len() / NEWEST_SHARE };
+        let in_progress: Vec<_> = self.workers.iter_mut().flat_map(|worker| worker.in_progress.drain(..)).collect();
+        let keep = Keep { in_progress: &in_progress, newest: self.store.len() / NEWEST_SHARE };
         self.store.collect(&mut self.root, if keep_work { keep } else { Keep::default() })
     }
 
     fn adjust_cap(&mut self, nodes: u64, slowed: u64) {
-        // Slowed nodes are the price of a short step. While they are a fair share, a longer one is cheaper.
+        // Slowed nodes are the overhead of a short step. While they are a large share, a longer one is cheaper.
         if nodes < QUICK_STEP_NODES || 8 * slowed > nodes {
             self.cap_log = self.cap_log.max(self.step_log + 1);
         } else if nodes > 8 * QUICK_STEP_NODES && 64 * slowed < nodes {
@@ -167,7 +167,7 @@ impl HashLife {
         &mut self,
         context: &Context,
         step_log: usize,
-        tired_at: u64,
+        work_limit: u64,
         control: &Control,
     ) -> Result<Outcome<()>> {
         if step_log != self.step_log {
@@ -185,25 +185,25 @@ impl HashLife {
         }
         let started_at = self.work();
         loop {
-            match self.walk(context, level, started_at, tired_at, control) {
+            match self.walk(context, level, started_at, work_limit, control) {
                 Ok(root) => {
                     self.root = root;
                     return Ok(Ok(()));
                 }
                 Err(Halt::Full(level)) if self.store.reserve(level as usize, 0).is_ok() => {}
-                Err(Halt::Tired) if self.work() < tired_at => {}
+                Err(Halt::WorkLimit) if self.work() < work_limit => {}
                 Err(halt) => return Ok(Err(halt)),
             }
         }
     }
 
-    /// One attempt at a step. Alone, it tires early, so that a long step can start again on all threads.
+    /// One attempt at a step. On one thread it halts early, so that a long step can restart on all threads.
     fn walk(
         &mut self,
         context: &Context,
         level: usize,
         started_at: u64,
-        tired_at: u64,
+        work_limit: u64,
         control: &Control,
     ) -> Outcome<Square> {
         let done = (self.work() - started_at) as usize;
@@ -213,19 +213,19 @@ impl HashLife {
         let (store, kernel, step_log, phase, root, halted) =
             (&self.store, &context.kernel, self.step_log, self.phase, self.root, &AtomicBool::new(false));
         let early = context.workers.threshold(THREADED_NODES).saturating_sub(done);
-        let tired_at = if early > 0 { tired_at.min(self.work() + early as u64) } else { tired_at };
+        let work_limit = if early > 0 { work_limit.min(self.work() + early as u64) } else { work_limit };
         macro_rules! walk {
             ($shared:literal, $number:expr, $place:expr) => {{
                 let mut worker = std::mem::take($place);
                 worker.prepare(store.levels.len());
-                let (tired_at, backwards) = (if $number == 0 { tired_at } else { u64::MAX }, $number % 2 == 1);
+                let (work_limit, backwards) = (if $number == 0 { work_limit } else { u64::MAX }, $number % 2 == 1);
                 let mut walk = Walk::<$shared> {
                     store,
                     kernel,
                     step_log,
                     phase,
                     worker,
-                    tired_at,
+                    work_limit,
                     poll_at: 0,
                     control,
                     halted,
@@ -243,10 +243,10 @@ impl HashLife {
             pool.install(|| workers.map(|(number, place)| walk!(true, number, &mut *place)).collect());
         let rank = |outcome: &Outcome<Square>| match outcome {
             Ok(_) => 0,
-            Err(Halt::Told) => 2,
+            Err(Halt::Stopped) => 2,
             Err(_) => 1,
         };
-        outcomes.into_iter().min_by_key(rank).unwrap_or(Err(Halt::Told))
+        outcomes.into_iter().min_by_key(rank).unwrap_or(Err(Halt::Stopped))
     }
 }
 

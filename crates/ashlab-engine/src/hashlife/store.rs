@@ -1,7 +1,7 @@
-//! All the squares that HashLife knows, level by level, within a budget of memory.
+//! HashLife's node store: all squares, level by level, within a memory budget.
 //!
-//! Squares are only ever added during a step, so threads share the store freely. Growing and collecting need it whole,
-//! so a step that finds a level full gives up, and starts again afterwards; what it had learnt is kept.
+//! Squares are only ever added during a step, so threads share the store freely. Growing and collecting need exclusive
+//! access, so a step that finds a level full halts, and restarts afterwards with its cached results.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use ashlab_base::Budget;
 use ashlab_grid::{LEAF_LEVEL, Leaf, MAX_PLANES, Quarters};
 
-use super::index::{Full, Index, mix, set_length};
+use super::hash_table::{Full, Index, mix, set_length};
 
 /// In place of a future: it is not known, or is not known and some thread is working on it.
 pub(super) const UNKNOWN: u32 = u32::MAX;
@@ -188,9 +188,8 @@ impl Store {
         if index.resize(capacity, len, renumbered)? {
             index.refill(|square| {
                 if level > LEAF_LEVEL {
-                    return Some(nodes[square as usize].quarters())
-                        .filter(|quarters| *quarters != [0; 4])
-                        .map(hash_node);
+                    let quarters = nodes[square as usize].quarters();
+                    return (quarters != [0; 4]).then(|| hash_node(quarters));
                 }
                 let stored = leaves[square as usize * planes..][..planes].iter().map(words_of);
                 stored.clone().any(|words| words != [0; 4]).then(|| hash_leaf(stored))

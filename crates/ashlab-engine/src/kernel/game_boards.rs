@@ -3,8 +3,8 @@
 
 use fearless_simd::{Level, Simd, SimdBase, SimdInt, SimdMask, dispatch, u16x16, u32x16};
 
-use super::bits::{Bits, gate};
-use super::logic::{Immigration, Logic, TwoPlayer};
+use super::bit_vector::{Bits, gate};
+use super::circuits::{Immigration, Logic, TwoPlayer};
 
 pub const MAX_SIDE: usize = 32;
 pub const LANES: usize = 16;
@@ -88,8 +88,8 @@ impl GameBoards {
         dispatch!(self.level, simd => self.next_at_level(simd, tokens))
     }
 
-    /// Hands `take` the counts in each generation that follows the moves, for one vector of moves after another. `take`
-    /// is compiled for each SIMD level. `buffer` is only reused memory.
+    /// Calls `take` with the counts in each generation that follows the moves, for one vector of moves after another.
+    /// `take` is compiled for each SIMD level. `buffer` is only reused memory.
     pub fn try_moves<M: AsRef<[Change]>>(
         &self,
         trials: Trials<'_>,
@@ -173,8 +173,8 @@ impl GameBoards {
         next_moves: &mut NextMoves<'_, '_>,
     ) {
         let turned = |[x, y]: [usize; 2]| if by_columns { [y, x] } else { [x, y] };
-        let ([length, count], start) =
-            (turned(self.size), if by_columns { columns(simd, tokens, self.size[0]) } else { *tokens });
+        let [length, count] = turned(self.size);
+        let start = if by_columns { columns(simd, tokens, self.size[0]) } else { *tokens };
         let [zero, full] = [V::splat(simd, V::word(0)), V::splat(simd, V::word(!0))];
         let mut boards = [[zero; 2]; MAX_SIDE];
         let loses_ties = if colour == 0 { [full, zero] } else { [zero, full] };
@@ -252,7 +252,7 @@ fn advance_by<S: Simd, V: Lines<S>, L: Logic<V, 2, N>, const N: usize, const WRA
     counts
 }
 
-/// The first half of a circuit, for one line. Bits beyond its last cell are not to be trusted.
+/// The first half of a circuit, for one line. Bits beyond its last cell are undefined.
 #[inline(always)]
 fn sums<S: Simd, V: Lines<S>, const N: usize>(
     logic: impl Logic<V, 2, N>,

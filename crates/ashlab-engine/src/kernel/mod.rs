@@ -1,34 +1,34 @@
 //! Kernels turn a rule into the next generation of a strip of rows, of tiles, or of HashLife's leaves.
 //!
-//! This is the only module with SIMD or `unsafe`. The commonest rules have a circuit ([`logic`]) that is written once,
+//! This is the only module with SIMD or `unsafe`. The commonest rules have a circuit (`circuits`) that is written once,
 //! for any vector, and compiled into each shape of loop at every SIMD level; the level is picked when the program runs.
-//! All other rules are interpreted on a workspace (`interpreter`), and models by [`model_vm`].
+//! Other rules run on the `interpreter`, and models on `model_vm`.
 
 #![allow(unsafe_code)]
 
-mod bits;
-mod folded;
+mod bit_vector;
+mod circuits;
 pub mod game_boards;
+pub(crate) mod hashlife_leaf;
 mod interpreter;
-mod level;
-mod logic;
-mod lots;
 pub mod model_vm;
-pub(crate) mod square;
+mod simd_level;
+mod small_board;
 mod strip;
 pub(crate) mod tile;
+mod update_mask;
 mod window;
 
 use ashlab_base::{Budget, Draws, Purpose, Result, Sliced};
 use ashlab_grid::{Board, Grid, Leaf, RowLayout, for_each_state, word_at};
 use ashlab_rule::{Rule, Update, UpdateOrder};
 use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16, u64x2};
-pub use level::SimdLevel;
 use num_bigint::BigUint;
+pub use simd_level::SimdLevel;
 
 use self::interpreter::Interpreter;
 
-/// A rule file that needs more gates is quicker to look up. That is sooner so for windows, whose parts are remembered.
+/// A rule file that needs more gates is faster to look up. The limit is lower for windows, whose blocks are cached.
 const MAX_STRIP_GATES: usize = 800;
 const MAX_WINDOW_GATES: usize = 80;
 
@@ -48,19 +48,19 @@ macro_rules! with_logic {
     ($compiled:expr, $zero:expr, $logic:ident => $body:expr) => {
         match $compiled {
             Compiled::Totalistic { birth: 0b1000, survival: 0b1100, states: 2 } => {
-                let $logic = logic::Life;
+                let $logic = circuits::Life;
                 $body
             }
             Compiled::Totalistic { birth, survival, states: 2 } => {
-                let $logic = logic::Totalistic::new(birth, survival, $zero);
+                let $logic = circuits::Totalistic::new(birth, survival, $zero);
                 $body
             }
             Compiled::Totalistic { birth, survival, states } => {
-                let $logic = logic::Fading::new(birth, survival, states, $zero);
+                let $logic = circuits::Generations::new(birth, survival, states, $zero);
                 $body
             }
             Compiled::TwoPlayer => {
-                let $logic = logic::TwoPlayer;
+                let $logic = circuits::TwoPlayer;
                 $body
             }
         }
@@ -84,7 +84,7 @@ pub struct Kernel {
     depends_on_place: bool,
     /// Whether the triangle at (0, 0) is upside down.
     is_origin_odd: bool,
-    /// The chance that a cell takes its turn, unless it always does.
+    /// The probability that a cell is updated, unless it always is.
     alpha: Option<f64>,
     seed: u64,
     level: Level,
@@ -130,12 +130,12 @@ impl Kernel {
         ((x ^ y) & 1 == 1) != self.is_origin_odd
     }
 
-    /// How far a cell looks.
+    /// The range of the neighbourhood.
     pub(crate) fn reach(&self) -> usize {
         self.reach
     }
 
-    /// The number of phases that the rule goes through in turn.
+    /// The number of phases that the rule cycles through.
     pub fn period(&self) -> u64 {
         if let Code::Interpreted(interpreter) = &self.code { interpreter.period() } else { 1 }
     }
@@ -150,9 +150,9 @@ impl Kernel {
         if self.period().is_power_of_two() { low_word(generation) } else { low_word(&(generation % self.period())) }
     }
 
-    /// Whether tiles and squares are made from parts that are computed only once.
-    pub(crate) fn remembers(&self) -> bool {
-        matches!(&self.code, Code::Interpreted(interpreter) if interpreter.remembers())
+    /// Whether it caches the parts of tiles and squares.
+    pub(crate) fn has_cache(&self) -> bool {
+        matches!(&self.code, Code::Interpreted(interpreter) if interpreter.has_cache())
     }
 
     /// About how many times as long as Life a cell takes.
@@ -188,8 +188,7 @@ impl Kernel {
             }
         };
         let draws = Draws { seed: self.seed, purpose: Purpose::ALPHA, generation: site.generation };
-        self.alpha
-            .map_or(tossed, |alpha| lots::undo_the_unchosen(layout, source, target, site, Sliced::below(draws, alpha)))
+        self.alpha.map_or(tossed, |alpha| update_mask::apply(layout, source, target, site, Sliced::below(draws, alpha)))
     }
 
     #[inline(always)]
@@ -201,20 +200,20 @@ impl Kernel {
         }
     }
 
-    /// Takes a whole small board through some generations, if that is quicker than strips are. Returns whether a random
+    /// Takes a whole small board through some generations, if that is faster than strips are. Returns whether a random
     /// number was drawn, or else none.
-    pub(crate) fn advance_folded(&self, board: &mut Board, corner: Site, generations: usize) -> Option<bool> {
-        let folded = folded::Folded { board, corner, generations, seed: self.seed };
+    pub(crate) fn advance_small_board(&self, board: &mut Board, corner: Site, generations: usize) -> Option<bool> {
+        let folded = small_board::SmallBoard { board, corner, generations, seed: self.seed };
         match self.code {
             Code::Compiled(compiled) if self.alpha.is_none() && folded.is_worthwhile() => {
-                Some(dispatch!(self.level, simd => Self::folded_at_level(simd, compiled, folded)))
+                Some(dispatch!(self.level, simd => Self::small_board_at_level(simd, compiled, folded)))
             }
             _ => None,
         }
     }
 
     #[inline(always)]
-    fn folded_at_level<S: Simd>(simd: S, compiled: Compiled, folded: folded::Folded<'_>) -> bool {
+    fn small_board_at_level<S: Simd>(simd: S, compiled: Compiled, folded: small_board::SmallBoard<'_>) -> bool {
         with_logic!(compiled, S::u64s::splat(simd, 0), logic => folded.advance::<S, S::u64s, _, _>(simd, logic))
     }
 
@@ -234,10 +233,10 @@ impl Kernel {
             Code::Interpreted(interpreter) if generations > 0 => {
                 interpreter.advance_squares(quarters, phase, generations, middles)
             }
-            Code::Interpreted(_) => square::take_middles(quarters, self.planes, middles),
+            Code::Interpreted(_) => hashlife_leaf::take_middles(quarters, self.planes, middles),
             Code::Compiled(compiled) => dispatch!(self.level, simd => {
                 with_logic!(*compiled, u32x16::splat(simd, 0), logic => {
-                    square::advance(simd, logic, quarters, generations, middles)
+                    hashlife_leaf::advance(simd, logic, quarters, generations, middles)
                 })
             }),
         }
@@ -268,7 +267,7 @@ impl Kernel {
     }
 }
 
-/// Asks for `items[index]` to be brought into the cache, without waiting for it.
+/// Prefetches `items[index]`.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {
@@ -280,7 +279,7 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
-/// Asks for the memory of `items`, if it is large, to come in huge pages, which take fewer faults and fewer lookups.
+/// Advises the system to back `items`, if it is large, with huge pages, which cause fewer page faults and TLB misses.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables, clippy::ptr_arg))]
 pub fn prefer_huge_pages<T>(items: &Vec<T>) {
     #[cfg(target_os = "linux")]

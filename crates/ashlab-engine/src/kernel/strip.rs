@@ -6,8 +6,8 @@
 use ashlab_grid::RowLayout;
 use fearless_simd::{Simd, SimdInt, SimdMask};
 
-use super::bits::Bits;
-use super::logic::Logic;
+use super::bit_vector::Bits;
+use super::circuits::Logic;
 use super::{Site, toss_coins};
 
 pub(super) struct Strip<'a> {
@@ -145,7 +145,7 @@ unsafe fn read_row<S: Simd, V: SimdInt<S, Element = u64> + Bits, const P: usize,
 ) -> [V; N] {
     let [mut west, mut centre, mut east] = [[V::splat(simd, 0); P]; 3];
     for plane in 0..P {
-        // SAFETY: this is the range that the caller vouches for.
+        // SAFETY: this is the range that the caller guarantees.
         let line = unsafe { std::slice::from_raw_parts(cells.add(plane * stride).sub(1), V::LEN + 2) };
         centre[plane] = V::from_slice(simd, &line[1..=V::LEN]);
         west[plane] = (centre[plane] << 1) | (V::from_slice(simd, &line[..V::LEN]) >> 63);

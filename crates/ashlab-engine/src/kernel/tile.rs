@@ -1,14 +1,14 @@
 //! Several generations of small tiles, for the plane.
 //!
-//! A tile is 24×24 cells. With a halo of 4 from its neighbours it makes a 32×32 window, which is two vectors of
-//! sixteen 32-bit rows. Four generations then run without leaving the registers, each spoiling one ring of the halo.
+//! A tile is 24×24 cells. With a halo of 4 from its neighbours it makes a 32×32 window, which is two vectors of sixteen
+//! 32-bit rows. Four generations then run without leaving the registers, each invalidating one ring of the halo.
 
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdMask, SimdSplit, u32x4, u32x8, u32x16};
 
-use super::logic::Logic;
+use super::circuits::Logic;
 use super::window::{Window, step};
 use super::{Site, toss_coins};
 
@@ -88,7 +88,7 @@ impl Changes {
 
 const EDGE_COLUMNS: [u32; 3] = [((1 << HALO) - 1) << HALO, OWN_COLUMNS, ((1 << HALO) - 1) << SIDE];
 
-/// Tiles to visit, and room for what comes of each.
+/// Tiles to visit, and buffers for the results.
 pub(crate) struct Batch<'a> {
     /// The planes of tile 0, then those of tile 1, and so on.
     pub cells: &'a [Rows],

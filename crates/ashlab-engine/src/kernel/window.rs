@@ -1,8 +1,9 @@
-//! One generation of 32×32 cells that lie in two vectors for each plane. Each generation spoils one more ring of them.
+//! One generation of 32×32 cells that lie in two vectors for each plane. Each generation invalidates one more ring of
+//! them.
 
 use fearless_simd::{Simd, SimdBase, u32x16};
 
-use super::logic::Logic;
+use super::circuits::Logic;
 
 /// Two halves, of sixteen 32-bit rows each, of `P` planes. The last row counts as the one above the first.
 pub(super) type Window<S, const P: usize> = [[u32x16<S>; P]; 2];

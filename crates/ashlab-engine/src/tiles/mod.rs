@@ -5,7 +5,7 @@
 //! of period 2 and 4, which are nearly all of Life's ash, then cost nothing, and [`ships`] makes
 //! escaping gliders nearly as cheap.
 
-mod pocket;
+mod reusable;
 mod ships;
 mod store;
 
@@ -15,20 +15,20 @@ use num_bigint::BigUint;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use self::pocket::Pocket;
-use self::ships::{Fleet, LEG_STEPS, Ship};
+pub use self::reusable::Pocket;
+use self::ships::{DetachedShips, ROUND_STEPS, Ship};
 use self::store::{ABSENT, Store};
 use crate::kernel::tile::{Batch, Changes, HALO, Rows, SIDE};
 use crate::{Advance, Context, Engine};
 
-/// Visits of Life between two looks at the caller's `Control`.
+/// Visits of Life between two checks of the caller's `Control`.
 pub(crate) const VISITS_PER_CALL: usize = 1 << 18;
 
-/// Visits in a step, below which threads cost more than they give.
+/// Visits in a step, below which one thread is faster.
 const THREADED_VISITS: usize = 4000;
 
 /// With more tiles than this for each one that is awake, ships are not looked for.
-const SLEEPERS_PER_VISIT: usize = 200;
+const MAX_TILES_PER_VISIT: usize = 200;
 
 /// Empty tiles are left alone until there are this many tiles.
 const MIN_SWEEP_TILES: usize = 256;
@@ -42,7 +42,7 @@ pub(crate) struct Tiles {
     changes: Vec<Changes>,
     results: Vec<Rows>,
     /// Links, as indices into all tiles' neighbours, along which a change has travelled.
-    alarms: Vec<u32>,
+    wake_links: Vec<u32>,
     /// For each tile, the last step in which it was awake.
     awake_in: Vec<u64>,
     steps: u64,
@@ -54,13 +54,13 @@ pub(crate) fn check_room(budget: Budget, filled: Size, planes: usize) -> Result<
     budget.check(store::bytes_for(tiles[0] * tiles[1], planes), || format!("a soup of {filled}"))
 }
 
-/// The memory for about so many tiles.
+/// The memory for about this many tiles.
 pub(crate) fn bytes_for(context: &Context, tiles: f64) -> u128 {
     store::bytes_for(tiles.min(1e30) as u128, context.kernel.planes())
 }
 
 /// What one call of [`Tiles::run`] did.
-pub(crate) struct Spell {
+pub(crate) struct RunStats {
     pub generations: BigUint,
     pub(crate) visits: usize,
 }
@@ -79,50 +79,51 @@ impl Tiles {
             visits: Vec::new(),
             changes: Vec::new(),
             results: Vec::new(),
-            alarms: Vec::new(),
+            wake_links: Vec::new(),
             awake_in: Vec::new(),
             steps: 0,
         })
     }
 
-    /// Advances by at least one generation and at most `limit`, stopping after about `most_visits`.
+    /// Advances by at least one generation and at most `limit`, stopping after about `max_visits`.
     pub(crate) fn run(
         &mut self,
         context: &Context,
         generation: &BigUint,
         limit: &BigUint,
-        most_visits: usize,
-    ) -> Result<Spell> {
-        let most = u64::try_from(limit).unwrap_or(u64::MAX);
-        let stride = most.min(HALO as u64);
+        max_visits: usize,
+    ) -> Result<RunStats> {
+        let max_generations = u64::try_from(limit).unwrap_or(u64::MAX);
+        let stride = max_generations.min(HALO as u64);
         // A tile may sleep only if the next step does to it what the last one did.
         if stride as usize != self.stride || !stride.is_multiple_of(context.kernel.period()) {
             self.wake_all(stride as usize);
         }
         let generation = context.kernel.clock(generation);
-        let (mut fleet, mut tally, mut outcome) =
-            (Fleet::default(), Tally { steps: 0, visits: 0, most_visits }, Ok(()));
-        while tally.steps < most / stride && tally.visits < most_visits && outcome.is_ok() {
-            if self.visits.is_empty() && fleet.ships.is_empty() {
-                return Ok(Spell { generations: limit - limit % stride, visits: tally.visits });
+        let mut detached = DetachedShips::default();
+        let mut work = WorkDone { steps: 0, visits: 0, max_visits };
+        let mut outcome = Ok(());
+        while work.steps < max_generations / stride && work.visits < max_visits && outcome.is_ok() {
+            if self.visits.is_empty() && detached.ships.is_empty() {
+                return Ok(RunStats { generations: limit - limit % stride, visits: work.visits });
             }
-            let (before, leg) = (tally.steps, LEG_STEPS.min(most / stride - tally.steps));
-            // Looking around takes a pass over all tiles, which a few ships among many sleeping tiles do not repay.
+            let (before, round) = (work.steps, ROUND_STEPS.min(max_generations / stride - work.steps));
+            // The search takes a pass over all tiles, which a few ships among many sleeping tiles do not repay.
             let worthwhile =
-                leg == LEG_STEPS && before > 0 && self.store.len() < SLEEPERS_PER_VISIT * self.visits.len();
-            if worthwhile || !fleet.ships.is_empty() {
-                let endangered = fleet.regroup(&mut self.store, &self.visits, &context.kernel, generation);
-                self.land(endangered);
-                tally.visits += fleet.ships.len() + self.store.len() / 8;
+                round == ROUND_STEPS && before > 0 && self.store.len() < MAX_TILES_PER_VISIT * self.visits.len();
+            if worthwhile || !detached.ships.is_empty() {
+                let at_risk = detached.update_ships(&mut self.store, &self.visits, &context.kernel, generation);
+                self.reattach(at_risk);
+                work.visits += detached.ships.len() + self.store.len() / 8;
             }
-            outcome = self.take_steps(context, generation, leg, &mut tally);
-            fleet.ships.iter_mut().for_each(|ship| ship.fly(tally.steps - before));
+            outcome = self.take_steps(context, generation, round, &mut work);
+            detached.ships.iter_mut().for_each(|ship| ship.advance(work.steps - before));
         }
-        self.land(fleet.ships);
-        if tally.steps == 0 {
+        self.reattach(detached.ships);
+        if work.steps == 0 {
             outcome?;
         }
-        Ok(Spell { generations: (tally.steps * stride).into(), visits: tally.visits })
+        Ok(RunStats { generations: (work.steps * stride).into(), visits: work.visits })
     }
 
     /// Treats every tile as if it had just appeared.
@@ -133,10 +134,10 @@ impl Tiles {
     }
 
     /// Puts `ships` back among the tiles, as changes of the last step.
-    fn land(&mut self, ships: Vec<Ship>) {
+    fn reattach(&mut self, ships: Vec<Ship>) {
         let mut touched = FxHashSet::default();
         for ship in ships {
-            ship.land(&mut self.store, |tile| _ = touched.insert(tile));
+            ship.reattach(&mut self.store, |tile| _ = touched.insert(tile));
         }
         if !touched.is_empty() {
             // Waking all around a tile covers whatever else changed in it.
@@ -154,33 +155,34 @@ impl Tiles {
     fn schedule(&mut self, budget: Budget) -> Result<()> {
         self.steps += 1;
         grow(&mut self.awake_in, self.store.places.len());
-        grow(&mut self.alarms, 8 * self.visits.len());
-        let (step, alarms, awake_in, visits) =
-            (self.steps, &mut self.alarms[..], &mut self.awake_in[..], &mut self.visits[..]);
-        let (mut woken, mut raised) = (0, 0);
+        grow(&mut self.wake_links, 8 * self.visits.len());
+        let (step, wake_links, awake_in, visits) =
+            (self.steps, &mut self.wake_links[..], &mut self.awake_in[..], &mut self.visits[..]);
+        let (mut woken, mut link_count) = (0, 0);
         for (visit, changes) in self.changes[..visits.len()].iter().enumerate() {
             let tile = visits[visit];
             let (directions, count) = changes.wakes_others();
-            alarms[raised..raised + 8].copy_from_slice(&directions.map(|direction| 9 * tile + u32::from(direction)));
-            raised += usize::from(count);
+            wake_links[link_count..link_count + 8]
+                .copy_from_slice(&directions.map(|direction| 9 * tile + u32::from(direction)));
+            link_count += usize::from(count);
             visits[woken] = tile;
             woken += usize::from(changes.wakes_itself());
             awake_in[tile as usize] = step * u64::from(changes.wakes_itself());
         }
 
-        self.visits.resize(woken + raised, ABSENT);
-        let mut heard = 0;
-        while heard < raised {
-            let (links, awake_in, visits) =
-                (self.store.neighbours.as_flattened(), &mut self.awake_in[..], &mut self.visits[..]);
-            for tile in
-                self.alarms[heard..raised].iter().map(|&link| links[link as usize]).take_while(|&tile| tile != ABSENT)
-            {
+        self.visits.resize(woken + link_count, ABSENT);
+        let mut links_done = 0;
+        while links_done < link_count {
+            let links = self.store.neighbours.as_flattened();
+            let awake_in = &mut self.awake_in[..];
+            let visits = &mut self.visits[..];
+            let reached = self.wake_links[links_done..link_count].iter().map(|&link| links[link as usize]);
+            for tile in reached.take_while(|&tile| tile != ABSENT) {
                 visits[woken] = tile;
                 woken += usize::from(std::mem::replace(&mut awake_in[tile as usize], step) != step);
-                heard += 1;
+                links_done += 1;
             }
-            if let Some(&link) = self.alarms[heard..raised].first() {
+            if let Some(&link) = self.wake_links[links_done..link_count].first() {
                 // The schedule is lost if this fails, so the next step must start afresh.
                 self.store.check_room(1, budget).inspect_err(|_| self.stride = 0)?;
                 self.store.create_beside(link as usize / 9, link as usize % 9);
@@ -225,16 +227,16 @@ impl Tiles {
         self.store.replace(&self.visits, &self.results);
     }
 
-    /// Takes up to `most` steps, or fewer if the call's share of work is used up.
-    fn take_steps(&mut self, context: &Context, generation: u64, most: u64, tally: &mut Tally) -> Result<()> {
-        for _ in 0..most {
+    /// Takes up to `max_steps` steps, or fewer if the call's share of work is used up.
+    fn take_steps(&mut self, context: &Context, generation: u64, max_steps: u64, work: &mut WorkDone) -> Result<()> {
+        for _ in 0..max_steps {
             self.schedule(context.budget)?;
             if !self.visits.is_empty() {
-                self.step(context, generation.wrapping_add(tally.steps * self.stride as u64));
+                self.step(context, generation.wrapping_add(work.steps * self.stride as u64));
             }
-            tally.steps += 1;
-            tally.visits += self.visits.len() + 1;
-            if tally.visits >= tally.most_visits {
+            work.steps += 1;
+            work.visits += self.visits.len() + 1;
+            if work.visits >= work.max_visits {
                 break;
             }
         }
@@ -243,10 +245,10 @@ impl Tiles {
 }
 
 /// The work done in one call.
-struct Tally {
+struct WorkDone {
     steps: u64,
     visits: usize,
-    most_visits: usize,
+    max_visits: usize,
 }
 
 /// Makes `items` at least `length` long.
@@ -259,8 +261,8 @@ fn grow<T: Clone + Default>(items: &mut Vec<T>, length: usize) {
 
 impl Engine for Tiles {
     fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint, _: &Control) -> Result<Advance> {
-        let spell = self.run(context, generation, limit, VISITS_PER_CALL / context.kernel.effort())?;
-        Ok(Advance { drew: true, ..Advance::certain(spell.generations) })
+        let stats = self.run(context, generation, limit, VISITS_PER_CALL / context.kernel.effort())?;
+        Ok(Advance { drew: true, ..Advance::certain(stats.generations) })
     }
 
     fn counts(&self, context: &Context) -> Vec<BigUint> {
@@ -278,6 +280,6 @@ impl Engine for Tiles {
     }
 
     fn release_scratch(&mut self) {
-        (self.stride, self.visits, self.changes, self.results, self.alarms) = Default::default();
+        (self.stride, self.visits, self.changes, self.results, self.wake_links) = Default::default();
     }
 }

@@ -1,8 +1,8 @@
-//! Lone spaceships, which are moved rather than computed.
+//! Isolated spaceships, which are moved rather than computed.
 //!
-//! Once a pattern has calmed down, most visits go to its escaping gliders. So a small isolated object that one step
-//! merely shifts is lifted out of the tiles. It stays in flight for as long as nothing but ships of the same velocity
-//! is near enough to reach it, even at the speed of light, before the next look. The result is exact in any rule.
+//! Once a pattern has settled, most visits go to its escaping gliders. So a small isolated object that one step merely
+//! shifts is detached from the tiles. It stays detached as long as nothing but ships of the same velocity can reach it,
+//! even at the speed of light, before the next check. The result is exact in any rule.
 
 use ashlab_grid::{MAX_PLANES, Rect};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,11 +11,12 @@ use super::store::{ABSENT, Store};
 use crate::kernel::Kernel;
 use crate::kernel::tile::{Batch, Changes, HALO, Rows, SIDE};
 
-/// Steps between two looks around.
-pub(super) const LEG_STEPS: u64 = 32;
+/// Steps between two searches for ships.
+pub(super) const ROUND_STEPS: u64 = 32;
 
-/// A ship flies if the 3×3 districts around it hold nothing foreign. This is the side of a district, in tiles.
-const DISTRICT_TILES: i64 = 10;
+/// A ship is detached if the 3×3 sectors around it hold only ships of its velocity. This is the side of a sector, in
+/// tiles.
+const SECTOR_TILES: i64 = 10;
 
 /// The widest ship. Its tile has room for it to grow on all sides.
 const MAX_SHIP_SIDE: i64 = (SIDE - 2 * HALO) as i64;
@@ -23,75 +24,82 @@ const MAX_SHIP_SIDE: i64 = (SIDE - 2 * HALO) as i64;
 /// The fastest ship, in cells a step.
 const MAX_SPEED: i64 = 2;
 
-// A foreign cell starts at least a district, less a ship's tile, away. In a leg it must not come within a halo.
-const _: () = assert!((DISTRICT_TILES - 1) * SIDE as i64 > LEG_STEPS as i64 * (HALO as i64 + MAX_SPEED) + HALO as i64);
+// Any other cell starts at least a sector, less a ship's tile, away. In a round it must not come within a halo.
+const _: () = assert!((SECTOR_TILES - 1) * SIDE as i64 > ROUND_STEPS as i64 * (HALO as i64 + MAX_SPEED) + HALO as i64);
 
 pub(super) struct Ship {
-    /// The cell at the top-left corner of `body`.
+    /// The cell at the top-left corner of `cells`.
     pub(super) corner: [i64; 2],
     /// Cells a step.
     pub(super) velocity: [i64; 2],
-    pub(super) body: Vec<Rows>,
+    pub(super) cells: Vec<Rows>,
     pub(super) population: u64,
 }
 
 impl Ship {
-    fn district(&self) -> [i64; 2] {
-        self.corner.map(|cell| cell.div_euclid(DISTRICT_TILES * SIDE as i64))
+    fn sector(&self) -> [i64; 2] {
+        self.corner.map(|cell| cell.div_euclid(SECTOR_TILES * SIDE as i64))
     }
 
-    pub(super) fn fly(&mut self, steps: u64) {
+    pub(super) fn advance(&mut self, steps: u64) {
         self.corner = [0, 1].map(|axis| self.corner[axis] + self.velocity[axis] * steps as i64);
     }
 
     /// Puts the ship back among the tiles, and calls `touched` with each tile that it lies on.
-    pub(super) fn land(&self, store: &mut Store, mut touched: impl FnMut(u32)) {
+    pub(super) fn reattach(&self, store: &mut Store, mut touched: impl FnMut(u32)) {
         for y in 0..SIDE {
             let word: [u64; MAX_PLANES] =
-                std::array::from_fn(|plane| self.body.get(plane).map_or(0, |rows| (rows.0[y] >> HALO).into()));
+                std::array::from_fn(|plane| self.cells.get(plane).map_or(0, |rows| (rows.0[y] >> HALO).into()));
             store.put(self.corner[0], self.corner[1] + y as i64, &word[..store.planes], &mut touched);
         }
     }
 }
 
 #[derive(Default)]
-pub(super) struct Fleet {
+pub(super) struct DetachedShips {
     pub(super) ships: Vec<Ship>,
 }
 
-impl Fleet {
-    /// Lifts the lone ships that lie on `awake` tiles and are safe for a leg. Returns those that no longer are.
-    pub(super) fn regroup(&mut self, store: &mut Store, awake: &[u32], kernel: &Kernel, generation: u64) -> Vec<Ship> {
-        let found = lone_ships(store, awake, kernel, generation);
+impl DetachedShips {
+    /// Detaches the isolated ships that lie on `awake` tiles and are safe for a round. Returns those that are no longer
+    /// safe.
+    pub(super) fn update_ships(
+        &mut self,
+        store: &mut Store,
+        awake: &[u32],
+        kernel: &Kernel,
+        generation: u64,
+    ) -> Vec<Ship> {
+        let found = isolated_ships(store, awake, kernel, generation);
         if found.is_empty() && self.ships.is_empty() {
             return Vec::new();
         }
-        // Each district maps to the one velocity of all that is in it, if there is one.
-        let mut districts: FxHashMap<[i64; 2], Option<[i64; 2]>> = FxHashMap::default();
+        // Each sector maps to the one velocity of all that is in it, if there is one.
+        let mut sectors: FxHashMap<[i64; 2], Option<[i64; 2]>> = FxHashMap::default();
         let under_ships: FxHashSet<u32> = found.iter().flat_map(|(_, tiles)| tiles).copied().collect();
         for tile in store.tiles().filter(|tile| !store.is_empty(*tile) && !under_ships.contains(tile)) {
-            districts.insert(store.places[tile as usize].map(|place| place.div_euclid(DISTRICT_TILES)), None);
+            sectors.insert(store.places[tile as usize].map(|place| place.div_euclid(SECTOR_TILES)), None);
         }
         for ship in self.ships.iter().chain(found.iter().map(|(ship, _)| ship)) {
-            let shared = districts.entry(ship.district()).or_insert(Some(ship.velocity));
+            let shared = sectors.entry(ship.sector()).or_insert(Some(ship.velocity));
             *shared = shared.filter(|&velocity| velocity == ship.velocity);
         }
         let is_safe = |ship: &Ship| {
-            let [x, y] = ship.district();
-            let mut around = (0..9).filter_map(|place| districts.get(&[x + place % 3 - 1, y + place / 3 - 1]));
+            let [x, y] = ship.sector();
+            let mut around = (0..9).filter_map(|place| sectors.get(&[x + place % 3 - 1, y + place / 3 - 1]));
             around.all(|&velocity| velocity == Some(ship.velocity))
         };
-        let endangered = self.ships.extract_if(.., |ship| !is_safe(ship)).collect();
+        let at_risk = self.ships.extract_if(.., |ship| !is_safe(ship)).collect();
         for (ship, tiles) in found.into_iter().filter(|(ship, _)| is_safe(ship)) {
             tiles.into_iter().for_each(|tile| store.clear(tile));
             self.ships.push(ship);
         }
-        endangered
+        at_risk
     }
 }
 
 /// The ships on `awake` tiles that touch no other occupied tile, each with the tiles under it.
-pub(super) fn lone_ships(store: &Store, awake: &[u32], kernel: &Kernel, generation: u64) -> Vec<(Ship, Vec<u32>)> {
+pub(super) fn isolated_ships(store: &Store, awake: &[u32], kernel: &Kernel, generation: u64) -> Vec<(Ship, Vec<u32>)> {
     let islands = awake.iter().filter_map(|&tile| island_led_by(store, tile));
     islands.filter_map(|tiles| Some((as_ship(store, &tiles, kernel, generation)?, tiles))).collect()
 }
@@ -129,7 +137,7 @@ fn as_ship(store: &Store, tiles: &[u32], kernel: &Kernel, generation: u64) -> Op
         let offset = [0, 1].map(|axis| origin(tile)[axis] - corner[axis]);
         add_shifted(&mut alone[store.planes..], store.planes_of(tile), offset);
     }
-    let (body, mut changes) = (&alone[store.planes..], [Changes::default()]);
+    let (cells, mut changes) = (&alone[store.planes..], [Changes::default()]);
     kernel.advance_tiles(Batch {
         cells: alone,
         neighbours: &[[ABSENT; 9], [0, 0, 0, 0, 1, 0, 0, 0, 0]],
@@ -146,9 +154,9 @@ fn as_ship(store: &Store, tiles: &[u32], kernel: &Kernel, generation: u64) -> Op
         return None;
     }
     let mut expected = vec![Rows::default(); store.planes];
-    add_shifted(&mut expected, body, velocity);
-    let live = |y: usize| u64::from(body.iter().fold(0, |any, rows| any | rows.0[y]).count_ones());
-    (expected == after).then(|| Ship { corner, velocity, body: body.into(), population: (0..SIDE).map(live).sum() })
+    add_shifted(&mut expected, cells, velocity);
+    let live = |y: usize| u64::from(cells.iter().fold(0, |any, rows| any | rows.0[y]).count_ones());
+    (expected == after).then(|| Ship { corner, velocity, cells: cells.into(), population: (0..SIDE).map(live).sum() })
 }
 
 /// The live cells of a tile, from its top-left corner.

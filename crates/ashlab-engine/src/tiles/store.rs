@@ -44,7 +44,7 @@ impl Store {
         room.map(|()| store)
     }
 
-    /// Takes other cells, each its x, y and state, in place of all that it has.
+    /// Replaces all cells. Each is given as x, y and its state.
     pub(super) fn refill(&mut self, cells: impl Iterator<Item = (i64, i64, u8)>, budget: Budget) -> Result<()> {
         self.cells.truncate(self.planes);
         self.neighbours.truncate(1);

@@ -16,11 +16,11 @@ pub enum Lookup {
     Table(Matcher),
 }
 
-/// A decision diagram, which asks for the state of one cell after another.
+/// A decision diagram, with a level for each cell of the neighbourhood.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tree {
     pub states: usize,
-    /// The place in the block that each level asks about, from the root down.
+    /// The place in the block that each level tests, from the root down.
     pub places: Vec<usize>,
     /// For each node, an entry for each state: an earlier node or, at the last level, the next state. The root is last.
     pub entries: Vec<u32>,
@@ -52,7 +52,7 @@ impl Lookup {
         }
     }
 
-    /// The neighbours that it may depend on, as bits of a block. A tree asks about all eight even for hexagons.
+    /// The neighbours that it may depend on, as bits of a block. A tree tests all eight even for hexagons.
     pub fn neighbours(&self) -> u16 {
         let bit = |place: usize| 256 >> place & MOORE;
         let Self::Tree(tree) = self else { return self.places().iter().map(|&place| bit(place)).sum() };
@@ -77,7 +77,7 @@ impl Lookup {
         }
     }
 
-    /// All that it is made of, to be hashed.
+    /// Its whole content, for hashing.
     pub fn numbers(&self) -> impl Iterator<Item = u64> {
         let (entries, bits, outputs): (&[u32], &[u64], &[u8]) = match self {
             Self::Tree(tree) => (&tree.entries, &[], &[]),

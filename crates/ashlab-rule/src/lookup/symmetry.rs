@@ -1,9 +1,9 @@
-//! The forms in which a table's line is tried. Its neighbours stand in a ring, clockwise from the north.
+//! The symmetries of a rule table. The neighbours of a line are listed as a ring, clockwise from the north.
 
 /// The rotations of a ring, or all its orders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Symmetry {
-    /// So many equal turns, each perhaps also mirrored about the first neighbour.
+    /// `turns` equal rotations, each also reflected about the first neighbour if `mirrored`.
     Ring {
         turns: usize,
         mirrored: bool,
@@ -43,7 +43,7 @@ impl Symmetry {
     }
 }
 
-/// Moves on to the next order in the dictionary, if there is one.
+/// Advances to the next permutation in lexicographic order, if there is one.
 fn advance<T: Ord>(order: &mut [T]) -> bool {
     let Some(pivot) = order.windows(2).rposition(|pair| pair[0] < pair[1]) else { return false };
     let successor = order.iter().rposition(|item| *item > order[pivot]).unwrap_or(pivot);

@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 
 use super::{Lookup, Symmetry, Tree};
 
-/// The most lines in a table once its symmetries and variables are written out, and the most lines times states.
+/// Limits on a table once its symmetries and variables are expanded: on its lines, and on lines times states.
 const MAX_LINES: usize = 1 << 20;
 const MAX_LINE_STATES: usize = 1 << 26;
 
-/// A table becomes a tree only if that takes little work: so many words of line sets in all.
+/// A table becomes a tree only if that takes little work: at most this many words of line sets.
 const TREE_WORDS: usize = 1 << 20;
 
 /// Words of lines that are matched at once.
@@ -49,7 +49,7 @@ impl FromIterator<u8> for StateSet {
     }
 }
 
-/// A table that is being written.
+/// A table under construction.
 pub(crate) struct Transitions {
     states: usize,
     /// The place in the block of each input of a line: the cell itself, and then its ring of neighbours.
@@ -76,14 +76,14 @@ impl Transitions {
             })
         };
         let numbers: Vec<u32> = inputs.iter().map(&mut number).collect();
-        let most = MAX_LINES.min(MAX_LINE_STATES / self.states);
+        let max_lines = MAX_LINES.min(MAX_LINE_STATES / self.states);
         symmetry.for_each_form(&numbers[1..], |ring| {
-            if self.outputs.len() == most {
+            if self.outputs.len() == max_lines {
                 return Err(Error::limit(format!(
                     "the table is too large: with {} states it may have {} lines, once its symmetries and variables \
                      are written out",
                     self.states,
-                    with_commas(most)
+                    with_commas(max_lines)
                 )));
             }
             self.inputs.push(numbers[0]);
@@ -144,24 +144,28 @@ impl Matcher {
 
     /// The output of the first of some lines, which come as words with their numbers.
     fn output(&self, mut lines: impl Iterator<Item = (usize, u64)>) -> Option<u8> {
-        lines
-            .find(|(_, lines)| *lines != 0)
-            .map(|(word, lines)| self.outputs[64 * word + lines.trailing_zeros() as usize])
+        let (word, lines) = lines.find(|(_, lines)| *lines != 0)?;
+        Some(self.outputs[64 * word + lines.trailing_zeros() as usize])
     }
 
     /// The same rule as a tree, unless that would be large.
     fn as_tree(&self) -> Option<Tree> {
         let tree = Tree { states: self.states, places: self.places.clone(), entries: Vec::new() };
-        let mut grower =
-            Grower { matcher: self, tree, by_lines: FxHashMap::default(), by_entries: FxHashMap::default(), words: 0 };
-        let branch = |centre: usize| grower.branch(1, centre as u8, self.accepting(0, centre).into());
+        let mut builder = TreeBuilder {
+            matcher: self,
+            tree,
+            by_lines: FxHashMap::default(),
+            by_entries: FxHashMap::default(),
+            words: 0,
+        };
+        let branch = |centre: usize| builder.branch(1, centre as u8, self.accepting(0, centre).into());
         let root = (0..self.states).map(branch).collect::<Option<Vec<_>>>()?;
-        grower.tree.entries.extend(root);
-        Some(grower.tree)
+        builder.tree.entries.extend(root);
+        Some(builder.tree)
     }
 }
 
-struct Grower<'a> {
+struct TreeBuilder<'a> {
     matcher: &'a Matcher,
     tree: Tree,
     by_lines: FxHashMap<(usize, u8, Vec<u64>), u32>,
@@ -169,8 +173,8 @@ struct Grower<'a> {
     words: usize,
 }
 
-impl Grower<'_> {
-    /// The node that asks about `input`, for a cell in state `centre` whose earlier inputs match these lines.
+impl TreeBuilder<'_> {
+    /// The node that tests `input`, for a cell in state `centre` whose earlier inputs match these lines.
     fn branch(&mut self, input: usize, centre: u8, lines: Vec<u64>) -> Option<u32> {
         self.words = Some(self.words + lines.len() + 8).filter(|&words| words < TREE_WORDS)?;
         if input == self.tree.places.len() {

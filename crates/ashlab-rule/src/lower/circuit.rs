@@ -77,7 +77,7 @@ pub struct Circuit {
     pub outputs: Vec<Wire>,
 }
 
-/// Makes each distinct gate once, and none whose result is plain without it.
+/// Makes each distinct gate once, and simplifies trivial ones away.
 #[derive(Clone)]
 pub(super) struct Builder {
     gates: Vec<Gate>,

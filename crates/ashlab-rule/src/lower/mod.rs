@@ -1,8 +1,8 @@
-//! From a rule's family to the few forms that kernels run.
+//! Lowering: converts a rule's definition to one of the few forms that kernels run.
 
 mod circuit;
-mod inheritance;
-mod parts;
+mod marks_and_colours;
+mod state_circuits;
 mod synthesis;
 
 use std::sync::Arc;
@@ -11,19 +11,20 @@ use rustc_hash::FxHashMap;
 
 use self::circuit::Builder;
 pub use self::circuit::{BORN, Circuit, Gate, Op, STAYS, Wire};
-use self::parts::State;
+use self::state_circuits::State;
 use crate::{Counts, Definition, Lookup, Mask, Rule, Table, Tree, Weighted};
 
 #[derive(Debug)]
 pub enum Update {
-    /// Up to four states in the Moore neighbourhood, of which those above 1 are dying. Bit `n` of each mask says what happens with `n` live neighbours.
+    /// Up to four states in the Moore neighbourhood, of which those above 1 are dying. Bit `n` of each mask says what
+    /// happens with `n` live neighbours.
     Totalistic {
         birth: u16,
         survival: u16,
         states: usize,
     },
     TwoPlayer,
-    /// The phases take turns, from generation 0 on.
+    /// The phases run in rotation, from generation 0 on.
     Phases(Vec<Phase>),
     Lookup(Arc<Lookup>),
 }
@@ -48,8 +49,8 @@ pub struct Sums {
 }
 
 impl Rule {
-    /// A tree becomes a circuit only if that takes no more than `most_gates`.
-    pub fn lower(&self, most_gates: usize) -> Update {
+    /// A tree becomes a circuit only if that takes no more than `max_gates`.
+    pub fn lower(&self, max_gates: usize) -> Update {
         let table = match self.definition() {
             Definition::TwoPlayer => return Update::TwoPlayer,
             Definition::Births(table) => Some(*table),
@@ -63,14 +64,14 @@ impl Rule {
         }
         let backgrounds = self.backgrounds();
         let turns = backgrounds.iter().zip(backgrounds.iter().cycle().skip(1));
-        match (turns.map(|(&now, &next)| self.phase(table, now, next, most_gates)).collect(), self.definition()) {
+        match (turns.map(|(&now, &next)| self.phase(table, now, next, max_gates)).collect(), self.definition()) {
             (None, Definition::Lookup(lookup)) => Update::Lookup(Arc::clone(lookup)),
             (phases, _) => Update::Phases(phases.unwrap_or_default()),
         }
     }
 
     /// The generation in which the background goes from one state to the next. Only a lookup may have no circuit.
-    fn phase(&self, table: Option<Table>, background: u8, next_background: u8, most_gates: usize) -> Option<Phase> {
+    fn phase(&self, table: Option<Table>, background: u8, next_background: u8, max_gates: usize) -> Option<Phase> {
         let mut builder = Builder::new();
         let stored =
             State { bits: (0..self.planes() as u8).map(|plane| builder.input(plane)).collect(), states: self.states() };
@@ -88,11 +89,11 @@ impl Rule {
                 builder.age(&state, born, stays)
             }
             (_, Definition::Trails { table, neighbours }) => builder.trails(&state, *table, *neighbours),
-            // A model runs on columns, and its planes are only counted.
+            // The general engine runs models, and uses this kernel only to count cells.
             (_, Definition::Model(_)) => stored.clone(),
             (_, Definition::Colours) => builder.colours(&state),
             (_, Definition::Lookup(lookup)) if let Lookup::Tree(tree) = &**lookup => State {
-                bits: builder.branch(&state, tree, 0, tree.root(), &mut FxHashMap::default(), most_gates)?,
+                bits: builder.branch(&state, tree, 0, tree.root(), &mut FxHashMap::default(), max_gates)?,
                 ..state
             },
             _ => return None,
@@ -107,7 +108,8 @@ impl Builder {
         let highest_value = weighted.state_weights.iter().copied().fold(1, u8::max);
         let bit = |place: u32| self.is(state, |own| weighted.state_weights[own] >> place & 1 == 1);
         let bits: Vec<_> = (0..=highest_value.ilog2()).map(bit).collect();
-        // A hole in the middle would cost two more corners. A cell knows what it adds to its own count, so it is filled.
+        // A hole in the middle would cost two more corners. It is filled, and the counts are raised by what the cell
+        // adds.
         let (own, around) = (weighted.mask.at(0, 0), weighted.mask.at(0, 1).min(weighted.mask.at(0, -1)));
         let added = (around - own).max(0);
         let mask = Mask::from_fn(weighted.mask.reach, |x, y| {
@@ -136,7 +138,7 @@ impl Builder {
         level: usize,
         entry: u32,
         known: &mut FxHashMap<u32, Vec<Wire>>,
-        most_gates: usize,
+        max_gates: usize,
     ) -> Option<Vec<Wire>> {
         let Some(&place) = tree.places.get(level) else {
             return Some((0..state.bits.len()).map(|bit| Wire::NO.inverted_if(entry >> bit & 1 == 1)).collect());
@@ -145,13 +147,13 @@ impl Builder {
             return Some(bits.clone());
         }
         let entries = tree.node(entry);
-        let mut bits = self.branch(state, tree, level + 1, entries[0], known, most_gates)?;
+        let mut bits = self.branch(state, tree, level + 1, entries[0], known, max_gates)?;
         for (_, &child) in entries.iter().enumerate().skip(1).filter(|(at, child)| !entries[..*at].contains(child)) {
             let leads_there = self.is(state, |own| entries[own] == child);
-            let (condition, there) =
-                (self.at(leads_there, place), self.branch(state, tree, level + 1, child, known, most_gates)?);
+            let condition = self.at(leads_there, place);
+            let there = self.branch(state, tree, level + 1, child, known, max_gates)?;
             bits.iter_mut().zip(there).for_each(|(bit, there)| *bit = self.select(condition, there, *bit));
-            if self.len() > most_gates {
+            if self.len() > max_gates {
                 return None;
             }
         }
@@ -166,11 +168,11 @@ mod tests {
 
     #[test]
     fn rules_that_are_nearly_totalistic_need_few_gates() {
-        for (rule, most) in [("B3/S2-i34q", 31), ("B026/S1", 18), ("WireWorld", 28), ("LifeHistory", 56)] {
+        for (rule, max) in [("B3/S2-i34q", 31), ("B026/S1", 18), ("WireWorld", 28), ("LifeHistory", 56)] {
             let Update::Phases(phases) = rule.parse::<Rule>().unwrap().lower(80) else {
                 panic!("{rule} has no circuit")
             };
-            assert!(phases[0].circuit.gates.len() <= most, "{rule}");
+            assert!(phases[0].circuit.gates.len() <= max, "{rule}");
         }
     }
 }

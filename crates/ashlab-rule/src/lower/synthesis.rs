@@ -1,15 +1,15 @@
-//! From a table of 512 blocks to few gates.
+//! Logic synthesis: finds a small circuit for a table of 512 blocks.
 //!
 //! Every wire so far is a function of the block, and so is a table too. A wanted function is taken from those, or from
-//! one gate on two of them, wherever they agree with it on the blocks that matter. Failing that, the blocks are split by
-//! one wire and each half is tried. Splitting by the neighbour count first suits the rules that are nearly totalistic,
-//! as most in use are; splitting cell by cell gives the decision diagram, which suits the rest.
+//! one gate on two of them, wherever they agree with it on the blocks that matter. Failing that, the blocks are split
+//! by one wire and each half is tried. Splitting by the neighbour count first suits the rules that are nearly
+//! totalistic, as most in use are; splitting cell by cell gives the decision diagram, which suits the rest.
 
 use rustc_hash::FxHashMap;
 
 use super::circuit::{Builder, Wire};
 use crate::Table;
-use crate::table::CENTRE;
+use crate::truth_table::CENTRE;
 
 #[derive(Clone, Copy)]
 struct Signal {
@@ -26,7 +26,7 @@ impl std::ops::Not for Signal {
 }
 
 impl Builder {
-    /// The cells for which `table` says yes, given those that are `alive`.
+    /// The cells for which `table` is true, given those that are `alive`.
     pub(super) fn table(&mut self, table: Table, alive: Wire) -> Wire {
         let neighbours = table.neighbours();
         let attempts = [Some(neighbours | CENTRE), Some(neighbours), None].map(|counted| {
@@ -63,40 +63,39 @@ impl<'a> Search<'a> {
         Self { builder, splits, known }
     }
 
-    /// A signal that equals `wanted` on the blocks that `matter`.
-    fn make(&mut self, wanted: Table, matter: Table) -> Signal {
-        let agrees = |signal: &Signal| (signal.table ^ wanted) & matter == Table::NONE;
+    /// A signal that equals `wanted` on the blocks in `care`.
+    fn make(&mut self, wanted: Table, care: Table) -> Signal {
+        let agrees = |signal: &Signal| (signal.table ^ wanted) & care == Table::NONE;
         if let Some(signal) = self.known.iter().flat_map(|&signal| [signal, !signal]).find(agrees) {
             return signal;
         }
-        let one_gate =
-            self.conjunction(wanted, matter).or_else(|| self.conjunction(!wanted, matter).map(|signal| !signal));
-        let made = one_gate.or_else(|| self.difference(wanted, matter)).unwrap_or_else(|| self.split(wanted, matter));
+        let one_gate = self.conjunction(wanted, care).or_else(|| self.conjunction(!wanted, care).map(|signal| !signal));
+        let made = one_gate.or_else(|| self.difference(wanted, care)).unwrap_or_else(|| self.split(wanted, care));
         self.known.push(made);
         made
     }
 
-    fn conjunction(&mut self, wanted: Table, matter: Table) -> Option<Signal> {
-        let covers = |signal: &Signal| wanted & matter & !signal.table == Table::NONE;
+    fn conjunction(&mut self, wanted: Table, care: Table) -> Option<Signal> {
+        let covers = |signal: &Signal| wanted & care & !signal.table == Table::NONE;
         let covering: Vec<_> = self.known.iter().flat_map(|&signal| [signal, !signal]).filter(covers).collect();
         let mut pairs =
             covering.iter().enumerate().flat_map(|(place, a)| covering[..place].iter().map(move |b| (a, b)));
-        let (a, b) = pairs.find(|(a, b)| a.table & b.table & matter & !wanted == Table::NONE)?;
+        let (a, b) = pairs.find(|(a, b)| a.table & b.table & care & !wanted == Table::NONE)?;
         Some(Signal { wire: self.builder.and(a.wire, b.wire), table: a.table & b.table })
     }
 
-    fn difference(&mut self, wanted: Table, matter: Table) -> Option<Signal> {
+    fn difference(&mut self, wanted: Table, care: Table) -> Option<Signal> {
         let by_table: FxHashMap<Table, Signal> =
-            self.known.iter().map(|&signal| (signal.table & matter, signal)).collect();
-        let completed = |a: Signal| Some((a, *by_table.get(&((a.table ^ wanted) & matter))?));
+            self.known.iter().map(|&signal| (signal.table & care, signal)).collect();
+        let completed = |a: Signal| Some((a, *by_table.get(&((a.table ^ wanted) & care))?));
         let (a, b) = self.known.iter().flat_map(|&signal| [signal, !signal]).find_map(completed)?;
         Some(Signal { wire: self.builder.xor(a.wire, b.wire), table: a.table ^ b.table })
     }
 
-    fn split(&mut self, wanted: Table, matter: Table) -> Signal {
-        let divides = |by: &&Signal| by.table & matter != Table::NONE && !by.table & matter != Table::NONE;
+    fn split(&mut self, wanted: Table, care: Table) -> Signal {
+        let divides = |by: &&Signal| by.table & care != Table::NONE && !by.table & care != Table::NONE;
         let by = *self.splits.iter().find(divides).expect("blocks that want different answers differ in some cell");
-        let (otherwise, then) = (self.make(wanted, matter & !by.table), self.make(wanted, matter & by.table));
+        let (otherwise, then) = (self.make(wanted, care & !by.table), self.make(wanted, care & by.table));
         let table = otherwise.table ^ (by.table & (then.table ^ otherwise.table));
         Signal { wire: self.builder.select(by.wire, then.wire, otherwise.wire), table }
     }

@@ -1,4 +1,4 @@
-//! Events: lines that are carried out one after another at one cell, and may move on from it.
+//! Events: lines that are run one after another at one cell, and may move on from it.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ pub struct Line<E = Expr> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action<E = Expr> {
     Become(u8),
-    /// All values are worked out before any is stored.
+    /// All values are computed before any is stored.
     Set(Vec<(Store, E)>),
     Stop,
     /// To the cell at which the event began.
@@ -40,10 +40,10 @@ pub enum Store {
 pub enum Sites<E = Expr> {
     /// If it `roams`, each time starts where the last one ended, and so does the line after it.
     Here { times: E, until: E, roams: bool },
-    /// So many times, at a random cell.
+    /// `times` times, at a random cell.
     Anywhere(E),
-    /// So many times, at a random one of the cells that fitted at first and still do. If no cell can come to fit meanwhile,
-    /// they may be drawn from `among` the states that can fit, with no list of them all.
+    /// `times` times, at a random one of the cells that fitted at first and still do. If no cell can come to fit
+    /// meanwhile, they may be drawn from `among` the states that can fit, with no list of them all.
     Random { times: E, fits: E, among: Option<Arc<[bool]>> },
     /// In a random order.
     Each(E),

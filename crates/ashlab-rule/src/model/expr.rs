@@ -66,7 +66,7 @@ pub enum Expr {
     If(Arc<[Expr; 3]>),
 }
 
-/// Something about the shape of a set of cells. `docs/models.md` defines each.
+/// A measure of the shape of a set of cells. `docs/models.md` defines each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Measure {
     Clusters,
@@ -76,7 +76,7 @@ pub enum Measure {
     Front,
 }
 
-/// A field keeps no value so small that arithmetic on it would be slow.
+/// Smaller values are stored in a field as 0, because arithmetic on subnormal numbers is slow.
 pub const MIN_STORED: f32 = 1e-30;
 
 impl Expr {
@@ -101,7 +101,7 @@ impl Expr {
         }
     }
 
-    /// The function of `a` and `b`, worked out at once where it can be.
+    /// The function of `a` and `b`, computed at once where it can be.
     pub fn apply(function: Function, precision: Precision, a: Self, b: Self) -> Self {
         match (function, a.constant(), b.constant()) {
             (_, Some(a), Some(b)) if function.is_condition() => Self::Truth(precision.apply(function, a, b) != 0.0),
@@ -144,8 +144,8 @@ impl Expr {
     }
 
     /// Replaces each part that `known` has a value for, and folds the result. It does not look inside totals.
-    pub fn given(&self, known: &impl Fn(&Self) -> Option<Self>) -> Self {
-        let part = |number: usize| self.parts()[number].given(known);
+    pub fn substitute(&self, known: &impl Fn(&Self) -> Option<Self>) -> Self {
+        let part = |number: usize| self.parts()[number].substitute(known);
         known(self).unwrap_or_else(|| match self {
             Self::Chance(stream, _) => Self::chance(*stream, part(0)),
             Self::Entry(list, _) => Self::entry(Arc::clone(list), part(0)),
@@ -158,7 +158,9 @@ impl Expr {
 
     /// The expression for a cell that is known to be in `state`.
     pub(super) fn with_state(&self, state: u8) -> Self {
-        self.given(&|part| if let Self::Is(states) = part { Some(Self::Truth(is_in(state, *states))) } else { None })
+        self.substitute(&|part| {
+            if let Self::Is(states) = part { Some(Self::Truth(is_in(state, *states))) } else { None }
+        })
     }
 
     pub fn chance(stream: u32, probability: Self) -> Self {
@@ -208,7 +210,7 @@ impl Expr {
         !self.has(&|part| !matches!(part, Number(_) | Truth(_) | Is(_) | Entry(..) | Between(..) | Apply(..) | If(_)))
     }
 
-    /// Whether it depends on which cell it is worked out for, other than by chance.
+    /// Whether it depends on which cell it is computed for, apart from random draws.
     pub(super) fn is_local(&self) -> bool {
         use Expr::*;
         match self {
@@ -218,7 +220,7 @@ impl Expr {
         }
     }
 
-    /// Whether it is the same for all cells, even if each has its own draws.
+    /// Whether it has the same value in all cells. One with a draw does not.
     pub fn is_shared(&self) -> bool {
         use Expr::*;
         match self {

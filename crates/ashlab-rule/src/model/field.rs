@@ -4,10 +4,10 @@ use std::cell::Cell;
 
 use ashlab_base::{Error, Result};
 
-use super::document::Item;
 use super::event::{Action, Sites};
-use super::syntax::{Meaning, Scope, misplaced_measure};
-use super::usage::Part;
+use super::name_usage::Part;
+use super::parse_expr::{Scope, Symbol, misplaced_measure};
+use super::toml_item::Item;
 use super::{Expr, Function, Model, read_colour};
 use crate::{Colour, Look};
 
@@ -24,11 +24,11 @@ pub struct Field {
     /// What a map's white pixels stand for, and its cells that have no data.
     pub white: f32,
     pub missing: f32,
-    /// The least and the most that make sense in a map.
+    /// The minimum and maximum that a map may contain.
     pub limits: [f32; 2],
 }
 
-/// Where a picture of the whole model has a field.
+/// Where a field appears in a picture of the whole model.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shown {
     Beside,
@@ -71,13 +71,13 @@ impl Field {
         [&self.start].into_iter().chain(&self.example)
     }
 
-    /// A start, or a table with one. It may speak of the fields before it.
+    /// A start, or a table with one. It may use the fields before it.
     pub fn read(number: usize, item: Item<'_>, scope: &mut Scope) -> Result<Self> {
         let keys = ["start", "example", "colour", "min", "max", "show", "white", "missing", "limits"];
         let [start, example, colour, min, max, show, white, missing, limits] =
             if item.is_table() { item.pick(keys)? } else { keys.map(|key| (key == "start").then_some(item)) };
         let number_or =
-            |item: Option<Item<'_>>, usual: f64| item.map_or(Ok(usual), Item::number).map(|number| number as f32);
+            |item: Option<Item<'_>>, default: f64| item.map_or(Ok(default), Item::number).map(|number| number as f32);
         let colour = colour.map_or(Ok(Look::plain(number + 3).colours[number + 2]), read_colour)?;
         let mut field = Self::new(item.key.into(), colour, [number_or(min, 0.0)?, number_or(max, 1.0)?]);
         (field.white, field.missing) = (number_or(white, 1.0)?, number_or(missing, 0.0)?);
@@ -86,9 +86,9 @@ impl Field {
             _ => Expr::number(start.map_or(Ok(0.0), Item::number)?),
         };
         scope.usage.end(Part::Definition(item.key.into()));
-        field.example = example
-            .map(|example| scope.expression(example.source()?).map(|value| value.expr.for_cells()))
-            .transpose()?;
+        if let Some(example) = example {
+            field.example = Some(scope.expression(example.source()?)?.expr.for_cells());
+        }
         scope.usage.end(Part::Example(item.key.into()));
         if let Some(show) = show {
             field.shown = match show.text()? {
@@ -100,16 +100,16 @@ impl Field {
         }
         if let Some(limits) = limits {
             field.limits = match limits.items()?.map(Item::number).collect::<Result<Vec<_>>>()?[..] {
-                [least] => [least as f32, f32::INFINITY],
-                [least, most] if least <= most => [least as f32, most as f32],
+                [low] => [low as f32, f32::INFINITY],
+                [low, high] if low <= high => [low as f32, high as f32],
                 _ => return Err(limits.must_be("a list of the least value, and perhaps the most")),
             };
         }
         if field.range[0] >= field.range[1] {
-            return Err(item.place_key(Error::input("a field's min must be below its max")));
+            return Err(item.locate_key(Error::input("a field's min must be below its max")));
         } else if field.starts().any(|start| start.has(&Expr::is_measure)) {
             return Err(item.place(misplaced_measure()));
         }
-        scope.define_key(item, Meaning::Field(number)).map(|()| field)
+        scope.define_key(item, Symbol::Field(number)).map(|()| field)
     }
 }

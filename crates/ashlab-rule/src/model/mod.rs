@@ -1,21 +1,21 @@
 //! Models: rules that users write in a TOML file. `docs/models.md` describes the language.
 
 mod arithmetic;
-mod document;
-mod effects;
+pub(crate) mod built_in;
 mod event;
+mod event_effects;
 mod expr;
 mod field;
-pub(crate) mod library;
+mod lexer;
+mod name_usage;
 mod neighbourhood;
 mod parameter;
+mod parse_expr;
+mod parse_statement;
 mod precision;
 mod probabilities;
 mod series;
-mod statement;
-mod syntax;
-mod tokens;
-mod usage;
+mod toml_item;
 
 use ashlab_base::{Error, Result, printable};
 use ashlab_grid::Grid;
@@ -23,16 +23,16 @@ use ashlab_grid::Grid;
 pub use self::arithmetic::{
     Float, Function, Precision, StateRange, certain_outcome, entry, is_between, is_in, whole_part,
 };
-use self::document::Item;
 pub use self::event::{Action, Line, Sites, Store};
 pub use self::expr::{Expr, MIN_STORED, Measure, Real};
 pub use self::field::{Field, Shown};
+pub use self::name_usage::Given;
+use self::name_usage::{Part, Usage};
 pub(crate) use self::neighbourhood::{Neighbourhood, Shape};
 pub use self::parameter::Parameter;
+use self::parse_expr::{Scope, Symbol};
 pub use self::probabilities::decimal;
-use self::syntax::{Meaning, Scope};
-pub use self::usage::Given;
-use self::usage::{Part, Usage};
+use self::toml_item::Item;
 use crate::{Colour, Look, UpdateOrder};
 
 const VERSION: f64 = 1.0;
@@ -79,10 +79,10 @@ pub struct Model {
     pub(crate) panels: Vec<Vec<String>>,
     /// The length of a run, unless another is asked for.
     pub generations: Option<u64>,
-    /// The name of state 0. The look has the others.
+    /// The name of state 0. `look` has the others.
     pub empty: String,
     pub look: Look,
-    /// How many states, from state 1 on, share a soup.
+    /// How many states, from state 1 on, a soup is filled with.
     pub(crate) species: usize,
     pub(crate) usage: Usage,
 }
@@ -102,7 +102,7 @@ pub enum Step {
     Transitions(Vec<Transition>),
     /// Fields, and the values that they take all at once.
     Assignments(Vec<(usize, Expr)>),
-    /// It is carried out once, at the middle cell.
+    /// It is run once, at the middle cell.
     Act(Line),
     /// Only on the way from this generation to the next.
     At(u64, Box<Step>),
@@ -131,7 +131,7 @@ impl Step {
 }
 
 impl Model {
-    /// Those of its events, and those among its steps.
+    /// The lines of its events, and those among its steps.
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
         let steps = self.all_steps().filter_map(|step| if let Step::Act(line) = step { Some(line) } else { None });
         self.events.iter().flatten().chain(steps)
@@ -214,7 +214,7 @@ impl Model {
     }
 
     pub fn parse(source: &str, extras: &Extras) -> Result<Self> {
-        let document = document::parse(source)?;
+        let document = toml_item::parse(source)?;
         let root = Item::root(source, &document);
         match root.entries()?.into_iter().find(|entry| entry.key == "version") {
             Some(version) if version.number()? == VERSION => {}
@@ -255,11 +255,11 @@ impl Model {
         }
         for item in entries_of(get("terms"), MAX_NAMES)? {
             let value = scope.expression(item.source()?)?;
-            scope.define_key(item, Meaning::Value(value))?;
+            scope.define_key(item, Symbol::Value(value))?;
         }
         let event = |(number, item): (usize, Item<'_>)| {
             let lines = scope.event(lines_of(item)?)?;
-            scope.define_key(item, Meaning::Event(number)).map(|()| lines)
+            scope.define_key(item, Symbol::Event(number)).map(|()| lines)
         };
         let event_items = entries_of(get("events"), MAX_EVENTS)?;
         let events = event_items.iter().copied().enumerate().map(event).collect::<Result<_>>()?;
@@ -276,7 +276,7 @@ impl Model {
             steps if steps.iter().any(|step| matches!(step, Step::At(..))) => {
                 Err(lines.must_be("without `at`, which belongs in the rules"))
             }
-            // One whose lines all come to nothing is still a start.
+            // A start whose lines all fold away still counts as a start.
             steps => Ok(if steps.is_empty() { vec![Step::Transitions(Vec::new())] } else { steps }),
         };
         let start = get("start").map(untimed).transpose()?.unwrap_or_default();
@@ -311,11 +311,11 @@ impl Model {
         };
         model.outputs.extend(model.inputs.iter().cloned().zip((first_input..).map(Expr::Variable)));
         for item in entries_of(get("outputs"), MAX_OUTPUTS)? {
-            model.add_output(item.key, series::shared(item, &mut scope)?).map_err(|error| item.place_key(error))?;
+            model.add_output(item.key, series::shared(item, &mut scope)?).map_err(|error| item.locate_key(error))?;
         }
         model.panels = model.read_panels(get("plot"))?;
-        for spelling in &extras.tracked {
-            model.track(spelling, &mut scope)?;
+        for definition in &extras.tracked {
+            model.track(definition, &mut scope)?;
             model.panels.extend(model.outputs.last().map(|(name, _)| vec![name.clone()]));
         }
         scope.usage.end(Part::Running);
@@ -323,7 +323,7 @@ impl Model {
     }
 }
 
-fn lines_of(list: Item<'_>) -> Result<impl Iterator<Item = tokens::Source<'_>>> {
+fn lines_of(list: Item<'_>) -> Result<impl Iterator<Item = lexer::Source<'_>>> {
     if let Some(extra) = list.items()?.nth(MAX_LINES) {
         return Err(extra.place(Error::limit(format!("a list may have {MAX_LINES} lines at most"))));
     }
@@ -339,7 +339,7 @@ fn read_grid(item: Item<'_>) -> Result<&str> {
     Ok(text)
 }
 
-fn entries_of(table: Option<Item<'_>>, most: usize) -> Result<Vec<Item<'_>>> {
+fn entries_of(table: Option<Item<'_>>, max_entries: usize) -> Result<Vec<Item<'_>>> {
     let entries = table.map(Item::entries).transpose()?.unwrap_or_default();
     // TOML puts a key under the last heading, however it was meant.
     let is_stray = |entry: &&Item<'_>| match entry.key {
@@ -348,10 +348,10 @@ fn entries_of(table: Option<Item<'_>>, most: usize) -> Result<Vec<Item<'_>>> {
         _ => false,
     };
     if let Some(stray) = entries.iter().find(is_stray) {
-        return Err(stray.place_key(Error::input(format!("`{}` must come above the first [heading]", stray.key))));
+        return Err(stray.locate_key(Error::input(format!("`{}` must come above the first [heading]", stray.key))));
     }
-    match entries.get(most) {
-        Some(extra) => Err(extra.place_key(Error::limit(format!("there may be {most} of these at most")))),
+    match entries.get(max_entries) {
+        Some(extra) => Err(extra.locate_key(Error::limit(format!("there may be {max_entries} of these at most")))),
         None => Ok(entries),
     }
 }
@@ -364,13 +364,13 @@ fn read_states(states: Item<'_>, colours: Option<Item<'_>>, scope: &mut Scope) -
     }
     let mut names = Vec::new();
     for (state, item) in (0..).zip(items) {
-        scope.define(item.text()?, Meaning::State(state)).map_err(|error| item.place(error))?;
+        scope.define(item.text()?, Symbol::State(state)).map_err(|error| item.place(error))?;
         names.push(item.text()?.to_owned());
     }
     let mut look = Look::plain(names.len());
     for item in entries_of(colours, MAX_MODEL_STATES)? {
         let state = names.iter().position(|name| name == item.key);
-        look.colours[state.ok_or_else(|| item.place_key(Error::input("this is not one of the states")))?] =
+        look.colours[state.ok_or_else(|| item.locate_key(Error::input("this is not one of the states")))?] =
             read_colour(item)?;
     }
     Ok((names.remove(0), Look { names, ..look }))

@@ -2,12 +2,12 @@
 
 use ashlab_base::{Error, Result, folded, quoted, with_commas};
 
-use super::document::Item;
+use super::toml_item::Item;
 use crate::did_you_mean;
 
 const MAX_RADIUS: usize = 50;
 
-/// The most cells in the square or cube around a neighbourhood.
+/// The maximum number of cells in the square or cube around a neighbourhood.
 const MAX_CELLS: usize = (2 * MAX_RADIUS + 1).pow(2);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +39,7 @@ impl Neighbourhood {
     pub fn read(shape: Option<Item<'_>>, radius: Option<Item<'_>>, mask: Option<Item<'_>>) -> Result<Self> {
         if let Some(mask) = mask {
             let error = Error::input("a mask is the whole neighbourhood, so leave this out");
-            return shape.or(radius).map_or_else(|| drawn(mask), |item| Err(item.place_key(error)));
+            return shape.or(radius).map_or_else(|| drawn(mask), |item| Err(item.locate_key(error)));
         }
         let named = |item: Item<'_>| {
             let (name, names) = (item.text()?, SHAPES.map(|(name, _)| name));

@@ -2,8 +2,8 @@
 
 use ashlab_base::{Error, Result, printable, quoted};
 
-use super::document::Item;
-use super::syntax::{Meaning, Scope};
+use super::parse_expr::{Scope, Symbol};
+use super::toml_item::Item;
 use super::{Expr, Extras, Real};
 use crate::did_you_mean;
 
@@ -19,9 +19,9 @@ pub struct Parameter {
     pub values: Vec<f64>,
     /// Whether it is a list.
     pub is_list: bool,
-    /// The least that each number may be.
+    /// The minimum of each number.
     pub min: Option<f64>,
-    /// The most.
+    /// The maximum of each number.
     pub max: Option<f64>,
     /// What it means.
     pub about: String,
@@ -74,7 +74,8 @@ impl Parameter {
     }
 }
 
-/// Reads the parameters, applies the user's settings and defines the names. Returns the parameters, and a setting for each that differs from its default.
+/// Reads the parameters, applies the user's settings and defines the names. Returns the parameters, and a setting for
+/// each that differs from its default.
 pub(super) fn define_all(
     items: Vec<Item<'_>>,
     extras: &Extras,
@@ -85,9 +86,9 @@ pub(super) fn define_all(
     extras.settings.iter().try_for_each(|setting| set(&mut parameters, setting))?;
     for (item, parameter) in items.into_iter().zip(&parameters) {
         let list: Vec<_> = parameter.values.iter().map(|&value| Real(value)).collect();
-        let meaning =
-            if parameter.is_list { Meaning::List(list.into()) } else { Meaning::Value(Expr::Number(list[0]).into()) };
-        scope.define_key(item, meaning)?;
+        let symbol =
+            if parameter.is_list { Symbol::List(list.into()) } else { Symbol::Value(Expr::Number(list[0]).into()) };
+        scope.define_key(item, symbol)?;
     }
     let changed = parameters.iter().zip(&defaults).filter(|(now, default)| now != default);
     let settings = changed.map(|(now, _)| now.setting()).collect();

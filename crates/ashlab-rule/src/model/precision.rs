@@ -1,8 +1,8 @@
-//! Which parts of an expression are worked out in 32 bits, and which in 64.
+//! Which parts of an expression are computed in 32 bits, and which in 64.
 //!
-//! What the whole grid shares has 64 bits. What differs from cell to cell has 32, as fields do, so that vectors hold twice
-//! as many and `water == 0.1` means what it says. Each operation is marked once, when its line is read, so folding
-//! constants and all evaluators round in the same places.
+//! What the whole grid shares has 64 bits. What differs from cell to cell has 32, as fields do, so that vectors hold
+//! twice as many and `water == 0.1` means what it says. Each operation is marked once, when its line is read, so
+//! folding constants and all evaluators round in the same places.
 
 use std::sync::Arc;
 
@@ -16,7 +16,8 @@ impl Expr {
         if self.is_shared() { self.clone() } else { self.marked(Precision::Single, Self::for_cells) }
     }
 
-    /// As a value that may go into a variable. Only conditions on a cell, and arithmetic on its fields alone, have 32 bits.
+    /// As a value that may go into a variable. Only conditions on a cell, and arithmetic on its fields alone, have 32
+    /// bits.
     pub(super) fn for_variables(&self) -> Self {
         let is_field = |part: &Self| matches!(part, Self::Field(_) | Self::Sum(_) | Self::Flow(_));
         let is_double =

@@ -11,7 +11,7 @@ use num_traits::{One, Zero};
 
 use super::{Expr, Model, Step, is_in};
 
-/// The most draws that may decide one cell.
+/// The maximum number of draws that may decide one cell.
 const MAX_DRAWS: usize = 12;
 
 /// The number that was typed, rather than the binary one nearest to it.
@@ -30,7 +30,8 @@ fn as_draw(expr: &Expr) -> Option<Draw> {
     if *expr == Expr::Coin { Some((None, 0.5)) } else { chance }
 }
 
-/// The construct at the top of `expr`, if a cell's state, counts and draws do not give its value. Every variant is listed, so that a new one must be classified.
+/// The construct at the top of `expr`, if a cell's state, counts and draws do not give its value. Every variant is
+/// listed, so that a new one must be classified.
 fn unsupported_construct(expr: &Expr) -> Option<&'static str> {
     use Expr::*;
     Some(match expr {
@@ -56,7 +57,7 @@ fn no_map(because: &str) -> Error {
 fn holds(mut condition: Expr, decided: &[(Draw, bool)]) -> Result<bool, Draw> {
     while let Some(draw) = condition.find_map(&as_draw) {
         let &(_, outcome) = decided.iter().find(|(known, _)| *known == draw).ok_or(draw)?;
-        condition = condition.given(&|part| (as_draw(part) == Some(draw)).then_some(Expr::Truth(outcome)));
+        condition = condition.substitute(&|part| (as_draw(part) == Some(draw)).then_some(Expr::Truth(outcome)));
     }
     Ok(condition.constant().expect("unsupported constructs were refused") != 0.0)
 }
@@ -116,7 +117,7 @@ impl Model {
         for step in &self.steps {
             let Step::Transitions(transitions) = step else { unreachable!("other steps were refused") };
             for transition in transitions {
-                if holds(transition.condition.with_state(state).given(&count), decided)? {
+                if holds(transition.condition.with_state(state).substitute(&count), decided)? {
                     state = transition.to;
                     break;
                 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use ashlab_base::{Error, Result, quoted, with_commas};
 
-use super::document::Item;
 use super::event::{Action, Line, Store};
 use super::expr::{Expr, Real};
-use super::syntax::{Meaning, Scope};
-use super::tokens::{Source, is_name};
+use super::lexer::{Source, is_name};
+use super::parse_expr::{Scope, Symbol};
+use super::toml_item::Item;
 use super::{Model, Step};
 use crate::did_you_mean;
 
@@ -27,11 +27,10 @@ pub(super) fn shared(item: Item<'_>, scope: &mut Scope) -> Result<Expr> {
 
 /// Defines the next variable, and gives its first value.
 pub(super) fn variable(number: usize, item: Item<'_>, scope: &mut Scope) -> Result<f64> {
-    let first = shared(item, scope)?
-        .constant()
-        .ok_or_else(|| item.must_be("a number or a parameter").help("a line of `start` can work out more"))?;
+    let error = || item.must_be("a number or a parameter").help("a line of `start` can work out more");
+    let first = shared(item, scope)?.constant().ok_or_else(error)?;
     scope.usage.variables.push(item.key.into());
-    scope.define_key(item, Meaning::Variable(number)).map(|()| first)
+    scope.define_key(item, Symbol::Variable(number)).map(|()| first)
 }
 
 /// Defines an input as the next variable, and gives the step that sets it.
@@ -40,7 +39,7 @@ pub(super) fn input(number: usize, item: Item<'_>, supplied: &[Supplied], scope:
     if let Some((_, values)) = supplied.iter().rfind(|(name, _)| name == item.key) {
         value = Expr::Entry(Arc::clone(values), Expr::Generation.into());
     }
-    scope.define_key(item, Meaning::Variable(number))?;
+    scope.define_key(item, Symbol::Variable(number))?;
     Ok(Step::Act(Line { condition: Expr::Truth(true), action: Action::Set(vec![(Store::Variable(number), value)]) }))
 }
 
@@ -56,13 +55,13 @@ impl Model {
     }
 
     /// `NAME=EXPRESSION`, or a measure such as `front(fire)`, which then names itself.
-    pub(super) fn track(&mut self, spelling: &str, scope: &mut Scope) -> Result<()> {
-        let words: Vec<_> = spelling.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let named = spelling.split_once('=').filter(|(name, rest)| is_name(name.trim()) && !rest.starts_with('='));
-        let (name, text) = named.map_or((words.join("_"), spelling), |(name, text)| (name.trim().into(), text));
+    pub(super) fn track(&mut self, definition: &str, scope: &mut Scope) -> Result<()> {
+        let words: Vec<_> = definition.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let named = definition.split_once('=').filter(|(name, rest)| is_name(name.trim()) && !rest.starts_with('='));
+        let (name, text) = named.map_or((words.join("_"), definition), |(name, text)| (name.trim().into(), text));
         let value = scope.shared(Source { file: text, text, span: 0..text.len() });
         let in_option =
-            |error: Error| error.unplaced().help(format!("this is in {}", quoted(spelling))).in_option("track");
+            |error: Error| error.unplaced().help(format!("this is in {}", quoted(definition))).in_option("track");
         self.add_output(&name, value.map_err(in_option)?)
     }
 

@@ -1,14 +1,14 @@
-//! Catagolue's spellings of rules with a longer range: `r5b34t45s34t58` for Larger than Life, and `r2b0001c0s0001f0z`
+//! Catagolue's notations of rules with a longer range: `r5b34t45s34t58` for Larger than Life, and `r2b0001c0s0001f0z`
 //! for HROT. Either may start with `g` and a number of states.
 
-use super::births::is_number;
-use super::{Fault, larger};
+use super::birth_survival::is_number;
+use super::{Problem, larger_than_life};
 use crate::{Counts, Rule};
 
 /// The rule, if `text`, which is compact, has the shape of one.
-pub(super) fn parse(text: &str) -> Result<Option<Rule>, Fault> {
+pub(super) fn parse(text: &str) -> Result<Option<Rule>, Problem> {
     let Some([states, range, birth, survival]) = parts(text) else { return Ok(None) };
-    let spelling = if let (Some(birth), Some(survival)) = (span(birth), span(survival)) {
+    let notation = if let (Some(birth), Some(survival)) = (span(birth), span(survival)) {
         format!("r{range},c{states},m1,s{survival},b{birth},nm")
     } else {
         let (survival, survives_alone) = survival.strip_suffix('z').map_or((survival, false), |rest| (rest, true));
@@ -21,7 +21,7 @@ pub(super) fn parse(text: &str) -> Result<Option<Rule>, Fault> {
         }
         format!("r{range},c{states},s{survivals},b{births}")
     };
-    larger::parse(&spelling)
+    larger_than_life::parse(&notation)
 }
 
 /// The states, the range, birth and survival.

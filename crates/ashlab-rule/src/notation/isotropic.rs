@@ -1,7 +1,7 @@
 //! Lists of neighbour counts, in which letters after a count pick among its arrangements: Hensel's letters in the Moore
 //! neighbourhood, as in `B2-a/S12`, and Callahan's in the hexagonal one, as in `B2o/S2m34H`.
 
-use crate::table::{CENTRE, HEXAGONAL, MOORE, Table, VON_NEUMANN};
+use crate::truth_table::{CENTRE, HEXAGONAL, MOORE, Table, VON_NEUMANN};
 
 pub(super) struct Neighbourhood {
     pub cells: u16,
@@ -14,7 +14,7 @@ pub(super) struct Neighbourhood {
     letters: &'static [(char, [u16; 4])],
 }
 
-/// In the order in which they are tried for a table's spelling.
+/// In the order in which they are tried for a table's notation.
 pub(super) const NEIGHBOURHOODS: [Neighbourhood; 3] = [
     Neighbourhood {
         cells: MOORE,

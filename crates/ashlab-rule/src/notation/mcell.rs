@@ -2,8 +2,8 @@
 
 use ashlab_base::{Result, quoted};
 
-use super::births::Births;
-use super::{Fault, check_states, compact, faulty, larger};
+use super::birth_survival::Births;
+use super::{Problem, check_states, compact, larger_than_life, rule_error};
 use crate::{Counts, Mask, Rule, Table, Weighted};
 
 /// Weighted Life's keys for the cells of the block, in reading order.
@@ -11,7 +11,7 @@ const PLACES: [&str; 9] = ["nw", "nn", "ne", "ww", "me", "ee", "sw", "ss", "se"]
 
 /// The counts of the whole block, centre included, that make a cell alive: `46789`.
 pub fn vote(text: &str) -> Result<Rule> {
-    let digit = |c: char| c.to_digit(10).ok_or_else(|| faulty(text, format!("`{c}` is not a count")));
+    let digit = |c: char| c.to_digit(10).ok_or_else(|| rule_error(text, format!("`{c}` is not a count")));
     let counts = text.chars().filter(|c| !c.is_whitespace()).map(digit).collect::<Result<Vec<_>>>()?;
     Ok(Births::of(Table::from_fn(|cells| counts.contains(&cells.count_ones())), 2).rule())
 }
@@ -37,16 +37,17 @@ pub fn weighted_life(text: &str) -> Result<Rule> {
         let weighted = Weighted {
             mask: Mask::from_fn(1, |x, y| weights[(3 * y + x + 4) as usize]),
             is_triangular: false,
-            state_weights: Weighted::counting_the_living(states),
+            state_weights: Weighted::live_state_weights(states),
             birth: counts(&birth),
             survival: counts(&survival),
         };
         Ok(Births::of(weighted.as_table().unwrap_or_default(), states).rule())
     };
-    read().map_err(|fault| faulty(text, fault))
+    read().map_err(|problem| rule_error(text, problem))
 }
 
-/// The states, a weight for each state and each neighbour, and the sums: `WeightedGen,C4,SW0;2;0;1,PW1;...;1,RS6;7,RB4`.
+/// The states, a weight for each state and each neighbour, and the sums:
+/// `WeightedGen,C4,SW0;2;0;1,PW1;...;1,RS6;7,RB4`.
 pub fn weighted_generations(text: &str) -> Result<Rule> {
     let read = || {
         let (mut states, mut lists) = (2, [const { Vec::new() }; 4]);
@@ -73,12 +74,12 @@ pub fn weighted_generations(text: &str) -> Result<Rule> {
         let (by_place, by_state): (String, String) =
             (by_place.iter().map(signed).collect(), by_state.iter().map(|weight| format!("{weight:x}")).collect());
         let hrot = format!("r1,c{states},s{},b{},nw{by_place},{by_state}", counts(&survival), counts(&birth));
-        larger::parse(&hrot)?.ok_or_else(|| stray(text))
+        larger_than_life::parse(&hrot)?.ok_or_else(|| stray(text))
     };
-    read().map_err(|fault| faulty(text, fault))
+    read().map_err(|problem| rule_error(text, problem))
 }
 
-fn number(text: &str) -> Result<i16, Fault> {
+fn number(text: &str) -> Result<i16, Problem> {
     text.parse().map_err(|_| format!("{} is not a whole number below 32,768", quoted(text)))
 }
 
@@ -86,6 +87,6 @@ fn counts(sums: &[i16]) -> Counts {
     sums.iter().map(|&sum| sum.into()..=sum.into()).collect()
 }
 
-fn stray(item: &str) -> Fault {
+fn stray(item: &str) -> Problem {
     format!("{} has no meaning in this family", quoted(item))
 }

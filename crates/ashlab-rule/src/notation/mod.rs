@@ -1,29 +1,29 @@
-//! The spellings of rules. Each family's parser passes over text that does not have its shape, and explains what is
-//! wrong with text that does.
+//! Rule notations. Each family's parser returns `None` for text that is not in its notation, and an error for text that
+//! is but has a mistake.
 
-mod births;
+mod birth_survival;
 mod catagolue;
-mod counts;
+mod count_lists;
 mod isotropic;
-mod larger;
+mod larger_than_life;
 pub mod mcell;
 mod names;
-mod shape;
+mod ranged_neighbourhood;
 
 use ashlab_base::{Error, Result, byte_size, folded, quoted};
 
-use self::births::{Births, Form};
+use self::birth_survival::{Births, Form};
 pub use self::isotropic::arrangement;
 pub use self::names::all as known_names;
 use crate::{Definition, MAX_SPELLING, MAX_STATES, Rule, Table, did_you_mean};
 
 /// What is wrong with a rule, in words that go before "in the rule".
-type Fault = String;
+type Problem = String;
 
 /// The suffixes that add marks and trails to a two-state rule, with their states.
 const TRAIL_SUFFIXES: [(&str, usize); 2] = [("History", 7), ("Super", 26)];
 
-/// The rule that `text` spells out, if it is in any notation. No rule file can take the place of these.
+/// Parses `text` in any notation. A rule file cannot override these.
 pub fn spelled(text: &str) -> Result<Option<Rule>> {
     if text.len() > MAX_SPELLING {
         return Err(Error::limit(format!("the rule is too long: the limit is {}", byte_size(MAX_SPELLING as u128))));
@@ -31,33 +31,36 @@ pub fn spelled(text: &str) -> Result<Option<Rule>> {
     let rule = match folded(text) {
         name if name == folded(names::LIFE) => Ok(Some(Rule::default())),
         name if name == names::TWO_PLAYER => return names::built_in(text).transpose(),
-        _ if let Some(counted) = counts::parse(text).transpose() => counted.map(Some),
+        _ if let Some(counted) = count_lists::parse(text).transpose() => counted.map(Some),
         _ if let Some(ranged) = catagolue::parse(&compact(text)).transpose() => ranged.map(Some),
-        _ => match (larger::parse(&compact(text)), with_trails(text, |base| base.eq_ignore_ascii_case(names::LIFE))) {
+        _ => match (
+            larger_than_life::parse(&compact(text)),
+            with_trails(text, |base| base.eq_ignore_ascii_case(names::LIFE)),
+        ) {
             (Ok(None), Ok(None)) => Births::parse(text).map(|births| births.map(|births| births.rule())),
             (Ok(None), trails) => trails,
             (larger, _) => larger,
         },
     };
-    rule.map_err(|fault| faulty(text, fault))
+    rule.map_err(|problem| rule_error(text, problem))
 }
 
 /// The rule that is known by this name.
 pub fn named(text: &str) -> Option<Result<Rule>> {
-    let alias = || names::alias(text).and_then(|spelling| spelled(spelling).transpose());
-    let trails = || with_trails(text, |_| true).map_err(|fault| faulty(text, fault)).transpose();
+    let alias = || names::alias(text).and_then(|notation| spelled(notation).transpose());
+    let trails = || with_trails(text, |_| true).map_err(|problem| rule_error(text, problem)).transpose();
     names::built_in(text).or_else(alias).or_else(trails)
 }
 
 /// A History or Super rule. Its base is in a notation, or is a name that `may_be_named` allows.
-pub(crate) fn with_trails(text: &str, may_be_named: fn(&str) -> bool) -> Result<Option<Rule>, Fault> {
+pub(crate) fn with_trails(text: &str, may_be_named: fn(&str) -> bool) -> Result<Option<Rule>, Problem> {
     let stripped = |(suffix, states): (&'static str, usize)| {
         let (base, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
         end.eq_ignore_ascii_case(suffix).then(|| (base.trim_end(), suffix, states))
     };
     let Some((base, suffix, states)) = TRAIL_SUFFIXES.into_iter().find_map(stripped) else { return Ok(None) };
-    let spelling = names::alias(base).filter(|_| may_be_named(base)).unwrap_or(base);
-    let Some(births) = Births::parse(spelling)? else { return Ok(None) };
+    let notation = names::alias(base).filter(|_| may_be_named(base)).unwrap_or(base);
+    let Some(births) = Births::parse(notation)? else { return Ok(None) };
     if births.states > 2 || births.table.get(0) || matches!(births.form, Form::Wolfram(_)) {
         return Err(format!("{suffix} needs a two-state rule that is not B0 or Wolfram's"));
     }
@@ -71,13 +74,13 @@ pub(crate) fn of_table(table: Table, states: usize) -> String {
     Births::of(table, states).canonical()
 }
 
-/// The error for a name that nothing explains. `files` are the names of the rule files within reach.
+/// The error for an unknown name. `files` are the names of the available rule files.
 pub fn unknown(text: &str, files: &[String]) -> Error {
-    let refusal =
+    let error_for =
         |family: &str| Error::unsupported(format!("the rule {} is {family}, which ashlab cannot run", quoted(text)));
     match &*folded(text) {
-        "jvn29" | "nobili32" | "hutton32" => return refusal("in Golly's engine for von Neumann's automata"),
-        name if name.ends_with("investigator") => return refusal("one of Golly's Investigator rules"),
+        "jvn29" | "nobili32" | "hutton32" => return error_for("in Golly's engine for von Neumann's automata"),
+        name if name.ends_with("investigator") => return error_for("one of Golly's Investigator rules"),
 
         _ => {}
     }
@@ -96,11 +99,11 @@ pub fn unknown(text: &str, files: &[String]) -> Error {
     }
 }
 
-fn faulty(text: &str, fault: Fault) -> Error {
-    Error::input(format!("{fault}, in the rule {}", quoted(text)))
+fn rule_error(text: &str, problem: Problem) -> Error {
+    Error::input(format!("{problem}, in the rule {}", quoted(text)))
 }
 
-fn check_states(states: usize) -> Result<usize, Fault> {
+fn check_states(states: usize) -> Result<usize, Problem> {
     if (2..=MAX_STATES).contains(&states) { Ok(states) } else { Err(format!("there must be 2 to {MAX_STATES} states")) }
 }
 
@@ -119,7 +122,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_spelling_has_one_canonical_form() {
+    fn every_notation_has_one_canonical_form() {
         let cases: &[(&[&str], &str)] = &[
             (
                 &["b36s23", "S23/B36", "s23b36", "23/36", "B63 / S32", "B36_S23", "B36/23", "highlife", "23/36/2"],
@@ -157,8 +160,8 @@ mod tests {
             (&["b2s34hhistory"], "B2/S34HHistory"),
             (&["wireworld"], "WireWorld"),
         ];
-        for (spellings, canonical) in cases {
-            for text in spellings.iter().chain([canonical]) {
+        for (notations, canonical) in cases {
+            for text in notations.iter().chain([canonical]) {
                 assert_eq!(text.parse::<Rule>().unwrap().to_string(), *canonical, "{text}");
             }
         }
@@ -170,8 +173,8 @@ mod tests {
     }
 
     #[test]
-    fn refusals_name_their_cause() {
-        let refusals = [
+    fn errors_name_their_cause() {
+        let errors = [
             ("B39/S23", "9 is not a possible"),
             ("345/2/257", "2 to 256 states"),
             ("345/2/1", "2 to 256 states"),
@@ -203,7 +206,7 @@ mod tests {
             ("B3/B3", "unknown rule"),
             ("", "unknown rule"),
         ];
-        for (text, cause) in refusals {
+        for (text, cause) in errors {
             let message = text.parse::<Rule>().unwrap_err().to_string();
             assert!(message.contains(cause), "{text}: {message}");
         }

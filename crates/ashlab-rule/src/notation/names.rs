@@ -1,8 +1,8 @@
-//! The rules that go by a name.
+//! The named rules.
 
 use ashlab_base::{Result, folded};
 
-use crate::model::library;
+use crate::model::built_in;
 use crate::{Definition, Look, Rule, StateSet, Symmetry, Transitions};
 
 pub(super) const LIFE: &str = "Life";
@@ -75,19 +75,19 @@ const BUILT_IN: [(&str, Maker); 4] = [
 
 pub fn all() -> impl Iterator<Item = &'static str> {
     let own = BUILT_IN.map(|(name, _)| name).into_iter().chain(["LifeHistory", "LifeSuper"]);
-    ALIASES.iter().map(|(name, _)| *name).chain(own).chain(library::names())
+    ALIASES.iter().map(|(name, _)| *name).chain(own).chain(built_in::names())
 }
 
 pub(super) fn alias(name: &str) -> Option<&'static str> {
     let name = folded(name);
-    ALIASES.iter().find(|(alias, _)| folded(alias) == name).map(|(_, spelling)| *spelling)
+    ALIASES.iter().find(|(alias, _)| folded(alias) == name).map(|(_, notation)| *notation)
 }
 
 pub(super) fn built_in(name: &str) -> Option<Result<Rule>> {
-    let found = BUILT_IN.iter().find(|(known, _)| folded(known) == folded(name));
-    found
-        .map(|(name, make)| make((*name).into()))
-        .or_else(|| library::find(name).map(|(name, text)| Rule::from_model(name, text)))
+    match BUILT_IN.iter().find(|(known, _)| folded(known) == folded(name)) {
+        Some((name, make)) => Some(make((*name).into())),
+        None => built_in::find(name).map(|(name, text)| Rule::from_model(name, text)),
+    }
 }
 
 /// Silverman's rule: a head becomes a tail and then wire, and wire beside one or two heads becomes a head.

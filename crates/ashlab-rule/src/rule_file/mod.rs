@@ -34,7 +34,7 @@ impl Rule {
     }
 }
 
-/// A model goes by the name of its file, with the extension if the rest would spell another rule.
+/// A model is named after its file. The extension is kept if the stem is the notation of another rule.
 pub fn model_name(path: &Path) -> String {
     let name = stem(path);
     if matches!(notation::spelled(&name), Ok(Some(_))) { name + ".toml" } else { name.replace(':', "_") }
@@ -44,7 +44,7 @@ pub fn stem(path: &Path) -> String {
     text::words(path.file_stem().unwrap_or_default().as_encoded_bytes())
 }
 
-/// A rule that has no file to be found in again, so it goes on with the pattern whatever its size.
+/// Reads a rule that cannot be found again by name, so it is saved inside the pattern whatever its size.
 fn read_content(path: &Path, text: &[u8]) -> Result<Rule> {
     read(text, RuleText::all_in(text).next().map_or_else(|| stem(path), RuleText::name), None, true)
 }
@@ -57,7 +57,7 @@ pub fn read(text: &[u8], name: String, shared: Option<RuleText<'_>>, is_carried:
     }
     let (whole, lookup) = from_bare(text, &name)?;
     let source = RuleText::all_in(&whole).next().expect("it starts with @RULE");
-    Ok(carried(source, source.dressed(name.clone(), lookup, shared)))
+    Ok(carried(source, source.with_colours_and_names(name.clone(), lookup, shared)))
 }
 
 /// Whether `text` is that of a `.table` or a `.tree` file.
@@ -65,7 +65,7 @@ pub fn is_bare(text: &[u8]) -> bool {
     Section::whole(text).heading().is_some()
 }
 
-/// A `.table` or a `.tree` file as a rule file called `name`. A fault is reported at its line in `text`.
+/// A `.table` or a `.tree` file as a rule file called `name`. An error is reported at its line in `text`.
 fn from_bare(text: &[u8], name: &str) -> Result<(Vec<u8>, Lookup)> {
     let section = Section::whole(text);
     let heading = section.heading().ok_or_else(|| {
@@ -131,11 +131,11 @@ impl<'a> RuleText<'a> {
             Error::input(format!("the rule {} has no @TABLE or @TREE", quoted(&name))).at(self.text, self.name.span())
         })?;
         let lookup = if section.head.after("@TABLE").is_some() { table::read(section) } else { tree::read(section) }?;
-        Ok(self.dressed(name, lookup, shared))
+        Ok(self.with_colours_and_names(name, lookup, shared))
     }
 
-    /// As in Golly, a line of colours or names that makes no sense is passed over, since it changes no cell.
-    fn dressed(self, name: String, lookup: Lookup, shared: Option<RuleText<'_>>) -> Rule {
+    /// As in Golly, a line of colours or names that is invalid is ignored, since it changes no cell.
+    fn with_colours_and_names(self, name: String, lookup: Lookup, shared: Option<RuleText<'_>>) -> Rule {
         let mut look = Look::plain(lookup.states());
         let own_or_shared = |section: &str| {
             self.section(&[section]).or_else(|| shared?.section(&[section])).into_iter().flat_map(Section::lines)
@@ -166,7 +166,8 @@ impl<'a> RuleText<'a> {
             }
         }
         let whole = |rule: RuleText<'_>| [b"@RULE ", &rule.text[rule.name.start..], b"\n"].concat();
-        Rule::from_lookup(name, lookup, look).read_from([whole(self), shared.map(whole).unwrap_or_default()].concat())
+        Rule::from_lookup(name, lookup, look)
+            .with_source_file([whole(self), shared.map(whole).unwrap_or_default()].concat())
     }
 }
 
@@ -185,7 +186,7 @@ impl<'a> Section<'a> {
         Self { text, head: Line { bytes: b"", start: 0, indent: 0 } }
     }
 
-    /// The heading that its first line calls for.
+    /// The section heading that its first line implies.
     fn heading(self) -> Option<&'static str> {
         let first = self.lines().next()?;
         let table = setting(first, &["n_states", "neighborhood", "neighbourhood", "symmetries"]).map(|_| "@TABLE");
@@ -207,7 +208,7 @@ impl<'a> Section<'a> {
         self.lines().try_for_each(|line| read(line).map_err(|error| error.at(self.text, line.span())))
     }
 
-    fn fault(self, cause: String) -> Error {
+    fn problem(self, cause: String) -> Error {
         Error::input(cause).at(self.text, self.head.span())
     }
 }

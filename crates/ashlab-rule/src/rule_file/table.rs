@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
         }
         items.truncate(inputs + 1);
 
-        // A variable that stands twice has one value throughout. As in Golly, the first by name changes fastest.
+        // A variable that occurs twice has one value throughout. As in Golly, the first by name changes fastest.
         let mut bound: Vec<&[u8]> = items.iter().copied().filter(|item| self.variables.contains_key(item)).collect();
         bound.retain(|name| items.iter().filter(|item| *item == name).count() > 1);
         bound.sort_unstable();

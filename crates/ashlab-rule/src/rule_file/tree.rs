@@ -20,9 +20,9 @@ pub(super) fn read(section: Section<'_>) -> Result<Lookup> {
     section.read_lines(|line| reader.line(line))?;
     let (states, places, stated) = reader.settings().map_err(|error| error.at(section.text, section.head.span()))?;
     if reader.depths.len() != stated {
-        return Err(section.fault(format!("the tree promises {stated} nodes, and has {}", reader.depths.len())));
+        return Err(section.problem(format!("the tree promises {stated} nodes, and has {}", reader.depths.len())));
     } else if reader.depths.last() != Some(&(places.len() as u32)) {
-        return Err(section.fault(format!("the tree's last node is its root, and must have depth {}", places.len())));
+        return Err(section.problem(format!("the tree's last node is its root, and must have depth {}", places.len())));
     }
     Ok(Lookup::Tree(Tree { states, places: places.into(), entries: reader.entries }))
 }

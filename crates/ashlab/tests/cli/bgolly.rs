@@ -1,4 +1,4 @@
-//! Golly's `bgolly` as a second opinion. `scripts/test` installs it and runs these tests.
+//! Golly's `bgolly` as an independent check. `scripts/test` installs it and runs these tests.
 
 use std::process::Command;
 
@@ -42,7 +42,7 @@ fn random_rules_and_soups_agree_on_every_grid() {
 
 #[test]
 #[ignore = "needs bgolly"]
-fn golly_takes_up_a_run_at_its_position_and_generation() {
+fn golly_resumes_a_run_at_its_position_and_generation() {
     let folder = Folder::new();
     folder.run("r-pentomino --grid box:61x40 -g 30 -o half.rle");
     let printed = bgolly(&folder, "half.rle", 300);
@@ -154,7 +154,7 @@ impl Dice {
         head + variables + &(0..25).map(line).collect::<String>()
     }
 
-    /// Three nodes at each depth, of which the first leads to state 0 among its like.
+    /// Three nodes at each depth, of which the first leads to state 0 when all cells are in state 0.
     fn tree(&mut self) -> String {
         let (states, neighbours) = (2 + self.below(30), self.pick(&[4, 8]));
         let node = |number: u64| {

@@ -7,7 +7,7 @@ use crate::experiments::is_near;
 
 const HEAD: &str = "version = 1\nstates = ['off', 'on']\n";
 
-/// Those of a model of two states, of which `rest` has all else.
+/// The outputs of a model of two states. `rest` is the rest of its file.
 pub(super) fn outputs(rest: &str, options: &str) -> Value {
     let folder = Folder::new();
     folder.write("model.toml", format!("{HEAD}{rest}"));
@@ -15,7 +15,7 @@ pub(super) fn outputs(rest: &str, options: &str) -> Value {
     folder.run(&format!("--rule model.toml --seed 1 {options}"))["outputs"].clone()
 }
 
-fn refusal(rest: &str, options: &str) -> String {
+fn error_of(rest: &str, options: &str) -> String {
     let folder = Folder::new();
     folder.write("model.toml", format!("{HEAD}{rest}"));
     folder.error(&format!("--rule model.toml {options}"))
@@ -27,8 +27,8 @@ pub(super) fn recipe(name: &str) -> &'static str {
     rest.split_once("```").unwrap().0
 }
 
-/// How often some lines of an event end at a cell where each condition holds, in 6,000 tries from the middle of a grid in
-/// which `on` are the cells that are on.
+/// How often some lines of an event end at a cell where each condition holds, in 6,000 tries from the middle of a grid
+/// in which `on` are the cells that are on.
 fn shares<const N: usize>(keys: &str, grid: &str, on: &str, lines: &str, ends: [&str; N]) -> [f64; N] {
     let totals = ends.iter().enumerate().map(|(number, end)| format!("\nn{number} = 'total(if({end}, hits, 0))'"));
     let model = format!(
@@ -157,14 +157,14 @@ fn a_shape_has_the_same_measures_across_the_seams_of_a_torus() {
 #[test]
 fn what_would_give_a_wrong_result_is_refused() {
     let diffusing = "rules = ['dye = diffuse(dye, 0.3)']\n[fields]\ndye = 'x == 0'\n[outputs]\nall = 'total(dye)'";
-    assert!(refusal(diffusing, "").contains("at most 1/4"));
+    assert!(error_of(diffusing, "").contains("at most 1/4"));
     assert!(is_near(&outputs(diffusing, "--grid torus:30x1")["all"], [1.0, 1e-5]));
     assert!(Folder::new().error("--rule resources --grid graph:scale-free:300,4").contains("more food than it has"));
 
     let spins =
         "neighbourhood = 'von-neumann'\nupdate = 'checkerboard'\nrules = ['off -> on']\n[outputs]\nlit = 'mean(on)'";
     for grid in ["torus:7x8", "torus:8+1x8", "klein:8x8", "torus:4x4x3"] {
-        assert!(refusal(spins, &format!("--soup --grid {grid}")).contains("checkerboard does not fit"), "{grid}");
+        assert!(error_of(spins, &format!("--soup --grid {grid}")).contains("checkerboard does not fit"), "{grid}");
     }
     for grid in ["torus:8x1", "box:7x7", "torus:8+1x7", "klein:8+1x8"] {
         assert_eq!(outputs(spins, &format!("--soup --grid {grid} -g 1"))["lit"], 1, "{grid}");
@@ -172,7 +172,7 @@ fn what_would_give_a_wrong_result_is_refused() {
 
     let eating =
         "rules = ['do eat 99 times until total(food) < 5']\n[fields]\nfood = 1\n[events]\neat = ['step', 'food = 0']";
-    assert!(refusal(eating, "").contains("`until` would never see"));
-    assert!(refusal("neighbourhood = 'hexagonal'\nrules = []", "--soup --grid klein:8x8").contains("hexagons"));
+    assert!(error_of(eating, "").contains("`until` would never see"));
+    assert!(error_of("neighbourhood = 'hexagonal'\nrules = []", "--soup --grid klein:8x8").contains("hexagons"));
     assert!(Folder::new().error("--rule forest-fire --grid graph:random:50,4").contains("nodes have no places"));
 }

@@ -17,7 +17,7 @@ fn far_generations_are_exact_in_json() {
 }
 
 #[test]
-fn a_run_goes_on_from_a_file_at_any_scale() {
+fn a_run_resumes_from_a_file_at_any_scale() {
     let folder = Folder::new();
     for (pattern, file) in [("gosper-gun", "far.mc.gz"), ("acorn", "far.mc"), ("glider", "far.rle")] {
         folder.run(&format!("{pattern} -g 1e30 -o {file}"));

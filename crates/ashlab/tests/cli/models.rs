@@ -90,7 +90,7 @@ fn life_on_a_graph_that_is_a_torus_is_life_on_that_torus() {
 }
 
 #[test]
-fn every_spelling_of_an_edge_list_is_the_same_graph() {
+fn every_format_of_an_edge_list_gives_the_same_graph() {
     let folder = Folder::new();
     folder.write("start.txt", "1\n");
     for text in [
@@ -163,7 +163,7 @@ fn a_map_starts_a_field_and_sizes_the_grid() {
 }
 
 #[test]
-fn a_run_by_chance_settles_when_chance_has_no_say() {
+fn a_random_run_settles_when_no_random_number_is_drawn() {
     let folder = Folder::new();
     for options in [
         "block --grid box:8x8 --update alpha:0.5",

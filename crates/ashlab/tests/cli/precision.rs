@@ -102,7 +102,7 @@ fn a_total_may_share_a_part_with_the_line_that_uses_it() {
 
 /// Both fixtures are at generation 3 of the model beside them, with this series and the seed 1.
 #[test]
-fn variables_and_inputs_of_version_1_go_on() {
+fn variables_and_inputs_of_version_1_resume() {
     let folder = Folder::new();
     folder.write("tally.toml", include_str!("../fixtures/variables-v1.toml"));
     folder.write("rain.csv", "rain\n0.5\n0.25\n2\n0.1\n0.123456789012\n7\n");

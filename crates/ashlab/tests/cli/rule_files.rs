@@ -43,7 +43,7 @@ fn rule_files_are_found_wherever_golly_keeps_them() {
 }
 
 #[test]
-fn a_rule_that_came_inside_a_pattern_goes_on_with_it() {
+fn an_embedded_rule_is_saved_with_the_pattern() {
     let folder = Folder::new();
     folder.write("in.rle", (pattern("Inside") + &drift("Inside")).replace('\n', "\r\n"));
     folder.run("in.rle -g 2 -o out.rle");
@@ -64,7 +64,7 @@ fn names_and_colours_come_from_the_file_or_its_shared_one() {
 }
 
 #[test]
-fn faults_in_a_rule_file_are_shown_in_their_place() {
+fn errors_in_a_rule_file_show_their_line() {
     let table = |rest: &str| format!("@RULE Bad\n@TABLE\nn_states:200\nneighborhood:Moore\nsymmetries:permute\n{rest}");
     let tree = |rest: &str| format!("@RULE Bad\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=2\n{rest}");
     let all = (0..200).map(|state| state.to_string()).collect::<Vec<_>>().join(",");
@@ -111,7 +111,7 @@ fn a_checkpoint_notices_that_its_rule_file_has_changed() {
 }
 
 #[test]
-fn a_rule_from_a_path_goes_on_with_the_pattern_whatever_its_spaces() {
+fn a_rule_from_a_path_is_saved_with_the_pattern_even_if_its_name_has_spaces() {
     let folder = Folder::new();
     folder.write(
         "Seeds.rule",

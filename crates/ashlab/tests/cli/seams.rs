@@ -49,7 +49,7 @@ fn a_sweep_runs_models_for_the_longest_of_their_lengths_and_a_comparison_points_
 }
 
 #[test]
-fn a_likely_slip_gets_the_way_to_do_it() {
+fn a_likely_mistake_gets_a_hint() {
     let folder = Folder::new();
     folder.write("work.ashlab", include_str!("../fixtures/sir-v1.ashlab"));
     folder.write("cut.ashlab", "{\"version\": 1, ");

@@ -25,7 +25,7 @@ fn turn_hexagon([x, y]: Cell) -> Cell {
     [x - y, x]
 }
 
-/// A sixth of a turn about a corner, worked out on the triangle's centre with a side of 1.
+/// A sixth of a turn about a corner, computed on the triangle's centre with a side of 1.
 fn turn_triangle([x, y]: Cell) -> Cell {
     let height = 3f64.sqrt() / 2.0;
     let (u, v) = ((x - 1) as f64 / 2.0, height * (y as f64 + if (x + y) % 2 == 0 { 1.0 / 3.0 } else { 2.0 / 3.0 }));

@@ -1,4 +1,4 @@
-//! The models of the world, against figures that were published or computed independently.
+//! The built-in applied models, against figures that were published or computed independently.
 
 use serde_json::Value;
 

@@ -1,15 +1,16 @@
-//! The kernels for every rule that has no circuit of its own in [`logic`](super::logic).
+//! The kernels for every rule that has no circuit of its own in [`circuits`](super::circuits).
 //!
-//! They work on a sheet: some rows of cells laid end to end in 32-bit lanes, with room for intermediate planes. There,
-//! the cell above is a fixed distance back and the cell to the left is one bit back, so each operation is one flat loop,
-//! long enough that interpreting it costs nothing. Where rows meet, cells see false neighbours; but those cells are
-//! halo, and are thrown away. A patch of a strip, and a stack of tile or HashLife windows, are both sheets.
+//! They work on a [`Workspace`]: some rows of cells laid end to end in 32-bit lanes, with room for intermediate planes.
+//! There, the cell above is a fixed distance back and the cell to the left is one bit back, so each operation is one
+//! flat loop, long enough to hide the cost of interpreting it. Where rows meet, cells get false neighbours, but those
+//! cells are halo and are discarded. A workspace holds either a patch of a strip or a stack of tile or HashLife
+//! windows.
 
 mod lookup;
 mod patches;
 mod program;
 mod stencil;
-mod sums;
+mod weighted_sums;
 mod windows;
 
 use std::cell::RefCell;
@@ -22,19 +23,19 @@ use ashlab_rule::{Lookup, Phase, Rule, STAYS};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::Level;
 
-use self::lookup::Looker;
+use self::lookup::LookupKernel;
 use self::program::Program;
-use self::sums::Counter;
+use self::weighted_sums::Counter;
 
-/// The registers of a sheet, each a plane. A circuit's inputs come first; then the next planes, the values that are
+/// The registers of a workspace, each a plane. A circuit's inputs come first; then the next planes, the values that are
 /// summed, and those for gates.
 const NEXT: usize = STAYS as usize + 1;
 const VALUES: usize = NEXT + MAX_PLANES;
 const TEMPORARY: usize = VALUES + 4;
 
-/// Lanes in the widest vector, and in one turn of a loop over a register.
+/// Lanes in the widest vector, and in one iteration of a loop over a register.
 const VECTOR: usize = 16;
-const TURN: usize = 2 * VECTOR;
+const LOOP_LANES: usize = 2 * VECTOR;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -50,11 +51,11 @@ fn reserved<T: Pod>(memory: &mut Vec<Aligned>, count: usize) -> &mut [T] {
 }
 
 thread_local! {
-    static SHEET: RefCell<Sheet> = RefCell::default();
+    static WORKSPACE: RefCell<Workspace> = RefCell::default();
 }
 
 #[derive(Default)]
-struct Sheet {
+struct Workspace {
     shape: Shape,
     registers: Vec<Aligned>,
     /// For cells as integers.
@@ -74,12 +75,12 @@ struct Shape {
 }
 
 impl Shape {
-    /// The lanes of the rows to advance, rounded up to whole turns.
+    /// The lanes of the rows to advance, rounded up to whole iterations.
     fn inner(self) -> Range<usize> {
-        self.start..self.start + (self.rows * self.pitch).next_multiple_of(TURN)
+        self.start..self.start + (self.rows * self.pitch).next_multiple_of(LOOP_LANES)
     }
 
-    /// The same with the halo rows. A few turns more may be read on either side.
+    /// The same with the halo rows. A few iterations more may be read on either side.
     fn outer(self) -> Range<usize> {
         let margin = (self.halo * self.pitch).next_multiple_of(VECTOR);
         self.start - margin..self.inner().end + margin
@@ -91,12 +92,12 @@ impl Shape {
     }
 }
 
-impl Sheet {
-    /// Gives the sheet a new shape. What it holds is left over from earlier use.
+impl Workspace {
+    /// Gives the workspace a new shape. What it holds is left over from earlier use.
     fn lay_out(&mut self, pitch: usize, rows: usize, halo: usize, registers: usize) {
-        let start = (halo * pitch).next_multiple_of(VECTOR) + 2 * TURN;
+        let start = (halo * pitch).next_multiple_of(VECTOR) + 2 * LOOP_LANES;
         // An odd number of cache lines keeps the registers out of each other's cache sets.
-        let stride = (2 * start + (rows * pitch).next_multiple_of(TURN)) | VECTOR;
+        let stride = (2 * start + (rows * pitch).next_multiple_of(LOOP_LANES)) | VECTOR;
         self.shape = Shape { pitch, rows, halo, start, stride };
         reserved::<u32>(&mut self.registers, registers * stride);
     }
@@ -107,7 +108,7 @@ impl Sheet {
     }
 }
 
-/// Some generations of a sheet.
+/// Some generations of a workspace.
 #[derive(Clone, Copy)]
 struct Job {
     generation: u64,
@@ -130,7 +131,7 @@ pub(super) struct Interpreter {
 
 enum Method {
     Phases(Vec<(Option<Counter>, Program)>),
-    Lookup(Looker),
+    Lookup(LookupKernel),
 }
 
 impl Interpreter {
@@ -146,7 +147,7 @@ impl Interpreter {
     }
 
     pub(super) fn of_lookup(lookup: &Arc<Lookup>, budget: Budget, rule: &Rule, level: Level) -> Self {
-        Self::new(Method::Lookup(Looker::new(lookup, budget)), rule, level)
+        Self::new(Method::Lookup(LookupKernel::new(lookup, budget)), rule, level)
     }
 
     fn new(method: Method, rule: &Rule, level: Level) -> Self {
@@ -158,7 +159,7 @@ impl Interpreter {
         if let Method::Phases(phases) = &self.method { phases.len() as u64 } else { 1 }
     }
 
-    pub(super) fn remembers(&self) -> bool {
+    pub(super) fn has_cache(&self) -> bool {
         matches!(self.method, Method::Lookup(_))
     }
 
@@ -171,22 +172,23 @@ impl Interpreter {
     }
 
     /// Puts the planes, some generations on, in the registers from `NEXT`.
-    fn advance(&self, sheet: &mut Sheet, job: Job) {
+    fn advance(&self, workspace: &mut Workspace, job: Job) {
         let phases = match &self.method {
             Method::Phases(phases) => phases,
-            Method::Lookup(looker) => return looker.advance(self.level, sheet, self.planes, job),
+            Method::Lookup(lookup) => return lookup.advance(self.level, workspace, self.planes, job),
         };
         for done in 0..job.generations {
-            let (stride, inner) = (sheet.shape.stride, sheet.shape.inner());
+            let (stride, inner) = (workspace.shape.stride, workspace.shape.inner());
             for plane in (0..self.planes).filter(|_| done > 0) {
-                let (from, lanes) = ((NEXT + plane) * stride, bytemuck::cast_slice_mut::<_, u32>(&mut sheet.registers));
+                let from = (NEXT + plane) * stride;
+                let lanes = bytemuck::cast_slice_mut::<_, u32>(&mut workspace.registers);
                 lanes.copy_within(from + inner.start..from + inner.end, plane * stride + inner.start);
             }
             let (counter, program) = &phases[(job.generation.wrapping_add(done as u64) % self.period()) as usize];
             if let Some(counter) = counter {
-                counter.count(self.level, sheet, job.starts_odd);
+                counter.count(self.level, workspace, job.starts_odd);
             }
-            program.run(self.level, sheet);
+            program.run(self.level, workspace);
         }
     }
 }

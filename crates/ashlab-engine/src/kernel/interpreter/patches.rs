@@ -1,14 +1,14 @@
-//! A strip of a bounded grid, cut into patches whose sheets fit the cache.
+//! A strip of a bounded grid, cut into patches whose workspaces fit the cache.
 //!
-//! A column of lanes with no live cell in reach stays empty, and is left out of the sheet. The columns that this brings
-//! together cannot see each other's live cells, or the one between them would have been in reach.
+//! A column of lanes with no live cell in reach stays empty, and is left out of the workspace. The columns that this
+//! brings together cannot see each other's live cells, or the one between them would have been in reach.
 
 use fearless_simd::dispatch;
 
-use super::{Interpreter, Job, NEXT, SHEET, Sheet};
+use super::{Interpreter, Job, NEXT, WORKSPACE, Workspace};
 use crate::kernel::strip::Strip;
 
-/// The most lanes of cells across a patch, and about how many lanes a patch has in all, at range 1.
+/// The maximum number of lanes of cells across a patch, and about how many lanes a patch has in all, at range 1.
 const ACROSS: usize = 32;
 const LANES: usize = 544;
 
@@ -21,13 +21,15 @@ const PIECE: usize = 8;
 impl Interpreter {
     /// `is_first_odd` says whether the strip's first cell is an upturned triangle.
     pub(in crate::kernel) fn advance_strip(&self, strip: Strip<'_>, is_first_odd: bool) {
-        SHEET.with_borrow_mut(|sheet| dispatch!(self.level, _ => self.advance_patches(sheet, strip, is_first_odd)));
+        WORKSPACE.with_borrow_mut(
+            |workspace| dispatch!(self.level, _ => self.advance_patches(workspace, strip, is_first_odd)),
+        );
     }
 
     #[inline(always)]
     fn advance_patches(
         &self,
-        sheet: &mut Sheet,
+        workspace: &mut Workspace,
         Strip { layout, source, target, site, .. }: Strip<'_>,
         is_first_odd: bool,
     ) {
@@ -35,10 +37,10 @@ impl Interpreter {
         let (line, row_lanes, first_cells) = (2 * layout.stride, 2 * layout.row_words(), 2 * layout.halo_words());
         let (lanes, rows, side) = (layout.width.div_ceil(32), target.len() / row_lanes, self.reach.div_ceil(32));
         let across = lanes.div_ceil(lanes.div_ceil(ACROSS.max(CELLS_PER_HALO * side)));
-        let most_down = (LANES / (across + 2 * side)).max(CELLS_PER_HALO / 2 * self.reach);
-        let down = rows.div_ceil(rows.div_ceil(most_down));
+        let max_rows = (LANES / (across + 2 * side)).max(CELLS_PER_HALO / 2 * self.reach);
+        let down = rows.div_ceil(rows.div_ceil(max_rows));
         let (mut live, mut kept) = (Vec::with_capacity(across + 2 * side), Vec::with_capacity(across + 2 * side));
-        let mut taken_on_trust = 0;
+        let mut unchecked_patches = 0;
         for (top, left) in
             (0..rows).step_by(down).flat_map(|top| (0..lanes).step_by(across).map(move |left| (top, left)))
         {
@@ -46,7 +48,7 @@ impl Interpreter {
             let corner = top * row_lanes + first_cells + left;
             // Each line of the patch in turn, from the left edge of its halo.
             let from = |line_number: usize| &source[corner - side + line_number * line..][..width + 2 * side];
-            let is_whole = taken_on_trust > 0 || !self.keeps_space_empty || {
+            let is_whole = unchecked_patches > 0 || !self.keeps_space_empty || {
                 live.clear();
                 live.resize(width + 2 * side, 0);
                 for line_number in 0..(height + 2 * self.reach) * self.planes {
@@ -56,8 +58,9 @@ impl Interpreter {
                 // Picking columns out costs more than copying them.
                 3 * (kept.len() - 2 * side) > 2 * width
             };
-            // At range 1, looking costs a tenth of a patch's time, and a full one is seldom alone.
-            taken_on_trust = if is_whole && self.reach == 1 { (taken_on_trust + 3) % 4 } else { 0 };
+            // At range 1, this check takes a tenth of a patch's time, and the patches after a full one are usually full
+            // too.
+            unchecked_patches = if is_whole && self.reach == 1 { (unchecked_patches + 3) % 4 } else { 0 };
             let pitch = if is_whole { width + 2 * side } else { kept.len() };
             if !is_whole {
                 (0..height * self.planes)
@@ -66,10 +69,10 @@ impl Interpreter {
             if pitch == 2 * side {
                 continue;
             }
-            sheet.lay_out(pitch, height, self.reach, self.registers);
-            let shape = sheet.shape;
+            workspace.lay_out(pitch, height, self.reach, self.registers);
+            let shape = workspace.shape;
             for plane in 0..self.planes {
-                for (row, lanes) in sheet.register(plane)[shape.filled()].chunks_exact_mut(pitch).enumerate() {
+                for (row, lanes) in workspace.register(plane)[shape.filled()].chunks_exact_mut(pitch).enumerate() {
                     let from = from(row * self.planes + plane);
                     if is_whole {
                         copy(from, lanes)
@@ -79,13 +82,13 @@ impl Interpreter {
                 }
             }
             let starts_odd = is_first_odd != (top % 2 == 1);
-            self.advance(sheet, Job { generation: site.generation, generations: 1, border: None, starts_odd });
+            self.advance(workspace, Job { generation: site.generation, generations: 1, border: None, starts_odd });
             for plane in 0..self.planes {
                 for (row, lanes) in
-                    sheet.register(NEXT + plane)[shape.start..].chunks_exact(pitch).take(height).enumerate()
+                    workspace.register(NEXT + plane)[shape.start..].chunks_exact(pitch).take(height).enumerate()
                 {
-                    let (lanes, to) =
-                        (&lanes[side..pitch - side], &mut target[corner + row * row_lanes + plane * line..][..width]);
+                    let lanes = &lanes[side..pitch - side];
+                    let to = &mut target[corner + row * row_lanes + plane * line..][..width];
                     if is_whole {
                         copy(lanes, to)
                     } else {

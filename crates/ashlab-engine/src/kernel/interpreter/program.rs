@@ -1,12 +1,12 @@
-//! A circuit as a list of steps, each of which applies one gate to a whole sheet.
+//! A circuit as a list of steps, each of which applies one gate to a whole workspace.
 
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use ashlab_rule::{Circuit, Gate, Op, Wire};
 use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16};
 
-use super::{Sheet, TEMPORARY, TURN, VECTOR};
-use crate::kernel::bits::{Bits, add, gate, select};
+use super::{LOOP_LANES, TEMPORARY, VECTOR, Workspace};
+use crate::kernel::bit_vector::{Bits, add, gate, select};
 
 struct Step {
     op: Op,
@@ -84,18 +84,18 @@ impl Program {
         self.steps.len()
     }
 
-    pub(super) fn run(&self, level: Level, sheet: &mut Sheet) {
-        dispatch!(level, simd => self.run_at_level(simd, sheet))
+    pub(super) fn run(&self, level: Level, workspace: &mut Workspace) {
+        dispatch!(level, simd => self.run_at_level(simd, workspace))
     }
 
     #[inline(always)]
-    fn run_at_level<S: Simd>(&self, simd: S, sheet: &mut Sheet) {
-        let shape = sheet.shape;
-        let (lanes, extents) =
-            (bytemuck::cast_slice_mut::<_, u32>(&mut sheet.registers), [shape.inner(), shape.outer()]);
+    fn run_at_level<S: Simd>(&self, simd: S, workspace: &mut Workspace) {
+        let shape = workspace.shape;
+        let lanes = bytemuck::cast_slice_mut::<_, u32>(&mut workspace.registers);
+        let extents = [shape.inner(), shape.outer()];
         assert!(self.registers * shape.stride <= lanes.len() && shape.halo > 0);
         assert!(extents[1].start > 0 && extents[1].end < shape.stride);
-        assert!(extents.iter().all(|lanes| lanes.len() % TURN == 0));
+        assert!(extents.iter().all(|lanes| lanes.len() % LOOP_LANES == 0));
         let first = lanes.as_mut_ptr();
         for step in &self.steps {
             let extent = &extents[usize::from(step.covers_halo)];
@@ -105,10 +105,11 @@ impl Program {
             let (target, [a, b, c]) = (locate((step.target, 0)), step.inputs.map(locate));
             macro_rules! each {
                 ($($name:ident = $source:expr),* => $result:expr $(, $second:ident <- $other:expr)?) => {
-                    for turn in 0..extent.len() / TURN {
-                        for at in [turn * TURN, turn * TURN + VECTOR] {
-                            // SAFETY: a step that reads other rows covers only the inner ones, so every access is within
-                            // a lane of the outer extent of some register. By the assertions, those are in the sheet.
+                    for iteration in 0..extent.len() / LOOP_LANES {
+                        for at in [iteration * LOOP_LANES, iteration * LOOP_LANES + VECTOR] {
+                            // SAFETY: a step that reads other rows covers only the inner ones, so every access is
+                            // within a lane of the outer extent of some register. By the assertions, those are in the
+                            // workspace.
                             unsafe {
                                 $(let $name = u32x16::from_slice(simd, from_raw_parts($source.add(at), VECTOR));)*
                                 $result.store_slice(from_raw_parts_mut(target.add(at), VECTOR));

@@ -1,4 +1,5 @@
-//! Which column sums make up a weighted count, with what weights, and where they lie. [`sums`](super::sums) adds them.
+//! Which column sums make up a weighted count, with what weights, and where they lie. `weighted_sums`
+//! adds them.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,7 +8,7 @@ use ashlab_base::{Error, Result, with_commas};
 use ashlab_rule::Mask;
 use rustc_hash::FxHashMap;
 
-/// The most entries that one count may need.
+/// The maximum number of entries that one count may need.
 const MAX_TAPS: usize = 1 << 16;
 
 /// Plans are forgotten when they may hold this many entries in all.
@@ -15,7 +16,7 @@ const MAX_PLANNED: usize = 1 << 20;
 
 /// How cells are added up down a column.
 #[derive(Clone, Copy)]
-pub(super) enum Descent {
+pub(super) enum ColumnSum {
     None,
     Sum,
     /// Even and odd rows apart, for a checkerboard.
@@ -26,8 +27,8 @@ pub(super) enum Descent {
     Window,
 }
 
-impl Descent {
-    /// The weight of an entry, such that the entries give the count that `mask` asks of the cells.
+impl ColumnSum {
+    /// The weight of an entry, such that the entries give the count that `mask` defines.
     fn weight(self, mask: &Mask, dx: i64, dy: i64) -> i64 {
         let own = mask.at(dx, dy);
         match self {
@@ -60,7 +61,7 @@ impl Taps {
 }
 
 pub(super) struct Stencil {
-    pub(super) descent: Descent,
+    pub(super) column_sum: ColumnSum,
     whole: Taps,
     /// From the count of the cell to the left, where that takes fewer.
     change: Option<Taps>,
@@ -70,22 +71,23 @@ pub(super) struct Stencil {
 impl Stencil {
     pub(super) fn new(mask: &Mask) -> Result<Self> {
         let reach = mask.reach as i64;
-        let with = |descent: Descent| {
-            let whole = Taps::from_fn(reach, |dx, dy| descent.weight(mask, dx, dy));
+        let with = |column_sum: ColumnSum| {
+            let whole = Taps::from_fn(reach, |dx, dy| column_sum.weight(mask, dx, dy));
             (whole.len() <= MAX_TAPS).then(|| {
-                let change =
-                    Taps::from_fn(reach, |dx, dy| descent.weight(mask, dx, dy) - descent.weight(mask, dx + 1, dy));
+                let change = Taps::from_fn(reach, |dx, dy| {
+                    column_sum.weight(mask, dx, dy) - column_sum.weight(mask, dx + 1, dy)
+                });
                 let change = (change.len() < whole.len()).then_some(change);
-                Self { descent, change, whole, plans: Mutex::default() }
+                Self { column_sum, change, whole, plans: Mutex::default() }
             })
         };
         let rows_are_alike = (-reach..=reach).all(|dy| (-reach..=reach).all(|dx| mask.at(dx, dy) == mask.at(dx, 0)));
-        let others = [Descent::None, Descent::Sum, Descent::Alternate, Descent::Double];
-        let descents = if rows_are_alike { &[Descent::Window][..] } else { &others };
-        descents.iter().copied().filter_map(with).min_by_key(Self::taps_per_cell).ok_or_else(|| {
-            let most = with_commas(MAX_TAPS);
+        let others = [ColumnSum::None, ColumnSum::Sum, ColumnSum::Alternate, ColumnSum::Double];
+        let choices = if rows_are_alike { &[ColumnSum::Window][..] } else { &others };
+        choices.iter().copied().filter_map(with).min_by_key(Self::taps_per_cell).ok_or_else(|| {
+            let max = with_commas(MAX_TAPS);
             Error::limit(format!(
-                "the neighbourhood is too irregular: its weight may change {most} times down its columns"
+                "the neighbourhood is too irregular: its weight may change {max} times down its columns"
             ))
         })
     }
@@ -95,7 +97,7 @@ impl Stencil {
     }
 
     /// Whether each layer's count starts from that of the layer before.
-    pub(super) fn carries_on(&self) -> bool {
+    pub(super) fn is_incremental(&self) -> bool {
         self.change.is_some()
     }
 
@@ -123,7 +125,7 @@ pub(super) struct Plan {
     pub(super) last_start: usize,
 }
 
-/// The shape of the layers that a sheet's cells are added up in.
+/// The shape of the layers that a workspace's cells are added up in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Table {
     pub(super) layers: usize,

@@ -28,7 +28,7 @@ impl CellIndex {
         Self { states, words, counts, len }
     }
 
-    /// Takes note of a cell's new state.
+    /// Records a cell's new state.
     pub(super) fn update(&mut self, cell: usize, state: u8) {
         let (mut word, bit, belongs) = (cell / 64, 1 << (cell % 64), self.states[usize::from(state)]);
         if (self.words[word] & bit != 0) == belongs {

@@ -1,4 +1,5 @@
-//! Carrying out events. Each line, and each cell that a condition is tried at, takes one tick and has that tick's draws.
+//! The interpreter for events. Each line, and each cell at which a condition is tested, takes one tick and uses that
+//! tick's random draws.
 
 use std::sync::Arc;
 
@@ -9,17 +10,17 @@ use smallvec::SmallVec;
 
 use super::cell_index::CellIndex;
 use super::geometry::{Steps, for_each_in_shell};
-use super::lone::{Cursor, Formula};
+use super::scalar_eval::{Closure, Cursor};
 use super::script::Script;
 use super::space::{Columns, Space};
 
-/// A unit of a field is listed and shuffled, which is charged as so many ticks.
+/// A unit of a field is listed and shuffled, which is charged as this many ticks.
 const TICKS_PER_UNIT: u64 = 8;
 
-/// A list of the cells that fit is made once the misses are one in so many of the cells that may.
+/// A list of the cells that fit is made once the misses reach the number of candidates divided by this.
 pub const MISS_COST: usize = 8;
 
-struct Performer<'a, 'b> {
+struct EventRunner<'a, 'b> {
     script: &'b Script,
     space: &'a Space,
     rim: &'a Rim,
@@ -33,8 +34,8 @@ struct Performer<'a, 'b> {
     indexes: Vec<CellIndex>,
 }
 
-/// Carries out a script whose draws are those of `series`, and returns how much of the `work` is left, if it was enough.
-pub(crate) fn perform(
+/// Runs a script whose draws are those of `series`, and returns how much of the `work` is left, if it was enough.
+pub(crate) fn run_events(
     script: &Script,
     cursor: &mut Cursor<'_>,
     now: &mut Columns,
@@ -45,25 +46,25 @@ pub(crate) fn perform(
     let choices = Sequence::new(draws.seed, draws.purpose, draws.generation);
     let rim = space.rim();
     let indexes = Vec::new();
-    let mut performer =
-        Performer { script, space, rim, cursor, now, series, tick: 0, work_left: work, choices, indexes };
-    performer.perform(&script.lines).map(|()| performer.work_left)
+    let mut runner =
+        EventRunner { script, space, rim, cursor, now, series, tick: 0, work_left: work, choices, indexes };
+    runner.run_events(&script.lines).map(|()| runner.work_left)
 }
 
-impl Performer<'_, '_> {
+impl EventRunner<'_, '_> {
     #[inline]
     fn charge(&mut self, work: u64) -> Option<()> {
         self.work_left.checked_sub(work).map(|left| self.work_left = left)
     }
 
     #[inline]
-    fn value(&mut self, formula: &Formula) -> f64 {
-        formula(self.cursor, self.now)
+    fn value(&mut self, closure: &Closure) -> f64 {
+        closure(self.cursor, self.now)
     }
 
     /// Tries a condition in a new tick.
     #[inline]
-    fn holds(&mut self, condition: &Formula) -> Option<bool> {
+    fn holds(&mut self, condition: &Closure) -> Option<bool> {
         self.charge(1)?;
         self.tick += 1;
         self.cursor.redraw(self.series, self.tick);
@@ -72,7 +73,7 @@ impl Performer<'_, '_> {
 
     /// Tries a condition at a cell, with the draws of a tick that was set aside for it.
     #[inline]
-    fn holds_at(&mut self, condition: &Formula, site: usize, tick: u64) -> Option<bool> {
+    fn holds_at(&mut self, condition: &Closure, site: usize, tick: u64) -> Option<bool> {
         self.charge(1)?;
         self.cursor.site = site;
         self.cursor.redraw(self.series, tick);
@@ -80,7 +81,7 @@ impl Performer<'_, '_> {
     }
 
     /// Those of some sites at which a condition holds.
-    fn fitting<C: Default + Extend<usize>>(&mut self, sites: impl Iterator<Item = usize>, fits: &Formula) -> Option<C> {
+    fn fitting<C: Default + Extend<usize>>(&mut self, sites: impl Iterator<Item = usize>, fits: &Closure) -> Option<C> {
         let (origin, mut fitting) = (self.cursor.site, C::default());
         for site in sites {
             self.cursor.site = site;
@@ -97,7 +98,7 @@ impl Performer<'_, '_> {
         self.choices.below(count)
     }
 
-    fn perform(&mut self, lines: &[Line<Formula>]) -> Option<()> {
+    fn run_events(&mut self, lines: &[Line<Closure>]) -> Option<()> {
         let origin = self.cursor.site;
         for Line { condition, action } in lines {
             if !self.holds(condition)? {
@@ -135,13 +136,13 @@ impl Performer<'_, '_> {
         }
     }
 
-    fn set(&mut self, values: &[(Store, Formula)]) {
+    fn set(&mut self, values: &[(Store, Closure)]) {
         if let [(store, only)] = values {
             let value = self.value(only);
             return self.store(*store, value);
         }
-        let worked_out: SmallVec<[f64; 4]> = values.iter().map(|(_, formula)| self.value(formula)).collect();
-        values.iter().zip(worked_out).for_each(|((store, _), value)| self.store(*store, value));
+        let computed: SmallVec<[f64; 4]> = values.iter().map(|(_, closure)| self.value(closure)).collect();
+        values.iter().zip(computed).for_each(|((store, _), value)| self.store(*store, value));
     }
 
     #[inline]
@@ -156,7 +157,7 @@ impl Performer<'_, '_> {
     }
 
     /// Returns the site that the next line starts from.
-    fn invoke(&mut self, lines: &[Line<Formula>], sites: &Sites<Formula>) -> Option<usize> {
+    fn invoke(&mut self, lines: &[Line<Closure>], sites: &Sites<Closure>) -> Option<usize> {
         let (origin, space) = (self.cursor.site, self.space);
         let mut listed: Vec<usize> = match sites {
             Sites::Here { times, until, roams } => {
@@ -164,7 +165,7 @@ impl Performer<'_, '_> {
                     if self.holds(until)? {
                         break;
                     }
-                    self.perform(lines)?;
+                    self.run_events(lines)?;
                     self.cursor.site = if *roams { self.cursor.site } else { origin };
                 }
                 return Some(self.cursor.site);
@@ -172,7 +173,7 @@ impl Performer<'_, '_> {
             Sites::Anywhere(times) => {
                 for _ in 0..whole_part(self.value(times)) as u64 {
                     self.cursor.site = space.site(self.choose(space.cells()));
-                    self.charge(1).and_then(|()| self.perform(lines))?;
+                    self.charge(1).and_then(|()| self.run_events(lines))?;
                 }
                 return Some(origin);
             }
@@ -191,7 +192,7 @@ impl Performer<'_, '_> {
         };
         while !listed.is_empty() {
             self.cursor.site = listed.swap_remove(self.choose(listed.len()));
-            self.perform(lines)?;
+            self.run_events(lines)?;
         }
         Some(origin)
     }
@@ -199,9 +200,9 @@ impl Performer<'_, '_> {
     /// A cell has the same draws each time that it is tried, so that a chance in the condition counts once.
     fn at_random(
         &mut self,
-        lines: &[Line<Formula>],
+        lines: &[Line<Closure>],
         mut times: u64,
-        fits: &Formula,
+        fits: &Closure,
         among: Option<&Arc<[bool]>>,
     ) -> Option<()> {
         if times == 0 {
@@ -210,13 +211,13 @@ impl Performer<'_, '_> {
         let (space, first_tick, mut listed) = (self.space, self.tick + 1, Vec::new());
         self.tick += space.cells() as u64;
         if let Some(states) = among {
-            // Cells in those states are tried at random, until so many have failed that a list is quicker.
+            // Cells in those states are tried at random, until so many have failed that a list is faster.
             let (index, mut misses) = (self.index_of(states), 0);
             while times > 0 && MISS_COST * misses < self.indexes[index].len {
                 let cell = self.indexes[index].nth(self.choices.below(self.indexes[index].len));
                 if self.holds_at(fits, space.site(cell), first_tick + cell as u64)? {
                     self.cursor.drew |= self.indexes[index].len > 1;
-                    self.perform(lines)?;
+                    self.run_events(lines)?;
                     times -= 1;
                 } else {
                     misses += 1;
@@ -235,7 +236,7 @@ impl Performer<'_, '_> {
             let chosen = self.choose(listed.len());
             self.tick += 1;
             if self.holds_at(fits, space.site(listed[chosen]), first_tick + listed[chosen] as u64)? {
-                self.perform(lines)?;
+                self.run_events(lines)?;
                 times -= 1;
             } else {
                 listed.swap_remove(chosen);
@@ -253,7 +254,7 @@ impl Performer<'_, '_> {
     }
 
     /// The coordinates that are not given stay as they are.
-    fn jump(&mut self, coordinates: &[Formula]) -> Option<usize> {
+    fn jump(&mut self, coordinates: &[Closure]) -> Option<usize> {
         let is_whole = coordinates.len() >= self.space.lattice.sides.len();
         let mut place = if is_whole { Steps::default() } else { self.space.steps_to(self.cursor.site) };
         for (axis, coordinate) in coordinates.iter().enumerate() {
@@ -264,26 +265,26 @@ impl Performer<'_, '_> {
     }
 
     /// Searches ever larger cubes, until none can hold a cell as near, and draws one of the nearest.
-    fn seek(&mut self, fits: &Formula, distance: &Formula) -> Option<Option<usize>> {
+    fn seek(&mut self, fits: &Closure, distance: &Closure) -> Option<Option<usize>> {
         let (space, origin, distance) = (self.space, self.cursor.site, self.value(distance));
         let (start, mut nearest) = (space.steps_to(origin), SmallVec::<[usize; 8]>::new());
         let reach = space.reach_from(&start);
         let longest = reach.as_flattened().iter().fold(0, |longest, along| along.abs().max(longest));
-        let mut most = if distance >= 0.0 { whole_part(distance * distance) as i64 } else { -1 };
+        let mut max = if distance >= 0.0 { whole_part(distance * distance) as i64 } else { -1 };
         for steps in 0..=longest {
-            if space.least_square(steps) > most {
+            if space.min_square(steps) > max {
                 break;
             }
             let mut visited = 0;
             for_each_in_shell(&reach, space.lattice.sides.len(), steps, |offset| {
                 visited += 1;
                 let (square, place) = (space.square(offset), std::array::from_fn(|axis| start[axis] + offset[axis]));
-                let Some(site) = (square <= most).then(|| space.site_at(place)).flatten() else { return };
+                let Some(site) = (square <= max).then(|| space.site_at(place)).flatten() else { return };
                 self.cursor.site = site;
                 if self.value(fits) != 0.0 {
-                    nearest.truncate(if square < most { 0 } else { nearest.len() });
+                    nearest.truncate(if square < max { 0 } else { nearest.len() });
                     nearest.push(site);
-                    most = square;
+                    max = square;
                 }
             });
             self.charge(visited)?;

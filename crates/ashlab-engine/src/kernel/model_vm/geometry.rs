@@ -39,8 +39,8 @@ impl Space {
             - if self.is_hexagonal { offset[0] * offset[1] } else { 0 }
     }
 
-    /// The least such square among the offsets whose longest part has so many steps.
-    pub(super) fn least_square(&self, steps: i64) -> i64 {
+    /// The least such square among the offsets whose longest part has this many steps.
+    pub(super) fn min_square(&self, steps: i64) -> i64 {
         if self.is_hexagonal { steps * steps - steps * steps / 4 } else { steps * steps }
     }
 
@@ -78,9 +78,9 @@ pub(super) fn for_each_in_shell(reach: &[Steps; 2], dimensions: usize, steps: i6
             continue;
         }
         // An edge of the shell belongs to the last of the faces that meet there.
-        let most = |axis: usize| steps - i64::from(axis > face);
-        let mut first: Steps = std::array::from_fn(|axis| reach[0][axis].max(-most(axis)));
-        let mut last: Steps = std::array::from_fn(|axis| reach[1][axis].min(most(axis)));
+        let max = |axis: usize| steps - i64::from(axis > face);
+        let mut first: Steps = std::array::from_fn(|axis| reach[0][axis].max(-max(axis)));
+        let mut last: Steps = std::array::from_fn(|axis| reach[1][axis].min(max(axis)));
         (first[face], last[face]) = (end, end);
         let mut offset = first;
         loop {

@@ -6,7 +6,7 @@ use ashlab_rule::Measure;
 use super::geometry::Steps;
 use super::space::Space;
 
-/// The dimension is measured around about so many cells, at so many radii.
+/// The dimension is measured around about this many cells, at this many radii.
 const CENTRES: usize = 48;
 const RADII: usize = 9;
 
@@ -32,8 +32,8 @@ pub(super) fn of(measure: Measure, states: &[u8], space: &Space, column: &[u8]) 
     }
 }
 
-/// Where to cut a torus open along each axis, so that some cells lie closest together. Other joined surfaces cannot be laid
-/// flat, so there the cells must stay clear of the edges.
+/// Where to cut a torus open along each axis, so that some cells lie closest together. Other joined surfaces cannot be
+/// laid flat, so there the cells must stay clear of the edges.
 fn cuts(space: &Space, mut cells: impl Iterator<Item = Steps>) -> Option<Steps> {
     let is_on_edge = |steps: Steps| (0..2).any(|axis| steps[axis] == 0 || steps[axis] == space.side(axis) - 1);
     if space.surface != Surface::TORUS {
@@ -44,7 +44,8 @@ fn cuts(space: &Space, mut cells: impl Iterator<Item = Steps>) -> Option<Steps> 
     Some(counts.map(|counts| {
         let (side, all) = (counts.len() as i128, i128::from(counts.iter().sum::<u64>()));
         let counts = || (0..side).zip(counts.iter().map(|&count| i128::from(count)));
-        // Each later cut moves one more layer to the far end. `growth` is what that adds to the variance, times all² / side.
+        // Each later cut moves one more layer to the far end. `growth` is what that adds to the variance, times all² /
+        // side.
         let (mut sum, mut growth, mut best) = (counts().map(|(along, count)| along * count).sum::<i128>(), 0, (0, 0));
         for (along, count) in counts() {
             growth += count * (all * (2 * along + side) - 2 * sum - count * side);
@@ -78,10 +79,8 @@ pub(crate) fn cluster_sizes(space: &Space, is_in: impl Fn(usize) -> bool) -> Vec
     };
     let sites = || space.row_ranges().flatten().filter(|&site| is_in(site));
     for site in sites() {
-        for other in (0..space.degree(site))
-            .filter_map(|number| space.neighbour(rim, site, number))
-            .filter(|&other| is_in(other))
-        {
+        let neighbours = (0..space.degree(site)).filter_map(|number| space.neighbour(rim, site, number));
+        for other in neighbours.filter(|&other| is_in(other)) {
             let [a, b] = [site, other].map(|site| root(&mut parents, site));
             let [larger, smaller] = if parents[a] <= parents[b] { [a, b] } else { [b, a] };
             if a != b {
@@ -110,14 +109,13 @@ fn spread<I: Iterator<Item = Place>>(places: impl Fn() -> I) -> (Place, f64, f64
 /// The slope of the logarithm of the mass around cells within the radius of gyration, against that of the radius.
 fn dimension<I: Iterator<Item = Place>>(places: impl Fn() -> I) -> f64 {
     let (centre, gyration, count) = spread(&places);
-    let (least, most) = ((gyration / 16.0).max(2.5), gyration / 2.0);
-    if most.is_nan() || most < 2.0 * least {
+    let (min, max) = ((gyration / 16.0).max(2.5), gyration / 2.0);
+    if max.is_nan() || max < 2.0 * min {
         return f64::NAN;
     }
     let inner = places().filter(|place| square(place, &centre) <= gyration * gyration * (1.0 + 1e-9));
     let centres: Vec<_> = inner.step_by((count as usize).div_ceil(2 * CENTRES)).collect();
-    let radii: [f64; RADII] =
-        std::array::from_fn(|step| least * libm::pow(most / least, step as f64 / (RADII - 1) as f64));
+    let radii: [f64; RADII] = std::array::from_fn(|step| min * libm::pow(max / min, step as f64 / (RADII - 1) as f64));
     let mut masses = [0.0; RADII];
     for place in places() {
         for square in centres.iter().map(|centre| square(&place, centre)) {

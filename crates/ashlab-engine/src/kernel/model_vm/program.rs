@@ -1,10 +1,10 @@
-//! The operations on columns, and a list of them with registers given out.
+//! The operations on columns, and register allocation for a list of them.
 
 use std::sync::Arc;
 
 use ashlab_rule::{Function, Real, StateRange};
 
-use super::chain::{Link, chained};
+use super::float_chain::{Link, chained};
 use super::space::Space;
 
 /// An operation gives a byte or a float for each cell of a strip.
@@ -14,11 +14,11 @@ pub(super) enum Op {
     State,
     FixedByte(u8),
     Count(StateRange),
-    /// The next state in a rule that is no model.
+    /// The next state in a rule that is not a model.
     NextState,
     Coin,
-    /// Whether it is the cell's turn in the order `alpha`, and whether its coordinates have an odd sum.
-    Lot(u64),
+    /// Whether the cell is updated in the order `alpha`, and whether its coordinates have an odd sum.
+    UpdateMask(u64),
     Parity,
     /// Its inputs are the first eight binary digits of the probability, and then the probability: as a float or, if
     /// there is a table, as a place in that.
@@ -32,7 +32,7 @@ pub(super) enum Op {
     // These give floats.
     Field(usize),
     Fixed(Real<f32>),
-    /// One of the numbers that are worked out for the whole grid before the program runs.
+    /// One of the numbers that are computed for the whole grid before the program runs.
     Shared(usize),
     RealCount(StateRange),
     Sum(usize),
@@ -53,7 +53,7 @@ pub(super) enum Op {
 impl Op {
     pub(super) fn gives_bytes(&self) -> bool {
         use Op::*;
-        matches!(self, State | FixedByte(_) | Count(_) | NextState | Coin | Lot(_) | Parity | Chance(..))
+        matches!(self, State | FixedByte(_) | Count(_) | NextState | Coin | UpdateMask(_) | Parity | Chance(..))
             || matches!(self, Combine(_) | Lookup(_) | Truncate | Compare(_))
     }
 
@@ -112,8 +112,9 @@ impl Program {
                 }
             }
         }
-        let (mut program, mut places, mut free) =
-            (Self::default(), vec![Place::State; nodes.len()], [Vec::new(), Vec::new()]);
+        let mut program = Self::default();
+        let mut places = vec![Place::State; nodes.len()];
+        let mut free = [Vec::new(), Vec::new()];
         for (number, Node { op, inputs }) in nodes.iter().enumerate() {
             match op {
                 _ if last_use[number].is_none() => continue,

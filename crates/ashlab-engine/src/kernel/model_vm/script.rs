@@ -1,38 +1,39 @@
-//! A line of a model's rules with the events that it uses, its transitions or some values, ready for one cell at a time.
+//! Scripts: a line of a model's rules with its events, a list of transitions or some values, compiled for one cell at a
+//! time.
 
 use std::sync::Arc;
 
 use ashlab_rule::{Action, Expr, Float, Line, Measure, Rule, Transition};
 
-use super::forks::Forks;
-use super::lone::{Cursor, Formula, Formulas};
-use super::machine::Inputs;
 use super::measures;
 use super::program::Program;
+use super::scalar_eval::{Closure, ClosureCompiler, Cursor};
 use super::space::{Columns, Space};
+use super::transition_table::TransitionTable;
+use super::vector_eval::Inputs;
 
-/// Up to so many states each have their transitions compiled for them alone.
+/// With up to this many states, the transitions are compiled separately for each state.
 const MAX_STATES_APART: usize = 16;
 
-/// A number about the whole grid that is worked out once, before a script starts.
+/// A number about the whole grid that is computed once, before a script starts.
 pub(crate) enum Aggregate {
     Total(Summand),
     Measure(Measure, Arc<[u8]>),
 }
 
-/// A program that gives the floats of a total, and what works out the shared numbers that it reads.
+/// A program that gives the floats of a total, and the script that computes the shared numbers that it reads.
 pub(crate) struct Summand {
     pub(crate) shared: Option<Box<Script>>,
     pub(crate) program: Program,
 }
 
 pub(crate) struct Script {
-    pub lines: Vec<Line<Formula>>,
+    pub lines: Vec<Line<Closure>>,
     /// Those that are not used are empty.
-    pub events: Vec<Vec<Line<Formula>>>,
+    pub events: Vec<Vec<Line<Closure>>>,
     /// The transitions that a cell in each state may take, or one list for all states.
-    transitions: Vec<Vec<(Formula<f32>, u8)>>,
-    pub(super) forks: Option<Forks>,
+    transitions: Vec<Vec<(Closure<f32>, u8)>>,
+    pub(super) lookup: Option<TransitionTable>,
     streams: usize,
     aggregates: Vec<Aggregate>,
     counted: Vec<bool>,
@@ -40,7 +41,7 @@ pub(crate) struct Script {
 
 impl Script {
     fn new(space: &Space, states: usize, all: &[Vec<Line>], lines: &[Line], transitions: &[Transition]) -> Self {
-        let mut formulas = Formulas::new(space, states);
+        let mut compiler = ClosureCompiler::new(space, states);
         let (mut is_used, mut events) = (vec![false; all.len()], Vec::new());
         let mut compile = |lines: &[Line], is_used: &mut [bool]| -> Vec<_> {
             let note = |line: &&Line| {
@@ -48,24 +49,24 @@ impl Script {
                     is_used[event] = true;
                 }
             };
-            lines.iter().inspect(note).map(|line| line.map(|expr| formulas.compile(expr, None).1)).collect()
+            lines.iter().inspect(note).map(|line| line.map(|expr| compiler.compile(expr, None).1)).collect()
         };
         let lines = compile(lines, &mut is_used);
         for (event, lines) in all.iter().enumerate().rev() {
             events.insert(0, compile(if is_used[event] { lines } else { &[] }, &mut is_used));
         }
         let from = |state: Option<u8>| {
-            let compile = |Transition { condition, to }: &Transition| match formulas.compile(condition, state) {
+            let compile = |Transition { condition, to }: &Transition| match compiler.compile(condition, state) {
                 (Some(0.0), _) => None,
-                (_, formula) => Some((formula, *to)),
+                (_, closure) => Some((closure, *to)),
             };
             transitions.iter().filter_map(compile).collect()
         };
         let known = (0..states).map(|state| Some(state as u8)).filter(|_| states <= MAX_STATES_APART);
         let transitions = known.chain((states > MAX_STATES_APART).then_some(None)).map(from).collect();
-        let aggregates = formulas.aggregates.into_iter().map(|(_, aggregate)| aggregate).collect();
-        let streams = formulas.streams.len();
-        Self { lines, events, transitions, forks: None, streams, aggregates, counted: formulas.counted }
+        let aggregates = compiler.aggregates.into_iter().map(|(_, aggregate)| aggregate).collect();
+        let streams = compiler.streams.len();
+        Self { lines, events, transitions, lookup: None, streams, aggregates, counted: compiler.counted }
     }
 
     pub(super) fn of_line(rule: &Rule, space: &Space, line: &Line) -> Self {
@@ -76,8 +77,9 @@ impl Script {
     pub(super) fn of_transitions(rule: &Rule, space: &Space, transitions: &[Transition]) -> Self {
         let script = Self::new(space, rule.states(), &[], &[], transitions);
         // A table would not keep the totals up to date.
-        let forks = (!script.counted.contains(&true)).then(|| Forks::new(space, rule.states(), transitions)).flatten();
-        Self { forks, ..script }
+        let keeps_totals = script.counted.contains(&true);
+        let lookup = if keeps_totals { None } else { TransitionTable::new(space, rule.states(), transitions) };
+        Self { lookup, ..script }
     }
 
     /// For [`Script::values`].

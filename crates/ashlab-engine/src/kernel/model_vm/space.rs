@@ -7,12 +7,12 @@ use ashlab_base::Result;
 use ashlab_grid::{Graph, Grid, Lattice, Rect, Rim, Surface};
 use ashlab_rule::Rule;
 
-use super::network::Tally;
+use super::graph_counts::Tally;
 
-/// Every column and register has this many entries to spare, so that loops need no ragged ends.
+/// Every column and register has this many entries to spare, so that loops can process whole vectors.
 pub(crate) const SLACK: usize = 256;
 
-/// All that changes in a world.
+/// The states, fields and variables of a world.
 #[derive(Clone)]
 pub(crate) struct Columns {
     pub states: Vec<u8>,
@@ -43,11 +43,11 @@ pub(crate) struct Space {
     pub(super) is_hexagonal: bool,
     /// A directed graph with its edges turned round, once that is needed.
     turned: OnceLock<Graph>,
-    /// The value of each field that is known to be the same everywhere, for ever.
-    pub(crate) even_fields: Vec<Option<f32>>,
+    /// The value of each field that is known to be the same everywhere, permanently.
+    pub(crate) constant_fields: Vec<Option<f32>>,
     rim: OnceLock<Rim>,
     /// On a graph, the latest of each count.
-    pub(super) told: Mutex<Vec<Arc<Tally>>>,
+    pub(super) cached_tallies: Mutex<Vec<Arc<Tally>>>,
 }
 
 /// Some cells of some rows of one slice. In a column they are one range, with halo between the rows.
@@ -118,9 +118,9 @@ impl Space {
             surface: grid.surface,
             is_hexagonal: grid.graph.is_none() && rule.neighbourhood().is_hexagonal(),
             turned: OnceLock::new(),
-            even_fields: Vec::new(),
+            constant_fields: Vec::new(),
             rim: OnceLock::new(),
-            told: Mutex::default(),
+            cached_tallies: Mutex::default(),
         })
     }
 
@@ -137,8 +137,8 @@ impl Space {
         }
     }
 
-    pub(super) fn even_field(&self, field: usize) -> Option<f32> {
-        self.even_fields.get(field).copied().flatten()
+    pub(super) fn constant_field(&self, field: usize) -> Option<f32> {
+        self.constant_fields.get(field).copied().flatten()
     }
 
     /// The number in reading order of the cell at `site`.
@@ -166,7 +166,7 @@ impl Space {
     }
 
     /// The most other cells that a field diffuses to from one.
-    pub(crate) fn most_adjacent(&self) -> usize {
+    pub(crate) fn max_adjacent(&self) -> usize {
         let Some(graph) = &self.graph else {
             let along = |&side: &usize| match self.surface {
                 Surface::Flat => (side - 1).min(2),
@@ -240,13 +240,13 @@ impl Space {
         Strip { start, len, column: columns.start, row: rows.start, width, pitch, visit: 0 }
     }
 
-    /// All cells in reading order, in strips of up to `most`.
-    pub(crate) fn strips(&self, most: usize) -> Vec<Strip> {
-        let (width, height, down) = (self.width(), self.slice_rows(), (most / self.lattice.stride(1)).max(1));
+    /// All cells in reading order, in strips of up to `max`.
+    pub(crate) fn strips(&self, max: usize) -> Vec<Strip> {
+        let (width, height, down) = (self.width(), self.slice_rows(), (max / self.lattice.stride(1)).max(1));
         let of_slice =
             |top: usize| (top..top + height).step_by(down).map(move |row| row..(row + down).min(top + height));
         let of_rows = |rows: Range<usize>| {
-            (0..width).step_by(most).map(move |left| self.strip(left..width.min(left + most), rows.clone()))
+            (0..width).step_by(max).map(move |left| self.strip(left..width.min(left + max), rows.clone()))
         };
         (0..self.rows()).step_by(height).flat_map(of_slice).flat_map(of_rows).collect()
     }

@@ -1,6 +1,6 @@
-//! Windows, block by block. Rules that need lookups are mostly machines, whose small parts recur all the time; so this
-//! carries HashLife on below its leaves. A block of 16×16 cells gives its middle for four generations, and is found from
-//! thirteen blocks of 8×8, which each give theirs for two.
+//! Advances windows by cached blocks. Rules that need lookups are mostly machines, whose small parts recur constantly,
+//! so this extends HashLife below its leaves. A block of 16×16 cells determines its middle for four generations, and is
+//! computed from thirteen blocks of 8×8, which each determine theirs for two.
 
 use ashlab_base::Budget;
 use ashlab_grid::MAX_PLANES;
@@ -11,14 +11,15 @@ use super::cell::{CellRule, with_next};
 /// One plane of 32×32 cells.
 pub(super) type Window = [u32; 32];
 
-/// What one thread remembers.
-pub(super) trait Memory: Send {
-    /// Advances all but the outer `border` cells of a window's planes: 4 for up to four generations, or 8 for up to eight.
+/// One thread's cached blocks.
+pub(super) trait BlockCache: Send {
+    /// Advances all but the outer `border` cells of a window's planes: 4 for up to four generations, or 8 for up to
+    /// eight.
     fn advance(&mut self, rule: &CellRule, window: &mut [Window], generations: usize, border: usize);
 }
 
-pub(super) fn memory(planes: usize, budget: Budget) -> Box<dyn Memory> {
-    fn of<const P: usize>(budget: Budget) -> Box<dyn Memory> {
+pub(super) fn new_cache(planes: usize, budget: Budget) -> Box<dyn BlockCache> {
+    fn of<const P: usize>(budget: Budget) -> Box<dyn BlockCache> {
         Box::new(Blocks::<P> { large: Cache::new(budget), small: Cache::new(budget) })
     }
     [of::<2>, of::<2>, of::<3>, of::<4>, of::<5>, of::<6>, of::<8>, of::<8>][planes - 1](budget)
@@ -58,7 +59,7 @@ fn plane_of<const P: usize>([nw, ne, sw, se]: [&[u64; P]; 4], plane: usize) -> [
     [nw[plane], ne[plane], sw[plane], se[plane]]
 }
 
-impl<const P: usize> Memory for Blocks<P> {
+impl<const P: usize> BlockCache for Blocks<P> {
     fn advance(&mut self, rule: &CellRule, window: &mut [Window], generations: usize, border: usize) {
         let mut sixteen = [[0; P]; 16];
         for (plane, rows) in window.iter().enumerate() {
@@ -114,7 +115,7 @@ impl<const P: usize> Blocks<P> {
         for (place, (middle, &tag)) in middles.iter_mut().zip(&tags).enumerate() {
             let large = square(blocks, side + 1, place + place / side);
             if tag != 0 {
-                *middle = self.large.find(tag, large).unwrap_or_else(|| self.learn(rule, tag, large, generations));
+                *middle = self.large.find(tag, large).unwrap_or_else(|| self.compute(rule, tag, large, generations));
             } else if generations == 0 {
                 (0..P).for_each(|plane| middle[plane] = within(plane_of(large, plane), 1, 1));
             }
@@ -123,7 +124,7 @@ impl<const P: usize> Blocks<P> {
     }
 
     #[inline(never)]
-    fn learn(&mut self, rule: &CellRule, tag: u32, large: [&[u64; P]; 4], generations: usize) -> [u64; P] {
+    fn compute(&mut self, rule: &CellRule, tag: u32, large: [&[u64; P]; 4], generations: usize) -> [u64; P] {
         let mut nine = [[0; P]; 9];
         (0..P).for_each(|plane| {
             (0..9).for_each(|place| nine[place][plane] = within(plane_of(large, plane), place % 3, place / 3));

@@ -57,9 +57,8 @@ impl CellRule {
         let (mut entries, mut nodes) = (tree.entries.clone(), vec![tree.root()]);
         for _ in 1..tree.places.len() {
             for &node in &nodes {
-                entries[node as usize * tree.states..][..tree.states]
-                    .iter_mut()
-                    .for_each(|entry| *entry *= tree.states as u32);
+                let children = &mut entries[node as usize * tree.states..][..tree.states];
+                children.iter_mut().for_each(|entry| *entry *= tree.states as u32);
             }
             nodes = nodes.iter().flat_map(|&node| tree.node(node)).copied().collect();
             nodes.sort_unstable();
@@ -96,12 +95,12 @@ impl Memo {
         let (slot, tag) = (&self.slots[(hash >> (64 - SLOT_BITS)) as usize], hash << SLOT_BITS | centre << 8);
         match slot.load(Relaxed) {
             found if found ^ tag < 256 && found != 0 => found as u8,
-            _ => self.learn(around, centre as u8, slot, tag),
+            _ => self.compute(around, centre as u8, slot, tag),
         }
     }
 
     #[inline(never)]
-    fn learn(&self, around: u64, centre: u8, slot: &AtomicU64, tag: u64) -> u8 {
+    fn compute(&self, around: u64, centre: u8, slot: &AtomicU64, tag: u64) -> u8 {
         let [nw, n, ne, w, e, sw, s, se] = around.to_le_bytes();
         let next = self.lookup.next([nw, n, ne, w, centre, e, sw, s, se]);
         slot.store(tag | u64::from(next), Relaxed);

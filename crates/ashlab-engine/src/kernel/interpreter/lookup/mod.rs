@@ -11,49 +11,51 @@ use ashlab_grid::MAX_PLANES;
 use ashlab_rule::Lookup;
 use fearless_simd::{Level, Select, Simd, SimdBase, SimdMask, dispatch, mask8x32, u8x32};
 
-use self::blocks::Memory;
+use self::blocks::BlockCache;
 use self::cell::{CellRule, with_next};
-use super::{Job, NEXT, Sheet, reserved};
+use super::{Job, NEXT, Workspace, reserved};
 
-pub(super) struct Looker {
+pub(super) struct LookupKernel {
     rule: CellRule,
     keeps_space_empty: bool,
     budget: Budget,
     /// Those that no thread is using.
-    memories: Mutex<Vec<Box<dyn Memory>>>,
+    caches: Mutex<Vec<Box<dyn BlockCache>>>,
 }
 
-impl Looker {
+impl LookupKernel {
     pub(super) fn new(lookup: &Arc<Lookup>, budget: Budget) -> Self {
         let keeps_space_empty = lookup.next([0; 9]) == 0;
-        Self { rule: CellRule::new(lookup), keeps_space_empty, budget, memories: Mutex::default() }
+        Self { rule: CellRule::new(lookup), keeps_space_empty, budget, caches: Mutex::default() }
     }
 
-    pub(super) fn advance(&self, level: Level, sheet: &mut Sheet, planes: usize, job: Job) {
-        let Some(border) = job.border else { return dispatch!(level, simd => self.advance_patch(simd, sheet, planes)) };
-        let memories = || self.memories.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut memory = memories().pop().unwrap_or_else(|| blocks::memory(planes, self.budget));
+    pub(super) fn advance(&self, level: Level, workspace: &mut Workspace, planes: usize, job: Job) {
+        let Some(border) = job.border else {
+            return dispatch!(level, simd => self.advance_patch(simd, workspace, planes));
+        };
+        let caches = || self.caches.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = caches().pop().unwrap_or_else(|| blocks::new_cache(planes, self.budget));
         let window = &mut [[0; 32]; MAX_PLANES][..planes];
-        for place in 0..sheet.shape.rows / 32 {
-            window.iter_mut().enumerate().for_each(|(plane, rows)| *rows = *sheet.window(plane, place));
-            memory.advance(&self.rule, window, job.generations, border);
-            window.iter().enumerate().for_each(|(plane, rows)| *sheet.window(NEXT + plane, place) = *rows);
+        for place in 0..workspace.shape.rows / 32 {
+            window.iter_mut().enumerate().for_each(|(plane, rows)| *rows = *workspace.window(plane, place));
+            cache.advance(&self.rule, window, job.generations, border);
+            window.iter().enumerate().for_each(|(plane, rows)| *workspace.window(NEXT + plane, place) = *rows);
         }
-        memories().push(memory);
+        caches().push(cache);
     }
 
     /// One generation, in which only the cells beside a live one are looked up.
     #[inline(always)]
-    fn advance_patch<S: Simd>(&self, simd: S, sheet: &mut Sheet, planes: usize) {
-        let (shape, filled, pitch) = (sheet.shape, sheet.shape.filled(), sheet.shape.pitch);
-        let registers: &mut [u32] = bytemuck::cast_slice_mut(&mut sheet.registers);
-        let (bytes, live) = reserved::<u32>(&mut sheet.scratch, (8 + 1) * filled.len()).split_at_mut(8 * filled.len());
+    fn advance_patch<S: Simd>(&self, simd: S, workspace: &mut Workspace, planes: usize) {
+        let (shape, filled, pitch) = (workspace.shape, workspace.shape.filled(), workspace.shape.pitch);
+        let registers: &mut [u32] = bytemuck::cast_slice_mut(&mut workspace.registers);
+        let (bytes, live) =
+            reserved::<u32>(&mut workspace.scratch, (8 + 1) * filled.len()).split_at_mut(8 * filled.len());
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(bytes);
         live.fill(if self.keeps_space_empty { 0 } else { !0 });
         for plane in 0..planes {
-            live.iter_mut()
-                .zip(&registers[plane * shape.stride + filled.start..])
-                .for_each(|(live, cells)| *live |= cells);
+            let cells = &registers[plane * shape.stride + filled.start..];
+            live.iter_mut().zip(cells).for_each(|(live, cells)| *live |= cells);
             registers[(NEXT + plane) * shape.stride..][shape.inner()].fill(0);
         }
         for ((lane, bytes), live) in filled.clone().zip(bytes.chunks_exact_mut(32)).zip(&*live) {

@@ -1,0 +1,58 @@
+//! The models that are built in, and those that other rules become on graphs and in more dimensions.
+
+use ashlab_base::folded;
+
+use crate::Counts;
+
+macro_rules! models {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../models/", $name, ".toml")))),*]
+    };
+}
+
+const MODELS: [(&str, &str); 17] = models![
+    "stochastic-life",
+    "species",
+    "resources",
+    "life-5x5",
+    "life-3d",
+    "graph-life",
+    "sir",
+    "sis",
+    "predator-prey",
+    "invasion",
+    "colony",
+    "tree",
+    "forest-fire",
+    "city",
+    "encounters",
+    "market",
+    "sensors"
+];
+
+pub(crate) const TWO_PLAYER: &str = include_str!("../../models/p2life.toml");
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    MODELS.iter().map(|(name, _)| *name)
+}
+
+/// A model's canonical name and its file.
+pub(crate) fn find(name: &str) -> Option<(&'static str, &'static str)> {
+    MODELS.into_iter().find(|(known, _)| folded(known) == folded(name))
+}
+
+/// The file of a rule that counts its live neighbours, with any further states dying as in Generations.
+pub(crate) fn counting(birth: &Counts, survival: &Counts, states: usize, shape: &str, grid: &str) -> String {
+    let names: Vec<_> =
+        ["dead".into(), "alive".into()].into_iter().chain((2..states).map(|state| format!("dying_{state}"))).collect();
+    let list = |counts: &Counts| counts.to_string().replace('-', "..");
+    let ageing: String =
+        (1..states).map(|state| format!(", '{} -> {}'", names[state], names[(state + 1) % states])).collect();
+    format!(
+        "version = 1\nstates = {names:?}\nneighbourhood = '{shape}'\ngrid = '{grid}'\n\
+         start = ['dead -> alive if chance(0.3)']\n\
+         rules = ['dead -> alive if count(alive) in [{}]', 'alive -> alive if count(alive) in [{}]'{ageing}]",
+        list(birth),
+        list(survival)
+    )
+}

@@ -1,0 +1,507 @@
+//! The recursive-descent parser for expressions. Parameters have their values by now, so they become constants.
+
+use std::sync::Arc;
+
+use ashlab_base::{Error, Result, quoted, with_commas};
+
+use super::event_effects::Effects;
+use super::lexer::{Source, Tokens, is_name};
+use super::name_usage::{Part, Usage};
+use super::toml_item::Item;
+use super::{Expr, Function, Measure, Precision, Real, StateRange};
+use crate::did_you_mean;
+
+/// The maximum nesting of an expression, and the maximum number of parts in a model, with each term expanded.
+const MAX_DEPTH: usize = 100;
+const MAX_PARTS: usize = 10_000;
+
+const KEYWORDS: [&str; 9] = ["if", "and", "or", "not", "in", "any", "then", "true", "false"];
+
+const CONSTANTS: [(&str, Expr); 13] = [
+    ("true", Expr::Truth(true)),
+    ("false", Expr::Truth(false)),
+    ("pi", Expr::Number(Real(std::f64::consts::PI))),
+    ("x", Expr::Place(0)),
+    ("y", Expr::Place(1)),
+    ("z", Expr::Place(2)),
+    ("width", Expr::Side(0)),
+    ("height", Expr::Side(1)),
+    ("depth", Expr::Side(2)),
+    ("cells", Expr::Cells),
+    ("generation", Expr::Generation),
+    ("neighbours", Expr::Count([0, u8::MAX])),
+    ("neighbors", Expr::Count([0, u8::MAX])),
+];
+
+const ARITHMETIC: [(&str, Function, usize); 10] = [
+    ("min", Function::Min, 2),
+    ("max", Function::Max, 2),
+    ("abs", Function::Abs, 1),
+    ("floor", Function::Floor, 1),
+    ("sqrt", Function::Sqrt, 1),
+    ("exp", Function::Exp, 1),
+    ("ln", Function::Ln, 1),
+    ("sin", Function::Sin, 1),
+    ("cos", Function::Cos, 1),
+    ("tanh", Function::Tanh, 1),
+];
+
+const OTHER_FUNCTIONS: [&str; 11] =
+    ["count", "sum", "diffuse", "total", "mean", "chance", "random", "normal", "coin", "clamp", "if"];
+
+const MEASURES: [(&str, Measure); 5] = [
+    ("clusters", Measure::Clusters),
+    ("largest_cluster", Measure::LargestCluster),
+    ("gyration", Measure::Gyration),
+    ("dimension", Measure::Dimension),
+    ("front", Measure::Front),
+];
+
+/// What a name that the model defines refers to.
+#[derive(Clone)]
+pub(super) enum Symbol {
+    State(u8),
+    Field(usize),
+    Variable(usize),
+    Event(usize),
+    List(Arc<Vec<Real>>),
+    Value(SizedExpr),
+}
+
+/// An expression with its size and depth. They are tracked because terms share subtrees, so a traversal could take too
+/// long.
+#[derive(Clone)]
+pub(super) struct SizedExpr {
+    pub(super) expr: Expr,
+    parts: usize,
+    depth: usize,
+}
+
+impl From<Expr> for SizedExpr {
+    fn from(expr: Expr) -> Self {
+        Self { expr, parts: 1, depth: 1 }
+    }
+}
+
+#[derive(Default)]
+pub struct Scope {
+    names: Vec<(String, Symbol)>,
+    streams: u32,
+    parts: usize,
+    pub states: usize,
+    /// Of each event so far.
+    pub(super) effects: Vec<Effects>,
+    pub(super) usage: Usage,
+}
+
+impl Scope {
+    /// Defines a name. The names mentioned since the last part ended are recorded as used by it.
+    pub(super) fn define(&mut self, name: &str, symbol: Symbol) -> Result<()> {
+        if !is_name(name) {
+            let error = Error::input(format!("{} cannot be a name", quoted(name)));
+            return Err(error.help("a name is letters, digits and _, and does not start with a digit"));
+        } else if KEYWORDS.contains(&name)
+            || ["generation", "population", "state", "node"].contains(&name)
+            || self.symbol(name).is_some()
+        {
+            return Err(Error::input(format!("the name {} is taken", quoted(name))));
+        }
+        self.usage.end(Part::Definition(name.into()));
+        self.names.push((name.into(), symbol));
+        Ok(())
+    }
+
+    /// Defines the key of `item` as a name, and points any error at that key.
+    pub(super) fn define_key(&mut self, item: Item<'_>, symbol: Symbol) -> Result<()> {
+        self.define(item.key, symbol).map_err(|error| item.locate_key(error))
+    }
+
+    pub(super) fn symbol(&self, name: &str) -> Option<&Symbol> {
+        self.names.iter().find(|(known, _)| known == name).map(|(_, symbol)| symbol)
+    }
+
+    pub(super) fn parser<'a>(&'a mut self, source: Source<'a>) -> Result<Parser<'a>> {
+        Ok(Parser { tokens: Tokens::new(source)?, scope: self, nesting: 0 })
+    }
+
+    pub(super) fn expression(&mut self, source: Source<'_>) -> Result<SizedExpr> {
+        let mut parser = self.parser(source)?;
+        let value = parser.expression()?;
+        parser.tokens.expect("").map(|()| value)
+    }
+
+    /// An expression with one value for the whole grid.
+    pub fn shared(&mut self, source: Source<'_>) -> Result<Expr> {
+        let mut parser = self.parser(source)?;
+        let value = parser.expression()?.expr;
+        parser.tokens.expect("")?;
+        if value.is_local() { Err(parser.tokens.error_since(0, not_shared())) } else { Ok(value) }
+    }
+}
+
+pub(super) struct Parser<'a> {
+    pub tokens: Tokens<'a>,
+    pub(super) scope: &'a mut Scope,
+    nesting: usize,
+}
+
+impl Parser<'_> {
+    /// An expression that counts towards the model's size.
+    pub(super) fn expression(&mut self) -> Result<SizedExpr> {
+        let (first, value) = (self.tokens.position(), self.disjunction()?);
+        self.scope.parts += value.parts;
+        if self.scope.parts > MAX_PARTS { Err(self.tokens.error_since(first, too_large())) } else { Ok(value) }
+    }
+
+    /// Reads a name of one kind, which `pick` recognises.
+    pub(super) fn named<T>(&mut self, kind: &str, pick: impl Fn(&Symbol) -> Option<T>) -> Result<T> {
+        let (first, name) = (self.tokens.position(), self.tokens.peek());
+        if !is_name(name) {
+            return Err(self.tokens.unexpected(&format!("a {kind}")));
+        }
+        self.scope.usage.mention(self.tokens.take());
+        self.scope.symbol(name).and_then(&pick).ok_or_else(|| {
+            let known = self.scope.names.iter().filter(|(_, symbol)| pick(symbol).is_some());
+            let known: Vec<_> = known.map(|(name, _)| &**name).collect();
+            let error = Error::input(format!("{} is not a {kind}", quoted(name)));
+            let help = match did_you_mean(name, known.iter().copied()) {
+                Some(help) => help,
+                None if known.is_empty() => format!("the model has no {kind}s"),
+                None => format!("the {kind}s are {}", known.join(", ")),
+            };
+            self.tokens.error_since(first, error.help(help))
+        })
+    }
+
+    pub(super) fn state(&mut self) -> Result<u8> {
+        self.named("state", |symbol| if let Symbol::State(state) = symbol { Some(*state) } else { None })
+    }
+
+    pub(super) fn field(&mut self) -> Result<usize> {
+        self.named("field", |symbol| if let Symbol::Field(field) = symbol { Some(*field) } else { None })
+    }
+
+    /// States with `,` or `|` between them, in order.
+    fn state_list(&mut self) -> Result<Vec<u8>> {
+        let mut states = vec![self.state()?];
+        while self.tokens.accept(",") || self.tokens.accept("|") {
+            states.push(self.state()?);
+        }
+        states.sort_unstable();
+        Ok(states)
+    }
+
+    /// A list of states, as one `leaf` for each unbroken range of them.
+    pub(super) fn states(&mut self, leaf: fn(StateRange) -> Expr, join: Function) -> Result<SizedExpr> {
+        let states = self.state_list()?;
+        let mut ranges =
+            states.chunk_by(|a, b| b - a <= 1).map(|range| leaf([range[0], range[range.len() - 1]]).into());
+        let first = ranges.next().expect("at least one state");
+        ranges.try_fold(first, |all, range| self.apply(join, all, range))
+    }
+
+    /// An expression that `make` builds of some parts, unless it is too large.
+    fn build<const N: usize>(&self, parts: [SizedExpr; N], make: impl FnOnce([Expr; N]) -> Expr) -> Result<SizedExpr> {
+        let (size, depth) =
+            parts.iter().fold((1, 1), |(size, depth), part| (size + part.parts, depth.max(part.depth + 1)));
+        if size > MAX_PARTS || depth > MAX_DEPTH {
+            return Err(self.tokens.error_since(self.tokens.position().saturating_sub(1), too_large()));
+        }
+        Ok(SizedExpr { expr: make(parts.map(|part| part.expr)), parts: size, depth })
+    }
+
+    fn apply(&self, function: Function, a: SizedExpr, b: SizedExpr) -> Result<SizedExpr> {
+        self.build([a, b], |[a, b]| Expr::apply(function, Precision::Double, a, b))
+    }
+
+    fn apply_to_one(&self, function: Function, a: SizedExpr) -> Result<SizedExpr> {
+        self.build([a], |[a]| Expr::apply(function, Precision::Double, a, Expr::Truth(false)))
+    }
+
+    pub(super) fn condition(&mut self, read: fn(&mut Self) -> Result<SizedExpr>) -> Result<SizedExpr> {
+        let (first, value) = (self.tokens.position(), read(self)?);
+        self.as_condition(first, value)
+    }
+
+    fn as_condition(&self, first: usize, value: SizedExpr) -> Result<SizedExpr> {
+        let error = || {
+            Error::input("this is a number, where a condition should be")
+                .help("compare it, as in `> 0`, or draw on it with chance()")
+        };
+        if value.expr.is_condition() {
+            Ok(value)
+        } else if self.tokens.peek() == "=" {
+            Err(self.tokens.unexpected("a comparison"))
+        } else {
+            Err(self.tokens.error_since(first, error()))
+        }
+    }
+
+    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<SizedExpr>) -> Result<SizedExpr> {
+        if self.nesting == MAX_DEPTH {
+            return Err(self.tokens.error_since(self.tokens.position() - 1, too_large()));
+        }
+        self.nesting += 1;
+        read(self).inspect(|_| self.nesting -= 1)
+    }
+
+    fn disjunction(&mut self) -> Result<SizedExpr> {
+        self.joined("or", Function::Or, |parser| parser.joined("and", Function::And, Self::negation))
+    }
+
+    fn joined(
+        &mut self,
+        word: &str,
+        function: Function,
+        read: fn(&mut Self) -> Result<SizedExpr>,
+    ) -> Result<SizedExpr> {
+        let (first, mut value) = (self.tokens.position(), read(self)?);
+        while self.tokens.peek() == word {
+            value = self.as_condition(first, value)?;
+            self.tokens.take();
+            let other = self.condition(read)?;
+            value = self.apply(function, value, other)?;
+        }
+        Ok(value)
+    }
+
+    fn negation(&mut self) -> Result<SizedExpr> {
+        if !self.tokens.accept("not") {
+            return self.comparison();
+        }
+        let inner = self.nested(|parser| parser.condition(Self::negation))?;
+        self.apply_to_one(Function::Not, inner)
+    }
+
+    /// As in mathematics, `2 <= n <= 3` is two comparisons.
+    fn comparison(&mut self) -> Result<SizedExpr> {
+        let (mut left, mut all) = (self.arithmetic(0)?, None);
+        if self.tokens.accept("in") {
+            return self.membership(&left);
+        } else if self.tokens.accept("not") {
+            let is_in = self.tokens.expect("in").and_then(|()| self.membership(&left))?;
+            return self.apply_to_one(Function::Not, is_in);
+        }
+        while let sign @ ("<" | "<=" | ">" | ">=" | "==" | "!=") = self.tokens.peek() {
+            self.tokens.take();
+            let right = self.arithmetic(0)?;
+            let (a, b) = if sign.starts_with('>') { (right.clone(), left) } else { (left, right.clone()) };
+            let function = match sign {
+                "<" | ">" => Function::Less,
+                "<=" | ">=" => Function::AtMost,
+                _ => Function::Equal,
+            };
+            let holds = self.apply(function, a, b)?;
+            let holds = if sign == "!=" { self.apply_to_one(Function::Not, holds)? } else { holds };
+            (left, all) = (right, Some(self.apply(Function::And, all.unwrap_or(Expr::Truth(true).into()), holds)?));
+        }
+        Ok(all.unwrap_or(left))
+    }
+
+    /// `[2, 3, 5..7]`, or the name of a list.
+    fn membership(&mut self, value: &SizedExpr) -> Result<SizedExpr> {
+        let mut ranges = Vec::new();
+        if !self.tokens.accept("[") {
+            ranges.extend(self.list()?.iter().map(|&entry| [entry; 2]));
+        } else {
+            while !self.tokens.accept("]") {
+                let first = self.fixed()?;
+                ranges.push([first, if self.tokens.accept("..") { self.fixed()? } else { first }]);
+                if self.tokens.peek() != "]" {
+                    self.tokens.expect(",")?;
+                }
+            }
+        }
+        ranges.into_iter().try_fold(Expr::Truth(false).into(), |any, bounds| {
+            let within = |[value]: [Expr; 1]| Expr::between(Precision::Double, value, bounds);
+            self.apply(Function::Or, any, self.build([value.clone()], within)?)
+        })
+    }
+
+    fn list(&mut self) -> Result<Arc<Vec<Real>>> {
+        let list =
+            self.named("list", |symbol| if let Symbol::List(list) = symbol { Some(Arc::clone(list)) } else { None });
+        list.map_err(|error| error.help("a list may be written out, as in [2, 3]"))
+    }
+
+    fn fixed(&mut self) -> Result<Real> {
+        let (first, value) = (self.tokens.position(), self.nested(|parser| parser.arithmetic(0))?);
+        let error = || self.tokens.error_since(first, Error::input("a list holds only numbers and parameters"));
+        value.expr.constant().map(Real).ok_or_else(error)
+    }
+
+    /// Sums at level 0, and products at level 1.
+    fn arithmetic(&mut self, level: usize) -> Result<SizedExpr> {
+        const LEVELS: [&[(&str, Function)]; 2] = [
+            &[("+", Function::Add), ("-", Function::Subtract)],
+            &[("*", Function::Multiply), ("/", Function::Divide), ("%", Function::Modulo)],
+        ];
+        let Some(signs) = LEVELS.get(level) else { return self.power() };
+        let mut value = self.arithmetic(level + 1)?;
+        while let Some(&(_, function)) = signs.iter().find(|(sign, _)| self.tokens.accept(sign)) {
+            let other = self.arithmetic(level + 1)?;
+            value = self.apply(function, value, other)?;
+        }
+        Ok(value)
+    }
+
+    fn power(&mut self) -> Result<SizedExpr> {
+        if self.tokens.accept("-") {
+            let inner = self.nested(Self::power)?;
+            return self.apply(Function::Subtract, Expr::number(0.0).into(), inner);
+        }
+        let base = self.atom()?;
+        if !self.tokens.accept("^") {
+            return Ok(base);
+        }
+        match self.nested(Self::power)? {
+            exponent if exponent.expr == Expr::number(2.0) => self.apply(Function::Multiply, base.clone(), base),
+            exponent => self.apply(Function::Power, base, exponent),
+        }
+    }
+
+    fn atom(&mut self) -> Result<SizedExpr> {
+        let (first, token) = (self.tokens.position(), self.tokens.peek());
+        if self.tokens.accept("(") {
+            return self.nested(Self::disjunction).and_then(|inner| self.tokens.expect(")").map(|()| inner));
+        } else if let Some(number) = token.parse().ok().filter(|_| !is_name(token)) {
+            self.tokens.take();
+            return Ok(Expr::number(number).into());
+        } else if !is_name(token) {
+            return Err(self.tokens.unexpected("a number, a name or `(`"));
+        }
+        self.tokens.take();
+        if self.tokens.accept("(") {
+            let result = self.nested(|parser| parser.call(first, token))?;
+            return self.tokens.expect(")").map(|()| result);
+        }
+        self.scope.usage.mention(token);
+        match self.scope.symbol(token).cloned() {
+            Some(Symbol::State(state)) => Ok(Expr::Is([state; 2]).into()),
+            Some(Symbol::Field(field)) => Ok(Expr::Field(field).into()),
+            Some(Symbol::Variable(variable)) => Ok(Expr::Variable(variable).into()),
+            Some(Symbol::Event(_)) => {
+                Err(self.tokens.error_since(first, Error::input("an event has no value").help("`do` runs it")))
+            }
+            Some(Symbol::Value(value)) => Ok(value),
+            Some(Symbol::List(list)) => {
+                let index = self.tokens.expect("[").and_then(|()| self.nested(Self::disjunction))?;
+                self.tokens.expect("]")?;
+                self.build([index], |[index]| Expr::entry(list, index))
+            }
+            None if let Some((_, expr)) = CONSTANTS.into_iter().find(|(name, _)| *name == token) => Ok(expr.into()),
+            None => {
+                let known = self.scope.names.iter().map(|(name, _)| &**name).chain(CONSTANTS.map(|(name, _)| name));
+                let help = match did_you_mean(token, known) {
+                    _ if OTHER_FUNCTIONS.contains(&token) => {
+                        format!("a function needs its brackets, as in {token}(...)")
+                    }
+                    Some(help) => help,
+                    None => {
+                        "states, fields, parameters, variables and earlier terms have names, but outputs do not".into()
+                    }
+                };
+                Err(self.tokens.error_since(first, Error::input(format!("unknown name {}", quoted(token))).help(help)))
+            }
+        }
+    }
+
+    fn next_argument(&mut self) -> Result<SizedExpr> {
+        self.tokens.expect(",").and_then(|()| self.disjunction())
+    }
+
+    /// The arguments of a function call. The function's name is token `first`.
+    fn call(&mut self, first: usize, name: &str) -> Result<SizedExpr> {
+        self.scope.streams += match name {
+            "random" | "chance" => 1,
+            "normal" => 2,
+            _ => 0,
+        };
+        let stream = self.scope.streams;
+        match name {
+            "count" => self.states(Expr::Count, Function::Add),
+            "sum" => {
+                let field = self.field()?;
+                let help = "sum takes a field's name; put an expression in a field of its own first";
+                if self.tokens.peek() == ")" {
+                    Ok(Expr::Sum(field).into())
+                } else {
+                    Err(self.tokens.unexpected("`)`").help(help))
+                }
+            }
+            "coin" => Ok(Expr::Coin.into()),
+            "random" => Ok(Expr::Random(stream).into()),
+            "normal" => {
+                // Box and Muller's transform.
+                let scaled = |factor: f64, value| self.apply(Function::Multiply, Expr::number(factor).into(), value);
+                let above_zero =
+                    self.apply(Function::Subtract, Expr::number(1.0).into(), Expr::Random(stream - 1).into())?;
+                let length =
+                    self.apply_to_one(Function::Sqrt, scaled(-2.0, self.apply_to_one(Function::Ln, above_zero)?)?)?;
+                let angle = scaled(std::f64::consts::TAU, Expr::Random(stream).into())?;
+                self.apply(Function::Multiply, length, self.apply_to_one(Function::Cos, angle)?)
+            }
+            "diffuse" => {
+                let (field, rate) = (self.field()?, self.next_argument()?);
+                let change = self.apply(Function::Multiply, rate, Expr::Flow(field).into())?;
+                self.apply(Function::Add, Expr::Field(field).into(), change)
+            }
+            "chance" => {
+                let probability = self.disjunction()?;
+                self.build([probability], |[probability]| Expr::chance(stream, probability))
+            }
+            "total" | "mean" => {
+                let inner = self.disjunction()?;
+                if inner.expr.has(&Expr::is_measure) {
+                    return Err(self.tokens.error_since(first, misplaced_measure()));
+                } else if inner.expr.is_shared() {
+                    let cells = if name == "total" { Expr::Cells } else { Expr::number(1.0) };
+                    return self.apply(Function::Multiply, inner, cells.into());
+                }
+                let total = self.build([inner], |[inner]| Expr::total(inner))?;
+                if name == "total" { Ok(total) } else { self.apply(Function::Divide, total, Expr::Cells.into()) }
+            }
+            "clamp" => {
+                let (value, min, max) = (self.disjunction()?, self.next_argument()?, self.next_argument()?);
+                self.apply(Function::Min, self.apply(Function::Max, value, min)?, max)
+            }
+            "if" => {
+                let parts = [self.condition(Self::disjunction)?, self.next_argument()?, self.next_argument()?];
+                self.build(parts, |[condition, then, otherwise]| Expr::choose(condition, then, otherwise))
+            }
+            _ if let Some(&(_, measure)) = MEASURES.iter().find(|(known, _)| *known == name) => {
+                Ok(Expr::Measure(measure, self.state_list()?.into()).into())
+            }
+            _ if let Some(&(_, function, arguments)) = ARITHMETIC.iter().find(|(known, ..)| *known == name) => {
+                let a = self.disjunction()?;
+                if arguments == 1 {
+                    return self.apply_to_one(function, a);
+                }
+                let b = self.next_argument()?;
+                self.apply(function, a, b)
+            }
+            _ => {
+                let known = [&OTHER_FUNCTIONS[..], &ARITHMETIC.map(|(name, ..)| name), &MEASURES.map(|(name, _)| name)]
+                    .concat();
+                let help = did_you_mean(if name == "log" { "ln" } else { name }, known.iter().copied());
+                let help = help.unwrap_or(format!("the functions are {}", known.join(", ")));
+                let error = Error::input(format!("unknown function {}", quoted(name)));
+                Err(self.tokens.error_since(first, error.help(help)))
+            }
+        }
+    }
+}
+
+pub(super) fn not_shared() -> Error {
+    Error::input("this differs from cell to cell, where the whole grid needs one number")
+        .help("total() and mean() make one of many")
+}
+
+pub(super) fn misplaced_measure() -> Error {
+    Error::input("a measure of shape cannot be worked out for each cell").help("put it in a variable first")
+}
+
+fn too_large() -> Error {
+    let parts = with_commas(MAX_PARTS);
+    Error::limit(format!("the model is too large: it may have {parts} parts, nested {MAX_DEPTH} deep"))
+}

@@ -49,7 +49,7 @@ function instrument() {
     this.listener ??=
       this.addEventListener("message", ({ data }) => {
         if (typeof data !== "string")
-          heard = JSON.parse(new TextDecoder().decode(data.slice(4, 4 + new DataView(data).getUint32(0, true)))).heard;
+          heard = JSON.parse(new TextDecoder().decode(data.slice(4, 4 + new DataView(data).getUint32(0, true)))).lastRequest;
       }) ?? true;
     return send.call(this, text);
   };
@@ -161,7 +161,7 @@ async function matches() {
 /** A client that stops reading, but keeps acknowledging frames. */
 async function stalledClient() {
   const server = await new Server().start(...SOUP);
-  const { socket, ask } = await client(`${server.url}lab/socket?bench=stalled&own=true`);
+  const { socket, ask } = await client(`${server.url}lab/socket?session=stalled&own=true`);
   const megabytes = () =>
     Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${server.process.pid}/status`, "utf8"))[1]) / 1000;
   await ask({ view: { zoom: 2, samples: [1920, 1080] } });

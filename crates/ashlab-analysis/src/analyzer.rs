@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ashlab_base::{Control, Error, Result, with_commas};
 use ashlab_engine::kernel::Kernel;
-use ashlab_engine::{Context, Engine, EngineKind, Pocket, Workers};
+use ashlab_engine::{Context, Engine, EngineKind, ReusableTiles, Workers};
 use ashlab_format::Pattern;
 use ashlab_grid::{CellStates, Grid, World};
 use ashlab_rule::{Rule, Tiling, UpdateOrder};
@@ -33,7 +33,7 @@ pub(crate) struct Analyzer {
     rule: Rule,
     context: Context,
     /// Spare tile sets, kept to avoid allocation.
-    spare_tiles: RefCell<Vec<Pocket>>,
+    spare_tiles: RefCell<Vec<ReusableTiles>>,
     backgrounds: Vec<u8>,
     pub(crate) is_isotropic: bool,
     pub(crate) tiling: Tiling,
@@ -177,7 +177,8 @@ impl Analyzer {
         let backend = if self.context.kernel.needs_strips().is_some() {
             Backend::Strips(ashlab_engine::build(&self.context, EngineKind::Dense, &self.rule, &self.world(shape))?.0)
         } else {
-            let mut tiles = self.spare_tiles.borrow_mut().pop().map_or_else(|| Pocket::new(&self.context), Ok)?;
+            let mut tiles =
+                self.spare_tiles.borrow_mut().pop().map_or_else(|| ReusableTiles::new(&self.context), Ok)?;
             tiles.load(&self.context, shape.iter().map(|cell| (cell.x.into(), cell.y.into(), cell.state)))?;
             Backend::Tiles(Some(tiles))
         };
@@ -216,7 +217,7 @@ const MAX_SLICE: u64 = 240;
 #[expect(clippy::large_enum_variant, reason = "few exist at a time")]
 enum Backend {
     /// It is returned to the analyzer on drop.
-    Tiles(Option<Pocket>),
+    Tiles(Option<ReusableTiles>),
     Strips(Box<dyn Engine>),
 }
 
@@ -265,7 +266,7 @@ impl Stepper<'_> {
         };
         match &self.backend {
             Backend::Tiles(tiles) => tiles.iter().for_each(|tiles| tiles.for_each_cell(&mut list)),
-            Backend::Strips(engine) => engine.states().rows(self.analyzer.context.budget)?.for_each_byte(list),
+            Backend::Strips(engine) => engine.states().rows(self.analyzer.context.budget)?.for_each_live_cell(list),
         }
         if furthest > MAX_DISTANCE {
             return Err(Error::limit(format!("it spread over more than {} cells", with_commas(MAX_DISTANCE))));

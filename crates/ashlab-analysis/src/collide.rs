@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ashlab_base::{Control, Error, Files, Result, with_commas};
 use ashlab_format::Pattern;
-use ashlab_format::render::{Card, Page};
+use ashlab_format::render::{Page, PatternFigure};
 use ashlab_rule::Rule;
 
 use crate::analyzer::{Analyzer, AnalyzerPool};
@@ -251,7 +251,12 @@ impl Collisions {
             let title = outcome.objects.as_deref().map_or_else(|| outcome.to_string(), listed);
             let lines = outcome.lifespan.map(|lifespan| format!("after {} generations", with_commas(lifespan)));
             let pictures = [start].into_iter().chain(end).cloned().collect();
-            page.card(Card { pictures, title: &title, lines: lines.into_iter().collect(), source: Some(start) })?;
+            page.figure(PatternFigure {
+                pictures,
+                title: &title,
+                lines: lines.into_iter().collect(),
+                source: Some(start),
+            })?;
         }
         Ok(page)
     }

@@ -3,7 +3,7 @@
 use ashlab_base::{Control, Error, Result, widened};
 use ashlab_format::Pattern;
 use ashlab_grid::{Grid, Rect, Surface};
-use ashlab_rule::Sighting;
+use ashlab_rule::CellContext;
 use ashlab_run::{Settings, Universe};
 
 /// What becomes of a cell in the next generation, and why.
@@ -43,7 +43,7 @@ fn beside(grid: &Grid, [x, y]: [i64; 2], offset: &[i64]) -> Option<[i64; 2]> {
     }
     let [x, y] = [x + offset[0], y + offset[1]];
     let Some(room) = grid.room().filter(|room| !room.contains(around([x, y], 0))) else { return Some([x, y]) };
-    let [i, j] = grid.surface.cell_seen([room.width(), room.height()], [x - room.left, y - room.top])?;
+    let [i, j] = grid.surface.wrapped_cell([room.width(), room.height()], [x - room.left, y - room.top])?;
     Some([room.left + i, room.top + j])
 }
 
@@ -62,7 +62,7 @@ impl Explanation {
         let is_odd = grid.is_odd(cell);
         let places: Vec<_> = match &grid.graph {
             Some(graph) => {
-                let seen = graph.seen_by((x - room.left) as usize).iter();
+                let seen = graph.neighbours_of((x - room.left) as usize).iter();
                 seen.map(|&node| (Vec::new(), Some([room.left + i64::from(node), y]))).collect()
             }
             None => {
@@ -81,7 +81,7 @@ impl Explanation {
         universe.advance(1u8, control)?;
         let index = || ((y - room.top) * room.width() + x - room.left) as usize;
         let fields = rule.field_names().into_iter().zip(&pattern.world.fields);
-        let sighting = Sighting {
+        let sighting = CellContext {
             state: state_at(cell),
             next: universe.pattern().state_at(cell)?,
             neighbours: places.iter().map(|(offset, at)| (offset.clone(), at.map_or(0, state_at))).collect(),
@@ -93,7 +93,7 @@ impl Explanation {
             None if grid.is_flat() => format!("{x}, {y}"),
             None => grid.coordinates(x, y).iter().map(i64::to_string).collect::<Vec<_>>().join(", "),
         };
-        let (verdict, reasons) = rule.account(&sighting, pattern.generation());
+        let (verdict, reasons) = rule.explain_cell(&sighting, pattern.generation());
         let neighbours = places.into_iter().filter_map(|(_, at)| Some((at?, state_at(at?)))).collect();
         Ok(Self { name, state: sighting.state, next: sighting.next, neighbours, verdict, reasons })
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ashlab_base::{Control, Error, Files, Result, printable};
 use ashlab_engine::Workers;
-use ashlab_format::{LibraryEntry, Notes, Pattern, as_text};
+use ashlab_format::{LibraryEntry, Notes, Pattern, escape_csv};
 use ashlab_run::{Setup, Source};
 
 use crate::identify::Inquiry;
@@ -109,7 +109,7 @@ impl Survey {
         for (source, identity) in &self.rows {
             let fields = identity.as_ref().map_or_else(error_row, row);
             let fields = [source.to_string_lossy().into_owned()].into_iter().chain(fields);
-            writeln!(out, "{}", fields.map(|field| as_text(&printable(&field))).collect::<Vec<_>>().join(","))?;
+            writeln!(out, "{}", fields.map(|field| escape_csv(&printable(&field))).collect::<Vec<_>>().join(","))?;
         }
         Ok(())
     }

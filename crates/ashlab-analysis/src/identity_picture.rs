@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ashlab_base::{Files, Result};
 use ashlab_format::Pattern;
-use ashlab_format::render::{self, Curve, Medium, Panel, PictureOptions, Plot};
+use ashlab_format::render::{self, Curve, Panel, PictureOptions, Plot, SizeLimits};
 
 use crate::analyzer::Analyzer;
 use crate::cycle::Cycle;
@@ -47,7 +47,7 @@ impl Identity {
     pub fn write_picture(&self, extension: &str, out: &mut dyn Write) -> io::Result<()> {
         if let Some(phase_picture) = &self.phase_picture {
             let (picture, options) = (&phase_picture.cell_picture(), PictureOptions::default());
-            let framing = options.framing(options.region(picture).as_ref(), Medium::STILL);
+            let framing = options.framing(options.region(picture).as_ref(), SizeLimits::STILL);
             return match extension {
                 ".png" => render::write_png(phase_picture, picture, &framing, out),
                 _ => render::write_svg(phase_picture, picture, &framing, out),

@@ -132,7 +132,7 @@ impl Shape {
     /// The cells must lie within 2^31 of the origin.
     pub(crate) fn of(cells: &Cells) -> Self {
         let mut list = Vec::with_capacity(256);
-        cells.for_each_byte(|x, y, state| list.push(Cell { y: y as i32, x: x as i32, state }));
+        cells.for_each_live_cell(|x, y, state| list.push(Cell { y: y as i32, x: x as i32, state }));
         list.into()
     }
 

@@ -122,7 +122,7 @@ impl Error {
     }
 
     /// Removes the place, for a text that the user never saw.
-    pub fn unplaced(mut self) -> Self {
+    pub fn without_place(mut self) -> Self {
         self.0.place.take_if(|_| self.0.file.is_none());
         self
     }

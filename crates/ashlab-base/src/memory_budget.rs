@@ -54,13 +54,13 @@ impl Budget {
     }
 
     /// The error for a pattern that needs more than the budget, by an amount that is not known.
-    pub fn outgrown(self) -> Error {
+    pub fn exceeded(self) -> Error {
         self.error(0, "the pattern")
     }
 }
 
 /// Checks memory that is needed in addition to the budget. Fails if that is over half of the machine's.
-pub fn check_extra(bytes: u128, what: impl FnOnce() -> String) -> Result<()> {
+pub fn check_extra_memory(bytes: u128, what: impl FnOnce() -> String) -> Result<()> {
     if Budget::default().allows(bytes) {
         return Ok(());
     }
@@ -68,7 +68,7 @@ pub fn check_extra(bytes: u128, what: impl FnOnce() -> String) -> Result<()> {
 }
 
 /// The error for an allocation that was within the budget, but failed.
-pub fn refused_by_system(bytes: usize) -> Error {
+pub fn out_of_memory(bytes: usize) -> Error {
     Error::limit(format!("out of memory: the system refused a further {}", byte_size(bytes as u128)))
 }
 

@@ -91,7 +91,7 @@ impl Draws {
 
 /// A random bit for each cell, read a word at a time from any x.
 #[derive(Clone, Copy)]
-pub struct Sliced {
+pub struct RandomBits {
     draws: Draws,
     /// The probability of a 1. If it is `None`, the bits are one digit of the draws.
     probability: Option<f64>,
@@ -100,7 +100,7 @@ pub struct Sliced {
     latest: Option<(i64, i64, Block)>,
 }
 
-impl Sliced {
+impl RandomBits {
     pub fn coins(draws: Draws, digit: u64) -> Self {
         Self { draws, probability: None, digit, latest: None }
     }

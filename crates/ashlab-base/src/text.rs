@@ -11,7 +11,7 @@ use flate2::bufread::MultiGzDecoder;
 use crate::{Error, Result, byte_size, printable};
 
 /// The most bytes in a comment or a rule. The weights of the longest range take half as many.
-pub const MAX_WORDS_BYTES: usize = 4 << 20;
+pub const MAX_COMMENT_BYTES: usize = 4 << 20;
 
 /// The most bytes in a file, before and after it is unpacked.
 pub const MAX_BYTES: u64 = 512 << 20;
@@ -105,7 +105,7 @@ fn binary(bytes: &[u8]) -> Error {
 
 /// A comment or name as printable text. It is cut where it is too long to be a rule.
 pub fn words(bytes: &[u8]) -> String {
-    printable(String::from_utf8_lossy(&bytes[..bytes.len().min(2 * MAX_WORDS_BYTES)]).trim())
+    printable(String::from_utf8_lossy(&bytes[..bytes.len().min(2 * MAX_COMMENT_BYTES)]).trim())
 }
 
 /// One line of a text, without the white space around it.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::game::{Match, MatchReport, Mode};
-use crate::{Identity, Inquiry, Parameter, Rule};
+use crate::{Parameter, Rule};
 
 pub fn to_string(result: &impl Serialize) -> String {
     serde_json::to_string(result).expect("all keys are strings")
@@ -14,10 +14,6 @@ pub fn to_string(result: &impl Serialize) -> String {
 
 pub fn to_value(result: &impl Serialize) -> Value {
     serde_json::to_value(result).expect("all keys are strings")
-}
-
-pub fn identity(identity: &Identity, inquiry: &Inquiry) -> Value {
-    to_value(&IdentityJson::new(identity, inquiry.settings.seed))
 }
 
 #[derive(Serialize)]

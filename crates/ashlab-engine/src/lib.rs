@@ -18,7 +18,7 @@ pub use cycle::CycleDetector;
 pub use general::cluster_sizes;
 use num_bigint::BigUint;
 pub use selection::{Choice, EngineKind};
-pub use tiles::Pocket;
+pub use tiles::ReusableTiles;
 pub use workers::Workers;
 
 use crate::kernel::Kernel;
@@ -84,10 +84,10 @@ pub trait Engine: Send {
         None
     }
 
-    /// An engine of bounded grids appends a snapshot of its state, which `go_back` restores.
+    /// An engine of bounded grids appends a snapshot of its state, which `restore_snapshot` restores.
     fn mark(&self, _mark: &mut Vec<u8>) {}
 
-    fn go_back(&mut self, _mark: &[u8]) {}
+    fn restore_snapshot(&mut self, _mark: &[u8]) {}
 
     /// Frees the memory that only stepping needs.
     fn release_scratch(&mut self) {}

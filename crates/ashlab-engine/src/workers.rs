@@ -81,7 +81,7 @@ impl Workers {
     }
 
     /// The same, for results that are large.
-    pub fn stream_few<S: Default, R: Send>(
+    pub fn stream_large<S: Default, R: Send>(
         &self,
         jobs: Range<u64>,
         work: impl Fn(&mut S, u64) -> Result<Option<R>> + Sync,

@@ -78,7 +78,7 @@ impl Comparison {
                     0 => group.values[0].clone(),
                     _ => format!("{}: {}", group.values[0], group.outcomes_in_words()),
                 };
-                Curve { name, points: points.collect(), style: Style::Line, ink: None }
+                Curve { name, points: points.collect(), style: Style::Line, colour: None }
             };
             self.summary.groups.iter().zip(&self.samples).map(curve).collect()
         };

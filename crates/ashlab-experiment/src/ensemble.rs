@@ -215,7 +215,7 @@ impl Ensemble {
             let traced = trace(&shared, &generations, &settings, &quiet)?;
             Ok((!control.is_cancelled()).then_some(traced))
         };
-        workers.stream_few(0..self.runs, work, |(rows, last): (Vec<Vec<f64>>, Pattern)| {
+        workers.stream_large(0..self.runs, work, |(rows, last): (Vec<Vec<f64>>, Pattern)| {
             for (sample, row) in rows.into_iter().enumerate() {
                 values.iter_mut().zip(row).for_each(|(series, value)| series[sample].push(value));
             }
@@ -270,8 +270,8 @@ impl Ensemble {
         };
         let (multiple, single_map): (Vec<_>, Vec<_>) =
             self.maps_and_tables(chances)?.0.into_iter().partition(holds_many);
-        let mut warnings = OutputSet::check(&multiple, None, &picture, chances)?.write_still(chances, &picture)?;
-        let more = OutputSet::check(&single_map, None, &single, chances)?.write_still(chances, &single)?;
+        let mut warnings = OutputSet::check(&multiple, None, &picture, chances)?.write_pattern(chances, &picture)?;
+        let more = OutputSet::check(&single_map, None, &single, chances)?.write_pattern(chances, &single)?;
         warnings.extend(more.into_iter().filter(|warning| !chances.warnings().contains(warning)));
         Ok(warnings)
     }
@@ -299,6 +299,6 @@ fn bands(name: &str, generations: &[String], distributions: &[Option<Distributio
         generations.iter().zip(distributions).filter_map(point).collect()
     };
     let band = |points| Curve { points, style: Style::Band, ..Curve::default() };
-    let median = Curve { name: name.into(), points: between(2, 2), style: Style::Line, ink: None };
+    let median = Curve { name: name.into(), points: between(2, 2), style: Style::Line, colour: None };
     vec![band(between(0, 4)), band(between(1, 3)), median]
 }

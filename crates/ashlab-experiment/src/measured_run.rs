@@ -121,23 +121,23 @@ impl MeasuredRun {
             if within.is_none() && self.age == generations && seen.count() > 1 {
                 self.universe.mark(&mut last);
                 within = self.find_repeat_ahead(&seen, stride, control)?;
-                self.go_back(&last, generations);
+                self.restore_snapshot(&last, generations);
             }
             let Some(within) = within else { continue };
             self.universe.mark(&mut last);
             let (reached, cycle) = (self.age, self.cycle(control)?);
             let before = within.saturating_sub(1) / stride * stride;
             match (before / stride) as usize {
-                wanted if wanted + MARKS > number => self.go_back(&marks[wanted % MARKS], before),
+                wanted if wanted + MARKS > number => self.restore_snapshot(&marks[wanted % MARKS], before),
                 _ => {
-                    self.go_back(&first, 0);
+                    self.restore_snapshot(&first, 0);
                     self.advance(before, control)?;
                 }
             }
             self.enter(&cycle.iter().map(|phase| phase.0).collect(), within, &mut first, control)?;
             let (lifespan, period) = (self.age, cycle.len() as u64);
             if lifespan + period > generations {
-                self.go_back(&last, reached);
+                self.restore_snapshot(&last, reached);
                 return Ok(());
             }
             let mean = cycle.iter().map(|phase| phase.1).sum::<f64>() / period as f64;
@@ -187,7 +187,7 @@ impl MeasuredRun {
         // The detector may have dropped its hashes, so the cycle may have begun earlier still.
         if is_in_cycle(self) && self.age > 0 {
             within = self.age;
-            self.go_back(mark, 0);
+            self.restore_snapshot(mark, 0);
         }
         if is_in_cycle(self) {
             return Ok(());
@@ -198,7 +198,7 @@ impl MeasuredRun {
             self.advance((within - before) / 2, control)?;
             if is_in_cycle(self) {
                 within = self.age;
-                self.go_back(mark, before);
+                self.restore_snapshot(mark, before);
             }
         }
         self.advance(1, control).map(drop)
@@ -208,8 +208,8 @@ impl MeasuredRun {
         self.universe.digest().unwrap_or_default()
     }
 
-    fn go_back(&mut self, mark: &Mark, age: u64) {
-        self.universe.go_back(mark);
+    fn restore_snapshot(&mut self, mark: &Mark, age: u64) {
+        self.universe.restore_snapshot(mark);
         self.age = age;
     }
 }

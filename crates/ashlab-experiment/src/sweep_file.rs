@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use ashlab_base::text::MAX_BYTES;
 use ashlab_base::{Error, Files, RandomAccessFile, Result, Role, printable};
-use ashlab_format::as_text;
+use ashlab_format::escape_csv;
 
 const SIGNATURE: &str = "ashlab sweep ";
 const VERSION: &str = "2";
@@ -41,7 +41,7 @@ fn side_file_of(path: &Path) -> PathBuf {
 }
 
 pub(crate) fn line(fields: &[String]) -> String {
-    fields.iter().map(|field| as_text(field)).collect::<Vec<_>>().join(",") + "\n"
+    fields.iter().map(|field| escape_csv(field)).collect::<Vec<_>>().join(",") + "\n"
 }
 
 /// The seed and the terms of the sweep in a file, or None if the file is missing or empty.

@@ -244,7 +244,7 @@ impl Summary {
         let mut points: Vec<_> = self.groups.iter().filter_map(point).collect();
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
         let style = if numbers.is_some() { Style::Measured } else { Style::Dots };
-        Curve { name: name.into(), points, style, ink: None }
+        Curve { name: name.into(), points, style, colour: None }
     }
 
     fn panel(&self, measure: &str, figure: &Figure) -> Panel {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use ashlab_base::{Control, Error, Files, Result};
-use ashlab_format::render::{Medium, PictureOptions, write_gif};
+use ashlab_format::render::{PictureOptions, SizeLimits, write_gif};
 
 use crate::game::Game;
 use crate::position::Position;
@@ -39,7 +39,7 @@ impl Game {
         let mut options = PictureOptions::default();
         options.cell_size = Some(CELL_PIXELS);
         let region = options.region(&pattern(&self.positions[0])?.cell_picture());
-        let framing = options.framing(region.as_ref(), Medium::ANIMATION);
+        let framing = options.framing(region.as_ref(), SizeLimits::ANIMATION);
         let boards = self.boards();
         let shown = boards.iter().step_by(boards.len().div_ceil(MAX_FRAMES)).chain([self.position(); FINAL_FRAMES]);
         let frames = shown

@@ -20,6 +20,6 @@ pub use evaluation::{HORIZON, Weights};
 pub use game::Game;
 pub use moves::Move;
 pub use position::{Cell, Outcome, Position};
-pub use review::{Remark, Review};
+pub use review::{Annotation, Review};
 pub use settings::{Mode, Side, Terms};
 pub use start_position::{Layout, Start};

@@ -14,7 +14,7 @@ const CLEAR_LEAD: f32 = 0.04;
 /// The search's evaluation of one move. Its values are leads, from −1 to 1; in `coexist` they are points per move.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Remark {
+pub struct Annotation {
     /// The move's number, from 1.
     pub number: usize,
     /// Who made it.
@@ -32,7 +32,7 @@ pub struct Remark {
 #[non_exhaustive]
 pub struct Review {
     /// One for each move after the start was placed.
-    pub remarks: Vec<Remark>,
+    pub annotations: Vec<Annotation>,
     /// The first move after which the winner was always clearly ahead.
     pub turned_at: Option<usize>,
 }
@@ -52,21 +52,21 @@ impl Game {
             let side = position.mover();
             let outlook = if side == Side::Black && !is_shared { -lead } else { lead };
             control.report(&number.into());
-            Remark { number, side, outlook, best: best.played.sorted(), loss }
+            Annotation { number, side, outlook, best: best.played.sorted(), loss }
         };
-        let remarks: Vec<_> = moves.take_while(|_| !control.is_cancelled()).map(annotate).collect();
+        let annotations: Vec<_> = moves.take_while(|_| !control.is_cancelled()).map(annotate).collect();
         let turned_at = match self.outcome().filter(|_| self.forfeit.is_none()) {
             Some(Outcome::Won(winner)) => {
                 // The evaluation favours the side that has just moved, so two moves are averaged.
-                let is_ahead = |pair: &&[Remark]| {
+                let is_ahead = |pair: &&[Annotation]| {
                     let missed_win = pair[0].side != winner && pair[0].loss > 1.0;
                     (pair[0].outlook + pair[1].outlook) * [0.5, -0.5][winner as usize] > CLEAR_LEAD && !missed_win
                 };
-                let first_ahead = remarks.windows(2).rev().take_while(is_ahead).last();
+                let first_ahead = annotations.windows(2).rev().take_while(is_ahead).last();
                 Some(first_ahead.map_or(self.moves.len(), |pair| pair[1].number))
             }
             _ => None,
         };
-        Review { remarks, turned_at }
+        Review { annotations, turned_at }
     }
 }

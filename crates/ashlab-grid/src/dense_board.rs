@@ -1,6 +1,6 @@
 //! A bounded grid as dense bit planes inside a halo. The topology only affects how the halo is filled.
 
-use ashlab_base::{Result, refused_by_system};
+use ashlab_base::{Result, out_of_memory};
 
 use crate::{Cells, CellsBuilder, Rect, Surface, word_at};
 
@@ -120,7 +120,7 @@ impl Board {
 
     pub fn empty(layout: RowLayout, rect: Rect) -> Result<Self> {
         let length = layout.row_words() * (rect.height() as usize + 2 * layout.reach) + LINE_WORDS;
-        let words: Vec<u64> = bytemuck::try_zeroed_vec(length).map_err(|()| refused_by_system(8 * length))?;
+        let words: Vec<u64> = bytemuck::try_zeroed_vec(length).map_err(|()| out_of_memory(8 * length))?;
         let skipped = (words.as_ptr().addr() / 8 + layout.halo_words()).wrapping_neg() % LINE_WORDS;
         Ok(Self { layout, rect, words, skipped })
     }
@@ -169,7 +169,7 @@ impl Board {
         let locate = |[i, j]: [i64; 2]| ((j + 1) as usize * layout.row_words() + (i + 64) as usize / 64, (i + 64) % 64);
         let rows = self.rows_mut();
         for place in places {
-            let Some((from, from_bit)) = layout.surface.cell_seen(sides, place).map(locate) else { continue };
+            let Some((from, from_bit)) = layout.surface.wrapped_cell(sides, place).map(locate) else { continue };
             let (to, to_bit) = locate(place);
             for line in (0..layout.row_words()).step_by(layout.stride) {
                 rows[to + line] = rows[to + line] & !(1 << to_bit) | (rows[from + line] >> from_bit & 1) << to_bit;

@@ -63,7 +63,7 @@ impl Graph {
     }
 
     #[inline]
-    pub fn seen_by(&self, node: usize) -> &[u32] {
+    pub fn neighbours_of(&self, node: usize) -> &[u32] {
         &self.sources[self.starts[node] as usize..self.starts[node + 1] as usize]
     }
 
@@ -74,7 +74,7 @@ impl Graph {
         (0..self.nodes()).for_each(|node| starts[node + 1] += starts[node]);
         let (mut ends, mut sources) = (starts.clone(), vec![0; self.sources.len()]);
         for to in 0..self.nodes() {
-            for &from in self.seen_by(to) {
+            for &from in self.neighbours_of(to) {
                 sources[ends[from as usize] as usize] = to as u32;
                 ends[from as usize] += 1;
             }

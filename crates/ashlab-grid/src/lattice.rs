@@ -58,7 +58,8 @@ impl Lattice {
                 place.iter_mut().zip(&self.sides).for_each(|(along, &side)| *along = along.rem_euclid(side as i64))
             }
             (_, [i, j]) => {
-                [*i, *j] = surface.cell_seen([0, 1].map(|axis| self.sides[axis] as i64), [*i, *j]).unwrap_or_default()
+                [*i, *j] =
+                    surface.wrapped_cell([0, 1].map(|axis| self.sides[axis] as i64), [*i, *j]).unwrap_or_default()
             }
             _ => {}
         }
@@ -122,21 +123,22 @@ impl Lattice {
         [cell % self.strides[1] - self.halo, row]
     }
 
-    pub fn rim(&self) -> Rim {
+    pub fn halo_map(&self) -> HaloMap {
         let special = vec![0; self.len().div_ceil(64)];
         let has_dead_edges = self.has_dead_edges;
-        let mut rim = Rim { special, sources: FxHashMap::default(), copies: FxHashMap::default(), has_dead_edges };
+        let mut halo_map =
+            HaloMap { special, sources: FxHashMap::default(), copies: FxHashMap::default(), has_dead_edges };
         for (to, from) in self.ghosts.iter().flat_map(|run| (run.to..).zip(run.from..run.from + run.length)) {
-            [to, from].into_iter().for_each(|place| rim.special[place / 64] |= 1 << (place % 64));
-            rim.sources.insert(to, from);
-            rim.copies.entry(from).or_default().push(to);
+            [to, from].into_iter().for_each(|place| halo_map.special[place / 64] |= 1 << (place % 64));
+            halo_map.sources.insert(to, from);
+            halo_map.copies.entry(from).or_default().push(to);
         }
-        rim
+        halo_map
     }
 }
 
 /// Maps between halo positions and the cells that they copy, for updates of one cell at a time.
-pub struct Rim {
+pub struct HaloMap {
     /// A bit for each place, set if it is in the halo or is copied there.
     special: Vec<u64>,
     sources: FxHashMap<usize, usize>,
@@ -144,7 +146,7 @@ pub struct Rim {
     has_dead_edges: bool,
 }
 
-impl Rim {
+impl HaloMap {
     #[inline]
     fn is_special(&self, place: usize) -> bool {
         self.special[place / 64] >> (place % 64) & 1 == 1

@@ -21,7 +21,7 @@ pub use blend::Blend;
 pub use cell_states::CellStates;
 pub use dense_board::{Board, RowLayout};
 pub use graph::{Graph, MAX_LINKS, MAX_NODES, too_large as graph_too_large};
-pub use lattice::{Lattice, Rim};
+pub use lattice::{HaloMap, Lattice};
 pub use notation::MAX_DIMENSIONS;
 pub use quadtree::{
     CENTRE, LEAF_LEVEL, LEAF_SIDE, Leaf, MAX_LEVEL, Quadtree, Quarters, TreeBuilder, for_each_leaf_count, leaf_row,

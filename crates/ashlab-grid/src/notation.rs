@@ -109,19 +109,19 @@ impl Grid {
     }
 
     /// What follows `graph:`, if `text` starts so.
-    pub fn graph_spelling(text: &str) -> Option<&str> {
+    pub fn graph_description(text: &str) -> Option<&str> {
         text.trim().split_once(':').filter(|(kind, _)| kind.eq_ignore_ascii_case("graph")).map(|(_, rest)| rest)
     }
 
     /// Whether `text` names a kind of graph that is generated from a seed.
-    pub fn is_drawn(text: &str) -> bool {
-        let kind = Self::graph_spelling(text).and_then(|rest| rest.split_once(':')).map(|(kind, _)| kind);
+    pub fn is_random_graph(text: &str) -> bool {
+        let kind = Self::graph_description(text).and_then(|rest| rest.split_once(':')).map(|(kind, _)| kind);
         kind.is_some_and(|kind| ["random", "small-world", "scale-free"].contains(&&*kind.to_ascii_lowercase()))
     }
 
     /// Generates the graph that `text` names, if that is a random graph.
     pub fn generated(text: &str, seed: u64, budget: Budget) -> Option<Result<Self>> {
-        generate(Self::graph_spelling(text)?, seed, budget).map(|graph| graph.map(Self::of_graph))
+        generate(Self::graph_description(text)?, seed, budget).map(|graph| graph.map(Self::of_graph))
     }
 
     /// The suffix that Golly puts on a rule, colon included; empty for the plane.
@@ -144,7 +144,7 @@ impl Grid {
         NAMES.into_iter().find(fits).unwrap_or(NAMES[0])
     }
 
-    pub fn written_lengths(&self) -> String {
+    pub fn lengths_text(&self) -> String {
         self.lengths().iter().map(usize::to_string).collect::<Vec<_>>().join("x")
     }
 
@@ -204,7 +204,7 @@ impl fmt::Display for Grid {
         if let Some(graph) = &self.graph {
             return write!(f, "graph:{}", graph.label);
         } else if !self.is_flat() {
-            return write!(f, "{}:{}", self.name().0, self.written_lengths());
+            return write!(f, "{}:{}", self.name().0, self.lengths_text());
         }
         let [width, height] = self.sides_text(UNBOUNDED, [false; 2]);
         if *self == Self::PLANE { f.write_str("plane") } else { write!(f, "{}:{width}x{height}", self.name().0) }

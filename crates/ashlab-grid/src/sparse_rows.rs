@@ -124,7 +124,7 @@ impl Cells {
     }
 
     /// Calls `visit(x, y, state)` for each live cell. Rows come in order.
-    pub fn for_each_byte(&self, mut visit: impl FnMut(i64, i64, u8)) {
+    pub fn for_each_live_cell(&self, mut visit: impl FnMut(i64, i64, u8)) {
         self.for_each_word(|x, y, word| {
             for_each_state(word, |state, mut cells| {
                 while cells != 0 {

@@ -63,7 +63,7 @@ impl Surface {
     /// The cell that a position wraps to, however far outside a grid with these sides. Both are relative to the
     /// top-left cell.
     #[inline]
-    pub fn cell_seen(self, [width, height]: [i64; 2], [i, j]: [i64; 2]) -> Option<[i64; 2]> {
+    pub fn wrapped_cell(self, [width, height]: [i64; 2], [i, j]: [i64; 2]) -> Option<[i64; 2]> {
         // The plane is tiled with copies of the grid, each turned, mirrored or shifted so that its edges fit.
         let (across, down) = (i.div_euclid(width), j.div_euclid(height));
         let (i, j) = (i.rem_euclid(width), j.rem_euclid(height));

@@ -58,7 +58,8 @@ impl World {
             return Vec::new();
         };
         let mut states = vec![0; (rect.width() * rect.height()) as usize];
-        cells.for_each_byte(|x, y, state| states[((y - rect.top) * rect.width() + x - rect.left) as usize] = state);
+        cells
+            .for_each_live_cell(|x, y, state| states[((y - rect.top) * rect.width() + x - rect.left) as usize] = state);
         states
     }
 }

@@ -27,7 +27,7 @@ impl Thumbnail {
         let size = size.map(|samples| u16::try_from(samples).unwrap_or(max_side));
         let raster = picture.draw(&viewport_at(live.x, live.y, zoom, size));
         let palette = raster.palette();
-        let states: Vec<_> = raster.inks().iter().map(|&index| palette[usize::from(index)].state).collect();
+        let states: Vec<_> = raster.indices().iter().map(|&index| palette[usize::from(index)].state).collect();
         Some(Self { size, zoom, states: BASE64_STANDARD.encode(states), colours: picture.colours().into() })
     }
 }

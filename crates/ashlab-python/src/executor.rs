@@ -10,18 +10,18 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 
-use crate::calls::{Result, Trouble, watched};
+use crate::errors_and_interrupts::{CallbackError, Result, interruptible};
 
 struct PythonExecutor<'a> {
     target: &'a Py<PyAny>,
     cancel: Arc<AtomicBool>,
-    trouble: Trouble,
+    callback_error: CallbackError,
 }
 
 impl Executor for PythonExecutor<'_> {
     fn send(&mut self, id: u64, batch: Vec<u8>) {
         let sent = Python::attach(|py| self.target.call_method1(py, "send", (id, PyBytes::new(py, &batch))).map(drop));
-        self.trouble.catch(&self.cancel, sent);
+        self.callback_error.catch(&self.cancel, sent);
     }
 
     fn collect(&mut self) -> Vec<(u64, Vec<u8>)> {
@@ -29,7 +29,7 @@ impl Executor for PythonExecutor<'_> {
             let answers: Vec<(u64, PyBackedBytes)> = self.target.call_method0(py, "collect")?.extract(py)?;
             Ok(answers.into_iter().map(|(id, answer)| (id, answer.to_vec())).collect())
         });
-        self.trouble.catch(&self.cancel, answers).unwrap_or_default()
+        self.callback_error.catch(&self.cancel, answers).unwrap_or_default()
     }
 }
 
@@ -39,9 +39,10 @@ pub(crate) fn through<T>(
     control: &Control,
     work: impl FnOnce(&mut dyn Executor) -> ashlab_core::Result<T>,
 ) -> Result<T> {
-    let mut executor = PythonExecutor { target, cancel: control.cancel_flag(), trouble: Trouble::default() };
+    let mut executor =
+        PythonExecutor { target, cancel: control.cancel_flag(), callback_error: CallbackError::default() };
     let outcome = work(&mut executor);
-    executor.trouble.raise().and(outcome.map_err(Into::into))
+    executor.callback_error.raise().and(outcome.map_err(Into::into))
 }
 
 /// Runs one batch. `check` is called periodically, and stops the work by raising an exception.
@@ -54,5 +55,5 @@ pub(crate) fn answer<'py>(
     check: &Bound<'py, PyAny>,
 ) -> Result<Bound<'py, PyBytes>> {
     let worker = Worker { threads, memory_limit };
-    Ok(PyBytes::new(py, &watched(py, Some(check), |control| Ok(ashlab_core::answer(parcel, worker, control)?))?))
+    Ok(PyBytes::new(py, &interruptible(py, Some(check), |control| Ok(ashlab_core::answer(parcel, worker, control)?))?))
 }

@@ -7,9 +7,9 @@ use ashlab_core::json::{self, CensusJson, FitJson, MeanFieldJson, SweepJson};
 use ashlab_core::{Census, Figure, Fit, Inquiry, Size, Sweep};
 use pyo3::prelude::*;
 
-use crate::calls::{Result, bad_input, warn, watched};
+use crate::errors_and_interrupts::{Result, bad_input, interruptible, warn};
 use crate::executor::through;
-use crate::setup::{Options, Speed};
+use crate::options::{Options, Speed};
 
 type Writer = Box<dyn Fn(&Path, &Figure) -> ashlab_core::Result<()> + Send + Sync>;
 
@@ -46,7 +46,6 @@ pub(crate) struct JobOptions {
     file: Option<PathBuf>,
     /// Whether to use the seed in that file, if it has one.
     keeps_seed: bool,
-    #[pyo3(item("office"))]
     executor: Option<Py<PyAny>>,
 }
 
@@ -64,7 +63,7 @@ pub(crate) fn sweep(
     (sweep.runs, sweep.output) = (campaign.count, campaign.file);
     sweep.varied = varied.iter().map(|text| text.parse()).collect::<ashlab_core::Result<_>>()?;
     settings.seed = sweep.saved_seed()?.filter(|_| campaign.keeps_seed).unwrap_or(settings.seed);
-    let summary = watched(progress.py(), Some(&progress.call1((sweep.jobs(),))?), |control| {
+    let summary = interruptible(progress.py(), Some(&progress.call1((sweep.jobs(),))?), |control| {
         sweep.setup = options.setup(&settings, length.0)?;
         sweep.setup.until_settled = length.1;
         if length.0.is_none() {
@@ -98,7 +97,7 @@ pub(crate) fn census(
     (inquiry.settings, inquiry.budget) = (speed.settings()?, budget.unwrap_or(inquiry.budget));
     inquiry.settings.seed = census.saved_seed()?.filter(|_| campaign.keeps_seed).unwrap_or(inquiry.settings.seed);
     let started = Instant::now();
-    let report = watched(progress.py(), Some(progress), |control| match &campaign.executor {
+    let report = interruptible(progress.py(), Some(progress), |control| match &campaign.executor {
         Some(target) => through(target, control, |executor| inquiry.census_through(executor, &census, &rule, control)),
         None => Ok(inquiry.census(&census, &rule, control)?),
     })?;
@@ -127,7 +126,7 @@ pub(crate) fn fit(
     let (mut fit, settings) = (Fit::default(), speed.settings()?);
     (fit.varied, fit.runs) = (varied, runs);
     (fit.series, fit.map, fit.held_out) = (evidence.series, evidence.map, evidence.hold_out);
-    let report = watched(progress.py(), Some(progress), |control| {
+    let report = interruptible(progress.py(), Some(progress), |control| {
         fit.setup = options.setup(&settings, Some(evidence.generations))?;
         Ok(fit.run(&settings, control)?)
     })?;

@@ -9,9 +9,9 @@ use ashlab_core::{Control, json};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
-use crate::calls::{Result, Trouble, bad_input, warn, watched};
+use crate::errors_and_interrupts::{CallbackError, Result, bad_input, interruptible, warn};
+use crate::options::Speed;
 use crate::pattern::Pattern;
-use crate::setup::Speed;
 
 #[derive(FromPyObject)]
 enum StartLayout {
@@ -47,15 +47,15 @@ impl GameSettings {
 /// A player's name, and its function unless it is a bot.
 type PlayerSpec = (String, Option<Py<PyAny>>);
 
-fn player((name, function): PlayerSpec, trouble: &Trouble, cancel: &Arc<AtomicBool>) -> Result<Player> {
+fn player((name, function): PlayerSpec, callback_error: &CallbackError, cancel: &Arc<AtomicBool>) -> Result<Player> {
     let Some(function) = function else { return Ok(name.parse()?) };
-    let (trouble, cancel) = (trouble.clone(), Arc::clone(cancel));
+    let (callback_error, cancel) = (callback_error.clone(), Arc::clone(cancel));
     Ok(Player::Function(Strategy::new(&name, move |position| {
         let chosen = Python::attach(|py| {
             let text: String = function.call1(py, (Position(*position),))?.extract(py)?;
-            position.read_move(&text).map_err(|error| crate::calls::Fault::from(error).into())
+            position.read_move(&text).map_err(|error| crate::errors_and_interrupts::CallError::from(error).into())
         });
-        trouble.catch(&cancel, chosen).unwrap_or_default()
+        callback_error.catch(&cancel, chosen).unwrap_or_default()
     })))
 }
 
@@ -147,7 +147,7 @@ impl Position {
         if let Some(outcome) = self.0.outcome() {
             return Err(bad_input(format!("the game is over: {outcome}")));
         }
-        watched(py, None, |control| Ok(bot.choose(&self.0, seed, control).text(self.0.terms().mode())))
+        interruptible(py, None, |control| Ok(bot.choose(&self.0, seed, control).text(self.0.terms().mode())))
     }
 
     fn pattern(&self) -> Result<Pattern> {
@@ -182,7 +182,9 @@ impl Game {
 
     fn save(this: &Bound<'_, Self>, path: PathBuf, is_gif: bool) -> Result<()> {
         let game = this.borrow().0.clone();
-        watched(this.py(), None, |control| Ok(if is_gif { game.save_gif(path, control) } else { game.save(path) }?))
+        interruptible(this.py(), None, |control| {
+            Ok(if is_gif { game.save_gif(path, control) } else { game.save(path) }?)
+        })
     }
 
     fn seed(&self) -> u64 {
@@ -224,9 +226,9 @@ impl Game {
     /// It runs on the calling thread, so that Ctrl-C reaches a function that is slow.
     fn finish(this: &Bound<'_, Self>, white: PlayerSpec, black: PlayerSpec) -> Result<()> {
         let (py, mut game) = (this.py(), this.borrow().0.clone());
-        let (control, trouble, mut players) = (Control::default(), Trouble::default(), Vec::new());
+        let (control, callback_error, mut players) = (Control::default(), CallbackError::default(), Vec::new());
         for (side, spec) in Side::BOTH.into_iter().zip([white, black]) {
-            let (is_function, player) = (spec.1.is_some(), player(spec, &trouble, &control.cancel_flag())?);
+            let (is_function, player) = (spec.1.is_some(), player(spec, &callback_error, &control.cancel_flag())?);
             players.push((is_function, player.join(&game, side, Clock::default(), true)?));
             game.set_name(side, &player.to_string());
         }
@@ -238,9 +240,9 @@ impl Game {
                     this.borrow_mut().0.clone_from(&game);
                     active.take_turn(&mut game, &control)?
                 } else {
-                    watched(py, None, |control| Ok(active.take_turn(&mut game, control)?))?
+                    interruptible(py, None, |control| Ok(active.take_turn(&mut game, control)?))?
                 };
-                trouble.raise().and(warn(py, fault.as_slice()))?;
+                callback_error.raise().and(warn(py, fault.as_slice()))?;
             }
             Ok(())
         };
@@ -259,11 +261,13 @@ pub(crate) fn contest(
     speed: Speed,
     progress: &Bound<'_, PyAny>,
 ) -> Result<String> {
-    let ((terms, start), settings, trouble) = (rules.read()?, speed.settings()?, Trouble::default());
+    let ((terms, start), settings, callback_error) = (rules.read()?, speed.settings()?, CallbackError::default());
     let is_inline = (first.1.is_some() || second.1.is_some()) && settings.threads.is_some_and(|max| max.get() == 1);
     let play = |control: &Control| {
-        let players =
-            [player(first, &trouble, &control.cancel_flag())?, player(second, &trouble, &control.cancel_flag())?];
+        let players = [
+            player(first, &callback_error, &control.cancel_flag())?,
+            player(second, &callback_error, &control.cancel_flag())?,
+        ];
         let mut contest = Match::new(players, terms, settings.seed);
         (contest.start, contest.games, contest.threads) = (start, games, settings.threads);
         Ok(contest.play(control).map(|report| (contest, report))?)
@@ -271,14 +275,14 @@ pub(crate) fn contest(
     // Ctrl-C reaches a function only on the calling thread.
     let outcome = if is_inline {
         let control = Control::default();
-        let (listener, noted, cancel) = (progress.clone().unbind(), trouble.clone(), control.cancel_flag());
+        let (listener, noted, cancel) = (progress.clone().unbind(), callback_error.clone(), control.cancel_flag());
         let control =
             control.on_progress(move |done| _ = noted.catch(&cancel, Python::attach(|py| listener.call1(py, (done,)))));
         progress.py().detach(|| play(&control))
     } else {
-        watched(progress.py(), Some(progress), play)
+        interruptible(progress.py(), Some(progress), play)
     };
-    let (contest, report) = trouble.raise().and(outcome)?;
+    let (contest, report) = callback_error.raise().and(outcome)?;
     warn(progress.py(), &report.players.iter().filter_map(|player| player.first_fault.clone()).collect::<Vec<_>>())?;
     Ok(json::contest(&contest, &report).to_string())
 }

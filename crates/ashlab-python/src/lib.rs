@@ -1,12 +1,12 @@
 //! `ashlab._ashlab`: the library's functions on plain values, which the package in `python/ashlab` wraps. Arrays are
 //! passed as a shape and bytes, and results as the command line's JSON.
 
-mod calls;
+mod errors_and_interrupts;
 mod executor;
 mod experiments;
 mod game;
+mod options;
 mod pattern;
-mod setup;
 mod universe;
 
 /// The engines of ashlab. Private: use the names of the package.
@@ -19,9 +19,9 @@ mod _ashlab {
     #[pymodule_export]
     use super::game::{Game, Position, contest};
     #[pymodule_export]
-    use super::pattern::Pattern;
+    use super::options::{parse_count, random_seed, start_options};
     #[pymodule_export]
-    use super::setup::{parse_count, random_seed, start_options};
+    use super::pattern::Pattern;
     #[pymodule_export]
     use super::universe::Universe;
 

@@ -7,8 +7,8 @@ use ashlab_core::{BigInt, BigUint, Blend, Inquiry, Plan, Region, Run, Size, Turn
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
-use crate::calls::{Result, bad_input, warn, watched};
-use crate::setup::{Options, Speed};
+use crate::errors_and_interrupts::{Result, bad_input, interruptible, warn};
+use crate::options::{Options, Speed};
 
 type Rectangle = (BigInt, BigInt, BigUint, BigUint);
 
@@ -197,7 +197,7 @@ impl Pattern {
     fn identify(&self, py: Python<'_>, budget: Option<u64>, speed: Speed) -> Result<(String, String)> {
         let mut inquiry = Inquiry::default();
         (inquiry.settings, inquiry.budget) = (speed.settings()?, budget.unwrap_or(inquiry.budget));
-        let identity = watched(py, None, |control| Ok(inquiry.identify(&self.0, control)?))?;
+        let identity = interruptible(py, None, |control| Ok(inquiry.identify(&self.0, control)?))?;
         Ok((identity.to_string(), json::to_string(&IdentityJson::new(&identity, inquiry.settings.seed))))
     }
 
@@ -220,7 +220,7 @@ impl Pattern {
         (plan.picture.view, plan.picture.cell_size, plan.picture.show) =
             (files.view.map(region), files.cell_size, files.show);
         plan.picture.size = files.size.map(|(width, height)| Size::new(width, height)).transpose()?;
-        let report = watched(progress.py(), Some(progress), |control| {
+        let report = interruptible(progress.py(), Some(progress), |control| {
             let mut run = Run::new(self.0.clone(), &settings, &plan)?;
             run.advance(None, control)?;
             Ok(run.finish(control)?)

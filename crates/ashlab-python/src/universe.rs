@@ -7,9 +7,9 @@ use ashlab_core::{BigUint, Control, EngineKind};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
-use crate::calls::{Error, Result, warn, watched};
+use crate::errors_and_interrupts::{Error, Result, interruptible, warn};
+use crate::options::{Options, Speed};
 use crate::pattern::Pattern;
-use crate::setup::{Options, Speed};
 
 /// The cell updates that are quick enough to need no Ctrl-C polling: in a model or a rule file, and in a rule of bit
 /// planes.
@@ -59,7 +59,7 @@ impl Universe {
 
     fn step(&self, generations: BigUint, progress: &Bound<'_, PyAny>) -> Result<()> {
         let universe = &mut *self.lock()?;
-        watched(progress.py(), Some(progress), |control| Ok(universe.advance(generations, control)?))
+        interruptible(progress.py(), Some(progress), |control| Ok(universe.advance(generations, control)?))
     }
 
     /// The series now, and after each `every` generations and the last, as rows of doubles.
@@ -70,7 +70,7 @@ impl Universe {
         progress: &Bound<'py, PyAny>,
     ) -> Result<Bound<'py, PyByteArray>> {
         let universe = &mut *self.lock()?;
-        let rows = watched(progress.py(), Some(progress), |control| {
+        let rows = interruptible(progress.py(), Some(progress), |control| {
             let row = |universe: &ashlab_core::Universe| universe.series().into_iter().flat_map(f64::to_ne_bytes);
             let mut rows: Vec<_> = row(universe).collect();
             let ends_between = &generations % &every != BigUint::ZERO;

@@ -11,7 +11,7 @@ use crate::truth_table::CENTRE;
 use crate::{Counts, Definition, Rule, Table, UpdateOrder};
 
 /// A cell's state, its next state, and what decides that.
-pub struct Sighting {
+pub struct CellContext {
     pub state: u8,
     pub next: u8,
     /// The offset along each axis, and the state. A node's neighbours have no offset.
@@ -107,7 +107,7 @@ fn elementary(number: u8) -> Vec<String> {
     ]
 }
 
-fn table_reasons(table: &Table, seen: &Sighting, is_alive: fn(u8) -> bool) -> Vec<String> {
+fn table_reasons(table: &Table, seen: &CellContext, is_alive: fn(u8) -> bool) -> Vec<String> {
     let live = seen.neighbours.iter().filter(|(_, state)| is_alive(*state));
     let cells = live.map(|(offset, _)| 256u16 >> (3 * offset[1] + offset[0] + 4)).sum::<u16>() & table.neighbours();
     let (count, [_, sometimes]) = (cells.count_ones(), counts_in(table, is_alive(seen.state)));
@@ -216,7 +216,7 @@ impl Rule {
     }
 
     /// A sentence on what happens to a cell, and some on why.
-    pub fn account(&self, seen: &Sighting, generation: &BigUint) -> (String, Vec<String>) {
+    pub fn explain_cell(&self, seen: &CellContext, generation: &BigUint) -> (String, Vec<String>) {
         let names = self.all_state_names();
         // With B0, what is stored and shown is the difference from the background.
         let over =
@@ -234,7 +234,7 @@ impl Rule {
             _ => format!("It will turn from {own} to {next}."),
         };
         let neighbours = seen.neighbours.iter().map(|(offset, state)| (offset.clone(), actual_state(*state))).collect();
-        let mut reasons = self.reasons(&Sighting {
+        let mut reasons = self.reasons(&CellContext {
             state: actual_state(seen.state),
             neighbours,
             fields: seen.fields.clone(),
@@ -248,7 +248,7 @@ impl Rule {
         (outcome, reasons)
     }
 
-    fn reasons(&self, seen: &Sighting) -> Vec<String> {
+    fn reasons(&self, seen: &CellContext) -> Vec<String> {
         let names = self.all_state_names();
         let count = |wanted: usize| seen.neighbours.iter().filter(|(_, state)| usize::from(*state) == wanted).count();
         let present: Vec<_> = (1..names.len()).filter(|&state| count(state) > 0).collect();

@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub use appearance::{Colour, Look, gradient};
 use ashlab_base::{Error, Result, nearest};
 use ashlab_grid::{Grid, Surface};
-pub use explain::Sighting;
+pub use explain::CellContext;
 pub use lookup::Lookup;
 pub(crate) use lookup::{StateSet, Symmetry, Transitions, Tree};
 pub use lower::{BORN, Circuit, Gate, Op, Phase, STAYS, Sums, Update, Wire};
@@ -43,7 +43,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 pub const MAX_STATES: usize = 256;
 
 /// The maximum number of bytes in a rule's notation.
-pub const MAX_SPELLING: usize = ashlab_base::text::MAX_WORDS_BYTES;
+pub const MAX_NOTATION_BYTES: usize = ashlab_base::text::MAX_COMMENT_BYTES;
 
 /// How cells change from one generation to the next. It displays in canonical form.
 ///
@@ -164,7 +164,7 @@ impl Rule {
 
     /// The rule with the suffix for a flat grid, as a pattern file has it. Golly runs Larger than Life only on the
     /// plane and on a plain torus or box, so on another grid such a rule of range 1 is written as a table.
-    pub fn spelling_on(&self, grid: &Grid) -> String {
+    pub fn notation_on(&self, grid: &Grid) -> String {
         let is_plain = grid.size().is_some_and(|size| {
             size.width().min(size.height()) > 1 && [Surface::Flat, Surface::TORUS].contains(&grid.surface)
         });
@@ -300,7 +300,7 @@ impl Rule {
     }
 
     /// The shortest side of a bounded grid, or 0 if any will do.
-    pub fn least_side(&self) -> u64 {
+    pub fn min_side(&self) -> u64 {
         if self.reach() > 1 && self.model().is_none() { 2 * self.reach() as u64 } else { 0 }
     }
 
@@ -338,8 +338,8 @@ impl Rule {
                 if self.is_triangular() { "its cells are triangles" } else { "its range is over 1" }.into(),
                 "such rules run on the plane, or on a plain torus or box that is bounded both ways",
             )
-        } else if grid.sides.iter().flatten().any(|&side| side < self.least_side()) {
-            refuse(format!("each side must be at least {}, twice its range", self.least_side()), "use a larger grid")
+        } else if grid.sides.iter().flatten().any(|&side| side < self.min_side()) {
+            refuse(format!("each side must be at least {}, twice its range", self.min_side()), "use a larger grid")
         } else {
             Ok(())
         }
@@ -389,7 +389,7 @@ impl FromStr for Rule {
     /// Reads a notation or a known name. `ReadOptions::set_rule` finds rule files too.
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
-        let rule = notation::spelled(text)?.map(Ok).or_else(|| notation::named(text));
+        let rule = notation::parse(text)?.map(Ok).or_else(|| notation::named(text));
         rule.unwrap_or_else(|| Err(notation::unknown(text, &[])))
     }
 }

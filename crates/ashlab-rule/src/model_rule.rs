@@ -50,7 +50,8 @@ impl Rule {
 
     /// A rule that counts its live neighbours in the Moore neighbourhood of any grid, or on a graph.
     pub fn counting(canonical: String, birth: &Counts, survival: &Counts, grid: &str) -> Result<Self> {
-        Self::from_model(&canonical, &built_in::counting(birth, survival, 2, "moore", grid)).map_err(Error::unplaced)
+        Self::from_model(&canonical, &built_in::counting(birth, survival, 2, "moore", grid))
+            .map_err(Error::without_place)
     }
 
     pub fn model(&self) -> Option<&Model> {
@@ -230,7 +231,7 @@ impl Rule {
         };
         let Some(text) = text else { return Ok(None) };
         let look = Look::clone(self.look());
-        let parsed = Model::parse(&text, &Extras::default()).map_err(Error::unplaced)?;
+        let parsed = Model::parse(&text, &Extras::default()).map_err(Error::without_place)?;
         let model = Model { species: self.species(), start: Vec::new(), ..parsed };
         Self::with_look(Definition::Model(Arc::new(model)), self.to_string(), look).with_order(self.order()).map(Some)
     }

@@ -36,7 +36,7 @@ pub enum UpdateOrder {
 
 impl UpdateOrder {
     /// Whether it takes one cell at a time.
-    pub fn is_lone(self) -> bool {
+    pub fn is_sequential(self) -> bool {
         matches!(self, Self::Random | Self::Poisson | Self::Sweep)
     }
 

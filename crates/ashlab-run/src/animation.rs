@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use ashlab_base::{Budget, Decoder, Encoder, damaged};
 use ashlab_format::Pattern;
-use ashlab_format::render::{Framing, Medium, Picture, PictureOptions, Raster, write_gif};
+use ashlab_format::render::{Framing, Picture, PictureOptions, Raster, SizeLimits, write_gif};
 use ashlab_grid::Region;
 use num_bigint::BigUint;
 
@@ -48,13 +48,13 @@ impl Animation {
     pub(crate) fn record(&mut self, pattern: &Pattern) {
         let picture = self.picture_of(pattern);
         let region = self.picture.region(&picture);
-        let view = self.picture.framing(region.as_ref(), Medium::ANIMATION).view;
+        let view = self.picture.framing(region.as_ref(), SizeLimits::ANIMATION).view;
         self.frames.push(Frame { generation: pattern.generation().clone(), region, raster: picture.draw(&view) });
     }
 
     /// Drops every other frame if there are too many, and returns whether it did.
     pub(crate) fn thin(&mut self) -> bool {
-        let samples: usize = self.frames.iter().map(|frame| frame.raster.inks().len()).sum();
+        let samples: usize = self.frames.iter().map(|frame| frame.raster.indices().len()).sum();
         let too_many = self.frames.len() > self.max_frames + 1
             || samples > MAX_SAMPLES
             || !Budget::default().allows(2 * samples as u128);
@@ -72,7 +72,7 @@ impl Animation {
 
     pub(crate) fn framing(&self) -> Framing {
         let region = self.frames.iter().filter_map(|frame| frame.region.clone()).reduce(|a, b| a.union(&b));
-        self.picture.framing(region.as_ref(), Medium::ANIMATION)
+        self.picture.framing(region.as_ref(), SizeLimits::ANIMATION)
     }
 
     /// The options that affect the frames, as checkpoints store them.
@@ -95,7 +95,7 @@ impl Animation {
             if let Some(Region { x, y, width, height }) = region.clone() {
                 [x, y, width.into(), height.into()].into_iter().try_for_each(|integer| out.integer(integer))?;
             }
-            out.bytes(raster.inks())
+            out.bytes(raster.indices())
         })
     }
 
@@ -108,8 +108,8 @@ impl Animation {
                 Ok(Region { x: input.integer()?, y: input.integer()?, width: input.count()?, height: input.count()? })
             };
             let region = has_region.then(&mut read_region).transpose()?;
-            let view = self.picture.framing(region.as_ref(), Medium::ANIMATION).view;
-            let raster = Raster::from_inks(view, &picture, input.bytes()?).ok_or_else(damaged)?;
+            let view = self.picture.framing(region.as_ref(), SizeLimits::ANIMATION).view;
+            let raster = Raster::from_indices(view, &picture, input.bytes()?).ok_or_else(damaged)?;
             self.frames.push(Frame { generation, region, raster });
         }
         Ok(())

@@ -100,7 +100,7 @@ pub struct CheckpointWriter {
     /// The start's hash, as version 1 computed it.
     first_start: String,
     /// The parameters that have no effect on this run. Version 1 accepted and stored them.
-    idle_parameters: Vec<String>,
+    ineffective_parameters: Vec<String>,
     /// When it was last saved, or when [`is_due`](Self::is_due) was first called.
     saved_at: Option<Duration>,
     last_save: Duration,
@@ -137,7 +137,7 @@ impl CheckpointWriter {
             seed,
             identity,
             first_start,
-            idle_parameters: start.idle_parameters(),
+            ineffective_parameters: start.ineffective_parameters(),
             saved_at: None,
             files,
             last_save: Duration::ZERO,
@@ -200,7 +200,7 @@ impl CheckpointWriter {
     fn without_idle_settings(&self, rule: &str) -> String {
         let is_idle = |part: &str| {
             part.split_once(['=', '['])
-                .is_some_and(|(name, _)| self.idle_parameters.iter().any(|idle| idle == name.trim()))
+                .is_some_and(|(name, _)| self.ineffective_parameters.iter().any(|idle| idle == name.trim()))
         };
         let separator = format!(" {}", stored_option("set", ""));
         // A parameter that is set to its default is still accepted, and so stays in the identity.

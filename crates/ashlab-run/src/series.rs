@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use ashlab_base::{Decoder, Encoder, Files, RandomAccessFile};
-use ashlab_format::as_text;
+use ashlab_format::escape_csv;
 use ashlab_format::render::{Curve, Plot, Style};
 use ashlab_rule::Rule;
 
@@ -24,7 +24,7 @@ impl Series {
     pub(crate) fn record(&mut self, universe: &Universe) -> io::Result<()> {
         if self.bytes == 0 {
             let names = universe.rule().series_names();
-            self.line(["generation".into()].into_iter().chain(names.iter().map(|name| as_text(name))))?;
+            self.line(["generation".into()].into_iter().chain(names.iter().map(|name| escape_csv(name))))?;
         }
         let counts =
             [universe.generation().clone()].into_iter().chain(universe.listed_counts()).map(|count| count.to_string());

@@ -55,7 +55,7 @@ impl Setup {
         }
         let generations = generations.or_else(|| options.default_generations()).unwrap_or(default);
         let (source, soup) = (spec.source.take(), spec.soup.take());
-        let grid = spec.grid.take().filter(|grid| Grid::is_drawn(grid));
+        let grid = spec.grid.take().filter(|grid| Grid::is_random_graph(grid));
         // `options` now holds these, and they are too large to copy for each run.
         let spec = StartSpec { edges: None, field_arrays: Vec::new(), input_arrays: Vec::new(), ..spec };
         Ok(Self { source, soup, options, grid, generations, until_settled: false, spec })

@@ -64,8 +64,7 @@ impl Soup {
         rule.check_grid(grid)?;
         ashlab_engine::check_room(settings.budget(), &rule, grid, size)?;
         let (seed, cells) = (settings.seed, self.cells(&rule, grid, size, part.as_ref(), settings.seed));
-        let size =
-            part.as_ref().or(self.size.is_none().then_some(grid)).map_or(size.to_string(), Grid::written_lengths);
+        let size = part.as_ref().or(self.size.is_none().then_some(grid)).map_or(size.to_string(), Grid::lengths_text);
         let comment = format!("From a soup of {size} cells at density {}, with seed {seed}.", self.density);
         let notes = Notes { comments: vec![comment], readings: pattern.notes.readings.clone(), ..Notes::default() };
         let mut soup = pattern.with_states(CellStates::Rows(cells));
@@ -111,7 +110,7 @@ impl Soup {
             let sides = [vec![size.width(), size.height()], vec![depth; grid.depths.len()]].concat();
             let part = Grid::solid(grid.surface, &sides)?;
             if part.lengths().iter().zip(grid.lengths()).any(|(own, room)| *own > room) {
-                return Err(Error::input(format!("the {} soup does not fit its grid, {grid}", part.written_lengths())));
+                return Err(Error::input(format!("the {} soup does not fit its grid, {grid}", part.lengths_text())));
             }
             return Ok((part.size().unwrap_or(size), Some(part)));
         } else if grid.room().is_some_and(|rect| !rect.contains(size.centred())) {

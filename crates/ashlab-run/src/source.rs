@@ -63,7 +63,7 @@ impl Source {
                 blank if blank.grid().is_flat() || cells.is_empty() => blank.with_cells(cells.iter().copied()),
                 blank => Err(Error::unsupported(format!("x and y name no cell of {}", blank.grid()))),
             },
-            Self::Pattern(pattern) => options.adapt(pattern),
+            Self::Pattern(pattern) => options.apply_to(pattern),
             Self::Resolved(pattern) => Ok(Pattern::clone(pattern)),
         }
     }

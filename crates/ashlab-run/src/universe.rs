@@ -214,8 +214,8 @@ impl Universe {
         mark.generation.clone_from(&self.pattern.world.generation);
     }
 
-    pub fn go_back(&mut self, mark: &Mark) {
-        self.engine.go_back(&mark.cells);
+    pub fn restore_snapshot(&mut self, mark: &Mark) {
+        self.engine.restore_snapshot(&mark.cells);
         self.pattern.world.generation.clone_from(&mark.generation);
     }
 

@@ -61,7 +61,7 @@ enum Command {
     /// Check a saved game, review it, or make it a GIF
     Replay(commands::replay::Args),
     /// Play many games between two bots, and rate them
-    Match(Box<commands::contest::Args>),
+    Match(Box<commands::game_match::Args>),
     /// Be a bot for a referee that speaks the protocol of the Game of Life and Death
     Bot(commands::bot::Args),
     /// Find the weights of the bots' evaluation by self-play
@@ -75,9 +75,9 @@ enum Command {
     /// Write the lessons, or a sheet on any rule, as a PDF
     Guide(commands::guide::Args),
     /// Print a script with which a shell completes these commands
-    Completions(commands::shell::Completions),
+    Completions(commands::completions_and_man::Completions),
     /// Print the man page
-    Man(commands::shell::Man),
+    Man(commands::completions_and_man::Man),
 }
 
 /// Anything that ends a command with status 1.
@@ -94,7 +94,7 @@ fn parse_arguments() -> Cli {
 }
 
 fn main() -> ExitCode {
-    signals::outlive_file_limit();
+    signals::ignore_file_size_signal();
     let status = FileGuard::default().run(|| {
         let status = run_command(parse_arguments().command).unwrap_or_else(|failure| {
             console::tell(&format!("error: {}", wording::message(&*failure)));
@@ -124,13 +124,13 @@ fn run_command(command: Command) -> Result<ExitCode, Failure> {
         Command::Reproduce(args) => commands::reproduce::main(&args),
         Command::Play(args) => commands::play::main(&args),
         Command::Replay(args) => commands::replay::main(&args),
-        Command::Match(args) => commands::contest::main(&args),
+        Command::Match(args) => commands::game_match::main(&args),
         Command::Bot(args) => commands::bot::main(&args),
         Command::Tune(args) => commands::tune::main(&args),
         Command::Convert(args) => commands::convert::main(&args),
         Command::Models(args) => commands::models::main(&args),
         Command::Patterns(args) => commands::patterns::main(&args),
-        Command::Completions(args) => commands::shell::completions(&args, Cli::command()),
-        Command::Man(args) => commands::shell::man(&args, Cli::command()),
+        Command::Completions(args) => commands::completions_and_man::completions(&args, Cli::command()),
+        Command::Man(args) => commands::completions_and_man::man(&args, Cli::command()),
     }
 }

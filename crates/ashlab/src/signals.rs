@@ -67,7 +67,7 @@ pub(crate) fn end_if_interrupted() -> Option<u8> {
 
 /// A write beyond `ulimit -f` then fails with an error, where it would have ended the program and left a temporary
 /// file.
-pub(crate) fn outlive_file_limit() {
+pub(crate) fn ignore_file_size_signal() {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }

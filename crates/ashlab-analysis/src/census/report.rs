@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use ashlab_base::{Files, Result, with_commas};
-use ashlab_format::render::{Card, Page};
-use ashlab_format::{Pattern, as_text};
+use ashlab_format::render::{Page, PatternFigure};
+use ashlab_format::{Pattern, escape_csv};
 use ashlab_rule::Rule;
 
 use crate::identity::Tally;
@@ -80,8 +80,8 @@ impl CensusReport {
         let total = self.total() as f64;
         writeln!(out, "apgcode,name,count,share")?;
         for Tally { apgcode, name, count } in &self.objects {
-            let name = as_text(name.as_deref().unwrap_or_default());
-            writeln!(out, "{},{name},{count},{}", as_text(apgcode), *count as f64 / total)?;
+            let name = escape_csv(name.as_deref().unwrap_or_default());
+            writeln!(out, "{},{name},{count},{}", escape_csv(apgcode), *count as f64 / total)?;
         }
         Ok(())
     }
@@ -95,14 +95,14 @@ impl CensusReport {
         page.paragraph(&format!(
             "{soups} soups of {description}, from seed {seed}, left {all} objects of {kinds} kinds."
         ));
-        let picture = |tally: &Tally| ashlab_format::object(&tally.apgcode, rule);
+        let picture = |tally: &Tally| ashlab_format::pattern_from_apgcode(&tally.apgcode, rule);
         page.heading("Commonest objects");
         for tally in self.objects.iter().take(MAX_SHOWN) {
             let share = tally.count as f64 / total as f64;
             let odds = if share > 0.01 { format!("{:.1}", share.recip()) } else { with_commas(share.recip().round()) };
             let lines = vec![with_commas(tally.count), format!("1 in {odds}")];
             let pictures = picture(tally).into_iter().collect();
-            page.card(Card { pictures, title: tally.label(), lines, source: None })?;
+            page.figure(PatternFigure { pictures, title: tally.label(), lines, source: None })?;
         }
         let unsettled = format!("Unsettled soups: {}", with_commas(self.unsettled));
         let headings = ["Rarest objects, each beside its soup", "Longest-lived soups", &unsettled];
@@ -115,7 +115,7 @@ impl CensusReport {
                 let title = object.as_ref().map(Tally::to_string).or(lived).unwrap_or("unsettled".into());
                 let pictures = object.iter().filter_map(picture).chain([soup.clone()]).collect();
                 let lines = vec![format!("soup {}", with_commas(number))];
-                page.card(Card { pictures, title: &title, lines, source: Some(soup) })?;
+                page.figure(PatternFigure { pictures, title: &title, lines, source: Some(soup) })?;
             }
         }
         Ok(page)

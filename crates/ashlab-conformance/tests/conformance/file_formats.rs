@@ -93,7 +93,7 @@ proptest! {
         let x = (x >> snap << snap).into();
         let y = ((y >> snap << snap) + 1).into();
         let view = with!(Viewport::centred(&0.into(), &0.into(), zoom_out, columns, rows), x, y);
-        let [from_tree, from_rows] = [tree, by_rows].map(|pattern| pattern.cell_picture().draw(&view).inks().to_vec());
+        let [from_tree, from_rows] = [tree, by_rows].map(|pattern| pattern.cell_picture().draw(&view).indices().to_vec());
         let occupied = |pixels: &[_]| pixels.iter().map(|&pixel| pixel != 0).collect::<Vec<_>>();
         prop_assert_eq!(occupied(&from_tree), occupied(&from_rows));
         prop_assert!(zoom_out >= 4 || from_tree == from_rows);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ashlab_base::folded;
 use ashlab_core::{Control, Grid, Identity, Kind, Pattern, Query, SimdLevel, Tally, library};
 use ashlab_engine::kernel::Kernel;
-use ashlab_engine::{Context, Pocket, Workers};
+use ashlab_engine::{Context, ReusableTiles, Workers};
 
 use crate::{CellMap, inquiry, library_pattern, live_cells, naive, pattern_of, run, soup, with_seed};
 
@@ -104,7 +104,8 @@ fn cycles_have_their_published_features() {
 #[test]
 fn apgcodes_are_the_same_in_any_orientation_and_phase() {
     for entry in library().into_iter().filter(|entry| entry.population < 70 && entry.apgcode.is_some()) {
-        let pattern = ashlab_format::object(entry.apgcode.as_ref().unwrap(), &entry.rule.parse().unwrap()).unwrap();
+        let pattern =
+            ashlab_format::pattern_from_apgcode(entry.apgcode.as_ref().unwrap(), &entry.rule.parse().unwrap()).unwrap();
         for turn in 0..8u64 {
             let turned = |((y, x), state): ((i64, i64), u8)| {
                 let (y, x) = if turn & 4 == 0 { (y, x) } else { (x, y) };
@@ -219,7 +220,7 @@ fn the_small_pattern_engine_agrees_with_the_naive_evaluator() {
         for simd in SimdLevel::available() {
             let kernel = Kernel::new(start.rule(), &Grid::PLANE, 4, simd, Default::default()).unwrap();
             let context = Context { kernel, workers: Workers::new(None).eager(true), budget: Default::default() };
-            let mut pocket = Pocket::new(&context).unwrap();
+            let mut pocket = ReusableTiles::new(&context).unwrap();
             for stride in [24, 1, 243] {
                 pocket.load(&context, live_cells(&start).into_iter().map(|((y, x), state)| (x, y, state))).unwrap();
                 for done in (0..generations).step_by(stride) {

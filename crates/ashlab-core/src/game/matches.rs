@@ -163,7 +163,7 @@ impl Match {
             Ok(played.map(|(game, showings)| (digest(&game), game, showings, is_saved)))
         };
         let (mut report, mut times) = (MatchReport::default(), HashMap::<u64, u64>::new());
-        Workers::new(self.threads).stream_few(0..self.games, work, |(digest, game, showings, is_saved)| {
+        Workers::new(self.threads).stream_large(0..self.games, work, |(digest, game, showings, is_saved)| {
             if let Some(folder) = folder.as_ref().filter(|_| !is_saved) {
                 folder.save(report.games, &game, &showings)?;
             }

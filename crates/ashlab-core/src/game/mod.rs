@@ -15,7 +15,7 @@ pub use matches::{Match, MatchReport, Showing};
 pub use player::{Player, Strategy};
 #[doc(hidden)]
 pub use {
-    ashlab_game::{BotClient, Remark, Review},
+    ashlab_game::{Annotation, BotClient, Review},
     player::ActivePlayer,
     tuning::Tuning,
 };

@@ -119,7 +119,7 @@ impl Engine for Dense {
         mark.extend(bytemuck::cast_slice(self.board.rows()));
     }
 
-    fn go_back(&mut self, mark: &[u8]) {
+    fn restore_snapshot(&mut self, mark: &[u8]) {
         bytemuck::cast_slice_mut(self.board.rows_mut()).copy_from_slice(mark);
         self.skipper = CycleSkipper::default();
     }

@@ -10,7 +10,7 @@ use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ashlab_base::{Budget, Control, Error, Result, float_sum, refused_by_system};
+use ashlab_base::{Budget, Control, Error, Result, float_sum, out_of_memory};
 use ashlab_grid::{CellStates, CellsBuilder, FieldValues, Grid, Lattice, Rect, World};
 use ashlab_rule::{Rule, Step, UpdateOrder};
 use num_bigint::BigUint;
@@ -61,7 +61,7 @@ pub(crate) fn check_room(budget: Budget, rule: &Rule, grid: &Grid) -> Result<()>
     let (sides, halo) = (grid.lengths(), if grid.graph.is_some() { 0 } else { rule.reach() });
     // Both sets of columns, a copy for files, and a place in a shuffled order.
     let bytes_per_cell = 4 + 12 * rule.field_names().len() + if rule.order() == UpdateOrder::Random { 8 } else { 0 };
-    let bytes_per_cell = bytes_per_cell + if rule.order().is_lone() { MAX_TABLE_STREAMS } else { 0 };
+    let bytes_per_cell = bytes_per_cell + if rule.order().is_sequential() { MAX_TABLE_STREAMS } else { 0 };
     // Events need a list of cells, and a copy to go back to.
     // Clusters take as much as that list.
     let has_events = rule.model().is_some_and(|model| !model.events.is_empty() || model.has_measures());
@@ -103,7 +103,7 @@ fn check_soundness(rule: &Rule, grid: &Grid, space: &Space) -> Result<()> {
 }
 
 fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(length).inspect(prefer_huge_pages).map_err(|()| refused_by_system(length * size_of::<T>()))
+    bytemuck::try_zeroed_vec(length).inspect(prefer_huge_pages).map_err(|()| out_of_memory(length * size_of::<T>()))
 }
 
 fn columns(space: &Space, fields: usize) -> Result<Columns> {
@@ -121,7 +121,7 @@ fn put_cells(space: &Space, world: &World, budget: Budget, states: &mut [u8]) ->
         states[starts[0]..][..nodes.len()].copy_from_slice(nodes);
     } else {
         let put = |x, y, state| states[starts[(y - rect.top) as usize] + (x - rect.left) as usize] = state;
-        world.states.rows(budget)?.for_each_byte(put);
+        world.states.rows(budget)?.for_each_live_cell(put);
     }
     space.lattice.fill_state_halo(states);
     Ok(())
@@ -154,7 +154,7 @@ impl General {
         let fields = rule.model().map_or(&[][..], |model| &model.fields);
         // One cell at a time, a model is the faster form of a rule.
         let as_model =
-            if rule.order().is_lone() && rule.states() <= MAX_MODELLED_STATES { rule.as_model()? } else { None };
+            if rule.order().is_sequential() && rule.states() <= MAX_MODELLED_STATES { rule.as_model()? } else { None };
         let form = as_model.as_ref().unwrap_or(rule);
         let space = Space::new(form, &world.grid, rect)?;
         check_soundness(rule, &world.grid, &space)?;
@@ -213,7 +213,7 @@ impl General {
         }
         let mut runner = self.environment.runner(context, generation, false);
         let outcome = runner.run(&self.stages, &mut self.now, &mut self.next).map(|drew| (drew, runner.work));
-        before.iter().filter(|_| outcome.is_err()).for_each(|before| self.go_back(before));
+        before.iter().filter(|_| outcome.is_err()).for_each(|before| self.restore_snapshot(before));
         self.before = before;
         outcome
     }
@@ -292,7 +292,7 @@ impl Engine for General {
         mark.extend(bytemuck::cast_slice(&self.now.variables));
     }
 
-    fn go_back(&mut self, mark: &[u8]) {
+    fn restore_snapshot(&mut self, mark: &[u8]) {
         let (states, mut rest) = mark.split_at(self.now.states.len());
         self.now.states.copy_from_slice(states);
         for floats in &mut self.now.fields {

@@ -54,7 +54,7 @@ pub(super) fn run(pass: &Pass, inputs: Inputs<'_>, now: &mut Columns) -> bool {
             }
         }
         has_changed |= !changes.is_empty();
-        changes.drain(..).for_each(|(cell, state)| space.rim().set_state(&mut now.states, cell, state));
+        changes.drain(..).for_each(|(cell, state)| space.halo_map().set_state(&mut now.states, cell, state));
     };
     if let UpdateOrder::Blocks(side) = pass.order {
         let pieces = |start: usize, end: usize| {

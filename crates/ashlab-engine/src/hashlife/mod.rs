@@ -74,7 +74,7 @@ pub(crate) struct HashLife {
 impl HashLife {
     pub(crate) fn new(context: &Context, tree: &Quadtree) -> Result<Self> {
         let mut store = Store::new(context.kernel.planes(), context.budget);
-        let root = store.import(tree).map_err(|Full| context.budget.outgrown())?;
+        let root = store.import(tree).map_err(|Full| context.budget.exceeded())?;
         let cap_log = if root.level > DEEP_LEVEL { root.level - 12 } else { FIRST_CAP };
         Ok(Self { store, root, step_log: 0, phase: 0, cap_log, workers: vec![Worker::default()], collections: 0 })
     }
@@ -132,11 +132,11 @@ impl HashLife {
                             "the memory budget keeps making HashLife forget its work, so this run may be very slow",
                         );
                     }
-                    let has_room = self.collect(true).map_err(|Full| context.budget.outgrown())?;
+                    let has_room = self.collect(true).map_err(|Full| context.budget.exceeded())?;
                     if has_room && collections < MAX_COLLECTIONS {
                         continue;
                     } else if was_out_of_memory && step_log <= MIN_CAP {
-                        return Err(context.budget.outgrown());
+                        return Err(context.budget.exceeded());
                     }
                     // The step's work so far is lost, and a shorter one needs fewer nodes at a time.
                     (self.cap_log, was_out_of_memory, collections) = (step_log.saturating_sub(1).max(MIN_CAP), true, 0);

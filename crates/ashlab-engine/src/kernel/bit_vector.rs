@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use fearless_simd::{ExtractToken, Simd};
+use fearless_simd::ExtractToken;
 
 /// Any SIMD vector of integers, seen only as bits.
 pub(super) trait Bits:
@@ -12,7 +12,7 @@ pub(super) trait Bits:
     #[inline(always)]
     fn has_ternary_logic(self) -> bool {
         #[cfg(target_arch = "x86_64")]
-        return self.token().level().as_avx512().is_some();
+        return fearless_simd::Simd::level(self.token()).as_avx512().is_some();
         #[cfg(not(target_arch = "x86_64"))]
         false
     }

@@ -19,7 +19,7 @@ pub(crate) mod tile;
 mod update_mask;
 mod window;
 
-use ashlab_base::{Budget, Draws, Purpose, Result, Sliced};
+use ashlab_base::{Budget, Draws, Purpose, RandomBits, Result};
 use ashlab_grid::{Board, Grid, Leaf, RowLayout, for_each_state, word_at};
 use ashlab_rule::{Rule, Update, UpdateOrder};
 use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16, u64x2};
@@ -188,7 +188,8 @@ impl Kernel {
             }
         };
         let draws = Draws { seed: self.seed, purpose: Purpose::ALPHA, generation: site.generation };
-        self.alpha.map_or(tossed, |alpha| update_mask::apply(layout, source, target, site, Sliced::below(draws, alpha)))
+        self.alpha
+            .map_or(tossed, |alpha| update_mask::apply(layout, source, target, site, RandomBits::below(draws, alpha)))
     }
 
     #[inline(always)]

@@ -1,13 +1,13 @@
 //! The update order `alpha` on bit planes: every cell's next state is computed, and a random mask restores the cells
 //! that are not updated.
 
-use ashlab_base::Sliced;
+use ashlab_base::RandomBits;
 use ashlab_grid::RowLayout;
 
 use super::Site;
 
 /// `source` has the rows of `target` and their halo. Returns whether the mask could have changed the result.
-pub(super) fn apply(layout: &RowLayout, source: &[u64], target: &mut [u64], site: Site, mut mask: Sliced) -> bool {
+pub(super) fn apply(layout: &RowLayout, source: &[u64], target: &mut [u64], site: Site, mut mask: RandomBits) -> bool {
     let (row_words, words, mut drew) = (layout.row_words(), layout.words(), false);
     let rows = source[layout.reach * row_words..].chunks_exact(row_words).zip(target.chunks_exact_mut(row_words));
     for (y, (old, new)) in (site.y..).zip(rows) {

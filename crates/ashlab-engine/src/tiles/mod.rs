@@ -15,7 +15,7 @@ use num_bigint::BigUint;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use self::reusable::Pocket;
+pub use self::reusable::ReusableTiles;
 use self::ships::{DetachedShips, ROUND_STEPS, Ship};
 use self::store::{ABSENT, Store};
 use crate::kernel::tile::{Batch, Changes, HALO, Rows, SIDE};

@@ -18,14 +18,14 @@ const SEARCH_STEPS: u64 = 24;
 /// Each ship is compared with each tile, so a larger pattern keeps its ships among the tiles.
 const MAX_TILES: usize = 2000;
 
-pub struct Pocket {
+pub struct ReusableTiles {
     tiles: Tiles,
     /// Each with the step up to which it is safe.
     ships: Vec<(Ship, u64)>,
     next_search: u64,
 }
 
-impl Pocket {
+impl ReusableTiles {
     pub fn new(context: &Context) -> Result<Self> {
         let tiles = Tiles::new(context, &CellsBuilder::new(context.kernel.planes()).finish())?;
         Ok(Self { tiles, ships: Vec::new(), next_search: 0 })

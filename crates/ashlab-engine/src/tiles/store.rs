@@ -95,7 +95,7 @@ impl Store {
         const MAX_TILES: usize = (u32::MAX / 9) as usize;
         let tiles = self.places.len().max(self.len() + more);
         let bytes = if tiles < MAX_TILES { bytes_for(tiles as u128, self.planes) } else { u64::MAX.into() };
-        if budget.allows(bytes) { Ok(()) } else { Err(budget.outgrown()) }
+        if budget.allows(bytes) { Ok(()) } else { Err(budget.exceeded()) }
     }
 
     pub(super) fn len(&self) -> usize {

@@ -59,7 +59,7 @@ impl LaterMap {
             };
             is_mapped[1 + names.iter().position(|known| known == name).ok_or_else(unknown)?] = true;
         }
-        let (after, reading) = map.later(&start, &is_mapped, shared.options.invert)?;
+        let (after, reading) = map.fit_target(&start, &is_mapped, shared.options.invert)?;
         readings.push(reading);
         let high = |(name, values): (String, &Option<ashlab_grid::FieldValues>)| {
             let values = values.as_ref().filter(|values| values.iter().any(|value| *value != values[0]))?;

@@ -237,7 +237,7 @@ impl Search<'_> {
             Ok(Some((job, target.numbers(rows, &last, is_final))))
         };
         let mut means = Vec::new();
-        workers.stream_few(0..sweep.jobs(), work, |(job, numbers): (u64, Vec<f64>)| {
+        workers.stream_large(0..sweep.jobs(), work, |(job, numbers): (u64, Vec<f64>)| {
             means.resize(numbers.len(), 0.0);
             means.iter_mut().zip(numbers).for_each(|(mean, number)| *mean += number / sweep.runs as f64);
             if (job + 1).is_multiple_of(sweep.runs) {

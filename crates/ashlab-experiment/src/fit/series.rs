@@ -31,20 +31,23 @@ fn root_mean_square(values: impl Iterator<Item = f64>) -> f64 {
 
 /// The generation at which each series starts. Generation 0 is the earliest time of any, or the start of a dated input.
 fn delays(loaded: &[ashlab_format::Series], others: &[Reading]) -> Result<Vec<u64>> {
-    let input = others.iter().find(|reading| reading.clock.is_some_and(|clock| clock.is_calendar()));
+    let input = others.iter().find(|reading| reading.time_axis.is_some_and(|time_axis| time_axis.is_calendar()));
     let since = |reading: &Reading| {
-        let Some(own) = reading.clock else { return Ok(None) };
+        let Some(own) = reading.time_axis else { return Ok(None) };
         let is_comparable =
-            |other: &&Reading| other.clock.is_some_and(|clock| clock.is_calendar() == own.is_calendar());
+            |other: &&Reading| other.time_axis.is_some_and(|time_axis| time_axis.is_calendar() == own.is_calendar());
         let first =
             input.into_iter().chain(loaded.iter().map(|series| &series.reading)).find(is_comparable).unwrap_or(reading);
-        let clock = first.clock.unwrap_or(own);
+        let time_axis = first.time_axis.unwrap_or(own);
         // The run cannot begin before its input does.
-        let since = own.since(&clock).filter(|&since| since >= 0 || input.is_none() || !own.is_calendar());
+        let since = own.since(&time_axis).filter(|&since| since >= 0 || input.is_none() || !own.is_calendar());
         since.map(|since| Some((own.is_calendar(), since))).ok_or_else(|| {
-            Error::input(format!("this series does not line up with the {}: here, {own}; there, {clock}", first.role))
-                .help("FILE:from=DATE says where one starts, and step=week how long a generation is")
-                .in_file(&reading.file)
+            Error::input(format!(
+                "this series does not line up with the {}: here, {own}; there, {time_axis}",
+                first.role
+            ))
+            .help("FILE:from=DATE says where one starts, and step=week how long a generation is")
+            .in_file(&reading.file)
         })
     };
     let starts = loaded.iter().map(|series| since(&series.reading)).collect::<Result<Vec<_>>>()?;

@@ -27,7 +27,8 @@ pub(super) fn maps(rule: &Rule) -> Result<Vec<Polynomial>> {
         UpdateOrder::Alpha(alpha) => decimal(alpha),
         order => return unsupported(format!("the order {order} has no mean-field map; sync and alpha do")),
     };
-    let taps = rule.model().map(|model| model.check_odds().and_then(|()| model.neighbourhood.taps(2))).transpose()?;
+    let taps =
+        rule.model().map(|model| model.check_mean_field().and_then(|()| model.neighbourhood.taps(2))).transpose()?;
     // Blocks are grouped by their number of cells in each state, their centre's state, and what determines its next
     // state: for a model the weight of each state, and otherwise the next state for each value of a random bit.
     let (mut counts, mut block) = (FxHashMap::<_, u64>::default(), [0u8; 9]);
@@ -54,9 +55,10 @@ pub(super) fn maps(rule: &Rule) -> Result<Vec<Polynomial>> {
     let mut maps = vec![Polynomial::default(); states];
     for ((powers, own, decisive), count) in counts {
         let (powers, decisive, count) = (&powers[..states], &decisive.map(f32::from_bits)[..states], decimal(count));
-        let odds = rule
-            .model()
-            .map_or_else(|| Ok(decisive.iter().map(decimal).collect()), |model| model.odds(own, decisive))?;
+        let odds = rule.model().map_or_else(
+            || Ok(decisive.iter().map(decimal).collect()),
+            |model| model.next_state_probabilities(own, decisive),
+        )?;
         for (map, odds) in maps.iter_mut().zip(odds).filter(|(_, odds)| !odds.is_zero()) {
             map.add(powers, odds * &count * &alpha);
         }

@@ -50,7 +50,7 @@ pub(super) fn on_a_lattice(runner: &mut StudyRunner<'_>) -> Result<StudyReport> 
     let found = recoveries.iter().map(|&recovery| critical_transmission(runner, recovery, &mut commands));
     let found = found.collect::<Result<Vec<_>>>()?;
     let points = found.iter().zip(recoveries).map(|(estimate, x)| estimate.point(x)).collect();
-    let measured = Curve { name: "measured".into(), points, style: Style::Dots, ink: None };
+    let measured = Curve { name: "measured".into(), points, style: Style::Dots, colour: None };
     let line = line_through(&measured);
     let limit = line.at(0.0);
     // In continuous time, a case recovers at the rate c and infects each of four neighbours at the rate (1 - c) / 4.
@@ -95,7 +95,7 @@ pub(super) fn on_a_lattice(runner: &mut StudyRunner<'_>) -> Result<StudyReport> 
 fn largest_eigenvalue(graph: &Graph) -> f64 {
     let step = |(values, _): (Vec<f64>, f64), _| {
         let next: Vec<_> = (0..graph.nodes())
-            .map(|node| graph.seen_by(node).iter().fold(values[node], |sum, &other| sum + values[other as usize]))
+            .map(|node| graph.neighbours_of(node).iter().fold(values[node], |sum, &other| sum + values[other as usize]))
             .collect();
         let highest = next.iter().copied().fold(0.0, f64::max);
         (next.iter().map(|value| value / highest).collect(), highest - 1.0)

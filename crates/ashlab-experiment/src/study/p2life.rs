@@ -120,7 +120,7 @@ pub(super) fn run(runner: &mut StudyRunner<'_>) -> Result<StudyReport> {
     let curves = vec![
         curve("dead edges", &found[0]),
         curve("torus", &found[1]),
-        Curve { name: "large-board limit".into(), points, style: Style::Line, ink: None },
+        Curve { name: "large-board limit".into(), points, style: Style::Line, colour: None },
         Curve::new(&format!("published, {}", PUBLISHED.value), Style::Guide, level(PUBLISHED.value)),
     ];
     let method = format!(

@@ -114,7 +114,7 @@ impl Map {
 
     /// Reads the map as the target of a fit. For each cell of the grid of `start`, it gives whether the cell is in one
     /// of the `mapped` states, or `None` if the map has no data there.
-    pub fn later(&self, start: &Pattern, mapped: &[bool], inverts: bool) -> Result<(Vec<Option<bool>>, Reading)> {
+    pub fn fit_target(&self, start: &Pattern, mapped: &[bool], inverts: bool) -> Result<(Vec<Option<bool>>, Reading)> {
         let read = || {
             self.check_fit(start, None)?;
             let (rule, names) = (start.rule(), state_names(start.rule()));

@@ -13,7 +13,7 @@ pub(super) fn save(grid: &Grid, out: &mut Encoder<'_>) -> io::Result<()> {
     out.numbers([graph.nodes() as u64, graph.is_directed.into()])?;
     out.texts(graph.names())?;
     let edges_to = |to: usize| {
-        let sources = graph.seen_by(to).iter().filter(move |&&from| graph.is_directed || from as usize <= to);
+        let sources = graph.neighbours_of(to).iter().filter(move |&&from| graph.is_directed || from as usize <= to);
         sources.flat_map(move |&from| [from, to as u32])
     };
     out.bytes(&(0..graph.nodes()).flat_map(edges_to).flat_map(u32::to_le_bytes).collect::<Vec<_>>())?;

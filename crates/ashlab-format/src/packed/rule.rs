@@ -15,7 +15,7 @@ pub fn save(rule: &Rule, grid: &Grid, out: &mut Encoder<'_>) -> io::Result<()> {
     let name = rule.to_string();
     // A built-in model is stored as text, because a later release may change it.
     let is_notation = || {
-        let parsed = notation::spelled(&name).ok().flatten().and_then(|parsed| parsed.fitted_to(grid).ok());
+        let parsed = notation::parse(&name).ok().flatten().and_then(|parsed| parsed.fitted_to(grid).ok());
         parsed.is_some_and(|parsed| parsed.model_text() == rule.model_text())
     };
     let (kind, text) = match (rule.model_text(), rule.file()) {

@@ -95,7 +95,7 @@ impl Pattern {
         if let (Some(live), Some(own)) = (part.bounds(), shape.bounds()) {
             let offset = [live.x - frame.x - own.left, live.y - frame.y - own.top];
             let [dx, dy] = offset.map(|distance| distance.to_i64().unwrap_or(0));
-            shape.for_each_byte(|x, y, state| states[(y + dy) as usize * width + (x + dx) as usize] = state);
+            shape.for_each_live_cell(|x, y, state| states[(y + dy) as usize * width + (x + dx) as usize] = state);
         }
         Ok((self.grid().shape().filter(|_| view.is_none()).unwrap_or(vec![height, width]), states))
     }

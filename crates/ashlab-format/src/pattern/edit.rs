@@ -148,7 +148,7 @@ impl Pattern {
     }
 
     /// Only the cells, with the same rule and generation, on the plane, where they can be moved anywhere.
-    pub fn lifted(&self) -> Self {
+    pub fn on_plane(&self) -> Self {
         let (states, generation) = (self.world.states.clone(), self.generation().clone());
         let world = World { states, generation, ..World::empty(Grid::PLANE, 1) };
         Self { georeference: None, ..self.with_world(world) }
@@ -169,7 +169,7 @@ impl Pattern {
         self.check_listable()?;
         let (shape, mut cells) = (self.world.states.shape(Budget::default())?, Vec::new());
         let corner = shape.bounds().unwrap_or(Rect::centred(0, 0));
-        shape.for_each_byte(|x, y, state| cells.push((turn.apply([x - corner.left, y - corner.top]), state)));
+        shape.for_each_live_cell(|x, y, state| cells.push((turn.apply([x - corner.left, y - corner.top]), state)));
         let first = turn.apply([live.x - &frame.x, live.y - &frame.y]);
         let last: [BigInt; 2] = turn.apply([&frame.width, &frame.height].map(|side| BigInt::from(side.clone()) - 1));
         let Region { x, y, .. } = turn.of(frame);
@@ -224,7 +224,7 @@ impl Pattern {
         } else if !grid.is_flat() || !self.grid().is_flat() {
             return Err(Error::unsupported(format!("cells cannot be taken from {} to {grid}", self.grid())));
         }
-        let mut moved = self.lifted();
+        let mut moved = self.on_plane();
         if let Some(live) = self.bounds().filter(|_| !is_within(&self.world.states, grid)) {
             let to_middle = |first: BigInt, length: BigUint| -first - BigInt::from(length >> 1u8);
             moved = moved.moved([to_middle(live.x, live.width), to_middle(live.y, live.height)])?;

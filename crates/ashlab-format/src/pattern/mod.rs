@@ -179,7 +179,7 @@ impl Pattern {
     }
 
     /// The parameters that cannot affect a run from this pattern.
-    pub fn idle_parameters(&self) -> Vec<String> {
+    pub fn ineffective_parameters(&self) -> Vec<String> {
         let has_no_effect =
             |name: &String| self.rule().model().is_some_and(|model| model.check_effect(name, &self.given()).is_err());
         self.rule().parameters().iter().map(|parameter| parameter.name.clone()).filter(has_no_effect).collect()

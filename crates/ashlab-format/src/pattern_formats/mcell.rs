@@ -5,7 +5,7 @@ use ashlab_base::text::{self, Line};
 use ashlab_base::{Error, Result, folded, quoted};
 use ashlab_grid::{CellStates, Cells, CellsBuilder, Grid, Size};
 use ashlab_rule::notation::mcell;
-use ashlab_rule::{MAX_SPELLING, Rule};
+use ashlab_rule::{MAX_NOTATION_BYTES, Rule};
 
 use super::lifeviewer_script;
 use super::run_builder::RunBuilder;
@@ -91,8 +91,8 @@ impl<'a> Header<'a> {
             self.golly_rule = Some(rule);
         } else if let Some(part) = line.after("#RULE") {
             self.rule_line.get_or_insert(part);
-            self.rule += &text::words(&part.bytes[..part.bytes.len().min(MAX_SPELLING)]);
-            if self.rule.len() >= MAX_SPELLING {
+            self.rule += &text::words(&part.bytes[..part.bytes.len().min(MAX_NOTATION_BYTES)]);
+            if self.rule.len() >= MAX_NOTATION_BYTES {
                 return Err(Error::limit("the rule is too long"));
             }
         } else if let Some(size) = line.after("#BOARD") {
@@ -143,7 +143,7 @@ impl<'a> Header<'a> {
     fn grid(&self, rule: &Rule) -> Result<Grid> {
         let Some(board) = self.board else { return Ok(Grid::PLANE) };
         let size: Size = text::words(board.bytes).parse()?;
-        let size = Size::new(size.width().max(rule.least_side()), size.height().max(rule.least_side()))?;
+        let size = Size::new(size.width().max(rule.min_side()), size.height().max(rule.min_side()))?;
         Ok(if self.wraps { Grid::torus(size) } else { Grid::boxed(size) })
     }
 }

@@ -56,7 +56,7 @@ impl ReadOptions {
     }
 
     /// `rule` with the parameters, inputs, outputs and order of these options.
-    pub fn tuned(&self, rule: Rule) -> Result<Rule> {
+    pub fn configure_rule(&self, rule: Rule) -> Result<Rule> {
         let rule = self.parameters.iter().try_fold(rule, |rule, setting| rule.with_setting(setting))?;
         let rule = self.inputs.iter().try_fold(rule, |rule, (name, values)| rule.with_shared_input(name, values))?;
         let rule = self.outputs.iter().try_fold(rule, |rule, output| rule.with_output(output))?;
@@ -76,7 +76,7 @@ impl ReadOptions {
             pattern = self.centre_on(grid, pattern)?;
         }
         let original_rule = pattern.rule().clone();
-        pattern.rule = self.tuned(pattern.rule.clone())?.fitted_to(&pattern.world.grid)?;
+        pattern.rule = self.configure_rule(pattern.rule.clone())?.fitted_to(&pattern.world.grid)?;
         pattern.notes.readings.retain(|older| self.readings.iter().all(|model_grid| model_grid.role != older.role));
         pattern.notes.readings.extend(self.readings.iter().cloned());
         map::load_fields(self, &mut pattern)?;
@@ -113,7 +113,7 @@ impl ReadOptions {
     }
 
     /// Applies these options to an existing pattern. It keeps whatever they do not replace.
-    pub fn adapt(&self, pattern: &Pattern) -> Result<Pattern> {
+    pub fn apply_to(&self, pattern: &Pattern) -> Result<Pattern> {
         let rule = self.rule.as_ref().unwrap_or(pattern.rule());
         let pattern = &pattern.without_trails_for(rule);
         let highest = pattern.state_counts().iter().rposition(|count| count.bits() > 0);
@@ -123,7 +123,7 @@ impl ReadOptions {
             Some(grid) if !pattern.grid().is_flat() => {
                 return Err(Error::unsupported(format!("cells cannot be taken from {} to {grid}", pattern.grid())));
             }
-            Some(grid) if self.center || !grid.is_flat() => self.centre_on(grid, pattern.lifted())?,
+            Some(grid) if self.center || !grid.is_flat() => self.centre_on(grid, pattern.on_plane())?,
             Some(grid) => pattern.on_grid(&grid)?,
             None if self.center => pattern.place_fixed(pattern.world.states.clone(), self)?,
             None => pattern.clone(),

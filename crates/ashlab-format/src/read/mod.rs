@@ -49,7 +49,7 @@ impl Pattern {
             && !options.files.is_file(path)
             && let Some(text) = library::find(&name).or(apgcode::is_code(name.as_bytes()).then_some(&*name))
         {
-            return read(text.as_bytes(), options).map_err(|error| error.unplaced().in_file(&name));
+            return read(text.as_bytes(), options).map_err(|error| error.without_place().in_file(&name));
         }
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let (file, length) = options.files.open(path, Role::Start).map_err(|error| match error.kind() {
@@ -82,7 +82,7 @@ impl Pattern {
 }
 
 /// The pattern that an apgcode encodes, if it encodes cells.
-pub fn object(code: &str, rule: &Rule) -> Option<Pattern> {
+pub fn pattern_from_apgcode(code: &str, rule: &Rule) -> Option<Pattern> {
     apgcode::read(code.as_bytes(), &ReadOptions { rule: Some(rule.clone()), ..ReadOptions::default() }).ok()
 }
 

@@ -93,7 +93,7 @@ impl ReadOptions {
             Some((path, ("", suffix))) => (rule_search::read_file(&self.files, Path::new(path), true)?, suffix),
             _ => (self.search(b"").find(split_suffix(spelling).0)?, split_suffix(spelling).1),
         };
-        let grid = suffix.filter(|_| self.grid.is_none()).map(|suffix| Grid::from_suffix(suffix, rule.least_side()));
+        let grid = suffix.filter(|_| self.grid.is_none()).map(|suffix| Grid::from_suffix(suffix, rule.min_side()));
         self.grid = self.grid.take().or(grid.transpose()?);
         self.rule = Some(rule);
         Ok(())
@@ -108,11 +108,11 @@ impl ReadOptions {
 
     /// The model's default number of generations, given these parameters and inputs.
     pub fn default_generations(&self) -> Option<u64> {
-        self.tuned(self.rule.clone()?).ok()?.default_generations()
+        self.configure_rule(self.rule.clone()?).ok()?.default_generations()
     }
 
     /// Lets patterns name the rule in this `.rule` or `.toml` file, as if it were in their folder.
-    pub fn offer_rule_file(&mut self, name: &str, content: &str) {
+    pub fn add_rule_file(&mut self, name: &str, content: &str) {
         self.rule_files = vec![(name.into(), content.as_bytes().into())];
     }
 
@@ -143,7 +143,7 @@ impl ReadOptions {
     pub fn set_grid(&mut self, spelling: &str) -> Result<()> {
         self.readings.retain(|reading| reading.role != "graph");
         let generated = Grid::generated(spelling, self.seed, self.budget());
-        let Some(source) = Grid::graph_spelling(spelling).filter(|_| generated.is_none()) else {
+        let Some(source) = Grid::graph_description(spelling).filter(|_| generated.is_none()) else {
             self.grid = Some(generated.unwrap_or_else(|| spelling.parse())?);
             return Ok(());
         };
@@ -209,7 +209,7 @@ impl ReadOptions {
             Some(rule) => Rule::with_trails(name).filter(|read| read.loses_trails_in(rule)).unwrap_or(rule.clone()),
             None => self.search(text).find(name)?,
         };
-        let min_side = if self.rule.is_none() { rule.least_side() } else { 0 };
+        let min_side = if self.rule.is_none() { rule.min_side() } else { 0 };
         let grid = suffix.filter(|_| self.grid.is_none()).map(|suffix| Grid::from_suffix(suffix, min_side));
         Ok((rule, grid.transpose()?))
     }

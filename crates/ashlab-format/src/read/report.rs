@@ -38,7 +38,7 @@ pub struct Reading {
     /// Anything else that was inferred, such as the length of a generation.
     pub notes: Vec<String>,
     /// The time axis of a series, used to align other series with it.
-    pub clock: Option<TimeAxis>,
+    pub time_axis: Option<TimeAxis>,
 }
 
 impl Reading {

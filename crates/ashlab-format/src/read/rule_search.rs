@@ -29,7 +29,7 @@ impl RuleSearch<'_> {
         let full_name = full_name.trim();
         let name = EXTENSIONS.iter().find_map(|extension| full_name.strip_suffix(extension)).unwrap_or(full_name);
         // A rule file may have a name, such as `W300` or `B9-rings`, that looks like a notation but is invalid.
-        let as_notation = notation::spelled(full_name);
+        let as_notation = notation::parse(full_name);
         let model_in = |folder: &PathBuf| file_in(self.files, folder, name.trim_end_matches(".toml"), ".toml");
         // Files from older versions of Golly may embed History as a table, which would not distinguish marks from live
         // cells.
@@ -98,7 +98,7 @@ fn file_in(files: &Files, folder: &Path, name: &str, extension: &str) -> Option<
 
 fn embedded_in(text: &[u8], name: &str) -> Option<Result<Rule>> {
     let (source, name) = RuleText::all_in(text).find_map(|source| Some((source, source.called(name)?)))?;
-    Some(source.read(name.clone(), None).map(|rule| rule.carrying(source.tidied(&name))))
+    Some(source.read(name.clone(), None).map(|rule| rule.carrying(source.normalised_text(&name))))
 }
 
 /// Reads a rule file. The rule is named after the file. If the file is short and the user's own, it is embedded in

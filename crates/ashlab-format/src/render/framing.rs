@@ -12,9 +12,9 @@ const MAX_SIDE: u64 = 8192;
 
 /// The default and the maximum number of pixels along a side.
 #[derive(Clone, Copy)]
-pub struct Medium(u64, u64);
+pub struct SizeLimits(u64, u64);
 
-impl Medium {
+impl SizeLimits {
     pub const STILL: Self = Self(1200, MAX_SIDE);
     pub const ANIMATION: Self = Self(640, 2048);
 }
@@ -58,7 +58,7 @@ impl PictureOptions {
     }
 
     /// The framing of `region`. A size beyond the limit is reduced.
-    pub fn framing(&self, region: Option<&Region>, Medium(default_side, max_side): Medium) -> Framing {
+    pub fn framing(&self, region: Option<&Region>, SizeLimits(default_side, max_side): SizeLimits) -> Framing {
         let nothing = Region::from(Rect::centred(8, 8));
         let region = region.unwrap_or(&nothing);
         let size = if self.cell_size.is_some() {
@@ -75,7 +75,7 @@ impl PictureOptions {
     }
 
     pub(crate) fn still_framing(&self, picture: &Picture<'_>) -> Framing {
-        self.framing(self.region(picture).as_ref(), Medium::STILL)
+        self.framing(self.region(picture).as_ref(), SizeLimits::STILL)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A self-contained HTML page with no script, for reports.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use ashlab_base::{Files, Result};
@@ -16,7 +17,7 @@ const PICTURE_SIDE: u64 = 128;
 const MAX_CELL_PIXELS: u32 = 12;
 
 /// A figure: some patterns side by side, with a caption below them.
-pub struct Card<'a> {
+pub struct PatternFigure<'a> {
     pub pictures: Vec<Pattern>,
     pub title: &'a str,
     pub lines: Vec<String>,
@@ -44,7 +45,7 @@ impl Page {
         self.0 += &format!("<p>{}</p>\n", escaped(text));
     }
 
-    pub fn card(&mut self, Card { pictures, title, lines, source }: Card<'_>) -> Result<()> {
+    pub fn figure(&mut self, PatternFigure { pictures, title, lines, source }: PatternFigure<'_>) -> Result<()> {
         let pictures: String = pictures.iter().map(|pattern| format!("<span>{}</span>", thumbnail(pattern))).collect();
         let lines: String = lines.iter().map(|line| format!("<br>{}", escaped(line))).collect();
         let rle = source.map(Pattern::to_rle).transpose()?;
@@ -72,8 +73,12 @@ impl Page {
         self.0 += &format!("<div class=\"plot\">{svg}</div>\n");
     }
 
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}</html>", self.0)
+    }
+
     pub fn save(&self, path: &Path) -> Result<()> {
-        Files::default().write(path, |out| writeln!(out, "{}</html>", self.0))
+        Files::default().write(path, |out| self.write(out))
     }
 }
 

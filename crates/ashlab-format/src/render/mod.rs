@@ -17,8 +17,8 @@ mod sample_rows;
 mod svg;
 mod viewport;
 
-pub use framing::{Framing, Medium, PictureOptions};
-pub use html_page::{Card, Page};
+pub use framing::{Framing, PictureOptions, SizeLimits};
+pub use html_page::{Page, PatternFigure};
 pub use model_views::{GraphLayout, check_show};
 pub(crate) use palette::PaletteLayout;
 pub use picture::Picture;

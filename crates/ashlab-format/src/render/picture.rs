@@ -53,7 +53,7 @@ impl Picture<'_> {
     /// The position and colour index of each pixel in `region` that is not background.
     pub fn pixels_in(&self, region: &Region) -> Result<Vec<([i64; 2], u8)>> {
         let (part, mut pixels) = (self.pixels.cut(region, true, self.pixels.planes(), Budget::default())?, Vec::new());
-        part.rows(Budget::default())?.for_each_byte(|x, y, index| pixels.push(([x, y], index)));
+        part.rows(Budget::default())?.for_each_live_cell(|x, y, index| pixels.push(([x, y], index)));
         Ok(pixels)
     }
 }

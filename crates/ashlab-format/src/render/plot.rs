@@ -51,7 +51,7 @@ pub struct Curve {
     pub points: Vec<[f64; 4]>,
     pub style: Style,
     /// The colour. By default it is the next unused one.
-    pub ink: Option<RGBColor>,
+    pub colour: Option<RGBColor>,
 }
 
 #[derive(Clone, Default)]
@@ -87,7 +87,7 @@ impl From<&str> for Axis {
 
 impl Curve {
     pub fn new(name: &str, style: Style, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
-        Self { name: name.into(), style, ink: None, points: points.into_iter().map(|[x, y]| [x, y, y, y]).collect() }
+        Self { name: name.into(), style, colour: None, points: points.into_iter().map(|[x, y]| [x, y, y, y]).collect() }
     }
 
     fn has_dots(&self) -> bool {
@@ -138,10 +138,10 @@ impl Plot {
             let state_colour = |name: &String| colours.get(states.iter().position(|state| state == name)?).copied();
             let chosen = similar_colours(&shown.iter().map(state_colour).collect::<Vec<_>>());
             let mut drawn = Vec::new();
-            for ((name, words), ink) in shown.iter().zip(&words).zip(chosen) {
+            for ((name, words), colour) in shown.iter().zip(&words).zip(chosen) {
                 let number = names.iter().position(|known| known == name).unwrap_or(0);
                 let label = if shown.len() > 1 { words } else { "" };
-                drawn.extend(curves(number, label).into_iter().map(|curve| Curve { ink, ..curve }));
+                drawn.extend(curves(number, label).into_iter().map(|curve| Curve { colour, ..curve }));
             }
             let is_counted =
                 shown.iter().all(|name| !rule.field_names().contains(name) && !rule.output_names().contains(name));
@@ -296,10 +296,10 @@ impl Panel {
 }
 
 fn curve_colours(curves: &[Curve]) -> impl Iterator<Item = RGBColor> {
-    let is_free = |colour: &RGBColor| curves.iter().all(|curve| curve.ink != Some(*colour));
+    let is_free = |colour: &RGBColor| curves.iter().all(|curve| curve.colour != Some(*colour));
     let mut next = CURVE_COLOURS.into_iter().filter(is_free).cycle().peekable();
     let colour = move |curve: &Curve| match curve.style {
-        _ if curve.ink.is_some() => curve.ink,
+        _ if curve.colour.is_some() => curve.colour,
         Style::Guide => None,
         Style::Band => next.peek().copied(),
         _ => next.next(),

@@ -85,7 +85,7 @@ impl Raster {
     }
 
     /// A raster from stored colour indices, or `None` if they are invalid for this view and picture.
-    pub fn from_inks(view: Viewport, picture: &Picture<'_>, indices: Vec<u8>) -> Option<Self> {
+    pub fn from_indices(view: Viewport, picture: &Picture<'_>, indices: Vec<u8>) -> Option<Self> {
         let fits = indices.len() == usize::from(view.columns) * usize::from(view.rows);
         let palette = picture.palette.clone();
         let is_valid =
@@ -94,7 +94,7 @@ impl Raster {
     }
 
     /// The colour index of each sample, in reading order. Checkpoints store these, so their meaning is fixed.
-    pub fn inks(&self) -> &[u8] {
+    pub fn indices(&self) -> &[u8] {
         &self.indices
     }
 

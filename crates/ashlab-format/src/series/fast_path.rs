@@ -17,7 +17,7 @@ pub(super) struct EvenTimes {
     pub(super) format: TimeFormat,
     pub(super) first: Time,
     step: f64,
-    pub(super) clock: Option<TimeAxis>,
+    pub(super) time_axis: Option<TimeAxis>,
 }
 
 impl EvenTimes {
@@ -35,7 +35,7 @@ impl EvenTimes {
         };
         let is_consecutive = alignment.generations.iter().copied().eq(0..alignment.generations.len() as u64);
         let step = second.value - first.value;
-        is_consecutive.then_some(Self { column, format, first, step, clock: alignment.clock })
+        is_consecutive.then_some(Self { column, format, first, step, time_axis: alignment.time_axis })
     }
 
     fn time_of(&self, row: usize) -> Time {

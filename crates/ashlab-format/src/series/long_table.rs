@@ -49,10 +49,10 @@ impl LongTable<'_> {
     }
 
     /// Builds the series from `rows` rows, whose times are in the columns `times`.
-    fn series(&self, rows: usize, values: Values, times: &[usize], clock: Option<TimeAxis>) -> Series {
+    fn series(&self, rows: usize, values: Values, times: &[usize], time_axis: Option<TimeAxis>) -> Series {
         let mut reading = self.table.reading("table", rows, &[times, &[self.column]].concat());
         reading.notes.extend(self.filter.describe(self.table).map(|words| format!("rows with {words}")));
-        Series::new(values, clock, reading)
+        Series::new(values, time_axis, reading)
     }
 
     fn values_in_order(&self) -> Result<Vec<f64>> {
@@ -85,7 +85,7 @@ impl LongTable<'_> {
         let (mut series, first) = match consecutive {
             Some((values, start)) => {
                 let first = (start.format == TimeFormat::Count).then_some(start.first.value);
-                (self.series(values.len(), Values::Consecutive(0, values), &time.columns, start.clock), first)
+                (self.series(values.len(), Values::Consecutive(0, values), &time.columns, start.time_axis), first)
             }
             None => self.read_in_any_order(time)?,
         };
@@ -125,7 +125,7 @@ impl LongTable<'_> {
         let treatment = if self.timing.are_summed { "added to" } else { "the same as" };
         let counted =
             [(kept - merged.len(), format!("{treatment} another")), (annotations, "left out, with no time".into())];
-        let mut series = self.series(kept, Values::Listed(merged), &time.columns, alignment.clock);
+        let mut series = self.series(kept, Values::Listed(merged), &time.columns, alignment.time_axis);
         let nonzero = counted.iter().filter(|(count, _)| *count > 0);
         let notes = nonzero.map(|(count, what)| format!("{} {what}", with_commas(count)));
         series.reading.notes.splice(..0, notes);

@@ -72,9 +72,9 @@ pub struct Series {
 }
 
 impl Series {
-    fn new(values: Values, clock: Option<TimeAxis>, reading: Reading) -> Self {
-        let mut reading = Reading { clock, ..reading };
-        reading.notes.extend(clock.map(|clock| clock.to_string()));
+    fn new(values: Values, time_axis: Option<TimeAxis>, reading: Reading) -> Self {
+        let mut reading = Reading { time_axis, ..reading };
+        reading.notes.extend(time_axis.map(|time_axis| time_axis.to_string()));
         Self { values, has_generations: false, reading }
     }
 
@@ -85,7 +85,7 @@ impl Series {
             Values::Listed(values) => values.iter_mut().for_each(|(generation, _)| *generation += first),
         }
         self.has_generations = true;
-        if self.reading.clock.take().is_some() {
+        if self.reading.time_axis.take().is_some() {
             self.reading.notes.pop();
         }
     }
@@ -100,12 +100,12 @@ impl Series {
     /// The values for generations 1, 2 and so on. The series must start at the same time as the `others` among the
     /// inputs.
     pub(crate) fn into_input(self, name: &str, others: &[Reading]) -> Result<Vec<f64>> {
-        let dated = |reading: &Reading| reading.clock.filter(TimeAxis::is_calendar);
+        let dated = |reading: &Reading| reading.time_axis.filter(TimeAxis::is_calendar);
         if let Some(own) = dated(&self.reading)
-            && let Some((other, clock)) = others.iter().find_map(|other| Some((other, dated(other)?)))
-            && own.since(&clock) != Some(0)
+            && let Some((other, time_axis)) = others.iter().find_map(|other| Some((other, dated(other)?)))
+            && own.since(&time_axis) != Some(0)
         {
-            let cause = format!("this input does not line up with the {}: here, {own}; there, {clock}", other.role);
+            let cause = format!("this input does not line up with the {}: here, {own}; there, {time_axis}", other.role);
             return Err(Error::input(cause)
                 .help("FILE:from=DATE says where one starts, and step=week how long a generation is"));
         }
@@ -113,7 +113,8 @@ impl Series {
         let Some(gap) = values.iter().position(|value| value.is_nan()).or(has_gap.then_some(values.len())) else {
             return Ok(values);
         };
-        let time = self.reading.clock.map_or(String::new(), |clock| format!(" ({})", clock.time_of(gap as u64)));
+        let time =
+            self.reading.time_axis.map_or(String::new(), |time_axis| format!(" ({})", time_axis.time_of(gap as u64)));
         let cause = format!("{name} has no value for generation {}{time}, and an input needs one for each", gap + 1);
         let error = Error::input(cause).help("FILE:gaps=zero, gaps=last or gaps=linear fills the gaps");
         let help = "FILE:from=TIME,to=TIME takes a part of the series, and step=row makes each row a generation";

@@ -70,7 +70,7 @@ pub(super) const LEFT_OUT: u64 = u64::MAX;
 #[derive(Default)]
 pub(super) struct Alignment {
     pub(super) generations: Vec<u64>,
-    pub(super) clock: Option<TimeAxis>,
+    pub(super) time_axis: Option<TimeAxis>,
     /// How many generations have no row, and how long the rows span.
     pub(super) sparseness: (u64, f64),
 }
@@ -157,8 +157,8 @@ impl<'a> TimeParser<'a> {
         // The two week calendars differ only in where week 53 is, and a gap exactly there is unlikely.
         let are_weeks = self.formats.iter().all(|(format, _)| matches!(format, TimeFormat::Weeks(_)));
         let is_rival = |other: &Alignment| {
-            let differs =
-                other.generations != best.generations || (self.timing.needs_times() && other.clock != best.clock);
+            let differs = other.generations != best.generations
+                || (self.timing.needs_times() && other.time_axis != best.time_axis);
             differs && other.sparseness.0 <= 4 * best.sparseness.0
         };
         if !are_weeks && others.iter().any(is_rival) {

@@ -91,7 +91,7 @@ pub(super) fn align(times: &[Time], format: TimeFormat, timing: &TimeChoices) ->
         }
         generations.push(whole as u64);
     }
-    Ok(Alignment { generations, clock: Some(TimeAxis { unit, step: length, first }), ..Alignment::default() })
+    Ok(Alignment { generations, time_axis: Some(TimeAxis { unit, step: length, first }), ..Alignment::default() })
 }
 
 fn distinct(times: &[Time], unit: Unit) -> Vec<f64> {

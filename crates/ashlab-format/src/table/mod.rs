@@ -283,7 +283,7 @@ impl<'a> Table<'a> {
 }
 
 /// Escapes a CSV cell, so that no reader splits or skips it and no spreadsheet takes it for a formula.
-pub fn as_text(name: &str) -> String {
+pub fn escape_csv(name: &str) -> String {
     let is_formula = name.starts_with(['=', '+', '-', '@']) && name.parse::<f64>().is_err();
     let name = if is_formula { format!("'{name}") } else { name.into() };
     let needs_quotes = name.contains([',', ';', '"', '#', '%', '|', '\t', '\n', '\r']) || name.starts_with(['(', '`']);

@@ -74,7 +74,7 @@ impl OutputSet {
     }
 
     /// Writes a pattern that has no recorded run.
-    pub fn write_still(&self, last: &Pattern, picture: &PictureOptions) -> Result<Vec<String>> {
+    pub fn write_pattern(&self, last: &Pattern, picture: &PictureOptions) -> Result<Vec<String>> {
         let (budget, control) = (Budget::default(), &Control::default());
         self.write(Content { last, recordings: &mut (), picture, budget, control }, None, false)
     }
@@ -137,7 +137,7 @@ impl Pattern {
             let error = Error::unsupported(format!("{name} would record a run, not a pattern"));
             return Err(error.suggest_function("run", "writes it"));
         }
-        let mut warnings = set.write_still(self, &options)?;
+        let mut warnings = set.write_pattern(self, &options)?;
         if matches!(format, Format::Png | Format::Svg) {
             let has_notes = self.name().is_some() || self.comments().next().is_some();
             let view = options.still_framing(&self.cell_picture()).view;

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use ashlab_base::text::MAX_BYTES;
-use ashlab_base::{Budget, Control, Error, Files, Result, byte_size, check_extra};
+use ashlab_base::{Budget, Control, Error, Files, Result, byte_size, check_extra_memory};
 use ashlab_grid::{Grid, Region, Size};
 use ashlab_rule::Rule;
 use flate2::write::GzEncoder;
@@ -142,7 +142,7 @@ impl Output {
         } else if self.format == Format::Plaintext {
             plaintext::check_rule(pattern.rule())?;
         }
-        check_extra(self.bytes_to_write(picture, grid), || format!("writing {name}"))?;
+        check_extra_memory(self.bytes_to_write(picture, grid), || format!("writing {name}"))?;
         Ok(needs_projection.then(|| self.sibling(".prj", Format::Projection)))
     }
 

@@ -155,7 +155,7 @@ fn leaves_of(cells: &Cells, [dx, dy]: [i64; 2], builder: &mut TreeBuilder, budge
         }
     });
     if !fits {
-        return Err(budget.outgrown());
+        return Err(budget.exceeded());
     }
     flush(&mut strip, strip_y);
     Ok(placed)

@@ -254,7 +254,7 @@ impl Document {
         let soup = Soup::new(Some(Size::new(width, height)?), density);
         let grid = Grid::torus(Size::new(width.max(1024), height.max(1024))?);
         let settings = self.settings.with_seed((self.config.fresh_seed)());
-        let cells = soup.pattern(self.primary().universe.rule().clone(), grid, &settings)?.lifted();
+        let cells = soup.pattern(self.primary().universe.rule().clone(), grid, &settings)?.on_plane();
         Ok(cells.moved([&region.x + BigInt::from(width / 2), &region.y + BigInt::from(height / 2)])?)
     }
 
@@ -263,7 +263,7 @@ impl Document {
         if !pattern.grid().is_flat() {
             return Err("only a flat pattern can be pasted, so open this one instead".into());
         }
-        self.set_pasting(check_movable(pattern.without_trails_for(self.primary().universe.rule()).lifted())?)
+        self.set_pasting(check_movable(pattern.without_trails_for(self.primary().universe.rule()).on_plane())?)
     }
 
     pub(super) fn turn_paste(&mut self, turn: &str) -> Result<Answer, BoxError> {

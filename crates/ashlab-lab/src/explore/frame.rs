@@ -115,6 +115,6 @@ pub(super) fn encode(document: &mut Document, view: &View, with_plot: bool, play
     });
     let length = (header.len() as u32).to_le_bytes();
     let mut parts = vec![&length, header.as_bytes()];
-    parts.extend(rasters.iter().map(|raster| raster.inks()));
+    parts.extend(rasters.iter().map(|raster| raster.indices()));
     Ok(parts.concat())
 }

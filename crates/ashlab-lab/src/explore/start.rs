@@ -176,7 +176,7 @@ impl Resolver<'_> {
         let mut options = spec.read_options(&base)?;
         let rule =
             options.rule.take().map_or_else(|| Ok(self.present_rule()), |named| self.with_present_data(named))?;
-        let rule = options.tuned(rule)?;
+        let rule = options.configure_rule(rule)?;
         options.parameters.clear();
         options.outputs.clear();
         Ok((rule, options))
@@ -193,7 +193,7 @@ impl Resolver<'_> {
         base.files = self.config.options.files.clone();
         base.rule_folders = self.config.options.rule_folders.clone();
         if let Some((name, text)) = rule_file(self.present.rule()) {
-            base.offer_rule_file(&name, text);
+            base.add_rule_file(&name, text);
         }
         base
     }

@@ -136,7 +136,7 @@ impl Job {
     fn part(&self, area: Option<Area>) -> Result<Pattern, Error> {
         let Some(area) = area else { return Ok(Pattern::clone(&self.now)) };
         let part = self.now.within(&area.region())?;
-        Ok(if part.rule().model().is_some() { part } else { part.lifted() })
+        Ok(if part.rule().model().is_some() { part } else { part.on_plane() })
     }
 
     fn identify(&self, pattern: &Pattern) -> Result<Identification, Error> {
@@ -145,7 +145,7 @@ impl Job {
         let identity = inquiry.identify(pattern, &self.control)?;
         let objects = if identity.kind == Kind::Gun { Some(&identity.emits) } else { identity.objects.as_ref() };
         let object_count = |tally: &Tally| {
-            let object = ashlab_format::object(&tally.apgcode, &identity.rule);
+            let object = ashlab_format::pattern_from_apgcode(&tally.apgcode, &identity.rule);
             let picture = object.and_then(|object| Thumbnail::new(&object, OBJECT_THUMBNAIL_SIDE));
             ObjectCount { label: tally.label().into(), count: tally.count, picture }
         };

@@ -124,14 +124,14 @@ struct Remark {
 
 impl GameReview {
     pub(super) fn new(review: &Review) -> Self {
-        let remark = |&ashlab_game::Remark { number, side, outlook, loss, ref best, .. }| Remark {
+        let remark = |&ashlab_game::Annotation { number, side, outlook, loss, ref best, .. }| Remark {
             number,
             side: side as usize,
             outlook,
             loss,
             best: changes(best),
         };
-        Self { remarks: review.remarks.iter().map(remark).collect(), turned_at: review.turned_at }
+        Self { remarks: review.annotations.iter().map(remark).collect(), turned_at: review.turned_at }
     }
 }
 
@@ -219,7 +219,7 @@ impl MatchView {
             positions: game.positions().iter().enumerate().skip(known).map(position_view).collect(),
             mover: position.mover() as usize,
             max_cells: position.allowance(),
-            placings_left: position.placings_left(),
+            placings_left: position.placing_moves_left(),
             forfeit: game.forfeit().map(String::from),
             preview: board(&position.preview(&Move::default()).0),
             outcome: game.outcome().map(|outcome| outcome.to_string()),

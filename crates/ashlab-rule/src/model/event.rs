@@ -38,8 +38,8 @@ pub enum Store {
 /// Where an event happens.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sites<E = Expr> {
-    /// If it `roams`, each time starts where the last one ended, and so does the line after it.
-    Here { times: E, until: E, roams: bool },
+    /// If it `is_walk`, each time starts where the last one ended, and so does the line after it.
+    Here { times: E, until: E, is_walk: bool },
     /// `times` times, at a random cell.
     Anywhere(E),
     /// `times` times, at a random one of the cells that fitted at first and still do. If no cell can come to fit
@@ -64,8 +64,8 @@ impl Line {
             Action::Do(event, sites) => Action::Do(
                 *event,
                 match sites {
-                    Sites::Here { times, until, roams } => {
-                        Sites::Here { times: convert(times), until: convert(until), roams: *roams }
+                    Sites::Here { times, until, is_walk } => {
+                        Sites::Here { times: convert(times), until: convert(until), is_walk: *is_walk }
                     }
                     Sites::Anywhere(times) => Sites::Anywhere(convert(times)),
                     Sites::Random { times, fits, among } => {

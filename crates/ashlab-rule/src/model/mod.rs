@@ -333,7 +333,7 @@ fn lines_of(list: Item<'_>) -> Result<impl Iterator<Item = lexer::Source<'_>>> {
 /// A graph is drawn only once the seed is known.
 fn read_grid(item: Item<'_>) -> Result<&str> {
     let text = item.text()?;
-    if Grid::graph_spelling(text).is_none() {
+    if Grid::graph_description(text).is_none() {
         text.parse::<Grid>().map_err(|error| item.place(error))?;
     }
     Ok(text)

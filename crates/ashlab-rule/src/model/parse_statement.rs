@@ -181,10 +181,10 @@ impl Parser<'_> {
         })
     }
 
-    fn sites(&mut self, roams: bool) -> Result<Sites> {
-        if !roams && self.tokens.accept("for") {
+    fn sites(&mut self, is_walk: bool) -> Result<Sites> {
+        if !is_walk && self.tokens.accept("for") {
             return self.tokens.expect("each").and_then(|()| self.field()).map(Sites::Units);
-        } else if !roams && self.tokens.accept("at") {
+        } else if !is_walk && self.tokens.accept("at") {
             if self.tokens.accept("each") {
                 self.tokens.expect("cell")?;
                 return Ok(Sites::Each(self.clause("where")?.unwrap_or(Expr::Truth(true))));
@@ -200,10 +200,10 @@ impl Parser<'_> {
             });
         }
         let times = match self.tokens.peek() {
-            "" | "if" if !roams => Expr::number(1.0),
+            "" | "if" if !is_walk => Expr::number(1.0),
             _ => self.expression().and_then(|times| self.tokens.expect("times").map(|()| times.expr))?,
         };
-        Ok(Sites::Here { times, until: self.clause("until")?.unwrap_or(Expr::Truth(false)), roams })
+        Ok(Sites::Here { times, until: self.clause("until")?.unwrap_or(Expr::Truth(false)), is_walk })
     }
 
     fn number_after(&mut self, word: &str) -> Result<Expr> {

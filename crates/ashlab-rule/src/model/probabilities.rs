@@ -64,7 +64,7 @@ fn holds(mut condition: Expr, decided: &[(Draw, bool)]) -> Result<bool, Draw> {
 
 impl Model {
     /// Refuses a model in which more than a cell's own neighbourhood and `chance` decide its next state.
-    pub fn check_odds(&self) -> Result<()> {
+    pub fn check_mean_field(&self) -> Result<()> {
         if !self.fields.is_empty() {
             return Err(no_map("it has fields"));
         }
@@ -84,8 +84,8 @@ impl Model {
     }
 
     /// The probability of each next state, for a cell whose neighbours have these total `weights` in each state.
-    pub fn odds(&self, own: u8, weights: &[f32]) -> Result<Vec<BigRational>> {
-        self.check_odds()?;
+    pub fn next_state_probabilities(&self, own: u8, weights: &[f32]) -> Result<Vec<BigRational>> {
+        self.check_mean_field()?;
         let mut probabilities = vec![BigRational::zero(); weights.len()];
         let mut branches = vec![(Vec::new(), BigRational::one())];
         while let Some((decided, probability)) = branches.pop() {
@@ -133,7 +133,7 @@ mod tests {
 
     fn birth_probability(condition: &str) -> Result<String> {
         let text = format!("version = 1\nstates = ['off', 'on']\nrules = ['off -> on if {condition}']");
-        Ok(Model::parse(&text, &Default::default())?.odds(0, &[5.0, 3.0])?[1].to_string())
+        Ok(Model::parse(&text, &Default::default())?.next_state_probabilities(0, &[5.0, 3.0])?[1].to_string())
     }
 
     #[test]

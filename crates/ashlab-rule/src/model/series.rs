@@ -61,7 +61,7 @@ impl Model {
         let (name, text) = named.map_or((words.join("_"), definition), |(name, text)| (name.trim().into(), text));
         let value = scope.shared(Source { file: text, text, span: 0..text.len() });
         let in_option =
-            |error: Error| error.unplaced().help(format!("this is in {}", quoted(definition))).in_option("track");
+            |error: Error| error.without_place().help(format!("this is in {}", quoted(definition))).in_option("track");
         self.add_output(&name, value.map_err(in_option)?)
     }
 

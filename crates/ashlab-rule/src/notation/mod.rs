@@ -15,7 +15,7 @@ use ashlab_base::{Error, Result, byte_size, folded, quoted};
 use self::birth_survival::{Births, Form};
 pub use self::isotropic::arrangement;
 pub use self::names::all as known_names;
-use crate::{Definition, MAX_SPELLING, MAX_STATES, Rule, Table, did_you_mean};
+use crate::{Definition, MAX_NOTATION_BYTES, MAX_STATES, Rule, Table, did_you_mean};
 
 /// What is wrong with a rule, in words that go before "in the rule".
 type Problem = String;
@@ -24,9 +24,12 @@ type Problem = String;
 const TRAIL_SUFFIXES: [(&str, usize); 2] = [("History", 7), ("Super", 26)];
 
 /// Parses `text` in any notation. A rule file cannot override these.
-pub fn spelled(text: &str) -> Result<Option<Rule>> {
-    if text.len() > MAX_SPELLING {
-        return Err(Error::limit(format!("the rule is too long: the limit is {}", byte_size(MAX_SPELLING as u128))));
+pub fn parse(text: &str) -> Result<Option<Rule>> {
+    if text.len() > MAX_NOTATION_BYTES {
+        return Err(Error::limit(format!(
+            "the rule is too long: the limit is {}",
+            byte_size(MAX_NOTATION_BYTES as u128)
+        )));
     }
     let rule = match folded(text) {
         name if name == folded(names::LIFE) => Ok(Some(Rule::default())),
@@ -47,7 +50,7 @@ pub fn spelled(text: &str) -> Result<Option<Rule>> {
 
 /// The rule that is known by this name.
 pub fn named(text: &str) -> Option<Result<Rule>> {
-    let alias = || names::alias(text).and_then(|notation| spelled(notation).transpose());
+    let alias = || names::alias(text).and_then(|notation| parse(notation).transpose());
     let trails = || with_trails(text, |_| true).map_err(|problem| rule_error(text, problem)).transpose();
     names::built_in(text).or_else(alias).or_else(trails)
 }

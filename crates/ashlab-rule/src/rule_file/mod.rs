@@ -37,7 +37,7 @@ impl Rule {
 /// A model is named after its file. The extension is kept if the stem is the notation of another rule.
 pub fn model_name(path: &Path) -> String {
     let name = stem(path);
-    if matches!(notation::spelled(&name), Ok(Some(_))) { name + ".toml" } else { name.replace(':', "_") }
+    if matches!(notation::parse(&name), Ok(Some(_))) { name + ".toml" } else { name.replace(':', "_") }
 }
 
 pub fn stem(path: &Path) -> String {
@@ -51,7 +51,7 @@ fn read_content(path: &Path, text: &[u8]) -> Result<Rule> {
 
 pub fn read(text: &[u8], name: String, shared: Option<RuleText<'_>>, is_carried: bool) -> Result<Rule> {
     let carried =
-        |source: RuleText<'_>, rule: Rule| if is_carried { rule.carrying(source.tidied(&name)) } else { rule };
+        |source: RuleText<'_>, rule: Rule| if is_carried { rule.carrying(source.normalised_text(&name)) } else { rule };
     if let Some(source) = RuleText::all_in(text).next() {
         return Ok(carried(source, source.read(name.clone(), shared)?));
     }
@@ -108,7 +108,7 @@ impl<'a> RuleText<'a> {
     }
 
     /// The whole rule under `name`, with plain line ends and no control characters.
-    pub fn tidied(self, name: &str) -> String {
+    pub fn normalised_text(self, name: &str) -> String {
         let plain = |&byte: &u8| if byte.is_ascii_whitespace() { b' ' } else { byte };
         let spaced = |line: Line<'_>| line.bytes.iter().map(plain).collect::<Vec<_>>();
         let lines = text::lines(self.text, self.name.start).skip(1).map(|line| text::words(&spaced(line)) + "\n");

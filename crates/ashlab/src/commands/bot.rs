@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use ashlab_core::game::BotClient;
 
-use super::options::settings;
+use super::run_options::settings;
 use crate::{Failure, console, wording};
 
 /// Far more than the largest field takes.

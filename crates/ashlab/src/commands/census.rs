@@ -7,10 +7,10 @@ use std::time::Instant;
 use ashlab_core::json::CensusJson;
 use ashlab_core::{Census, CensusReport, Find, is_same_file, with_commas};
 
-use super::inquiry::AnalysisOptions;
-use super::start::RuleFolders;
-use super::values::{count, expecting, read};
-use super::watching::watched;
+use super::analysis_options::AnalysisOptions;
+use super::parse_values::{count, expecting, read};
+use super::progress::with_progress;
+use super::start_flags::RuleFolders;
 use crate::{Failure, console};
 
 /// The text shows this many of the commonest objects, and this many soups in each list.
@@ -72,10 +72,11 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     args.output.iter().try_for_each(CensusReport::check_output)?;
     let inquiry = args.analysis.inquiry(census.saved_seed()?)?;
     let (rule, started) = (options.rule.unwrap_or_default(), Instant::now());
-    let (report, ending) = watched(Some("soup"), census.soups, |control| inquiry.census(&census, &rule, control))?;
+    let (report, interruption) =
+        with_progress(Some("soup"), census.soups, |control| inquiry.census(&census, &rule, control))?;
     let seconds = started.elapsed().as_secs_f64();
     let printed = console::print(&match args.json {
-        true => ending.json(CensusJson::new(&report, &census, seconds)?),
+        true => interruption.json(CensusJson::new(&report, &census, seconds)?),
         false => text(&report, &census, seconds)?,
     });
     args.output.iter().try_for_each(|path| report.save(path))?;

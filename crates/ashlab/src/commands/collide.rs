@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use ashlab_core::json::CollisionsJson;
 use ashlab_core::{Collision, Collisions, Control, Inquiry, Kind, ReadOptions, Tally, with_commas};
 
-use super::inquiry::AnalysisOptions;
-use super::start::{self, RuleFolders};
-use super::watching::watched;
+use super::analysis_options::AnalysisOptions;
+use super::progress::with_progress;
+use super::start_flags::{self, RuleFolders};
 use crate::wording::in_flag;
 use crate::{Failure, console};
 
@@ -52,11 +52,12 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let mut options = args.rules.options(args.rule.as_ref(), Some(&args.first))?;
     args.grid.iter().try_for_each(|grid| options.set_grid(grid)).map_err(in_flag("--grid"))?;
     args.output.iter().try_for_each(Collisions::check_output)?;
-    let (first, second) = (start::load(&args.first, &options)?, start::load(&args.second, &options)?);
+    let (first, second) = (start_flags::load(&args.first, &options)?, start_flags::load(&args.second, &options)?);
     options.rule = Some(first.rule().clone());
     let products = args.makes.iter().map(|source| product(source, &options, &inquiry)).collect::<Result<Vec<_>, _>>();
     let products = products.map_err(in_flag("--makes"))?;
-    let (mut collisions, ending) = watched(None, 1000, |control| inquiry.collide(&first, &second, control))?;
+    let (mut collisions, interruption) =
+        with_progress(None, 1000, |control| inquiry.collide(&first, &second, control))?;
     let total = collisions.list.len();
     let unsettled = collisions.list.iter().filter(|collision| collision.outcome.objects.is_none()).count();
     if !products.is_empty() {
@@ -65,7 +66,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     args.output.iter().try_for_each(|path| collisions.save(path))?;
     let seed = (!collisions.rule.is_deterministic()).then_some(inquiry.settings.seed);
     console::print(&match args.json {
-        true => ending.json(CollisionsJson::new(&collisions, seed, total, unsettled)?),
+        true => interruption.json(CollisionsJson::new(&collisions, seed, total, unsettled)?),
         false => text(&collisions, seed, total, unsettled)?,
     })?;
     Ok(ExitCode::SUCCESS)
@@ -75,7 +76,7 @@ fn product(source: &Path, options: &ReadOptions, inquiry: &Inquiry) -> Result<Ve
     if source == Path::new("nothing") {
         return Ok(Vec::new());
     }
-    let identity = inquiry.identify(&start::load(source, options)?, &Control::default())?;
+    let identity = inquiry.identify(&start_flags::load(source, options)?, &Control::default())?;
     identity.objects.clone().ok_or_else(|| {
         format!("{} does not settle into objects\nhelp: what it is: {identity}", source.display()).into()
     })

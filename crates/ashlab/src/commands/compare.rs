@@ -7,11 +7,11 @@ use std::time::Instant;
 use ashlab_core::json::SweepJson;
 use ashlab_core::{Comparison, Plot, ReadOptions, Setup, Source};
 
-use super::options::{SoupOptions, Speed};
-use super::start::RuleFolders;
+use super::parse_values::{count, read};
+use super::progress::with_progress;
+use super::run_options::{SoupOptions, Speed};
+use super::start_flags::RuleFolders;
 use super::sweep::table;
-use super::values::{count, read};
-use super::watching::watched;
 use crate::{Failure, console};
 
 const DEFAULT_GRID: &str = "torus:128x128";
@@ -81,12 +81,12 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
 
     warn_of_models(&rules, &setup.options);
     let (jobs, started) = (runs.saturating_mul(rules.len() as u64), Instant::now());
-    let (comparison, ending) =
-        watched(Some("run"), jobs, |control| Comparison::run(&rules, &setup, runs, &settings, control))?;
+    let (comparison, interruption) =
+        with_progress(Some("run"), jobs, |control| Comparison::run(&rules, &setup, runs, &settings, control))?;
     let summary = &comparison.summary;
     console::warn(&summary.warnings);
     let printed = console::print(&if args.json {
-        ending.json(SweepJson::new(summary, settings.seed).with_seconds(started.elapsed().as_secs_f64()))
+        interruption.json(SweepJson::new(summary, settings.seed).with_seconds(started.elapsed().as_secs_f64()))
     } else {
         let measures = ["population", "mean_population", "settled_at"].map(String::from);
         format!("runs        {}\nseed        {}\n\n{}", summary.description, settings.seed, table(summary, &measures))

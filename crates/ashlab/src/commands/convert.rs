@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::start::{self, StartFlags};
+use super::start_flags::{self, StartFlags};
 use crate::{Failure, console};
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub(crate) struct Args {
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let file = args.file.as_ref().or(args.output.as_ref()).ok_or("there is no file to write")?;
     let pattern = args.start.pattern(Some(&args.source), None, &Default::default())?;
-    let warnings = if start::is_standard_stream(file) {
+    let warnings = if start_flags::is_standard_stream(file) {
         console::stream(|out| pattern.write_rle(out))?;
         pattern.warnings().to_vec()
     } else {

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use ashlab_core::json::FitJson;
 use ashlab_core::{Fit, FitReport, Plot, Score, name_and_file};
 
-use super::options::{SoupOptions, Speed};
-use super::start::StartFlags;
-use super::values::{count, expecting, read};
-use super::watching::watched;
+use super::parse_values::{count, expecting, read};
+use super::progress::with_progress;
+use super::run_options::{SoupOptions, Speed};
+use super::start_flags::StartFlags;
 use crate::wording::in_flag;
 use crate::{Failure, console};
 
@@ -75,10 +75,10 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     fit.runs = read("--runs", &args.runs, count)?.unwrap_or(fit.runs);
     args.plot.as_deref().map(Plot::check_path).transpose()?;
 
-    let (report, ending) = watched(None, 1000, |control| fit.run(&settings, control))?;
+    let (report, interruption) = with_progress(None, 1000, |control| fit.run(&settings, control))?;
     console::warn(&report.warnings);
     let printed = console::print(&match args.json {
-        true => ending.json(FitJson::new(&report, settings.seed)),
+        true => interruption.json(FitJson::new(&report, settings.seed)),
         false => text(&report, settings.seed),
     });
     args.plot.iter().try_for_each(|path| report.to_plot().save(path))?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use ashlab_core::game::{Clock, Layout, Mode, Player, Start, Terms};
 use ashlab_core::{Pattern, ReadOptions};
 
-use super::values::{read, whole};
+use super::parse_values::{read, whole};
 use crate::wording::in_flag;
 use crate::{Failure, console};
 
@@ -100,7 +100,7 @@ pub(super) struct BotOptions {
 
 impl BotOptions {
     pub(super) fn clock(&self, default_move_time: Option<Duration>) -> Result<Clock, Failure> {
-        let time = |text: &str| match super::values::count(text.trim_end_matches("ms"))? {
+        let time = |text: &str| match super::parse_values::count(text.trim_end_matches("ms"))? {
             milliseconds @ 1..=MAX_MILLISECONDS => Ok(Duration::from_millis(milliseconds)),
             _ => Err(Failure::from("a time is from 1 to 600,000 milliseconds")),
         };

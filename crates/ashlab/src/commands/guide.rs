@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use ashlab_core::Files;
 use ashlab_lab::lessons::Course;
 
-use super::start::RuleFolders;
+use super::start_flags::RuleFolders;
 use crate::{Failure, console, guide};
 
 #[derive(clap::Args)]

@@ -9,9 +9,9 @@ use ashlab_core::{
 };
 use serde::Serialize;
 
-use super::inquiry::{AnalysisOptions, PatternsJson, within};
-use super::start::StartFlags;
-use super::watching::watched;
+use super::analysis_options::{AnalysisOptions, PatternsJson, within};
+use super::progress::with_progress;
+use super::start_flags::StartFlags;
 use crate::wording::message;
 use crate::{Failure, console};
 
@@ -64,14 +64,14 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         if !plan.outputs.is_empty() {
             Run::new(pattern.clone(), &inquiry.settings, &plan)?;
         }
-        let (identity, ending) = watched(None, 0, |control| {
+        let (identity, interruption) = with_progress(None, 0, |control| {
             let identity = inquiry.identify(&pattern, control)?;
             animate(&pattern, &identity, &inquiry, plan, control).map(|()| identity)
         })?;
         stills.iter().try_for_each(|path| identity.draw(path))?;
         tables.iter().try_for_each(|path| Survey::of_one(source, identity.clone()).save(path))?;
         console::warn(pattern.warnings());
-        let json = || ending.json(IdentityJson::new(&identity, inquiry.settings.seed));
+        let json = || interruption.json(IdentityJson::new(&identity, inquiry.settings.seed));
         console::print(&if args.json { json() } else { text(&identity, &inquiry) })?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -81,10 +81,10 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (sources, mut spec) = (find_pattern_files(&args.sources)?, args.start.0.clone());
     spec.source = args.sources.first().cloned().map(Source::Named);
     let setup = Setup::new(spec, &inquiry.settings, None, 0)?;
-    let (survey, ending) =
-        watched(Some("file"), sources.len() as u64, |control| inquiry.survey(&sources, &setup, control))?;
+    let (survey, interruption) =
+        with_progress(Some("file"), sources.len() as u64, |control| inquiry.survey(&sources, &setup, control))?;
     tables.iter().try_for_each(|path| survey.save(path))?;
-    let json = || ending.json(survey_json(&survey, inquiry.settings.seed));
+    let json = || interruption.json(survey_json(&survey, inquiry.settings.seed));
     console::print(&if args.json { json() } else { table(&survey, &args.sources) })?;
     let failed = survey.rows.iter().filter(|(_, identity)| identity.is_err()).count();
     if failed > 0 {

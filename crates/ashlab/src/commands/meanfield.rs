@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use ashlab_core::json::{self, MeanFieldJson};
 use ashlab_core::{FixedPoint, MeanField, Plot, Rule};
 
-use super::options::settings;
-use super::start::RuleFolders;
-use super::values::{expecting, read};
+use super::parse_values::{expecting, read};
+use super::run_options::settings;
+use super::start_flags::RuleFolders;
 use crate::wording::in_flag;
 use crate::{Failure, console};
 

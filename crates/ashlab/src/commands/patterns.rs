@@ -7,10 +7,10 @@ use std::process::ExitCode;
 use ashlab_core::json::LibraryEntryJson;
 use ashlab_core::{LibraryEntry, Query, Setup, library, with_commas};
 
-use super::inquiry::{AnalysisOptions, PatternsJson, within};
-use super::start::RuleFolders;
-use super::values::{count, read};
-use super::watching::{Ending, watched};
+use super::analysis_options::{AnalysisOptions, PatternsJson, within};
+use super::parse_values::{count, read};
+use super::progress::{Interruption, with_progress};
+use super::start_flags::RuleFolders;
 use crate::wording::in_flag;
 use crate::{Failure, console};
 
@@ -74,11 +74,13 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     options.rule_folders.extend(args.folders.iter().cloned());
     args.rule.iter().try_for_each(|rule| options.set_rule(rule)).map_err(in_flag("--rule"))?;
     query.rule = options.rule;
-    let (mut found, ending) =
-        if args.folders.is_empty() { (library(), Ending::default()) } else { search_folders(args, &query)? };
+    let (mut found, interruption) =
+        if args.folders.is_empty() { (library(), Interruption::default()) } else { search_folders(args, &query)? };
     found.retain(|entry| query.fits(entry));
     if args.json {
-        console::print(&ending.json(PatternsJson { patterns: found.iter().map(LibraryEntryJson::new).collect() }))?;
+        console::print(
+            &interruption.json(PatternsJson { patterns: found.iter().map(LibraryEntryJson::new).collect() }),
+        )?;
     } else if found.is_empty() {
         console::tell("no pattern matches");
     } else {
@@ -87,15 +89,15 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn search_folders(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Ending), Failure> {
+fn search_folders(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Interruption), Failure> {
     if let Some(missing) = args.folders.iter().find(|folder| !folder.is_dir()) {
         return Err(format!("--in: {} is not a folder", missing.display()).into());
     }
     let (inquiry, sources) = (args.analysis.inquiry(None)?, ashlab_core::find_pattern_files(&args.folders)?);
     let inquiry = if args.analysis.has_budget() { inquiry } else { inquiry.quick() };
     let setup = Setup::new(args.rules.0.clone(), &Default::default(), None, 0)?;
-    let (survey, ending) =
-        watched(Some("file"), sources.len() as u64, |control| inquiry.search(&sources, &setup, query, control))?;
+    let (survey, interruption) =
+        with_progress(Some("file"), sources.len() as u64, |control| inquiry.search(&sources, &setup, query, control))?;
     let entries = survey.entries();
     let unread = survey.rows.len() - entries.len();
     if unread > 0 {
@@ -107,11 +109,7 @@ fn search_folders(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Endi
         let budget = inquiry.budget.saturating_mul(if args.analysis.has_budget() { 10 } else { 1 });
         console::warn(&[format!("files of unknown kind: {}; --budget {budget} looks harder", with_commas(unknown))]);
     }
-    Ok((entries, ending))
-}
-
-pub(crate) fn object(entry: &LibraryEntry) -> serde_json::Value {
-    ashlab_core::json::to_value(&LibraryEntryJson::new(entry))
+    Ok((entries, interruption))
 }
 
 fn text(found: &[LibraryEntry], folders: &[PathBuf]) -> String {

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::game_options::{BotOptions, GameOptions};
 use super::game_summary::{GameJson, summary};
-use super::options::settings;
+use super::run_options::settings;
 use crate::play::Session;
 use crate::{Failure, console, signals, wording};
 

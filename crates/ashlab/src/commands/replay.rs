@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ashlab_core::game::{Game, Mode, Outcome, Remark, Review};
+use ashlab_core::game::{Annotation, Game, Mode, Outcome, Review};
 use serde::Serialize;
 
 use super::game_summary::{GameJson, summary};
-use super::values::{read, whole};
-use super::watching::watched;
+use super::parse_values::{read, whole};
+use super::progress::with_progress;
 use crate::{Failure, console};
 
 const COSTLIEST_SHOWN: usize = 5;
@@ -68,11 +68,12 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         return Err(format!("--move: this game has only {} moves", game.moves().len()).into());
     }
     args.output.iter().try_for_each(|path| write(&game, path))?;
-    let (review, ending) =
-        watched(Some("move"), game.moves().len() as u64, |control| Ok(args.review.then(|| game.review(control))))?;
+    let (review, interruption) = with_progress(Some("move"), game.moves().len() as u64, |control| {
+        Ok(args.review.then(|| game.review(control)))
+    })?;
     console::print(&if args.json {
         let review = review.map(|review| review_json(&game, &review));
-        ending.json(serde_json::to_value(ReplayJson { game: GameJson::new(&game), review })?)
+        interruption.json(serde_json::to_value(ReplayJson { game: GameJson::new(&game), review })?)
     } else {
         let review = review.map_or(String::new(), |review| review_text(&game, &review));
         format!("{}\n{}{review}", summary(&game), game.position())
@@ -91,23 +92,23 @@ fn write(game: &Game, path: &Path) -> Result<(), Failure> {
 }
 
 /// The move that was played, and the best one that the search found.
-fn moves(game: &Game, remark: &Remark) -> [String; 2] {
-    [game.moves()[remark.number - 1].unwrap_or_default(), remark.best]
+fn moves(game: &Game, annotation: &Annotation) -> [String; 2] {
+    [game.moves()[annotation.number - 1].unwrap_or_default(), annotation.best]
         .map(|one| one.text(game.position().terms().mode()))
 }
 
 fn review_json(game: &Game, review: &Review) -> ReviewJson {
-    let entry = |remark @ &Remark { number, side, outlook, loss, .. }: &Remark| {
-        let [played, best] = moves(game, remark);
+    let entry = |annotation @ &Annotation { number, side, outlook, loss, .. }: &Annotation| {
+        let [played, best] = moves(game, annotation);
         MoveJson { r#move: number, side: side.to_string(), played, best, outlook, loss }
     };
-    ReviewJson { turned_at: review.turned_at, review: review.remarks.iter().map(entry).collect() }
+    ReviewJson { turned_at: review.turned_at, review: review.annotations.iter().map(entry).collect() }
 }
 
 fn review_text(game: &Game, review: &Review) -> String {
     let is_shared = game.position().terms().mode() == Mode::Coexist;
     let figure = |value: f32| if is_shared { format!("{value:.1}") } else { format!("{:.0}%", 100.0 * value) };
-    let outlooks: Vec<_> = review.remarks.iter().map(|remark| remark.outlook).collect();
+    let outlooks: Vec<_> = review.annotations.iter().map(|annotation| annotation.outlook).collect();
     let max = outlooks.iter().fold(0.1, |max: f32, outlook| max.max(outlook.abs()));
     let (title, min) = if is_shared { ("The smaller population", 0.0) } else { ("White's lead", -max) };
     let chart = console::sparkline(&outlooks, [min, max], 72);
@@ -115,11 +116,11 @@ fn review_text(game: &Game, review: &Review) -> String {
     if let (Some(number), Some(Outcome::Won(winner))) = (review.turned_at, game.outcome()) {
         text += &format!("\nThe game turned at move {number}: from then on, {winner} stayed clearly ahead.\n");
     }
-    let mut costly: Vec<_> = review.remarks.iter().filter(|remark| remark.loss > 0.01).collect();
+    let mut costly: Vec<_> = review.annotations.iter().filter(|annotation| annotation.loss > 0.01).collect();
     costly.sort_by(|a, b| b.loss.total_cmp(&a.loss));
-    let row = |remark: &&Remark| {
-        let [played, best] = moves(game, remark);
-        vec![remark.number.to_string(), remark.side.to_string(), played, best, figure(remark.loss)]
+    let row = |annotation: &&Annotation| {
+        let [played, best] = moves(game, annotation);
+        vec![annotation.number.to_string(), annotation.side.to_string(), played, best, figure(annotation.loss)]
     };
     let heading = ["move", "by", "played", "better", "cost"].map(String::from).to_vec();
     let rows: Vec<_> = [heading].into_iter().chain(costly.iter().take(COSTLIEST_SHOWN).map(row)).collect();

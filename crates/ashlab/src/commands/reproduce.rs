@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use ashlab_core::json::StudyJson;
 use ashlab_core::{Depth, Study};
 
-use super::options::settings;
-use super::watching::watched;
+use super::progress::with_progress;
+use super::run_options::settings;
 use crate::wording::Flags;
 use crate::{Failure, console};
 
@@ -47,11 +47,12 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     };
     let folder = args.output.clone().unwrap_or_else(|| format!("{study}-report").into());
     let is_new = !folder.exists();
-    let (report, ending) = watched(None, 1000, |control| study.run(depth, &folder, &settings, &Flags, control))
-        // This removes only an empty folder.
-        .inspect_err(|_| _ = is_new.then(|| std::fs::remove_dir(&folder)))?;
+    let (report, interruption) =
+        with_progress(None, 1000, |control| study.run(depth, &folder, &settings, &Flags, control))
+            // This removes only an empty folder.
+            .inspect_err(|_| _ = is_new.then(|| std::fs::remove_dir(&folder)))?;
     console::print(&if args.json {
-        ending.json(StudyJson::new(study, &report, settings.seed))
+        interruption.json(StudyJson::new(study, &report, settings.seed))
     } else {
         let is_open = report.verdicts.iter().any(|verdict| verdict.published.is_some() && verdict.agrees.is_none());
         let advice = match depth {

@@ -10,9 +10,9 @@ use std::time::SystemTime;
 use ashlab_core::{NoStart, Pattern, ReadOptions, parse_bytes, random_seed};
 use ashlab_lab::{BoxError, SavedPattern, explore};
 
-use super::options::{SoupOptions, settings};
-use super::start::StartFlags;
-use super::values::{expecting, read};
+use super::parse_values::{expecting, read};
+use super::run_options::{SoupOptions, settings};
+use super::start_flags::StartFlags;
 use crate::server::{self, Config};
 use crate::{Failure, console, wording};
 

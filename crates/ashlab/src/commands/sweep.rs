@@ -7,10 +7,10 @@ use std::time::Instant;
 use ashlab_core::json::SweepJson;
 use ashlab_core::{Figure, Summary, Sweep, is_same_file, with_commas};
 
-use super::options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
-use super::start::StartFlags;
-use super::values::{count, read};
-use super::watching::watched;
+use super::parse_values::{count, read};
+use super::progress::with_progress;
+use super::run_options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
+use super::start_flags::StartFlags;
 use crate::wording::in_flag;
 use crate::{Failure, console};
 
@@ -98,11 +98,11 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     }
 
     let started = Instant::now();
-    let (summary, ending) = watched(Some("run"), sweep.jobs(), |control| sweep.run(&settings, control))?;
+    let (summary, interruption) = with_progress(Some("run"), sweep.jobs(), |control| sweep.run(&settings, control))?;
     let seconds = started.elapsed().as_secs_f64();
     console::warn(&summary.warnings);
     let printed = console::print(&if args.json {
-        ending.json(SweepJson::new(&summary, settings.seed).with_seconds(seconds))
+        interruption.json(SweepJson::new(&summary, settings.seed).with_seconds(seconds))
     } else {
         let left = sweep.jobs() - summary.runs;
         let mut runs = format!("{} of {}", with_commas(summary.runs), summary.description);

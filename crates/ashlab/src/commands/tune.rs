@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::game_options::GameOptions;
 use super::game_summary::settings_text;
-use super::options::settings;
-use super::values::{count, read};
-use super::watching::watched;
+use super::parse_values::{count, read};
+use super::progress::with_progress;
+use super::run_options::settings;
 use crate::{Failure, console};
 
 #[derive(clap::Args)]
@@ -49,13 +49,13 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     template.threads = threads;
     template.games = read("--games", &args.games, count)?.unwrap_or_default();
     let positions = read("--nodes", &args.nodes, count)?.unwrap_or_default();
-    let (Tuning { leads, cushion, check, .. }, ending) =
-        watched(Some("game"), template.games, |control| Tuning::run(&template, positions, control))?;
+    let (Tuning { leads, cushion, check, .. }, interruption) =
+        with_progress(Some("game"), template.games, |control| Tuning::run(&template, positions, control))?;
     let games = check.games;
     console::print(&if args.json {
-        ending.json(serde_json::to_value(TuningJson { seed, leads, cushion, games, score: check.score()[1] })?)
+        interruption.json(serde_json::to_value(TuningJson { seed, leads, cushion, games, score: check.score()[1] })?)
     } else {
-        let (terms, score) = (settings_text(&terms), super::contest::score(&check));
+        let (terms, score) = (settings_text(&terms), super::game_match::score(&check));
         format!(
             "game        {terms}\nseed        {seed}\nleads       {leads:.3?}\ncushion     {cushion:.1}\n\
              score       {score} against even weights, in {games} games\n"

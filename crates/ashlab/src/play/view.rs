@@ -169,7 +169,7 @@ fn population_line(game: &Game, number: usize, side: Side, columns: usize) -> Li
 fn title(position: &Position) -> String {
     let (terms, generation) = (position.terms(), position.generation());
     let phase = if position.is_placing() {
-        format!("placing the start, {} moves to go", position.placings_left())
+        format!("placing the start, {} moves to go", position.placing_moves_left())
     } else {
         format!("turn {} of {}", position.turn(), terms.turns())
     };

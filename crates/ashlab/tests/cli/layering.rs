@@ -36,9 +36,9 @@ fn names_a_flag(line: &str) -> bool {
     let starts_word = |at: usize| line[..at].ends_with([' ', '"', '`', '(']);
     let is_long =
         |(at, _): (usize, _)| line[at + 2..].starts_with(|next: char| next.is_ascii_lowercase() || next == '{');
-    let is_short = |flag: &&str| line.match_indices(*flag).any(|(at, _)| starts_word(at));
+    let is_short = |flag: &str| line.match_indices(flag).any(|(at, _)| starts_word(at));
     line.match_indices("--").filter(|&(at, _)| starts_word(at)).any(is_long)
-        || ["-g ", "-o ", "-r "].iter().any(|flag| is_short(&flag))
+        || ["-g ", "-o ", "-r "].into_iter().any(is_short)
         || line.contains("`ashlab ")
 }
 

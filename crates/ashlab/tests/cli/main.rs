@@ -1,48 +1,48 @@
 //! The built program, used as its users do.
 
 mod analysis;
+mod applied_models;
 mod archives;
 mod bad_input;
 mod bgolly;
+#[cfg(unix)]
+mod bot_protocol;
 mod checkpoints;
 mod events;
 mod experiments;
-mod far;
+mod far_generations;
 mod fitting;
 mod game;
+#[cfg(unix)]
+mod game_terminal;
 mod graphs;
 mod guide;
 mod images;
 mod layering;
 mod manual;
 mod maps;
-mod matches;
+mod match_folder;
 mod models;
 mod outputs;
+#[cfg(unix)]
+mod overwriting;
 mod parameters;
-#[cfg(unix)]
-mod playing;
 mod precision;
-#[cfg(unix)]
-mod protocol;
 mod reading;
+#[cfg(unix)]
+mod resource_limits;
 mod rule_files;
 mod running;
-#[cfg(unix)]
-mod safety;
 mod saving;
-mod seams;
 mod series;
-mod serving;
+mod server;
+mod shared_options;
 mod start_options;
 mod statistics;
 #[cfg(unix)]
 mod terminal;
 mod tilings;
-#[cfg(unix)]
-mod trouble;
-mod upgrading;
-mod world;
+mod version_1_files;
 
 use std::fs;
 use std::path::PathBuf;

@@ -30,9 +30,10 @@ impl World {
     /// The cells that `step` may move to. `None` stands for a position beyond a dead edge.
     pub(super) fn neighbours(&self, cell: usize) -> Vec<Option<usize>> {
         match &self.grid.graph {
-            Some(graph) => {
-                (0..graph.nodes()).filter(|&other| graph.seen_by(other).contains(&(cell as u32))).map(Some).collect()
-            }
+            Some(graph) => (0..graph.nodes())
+                .filter(|&other| graph.neighbours_of(other).contains(&(cell as u32)))
+                .map(Some)
+                .collect(),
             None => self.weights.iter().map(|(offset, _)| self.cell_at_offset(cell, offset)).collect(),
         }
     }
@@ -165,13 +166,13 @@ impl EventRunner<'_> {
         let times = |times: &Expr| whole_part(self.value(times, cell)) as usize;
         let mut listed: Vec<usize> = Vec::new();
         match sites {
-            Sites::Here { times: count, until, roams } => {
+            Sites::Here { times: count, until, is_walk } => {
                 for _ in 0..times(count) {
                     if self.holds(until, cell) {
                         break;
                     }
                     let end = self.run_lines(lines, cell);
-                    cell = if *roams { end } else { cell };
+                    cell = if *is_walk { end } else { cell };
                 }
             }
             Sites::Anywhere(count) => {

@@ -216,7 +216,7 @@ impl World {
     fn sum(&self, cell: usize, term: impl Fn(Option<usize>, usize) -> f32) -> f32 {
         if let Some(graph) = &self.grid.graph {
             return graph
-                .seen_by(cell)
+                .neighbours_of(cell)
                 .iter()
                 .fold(0.0, |sum, &other| sum + term(Some(other as usize), other as usize));
         }

@@ -56,7 +56,7 @@ pub(crate) fn compile(rule: &Rule, steps: Option<&[Step]>, order: UpdateOrder, s
             Step::Transitions(transitions) => {
                 for mut pass in compiler.in_order(order, Some(transitions)) {
                     pass.sequential =
-                        pass.order.is_lone().then(|| Script::of_transitions(rule, space, transitions).into());
+                        pass.order.is_sequential().then(|| Script::of_transitions(rule, space, transitions).into());
                     stages.push(Stage::Pass(pass));
                 }
             }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use ashlab_base::{Purpose, Sequence};
-use ashlab_grid::Rim;
+use ashlab_grid::HaloMap;
 use ashlab_rule::{Action, Line, MIN_STORED, Sites, Store, whole_part};
 use smallvec::SmallVec;
 
@@ -23,7 +23,7 @@ pub const MISS_COST: usize = 8;
 struct EventRunner<'a, 'b> {
     script: &'b Script,
     space: &'a Space,
-    rim: &'a Rim,
+    halo_map: &'a HaloMap,
     cursor: &'b mut Cursor<'a>,
     now: &'b mut Columns,
     series: u64,
@@ -44,10 +44,10 @@ pub(crate) fn run_events(
 ) -> Option<u64> {
     let (space, draws) = (cursor.inputs.space, cursor.inputs.draws(Purpose::of_events(series)));
     let choices = Sequence::new(draws.seed, draws.purpose, draws.generation);
-    let rim = space.rim();
+    let halo_map = space.halo_map();
     let indexes = Vec::new();
     let mut runner =
-        EventRunner { script, space, rim, cursor, now, series, tick: 0, work_left: work, choices, indexes };
+        EventRunner { script, space, halo_map, cursor, now, series, tick: 0, work_left: work, choices, indexes };
     runner.run_events(&script.lines).map(|()| runner.work_left)
 }
 
@@ -104,7 +104,7 @@ impl EventRunner<'_, '_> {
             if !self.holds(condition)? {
                 continue;
             }
-            let (site, space, rim) = (self.cursor.site, self.space, self.rim);
+            let (site, space, halo_map) = (self.cursor.site, self.space, self.halo_map);
             let reached = match action {
                 Action::Become(state) => Some(site).inspect(|_| self.set_state(*state)),
                 Action::Set(values) => Some(site).inspect(|_| self.set(values)),
@@ -112,10 +112,11 @@ impl EventRunner<'_, '_> {
                 Action::Back => Some(origin),
                 Action::Step(None) => match space.degree(site) {
                     0 => Some(site),
-                    degree => space.neighbour(rim, site, self.choose(degree)).or(Some(site)),
+                    degree => space.neighbour(halo_map, site, self.choose(degree)).or(Some(site)),
                 },
                 Action::Step(Some(fits)) => {
-                    let neighbours = (0..space.degree(site)).filter_map(|number| space.neighbour(rim, site, number));
+                    let neighbours =
+                        (0..space.degree(site)).filter_map(|number| space.neighbour(halo_map, site, number));
                     let open: SmallVec<[usize; 8]> = self.fitting(neighbours, fits)?;
                     Some(if open.is_empty() { site } else { open[self.choose(open.len())] })
                 }
@@ -150,7 +151,7 @@ impl EventRunner<'_, '_> {
         match store {
             Store::Field(field) => {
                 let stored = if (value as f32).abs() < MIN_STORED { 0.0 } else { value as f32 };
-                self.rim.set(&mut self.now.fields[field], self.cursor.site, stored);
+                self.halo_map.set(&mut self.now.fields[field], self.cursor.site, stored);
             }
             Store::Variable(variable) => self.now.variables[variable] = value,
         }
@@ -160,13 +161,13 @@ impl EventRunner<'_, '_> {
     fn invoke(&mut self, lines: &[Line<Closure>], sites: &Sites<Closure>) -> Option<usize> {
         let (origin, space) = (self.cursor.site, self.space);
         let mut listed: Vec<usize> = match sites {
-            Sites::Here { times, until, roams } => {
+            Sites::Here { times, until, is_walk } => {
                 for _ in 0..whole_part(self.value(times)) as u64 {
                     if self.holds(until)? {
                         break;
                     }
                     self.run_events(lines)?;
-                    self.cursor.site = if *roams { self.cursor.site } else { origin };
+                    self.cursor.site = if *is_walk { self.cursor.site } else { origin };
                 }
                 return Some(self.cursor.site);
             }

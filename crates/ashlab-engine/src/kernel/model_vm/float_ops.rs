@@ -57,7 +57,7 @@ pub(super) fn compare(function: Function, a: Operand<'_>, b: Operand<'_>, out: &
 pub(super) fn sum<T: Copy>(space: &Space, strip: Strip, column: &[T], out: &mut [f32], term: impl Fn(T) -> f32) {
     if let Some(graph) = &space.graph {
         let total =
-            |node: usize| graph.seen_by(node).iter().fold(0.0, |sum, &other| sum + term(column[other as usize]));
+            |node: usize| graph.neighbours_of(node).iter().fold(0.0, |sum, &other| sum + term(column[other as usize]));
         return out.iter_mut().zip(strip.start..).for_each(|(out, node)| *out = total(node));
     }
     out.fill(0.0);

@@ -26,7 +26,7 @@ impl Space {
             if self.surface == Surface::Flat {
                 return None;
             }
-            [place[0], place[1]] = self.surface.cell_seen([self.side(0), self.side(1)], [place[0], place[1]])?;
+            [place[0], place[1]] = self.surface.wrapped_cell([self.side(0), self.side(1)], [place[0], place[1]])?;
             (2..MAX_DIMENSIONS).for_each(|axis| place[axis] = place[axis].rem_euclid(self.side(axis)));
         }
         Some(self.lattice.first().wrapping_add_signed(self.lattice.offset(&place)))

@@ -69,7 +69,7 @@ fn unrolled(space: &Space, cuts: &Steps, steps: Steps) -> Place {
 /// One site of each cluster, and its size. Cells belong together if either is the other's neighbour.
 pub(crate) fn cluster_sizes(space: &Space, is_in: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
     // A root holds minus its size.
-    let (rim, mut parents) = (space.rim(), vec![-1isize; space.lattice.len()]);
+    let (halo_map, mut parents) = (space.halo_map(), vec![-1isize; space.lattice.len()]);
     let root = |parents: &mut [isize], mut site: usize| {
         while let parent @ 0.. = parents[site] {
             parents[site] = if parents[parent as usize] < 0 { parent } else { parents[parent as usize] };
@@ -79,7 +79,7 @@ pub(crate) fn cluster_sizes(space: &Space, is_in: impl Fn(usize) -> bool) -> Vec
     };
     let sites = || space.row_ranges().flatten().filter(|&site| is_in(site));
     for site in sites() {
-        let neighbours = (0..space.degree(site)).filter_map(|number| space.neighbour(rim, site, number));
+        let neighbours = (0..space.degree(site)).filter_map(|number| space.neighbour(halo_map, site, number));
         for other in neighbours.filter(|&other| is_in(other)) {
             let [a, b] = [site, other].map(|site| root(&mut parents, site));
             let [larger, smaller] = if parents[a] <= parents[b] { [a, b] } else { [b, a] };

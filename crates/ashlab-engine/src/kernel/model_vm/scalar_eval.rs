@@ -1,6 +1,6 @@
 //! Scalar evaluation: expressions compiled to closures, for one cell at a time. Conditions short-circuit.
 
-use ashlab_base::{KEYED_CELLS, Keys, Purpose, Sliced};
+use ashlab_base::{KEYED_CELLS, Keys, Purpose, RandomBits};
 use ashlab_rule::{Expr, Float, Function, Precision, Real, StateRange, certain_outcome, entry, is_between, is_in};
 
 use super::compiler::summand;
@@ -85,7 +85,7 @@ impl<'a> Cursor<'a> {
     pub(super) fn set_state(&mut self, columns: &mut Columns, state: u8) -> bool {
         let old = columns.states[self.site];
         if old != state {
-            self.inputs.space.rim().set_state(&mut columns.states, self.site, state);
+            self.inputs.space.halo_map().set_state(&mut columns.states, self.site, state);
             if !self.counts.is_empty() {
                 self.counts[usize::from(old)] = self.counts[usize::from(old)].wrapping_sub(1);
                 self.counts[usize::from(state)] = self.counts[usize::from(state)].wrapping_add(1);
@@ -97,7 +97,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     fn coin(&mut self) -> bool {
         let ([column, row], rect) = (self.inputs.space.lattice.locate(self.site), self.inputs.space.rect);
-        let mut coins = Sliced::coins(self.inputs.draws(Purpose::COIN), self.toss);
+        let mut coins = RandomBits::coins(self.inputs.draws(Purpose::COIN), self.toss);
         self.drew = true;
         coins.word(rect.left + column as i64, rect.top + row as i64) & 1 == 1
     }
@@ -118,7 +118,7 @@ impl<'a> Cursor<'a> {
     fn sum(&self, term: impl Fn(usize) -> f32) -> f32 {
         let Space { graph, taps, .. } = self.inputs.space;
         match graph {
-            Some(graph) => graph.seen_by(self.site).iter().fold(0.0, |sum, &other| sum + term(other as usize)),
+            Some(graph) => graph.neighbours_of(self.site).iter().fold(0.0, |sum, &other| sum + term(other as usize)),
             None => taps
                 .iter()
                 .fold(0.0, |sum, &(offset, weight)| sum + weight * term(self.site.wrapping_add_signed(offset))),

@@ -34,7 +34,7 @@ impl<'a> SequentialUpdate<'a> {
         let is_plain = space.taps.iter().all(|&(_, weight)| weight == 1.0);
         match (&space.graph, space.taps.len()) {
             (Some(graph), _) => self.update_with(cells, now, |lookup, states, site| {
-                graph.seen_by(site).iter().map(|&other| lookup.share(states[other as usize])).sum()
+                graph.neighbours_of(site).iter().map(|&other| lookup.share(states[other as usize])).sum()
             }),
             (None, 4) if is_plain => self.update_among::<4>(cells, now),
             (None, 8) if is_plain => self.update_among::<8>(cells, now),
@@ -63,7 +63,7 @@ impl<'a> SequentialUpdate<'a> {
         shares: impl Fn(&TransitionTable, &[u8], usize) -> usize,
     ) {
         let (space, mut sites) = (self.cursor.inputs.space, [0; SEQUENTIAL_BATCH]);
-        let (rim, pitch) = (space.rim(), space.lattice.stride(1));
+        let (halo_map, pitch) = (space.halo_map(), space.lattice.stride(1));
         for (site, &cell) in sites.iter_mut().zip(cells) {
             *site = space.site(cell);
             [site.wrapping_sub(pitch), *site, *site + pitch].into_iter().for_each(|near| prefetch(&now.states, near));
@@ -77,7 +77,7 @@ impl<'a> SequentialUpdate<'a> {
             });
             if let Some(next) = next {
                 changes |= next ^ old;
-                rim.set_state(&mut now.states, site, next);
+                halo_map.set_state(&mut now.states, site, next);
                 continue;
             }
             if self.repeats {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use ashlab_base::Result;
-use ashlab_grid::{Graph, Grid, Lattice, Rect, Rim, Surface};
+use ashlab_grid::{Graph, Grid, HaloMap, Lattice, Rect, Surface};
 use ashlab_rule::Rule;
 
 use super::graph_counts::Tally;
@@ -45,7 +45,7 @@ pub(crate) struct Space {
     turned: OnceLock<Graph>,
     /// The value of each field that is known to be the same everywhere, permanently.
     pub(crate) constant_fields: Vec<Option<f32>>,
-    rim: OnceLock<Rim>,
+    halo_map: OnceLock<HaloMap>,
     /// On a graph, the latest of each count.
     pub(super) cached_tallies: Mutex<Vec<Arc<Tally>>>,
 }
@@ -83,7 +83,7 @@ impl Space {
         let total: f32 = taps.iter().map(|(_, weight)| weight).sum();
         let highest_count = match &grid.graph {
             Some(graph) => {
-                (0..graph.nodes()).map(|node| graph.seen_by(node).len()).max().and_then(|max| max.try_into().ok())
+                (0..graph.nodes()).map(|node| graph.neighbours_of(node).len()).max().and_then(|max| max.try_into().ok())
             }
             None => (is_whole && total <= 255.0).then_some(total as u8),
         };
@@ -119,13 +119,13 @@ impl Space {
             is_hexagonal: grid.graph.is_none() && rule.neighbourhood().is_hexagonal(),
             turned: OnceLock::new(),
             constant_fields: Vec::new(),
-            rim: OnceLock::new(),
+            halo_map: OnceLock::new(),
             cached_tallies: Mutex::default(),
         })
     }
 
-    pub(crate) fn rim(&self) -> &Rim {
-        self.rim.get_or_init(|| self.lattice.rim())
+    pub(crate) fn halo_map(&self) -> &HaloMap {
+        self.halo_map.get_or_init(|| self.lattice.halo_map())
     }
 
     /// Where the cell with this number in reading order lies in a column.
@@ -151,13 +151,13 @@ impl Space {
     /// The nodes that a node's edges lead to.
     #[inline]
     fn exits<'a>(&'a self, graph: &'a Graph, node: usize) -> &'a [u32] {
-        if graph.is_directed { self.turned.get_or_init(|| graph.turned()) } else { graph }.seen_by(node)
+        if graph.is_directed { self.turned.get_or_init(|| graph.turned()) } else { graph }.neighbours_of(node)
     }
 
     /// What diffuses into a node at a rate of 1: it gains along each edge that comes, and loses along each that goes.
     #[inline]
     pub(super) fn flow_to_node(&self, graph: &Graph, field: &[f32], node: usize) -> f32 {
-        let seen = graph.seen_by(node);
+        let seen = graph.neighbours_of(node);
         let excess = seen.iter().fold(0.0, |sum, &other| sum + (field[other as usize] - field[node]));
         if !graph.is_directed {
             return excess;
@@ -187,10 +187,10 @@ impl Space {
 
     /// One of them, in reading order, unless it is beyond a dead edge.
     #[inline]
-    pub(super) fn neighbour(&self, rim: &Rim, site: usize, number: usize) -> Option<usize> {
+    pub(super) fn neighbour(&self, halo_map: &HaloMap, site: usize, number: usize) -> Option<usize> {
         match &self.graph {
             Some(graph) => Some(self.exits(graph, site)[number] as usize),
-            None => rim.home(site.wrapping_add_signed(self.taps[number].0)),
+            None => halo_map.home(site.wrapping_add_signed(self.taps[number].0)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ashlab_base::{Draws, Purpose, Sliced};
+use ashlab_base::{Draws, Purpose, RandomBits};
 use ashlab_rule::{Rule, StateRange, entry, is_in};
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::{Simd, dispatch};
@@ -257,9 +257,9 @@ impl Inputs<'_> {
                 None => byte_ops::count(simd, space, strip, view.states, self.counted(*states), aligned(scratch), out),
             },
             Op::NextState => return self.next_states(strip, view.states, out),
-            Op::Coin => self.bits(Sliced::coins(self.draws(Purpose::COIN), strip.visit), strip, out),
+            Op::Coin => self.bits(RandomBits::coins(self.draws(Purpose::COIN), strip.visit), strip, out),
             Op::UpdateMask(alpha) => {
-                self.bits(Sliced::below(self.draws(Purpose::ALPHA), f64::from_bits(*alpha)), strip, out)
+                self.bits(RandomBits::below(self.draws(Purpose::ALPHA), f64::from_bits(*alpha)), strip, out)
             }
             Op::Parity => {
                 for (row, cells) in strip.rows() {
@@ -322,7 +322,7 @@ impl Inputs<'_> {
     }
 
     #[inline(never)]
-    fn bits(&self, mut sliced: Sliced, strip: Strip, out: &mut [u8]) {
+    fn bits(&self, mut sliced: RandomBits, strip: Strip, out: &mut [u8]) {
         random::spread(self.space, strip, out, |x, y| sliced.word(x, y));
     }
 
@@ -330,7 +330,7 @@ impl Inputs<'_> {
     fn next_states(&self, strip: Strip, states: &[u8], out: &mut [u8]) -> bool {
         let swapped = |state: u8, with: u8| if state == 0 || state == with { with - state } else { state };
         let (pitch, mut tossed) = (self.space.lattice.stride(1) as i64, false);
-        let mut coins = Sliced::coins(self.draws(Purpose::COIN), strip.visit);
+        let mut coins = RandomBits::coins(self.draws(Purpose::COIN), strip.visit);
         for (row, cells) in strip.rows() {
             for (x, cell) in (self.space.rect.left + strip.column as i64..).zip(cells) {
                 let y = self.space.rect.top + row as i64;

@@ -14,13 +14,13 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
     let rect = size.centred();
     let fields = rule.field_names().into_iter().zip(&pattern.world.fields);
     let (names, fields): (Vec<_>, Vec<_>) =
-        fields.filter_map(|(name, values)| Some((table::as_text(&name), values.as_ref()?))).unzip();
+        fields.filter_map(|(name, values)| Some((table::escape_csv(&name), values.as_ref()?))).unzip();
     let key = if grid.is_graph() { "node".into() } else { AXES[..grid.lengths().len()].join(",") };
     writeln!(out, "{}", [vec![key, "state".into()], names].concat().join(","))?;
-    let states: Vec<_> = state_names(rule).iter().map(|name| table::as_text(name)).collect();
+    let states: Vec<_> = state_names(rule).iter().map(|name| table::escape_csv(name)).collect();
     for (cell, state) in pattern.world.state_array().into_iter().enumerate() {
         let key = if let Some(graph) = &grid.graph {
-            table::as_text(&graph.name(cell))
+            table::escape_csv(&graph.name(cell))
         } else {
             let (x, y) = (rect.left + cell as i64 % rect.width(), rect.top + cell as i64 / rect.width());
             grid.coordinates(x, y).iter().map(i64::to_string).collect::<Vec<_>>().join(",")
@@ -37,7 +37,7 @@ pub(crate) fn write_clusters(rule: &Rule, sizes: Vec<Vec<usize>>, out: &mut dyn 
     for (name, mut sizes) in rule.state_names().iter().zip(sizes) {
         sizes.sort_unstable();
         for equal in sizes.chunk_by(usize::eq) {
-            writeln!(out, "{},{},{}", table::as_text(name), equal[0], equal.len())?;
+            writeln!(out, "{},{},{}", table::escape_csv(name), equal[0], equal.len())?;
         }
     }
     Ok(())

@@ -15,7 +15,7 @@ pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
     let tree = pattern.world.states.tree(rule.planes(), budget).map_err(io::Error::other)?;
     let level = if tree.root() == 0 { String::new() } else { format!("{ROOT_LEVEL}{}", tree.level()) };
     writeln!(out, "{SIGNATURE} (ashlab {}{level})", env!("CARGO_PKG_VERSION"))?;
-    writeln!(out, "#R {}\n#G {generation}", rule.spelling_on(grid))?;
+    writeln!(out, "#R {}\n#G {generation}", rule.notation_on(grid))?;
     saved_settings::notes(pattern, false)?.write_hash_lines(out)?;
     let sizes = (LEAF_LEVEL + 1..=tree.level()).map(|level| tree.nodes(level).len());
     let numbers = [tree.leaves().len()].into_iter().chain(sizes).map(|size| vec![0; size]).collect();

@@ -36,7 +36,7 @@ pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
     // Golly reads this line only if it is the first.
     writeln!(out, "#CXRLE Pos={},{} Gen={generation}", corner.x, corner.y)?;
     saved_settings::notes(pattern, true)?.write_hash_lines(out)?;
-    writeln!(out, "x = {}, y = {}, rule = {}", rect.width(), rect.height(), rule.spelling_on(grid))?;
+    writeln!(out, "x = {}, y = {}, rule = {}", rect.width(), rect.height(), rule.notation_on(grid))?;
 
     let mut lines = Lines::new(out);
     let (mut next_x, mut row) = (rect.left, rect.top);

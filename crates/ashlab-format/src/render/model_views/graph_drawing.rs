@@ -43,8 +43,8 @@ fn has_force_layout(graph: &Graph) -> bool {
 /// Each edge once, unless there are too many to draw.
 pub(in crate::render) fn edges(graph: &Graph) -> impl Iterator<Item = (usize, usize)> {
     let nodes = (0..graph.nodes()).filter(|_| has_force_layout(graph));
-    let links = nodes.flat_map(|node| graph.seen_by(node).iter().map(move |&other| (node, other as usize)));
-    links.filter(|&(node, other)| other < node || graph.seen_by(other).binary_search(&(node as u32)).is_err())
+    let links = nodes.flat_map(|node| graph.neighbours_of(node).iter().map(move |&other| (node, other as usize)));
+    links.filter(|&(node, other)| other < node || graph.neighbours_of(other).binary_search(&(node as u32)).is_err())
 }
 
 /// The radius of a node, as a fraction of the picture's side.

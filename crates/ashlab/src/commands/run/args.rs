@@ -6,9 +6,9 @@ use std::time::Duration;
 use ashlab_core::{Checkpoint, Ensemble, Pattern, Plan, Rule, Settings, parse_count};
 
 use crate::Failure;
-use crate::commands::options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
-use crate::commands::start::{StartFlags, is_standard_stream};
-use crate::commands::values::{count, read, whole};
+use crate::commands::parse_values::{count, read, whole};
+use crate::commands::run_options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
+use crate::commands::start_flags::{StartFlags, is_standard_stream};
 
 const DEFAULT_GENERATIONS: u32 = 100;
 

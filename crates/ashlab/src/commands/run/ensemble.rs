@@ -5,15 +5,15 @@ use std::process::ExitCode;
 use ashlab_core::json::EnsembleJson;
 use ashlab_core::{Distribution, Ensemble, Settings, with_commas};
 
-use crate::commands::watching::watched;
+use crate::commands::progress::with_progress;
 use crate::{Failure, console};
 
 pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> Result<ExitCode, Failure> {
-    let (report, ending) = watched(Some("run"), ensemble.runs, |control| ensemble.run(settings, control))?;
+    let (report, interruption) = with_progress(Some("run"), ensemble.runs, |control| ensemble.run(settings, control))?;
     console::warn(&report.warnings);
     let (rule, grid, generation) = (report.example.rule(), report.example.grid(), report.example.generation());
     console::print(&if as_json {
-        ending.json(EnsembleJson::new(&report, settings.seed))
+        interruption.json(EnsembleJson::new(&report, settings.seed))
     } else {
         let row = |distribution: &Distribution| {
             let [low, _, median, _, high] = distribution.quantiles.map(console::rounded);

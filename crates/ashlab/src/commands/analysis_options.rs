@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use ashlab_core::{Inquiry, parse_bytes};
 
-use super::options::settings;
-use super::values::{count, read};
+use super::parse_values::{count, read};
+use super::run_options::settings;
 use crate::Failure;
 
 #[derive(clap::Args)]

@@ -7,9 +7,9 @@ use ashlab_core::game::{Match, MatchReport, Mode, Showing};
 
 use super::game_options::{BotOptions, GameOptions};
 use super::game_summary::settings_text;
-use super::options::settings;
-use super::values::{count, read};
-use super::watching::watched;
+use super::parse_values::{count, read};
+use super::progress::with_progress;
+use super::run_options::settings;
 use crate::{Failure, console};
 
 const EXAMPLES: &str = "Examples:
@@ -60,7 +60,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     contest.shows_errors = args.verbose;
     contest.seed = contest.saved_seed()?.filter(|_| args.rules.seed.is_none()).unwrap_or(contest.seed);
     contest.games = read("--games", &args.games, count)?.unwrap_or(contest.games);
-    let (report, ending) = watched(Some("game"), contest.games, |control| contest.play(control))?;
+    let (report, interruption) = with_progress(Some("game"), contest.games, |control| contest.play(control))?;
     if report.games == 0 {
         return Err("it was interrupted before any game was over".into());
     } else if report.games % 2 == 1 {
@@ -72,7 +72,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         console::warn(first_fault.as_ref().map(warning).as_slice());
     }
     console::print(&if args.json {
-        ending.json(ashlab_core::json::contest(&contest, &report))
+        interruption.json(ashlab_core::json::contest(&contest, &report))
     } else {
         text(&contest, &report)
     })?;

@@ -54,11 +54,11 @@ impl Wording for Keywords {
 }
 
 /// An error from the library or from Python, so that `?` accepts either.
-pub(crate) struct Fault(PyErr);
+pub(crate) struct CallError(PyErr);
 
-pub(crate) type Result<T> = std::result::Result<T, Fault>;
+pub(crate) type Result<T> = std::result::Result<T, CallError>;
 
-impl From<ashlab_core::Error> for Fault {
+impl From<ashlab_core::Error> for CallError {
     fn from(error: ashlab_core::Error) -> Self {
         let message = error.worded(&Keywords);
         Self(match error.kind() {
@@ -71,20 +71,20 @@ impl From<ashlab_core::Error> for Fault {
     }
 }
 
-impl From<PyErr> for Fault {
+impl From<PyErr> for CallError {
     fn from(error: PyErr) -> Self {
         Self(error)
     }
 }
 
-impl From<Fault> for PyErr {
-    fn from(fault: Fault) -> Self {
+impl From<CallError> for PyErr {
+    fn from(fault: CallError) -> Self {
         fault.0
     }
 }
 
-pub(crate) fn bad_input(message: String) -> Fault {
-    Fault(InputError::new_err(message))
+pub(crate) fn bad_input(message: String) -> CallError {
+    CallError(InputError::new_err(message))
 }
 
 pub(crate) fn warn(py: Python<'_>, warnings: &[String]) -> Result<()> {
@@ -96,9 +96,9 @@ pub(crate) fn warn(py: Python<'_>, warnings: &[String]) -> Result<()> {
 
 /// The first exception that a Python callback raised. It cancels the work.
 #[derive(Clone, Default)]
-pub(crate) struct Trouble(Arc<Mutex<Option<PyErr>>>);
+pub(crate) struct CallbackError(Arc<Mutex<Option<PyErr>>>);
 
-impl Trouble {
+impl CallbackError {
     pub(crate) fn catch<T>(&self, cancel: &AtomicBool, outcome: PyResult<T>) -> Option<T> {
         let store = |error| {
             self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
@@ -114,7 +114,7 @@ impl Trouble {
 
 /// Does `work` on another thread, without the GIL. Only the calling thread receives Ctrl-C, so it polls for that and
 /// calls `progress` with the amount done. Interrupted work still leaves its files consistent.
-pub(crate) fn watched<T: Send>(
+pub(crate) fn interruptible<T: Send>(
     py: Python<'_>,
     progress: Option<&Bound<'_, PyAny>>,
     work: impl FnOnce(&Control) -> Result<T> + Send,
@@ -124,7 +124,7 @@ pub(crate) fn watched<T: Send>(
     let control = &Control::default()
         .on_progress(move |count| counted.lock().into_iter().for_each(|mut done| done.clone_from(count)))
         .on_warning(move |warning| warned.lock().into_iter().for_each(|mut all| all.push(warning.to_owned())));
-    let (trouble, progress) = (Trouble::default(), progress.map(Bound::as_unbound));
+    let (callback_error, progress) = (CallbackError::default(), progress.map(Bound::as_unbound));
     let poll = |py: Python<'_>| {
         py.check_signals()?;
         let count = done.lock().map(|done| done.clone()).unwrap_or_default();
@@ -143,14 +143,14 @@ pub(crate) fn watched<T: Send>(
             while ended.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 // This fails only while Python shuts down.
                 let polled = Python::try_attach(poll).unwrap_or(Ok(()));
-                let has_failed = trouble.catch(&control.cancel_flag(), polled).is_none();
+                let has_failed = callback_error.catch(&control.cancel_flag(), polled).is_none();
                 control.abandon_flag().fetch_or(has_failed, Ordering::Relaxed);
             }
             let panicked = |_| Error::new_err("ashlab has failed, through no fault of yours; please report it");
             worker.map_err(PyErr::from)?.join().map_err(panicked)
         })
     });
-    trouble.raise()?;
+    callback_error.raise()?;
     let value = outcome??;
     poll(py)?;
     warn(py, &warnings.lock().map(|all| all.clone()).unwrap_or_default())?;

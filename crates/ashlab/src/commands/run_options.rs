@@ -2,7 +2,7 @@
 
 use ashlab_core::{Rule, Settings, Soup, parse_bytes, random_seed};
 
-use super::values::{expecting, read, whole};
+use super::parse_values::{expecting, read, whole};
 use crate::Failure;
 
 pub(super) const DEFAULT_SETTLING_CAP: u32 = 1_000_000;

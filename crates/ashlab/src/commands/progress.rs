@@ -11,9 +11,9 @@ use crate::{Failure, signals};
 
 /// Whether a signal interrupted the work.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Ending(bool);
+pub(super) struct Interruption(bool);
 
-impl Ending {
+impl Interruption {
     /// The line that `--json` prints.
     pub(super) fn json(self, result: impl Serialize) -> String {
         #[derive(Serialize)]
@@ -27,11 +27,11 @@ impl Ending {
 }
 
 /// Does `work` under a progress bar that counts to `total`, until Ctrl-C.
-pub(super) fn watched<T>(
+pub(super) fn with_progress<T>(
     unit: Option<&'static str>,
     total: u64,
     work: impl FnOnce(&Control) -> ashlab_core::Result<T>,
-) -> Result<(T, Ending), Failure> {
+) -> Result<(T, Interruption), Failure> {
     let mut progress = Progress::new(0u8.into(), Some(total.into()));
     progress.unit = unit;
     let progress = Arc::new(progress);
@@ -48,5 +48,5 @@ pub(super) fn watched<T>(
     if interrupted {
         console::warn(&["interrupted, so the results are only of the part that was done".into()]);
     }
-    Ok((result, Ending(interrupted)))
+    Ok((result, Interruption(interrupted)))
 }

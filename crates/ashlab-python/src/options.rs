@@ -10,7 +10,7 @@ use ashlab_core::{
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::calls::{Result, floats};
+use crate::errors_and_interrupts::{Result, floats};
 use crate::pattern::Pattern;
 
 type Array = (Vec<usize>, PyBackedBytes);
@@ -102,7 +102,7 @@ impl Options {
 
     pub(crate) fn rule(&self) -> Result<(Rule, Option<Grid>)> {
         let options = self.spec()?.read_options(&ReadOptions::default())?;
-        Ok((options.tuned(options.rule.clone().unwrap_or_default())?, options.grid))
+        Ok((options.configure_rule(options.rule.clone().unwrap_or_default())?, options.grid))
     }
 }
 

@@ -9,8 +9,8 @@ use ashlab_core::{
 };
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::options::SoupOptions;
-use super::values::{count, read};
+use super::parse_values::{count, read};
+use super::run_options::SoupOptions;
 use crate::Failure;
 
 /// The name of `-` in messages.

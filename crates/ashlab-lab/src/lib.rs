@@ -19,3 +19,5 @@ pub use saved::SavedPattern;
 
 /// Any error. Those of the library keep their type, so that their hints can be worded for the page.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+pub type Result<T, E = BoxError> = std::result::Result<T, E>;

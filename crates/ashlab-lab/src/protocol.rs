@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use crate::{BoxError, wording};
+use crate::{Result, wording};
 
 /// The size of the largest file that is sent to or from a page.
 pub const MAX_FILE_BYTES: usize = 48 << 20;
@@ -16,7 +16,7 @@ pub const MAX_FILE_BYTES: usize = 48 << 20;
 pub struct Incoming<R> {
     /// Without it, no reply is sent unless there is an error.
     pub(crate) id: Option<u32>,
-    pub(crate) request: Result<R, BoxError>,
+    pub(crate) request: Result<R>,
 }
 
 impl<R: DeserializeOwned> Incoming<R> {
@@ -59,7 +59,7 @@ pub(crate) struct ErrorReply {
     line: Option<usize>,
 }
 
-pub(crate) fn reply(id: Option<u32>, answer: Result<impl Serialize, BoxError>) -> Option<String> {
+pub(crate) fn reply(id: Option<u32>, answer: Result<impl Serialize>) -> Option<String> {
     match answer {
         Ok(ok) => id.map(|id| to_json(&Reply { id, ok })),
         Err(error) => Some(to_json(&match error.downcast_ref::<ashlab_base::Error>() {
@@ -84,15 +84,13 @@ pub(crate) struct Download {
 
 impl Download {
     /// `write` returns any warning. It is stopped when the file gets too large to send.
-    pub(crate) fn new(
-        write: impl FnOnce(&mut dyn Write) -> Result<Option<String>, BoxError>,
-    ) -> Result<Self, BoxError> {
+    pub(crate) fn new(write: impl FnOnce(&mut dyn Write) -> Result<Option<String>>) -> Result<Self> {
         let mut buffer = LimitedBuffer(Vec::new());
         let warnings = Vec::from_iter(write(&mut buffer)?);
         Ok(Self { data: BASE64_STANDARD.encode(buffer.0), warnings })
     }
 
-    pub(crate) fn of_text(text: &str) -> Result<Self, BoxError> {
+    pub(crate) fn of_text(text: &str) -> Result<Self> {
         Self::new(|out| Ok(out.write_all(text.as_bytes()).map(|()| None)?))
     }
 }

@@ -10,7 +10,7 @@ use flate2::Compression;
 use flate2::read::{ZlibDecoder, ZlibEncoder};
 use serde::{Deserialize, Serialize};
 
-use crate::BoxError;
+use crate::Result;
 use crate::rule_folders::confine;
 
 const VERSION: u32 = 1;
@@ -59,13 +59,13 @@ pub(crate) fn rule_file(rule: &Rule) -> Option<(String, &str)> {
 }
 
 impl SavedPattern {
-    pub(crate) fn for_link(pattern: &Pattern, seed: u64) -> Result<Self, BoxError> {
+    pub(crate) fn for_link(pattern: &Pattern, seed: u64) -> Result<Self> {
         let saved = Self::within(MAX_LINK_BYTES, pattern, seed)?;
         saved.ok_or_else(|| "the pattern is too large for a link, so save it as a file".into())
     }
 
     /// The content of a lab file.
-    pub(crate) fn to_file(pattern: &Pattern, seed: u64) -> Result<String, BoxError> {
+    pub(crate) fn to_file(pattern: &Pattern, seed: u64) -> Result<String> {
         let content = Self::within(MAX_FILE_BYTES, pattern, seed)?.as_ref().map(serde_json::to_string).transpose()?;
         content.filter(|content| content.len() <= MAX_FILE_BYTES).ok_or_else(|| {
             format!("a lab file holds up to {} MiB, so save this in another format", MAX_FILE_BYTES >> 20).into()
@@ -73,7 +73,7 @@ impl SavedPattern {
     }
 
     /// Returns the pattern in a lab file, and its seed.
-    pub fn read_file(file: impl Read, base: &ReadOptions) -> Result<(Pattern, Option<u64>), BoxError> {
+    pub fn read_file(file: impl Read, base: &ReadOptions) -> Result<(Pattern, Option<u64>)> {
         let saved = serde_json::from_reader(file.take(2 * MAX_FILE_BYTES as u64)).ok();
         let saved = saved.filter(|saved: &Self| saved.version > 0).ok_or("this lab file is damaged or cut short")?;
         let seed = saved.seed.as_ref().and_then(|seed| seed.parse().ok());
@@ -82,7 +82,7 @@ impl SavedPattern {
         Ok((spec.resolve(&options, NoStart::Empty)?.pattern, seed))
     }
 
-    pub(crate) fn into_spec(self) -> Result<StartSpec, BoxError> {
+    pub(crate) fn into_spec(self) -> Result<StartSpec> {
         if self.version > VERSION {
             return Err("this was made by a later ashlab".into());
         }
@@ -108,7 +108,7 @@ impl SavedPattern {
     }
 
     /// Text is shorter than the packed form, but cannot hold a model's data, a graph or a georeference.
-    fn within(max_bytes: usize, pattern: &Pattern, seed: u64) -> Result<Option<Self>, BoxError> {
+    fn within(max_bytes: usize, pattern: &Pattern, seed: u64) -> Result<Option<Self>> {
         let saved = Self { version: VERSION, seed: Some(seed.to_string()), ..Self::default() };
         let (nodes, edges) = pattern.grid().graph_size().unwrap_or_default();
         if nodes > 0 || pattern.rule().model_text().is_some() || pattern.has_georeference() {

@@ -24,11 +24,7 @@ const EXAMPLES: &str = "Start with:
 
 /// Run Conway's Game of Life and its variations, fast.
 #[derive(Parser)]
-#[command(
-    name = "ashlab",
-    version,
-    after_help = EXAMPLES
-)]
+#[command(name = "ashlab", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

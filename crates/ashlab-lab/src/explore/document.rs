@@ -209,9 +209,7 @@ impl Document {
         let mut area = None;
         let continues = matches!(edit, Edit::Stroke { continues: true, .. });
         let edited = match edit {
-            Edit::Stroke { cells, .. } if cells.len() > MAX_STROKE_CELLS => {
-                return Err("the stroke is too long".into());
-            }
+            Edit::Stroke { cells, .. } if cells.len() > MAX_STROKE_CELLS => return Err("the stroke is too long".into()),
             Edit::Stroke { cells, state, .. } => now.with_cells(cells.iter().map(|&cell| (cell, *state)))?,
             Edit::Clear(area) => now.without(&area.region())?,
             Edit::Crop(area) => now.within(&area.region())?,

@@ -14,8 +14,7 @@ use crate::protocol::Download;
 use crate::thumbnail::Thumbnail;
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "ExploreRequest"))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ExploreRequest"))]
 #[serde(rename_all = "camelCase")]
 #[expect(private_interfaces, reason = "a transport only passes a request on")]
 pub enum Request {
@@ -100,8 +99,7 @@ pub(crate) enum Task {
 
 /// The `ok` of a reply.
 #[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "ExploreAnswer"))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ExploreAnswer"))]
 #[serde(untagged)]
 pub(crate) enum Answer {
     Done,
@@ -128,8 +126,7 @@ pub(crate) struct PastePreview {
 
 /// A text message that is not a reply.
 #[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "ExploreNotification"))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ExploreNotification"))]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Notification {
     Hello(Hello),

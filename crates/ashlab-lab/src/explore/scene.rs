@@ -71,13 +71,9 @@ impl Scene {
         let has_file = !rule.about().is_empty() || rule_file(rule).is_some();
         let palette = picture.draw(&viewport_at(0.into(), 0.into(), 0, [0, 0])).palette();
         let entry = |Sample { state, colour: [red, green, blue], .. }| [red, green, blue, state];
-        let parameter = |ashlab_rule::Parameter { name, values, is_list, min, max, about, .. }| Parameter {
-            name,
-            values,
-            is_list,
-            min,
-            max,
-            about,
+        let parameter = |parameter| {
+            let ashlab_rule::Parameter { name, values, is_list, min, max, about, .. } = parameter;
+            Parameter { name, values, is_list, min, max, about }
         };
         Self {
             name: pattern.name().map(String::from),
@@ -103,11 +99,7 @@ impl Scene {
             has_cells: displayed.has_cells,
             palette: palette.into_iter().map(entry).collect(),
             legend: picture.legend().into_iter().map(|(label, colours)| (label, colours.into())).collect(),
-            graph: layout.map(|layout| Graph {
-                places: layout.places.clone(),
-                edges: layout.edges.clone(),
-                radius: layout.radius,
-            }),
+            graph: layout.map(|own| Graph { places: own.places.clone(), edges: own.edges.clone(), radius: own.radius }),
         }
     }
 }

@@ -97,11 +97,10 @@ impl Resolver<'_> {
         if ends_in(&[".rule", ".table", ".tree", ".toml"]) {
             let has_own_start = Rule::from_file(&file.name, &file.content)?.has_own_start();
             spec.rule = Some(file.name);
-            return Ok(if has_own_start {
-                self.resolve(spec, base, NoStart::Error)?
-            } else {
-                self.change(spec)?.pattern
-            });
+            if has_own_start {
+                return Ok(self.resolve(spec, base, NoStart::Error)?);
+            }
+            return Ok(self.change(spec)?.pattern);
         }
         if upload.is_graph || ReadOptions::is_graph_file(&file.name, &file.content) {
             spec.grid = Some(format!("graph:{place}"));
@@ -174,9 +173,8 @@ impl Resolver<'_> {
     pub(super) fn rule_and_options(&self, mut spec: StartSpec) -> Result<(Rule, ReadOptions)> {
         let base = confine(&mut spec, self.base())?;
         let mut options = spec.read_options(&base)?;
-        let rule =
-            options.rule.take().map_or_else(|| Ok(self.present_rule()), |named| self.with_present_data(named))?;
-        let rule = options.configure_rule(rule)?;
+        let named = options.rule.take().map(|named| self.with_present_data(named)).transpose()?;
+        let rule = options.configure_rule(named.unwrap_or_else(|| self.present_rule()))?;
         options.parameters.clear();
         options.outputs.clear();
         Ok((rule, options))

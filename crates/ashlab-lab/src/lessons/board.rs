@@ -9,7 +9,7 @@ use ashlab_run::{Attachment, NoStart, Settings, Soup, Source, StartSpec, Univers
 use serde::Serialize;
 
 use super::file_format;
-use crate::{BoxError, SavedPattern};
+use crate::{Result, SavedPattern};
 
 /// The models that only lessons use.
 const MODELS: [(&str, &str); 1] = [("busy-beaver.toml", include_str!("../../lessons/busy-beaver.toml"))];
@@ -40,7 +40,7 @@ pub struct Board {
 }
 
 impl Board {
-    pub(super) fn new(written: &file_format::Board, start: &Pattern, shown: &[u64]) -> Result<Self, BoxError> {
+    pub(super) fn new(written: &file_format::Board, start: &Pattern, shown: &[u64]) -> Result<Self> {
         let frames = frames(start, shown)?;
         let fixed = written.view.or(start.grid().region().as_ref().and_then(view_of));
         let view = fixed.or_else(|| around(&frames)).ok_or("an empty board needs a view")?;
@@ -97,7 +97,7 @@ pub fn settings() -> Settings {
 }
 
 /// `start` after each of these numbers of generations, which must not decrease.
-pub fn frames(start: &Pattern, generations: &[u64]) -> Result<Vec<Pattern>, BoxError> {
+pub fn frames(start: &Pattern, generations: &[u64]) -> Result<Vec<Pattern>> {
     let (mut universe, mut now) = (Universe::new(start.clone(), &settings())?, 0);
     let frame = |&generation: &u64| {
         let further = generation.checked_sub(now).ok_or(format!("generation {generation} comes after {now}"))?;
@@ -108,19 +108,19 @@ pub fn frames(start: &Pattern, generations: &[u64]) -> Result<Vec<Pattern>, BoxE
     generations.iter().map(frame).collect()
 }
 
-pub fn after(start: &Pattern, generations: u64) -> Result<Pattern, BoxError> {
+pub fn after(start: &Pattern, generations: u64) -> Result<Pattern> {
     Ok(frames(start, &[generations])?.swap_remove(0))
 }
 
 /// Reads RLE or a pattern of the library. It reads no file, so the current folder cannot affect a lesson.
-pub fn read(cells: &str, options: &ReadOptions) -> Result<Pattern, BoxError> {
+pub fn read(cells: &str, options: &ReadOptions) -> Result<Pattern> {
     let mut options = options.clone();
     options.files = Files::none();
     let source = if cells.ends_with('!') { Source::Content(cells.into()) } else { Source::Named(cells.into()) };
     Ok(source.read(&options)?)
 }
 
-pub(super) fn start(written: &file_format::Board) -> Result<Pattern, BoxError> {
+pub(super) fn start(written: &file_format::Board) -> Result<Pattern> {
     let attachment = |(name, text): (&str, &str)| Attachment { name: name.into(), content: Vec::from(text).into() };
     let spec = StartSpec {
         attachments: MODELS.map(attachment).into(),
@@ -139,14 +139,13 @@ pub(super) fn start(written: &file_format::Board) -> Result<Pattern, BoxError> {
         return after(&pattern, 0);
     }
     let first = written.cells.iter().map(|cells| (cells, [0, 0], false));
-    for (cells, [left, top], is_mirrored) in
-        first.chain(written.with.iter().map(|part| (&part.cells, part.at, part.mirrored)))
-    {
+    let others = written.with.iter().map(|part| (&part.cells, part.at, part.mirrored));
+    for (cells, [left, top], is_mirrored) in first.chain(others) {
         let part = read(cells, &start.options)?;
         let [x0, y0, width, _] = part.bounds().as_ref().and_then(view_of).ok_or("a part has no cells")?;
         let column = |x: i64| if is_mirrored { x0 + width - 1 - x } else { x - x0 };
-        pattern = pattern
-            .with_cells(part.cells()?.into_iter().map(|([x, y], state)| ([left + column(x), top + y - y0], state)))?;
+        let placed = part.cells()?.into_iter().map(|([x, y], state)| ([left + column(x), top + y - y0], state));
+        pattern = pattern.with_cells(placed)?;
     }
     Ok(pattern)
 }

@@ -14,7 +14,7 @@ use serde::Serialize;
 use self::board::Board;
 use self::placeholders::Placeholders;
 pub use self::reading_list::Reference;
-use crate::BoxError;
+use crate::Result;
 
 const LESSONS: [&str; 12] = [
     include_str!("../../lessons/01-history.toml"),
@@ -61,8 +61,7 @@ pub struct Step {
 }
 
 #[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "Exercise"))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Exercise"))]
 pub struct Task {
     #[serde(flatten)]
     pub goal: Goal,
@@ -91,25 +90,24 @@ pub enum Goal {
 }
 
 impl Course {
-    pub fn load() -> Result<Self, BoxError> {
+    pub fn load() -> Result<Self> {
         let lesson = |(number, text)| Lesson::read(text).map_err(|error| format!("lesson {number}: {error}"));
         Ok(Self { lessons: (1..).zip(LESSONS).map(lesson).collect::<Result<_, _>>()?, reading: reading_list::load()? })
     }
 }
 
 impl Lesson {
-    fn read(text: &str) -> Result<Self, BoxError> {
+    fn read(text: &str) -> Result<Self> {
         let file_format::Lesson { id, title, summary, step } = toml::from_str(text)?;
         Ok(Self { id, title, summary, steps: step.into_iter().map(Step::of).collect::<Result<_, _>>()? })
     }
 }
 
 impl Step {
-    fn of(written: file_format::Step) -> Result<Self, BoxError> {
+    fn of(written: file_format::Step) -> Result<Self> {
         let starts = written.board.iter().map(board::start).collect::<Result<Vec<_>, _>>()?;
-        let mut placeholders = Placeholders::new(
-            written.board.iter().zip(&starts).filter_map(|(board, start)| Some((board.id.clone()?, start))),
-        );
+        let named = written.board.iter().zip(&starts).filter_map(|(board, start)| Some((board.id.clone()?, start)));
+        let mut placeholders = Placeholders::new(named);
         let boards = written.board.iter().zip(&starts).map(|(board, start)| {
             Board::new(board, start, &placeholders.numbers(board.shown.as_deref().unwrap_or("0"))?)
         });
@@ -126,17 +124,16 @@ impl Step {
 }
 
 impl Task {
-    fn of(written: file_format::Task, placeholders: &mut Placeholders) -> Result<Self, BoxError> {
+    fn of(written: file_format::Task, placeholders: &mut Placeholders) -> Result<Self> {
         let goal = match written.goal {
             file_format::Goal::Explain => Goal::Explain,
             file_format::Goal::Reach { generation } => {
                 Goal::Reach { generation: placeholders.numbers(&generation)?.pop().ok_or("no generation to reach")? }
             }
-            file_format::Goal::Make { wanted, least, example } => Goal::Make {
-                wanted,
-                min_population: least,
-                example: board::read(&example, &Default::default())?.into(),
-            },
+            file_format::Goal::Make { wanted, least, example } => {
+                let example = board::read(&example, &Default::default())?.into();
+                Goal::Make { wanted, min_population: least, example }
+            }
             file_format::Goal::Choose { options, answer } => {
                 let answer = placeholders.fill(&answer)?;
                 let place = options.iter().position(|option| *option == answer);

@@ -8,7 +8,7 @@ use ashlab_format::Pattern;
 use ashlab_run::Universe;
 
 use super::board::{self, after, settings};
-use crate::BoxError;
+use crate::Result;
 
 /// How far a pattern is run in search of the generation that a placeholder asks for.
 const MAX_GENERATIONS: u64 = 1000;
@@ -26,7 +26,7 @@ impl Placeholders {
         Self { boards: boards.map(|(id, start)| (id, start.clone())).collect(), ..Self::default() }
     }
 
-    pub(super) fn fill(&mut self, text: &str) -> Result<String, BoxError> {
+    pub(super) fn fill(&mut self, text: &str) -> Result<String> {
         let mut pieces = text.split('{');
         let mut filled = pieces.next().unwrap_or_default().to_string();
         for piece in pieces {
@@ -38,11 +38,11 @@ impl Placeholders {
     }
 
     /// Numbers and placeholders, with spaces between.
-    pub(super) fn numbers(&mut self, text: &str) -> Result<Vec<u64>, BoxError> {
+    pub(super) fn numbers(&mut self, text: &str) -> Result<Vec<u64>> {
         Ok(self.fill(text)?.replace(',', "").split_whitespace().map(str::parse).collect::<Result<_, _>>()?)
     }
 
-    fn value(&mut self, placeholder: &str) -> Result<String, BoxError> {
+    fn value(&mut self, placeholder: &str) -> Result<String> {
         let words: Vec<_> = placeholder.split_whitespace().collect();
         let (&name, question) = words.split_first().ok_or("it is empty")?;
         let pattern = self.pattern(name)?;
@@ -77,18 +77,18 @@ impl Placeholders {
         Ok(value.ok_or("the pattern has none")?)
     }
 
-    fn pattern(&self, name: &str) -> Result<Pattern, BoxError> {
+    fn pattern(&self, name: &str) -> Result<Pattern> {
         self.boards.get(name).cloned().map_or_else(|| board::read(name, &Default::default()), Ok)
     }
 
-    fn identity(&mut self, name: &str) -> Result<&Identity, BoxError> {
+    fn identity(&mut self, name: &str) -> Result<&Identity> {
         if !self.identities.contains_key(name) {
             self.identities.insert(name.into(), inquiry().identify(&self.pattern(name)?, &Control::default())?);
         }
         Ok(&self.identities[name])
     }
 
-    fn collisions(&mut self, first: &str, second: &str) -> Result<&Collisions, BoxError> {
+    fn collisions(&mut self, first: &str, second: &str) -> Result<&Collisions> {
         let pair = [first, second].map(String::from);
         if !self.collisions.contains_key(&pair) {
             let found = inquiry().collide(&self.pattern(first)?, &self.pattern(second)?, &Control::default())?;
@@ -107,7 +107,7 @@ fn inquiry() -> Inquiry {
 type Cells = [([i64; 2], u8)];
 
 /// The first generation whose cells, with those of the next, pass `test`.
-fn first_when(start: &Pattern, test: impl Fn(&Cells, &Cells) -> bool) -> Result<Option<u64>, BoxError> {
+fn first_when(start: &Pattern, test: impl Fn(&Cells, &Cells) -> bool) -> Result<Option<u64>> {
     let (mut universe, mut now) = (Universe::new(start.clone(), &settings())?, start.cells()?);
     for generation in 0..MAX_GENERATIONS {
         universe.advance(1u8, &Control::default())?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::BoxError;
+use crate::Result;
 
 #[derive(Deserialize)]
 struct List {
@@ -48,7 +48,7 @@ pub struct Reference {
     pub bibtex: String,
 }
 
-pub(super) fn load() -> Result<Vec<Reference>, BoxError> {
+pub(super) fn load() -> Result<Vec<Reference>> {
     let list: List = toml::from_str(include_str!("../../lessons/reading.toml"))?;
     Ok(list.source.into_iter().map(Source::into_reference).collect())
 }

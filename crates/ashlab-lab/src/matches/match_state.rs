@@ -4,7 +4,7 @@ use ashlab_game::{Bot, Game, Level, Mode, Move, Position, Side, Start, Terms};
 use serde::{Deserialize, Serialize};
 
 use super::messages::Proposal;
-use crate::BoxError;
+use crate::Result;
 
 const VERSION: u32 = 1;
 const MAX_TURNS: usize = 500;
@@ -46,14 +46,12 @@ struct Stored {
 
 /// Only a level is accepted, since a thinking time from a player could occupy a core for minutes.
 fn bot(name: &str) -> Option<Bot> {
-    [Level::Random, Level::Easy, Level::Medium, Level::Hard]
-        .into_iter()
-        .find(|level| level.to_string() == name)
-        .map(Bot::new)
+    let levels = [Level::Random, Level::Easy, Level::Medium, Level::Hard];
+    levels.into_iter().find(|level| level.to_string() == name).map(Bot::new)
 }
 
 impl Match {
-    fn of(mut game: Game, seats: [Player; 2], start: Option<String>) -> Result<Self, BoxError> {
+    fn of(mut game: Game, seats: [Player; 2], start: Option<String>) -> Result<Self> {
         if game.position().terms().turns() > MAX_TURNS {
             return Err(format!("a match in the browser has {MAX_TURNS} turns at most").into());
         }
@@ -63,13 +61,7 @@ impl Match {
         Ok(Self { game, seats, start, wants_rematch: [false; 2], rematch: None })
     }
 
-    fn new(
-        terms: Terms,
-        seats: [Player; 2],
-        layout: Option<String>,
-        names: [&str; 2],
-        seed: u64,
-    ) -> Result<Self, BoxError> {
+    fn new(terms: Terms, seats: [Player; 2], layout: Option<String>, names: [&str; 2], seed: u64) -> Result<Self> {
         let mut start = Start::default();
         start.layout = layout.as_deref().map(str::parse).transpose()?;
         let mut state = Self::of(Game::new(terms, &start, seed)?, seats, layout)?;
@@ -77,7 +69,7 @@ impl Match {
         Ok(state)
     }
 
-    pub(super) fn from_proposal(proposal: &Proposal, token: &str, name: &str, seed: u64) -> Result<Self, BoxError> {
+    pub(super) fn from_proposal(proposal: &Proposal, token: &str, name: &str, seed: u64) -> Result<Self> {
         let (terms, own) = (Terms::new(proposal.mode.parse()?), Player::Person(token.into()));
         let mut terms = if proposal.quick { terms.quick() } else { terms };
         proposal.settings.iter().try_for_each(|(name, value)| terms.set(name, value))?;
@@ -95,7 +87,7 @@ impl Match {
     }
 
     /// A side that is named after a bot is played by it.
-    pub(super) fn from_record(record: &str, token: &str) -> Result<Self, BoxError> {
+    pub(super) fn from_record(record: &str, token: &str) -> Result<Self> {
         let game = Game::parse(record)?;
         let player = |name: &String| {
             let level = name.split(':').next().filter(|level| bot(level).is_some());
@@ -106,7 +98,7 @@ impl Match {
     }
 
     /// The same terms from a new start, with the colours swapped.
-    pub(super) fn swapped(&self, seed: u64) -> Result<Self, BoxError> {
+    pub(super) fn swapped(&self, seed: u64) -> Result<Self> {
         let ([white, black], seats) = (self.game.names(), [1, 0].map(|side| self.seats[side].clone()));
         let names = [black, white].map(|name| if name.parse::<Side>().is_ok() { "" } else { name });
         Self::new(*self.game.position().terms(), seats, self.start.clone(), names, seed)
@@ -140,23 +132,15 @@ impl Match {
     }
 
     pub(super) fn to_json(&self) -> serde_json::Result<String> {
-        let Self { game, seats, start, wants_rematch, rematch } = self;
-        let (seats, start, rematch) = (seats.clone(), start.clone(), rematch.clone());
-        serde_json::to_string(&Stored {
-            version: VERSION,
-            record: game.record(),
-            seats,
-            start,
-            wants_rematch: *wants_rematch,
-            rematch,
-        })
+        let Self { game, seats, start, wants_rematch, rematch } = self.clone();
+        serde_json::to_string(&Stored { version: VERSION, record: game.record(), seats, start, wants_rematch, rematch })
     }
 
-    pub(super) fn from_json(text: &str) -> Result<Self, BoxError> {
-        let Stored { version: VERSION, record, seats, start, wants_rematch, rematch } = serde_json::from_str(text)?
-        else {
+    pub(super) fn from_json(text: &str) -> Result<Self> {
+        let Stored { version, record, seats, start, wants_rematch, rematch } = serde_json::from_str(text)?;
+        if version != VERSION {
             return Err("another version".into());
-        };
+        }
         Ok(Self { game: Game::parse(record)?, seats, start, wants_rematch, rematch })
     }
 
@@ -177,7 +161,7 @@ impl Match {
         }
     }
 
-    pub(super) fn check_turn(&self, token: &str) -> Result<(), BoxError> {
+    pub(super) fn check_turn(&self, token: &str) -> Result<()> {
         match self.seats_of(token) {
             [false, false] => Err(NO_SEAT.into()),
             _ if self.game.outcome().is_some() => Err("the game is over".into()),
@@ -187,7 +171,7 @@ impl Match {
     }
 
     /// `number` is how many moves the player has seen.
-    pub(super) fn play(&mut self, token: &str, cells: &[[usize; 2]], number: usize) -> Result<(), BoxError> {
+    pub(super) fn play(&mut self, token: &str, cells: &[[usize; 2]], number: usize) -> Result<()> {
         self.check_turn(token)?;
         if number != self.game.moves().len() {
             return Err("the board has changed since that move was chosen".into());
@@ -195,7 +179,7 @@ impl Match {
         Ok(self.game.play(move_of(self.game.position(), cells)?)?)
     }
 
-    pub(super) fn undo(&mut self, token: &str) -> Result<(), BoxError> {
+    pub(super) fn undo(&mut self, token: &str) -> Result<()> {
         // The end of a game reveals its seed.
         if !self.is_private_to(token) || self.game.outcome().is_some() {
             return Err("a move can be taken back only during a game with no other player in it".into());
@@ -207,7 +191,7 @@ impl Match {
         Ok(())
     }
 
-    pub(super) fn resign(&mut self, token: &str) -> Result<(), BoxError> {
+    pub(super) fn resign(&mut self, token: &str) -> Result<()> {
         let side = match self.seats_of(token) {
             [false, false] => return Err(NO_SEAT.into()),
             [true, true] => self.game.position().mover(),
@@ -218,7 +202,7 @@ impl Match {
     }
 
     /// Returns whether the rematch is now to be created. Bots always agree to one.
-    pub(super) fn ask_for_rematch(&mut self, token: &str) -> Result<bool, BoxError> {
+    pub(super) fn ask_for_rematch(&mut self, token: &str) -> Result<bool> {
         let own = self.seats_of(token);
         if own == [false; 2] || self.game.outcome().is_none() {
             return Err("only a player can ask for a rematch, once the game is over".into());

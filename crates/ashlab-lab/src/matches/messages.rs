@@ -10,8 +10,7 @@ use super::store::Snapshot;
 use crate::protocol::Download;
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "MatchRequest"))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "MatchRequest"))]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Request {
     /// The browser makes its own token, so that a lost reply cannot lose a seat.
@@ -60,8 +59,7 @@ pub(crate) struct Proposal {
 
 /// The `ok` of a reply.
 #[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "MatchAnswer"))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "MatchAnswer"))]
 #[serde(untagged, rename_all_fields = "camelCase")]
 pub(crate) enum Answer {
     Done,
@@ -83,8 +81,7 @@ pub(crate) enum Answer {
 
 /// A message that is not a reply.
 #[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "MatchNotification"))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "MatchNotification"))]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Notification {
     Match(MatchView),

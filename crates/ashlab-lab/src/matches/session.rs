@@ -11,12 +11,12 @@ use super::is_token;
 use super::match_state::{Match, move_of};
 use super::messages::{Answer, GameReview, MatchView, Notification, Request, board, changes};
 use super::store::{Client, MatchStore, OpenMatch, Subscription};
-use crate::BoxError;
+use crate::Result;
 use crate::protocol::{Download, Incoming, Output, reply, to_json};
 
 const THINKING_TIME: Duration = Duration::from_millis(400);
 
-type Work = Box<dyn FnOnce(&Control) -> Result<JobResult, BoxError> + Send>;
+type Work = Box<dyn FnOnce(&Control) -> Result<JobResult> + Send>;
 
 /// Work that occupies a core: a bot's move, a hint, a review or a file. Pass its result to [`Session::finish`].
 pub struct Job {
@@ -38,7 +38,7 @@ impl Job {
         self.control.is_cancelled()
     }
 
-    pub fn run(self) -> Result<JobResult, BoxError> {
+    pub fn run(self) -> Result<JobResult> {
         (self.work)(&self.control)
     }
 }
@@ -99,9 +99,7 @@ impl Session {
             Incoming { id, request: Ok(request @ (Request::Hint | Request::Review | Request::Export(_))) } => {
                 match self.work_for(request).map(|work| self.start_job(work)) {
                     // A request that is superseded is answered with null.
-                    Ok(job) => {
-                        self.request_job.replace((id, job)).and_then(|(older, _)| reply(older, Ok(Answer::Done)))
-                    }
+                    Ok(job) => self.request_job.replace((id, job)).and_then(|(old, _)| reply(old, Ok(Answer::Done))),
                     Err(error) => reply(id, Err::<Answer, _>(error)),
                 }
             }
@@ -111,7 +109,7 @@ impl Session {
     }
 
     /// Takes the result of a job. It may wait for the storage.
-    pub fn finish(&mut self, job_id: u64, result: Result<JobResult, BoxError>) -> Vec<Output<Job>> {
+    pub fn finish(&mut self, job_id: u64, result: Result<JobResult>) -> Vec<Output<Job>> {
         let bot_position = self.bot_job.take_if(|(_, job)| job.id == job_id).map(|(position, _)| position);
         let request_id = self.request_job.take_if(|(_, job)| job.id == job_id).map(|(id, _)| id);
         if bot_position.is_none() && request_id.is_none() {
@@ -161,7 +159,7 @@ impl Session {
         Some(to_json(&Notification::Match(view)))
     }
 
-    fn chooser(&self, bot: Bot, position: Position) -> impl FnOnce(&Control) -> Result<Move, BoxError> + use<> {
+    fn chooser(&self, bot: Bot, position: Position) -> impl FnOnce(&Control) -> Result<Move> + use<> {
         let random = self.store.secure_random;
         move |control| Ok(bot.or_time(THINKING_TIME).choose(&position, random()?, control))
     }
@@ -174,8 +172,8 @@ impl Session {
         handle
     }
 
-    fn work_for(&self, request: Request) -> Result<Work, BoxError> {
-        fn answering(work: impl FnOnce(&Control) -> Result<Answer, BoxError> + Send + 'static) -> Work {
+    fn work_for(&self, request: Request) -> Result<Work> {
+        fn answering(work: impl FnOnce(&Control) -> Result<Answer> + Send + 'static) -> Work {
             Box::new(|control| Ok(JobResult(Product::Answer(work(control)?))))
         }
         let state = self.open_match()?.snapshot().state;
@@ -194,24 +192,27 @@ impl Session {
         })
     }
 
-    fn token(&self) -> Result<&str, BoxError> {
+    fn token(&self) -> Result<&str> {
         Ok(self.token.as_deref().ok_or("say hello first")?)
     }
 
-    fn open_match(&self) -> Result<&OpenMatch, BoxError> {
+    fn open_match(&self) -> Result<&OpenMatch> {
         Ok(&self.joined.as_ref().ok_or("join a match first")?.subscription.open)
     }
 
-    fn update(&self, change: impl FnOnce(&mut Match) -> Result<(), BoxError>) -> Result<Answer, BoxError> {
+    fn update(&self, change: impl FnOnce(&mut Match) -> Result<()>) -> Result<Answer> {
         self.store.update(self.open_match()?, change).map(|()| Answer::Done)
     }
 
-    fn apply(&mut self, request: Request) -> Result<Answer, BoxError> {
+    fn apply(&mut self, request: Request) -> Result<Answer> {
         let create = |state: Match| self.store.create(&state, &*self.client);
         match request {
             Request::Hello { token, name } => {
                 let token = Some(token).filter(|token| is_token(token)).ok_or("a token is 32 hexadecimal digits")?;
-                self.joined.take_if(|_| self.token.as_ref() != Some(&token));
+                if self.token.as_ref() != Some(&token) {
+                    self.joined = None;
+                    self.bot_job = None;
+                }
                 self.token = Some(token);
                 self.name = name;
                 Ok(Answer::Hello { guest_url: self.store.guest_url.clone() })
@@ -253,7 +254,7 @@ impl Session {
         }
     }
 
-    fn join(&mut self, id: &str) -> Result<Answer, BoxError> {
+    fn join(&mut self, id: &str) -> Result<Answer> {
         let token = self.token()?;
         let open = self.store.find(id)?;
         if open.snapshot().state.seat_to_claim(token, &self.name).is_some() {

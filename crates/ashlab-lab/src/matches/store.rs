@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::is_token;
 use super::match_state::Match;
-use crate::BoxError;
+use crate::Result;
 
 /// Where matches are kept. An id is always 32 hexadecimal digits.
 pub trait Storage: Send + Sync {
     fn load(&self, id: &str) -> Option<String>;
 
     /// The text holds the seed and the players' tokens, so it must stay private. It must be durable when this returns.
-    fn save(&self, id: &str, text: &str) -> Result<(), BoxError>;
+    fn save(&self, id: &str, text: &str) -> Result<()>;
 }
 
 /// The transport's end of a session.
@@ -21,13 +21,13 @@ pub trait Client: Send + Sync {
     fn wake(&self);
 
     /// Fails if the client has created too many matches.
-    fn count_new_match(&self) -> Result<(), BoxError>;
+    fn count_new_match(&self) -> Result<()>;
 }
 
 pub struct MatchStore {
     storage: Box<dyn Storage>,
     /// All 64 bits must be unpredictable, so that a game's seed cannot be searched for from its start.
-    pub(super) secure_random: fn() -> Result<u64, BoxError>,
+    pub(super) secure_random: fn() -> Result<u64>,
     /// The address for guests, if they can connect.
     pub(super) guest_url: Option<String>,
     open: Mutex<HashMap<String, Weak<OpenMatch>>>,
@@ -38,22 +38,18 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl MatchStore {
-    pub fn new(
-        storage: impl Storage + 'static,
-        secure_random: fn() -> Result<u64, BoxError>,
-        guest_url: Option<String>,
-    ) -> Self {
+    pub fn new(storage: impl Storage + 'static, secure_random: fn() -> Result<u64>, guest_url: Option<String>) -> Self {
         Self { storage: Box::new(storage), secure_random, guest_url, open: Mutex::default() }
     }
 
     /// Returns the new match's id.
-    pub(super) fn create(&self, state: &Match, client: &dyn Client) -> Result<String, BoxError> {
+    pub(super) fn create(&self, state: &Match, client: &dyn Client) -> Result<String> {
         client.count_new_match()?;
         let id = format!("{:016x}{:016x}", (self.secure_random)()?, (self.secure_random)()?);
         self.storage.save(&id, &state.to_json()?).map(|()| id)
     }
 
-    pub(super) fn find(&self, id: &str) -> Result<Arc<OpenMatch>, BoxError> {
+    pub(super) fn find(&self, id: &str) -> Result<Arc<OpenMatch>> {
         let mut open = lock(&self.open);
         if let Some(found) = open.get(id).and_then(Weak::upgrade) {
             return Ok(found);
@@ -71,11 +67,7 @@ impl MatchStore {
     }
 
     /// No session sees a change until it is saved, and one that fails has no effect.
-    pub(super) fn update(
-        &self,
-        open: &OpenMatch,
-        change: impl FnOnce(&mut Match) -> Result<(), BoxError>,
-    ) -> Result<(), BoxError> {
+    pub(super) fn update(&self, open: &OpenMatch, change: impl FnOnce(&mut Match) -> Result<()>) -> Result<()> {
         let _writing = lock(&open.writing);
         let mut state = Match::clone(&open.snapshot().state);
         change(&mut state)?;

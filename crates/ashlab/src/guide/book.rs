@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use ashlab_lab::BoxError;
+use ashlab_core::Rule;
+use ashlab_lab::Result;
 use ashlab_lab::lessons::board::{Board, around};
 use ashlab_lab::lessons::{Course, Goal, Reference, Step, Task};
 
@@ -43,15 +44,14 @@ impl Pages {
     }
 }
 
-pub(crate) fn book(course: &Course) -> Result<Vec<u8>, BoxError> {
+pub(crate) fn book(course: &Course) -> Result<Vec<u8>> {
     let (mut pages, mut answers) = (Pages::default(), Vec::new());
     for (number, lesson) in (1..).zip(&course.lessons) {
         pages.open(Some(number), &lesson.title, &lesson.summary);
         for step in &lesson.steps {
             let mut aside = Block::default();
-            if let Some(task) =
-                step.task.as_ref().filter(|task| matches!(task.goal, Goal::Choose { .. } | Goal::Make { .. }))
-            {
+            let has_answer = |task: &&Task| matches!(task.goal, Goal::Choose { .. } | Goal::Make { .. });
+            if let Some(task) = step.task.as_ref().filter(has_answer) {
                 aside = exercise(answers.len() + 1, task);
                 answers.push(answer(answers.len() + 1, &lesson.title, task)?);
             }
@@ -60,10 +60,9 @@ pub(crate) fn book(course: &Course) -> Result<Vec<u8>, BoxError> {
         }
     }
     pages.open(None, "Answers", "To the exercises in the margins.");
-    answers
-        .into_iter()
-        .enumerate()
-        .for_each(|(index, answer)| pages.add(if index == 0 { SECTION_GAP } else { 8.0 }, answer));
+    for (index, answer) in answers.into_iter().enumerate() {
+        pages.add(if index == 0 { SECTION_GAP } else { 8.0 }, answer);
+    }
     pages.open(None, "Further reading", "Books, papers and sites, by topic.");
     for topic in course.reading.chunk_by(|a, b| a.topic == b.topic) {
         pages.add(SECTION_GAP, section(&topic[0].topic, Block::default(), reference(&topic[0])));
@@ -78,7 +77,7 @@ pub(crate) fn book(course: &Course) -> Result<Vec<u8>, BoxError> {
     pdf::write(NAME, &all, &bookmarks)
 }
 
-fn figure(step: &Step) -> Result<Block, BoxError> {
+fn figure(step: &Step) -> Result<Block> {
     let (width, mut pictures) = (share(step.across), Vec::new());
     let is_all_generation_zero =
         step.boards.iter().flat_map(|board| &board.frames).all(|frame| *frame.generation() == 0u8.into());
@@ -97,15 +96,10 @@ fn figure(step: &Step) -> Result<Block, BoxError> {
 }
 
 /// The states that a model's pictures show. Other rules' cells are explained by the text.
-fn legend_for(boards: &[Board]) -> Result<Block, BoxError> {
+fn legend_for(boards: &[Board]) -> Result<Block> {
     let frames: Vec<_> = boards.iter().flat_map(|board| &board.frames).collect();
-    let Some(rule) = frames
-        .iter()
-        .map(|frame| frame.rule())
-        .find(|rule| rule.model_text().is_some() && rule.state_names().len() > 1)
-    else {
-        return Ok(Block::default());
-    };
+    let needs_key = |rule: &&Rule| rule.model_text().is_some() && rule.state_names().len() > 1;
+    let Some(rule) = frames.iter().map(|frame| frame.rule()).find(needs_key) else { return Ok(Block::default()) };
     let mut states = BTreeSet::from([0]);
     for frame in &frames {
         states.extend(frame.cells()?.into_iter().map(|(_, state)| state));
@@ -128,7 +122,7 @@ fn exercise(number: usize, task: &Task) -> Block {
         .above(3.0, Block::stack(options, 1.0))
 }
 
-fn answer(number: usize, lesson: &str, task: &Task) -> Result<Block, BoxError> {
+fn answer(number: usize, lesson: &str, task: &Task) -> Result<Block> {
     const EXAMPLE_WIDTH: f32 = 36.0;
     let solution = match &task.goal {
         Goal::Choose { options, answer } => {

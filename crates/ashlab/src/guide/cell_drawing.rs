@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ashlab_core::{GraphLayout, Pattern, Picture, Region, Rule};
-use ashlab_lab::BoxError;
+use ashlab_lab::Result;
 use ashlab_lab::lessons::board::{View, view_of};
 
 use super::block::{Block, Colour, Element, Shape};
@@ -106,15 +106,11 @@ fn swap_background(background: u8, stored: u8) -> u8 {
 }
 
 /// The true state of every cell in view, in reading order and counting from its corner.
-pub(super) fn cells_in(pattern: &Pattern, view: View) -> Result<Vec<([i64; 2], u8)>, BoxError> {
+pub(super) fn cells_in(pattern: &Pattern, view: View) -> Result<Vec<([i64; 2], u8)>> {
     pixels_in(&pattern.cell_picture(), true_state(pattern, 0), view)
 }
 
-fn pixels_in(
-    picture: &Picture<'_>,
-    background: u8,
-    [left, top, width, height]: View,
-) -> Result<Vec<([i64; 2], u8)>, BoxError> {
+fn pixels_in(picture: &Picture<'_>, background: u8, [left, top, width, height]: View) -> Result<Vec<([i64; 2], u8)>> {
     let region: Region = format!("{left},{top},{width},{height}").parse()?;
     let mut all: Vec<_> = (0..height).flat_map(|y| (0..width).map(move |x| ([x, y], background))).collect();
     for ([x, y], state) in picture.pixels_in(&region)? {
@@ -124,7 +120,7 @@ fn pixels_in(
 }
 
 /// The part of a flat pattern that is in `view`, or the whole of a solid or a graph.
-pub(super) fn picture(pattern: &Pattern, view: View, width: f32) -> Result<Block, BoxError> {
+pub(super) fn picture(pattern: &Pattern, view: View, width: f32) -> Result<Block> {
     let mut palette = PrintPalette::of(pattern.rule());
     if let Some(layout) = GraphLayout::of(pattern.grid()) {
         return graph_picture(pattern, &layout, &palette, width);
@@ -146,12 +142,7 @@ pub(super) fn picture(pattern: &Pattern, view: View, width: f32) -> Result<Block
     Ok(palette.draw(&pixels_in(&shown, true_state(pattern, 0), view)?, [view[2], view[3]], width))
 }
 
-fn graph_picture(
-    pattern: &Pattern,
-    layout: &GraphLayout,
-    palette: &PrintPalette,
-    width: f32,
-) -> Result<Block, BoxError> {
+fn graph_picture(pattern: &Pattern, layout: &GraphLayout, palette: &PrintPalette, width: f32) -> Result<Block> {
     let row = pattern.grid().region().as_ref().and_then(view_of).ok_or("the graph has no nodes")?;
     let mut nodes = BTreeMap::<u8, Vec<Shape>>::new();
     for ((_, state), &place) in cells_in(pattern, row)?.into_iter().zip(&layout.places) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ashlab_lab::BoxError;
+use ashlab_lab::Result;
 use ashlab_lab::lessons::board::{View, frames, read};
 
 use super::block::{Block, Destination};
@@ -27,15 +27,10 @@ pub(super) struct Entry {
     pub(super) page: usize,
 }
 
-pub(super) fn cover(contents: &[Entry]) -> Result<Block, BoxError> {
-    let title = prose(NAME, Style { size: 42.0, leading: 52.0, ..TITLE }, WIDTH).above(
-        0.0,
-        prose(
-            "A guide to its rules, its creatures and its relatives",
-            Style { size: 14.0, leading: 20.0, ..SUBTITLE },
-            WIDTH,
-        ),
-    );
+pub(super) fn cover(contents: &[Entry]) -> Result<Block> {
+    let subtitle = "A guide to its rules, its creatures and its relatives";
+    let title = prose(NAME, Style { size: 42.0, leading: 52.0, ..TITLE }, WIDTH)
+        .above(0.0, prose(subtitle, Style { size: 14.0, leading: 20.0, ..SUBTITLE }, WIDTH));
     let caption = format!("The R-pentomino at generation {EXPOSURE}. The warmer a cell, the more lately it was alive.");
     let about = "Every picture here was drawn, and every figure about a pattern worked out, by running the rules.";
     let invitation = "To try the same lessons on a screen, run **ashlab serve**.";
@@ -56,7 +51,7 @@ fn line(Entry { number, title, page }: &Entry) -> Block {
         .linked(MAIN, Destination::Page(*page))
 }
 
-fn exposure() -> Result<Block, BoxError> {
+fn exposure() -> Result<Block> {
     let generations: Vec<_> = (0..=EXPOSURE).collect();
     let mut latest = BTreeMap::new();
     for (generation, frame) in (0..).zip(frames(&read("r-pentomino", &Default::default())?, &generations)?) {

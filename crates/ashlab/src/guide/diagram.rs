@@ -1,7 +1,7 @@
 //! Pictures with words: rows of generations, one cell's transition, and the key to a rule's states.
 
 use ashlab_core::{Control, Pattern, Rule, with_commas};
-use ashlab_lab::BoxError;
+use ashlab_lab::Result;
 use ashlab_lab::lessons::board::{View, after, settings};
 
 use super::block::{Block, Element, Shape};
@@ -35,24 +35,18 @@ pub(super) fn captioned(picture: Block, label: &str, remark: &str, width: f32) -
 /// In as many words as there is room for.
 pub(super) fn generation_of(frame: &Pattern, width: f32) -> String {
     let number = with_commas(frame.generation());
-    Some(format!("generation {number}"))
-        .filter(|words| CAPTION.width(words) <= width)
-        .unwrap_or(format!("gen. {number}"))
+    let in_full = format!("generation {number}");
+    if CAPTION.width(&in_full) <= width { in_full } else { format!("gen. {number}") }
 }
 
-pub(super) fn generations(frames: &[Pattern], view: View, across: usize) -> Result<Block, BoxError> {
+pub(super) fn generations(frames: &[Pattern], view: View, across: usize) -> Result<Block> {
     let width = share(across);
     let framed = |frame| Ok(captioned(picture(frame, view, width)?, "", &generation_of(frame, width), width));
-    Ok(gallery(frames.iter().map(framed).collect::<Result<_, BoxError>>()?, across))
+    Ok(gallery(frames.iter().map(framed).collect::<Result<_>>()?, across))
 }
 
 /// A cell among its neighbours, an arrow, and what it becomes. Without a `label`, the change of state is one.
-pub(super) fn transition(
-    pattern: &Pattern,
-    cell @ [x, y]: [i64; 2],
-    label: Option<&str>,
-    width: f32,
-) -> Result<Block, BoxError> {
+pub(super) fn transition(pattern: &Pattern, cell @ [x, y]: [i64; 2], label: Option<&str>, width: f32) -> Result<Block> {
     let (rule, palette) = (pattern.rule(), PrintPalette::of(pattern.rule()));
     let (explanation, later) =
         (ashlab_core::Explanation::of(pattern, cell, &settings(), &Control::default())?, after(pattern, 1)?);

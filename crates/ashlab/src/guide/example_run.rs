@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ashlab_core::{Grid, Pattern, ReadOptions, Size, Soup};
-use ashlab_lab::BoxError;
+use ashlab_lab::Result;
 use ashlab_lab::lessons::board::{View, after, frames, settings, view_of};
 
 use super::cell_drawing::cells_in;
@@ -26,7 +26,7 @@ pub(super) struct ExampleRun {
 }
 
 impl ExampleRun {
-    pub(super) fn of(options: &ReadOptions) -> Result<Self, BoxError> {
+    pub(super) fn of(options: &ReadOptions) -> Result<Self> {
         let (mut options, rule) = (options.clone(), options.rule.clone().unwrap_or_default());
         if options.blank()?.grid().size().is_none() {
             let reach = reach(&rule).unsigned_abs();
@@ -44,10 +44,8 @@ impl ExampleRun {
             (Soup::default().fill(options.blank()?, &settings())?, "A random start, half full,")
         };
         let whole = start.grid().region().as_ref().and_then(view_of).ok_or("the grid has no edges")?;
-        let work = whole[2]
-            .unsigned_abs()
-            .saturating_mul(whole[3].unsigned_abs())
-            .saturating_mul(reach(&rule).unsigned_abs().div_ceil(4).max(1));
+        let cells = whole[2].unsigned_abs().saturating_mul(whole[3].unsigned_abs());
+        let work = cells.saturating_mul(reach(&rule).unsigned_abs().div_ceil(4).max(1));
         let max_generations = (MAX_CELL_UPDATES / work).clamp(1, MAX_GENERATIONS);
         let mut generations = match rule.default_generations().or(is_elementary.then_some(31)) {
             Some(default) => [0, 1, 2, 4, 7, 12].map(|part| default.min(max_generations) * part / 12).to_vec(),
@@ -66,7 +64,7 @@ impl ExampleRun {
     }
 
     /// At most `count` cells, each with the frame that it is in. No two go from and to the same states.
-    pub(super) fn cases(&self, count: usize) -> Result<Vec<(&Pattern, [i64; 2])>, BoxError> {
+    pub(super) fn cases(&self, count: usize) -> Result<Vec<(&Pattern, [i64; 2])>> {
         let mut found = BTreeMap::new();
         for frame in &self.frames {
             let (reach, [left, top, width, height]) = (reach(frame.rule()), self.view);

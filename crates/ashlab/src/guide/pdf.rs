@@ -1,6 +1,6 @@
 //! Writing pages of elements as a PDF. It holds no date, so the same pages give the same bytes.
 
-use ashlab_lab::BoxError;
+use ashlab_lab::Result;
 use krilla::Document;
 use krilla::action::{Action, LinkAction};
 use krilla::annotation::{Annotation, LinkAnnotation, Target};
@@ -22,7 +22,7 @@ use super::page_style::PAPER;
 const KAPPA: f32 = 0.552_284_8;
 
 /// Each of the `bookmarks` is a title and the index of its page.
-pub(super) fn write(title: &str, pages: &[Block], bookmarks: &[(String, usize)]) -> Result<Vec<u8>, BoxError> {
+pub(super) fn write(title: &str, pages: &[Block], bookmarks: &[(String, usize)]) -> Result<Vec<u8>> {
     let fonts: Option<Vec<_>> = fonts::files().into_iter().map(|file| Font::new(file.into(), 0)).collect();
     let (fonts, mut document) = (fonts.ok_or("a built-in font is damaged")?, Document::new());
     for Block { elements, .. } in pages {

@@ -1,7 +1,7 @@
 //! One page on any rule. Its pictures have bounded heights, and its text gets the remaining space.
 
 use ashlab_core::{Pattern, ReadOptions, Rule, with_commas};
-use ashlab_lab::BoxError;
+use ashlab_lab::Result;
 
 use super::block::Block;
 use super::cell_drawing::{PrintPalette, mixed};
@@ -19,24 +19,21 @@ const NEIGHBOURHOOD_WIDTH: f32 = 51.0;
 const MAX_REACH_DRAWN: i64 = 50;
 
 /// The sheet on the rule of `options`, which is run on their grid if that is bounded.
-pub(crate) fn rule_sheet(options: &ReadOptions) -> Result<Vec<u8>, BoxError> {
+pub(crate) fn rule_sheet(options: &ReadOptions) -> Result<Vec<u8>> {
     let title = format!("The rule {}", options.rule.clone().unwrap_or_default());
     pdf::write(&title, &[page(content(options)?, "Drawn by running the rule, with seed 1.", "ashlab")], &[])
 }
 
-fn content(options: &ReadOptions) -> Result<Block, BoxError> {
+fn content(options: &ReadOptions) -> Result<Block> {
     let example = ExampleRun::of(options)?;
     let start = example.frames.first().ok_or("the rule gave nothing to show")?;
     let rule = start.rule();
     let remark = |text: &str| plain(text, NOTE.coloured(GREY), SIDE, 7);
-    let over_time = |frames: &[Pattern], across| -> Result<Block, BoxError> {
+    let over_time = |frames: &[Pattern], across| -> Result<Block> {
         let filled =
             if fills_space(rule) { " This rule fills empty space; cells are shown as they truly are." } else { "" };
-        Ok(section(
-            "Over time",
-            remark(&format!("{}{filled}", example.about)),
-            generations(frames, example.view, across)?,
-        ))
+        let aside = remark(&format!("{}{filled}", example.about));
+        Ok(section("Over time", aside, generations(frames, example.view, across)?))
     };
 
     let cases = example.cases(CASES)?.into_iter().map(|(frame, cell)| transition(frame, cell, None, share(CASES)));

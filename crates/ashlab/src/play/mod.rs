@@ -125,13 +125,11 @@ impl App<'_> {
             Event::Mouse(MouseEvent { kind: MouseEventKind::Down(_), column, row, .. }) => {
                 self.ui.confirming = None;
                 self.ui.message.clear();
-                match view::cell_at(self.session, &self.ui, self.screen.size(), [column, row]) {
-                    _ if std::mem::take(&mut self.ui.shows_help) => {}
-                    Some(cell) => {
-                        self.ui.cursor = cell;
-                        self.toggle()?;
-                    }
-                    None => {}
+                let closes_help = std::mem::take(&mut self.ui.shows_help);
+                let clicked = view::cell_at(self.session, &self.ui, self.screen.size(), [column, row]);
+                if let Some(cell) = clicked.filter(|_| !closes_help) {
+                    self.ui.cursor = cell;
+                    self.toggle()?;
                 }
             }
             _ => {}

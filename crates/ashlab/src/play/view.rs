@@ -101,15 +101,11 @@ impl Window {
     }
 }
 
-pub(super) fn cell_at(
-    session: &Session,
-    ui: &UiState,
-    screen: [u16; 2],
-    [column, line]: [u16; 2],
-) -> Option<[usize; 2]> {
-    let (window, column) = (Window::of(session, ui, screen), usize::from(column));
+pub(super) fn cell_at(session: &Session, ui: &UiState, screen: [u16; 2], click: [u16; 2]) -> Option<[usize; 2]> {
+    let window = Window::of(session, ui, screen);
+    let [column, line] = click.map(usize::from);
     let column = if window.has_two_boards && column >= window.width() { column - window.width() } else { column };
-    let [x, y] = [column.checked_sub(MARGIN)? / 2, usize::from(line).checked_sub(ABOVE)?];
+    let [x, y] = [column.checked_sub(MARGIN)? / 2, line.checked_sub(ABOVE)?];
     (x < window.size[0] && y < window.size[1]).then(|| [window.corner[0] + x, window.corner[1] + y])
 }
 
@@ -234,11 +230,9 @@ pub(super) fn frame(session: &Session, ui: &UiState, screen: [u16; 2]) -> io::Re
         };
         lines.extend(boards(session, ui, number, &window));
         lines.extend(Side::BOTH.map(|side| population_line(game, number, side, screen[0].into())));
-        lines.extend([
-            plain(prompt(session, ui)),
-            vec![status_line(game, ui, &window)],
-            vec![keys.to_owned().dark_grey()],
-        ]);
+        lines.push(plain(prompt(session, ui)));
+        lines.push(vec![status_line(game, ui, &window)]);
+        lines.push(vec![keys.to_owned().dark_grey()]);
     }
     let mut out = Vec::new();
     for (row, line) in (0..screen[1]).zip(lines.into_iter().chain(std::iter::repeat(Line::new()))) {

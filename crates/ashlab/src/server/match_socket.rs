@@ -129,8 +129,7 @@ impl Server {
                     Output::Text(text) => timeout(IDLE_TIMEOUT, socket.send(Message::text(text))).await??,
                     Output::Binary(bytes) => timeout(IDLE_TIMEOUT, socket.send(Message::binary(bytes))).await??,
                     Output::Job(job) => {
-                        let (server, quota, results) =
-                            (Arc::clone(&self), Arc::clone(&connection.quota), results.clone());
+                        let (server, quota, results) = (self.clone(), connection.quota.clone(), results.clone());
                         tokio::spawn(async move { results.send((job.id, server.run(job, &quota).await)).is_ok() });
                     }
                 }

@@ -11,7 +11,7 @@ mod match_socket;
 mod origin_check;
 mod rate_limit;
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
@@ -78,9 +78,7 @@ async fn listen(config: Config) -> Result<(), Failure> {
 
 async fn bind(address: IpAddr, port: u16, may_change_port: bool) -> Result<TcpListener, Failure> {
     let bound = match TcpListener::bind((address, port)).await {
-        Err(error) if may_change_port && error.kind() == io::ErrorKind::AddrInUse => {
-            TcpListener::bind((address, 0)).await
-        }
+        Err(error) if may_change_port && error.kind() == ErrorKind::AddrInUse => TcpListener::bind((address, 0)).await,
         bound => bound,
     };
     bound.map_err(|error| format!("cannot listen on {}: {error}", SocketAddr::from((address, port))).into())

@@ -28,11 +28,8 @@ const FRAME_WORK: Duration = Duration::from_millis(120);
 const FINAL_PAUSE: Duration = Duration::from_secs(3);
 
 pub(crate) fn check_terminal() -> Result<(), Failure> {
-    if io::stderr().is_terminal() {
-        Ok(())
-    } else {
-        Err("--watch needs a terminal; -o FILE.gif saves an animation".into())
-    }
+    let message = "--watch needs a terminal; -o FILE.gif saves an animation";
+    if io::stderr().is_terminal() { Ok(()) } else { Err(message.into()) }
 }
 
 /// Returns when the run is done, the user quits, or `control` is cancelled.

@@ -1,6 +1,6 @@
 // A small line chart. Curves differ in their dashes as well as in their colours.
 
-import { el, fill } from "./dom.js";
+import { div, el, fill } from "./dom.js";
 import { formatBrief } from "./numbers.js";
 import { onPreferences, themeColour } from "./preferences.js";
 
@@ -12,7 +12,7 @@ const COLOURS = ["curve-1", "curve-2", "curve-3", "curve-4"];
 
 export class Chart {
   #canvas;
-  #key = el("div", { class: "key" });
+  #key = div("key");
   /** @type {Curve[]} */
   #curves = [];
   #mark = NaN;
@@ -25,14 +25,14 @@ export class Chart {
   constructor(label, isFromZero = true) {
     this.#canvas = el("canvas", { role: "img", "aria-label": label });
     this.#isFromZero = isFromZero;
-    this.element = el("div", { class: "chart" }, this.#key, el("div", {}, this.#canvas));
+    this.element = div("chart", this.#key, el("div", {}, this.#canvas));
     new ResizeObserver(() => this.#paint()).observe(this.#canvas);
     onPreferences(() => this.element.isConnected && this.show(this.#curves, this.#mark));
   }
 
   /**
    * @param {Curve[]} curves
-   * @param {number} mark Where a line crosses them.
+   * @param {number} mark The x at which a vertical line is drawn.
    */
   show(curves, mark) {
     [this.#curves, this.#mark] = [curves, mark];

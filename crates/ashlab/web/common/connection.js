@@ -26,7 +26,7 @@ export class ServerError extends Error {
  */
 
 export class Connection {
-  /** The number of the latest request. */
+  /** The id of the latest request. */
   asked = 0;
   /** @type {Map<number, { resolve(value: any): void, reject(error: Error): void }>} */
   #waiting = new Map();

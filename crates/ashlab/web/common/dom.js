@@ -29,13 +29,26 @@ export function fill(parent, ...children) {
   return parent;
 }
 
+/**
+ * @param {string} classes
+ * @param {Child[]} children
+ */
+export function div(classes, ...children) {
+  return el("div", { class: classes }, ...children);
+}
+
+/** @param {Child[]} children */
+export function smallPrint(...children) {
+  return el("p", { class: "muted small" }, ...children);
+}
+
 /** @param {string} selector */
 export function query(selector) {
   return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
 
 /**
- * Leaves the node alone if it says that already, which spares a layout and a screen reader.
+ * Does nothing if the text is unchanged, which avoids a layout and a screen reader's announcement.
  * @param {Node} node
  * @param {string} text
  */
@@ -49,27 +62,20 @@ export function setText(node, text) {
  * @param {{ icon?: string, class?: string }} [options]
  */
 export function button(label, onclick, options = {}) {
-  return el(
-    "button",
-    { type: "button", class: options.class, onclick: () => onclick() },
-    options.icon && icon(options.icon),
-    label,
-  );
+  const attributes = { type: "button", class: options.class, onclick: () => onclick() };
+  return el("button", attributes, options.icon && icon(options.icon), label);
 }
 
 /**
- * @param {string} name That of the icon.
+ * @param {string} name The icon's name.
  * @param {string} label
  * @param {() => unknown} onclick
  * @param {string} [key]
  */
 export function iconButton(name, label, onclick, key) {
   const title = key ? `${label} (${key})` : label;
-  return el(
-    "button",
-    { type: "button", class: "icon", "aria-label": label, title, onclick: () => onclick() },
-    icon(name),
-  );
+  const attributes = { type: "button", class: "icon", "aria-label": label, title, onclick: () => onclick() };
+  return el("button", attributes, icon(name));
 }
 
 /**
@@ -89,17 +95,17 @@ export function field(label, control) {
 }
 
 /**
- * @param {[string, string][]} options Each value, and its words.
+ * @param {Record<string, string>} options The label of each value.
  * @param {(value: string) => unknown} [onchange]
  */
 export function select(options, onchange) {
-  const control = el("select", {}, ...options.map(([value, words]) => el("option", { value }, words)));
+  const control = el("select", {}, ...Object.entries(options).map(([value, label]) => el("option", { value }, label)));
   control.addEventListener("change", () => onchange?.(control.value));
   return control;
 }
 
 /**
- * A form that does something in place of loading a page.
+ * A form that calls `submit` instead of loading a page.
  * @param {string} kind Its class.
  * @param {() => unknown} submit
  * @param {Child[]} children
@@ -114,7 +120,7 @@ export function form(kind, submit, ...children) {
 }
 
 /**
- * A function that says whether an item has all the words of a search.
+ * Returns a test of whether an item has all the words of a search.
  * @param {string} search
  */
 export function matching(search) {

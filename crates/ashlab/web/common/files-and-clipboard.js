@@ -64,7 +64,7 @@ export function chooseFile(take, accept) {
 }
 
 /**
- * A page that is served over a network has no `navigator.clipboard`, so the older way is the fallback.
+ * A page that is served over a network has no `navigator.clipboard`, so `execCommand` is the fallback.
  * @param {string} text
  * @param {string} what
  */

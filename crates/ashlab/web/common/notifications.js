@@ -1,6 +1,6 @@
 // Short messages at the edge of the page.
 
-import { button, capitalised, el, query, iconButton } from "./dom.js";
+import { button, capitalised, div, el, iconButton, query } from "./dom.js";
 
 const MAX_SHOWN = 3;
 
@@ -8,7 +8,7 @@ const MAX_SHOWN = 3;
 const offline = new Map();
 
 /**
- * A message of the library's, as a page should show it. A file's name at its start keeps its case.
+ * Formats a message from the library for the page. A file's name at its start keeps its case.
  * @param {string} words
  */
 function sentences(words) {
@@ -38,7 +38,7 @@ export function notify(words, { isError = false, action } = {}) {
   setTimeout(dismiss, (action ? 10_000 : 3000) + 60 * words.length);
 }
 
-/** What was said of the last pattern or page does not hold for the next. */
+/** Removes the notices, which were about the previous pattern or page. */
 export function dismissAll() {
   document.querySelectorAll("#notices .notice:not(.offline)").forEach((notice) => notice.remove());
 }
@@ -55,13 +55,13 @@ export function showError(error) {
 
 /**
  * @param {unknown} link
- * @param {string | null} reason Null once it is back.
+ * @param {string | null} reason Null once it has reconnected.
  */
 export function showOffline(link, reason) {
   offline.get(link)?.remove();
   offline.delete(link);
   if (reason === null || offline.size > 0) return;
-  const notice = el("div", { class: "notice bad offline" }, el("p", {}, reason));
+  const notice = div("notice bad offline", el("p", {}, reason));
   offline.set(link, notice);
   query("#notices").prepend(notice);
 }

@@ -1,6 +1,6 @@
 // Theme and motion. Each follows the system until it is chosen here.
 
-import { fill, query, iconButton, press } from "./dom.js";
+import { fill, iconButton, press, query } from "./dom.js";
 import { browser } from "./storage.js";
 
 const QUERIES = {

@@ -1,4 +1,4 @@
-// What the browser remembers. Storage may be full or forbidden, and the page then works without it.
+// JSON in the browser's storage. Storage may be full or forbidden, and the page then works without it.
 
 /** @param {() => Storage} storage */
 function store(storage) {

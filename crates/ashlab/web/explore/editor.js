@@ -52,7 +52,7 @@ export class Editor {
     this.session.on("opened", () => this.dropAll());
   }
 
-  /** Whether the cells that are shown lie on a plane, where an area means something. */
+  /** Whether the cells that are shown lie on a plane, so that an area can be selected. */
   get hasAreas() {
     return Boolean(this.session.scene?.hasCells && !this.session.scene.graph);
   }
@@ -63,7 +63,7 @@ export class Editor {
     this.session.refresh();
   }
 
-  /** @param {Area | null} area It is cut to the grid. */
+  /** @param {Area | null} area It is clipped to the grid. */
   select(area) {
     const gridArea = this.session.frame?.timelines[0].gridArea;
     if (area && gridArea) {

@@ -1,6 +1,6 @@
 // Explore: the board, its tools and playback bar, and the panels beside it.
 
-import { el, fill } from "../common/dom.js";
+import { div, fill } from "../common/dom.js";
 import { showError } from "../common/notifications.js";
 import { preferences } from "../common/preferences.js";
 import { tab } from "../common/storage.js";
@@ -22,6 +22,7 @@ import { playbackBar } from "./playback-bar.js";
 /** @import { Opening, SavedPattern } from "../protocol.js" */
 
 const BOARD_LABEL = "The board. Press ? for its keys, and Escape and then Tab to leave it.";
+const TOOL_SELECTOR = ".work button, .work [type=range], .tile, .suggestions button";
 const FIRST_PATTERN = { spec: { source: { named: "gosper-gun" } } };
 
 export class Explore {
@@ -29,7 +30,7 @@ export class Explore {
   boardView = new BoardView(this.session, BOARD_LABEL);
   editor = new Editor(this.boardView);
   pattern = new PatternPanel(this);
-  /** What a link asks for, until there is a connection to open it on. @type {Promise<SavedPattern> | null} */
+  /** The pattern in a link, held until there is a connection. @type {Promise<SavedPattern> | null} */
   #linked = null;
 
   /** @param {HTMLElement} root */
@@ -43,16 +44,12 @@ export class Explore {
       File: () => filePanel(this),
     });
     boardView.element.append(...toolbars(this));
-    const side = el("div", { class: "side" }, ...this.tabs.elements, curves(session));
-    fill(root, el("div", { class: "work" }, boardView.element, playbackBar(session, boardView.canvas)), side);
-    // After a click on a tool, Space and Enter belong to the board again.
+    const side = div("side", ...this.tabs.elements, curves(session));
+    fill(root, div("work", boardView.element, playbackBar(session, boardView.canvas)), side);
+    // After a click on a tool, the focus returns to the board, so that Space and Enter act on it.
     root.addEventListener("click", ({ target, detail }) => {
-      if (
-        detail > 0 &&
-        target instanceof Element &&
-        target.closest(".work button, .work [type=range], .tile, .suggestions button")
-      )
-        boardView.canvas.focus({ preventScroll: true });
+      const isTool = target instanceof Element && target.closest(TOOL_SELECTOR);
+      if (detail > 0 && isTool) boardView.canvas.focus({ preventScroll: true });
     });
     watchKeys(this);
     watchDrops(this);

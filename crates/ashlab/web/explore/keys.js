@@ -1,6 +1,6 @@
-// Golly's keys, and some more. One table gives both what they do and the list of them.
+// Keyboard shortcuts: Golly's and some more. One table defines both their actions and the help dialog.
 
-import { el, query, iconButton } from "../common/dom.js";
+import { div, el, fill, iconButton, query } from "../common/dom.js";
 import { textSource } from "../common/files-and-clipboard.js";
 import { bigStep } from "./playback-bar.js";
 
@@ -17,16 +17,12 @@ const BINDINGS = {
     [["Space"], "one generation", ({ session }) => session.act("advance", "1")],
     [["Tab"], "a big step", ({ session }) => bigStep(session)],
     [["B"], "one generation back", ({ session }) => session.act("back", "1")],
-    [["Home"], "back to the start", ({ session }) => session.rewind()],
+    [["Home"], "back to the start", ({ session }) => session.act("rewind")],
     [["+", "-"], "faster, slower", ({ session }, which) => session.setSpeed(session.speed + [1, -1][which])],
     [["G"], "go to a generation", () => /** @type {HTMLInputElement} */ (query("#goal")).select()],
   ],
   Looking: [
-    [
-      ["[", "]"],
-      "zoom out, in",
-      ({ boardView }, which) => boardView.moveCamera((camera) => camera.zoomBy([0.5, 2][which])),
-    ],
+    [["[", "]"], "zoom out, in", ({ boardView }, which) => boardView.zoomBy([0.5, 2][which])],
     [
       ["F", "Shift+F"],
       "fit all, the selection",
@@ -72,19 +68,10 @@ export function showKeys() {
   const groups = Object.entries(BINDINGS).map(([title, bindings]) =>
     el("div", {}, el("h3", {}, title), el("ul", {}, ...bindings.map(entry))),
   );
-  const heading = el(
-    "div",
-    { class: "row" },
-    el("h2", { class: "grow" }, "Keys"),
-    iconButton("close", "Close", () => dialog.close()),
-  );
-  /** @type {HTMLDialogElement} */
-  const dialog = el(
-    "dialog",
-    { "aria-label": "Keys", onclose: () => dialog.remove() },
-    heading,
-    el("div", { class: "keys" }, ...groups),
-  );
+  const dialog = el("dialog", { "aria-label": "Keys" });
+  const close = iconButton("close", "Close", () => dialog.close());
+  fill(dialog, div("row", el("h2", { class: "grow" }, "Keys"), close), div("keys", ...groups));
+  dialog.onclose = () => dialog.remove();
   document.body.append(dialog);
   dialog.showModal();
 }
@@ -100,20 +87,15 @@ function nameOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
 }
 
 /** @param {EventTarget | null} target */
-export function isTyping(target) {
-  return (
-    target instanceof Element &&
-    Boolean(target.closest("input:not([type=range], [type=checkbox]), textarea, select, dialog"))
-  );
+function isTyping(target) {
+  const selector = "input:not([type=range], [type=checkbox]), textarea, select, dialog";
+  return target instanceof Element && Boolean(target.closest(selector));
 }
 
 /** @param {Explore} explore */
 export function watchKeys(explore) {
-  const {
-    session,
-    editor,
-    boardView: { canvas },
-  } = explore;
+  const { session, editor } = explore;
+  const { canvas } = explore.boardView;
   // A user who reaches the board with Tab can also leave it with Tab.
   const passTab = (/** @type {boolean} */ passes) => canvas.classList.toggle("tabbed", passes);
   canvas.addEventListener("keyup", ({ key }) => key === "Tab" && lastTabbedFrom !== canvas && passTab(true));
@@ -121,6 +103,7 @@ export function watchKeys(explore) {
   /** @type {EventTarget | null} */
   let lastTabbedFrom = null;
 
+  const bindings = Object.values(BINDINGS).flat();
   addEventListener("keydown", (event) => {
     const [name, { target }] = [nameOf(event), event];
     const isOnBoard = target === canvas || target === document.body;
@@ -129,10 +112,7 @@ export function watchKeys(explore) {
     if (!isOnBoard && (["Enter", "Space", "Home"].includes(name) || event.key.startsWith("Arrow"))) return;
     if (name === "Tab" && (target !== canvas || canvas.classList.contains("tabbed"))) return;
     if (name === "Ctrl+C" && String(getSelection())) return;
-    const [keys, , act] =
-      Object.values(BINDINGS)
-        .flat()
-        .find(([keys]) => keys.includes(name)) ?? [];
+    const [keys, , act] = bindings.find(([keys]) => keys.includes(name)) ?? [];
     if (!event.altKey && editor.cursor.takeArrow(event)) editor.followCursor();
     else if (keys && act) act(explore, keys.indexOf(name));
     else return;

@@ -1,4 +1,4 @@
-// Work that survives the server: a copy in the browser, and links that hold a whole pattern.
+// Work that survives a restart of the server: a copy in the browser, and links that hold a whole pattern.
 
 import { ServerError } from "../common/connection.js";
 import { notify } from "../common/notifications.js";
@@ -15,10 +15,8 @@ const MAX_UNPACKED_BYTES = 32 << 20;
 /** @param {import("../protocol.js").SavedPattern} saved */
 export async function linkTo(saved) {
   const packed = new Blob([JSON.stringify(saved)]).stream().pipeThrough(new CompressionStream("deflate"));
-  const letters = (await toBase64(await new Response(packed).blob()))
-    .replaceAll("+", "-")
-    .replaceAll("/", "_")
-    .replaceAll("=", "");
+  const base64 = await toBase64(await new Response(packed).blob());
+  const letters = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
   if (letters.length > MAX_LINK_LETTERS) throw new Error("The pattern is too large for a link, so export it.");
   return `${location.origin}/#explore/open/${letters}`;
 }
@@ -62,14 +60,14 @@ export function persistWork({ session, boardView, editor }) {
     session.setSpeed(kept.speed);
     editor.select(kept.selection);
   };
-  /** The view to go back to once the pattern is there again. @type {ReturnType<typeof look> | null} */
+  /** The view to restore once the pattern has opened. @type {ReturnType<typeof look> | null} */
   let awaited = null;
   let [kept, timer] = ["", 0];
 
   const state = () => `${session.frame?.generation} ${session.frame?.lastRequest}`;
   const keep = async () => {
     kept = state();
-    // A pattern that is too large for this stays on the server alone.
+    // A pattern that is too large for this is kept only on the server.
     const saved = await session.connection
       .ask("task", "keep")
       .catch((error) => (error instanceof ServerError ? false : null));

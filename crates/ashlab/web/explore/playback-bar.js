@@ -1,6 +1,6 @@
 // The bar below the board: running, stepping, scrubbing, speed, and the counts.
 
-import { el, field, fill, form, iconButton, setText } from "../common/dom.js";
+import { div, el, field, fill, form, iconButton, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { dismissAll } from "../common/notifications.js";
 import { formatCount, superscript } from "../common/numbers.js";
@@ -18,13 +18,8 @@ export function bigStep(session) {
 
 /** @param {Session} session */
 function scrubber(session) {
-  const slider = el("input", {
-    type: "range",
-    class: "scrubber",
-    "aria-label": "Scrub through the run",
-    max: 0,
-    value: 0,
-  });
+  const label = "Scrub through the run";
+  const slider = el("input", { type: "range", class: "scrubber", "aria-label": label, max: 0, value: 0 });
   const seek = latestOnly((/** @type {string} */ generation) => session.act("goTo", generation));
   let [first, length, isHeld] = [0n, 0n, false];
   const notches = () => (length < NOTCHES ? length : NOTCHES);
@@ -52,23 +47,19 @@ function speedControl(session) {
     session.setSpeed(slider.valueAsNumber < SLOW ? slider.valueAsNumber : SLOW + 4 * (slider.valueAsNumber - SLOW));
   const show = () => {
     const doublings = session.speed - RATES.length + 1;
-    setText(
-      words,
-      doublings <= 0
-        ? `${RATES[session.speed]} a second`
-        : `${doublings < 14 ? formatCount(session.stride) : `2${superscript(doublings)}`} a frame`,
-    );
+    const stride = doublings < 14 ? formatCount(session.stride) : `2${superscript(doublings)}`;
+    setText(words, doublings <= 0 ? `${RATES[session.speed]} a second` : `${stride} a frame`);
     slider.valueAsNumber = notchOf(session.speed);
     slider.setAttribute("aria-valuetext", `${words.textContent}`);
   };
   session.on("speed", show);
   show();
-  return el("div", { class: "field speed" }, words, slider);
+  return div("field speed", words, slider);
 }
 
 /**
  * @param {Session} session
- * @param {HTMLElement} board It gets the keys back after a jump.
+ * @param {HTMLElement} board It gets the focus after a jump.
  */
 export function playbackBar(session, board) {
   const run = iconButton("play", "Run", () => session.toggle(), "Enter");
@@ -88,26 +79,20 @@ export function playbackBar(session, board) {
     setText(generation, formatCount(frame.generation));
     setText(population, formatCount(frame.timelines[0].population));
   });
-  const buttons = el(
-    "div",
-    { class: "steps" },
-    iconButton("rewind", "Back to the start", () => session.rewind(), "Home"),
+  const buttons = div(
+    "steps",
+    iconButton("rewind", "Back to the start", () => session.act("rewind"), "Home"),
     iconButton("back", "Step back", () => session.act("back", "1"), "B"),
     run,
     iconButton("step", "Step", () => session.act("advance", "1"), "Space"),
     iconButton("leap", "Big step", () => bigStep(session), "Tab"),
   );
-  const counts = el(
-    "div",
-    { class: "counts" },
-    el("div", { class: "field" }, doing, generation),
-    el("div", { class: "field" }, el("span", {}, "Population"), population),
-  );
+  const counts = div("counts", div("field", doing, generation), div("field", el("span", {}, "Population"), population));
   const jump = async () => {
     if (!goal.value.trim() || (await session.act("goTo", goal.value)) === undefined) return;
     dismissAll();
     if (document.activeElement === goal) board.focus({ preventScroll: true });
   };
   const go = form("goal", jump, field("Go to generation", goal));
-  return el("div", { class: "transport" }, scrubber(session), buttons, speedControl(session), counts, go);
+  return div("transport", scrubber(session), buttons, speedControl(session), counts, go);
 }

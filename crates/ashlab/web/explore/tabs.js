@@ -9,13 +9,10 @@ export function tabs(makers) {
   const panels = names.map((name) =>
     el("div", { role: "tabpanel", id: `panel-${name}`, "aria-labelledby": `tab-${name}`, tabindex: 0 }),
   );
-  const buttons = names.map((name) =>
-    el(
-      "button",
-      { type: "button", role: "tab", id: `tab-${name}`, "aria-controls": `panel-${name}`, onclick: () => choose(name) },
-      name,
-    ),
-  );
+  const buttons = names.map((name) => {
+    const attributes = { type: "button", role: "tab", id: `tab-${name}`, "aria-controls": `panel-${name}` };
+    return el("button", { ...attributes, onclick: () => choose(name) }, name);
+  });
 
   /** @param {string} chosen */
   function choose(chosen) {

@@ -1,12 +1,12 @@
-// What floats on the board: the tools, the camera's buttons, what can be done with a selection, and the ways to show.
+// The bars over the board: tools, camera buttons, actions on the selection, and display modes.
 
-import { button, el, field, fill, iconButton, press, setText, select } from "../common/dom.js";
+import { button, div, el, field, fill, iconButton, press, select, setText } from "../common/dom.js";
 import { formatBrief, formatCount } from "../common/numbers.js";
 import { showKeys } from "./keys.js";
 
 /** @import { Explore } from "./explore.js" */
 
-export const TOOLS = /** @type {const} */ ([
+const TOOLS = /** @type {const} */ ([
   ["draw", "Draw", "D"],
   ["erase", "Erase", "E"],
   ["select", "Select", "S"],
@@ -14,7 +14,7 @@ export const TOOLS = /** @type {const} */ ([
   ["why", "Ask a cell why", "W"],
 ]);
 
-export const TURNS = [
+const TURNS = [
   ["flip-x", "Flip left to right", "X"],
   ["flip-y", "Flip top to bottom", "Y"],
   ["anticlockwise", "Turn anticlockwise", "<"],
@@ -56,24 +56,14 @@ function toolBar({ session, boardView, editor }) {
 
 /** @param {Explore} explore */
 function cameraBar({ session, boardView, pattern }) {
-  const zoom = (/** @type {number} */ factor) => () => boardView.moveCamera((camera) => camera.zoomBy(factor));
   const follow = iconButton("follow", "Follow", () => pattern.toggleFollowing(), "T");
   session.on("refresh", () => press(follow, pattern.isFollowing));
   const keys = iconButton("keys", "Keys", showKeys, "?");
   keys.classList.add("for-keyboards");
-  const [closer, further] = [
-    iconButton("closer", "Zoom in", zoom(2), "]"),
-    iconButton("further", "Zoom out", zoom(0.5), "["),
-  ];
-  return bar(
-    "cameras",
-    "View",
-    closer,
-    further,
-    iconButton("fit", "Fit", () => boardView.fit(), "F"),
-    follow,
-    keys,
-  );
+  const zoomIn = iconButton("closer", "Zoom in", () => boardView.zoomBy(2), "]");
+  const zoomOut = iconButton("further", "Zoom out", () => boardView.zoomBy(0.5), "[");
+  const fit = iconButton("fit", "Fit", () => boardView.fit(), "F");
+  return bar("cameras", "View", zoomIn, zoomOut, fit, follow, keys);
 }
 
 /** @param {Explore} explore */
@@ -87,14 +77,8 @@ function selectionBar({ session, editor, pattern }) {
     button("Identify", () => pattern.identify()),
   ];
   const turns = TURNS.map(([turn, label, key]) => iconButton(turn, label, () => editor.turn(turn), key));
-  const element = bar(
-    "selected",
-    "Selection",
-    words,
-    ...turns,
-    ...forSelections,
-    iconButton("close", "Let go", () => editor.dropAll(), "Esc"),
-  );
+  const deselect = iconButton("close", "Let go", () => editor.dropAll(), "Esc");
+  const element = bar("selected", "Selection", words, ...turns, ...forSelections, deselect);
   element.hidden = true;
   session.on("refresh", () => {
     const size = editor.pasting?.size ?? editor.selection?.slice(2);
@@ -107,15 +91,9 @@ function selectionBar({ session, editor, pattern }) {
 
 /** @param {Explore} explore */
 function showBar({ session, boardView, editor }) {
-  const element = el("div", { class: "floating shows" });
-  const colouring = select(
-    [
-      ["state", "State"],
-      ["age", "Age"],
-      ["activity", "Activity"],
-    ],
-    (kind) => boardView.colourBy(/** @type {"age"} */ (kind)),
-  );
+  const element = div("floating shows");
+  const colourings = { state: "State", age: "Age", activity: "Activity" };
+  const colouring = select(colourings, (kind) => boardView.colourBy(/** @type {"age"} */ (kind)));
   const colourField = field("Colour by", colouring);
   let built = "";
   session.on("scene", ({ timelines: [{ scene }] }) => {
@@ -126,27 +104,17 @@ function showBar({ session, boardView, editor }) {
         session.refresh();
       };
       const named = (/** @type {string} */ show) => SHOWS[show] ?? `Field: ${show.slice("field:".length)}`;
-      const shows = select(
-        scene.shows.map((show) => [show, named(show)]),
-        (show) => showing({ show }),
-      );
-      const states = select(
-        scene.states.slice(1).map((name, index) => [String(index + 1), name]),
-        (state) => {
-          editor.drawingTool.state = Number(state);
-          editor.use("draw");
-        },
-      );
-      const slice = el("input", {
-        type: "range",
-        max: scene.slices - 1,
-        oninput: () => showing({ slice: slice.valueAsNumber }),
+      const showLabels = Object.fromEntries(scene.shows.map((show) => [show, named(show)]));
+      const shows = select(showLabels, (show) => showing({ show }));
+      const states = select(Object.fromEntries([...scene.states.entries()].slice(1)), (state) => {
+        editor.drawingTool.state = Number(state);
+        editor.use("draw");
       });
-      [shows.value, states.value, slice.valueAsNumber] = [
-        scene.show,
-        String(editor.drawingTool.state),
-        Math.floor(scene.slices / 2),
-      ];
+      const slice = el("input", { type: "range", max: scene.slices - 1 });
+      slice.oninput = () => showing({ slice: slice.valueAsNumber });
+      shows.value = scene.show;
+      states.value = String(editor.drawingTool.state);
+      slice.valueAsNumber = Math.floor(scene.slices / 2);
       showing({ show: scene.show, slice: slice.valueAsNumber });
       const fields = [
         scene.shows.length > 1 && field("Show", shows),
@@ -167,14 +135,12 @@ function showBar({ session, boardView, editor }) {
  * @param {Explore} explore
  */
 function captions({ session, boardView, editor }) {
-  const [names, place] = [[el("span"), el("span")], el("div", { class: "floating place" })];
+  const [names, place] = [[el("span"), el("span")], div("floating place")];
   const panes = el("div", { class: "panes", hidden: true }, ...names.map((name) => el("div", {}, name)));
   session.on("refresh", () => {
-    const [timelines, scale, cell] = [
-      session.frame?.timelines ?? [],
-      boardView.camera.scale / boardView.density,
-      editor.cursor.spot?.cell,
-    ];
+    const timelines = session.frame?.timelines ?? [];
+    const scale = boardView.camera.scale / boardView.density;
+    const cell = editor.cursor.spot?.cell;
     panes.toggleAttribute("hidden", timelines.length < 2);
     panes.classList.toggle("tall", boardView.canvas.height > boardView.canvas.width);
     if (timelines.length > 1)
@@ -189,13 +155,8 @@ function captions({ session, boardView, editor }) {
 
 /** @param {Explore} explore */
 export function toolbars(explore) {
-  explore.editor.explainer.element.classList.add("floating");
-  return [
-    ...captions(explore),
-    toolBar(explore),
-    showBar(explore),
-    selectionBar(explore),
-    cameraBar(explore),
-    explore.editor.explainer.element,
-  ];
+  const explanation = explore.editor.explainer.element;
+  explanation.classList.add("floating");
+  const bars = [toolBar, showBar, selectionBar, cameraBar];
+  return [...captions(explore), ...bars.map((create) => create(explore)), explanation];
 }

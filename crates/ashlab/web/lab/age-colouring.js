@@ -1,39 +1,13 @@
 // Colouring by age or by activity. Both count the frames that were shown, sample by sample.
 
-import { isDark, mixed } from "./colours.js";
+import { fromHex, isDark, mixed } from "./colours.js";
 
 /** @import { Timeline } from "./session.js" */
 
-/** From new to old, and from quiet to busy, on a dark ground and on a light one. Each runs one way in brightness. */
+/** From new to old, and from quiet to busy, for a dark and a light background. Brightness is monotonic in each. */
 const RAMPS = {
-  age: [
-    [
-      [255, 246, 214],
-      [255, 190, 84],
-      [236, 96, 96],
-      [128, 96, 214],
-    ],
-    [
-      [20, 24, 60],
-      [124, 42, 140],
-      [214, 70, 70],
-      [226, 150, 50],
-    ],
-  ],
-  activity: [
-    [
-      [30, 40, 92],
-      [128, 60, 150],
-      [240, 110, 80],
-      [255, 240, 190],
-    ],
-    [
-      [250, 232, 190],
-      [244, 160, 96],
-      [190, 60, 110],
-      [40, 20, 80],
-    ],
-  ],
+  age: { dark: ["#fff6d6", "#ffbe54", "#ec6060", "#8060d6"], light: ["#14183c", "#7c2a8c", "#d64646", "#e29632"] },
+  activity: { dark: ["#1e285c", "#803c96", "#f06e50", "#fff0be"], light: ["#fae8be", "#f4a060", "#be3c6e", "#281450"] },
 };
 const QUIET = [112, 128, 156];
 const OLD_FRAMES = 64;
@@ -44,9 +18,9 @@ const OLD_FRAMES = 64;
  * @param {number} share
  */
 export function rampColour(kind, background, share) {
-  const stops = RAMPS[kind][isDark(background) ? 0 : 1];
+  const stops = RAMPS[kind][isDark(background) ? "dark" : "light"];
   const place = Math.min(share, 0.9999) * (stops.length - 1);
-  return mixed(stops[Math.floor(place)], stops[Math.floor(place) + 1], place % 1);
+  return mixed(fromHex(stops[Math.floor(place)]), fromHex(stops[Math.floor(place) + 1]), place % 1);
 }
 
 /** @param {number[]} colour */
@@ -67,7 +41,7 @@ export class AgeColouring {
   }
 
   /**
-   * Carries the memory over to where the samples now lie.
+   * Moves the stored levels to the samples' new positions.
    * @param {NonNullable<Timeline["picture"]>} picture
    */
   #align(picture) {

@@ -1,6 +1,6 @@
 // The board: a canvas with a pane for each rule, one camera for all, and a legend.
 
-import { el, fill } from "../common/dom.js";
+import { div, el, fill } from "../common/dom.js";
 import { onPreferences } from "../common/preferences.js";
 import { Camera } from "./camera.js";
 import { addShape, css, themedScene } from "./colours.js";
@@ -18,7 +18,7 @@ export class BoardView {
   camera = new Camera();
   /** How a model is shown, with the angles of a projection and the number of a slice. */
   shown = { show: "", angles: [0.64, 0.52], slice: 0 };
-  /** Whether the camera keeps all the live cells in sight. */
+  /** Whether the camera keeps all the live cells in view. */
   keepsFitted = false;
   /** The area that fitting shows, in place of all the cells. @type {Area | null} */
   home = null;
@@ -28,11 +28,11 @@ export class BoardView {
   painters = [];
   /** @type {"state" | "age" | "activity"} */
   #colouring = "state";
-  /** Whether the user has left the camera where fitting put it, so that it may be fitted again to a new size. */
+  /** Whether the camera has not moved since it was fitted. If so, a resize fits it again. */
   #isFitted = true;
   #gridArea = "";
   #sent = "";
-  #legend = el("div", { class: "legend floating" });
+  #legend = div("legend floating");
 
   /**
    * @param {Session} session
@@ -42,7 +42,7 @@ export class BoardView {
     this.session = session;
     this.canvas = el("canvas", { tabindex: 0, role: "application", "aria-label": label });
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d", { alpha: false }));
-    this.element = el("div", { class: "stage" }, this.canvas, this.#legend);
+    this.element = div("stage", this.canvas, this.#legend);
     new ResizeObserver(() => this.#resize()).observe(this.element);
     onPreferences(() => this.#createPainters());
     session.on("hello", () => {
@@ -67,7 +67,7 @@ export class BoardView {
     session.on("refresh", () => this.#paint());
   }
 
-  /** Pixels of the canvas in one of the page. */
+  /** Canvas pixels per CSS pixel. */
   get density() {
     return Math.min(2, devicePixelRatio);
   }
@@ -87,12 +87,12 @@ export class BoardView {
     if (this.element.clientWidth === 0) return;
     this.canvas.width = Math.round(this.element.clientWidth * this.density);
     this.canvas.height = Math.round(this.element.clientHeight * this.density);
-    this.#share();
+    this.#layOutPanes();
     if (this.#isFitted) this.fit();
     this.#paint();
   }
 
-  #share() {
+  #layOutPanes() {
     this.camera.size = [this.canvas.width, this.canvas.height];
     this.camera.size[this.#axis] = Math.floor(this.camera.size[this.#axis] / Math.max(1, this.painters.length));
   }
@@ -105,7 +105,7 @@ export class BoardView {
       ({ scene }, pane) => new Painter(scene, ageColouring(this.painters[pane]?.ageColouring)),
     );
     this.camera.snaps = Boolean(timelines[0] && !timelines[0].scene.graph && timelines[0].scene.show !== "projection");
-    this.#share();
+    this.#layOutPanes();
     fill(this.#legend, ...(this.painters.length === 1 ? legendOf(this.painters[0]) : []));
     this.session.refresh();
   }
@@ -129,7 +129,7 @@ export class BoardView {
     this.session.refresh();
   }
 
-  /** It moves only when the cells leave the view or become small in it, so the picture does not shiver. */
+  /** It moves only when the cells leave the view or become small in it, so the picture does not jitter. */
   #keepFitted() {
     const extent = this.#extent();
     if (!extent) return;
@@ -145,16 +145,19 @@ export class BoardView {
     this.session.refresh();
   }
 
+  /** @param {number} factor */
+  zoomBy(factor) {
+    this.moveCamera((camera) => camera.zoomBy(factor));
+  }
+
   /**
    * @param {{ clientX: number, clientY: number }} event
-   * @param {number} [pane] That which a drag began in.
+   * @param {number} [pane] The pane in which a drag began.
    */
   locate({ clientX, clientY }, pane) {
     const { left, top } = this.canvas.getBoundingClientRect();
-    const [pixel, side] = [
-      [(clientX - left) * this.density, (clientY - top) * this.density],
-      this.camera.size[this.#axis],
-    ];
+    const pixel = [(clientX - left) * this.density, (clientY - top) * this.density];
+    const side = this.camera.size[this.#axis];
     pane ??= this.painters.length > 1 && pixel[this.#axis] >= side ? 1 : 0;
     pixel[this.#axis] -= pane * side;
     return { pixel, pane, cell: this.#cellAt(this.camera.toCell(pixel)) };
@@ -178,9 +181,8 @@ export class BoardView {
   boxOf([x, y]) {
     const [graph, gridArea] = [this.session.scene?.graph, this.session.frame?.timelines[0].gridArea];
     if (!graph || !gridArea) return this.camera.toBox([x, y, 1, 1]);
-    const [across, down, reach] = [...(graph.places[x - gridArea[0]] ?? [-9, -9]), graph.radius * 1.3].map(
-      (share) => share * GRAPH_SIDE,
-    );
+    const [across, down] = (graph.places[x - gridArea[0]] ?? [-9, -9]).map((share) => share * GRAPH_SIDE);
+    const reach = graph.radius * 1.3 * GRAPH_SIDE;
     return this.camera.toBox([across - reach, down - reach, 2 * reach, 2 * reach]);
   }
 
@@ -254,8 +256,6 @@ function legendOf({ scene, ageColouring, background }) {
     const species = scene.hasSpecies && colours.length === 1 ? Math.max(0, scene.states.indexOf(words)) : 0;
     return el("span", {}, swatch(colours, scene, species), words);
   });
-  return [
-    ...entries,
-    scene.legend.length > MAX_IN_LEGEND && el("span", {}, `and ${scene.legend.length - MAX_IN_LEGEND} more`),
-  ];
+  const omitted = scene.legend.length - MAX_IN_LEGEND;
+  return [...entries, omitted > 0 && el("span", {}, `and ${omitted} more`)];
 }

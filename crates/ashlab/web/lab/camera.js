@@ -1,4 +1,4 @@
-// The position and zoom of the view. Pixels here are the screen's own, and are counted within one pane.
+// The position and zoom of the view. Pixels here are canvas pixels, relative to one pane.
 
 /** @import { Area } from "../protocol.js" */
 
@@ -15,9 +15,9 @@ export class Camera {
   generation = 0;
   /** @type {Point} */
   size = [1, 1];
-  /** Pixels for a cell, before they are made whole. */
+  /** Pixels per cell, before rounding. */
   wanted = 8;
-  /** Whether cells lie on the pixels' lattice. A graph's nodes do not. */
+  /** Whether the scale is rounded to whole pixels. For a graph it is not. */
   snaps = true;
 
   get scale() {
@@ -65,7 +65,7 @@ export class Camera {
   }
 
   /**
-   * An area in pixels, cut to a little more than the pane.
+   * An area in pixels, clipped to a little more than the pane.
    * @param {number[]} area
    * @returns {Area}
    */
@@ -95,7 +95,7 @@ export class Camera {
   /**
    * @param {number[]} area
    * @param {number} share How much of the pane it may take.
-   * @param {number} [max] Pixels for a cell.
+   * @param {number} [max] Pixels per cell.
    */
   fit([x, y, width, height], share, max = MAX_PIXELS) {
     this.centre = [x + width / 2, y + height / 2];

@@ -1,6 +1,6 @@
-// Why a cell will be born, survive or die. The answer follows the cell as the generations go by.
+// Why a cell will be born, survive or die. The explanation is updated at each step.
 
-import { el, fill, iconButton } from "../common/dom.js";
+import { div, el, fill, iconButton, smallPrint } from "../common/dom.js";
 import { themeColour } from "../common/preferences.js";
 import { latestOnly } from "./session.js";
 
@@ -64,16 +64,12 @@ export class CellExplainer {
     if (!explanation || spot !== this.#spot) return;
     this.#neighbours = explanation.neighbours;
     const reason = (/** @type {string} */ words) => el("p", { class: words.includes("->") && "code" }, words);
+    const close = iconButton("close", "Close the explanation", () => this.close());
     fill(
       this.element,
-      el(
-        "div",
-        { class: "row" },
-        el("h3", { class: "grow" }, explanation.verdict),
-        iconButton("close", "Close the explanation", () => this.close()),
-      ),
+      div("row", el("h3", { class: "grow" }, explanation.verdict), close),
       ...explanation.reasons.map(reason),
-      el("p", { class: "muted small" }, `${this.boardView.session.scene?.graph ? "Node" : "Cell"} ${explanation.name}`),
+      smallPrint(`${this.boardView.session.scene?.graph ? "Node" : "Cell"} ${explanation.name}`),
     );
     this.boardView.session.refresh();
     this.onAnswer?.();

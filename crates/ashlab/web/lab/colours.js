@@ -6,7 +6,7 @@ import { fromBase64 } from "../common/files-and-clipboard.js";
 
 /** @import { Scene, Thumbnail } from "../protocol.js" */
 
-/** The library's colours for a rule with nothing but dead and alive. Only those give way to the theme's. */
+/** The library's colours for a rule with nothing but dead and alive. Only these are replaced by the theme's. */
 const PLAIN = "16,21,30,255,214,140";
 
 /** @param {number[]} colour */
@@ -14,9 +14,9 @@ export function css([red, green, blue]) {
   return `rgb(${red} ${green} ${blue})`;
 }
 
-/** @param {string} name */
-function ofTheme(name) {
-  return [1, 3, 5].map((start) => parseInt(themeColour(name).slice(start, start + 2), 16));
+/** @param {string} hex As `#rrggbb`. */
+export function fromHex(hex) {
+  return [1, 3, 5].map((start) => parseInt(hex.slice(start, start + 2), 16));
 }
 
 /**
@@ -35,7 +35,7 @@ export function mixed(from, to, share) {
  */
 export function themed(colours) {
   if (!preferences.light || colours.join() !== PLAIN) return (colour) => colour;
-  const [background, ink] = [ofTheme("ground"), ofTheme("ink")];
+  const [background, ink] = ["ground", "ink"].map(themeColour).map(fromHex);
   return (colour) => mixed(background, ink, Math.max(0, (colour[0] - colours[0][0]) / (colours[1][0] - colours[0][0])));
 }
 
@@ -64,24 +64,15 @@ export function isDark(colour) {
  * @param {number} radius
  */
 export function addShape(context, state, x, y, radius) {
-  const corners = {
-    3: [
-      [0, -1.1],
-      [1.1, 0],
-      [0, 1.1],
-      [-1.1, 0],
-    ],
-    4: [
-      [0, -1],
-      [1, 0.9],
-      [-1, 0.9],
-    ],
-  }[state];
+  const outline = (/** @type {number[][]} */ ...corners) =>
+    corners.forEach(([dx, dy], index) => context[index ? "lineTo" : "moveTo"](x + dx * radius, y + dy * radius));
   if (state === 1) {
     context.moveTo(x + radius, y);
     context.arc(x, y, radius, 0, 2 * Math.PI);
-  } else if (corners) {
-    corners.forEach(([dx, dy], index) => context[index ? "lineTo" : "moveTo"](x + dx * radius, y + dy * radius));
+  } else if (state === 3) {
+    outline([0, -1.1], [1.1, 0], [0, 1.1], [-1.1, 0]);
+  } else if (state === 4) {
+    outline([0, -1], [1, 0.9], [-1, 0.9]);
   } else {
     context.rect(x - 0.9 * radius, y - 0.9 * radius, 1.8 * radius, 1.8 * radius);
   }
@@ -103,7 +94,7 @@ export function bitmapOf({ size: [width, height], states }, colours) {
 
 /**
  * @param {Thumbnail | null} picture
- * @param {number} side In the page's pixels.
+ * @param {number} side In CSS pixels.
  */
 export function thumbnail(picture, side) {
   const pixels = 2 * side;

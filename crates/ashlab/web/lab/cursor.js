@@ -1,4 +1,4 @@
-// The cell under the pointer or the keyboard's cursor, so that all that a pointer does can be done with keys.
+// The cell under the pointer or the keyboard's cursor, so that every tool also works with keys.
 
 import { themeColour } from "../common/preferences.js";
 import { rotateProjection } from "./gestures.js";
@@ -18,12 +18,8 @@ export class Cursor {
   constructor(boardView) {
     this.boardView = boardView;
     boardView.overlays.push((context) => {
-      if (
-        !this.spot ||
-        !boardView.session.scene?.hasCells ||
-        (boardView.camera.scale < 4 && !boardView.session.scene.graph)
-      )
-        return;
+      const { scene } = boardView.session;
+      if (!this.spot || !scene?.hasCells || (boardView.camera.scale < 4 && !scene.graph)) return;
       [context.strokeStyle, context.lineWidth] = [themeColour("mark"), 1.5 * boardView.density];
       context.strokeRect(...boardView.boxOf(this.spot.cell));
     });
@@ -37,46 +33,33 @@ export class Cursor {
 
   /** Where it is, or else the middle of the view. */
   get spotOrMiddle() {
-    const [{ left, top }, { camera, density }] = [this.boardView.canvas.getBoundingClientRect(), this.boardView];
-    return (
-      this.spot ??
-      this.boardView.locate({
-        clientX: left + camera.size[0] / 2 / density,
-        clientY: top + camera.size[1] / 2 / density,
-      })
-    );
+    if (this.spot) return this.spot;
+    const { canvas, camera, density } = this.boardView;
+    const { left, top } = canvas.getBoundingClientRect();
+    const [dx, dy] = camera.size.map((pixels) => pixels / 2 / density);
+    return this.boardView.locate({ clientX: left + dx, clientY: top + dy });
   }
 
   /**
-   * An arrow moves the camera, and with Shift the cursor. Returns whether the key was one.
+   * An arrow moves the camera, and with Shift the cursor. Returns whether the key was an arrow.
    * @param {KeyboardEvent} event
    */
   takeArrow({ key, shiftKey }) {
-    const [way, { boardView }] = [ARROWS[key], this];
+    const way = ARROWS[key];
     if (!way) return false;
-    const pixels = way.map((along) => along * PAN_PIXELS * boardView.density);
-    if (boardView.session.scene?.show === "projection")
-      rotateProjection(
-        boardView,
-        pixels.map((along) => along / 3),
-      );
-    else if (!shiftKey) boardView.moveCamera((camera) => camera.pan(pixels.map((along) => -along)));
+    const { boardView } = this;
+    const { camera, session } = boardView;
+    const pixels = (/** @type {number} */ length) => way.map((along) => along * length * boardView.density);
+    const pan = () => boardView.moveCamera(() => camera.pan(pixels(-PAN_PIXELS)));
+    if (session.scene?.show === "projection") rotateProjection(boardView, pixels(PAN_PIXELS / 3));
+    else if (!shiftKey) pan();
     else {
-      const [
-        {
-          cell: [x, y],
-          pane,
-        },
-        stride,
-      ] = [this.spotOrMiddle, boardView.session.scene?.graph ? 1 : 2 ** boardView.camera.zoom];
+      const { cell: from, pane } = this.spotOrMiddle;
+      const [dx, dy] = session.scene?.graph ? [way[0] + way[1], 0] : way.map((along) => along * 2 ** camera.zoom);
       /** @type {[number, number]} */
-      const cell = boardView.session.scene?.graph
-        ? [x + way[0] + way[1], y]
-        : [x + way[0] * stride, y + way[1] * stride];
+      const cell = [from[0] + dx, from[1] + dy];
       const pixel = boardView.boxOf(cell).slice(0, 2);
-      if (pixel.some((along, axis) => along < 0 || along >= boardView.camera.size[axis])) {
-        boardView.moveCamera((camera) => camera.pan(pixels.map((along) => -along)));
-      }
+      if (pixel.some((along, axis) => along < 0 || along >= camera.size[axis])) pan();
       this.moveTo({ cell, pane, pixel });
     }
     return true;

@@ -1,11 +1,12 @@
-// Drawing cells. A stroke is shown at once, and until a frame from the engine has it.
+// Drawing cells. The page paints a stroke itself until a frame from the server includes it.
 
 /** @import { Drag, Spot } from "./gestures.js" */
 /** @import { BoardView } from "./board-view.js" */
 /** @import { Point } from "./camera.js" */
 
-/** Further out, a stroke would be millions of cells that nobody can see. */
+/** At a smaller scale, a stroke would set millions of cells that are too small to see. */
 export const MIN_DRAWN_SCALE = 1 / 20;
+const WHOLE_PLANE = [-(2 ** 52), -(2 ** 52), 2 ** 53, 2 ** 53];
 
 /**
  * The cells after `from`, up to `to`.
@@ -29,15 +30,12 @@ export class DrawingTool {
   /** @param {BoardView} boardView */
   constructor(boardView) {
     this.boardView = boardView;
-    boardView.session.on(
-      "frame",
-      ({ lastRequest }) => (this.#pendingStrokes = this.#pendingStrokes.filter(({ id }) => id > lastRequest)),
-    );
-    boardView.session.on("hello", () => (this.#pendingStrokes = []));
-    boardView.session.on(
-      "scene",
-      ({ timelines }) => (this.state = Math.min(this.state, timelines[0].scene.states.length - 1)),
-    );
+    const { session } = boardView;
+    session.on("frame", ({ lastRequest }) => {
+      this.#pendingStrokes = this.#pendingStrokes.filter(({ id }) => id > lastRequest);
+    });
+    session.on("hello", () => (this.#pendingStrokes = []));
+    session.on("scene", ({ timelines: [{ scene }] }) => (this.state = Math.min(this.state, scene.states.length - 1)));
     boardView.overlays.push((context, pane) => {
       for (const { cells, state } of boardView.session.scene?.graph ? [] : this.#pendingStrokes) {
         context.fillStyle = boardView.painters[pane].stateColours[state];
@@ -56,18 +54,13 @@ export class DrawingTool {
     const { session } = this.boardView;
     const state = erases || this.boardView.stateAt(cell) === this.state ? 0 : this.state;
     const isOnGrid = (/** @type {Point} */ [x, y]) => {
-      const [left, top, width, height] = session.frame?.timelines[0].gridArea ?? [
-        -(2 ** 52),
-        -(2 ** 52),
-        2 ** 53,
-        2 ** 53,
-      ];
+      const [left, top, width, height] = session.frame?.timelines[0].gridArea ?? WHOLE_PLANE;
       return x >= left && y >= top && x < left + width && y < top + height;
     };
     let [last, continues, isSending, isFirst] = [cell, false, false, true];
     /** @type {{ cells: Point[], state: number, id: number } | null} */
     let unsent = null;
-    // Each piece makes the engine start anew, so what is drawn meanwhile goes as one.
+    // Each edit restarts the engine, so cells drawn while one is in flight are sent together.
     const send = async () => {
       for (isSending = true; unsent; continues = true) {
         const [piece, answer] = [unsent, session.act("edit", { stroke: { cells: unsent.cells, state, continues } })];

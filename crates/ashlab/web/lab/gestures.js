@@ -38,7 +38,7 @@ export function watchPointers(boardView, tool) {
   const pointers = new Map();
   /** @type {Drag | null} */
   let drag = null;
-  /** Begins what a lone finger asked for. @type {(() => void) | null} */
+  /** Starts the tool for a single touch. @type {(() => void) | null} */
   let waiting = null;
   const begin = () => {
     waiting?.();
@@ -72,10 +72,8 @@ export function watchPointers(boardView, tool) {
       camera.pan(moved);
       if (!other) return;
       const span = (/** @type {Spot} */ { pixel }) => Math.hypot(pixel[0] - other[0], pixel[1] - other[1]) + 1;
-      camera.zoomBy(
-        span(spot) / span(last),
-        [0, 1].map((axis) => (spot.pixel[axis] + other[axis]) / 2),
-      );
+      const middle = [0, 1].map((axis) => (spot.pixel[axis] + other[axis]) / 2);
+      camera.zoomBy(span(spot) / span(last), middle);
     });
   });
 
@@ -89,15 +87,12 @@ export function watchPointers(boardView, tool) {
   }
   canvas.addEventListener("pointerleave", () => tool.hover(null));
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
-  canvas.addEventListener(
-    "wheel",
-    (event) => {
-      event.preventDefault();
-      const notches = Math.max(-3, Math.min(3, event.deltaY / (event.deltaMode ? 3 : event.ctrlKey ? 25 : 100)));
-      // Far out there is a long way to go, so a notch goes further.
-      const base = boardView.camera.scale < 1 / 64 ? 2 : 1.3;
-      boardView.moveCamera((camera) => camera.zoomBy(base ** -notches, boardView.locate(event).pixel));
-    },
-    { passive: false },
-  );
+  const zoom = (/** @type {WheelEvent} */ event) => {
+    event.preventDefault();
+    const notches = Math.max(-3, Math.min(3, event.deltaY / (event.deltaMode ? 3 : event.ctrlKey ? 25 : 100)));
+    // When the view is zoomed far out, each notch zooms more.
+    const base = boardView.camera.scale < 1 / 64 ? 2 : 1.3;
+    boardView.moveCamera((camera) => camera.zoomBy(base ** -notches, boardView.locate(event).pixel));
+  };
+  canvas.addEventListener("wheel", zoom, { passive: false });
 }

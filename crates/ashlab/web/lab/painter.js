@@ -18,7 +18,7 @@ const MIN_SHAPED_PIXELS = 6;
 const LARGE_SAMPLES = 500_000;
 const DENSE_SHARE = 0.1;
 const MAX_SHAPES = 30_000;
-/** A picture from before a leap of the camera may be too large for a canvas to place. */
+/** After a large zoom, the previous picture may be too large for a canvas to draw. */
 const MAX_SAMPLE_PIXELS = 1e4;
 
 /**
@@ -42,10 +42,8 @@ function covers(camera, { picture }, box) {
  * @param {Uint32Array} pixels
  */
 function colour(colourIndices, table, pixels) {
-  const [fours, whole] = [
-    new DataView(colourIndices.buffer, colourIndices.byteOffset, colourIndices.length),
-    colourIndices.length & ~3,
-  ];
+  const fours = new DataView(colourIndices.buffer, colourIndices.byteOffset, colourIndices.length);
+  const whole = colourIndices.length & ~3;
   for (let index = 0; index < whole; index += 4) {
     const four = fours.getUint32(index, true);
     pixels[index] = table[four & 255];
@@ -60,7 +58,7 @@ export class Painter {
   isRunning = false;
   #bitmap = el("canvas");
   #image = new ImageData(1, 1);
-  /** What the bitmap has. @type {Timeline | null} */
+  /** The timeline that the bitmap shows. @type {Timeline | null} */
   #drawn = null;
 
   /**
@@ -84,22 +82,17 @@ export class Painter {
    * @param {string} generation
    */
   paint(context, camera, timeline, generation) {
-    const hasEdge =
-      timeline.gridArea &&
-      !this.scene.graph &&
-      (this.scene.hasCells || this.scene.isFlat || this.scene.show === "slices");
+    const { graph, hasCells, isFlat, show } = this.scene;
+    const hasEdge = timeline.gridArea && !graph && (hasCells || isFlat || show === "slices");
     const box = timeline.gridArea && hasEdge ? camera.toBox(timeline.gridArea) : [0, 0, ...camera.size];
-    // Without a graphics card each pixel that is painted twice costs time, so the surround leaves the board out.
+    // Without a graphics card painting a pixel twice is slow, so only the area around the grid is filled.
     if (hasEdge) {
       const [[left, top, width, height], [right, bottom]] = [box, camera.size];
       context.fillStyle = themeColour("beyond");
-      for (const part of [
-        [0, 0, right, top],
-        [0, top + height, right, bottom],
-        [0, top, left, height],
-        [left + width, top, right, height],
-      ])
-        if (part[2] > 0 && part[3] > 0) context.fillRect(part[0], part[1], part[2], part[3]);
+      if (top > 0) context.fillRect(0, 0, right, top);
+      context.fillRect(0, top + height, right, bottom);
+      if (left > 0) context.fillRect(0, top, left, height);
+      context.fillRect(left + width, top, right, height);
       context.strokeStyle = themeColour("line");
       context.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
     }
@@ -108,8 +101,8 @@ export class Painter {
     context.rect(box[0], box[1], box[2], box[3]);
     context.clip();
     context.fillStyle = css(this.background);
-    if (this.scene.graph || !covers(camera, timeline, box)) context.fillRect(0, 0, ...camera.size);
-    if (this.scene.graph) this.#paintGraph(context, camera, timeline, this.scene.graph);
+    if (graph || !covers(camera, timeline, box)) context.fillRect(0, 0, ...camera.size);
+    if (graph) this.#paintGraph(context, camera, timeline, graph);
     else this.#paintCells(context, camera, timeline, generation);
     context.restore();
   }
@@ -130,15 +123,13 @@ export class Painter {
       // visible difference to a dense pattern that is running.
       const isDense =
         this.isRunning && Number(timeline.population) > DENSE_SHARE * columns * rows && columns * rows > LARGE_SAMPLES;
-      context.imageSmoothingEnabled =
-        sample < 2
-          ? sample !== 1 && !isDense
-          : !this.scene.hasCells && !this.scene.isFlat && this.scene.show !== "slices";
+      const isProjected = !this.scene.hasCells && !this.scene.isFlat && this.scene.show !== "slices";
+      context.imageSmoothingEnabled = sample < 2 ? sample !== 1 && !isDense : isProjected;
       context.drawImage(this.#bitmap, 0, 0, columns, rows, left, top, columns * sample, rows * sample);
       const isShaped = this.scene.hasSpecies && !this.ageColouring && picture.zoom === 0 && sample >= MIN_SHAPED_PIXELS;
       if (isShaped) this.#paintShapes(context, timeline.colourIndices, columns, [left, top], sample);
     }
-    if (camera.scale >= MIN_PIXELS_FOR_GRID_LINES && this.scene.hasCells) this.#rule(context, camera);
+    if (camera.scale >= MIN_PIXELS_FOR_GRID_LINES && this.scene.hasCells) this.#paintGridLines(context, camera);
   }
 
   /**
@@ -146,19 +137,15 @@ export class Painter {
    * @param {string} generation
    */
   #render(timeline, generation) {
-    const [[columns, rows], { colourIndices }, table, bitmap] = [
-      timeline.picture?.size ?? [1, 1],
-      timeline,
-      this.table,
-      this.#bitmap,
-    ];
+    const [columns, rows] = timeline.picture?.size ?? [1, 1];
+    const bitmap = this.#bitmap;
     if (this.#image.width !== columns || this.#image.height !== rows) {
       this.#image = new ImageData(columns, rows);
       [bitmap.width, bitmap.height] = [columns, rows];
     }
     const pixels = new Uint32Array(this.#image.data.buffer);
     if (this.ageColouring) this.ageColouring.paint(timeline, generation, this.background, pixels);
-    else colour(colourIndices, table, pixels);
+    else colour(timeline.colourIndices, this.table, pixels);
     bitmap.getContext("2d", { alpha: false })?.putImageData(this.#image, 0, 0);
     this.#drawn = timeline;
   }
@@ -171,9 +158,8 @@ export class Painter {
    * @param {number} side
    */
   #paintShapes(context, colourIndices, columns, [left, top], side) {
-    const species = this.scene.palette.map(([, , , state]) =>
-      state < Math.min(5, this.stateColours.length) ? state : 0,
-    );
+    const shapes = Math.min(5, this.stateColours.length);
+    const species = this.scene.palette.map(([, , , state]) => (state < shapes ? state : 0));
     if (colourIndices.reduce((count, ink) => count + Number(species[ink] > 0), 0) > MAX_SHAPES) return;
     const stamps = this.stateColours.slice(0, 5).map((colour, state) => {
       const stamp = el("canvas", { width: Math.ceil(side), height: Math.ceil(side) });
@@ -186,12 +172,9 @@ export class Painter {
       return stamp;
     });
     colourIndices.forEach((ink, index) => {
-      if (species[ink])
-        context.drawImage(
-          stamps[species[ink]],
-          left + (index % columns) * side,
-          top + Math.floor(index / columns) * side,
-        );
+      if (!species[ink]) return;
+      const row = Math.floor(index / columns);
+      context.drawImage(stamps[species[ink]], left + (index % columns) * side, top + row * side);
     });
   }
 
@@ -199,7 +182,7 @@ export class Painter {
    * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
    */
-  #rule(context, camera) {
+  #paintGridLines(context, camera) {
     const [[width, height], first] = [camera.size, camera.toCell([0, 0]).map(Math.floor)];
     const [[left, top], contrast] = [camera.toPixel(first), isDark(this.background) ? [190, 210, 255] : [60, 50, 20]];
     context.fillStyle = css(mixed(this.background, contrast, Math.min(0.09, camera.scale / 220)));

@@ -39,7 +39,7 @@ export class Session {
   #queuedFrames = [];
   /** The request that opened a pattern which no frame has shown yet. */
   #opening = Infinity;
-  /** The latest request that a frame will show, and those who wait for that frame. */
+  /** The id of the latest request that a frame will show. */
   #lastSent = 0;
   /** @type {(() => void)[]} */
   #waiters = [];
@@ -136,7 +136,7 @@ export class Session {
     if (frame.lastRequest >= this.#lastSent) this.#waiters.splice(0).forEach((wake) => wake());
   }
 
-  /** Waits until the frame shows all that has been asked. */
+  /** Waits until the frame shows the effect of every request so far. */
   async caughtUp() {
     if ((this.frame?.lastRequest ?? 0) < this.#lastSent)
       await new Promise((wake) => this.#waiters.push(() => wake(null)));
@@ -195,10 +195,6 @@ export class Session {
     this.speed = Math.max(0, Math.min(TOP_SPEED, speed));
     if (this.frame?.isRunning) this.run();
     this.#listeners.speed.forEach((listener) => listener());
-  }
-
-  rewind() {
-    this.act("rewind");
   }
 }
 

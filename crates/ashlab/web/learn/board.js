@@ -1,6 +1,6 @@
 // A lesson's board: the same engine and view as Explore, with few controls.
 
-import { button, el, fill, iconButton, press, setText } from "../common/dom.js";
+import { button, div, el, fill, iconButton, press, setText } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { showError } from "../common/notifications.js";
 import { formatCount } from "../common/numbers.js";
@@ -27,25 +27,20 @@ export class LessonBoard {
   #board;
   /** Whether frames still show the board before this one. */
   #isOpening = false;
-  #choices = el("div", { class: "row" });
+  #choices = div("row");
 
   constructor() {
     const { session, boardView } = this;
-    /** @type {[DrawingTool, CellExplainer, Cursor]} */
-    const [drawingTool, explainer, cursor] = [
-      new DrawingTool(boardView),
-      new CellExplainer(boardView, () => {
-        this.watcher.explained?.();
-        explainer.element.scrollIntoView({ block: "nearest" });
-      }),
-      new Cursor(boardView),
-    ];
-    const use = (/** @type {Spot} */ spot) =>
-      !session.scene?.hasCells
-        ? null
-        : this.#draws
-          ? drawingTool.press(spot, false)
-          : { end: () => explainer.ask(spot) };
+    const drawingTool = new DrawingTool(boardView);
+    const explainer = new CellExplainer(boardView, () => {
+      this.watcher.explained?.();
+      explainer.element.scrollIntoView({ block: "nearest" });
+    });
+    const cursor = new Cursor(boardView);
+    const use = (/** @type {Spot} */ spot) => {
+      if (!session.scene?.hasCells) return null;
+      return this.#draws ? drawingTool.press(spot, false) : { end: () => explainer.ask(spot) };
+    };
     watchPointers(boardView, { press: use, hover: (spot) => cursor.moveTo(spot) });
     boardView.canvas.classList.add("tabbed");
     boardView.canvas.addEventListener("keydown", (event) => {
@@ -66,30 +61,11 @@ export class LessonBoard {
     const tools = [button("Why?", choose(false), { icon: "why" }), button("Draw", choose(true), { icon: "draw" })];
     const counts = el("p", { class: "muted small grow" });
     const reset = iconButton("rewind", "Reset", () => this.#open());
-    const controls = el(
-      "div",
-      { class: "row" },
-      run,
-      iconButton("step", "Step", () => session.act("advance", "1")),
-      reset,
-      el("span", { class: "grow" }),
-      ...tools,
-    );
-    const footer = el(
-      "div",
-      { class: "row" },
-      counts,
-      button("Open in Explore", () => this.#explore().catch(showError), { class: "quiet" }),
-    );
-    this.element = el(
-      "div",
-      { class: "card stack lesson-board" },
-      this.#choices,
-      boardView.element,
-      controls,
-      explainer.element,
-      footer,
-    );
+    const step = iconButton("step", "Step", () => session.act("advance", "1"));
+    const controls = div("row", run, step, reset, el("span", { class: "grow" }), ...tools);
+    const explore = button("Open in Explore", () => this.#explore().catch(showError), { class: "quiet" });
+    const parts = [this.#choices, boardView.element, controls, explainer.element, div("row", counts, explore)];
+    this.element = div("card stack lesson-board", ...parts);
 
     session.on("hello", ({ isNew }) => (isNew || this.#isOpening) && this.#open());
     session.on("opened", () => (this.#isOpening = false));

@@ -1,6 +1,6 @@
-// What a step asks of the learner.
+// A step's exercise, and the check of its answer.
 
-import { button, el, fill, press, setText } from "../common/dom.js";
+import { button, div, el, fill, press, setText } from "../common/dom.js";
 import { messageOf } from "../common/notifications.js";
 
 /** @import { LessonBoard } from "./board.js" */
@@ -12,15 +12,9 @@ import { messageOf } from "../common/notifications.js";
  * @param {() => void} finish
  */
 export function exerciseCard(task, board, finish) {
-  const [verdict, controls] = [el("p", { class: "verdict", role: "status" }), el("div", { class: "row" })];
-  const card = el(
-    "div",
-    { class: "task stack tight" },
-    el("h3", {}, task.kind === "choose" ? "A question" : "Try it"),
-    el("p", {}, task.prompt),
-    controls,
-    verdict,
-  );
+  const [verdict, controls] = [el("p", { class: "verdict", role: "status" }), div("row")];
+  const heading = el("h3", {}, task.kind === "choose" ? "A question" : "Try it");
+  const card = div("task stack tight", heading, el("p", {}, task.prompt), controls, verdict);
   const judge = (/** @type {string | null} */ fault) => {
     setText(verdict, fault ?? task.praise);
     card.classList.toggle("passed", !fault);
@@ -46,17 +40,10 @@ export function exerciseCard(task, board, finish) {
       if (!identity) return;
       if (identity.population === 0) judge("The board is empty. Click some cells first.");
       else if (identity.kind !== task.wanted) judge(`Not yet. The engine says: ${identity.summary}.`);
-      else
-        judge(
-          identity.population < task.min_population
-            ? `It is the right kind, but it needs at least ${task.min_population} cells.`
-            : null,
-        );
+      else if (identity.population >= task.min_population) judge(null);
+      else judge(`It is the right kind, but it needs at least ${task.min_population} cells.`);
     };
-    fill(
-      controls,
-      button("Check", () => check().catch((error) => judge(messageOf(error))), { icon: "check" }),
-    );
+    controls.append(button("Check", () => check().catch((error) => judge(messageOf(error))), { icon: "check" }));
   }
   return card;
 }

@@ -1,6 +1,6 @@
 // Learn: the list of lessons, and one step of one at a time.
 
-import { el, fill } from "../common/dom.js";
+import { div, el, fill } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { browser } from "../common/storage.js";
 import { LessonBoard } from "./board.js";
@@ -17,7 +17,7 @@ function paragraph(text) {
 export class Learn {
   #board = new LessonBoard();
   #contents = el("nav", { class: "contents", "aria-label": "Lessons" });
-  #page = el("div", { class: "page" });
+  #page = div("page");
   /** Each as `LESSON/STEP`. @type {Set<string>} */
   #done = new Set(browser.get("learnt"));
   #current = "";
@@ -72,19 +72,11 @@ export class Learn {
         : el("span", { class: "mark" }, String(index + 1));
       return link(lesson.id, mark, el("span", {}, lesson.title));
     };
-    const guide = el(
-      "a",
-      { href: "/lab/guide.pdf", download: "ashlab-guide.pdf" },
-      el("span", { class: "mark" }, icon("download")),
-      "The guide, as a PDF",
-    );
-    fill(
-      this.#contents,
-      ...this.course.lessons.map(entry),
-      el("hr"),
-      link("reading", el("span", { class: "mark" }, icon("search")), el("span", {}, "Reading list")),
-      guide,
-    );
+    const iconMark = (/** @type {string} */ name) => el("span", { class: "mark" }, icon(name));
+    const reading = link("reading", iconMark("search"), el("span", {}, "Reading list"));
+    const pdf = { href: "/lab/guide.pdf", download: "ashlab-guide.pdf" };
+    const guide = el("a", pdf, iconMark("download"), "The guide, as a PDF");
+    fill(this.#contents, ...this.course.lessons.map(entry), el("hr"), reading, guide);
   }
 
   /**
@@ -95,12 +87,11 @@ export class Learn {
     const [{ id, steps }, { lessons }] = [lesson, this.course];
     const { heading, paragraphs, boards, task } = steps[number - 1];
     const following = lessons[lessons.indexOf(lesson) + 1];
-    const [href, words] =
-      number < steps.length
-        ? [`${id}/${number + 1}`, "Next"]
-        : following
-          ? [following.id, `Next lesson: ${following.title}`]
-          : ["reading", "What to read next"];
+    const afterLesson = following
+      ? [following.id, `Next lesson: ${following.title}`]
+      : ["reading", "What to read next"];
+    const [href, words] = number < steps.length ? [`${id}/${number + 1}`, "Next"] : afterLesson;
+    const back = el("a", { href: `#learn/${id}/${number - 1}`, class: "button large" }, icon("back"), "Back");
     const next = el("a", { href: `#learn/${href}`, class: "button large" }, words, icon("step"));
     const finish = () => {
       browser.set("learnt", [...this.#done.add(`${id}/${number}`)]);
@@ -109,21 +100,15 @@ export class Learn {
     };
     browser.set("lesson", [id, number]);
     this.#board.show(boards, task);
-    const text = el(
-      "div",
-      { class: "stack prose" },
+    const text = div(
+      "stack prose",
       el("p", { class: "eyebrow" }, `${lesson.title} · ${number} of ${steps.length}`),
       el("h2", { tabindex: -1 }, heading),
       ...paragraphs.map(paragraph),
       task && exerciseCard(task, this.#board, finish),
-      el(
-        "div",
-        { class: "row" },
-        number > 1 && el("a", { href: `#learn/${id}/${number - 1}`, class: "button large" }, icon("back"), "Back"),
-        next,
-      ),
+      div("row", number > 1 && back, next),
     );
-    fill(this.#page, el("div", { class: "step" }, text, this.#board.element));
+    fill(this.#page, div("step", text, this.#board.element));
     if (!task) finish();
   }
 }

@@ -1,40 +1,25 @@
 // The reading list, with a search and BibTeX.
 
-import { button, el, fill, iconButton, matching, setText, select } from "../common/dom.js";
+import { button, div, el, fill, iconButton, matching, select, setText, smallPrint } from "../common/dom.js";
 import { copyText, download } from "../common/files-and-clipboard.js";
 
 /** @import { Reference } from "../protocol.js" */
 
 /** @param {Reference} source */
 function entry({ title, link, authors, year, where, note, bibtex }) {
-  return el(
-    "li",
-    {},
-    el(
-      "div",
-      { class: "grow" },
-      el("b", {}, link ? el("a", { href: link, target: "_blank", rel: "noreferrer" }, title) : title),
-      el("p", { class: "muted small" }, [authors, where, year].filter(Boolean).join(" · ")),
-      el("p", {}, note),
-    ),
-    iconButton("copy", `Copy BibTeX for ${title}`, () => copyText(bibtex, "The entry")),
-  );
+  const heading = el("b", {}, link ? el("a", { href: link, target: "_blank", rel: "noreferrer" }, title) : title);
+  const details = smallPrint([authors, where, year].filter(Boolean).join(" · "));
+  const copy = iconButton("copy", `Copy BibTeX for ${title}`, () => copyText(bibtex, "The entry"));
+  return el("li", {}, div("grow", heading, details, el("p", {}, note)), copy);
 }
 
 /** @param {Reference[]} sources */
 export function readingList(sources) {
   const topics = [...new Set(sources.map(({ topic }) => topic))];
-  const search = el("input", {
-    type: "search",
-    placeholder: "Author, title or word",
-    "aria-label": "Search the reading list",
-    oninput: list,
-  });
-  const chosen = select(
-    [["", "All topics"], ...topics.map((topic) => /** @type {[string, string]} */ ([topic, topic]))],
-    list,
-  );
-  const [groups, count] = [el("div", { class: "stack" }), el("p", { class: "muted small", role: "status" })];
+  const search = el("input", { type: "search", placeholder: "Author, title or word", oninput: list });
+  search.setAttribute("aria-label", "Search the reading list");
+  const chosen = select({ "": "All topics", ...Object.fromEntries(topics.map((topic) => [topic, topic])) }, list);
+  const [groups, count] = [div("stack"), el("p", { class: "muted small", role: "status" })];
   let shown = sources;
   chosen.ariaLabel = "Topic";
 
@@ -53,17 +38,8 @@ export function readingList(sources) {
   }
 
   list();
-  const save = button(
-    "Save as BibTeX",
-    () => download("life.bib", shown.map(({ bibtex }) => `${bibtex.trim()}\n`).join("\n")),
-    { icon: "download" },
-  );
-  return el(
-    "div",
-    { class: "stack prose reading" },
-    el("h2", { tabindex: -1 }, "Reading list"),
-    el("div", { class: "filters" }, search, chosen, save),
-    count,
-    groups,
-  );
+  const bibliography = () => shown.map(({ bibtex }) => `${bibtex.trim()}\n`).join("\n");
+  const save = button("Save as BibTeX", () => download("life.bib", bibliography()), { icon: "download" });
+  const heading = el("h2", { tabindex: -1 }, "Reading list");
+  return div("stack prose reading", heading, div("filters", search, chosen, save), count, groups);
 }

@@ -15,11 +15,11 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 /**
  * @typedef {object} Shown
  * @property {string} board
- * @property {string | null} next The generation to come.
+ * @property {string | null} next The next generation.
  * @property {Cell[]} chosen
  * @property {string} mover The letter of the tokens that are placed.
  * @property {Change[]} last The move that led here.
- * @property {Change[]} better The one that a review would have made.
+ * @property {Change[]} better The move that the review recommends.
  */
 
 export class Board {
@@ -45,11 +45,14 @@ export class Board {
       el("div", { role: "row" }, ...this.cells.slice(y * width, (y + 1) * width)),
     );
     const label = "The board. The arrows move, Space chooses a cell, and Enter plays the move.";
-    this.element = el(
-      "div",
-      { class: "board", role: "grid", tabindex: 0, "aria-label": label, "aria-multiselectable": "true" },
-      ...rows,
-    );
+    const attributes = {
+      class: "board",
+      role: "grid",
+      tabindex: 0,
+      "aria-label": label,
+      "aria-multiselectable": "true",
+    };
+    this.element = el("div", attributes, ...rows);
     this.element.style.setProperty("--columns", String(width));
     this.#moveCursor(this.#cursor);
     this.element.addEventListener("keydown", (event) => {
@@ -68,11 +71,8 @@ export class Board {
    * @param {number} width
    */
   static miniature(board, width) {
-    const element = el(
-      "span",
-      { class: "emblem", "aria-hidden": "true" },
-      ...[...board].map((letter) => el("span", { "data-token": letter })),
-    );
+    const tokens = [...board].map((letter) => el("span", { "data-token": letter }));
+    const element = el("span", { class: "emblem", "aria-hidden": "true" }, ...tokens);
     element.style.setProperty("--columns", String(width));
     return element;
   }

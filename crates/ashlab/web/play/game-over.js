@@ -1,7 +1,7 @@
-// What follows a game: a rematch, a review, and its files.
+// The panel after a game: a rematch, a review, and its files.
 
 import { Chart } from "../common/chart.js";
-import { button, el, fill, setText } from "../common/dom.js";
+import { button, div, el, fill, setText, smallPrint } from "../common/dom.js";
 import { showError } from "../common/notifications.js";
 import { saveFile } from "../common/files-and-clipboard.js";
 
@@ -18,7 +18,7 @@ export class GameOver {
   #findings = el("div", { class: "stack tight review", role: "status" });
   #rematch = button("Rematch", () => this.connection.ask("rematch").catch(showError), { class: "primary large grow" });
   #review = button("Review", () => this.#startReview().catch(showError), { icon: "search", class: "large" });
-  #note = el("p", { class: "muted small" });
+  #note = smallPrint();
 
   /**
    * @param {Connection} connection
@@ -31,17 +31,10 @@ export class GameOver {
     this.changed = changed;
     const save = (/** @type {string} */ format) => () =>
       connection.ask("export", format).then((file) => saveFile(`match.${format}`, file), showError);
-    const files = [
-      button("Record", save("game"), { icon: "download" }),
-      button("GIF", save("gif"), { icon: "download" }),
-    ];
-    this.element = el(
-      "div",
-      { class: "stack ending" },
-      el("div", { class: "row" }, this.#rematch, this.#review),
-      this.#findings,
-      el("div", { class: "row" }, ...files, this.#note),
-    );
+    const record = button("Record", save("game"), { icon: "download" });
+    const gif = button("GIF", save("gif"), { icon: "download" });
+    const actions = div("row", this.#rematch, this.#review);
+    this.element = div("stack ending", actions, this.#findings, div("row", record, gif, this.#note));
   }
 
   /** @param {MatchView} match */
@@ -50,23 +43,13 @@ export class GameOver {
       wantsRematch.some((wants, side) => wants && own[side] === isOwn),
     );
     this.element.hidden = !outcome || (this.element.hidden !== false && !this.history.isAtEnd && mode !== "watch");
-    [this.#rematch.hidden, this.#rematch.disabled, this.#review.hidden] = [
-      !own.some(Boolean),
-      isAsked,
-      mode === "watch",
-    ];
-    setText(
-      this.#rematch,
-      rematch
-        ? "Rematch begun"
-        : isAsked
-          ? "Waiting for an answer…"
-          : isWanted
-            ? "Accept the rematch"
-            : mode === "watch"
-              ? "Another start"
-              : "Rematch",
-    );
+    this.#rematch.hidden = !own.some(Boolean);
+    this.#rematch.disabled = isAsked;
+    this.#review.hidden = mode === "watch";
+    if (rematch) setText(this.#rematch, "Rematch begun");
+    else if (isAsked) setText(this.#rematch, "Waiting for an answer…");
+    else if (isWanted) setText(this.#rematch, "Accept the rematch");
+    else setText(this.#rematch, mode === "watch" ? "Another start" : "Rematch");
     fill(this.#note, rematch ? el("a", { href: `#play/${rematch}` }, "Go to the rematch") : `Seed ${seed}`);
   }
 
@@ -86,15 +69,10 @@ export class GameOver {
       .slice(0, MAX_MISTAKES);
     const [scale, unit] = mode === "coexist" ? [1, ""] : [100, "%"];
     const chart = new Chart("The outlook, move by move", mode !== "coexist");
-    chart.show(
-      [
-        {
-          name: mode === "coexist" ? "points in prospect" : "white's lead in prospect, as % of all tokens",
-          points: remarks.map(({ number, outlook }) => [number, Math.round(scale * outlook)]),
-        },
-      ],
-      turnedAt ?? NaN,
-    );
+    const name = mode === "coexist" ? "points in prospect" : "white's lead in prospect, as % of all tokens";
+    const points = remarks.map(({ number, outlook }) => [number, Math.round(scale * outlook)]);
+    chart.show([{ name, points }], turnedAt ?? NaN);
+    const range = mode === "coexist" ? "" : "; from a sure win to a sure loss is −200%";
     const mistake = (/** @type {Remark} */ { number, side, loss }) =>
       button(`Move ${number}, ${names[side]}: −${Math.round(scale * loss)}${unit}`, () =>
         this.history.goTo(number - 1),
@@ -103,14 +81,10 @@ export class GameOver {
       this.#findings,
       chart.element,
       turnedAt !== null && el("p", {}, `The winner had clearly better prospects from move ${turnedAt} on.`),
-      el(
-        "p",
-        { class: "muted small" },
-        this.#mistakes.length > 0
-          ? `The costliest moves of both sides${mode === "coexist" ? "" : "; from a sure win to a sure loss is −200%"}:`
-          : "No move was clearly wrong.",
+      smallPrint(
+        this.#mistakes.length > 0 ? `The costliest moves of both sides${range}:` : "No move was clearly wrong.",
       ),
-      el("div", { class: "row" }, ...this.#mistakes.map(mistake)),
+      div("row", ...this.#mistakes.map(mistake)),
     );
     this.changed();
   }
@@ -120,20 +94,13 @@ export class GameOver {
    * @param {number} index
    */
   adviceAt(index) {
-    const [remark, { names, positions }] = [
-      this.#mistakes.find(({ number }) => number === index + 1),
-      this.history.match,
-    ];
+    const remark = this.#mistakes.find(({ number }) => number === index + 1);
     if (!remark) return null;
-    const played = positions[remark.number].changed;
-    const [did, better] = [
-      played.length > 0 ? "changed the dotted cells" : "passed",
-      remark.best.length > 0 ? "The ringed cells were" : "A pass was",
-    ];
-    return {
-      played,
-      best: remark.best,
-      words: `Move ${remark.number}: ${names[remark.side]} ${did}. ${better} better.`,
-    };
+    const { names, positions } = this.history.match;
+    const { number, side, best } = remark;
+    const played = positions[number].changed;
+    const did = played.length > 0 ? "changed the dotted cells" : "passed";
+    const better = best.length > 0 ? "The ringed cells were" : "A pass was";
+    return { played, best, words: `Move ${number}: ${names[side]} ${did}. ${better} better.` };
   }
 }

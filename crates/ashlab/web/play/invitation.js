@@ -1,6 +1,6 @@
 // The link and the QR code that give a friend the open seat.
 
-import { button, el, field, fill, form } from "../common/dom.js";
+import { button, div, el, field, fill, form, smallPrint } from "../common/dom.js";
 import { drawing } from "../common/icons.js";
 import { browser } from "../common/storage.js";
 import { copyText } from "../common/files-and-clipboard.js";
@@ -13,11 +13,8 @@ function qrCode(rows) {
   const squares = rows.flatMap((row, y) =>
     [...row].map((module, x) => (module === "#" ? `M${x + QUIET} ${y + QUIET}h1v1h-1z` : "")),
   );
-  return el(
-    "div",
-    { role: "img", "aria-label": "The link as a QR code" },
-    drawing(squares.join(""), rows.length + 2 * QUIET, "qr"),
-  );
+  const picture = drawing(squares.join(""), rows.length + 2 * QUIET, "qr");
+  return el("div", { role: "img", "aria-label": "The link as a QR code" }, picture);
 }
 
 /**
@@ -26,41 +23,19 @@ function qrCode(rows) {
  */
 export function invitation(play, id) {
   const url = `${play.guestUrl ?? `${location.origin}/`}#play/${id}`;
-  const link = el("input", {
-    readonly: true,
-    value: url,
-    "aria-label": "The link for your friend",
-    onfocus: () => link.select(),
-  });
+  const link = el("input", { readonly: true, value: url, "aria-label": "The link for your friend" });
+  link.onfocus = () => link.select();
   const code = el("div");
   const unshared = [
     "It works only on this computer, in another browser. For another device, start again with ",
     el("b", {}, "ashlab serve --share"),
     "; the match will wait.",
   ];
-  if (play.guestUrl)
-    play.connection.ask("code").then(
-      (rows) => fill(code, qrCode(rows)),
-      () => {},
-    );
-  return el(
-    "div",
-    { class: "card invitation" },
-    code,
-    el(
-      "div",
-      { class: "stack tight grow" },
-      el("h3", {}, "Invite your friend"),
-      el(
-        "p",
-        { class: "muted small" },
-        "The first to open this link gets the other seat. ",
-        ...(play.guestUrl ? [] : unshared),
-      ),
-      link,
-      button("Copy the link", () => copyText(url, "The link"), { icon: "link" }),
-    ),
-  );
+  const showCode = (/** @type {string[]} */ rows) => fill(code, qrCode(rows));
+  if (play.guestUrl) play.connection.ask("code").then(showCode, () => {});
+  const note = smallPrint("The first to open this link gets the other seat. ", ...(play.guestUrl ? [] : unshared));
+  const copy = button("Copy the link", () => copyText(url, "The link"), { icon: "link" });
+  return div("card invitation", code, div("stack tight grow", el("h3", {}, "Invite your friend"), note, link, copy));
 }
 
 /**

@@ -1,6 +1,6 @@
 // Choosing a game, and the matches that this browser has been in.
 
-import { button, el, field, form, select } from "../common/dom.js";
+import { button, div, el, field, form, select } from "../common/dom.js";
 import { showError } from "../common/notifications.js";
 import { browser } from "../common/storage.js";
 import { chooseFile } from "../common/files-and-clipboard.js";
@@ -23,6 +23,14 @@ const MINIATURES = {
   watch: "O..X.O.XO...O..OX..X..X.",
 };
 
+const OPPONENTS = {
+  easy: "Easy bot",
+  medium: "Medium bot",
+  hard: "Hard bot",
+  screen: "Someone at this screen",
+  friend: "A friend, by link",
+};
+
 /** @param {MatchView} match */
 export function remember({ id, mode, names, outcome, positions, own }) {
   /** @type {Recent[]} */
@@ -38,19 +46,15 @@ export function remember({ id, mode, names, outcome, positions, own }) {
 /**
  * @param {string} legend
  * @param {string} name
- * @param {[string, ...import("../common/dom.js").Child[]][]} options Each value, and what shows it.
+ * @param {Record<string, string | Node[]>} options The label of each value.
  * @param {string} chosen
  */
 function choices(legend, name, options, chosen) {
-  const labels = options.map(([value, ...content]) =>
-    el(
-      "label",
-      { class: "choice" },
-      el("input", { type: "radio", name, value, checked: value === chosen }),
-      ...content,
-    ),
-  );
-  return el("fieldset", {}, el("legend", {}, legend), el("div", { class: `choices of-${name}` }, ...labels));
+  const labels = Object.entries(options).map(([value, content]) => {
+    const radio = el("input", { type: "radio", name, value, checked: value === chosen });
+    return el("label", { class: "choice" }, radio, ...[content].flat());
+  });
+  return el("fieldset", {}, el("legend", {}, legend), div(`choices of-${name}`, ...labels));
 }
 
 /** @param {Play} play */
@@ -58,28 +62,28 @@ export function lobby(play) {
   const last = browser.get("proposal") ?? { mode: "duel", opponent: "easy", side: "white" };
   const name = el("input", { maxlength: 24, value: browser.get("name"), autocomplete: "nickname" });
   const quick = el("input", { type: "checkbox" });
-  const start = select([
-    ["", "Usual"],
-    ["mirrored", "Mirrored"],
-    ["scattered", "Scattered"],
-    ["mixed", "Mixed"],
-    ["placed", "Placed by the players"],
-  ]);
+  const start = select({
+    "": "Usual",
+    mirrored: "Mirrored",
+    scattered: "Scattered",
+    mixed: "Mixed",
+    placed: "Placed by the players",
+  });
   const settings = {
-    grid: select([
-      ["", "18 × 16"],
-      ["box:12x12", "12 × 12, for small screens"],
-      ["box:24x24", "24 × 24"],
-      ["torus:18x16", "18 × 16, edges joined"],
-    ]),
+    grid: select({
+      "": "18 × 16",
+      "box:12x12": "12 × 12, for small screens",
+      "box:24x24": "24 × 24",
+      "torus:18x16": "18 × 16, edges joined",
+    }),
     turns: el("input", { type: "number", min: 1, max: 500, placeholder: "usual" }),
     budget: el("input", { type: "number", min: 1, max: 8, placeholder: "usual" }),
     generations: el("input", { type: "number", min: 1, max: 10, placeholder: "usual" }),
-    handicap: select([
-      ["", "None"],
-      ["white:10", "White: 10 turns of one more cell"],
-      ["black:10", "Black: 10 turns of one more cell"],
-    ]),
+    handicap: select({
+      "": "None",
+      "white:10": "White: 10 turns of one more cell",
+      "black:10": "Black: 10 turns of one more cell",
+    }),
   };
 
   /**
@@ -108,39 +112,13 @@ export function lobby(play) {
     });
   }
 
-  const mode = (/** @type {keyof MODES} */ key) =>
-    /** @type {[string, ...Node[]]} */ ([
-      key,
-      Board.miniature(MINIATURES[key], 6),
-      el("b", {}, MODES[key].title),
-      el("small", {}, MODES[key].gist),
-    ]);
-  const opponents = choices(
-    "With",
-    "opponent",
-    [
-      ["easy", "Easy bot"],
-      ["medium", "Medium bot"],
-      ["hard", "Hard bot"],
-      ["screen", "Someone at this screen"],
-      ["friend", "A friend, by link"],
-    ],
-    last.opponent,
-  );
-  const seat = el(
-    "div",
-    { class: "row ends seat" },
-    choices(
-      "You play",
-      "side",
-      [
-        ["white", "White discs"],
-        ["black", "Black squares"],
-      ],
-      last.side,
-    ),
-    field("Your name", name),
-  );
+  const cards = Object.entries(MODES).map(([key, { title, gist }]) => {
+    const miniature = Board.miniature(MINIATURES[/** @type {keyof MODES} */ (key)], 6);
+    return [key, [miniature, el("b", {}, title), el("small", {}, gist)]];
+  });
+  const opponents = choices("With", "opponent", OPPONENTS, last.opponent);
+  const sides = choices("You play", "side", { white: "White discs", black: "Black squares" }, last.side);
+  const seat = div("row ends seat", sides, field("Your name", name));
   const labels = {
     grid: "Board",
     turns: "Turns",
@@ -151,31 +129,20 @@ export function lobby(play) {
   const more = Object.entries(settings).map(([key, control]) =>
     field(labels[/** @type {keyof labels} */ (key)], control),
   );
-  const load = () =>
-    chooseFile(async (file) =>
-      file.size > MAX_RECORD_BYTES
-        ? showError("That is too large for a game's record.")
-        : begin("load", await file.text()),
-    );
+  const load = async (/** @type {File} */ file) =>
+    file.size > MAX_RECORD_BYTES
+      ? showError("That is too large for a game's record.")
+      : begin("load", await file.text());
+  const open = button("Open a record…", () => chooseFile(load), { icon: "open", class: "large" });
   const proposal = form(
     "stack",
     propose,
-    choices("Game", "mode", /** @type {(keyof MODES)[]} */ (Object.keys(MODES)).map(mode), last.mode),
+    choices("Game", "mode", Object.fromEntries(cards), last.mode),
     opponents,
     seat,
     el("label", { class: "row" }, quick, "A quick game: fewer turns, with three generations after each move"),
-    el(
-      "details",
-      {},
-      el("summary", {}, "More settings"),
-      el("div", { class: "settings" }, field("Start", start), ...more),
-    ),
-    el(
-      "div",
-      { class: "row" },
-      el("button", { class: "primary large" }, "Start the game"),
-      button("Open a record…", load, { icon: "open", class: "large" }),
-    ),
+    el("details", {}, el("summary", {}, "More settings"), div("settings", field("Start", start), ...more)),
+    div("row", el("button", { class: "primary large" }, "Start the game"), open),
   );
   const adapt = () => {
     const chosen = new FormData(proposal).get("mode");
@@ -189,26 +156,9 @@ export function lobby(play) {
   const recents = browser.get("matches") ?? [];
   const entry = (/** @type {Recent} */ { id, title, state }) =>
     el("li", {}, el("a", { href: `#play/${id}` }, title), el("span", { class: "muted" }, state));
-  return el(
-    "div",
-    { class: "lobby stack" },
-    el(
-      "div",
-      {},
-      el("h2", {}, "Life for two"),
-      el(
-        "p",
-        { class: "muted" },
-        "Two colours share a board, and you may change it between generations. Your first game explains itself.",
-      ),
-    ),
-    proposal,
-    recents.length > 0 &&
-      el(
-        "div",
-        { class: "stack tight" },
-        el("h3", {}, "Your matches"),
-        el("ul", { class: "recent" }, ...recents.map(entry)),
-      ),
-  );
+  const about =
+    "Two colours share a board, and you may change it between generations. Your first game explains itself.";
+  const heading = el("div", {}, el("h2", {}, "Life for two"), el("p", { class: "muted" }, about));
+  const list = div("stack tight", el("h3", {}, "Your matches"), el("ul", { class: "recent" }, ...recents.map(entry)));
+  return div("lobby stack", heading, proposal, recents.length > 0 && list);
 }

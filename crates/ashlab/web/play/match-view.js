@@ -1,6 +1,6 @@
-// One match: the board, the move that is being put together, and the position that is being looked at.
+// One match: the board, the move that is being chosen, and the position that is being viewed.
 
-import { button, capitalised, el, fill, press, setText } from "../common/dom.js";
+import { button, capitalised, div, el, fill, press, setText } from "../common/dom.js";
 import { messageOf } from "../common/notifications.js";
 import { preferences } from "../common/preferences.js";
 import { browser } from "../common/storage.js";
@@ -28,12 +28,8 @@ export class MatchScreen {
   #fault = el("p", { class: "fault", role: "alert" });
   #giveUp = button("Give up", () => confirm("Give up this game?") && this.#ask("resign"));
   #lesson = el("p");
-  #tips = el(
-    "div",
-    { class: "coach", role: "status" },
-    this.#lesson,
-    button("No more tips", () => this.#endTips()),
-  );
+  #stopTips = button("No more tips", () => this.#endTips());
+  #tips = el("div", { class: "coach", role: "status" }, this.#lesson, this.#stopTips);
 
   /**
    * @param {Play} play
@@ -58,36 +54,21 @@ export class MatchScreen {
       undo: button("Undo", () => this.#ask("undo"), { icon: "undo", class: "large" }),
       preview: button("Preview", () => this.#togglePreview(), { icon: "eye", class: "large" }),
     };
-    this.moves = el("div", { class: "row moves" }, ...Object.values(this.buttons));
-    const rules = el(
-      "ul",
-      { class: "stack tight muted" },
-      ...Object.values(rulesOf(match)).map((words) => el("li", {}, words)),
+    this.moves = div("row moves", ...Object.values(this.buttons));
+    const rules = Object.values(rulesOf(match)).map((words) => el("li", {}, words));
+    const title = el("h2", { class: "grow" }, MODES[match.mode].title);
+    const aside = div(
+      "stack aside",
+      div("row", title, this.#giveUp, el("a", { href: "#play" }, "New game")),
+      div("stack tight turn", this.#status, this.#fault, this.moves),
+      this.invitation,
+      this.nameForm,
+      this.#tips,
+      this.gameOver.element,
+      this.history.element,
+      el("details", { class: "card" }, el("summary", {}, "Rules"), el("ul", { class: "stack tight muted" }, ...rules)),
     );
-    const heading = el(
-      "div",
-      { class: "row" },
-      el("h2", { class: "grow" }, MODES[match.mode].title),
-      this.#giveUp,
-      el("a", { href: "#play" }, "New game"),
-    );
-    this.element = el(
-      "div",
-      { class: "table" },
-      el("div", { class: "arena" }, this.players.element, this.board.element),
-      el(
-        "div",
-        { class: "stack aside" },
-        heading,
-        el("div", { class: "stack tight turn" }, this.#status, this.#fault, this.moves),
-        this.invitation,
-        this.nameForm,
-        this.#tips,
-        this.gameOver.element,
-        this.history.element,
-        el("details", { class: "card" }, el("summary", {}, "Rules"), rules),
-      ),
-    );
+    this.element = div("table", div("arena", this.players.element, this.board.element), aside);
     this.element.style.setProperty("--shape", String(match.size[0] / match.size[1]));
     this.#show();
   }
@@ -124,14 +105,8 @@ export class MatchScreen {
       setText(this.#fault, "");
       return answer;
     } catch (error) {
-      setText(
-        this.#fault,
-        `${capitalised(
-          messageOf(error)
-            .replace(/^\d+,\d+ /, "that cell ")
-            .replace(/\.$/, ""),
-        )}.`,
-      );
+      const message = messageOf(error).replace(/^\d+,\d+ /, "that cell ");
+      setText(this.#fault, `${capitalised(message.replace(/\.$/, ""))}.`);
     }
   }
 
@@ -186,12 +161,8 @@ export class MatchScreen {
   #words() {
     const { match, history } = this;
     const [name, left] = [match.names[match.mover], match.maxCells - (this.#choice?.cells.length ?? 0)];
-    const when =
-      match.mode === "watch"
-        ? `Generation ${history.position.generation}`
-        : match.placingsLeft > 0
-          ? "Placing the start"
-          : `Turn ${history.position.turn} of ${match.turns}`;
+    const turn = match.placingsLeft > 0 ? "Placing the start" : `Turn ${history.position.turn} of ${match.turns}`;
+    const when = match.mode === "watch" ? `Generation ${history.position.generation}` : turn;
     if (!history.isAtEnd) return when;
     if (match.outcome) {
       const winner = ["white wins", "black wins"].indexOf(match.outcome);
@@ -209,12 +180,9 @@ export class MatchScreen {
       match.seats[match.mover] === "open" ? "Waiting for your friend to join." : `${capitalised(name)} is to move.`;
     if (!this.#canMove) return `${role}${when}. ${waiting}`;
     const verb = match.placingsLeft > 0 ? "place" : "change";
-    const task =
-      match.mode === "golad" && match.placingsLeft === 0
-        ? "kill a token, or make a birth"
-        : left > 0
-          ? `${verb} up to ${left}${this.#choice ? " more" : ""} ${left === 1 ? "cell" : "cells"}`
-          : "play it, or change it";
+    const cells = `${left}${this.#choice ? " more" : ""} ${left === 1 ? "cell" : "cells"}`;
+    const usual = left > 0 ? `${verb} up to ${cells}` : "play it, or change it";
+    const task = match.mode === "golad" && match.placingsLeft === 0 ? "kill a token, or make a birth" : usual;
     return `${when}. ${match.own.every(Boolean) ? `${name}'s` : "Your"} move: ${this.#choice?.lacks ?? task}.`;
   }
 
@@ -247,11 +215,8 @@ export class MatchScreen {
     press(buttons.preview, this.#showsPreview);
 
     const moves = match.positions.filter(({ generation }) => generation > match.positions[0].generation).length;
-    const lesson = tipFor(
-      match,
-      match.own.every(Boolean) ? moves : Math.floor((moves + Number(match.own[0])) / 2),
-      choice,
-    );
+    const ownMoves = match.own.every(Boolean) ? moves : Math.floor((moves + Number(match.own[0])) / 2);
+    const lesson = tipFor(match, ownMoves, choice);
     if (!lesson && !this.moves.hidden) this.#endTips();
     this.#tips.hidden = this.moves.hidden || Boolean(browser.get(`taught-${match.mode}`));
     setText(this.#lesson, lesson ?? "");

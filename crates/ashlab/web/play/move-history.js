@@ -1,7 +1,7 @@
-// The score over time, and the position of a match that is being looked at. New positions are shown one by one.
+// The score over time, and the position of a match that is being viewed. New positions are shown one by one.
 
 import { Chart } from "../common/chart.js";
-import { el, fill, iconButton } from "../common/dom.js";
+import { div, el, fill, iconButton } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { preferences } from "../common/preferences.js";
 
@@ -31,15 +31,9 @@ export class MoveHistory {
     this.changed = changed;
     this.index = match.mode === "watch" ? 0 : match.positions.length - 1;
     const step = (/** @type {number} */ way) => () => this.goTo(this.index + way);
-    const controls = el(
-      "div",
-      { class: "row" },
-      this.#play,
-      iconButton("back", "A move back", step(-1)),
-      this.#slider,
-      iconButton("step", "A move on", step(1)),
-    );
-    this.element = el("div", { class: "card stack tight" }, this.#chart.element, controls);
+    const back = iconButton("back", "A move back", step(-1));
+    const controls = div("row", this.#play, back, this.#slider, iconButton("step", "A move on", step(1)));
+    this.element = div("card stack tight", this.#chart.element, controls);
     if (match.mode === "watch" && !preferences.calm) this.#scheduleNext();
     this.#show();
   }
@@ -54,7 +48,7 @@ export class MoveHistory {
 
   /**
    * @param {MatchView} match
-   * @param {boolean} isExpected Whether a new position is the viewer's own doing, and so is shown at once.
+   * @param {boolean} isExpected Whether a new position comes from the user's own move, and so is shown at once.
    */
   update(match, isExpected) {
     const [wasAtEnd, isLonger] = [this.isAtEnd, match.positions.length > this.match.positions.length];
@@ -90,20 +84,18 @@ export class MoveHistory {
     this.stop();
     if (this.isAtEnd) return;
     const pause = this.match.mode === "watch" && !preferences.calm ? WATCHED_MS : MOVE_MS;
-    this.#timer = setTimeout(
-      () => {
-        [this.index, this.#shownAt] = [Math.min(this.index + 1, this.match.positions.length - 1), performance.now()];
-        this.#scheduleNext();
-        this.#show();
-        this.changed();
-      },
-      this.#shownAt + pause - performance.now(),
-    );
+    const showNext = () => {
+      [this.index, this.#shownAt] = [Math.min(this.index + 1, this.match.positions.length - 1), performance.now()];
+      this.#scheduleNext();
+      this.#show();
+      this.changed();
+    };
+    this.#timer = setTimeout(showNext, this.#shownAt + pause - performance.now());
   }
 
   #show() {
     const { positions, mode } = this.match;
-    // A game that is watched keeps its end to itself.
+    // In watch mode, the chart does not reveal later positions.
     const shown = mode === "watch" ? positions.slice(0, this.index + 1) : positions;
     const curve = (/** @type {string} */ name, /** @type {number} */ side) => ({
       name,

@@ -1,6 +1,6 @@
 // Play: the lobby or one match, and the socket that both use.
 
-import { el, fill } from "../common/dom.js";
+import { div, el, fill } from "../common/dom.js";
 import { Connection, ServerError } from "../common/connection.js";
 import { showError } from "../common/notifications.js";
 import { browser, randomToken } from "../common/storage.js";
@@ -11,13 +11,13 @@ const PING_MS = 20_000;
 const PING_TIMEOUT_MS = 5000;
 
 export class Play {
-  /** Where friends come in, if the server is shared. @type {string | null} */
+  /** The address for guests, if the server is shared. @type {string | null} */
   guestUrl = null;
   /** @type {MatchScreen | null} */
   #screen = null;
   /** The match that the address names. @type {string | undefined} */
   #id;
-  /** It holds this browser's seats. */
+  /** Identifies this browser as the player in its seats. */
   #token = browser.get("token") ?? randomToken();
 
   /** @param {HTMLElement} root */
@@ -53,17 +53,10 @@ export class Play {
       if (id) await this.connection.ask("join", id);
     } catch (error) {
       if (!(error instanceof ServerError) || id !== this.#id) return;
-      const way = el("a", { href: "#play", class: "button primary" }, "Start a new game");
-      fill(
-        this.root,
-        el(
-          "div",
-          { class: "lobby stack" },
-          el("h2", {}, "This match cannot be opened"),
-          el("p", {}, `The server says that ${error.message}.`),
-          el("p", {}, way),
-        ),
-      );
+      const heading = el("h2", {}, "This match cannot be opened");
+      const reason = el("p", {}, `The server says that ${error.message}.`);
+      const link = el("a", { href: "#play", class: "button primary" }, "Start a new game");
+      fill(this.root, div("lobby stack", heading, reason, el("p", {}, link)));
     }
   }
 

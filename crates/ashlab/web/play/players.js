@@ -1,6 +1,6 @@
 // The two players above the board, with their tokens now and after the move.
 
-import { el, setText } from "../common/dom.js";
+import { div, el, setText } from "../common/dom.js";
 import { formatCount } from "../common/numbers.js";
 import { Board } from "./board.js";
 
@@ -8,25 +8,17 @@ import { Board } from "./board.js";
 
 export function players() {
   const sides = ["O", "X"].map((letter) => {
-    const [name, note, count, change] = [
-      el("b", { class: "name" }),
-      el("small"),
-      el("b", { class: "count" }),
-      el("small", { class: "change" }),
-    ];
-    const element = el(
-      "div",
-      { class: "player" },
-      Board.miniature(letter, 1),
-      el("div", {}, name, note),
-      el("div", {}, count, change),
-    );
+    const name = el("b", { class: "name" });
+    const note = el("small");
+    const count = el("b", { class: "count" });
+    const change = el("small", { class: "change" });
+    const element = div("player", Board.miniature(letter, 1), el("div", {}, name, note), el("div", {}, count, change));
     return { letter, name, note, count, change, element };
   });
   const score = el("b", { class: "count" });
-  const shared = el("div", { class: "player shared" }, el("div", {}, score, el("small", {}, "score")));
+  const shared = div("player shared", el("div", {}, score, el("small", {}, "score")));
   return {
-    element: el("div", { class: "players" }, sides[0].element, shared, sides[1].element),
+    element: div("players", sides[0].element, shared, sides[1].element),
     /**
      * @param {MatchView} match
      * @param {PositionView} position
@@ -39,10 +31,8 @@ export function players() {
       sides.forEach(({ letter, name, note, count, change, element }, side) => {
         const others = { open: "not here yet", bot: "bot", person: match.present[side] ? "here" : "away" };
         setText(name, match.names[side]);
-        setText(
-          note,
-          match.own.every(Boolean) ? ["discs", "squares"][side] : match.own[side] ? "you" : others[match.seats[side]],
-        );
+        const who = match.own[side] ? "you" : others[match.seats[side]];
+        setText(note, match.own.every(Boolean) ? ["discs", "squares"][side] : who);
         setText(count, String(position.populations[side]));
         setText(change, next ? `→ ${next.split(letter).length - 1}` : "tokens");
         element.classList.toggle("to-move", isNow && !match.outcome && match.mover === side);

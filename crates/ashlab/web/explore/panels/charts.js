@@ -6,8 +6,7 @@ import { formatBrief } from "../../common/numbers.js";
 import { preferences } from "../../common/preferences.js";
 import { brightness, css } from "../../lab/colours.js";
 
-/** @import { Session } from "../../lab/session.js" */
-/** @import { Timeline } from "../../lab/session.js" */
+/** @import { Session, Timeline } from "../../lab/session.js" */
 
 /**
  * @param {Timeline} timeline
@@ -19,7 +18,7 @@ function curve({ scene, plot, values }, series, generation, name = series) {
   const column = scene.series.indexOf(series);
   const points = plot.map((point) => [point[0], point[column + 1]]);
   if (generation > Number(points.at(-1)?.[0] ?? -1)) points.push([generation, values[column]]);
-  // A state's curve has the colour of its cells, if that shows on the panel.
+  // A state's curve has the colour of its cells, if that is visible on the panel.
   const own = scene.states.length > 2 ? scene.colours[scene.states.indexOf(series)] : undefined;
   const shows = own && (preferences.light ? brightness(own) < 0.62 : brightness(own) > 0.4);
   return { name, points, value: formatBrief(values[column]), colour: shows ? css(own) : undefined };

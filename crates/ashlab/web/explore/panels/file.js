@@ -1,6 +1,6 @@
 // New boards, files in and out, and links.
 
-import { button, el, field, form, select } from "../../common/dom.js";
+import { button, div, el, field, form, select } from "../../common/dom.js";
 import { showError, notify } from "../../common/notifications.js";
 import { chooseFile, copyText, saveFile, textSource, toBase64 } from "../../common/files-and-clipboard.js";
 import { linkTo } from "../persistence.js";
@@ -14,29 +14,25 @@ const MAX_MEBIBYTES = 48;
 const TABLE_FILE = /\.(csv|tsv|txt|dat|xlsx?|ods)(\.gz)?$/i;
 const OTHER_DATA_FILE = /\.(tiff?|png|gif|asc|xyz|edges|edgelist|graphml|gexf|gml|net|mtx|sif|adjlist)(\.gz)?$/i;
 const fileChoices = el("input", { placeholder: "such as 2=1,other=0", spellcheck: "false" });
-const tableKind = select([
-  ["cells", "Cells or a map"],
-  ["graph", "A graph"],
-]);
+const tableKind = select({ cells: "Cells or a map", graph: "A graph" });
 
-/** @type {[string, string][]} */
-const FORMATS = [
-  ["rle", "RLE"],
-  ["mc", "Macrocell"],
-  ["cells", "Plaintext"],
-  ["rle.gz", "RLE, gzipped"],
-  ["mc.gz", "Macrocell, gzipped"],
-  ["png", "PNG picture"],
-  ["svg", "SVG picture"],
-  ["gif", "GIF of the run so far"],
-  ["csv", "CSV of the run so far"],
-  ["cells.csv", "CSV of the cells"],
-  ["nodes.csv", "CSV of the nodes"],
-  ["clusters.csv", "CSV of the clusters"],
-  ["tif", "GeoTIFF"],
-  ["asc", "ESRI grid"],
-  ["ashlab", "Lab file of all, with sliders and fields"],
-];
+const FORMATS = {
+  rle: "RLE",
+  mc: "Macrocell",
+  cells: "Plaintext",
+  "rle.gz": "RLE, gzipped",
+  "mc.gz": "Macrocell, gzipped",
+  png: "PNG picture",
+  svg: "SVG picture",
+  gif: "GIF of the run so far",
+  csv: "CSV of the run so far",
+  "cells.csv": "CSV of the cells",
+  "nodes.csv": "CSV of the nodes",
+  "clusters.csv": "CSV of the clusters",
+  tif: "GeoTIFF",
+  asc: "ESRI grid",
+  ashlab: "Lab file of all, with sliders and fields",
+};
 
 const pick = el("input", { autocomplete: "off", spellcheck: "false" });
 const ignoresScript = el("input", { type: "checkbox" });
@@ -68,21 +64,15 @@ async function openFile(explore, file) {
   if (file.name.endsWith(".game")) return showError("That is a game's record, which opens in Play.");
   if (file.size > MAX_MEBIBYTES << 20)
     return showError(`The page takes files up to ${MAX_MEBIBYTES} MiB. Open this one with: ashlab serve FILE`);
-  if (file.name.endsWith(".ashlab"))
-    return file
-      .text()
-      .then(parseLabFile)
-      .then((saved) => explore.open({ saved }), showError);
-  const spec = {
-    ...chosenOptions,
-    pick: (/\.zip$/i.test(file.name) && pick.value) || null,
-    ignore_script: ignoresScript.checked,
-  };
-  const isOpen = await toBase64(file).then(
-    (content) =>
-      explore.open({ spec: { ...spec, attachments: [{ name: file.name, content }] }, upload: { choices, isGraph } }),
-    showError,
-  );
+  if (file.name.endsWith(".ashlab")) {
+    const parsed = file.text().then(parseLabFile);
+    return parsed.then((saved) => explore.open({ saved }), showError);
+  }
+  const picked = (/\.zip$/i.test(file.name) && pick.value) || null;
+  const spec = { ...chosenOptions, pick: picked, ignore_script: ignoresScript.checked };
+  const upload = (/** @type {string} */ content) =>
+    explore.open({ spec: { ...spec, attachments: [{ name: file.name, content }] }, upload: { choices, isGraph } });
+  const isOpen = await toBase64(file).then(upload, showError);
   // The choices were for this file, and would not fit the next.
   if (isOpen && choices) fileChoices.value = "";
   if (!isOpen && isTable && !isGraph) notify("If this table holds a graph, say so under File, and open it again.");
@@ -125,15 +115,11 @@ function starting(explore) {
   const show = () => sizeField.toggleAttribute("hidden", isBounded());
   session.on("scene", show);
   show();
-  const empty = () => openHere({ source: { cells: [] } });
+  const clear = button("Clear this board", () => openHere({ source: { cells: [] } }));
+  const blank = button("Empty board of Life", () => explore.open({}));
   return [
     el("h3", {}, "New"),
-    el(
-      "div",
-      { class: "row" },
-      button("Clear this board", empty),
-      button("Empty board of Life", () => explore.open({})),
-    ),
+    div("row", clear, blank),
     form("row ends", soup, sizeField, field("Density", density), el("button", {}, "Soup")),
   ];
 }
@@ -142,10 +128,8 @@ function starting(explore) {
 export function filePanel(explore) {
   const { session, editor } = explore;
   const text = el("textarea", { rows: 3, placeholder: "bo$2bo$3o!", spellcheck: "false" });
-  const [format, link] = [
-    select(FORMATS),
-    el("input", { readonly: true, hidden: true, "aria-label": "The link", onfocus: () => link.select() }),
-  ];
+  const format = select(FORMATS);
+  const link = el("input", { readonly: true, hidden: true, "aria-label": "The link", onfocus: () => link.select() });
   const [saving, cancel] = [el("button", {}, "Save"), button("Cancel", () => session.act("stop"))];
   const textSpec = () => ({ ...chosenOptions, source: textSource(text.value), ignore_script: ignoresScript.checked });
   let isChosen = false;
@@ -164,19 +148,13 @@ export function filePanel(explore) {
   }
 
   async function save() {
-    const [extension, stem] = [
-      format.value,
-      (session.scene?.name ?? "")
-        .toLowerCase()
-        .replace(/[^\p{L}\d]+/gu, "-")
-        .slice(0, 60),
-    ];
+    const extension = format.value;
+    const name = (session.scene?.name ?? "").toLowerCase();
+    const stem = name.replace(/[^\p{L}\d]+/gu, "-").slice(0, 60);
     const unnamed = extension === "ashlab" ? session.scene?.rule.replace(/\W+/g, "-") : "pattern";
     const slow = setTimeout(() => (cancel.hidden = false), 300);
-    saveFile(
-      `${stem || unnamed}.${extension}`,
-      await session.act("task", { export: { area: editor.selection, extension } }),
-    );
+    const file = await session.act("task", { export: { area: editor.selection, extension } });
+    saveFile(`${stem || unnamed}.${extension}`, file);
     clearTimeout(slow);
     cancel.hidden = true;
   }
@@ -188,9 +166,8 @@ export function filePanel(explore) {
     await copyText(link.value, "The link");
   }
 
-  return el(
-    "div",
-    { class: "stack" },
+  return div(
+    "stack",
     ...starting(explore),
     el("h3", {}, "Open"),
     field("If it is a table, it holds", tableKind),
@@ -200,17 +177,15 @@ export function filePanel(explore) {
     el("label", { class: "row" }, ignoresScript, "Ignore a script that changes the cells"),
     moreOptions(),
     field("Or give RLE, plaintext or an apgcode", text),
-    el(
-      "div",
-      { class: "row" },
+    div(
+      "row",
       button("Open this text", () => explore.open({ spec: textSpec() })),
       button("Paste it in", () => editor.startPaste(textSpec())),
     ),
     el("h3", {}, "Keep"),
     form("row ends", save, field("The selection, or else all, as", format), saving, cancel),
-    el(
-      "div",
-      { class: "row" },
+    div(
+      "row",
       button("Copy RLE", () => editor.copy(), { icon: "copy" }),
       button("Copy a link", () => share().catch(showError), { icon: "link" }),
     ),

@@ -1,6 +1,6 @@
 // The built-in patterns, with pictures and a search.
 
-import { el, fill, iconButton, matching, setText, select } from "../../common/dom.js";
+import { div, el, fill, iconButton, matching, select, setText } from "../../common/dom.js";
 import { showError } from "../../common/notifications.js";
 import { onPreferences } from "../../common/preferences.js";
 import { thumbnail } from "../../lab/colours.js";
@@ -9,16 +9,16 @@ import { catalogue } from "./catalogue.js";
 /** @import { Explore } from "../explore.js" */
 /** @import { PatternEntry } from "../../protocol.js" */
 
-/** In the order of the list. @type {[string, string][]} */
-const KINDS = [
-  ["gun", "Guns"],
-  ["spaceship", "Spaceships"],
-  ["puffer", "Puffers"],
-  ["growing", "Growth"],
-  ["settles", "Methuselahs"],
-  ["oscillator", "Oscillators"],
-  ["still-life", "Still lifes"],
-];
+/** In the order of the list. */
+const KINDS = {
+  gun: "Guns",
+  spaceship: "Spaceships",
+  puffer: "Puffers",
+  growing: "Growth",
+  settles: "Methuselahs",
+  oscillator: "Oscillators",
+  "still-life": "Still lifes",
+};
 
 /** @param {PatternEntry} entry */
 function groupOf({ kind }) {
@@ -31,18 +31,16 @@ export function libraryPanel(explore) {
     type: "search",
     placeholder: "glider, p3, Gosper…",
     "aria-label": "Search the library",
-    oninput: list,
   });
-  const kinds = select([["", "All kinds"], ...KINDS], list);
+  search.oninput = list;
+  const kinds = select({ "": "All kinds", ...KINDS }, list);
   const [tiles, count] = [el("ul", { class: "tiles" }), el("p", { class: "muted small", role: "status" })];
   kinds.ariaLabel = "Kind";
 
   /** @param {PatternEntry} entry */
   function tile({ name, title, picture, description, speed, period, kind, rule }) {
-    const facts = [
-      speed?.split(" ")[0] ?? (period && kind !== "still-life" && `p${period}`),
-      rule !== "B3/S23" && rule,
-    ].filter(Boolean);
+    const motion = speed?.split(" ")[0] ?? (period && kind !== "still-life" && `p${period}`);
+    const facts = [motion, rule !== "B3/S23" && rule].filter(Boolean);
     const spec = { source: { named: name } };
     const open = el(
       "button",
@@ -51,12 +49,8 @@ export function libraryPanel(explore) {
       el("span", {}, title),
       el("small", {}, facts.join(" · ")),
     );
-    return el(
-      "li",
-      {},
-      open,
-      iconButton("copy", `Paste ${title} into the board`, () => explore.editor.startPaste(spec)),
-    );
+    const paste = iconButton("copy", `Paste ${title} into the board`, () => explore.editor.startPaste(spec));
+    return el("li", {}, open, paste);
   }
 
   async function list() {
@@ -65,7 +59,7 @@ export function libraryPanel(explore) {
       const { name, title, aliases, kind, speed, period, discoverer, year, rule, description } = entry;
       return fits([name, title, ...aliases, kind, speed, `p${period}`, discoverer, year, rule, description]);
     });
-    const shown = KINDS.flatMap(([kind]) =>
+    const shown = Object.keys(KINDS).flatMap((kind) =>
       wanted.filter((entry) => groupOf(entry) === kind && [kind, ""].includes(kinds.value)),
     );
     const rank = (/** @type {PatternEntry} */ { title }) =>
@@ -76,5 +70,5 @@ export function libraryPanel(explore) {
 
   list().catch(showError);
   onPreferences(list);
-  return el("div", { class: "stack" }, el("div", { class: "search" }, search, kinds), count, tiles);
+  return div("stack", div("search", search, kinds), count, tiles);
 }

@@ -1,6 +1,6 @@
 // The models: a list of those built in, and the sliders and the file of the one that is open.
 
-import { button, capitalised, el, fill, setText } from "../../common/dom.js";
+import { button, capitalised, div, el, fill, setText, smallPrint } from "../../common/dom.js";
 import { ServerError } from "../../common/connection.js";
 import { showError, messageOf } from "../../common/notifications.js";
 import { preferences } from "../../common/preferences.js";
@@ -15,7 +15,7 @@ import { catalogue } from "./catalogue.js";
 const NOTCHES = 200;
 
 /**
- * A slider's ends and step. Where the model sets no end, one is made up from the value; the box takes any number.
+ * A slider's ends and step. A missing limit is derived from the value. The text box takes any number.
  * @param {Parameter} parameter
  */
 function range({ values: [value], min, max }) {
@@ -75,21 +75,15 @@ function control(parameter, set) {
 function editor({ session }, { model, rule }) {
   const draft = browser.get("draft");
   const source = el("textarea", { rows: 16, wrap: "off", spellcheck: "false", "aria-label": "The model's file" });
-  const [fault, gutter] = [
-    el("p", { class: "fault code", role: "alert" }),
-    el("div", { class: "gutter", "aria-hidden": "true" }),
-  ];
+  const fault = el("p", { class: "fault code", role: "alert" });
+  const gutter = el("div", { class: "gutter", "aria-hidden": "true" });
   const name = `${rule.replace(/\.toml$/, "")}.toml`;
   source.value = draft?.of === model ? draft.text : model;
 
   /** @param {number | null} faulty */
   function number(faulty) {
-    fill(
-      gutter,
-      ...source.value
-        .split("\n")
-        .map((_, index) => el("div", { class: index + 1 === faulty && "faulty" }, String(index + 1))),
-    );
+    const numbers = source.value.split("\n").map((_, index) => index + 1);
+    fill(gutter, ...numbers.map((line) => el("div", { class: line === faulty && "faulty" }, String(line))));
     gutter.scrollTop = source.scrollTop;
   }
 
@@ -120,31 +114,25 @@ function editor({ session }, { model, rule }) {
   };
   source.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && apply();
   number(null);
-  const buttons = el(
-    "div",
-    { class: "row" },
-    button("Run this file", apply, { class: "primary" }),
-    button("Save", () => download(name, source.value), { icon: "download" }),
-  );
-  return [el("div", { class: "source" }, gutter, source), fault, buttons];
+  const run = button("Run this file", apply, { class: "primary" });
+  const save = button("Save", () => download(name, source.value), { icon: "download" });
+  return [div("source", gutter, source), fault, div("row", run, save)];
 }
 
 /** @param {Explore} explore */
 export function modelPanel(explore) {
   const { session } = explore;
-  const [own, list, file] = [
-    el("div", { class: "stack" }),
-    el("ul", { class: "models" }),
-    el("div", { class: "stack tight" }),
-  ];
+  const own = div("stack");
+  const list = el("ul", { class: "models" });
+  const file = div("stack tight");
   const editing = el("details", {}, el("summary", {}, "Edit the model"), file);
-  const element = el("div", { class: "stack" }, own, editing, el("h3", {}, "Built-in models"), list);
+  const element = div("stack", own, editing, el("h3", {}, "Built-in models"), list);
   /** @type {ReturnType<typeof control>[]} */
   let controls = [];
   /** @type {string | null | undefined} */
   let built;
 
-  // Each change waits for the frame that shows the one before, so that a drag cannot outrun the picture.
+  // Each change waits for the frame that shows the one before, so that a drag builds up no backlog.
   let queue = Promise.resolve();
   const enqueue = (/** @type {() => Promise<unknown>} */ work) =>
     (queue = queue.then(work).then(() => session.caughtUp()));
@@ -162,18 +150,13 @@ export function modelPanel(explore) {
     if (scene && scene.model !== built) {
       built = scene.model;
       controls = scene.parameters.map((parameter) => control(parameter, setter(parameter.name)));
-      const starts = el(
-        "div",
-        { class: "row" },
+      const starts = div(
+        "row",
         button("Restart", () => restart(session.scene?.seed), { icon: "rewind" }),
         button("New seed", () => restart(undefined), { icon: "random" }),
       );
       const heading = [el("h2", {}, scene.rule), el("p", { class: "muted" }, scene.about), scene.hasOwnStart && starts];
-      const note = el(
-        "p",
-        { class: "muted small" },
-        "Changes act at once. One that shapes only the start restarts the model.",
-      );
+      const note = smallPrint("Changes act at once. One that shapes only the start restarts the model.");
       fill(own, ...heading, ...controls.map((one) => one.element), scene.hasOwnStart && controls.length > 0 && note);
       fill(file, ...(scene.model ? editor(explore, scene) : []));
     }
@@ -187,11 +170,8 @@ export function modelPanel(explore) {
       session.setSpeed(Math.min(session.speed, 4));
       if (await explore.open({ spec: { rule: name } }, true)) element.parentElement?.scrollTo(0, 0);
     };
-    return el(
-      "li",
-      {},
-      el("button", { type: "button", class: "tile", onclick: open }, el("b", {}, name), el("small", {}, about)),
-    );
+    const label = [el("b", {}, name), el("small", {}, about)];
+    return el("li", {}, el("button", { type: "button", class: "tile", onclick: open }, ...label));
   }
 
   session.on("scene", show);

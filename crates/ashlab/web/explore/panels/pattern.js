@@ -1,6 +1,6 @@
 // The Pattern panel: the open pattern's notes, and its identification.
 
-import { button, capitalised, el, fill } from "../../common/dom.js";
+import { button, capitalised, div, el, fill } from "../../common/dom.js";
 import { notify, messageOf } from "../../common/notifications.js";
 import { formatBrief, formatCount } from "../../common/numbers.js";
 import { thumbnail } from "../../lab/colours.js";
@@ -54,7 +54,7 @@ function report(identity) {
 }
 
 export class PatternPanel {
-  #about = el("div", { class: "stack" });
+  #about = div("stack");
   #identity = el("div", { class: "identity card stack tight", role: "status" });
   #asked = 0;
 
@@ -64,20 +64,16 @@ export class PatternPanel {
     const identify = button("Identify the pattern", () => this.identify(), { icon: "search" });
     const tip =
       "Draw on the board, paste RLE, or drop a file here. Scroll to zoom, and drag with the right button to move.";
-    this.element = el(
-      "div",
-      { class: "stack" },
+    const suggestions = Object.entries(SUGGESTIONS).map(([words, spec]) =>
+      button(words, () => explore.open({ spec }, Object.keys(spec).length > 0)),
+    );
+    this.element = div(
+      "stack",
       this.#about,
       identify,
       this.#identity,
       el("h3", {}, "Or try"),
-      el(
-        "div",
-        { class: "row suggestions" },
-        ...Object.entries(SUGGESTIONS).map(([words, spec]) =>
-          button(words, () => explore.open({ spec }, Object.keys(spec).length > 0)),
-        ),
-      ),
+      div("row suggestions", ...suggestions),
       el("p", { class: "muted small for-keyboards" }, tip),
     );
     for (const event of /** @type {const} */ (["opened", "edited"])) {
@@ -110,15 +106,8 @@ export class PatternPanel {
   async identify() {
     const [{ session, editor, tabs }, number] = [this.explore, ++this.#asked];
     tabs.choose("Pattern");
-    fill(
-      this.#identity,
-      el(
-        "div",
-        { class: "row" },
-        el("span", { class: "grow" }, "Looking…"),
-        button("Cancel", () => session.act("stop")),
-      ),
-    );
+    const cancel = button("Cancel", () => session.act("stop"));
+    fill(this.#identity, div("row", el("span", { class: "grow" }, "Looking…"), cancel));
     const identity = await session.connection.ask("task", { identify: editor.selection }).catch(messageOf);
     if (number !== this.#asked) return null;
     if (typeof identity === "string") fill(this.#identity, el("p", { class: "fault" }, capitalised(identity)));
@@ -131,7 +120,7 @@ export class PatternPanel {
     return boardView.keepsFitted || boardView.camera.drift.some(Boolean);
   }
 
-  /** Keeps up with a ship or a puffer, and keeps anything else in view. */
+  /** Moves the camera with a ship or a puffer, and keeps any other pattern in view. */
   async toggleFollowing() {
     const { session, boardView, editor } = this.explore;
     if (this.isFollowing) return boardView.moveCamera((camera) => camera.follow([0, 0]));

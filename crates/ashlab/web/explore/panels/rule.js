@@ -1,6 +1,6 @@
 // The rule editor. Each control sets the rule, the grid or the update order of a StartSpec.
 
-import { button, capitalised, el, field, fill, form, setText, select } from "../../common/dom.js";
+import { button, capitalised, div, el, field, fill, form, select, setText, smallPrint } from "../../common/dom.js";
 import { showError, notify, messageOf } from "../../common/notifications.js";
 import { catalogue } from "./catalogue.js";
 
@@ -13,27 +13,25 @@ import { catalogue } from "./catalogue.js";
 /** @type {Record<string, number>} */
 const NEIGHBOURS = { "": 8, H: 6, V: 4 };
 
-/** @type {[string, string][]} */
-const EDGES = [
-  ["plane", "None"],
-  ["torus", "Torus"],
-  ["box", "Dead"],
-  ["klein", "Klein bottle"],
-  ["cross", "Cross-surface"],
-  ["sphere", "Sphere"],
-  ["graph", "Graph"],
-];
+const EDGES = {
+  plane: "None",
+  torus: "Torus",
+  box: "Dead",
+  klein: "Klein bottle",
+  cross: "Cross-surface",
+  sphere: "Sphere",
+  graph: "Graph",
+};
 
-/** @type {[string, string][]} */
-const ORDERS = [
-  ["sync", "All at once"],
-  ["alpha", "Each by chance"],
-  ["random", "One by one, shuffled"],
-  ["poisson", "One by one, drawn"],
-  ["sweep", "In reading order"],
-  ["checkerboard", "Checkerboard"],
-  ["blocks", "In blocks"],
-];
+const ORDERS = {
+  sync: "All at once",
+  alpha: "Each by chance",
+  random: "One by one, shuffled",
+  poisson: "One by one, drawn",
+  sweep: "In reading order",
+  checkerboard: "Checkerboard",
+  blocks: "In blocks",
+};
 
 /**
  * The parts of a rule that only counts its neighbours.
@@ -57,50 +55,24 @@ function boxes(change) {
       el("input", { type: "checkbox", "aria-label": `${name} with ${count}`, onchange: submit }),
     ),
   );
-  const shape = select(
-    [
-      ["", "Moore, 8 cells"],
-      ["H", "Hexagonal, 6"],
-      ["V", "von Neumann, 4"],
-    ],
-    submit,
-  );
+  const shape = select({ "": "Moore, 8 cells", H: "Hexagonal, 6", V: "von Neumann, 4" }, submit);
   const states = el("input", { type: "number", min: 2, max: 256, value: 2, onchange: submit });
-  const other = el(
-    "p",
-    { class: "muted small" },
-    "These boxes cannot show this rule. Ticking one starts a new rule in its place.",
-  );
+  const other = smallPrint("These boxes cannot show this rule. Ticking one starts a new rule in its place.");
 
   function submit() {
     const [birth, survival] = rows.map((row) =>
       row.map((box, count) => (box.checked && count <= NEIGHBOURS[shape.value] ? count : "")).join(""),
     );
-    change({
-      rule: `B${birth}/S${survival}${states.value === "2" ? "" : `/C${states.value}`}${shape.value}`,
-    });
+    change({ rule: `B${birth}/S${survival}${states.value === "2" ? "" : `/C${states.value}`}${shape.value}` });
   }
 
-  const sets = ["Born with", "Survives with"].map((words, row) =>
-    el(
-      "fieldset",
-      {},
-      el("legend", {}, words),
-      el(
-        "div",
-        { class: "counts-row" },
-        ...rows[row].map((box, count) => el("label", { class: "choice" }, box, String(count))),
-      ),
-    ),
-  );
+  const sets = ["Born with", "Survives with"].map((words, row) => {
+    const labels = rows[row].map((box, count) => el("label", { class: "choice" }, box, String(count)));
+    return el("fieldset", {}, el("legend", {}, words), div("counts-row", ...labels));
+  });
+  const fields = div("row wide-first", field("Neighbourhood", shape), field("States", states));
   return {
-    element: el(
-      "div",
-      { class: "stack" },
-      ...sets,
-      el("div", { class: "row wide-first" }, field("Neighbourhood", shape), field("States", states)),
-      other,
-    ),
+    element: div("stack", ...sets, fields, other),
     show({ rule }) {
       const parts = counting(rule);
       [shape.value, states.value, other.hidden] = [parts?.shape ?? "", parts?.states ?? "2", Boolean(parts)];
@@ -117,7 +89,7 @@ function boxes(change) {
 /**
  * A kind and, for some kinds, a value: `KIND:VALUE`.
  * @param {[string, string]} labels
- * @param {[string, string][]} kinds
+ * @param {Record<string, string>} kinds
  * @param {(kind: string, last: string) => string} defaultValue The value to begin with; empty if the kind takes none.
  * @param {(text: string) => unknown} apply
  */
@@ -130,7 +102,7 @@ function kindAndValue([kindLabel, valueLabel], kinds, defaultValue, apply) {
   });
   const valueField = field(valueLabel, value);
   return {
-    element: el("div", { class: "row" }, field(kindLabel, kind), valueField),
+    element: div("row", field(kindLabel, kind), valueField),
     /** @param {string} text */
     show(text) {
       const [own, ...rest] = text.split(":");
@@ -152,23 +124,16 @@ function defaultSize(kind, last) {
 function comparison(session) {
   const rule = el("input", { list: "rule-names", value: "HighLife", spellcheck: "false" });
   const stop = button("End", () => session.act("compare", null));
-  const element = form(
-    "row ends",
-    () => session.act("compare", { rule: rule.value }),
-    field("A second rule beside it", rule),
-    el("button", {}, "Compare"),
-    stop,
-  );
+  const compare = () => session.act("compare", { rule: rule.value });
+  const element = form("row ends", compare, field("A second rule beside it", rule), el("button", {}, "Compare"), stop);
   return { element, show: () => stop.toggleAttribute("hidden", session.frame?.timelines.length === 1) };
 }
 
 /** @param {Session} session */
 export function rulePanel(session) {
-  const [fault, words, names] = [
-    el("p", { class: "fault code", role: "alert" }),
-    el("ul", { class: "words stack tight" }),
-    el("datalist", { id: "rule-names" }),
-  ];
+  const fault = el("p", { class: "fault code", role: "alert" });
+  const words = el("ul", { class: "words stack tight" });
+  const names = el("datalist", { id: "rule-names" });
   const name = el("input", { list: "rule-names", spellcheck: "false", autocomplete: "off" });
   /** @type {Change} */
   const change = async (spec) => {
@@ -182,12 +147,8 @@ export function rulePanel(session) {
     }
   };
   const edges = kindAndValue(["Edges", "Size"], EDGES, defaultSize, (grid) => change({ grid }));
-  const order = kindAndValue(
-    ["Update order", "Chance, or side"],
-    ORDERS,
-    (kind) => ({ alpha: "0.5", blocks: "8" })[kind] ?? "",
-    (update) => change({ update }),
-  );
+  const defaultValue = (/** @type {string} */ kind) => ({ alpha: "0.5", blocks: "8" })[kind] ?? "";
+  const order = kindAndValue(["Update order", "Chance, or side"], ORDERS, defaultValue, (update) => change({ update }));
   /** @type {Part[]} */
   const parts = [
     boxes((spec) => change({ ...spec, update: session.scene?.update })),
@@ -210,5 +171,5 @@ export function rulePanel(session) {
     name.value !== session.scene?.rule &&
     change({ rule: name.value, update: session.scene?.model ? null : session.scene?.update });
   const naming = form("row ends", rename, field("Rule, by notation or name", name), el("button", {}, "Apply"));
-  return el("div", { class: "stack" }, naming, names, fault, ...parts.map((part) => part.element), words);
+  return div("stack", naming, names, fault, ...parts.map((part) => part.element), words);
 }

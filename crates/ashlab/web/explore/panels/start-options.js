@@ -1,6 +1,6 @@
 // A generic control for each start option that has none of its own, so that a new option needs no change here.
 
-import { capitalised, el, field, fill } from "../../common/dom.js";
+import { capitalised, div, el, field, fill } from "../../common/dom.js";
 import { showError } from "../../common/notifications.js";
 import { catalogue } from "./catalogue.js";
 
@@ -18,16 +18,15 @@ function control({ name, kind, placeholder, help }) {
     const byKind = { switch: input.checked, value: input.value.trim() || null, list: values.filter(Boolean) };
     chosenOptions[name] = byKind[kind];
   };
-  return el(
-    "div",
-    { class: "stack tight" },
+  return div(
+    "stack tight",
     kind === "switch" ? el("label", { class: "row" }, input, label) : field(label, input),
     el("small", { class: "muted" }, kind === "list" ? `${help}. Separate several with “;”.` : `${help}.`),
   );
 }
 
 export function moreOptions() {
-  const controls = el("div", { class: "stack" });
+  const controls = div("stack");
   catalogue().then(({ options }) => fill(controls, ...options.map(control)), showError);
   return el("details", {}, el("summary", {}, "More options"), controls);
 }

@@ -15,7 +15,7 @@ use ashlab_run::Settings;
 use num_bigint::BigUint;
 
 use crate::ash::PieceCache;
-use crate::shape::{self, Orientation, Point, Shape};
+use crate::shape::{self, Point, Shape};
 
 /// The most cells in a shape, and in all phases of a cycle together.
 pub(crate) const MAX_CELLS: u64 = 5_000_000;
@@ -39,7 +39,7 @@ pub(crate) struct Analyzer {
     pub(crate) tiling: Tiling,
     pub(crate) cache: RefCell<PieceCache>,
     work_left: Cell<u64>,
-    cancelled: Arc<AtomicBool>,
+    pub(crate) cancelled: Arc<AtomicBool>,
 }
 
 impl Analyzer {
@@ -48,9 +48,8 @@ impl Analyzer {
             let error = Error::unsupported(format!("objects in {} cannot be told apart", rule.description()));
             let bounded = "on a bounded grid, the whole grid is compared instead, so a pattern can be identified or \
                 run until settled";
-            return Err(error
-                .help("that takes a rule that is no model, and in which all cells update at once")
-                .help(bounded));
+            let needed = "that takes a rule that is no model, and in which all cells update at once";
+            return Err(error.help(needed).help(bounded));
         }
         rule.check_grid(&Grid::PLANE)?;
         let kernel = Kernel::new(rule, &Grid::PLANE, settings.seed, settings.simd, settings.budget())?;
@@ -65,11 +64,6 @@ impl Analyzer {
             work_left: Cell::new(u64::MAX),
             cancelled: control.cancel_flag(),
         })
-    }
-
-    /// Replaces the flag that cancels it.
-    pub(crate) fn stopped_by(self, flag: Arc<AtomicBool>) -> Self {
-        Self { cancelled: flag, ..self }
     }
 
     pub(crate) fn rule(&self) -> &Rule {
@@ -111,11 +105,6 @@ impl Analyzer {
         self.spend(1).is_err()
     }
 
-    /// The rotations and reflections that the rule may allow.
-    pub(crate) fn orientations(&self) -> &'static [Orientation] {
-        Orientation::all(self.tiling)
-    }
-
     /// Does work without metering it. Cached work must not count, or the results would depend on what was cached.
     pub(crate) fn unmetered<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let left = self.work_left.replace(u64::MAX);
@@ -125,17 +114,12 @@ impl Analyzer {
     }
 
     pub(crate) fn spend(&self, work: u64) -> Result<()> {
-        match self.work_left.get().checked_sub(work) {
-            _ if self.cancelled.load(Ordering::Relaxed) => Err(Error::limit("it was interrupted")),
-            Some(left) => {
-                self.work_left.set(left);
-                Ok(())
-            }
-            None => {
-                self.work_left.set(0);
-                Err(Error::limit("it is too large for the budget to go further"))
-            }
+        if self.cancelled.load(Ordering::Relaxed) {
+            return Err(Error::limit("it was interrupted"));
         }
+        let left = self.work_left.get().checked_sub(work);
+        self.work_left.set(left.unwrap_or(0));
+        left.map(drop).ok_or_else(|| Error::limit("it is too large for the budget to go further"))
     }
 
     /// A pattern's cells, and a small generation number at which the rule acts as it does at the pattern's own.
@@ -285,24 +269,15 @@ impl Drop for Stepper<'_> {
 
 /// An analyzer for each thread.
 pub(crate) struct AnalyzerPool {
-    analyzers: Vec<Analyzer>,
+    pub(crate) analyzers: Vec<Analyzer>,
     workers: Workers,
 }
 
 impl AnalyzerPool {
     pub(crate) fn new(rule: &Rule, settings: &Settings, control: &Control) -> Result<Self> {
         let workers = Workers::new(settings.threads);
-        let analyzers =
-            (0..workers.threads()).map(|_| Analyzer::new(rule, settings, control)).collect::<Result<_>>()?;
-        Ok(Self { analyzers, workers })
-    }
-
-    pub(crate) fn analyzer(&self) -> &Analyzer {
-        &self.analyzers[0]
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.analyzers.len()
+        let analyzers = (0..workers.threads()).map(|_| Analyzer::new(rule, settings, control));
+        Ok(Self { analyzers: analyzers.collect::<Result<_>>()?, workers })
     }
 
     /// Runs the jobs numbered below `jobs`, and returns their results in order.

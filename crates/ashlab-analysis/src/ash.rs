@@ -21,8 +21,7 @@ pub(crate) const DEFAULT_PERIOD: u64 = 32;
 /// The cache is cleared at this many cells, so that it does not grow with a census.
 const MAX_CACHED_CELLS: usize = 500_000;
 
-/// Cells times generations that are compared one generation at a time to find a lifespan. Longer spans are halved
-/// first.
+/// A lifespan is bisected down to this many cells times generations, which are then compared one by one.
 const SCANNED_WORK: u64 = 300_000;
 
 /// The cycle and the objects of a piece, with its anchor at the origin.
@@ -116,18 +115,13 @@ pub(crate) struct Ash {
 
 impl Ash {
     /// Treats each cluster of nearby cells as a piece. That misses an object whose parts are far apart in this phase.
-    pub(crate) fn from_clusters(analyzer: &Analyzer, shape: &Shape, generation: u64) -> Result<Option<Self>> {
+    pub(crate) fn of_clusters(analyzer: &Analyzer, shape: &Shape, generation: u64) -> Result<Option<Self>> {
         Self::of_parts(analyzer, shape.clusters(analyzer.gap()), generation, DEFAULT_PERIOD)
     }
 
     /// Groups the cells whose trails over the next `window` generations come near each other, and so finds objects of
     /// any period up to `window`.
-    pub(crate) fn from_trails(
-        analyzer: &Analyzer,
-        shape: &Shape,
-        generation: u64,
-        window: u64,
-    ) -> Result<Option<Self>> {
+    pub(crate) fn of_trails(analyzer: &Analyzer, shape: &Shape, generation: u64, window: u64) -> Result<Option<Self>> {
         if shape.len() as u64 * window > 4 * MAX_CELLS {
             return Ok(None);
         }
@@ -156,8 +150,8 @@ impl Ash {
             for (number, piece) in pieces.iter().enumerate() {
                 if piece.moves() {
                     analyzer.spend(pieces.len() as u64)?;
-                    let others = pieces.iter().filter(|other| other.extent.velocity != piece.extent.velocity);
-                    if others.into_iter().any(|other| piece.extent.will_meet(&other.extent, gap)) {
+                    let mut others = pieces.iter().filter(|other| other.extent.velocity != piece.extent.velocity);
+                    if others.any(|other| piece.extent.will_meet(&other.extent, gap)) {
                         return Ok(None);
                     }
                 }

@@ -4,7 +4,7 @@
 //! with its start, and which of the costlier tests are worth making at each check. The checks get further and further
 //! apart.
 
-use ashlab_base::{Error, ErrorKind, Result};
+use ashlab_base::{Error, Result};
 
 use crate::analyzer::Analyzer;
 use crate::ash::{Ash, DEFAULT_PERIOD};
@@ -29,25 +29,10 @@ pub(crate) enum Fate {
     Emits(Emitter),
     /// Its population is a polynomial of this order.
     Grows { order: usize },
-    /// A limit was reached first.
-    Unknown { reason: String },
 }
 
-/// Runs for at most `generations`, and appends the population of each to `populations`.
+/// Runs for at most `generations`, and appends the population of each to `populations`. A limit error means unknown.
 pub(crate) fn classify(
-    analyzer: &Analyzer,
-    start: &Shape,
-    start_gen: u64,
-    generations: u64,
-    populations: &mut Vec<u64>,
-) -> Result<Fate> {
-    match try_classify(analyzer, start, start_gen, generations, populations) {
-        Err(error) if error.kind() == ErrorKind::Limit => Ok(Fate::Unknown { reason: error.to_string() }),
-        outcome => outcome,
-    }
-}
-
-fn try_classify(
     analyzer: &Analyzer,
     start: &Shape,
     start_gen: u64,
@@ -96,8 +81,8 @@ fn try_classify(
             // Many different periods hide each other in the population, so every third check tests for ash regardless.
             let shape = stepper.shape()?;
             let window = (4 * period.unwrap_or(0) as u64).max(age / 64).max(DEFAULT_PERIOD);
-            let ash = match Ash::from_clusters(analyzer, &shape, generation)? {
-                None => Ash::from_trails(analyzer, &shape, generation, window)?,
+            let ash = match Ash::of_clusters(analyzer, &shape, generation)? {
+                None => Ash::of_trails(analyzer, &shape, generation, window)?,
                 found => found,
             };
             if let Some(ash) = ash {

@@ -77,8 +77,7 @@ impl Encounter<'_> {
         (self.cycles[0].start as i64 + self.times[0] + time).rem_euclid(analyzer.rule_period() as i64) as u64
     }
 
-    /// Whether the next generation differs from that of the two objects apart. Overlapping cells count as an
-    /// interaction.
+    /// Whether the two overlap, or the next generation differs from that of the two objects apart.
     fn interacts(&self, analyzer: &Analyzer, time: i64) -> bool {
         let [a, b] = self.at(time);
         let [next_a, next_b] = self.at(time + 1);
@@ -132,7 +131,7 @@ impl Inquiry {
             return Err(Error::limit(format!("{cause} {} at most", with_commas(MAX_PAIRS))));
         }
         let mut pool = AnalyzerPool::new(rule, &self.settings, control)?;
-        let starts = starts(pool.analyzer(), &a, &b)?;
+        let starts = starts(&pool.analyzers[0], &a, &b)?;
         let done = AtomicUsize::new(0);
         let list = pool.map(starts.len(), |analyzer, number| {
             let start = starts[number].clone().cropped();
@@ -249,14 +248,9 @@ impl Collisions {
         page.paragraph(&format!("{heading} Each is shown a little before it happens, and once it has settled."));
         for Collision { start, outcome, end } in &self.list {
             let title = outcome.objects.as_deref().map_or_else(|| outcome.to_string(), listed);
-            let lines = outcome.lifespan.map(|lifespan| format!("after {} generations", with_commas(lifespan)));
+            let lines = outcome.lifespan.iter().map(|age| format!("after {} generations", with_commas(age))).collect();
             let pictures = [start].into_iter().chain(end).cloned().collect();
-            page.figure(PatternFigure {
-                pictures,
-                title: &title,
-                lines: lines.into_iter().collect(),
-                source: Some(start),
-            })?;
+            page.figure(PatternFigure { pictures, title: &title, lines, source: Some(start) })?;
         }
         Ok(page)
     }

@@ -16,8 +16,7 @@ pub(crate) struct Cycle {
 }
 
 impl Cycle {
-    /// The cycle that `shape` goes through alone, if its period is at most `longest` and no random number is drawn in
-    /// it.
+    /// The cycle that `shape` goes through alone, if its period is at most `longest` and it draws no random number.
     pub(crate) fn find(analyzer: &Analyzer, shape: &Shape, generation: u64, longest: u64) -> Result<Option<Self>> {
         let start = generation % analyzer.rule_period();
         let (mut stepper, mut phases, mut cells) = (analyzer.start(shape, start)?, vec![shape.clone()], 0);
@@ -80,7 +79,7 @@ impl Cycle {
     /// The orientations in which it goes through the same cycle under this rule.
     pub(crate) fn orientations(&self, analyzer: &Analyzer) -> Result<Vec<Orientation>> {
         let mut kept = Vec::new();
-        for &orientation in analyzer.orientations() {
+        for &orientation in Orientation::all(analyzer.tiling) {
             let is_kept = analyzer.is_isotropic || orientation.matrix == Orientation::SAME.matrix || {
                 let turned = self.turned(orientation);
                 Self::find(analyzer, &turned.phases[0], self.start, self.period())? == Some(turned)

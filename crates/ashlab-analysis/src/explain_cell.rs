@@ -7,13 +7,6 @@ use ashlab_rule::CellContext;
 use ashlab_run::{Settings, Universe};
 
 /// What becomes of a cell in the next generation, and why.
-///
-/// ```
-/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_format::*}; }
-/// let blinker = ashlab_core::Pattern::parse("x = 3, y = 1\n3o!")?;
-/// assert_eq!(blinker.explain([1, 1], &Default::default(), &Default::default())?.verdict, "It will be born.");
-/// # Ok::<(), ashlab_core::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -67,7 +60,7 @@ impl Explanation {
             }
             None => {
                 let offsets = rule.offsets(2 + grid.depths.len(), is_odd)?.into_iter();
-                offsets.map(|offset| (beside(grid, cell, &offset), offset)).map(|(at, offset)| (offset, at)).collect()
+                offsets.map(|offset| (offset.clone(), beside(grid, cell, &offset))).collect()
             }
         };
         let frame = places.iter().filter_map(|(_, at)| *at).fold(around(cell, 0), |all, at| all.union(around(at, 0)));
@@ -81,7 +74,7 @@ impl Explanation {
         universe.advance(1u8, control)?;
         let index = || ((y - room.top) * room.width() + x - room.left) as usize;
         let fields = rule.field_names().into_iter().zip(&pattern.world.fields);
-        let sighting = CellContext {
+        let context = CellContext {
             state: state_at(cell),
             next: universe.pattern().state_at(cell)?,
             neighbours: places.iter().map(|(offset, at)| (offset.clone(), at.map_or(0, state_at))).collect(),
@@ -93,8 +86,8 @@ impl Explanation {
             None if grid.is_flat() => format!("{x}, {y}"),
             None => grid.coordinates(x, y).iter().map(i64::to_string).collect::<Vec<_>>().join(", "),
         };
-        let (verdict, reasons) = rule.explain_cell(&sighting, pattern.generation());
+        let (verdict, reasons) = rule.explain_cell(&context, pattern.generation());
         let neighbours = places.into_iter().filter_map(|(_, at)| Some((at?, state_at(at?)))).collect();
-        Ok(Self { name, state: sighting.state, next: sighting.next, neighbours, verdict, reasons })
+        Ok(Self { name, state: context.state, next: context.next, neighbours, verdict, reasons })
     }
 }

@@ -120,11 +120,9 @@ impl Snapshot {
 pub(crate) fn engine_of(analyzer: &Analyzer, shape: &Shape, generation: u64, period: u64, seen: u64) -> Result<Search> {
     let (period, mut has_late_meeting) = (num_integer::lcm(period, analyzer.rule_period()), false);
     // An object that is in two pieces in some phases needs a wider gap.
-    for (gap, longest) in [
-        (analyzer.gap(), DEFAULT_PERIOD),
-        (3 * analyzer.gap(), 2 * DEFAULT_PERIOD),
-        (12 * analyzer.gap(), 6 * DEFAULT_PERIOD),
-    ] {
+    for (gaps, periods) in [(1, 1), (3, 2), (12, 6)] {
+        let gap = gaps * analyzer.gap();
+        let longest = periods * DEFAULT_PERIOD;
         let mut stepper = analyzer.start(shape, generation)?;
         let first = Snapshot::of(analyzer, shape.clone(), generation, gap, longest)?;
         has_late_meeting |= first.has_late_meeting(analyzer, seen)?;
@@ -146,7 +144,7 @@ pub(crate) fn engine_of(analyzer: &Analyzer, shape: &Shape, generation: u64, per
                 [0, 0] if !engine.emits.keys().all(|code| code.starts_with("xq") || code.starts_with("ov_q")) => break,
                 [0, 0] => is_safe_gun(analyzer, &first, &second, seen)?,
                 _ => {
-                    is_safe_puffer(analyzer, &first, &engine)
+                    is_safe_puffer(&first, &engine, analyzer.gap())
                         && !first.has_late_meeting(analyzer, seen.max(8 * engine.period) / 2)?
                 }
             };
@@ -224,20 +222,17 @@ fn velocities<'a>(ships: impl IntoIterator<Item = &'a Piece>) -> Vec<[f64; 2]> {
     found
 }
 
-/// Nothing that is clear of the engine may catch up with it, or lie in its way or in that of the ships that it will
-/// emit.
-fn is_safe_puffer(analyzer: &Analyzer, now: &Snapshot, engine: &Emitter) -> bool {
+/// Nothing that is clear of the engine may catch up with it, or lie in its way or in that of its future ships.
+fn is_safe_puffer(now: &Snapshot, engine: &Emitter, gap: i32) -> bool {
     let extent = MovingBox::around(&now.engine, engine.shift.map(|along| f64::from(along) / engine.period as f64));
     let is_emitted = |piece: &Piece| piece.info.codes.iter().any(|code| engine.emits.contains_key(code));
     let streams = velocities(now.pieces.iter().filter(|piece| piece.moves() && is_emitted(piece)));
     let is_behind = |piece: &Piece| extent.meeting(&piece.extent, TRAIL_WIDTH).is_some_and(|[first, _]| first < 0.0);
-    let threatens = |piece: &Piece| match extent.meeting(&piece.extent, analyzer.gap()) {
+    let threatens = |piece: &Piece| match extent.meeting(&piece.extent, gap) {
         Some([first, _]) => first > 2.0 * engine.period as f64,
         // The puffer itself left what lies beside its trail, and earlier ships have already passed such debris.
         None if piece.moves() || is_behind(piece) => false,
-        None => {
-            streams.iter().any(|&stream| extent.may_sweep(&piece.extent, [extent.velocity, stream], analyzer.gap()))
-        }
+        None => streams.iter().any(|&stream| extent.may_sweep(&piece.extent, [extent.velocity, stream], gap)),
     };
     !now.pieces.iter().any(threatens)
 }

@@ -106,9 +106,8 @@ impl Inquiry {
     pub(crate) fn analyzer_for(&self, pattern: &Pattern, control: &Control) -> Result<Analyzer> {
         let analyzer = Analyzer::new(pattern.rule(), &self.settings, control)?;
         if *pattern.grid() != Grid::PLANE {
-            let grid = pattern.grid();
-            let cause =
-                format!("objects on {grid} cannot be told apart, because its edges bring them back or break them");
+            let reason = "because its edges bring them back or break them";
+            let cause = format!("objects on {} cannot be told apart, {reason}", pattern.grid());
             return Err(Error::unsupported(cause).suggest_value("grid", "plane", "takes the edges away"));
         }
         Ok(analyzer)
@@ -134,11 +133,11 @@ impl Inquiry {
         let mut identity =
             Identity { rule: analyzer.rule().clone(), population: start.len() as u64, ..Identity::default() };
         analyzer.set_work_limit(self.work());
-        let fate = classify(analyzer, start, start_gen, self.budget, &mut identity.populations)?;
+        let fate = classify(analyzer, start, start_gen, self.budget, &mut identity.populations);
         identity.looked = identity.populations.len().saturating_sub(1) as u64;
         // The remaining work is only a few times that done so far.
         analyzer.set_work_limit(u64::MAX);
-        let described = match fate {
+        let described = fate.and_then(|fate| match fate {
             Fate::Recurs { period, shift } => identity.set_cycle(analyzer, start, start_gen, period, shift),
             Fate::Settles(ash) => identity.set_ash(analyzer, start, start_gen, &ash),
             Fate::Emits(engine) => {
@@ -151,8 +150,7 @@ impl Inquiry {
                 (identity.kind, identity.order) = (Kind::Growing, Some(order as u32));
                 Ok(())
             }
-            Fate::Unknown { reason } => Err(Error::limit(reason)),
-        };
+        });
         match described {
             Err(error) if error.kind() != ErrorKind::Limit => return Err(error),
             Err(error) if identity.kind == Kind::Unknown => identity.reason = Some(error.to_string()),
@@ -167,14 +165,7 @@ impl Inquiry {
 }
 
 impl Identity {
-    fn set_cycle(
-        &mut self,
-        analyzer: &Analyzer,
-        start: &Shape,
-        start_gen: u64,
-        period: u64,
-        shift: Point,
-    ) -> Result<()> {
+    fn set_cycle(&mut self, analyzer: &Analyzer, start: &Shape, clock: u64, period: u64, shift: Point) -> Result<()> {
         self.kind = match (shift, period) {
             ([0, 0], 1) => Kind::StillLife,
             ([0, 0], _) => Kind::Oscillator,
@@ -182,8 +173,7 @@ impl Identity {
         };
         (self.period, self.shift) = (Some(period), Some(shift.map(i64::from)));
         let is_small = period.saturating_mul(start.len() as u64) <= MAX_CELLS;
-        let Some(cycle) = is_small.then(|| Cycle::find(analyzer, start, start_gen, period)).transpose()?.flatten()
-        else {
+        let Some(cycle) = is_small.then(|| Cycle::find(analyzer, start, clock, period)).transpose()?.flatten() else {
             self.apgcode = Some(format!("ov_{}{period}", if shift == [0, 0] { 'p' } else { 'q' }));
             return Ok(());
         };
@@ -228,8 +218,8 @@ impl Identity {
 fn name_by_shape(analyzer: &Analyzer, shape: &Shape) -> Option<String> {
     let orientations = &Orientation::SQUARE[..if analyzer.is_isotropic { 8 } else { 1 }];
     let encoding = |shape: &Shape| apgcode::picture(analyzer, shape, orientations.iter().copied());
-    let alike =
-        library_entries().iter().filter(|entry| entry.apgcode.is_none() && entry.population == shape.len() as u64);
+    let aperiodic = library_entries().iter().filter(|entry| entry.apgcode.is_none());
+    let alike = aperiodic.filter(|entry| entry.population == shape.len() as u64);
     let mut alike = alike.filter(|entry| entry.rule == analyzer.rule().to_string());
     let stored = |text: &str| Some(encoding(&analyzer.shape_of(&Pattern::parse(text).ok()?).ok()?.0));
     alike.find(|entry| stored(&entry.text) == Some(encoding(shape))).map(|entry| entry.name.clone())

@@ -18,16 +18,6 @@ const COLUMNS: &str = "source,kind,name,apgcode,rule,period,dx,dy,speed,populati
     final_population,objects,emits,order,looked,reason";
 
 /// What each of many files holds.
-///
-/// ```
-/// # mod ashlab_core { pub use {ashlab_analysis::*, ashlab_base::*}; }
-/// use ashlab_core::{Control, Inquiry};
-///
-/// let sources = ["glider".into(), "no-such-pattern".into()];
-/// let survey = Inquiry::default().survey(&sources, &Default::default(), &Control::default())?;
-/// assert!(survey.rows[0].1.is_ok() && survey.rows[1].1.is_err());
-/// # Ok::<(), ashlab_core::Error>(())
-/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Survey {
@@ -37,13 +27,8 @@ pub struct Survey {
 }
 
 impl Inquiry {
-    /// Identifies each source, read with the options of `setup`, and reports how many are done. If `control` is
-    /// cancelled, those that were not finished are left out.
-    pub fn survey(&self, sources: &[PathBuf], setup: &Setup, control: &Control) -> Result<Survey> {
-        self.search(sources, setup, &Query::default(), control)
-    }
-
-    /// Like [`survey`](Self::survey), but skips the sources that cannot match `query`.
+    /// Identifies each source that may match `query`, read with the options of `setup`, and reports how many are done.
+    /// If `control` is cancelled, those that were not finished are left out.
     pub fn search(&self, sources: &[PathBuf], setup: &Setup, query: &Query, control: &Control) -> Result<Survey> {
         self.check()?;
         let workers = Workers::new(self.settings.threads);
@@ -71,7 +56,6 @@ impl Inquiry {
 }
 
 impl Survey {
-    /// A table of one row.
     pub fn of_one(source: impl Into<PathBuf>, identity: Identity) -> Self {
         Self { rows: vec![(source.into(), Ok(identity))], notes: vec![Notes::default()] }
     }

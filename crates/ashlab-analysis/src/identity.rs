@@ -7,6 +7,7 @@ use ashlab_base::{Error, Result, folded, quoted, with_commas};
 use ashlab_format::{Pattern, library_entries};
 use ashlab_grid::Grid;
 use ashlab_rule::{Definition, Rule, Tiling};
+use strum::{Display, EnumIter, IntoEnumIterator, VariantNames};
 
 use crate::features::{Features, speed, steps};
 
@@ -17,7 +18,8 @@ use crate::features::{Features, speed, steps};
 /// assert_eq!("Still life".parse::<ashlab_core::Kind>()?.to_string(), "still-life");
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumIter, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Kind {
     /// It never changes.
@@ -41,38 +43,16 @@ pub enum Kind {
     Unknown,
 }
 
-impl Kind {
-    pub const NAMES: [(Self, &str); 9] = [
-        (Self::StillLife, "still-life"),
-        (Self::Oscillator, "oscillator"),
-        (Self::Spaceship, "spaceship"),
-        (Self::Gun, "gun"),
-        (Self::Puffer, "puffer"),
-        (Self::Growing, "growing"),
-        (Self::Settles, "settles"),
-        (Self::Dies, "dies"),
-        (Self::Unknown, "unknown"),
-    ];
-}
-
 impl FromStr for Kind {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let others = [(Self::Spaceship, "ship"), (Self::Settles, "methuselah")];
-        let found =
-            Self::NAMES.iter().chain(&others).find(|(_, name)| folded(name) == folded(text)).map(|(kind, _)| *kind);
-        found.ok_or_else(|| {
-            let names = Self::NAMES.map(|(_, name)| name).join(", ");
+        let names = Self::iter().zip(Self::VARIANTS.iter().copied());
+        let mut names = names.chain([(Self::Spaceship, "ship"), (Self::Settles, "methuselah")]);
+        names.find(|(_, name)| folded(name) == folded(text)).map(|(kind, _)| kind).ok_or_else(|| {
             Error::input(format!("there is no kind of pattern called {}", quoted(text)))
-                .help(format!("the kinds are {names}"))
+                .help(format!("the kinds are {}", Self::VARIANTS.join(", ")))
         })
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMES.iter().find(|(kind, _)| kind == self).map_or("", |(_, name)| name))
     }
 }
 

@@ -109,8 +109,6 @@ impl IdentityJson {
 
 #[derive(Serialize)]
 pub struct CensusJson<'a> {
-    #[serde(skip)]
-    report: &'a CensusReport,
     rule: String,
     seed: u64,
     soups: u64,
@@ -146,7 +144,6 @@ impl<'a> CensusJson<'a> {
         };
         let finds = |finds: &'a [Find]| finds.iter().map(find).collect::<Result<Vec<_>>>();
         Ok(Self {
-            report,
             rule: report.rule.to_string(),
             seed: report.seed,
             soups: report.soups,
@@ -165,8 +162,8 @@ impl<'a> CensusJson<'a> {
     }
 
     /// Adds the name of each object that has one.
-    pub fn with_names(self) -> Self {
-        let names = self.report.objects.iter().filter_map(|tally| Some((&tally.apgcode, tally.name.as_ref()?)));
+    pub fn with_names(self, report: &'a CensusReport) -> Self {
+        let names = report.objects.iter().filter_map(|tally| Some((&tally.apgcode, tally.name.as_ref()?)));
         Self { names: Some(names.collect()), ..self }
     }
 }

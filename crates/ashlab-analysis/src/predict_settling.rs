@@ -51,10 +51,8 @@ fn check_not_explosive(identity: &Identity, times: u64, generations: u64) -> Res
         return Ok(());
     }
     let [first, last, looked] = [first, last, looked].map(with_commas);
-    Err(Error::unsupported(format!(
-        "{} is explosive, so this run will not settle: it grew from {first} cells to {last} in {looked} generations",
-        identity.rule
-    ))
-    .suggest_value("grid", "torus:256x256", "gives it edges")
-    .suggest_value("generations", 1000, "gives it a length"))
+    let growth = format!("it grew from {first} cells to {last} in {looked} generations");
+    Err(Error::unsupported(format!("{} is explosive, so this run will not settle: {growth}", identity.rule))
+        .suggest_value("grid", "torus:256x256", "gives it edges")
+        .suggest_value("generations", 1000, "gives it a length"))
 }

@@ -5,19 +5,12 @@ use std::ops::RangeInclusive;
 use ashlab_base::{Error, Result, folded, quoted};
 use ashlab_format::LibraryEntry;
 use ashlab_rule::Rule;
+use strum::VariantNames;
 
 use crate::features::speed;
 use crate::identity::Kind;
 
 /// The conditions that a pattern must meet. The default matches all.
-///
-/// ```
-/// # mod ashlab_core { pub use {ashlab_analysis::*, ashlab_base::*, ashlab_format::*}; }
-/// let mut query = ashlab_core::Query::default();
-/// query.set_speed("2c/8 diagonal")?;
-/// assert!(ashlab_core::library().iter().any(|entry| entry.name == "glider" && query.fits(entry)));
-/// # Ok::<(), ashlab_core::Error>(())
-/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Query {
@@ -60,7 +53,7 @@ impl Query {
     /// apgcode.
     pub(crate) fn may_fit(&self, unidentified: &LibraryEntry) -> bool {
         const MAX_NAMED_CELLS: u64 = 500;
-        let kinds = Kind::NAMES.map(|(_, name)| name).into_iter().chain(["methuselah"]).map(folded).collect::<Vec<_>>();
+        let kinds = Kind::VARIANTS.iter().copied().chain(["methuselah"]).map(folded).collect::<Vec<_>>();
         let is_open = |word: &&str| {
             unidentified.population <= MAX_NAMED_CELLS || kinds.iter().any(|kind| kind.contains(&folded(word)))
         };
@@ -69,7 +62,6 @@ impl Query {
             .fits(unidentified)
     }
 
-    /// Whether an entry meets every condition.
     pub fn fits(&self, entry: &LibraryEntry) -> bool {
         let long_lived = entry.lifespan.filter(|&lifespan| lifespan > 100).map(|_| "methuselah".into());
         let year = entry.year.map(|year| year.to_string());

@@ -131,11 +131,8 @@ fn junctions(analyzer: &Analyzer, cycle: &Cycle, islands: &[Vec<usize>]) -> Resu
             let neighbours: Vec<_> =
                 analyzer.around(place).filter_map(|seen| neighbour(phase, islands, seen)).collect();
             if neighbours.iter().any(|neighbour| neighbour.2 != neighbours[0].2) {
-                junctions.push(Junction {
-                    place,
-                    generation: (cycle.start + time as u64) % analyzer.rule_period(),
-                    neighbours,
-                });
+                let generation = (cycle.start + time as u64) % analyzer.rule_period();
+                junctions.push(Junction { place, generation, neighbours });
             }
         }
     }

@@ -192,8 +192,7 @@ impl Shape {
         changed.chain(other.iter().filter(|cell| self.state_at([cell.x, cell.y]) == 0)).map(|cell| [cell.x, cell.y])
     }
 
-    /// Calls `visit` with the index of each cell and that of each cell of `other` that is at most `gap` away along both
-    /// axes.
+    /// Calls `visit` with the indices of each cell here and each of `other` that are within `gap` along both axes.
     pub(crate) fn near_pairs(&self, other: &Self, gap: i32, visit: impl FnMut(usize, usize)) {
         self.pairs_in_rows(other, gap, -gap..=gap, visit);
     }
@@ -235,7 +234,7 @@ impl Shape {
 
     /// Splits it into `count` parts, by the index of each cell.
     pub(crate) fn split(&self, count: usize, part_of: impl Fn(usize) -> usize) -> Vec<Self> {
-        let mut parts: Vec<_> = (0..count).map(|_| Self::default()).collect();
+        let mut parts = vec![Self::default(); count];
         self.iter().enumerate().for_each(|(index, &cell)| parts[part_of(index)].0.push(cell));
         parts
     }

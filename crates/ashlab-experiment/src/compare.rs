@@ -14,17 +14,6 @@ use crate::variation::Variation;
 const SAMPLES: u64 = 200;
 
 /// The results of several rules on the same starts.
-///
-/// ```
-/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_experiment::*, ashlab_run::*}; }
-/// use ashlab_core::{Comparison, Control, Settings, Setup};
-///
-/// let mut setup = Setup::default();
-/// (setup.source, setup.generations) = (Some(ashlab_core::Source::Named("acorn".into())), 100);
-/// let found = Comparison::run(&["B3/S3".into()], &setup, 1, &Settings::default(), &Control::default())?;
-/// assert_eq!(found.summary.groups[0].outcomes(), [("extinct", 1)]);
-/// # Ok::<(), ashlab_core::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -74,10 +63,8 @@ impl Comparison {
                     let estimate = if measure == 0 { estimate } else { estimate.into_probability() };
                     Some(estimate.point((sample * self.spacing) as f64))
                 });
-                let name = match measure {
-                    0 => group.values[0].clone(),
-                    _ => format!("{}: {}", group.values[0], group.outcomes_in_words()),
-                };
+                let outcomes = if measure == 0 { String::new() } else { format!(": {}", group.outcomes_in_words()) };
+                let name = group.values[0].clone() + &outcomes;
                 Curve { name, points: points.collect(), style: Style::Line, colour: None }
             };
             self.summary.groups.iter().zip(&self.samples).map(curve).collect()

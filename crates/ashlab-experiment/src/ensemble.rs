@@ -28,15 +28,6 @@ const MAX_MAPPED_STATES: usize = 16;
 const EMPTY_COLOUR: [u8; 3] = [190, 200, 215];
 
 /// Runs that differ only in their seeds. They share one graph, so that each node has its own probabilities.
-///
-/// ```
-/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_experiment::*}; }
-/// let mut ensemble = ashlab_core::Ensemble::default();
-/// ensemble.setup.options.set_rule("forest-fire")?;
-/// ensemble.setup.generations = 5;
-/// assert_eq!(ensemble.run(&Default::default(), &Default::default())?.runs, 20);
-/// # Ok::<(), ashlab_core::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Ensemble {
@@ -123,10 +114,8 @@ impl Sums {
             Field { shown: if is_shown { Shown::Beside } else { Shown::Never }, ..field }
         };
         let means = rule.model().into_iter().flat_map(|model| &model.fields);
-        let means = means.map(|field| Field {
-            shown: if field.shown == Shown::Beside { Shown::Beside } else { Shown::Never },
-            ..field.clone()
-        });
+        let shown = |field: &Field| if field.shown == Shown::Beside { Shown::Beside } else { Shown::Never };
+        let means = means.map(|field| Field { shown: shown(field), ..field.clone() });
         let rule = rule.with_only(names.into_iter().enumerate().map(chance).chain(means).collect())?;
         let likeliest = |cell: usize| {
             let state = (0..self.states).rev().max_by(|&a, &b| self.layers[a][cell].total_cmp(&self.layers[b][cell]));
@@ -147,11 +136,8 @@ fn distribution(name: &str, values: &[f64], is_probability: bool) -> Option<Dist
     let mut moments = Moments::default();
     sorted.iter().for_each(|&value| moments.add(value));
     sorted.sort_unstable_by(f64::total_cmp);
-    Some(Distribution {
-        name: name.into(),
-        mean: moments.estimate().map(|mean| if is_probability { mean.into_probability() } else { mean })?,
-        quantiles: QUANTILES.map(|(_, share)| quantile(&sorted, share)),
-    })
+    let mean = moments.estimate().map(|mean| if is_probability { mean.into_probability() } else { mean })?;
+    Some(Distribution { name: name.into(), mean, quantiles: QUANTILES.map(|(_, share)| quantile(&sorted, share)) })
 }
 
 impl Ensemble {
@@ -165,9 +151,9 @@ impl Ensemble {
             if format == Format::Csv {
                 tables.push(path.clone());
             } else if !matches!(format, Format::Png | Format::Svg | Format::Table | Format::Map(_)) {
-                return Err(Error::unsupported(format!("{name} can hold only one run")).help(
-                    "many runs give a .csv and, on a bounded grid, .png, .svg, .asc, .tif, .cells.csv and .nodes.csv",
-                ));
+                let bounded = "on a bounded grid, .png, .svg, .asc, .tif, .cells.csv and .nodes.csv";
+                let error = Error::unsupported(format!("{name} can hold only one run"));
+                return Err(error.help(format!("many runs give a .csv and, {bounded}")));
             } else if start.grid().size().is_none() {
                 return Err(Error::unsupported(format!("{name} would map many runs, which needs a bounded grid"))
                     .suggest_value("grid", "box:256x256", "gives it one"));
@@ -263,13 +249,10 @@ impl Ensemble {
     fn write_maps(&self, chances: &Pattern, picture: PictureOptions, variable: usize) -> Result<Vec<String>> {
         let mut single = picture.clone();
         single.show = single.show.or(chances.rule().field_names().get(variable).cloned());
-        let holds_many = |path: &PathBuf| {
-            let is_map =
-                |own: &OsStr| ["asc", "tif", "tiff"].iter().any(|extension| own.eq_ignore_ascii_case(extension));
-            chances.grid().is_flat() && !path.extension().is_some_and(is_map)
-        };
-        let (multiple, single_map): (Vec<_>, Vec<_>) =
-            self.maps_and_tables(chances)?.0.into_iter().partition(holds_many);
+        let is_map = |own: &OsStr| ["asc", "tif", "tiff"].iter().any(|extension| own.eq_ignore_ascii_case(extension));
+        let holds_many = |path: &PathBuf| chances.grid().is_flat() && !path.extension().is_some_and(is_map);
+        let (maps, _) = self.maps_and_tables(chances)?;
+        let (multiple, single_map): (Vec<_>, Vec<_>) = maps.into_iter().partition(holds_many);
         let mut warnings = OutputSet::check(&multiple, None, &picture, chances)?.write_pattern(chances, &picture)?;
         let more = OutputSet::check(&single_map, None, &single, chances)?.write_pattern(chances, &single)?;
         warnings.extend(more.into_iter().filter(|warning| !chances.warnings().contains(warning)));

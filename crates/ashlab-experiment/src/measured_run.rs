@@ -152,8 +152,7 @@ impl MeasuredRun {
         Ok(())
     }
 
-    /// A period that does not divide the stride is detected late. One of the next few generations then repeats a hashed
-    /// one.
+    /// A period that does not divide the stride is detected late, when one of the next generations repeats a hash.
     fn find_repeat_ahead(&mut self, seen: &CycleDetector, stride: u64, control: &Control) -> Result<Option<u64>> {
         for _ in 0..stride {
             if self.advance(1, control)? {

@@ -35,10 +35,9 @@ impl Estimate {
     /// Both ends of the 95% confidence interval.
     pub fn limits(&self) -> Option<[f64; 2]> {
         if self.is_probability {
-            Some(wilson_limits(self.mean, self.count as f64))
-        } else {
-            self.interval.map(|interval| [self.mean - interval, self.mean + interval])
+            return Some(wilson_limits(self.mean, self.count as f64));
         }
+        self.interval.map(|interval| [self.mean - interval, self.mean + interval])
     }
 
     /// Combines some estimates into that of all their values.

@@ -212,8 +212,7 @@ impl Sweep {
         self.run_with(settings, control, SAMPLES, |job| job, |_, _| ())
     }
 
-    /// Jobs with the same `seed_number` have the same seed. `also` is called with each record and the number of its
-    /// group.
+    /// Jobs with the same `seed_number` have the same seed. `also` receives each record, with its group's index.
     pub(crate) fn run_with(
         &self,
         settings: &Settings,
@@ -229,12 +228,11 @@ impl Sweep {
         let length = (self.setup.generations, self.setup.until_settled);
         let work = |latest: &mut Option<(u64, PointRunner)>, job: u64| {
             let point = job / self.runs;
-            let (_, runner) = match latest.take().filter(|(known, _)| *known == point) {
-                Some(known) => latest.insert(known),
-                None => {
-                    latest.insert((point, PointRunner::new(self.start_at(point, settings.seed)?, length, &columns)))
-                }
-            };
+            let known = latest.take().filter(|(known, _)| *known == point);
+            let (_, runner) = latest.insert(match known {
+                Some(known) => known,
+                None => (point, PointRunner::new(self.start_at(point, settings.seed)?, length, &columns)),
+            });
             runner.record(job, &job_settings(settings, &workers, seed(job)), samples, &quiet)
         };
         workers.stream(output.summary.runs..self.jobs(), work, |record| {

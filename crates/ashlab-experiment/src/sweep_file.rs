@@ -101,11 +101,10 @@ impl SweepFile {
             Some(saved) if saved == ours => {}
             Some(saved) => {
                 let difference = saved.lines().zip(ours.lines()).find(|(theirs, ours)| theirs != ours);
-                let cause = match difference.unwrap_or_default() {
-                    (theirs, _) if theirs.starts_with("starts ") => {
-                        "its model, start, maps or graph have changed since".into()
-                    }
-                    (theirs, ours) => format!("it has `{theirs:.200}`, where this command has `{ours:.200}`"),
+                let (theirs, ours) = difference.unwrap_or_default();
+                let cause = match theirs.starts_with("starts ") {
+                    true => "its model, start, maps or graph have changed since".into(),
+                    false => format!("it has `{theirs:.200}`, where this command has `{ours:.200}`"),
                 };
                 let error = rejection(format!("this file holds another sweep: {cause}"));
                 return Err(error.help("give the same options, or another file"));
@@ -117,10 +116,9 @@ impl SweepFile {
             if reader.read_until(b'\n', &mut text).map_err(failed)? == 0 || !text.ends_with(b"\n") {
                 break;
             }
-            let mut record =
-                csv::ReaderBuilder::new().has_headers(false).buffer_capacity(256).from_reader(&text[..]).into_records();
-            let fields: Vec<String> =
-                record.next().and_then(std::result::Result::ok).iter().flatten().map(String::from).collect();
+            let parser = csv::ReaderBuilder::new().has_headers(false).buffer_capacity(256).from_reader(&text[..]);
+            let record = parser.into_records().next().and_then(Result::ok);
+            let fields: Vec<String> = record.iter().flatten().map(String::from).collect();
             let status = match number {
                 1 if line(&fields) == line(header) => RowStatus::Kept,
                 1 => RowStatus::Foreign,

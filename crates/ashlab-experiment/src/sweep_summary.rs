@@ -200,11 +200,9 @@ impl Summary {
     #[doc(hidden)]
     pub fn to_plot(&self, figure: &Figure) -> Result<Plot> {
         self.check_figure(true, figure)?;
-        let is_empty = |measure: &String| {
-            let has_value =
-                |group| self.estimate(group, measure).is_some() || self.lower_bound(group, measure).is_some();
-            !self.groups.iter().any(has_value)
-        };
+        let has_value =
+            |group, name: &str| self.estimate(group, name).is_some() || self.lower_bound(group, name).is_some();
+        let is_empty = |measure: &String| !self.groups.iter().any(|group| has_value(group, measure));
         let mut defaults = self.default_measures();
         let outputs = defaults.split_off(1);
         defaults.extend(outputs.into_iter().filter(|output| !is_empty(output)));

@@ -49,10 +49,8 @@ impl FromStr for Variation {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let malformed = |cause: &str| {
-            Error::input(format!("{} {cause}", quoted(text)))
-                .help("write NAME=FROM:TO:STEP, or a list such as density=0.2,0.5")
-        };
+        let help = "write NAME=FROM:TO:STEP, or a list such as density=0.2,0.5";
+        let malformed = |cause: &str| Error::input(format!("{} {cause}", quoted(text))).help(help);
         let (name, rest) = text.split_once('=').ok_or_else(|| malformed("is not NAME=VALUES"))?;
         if name.trim().is_empty() {
             return Err(malformed("has no name"));
@@ -64,9 +62,8 @@ impl FromStr for Variation {
             Some(&[from, to, step]) if step != 0.0 && (to - from) * step >= 0.0 => {
                 let [from, to, step] = [from, to, step].map(decimal);
                 let steps = ((to - &from) / &step).abs().floor().to_u64().filter(|&steps| steps < MAX_POINTS);
-                let steps = steps.ok_or_else(|| {
-                    Error::limit(format!("a name may have {} values at most", with_commas(MAX_POINTS)))
-                })?;
+                let too_many = || Error::limit(format!("a name may have {} values at most", with_commas(MAX_POINTS)));
+                let steps = steps.ok_or_else(too_many)?;
                 let value = |count| (&from + &step * decimal(count)).to_f64().unwrap_or_default().to_string();
                 (0..=steps).map(value).collect()
             }

@@ -24,9 +24,8 @@ impl Wording for Keywords {
     fn option(&self, name: &str, value: Option<&str>) -> Option<String> {
         let keyword = match name {
             "soup" => {
-                return Some(value.map_or("ashlab.Soup()".into(), |size| {
-                    format!("ashlab.Soup(size=({}))", size.replace('x', ", "))
-                }));
+                let size = value.map(|size| format!("size=({})", size.replace('x', ", ")));
+                return Some(format!("ashlab.Soup({})", size.unwrap_or_default()));
             }
             "set" => "params",
             "field" => "fields",
@@ -155,8 +154,4 @@ pub(crate) fn interruptible<T: Send>(
     poll(py)?;
     warn(py, &warnings.lock().map(|all| all.clone()).unwrap_or_default())?;
     Ok(value)
-}
-
-pub(crate) fn floats(bytes: &[u8]) -> Vec<f32> {
-    bytes.as_chunks().0.iter().map(|&value| f32::from_ne_bytes(value)).collect()
 }

@@ -101,7 +101,8 @@ pub(crate) fn census(
         Some(target) => through(target, control, |executor| inquiry.census_through(executor, &census, &rule, control)),
         None => Ok(inquiry.census(&census, &rule, control)?),
     })?;
-    let json = json::to_string(&CensusJson::new(&report, &census, started.elapsed().as_secs_f64())?.with_names());
+    let seconds = started.elapsed().as_secs_f64();
+    let json = json::to_string(&CensusJson::new(&report, &census, seconds)?.with_names(&report));
     Ok(Findings { json, writer: Box::new(move |path, _| report.save(path)) })
 }
 

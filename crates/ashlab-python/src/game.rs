@@ -9,7 +9,7 @@ use ashlab_core::{Control, json};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
-use crate::errors_and_interrupts::{CallbackError, Result, bad_input, interruptible, warn};
+use crate::errors_and_interrupts::{CallError, CallbackError, Result, bad_input, interruptible, warn};
 use crate::options::Speed;
 use crate::pattern::Pattern;
 
@@ -53,7 +53,7 @@ fn player((name, function): PlayerSpec, callback_error: &CallbackError, cancel: 
     Ok(Player::Function(Strategy::new(&name, move |position| {
         let chosen = Python::attach(|py| {
             let text: String = function.call1(py, (Position(*position),))?.extract(py)?;
-            position.read_move(&text).map_err(|error| crate::errors_and_interrupts::CallError::from(error).into())
+            position.read_move(&text).map_err(|error| CallError::from(error).into())
         });
         callback_error.catch(&cancel, chosen).unwrap_or_default()
     })))
@@ -182,9 +182,8 @@ impl Game {
 
     fn save(this: &Bound<'_, Self>, path: PathBuf, is_gif: bool) -> Result<()> {
         let game = this.borrow().0.clone();
-        interruptible(this.py(), None, |control| {
-            Ok(if is_gif { game.save_gif(path, control) } else { game.save(path) }?)
-        })
+        let save = |control: &Control| if is_gif { game.save_gif(path, control) } else { game.save(path) };
+        interruptible(this.py(), None, |control| Ok(save(control)?))
     }
 
     fn seed(&self) -> u64 {
@@ -264,10 +263,8 @@ pub(crate) fn contest(
     let ((terms, start), settings, callback_error) = (rules.read()?, speed.settings()?, CallbackError::default());
     let is_inline = (first.1.is_some() || second.1.is_some()) && settings.threads.is_some_and(|max| max.get() == 1);
     let play = |control: &Control| {
-        let players = [
-            player(first, &callback_error, &control.cancel_flag())?,
-            player(second, &callback_error, &control.cancel_flag())?,
-        ];
+        let cancel = control.cancel_flag();
+        let players = [player(first, &callback_error, &cancel)?, player(second, &callback_error, &cancel)?];
         let mut contest = Match::new(players, terms, settings.seed);
         (contest.start, contest.games, contest.threads) = (start, games, settings.threads);
         Ok(contest.play(control).map(|report| (contest, report))?)

@@ -1,7 +1,7 @@
 //! Converts the options from `ashlab/_options.py` to a `StartSpec` and `Settings`.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ashlab_core::{
     Attachment, BigUint, Edges, Grid, NoStart, OptionKind, ReadOptions, Rule, Settings, Setup, Size, Soup, Source,
@@ -10,7 +10,7 @@ use ashlab_core::{
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::errors_and_interrupts::{Result, floats};
+use crate::errors_and_interrupts::Result;
 use crate::pattern::Pattern;
 
 type Array = (Vec<usize>, PyBackedBytes);
@@ -81,7 +81,8 @@ impl Options {
             spec.edges = Some(Edges { nodes: *nodes, names: names.clone(), ends: ends.as_chunks().0.into() });
         }
         for (name, (shape, values)) in &self.field_arrays {
-            spec.field_arrays.push((name.clone(), shape.clone(), floats(values)));
+            let values = values.as_chunks().0.iter().map(|&value| f32::from_ne_bytes(value));
+            spec.field_arrays.push((name.clone(), shape.clone(), values.collect()));
         }
         for (name, (_, values)) in &self.input_arrays {
             let values = values.as_chunks().0.iter().map(|&value| f64::from_ne_bytes(value));
@@ -92,7 +93,14 @@ impl Options {
 
     /// The runs have the model's default length, unless `generations` is given.
     pub(crate) fn setup(&self, settings: &Settings, generations: Option<u64>) -> Result<Setup> {
-        Ok(Setup::new(self.spec()?, settings, generations, Setup::default().generations)?)
+        let mut setup = Setup::new(self.spec()?, settings, generations, Setup::default().generations)?;
+        // A varied rule is looked for beside the start's file or, if there is none, in the current folder.
+        let beside = if let Some(Start::Named(path)) = &self.start { path.parent() } else { None };
+        let folder = Path::new(".").join(beside.unwrap_or(Path::new("")));
+        if !setup.options.rule_folders.contains(&folder) {
+            setup.options.rule_folders.insert(0, folder);
+        }
+        Ok(setup)
     }
 
     /// With no start, it is a model's own, or else empty.

@@ -185,10 +185,8 @@ impl Pattern {
             let kept = blended.0.blended(&added, Blend::Within)?.state_counts();
             let count = |counts: &[BigUint], state: usize| counts.get(state).cloned().unwrap_or_default();
             if added.state_counts().iter().enumerate().any(|(state, wanted)| *wanted != count(&kept, state)) {
-                let rule = self.0.rule();
-                return Err(bad_input(format!(
-                    "the second pattern has cells outside {own}, or in states that {rule} lacks"
-                )));
+                let lacking = format!("in states that {} lacks", self.0.rule());
+                return Err(bad_input(format!("the second pattern has cells outside {own}, or {lacking}")));
             }
         }
         Ok(blended)

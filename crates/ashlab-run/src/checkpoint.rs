@@ -47,9 +47,9 @@ impl Checkpoint {
 
     /// The seed of the run that was saved, if one was. A soup must be drawn from it again in order to resume.
     pub fn saved_seed(&self) -> Result<Option<u64>> {
-        let seed =
-            |(_, mut input): (u32, Reader<'_>)| Decoder(&mut input).number().map_err(|error| self.unreadable(&error));
-        self.open(&Files::default())?.map(seed).transpose()
+        let files = Files::default();
+        let Some((_, mut input)) = self.open(&files)? else { return Ok(None) };
+        Decoder(&mut input).number().map(Some).map_err(|error| self.unreadable(&error))
     }
 
     /// Returns the file's version and its decompressed content.
@@ -165,7 +165,7 @@ impl CheckpointWriter {
         for (name, value) in &self.identity {
             let mut saved = input.bytes().map_err(unreadable)?;
             if version == 1 && *name == "rule" {
-                saved = self.without_idle_settings(&String::from_utf8_lossy(&saved)).into();
+                saved = self.without_ineffective_parameters(&String::from_utf8_lossy(&saved)).into();
             }
             let value = if version == 1 && *name == "start" { &self.first_start } else { value };
             // A run that drew no random number matches any seed.
@@ -197,14 +197,14 @@ impl CheckpointWriter {
         read().map_err(unreadable)
     }
 
-    fn without_idle_settings(&self, rule: &str) -> String {
-        let is_idle = |part: &str| {
+    fn without_ineffective_parameters(&self, rule: &str) -> String {
+        let is_unused = |part: &str| {
             part.split_once(['=', '['])
-                .is_some_and(|(name, _)| self.ineffective_parameters.iter().any(|idle| idle == name.trim()))
+                .is_some_and(|(name, _)| self.ineffective_parameters.iter().any(|own| own == name.trim()))
         };
         let separator = format!(" {}", stored_option("set", ""));
         // A parameter that is set to its default is still accepted, and so stays in the identity.
-        let is_kept = |part: &&str| !is_idle(part) || self.identity[0].1.split(&separator).any(|own| own == *part);
+        let is_kept = |part: &&str| !is_unused(part) || self.identity[0].1.split(&separator).any(|own| own == *part);
         rule.split(&separator).filter(is_kept).collect::<Vec<_>>().join(&separator)
     }
 

@@ -24,10 +24,8 @@ const MAX_BYTES_IN_FLIGHT: usize = 1 << 30;
 /// This many times as many results may wait for an earlier one.
 const BACKLOG: u64 = 8;
 
-/// Sends batches to workers that call `answer`, and returns the results. If it fails, it cancels the work's
-/// [`Control`].
+/// Sends batches to workers that call `answer`, and returns the results. On failure it cancels the [`Control`].
 pub trait Executor {
-    /// Submits a batch.
     fn send(&mut self, id: u64, batch: Vec<u8>);
 
     /// Waits a fraction of a second at most, and returns the results that have arrived, each with its batch's id.

@@ -61,7 +61,6 @@ impl Series {
         self.rows.write_all(line.as_bytes())
     }
 
-    /// Removes the last rows.
     pub(crate) fn remove_last(&mut self, rows: usize) -> io::Result<()> {
         let (mut block, mut line_ends) = ([0; 4096], rows + 1);
         while line_ends > 0 && self.bytes > 0 {

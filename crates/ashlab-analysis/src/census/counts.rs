@@ -22,7 +22,7 @@ const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Default)]
 pub(super) struct Counts {
-    pub soups: u64,
+    pub(super) soups: u64,
     /// For each apgcode, its count and the first soup that has it.
     pub(super) objects: FxHashMap<Arc<str>, (u64, u64)>,
     /// The generation at which a soup was seen to have settled, which is an upper bound of its lifespan, and the soup.
@@ -67,10 +67,6 @@ impl Counts {
     }
 
     /// `terms` is one line that holds everything but the seed that determines the counts.
-    pub(super) fn save(&self, path: &Path, seed: u64, terms: &str) -> Result<()> {
-        Files::default().write_progress(path, &self.text(seed, terms))
-    }
-
     pub(super) fn text(&self, seed: u64, terms: &str) -> String {
         let mut text =
             format!("{SIGNATURE}{VERSION}\nseed {seed}\nterms {terms}\nsoups {} {}\n", self.soups, self.unsettled);
@@ -84,15 +80,12 @@ impl Counts {
 
     /// Returns the counts, the seed and the terms, or None if the file is missing or empty.
     pub(super) fn load(path: &Path) -> Result<Option<(Self, u64, String)>> {
-        match Files::default().read(path, Role::Replaceable, MAX_BYTES) {
-            Ok(bytes) if bytes.is_empty() => Ok(None),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(Error::io("read", path, &error)),
-            Ok(bytes) => {
-                let parsed = Self::parse(&String::from_utf8_lossy(&bytes));
-                parsed.map(Some).map_err(|error| error.in_file(&path.to_string_lossy()))
-            }
-        }
+        let bytes = match Files::default().read(path, Role::Replaceable, MAX_BYTES) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(|error| Error::io("read", path, &error))?,
+        };
+        let parsed = (!bytes.is_empty()).then(|| Self::parse(&String::from_utf8_lossy(&bytes)));
+        parsed.transpose().map_err(|error| error.in_file(&path.to_string_lossy()))
     }
 
     pub(super) fn parse(text: &str) -> Result<(Self, u64, String)> {
@@ -100,10 +93,8 @@ impl Counts {
         match text.lines().next().and_then(|line| line.strip_prefix(SIGNATURE)) {
             Some(VERSION) => {}
             Some(other) => {
-                let other = printable(other);
-                return Err(Error::unsupported(format!(
-                    "this census has version {other}, and this ashlab reads only version {VERSION}"
-                )));
+                let cause = format!("this census has version {}, and this ashlab reads only", printable(other));
+                return Err(Error::unsupported(format!("{cause} version {VERSION}")));
             }
             None => return Err(Error::input("this is not the checkpoint of a census, so it was left as it is")),
         }

@@ -176,7 +176,7 @@ impl Inquiry {
         let (mut soups_per_job, mut saved_at) = (1, control.now());
         let mut save = |counts: &Counts, is_last: bool| {
             if let Some(path) = census.checkpoint.as_ref().filter(|_| is_last || control.now() - saved_at > ROUND / 2) {
-                counts.save(path, seed, &terms)?;
+                Files::default().write_progress(path, &counts.text(seed, &terms))?;
                 saved_at = control.now();
             }
             Ok(())
@@ -188,7 +188,7 @@ impl Inquiry {
             let end = census.soups.min(if is_trial {
                 first + TRIAL_SOUPS / 4 - first % (TRIAL_SOUPS / 4)
             } else {
-                first.saturating_add(soups_per_job * JOBS_PER_THREAD * pool.len() as u64)
+                first.saturating_add(soups_per_job * JOBS_PER_THREAD * pool.analyzers.len() as u64)
             });
             let parts = pool.map((end - first).div_ceil(soups_per_job) as usize, |analyzer, job| {
                 let start = first + job as u64 * soups_per_job;
@@ -215,7 +215,8 @@ impl Inquiry {
         });
         save(&counts, counts.soups > resumed).and(sent.unwrap_or(Ok(())))?;
         // The longest-lived and rarest soups are still computed after a first interruption.
-        let analyzer = Analyzer::new(rule, &self.settings, control)?.stopped_by(control.abandon_flag());
+        let mut analyzer = Analyzer::new(rule, &self.settings, control)?;
+        analyzer.cancelled = control.abandon_flag();
         self.report(census, &analyzer, &counts, resumed)
     }
 
@@ -270,10 +271,9 @@ impl Inquiry {
 }
 
 fn explosive(rule: &Rule, counts: &Counts) -> Error {
-    Error::unsupported(format!(
-        "{rule} is explosive, or its soups outlast the budget: {} of the first {} did not settle",
-        counts.unsettled, counts.soups
-    ))
-    .help("a smaller or thinner soup may settle")
-    .suggest("budget", "can be raised, if these are only slow")
+    let Counts { unsettled, soups, .. } = counts;
+    let evidence = format!("{unsettled} of the first {soups} did not settle");
+    Error::unsupported(format!("{rule} is explosive, or its soups outlast the budget: {evidence}"))
+        .help("a smaller or thinner soup may settle")
+        .suggest("budget", "can be raised, if these are only slow")
 }

@@ -92,9 +92,8 @@ impl CensusReport {
         let total = self.total();
         let mut page = Page::new(&format!("Census of {rule}"));
         let [soups, all, kinds] = [self.soups, total, self.objects.len() as u64].map(with_commas);
-        page.paragraph(&format!(
-            "{soups} soups of {description}, from seed {seed}, left {all} objects of {kinds} kinds."
-        ));
+        let summary = format!("{soups} soups of {description}, from seed {seed}, left {all} objects of {kinds} kinds.");
+        page.paragraph(&summary);
         let picture = |tally: &Tally| ashlab_format::pattern_from_apgcode(&tally.apgcode, rule);
         page.heading("Commonest objects");
         for tally in self.objects.iter().take(MAX_SHOWN) {

@@ -14,7 +14,7 @@ const STRIDE: u64 = 24;
 /// The number of strides after which longer periods and growth are first tested for.
 const FIRST_LONG_CHECK: usize = 64;
 
-/// The generations that [`Ash::from_trails`] covers, once the cheaper test has failed several times.
+/// The generations that [`Ash::of_trails`] covers, once the cheaper test has failed several times.
 const WINDOW: u64 = 64;
 
 /// A soup has exploded once it has gained this many cells.
@@ -52,11 +52,11 @@ fn classify(analyzer: &Analyzer, mut stepper: Stepper<'_>, generations: u64) -> 
             ash = Some(Ash { generation, pieces: Vec::new() });
         } else if strides >= next_check && (repeats(1, 2) || repeats(5, 4)) {
             let shape = stepper.shape()?;
-            ash = Ash::from_clusters(analyzer, &shape, generation)?;
+            ash = Ash::of_clusters(analyzer, &shape, generation)?;
             next_check = strides + 1 + misses / 2;
             misses += 1;
             if ash.is_none() && misses % 4 == 0 {
-                ash = Ash::from_trails(analyzer, &shape, generation, WINDOW)?;
+                ash = Ash::of_trails(analyzer, &shape, generation, WINDOW)?;
             }
         }
         if ash.is_none() && strides == next_long_check {
@@ -64,7 +64,7 @@ fn classify(analyzer: &Analyzer, mut stepper: Stepper<'_>, generations: u64) -> 
             next_long_check += strides / 2;
             if let Some(period) = period_of(later_half, 0) {
                 let window = (period as u64 * stride).max(strides as u64);
-                ash = Ash::from_trails(analyzer, &stepper.shape()?, generation, window)?;
+                ash = Ash::of_trails(analyzer, &stepper.shape()?, generation, window)?;
             } else if let Some((1, period)) = order_of(later_half) {
                 return growth(stepper, period as u64 * stride);
             }

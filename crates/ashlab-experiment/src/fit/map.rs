@@ -53,11 +53,11 @@ impl LaterMap {
         let width = size.width() as usize;
         let mut is_mapped: Vec<_> = (0..=names.len()).map(|state| state > 0 && states.is_empty()).collect();
         for name in states.split_terminator(',').map(str::trim) {
-            let unknown = || {
-                Error::input(format!("{} is not a live state", quoted(name)))
-                    .help(format!("they are {}", names.join(", ")))
+            let Some(index) = names.iter().position(|known| known == name) else {
+                let error = Error::input(format!("{} is not a live state", quoted(name)));
+                return Err(error.help(format!("they are {}", names.join(", "))));
             };
-            is_mapped[1 + names.iter().position(|known| known == name).ok_or_else(unknown)?] = true;
+            is_mapped[1 + index] = true;
         }
         let (after, reading) = map.fit_target(&start, &is_mapped, shared.options.invert)?;
         readings.push(reading);
@@ -67,8 +67,7 @@ impl LaterMap {
             Some((name, values.iter().map(|&value| f64::from(value) > mean).collect()))
         };
         let highs = start.rule().field_names().into_iter().zip(&start.world.fields).filter_map(high).collect();
-        let generations = [generations];
-        let mut target = Self { generations, width, is_mapped, after, highs, ..Self::default() };
+        let mut target = Self { generations: [generations], width, is_mapped, after, highs, ..Self::default() };
         target.before = target.mapped(&start);
         target.distances = target.distances();
         let later = target.after.iter().zip(&target.before).map(|(after, &before)| after.unwrap_or(before));
@@ -187,6 +186,6 @@ impl Target for LaterMap {
         let title = "Changed cells in the held-out half".into();
         let panel = Panel { title, axes: [Axis { label, names }, "cells".into()], content: Content::Curves(curves) };
         let split = format!("every other block of a {BLOCKS_ACROSS}x{BLOCKS_ACROSS} chessboard");
-        FitReport { values: Vec::new(), scores, split, warnings: Vec::new(), readings: Vec::new(), panels: vec![panel] }
+        FitReport { scores, split, panels: vec![panel], ..FitReport::default() }
     }
 }

@@ -63,7 +63,7 @@ pub struct Score {
 }
 
 /// What a [`Fit`] found.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct FitReport {
     /// The best value of each varied name.
@@ -161,17 +161,13 @@ impl Fit {
         let mut axes: Vec<_> = self.varied.iter().map(|text| Axis::read(text, parameters)).collect::<Result<_>>()?;
         let ranges = axes.iter().filter(|axis| matches!(axis, Axis::Range(..))).count();
         let (rounds, count) = (if ranges == 0 { 1 } else { ROUNDS }, VALUES[ranges.clamp(1, VALUES.len()) - 1]);
-        let sweep_over = |axes: &[Axis]| Sweep {
-            setup: self.setup.clone(),
-            varied: axes.iter().map(|axis| axis.variation(count)).collect(),
-            runs: self.runs,
-            output: None,
+        let sweep_over = |axes: &[Axis]| {
+            let varied = axes.iter().map(|axis| axis.variation(count)).collect();
+            Sweep { setup: self.setup.clone(), varied, runs: self.runs, output: None }
         };
         if axes.is_empty() || sweep_over(&axes).points() > MAX_POINTS || !(1..=MAX_POINTS).contains(&self.runs) {
-            return Err(Error::limit(format!(
-                "a fit needs a name to vary, and may have up to {0} candidates in a round, of 1 to {0} runs",
-                with_commas(MAX_POINTS)
-            )));
+            let limits = format!("up to {0} candidates in a round, of 1 to {0} runs", with_commas(MAX_POINTS));
+            return Err(Error::limit(format!("a fit needs a name to vary, and may have {limits}")));
         }
         sweep_over(&axes).check(settings)?;
         let mut warnings = start.pattern.warnings().to_vec();

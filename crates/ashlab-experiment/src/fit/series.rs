@@ -42,12 +42,10 @@ fn delays(loaded: &[ashlab_format::Series], others: &[Reading]) -> Result<Vec<u6
         // The run cannot begin before its input does.
         let since = own.since(&time_axis).filter(|&since| since >= 0 || input.is_none() || !own.is_calendar());
         since.map(|since| Some((own.is_calendar(), since))).ok_or_else(|| {
-            Error::input(format!(
-                "this series does not line up with the {}: here, {own}; there, {time_axis}",
-                first.role
-            ))
-            .help("FILE:from=DATE says where one starts, and step=week how long a generation is")
-            .in_file(&reading.file)
+            let times = format!("here, {own}; there, {time_axis}");
+            Error::input(format!("this series does not line up with the {}: {times}", first.role))
+                .help("FILE:from=DATE says where one starts, and step=week how long a generation is")
+                .in_file(&reading.file)
         })
     };
     let starts = loaded.iter().map(|series| since(&series.reading)).collect::<Result<Vec<_>>>()?;
@@ -109,12 +107,8 @@ impl Observed {
             }
             Ok(Series { name: name.clone(), number, values })
         };
-        Ok(Self {
-            series: named.iter().zip(columns).map(series).collect::<Result<_>>()?,
-            generations,
-            fitted,
-            start_gen,
-        })
+        let series = named.iter().zip(columns).map(series).collect::<Result<_>>()?;
+        Ok(Self { series, generations, fitted, start_gen })
     }
 
     /// The values of a series that are fitted, and the others.
@@ -171,6 +165,6 @@ impl Target for Observed {
         };
         let (scores, panels) = self.series.iter().enumerate().map(judge).unzip();
         let split = format!("generations {} to {}", time(self.fitted), time(self.generations.len() - 1));
-        FitReport { values: Vec::new(), scores, split, warnings: Vec::new(), readings: Vec::new(), panels }
+        FitReport { scores, split, panels, ..FitReport::default() }
     }
 }

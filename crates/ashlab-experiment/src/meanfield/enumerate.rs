@@ -16,9 +16,8 @@ pub(super) fn maps(rule: &Rule) -> Result<Vec<Polynomial>> {
     let states = rule.states();
     let unsupported = |cause: String| Err(Error::unsupported(cause));
     if rule.reach() > 1 || rule.is_triangular() {
-        return unsupported(format!(
-            "a mean-field map needs range 1 on squares or hexagons, which {rule} does not have"
-        ));
+        let needed = "range 1 on squares or hexagons";
+        return unsupported(format!("a mean-field map needs {needed}, which {rule} does not have"));
     } else if states > MAX_STATES {
         return unsupported(format!("a mean-field map needs at most {MAX_STATES} states, and {rule} has {states}"));
     }
@@ -36,13 +35,12 @@ pub(super) fn maps(rule: &Rule) -> Result<Vec<Polynomial>> {
         let (mut powers, mut decisive) = ([0u8; MAX_STATES], [0f32; MAX_STATES]);
         block.iter().for_each(|&state| powers[usize::from(state)] += 1);
         let seen = |dx: i64, dy: i64| block[(3 * dy + dx + 4) as usize];
-        match &taps {
-            Some(taps) => {
-                taps.iter().for_each(|(offset, weight)| decisive[usize::from(seen(offset[0], offset[1]))] += weight)
+        if let Some(taps) = &taps {
+            taps.iter().for_each(|(offset, weight)| decisive[usize::from(seen(offset[0], offset[1]))] += weight);
+        } else {
+            for coin in [false, true] {
+                decisive[usize::from(rule.next_state(seen, false, || coin))] += 0.5;
             }
-            None => [false, true]
-                .into_iter()
-                .for_each(|coin| decisive[usize::from(rule.next_state(seen, false, || coin))] += 0.5),
         }
         *counts.entry((powers, block[4], decisive.map(f32::to_bits))).or_default() += 1;
         for state in &mut block {
@@ -55,12 +53,12 @@ pub(super) fn maps(rule: &Rule) -> Result<Vec<Polynomial>> {
     let mut maps = vec![Polynomial::default(); states];
     for ((powers, own, decisive), count) in counts {
         let (powers, decisive, count) = (&powers[..states], &decisive.map(f32::from_bits)[..states], decimal(count));
-        let odds = rule.model().map_or_else(
-            || Ok(decisive.iter().map(decimal).collect()),
-            |model| model.next_state_probabilities(own, decisive),
-        )?;
-        for (map, odds) in maps.iter_mut().zip(odds).filter(|(_, odds)| !odds.is_zero()) {
-            map.add(powers, odds * &count * &alpha);
+        let chances = match rule.model() {
+            Some(model) => model.next_state_probabilities(own, decisive)?,
+            None => decisive.iter().map(decimal).collect(),
+        };
+        for (map, chance) in maps.iter_mut().zip(chances).filter(|(_, chance)| !chance.is_zero()) {
+            map.add(powers, chance * &count * &alpha);
         }
         maps[usize::from(own)].add(powers, count * (BigRational::one() - &alpha));
     }

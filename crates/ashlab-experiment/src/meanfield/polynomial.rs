@@ -22,8 +22,7 @@ impl Polynomial {
         self.0.iter().rev().map(|(powers, coefficient)| (&powers[..], coefficient))
     }
 
-    /// Reduces it to the lowest degree. A neighbour that makes no difference only multiplies it by the sum of all
-    /// shares.
+    /// Reduces it to the lowest degree. An irrelevant neighbour only multiplies it by the sum of all shares.
     pub(super) fn reduced(self) -> Self {
         let (mut rest, mut quotient) = (self.clone(), Self::default());
         while let Some((powers, coefficient)) = rest.0.last_key_value() {

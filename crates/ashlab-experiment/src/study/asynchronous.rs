@@ -23,11 +23,8 @@ pub(super) fn run(runner: &mut StudyRunner<'_>) -> Result<StudyReport> {
     let alphas = "alpha=0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.75,0.8,0.84,0.87,0.89,0.9,0.91,0.92,0.94,0.96,0.98";
     let (wide, command) = runner.sweep(spec(side, alphas, runs, generations))?;
     let method = |side: u64, runs: u64, generations: u64| {
-        let generations = with_commas(generations);
-        format!(
-            "Each point is the mean of {runs} soups of density 0.5 on a {side}x{side} torus after {generations} \
-             generations."
-        )
+        let length = format!("after {} generations", with_commas(generations));
+        format!("Each point is the mean of {runs} soups of density 0.5 on a {side}x{side} torus {length}.")
     };
     let activity = wide.curve("share of cells that change in a generation", "activity");
     let curves = vec![wide.curve("density", "mean_density"), activity];

@@ -29,14 +29,11 @@ pub(super) fn mean_field(runner: &mut StudyRunner<'_>, rule: &Rule) -> Result<(M
     for &[density, next] in &simulated {
         gap = gap.max((map.next(density)? - next).abs());
     }
-    let paragraphs =
-        vec![
-        "If cells are independent, and alive with probability p = 1 - q, going through every 3×3 block gives the next \
-         density exactly:".into(),
-        format!("p′ = {}", map.polynomial()),
-        format!("A simulated step is never further than {gap:.4} from it. Later generations are not independent, so it \
-            says little about them."),
-    ];
+    let premise = "If cells are independent, and alive with probability p = 1 - q, going through every 3×3 block gives \
+        the next density exactly:";
+    let caveat = "Later generations are not independent, so it says little about them.";
+    let check = format!("A simulated step is never further than {gap:.4} from it. {caveat}");
+    let paragraphs = vec![premise.into(), format!("p′ = {}", map.polynomial()), check];
     let options = [("rule", rule.to_string()), ("plot", "meanfield.svg".into()), ("seed", settings.seed.to_string())];
     let commands = vec![runner.wording.call("meanfield", &options)];
     let section = Section { name: "meanfield", panel: map.panel(&simulated), paragraphs, commands };

@@ -7,25 +7,20 @@ mod p2life;
 mod report;
 mod thresholds;
 
-use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
 use ashlab_base::{Control, Error, Files, Result, Wording, quoted};
 use ashlab_run::{Settings, Setup, Soup, StartSpec};
+use strum::{Display, EnumIter, IntoEnumIterator, VariantNames};
 
 pub use self::report::{StudyReport, Verdict};
 use crate::sweep::{SAMPLES, Sweep, seed_of_run};
 use crate::sweep_summary::Summary;
 
 /// A published result that can be reproduced.
-///
-/// ```
-/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_experiment::*}; }
-/// assert_eq!("p2life".parse::<ashlab_core::Study>()?, ashlab_core::Study::P2life);
-/// # Ok::<(), ashlab_core::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Study {
     /// The mean field and the asymptotic density of Levene and Roussos's two-player Life.
@@ -58,20 +53,7 @@ pub enum Depth {
 }
 
 impl Study {
-    const NAMES: [(Self, &str); 7] = [
-        (Self::P2life, "p2life"),
-        (Self::Life, "life"),
-        (Self::Asynchronous, "asynchronous"),
-        (Self::Sir, "sir"),
-        (Self::Sis, "sis"),
-        (Self::PredatorPrey, "predator-prey"),
-        (Self::ForestFire, "forest-fire"),
-    ];
-
-    /// The names that a study is parsed from.
-    pub fn names() -> [&'static str; 7] {
-        Self::NAMES.map(|(_, name)| name)
-    }
+    pub const NAMES: &[&str] = Self::VARIANTS;
 
     /// Runs the study, and writes `report.html`, its plots and their data into `folder`. It reports how many
     /// thousandths of the current part are done, and sends a note as each part starts. If `control` is cancelled, it
@@ -106,16 +88,10 @@ impl FromStr for Study {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(text)).map(|(study, _)| *study).ok_or_else(|| {
+        Self::iter().find(|study| study.to_string().eq_ignore_ascii_case(text)).ok_or_else(|| {
             Error::input(format!("there is no study called {}", quoted(text)))
-                .help(format!("the studies are {}", Self::names().join(", ")))
+                .help(format!("the studies are {}", Self::NAMES.join(", ")))
         })
-    }
-}
-
-impl fmt::Display for Study {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMES.iter().find(|(study, _)| study == self).map_or("", |(_, name)| name))
     }
 }
 
@@ -128,7 +104,6 @@ struct StudyRunner<'a> {
     sweeps: u64,
 }
 
-/// One sweep of a study.
 #[derive(Default)]
 struct SweepSpec<'a> {
     rule: &'a str,

@@ -13,13 +13,11 @@ use crate::sweep_file::line;
 #[non_exhaustive]
 pub struct Verdict {
     pub quantity: String,
-    /// The published value, if one is known.
     pub published: Option<f64>,
     pub ours: Estimate,
     /// Whether the two agree, within our interval and the published value's own uncertainty or rounding. None, if
     /// nothing is published or our interval is too wide to tell.
     pub agrees: Option<bool>,
-    /// The verdict in words.
     pub words: String,
 }
 
@@ -57,11 +55,6 @@ impl Verdict {
 
     pub(super) fn alone(quantity: &str, ours: Estimate, words: &str) -> Self {
         Self { quantity: quantity.into(), published: None, ours, agrees: None, words: words.into() }
-    }
-
-    /// Our value, with its interval. One that is derived exactly has five decimals.
-    pub(crate) fn ours_in_words(&self) -> String {
-        if self.ours.count == 0 { format!("{:.5}", self.ours.mean) } else { self.ours.to_string() }
     }
 }
 
@@ -103,7 +96,9 @@ impl StudyReport {
     pub fn table(&self) -> Vec<Vec<String>> {
         let row = |verdict: &Verdict| {
             let published = verdict.published.map_or("–".into(), |value| value.to_string());
-            vec![verdict.quantity.clone(), published, verdict.ours_in_words(), verdict.words.clone()]
+            let is_exact = verdict.ours.count == 0;
+            let ours = if is_exact { format!("{:.5}", verdict.ours.mean) } else { verdict.ours.to_string() };
+            vec![verdict.quantity.clone(), published, ours, verdict.words.clone()]
         };
         let header = ["Quantity", "Published", "Ours", "Verdict"].map(String::from).to_vec();
         [header].into_iter().chain(self.verdicts.iter().map(row)).collect()
@@ -114,9 +109,8 @@ impl StudyReport {
         page.paragraph(&self.conclusion);
         page.table(&self.table());
         let version = env!("CARGO_PKG_VERSION");
-        page.paragraph(&format!(
-            "Every ± is a 95% confidence interval. This report was made by ashlab {version}, with:"
-        ));
+        let intervals = "Every ± is a 95% confidence interval.";
+        page.paragraph(&format!("{intervals} This report was made by ashlab {version}, with:"));
         page.code(command);
         for Section { name, panel, paragraphs, commands } in &self.sections {
             let [picture, data] = ["svg", "csv"].map(|extension| folder.join(name).with_extension(extension));
@@ -124,10 +118,8 @@ impl StudyReport {
             page.heading(&panel.title);
             paragraphs.iter().for_each(|paragraph| page.paragraph(paragraph));
             page.plot(&plot.to_svg().map_err(|error| Error::io("write", &picture, &error))?);
-            page.paragraph(&format!(
-                "The plot is also in {name}.svg, and its data in {name}.csv. These commands repeat \
-                its runs, with their seeds:"
-            ));
+            let files = format!("The plot is also in {name}.svg, and its data in {name}.csv.");
+            page.paragraph(&format!("{files} These commands repeat its runs, with their seeds:"));
             page.code(&commands.join("\n"));
             plot.save(&picture)?;
             Files::default().write(&data, |out| out.write_all(csv(panel).as_bytes()))?;

@@ -13,7 +13,7 @@ pub(super) struct AnalysisOptions {
     /// The most generations to run a pattern for; it caps the work too, so a large one gets fewer [default: 100,000;
     /// less work in `patterns`]
     #[arg(long, value_name = "N", help_heading = "Effort")]
-    budget: Option<String>,
+    pub(super) budget: Option<String>,
     /// Fix every random choice [default: drawn, and reported]
     #[arg(long, value_name = "N", help_heading = "Effort")]
     seed: Option<String>,
@@ -26,10 +26,6 @@ pub(super) struct AnalysisOptions {
 }
 
 impl AnalysisOptions {
-    pub(super) fn has_budget(&self) -> bool {
-        self.budget.is_some()
-    }
-
     pub(super) fn inquiry(&self, saved_seed: Option<u64>) -> Result<Inquiry, Failure> {
         let mut inquiry = Inquiry::default();
         inquiry.budget = read("--budget", &self.budget, count)?.unwrap_or(inquiry.budget);

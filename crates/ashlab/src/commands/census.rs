@@ -106,9 +106,8 @@ fn text(report: &CensusReport, census: &Census, seconds: f64) -> Result<String, 
     for (heading, finds) in headings.into_iter().zip([&report.longest, &report.rarest, &report.first_unsettled]) {
         text.extend(finds.first().map(|_| format!("\n{heading}\n")));
         for Find { number, soup, lifespan, object, .. } in finds.iter().take(FINDS) {
-            let what = lifespan
-                .map(|lifespan| format!(": {} generations", with_commas(lifespan)))
-                .or(object.as_ref().map(|tally| format!(": {tally}")));
+            let lived = lifespan.map(|lifespan| format!(": {} generations", with_commas(lifespan)));
+            let what = lived.or(object.as_ref().map(|tally| format!(": {tally}")));
             // Any other rule must be named, and random draws depend on a cell's position.
             let rle = if report.rule == Default::default() {
                 soup.to_bare_rle()?

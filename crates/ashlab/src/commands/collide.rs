@@ -77,9 +77,8 @@ fn product(source: &Path, options: &ReadOptions, inquiry: &Inquiry) -> Result<Ve
         return Ok(Vec::new());
     }
     let identity = inquiry.identify(&start_flags::load(source, options)?, &Control::default())?;
-    identity.objects.clone().ok_or_else(|| {
-        format!("{} does not settle into objects\nhelp: what it is: {identity}", source.display()).into()
-    })
+    let unsettled = || format!("{} does not settle into objects\nhelp: what it is: {identity}", source.display());
+    Ok(identity.objects.clone().ok_or_else(unsettled)?)
 }
 
 fn text(collisions: &Collisions, seed: Option<u64>, total: usize, unsettled: usize) -> Result<String, Failure> {

@@ -42,7 +42,7 @@ fn with_choices(command: Command) -> Command {
     command.mut_args(|arg| {
         let choices: Vec<String> = match (&*name, arg.get_id().as_str()) {
             ("models", "name") => models().iter().map(ToString::to_string).collect(),
-            ("reproduce", "name") => Study::names().map(String::from).into(),
+            ("reproduce", "name") => Study::NAMES.iter().map(ToString::to_string).collect(),
             (_, "engine") => EngineKind::names().map(String::from).into(),
             (_, "game") => Mode::all().iter().map(ToString::to_string).collect(),
             _ => return arg,

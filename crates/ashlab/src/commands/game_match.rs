@@ -71,11 +71,8 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
             |first| format!("{player} made {faults} faults; the first was in {first} (--verbose shows its own errors)");
         console::warn(first_fault.as_ref().map(warning).as_slice());
     }
-    console::print(&if args.json {
-        interruption.json(ashlab_core::json::contest(&contest, &report))
-    } else {
-        text(&contest, &report)
-    })?;
+    let json = || interruption.json(ashlab_core::json::contest(&contest, &report));
+    console::print(&if args.json { json() } else { text(&contest, &report) })?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -86,12 +83,11 @@ pub(super) fn score(report: &MatchReport) -> String {
 
 fn text(contest: &Match, report: &MatchReport) -> String {
     let ([first, second], games) = (&contest.players, report.games.max(1) as f64);
-    let remarks = [
-        (report.resumed > 0).then(|| format!("; {} were in the folder", report.resumed)),
-        (report.distinct_games < report.games)
-            .then(|| format!("; {} distinct, and repeats do not narrow the intervals", report.distinct_games)),
-    ];
-    let remarks: String = remarks.into_iter().flatten().collect();
+    let mut remarks = String::new();
+    remarks.extend((report.resumed > 0).then(|| format!("; {} were in the folder", report.resumed)));
+    if report.distinct_games < report.games {
+        remarks += &format!("; {} distinct, and repeats do not narrow the intervals", report.distinct_games);
+    }
     let mut rows = vec![
         ("game", settings_text(&contest.terms)),
         ("seed", contest.seed.to_string()),

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use ashlab_core::json::IdentityJson;
 use ashlab_core::{
-    Control, Identity, Inquiry, Kind, Pattern, Plan, Run, Setup, Source, Survey, find_pattern_files, with_commas,
+    Control, Identity, Inquiry, Kind, Plan, Run, Setup, Source, Survey, find_pattern_files, with_commas,
 };
 use serde::Serialize;
 
@@ -66,7 +66,13 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         }
         let (identity, interruption) = with_progress(None, 0, |control| {
             let identity = inquiry.identify(&pattern, control)?;
-            animate(&pattern, &identity, &inquiry, plan, control).map(|()| identity)
+            if !plan.outputs.is_empty() && !control.is_cancelled() {
+                plan.generations = Some(animation_length(&identity).into());
+                let mut run = Run::new(pattern.clone(), &inquiry.settings, &plan)?;
+                run.advance(None, control)?;
+                run.finish(control)?;
+            }
+            Ok(identity)
         })?;
         stills.iter().try_for_each(|path| identity.draw(path))?;
         tables.iter().try_for_each(|path| Survey::of_one(source, identity.clone()).save(path))?;
@@ -81,8 +87,8 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let (sources, mut spec) = (find_pattern_files(&args.sources)?, args.start.0.clone());
     spec.source = args.sources.first().cloned().map(Source::Named);
     let setup = Setup::new(spec, &inquiry.settings, None, 0)?;
-    let (survey, interruption) =
-        with_progress(Some("file"), sources.len() as u64, |control| inquiry.survey(&sources, &setup, control))?;
+    let search = |control: &Control| inquiry.search(&sources, &setup, &Default::default(), control);
+    let (survey, interruption) = with_progress(Some("file"), sources.len() as u64, search)?;
     tables.iter().try_for_each(|path| survey.save(path))?;
     let json = || interruption.json(survey_json(&survey, inquiry.settings.seed));
     console::print(&if args.json { json() } else { table(&survey, &args.sources) })?;
@@ -94,27 +100,14 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Animates one period of a cycle, a whole lifespan, or a few periods of a spaceship, gun or puffer.
-fn animate(
-    pattern: &Pattern,
-    identity: &Identity,
-    inquiry: &Inquiry,
-    mut plan: Plan,
-    control: &Control,
-) -> ashlab_core::Result<()> {
-    if plan.outputs.is_empty() || control.is_cancelled() {
-        return Ok(());
-    }
+/// One period of a cycle, a whole lifespan, or a few periods of a spaceship, gun or puffer.
+fn animation_length(identity: &Identity) -> u64 {
     let period = identity.period.unwrap_or(identity.looked);
-    let generations = match identity.kind {
+    match identity.kind {
         Kind::StillLife | Kind::Oscillator => period - 1,
         Kind::Spaceship | Kind::Gun | Kind::Puffer => period.saturating_mul(4),
         _ => identity.lifespan.unwrap_or(identity.looked),
-    };
-    plan.generations = Some(generations.into());
-    let mut run = Run::new(pattern.clone(), &inquiry.settings, &plan)?;
-    run.advance(None, control)?;
-    run.finish(control).map(drop)
+    }
 }
 
 #[derive(Serialize)]
@@ -181,18 +174,15 @@ fn text(identity: &Identity, inquiry: &Inquiry) -> String {
 }
 
 fn table(survey: &Survey, given: &[PathBuf]) -> String {
-    let row = |(source, identity): &(PathBuf, ashlab_core::Result<Identity>)| {
-        let mut row = vec![within(source, given), String::new(), String::new(), String::new()];
-        match identity {
-            Ok(identity) => {
-                row[1] = with_commas(identity.population);
-                row[2] = identity.rule.to_string();
-                row[3] = identity.name.clone().unwrap_or_default();
-                row.push(identity.to_string());
-            }
-            Err(error) => row.push(format!("error: {}", message(error).lines().next().unwrap_or_default())),
+    let row = |(source, identity): &(PathBuf, ashlab_core::Result<Identity>)| match identity {
+        Ok(identity @ Identity { population, rule, name, .. }) => {
+            let name = name.clone().unwrap_or_default();
+            vec![within(source, given), with_commas(population), rule.to_string(), name, identity.to_string()]
         }
-        row
+        Err(error) => {
+            let cause = format!("error: {}", message(error).lines().next().unwrap_or_default());
+            vec![within(source, given), String::new(), String::new(), String::new(), cause]
+        }
     };
     let header = ["source", "cells", "rule", "name", "what it is"].map(String::from).to_vec();
     console::table(&[header].into_iter().chain(survey.rows.iter().map(row)).collect::<Vec<_>>(), &[1])

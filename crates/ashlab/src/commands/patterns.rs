@@ -59,9 +59,8 @@ fn range(text: &str) -> Result<RangeInclusive<u64>, Failure> {
     let bound = |part: &str, open: u64| {
         if part.is_empty() && part != text { Ok(open) } else { count(part.trim_start_matches('p')) }
     };
-    Some(bound(min, 0)?..=bound(max, u64::MAX)?)
-        .filter(|range| !range.is_empty())
-        .ok_or_else(|| format!("{text:?} ends before it starts").into())
+    let range = bound(min, 0)?..=bound(max, u64::MAX)?;
+    if range.is_empty() { Err(format!("{text:?} ends before it starts").into()) } else { Ok(range) }
 }
 
 pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
@@ -94,7 +93,7 @@ fn search_folders(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Inte
         return Err(format!("--in: {} is not a folder", missing.display()).into());
     }
     let (inquiry, sources) = (args.analysis.inquiry(None)?, ashlab_core::find_pattern_files(&args.folders)?);
-    let inquiry = if args.analysis.has_budget() { inquiry } else { inquiry.quick() };
+    let inquiry = if args.analysis.budget.is_some() { inquiry } else { inquiry.quick() };
     let setup = Setup::new(args.rules.0.clone(), &Default::default(), None, 0)?;
     let (survey, interruption) =
         with_progress(Some("file"), sources.len() as u64, |control| inquiry.search(&sources, &setup, query, control))?;
@@ -106,7 +105,7 @@ fn search_folders(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Inte
     }
     let unknown = entries.iter().filter(|entry| entry.kind == "unknown").count();
     if unknown > 0 {
-        let budget = inquiry.budget.saturating_mul(if args.analysis.has_budget() { 10 } else { 1 });
+        let budget = inquiry.budget.saturating_mul(if args.analysis.budget.is_some() { 10 } else { 1 });
         console::warn(&[format!("files of unknown kind: {}; --budget {budget} looks harder", with_commas(unknown))]);
     }
     Ok((entries, interruption))

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use ashlab_core::Control;
 use ashlab_core::game::{Game, Mode, Player, Side};
-use serde::Serialize;
 
 use super::game_options::{BotOptions, GameOptions};
 use super::game_summary::{GameJson, summary};
+use super::progress::Interruption;
 use super::run_options::settings;
 use crate::play::Session;
 use crate::{Failure, console, signals, wording};
@@ -48,13 +48,6 @@ pub(crate) struct Args {
     rules: GameOptions,
     #[command(flatten)]
     bots: BotOptions,
-}
-
-#[derive(Serialize)]
-struct PlayJson<'a> {
-    #[serde(flatten)]
-    game: GameJson<'a>,
-    interrupted: bool,
 }
 
 impl Args {
@@ -129,8 +122,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     played?;
     let saved = session.path.as_ref().filter(|path| path.exists());
     console::print(&if args.json {
-        let json = PlayJson { game: GameJson::new(&session.game), interrupted: control.is_cancelled() };
-        serde_json::to_string(&json)? + "\n"
+        Interruption(control.is_cancelled()).json(GameJson::new(&session.game))
     } else {
         summary(&session.game) + &saved.map_or(String::new(), |path| format!("record      {}\n", path.display()))
     })?;

@@ -11,7 +11,7 @@ use crate::{Failure, signals};
 
 /// Whether a signal interrupted the work.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Interruption(bool);
+pub(super) struct Interruption(pub(super) bool);
 
 impl Interruption {
     /// The line that `--json` prints.

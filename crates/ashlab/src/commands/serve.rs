@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::SystemTime;
 
-use ashlab_core::{NoStart, Pattern, ReadOptions, parse_bytes, random_seed};
+use ashlab_core::{NoStart, parse_bytes, random_seed};
 use ashlab_lab::{BoxError, SavedPattern, explore};
 
 use super::parse_values::{expecting, read};
@@ -61,29 +61,28 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     settings.memory = read("--memory", &args.memory, parse_bytes)?.or(Some(DEFAULT_MEMORY));
     let is_lab_file = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ashlab"));
     let lab_file = args.source.as_deref().filter(is_lab_file);
+    if lab_file.is_some() && args.start.changes_the_start() {
+        let help = "open it as it is, and change them in the page";
+        return Err(format!("a lab file has its own rule, grid and data\nhelp: {help}").into());
+    }
     let spec = args.start.spec(args.source.as_deref().filter(|_| lab_file.is_none()), Some(&args.soup))?;
-    let start = spec.resolve(&settings.read_options(), NoStart::Empty)?;
-    args.soup.check_density(start.options.rule.as_ref())?;
-    let options = start.options.clone();
-    let initial = match lab_file {
-        Some(path) => {
-            if args.start.changes_the_start() {
-                return Err(
-                    "a lab file has its own rule, grid and data\nhelp: open it as it is, and change them in the page"
-                        .into(),
-                );
-            }
-            let (pattern, seed) = read_lab_file(path, &options)
-                .map_err(|error| format!("{}: {}", path.display(), wording::message(&*error)))?;
-            settings.seed = seed.filter(|_| args.seed.is_none()).unwrap_or(settings.seed);
-            Some(pattern)
-        }
-        None if spec.source.is_none() && spec.soup.is_none() && spec.rule.is_none() && spec.grid.is_none() => None,
-        None => {
-            let name = args.source.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
-            Some(name.iter().fold(start.into_pattern(&settings)?, |pattern, name| pattern.or_named(name)))
-        }
+    let has_start = spec.source.is_some() || spec.soup.is_some() || spec.rule.is_some() || spec.grid.is_some();
+    let (options, mut initial) = if has_start {
+        let start = spec.resolve(&settings.read_options(), NoStart::Empty)?;
+        args.soup.check_density(start.options.rule.as_ref())?;
+        let name = args.source.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
+        let options = start.options.clone();
+        (options, Some(name.iter().fold(start.into_pattern(&settings)?, |pattern, name| pattern.or_named(name))))
+    } else {
+        (spec.read_options(&settings.read_options())?, None)
     };
+    if let Some(path) = lab_file {
+        let failed = |error: BoxError| format!("{}: {}", path.display(), wording::message(&*error));
+        let file = File::open(path).map_err(|error| failed(error.into()))?;
+        let (pattern, seed) = SavedPattern::read_file(BufReader::new(file), &options).map_err(failed)?;
+        settings.seed = seed.filter(|_| args.seed.is_none()).unwrap_or(settings.seed);
+        initial = Some(pattern);
+    }
     if let Some(pattern) = &initial {
         ashlab_core::Universe::new(pattern.clone(), &settings)?;
         console::warn(pattern.warnings());
@@ -91,29 +90,16 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     let shared = args.share.as_ref().map(|address| {
         read("--share", address, expecting("an address such as 192.168.1.20"))?.map_or_else(network_address, Ok)
     });
-    let default_folder = || dirs::data_local_dir().map(|folder| folder.join("ashlab").join("matches"));
+    let matches = args.matches.clone().or_else(|| Some(dirs::data_local_dir()?.join("ashlab").join("matches")));
+    let instance = format!("{:?}", SystemTime::now());
     server::serve(Config {
         port: read("--port", &args.port, expecting("a port from 0 to 65535"))?,
         shared: shared.transpose()?,
         opens_browser: !args.no_open,
-        matches: args
-            .matches
-            .clone()
-            .or_else(default_folder)
-            .ok_or("there is no data folder\nhelp: name one with --matches")?,
-        explore: explore::Config {
-            settings,
-            options,
-            initial,
-            instance: format!("{:?}", SystemTime::now()),
-            fresh_seed: random_seed,
-        },
+        matches: matches.ok_or("there is no data folder\nhelp: name one with --matches")?,
+        explore: explore::Config { settings, options, initial, instance, fresh_seed: random_seed },
     })?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn read_lab_file(path: &Path, options: &ReadOptions) -> Result<(Pattern, Option<u64>), BoxError> {
-    SavedPattern::read_file(BufReader::new(File::open(path)?), options)
 }
 
 /// A private address, so that sharing never faces the internet unless that is asked for. Home networks come first.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use ashlab_core::{Checkpoint, Ensemble, Pattern, Plan, Rule, Settings, parse_count};
+use ashlab_core::{Checkpoint, Ensemble, Plan, Rule, Settings, parse_count};
 
 use crate::Failure;
 use crate::commands::parse_values::{count, read, whole};
@@ -30,11 +30,11 @@ const EXAMPLES: &str = "Examples:
 #[command(group = clap::ArgGroup::new("written").multiple(true).args(["output", "plot"]))]
 pub(crate) struct Args {
     /// A pattern file, - for standard input, a name from `ashlab patterns`, or an apgcode
-    source: Option<PathBuf>,
+    pub(super) source: Option<PathBuf>,
     /// Generations to run: 1000, 1,000, 1e12 or 2^40 [default: the model's, or 100; 1e6 with --until; no limit with
     /// --watch]
     #[arg(short, long, value_name = "N", allow_negative_numbers = true)]
-    generations: Option<String>,
+    pub(super) generations: Option<String>,
     /// Stop early; -g still caps the run
     #[arg(long, value_name = "WHAT")]
     until: Option<Until>,
@@ -45,12 +45,12 @@ pub(crate) struct Args {
     pub(super) runs: Option<String>,
 
     #[command(flatten)]
-    soup: SoupOptions,
+    pub(super) soup: SoupOptions,
     #[command(flatten)]
-    start: StartFlags,
+    pub(super) start: StartFlags,
     /// Fix every random choice [default: drawn, and reported]
     #[arg(long, value_name = "N", help_heading = "Start")]
-    seed: Option<String>,
+    pub(super) seed: Option<String>,
 
     /// Write .rle, .mc, .cells, .png, .svg, .gif, .csv (series), .nodes.csv or .cells.csv (each one's state),
     /// .clusters.csv, or a map in .tif or .asc; - prints RLE; may be repeated
@@ -91,14 +91,10 @@ pub(crate) struct Args {
     pub(super) verbose: bool,
 
     #[command(flatten)]
-    speed: Speed,
+    pub(super) speed: Speed,
 }
 
 impl Args {
-    pub(super) fn settings(&self, plan: &Plan) -> Result<Settings, Failure> {
-        self.speed.settings(&self.seed, plan.checkpoint.as_ref().map(Checkpoint::saved_seed).transpose()?.flatten())
-    }
-
     pub(super) fn plan(&self) -> Result<Plan, Failure> {
         let mut plan = Plan::default();
         plan.until_settled = self.until.is_some();
@@ -124,12 +120,7 @@ impl Args {
         Ok(plan)
     }
 
-    pub(super) fn start(&self, settings: &Settings) -> Result<Pattern, Failure> {
-        self.start.pattern(self.source.as_deref(), Some(&self.soup), settings)
-    }
-
-    /// The model's default length, if no other is given. With --until or --watch, only the end of an input limits the
-    /// run.
+    /// The model's default length, if no other is given. With --until or --watch, only an input's end limits a run.
     pub(super) fn length_of(&self, rule: &Rule) -> Option<u64> {
         rule.default_generations().filter(|_| {
             self.generations.is_none() && (self.start.has_inputs() || (self.until.is_none() && !self.watch))
@@ -153,13 +144,5 @@ impl Args {
 
     pub(super) fn prints_rle(&self) -> bool {
         self.output.iter().any(|path| is_standard_stream(path))
-    }
-
-    pub(super) fn is_soup(&self) -> bool {
-        self.soup.is_given()
-    }
-
-    pub(super) fn has_default_length(&self) -> bool {
-        self.generations.is_none() && !self.watch
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub(crate) use args::Args;
-use ashlab_core::{Control, FileGuard, Plan, Run, with_commas};
+use ashlab_core::{Checkpoint, Control, FileGuard, Plan, Run, with_commas};
 use clap::error::ErrorKind;
 
 use self::summary::Summary;
@@ -24,12 +24,13 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         watch::check_terminal()?;
     }
     let mut plan = args.plan()?;
-    let settings = args.settings(&plan)?;
+    let saved_seed = plan.checkpoint.as_ref().map(Checkpoint::saved_seed).transpose()?.flatten();
+    let settings = args.speed.settings(&args.seed, saved_seed)?;
     plan.outputs.iter().chain(&plan.plot).for_each(|path| ashlab_core::remove_leftovers(path));
     if args.runs.is_some() {
         return ensemble::main(&args.ensemble(plan, &settings)?, &settings, args.json);
     }
-    let pattern = args.start(&settings)?;
+    let pattern = args.start.pattern(args.source.as_deref(), Some(&args.soup), &settings)?;
     plan.generations = args.length_of(pattern.rule()).map(Into::into).or(plan.generations);
     let start = pattern.generation().clone();
     let progress = Arc::new(Progress::new(start.clone(), plan.generations.clone().filter(|_| !args.watch)));
@@ -37,7 +38,14 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     signals::catch(&control)?;
     let readings = pattern.readings().to_vec();
     let mut run = Run::new(pattern, &settings, &plan)?;
-    announce(&run, *run.universe().generation() != start, args.verbose);
+    let universe = run.universe();
+    if *universe.generation() != start {
+        console::tell(&format!("resuming from the checkpoint at generation {}", with_commas(universe.generation())));
+    }
+    if args.verbose {
+        let (engine, simd, reason) = (universe.engine(), universe.simd(), universe.engine_reason());
+        console::tell(&format!("engine: {engine} with {simd} kernels, because {reason}"));
+    }
     warn_of_endless_csv(&plan, &progress);
 
     let started = Instant::now();
@@ -77,17 +85,6 @@ fn control(progress: &Arc<Progress>, verbose: bool) -> Control {
     let control = Control::default().on_progress(move |generation| for_generations.show(generation));
     let control = control.on_warning(move |warning| for_warnings.warn(warning));
     if verbose { control.on_note(move |note| for_notes.tell(note)) } else { control }
-}
-
-fn announce(run: &Run, is_resumed: bool, verbose: bool) {
-    let universe = run.universe();
-    if is_resumed {
-        console::tell(&format!("resuming from the checkpoint at generation {}", with_commas(universe.generation())));
-    }
-    if verbose {
-        let (engine, simd, reason) = (universe.engine(), universe.simd(), universe.engine_reason());
-        console::tell(&format!("engine: {engine} with {simd} kernels, because {reason}"));
-    }
 }
 
 fn warn_of_endless_csv(plan: &Plan, progress: &Progress) {

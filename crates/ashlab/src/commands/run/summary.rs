@@ -127,7 +127,7 @@ impl Summary<'_> {
         let graph = pattern.grid().graph_size();
         let graph = graph.map(|(nodes, edges)| format!("{} nodes, {} edges", with_commas(nodes), with_commas(edges)));
         let bounds = pattern.bounds().filter(|_| pattern.grid().is_flat()).map(bounds);
-        let is_random = self.args.is_soup() || !pattern.rule().is_deterministic();
+        let is_random = self.args.soup.is_given() || !pattern.rule().is_deterministic();
         let diverted = FileGuard::diverted();
         let placed = |path| diverted.iter().find(|[kept, _]| kept == path).map_or(path, |[_, partial]| partial);
         let written = self.plan.outputs.iter().chain(&self.plan.plot).map(placed);
@@ -162,7 +162,7 @@ impl Summary<'_> {
         }
         if self.interrupted {
             remarks.push("interrupted".into());
-        } else if self.args.has_default_length() && !self.report.settled {
+        } else if self.args.generations.is_none() && !self.args.watch && !self.report.settled {
             let whose = if self.args.length_of(self.report.pattern.rule()).is_some() { "model's" } else { "default" };
             remarks.push(format!("the {whose} length; -g sets another"));
         }

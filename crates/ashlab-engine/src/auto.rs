@@ -171,13 +171,7 @@ impl Auto {
 /// What an engine did, and a reason to leave it if there is one.
 type Progress = Result<(BigUint, Option<&'static str>)>;
 
-fn run_tiles(
-    tiles: &mut Tiles,
-    costs: &mut Costs,
-    context: &Context,
-    generation: &BigUint,
-    limit: &BigUint,
-) -> Progress {
+fn run_tiles(tiles: &mut Tiles, costs: &mut Costs, context: &Context, start: &BigUint, limit: &BigUint) -> Progress {
     if costs.spent >= costs.next_estimate {
         costs.note_population(&tiles.counts(context));
         costs.next_estimate = 2.0 * costs.spent + 1.0;
@@ -188,7 +182,7 @@ fn run_tiles(
     // Short calls at first, so that a long run does not wait for its trial.
     let effort = context.kernel.effort();
     let max_cost = (costs.spent / 2.0).clamp(1000.0, tiles::VISITS_PER_CALL as f64);
-    let stats = tiles.run(context, generation, limit, (max_cost as usize).div_ceil(effort))?;
+    let stats = tiles.run(context, start, limit, (max_cost as usize).div_ceil(effort))?;
     let cost = (stats.visits * effort) as f64;
     costs.spent += cost;
     costs.useful += cost;
@@ -248,21 +242,14 @@ fn probe(context: &Context, tree: Quadtree, generation: &BigUint) -> Option<f64>
 }
 
 impl Engine for Auto {
-    fn advance(
-        &mut self,
-        context: &Context,
-        generation: &BigUint,
-        limit: &BigUint,
-        control: &Control,
-    ) -> Result<Advance> {
+    fn advance(&mut self, context: &Context, start: &BigUint, limit: &BigUint, control: &Control) -> Result<Advance> {
         let progress = match &mut self.running {
-            Running::Tiles(tiles) => run_tiles(tiles, &mut self.costs, context, generation, limit),
-            Running::HashLife(hashlife) => run_hashlife(hashlife, &mut self.costs, context, generation, limit, control),
+            Running::Tiles(tiles) => run_tiles(tiles, &mut self.costs, context, start, limit),
+            Running::HashLife(hashlife) => run_hashlife(hashlife, &mut self.costs, context, start, limit, control),
         };
         let (generations, moved_to) = match progress {
             Ok((generations, reason)) => (generations, reason.and_then(|reason| self.switch(context, reason))),
-            // If HashLife has already lost a long trial, it would be very slow, and run out of memory only a little
-            // later.
+            // If HashLife has lost a long trial, it would be very slow, and run out of memory only a little later.
             Err(error) if matches!(self.running, Running::Tiles(_)) && self.costs.lost >= MAX_INITIAL_LOSS => {
                 return Err(error);
             }

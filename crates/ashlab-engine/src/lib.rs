@@ -46,15 +46,9 @@ impl Advance {
 }
 
 pub trait Engine: Send {
-    /// Advances from `generation` by up to `limit`, and returns soon: it is called again until the limit is reached.
-    /// After an error the cells are as they were.
-    fn advance(
-        &mut self,
-        context: &Context,
-        generation: &BigUint,
-        limit: &BigUint,
-        control: &Control,
-    ) -> Result<Advance>;
+    /// Advances from generation `start` by up to `limit`, and returns soon: it is called again until the limit is
+    /// reached. After an error the cells are as they were.
+    fn advance(&mut self, context: &Context, start: &BigUint, limit: &BigUint, control: &Control) -> Result<Advance>;
 
     /// The number of cells in each live state.
     fn counts(&self, context: &Context) -> Vec<BigUint>;

@@ -1,11 +1,11 @@
 //! Which engine runs a universe, and why.
 
-use std::fmt;
 use std::str::FromStr;
 
 use ashlab_base::{Error, Result, quoted};
 use ashlab_grid::Grid;
 use ashlab_rule::Rule;
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use crate::kernel::Kernel;
 
@@ -16,7 +16,8 @@ use crate::kernel::Kernel;
 /// assert_eq!("tiles".parse::<ashlab_core::EngineKind>()?.to_string(), "tiles");
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum EngineKind {
     /// Whichever suits the rule, the grid and the pattern.
@@ -33,17 +34,9 @@ pub enum EngineKind {
 }
 
 impl EngineKind {
-    const NAMES: [(Self, &str); 5] = [
-        (Self::Auto, "auto"),
-        (Self::General, "general"),
-        (Self::Dense, "dense"),
-        (Self::Tiles, "tiles"),
-        (Self::HashLife, "hashlife"),
-    ];
-
     /// Those that it is parsed from.
     pub fn names() -> [&'static str; 5] {
-        Self::NAMES.map(|(_, name)| name)
+        std::array::from_fn(|kind| Self::VARIANTS[kind].into())
     }
 }
 
@@ -65,8 +58,7 @@ pub(crate) fn needs_general_engine(rule: &Rule) -> Option<&'static str> {
     rule.model().map(|_| "it runs as a model").or(in_update_order)
 }
 
-/// Where two engines can run the rule and none is wanted, the choice is `Auto`, which switches between them during the
-/// run.
+/// Where two engines can run the rule and none is wanted, the choice is `Auto`, which switches between them.
 pub(crate) fn choose(wanted: EngineKind, rule: &Rule, kernel: &Kernel, grid: &Grid) -> Result<Choice> {
     use EngineKind::{Auto, Dense, General, HashLife, Tiles};
     let (best, obstacle) = match (grid.size(), rule.is_deterministic()) {
@@ -98,17 +90,8 @@ impl FromStr for EngineKind {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let found = Self::NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(text)).map(|(kind, _)| *kind);
-        found.ok_or_else(|| {
-            let names = Self::names().join(", ");
-            Error::input(format!("this version has no engine {}", quoted(text)))
-                .help(format!("the choices are {names}"))
-        })
-    }
-}
-
-impl fmt::Display for EngineKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMES.iter().find(|(kind, _)| kind == self).map_or("", |(_, name)| name))
+        let found = Self::VARIANTS.iter().copied().find(|kind| kind.to_string().eq_ignore_ascii_case(text));
+        let help = format!("the choices are {}", Self::names().join(", "));
+        found.ok_or_else(|| Error::input(format!("this version has no engine {}", quoted(text))).help(help))
     }
 }

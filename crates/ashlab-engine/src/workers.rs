@@ -104,13 +104,9 @@ impl Workers {
             take: T,
             ended: Option<Result<()>>,
         }
-        let queue = Mutex::new(Queue {
-            next_to_start: jobs.start,
-            next_to_take: jobs.start,
-            waiting: BTreeMap::new(),
-            take,
-            ended: None,
-        });
+        let first = jobs.start;
+        let queue = Queue { next_to_start: first, next_to_take: first, waiting: BTreeMap::new(), take, ended: None };
+        let queue = Mutex::new(queue);
         let has_moved = Condvar::new();
         let serve = || {
             let (mut state, mut held) = (S::default(), queue.lock().ok()?);

@@ -5,19 +5,17 @@ use std::borrow::Cow;
 use ashlab_base::{Budget, Error, Result};
 use num_bigint::{BigInt, BigUint};
 
-use crate::{
-    Blend, Cells, CellsBuilder, Grid, MAX_COORDINATE, MAX_PLANES, Quadtree, Rect, Region, Size, for_each_state,
-};
+use crate::sparse_rows::recoloured_word;
+use crate::{Blend, Cells, CellsBuilder, Grid, MAX_COORDINATE, Quadtree, Rect, Region, Size};
 
 #[derive(Clone, Debug)]
 pub enum CellStates {
+    /// Spans of bit-plane words.
     Rows(Cells),
+    /// For patterns that are huge, or far from the origin.
     Tree(Quadtree),
     /// A byte for each node of a graph. Methods that need positions see the nodes as one row, as stored files do.
-    Nodes {
-        planes: usize,
-        states: Vec<u8>,
-    },
+    Nodes { planes: usize, states: Vec<u8> },
 }
 
 impl CellStates {
@@ -135,13 +133,7 @@ impl CellStates {
             }
         };
         let mut changed = CellsBuilder::new(planes);
-        cells.for_each_word(|x, y, word| {
-            let mut bits = [0; MAX_PLANES];
-            for_each_state(word, |state, cells| {
-                (0..planes).for_each(|plane| bits[plane] |= cells * u64::from(change(state) >> plane & 1));
-            });
-            changed.put(x, y, &bits[..planes]);
-        });
+        cells.for_each_word(|x, y, word| changed.put(x, y, &recoloured_word(word, planes, &change)[..planes]));
         Self::Rows(changed.finish())
     }
 

@@ -36,8 +36,7 @@ impl PartialEq for Graph {
 impl Eq for Graph {}
 
 impl Graph {
-    /// An edge makes its first node a neighbour of its second and, unless `directed`, also the reverse. Duplicates are
-    /// merged.
+    /// An edge makes its first node a neighbour of its second and, unless `directed`, the reverse. Duplicates merge.
     pub fn new(label: String, nodes: usize, names: Vec<Box<str>>, edges: &[[u32; 2]], directed: bool) -> Result<Self> {
         if !(1..=MAX_NODES).contains(&nodes) || edges.len() > MAX_LINKS / 2 {
             return Err(too_large());

@@ -1,5 +1,7 @@
 //! A bounded grid of any dimension as one array inside a halo, so that each neighbour is at a fixed offset.
 
+use std::iter::zip;
+
 use rustc_hash::FxHashMap;
 
 use crate::Surface;
@@ -50,16 +52,13 @@ impl Lattice {
     }
 
     fn source_of(&self, surface: Surface, place: &mut [i64]) -> usize {
+        let sides = self.sides.iter().map(|&side| side as i64);
         match (surface, &mut *place) {
-            (Surface::Flat, _) => {
-                place.iter_mut().zip(&self.sides).for_each(|(along, &side)| *along = (*along).clamp(0, side as i64 - 1))
-            }
-            (Surface::TORUS, _) => {
-                place.iter_mut().zip(&self.sides).for_each(|(along, &side)| *along = along.rem_euclid(side as i64))
-            }
+            (Surface::Flat, _) => zip(&mut *place, sides).for_each(|(at, side)| *at = (*at).clamp(0, side - 1)),
+            (Surface::TORUS, _) => zip(&mut *place, sides).for_each(|(at, side)| *at = at.rem_euclid(side)),
             (_, [i, j]) => {
-                [*i, *j] =
-                    surface.wrapped_cell([0, 1].map(|axis| self.sides[axis] as i64), [*i, *j]).unwrap_or_default()
+                let sides = [0, 1].map(|axis| self.sides[axis] as i64);
+                [*i, *j] = surface.wrapped_cell(sides, [*i, *j]).unwrap_or_default()
             }
             _ => {}
         }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use ashlab_base::{Budget, Error, Result, quoted};
 
-use crate::random_graph::generate;
+use crate::random_graph::{KINDS, generate};
 use crate::region::parse_side;
 use crate::{Grid, Size, Surface};
 
@@ -115,8 +115,8 @@ impl Grid {
 
     /// Whether `text` names a kind of graph that is generated from a seed.
     pub fn is_random_graph(text: &str) -> bool {
-        let kind = Self::graph_description(text).and_then(|rest| rest.split_once(':')).map(|(kind, _)| kind);
-        kind.is_some_and(|kind| ["random", "small-world", "scale-free"].contains(&&*kind.to_ascii_lowercase()))
+        let parts = Self::graph_description(text).and_then(|rest| rest.split_once(':'));
+        parts.is_some_and(|(kind, _)| KINDS.iter().any(|(known, _)| known.eq_ignore_ascii_case(kind)))
     }
 
     /// Generates the graph that `text` names, if that is a random graph.
@@ -164,14 +164,10 @@ impl FromStr for Grid {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let malformed = || {
-            Error::input(format!("{} is not a grid", quoted(text)))
-                .help(
-                    "the grids are plane, torus:WxH, box:WxH, klein:WxH, klein-sides:WxH, cross:WxH, sphere:N, \
-                    torus:WxHxD, box:WxHxD and graph:FILE",
-                )
-                .help(format!("a cylinder is torus:{UNBOUNDED}xH or torus:Wx{UNBOUNDED}"))
-        };
+        const GRIDS: &str = "the grids are plane, torus:WxH, box:WxH, klein:WxH, klein-sides:WxH, cross:WxH, sphere:N, \
+                             torus:WxHxD, box:WxHxD and graph:FILE";
+        let cylinders = format!("a cylinder is torus:{UNBOUNDED}xH or torus:Wx{UNBOUNDED}");
+        let malformed = || Error::input(format!("{} is not a grid", quoted(text))).help(GRIDS).help(cylinders.clone());
         let compact: String = text.split_whitespace().collect::<String>().to_ascii_lowercase();
         match compact.split_once(':') {
             None if compact == "plane" => Ok(Self::PLANE),

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::graph::{Graph, MAX_LINKS, MAX_NODES, too_large};
 
-const KINDS: [(&str, &str); 3] = [
+pub(crate) const KINDS: [(&str, &str); 3] = [
     ("random", "N,K: the nodes, and the mean number of neighbours"),
     ("small-world", "N,K,P: the nodes, the even number of neighbours on a ring, and the chance that an edge is moved"),
     ("scale-free", "N,M: the nodes, and the edges that each new one brings"),
@@ -46,18 +46,15 @@ pub(crate) fn generate(description: &str, seed: u64, budget: Budget) -> Option<R
         let values: Vec<f64> =
             numbers.split(',').map(|number| number.trim().parse().map_err(|_| malformed())).collect::<Result<_>>()?;
         let is_valid = |nodes: f64, degree: f64| nodes.fract() == 0.0 && degree > 0.0 && 2.0 * degree < nodes;
-        let (nodes, edges) = match (kind, &values[..]) {
-            ("random", &[nodes, degree]) if is_valid(nodes, degree) => (nodes, (nodes * degree / 2.0).round()),
-            ("small-world", &[nodes, degree, moved])
-                if is_valid(nodes, degree) && degree % 2.0 == 0.0 && (0.0..=1.0).contains(&moved) =>
-            {
-                (nodes, nodes * degree / 2.0)
+        let (nodes, edges_per_node) = match (kind, &values[..]) {
+            ("random", &[nodes, degree]) if is_valid(nodes, degree) => (nodes, degree / 2.0),
+            ("small-world", &[nodes, degree, 0.0..=1.0]) if is_valid(nodes, degree) && degree % 2.0 == 0.0 => {
+                (nodes, degree / 2.0)
             }
-            ("scale-free", &[nodes, new_edges]) if is_valid(nodes, new_edges) && new_edges.fract() == 0.0 => {
-                (nodes, nodes * new_edges)
-            }
+            ("scale-free", &[nodes, added]) if is_valid(nodes, added) && added.fract() == 0.0 => (nodes, added),
             _ => return Err(malformed()),
         };
+        let edges = (nodes * edges_per_node).round();
         if nodes > MAX_NODES as f64 || edges > (MAX_LINKS / 2) as f64 {
             return Err(too_large());
         }

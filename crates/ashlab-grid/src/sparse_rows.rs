@@ -205,6 +205,16 @@ pub fn for_each_state(word: &[u64], mut visit: impl FnMut(u8, u64)) {
     }
 }
 
+/// A word in `planes` bit planes, with each live state mapped through `change`.
+pub(crate) fn recoloured_word(word: &[u64], planes: usize, change: impl Fn(u8) -> u8) -> [u64; MAX_PLANES] {
+    let mut bits = [0; MAX_PLANES];
+    for_each_state(word, |state, cells| {
+        let state = change(state);
+        (0..planes).for_each(|plane| bits[plane] |= cells * u64::from(state >> plane & 1));
+    });
+    bits
+}
+
 /// Collects cells that arrive in reading order. A span's first and last words are never empty.
 pub struct CellsBuilder(Cells);
 

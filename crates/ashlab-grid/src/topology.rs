@@ -60,8 +60,7 @@ impl Surface {
         matches!(self, Self::Sphere | Self::Joined { twists: [true, _] | [_, true], .. })
     }
 
-    /// The cell that a position wraps to, however far outside a grid with these sides. Both are relative to the
-    /// top-left cell.
+    /// The cell that a position wraps to, however far outside these sides. Both are relative to the top-left cell.
     #[inline]
     pub fn wrapped_cell(self, [width, height]: [i64; 2], [i, j]: [i64; 2]) -> Option<[i64; 2]> {
         // The plane is tiled with copies of the grid, each turned, mirrored or shifted so that its edges fit.
@@ -178,8 +177,7 @@ impl Grid {
         Rect { left: across.left, right: across.right, top: down.top, bottom: down.bottom }
     }
 
-    /// The shape of an array with an entry for each cell or node, if the grid is bounded. That of `torus:WxH` is `[H,
-    /// W]`.
+    /// The shape of an array with an entry for each cell or node of a bounded grid: `[H, W]` for `torus:WxH`.
     pub fn shape(&self) -> Option<Vec<usize>> {
         self.size().map(|_| self.lengths().into_iter().rev().skip(self.is_graph().into()).collect())
     }

@@ -58,8 +58,8 @@ impl World {
             return Vec::new();
         };
         let mut states = vec![0; (rect.width() * rect.height()) as usize];
-        cells
-            .for_each_live_cell(|x, y, state| states[((y - rect.top) * rect.width() + x - rect.left) as usize] = state);
+        let index = |x: i64, y: i64| ((y - rect.top) * rect.width() + x - rect.left) as usize;
+        cells.for_each_live_cell(|x, y, state| states[index(x, y)] = state);
         states
     }
 }

@@ -65,11 +65,8 @@ impl Look {
                 let dying =
                     (2..states).map(|state| if states == 3 { "dying".into() } else { format!("dying {state}") });
                 let dying_colours = gradient([232, 92, 66], [58, 50, 122], states - 2);
-                Self {
-                    names: ["alive".into()].into_iter().chain(dying).collect(),
-                    colours: [BACKGROUND, AMBER].into_iter().chain(dying_colours).collect(),
-                    has_discs: false,
-                }
+                let colours = [BACKGROUND, AMBER].into_iter().chain(dying_colours).collect();
+                Self { names: ["alive".into()].into_iter().chain(dying).collect(), colours, has_discs: false }
             }
         }
     }
@@ -79,20 +76,15 @@ impl Look {
         Self { names: live.iter().map(|(name, _)| (*name).into()).collect(), colours, has_discs: false }
     }
 
-    /// Default names and colours. Consecutive hues are a golden angle apart, so that any few of them are easy to
-    /// distinguish.
+    /// Default names and colours. Consecutive hues are a golden angle apart, so any few are easy to distinguish.
     pub(crate) fn plain(states: usize) -> Self {
         let colour = |state: usize| {
             let hue = 40 + 137 * (state - 1);
             [0, 240, 120].map(|peak| 90 + (165 * ((hue + peak) % 360).abs_diff(180).clamp(60, 120) / 60 - 165) as u8)
         };
-        Self {
-            names: (1..states)
-                .map(|state| if states == 2 { "alive".into() } else { format!("state {state}") })
-                .collect(),
-            colours: [BACKGROUND, AMBER].into_iter().chain((2..states).map(colour)).collect(),
-            has_discs: false,
-        }
+        let name = |state: usize| if states == 2 { "alive".into() } else { format!("state {state}") };
+        let colours = [BACKGROUND, AMBER].into_iter().chain((2..states).map(colour)).collect();
+        Self { names: (1..states).map(name).collect(), colours, has_discs: false }
     }
 }
 

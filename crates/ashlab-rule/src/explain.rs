@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 
 use crate::notation::arrangement;
 use crate::truth_table::CENTRE;
-use crate::{Counts, Definition, Rule, Table, UpdateOrder};
+use crate::{Counts, Definition, Mask, Rule, Table, UpdateOrder, Weighted};
 
 /// A cell's state, its next state, and what decides that.
 pub struct CellContext {
@@ -22,6 +22,8 @@ pub struct CellContext {
 
 const BIRTH: &str = "An empty cell is born";
 const SURVIVAL: &str = "A live cell survives";
+const ONE_DIMENSION: &str = "This rule has one dimension, and each row shows the generation after the row above.";
+const P2LIFE_COUNT: &str = "Each cell counts both colours among its 8 neighbours.";
 const P2LIFE_BIRTH: &str =
     "An empty cell beside exactly 3 tokens of one colour gets that colour. With 3 of each, a coin decides.";
 const P2LIFE_SURVIVAL: &str =
@@ -94,17 +96,11 @@ fn arrangements(table: &Table, is_alive: bool) -> Option<String> {
 
 fn elementary(number: u8) -> Vec<String> {
     let cases: Vec<_> = (0..8).rev().filter(|case| number >> case & 1 == 1).map(|case| format!("{case:03b}")).collect();
-    let birth = match &cases[..] {
-        [] => "No cell is ever born.".into(),
-        _ => {
-            format!("An empty cell is born if the three cells above it are {}, where 1 is alive.", listed(&cases, "or"))
-        }
+    let birth = match &*listed(&cases, "or") {
+        "" => "No cell is ever born.".into(),
+        cases => format!("An empty cell is born if the three cells above it are {cases}, where 1 is alive."),
     };
-    vec![
-        "This rule has one dimension, and each row shows the generation after the row above.".into(),
-        birth,
-        "A live cell stays.".into(),
-    ]
+    vec![ONE_DIMENSION.into(), birth, "A live cell stays.".into()]
 }
 
 fn table_reasons(table: &Table, seen: &CellContext, is_alive: fn(u8) -> bool) -> Vec<String> {
@@ -146,20 +142,13 @@ impl Rule {
             Definition::Births(table) => of_table(table),
             Definition::Trails { table, .. } => [of_table(table), vec![TRAILS.into()]].concat(),
             Definition::Colours => [of_table(&Table::life()), vec![COLOUR.into()]].concat(),
-            Definition::Weighted(rule) => vec![
-                format!(
-                    "Each cell adds up the live ones in its neighbourhood, which reaches {} {}.",
-                    rule.mask.reach,
-                    if rule.is_triangular { "triangles along a row" } else { "each way" }
-                ),
-                condition(false, &rule.birth, &Counts::default()),
-                condition(true, &rule.survival, &Counts::default()),
-            ],
-            Definition::TwoPlayer => {
-                ["Each cell counts both colours among its 8 neighbours.", P2LIFE_BIRTH, P2LIFE_SURVIVAL]
-                    .map(String::from)
-                    .into()
+            Definition::Weighted(Weighted { mask: Mask { reach, .. }, birth, survival, .. }) => {
+                let way = if self.is_triangular() { "triangles along a row" } else { "each way" };
+                let looks =
+                    format!("Each cell adds up the live ones in its neighbourhood, which reaches {reach} {way}.");
+                vec![looks, condition(false, birth, &Counts::default()), condition(true, survival, &Counts::default())]
             }
+            Definition::TwoPlayer => [P2LIFE_COUNT, P2LIFE_BIRTH, P2LIFE_SURVIVAL].map(String::from).into(),
             Definition::Lookup(_) => vec![TABLE.into()],
             Definition::Model(model) => model.written.clone(),
         };
@@ -234,14 +223,10 @@ impl Rule {
             _ => format!("It will turn from {own} to {next}."),
         };
         let neighbours = seen.neighbours.iter().map(|(offset, state)| (offset.clone(), actual_state(*state))).collect();
-        let mut reasons = self.reasons(&CellContext {
-            state: actual_state(seen.state),
-            neighbours,
-            fields: seen.fields.clone(),
-            ..*seen
-        });
+        let actual = CellContext { state: states.0, neighbours, fields: seen.fields.clone(), ..*seen };
+        let mut reasons = self.reasons(&actual);
         if self.backgrounds() != [0] {
-            let (now, own) = (&names[usize::from(background)], &names[usize::from(actual_state(seen.state))]);
+            let now = &names[usize::from(background)];
             reasons.insert(0, format!("{FILLS_SPACE} Space is now {now}, and this cell is truly {own}."));
         }
         reasons.extend(self.order_in_words());
@@ -271,10 +256,8 @@ impl Rule {
                 let at = |dx, dy| seen.neighbours.iter().find(|(at, _)| *at == [dx, dy]).map_or(0, |(_, state)| *state);
                 let counts = if seen.state == 0 { &rule.birth } else { &rule.survival };
                 let total = crate::next_state::count(rule, at, seen.is_odd);
-                vec![
-                    format!("Its neighbourhood adds up to {total}."),
-                    condition(seen.state != 0, counts, &Counts::default()),
-                ]
+                let rule = condition(seen.state != 0, counts, &Counts::default());
+                vec![format!("Its neighbourhood adds up to {total}."), rule]
             }
             Definition::TwoPlayer => vec![around, if seen.state == 0 { P2LIFE_BIRTH } else { P2LIFE_SURVIVAL }.into()],
             Definition::Lookup(_) => vec![around, TABLE.into()],

@@ -2,14 +2,13 @@
 //! run. Kernels do not depend on the notation or the family.
 
 mod appearance;
+mod explain;
 mod lookup;
 mod lower;
 mod model;
 mod model_rule;
 mod next_state;
 pub mod notation;
-
-mod explain;
 pub mod rule_file;
 mod tiling;
 mod truth_table;
@@ -223,9 +222,7 @@ impl Rule {
     fn lives_in_uniform_space(&self) -> (bool, bool) {
         match &self.0.definition {
             Definition::Births(table) => (table.get(0), table.get(511)),
-            Definition::Weighted(weighted) => {
-                (weighted.is_alive_in_uniform_space(0), weighted.is_alive_in_uniform_space(1))
-            }
+            Definition::Weighted(rule) => (rule.is_alive_in_uniform_space(0), rule.is_alive_in_uniform_space(1)),
             _ => (false, false),
         }
     }
@@ -258,7 +255,8 @@ impl Rule {
     /// Whether the rule's definition shows that it is invariant under rotation and reflection.
     pub fn is_known_to_be_isotropic(&self) -> bool {
         match &self.0.definition {
-            Definition::Births(table) => table.is_isotropic(),
+            // Two reflections give all eight symmetries of a square.
+            Definition::Births(_) => self.has_symmetry([-1, 0, 0, 1]) && self.has_symmetry([0, 1, 1, 0]),
             definition => matches!(definition, Definition::Colours | Definition::TwoPlayer),
         }
     }
@@ -334,10 +332,8 @@ impl Rule {
             let error = error_for("it would fill all empty space at once".into());
             Err(error.suggest_value("grid", "torus:256x256", "gives it a bounded grid"))
         } else if self.reach() > 1 && (is_half_bounded || ![Surface::Flat, Surface::TORUS].contains(&grid.surface)) {
-            refuse(
-                if self.is_triangular() { "its cells are triangles" } else { "its range is over 1" }.into(),
-                "such rules run on the plane, or on a plain torus or box that is bounded both ways",
-            )
+            let because = if self.is_triangular() { "its cells are triangles" } else { "its range is over 1" };
+            refuse(because.into(), "such rules run on the plane, or on a plain torus or box that is bounded both ways")
         } else if grid.sides.iter().flatten().any(|&side| side < self.min_side()) {
             refuse(format!("each side must be at least {}, twice its range", self.min_side()), "use a larger grid")
         } else {

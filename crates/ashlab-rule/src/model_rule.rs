@@ -85,18 +85,12 @@ impl Rule {
 
     /// The same model with a parameter set, by `NAME=VALUE`. A list takes `NAME=0,0.5,1` or `NAME[2]=1`.
     pub fn with_setting(self, setting: &str) -> Result<Self> {
-        self.with_extras("parameters", |_, extras| {
-            extras.settings.push(setting.into());
-            Ok(())
-        })
+        self.with_extras("parameters", |extras| extras.settings.push(setting.into()))
     }
 
     /// The same model with one more output, by `NAME=EXPRESSION` or a measure such as `clusters(tree)`.
     pub fn with_output(self, definition: &str) -> Result<Self> {
-        self.with_extras("outputs", |_, extras| {
-            extras.tracked.push(definition.into());
-            Ok(())
-        })
+        self.with_extras("outputs", |extras| extras.tracked.push(definition.into()))
     }
 
     /// The same model with an input's value for each generation that is to be run.
@@ -105,10 +99,10 @@ impl Rule {
     }
 
     pub fn with_shared_input(self, name: &str, values: &InputValues) -> Result<Self> {
-        self.with_extras("inputs", |model, extras| {
+        self.model().map_or(Ok(()), |model| model.check_input(name, values.len()))?;
+        self.with_extras("inputs", |extras| {
             extras.supplied.retain(|(known, _)| known != name);
             extras.supplied.push((name.into(), Arc::clone(values)));
-            model.check_input(name, values.len())
         })
     }
 
@@ -125,12 +119,12 @@ impl Rule {
         (&extras.settings, &extras.tracked, inputs.collect())
     }
 
-    fn with_extras(mut self, what: &str, change: impl FnOnce(&Model, &mut Extras) -> Result<()>) -> Result<Self> {
+    fn with_extras(mut self, what: &str, change: impl FnOnce(&mut Extras)) -> Result<Self> {
         let model = self.model().ok_or_else(|| {
             Error::input(format!("{self} has no {what}")).suggest_function("models", "lists the models that have some")
         })?;
         let mut extras = model.extras.clone();
-        change(model, &mut extras)?;
+        change(&mut extras);
         let changed = Model::parse(&model.source, &extras)?;
         Arc::make_mut(&mut self.0).definition = Definition::Model(Arc::new(changed));
         Ok(self)
@@ -167,8 +161,7 @@ impl Rule {
         self.model().map_or_else(|| vec![own()], |model| model.panels.clone())
     }
 
-    /// The generations that a model is meant to run for: as many as its supplied inputs have values, or else what its
-    /// file says.
+    /// The generations that a model is meant to run for: the length of its supplied inputs, or else what its file says.
     pub fn default_generations(&self) -> Option<u64> {
         self.model().and_then(|model| model.shortest_input().map(|(_, rows)| rows).or(model.generations))
     }
@@ -208,12 +201,10 @@ impl Rule {
         if grid.is_flat() {
             return Ok(self.clone());
         }
-        self.as_model()?.ok_or_else(|| {
-            Error::unsupported(format!(
-                "{self} cannot run on {grid}, because it depends on where each neighbour lies in the plane"
-            ))
-            .help("B/S and Generations rules, p2life and models run there")
-        })
+        let cause =
+            format!("{self} cannot run on {grid}, because it depends on where each neighbour lies in the plane");
+        let help = "B/S and Generations rules, p2life and models run there";
+        self.as_model()?.ok_or_else(|| Error::unsupported(cause).help(help))
     }
 
     /// The same rule in the model language, if it only counts its neighbours.

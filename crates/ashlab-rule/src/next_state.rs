@@ -1,5 +1,4 @@
-//! The next state of one cell, computed directly from its family's definition. The general engine uses this for rules
-//! that are not models.
+//! The next state of one cell, directly from its family's definition. The general engine uses it, except for models.
 
 use crate::{Definition, Rule, Table, Weighted};
 
@@ -27,11 +26,8 @@ impl Rule {
             }
             Definition::Trails { table, neighbours } => {
                 let places = (0..9).filter(|place| neighbours >> (8 - place) & 1 == 1);
-                history_or_super(
-                    own,
-                    look_up(table, |state| state % 2 == 1),
-                    places.fold(0, |present, place| present | 1 << block[place]),
-                )
+                let present = places.fold(0, |present, place| present | 1 << block[place]);
+                history_or_super(own, look_up(table, |state| state % 2 == 1), present)
             }
             Definition::Colours => colour(own, neighbours),
             Definition::TwoPlayer => two_player(own, neighbours, coin),

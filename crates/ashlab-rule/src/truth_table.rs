@@ -44,13 +44,6 @@ impl Table {
         (*self == Self::totalistic(masks)).then_some(masks)
     }
 
-    /// Two reflections give all eight symmetries of a square.
-    pub(crate) fn is_isotropic(&self) -> bool {
-        let moved = |cells: u16, places: [u16; 9]| (0..9).zip(places).map(|(from, to)| (cells >> from & 1) << to).sum();
-        let reflections = [[2, 1, 0, 5, 4, 3, 8, 7, 6], [0, 3, 6, 1, 4, 7, 2, 5, 8]];
-        (0..512).all(|cells| reflections.iter().all(|&places| self.get(moved(cells, places)) == self.get(cells)))
-    }
-
     /// The cells other than the centre that ever make a difference.
     pub fn neighbours(&self) -> u16 {
         let matters = |cell: &u16| (0..512).any(|cells| self.get(cells) != self.get(cells ^ cell));

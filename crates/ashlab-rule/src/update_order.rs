@@ -1,6 +1,5 @@
 //! The order in which cells are updated.
 
-use std::fmt;
 use std::str::FromStr;
 
 use ashlab_base::{Error, Result, quoted};
@@ -14,13 +13,15 @@ use ashlab_base::{Error, Result, quoted};
 /// assert_eq!("alpha:0.5".parse::<UpdateOrder>()?, UpdateOrder::Alpha(0.5));
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum UpdateOrder {
     /// All at once.
     #[default]
     Sync,
     /// All at once, but each only with this probability.
+    #[strum(to_string = "alpha:{0}")]
     Alpha(f64),
     /// One at a time, each once a generation, in a fresh order.
     Random,
@@ -31,6 +32,7 @@ pub enum UpdateOrder {
     /// Those whose coordinates have an even sum together, and then the others.
     Checkerboard,
     /// Squares of this side in reading order, each all at once.
+    #[strum(to_string = "blocks:{0}")]
     Blocks(u32),
 }
 
@@ -39,14 +41,6 @@ impl UpdateOrder {
     pub fn is_sequential(self) -> bool {
         matches!(self, Self::Random | Self::Poisson | Self::Sweep)
     }
-
-    const PLAIN: [(Self, &str); 5] = [
-        (Self::Sync, "sync"),
-        (Self::Random, "random"),
-        (Self::Poisson, "poisson"),
-        (Self::Sweep, "sweep"),
-        (Self::Checkerboard, "checkerboard"),
-    ];
 
     pub fn is_random(self) -> bool {
         matches!(self, Self::Alpha(_) | Self::Random | Self::Poisson)
@@ -75,24 +69,15 @@ impl FromStr for UpdateOrder {
 
     fn from_str(text: &str) -> Result<Self> {
         let lower = text.trim().to_ascii_lowercase();
+        let plain = [Self::Sync, Self::Random, Self::Poisson, Self::Sweep, Self::Checkerboard];
         let order = match lower.split_once(':') {
             Some(("alpha", probability)) => probability.trim().parse().ok().map(Self::Alpha),
             Some(("blocks", side)) => side.trim().parse().ok().map(Self::Blocks),
-            _ => Self::PLAIN.iter().find(|(_, name)| *name == lower).map(|(order, _)| *order),
+            _ => plain.into_iter().find(|order| order.to_string() == lower),
         };
         order.map(Self::checked).unwrap_or_else(|| {
             Err(Error::input(format!("{} is not an update order", quoted(text)))
                 .help("the orders are sync, alpha:P, random, poisson, sweep, checkerboard and blocks:N"))
         })
-    }
-}
-
-impl fmt::Display for UpdateOrder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Alpha(probability) => write!(f, "alpha:{probability}"),
-            Self::Blocks(side) => write!(f, "blocks:{side}"),
-            _ => f.write_str(Self::PLAIN.iter().find(|(order, _)| order == self).map_or("", |(_, name)| name)),
-        }
     }
 }

@@ -125,7 +125,7 @@ impl Islands {
         let size = open_sides.filter(|(_, side)| side.is_none()).map(|(length, _)| length).min().unwrap_or(0);
         let words = (self.largest.width() as usize / 64 * self.largest.height() as usize).max(self.words.places.len());
         let affordable = 4 * WORDS_PER_CALL / (words * self.words.planes * context.kernel.effort());
-        (MIN_MARGIN.max(size / SIZE_PER_MARGIN) as usize / context.kernel.reach()).min(affordable).max(1)
+        (MIN_MARGIN.max(size / SIZE_PER_MARGIN) as usize / context.kernel.reach).min(affordable).max(1)
     }
 
     fn digest(&self) -> u128 {
@@ -139,20 +139,19 @@ impl Islands {
 
 impl Engine for Islands {
     fn advance(&mut self, context: &Context, generation: &BigUint, limit: &BigUint, _: &Control) -> Result<Advance> {
-        if let Some(skipped) =
-            self.skipper.skippable(limit).or_else(|| self.words.places.is_empty().then(|| limit.clone()))
-        {
+        let while_empty = || self.words.places.is_empty().then(|| limit.clone());
+        if let Some(skipped) = self.skipper.skippable(limit).or_else(while_empty) {
             return Ok(Advance::certain(skipped));
         }
         let (kernel, round_length) = (&context.kernel, self.round_length(context));
         let total = usize::try_from(limit).map_or(round_length, |limit| limit.min(round_length));
-        let (margin, mut places) = ((total * kernel.reach()) as i64, self.words.places.clone());
+        let (margin, mut places) = ((total * kernel.reach) as i64, self.words.places.clone());
         let (mut next, mut largest, mut drew) = (Words::new(kernel.planes()), Rect::centred(0, 0), false);
         for island in islands_of(&mut places, self.grid.sides.map(|side| side.is_none()), 2 * margin) {
             let live = island.iter().map(Place::rect).fold(island[0].rect(), Rect::union);
             // Along an open axis of a torus the board's ends are joined too, but nothing reaches them in time.
             let rect = self.grid.spanning(live.with_margin(margin));
-            let layout = RowLayout::new(rect.width() as usize, self.grid.surface, kernel.planes(), kernel.reach());
+            let layout = RowLayout::new(rect.width() as usize, self.grid.surface, kernel.planes(), kernel.reach);
             let bytes = 2 * (Board::bytes(&layout, rect.height() as u64) + self.words.bytes()) + next.bytes();
             context.budget.check_pattern(bytes)?;
 

@@ -33,13 +33,12 @@ pub(crate) struct Dense {
 /// Refuses boards for `rect` that would pass the budget.
 pub(crate) fn check_room(budget: Budget, rect: Rect, planes: usize, reach: usize) -> Result<()> {
     let layout = RowLayout::new(rect.width() as usize, Surface::Flat, planes, reach);
-    budget.check(2 * Board::bytes(&layout, rect.height() as u64), || {
-        format!("a grid of {}x{}", rect.width(), rect.height())
-    })
+    let what = || format!("a grid of {}x{}", rect.width(), rect.height());
+    budget.check(2 * Board::bytes(&layout, rect.height() as u64), what)
 }
 
 fn empty_board(kernel: &Kernel, surface: Surface, rect: Rect) -> Result<Board> {
-    Board::empty(RowLayout::new(rect.width() as usize, surface, kernel.planes(), kernel.reach()), rect)
+    Board::empty(RowLayout::new(rect.width() as usize, surface, kernel.planes(), kernel.reach), rect)
 }
 
 /// The work in one generation of a board, in words of Life.

@@ -25,8 +25,7 @@ use crate::kernel::model_vm::{
 use crate::kernel::prefer_huge_pages;
 use crate::{Advance, Context, Engine};
 
-/// The maximum number of cells in a strip of bytes, and in one that has floats too, so that the registers stay in the
-/// nearest caches.
+/// The most cells in a strip of bytes, and in one with floats too, so that the registers stay in the nearest caches.
 const BYTE_STRIP: usize = 8448;
 const FLOAT_STRIP: usize = 3328;
 
@@ -62,8 +61,7 @@ pub(crate) fn check_room(budget: Budget, rule: &Rule, grid: &Grid) -> Result<()>
     // Both sets of columns, a copy for files, and a place in a shuffled order.
     let bytes_per_cell = 4 + 12 * rule.field_names().len() + if rule.order() == UpdateOrder::Random { 8 } else { 0 };
     let bytes_per_cell = bytes_per_cell + if rule.order().is_sequential() { MAX_TABLE_STREAMS } else { 0 };
-    // Events need a list of cells, and a copy to go back to.
-    // Clusters take as much as that list.
+    // Events need a list of cells, and a copy to go back to. Clusters take as much as that list.
     let has_events = rule.model().is_some_and(|model| !model.events.is_empty() || model.has_measures());
     let bytes_per_cell = bytes_per_cell + if has_events { 9 + 4 * rule.field_names().len() } else { 0 };
     let (all, inner) = (Lattice::cells(&sides, halo), Lattice::cells(&sides, 0));
@@ -74,30 +72,28 @@ pub(crate) fn check_room(budget: Budget, rule: &Rule, grid: &Grid) -> Result<()>
 /// Refuses a model whose results on this grid would not be what its lines mean.
 fn check_soundness(rule: &Rule, grid: &Grid, space: &Space) -> Result<()> {
     let Some(model) = rule.model() else { return Ok(()) };
-    let refuse = |because: String, help: String| {
-        Err(Error::unsupported(format!("{rule} cannot run on {grid}, because {because}")).help(help))
+    let refusal = |because: &str, help: &str| {
+        Error::unsupported(format!("{rule} cannot run on {grid}, because {because}")).help(help)
     };
     let adjacent = LazyCell::new(|| space.max_adjacent());
     if let Some((field, rate)) = model.diffusion(|rate| rate as f32 > 1.0 / *adjacent as f32) {
         let (cell, adjacent) = (if grid.is_graph() { "node" } else { "cell" }, *adjacent);
-        return refuse(
-            format!("a {cell} would give away more {field} than it has: {rate} of it to each of {adjacent} others"),
-            format!("give diffuse a rate of at most 1/{adjacent}, and repeat its line to go faster"),
-        );
+        let because =
+            format!("a {cell} would give away more {field} than it has: {rate} of it to each of {adjacent} others");
+        let help = format!("give diffuse a rate of at most 1/{adjacent}, and repeat its line to go faster");
+        return Err(refusal(&because, &help));
     }
     if model.neighbourhood.is_hexagonal() && grid.surface.turns() {
-        return refuse("its hexagons do not fit along a seam that turns them".into(), "use a box or a torus".into());
+        return Err(refusal("its hexagons do not fit along a seam that turns them", "use a box or a torus"));
     }
     let is_odd = |(offset, _): &(Vec<i64>, f32)| offset.iter().sum::<i64>() % 2 != 0;
     if rule.order() == UpdateOrder::Checkerboard
         && space.breaks_checkerboard()
         && model.neighbourhood.taps(grid.lengths().len())?.iter().all(is_odd)
     {
-        return refuse(
-            "a checkerboard does not fit it, so neighbours across its edge would update together".into(),
-            "use a box or a torus with even sides".into(),
-        )
-        .map_err(|error: Error| error.suggest_value("update", "random", "suits any grid"));
+        let because = "a checkerboard does not fit it, so neighbours across its edge would update together";
+        let error = refusal(because, "use a box or a torus with even sides");
+        return Err(error.suggest_value("update", "random", "suits any grid"));
     }
     Ok(())
 }
@@ -108,11 +104,8 @@ fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
 
 fn columns(space: &Space, fields: usize) -> Result<Columns> {
     let length = space.lattice.len() + SLACK;
-    Ok(Columns {
-        states: zeroed(length)?,
-        fields: (0..fields).map(|_| zeroed(length)).collect::<Result<_>>()?,
-        variables: Vec::new(),
-    })
+    let fields = (0..fields).map(|_| zeroed(length)).collect::<Result<_>>()?;
+    Ok(Columns { states: zeroed(length)?, fields, variables: Vec::new() })
 }
 
 fn put_cells(space: &Space, world: &World, budget: Budget, states: &mut [u8]) -> Result<()> {
@@ -134,7 +127,7 @@ pub fn cluster_sizes(rule: &Rule, world: &World, budget: Budget) -> Result<Vec<V
     let mut states = zeroed(space.lattice.len())?;
     put_cells(&space, world, budget, &mut states)?;
     let of_state = |state: u8| crate::kernel::model_vm::cluster_sizes(&space, |site| states[site] == state);
-    Ok((1..rule.states()).map(|state| of_state(state as u8).into_iter().map(|(_, size)| size).collect()).collect())
+    Ok((1..rule.states()).map(|state| of_state(state as u8)).collect())
 }
 
 impl Environment {
@@ -144,7 +137,8 @@ impl Environment {
         let generation = generation.iter_u64_digits().next().unwrap_or(0);
         let inputs =
             Inputs { space, rule, kernel: &context.kernel, generation, backgrounds, shared: &[], tallies: &[] };
-        StageRunner::new(context, inputs, strips, is_start)
+        // The events of a start have other draws than those of the first generation.
+        StageRunner { context, inputs, strips, series: if is_start { 1 << 16 } else { 1 }, work: 0 }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::kernel::model_vm::{Columns, Cursor, Inputs, Machine, Pass, SEQUENTIAL
 /// Calls `visit` with the numbers of a few cells at a time, in update order.
 fn in_update_order(order: UpdateOrder, inputs: Inputs<'_>, mut visit: impl FnMut(&[usize])) {
     let cells = inputs.space.cells();
-    let mut draws = Sequence::new(inputs.kernel.seed(), Purpose::ORDER, inputs.generation);
+    let mut draws = Sequence::new(inputs.kernel.seed, Purpose::ORDER, inputs.generation);
     if order == UpdateOrder::Random {
         return draws.shuffled(cells).chunks(SEQUENTIAL_BATCH).for_each(visit);
     }
@@ -26,13 +26,8 @@ fn in_update_order(order: UpdateOrder, inputs: Inputs<'_>, mut visit: impl FnMut
 }
 
 /// For a model. Returns whether the result may depend on a random number, beyond the first cell.
-pub(super) fn run_script(
-    pass: &Pass,
-    script: &Script,
-    inputs: Inputs<'_>,
-    cursor: Cursor<'_>,
-    now: &mut Columns,
-) -> bool {
+pub(super) fn run_script(pass: &Pass, script: &Script, cursor: Cursor<'_>, now: &mut Columns) -> bool {
+    let inputs = cursor.inputs;
     let mut visits = SequentialUpdate::new(script, cursor, pass.order);
     in_update_order(pass.order, inputs, |cells| visits.update(cells, now));
     visits.has_changed && pass.randomness.is_some()

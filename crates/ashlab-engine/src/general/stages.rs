@@ -15,12 +15,12 @@ const MAX_WORK_PER_CELL: u64 = 100;
 pub(super) const SEQUENTIAL_CELL_COST: usize = 100;
 
 pub(super) struct StageRunner<'a> {
-    context: &'a Context,
-    inputs: Inputs<'a>,
+    pub(super) context: &'a Context,
+    pub(super) inputs: Inputs<'a>,
     /// For bytes alone, and with floats.
-    strips: &'a [Vec<Strip>; 2],
+    pub(super) strips: &'a [Vec<Strip>; 2],
     /// The series of random draws that the latest script used.
-    series: u64,
+    pub(super) series: u64,
     /// The lines that events have run.
     pub(super) work: u64,
 }
@@ -46,11 +46,6 @@ pub(super) fn has_events(stages: &[Stage]) -> bool {
 }
 
 impl<'a> StageRunner<'a> {
-    /// The events of a start have other draws than those of the first generation.
-    pub(super) fn new(context: &'a Context, inputs: Inputs<'a>, strips: &'a [Vec<Strip>; 2], is_start: bool) -> Self {
-        Self { context, inputs, strips, series: if is_start { 1 << 16 } else { 1 }, work: 0 }
-    }
-
     /// Returns whether the result depended on a random number or on the generation.
     pub(super) fn run(&mut self, stages: &[Stage], now: &mut Columns, next: &mut Columns) -> Result<bool> {
         let mut drew = false;
@@ -66,10 +61,9 @@ impl<'a> StageRunner<'a> {
                     let max = MAX_WORK + MAX_WORK_PER_CELL * self.inputs.space.cells() as u64;
                     self.series += 1;
                     let Some(left) = run_events(script, &mut cursor, now, self.series, max - self.work) else {
-                        let max = with_commas(max);
-                        return Err(Error::limit(format!(
-                            "the model's events take over {max} lines in one generation"
-                        )));
+                        let cause =
+                            format!("the model's events take over {} lines in one generation", with_commas(max));
+                        return Err(Error::limit(cause));
                     };
                     self.work = max - left;
                     cursor.drew
@@ -96,7 +90,7 @@ impl<'a> StageRunner<'a> {
         let may_be_random = !has_drawn && pass.randomness.as_ref().is_some_and(holds_anywhere);
         let strips = &self.strips[usize::from(pass.program.has_floats())];
         let drew = match (&pass.sequential, pass.order) {
-            (Some(script), _) => sequential::run_script(pass, script, inputs, self.cursor(script, now), now),
+            (Some(script), _) => sequential::run_script(pass, script, self.cursor(script, now), now),
             (_, UpdateOrder::Sync) => synchronous::run(self.context, pass, inputs, strips, now, next),
             _ => sequential::run(pass, inputs, now),
         };

@@ -43,6 +43,8 @@ pub(super) struct Worker {
     pub(super) slowed_nodes: u64,
     /// The nodes whose futures its last walk was relying on when it halted.
     pub(super) in_progress: Vec<Square>,
+    /// The count of nodes at which to check for a halt.
+    poll_at: u64,
     /// The kernel's input and output.
     scratch: Vec<Leaf>,
 }
@@ -50,6 +52,7 @@ pub(super) struct Worker {
 impl Worker {
     /// Gets ready to walk a store of this many levels.
     pub(super) fn prepare(&mut self, levels: usize) {
+        self.poll_at = 0;
         self.in_progress.clear();
         self.spare.resize(levels, 0..0);
         self.scratch.resize(5 * 9 * MAX_PLANES, Leaf::default());
@@ -65,7 +68,6 @@ pub(super) struct Walk<'a, const SHARED: bool> {
     pub(super) worker: Worker,
     /// The count of nodes at which to halt.
     pub(super) work_limit: u64,
-    pub(super) poll_at: u64,
     pub control: &'a Control,
     pub(super) halted: &'a AtomicBool,
     pub(super) backwards: bool,
@@ -115,7 +117,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     /// Nine overlapping squares of the level below cover the node. Their futures make four, and those make one.
     fn compute(&mut self, level: usize, node: u32) -> Result<u32, Halt> {
         self.worker.nodes += 1;
-        if self.worker.nodes >= self.poll_at {
+        if self.worker.nodes >= self.worker.poll_at {
             self.poll()?;
         }
         let store = self.store;
@@ -217,7 +219,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
 
     #[cold]
     fn poll(&mut self) -> Result<(), Halt> {
-        self.poll_at = self.worker.nodes + POLL_NODES;
+        self.worker.poll_at = self.worker.nodes + POLL_NODES;
         if self.control.is_cancelled() || self.halted.load(Relaxed) {
             return Err(Halt::Stopped);
         }

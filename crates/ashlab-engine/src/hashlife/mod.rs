@@ -14,6 +14,7 @@ mod hash_table;
 mod import_export;
 mod store;
 
+use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -42,6 +43,7 @@ const MAX_COLLECTIONS: u32 = 24;
 
 /// A few collections cost little. This many mean that the run is thrashing.
 const COLLECTIONS_TO_WARN: u64 = 100;
+const THRASHING: &str = "the memory budget keeps making HashLife forget its work, so this run may be very slow";
 
 /// A tree with more levels than this came from a far generation, and its steps start at its own scale, since each
 /// short one would have to pass through every level.
@@ -84,7 +86,7 @@ impl HashLife {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.store.bytes()
+        self.store.bytes
     }
 
     /// The nodes computed so far by the first thread. It works whenever any does, so this measures the time taken.
@@ -115,7 +117,11 @@ impl HashLife {
         let (mut was_out_of_memory, mut collections) = (false, 0);
         loop {
             let step_log = self.next_step_log(limit);
-            match self.try_step(context, step_log, work_limit, control)? {
+            if step_log != self.step_log {
+                self.store.forget_futures(step_log.min(self.step_log) + 3);
+                self.step_log = step_log;
+            }
+            match self.try_step(context, work_limit, control)? {
                 Ok(()) => {
                     if !was_out_of_memory {
                         let Worker { nodes, slowed_nodes, .. } = self.workers[0];
@@ -128,9 +134,7 @@ impl HashLife {
                     collections += 1;
                     self.collections += 1;
                     if self.collections == COLLECTIONS_TO_WARN {
-                        control.warn(
-                            "the memory budget keeps making HashLife forget its work, so this run may be very slow",
-                        );
+                        control.warn(THRASHING);
                     }
                     let has_room = self.collect(true).map_err(|Full| context.budget.exceeded())?;
                     if has_room && collections < MAX_COLLECTIONS {
@@ -163,19 +167,9 @@ impl HashLife {
     }
 
     /// Replaces the root with its future, growing the store as needed within the budget.
-    fn try_step(
-        &mut self,
-        context: &Context,
-        step_log: usize,
-        work_limit: u64,
-        control: &Control,
-    ) -> Result<Outcome<()>> {
-        if step_log != self.step_log {
-            self.store.forget_futures(step_log.min(self.step_log) + 3);
-            self.step_log = step_log;
-        }
+    fn try_step(&mut self, context: &Context, work_limit: u64, control: &Control) -> Result<Outcome<()>> {
         // The pattern must lie in the middle quarter, so that it cannot outgrow the middle half.
-        let level = (self.root.level + 2).max(step_log + 3);
+        let level = (self.root.level + 2).max(self.step_log + 3);
         if level > MAX_LEVEL {
             let limit = MAX_LEVEL - 2;
             return Err(Error::limit(format!("the pattern has spread over 2^{limit} cells, which is the limit")));
@@ -185,7 +179,7 @@ impl HashLife {
         }
         let started_at = self.work();
         loop {
-            match self.walk(context, level, started_at, work_limit, control) {
+            match self.walk(context, level, started_at..work_limit, control) {
                 Ok(root) => {
                     self.root = root;
                     return Ok(Ok(()));
@@ -197,40 +191,24 @@ impl HashLife {
         }
     }
 
-    /// One attempt at a step. On one thread it halts early, so that a long step can restart on all threads.
-    fn walk(
-        &mut self,
-        context: &Context,
-        level: usize,
-        started_at: u64,
-        work_limit: u64,
-        control: &Control,
-    ) -> Outcome<Square> {
-        let done = (self.work() - started_at) as usize;
+    /// One attempt at a step that may use this range of [`work`](Self::work). On one thread it halts early, so that a
+    /// long step can restart on all threads.
+    fn walk(&mut self, context: &Context, level: usize, work: Range<u64>, control: &Control) -> Outcome<Square> {
+        let done = (self.work() - work.start) as usize;
         let pool = context.workers.pool_for(done, THREADED_NODES);
         let threads = pool.map_or(1, rayon::ThreadPool::current_num_threads);
         self.workers.resize_with(threads.max(self.workers.len()), Worker::default);
         let (store, kernel, step_log, phase, root, halted) =
             (&self.store, &context.kernel, self.step_log, self.phase, self.root, &AtomicBool::new(false));
         let early = context.workers.threshold(THREADED_NODES).saturating_sub(done);
-        let work_limit = if early > 0 { work_limit.min(self.work() + early as u64) } else { work_limit };
+        let work_limit = if early > 0 { work.end.min(self.work() + early as u64) } else { work.end };
         macro_rules! walk {
             ($shared:literal, $number:expr, $place:expr) => {{
                 let mut worker = std::mem::take($place);
                 worker.prepare(store.levels.len());
                 let (work_limit, backwards) = (if $number == 0 { work_limit } else { u64::MAX }, $number % 2 == 1);
-                let mut walk = Walk::<$shared> {
-                    store,
-                    kernel,
-                    step_log,
-                    phase,
-                    worker,
-                    work_limit,
-                    poll_at: 0,
-                    control,
-                    halted,
-                    backwards,
-                };
+                let mut walk =
+                    Walk::<$shared> { store, kernel, step_log, phase, worker, work_limit, control, halted, backwards };
                 let outcome = next_root(&mut walk, root, level);
                 halted.store(true, Relaxed);
                 *$place = walk.worker;
@@ -277,14 +255,8 @@ fn next_root<const SHARED: bool>(walk: &mut Walk<'_, SHARED>, mut root: Square, 
 }
 
 impl Engine for HashLife {
-    fn advance(
-        &mut self,
-        context: &Context,
-        generation: &BigUint,
-        limit: &BigUint,
-        control: &Control,
-    ) -> Result<Advance> {
-        self.step(context, generation, limit, u64::MAX, control).map(Advance::certain)
+    fn advance(&mut self, context: &Context, start: &BigUint, limit: &BigUint, control: &Control) -> Result<Advance> {
+        self.step(context, start, limit, u64::MAX, control).map(Advance::certain)
     }
 
     fn counts(&self, context: &Context) -> Vec<BigUint> {
@@ -297,7 +269,7 @@ impl Engine for HashLife {
 
     fn release_scratch(&mut self) {
         // Collecting takes time, and is needed only if a copy of the pattern might not fit beside the store.
-        if self.store.budget.allows(4 * self.store.bytes() as u128) {
+        if self.store.budget.allows(4 * self.store.bytes as u128) {
             return;
         }
         // A table that the system refuses here is asked for again by the next step.

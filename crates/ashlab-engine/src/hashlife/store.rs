@@ -123,16 +123,12 @@ pub(super) struct Store {
     pub(super) levels: Vec<Level>,
     pub budget: Budget,
     /// What the levels take at their present capacities.
-    bytes: usize,
+    pub(super) bytes: usize,
 }
 
 impl Store {
     pub(super) fn new(planes: usize, budget: Budget) -> Self {
         Self { planes, levels: Vec::new(), budget, bytes: 0 }
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.bytes
     }
 
     /// The number of squares.

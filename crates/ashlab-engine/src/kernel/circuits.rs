@@ -137,7 +137,6 @@ impl<V: Bits> Logic<V, 2, 4> for Generations<V> {
     #[inline(always)]
     fn row(self, west: [V; 2], centre: [V; 2], east: [V; 2]) -> [V; 4] {
         let [ones, twos, _] = self.living.row([west[0] & !west[1]], [centre[0] & !centre[1]], [east[0] & !east[1]]);
-
         [ones, twos, centre[0], centre[1]]
     }
 

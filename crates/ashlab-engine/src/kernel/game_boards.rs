@@ -85,7 +85,10 @@ type NextMoves<'a, 'm> = dyn FnMut() -> Option<[&'m [Change]; LANES]> + 'a;
 impl GameBoards {
     /// The next generation, with its ties undecided.
     pub fn next(&self, tokens: &Tokens) -> Tokens {
-        dispatch!(self.level, simd => self.next_at_level(simd, tokens))
+        dispatch!(self.level, simd => match self.is_immigration {
+            true => self.next_by::<_, 8>(simd, Immigration, tokens),
+            false => self.next_by::<_, 6>(simd, TwoPlayer, tokens),
+        })
     }
 
     /// Calls `take` with the counts in each generation that follows the moves, for one vector of moves after another.
@@ -110,14 +113,6 @@ impl GameBoards {
         dispatch!(self.level, simd => self.count_at_level(simd, trials, counts, next_moves))
     }
 
-    #[inline(always)]
-    fn next_at_level<S: Simd>(&self, simd: S, tokens: &Tokens) -> Tokens {
-        match self.is_immigration {
-            true => self.next_by::<S, 8>(simd, Immigration, tokens),
-            false => self.next_by::<S, 6>(simd, TwoPlayer, tokens),
-        }
-    }
-
     /// With only one board, each lane takes a row.
     #[inline(always)]
     fn next_by<S: Simd, const N: usize>(&self, simd: S, logic: impl Logic<u32x16<S>, 2, N>, tokens: &Tokens) -> Tokens {
@@ -132,11 +127,9 @@ impl GameBoards {
         for top in (0..height).step_by(LANES) {
             let mut rows = [[u32x16::splat(simd, 0); N]; 3];
             for (y, row) in (top..).zip(&mut rows) {
-                let line = [
-                    u32x16::from_slice(simd, &planes[0][y..][..LANES]),
-                    u32x16::from_slice(simd, &planes[1][y..][..LANES]),
-                ];
-                *row = sums(logic, line, width as u32 - 1, self.wraps);
+                let white = u32x16::from_slice(simd, &planes[0][y..][..LANES]);
+                let black = u32x16::from_slice(simd, &planes[1][y..][..LANES]);
+                *row = sums(logic, [white, black], width as u32 - 1, self.wraps);
             }
             let [white, black] = logic.next(rows[0], rows[1], rows[2]);
             for (lane, row) in next[top..height].iter_mut().take(LANES).enumerate() {

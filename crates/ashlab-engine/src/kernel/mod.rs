@@ -80,13 +80,14 @@ pub struct Kernel {
     code: Code,
     states: usize,
     planes: usize,
-    reach: usize,
+    /// The range of the neighbourhood.
+    pub(crate) reach: usize,
     depends_on_place: bool,
     /// Whether the triangle at (0, 0) is upside down.
     is_origin_odd: bool,
     /// The probability that a cell is updated, unless it always is.
     alpha: Option<f64>,
-    seed: u64,
+    pub(crate) seed: u64,
     level: Level,
 }
 
@@ -130,11 +131,6 @@ impl Kernel {
         ((x ^ y) & 1 == 1) != self.is_origin_odd
     }
 
-    /// The range of the neighbourhood.
-    pub(crate) fn reach(&self) -> usize {
-        self.reach
-    }
-
     /// The number of phases that the rule cycles through.
     pub fn period(&self) -> u64 {
         if let Code::Interpreted(interpreter) = &self.code { interpreter.period() } else { 1 }
@@ -166,10 +162,6 @@ impl Kernel {
 
     pub fn planes(&self) -> usize {
         self.planes
-    }
-
-    pub(crate) fn seed(&self) -> u64 {
-        self.seed
     }
 
     pub fn simd(&self) -> SimdLevel {

@@ -1,10 +1,10 @@
 //! The instruction sets that kernels are compiled for, and which of them this CPU has.
 
-use std::fmt;
 use std::str::FromStr;
 
 use ashlab_base::{Error, Result, quoted};
 use fearless_simd::Level;
+use strum::{Display, VariantArray};
 
 /// An instruction set for the kernels. Results are the same with each; only the speed differs.
 ///
@@ -15,9 +15,11 @@ use fearless_simd::Level;
 /// assert!(SimdLevel::available().contains(&"scalar".parse()?));
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum SimdLevel {
+    // Slowest first, after `Auto`.
     /// The best that this CPU has.
     #[default]
     Auto,
@@ -36,25 +38,13 @@ pub enum SimdLevel {
 }
 
 impl SimdLevel {
-    /// Slowest first, after `Auto`.
-    const NAMES: [(Self, &str); 7] = [
-        (Self::Auto, "auto"),
-        (Self::Scalar, "scalar"),
-        (Self::Sse2, "sse2"),
-        (Self::Sse4, "sse4"),
-        (Self::Avx2, "avx2"),
-        (Self::Avx512, "avx512"),
-        (Self::Neon, "neon"),
-    ];
-
     /// The levels that this CPU can run, slowest first.
     pub fn available() -> Vec<Self> {
-        Self::NAMES[1..].iter().map(|(level, _)| *level).filter(|level| level.within(Level::new()).is_some()).collect()
+        Self::VARIANTS[1..].iter().copied().filter(|level| level.within(Level::new()).is_some()).collect()
     }
 
     pub fn of(level: Level) -> Self {
-        let best = Self::NAMES.iter().rev().find(|(named, _)| named.within(level).is_some());
-        best.map_or(Self::Scalar, |(named, _)| *named)
+        Self::VARIANTS.iter().copied().rfind(|named| named.within(level).is_some()).unwrap_or(Self::Scalar)
     }
 
     pub fn detect(self) -> Result<Level> {
@@ -89,13 +79,7 @@ impl FromStr for SimdLevel {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let found = Self::NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(text)).map(|(level, _)| *level);
+        let found = Self::VARIANTS.iter().copied().find(|level| level.to_string().eq_ignore_ascii_case(text));
         found.ok_or_else(|| Error::input(format!("unknown SIMD level {}", quoted(text))).help(choices()))
-    }
-}
-
-impl fmt::Display for SimdLevel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMES.iter().find(|(level, _)| level == self).map_or("", |(_, name)| name))
     }
 }

@@ -81,8 +81,7 @@ impl SmallBoard<'_> {
             *cells &= last_cells;
         }
 
-        // For each column: its changes in the even steps and in the odd ones, and the first step that its coins let it
-        // skip.
+        // For each column: its changes in even steps and in odd ones, and the first step that its coins let it skip.
         let (mut history, mut skippable_from) = (vec![[Changed::default(); 2]; words + 1], vec![2; words]);
         let (mut drew, mut is_still) = (false, false);
         for step in 0..self.generations {
@@ -94,11 +93,10 @@ impl SmallBoard<'_> {
             for column in source.chunks_exact_mut(band + 2).take(words) {
                 let (mut above, mut below) = (column[band], column[1]);
                 for plane in 0..P {
-                    above[plane] = select(shares_its_end, column[band - 1][plane], above[plane])
-                        .rotate_elements_right::<1>()
-                        & has_above;
-                    below[plane] = select(shares_its_start, column[2][plane], below[plane]).rotate_elements_left::<1>()
-                        & has_below;
+                    let last = select(shares_its_end, column[band - 1][plane], above[plane]);
+                    let first = select(shares_its_start, column[2][plane], below[plane]);
+                    above[plane] = last.rotate_elements_right::<1>() & has_above;
+                    below[plane] = first.rotate_elements_left::<1>() & has_below;
                 }
                 (column[0], column[band + 1]) = (above, below);
             }
@@ -121,13 +119,9 @@ impl SmallBoard<'_> {
                     [63, 63] => walk(simd, logic, source, word, Sides { last_bits: [63; 2], ..sides }, inside, column),
                     _ => walk(simd, logic, source, word, sides, inside, column),
                 };
-                let mut changed = Changed {
-                    anywhere: changes.simd_ne(0).any_true(),
-                    at_ends: [
-                        (changes << 63).simd_ne(0).any_true(),
-                        (changes >> sides.last_bits[1]).simd_ne(0).any_true(),
-                    ],
-                };
+                let at_start = (changes << 63).simd_ne(0).any_true();
+                let at_end = (changes >> sides.last_bits[1]).simd_ne(0).any_true();
+                let mut changed = Changed { anywhere: changes.simd_ne(0).any_true(), at_ends: [at_start, at_end] };
                 if ties.simd_ne(0).any_true() {
                     let x = self.corner.x + 64 * word as i64;
                     let generation = self.corner.generation.wrapping_add(step as u64);

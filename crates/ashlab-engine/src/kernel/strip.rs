@@ -90,19 +90,14 @@ impl Strip<'_> {
 /// From `source`, `(height + 2) * P` lines `stride` apart must be readable for a vector and a word on either side.
 /// From `target`, `height * P` such lines must be writable for a vector.
 #[inline(always)]
-unsafe fn walk<S, V, L, const P: usize, const N: usize>(
+unsafe fn walk<S: Simd, V: SimdInt<S, Element = u64> + Bits, L: Logic<V, P, N>, const P: usize, const N: usize>(
     simd: S,
     logic: L,
     source: *const u64,
     target: *mut u64,
     stride: usize,
     height: usize,
-) -> u64
-where
-    S: Simd,
-    V: SimdInt<S, Element = u64> + Bits,
-    L: Logic<V, P, N>,
-{
+) -> u64 {
     let mut tied_rows = 0;
     // SAFETY: the rows read are below `height + 2` and those written below `height`, as the caller allows.
     unsafe {

@@ -185,18 +185,13 @@ fn settle_ties<S: Simd, const P: usize>(window: &mut Window<S, P>, margin: usize
 }
 
 #[inline(always)]
-fn store<S: Simd, const P: usize>(
-    simd: S,
-    before: &Window<S, P>,
-    after: &Window<S, P>,
-    result: &mut [Rows; P],
-) -> Changes {
+fn store<S: Simd, const P: usize>(simd: S, old: &Window<S, P>, new: &Window<S, P>, result: &mut [Rows; P]) -> Changes {
     let [mut upper_change, mut lower_change] = [u32x16::splat(simd, 0); 2];
     for (plane, rows) in result.iter_mut().enumerate() {
-        (after[0][plane] & OWN_COLUMNS).store_slice(&mut rows.0[..16]);
-        (after[1][plane].split().0 & OWN_COLUMNS).store_slice(&mut rows.0[16..]);
-        upper_change |= before[0][plane] ^ after[0][plane];
-        lower_change |= before[1][plane] ^ after[1][plane];
+        (new[0][plane] & OWN_COLUMNS).store_slice(&mut rows.0[..16]);
+        (new[1][plane].split().0 & OWN_COLUMNS).store_slice(&mut rows.0[16..]);
+        upper_change |= old[0][plane] ^ new[0][plane];
+        lower_change |= old[1][plane] ^ new[1][plane];
     }
     // Fold the top four rows, all rows, and the bottom four, each into one row, and test its three sets of columns.
     let ((first, second), third) = (upper_change.split(), lower_change.split().0);

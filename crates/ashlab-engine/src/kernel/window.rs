@@ -1,5 +1,4 @@
-//! One generation of 32×32 cells that lie in two vectors for each plane. Each generation invalidates one more ring of
-//! them.
+//! One generation of 32×32 cells, in two vectors for each plane. Each generation invalidates one more ring of them.
 
 use fearless_simd::{Simd, SimdBase, u32x16};
 

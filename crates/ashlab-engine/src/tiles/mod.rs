@@ -2,8 +2,8 @@
 //!
 //! A visit advances a tile four generations and compares it with itself. If nothing changed in a tile's window, the
 //! next visit would change nothing either, so the tile sleeps until a neighbour wakes it. Still lifes and oscillators
-//! of period 2 and 4, which are nearly all of Life's ash, then cost nothing, and [`ships`] makes
-//! escaping gliders nearly as cheap.
+//! of period 2 and 4, which are nearly all of Life's ash, then cost nothing, and [`ships`] makes escaping gliders
+//! nearly as cheap.
 
 mod reusable;
 mod ships;
@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use self::reusable::ReusableTiles;
-use self::ships::{DetachedShips, ROUND_STEPS, Ship};
+use self::ships::{ROUND_STEPS, Ship, isolated_ships, update_ships};
 use self::store::{ABSENT, Store};
 use crate::kernel::tile::{Batch, Changes, HALO, Rows, SIDE};
 use crate::{Advance, Context, Engine};
@@ -33,6 +33,7 @@ const MAX_TILES_PER_VISIT: usize = 200;
 /// Empty tiles are left alone until there are this many tiles.
 const MIN_SWEEP_TILES: usize = 256;
 
+#[derive(Default)]
 pub(crate) struct Tiles {
     store: Store,
     /// Generations in a step. Tiles sleep only while it stays the same; it is 0 before the first step.
@@ -72,17 +73,7 @@ impl Tiles {
 
     pub(crate) fn new(context: &Context, cells: &Cells) -> Result<Self> {
         let store = Store::new(context.kernel.planes(), cells, context.budget)?;
-        Ok(Self {
-            sweep_at: MIN_SWEEP_TILES.max(2 * store.len()),
-            store,
-            stride: 0,
-            visits: Vec::new(),
-            changes: Vec::new(),
-            results: Vec::new(),
-            wake_links: Vec::new(),
-            awake_in: Vec::new(),
-            steps: 0,
-        })
+        Ok(Self { sweep_at: MIN_SWEEP_TILES.max(2 * store.len()), store, ..Self::default() })
     }
 
     /// Advances by at least one generation and at most `limit`, stopping after about `max_visits`.
@@ -100,26 +91,27 @@ impl Tiles {
             self.wake_all(stride as usize);
         }
         let generation = context.kernel.clock(generation);
-        let mut detached = DetachedShips::default();
+        let mut detached: Vec<Ship> = Vec::new();
         let mut work = WorkDone { steps: 0, visits: 0, max_visits };
         let mut outcome = Ok(());
         while work.steps < max_generations / stride && work.visits < max_visits && outcome.is_ok() {
-            if self.visits.is_empty() && detached.ships.is_empty() {
+            if self.visits.is_empty() && detached.is_empty() {
                 return Ok(RunStats { generations: limit - limit % stride, visits: work.visits });
             }
             let (before, round) = (work.steps, ROUND_STEPS.min(max_generations / stride - work.steps));
             // The search takes a pass over all tiles, which a few ships among many sleeping tiles do not repay.
             let worthwhile =
                 round == ROUND_STEPS && before > 0 && self.store.len() < MAX_TILES_PER_VISIT * self.visits.len();
-            if worthwhile || !detached.ships.is_empty() {
-                let at_risk = detached.update_ships(&mut self.store, &self.visits, &context.kernel, generation);
+            if worthwhile || !detached.is_empty() {
+                let found = isolated_ships(&self.store, &self.visits, &context.kernel, generation);
+                let at_risk = update_ships(&mut detached, found, &mut self.store);
                 self.reattach(at_risk);
-                work.visits += detached.ships.len() + self.store.len() / 8;
+                work.visits += detached.len() + self.store.len() / 8;
             }
             outcome = self.take_steps(context, generation, round, &mut work);
-            detached.ships.iter_mut().for_each(|ship| ship.advance(work.steps - before));
+            detached.iter_mut().for_each(|ship| ship.advance(work.steps - before));
         }
-        self.reattach(detached.ships);
+        self.reattach(detached);
         if work.steps == 0 {
             outcome?;
         }

@@ -86,7 +86,6 @@ impl ReusableTiles {
     /// The steps in which nothing can reach a ship. The tiles `under` it and ships of the same velocity are ignored.
     fn safe_steps(&self, ship: &Ship, under: &[u32]) -> u64 {
         let store = &self.tiles.store;
-
         let distance = |corner: [i64; 2]| (corner[0] - ship.corner[0]).abs().max((corner[1] - ship.corner[1]).abs());
         let others = self.ships.iter().filter(|(other, _)| other.velocity != ship.velocity);
         let mut nearest = others.map(|(other, _)| distance(other.corner)).min().unwrap_or(i64::MAX / 2);

@@ -55,47 +55,32 @@ impl Ship {
     }
 }
 
-#[derive(Default)]
-pub(super) struct DetachedShips {
-    pub(super) ships: Vec<Ship>,
-}
-
-impl DetachedShips {
-    /// Detaches the isolated ships that lie on `awake` tiles and are safe for a round. Returns those that are no longer
-    /// safe.
-    pub(super) fn update_ships(
-        &mut self,
-        store: &mut Store,
-        awake: &[u32],
-        kernel: &Kernel,
-        generation: u64,
-    ) -> Vec<Ship> {
-        let found = isolated_ships(store, awake, kernel, generation);
-        if found.is_empty() && self.ships.is_empty() {
-            return Vec::new();
-        }
-        // Each sector maps to the one velocity of all that is in it, if there is one.
-        let mut sectors: FxHashMap<[i64; 2], Option<[i64; 2]>> = FxHashMap::default();
-        let under_ships: FxHashSet<u32> = found.iter().flat_map(|(_, tiles)| tiles).copied().collect();
-        for tile in store.tiles().filter(|tile| !store.is_empty(*tile) && !under_ships.contains(tile)) {
-            sectors.insert(store.places[tile as usize].map(|place| place.div_euclid(SECTOR_TILES)), None);
-        }
-        for ship in self.ships.iter().chain(found.iter().map(|(ship, _)| ship)) {
-            let shared = sectors.entry(ship.sector()).or_insert(Some(ship.velocity));
-            *shared = shared.filter(|&velocity| velocity == ship.velocity);
-        }
-        let is_safe = |ship: &Ship| {
-            let [x, y] = ship.sector();
-            let mut around = (0..9).filter_map(|place| sectors.get(&[x + place % 3 - 1, y + place / 3 - 1]));
-            around.all(|&velocity| velocity == Some(ship.velocity))
-        };
-        let at_risk = self.ships.extract_if(.., |ship| !is_safe(ship)).collect();
-        for (ship, tiles) in found.into_iter().filter(|(ship, _)| is_safe(ship)) {
-            tiles.into_iter().for_each(|tile| store.clear(tile));
-            self.ships.push(ship);
-        }
-        at_risk
+/// Moves the `found` ships that are safe for a round to the `detached`. Takes out and returns those no longer safe.
+pub(super) fn update_ships(detached: &mut Vec<Ship>, found: Vec<(Ship, Vec<u32>)>, store: &mut Store) -> Vec<Ship> {
+    if found.is_empty() && detached.is_empty() {
+        return Vec::new();
     }
+    // Each sector maps to the one velocity of all that is in it, if there is one.
+    let mut sectors: FxHashMap<[i64; 2], Option<[i64; 2]>> = FxHashMap::default();
+    let under_ships: FxHashSet<u32> = found.iter().flat_map(|(_, tiles)| tiles).copied().collect();
+    for tile in store.tiles().filter(|tile| !store.is_empty(*tile) && !under_ships.contains(tile)) {
+        sectors.insert(store.places[tile as usize].map(|place| place.div_euclid(SECTOR_TILES)), None);
+    }
+    for ship in detached.iter().chain(found.iter().map(|(ship, _)| ship)) {
+        let shared = sectors.entry(ship.sector()).or_insert(Some(ship.velocity));
+        *shared = shared.filter(|&velocity| velocity == ship.velocity);
+    }
+    let is_safe = |ship: &Ship| {
+        let [x, y] = ship.sector();
+        let mut around = (0..9).filter_map(|place| sectors.get(&[x + place % 3 - 1, y + place / 3 - 1]));
+        around.all(|&velocity| velocity == Some(ship.velocity))
+    };
+    let at_risk = detached.extract_if(.., |ship| !is_safe(ship)).collect();
+    for (ship, tiles) in found.into_iter().filter(|(ship, _)| is_safe(ship)) {
+        tiles.into_iter().for_each(|tile| store.clear(tile));
+        detached.push(ship);
+    }
+    at_risk
 }
 
 /// The ships on `awake` tiles that touch no other occupied tile, each with the tiles under it.

@@ -9,6 +9,7 @@ use crate::kernel::tile::{HALO, Neighbours, OWN_COLUMNS, Rows, SELF, SIDE};
 /// The index of an empty tile that stands in for every absent one.
 pub(super) const ABSENT: u32 = 0;
 
+#[derive(Default)]
 pub(super) struct Store {
     pub planes: usize,
     pub cells: Vec<Rows>,
@@ -26,14 +27,9 @@ pub(super) fn bytes_for(tiles: u128, planes: usize) -> u128 {
 impl Store {
     pub(super) fn new(planes: usize, cells: &Cells, budget: Budget) -> Result<Self> {
         budget.check_pattern(bytes_for(fewest_tiles(cells).into(), planes))?;
-        let mut store = Self {
-            planes,
-            cells: vec![Rows::default(); planes],
-            neighbours: vec![[ABSENT; 9]],
-            places: vec![[0; 2]],
-            index: FxHashMap::default(),
-            vacant: Vec::new(),
-        };
+        let mut store = Self { planes, cells: vec![Rows::default(); planes], ..Self::default() };
+        store.neighbours.push([ABSENT; 9]);
+        store.places.push([0; 2]);
         let mut room = Ok(());
         cells.for_each_word(|x, y, word| {
             if room.is_ok() {

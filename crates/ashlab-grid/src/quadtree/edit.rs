@@ -5,7 +5,8 @@ use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
 use super::{LEAF_LEVEL, LEAF_SIDE, Leaf, Quadtree, Quarters, TreeBuilder, leaf_row};
-use crate::{Blend, MAX_PLANES, Region, for_each_state, live_cells};
+use crate::sparse_rows::recoloured_word;
+use crate::{Blend, MAX_PLANES, Region, live_cells};
 
 /// These operations are recursive, so the stack limits their depth.
 const MAX_DEPTH: usize = 400;
@@ -134,14 +135,10 @@ impl Quadtree {
     pub(crate) fn recoloured(&self, planes: usize, change: impl Fn(u8) -> u8) -> Self {
         let recolour = |leaf: &[Leaf]| {
             let mut changed = vec![Leaf::default(); planes];
-            (0..LEAF_SIDE).for_each(|y| {
-                for_each_state(&leaf_row(leaf, y), |state, cells| {
-                    let state = change(state);
-                    (0..)
-                        .zip(&mut changed)
-                        .for_each(|(plane, rows)| rows[y] |= cells as u16 * u16::from(state >> plane & 1));
-                });
-            });
+            for y in 0..LEAF_SIDE {
+                let word = recoloured_word(&leaf_row(leaf, y), planes, &change);
+                changed.iter_mut().zip(word).for_each(|(rows, bits)| rows[y] = bits as u16);
+            }
             changed
         };
         // A square may become empty, and must then have the index 0.

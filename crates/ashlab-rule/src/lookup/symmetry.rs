@@ -1,13 +1,10 @@
 //! The symmetries of a rule table. The neighbours of a line are listed as a ring, clockwise from the north.
 
-/// The rotations of a ring, or all its orders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Symmetry {
     /// `turns` equal rotations, each also reflected about the first neighbour if `mirrored`.
-    Ring {
-        turns: usize,
-        mirrored: bool,
-    },
+    Ring { turns: usize, mirrored: bool },
+    /// All orders.
     Permute,
 }
 

@@ -50,6 +50,7 @@ impl FromIterator<u8> for StateSet {
 }
 
 /// A table under construction.
+#[derive(Default)]
 pub(crate) struct Transitions {
     states: usize,
     /// The place in the block of each input of a line: the cell itself, and then its ring of neighbours.
@@ -63,8 +64,7 @@ pub(crate) struct Transitions {
 
 impl Transitions {
     pub(crate) fn new(states: usize, places: &[usize]) -> Self {
-        let (sets, set_numbers, inputs, outputs) = Default::default();
-        Self { states, places: places.into(), sets, set_numbers, inputs, outputs }
+        Self { states, places: places.into(), ..Self::default() }
     }
 
     /// Adds a line in each of its symmetric forms. No input may be empty.
@@ -151,13 +151,8 @@ impl Matcher {
     /// The same rule as a tree, unless that would be large.
     fn as_tree(&self) -> Option<Tree> {
         let tree = Tree { states: self.states, places: self.places.clone(), entries: Vec::new() };
-        let mut builder = TreeBuilder {
-            matcher: self,
-            tree,
-            by_lines: FxHashMap::default(),
-            by_entries: FxHashMap::default(),
-            words: 0,
-        };
+        let mut builder =
+            TreeBuilder { matcher: self, tree, by_lines: Default::default(), by_entries: Default::default(), words: 0 };
         let branch = |centre: usize| builder.branch(1, centre as u8, self.accepting(0, centre).into());
         let root = (0..self.states).map(branch).collect::<Option<Vec<_>>>()?;
         builder.tree.entries.extend(root);

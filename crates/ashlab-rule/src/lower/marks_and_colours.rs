@@ -82,12 +82,11 @@ impl Builder {
     pub(super) fn colours(&mut self, state: &State) -> State {
         let alive = self.is(state, |own| own != 0);
         let lives = self.table(Table::life(), alive);
-        let counts: Vec<_> = (1..state.states)
-            .map(|colour| {
-                let such = self.is(state, |own| own == colour);
-                self.count_among(such, MOORE | 16)
-            })
-            .collect();
+        let count = |colour: usize| {
+            let such = self.is(state, |own| own == colour);
+            self.count_among(such, MOORE | 16)
+        };
+        let counts: Vec<_> = (1..state.states).map(count).collect();
         let has_majority = self.any(counts.iter().map(|count| count[1]));
         let mut newborn = State { bits: vec![Wire::NO; state.bits.len()], states: state.states };
         for (colour, [ones, twos, ..]) in (1..).zip(counts) {

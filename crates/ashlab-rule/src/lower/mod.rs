@@ -18,14 +18,12 @@ use crate::{Counts, Definition, Lookup, Mask, Rule, Table, Tree, Weighted};
 pub enum Update {
     /// Up to four states in the Moore neighbourhood, of which those above 1 are dying. Bit `n` of each mask says what
     /// happens with `n` live neighbours.
-    Totalistic {
-        birth: u16,
-        survival: u16,
-        states: usize,
-    },
+    Totalistic { birth: u16, survival: u16, states: usize },
+    /// p2life.
     TwoPlayer,
     /// The phases run in rotation, from generation 0 on.
     Phases(Vec<Phase>),
+    /// A rule file that is too large for a circuit.
     Lookup(Arc<Lookup>),
 }
 
@@ -108,13 +106,11 @@ impl Builder {
         let highest_value = weighted.state_weights.iter().copied().fold(1, u8::max);
         let bit = |place: u32| self.is(state, |own| weighted.state_weights[own] >> place & 1 == 1);
         let bits: Vec<_> = (0..=highest_value.ilog2()).map(bit).collect();
-        // A hole in the middle would cost two more corners. It is filled, and the counts are raised by what the cell
-        // adds.
+        // A hole in the middle would cost two more corners, so it is filled, and the counts are raised to match.
         let (own, around) = (weighted.mask.at(0, 0), weighted.mask.at(0, 1).min(weighted.mask.at(0, -1)));
         let added = (around - own).max(0);
-        let mask = Mask::from_fn(weighted.mask.reach, |x, y| {
-            (weighted.mask.at(x, y) + if (x, y) == (0, 0) { added } else { 0 }) as i16
-        });
+        let weight = |x, y| weighted.mask.at(x, y) + if (x, y) == (0, 0) { added } else { 0 };
+        let mask = Mask::from_fn(weighted.mask.reach, |x, y| weight(x, y) as i16);
         let highest = *mask.counts(highest_value).end();
         let raised = |counts: &Counts, state: usize| {
             let by = added * i64::from(weighted.state_weights[state]);

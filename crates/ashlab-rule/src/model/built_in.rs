@@ -10,24 +10,10 @@ macro_rules! models {
     };
 }
 
+#[rustfmt::skip]
 const MODELS: [(&str, &str); 17] = models![
-    "stochastic-life",
-    "species",
-    "resources",
-    "life-5x5",
-    "life-3d",
-    "graph-life",
-    "sir",
-    "sis",
-    "predator-prey",
-    "invasion",
-    "colony",
-    "tree",
-    "forest-fire",
-    "city",
-    "encounters",
-    "market",
-    "sensors"
+    "stochastic-life", "species", "resources", "life-5x5", "life-3d", "graph-life", "sir", "sis", "predator-prey",
+    "invasion", "colony", "tree", "forest-fire", "city", "encounters", "market", "sensors"
 ];
 
 pub(crate) const TWO_PLAYER: &str = include_str!("../../models/p2life.toml");

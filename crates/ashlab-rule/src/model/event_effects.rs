@@ -65,8 +65,7 @@ impl Effects {
         }
     }
 
-    /// The states in which `fits` may hold, unless the event may make it hold at a further cell between two of its
-    /// `times`.
+    /// The states in which `fits` may hold, unless the event may make it hold at a further cell between its `times`.
     fn states_to_draw_from(&self, times: &Expr, fits: &Expr) -> Option<Arc<[bool]>> {
         let holds = by_state(fits, self.moves.len());
         let changes_more_than_own_state = |part: &Expr| match part {
@@ -80,8 +79,7 @@ impl Effects {
             .then(|| holds.iter().map(|&holds| holds != Some(false)).collect())
     }
 
-    /// Whether `until` tests a total or a measure that the event changes, but that is computed only once, before the
-    /// event.
+    /// Whether `until` tests a total or a measure that the event changes, but that is computed only before the event.
     pub(super) fn are_invisible_to(&self, until: &Expr) -> bool {
         let is_touched = |expr: &Expr| expr.has(&|part| self.touch(part));
         let without_stale = |part: &Expr| match part {

@@ -158,9 +158,7 @@ impl Expr {
 
     /// The expression for a cell that is known to be in `state`.
     pub(super) fn with_state(&self, state: u8) -> Self {
-        self.substitute(&|part| {
-            if let Self::Is(states) = part { Some(Self::Truth(is_in(state, *states))) } else { None }
-        })
+        self.substitute(&|part| if let Self::Is(range) = *part { Some(Self::Truth(is_in(state, range))) } else { None })
     }
 
     pub fn chance(stream: u32, probability: Self) -> Self {

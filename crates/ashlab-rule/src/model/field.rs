@@ -41,19 +41,15 @@ impl Model {
     /// Whether a field marks where something is: it cannot be negative, never changes, and is only compared with 0.
     pub fn is_mask(&self, field: usize) -> bool {
         let (uses, tests) = (Cell::new(0), Cell::new(0));
-        let count = |part: &Expr| {
+        let is_test = |sides: &[Expr; 2]| sides.contains(&Expr::Field(field)) && sides.contains(&Expr::number(0.0));
+        self.has(&|part| {
             match part {
                 Expr::Field(own) | Expr::Sum(own) | Expr::Flow(own) if *own == field => uses.update(|uses| uses + 1),
-                Expr::Apply(Function::Less | Function::AtMost, _, sides)
-                    if sides.contains(&Expr::Field(field)) && sides.contains(&Expr::number(0.0)) =>
-                {
-                    tests.update(|tests| tests + 1);
-                }
+                Expr::Apply(Function::Less | Function::AtMost, _, sides) if is_test(sides) => tests.update(|n| n + 1),
                 _ => {}
             }
             false
-        };
-        self.has(&count);
+        });
         let is_counted =
             self.lines().any(|line| matches!(line.action, Action::Do(_, Sites::Units(own)) if own == field));
         self.fields[field].limits[0] == 0.0 && !self.changes(field) && !is_counted && uses.get() > 0 && uses == tests
@@ -99,7 +95,7 @@ impl Field {
             };
         }
         if let Some(limits) = limits {
-            field.limits = match limits.items()?.map(Item::number).collect::<Result<Vec<_>>>()?[..] {
+            field.limits = match limits.numbers()?[..] {
                 [low] => [low as f32, f32::INFINITY],
                 [low, high] if low <= high => [low as f32, high as f32],
                 _ => return Err(limits.must_be("a list of the least value, and perhaps the most")),

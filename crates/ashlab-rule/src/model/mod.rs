@@ -165,10 +165,8 @@ impl Model {
         let needs_places =
             |part: &Expr| matches!(part, Expr::Measure(Measure::Gyration | Measure::Dimension | Measure::Front, _));
         if !self.neighbourhood.suits_graphs() {
-            Some((
-                "its neighbourhood has a radius or a mask",
-                "on a graph, a node's neighbours are those that it has an edge to",
-            ))
+            let because = "its neighbourhood has a radius or a mask";
+            Some((because, "on a graph, a node's neighbours are those that it has an edge to"))
         } else if self.lines().any(|line| matches!(line.action, Action::Jump(_) | Action::Seek(_))) {
             Some(("its events jump or seek, and nodes have no places", "on a graph, `step` follows an edge"))
         } else if self.outputs.iter().any(|(_, value)| !needs_places(value) && value.has(&needs_places))
@@ -233,11 +231,10 @@ impl Model {
             None if get("fields").is_some() => ("empty".into(), Look::plain(2)),
             None => return Err(Error::input("a model needs fields, or states as in `states = [\"dead\", \"alive\"]`")),
         };
-
         scope.states = look.names.len() + 1;
 
-        let (parameters, settings) =
-            parameter::define_all(entries_of(get("parameters"), MAX_NAMES)?, extras, &mut scope)?;
+        let mut extras = extras.clone();
+        let parameters = parameter::define_all(entries_of(get("parameters"), MAX_NAMES)?, &mut extras, &mut scope)?;
         let mut variables = Vec::new();
         for item in entries_of(get("variables"), MAX_NAMES)? {
             variables.push(series::variable(variables.len(), item, &mut scope)?);
@@ -288,7 +285,7 @@ impl Model {
         let order = |item: Item<'_>| item.text()?.parse().map_err(|error| item.place(error));
         let mut model = Self {
             source: source.into(),
-            extras: Extras { settings, ..extras.clone() },
+            extras: extras.clone(),
             about: printable(get("about").map_or(Ok(""), Item::text)?.trim()),
             parameters,
             order: get("update").map_or(Ok(UpdateOrder::Sync), order)?,

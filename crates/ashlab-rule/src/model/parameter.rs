@@ -30,19 +30,13 @@ pub struct Parameter {
 impl Parameter {
     /// A value, or a table with a default and a range.
     fn read(item: Item<'_>) -> Result<Self> {
-        let [default, min, max, about] = if item.is_table() {
-            item.pick(["default", "min", "max", "about"])?
-        } else {
-            [Some(item), None, None, None]
-        };
+        let keys = ["default", "min", "max", "about"];
+        let [default, min, max, about] =
+            if item.is_table() { item.pick(keys)? } else { [Some(item), None, None, None] };
         let default = default.ok_or_else(|| item.must_be("a number, a list, or a table with a `default`"))?;
         let parameter = Self {
             name: item.key.into(),
-            values: if default.is_list() {
-                default.items()?.map(Item::number).collect::<Result<_>>()?
-            } else {
-                vec![default.number()?]
-            },
+            values: if default.is_list() { default.numbers()? } else { vec![default.number()?] },
             is_list: default.is_list(),
             min: min.map(Item::number).transpose()?,
             max: max.map(Item::number).transpose()?,
@@ -74,13 +68,9 @@ impl Parameter {
     }
 }
 
-/// Reads the parameters, applies the user's settings and defines the names. Returns the parameters, and a setting for
-/// each that differs from its default.
-pub(super) fn define_all(
-    items: Vec<Item<'_>>,
-    extras: &Extras,
-    scope: &mut Scope,
-) -> Result<(Vec<Parameter>, Vec<String>)> {
+/// Reads the parameters, applies the user's settings and defines the names. Afterwards `extras` has one setting for
+/// each parameter that differs from its default.
+pub(super) fn define_all(items: Vec<Item<'_>>, extras: &mut Extras, scope: &mut Scope) -> Result<Vec<Parameter>> {
     let defaults = items.iter().copied().map(Parameter::read).collect::<Result<Vec<_>>>()?;
     let mut parameters = defaults.clone();
     extras.settings.iter().try_for_each(|setting| set(&mut parameters, setting))?;
@@ -91,8 +81,8 @@ pub(super) fn define_all(
         scope.define_key(item, symbol)?;
     }
     let changed = parameters.iter().zip(&defaults).filter(|(now, default)| now != default);
-    let settings = changed.map(|(now, _)| now.setting()).collect();
-    Ok((parameters, settings))
+    extras.settings = changed.map(|(now, _)| now.setting()).collect();
+    Ok(parameters)
 }
 
 /// Applies `NAME=VALUE`, `NAME=VALUE,VALUE...` or `NAME[INDEX]=VALUE`.

@@ -68,8 +68,7 @@ pub(super) enum Symbol {
     Value(SizedExpr),
 }
 
-/// An expression with its size and depth. They are tracked because terms share subtrees, so a traversal could take too
-/// long.
+/// An expression with its size and depth. Terms share subtrees, so finding those by traversal could take too long.
 #[derive(Clone)]
 pub(super) struct SizedExpr {
     pub(super) expr: Expr,
@@ -138,6 +137,9 @@ impl Scope {
         if value.is_local() { Err(parser.tokens.error_since(0, not_shared())) } else { Ok(value) }
     }
 }
+
+/// A method of the parser that reads one level of the grammar.
+type Production<P> = fn(&mut P) -> Result<SizedExpr>;
 
 pub(super) struct Parser<'a> {
     pub tokens: Tokens<'a>,
@@ -218,22 +220,19 @@ impl Parser<'_> {
         self.build([a], |[a]| Expr::apply(function, Precision::Double, a, Expr::Truth(false)))
     }
 
-    pub(super) fn condition(&mut self, read: fn(&mut Self) -> Result<SizedExpr>) -> Result<SizedExpr> {
+    pub(super) fn condition(&mut self, read: Production<Self>) -> Result<SizedExpr> {
         let (first, value) = (self.tokens.position(), read(self)?);
         self.as_condition(first, value)
     }
 
     fn as_condition(&self, first: usize, value: SizedExpr) -> Result<SizedExpr> {
-        let error = || {
-            Error::input("this is a number, where a condition should be")
-                .help("compare it, as in `> 0`, or draw on it with chance()")
-        };
         if value.expr.is_condition() {
             Ok(value)
         } else if self.tokens.peek() == "=" {
             Err(self.tokens.unexpected("a comparison"))
         } else {
-            Err(self.tokens.error_since(first, error()))
+            let error = Error::input("this is a number, where a condition should be");
+            Err(self.tokens.error_since(first, error.help("compare it, as in `> 0`, or draw on it with chance()")))
         }
     }
 
@@ -249,12 +248,7 @@ impl Parser<'_> {
         self.joined("or", Function::Or, |parser| parser.joined("and", Function::And, Self::negation))
     }
 
-    fn joined(
-        &mut self,
-        word: &str,
-        function: Function,
-        read: fn(&mut Self) -> Result<SizedExpr>,
-    ) -> Result<SizedExpr> {
+    fn joined(&mut self, word: &str, function: Function, read: Production<Self>) -> Result<SizedExpr> {
         let (first, mut value) = (self.tokens.position(), read(self)?);
         while self.tokens.peek() == word {
             value = self.as_condition(first, value)?;
@@ -392,15 +386,10 @@ impl Parser<'_> {
             None if let Some((_, expr)) = CONSTANTS.into_iter().find(|(name, _)| *name == token) => Ok(expr.into()),
             None => {
                 let known = self.scope.names.iter().map(|(name, _)| &**name).chain(CONSTANTS.map(|(name, _)| name));
-                let help = match did_you_mean(token, known) {
-                    _ if OTHER_FUNCTIONS.contains(&token) => {
-                        format!("a function needs its brackets, as in {token}(...)")
-                    }
-                    Some(help) => help,
-                    None => {
-                        "states, fields, parameters, variables and earlier terms have names, but outputs do not".into()
-                    }
-                };
+                let brackets = format!("a function needs its brackets, as in {token}(...)");
+                let named = "states, fields, parameters, variables and earlier terms have names, but outputs do not";
+                let nearest = did_you_mean(token, known).unwrap_or(named.into());
+                let help = if OTHER_FUNCTIONS.contains(&token) { brackets } else { nearest };
                 Err(self.tokens.error_since(first, Error::input(format!("unknown name {}", quoted(token))).help(help)))
             }
         }
@@ -423,10 +412,9 @@ impl Parser<'_> {
             "sum" => {
                 let field = self.field()?;
                 let help = "sum takes a field's name; put an expression in a field of its own first";
-                if self.tokens.peek() == ")" {
-                    Ok(Expr::Sum(field).into())
-                } else {
-                    Err(self.tokens.unexpected("`)`").help(help))
+                match self.tokens.peek() {
+                    ")" => Ok(Expr::Sum(field).into()),
+                    _ => Err(self.tokens.unexpected("`)`").help(help)),
                 }
             }
             "coin" => Ok(Expr::Coin.into()),

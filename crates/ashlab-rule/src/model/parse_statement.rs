@@ -9,17 +9,19 @@ use super::lexer::Source;
 use super::parse_expr::{Parser, Scope, Symbol, misplaced_measure, not_shared};
 use super::{Expr, Function, Precision, Step, Transition, whole_part};
 
+const NOT_A_COMMAND: &str =
+    "a line of an event is a transition or an assignment, or starts with step, jump, seek, back, stop, do or repeat";
+const STALE_UNTIL: &str =
+    "`until` would never see this change: a measure, or a total of more than states, is worked out before the event";
+const STALE_UNTIL_HELP: &str = "have the event keep the total in a variable, or use `if` to test it once a generation";
+
 impl Scope {
     /// Transitions that follow each other are one step, unless `then` stands between them.
     pub fn steps<'a>(&mut self, lines: impl Iterator<Item = Source<'a>>) -> Result<Vec<Step>> {
         let (mut steps, mut is_open) = (Vec::new(), false);
         for line in lines {
             let mut parser = self.parser(line)?;
-            let step = if parser.tokens.peek() == "then" {
-                parser.tokens.expect("then").map(|()| None)
-            } else {
-                parser.step().map(Some)
-            }?;
+            let step = if parser.tokens.accept("then") { None } else { Some(parser.step()?) };
             parser.tokens.expect("")?;
             let was_open = std::mem::replace(&mut is_open, matches!(step, Some(Step::Transitions(_))));
             match (steps.last_mut(), step) {
@@ -160,24 +162,12 @@ impl Parser<'_> {
                 let event = event.map_err(|error| error.help("an event may use only those above it"))?;
                 match self.sites(verb == "repeat")? {
                     Sites::Here { until, .. } if self.scope.effects[event].are_invisible_to(&until) => {
-                        let error = Error::input(
-                            "`until` would never see this change: a measure, or a total of more than states, \
-                             is worked out before the event",
-                        );
-                        let help =
-                            "have the event keep the total in a variable, or use `if` to test it once a generation";
-                        return Err(self.tokens.error_since(first, error.help(help)));
+                        return Err(self.tokens.error_since(first, Error::input(STALE_UNTIL).help(STALE_UNTIL_HELP)));
                     }
                     sites => Action::Do(event, sites),
                 }
             }
-            _ => {
-                let error = Error::input(
-                    "a line of an event is a transition or an assignment, or starts with step, jump, \
-                     seek, back, stop, do or repeat",
-                );
-                return Err(self.tokens.error_since(first, error));
-            }
+            _ => return Err(self.tokens.error_since(first, Error::input(NOT_A_COMMAND))),
         })
     }
 

@@ -16,8 +16,7 @@ impl Expr {
         if self.is_shared() { self.clone() } else { self.marked(Precision::Single, Self::for_cells) }
     }
 
-    /// As a value that may go into a variable. Only conditions on a cell, and arithmetic on its fields alone, have 32
-    /// bits.
+    /// As a value for a variable. Only conditions on a cell, and arithmetic on its fields alone, have 32 bits.
     pub(super) fn for_variables(&self) -> Self {
         let is_field = |part: &Self| matches!(part, Self::Field(_) | Self::Sum(_) | Self::Flow(_));
         let is_double =

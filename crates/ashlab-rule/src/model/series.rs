@@ -75,11 +75,8 @@ impl Model {
     /// Each panel of a plot, from `plot` or else the live states together and each output alone.
     pub(super) fn read_panels(&self, plot: Option<Item<'_>>) -> Result<Vec<Vec<String>>> {
         let Some(plot) = plot else {
-            let first = if self.has_only_fields() {
-                self.fields.iter().map(|field| field.name.clone()).collect()
-            } else {
-                self.look.names.clone()
-            };
+            let fields = self.fields.iter().map(|field| field.name.clone());
+            let first = if self.has_only_fields() { fields.collect() } else { self.look.names.clone() };
             return Ok([first].into_iter().chain(self.outputs.iter().map(|(name, _)| vec![name.clone()])).collect());
         };
         let names = self.series_names();

@@ -1,7 +1,5 @@
 //! The values of a TOML file, with their positions for error messages.
 
-use std::ops::Range;
-
 use ashlab_base::{Error, Result, quoted};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -31,12 +29,8 @@ impl<'a> Item<'a> {
         Self { file, key: "a model", key_start: 0, value }
     }
 
-    fn span(self) -> Range<usize> {
-        self.value.span()
-    }
-
     pub fn place(self, error: Error) -> Error {
-        error.at(self.file.as_bytes(), self.span())
+        error.at(self.file.as_bytes(), self.value.span())
     }
 
     pub(super) fn locate_key(self, error: Error) -> Error {
@@ -73,7 +67,7 @@ impl<'a> Item<'a> {
             let Some(place) = keys.iter().position(|key| [*key, &key.replace("our", "or")].contains(&entry.key)) else {
                 let help = did_you_mean(entry.key, keys).unwrap_or(format!("its keys are {}", keys.join(", ")));
                 let mut error = Error::input(format!("{} has no key {}", self.key, quoted(entry.key))).help(help);
-                if !self.span().is_empty() {
+                if !self.value.span().is_empty() {
                     error = error.help("a key that comes after a [heading] belongs to it");
                 }
                 return Err(entry.locate_key(error));
@@ -93,14 +87,16 @@ impl<'a> Item<'a> {
     }
 
     pub(super) fn source(self) -> Result<Source<'a>> {
-        Ok(Source { file: self.file, text: self.text()?, span: self.span() })
+        Ok(Source { file: self.file, text: self.text()?, span: self.value.span() })
+    }
+
+    pub(super) fn numbers(self) -> Result<Vec<f64>> {
+        self.items()?.map(Self::number).collect()
     }
 
     pub fn number(self) -> Result<f64> {
         let number = match self.value.get_ref() {
-            DeValue::Integer(whole) => {
-                i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|whole| whole as f64)
-            }
+            DeValue::Integer(int) => i64::from_str_radix(int.as_str(), int.radix()).ok().map(|whole| whole as f64),
             DeValue::Float(real) => real.as_str().parse().ok(),
             _ => None,
         };

@@ -1,5 +1,4 @@
-//! Larger than Life, as `R5,C0,M1,S34..58,B34..45,NM` or as Evans's `5,34,45,34,58`, and HROT, as
-//! `R5,C2,S33-57,B34-45`.
+//! Larger than Life (`R5,C0,M1,S34..58,B34..45,NM`, or Evans's `5,34,45,34,58`) and HROT (`R5,C2,S33-57,B34-45`).
 
 use std::ops::RangeInclusive;
 

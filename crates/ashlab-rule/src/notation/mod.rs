@@ -26,24 +26,18 @@ const TRAIL_SUFFIXES: [(&str, usize); 2] = [("History", 7), ("Super", 26)];
 /// Parses `text` in any notation. A rule file cannot override these.
 pub fn parse(text: &str) -> Result<Option<Rule>> {
     if text.len() > MAX_NOTATION_BYTES {
-        return Err(Error::limit(format!(
-            "the rule is too long: the limit is {}",
-            byte_size(MAX_NOTATION_BYTES as u128)
-        )));
+        let limit = byte_size(MAX_NOTATION_BYTES as u128);
+        return Err(Error::limit(format!("the rule is too long: the limit is {limit}")));
     }
+    let is_life = |base: &str| base.eq_ignore_ascii_case(names::LIFE);
     let rule = match folded(text) {
         name if name == folded(names::LIFE) => Ok(Some(Rule::default())),
         name if name == names::TWO_PLAYER => return names::built_in(text).transpose(),
         _ if let Some(counted) = count_lists::parse(text).transpose() => counted.map(Some),
         _ if let Some(ranged) = catagolue::parse(&compact(text)).transpose() => ranged.map(Some),
-        _ => match (
-            larger_than_life::parse(&compact(text)),
-            with_trails(text, |base| base.eq_ignore_ascii_case(names::LIFE)),
-        ) {
-            (Ok(None), Ok(None)) => Births::parse(text).map(|births| births.map(|births| births.rule())),
-            (Ok(None), trails) => trails,
-            (larger, _) => larger,
-        },
+        _ if let Some(larger) = larger_than_life::parse(&compact(text)).transpose() => larger.map(Some),
+        _ if let Some(trails) = with_trails(text, is_life).transpose() => trails.map(Some),
+        _ => Births::parse(text).map(|births| births.map(|births| births.rule())),
     };
     rule.map_err(|problem| rule_error(text, problem))
 }
@@ -84,7 +78,6 @@ pub fn unknown(text: &str, files: &[String]) -> Error {
     match &*folded(text) {
         "jvn29" | "nobili32" | "hutton32" => return error_for("in Golly's engine for von Neumann's automata"),
         name if name.ends_with("investigator") => return error_for("one of Golly's Investigator rules"),
-
         _ => {}
     }
     let error = Error::input(format!("unknown rule {}", quoted(text)));
@@ -110,8 +103,7 @@ fn check_states(states: usize) -> Result<usize, Problem> {
     if (2..=MAX_STATES).contains(&states) { Ok(states) } else { Err(format!("there must be 2 to {MAX_STATES} states")) }
 }
 
-/// In lower case and without spaces. A space between two digits stays, since what follows it may be something other
-/// than the rule.
+/// In lower case and without spaces. One between two digits stays, since what follows may not be part of the rule.
 fn compact(text: &str) -> String {
     text.split_whitespace().fold(String::new(), |joined, word| {
         let parts_digits =

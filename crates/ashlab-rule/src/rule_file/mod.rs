@@ -28,7 +28,9 @@ impl Rule {
         let rule = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             Self::from_model(&model_name(path), &text)
         } else {
-            read_content(path, text.as_bytes())
+            // It cannot be found again by name, so it is saved inside the pattern whatever its size.
+            let own_name = RuleText::all_in(text.as_bytes()).next().map_or_else(|| stem(path), RuleText::name);
+            read(text.as_bytes(), own_name, None, true)
         };
         rule.map_err(|error| error.in_file(name))
     }
@@ -42,11 +44,6 @@ pub fn model_name(path: &Path) -> String {
 
 pub fn stem(path: &Path) -> String {
     text::words(path.file_stem().unwrap_or_default().as_encoded_bytes())
-}
-
-/// Reads a rule that cannot be found again by name, so it is saved inside the pattern whatever its size.
-fn read_content(path: &Path, text: &[u8]) -> Result<Rule> {
-    read(text, RuleText::all_in(text).next().map_or_else(|| stem(path), RuleText::name), None, true)
 }
 
 pub fn read(text: &[u8], name: String, shared: Option<RuleText<'_>>, is_carried: bool) -> Result<Rule> {
@@ -147,9 +144,7 @@ impl<'a> RuleText<'a> {
                     let colours: Vec<Colour> = gradient([r, g, b], [to_r, to_g, to_b], look.names.len()).collect();
                     look.colours[1..].copy_from_slice(&colours);
                 }
-                [state, r, g, b, ..] => {
-                    look.colours.get_mut(usize::from(state)).into_iter().for_each(|colour| *colour = [r, g, b])
-                }
+                [state, r, g, b, ..] if let Some(own) = look.colours.get_mut(usize::from(state)) => *own = [r, g, b],
                 _ => {}
             }
         }
@@ -196,10 +191,8 @@ impl<'a> Section<'a> {
     /// Its lines, without comments and blank ones.
     fn lines(self) -> impl Iterator<Item = Line<'a>> {
         let lines = text::lines(self.text, self.head.span().end).take_while(|line| !line.bytes.starts_with(b"@"));
-        let uncommented = |line: Line<'a>| Line {
-            bytes: line.bytes.split(|&byte| byte == b'#').next().unwrap_or_default().trim_ascii_end(),
-            ..line
-        };
+        let before_comment = |bytes: &'a [u8]| bytes.split(|&byte| byte == b'#').next().unwrap_or_default();
+        let uncommented = move |line: Line<'a>| Line { bytes: before_comment(line.bytes).trim_ascii_end(), ..line };
         lines.map(uncommented).filter(|line| !line.bytes.is_empty())
     }
 

@@ -76,9 +76,8 @@ impl<'a> Reader<'a> {
     fn line(&mut self, line: Line<'a>) -> Result<()> {
         let (states, neighbourhood) = (setting(line, &["n_states"]), setting(line, &["neighborhood", "neighbourhood"]));
         if states.or(neighbourhood).is_some() && (self.transitions.is_some() || !self.variables.is_empty()) {
-            return Err(Error::input(
-                "the states and the neighbourhood must come before the variables and transitions",
-            ));
+            let cause = "the states and the neighbourhood must come before the variables and transitions";
+            return Err(Error::input(cause));
         } else if let Some(states) = states {
             self.states = Some(number_of_states(states)?);
         } else if let Some(name) = neighbourhood {

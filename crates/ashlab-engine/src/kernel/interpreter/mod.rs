@@ -3,8 +3,7 @@
 //! They work on a [`Workspace`]: some rows of cells laid end to end in 32-bit lanes, with room for intermediate planes.
 //! There, the cell above is a fixed distance back and the cell to the left is one bit back, so each operation is one
 //! flat loop, long enough to hide the cost of interpreting it. Where rows meet, cells get false neighbours, but those
-//! cells are halo and are discarded. A workspace holds either a patch of a strip or a stack of tile or HashLife
-//! windows.
+//! cells are halo and are discarded. A workspace holds a patch of a strip, or a stack of tile or HashLife windows.
 
 mod lookup;
 mod patches;

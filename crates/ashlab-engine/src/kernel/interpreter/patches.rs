@@ -27,12 +27,8 @@ impl Interpreter {
     }
 
     #[inline(always)]
-    fn advance_patches(
-        &self,
-        workspace: &mut Workspace,
-        Strip { layout, source, target, site, .. }: Strip<'_>,
-        is_first_odd: bool,
-    ) {
+    fn advance_patches(&self, workspace: &mut Workspace, strip: Strip<'_>, is_first_odd: bool) {
+        let Strip { layout, source, target, site, .. } = strip;
         let (source, target): (&[u32], &mut [u32]) = (bytemuck::cast_slice(source), bytemuck::cast_slice_mut(target));
         let (line, row_lanes, first_cells) = (2 * layout.stride, 2 * layout.row_words(), 2 * layout.halo_words());
         let (lanes, rows, side) = (layout.width.div_ceil(32), target.len() / row_lanes, self.reach.div_ceil(32));
@@ -58,8 +54,7 @@ impl Interpreter {
                 // Picking columns out costs more than copying them.
                 3 * (kept.len() - 2 * side) > 2 * width
             };
-            // At range 1, this check takes a tenth of a patch's time, and the patches after a full one are usually full
-            // too.
+            // At range 1 this check takes a tenth of a patch's time, and a full patch is usually followed by more.
             unchecked_patches = if is_whole && self.reach == 1 { (unchecked_patches + 3) % 4 } else { 0 };
             let pitch = if is_whole { width + 2 * side } else { kept.len() };
             if !is_whole {

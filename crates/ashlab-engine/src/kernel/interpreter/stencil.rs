@@ -1,5 +1,4 @@
-//! Which column sums make up a weighted count, with what weights, and where they lie. `weighted_sums`
-//! adds them.
+//! Which column sums make up a weighted count, with what weights, and where they lie. `weighted_sums` adds them.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -85,10 +84,8 @@ impl Stencil {
         let others = [ColumnSum::None, ColumnSum::Sum, ColumnSum::Alternate, ColumnSum::Double];
         let choices = if rows_are_alike { &[ColumnSum::Window][..] } else { &others };
         choices.iter().copied().filter_map(with).min_by_key(Self::taps_per_cell).ok_or_else(|| {
-            let max = with_commas(MAX_TAPS);
-            Error::limit(format!(
-                "the neighbourhood is too irregular: its weight may change {max} times down its columns"
-            ))
+            let limit = format!("its weight may change {} times down its columns", with_commas(MAX_TAPS));
+            Error::limit(format!("the neighbourhood is too irregular: {limit}"))
         })
     }
 

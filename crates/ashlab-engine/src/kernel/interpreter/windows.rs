@@ -16,16 +16,12 @@ impl Workspace {
     #[inline(always)]
     pub(super) fn window(&mut self, register: usize, place: usize) -> &mut [u32; WINDOW] {
         let start = self.shape.start + place * WINDOW;
-        self.register(register)[start..].first_chunk_mut().expect("the window is in the sheet")
+        self.register(register)[start..].first_chunk_mut().expect("the window is in the workspace")
     }
 }
 
 impl Interpreter {
-    fn lay_out_windows(&self, workspace: &mut Workspace, windows: usize) {
-        workspace.lay_out(1, windows * WINDOW, 1, self.registers);
-    }
-
-    pub(in crate::kernel) fn advance_tiles(&self, batch: Batch<'_>) {
+    pub(crate) fn advance_tiles(&self, batch: Batch<'_>) {
         WORKSPACE.with_borrow_mut(|workspace| dispatch!(self.level, _ => self.advance_tiles_on(workspace, batch)));
     }
 
@@ -35,7 +31,7 @@ impl Interpreter {
         let Batch { cells, neighbours, visits, generation, generations, results, changes, .. } = batch;
         let outcomes = results.chunks_mut(STACKED * planes).zip(changes.chunks_mut(STACKED));
         for (visits, (results, changes)) in visits.chunks(STACKED).zip(outcomes) {
-            self.lay_out_windows(workspace, visits.len());
+            workspace.lay_out(1, visits.len() * WINDOW, 1, self.registers);
             for (place, around) in visits.iter().map(|&tile| &neighbours[tile as usize]).enumerate() {
                 for plane in 0..planes {
                     let rows = |direction: usize| &cells[around[direction] as usize * planes + plane].0;
@@ -61,17 +57,11 @@ impl Interpreter {
         }
     }
 
-    pub(in crate::kernel) fn advance_squares(
-        &self,
-        quarters: &[Leaf],
-        generation: u64,
-        generations: usize,
-        middles: &mut [Leaf],
-    ) {
+    pub(crate) fn advance_squares(&self, quarters: &[Leaf], phase: u64, generations: usize, middles: &mut [Leaf]) {
         const BORDER: usize = MAX_GENERATIONS;
         let planes = self.planes;
         WORKSPACE.with_borrow_mut(|workspace| {
-            self.lay_out_windows(workspace, middles.len() / planes);
+            workspace.lay_out(1, middles.len() / planes * WINDOW, 1, self.registers);
             for (place, quarters) in quarters.chunks_exact(4 * planes).enumerate() {
                 for (plane, half) in (0..planes).flat_map(|plane| [(plane, 0), (plane, 1)]) {
                     let west = &quarters[2 * half * planes + plane];
@@ -80,7 +70,7 @@ impl Interpreter {
                     (0..LEAF_SIDE).for_each(|row| rows[row] = u32::from(west[row]) | u32::from(east[row]) << LEAF_SIDE);
                 }
             }
-            self.advance(workspace, Job { generation, generations, border: Some(BORDER), starts_odd: false });
+            self.advance(workspace, Job { generation: phase, generations, border: Some(BORDER), starts_odd: false });
             for (place, middle) in middles.chunks_exact_mut(planes).enumerate() {
                 for (plane, leaf) in middle.iter_mut().enumerate() {
                     let window = workspace.window(NEXT + plane, place);

@@ -54,8 +54,7 @@ fn add_up<S: Simd>(
     }
 }
 
-/// The weight of each cell's neighbours that are in some states. Without any, `cells` are all 0 or 1 and count as they
-/// are.
+/// The weight of each cell's neighbours that are in some states. Without any, `cells` are 0 or 1 and count as that.
 #[inline(always)]
 pub(super) fn count<S: Simd>(
     simd: S,

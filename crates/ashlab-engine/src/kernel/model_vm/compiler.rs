@@ -62,10 +62,10 @@ pub(crate) fn compile(rule: &Rule, steps: Option<&[Step]>, order: UpdateOrder, s
             }
             Step::Assignments(assignments) => compiler.assign(assignments),
             Step::Act(line) => stages.push(Stage::Script(Script::of_line(rule, space, line))),
-            Step::At(generation, step) => stages.push(Stage::At(
-                *generation,
-                compile(rule, Some(std::slice::from_ref(step)), UpdateOrder::Sync, space),
-            )),
+            Step::At(generation, step) => {
+                let timed = compile(rule, Some(std::slice::from_ref(step)), UpdateOrder::Sync, space);
+                stages.push(Stage::At(*generation, timed));
+            }
         }
     }
     stages.into_iter().chain(compiler.finish(UpdateOrder::Sync).map(Stage::Pass)).collect()

@@ -20,6 +20,8 @@ const TICKS_PER_UNIT: u64 = 8;
 /// A list of the cells that fit is made once the misses reach the number of candidates divided by this.
 pub const MISS_COST: usize = 8;
 
+type Lines = [Line<Closure>];
+
 struct EventRunner<'a, 'b> {
     script: &'b Script,
     space: &'a Space,
@@ -98,7 +100,7 @@ impl EventRunner<'_, '_> {
         self.choices.below(count)
     }
 
-    fn run_events(&mut self, lines: &[Line<Closure>]) -> Option<()> {
+    fn run_events(&mut self, lines: &Lines) -> Option<()> {
         let origin = self.cursor.site;
         for Line { condition, action } in lines {
             if !self.holds(condition)? {
@@ -158,7 +160,7 @@ impl EventRunner<'_, '_> {
     }
 
     /// Returns the site that the next line starts from.
-    fn invoke(&mut self, lines: &[Line<Closure>], sites: &Sites<Closure>) -> Option<usize> {
+    fn invoke(&mut self, lines: &Lines, sites: &Sites<Closure>) -> Option<usize> {
         let (origin, space) = (self.cursor.site, self.space);
         let mut listed: Vec<usize> = match sites {
             Sites::Here { times, until, is_walk } => {
@@ -199,13 +201,7 @@ impl EventRunner<'_, '_> {
     }
 
     /// A cell has the same draws each time that it is tried, so that a chance in the condition counts once.
-    fn at_random(
-        &mut self,
-        lines: &[Line<Closure>],
-        mut times: u64,
-        fits: &Closure,
-        among: Option<&Arc<[bool]>>,
-    ) -> Option<()> {
+    fn at_random(&mut self, lines: &Lines, mut times: u64, fits: &Closure, among: Option<&Arc<[bool]>>) -> Option<()> {
         if times == 0 {
             return Some(());
         }

@@ -6,28 +6,23 @@ use ashlab_rule::{Function, MIN_STORED};
 use fearless_simd::{Bytes, Level, Select, Simd, SimdBase, SimdMask, dispatch, f32x16, i32x16, mask32x16, u8x64};
 
 use super::float_ops::Operand;
-use super::program::{Node, Op};
+use super::program::{Node, Op, use_counts};
 use super::space::SLACK;
 use super::vector_eval::View;
 use crate::kernel::prefetch;
 
-/// The numbers are those of the chain's inputs, except in `Flow`, which has a field's.
+/// Its numbers are those of the chain's inputs, except in `Flow`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Link {
+    /// Replaces the block with an input.
     Load(usize),
+    /// Replaces it with what diffuses into this field's cells.
     Flow(usize),
     /// The block is the function's first argument, unless they are `swapped`.
-    Apply {
-        function: Function,
-        other: usize,
-        swapped: bool,
-    },
+    Apply { function: Function, other: usize, swapped: bool },
     /// Keeps the block where `condition` is as `kept` says, and takes `other` elsewhere.
-    Select {
-        condition: usize,
-        kept: bool,
-        other: usize,
-    },
+    Select { condition: usize, kept: bool, other: usize },
+    /// Sets values below `MIN_STORED` to 0.
     Store,
 }
 
@@ -38,13 +33,7 @@ fn is_link(op: &Op) -> bool {
 
 /// The same nodes with all links as chains. Each extends a chain whose result it alone uses, if it can.
 pub(super) fn chained(nodes: &[Node], outputs: &[usize]) -> Vec<Node> {
-    let mut uses = vec![0usize; nodes.len()];
-    outputs.iter().for_each(|&output| uses[output] += 1);
-    for (number, node) in nodes.iter().enumerate().rev() {
-        if uses[number] > 0 {
-            node.inputs.iter().for_each(|&input| uses[input] += 1);
-        }
-    }
+    let uses = use_counts(nodes, outputs);
     let mut joined: Vec<Node> = Vec::new();
     for (Node { op, inputs: own }, &used) in nodes.iter().zip(&uses) {
         // A node that is not used must not take the chain of one that is.

@@ -18,7 +18,7 @@ pub(super) fn of(measure: Measure, states: &[u8], space: &Space, column: &[u8]) 
     let sites = || space.row_ranges().flatten().filter(|&site| is_in(site));
     match measure {
         Measure::Clusters => cluster_sizes(space, is_in).len() as f64,
-        Measure::LargestCluster => cluster_sizes(space, is_in).iter().map(|&(_, size)| size).max().unwrap_or(0) as f64,
+        Measure::LargestCluster => cluster_sizes(space, is_in).into_iter().max().unwrap_or(0) as f64,
         _ if space.graph.is_some() => f64::NAN,
         Measure::Front => {
             space.row_ranges().filter_map(|row| row.into_iter().rposition(is_in)).max().map_or(0, |last| last + 1)
@@ -44,8 +44,7 @@ fn cuts(space: &Space, mut cells: impl Iterator<Item = Steps>) -> Option<Steps> 
     Some(counts.map(|counts| {
         let (side, all) = (counts.len() as i128, i128::from(counts.iter().sum::<u64>()));
         let counts = || (0..side).zip(counts.iter().map(|&count| i128::from(count)));
-        // Each later cut moves one more layer to the far end. `growth` is what that adds to the variance, times all² /
-        // side.
+        // Each later cut moves one more layer to the far end, which adds `growth` × side / all² to the variance.
         let (mut sum, mut growth, mut best) = (counts().map(|(along, count)| along * count).sum::<i128>(), 0, (0, 0));
         for (along, count) in counts() {
             growth += count * (all * (2 * along + side) - 2 * sum - count * side);
@@ -66,8 +65,8 @@ fn unrolled(space: &Space, cuts: &Steps, steps: Steps) -> Place {
     place
 }
 
-/// One site of each cluster, and its size. Cells belong together if either is the other's neighbour.
-pub(crate) fn cluster_sizes(space: &Space, is_in: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
+/// The size of each cluster. Cells belong together if either is the other's neighbour.
+pub(crate) fn cluster_sizes(space: &Space, is_in: impl Fn(usize) -> bool) -> Vec<usize> {
     // A root holds minus its size.
     let (halo_map, mut parents) = (space.halo_map(), vec![-1isize; space.lattice.len()]);
     let root = |parents: &mut [isize], mut site: usize| {
@@ -88,7 +87,7 @@ pub(crate) fn cluster_sizes(space: &Space, is_in: impl Fn(usize) -> bool) -> Vec
             }
         }
     }
-    sites().filter(|&site| parents[site] < 0).map(|site| (site, parents[site].unsigned_abs())).collect()
+    sites().filter(|&site| parents[site] < 0).map(|site| parents[site].unsigned_abs()).collect()
 }
 
 type Place = [f64; MAX_DIMENSIONS];

@@ -97,27 +97,29 @@ pub(crate) struct Program {
     pub(super) registers: [usize; 2],
 }
 
+/// How often each node is read: as an output, or by a node that the outputs need.
+pub(super) fn use_counts(nodes: &[Node], outputs: &[usize]) -> Vec<usize> {
+    let mut uses = vec![0; nodes.len()];
+    outputs.iter().for_each(|&output| uses[output] += 1);
+    for (number, node) in nodes.iter().enumerate().rev() {
+        if uses[number] > 0 {
+            node.inputs.iter().for_each(|&input| uses[input] += 1);
+        }
+    }
+    uses
+}
+
 impl Program {
     /// All that the `outputs` need of `nodes`.
     pub(crate) fn new(nodes: &[Node], outputs: &[usize]) -> Self {
-        let (nodes, mut last_use) = (chained(nodes, outputs), vec![None; nodes.len()]);
-        outputs.iter().for_each(|&output| last_use[output] = Some(usize::MAX));
-        let mut readers = vec![0; nodes.len()];
-        outputs.iter().for_each(|&output| readers[output] += 1);
-        for (number, node) in nodes.iter().enumerate().rev() {
-            if last_use[number].is_some() {
-                for &input in &node.inputs {
-                    last_use[input].get_or_insert(number);
-                    readers[input] += 1;
-                }
-            }
-        }
+        let nodes = chained(nodes, outputs);
+        let mut uses = use_counts(&nodes, outputs);
         let mut program = Self::default();
         let mut places = vec![Place::State; nodes.len()];
         let mut free = [Vec::new(), Vec::new()];
         for (number, Node { op, inputs }) in nodes.iter().enumerate() {
             match op {
-                _ if last_use[number].is_none() => continue,
+                _ if uses[number] == 0 => continue,
                 Op::State => continue,
                 Op::Field(field) => {
                     places[number] = Place::Field(*field);
@@ -135,12 +137,11 @@ impl Program {
                 op: op.clone(),
                 inputs: inputs.iter().map(|&input| places[input]).collect(),
                 register,
-                output: outputs.iter().position(|&output| output == number).filter(|_| readers[number] == 1),
+                output: outputs.iter().position(|&output| output == number).filter(|_| uses[number] == 1),
             });
             for &input in inputs {
-                if let Place::Register(register) = places[input]
-                    && last_use[input].take_if(|last| *last == number).is_some()
-                {
+                uses[input] -= 1;
+                if let (Place::Register(register), 0) = (places[input], uses[input]) {
                     free[usize::from(nodes[input].op.gives_bytes())].push(register);
                 }
             }

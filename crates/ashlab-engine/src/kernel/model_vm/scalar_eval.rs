@@ -32,17 +32,8 @@ pub(crate) struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub(crate) fn new(inputs: Inputs<'a>, streams: usize, aggregates: Vec<f64>, counts: Vec<u64>) -> Self {
         let site = inputs.space.middle();
-        Self {
-            inputs,
-            site,
-            draw_key: [0; 3],
-            lane: 0,
-            toss: 0,
-            keys: vec![None; streams],
-            aggregates,
-            counts,
-            drew: false,
-        }
+        let keys = vec![None; streams];
+        Self { inputs, site, draw_key: [0; 3], lane: 0, toss: 0, keys, aggregates, counts, drew: false }
     }
 
     /// Goes to a cell, with the draws that it would have in a strip.
@@ -141,7 +132,7 @@ pub(super) fn simplified(expr: &Expr, state: Option<u8>, space: &Space) -> Expr 
     expr.substitute(&|part| match *part {
         Expr::Is(states) => state.map(|state| Expr::Truth(is_in(state, states))),
         Expr::Field(field) => space.constant_field(field).map(|value| Expr::number(value.into())),
-        Expr::Side(axis) => Some(Expr::number(space.lattice.sides.get(axis).copied().unwrap_or(1) as f64)),
+        Expr::Side(axis) => Some(Expr::number(space.side(axis) as f64)),
         Expr::Cells => Some(Expr::number(space.cells() as f64)),
         _ => None,
     })

@@ -1,5 +1,4 @@
-//! Scripts: a line of a model's rules with its events, a list of transitions or some values, compiled for one cell at a
-//! time.
+//! Scripts: a line of rules with its events, a list of transitions or some values, compiled for one cell at a time.
 
 use std::sync::Arc;
 

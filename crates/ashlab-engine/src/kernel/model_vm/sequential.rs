@@ -1,5 +1,4 @@
-//! Sequential update orders for models: each cell's next state comes from the transition table if possible, and
-//! otherwise from the script.
+//! Sequential update orders for models. A cell's next state comes from the transition table, or else from the script.
 
 use ashlab_rule::UpdateOrder;
 

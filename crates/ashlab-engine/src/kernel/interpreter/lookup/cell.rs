@@ -10,11 +10,8 @@ const SLOT_BITS: u32 = 16;
 
 pub(super) enum CellRule {
     /// A tree whose inner entries are where the next node starts.
-    Tree {
-        entries: Vec<u32>,
-        root: usize,
-        places: Vec<usize>,
-    },
+    Tree { entries: Vec<u32>, root: usize, places: Vec<usize> },
+    /// A table of transitions.
     Table(Memo),
 }
 

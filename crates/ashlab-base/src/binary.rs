@@ -1,5 +1,4 @@
-//! The binary encoding of checkpoints and packed patterns. A number is eight little-endian bytes. Anything longer is
-//! prefixed with its length.
+//! The encoding of checkpoints and packed patterns. A number is 8 little-endian bytes; longer data follow their length.
 
 use std::io::{self, Read, Write};
 
@@ -37,7 +36,7 @@ impl Encoder<'_> {
         self.numbers(values.iter().map(|value| value.to_bits()))
     }
 
-    /// An integer of any size, in two's complement.
+    /// Of any size, in two's complement.
     pub fn integer(&mut self, integer: impl Into<BigInt>) -> io::Result<()> {
         self.bytes(&integer.into().to_signed_bytes_le())
     }

@@ -25,7 +25,6 @@ pub trait FileSystem: Send + Sync {
     /// Whether `path` exists and is not a folder.
     fn is_file(&self, path: &Path) -> bool;
 
-    /// The names of the entries in a folder.
     fn list(&self, folder: &Path) -> io::Result<Vec<String>>;
 
     /// The rule folders of each installed Golly, and of the one that the folder `beside` belongs to.
@@ -74,7 +73,6 @@ pub trait PendingFile: Write {
     fn commit(self: Box<Self>, placement: Placement<'_>) -> io::Result<PathBuf>;
 }
 
-/// Where a finished file goes.
 #[derive(Clone, Copy)]
 pub enum Placement<'a> {
     /// At its own path. The result of interrupted work replaces no file, and takes a free name instead.
@@ -119,7 +117,6 @@ impl Files {
         Self(Arc::new(system))
     }
 
-    /// A file system with no files.
     pub fn none() -> Self {
         Self::new(MemoryFiles::default())
     }
@@ -153,18 +150,13 @@ impl Files {
 
     /// Returns which of `extensions` the path has. Rejects any other, and a path that cannot be written.
     pub fn check_output(&self, path: &Path, extensions: &[&'static str]) -> Result<&'static str> {
-        let extension = extension_of(path, extensions)?;
-        self.check_writable(path).map(|()| extension)
+        let name = path.to_string_lossy().to_ascii_lowercase();
+        let extension = extensions.iter().find(|extension| name.ends_with(*extension)).ok_or_else(|| {
+            Error::input(format!("cannot tell which format to write to {}", path.display()))
+                .help(format!("the formats here end in {}", extensions.join(", ")))
+        })?;
+        self.check_writable(path).map(|()| *extension)
     }
-}
-
-/// The first of `extensions` that the path ends in.
-pub fn extension_of(path: &Path, extensions: &[&'static str]) -> Result<&'static str> {
-    let name = path.to_string_lossy().to_ascii_lowercase();
-    extensions.iter().copied().find(|extension| name.ends_with(extension)).ok_or_else(|| {
-        Error::input(format!("cannot tell which format to write to {}", path.display()))
-            .help(format!("the formats here end in {}", extensions.join(", ")))
-    })
 }
 
 impl Default for Files {

@@ -56,7 +56,7 @@ macro_rules! register_host {
     };
 }
 
-/// The registered host or, without one, a host that has nothing.
+/// The registered host, or else one that has nothing.
 pub fn host() -> &'static dyn Host {
     struct Bare;
     impl Host for Bare {}

@@ -19,14 +19,10 @@ impl Budget {
         }
     }
 
-    /// The budget that is left while `held` bytes are used for something else. An explicit budget covers only the
-    /// cells, so it is not reduced.
+    /// What is left while `held` bytes are in other use. An explicit budget covers only the cells, so is not reduced.
     pub fn beside(self, held: u64) -> Self {
-        if self.0.is_some() || held <= ALWAYS_ALLOWED {
-            self
-        } else {
-            Self(Some(self.bytes().saturating_sub(held).max(ALWAYS_ALLOWED)))
-        }
+        let is_kept = self.0.is_some() || held <= ALWAYS_ALLOWED;
+        if is_kept { self } else { Self(Some(self.bytes().saturating_sub(held).max(ALWAYS_ALLOWED))) }
     }
 
     #[inline]
@@ -39,7 +35,6 @@ impl Budget {
         if self.allows(bytes) { Ok(()) } else { Err(self.error(bytes, &what())) }
     }
 
-    /// Fails if a pattern's cells need more than the budget.
     pub fn check_pattern(self, bytes: u128) -> Result<()> {
         self.check(bytes, || "the pattern".into())
     }

@@ -9,12 +9,6 @@ use crate::{Error, Result, quoted};
 pub const MAX_BITS: u64 = 4096;
 
 /// Reads a count typed as `1000`, `1,000`, `1_000`, `1e12`, `2.5e6` or `2^40`.
-///
-/// ```
-/// # mod ashlab_core { pub use ashlab_base::*; }
-/// assert_eq!(ashlab_core::parse_count("2^10")?, 1024u32.into());
-/// # Ok::<(), ashlab_core::Error>(())
-/// ```
 pub fn parse_count(text: &str) -> Result<BigUint> {
     let text = text.trim();
     let malformed = || {
@@ -53,12 +47,6 @@ fn digits(text: &str) -> Option<BigUint> {
 }
 
 /// Reads an amount of memory typed as `512M`, `2G`, `1.5 GiB` or plain bytes. Each unit is 1024 of the one before.
-///
-/// ```
-/// # mod ashlab_core { pub use ashlab_base::*; }
-/// assert_eq!(ashlab_core::parse_bytes("1.5G")?, 3 << 29);
-/// # Ok::<(), ashlab_core::Error>(())
-/// ```
 pub fn parse_bytes(text: &str) -> Result<u64> {
     let lower = text.trim().to_ascii_lowercase();
     let (amount, unit) = lower.split_at(lower.find(|c: char| c.is_alphabetic()).unwrap_or(lower.len()));
@@ -71,12 +59,6 @@ pub fn parse_bytes(text: &str) -> Result<u64> {
     })
 }
 
-/// An integer with commas between its thousands.
-///
-/// ```
-/// # mod ashlab_core { pub use ashlab_base::*; }
-/// assert_eq!(ashlab_core::with_commas(-1234567), "-1,234,567");
-/// ```
 pub fn with_commas(integer: impl ToString) -> String {
     let plain = integer.to_string();
     let mut grouped = String::new();

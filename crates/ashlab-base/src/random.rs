@@ -132,9 +132,8 @@ impl RandomBits {
 /// The cells that share [`Keys`].
 pub const KEYED_CELLS: usize = 4096;
 
-/// A model compares each cell with a probability of its own, which bit slices do not suit. So Philox keys a hash that
-/// vectors compute cheaply, and a draw is 40 binary digits: 8 from one hash, which serves four cells, and 32 from
-/// another.
+/// A model compares each cell with its own probability, which bit slices do not suit. So Philox keys a hash that is
+/// cheap in vectors. A draw is 40 binary digits: 8 from one hash, which serves four cells, and 32 from another.
 #[derive(Clone, Copy)]
 pub struct Keys {
     first: u64,

@@ -31,8 +31,7 @@ pub fn too_large() -> Error {
     Error::limit(format!("the file is too large: the limit is {}, packed or unpacked", byte_size(MAX_BYTES.into())))
 }
 
-/// All of `reader`, unless it passes the limit. `expected` is its length, if known. `inspect` sees the first bytes, in
-/// a buffer that has room for the rest.
+/// All of `reader`, up to the limit. `expected` is its length, or 0. `inspect` sees the buffer after the first bytes.
 pub fn read_limited(
     mut reader: impl Read,
     expected: u64,
@@ -55,11 +54,8 @@ pub fn check_is_text(start: &[u8]) -> Result<()> {
 
 /// The text in `bytes`, which may be gzipped.
 pub fn decode_str(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let text = if bytes.starts_with(&GZIP_MAGIC) {
-        transcoded(&gunzip(bytes)?).into_owned().into()
-    } else {
-        transcoded(bytes)
-    };
+    let is_packed = bytes.starts_with(&GZIP_MAGIC);
+    let text = if is_packed { transcoded(&gunzip(bytes)?).into_owned().into() } else { transcoded(bytes) };
     if is_binary(text.as_bytes()) { Err(binary(bytes)) } else { Ok(crate::typography::plain(text)) }
 }
 
@@ -75,13 +71,14 @@ fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
     // The last four bytes state the unpacked size, but in a file that is cut short they are any four bytes.
     const MAX_RATIO: u64 = 1032;
     let stated = packed.last_chunk().map_or(0, |size| u64::from(u32::from_le_bytes(*size)));
-    let plausible = stated > MAX_BYTES && (MAX_RATIO / 4..=MAX_RATIO).contains(&(stated / packed.len() as u64));
-    let read =
-        read_limited(MultiGzDecoder::new(packed), if plausible { stated } else { 0 }, |start| check_is_text(start));
-    read.map_err(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => Error::input("the gzip data ends early: the file is cut short"),
-        io::ErrorKind::OutOfMemory => Error::limit("out of memory while unpacking the gzip data"),
-        _ => Error::input(format!("the gzip data is damaged: {error}")),
+    let is_plausible = stated > MAX_BYTES && (MAX_RATIO / 4..=MAX_RATIO).contains(&(stated / packed.len() as u64));
+    let expected = if is_plausible { stated } else { 0 };
+    read_limited(MultiGzDecoder::new(packed), expected, |start| check_is_text(start)).map_err(|error| {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Error::input("the gzip data ends early: the file is cut short"),
+            io::ErrorKind::OutOfMemory => Error::limit("out of memory while unpacking the gzip data"),
+            _ => Error::input(format!("the gzip data is damaged: {error}")),
+        }
     })?
 }
 

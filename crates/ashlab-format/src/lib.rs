@@ -1,8 +1,7 @@
 //! Patterns, and the files that hold them or their data: bytes in, bytes out.
 //!
-//! `read` detects a file's format and calls its reader in `pattern_formats`, and `write` does the reverse. `graph`,
-//! `map` and `series` interpret data files, most of which are tables that `table` has split. [`render`] draws pictures
-//! and plots.
+//! `read` detects a file's format and calls its reader in `pattern_formats`; `write` does the reverse. `graph`, `map`
+//! and `series` interpret data files, mostly tables that `table` has split. [`render`] draws pictures and plots.
 
 mod graph;
 mod map;

@@ -16,7 +16,6 @@ const CELL_PIXELS: u32 = 20;
 const FRAME_DELAY: u16 = 30;
 const WATCHING_FRAME_DELAY: u16 = 10;
 
-/// How many times the final position is repeated.
 const FINAL_FRAMES: usize = 8;
 
 /// A longer game is sampled at regular intervals.

@@ -20,7 +20,6 @@ const MAX_MILLISECONDS: usize = 600_000;
 /// The share of its time that `hard` searches for. The rest allows for scheduling delays.
 const TIME_USED: f32 = 0.94;
 
-/// The random moves that `easy` picks from.
 const EASY_TRIALS: usize = 12;
 
 const MEDIUM: Breadth = Breadth { beam: 12, singles: 12, kept: 1 };
@@ -104,8 +103,7 @@ impl Bot {
         Self { time: self.time.or(self.positions.is_none().then_some(time)), ..self }
     }
 
-    /// Evaluates about this many positions for a move, unless it has a limit already. Its moves then do not depend on
-    /// the machine's speed.
+    /// With about this many positions for a move, unless it has a limit already. It then plays alike on any machine.
     #[must_use]
     pub fn or_positions(self, positions: u64) -> Self {
         Self { positions: self.positions.or(self.time.is_none().then_some(positions)), ..self }
@@ -125,7 +123,7 @@ impl Bot {
         self.choose_counting(position, seed, control).0
     }
 
-    /// Also returns the number of positions that it evaluated.
+    /// Also returns the number of positions evaluated.
     pub fn choose_counting(&self, position: &Position, seed: u64, control: &Control) -> (Move, u64) {
         let deadline = self.or_time(DEFAULT_MOVE_TIME).time.map(|time| control.now() + time.mul_f32(TIME_USED));
         let default = if self.level == Level::Hard { Weights::tuned(position.terms.mode) } else { Weights::GREEDY };
@@ -159,15 +157,9 @@ fn cells_where(position: &Position, row: impl Fn([u32; 2]) -> u32) -> Vec<[usize
     cells_of(position.tokens[..height].iter().map(|&words| row(words) & !0 >> (32 - width))).collect()
 }
 
-/// Extends `partial` by changing up to `count` of `cells`, chosen at random.
-fn extended(
-    partial: Move,
-    position: &Position,
-    mut cells: Vec<[usize; 2]>,
-    count: usize,
-    draws: &mut Sequence,
-) -> Move {
-    (0..count.min(cells.len())).fold(partial, |longer, _| {
+/// Extends `base` by changing up to `count` of `cells`, chosen at random.
+fn extended(base: Move, position: &Position, mut cells: Vec<[usize; 2]>, count: usize, draws: &mut Sequence) -> Move {
+    (0..count.min(cells.len())).fold(base, |longer, _| {
         let cell = cells.swap_remove(draws.below(cells.len()));
         longer.with(Change::new(cell, position.cell(cell) == Cell::Empty))
     })

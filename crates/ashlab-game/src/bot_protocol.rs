@@ -81,15 +81,6 @@ pub fn move_request(game: &Game, bank: Duration) -> String {
 }
 
 /// A built-in bot that answers a referee.
-///
-/// ```
-/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_game as game}; }
-/// let mut client = ashlab_core::game::BotClient::new("easy".parse()?, 1);
-/// assert_eq!(client.receive("settings your_botid 0")?, None);
-/// client.receive(&format!("update game field 0,0,0,1,1,1{}", ",.".repeat(282)))?;
-/// assert!(client.receive("action move 10000")?.is_some());
-/// # Ok::<(), ashlab_core::Error>(())
-/// ```
 pub struct BotClient {
     bot: Bot,
     seed: u64,

@@ -45,7 +45,6 @@ pub(crate) struct ScoredMove {
 pub(crate) struct Evaluator {
     pub(crate) game_boards: GameBoards,
     weights: Weights,
-    /// How many moves have been evaluated.
     pub(crate) positions: u64,
     /// Reused memory.
     counts: Vec<Counts>,

@@ -23,11 +23,11 @@ use crate::start_position::Start;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Game {
-    pub seed: u64,
-    pub names: [String; 2],
+    pub(crate) seed: u64,
+    pub(crate) names: [String; 2],
     /// One more than there are moves.
-    pub positions: Vec<Position>,
-    pub moves: Vec<Option<Move>>,
+    pub(crate) positions: Vec<Position>,
+    pub(crate) moves: Vec<Option<Move>>,
     /// The side that forfeited, and why.
     pub(crate) forfeit: Option<(Side, String)>,
     /// The lines of comment in its record, each with the number of moves before it.

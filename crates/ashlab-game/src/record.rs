@@ -19,7 +19,6 @@ const CHECKSUM_PREFIX: &str = " #";
 /// A move that an external bot failed to make.
 const VOID: &str = "void";
 
-/// The last line of a game that is not over.
 const UNFINISHED: &str = "unfinished";
 
 /// A running hash, which gives each line its checksum.
@@ -73,7 +72,6 @@ impl Game {
         format!("{}{}{start}\n{moves}{}\n", self.header(), self.positions[0], self.end_line(&mut checksum))
     }
 
-    /// Rejects a path to which a record cannot be saved.
     pub fn check_path(path: &Path) -> Result<()> {
         Files::default().check_output(path, &[".game", ".txt"]).map(drop)
     }

@@ -6,7 +6,7 @@ use crate::evaluation::{Evaluator, WIN, Weights};
 use crate::game::Game;
 use crate::moves::Move;
 use crate::position::{Outcome, Position};
-use crate::search::Search;
+use crate::search::{Limit, Search};
 use crate::settings::{Mode, Side};
 
 const CLEAR_LEAD: f32 = 0.04;
@@ -17,7 +17,6 @@ const CLEAR_LEAD: f32 = 0.04;
 pub struct Annotation {
     /// The move's number, from 1.
     pub number: usize,
-    /// Who made it.
     pub side: Side,
     /// White's expected lead after it.
     pub outlook: f32,
@@ -27,7 +26,6 @@ pub struct Annotation {
     pub loss: f32,
 }
 
-/// The result of [`Game::review`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Review {
@@ -44,7 +42,8 @@ impl Game {
         let mut evaluator = Evaluator::new(&terms, Weights::tuned(terms.mode));
         let moves = (1..).zip(self.positions.iter().zip(&self.moves)).skip(terms.placing_moves());
         let annotate = |(number, (position, played)): (usize, (&Position, &Option<Move>))| {
-            let (best, value) = Search::review(&mut evaluator, position, played.unwrap_or_default(), control);
+            let search = Search::new(&mut evaluator, Limit::default(), control);
+            let (best, value) = search.review(position, played.unwrap_or_default());
             let is_shared = terms.mode == Mode::Coexist;
             let loss =
                 if is_shared { best.value - value } else { best.value.clamp(-1.0, 1.0) - value.clamp(-1.0, 1.0) };

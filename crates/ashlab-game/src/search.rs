@@ -125,22 +125,16 @@ impl<'a> Search<'a> {
     }
 
     /// The best move, and the value of the one that was `played`, both searched to the same small depth.
-    pub(crate) fn review(
-        evaluator: &mut Evaluator,
-        position: &Position,
-        played: Move,
-        control: &Control,
-    ) -> (ScoredMove, f32) {
+    pub(crate) fn review(mut self, position: &Position, played: Move) -> (ScoredMove, f32) {
         let mut own = ScoredMove { played, value: 0.0 };
-        evaluator.evaluate(position, &[played], |_, values| own.value = values[0]);
+        self.evaluator.evaluate(position, &[played], |_, values| own.value = values[0]);
         if position.allowance() == 0 {
             return (own, own.value);
         }
-        let (mut search, mut best) = (Search::new(evaluator, Limit::default(), control), None);
-        let moves = search.expand(position, ROOT);
-        search.best_of(position, moves, REVIEW_DEPTH, FULL_WINDOW, &mut best);
-        let node = add(&mut search.nodes, &[own]).start as usize;
-        own.value = search.value_of(position, node, REVIEW_DEPTH, FULL_WINDOW).unwrap_or(own.value);
+        let (moves, mut best) = (self.expand(position, ROOT), None);
+        self.best_of(position, moves, REVIEW_DEPTH, FULL_WINDOW, &mut best);
+        let node = add(&mut self.nodes, &[own]).start as usize;
+        own.value = self.value_of(position, node, REVIEW_DEPTH, FULL_WINDOW).unwrap_or(own.value);
         (best.filter(|best| best.value > own.value && best.played.sorted() != played).unwrap_or(own), own.value)
     }
 

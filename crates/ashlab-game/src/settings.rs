@@ -65,7 +65,6 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// Every mode.
     pub fn all() -> &'static [Self] {
         &[Self::Duel, Self::Coexist, Self::Golad, Self::Watch]
     }
@@ -232,8 +231,7 @@ impl Terms {
 
     /// The cells that may change in the move that follows `moves_made`.
     ///
-    /// Moving first and moving last are both large advantages. So in a duel white does both, with half a budget each
-    /// time.
+    /// Moving first and moving last are both large advantages, so in a duel white does both, with half a budget each.
     pub(crate) fn allowance(&self, moves_made: usize) -> usize {
         let Some(played) = moves_made.checked_sub(self.placing_moves()) else {
             return (self.placed - moves_made / 2 * PLACED_AT_ONCE).min(PLACED_AT_ONCE);

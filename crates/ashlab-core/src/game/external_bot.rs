@@ -13,7 +13,6 @@ use ashlab_game::{Clock, Game, Move, Side, move_request, settings_lines};
 /// A longer line is truncated, and is not a valid move.
 const MAX_LINE_BYTES: u64 = 1024;
 
-/// The most lines that are buffered before they are needed.
 const MAX_BUFFERED_LINES: usize = 64;
 
 const CANCEL_POLL: Duration = Duration::from_millis(50);
@@ -53,8 +52,8 @@ impl ExternalBot {
         Ok(bot)
     }
 
-    pub(super) fn is_shut_down(&self) -> bool {
-        self.requests.is_none()
+    pub(super) fn is_running(&self) -> bool {
+        self.requests.is_some()
     }
 
     /// Returns its move, or a description of its fault.
@@ -112,8 +111,7 @@ fn lines(mut output: impl BufRead) -> impl Iterator<Item = String> {
             output.skip_until(b'\n').ok()?;
         }
         let mut line = Vec::new();
-        let length =
-            output.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok().filter(|&length| length > 0)?;
+        let length = output.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
         is_within_line = length as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n");
         Some(String::from_utf8_lossy(&line).into())
     })

@@ -114,8 +114,8 @@ impl MatchFolder {
     pub(super) fn load(&self, number: u64, fresh: &Game) -> Result<Option<(Game, [Showing; 2])>> {
         let path = self.record_path(number);
         let Some(game) = path.exists().then(|| Game::load(&path)).transpose()? else { return Ok(None) };
-        let is_ours = (game.seed, &game.names, &game.positions[0]) == (fresh.seed, &fresh.names, &fresh.positions[0]);
-        if !is_ours || game.outcome().is_none() {
+        let has_same_start = game.seed() == fresh.seed() && game.positions()[0] == *fresh.position();
+        if !has_same_start || game.names() != fresh.names() || game.outcome().is_none() {
             let error = Error::input("this is not a finished game of this match").in_file(&path.to_string_lossy());
             return Err(error.help("move it elsewhere, and that game is played again"));
         }

@@ -102,7 +102,7 @@ impl MatchReport {
         self.games += 1;
         self.distinct_games += u64::from(repeats == 0);
         self.repeated_pairs += repeats;
-        self.turns += game.positions[game.moves.len().saturating_sub(1)].turn() as u64;
+        self.turns += game.positions()[game.moves().len().saturating_sub(1)].turn() as u64;
         self.first_player_wins += u64::from(game.outcome() == Some(Outcome::Won(Side::White)));
         match game.outcome() {
             Some(Outcome::Won(side)) => self.players[player_of(side, number)].wins += 1,
@@ -129,7 +129,7 @@ fn player_of(side: Side, game: u64) -> usize {
 /// A hash that is equal for games with the same boards and outcome, whoever played them.
 fn digest(game: &Game) -> u64 {
     let mut hasher = Xxh3Default::new();
-    game.positions.iter().for_each(|position| hasher.update(position.to_string().as_bytes()));
+    game.positions().iter().for_each(|position| hasher.update(position.to_string().as_bytes()));
     hasher.update(format!("{:?}", game.outcome()).as_bytes());
     hasher.digest()
 }
@@ -181,13 +181,11 @@ impl Match {
         let game = self.game(0)?;
         let terms = game.position().terms().settings();
         let terms: String = terms.iter().map(|(name, value)| format!(", {name} {value}")).collect();
+        let (seed, mode) = (self.seed, self.terms.mode);
+        let clock = format!("{} {}", self.clock.per_move.as_millis(), self.clock.bank.as_millis());
+        let start = xxh3_64(game.position().to_string().as_bytes());
         Ok(format!(
-            "seed {}\nfirst {first}\nsecond {second}\ngame {}{terms}\nclock {} {}\nstart {:016x}\n",
-            self.seed,
-            self.terms.mode,
-            self.clock.per_move.as_millis(),
-            self.clock.bank.as_millis(),
-            xxh3_64(game.position().to_string().as_bytes())
+            "seed {seed}\nfirst {first}\nsecond {second}\ngame {mode}{terms}\nclock {clock}\nstart {start:016x}\n"
         ))
     }
 
@@ -211,8 +209,7 @@ impl Match {
                 return Ok(None);
             }
             showing.faults += u64::from(fault.is_some());
-            showing.first_fault =
-                showing.first_fault.take().or(fault.map(|fault| format!("game {}: {fault}", number + 1)));
+            showing.first_fault = showing.first_fault.take().or(fault.map(|why| format!("game {}: {why}", number + 1)));
             showing.positions = player.positions;
             showing.time += asked.elapsed();
             showing.longest_move = showing.longest_move.max(asked.elapsed());

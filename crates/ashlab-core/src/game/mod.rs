@@ -1,8 +1,7 @@
 //! Two-player games on p2life, and the Game of Life and Death.
 //!
 //! A [`Position`] is a pure value that holds the rules. A [`Game`] is a start, a seed and a list of [`Move`]s, which
-//! gives undo, replay and saving. A [`Bot`] sees only a position, and a [`Match`] sets two [`Player`]s against each
-//! other.
+//! gives undo, replay and saving. A [`Bot`] sees only a position, and a [`Match`] is between two [`Player`]s.
 
 mod external_bot;
 mod match_folder;

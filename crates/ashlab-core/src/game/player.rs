@@ -86,7 +86,7 @@ impl Player {
         let kind = match self {
             Self::Bot(bot) => {
                 // The generator cannot be inverted without its key, so this seed reveals nothing about the coin tosses.
-                let seed = Sequence::new(game.seed, Purpose::BOT, u64::MAX - side as u64).word();
+                let seed = Sequence::new(game.seed(), Purpose::BOT, u64::MAX - side as u64).word();
                 PlayerKind::Bot { bot: bot.or_time(clock.per_move), seed }
             }
             Self::Function(strategy) => PlayerKind::Function(strategy.clone()),
@@ -98,8 +98,7 @@ impl Player {
 }
 
 impl ActivePlayer {
-    /// Makes the next move, unless `control` is cancelled first. Returns an external program's fault, unless the
-    /// program had already been shut down.
+    /// Makes the next move, unless cancelled. Returns an external program's fault, if it was still running.
     pub fn take_turn(&mut self, game: &mut Game, control: &Control) -> Result<Option<String>> {
         let (chosen, is_new_fault) = match &mut self.kind {
             PlayerKind::Bot { bot, seed } => {
@@ -109,7 +108,7 @@ impl ActivePlayer {
             }
             PlayerKind::Function(strategy) => (Ok(strategy.1(game.position())), false),
             PlayerKind::External(program) => {
-                let is_running = !program.is_shut_down();
+                let is_running = program.is_running();
                 (program.ask(game, control), is_running)
             }
         };

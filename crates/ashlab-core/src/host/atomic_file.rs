@@ -85,7 +85,6 @@ pub(super) fn resolved(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// The prefix of the temporary files for `target`.
 pub(super) fn prefix_for(target: &Path) -> String {
     format!(".ashlab-{:08x}-", xxh3_64(target.file_name().unwrap_or_default().as_encoded_bytes()) as u32)
 }
@@ -96,11 +95,10 @@ pub fn remove_leftovers(path: &Path) {
     let entries = fs::read_dir(folder_of(&target)).into_iter().flatten().flatten();
     let prefix = prefix_for(&target);
     let is_temporary = |name: &str| name.starts_with(&prefix) && name.ends_with(".tmp");
-    let is_in_use =
-        |path: &Path| File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)));
-    for entry in entries.filter(|entry| is_temporary(&entry.file_name().to_string_lossy()) && !is_in_use(&entry.path()))
-    {
-        let _ = fs::remove_file(entry.path());
+    let is_locked = |file: File| matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+    let temporaries = entries.filter(|entry| is_temporary(&entry.file_name().to_string_lossy()));
+    for path in temporaries.map(|entry| entry.path()).filter(|path| !File::open(path).is_ok_and(is_locked)) {
+        let _ = fs::remove_file(path);
     }
 }
 

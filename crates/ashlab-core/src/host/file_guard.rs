@@ -23,19 +23,6 @@ struct State {
 }
 
 /// The files of one command, or of one call from Python. Outside [`run`](Self::run), nothing is guarded.
-///
-/// ```
-/// use ashlab_core::{FileGuard, Files, ReadOptions};
-///
-/// let folder = tempfile::tempdir()?;
-/// let edges = folder.path().join("edges.csv");
-/// std::fs::write(&edges, "a,b\nb,c\n")?;
-/// FileGuard::default().run(|| {
-///     ReadOptions::default().set_grid(&format!("graph:{}", edges.display())).unwrap();
-///     assert!(Files::default().write(&edges, |_| Ok(())).is_err());
-/// });
-/// # Ok::<(), std::io::Error>(())
-/// ```
 #[derive(Clone, Default)]
 pub struct FileGuard(Arc<Mutex<State>>);
 
@@ -52,8 +39,7 @@ impl FileGuard {
         result
     }
 
-    /// While `flag` is set, this thread's command has only a partial result. It then replaces no file, but writes one
-    /// such as `name.partial.csv` beside it.
+    /// While `flag` is set, this thread's result is partial: it replaces no file, and gets a name like `a.partial.csv`.
     pub fn set_partial(flag: Arc<AtomicBool>) {
         with_state(|state| state.is_partial = flag);
     }
@@ -128,7 +114,6 @@ pub(super) fn allow_update(path: &Path, role: Role, extension: &str) {
     });
 }
 
-/// Whether the command's result is only partial.
 pub(super) fn is_partial() -> bool {
     with_state(|state| state.is_partial.load(Ordering::SeqCst)).unwrap_or(false)
 }

@@ -29,8 +29,7 @@ impl FileSystem for Native {
 
     fn golly_rule_folders(&self, beside: Option<&Path>) -> Vec<PathBuf> {
         let beside = beside.and_then(|folder| fs::canonicalize(folder).ok());
-        let patterns =
-            beside.iter().flat_map(|folder| folder.ancestors()).filter(|folder| folder.ends_with("Patterns"));
+        let patterns = beside.iter().flat_map(|path| path.ancestors()).filter(|path| path.ends_with("Patterns"));
         let home = std::env::home_dir().into_iter().flat_map(|home| {
             [".golly", "Library/Application Support/Golly", "AppData/Roaming/Golly"].map(|golly| home.join(golly))
         });
@@ -111,8 +110,7 @@ pub fn find_pattern_files(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
             continue;
         }
         let before = sources.len();
-        let is_visible =
-            |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let is_visible = |item: &DirEntry| item.depth() == 0 || !item.file_name().as_encoded_bytes().starts_with(b".");
         for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
             let file = entry.map_err(|error| Error::io("read", path, &error.into()))?.into_path();
             let name = file.to_string_lossy().to_ascii_lowercase();

@@ -11,9 +11,8 @@ fn row_node(row: &Row) -> &str {
     Some(row.get(0).trim_end_matches(':')).filter(|name| !name.is_empty()).unwrap_or(row.get(0))
 }
 
-/// NetworkX writes a date in a comment above its adjacency lists. Others are recognised by rows of many lengths, each
-/// for a different node, whose neighbours mostly have rows too. An edge list with spaces in its names would not look
-/// like that.
+/// NetworkX writes a date in a comment above its adjacency lists. Others have rows of many lengths, each for a
+/// different node, whose neighbours mostly have rows too, which an edge list with spaces in its names would not.
 pub(super) fn is_adjacency(table: &Table<'_>) -> bool {
     const MAX_SAMPLED_ROWS: usize = 10_000;
     let top = &table.text()[..table.sample()[0].span.start];
@@ -44,12 +43,8 @@ pub(super) fn read_adjacency(table: &Table<'_>, builder: &mut Builder) -> Result
     read(table, 1, builder).map(|rows| Reading::new("adjacency list", rows))
 }
 
-pub(super) fn read_sif(table: &Table<'_>, builder: &mut Builder) -> Result<Reading> {
-    read(table, 2, builder).map(|rows| Reading::new("SIF", rows))
-}
-
-/// The neighbours start at the column `first`.
-fn read(table: &Table<'_>, first: usize, builder: &mut Builder) -> Result<usize> {
+/// The neighbours start at the column `first`, which is 2 in SIF. Returns the number of rows.
+pub(super) fn read(table: &Table<'_>, first: usize, builder: &mut Builder) -> Result<usize> {
     let mut rows = table.rows();
     while let Some(row) = rows.next()? {
         if row.get(0).is_empty() || (first == 2 && row.len() == 2) {

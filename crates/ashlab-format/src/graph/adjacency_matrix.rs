@@ -1,5 +1,4 @@
-//! Adjacency matrices: a row and a column for each node, or one side of a bipartite graph in the rows and the other in
-//! the columns.
+//! Adjacency matrices: a row and a column for each node, or the two sides of a bipartite graph as rows and columns.
 
 use ashlab_base::{Error, Result, folded, quoted};
 use rustc_hash::FxHashSet;
@@ -118,8 +117,7 @@ pub(super) fn read(table: &mut Table<'_>, is_chosen: bool, builder: &mut Builder
         || first_row.is_quoted(1);
     let may_have_header = has_header || is_words || counts(0) || counts(1);
     let is_edge_list = edge_list_header::pairs(first_row.iter()).iter().any(|pair| pair.names_nodes);
-    let start =
-        |table: &mut Table<'_>, with_header| if with_header { table.set_header(top) } else { table.start_at(top) };
+    let start = |table: &mut Table<'_>, is_headed| if is_headed { table.set_header(top) } else { table.start_at(top) };
     let mut fallback = None;
     for (with_header, with_row_names) in [(true, true), (true, false), (false, true), (false, false)] {
         start(table, with_header);

@@ -10,7 +10,6 @@ use crate::table::reserved;
 pub(super) const BYTES_PER_EDGE: u128 = 24;
 const BYTES_PER_NODE: u128 = 100;
 
-/// The budget is checked after this many nodes or edges.
 const CHECKED_EVERY: usize = 1 << 12;
 
 /// An edge's direction, as its file gives it.
@@ -112,7 +111,6 @@ impl Builder {
         if edges.len().is_multiple_of(CHECKED_EVERY) { self.check(0) } else { Ok(()) }
     }
 
-    /// Adds the next part of a list.
     pub(super) fn add(&mut self, part: EdgeBatch) -> Result<()> {
         let (budget, edges) = (self.budget, self.edges.iter().map(Vec::len).sum::<usize>() + part.rows());
         let (ends, mut first) = (self.names.number_all(part.names, |nodes| check(nodes, edges, budget))?, 0);

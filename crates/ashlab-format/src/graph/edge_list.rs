@@ -41,10 +41,9 @@ struct EdgeList<'a> {
 pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut Builder) -> Result<Reading> {
     let (header, chosen) = (choices.take_yes_or_no("header")?, std::mem::take(&mut choices.names));
     let size_line = if header == Some(false) { None } else { size_line(table, header.is_some())? };
-    if size_line.is_some() {
-        table.start_at(1)
-    } else {
-        edge_list_header::find_header(table, &chosen, header)
+    match size_line {
+        Some(_) => table.start_at(1),
+        None => edge_list_header::find_header(table, &chosen, header),
     }
     let table = &*table;
     let ends = match &chosen[..] {
@@ -122,15 +121,13 @@ fn evident_na(table: &Table<'_>, ends: [usize; 2]) -> Option<bool> {
     table.sampled_data().iter().all(|row| ends.iter().all(|&column| is_not_bare_word(row, column))).then_some(false)
 }
 
-/// Under `userId,movieId`, user 1 is not film 1, so such a header is rejected as ambiguous. Otherwise this returns
-/// false: the graph is not bipartite.
+/// Under `userId,movieId`, user 1 is not film 1, so such a header is ambiguous. Any other gives false: one side.
 fn reject_two_id_kinds(table: &Table<'_>, ends: [usize; 2]) -> Result<bool> {
-    let names = ends.map(|column| table.column_name(column));
+    let names @ [from, to] = &ends.map(|column| table.column_name(column));
     let are_ids = names.iter().all(|name| folded(name).strip_suffix("id").is_some_and(|kind| !kind.is_empty()));
     let are_numbers = table.sampled_data().iter().all(|row| ends.iter().all(|&column| is_number(row.get(column))));
     if are_ids && are_numbers && edge_list_header::pairs(names.iter().map(String::as_str)).is_empty() {
-        let cause =
-            format!("{} and {} could number the same nodes, or two kinds", quoted(&names[0]), quoted(&names[1]));
+        let cause = format!("{} and {} could number the same nodes, or two kinds", quoted(from), quoted(to));
         return Err(Error::input(cause).help("FILE:sides=1 or FILE:sides=2 says which"));
     }
     Ok(false)
@@ -219,8 +216,7 @@ impl EdgeList<'_> {
         self.check_width(row)?;
         let ends = if row.padded_len() == 1 { [0, 1] } else { self.ends };
         let headings = self.table.headings();
-        let is_header =
-            |from: &str| headings.get(ends[0]).is_some_and(|heading| heading == from) && row.iter().eq(headings);
+        let is_header = |from: &str| headings.get(ends[0]).is_some_and(|word| word == from) && row.iter().eq(headings);
         match [self.name(row, ends[0], 0)?, self.name(row, ends[1], 1)?] {
             // Files that were joined end to end repeat their header.
             [Some([_, from]), Some(_)] if is_header(from) => Ok(()),

@@ -71,8 +71,7 @@ pub(super) fn find_header(table: &mut Table<'_>, chosen: &[String], stated: Opti
     };
     let is_named = |&index: &usize| {
         let (row, below) = (&sample[index], &sample[index + 1..]);
-        // Rows above a header are titles. They must have another width or be set apart, unless the header is
-        // unmistakable.
+        // Titles above a header must have another width or be set apart, unless the header is unmistakable.
         let is_below_titles = index == 0
             || row.follows_gap
             || sample[..index].iter().all(|above| above.len() != row.len())
@@ -117,8 +116,7 @@ fn is_header(row: &Row, below: &[Row]) -> bool {
     let cells = |column: usize| {
         below.iter().filter(|row| row.len() > 1).map(move |row| row.get(column)).filter(|cell| !cell.is_empty())
     };
-    let has_values =
-        |column: usize| cells(column).any(is_value) && cells(column).all(|cell| is_value(cell) || cell == "NA");
+    let has_values = |column| cells(column).any(is_value) && cells(column).all(|cell| is_value(cell) || cell == "NA");
     let has_words = |column: usize| cells(column).next().is_some() && !cells(column).any(is_value);
     // pandas heads columns that have no names with 0, 1 and so on.
     let is_counted =

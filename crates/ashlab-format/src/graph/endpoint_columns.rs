@@ -81,8 +81,7 @@ pub(super) fn find(table: &Table<'_>) -> Result<[usize; 2]> {
         let heading = table.headings().get(column).map_or(String::new(), |heading| folded(heading));
         table.is_index(column) || is_time_heading(&heading) || WEIGHTS.contains(&&*heading)
     };
-    let candidates: Vec<_> =
-        (0..table.width().max(2)).filter(|&column| !is_other(column)).take(COMPARED_COLUMNS).collect();
+    let candidates: Vec<_> = (0..table.width().max(2)).filter(|&at| !is_other(at)).take(COMPARED_COLUMNS).collect();
     match (named(table, &candidates[..candidates.len().min(2)])?, &candidates[..]) {
         (Some(ends), _) => return Ok(ends),
         (None, &[one, other]) => return Ok([one, other]),
@@ -129,14 +128,12 @@ fn are_first_under_header(columns: &[Column]) -> bool {
 }
 
 /// Without a header the endpoints come first by convention, and weights may look like names. So the first two columns
-/// are doubted only if the first looks like times or row numbers, or if names recur in a later column and not in those
-/// two.
+/// are doubted only if the first looks like times or row numbers, or if names recur only in a later column.
 fn are_first_without_header(columns: &[Column]) -> bool {
     let [first, second, third] = [&columns[0], &columns[1], &columns[2]];
     let (first_overlap, later_overlap) = (first.overlap(second), second.overlap(third));
     let could_be_names = third.names.len() > 1 && (third.numbers.len() == third.cells || !third.is_numeric());
-    let counts_rows =
-        first.cells > 4 && first.is_ordered() && first.numbers.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+    let counts_rows = first.cells > 4 && first.is_ordered() && first.numbers.is_sorted_by(|a, b| a + 1 == *b);
     let overlaps_later = later_overlap >= 0.1 && later_overlap > 2.0 * first_overlap;
     let fits_later = (first.is_ordered() || first_overlap == 0.0) && first.names.len() > 2 && overlaps_later;
     let recurs = |other: &Column| !other.is_numeric() && first.overlap(other) + second.overlap(other) > 0.0;

@@ -60,7 +60,6 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    /// Skips the rest of a list.
     fn skip(&mut self) -> Result<()> {
         let mut depth = 1;
         while depth > 0 {
@@ -137,7 +136,7 @@ pub(super) fn read(text: &str, choices: &mut Choices, builder: &mut Builder) -> 
         }
         Some(_) => builder.relabel(labels)?,
         None => {
-            reading.notes.extend(builder.relabel(labels).err().map(|error| format!("nodes named by id, since {error}")))
+            reading.notes.extend(builder.relabel(labels).err().map(|why| format!("nodes named by id, since {why}")))
         }
     }
     Ok(reading)

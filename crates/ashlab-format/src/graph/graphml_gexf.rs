@@ -22,8 +22,8 @@ fn malformed(error: impl std::fmt::Display) -> Error {
     Error::input(format!("the XML is malformed: {error:.200}"))
 }
 
-struct Document<'a> {
-    builder: &'a mut Builder,
+#[derive(Default)]
+struct Document {
     format: Option<&'static str>,
     /// The direction of edges in each graph that is open. A node may hold a graph of its own.
     defaults: Vec<Direction>,
@@ -38,18 +38,7 @@ struct Document<'a> {
 
 pub(super) fn read(text: &str, choices: &mut Choices, builder: &mut Builder) -> Result<Reading> {
     let name_attribute = choices.take("names").filter(|name_attribute| name_attribute != "id");
-    let (defaults, keys, labels) = (Vec::new(), Vec::new(), Vec::new());
-    let mut document = Document {
-        builder,
-        format: None,
-        defaults,
-        has_graph: false,
-        node: None,
-        name_attribute,
-        keys,
-        labels,
-        edges: 0,
-    };
+    let mut document = Document { name_attribute, ..Document::default() };
     let (mut reader, mut depth) = (Reader::from_str(text), 0usize);
     loop {
         let start = reader.buffer_position() as usize;
@@ -64,11 +53,9 @@ pub(super) fn read(text: &str, choices: &mut Choices, builder: &mut Builder) -> 
             }
             Ok(Event::Start(element)) => {
                 depth += 1;
-                document.open(&element)
+                document.open(&element, builder)
             }
-            Ok(Event::Empty(element)) => {
-                document.open(&element).map(|()| document.close(element.local_name().as_ref()))
-            }
+            Ok(Event::Empty(tag)) => document.open(&tag, builder).map(|()| document.close(tag.local_name().as_ref())),
             Ok(Event::End(element)) => {
                 depth = depth.saturating_sub(1);
                 document.close(element.local_name().as_ref());
@@ -79,7 +66,7 @@ pub(super) fn read(text: &str, choices: &mut Choices, builder: &mut Builder) -> 
         };
         outcome.map_err(|error| error.at(text.as_bytes(), start..(reader.buffer_position() as usize).max(start)))?;
     }
-    let Document { builder, format, name_attribute, labels, edges, .. } = document;
+    let Document { format, name_attribute, labels, edges, .. } = document;
     let mut reading = Reading::new(format.unwrap_or("XML"), edges);
     if let Some(name_attribute) = name_attribute {
         if labels.is_empty() {
@@ -91,8 +78,8 @@ pub(super) fn read(text: &str, choices: &mut Choices, builder: &mut Builder) -> 
     Ok(reading)
 }
 
-impl Document<'_> {
-    fn open(&mut self, element: &BytesStart<'_>) -> Result<()> {
+impl Document {
+    fn open(&mut self, element: &BytesStart<'_>, builder: &mut Builder) -> Result<()> {
         let name = element.local_name();
         let required = |key: &str| {
             let value = attribute(element, key)?.filter(|value| !value.trim().is_empty());
@@ -110,15 +97,15 @@ impl Document<'_> {
                 self.has_graph = true;
             }
             (_, "node") => {
-                let node = self.builder.node(required("id")?.trim())?;
+                let node = builder.node(required("id")?.trim())?;
                 let label = self.name_attribute.as_deref().map(|key| attribute(element, key)).transpose()?;
                 self.labels.extend(label.flatten().map(|label| (node, label)));
                 self.node = Some(node);
             }
             (_, "edge") => {
-                let from = self.builder.node(required("source")?.trim())?;
-                let to = self.builder.node(required("target")?.trim())?;
-                self.builder.edge([from, to], self.direction(element, ["directed", "type"])?)?;
+                let from = builder.node(required("source")?.trim())?;
+                let to = builder.node(required("target")?.trim())?;
+                builder.edge([from, to], self.direction(element, ["directed", "type"])?)?;
                 self.edges += 1;
             }
             (_, "hyperedge") => {

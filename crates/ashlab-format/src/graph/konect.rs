@@ -11,9 +11,8 @@ use crate::table::{Separator, Table, whole_number};
 
 /// The words of one of the first lines, if it is a comment.
 fn comment(text: &str, line: usize) -> Vec<&str> {
-    let line =
-        text.split(['\n', '\r']).filter(|line| !line.is_empty()).nth(line).and_then(|line| line.strip_prefix('%'));
-    line.unwrap_or_default().split_whitespace().take(4).collect()
+    let line = text.split(['\n', '\r']).filter(|line| !line.is_empty()).nth(line).unwrap_or_default();
+    line.strip_prefix('%').unwrap_or_default().split_whitespace().take(4).collect()
 }
 
 pub(super) fn is_konect(text: &str) -> bool {

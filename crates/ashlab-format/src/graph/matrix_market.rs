@@ -7,13 +7,9 @@ use crate::Reading;
 use crate::table::{Row, Table, not_a_number, whole_number};
 
 /// The words of the first line, if it is the banner.
-fn banner(text: &str) -> Option<String> {
+pub(super) fn banner(text: &str) -> Option<String> {
     let line = text.trim_start().split(['\n', '\r']).next()?.strip_prefix('%')?.trim_start_matches(['%', ' ']);
     line.get(..12).filter(|start| start.eq_ignore_ascii_case("MatrixMarket")).map(|_| line[12..].to_ascii_lowercase())
-}
-
-pub(super) fn is_matrix_market(text: &str) -> bool {
-    banner(text).is_some()
 }
 
 /// Whether the cells from `first` on, which are the real and imaginary parts of an entry, are present and 0.

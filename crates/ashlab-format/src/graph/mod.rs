@@ -1,5 +1,4 @@
-//! Reading graphs from files. A format with a signature is detected from the content, and anything else is read as a
-//! table.
+//! Reading graphs. A format with a signature is detected from the content, and anything else is read as a table.
 
 mod adjacency_list;
 mod adjacency_matrix;
@@ -26,7 +25,6 @@ use crate::{Choices, ReadOptions, Reading, table};
 const CHOICES: &str =
     "a graph takes two columns, and format, header, directed, sides, zeros, na, names, sheet or separator";
 
-/// How a table describes a graph.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Layout {
     Edges,
@@ -89,7 +87,7 @@ impl Reader {
         if layout.is_none() {
             if graphml_gexf::is_xml(&text) {
                 return graphml_gexf::read(&text, choices, builder);
-            } else if matrix_market::is_matrix_market(&text) {
+            } else if matrix_market::banner(&text).is_some() {
                 return matrix_market::read(&spaced(text)?, builder);
             } else if konect::is_konect(&text) {
                 return konect::read(text, builder);
@@ -125,7 +123,7 @@ impl Reader {
             return Ok(reading);
         }
         match layout {
-            Some(Layout::Sif) => adjacency_list::read_sif(&table, builder),
+            Some(Layout::Sif) => adjacency_list::read(&table, 2, builder).map(|rows| Reading::new("SIF", rows)),
             Some(Layout::Adjacency) => adjacency_list::read_adjacency(&table, builder),
             None if adjacency_list::is_adjacency(&table) => adjacency_list::read_adjacency(&table, builder),
             _ => edge_list::read(&mut table, choices, builder),

@@ -41,8 +41,7 @@ fn direct_index(key: &str) -> Option<usize> {
     whole_number(key).filter(|&number| number < DIRECT_BELOW && has_no_padding).map(|number| number as usize)
 }
 
-/// Names that have not been numbered yet. In a large graph each lookup misses the cache, and in a batch those misses
-/// overlap.
+/// Names that are not numbered yet. In a large graph each lookup misses the cache; in a batch the misses overlap.
 pub(crate) struct NameBatch {
     /// For each name, its numeric value if it is looked up directly, and otherwise `UNSEEN`.
     values: Vec<u32>,
@@ -111,8 +110,7 @@ impl NodeNames {
             return self.by_value.get(value).copied().filter(|&number| number != UNSEEN);
         }
         let hash = FxBuildHasher.hash_one(wanted) as u32;
-        let found =
-            self.by_hash.find(spread(hash), |&(stored, number)| stored == hash && key(self.get(number)) == wanted);
+        let found = self.by_hash.find(spread(hash), |&(own, number)| own == hash && key(self.get(number)) == wanted);
         found.map(|&(_, number)| number)
     }
 

@@ -30,8 +30,7 @@ const MIN_RADIUS_OF_CURVATURE: f64 = 6_335_439.0;
 type Point = [f64; 3];
 type Edge = [u32; 2];
 
-/// The columns of x and y among these headings. A heading may have extra words, like `stop_lat`, if it is the only
-/// match.
+/// The columns of x and y. A heading may have extra words, like `stop_lat`, if it is the only match.
 fn axes(headings: &[impl AsRef<str>]) -> Option<(Vec<usize>, bool)> {
     let exact = |words: &[&str]| headings.iter().position(|heading| words.contains(&&*folded(heading.as_ref())));
     let within = |words: &[&str]| {
@@ -61,8 +60,7 @@ fn coordinates(table: &mut Table<'_>, choices: &mut Choices) -> Result<(Vec<usiz
         (None, Some(headings)) => table.set_headings(headings),
         (None, None) => {}
     }
-    let chosen =
-        |names: [&String; 2]| names.into_iter().map(|name| table.chosen_column(name)).collect::<Result<Vec<_>>>();
+    let chosen = |names: [&String; 2]| names.iter().map(|name| table.chosen_column(name)).collect::<Result<Vec<_>>>();
     let (mut columns, in_degrees) = match (&x, &y, &lon, &lat) {
         (Some(x), Some(y), None, None) => (chosen([x, y])?, false),
         (None, None, Some(lon), Some(lat)) => (chosen([lon, lat])?, true),
@@ -127,10 +125,9 @@ pub(crate) fn read(
     // Rounding must not separate nodes that are exactly the range apart.
     let range = range * (1.0 + 1e-9);
     let budget = options.budget();
-    let edges = if in_degrees {
-        geodesic_pairs(&points, range, budget)?
-    } else {
-        near_pairs(&points, range, |_, _| true, budget)?
+    let edges = match in_degrees {
+        true => geodesic_pairs(&points, range, budget)?,
+        false => near_pairs(&points, range, |_, _| true, budget)?,
     };
     let graph = Graph::new(graph_name, points.len(), names.into_vec(), &edges, false)?;
     let drawn = if in_degrees { projected(&points) } else { points.iter().map(|&[x, y, _]| [x, -y]).collect() };
@@ -154,8 +151,7 @@ fn distance(one: &Point, other: &Point) -> f64 {
     one.iter().zip(other).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
 }
 
-/// The pairs whose straight distance is within `range`, and that pass `is_near`. Each node is compared only with those
-/// in the cubes of that side around it.
+/// The pairs within `range` in a straight line that pass `is_near`. Only nodes in adjacent cubes are compared.
 fn near_pairs(points: &[Point], range: f64, is_near: impl Fn(Edge, f64) -> bool, budget: Budget) -> Result<Vec<Edge>> {
     let (mut cubes, mut edges) = (FxHashMap::<[i64; 3], Vec<u32>>::default(), Vec::new());
     let depth = i64::from(points.iter().any(|point| point[2] != 0.0));

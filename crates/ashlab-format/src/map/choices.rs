@@ -32,7 +32,6 @@ pub(crate) struct MapChoices {
     pub(crate) recoding_texts: Vec<String>,
 }
 
-/// What a row of a table is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Layout {
     Rows,
@@ -102,7 +101,6 @@ impl MapChoices {
         Ok(())
     }
 
-    /// Parses all remaining choices.
     pub(crate) fn finish(&mut self, given: Choices) -> Result<()> {
         let pairs = given.pairs.into_iter().map(|(key, value)| format!("{key}={value}"));
         // No remaining name contains a comma, so here a comma before a space also ends a choice.

@@ -1,5 +1,4 @@
-//! A map's coordinate reference system (CRS) in its two forms: the well-known text (WKT) of a `.prj` file, and the keys
-//! of a GeoTIFF.
+//! A map's coordinate reference system (CRS), as the well-known text (WKT) of a `.prj` file or the keys of a GeoTIFF.
 //!
 //! One is converted to the other only where that needs no guess: through an EPSG code, or by storing the text in the
 //! key where ArcGIS and GDAL look for it.
@@ -26,8 +25,7 @@ const PROJECTED_WORDS: [&str; 2] = ["PROJCS[", "PROJCRS["];
 const GEOGRAPHIC_WORDS: [&str; 2] = ["GEOGCS[", "GEOGCRS["];
 
 impl GeoKeys {
-    /// The entries after the header. Each is a key, the tag that holds its value or 0, a count, and the value or its
-    /// offset.
+    /// The entries after the header: a key, the tag that holds its value or 0, a count, and the value or its offset.
     fn entries(&self) -> impl Iterator<Item = &[u16; 4]> {
         self.directory.as_chunks().0.iter().skip(1)
     }
@@ -97,7 +95,7 @@ impl Georeference {
     }
 
     /// The content of a `.prj` file.
-    pub(super) fn to_prj(&self) -> Option<Vec<u8>> {
+    pub(crate) fn to_prj(&self) -> Option<Vec<u8>> {
         self.projection.clone().or_else(|| self.crs_keys()?.wkt().map(String::into_bytes))
     }
 

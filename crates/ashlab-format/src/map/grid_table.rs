@@ -111,8 +111,7 @@ fn has_index(table: &Table<'_>) -> Result<bool> {
 /// How many lines of a part of the table's text are rows of empty cells.
 fn empty_rows(table: &Table<'_>, part: std::ops::Range<usize>) -> usize {
     let Separator::Mark(mark) = table.separator() else { return 0 };
-    let is_empty =
-        |line: &&str| line.contains(mark as char) && line.bytes().all(|byte| [mark, b' ', b'"'].contains(&byte));
+    let is_empty = |line: &&str| line.contains(mark as char) && line.trim_matches([mark as char, ' ', '"']).is_empty();
     table.text()[part].split(['\n', '\r']).filter(is_empty).count()
 }
 

@@ -33,7 +33,8 @@ pub(crate) use self::point_table::is_point_table;
 use self::raster::{Kind, Raster, band_index};
 pub(crate) use self::to_field::load_fields;
 pub(crate) use self::to_states::{read_decoded_start, read_start};
-pub(crate) use self::write::{MapFormat, write_projection};
+pub(crate) use self::write::MapFormat;
+use crate::pattern::arrays::shape_error;
 use crate::table::Table;
 use crate::{Choices, Georeference, Pattern, ReadOptions, Reading, read_file, table};
 
@@ -152,12 +153,10 @@ impl Map {
         self.raster.size
     }
 
-    /// The record of how it was read. `meaning` says how its values were interpreted, and `gaps` says the same for its
-    /// cells without data.
+    /// How it was read. `meaning` says how its values were interpreted, and `gaps` how its cells without data were.
     fn reading(&self, meaning: Option<String>, gaps: &str) -> Reading {
         let (raster, mut reading) = (&*self.raster, self.raster.reading.clone());
-        let code =
-            raster.georeference.as_ref().and_then(Georeference::epsg_code).map(|code| format!(" in EPSG:{code}"));
+        let code = raster.georeference.as_ref().and_then(|geo| geo.epsg_code()).map(|code| format!(" in EPSG:{code}"));
         reading.notes.insert(0, format!("{} cells{}", raster.size, code.unwrap_or_default()));
         reading.notes.extend(meaning);
         let choices = &self.choices.recoding_texts;
@@ -187,11 +186,7 @@ impl Map {
     fn check_fit(&self, pattern: &Pattern, sized_by: Option<&Self>) -> Result<()> {
         let (grid, size) = (&pattern.world.grid, self.size());
         if let Some(shape) = &self.shape {
-            return if self.shape == grid.shape() {
-                Ok(())
-            } else {
-                Err(crate::pattern::arrays::shape_error(shape, grid))
-            };
+            return if self.shape == grid.shape() { Ok(()) } else { Err(shape_error(shape, grid)) };
         } else if grid.is_graph() {
             return Err(Error::input("a map cannot lie on a graph; give the nodes' values in a table, as SOURCE"));
         } else if grid.size() != Some(size) {

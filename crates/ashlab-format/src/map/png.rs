@@ -36,7 +36,6 @@ impl<'a> Png<'a> {
         Ok(Self { reader: decoder.read_info().map_err(damaged)?, size })
     }
 
-    /// Decodes all rows into one buffer.
     pub(crate) fn pixels(&mut self, budget: Budget) -> Result<(Vec<u8>, OutputInfo)> {
         let length = self.reader.output_buffer_size().unwrap_or(usize::MAX);
         budget.check(length as u128, || "the image".into())?;
@@ -75,8 +74,7 @@ pub(crate) fn read(bytes: &[u8], choices: &MapChoices, budget: Budget) -> Result
     let [red, green, blue] = asked.or((samples < 3).then_some(0)).map_or([0, 1, 2], |band| [band; 3]).map(band);
     let colours = red.zip(green).zip(blue).map(|((red, green), blue)| [red, green, blue]);
     let shown = band(samples - 1).map(|level| alpha.is_none() || level > 0.0);
-    let mut raster =
-        Raster::of_pixels("PNG", size, white, colours.zip(shown).map(|(pixel, shown)| shown.then_some(pixel)));
+    let mut raster = Raster::of_pixels("PNG", size, white, colours.zip(shown).map(|(rgb, shown)| shown.then_some(rgb)));
     alpha.into_iter().for_each(|alpha| raster.set_opacity(band(alpha).map(|level| level / white)));
     raster.reading.notes.extend(asked.map(|band| format!("band {} of {samples}", band + 1)));
     Ok(raster)

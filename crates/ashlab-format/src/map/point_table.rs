@@ -64,8 +64,7 @@ impl Axis {
         let steps: f64 = gaps().map(|gap| (gap / narrowest).round()).sum();
         let step = if steps > 0.0 { span / steps } else { 0.0 };
         let axis = Self { min, step, count: (steps as u64).saturating_add(1) };
-        let is_near =
-            |&coordinate: &f64| (coordinate - min - step * axis.cell(coordinate) as f64).abs() <= TOLERANCE * step;
+        let is_near = |&value: &f64| (value - min - step * axis.cell(value) as f64).abs() <= TOLERANCE * step;
         // Any whole numbers lie on some grid, but scattered ones leave most of its rows or columns empty.
         (span.is_finite() && 2 * sorted.len() as u64 >= axis.count && sorted.iter().all(is_near)).then_some(axis)
     }
@@ -80,8 +79,7 @@ fn value_column(table: &Table<'_>, axes: [usize; 2], choices: &MapChoices, name:
     if let Some(chosen) = &choices.column {
         return table.chosen_column(chosen);
     }
-    let others: Vec<_> =
-        (0..table.width()).filter(|column| !axes.contains(column) && !table.is_index(*column)).collect();
+    let others: Vec<_> = (0..table.width()).filter(|at| !axes.contains(at) && !table.is_index(*at)).collect();
     let named = name.into_iter().chain(["z", "value"]).find_map(|name| table.column(name).transpose());
     match (named.transpose()?, &others[..]) {
         (Some(column), _) | (None, &[column]) => Ok(column),
@@ -93,7 +91,7 @@ fn value_column(table: &Table<'_>, axes: [usize; 2], choices: &MapChoices, name:
     }
 }
 
-/// Reads the map, or returns `None` if the table does not hold points. `name` is the column to prefer for the values.
+/// `None` if the table does not hold points. `name` is the column to prefer for the values.
 pub(super) fn read(
     table: &mut Table<'_>,
     choices: &MapChoices,
@@ -157,11 +155,9 @@ fn rasterise(table: &Table<'_>, columns: [usize; 3], budget: Budget) -> Result<R
     if points.is_empty() {
         return Err(Error::input("the map has no rows of numbers"));
     }
-    let [Some(across), Some(up)] = [0, 1].map(|axis| Axis::of(points.iter().map(|(position, _)| position[axis])))
-    else {
-        let cause = "the points of this table lie on no regular grid";
-        return Err(Error::input(cause).help("make a raster of them in a GIS"));
-    };
+    let axis = |axis: usize| Axis::of(points.iter().map(|(position, _)| position[axis]));
+    let irregular = Error::input("the points of this table lie on no regular grid");
+    let (across, up) = axis(0).zip(axis(1)).ok_or_else(|| irregular.help("make a raster of them in a GIS"))?;
     let size = checked_size(across.count, up.count, budget)?;
     let cells = (size.width() * size.height()) as usize;
     let (mut values, mut is_given) = (vec![f32::NAN; cells], vec![false; cells]);

@@ -39,6 +39,9 @@ pub(crate) enum Kind {
     Colours,
 }
 
+/// Red, green and blue, or `None` where there is no data.
+type Pixel = Option<[f32; 3]>;
+
 /// Rejects a map that is too large, before any memory is allocated for it.
 pub(super) fn checked_size(width: u64, height: u64, budget: Budget) -> Result<Size> {
     if width.saturating_mul(height) > MAX_CELLS || width.max(height) > MAX_SIDE {
@@ -81,12 +84,7 @@ impl Raster {
     }
 
     /// An image from the red, green and blue of its pixels, which go up to `white`.
-    pub(super) fn of_pixels(
-        format: &str,
-        size: Size,
-        white: f32,
-        pixels: impl Iterator<Item = Option<[f32; 3]>> + Clone,
-    ) -> Self {
+    pub(super) fn of_pixels(format: &str, size: Size, white: f32, pixels: impl Iterator<Item = Pixel> + Clone) -> Self {
         let is_grey = pixels.clone().flatten().all(|[red, green, blue]| red == green && green == blue);
         let value = |pixel: [f32; 3]| match is_grey {
             true => pixel[0],
@@ -96,8 +94,7 @@ impl Raster {
         Self::new(format, size, values, if is_grey { Kind::Grey(white) } else { Kind::Colours })
     }
 
-    /// An image from palette indices. Programs put greys in any order, so an image of only greys gets their levels
-    /// instead.
+    /// An image from palette indices. Programs put greys in any order, so an image of only greys gets their levels.
     pub(super) fn of_palette(format: &str, size: Size, indices: Vec<f32>, palette: Vec<u32>) -> Result<Self> {
         let mut raster = Self::new(format, size, indices, Kind::Numbers);
         if raster.known().any(|index| index as usize >= palette.len()) {
@@ -119,7 +116,6 @@ impl Raster {
         !matches!(self.kind, Kind::Numbers | Kind::Layer)
     }
 
-    /// The colour of a pixel that has this value.
     pub(super) fn colour_of(&self, value: f32) -> Option<u32> {
         match &self.kind {
             Kind::Numbers | Kind::Layer => None,

@@ -66,8 +66,8 @@ impl ValueSummary {
 impl fmt::Display for ValueSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let noun = if self.are_colours { "colour" } else { "value" };
-        let format_value: Vec<_> = self.distinct.iter().map(|&value| self.format_value(value)).collect();
-        match &format_value[..] {
+        let shown: Vec<_> = self.distinct.iter().map(|&value| self.format_value(value)).collect();
+        match &shown[..] {
             [] => write!(f, "no {noun}s"),
             [only] => write!(f, "the {noun} {only}"),
             [rest @ .., last] if rest.len() < MAX_LISTED => write!(f, "the {noun}s {} and {last}", rest.join(", ")),
@@ -85,8 +85,7 @@ fn covers(values: ValueSet, value: f32, raster: &Raster) -> bool {
     }
 }
 
-/// If the choices only mark values as missing, removes those values. The others are then read as if there were no
-/// choices.
+/// If the choices only mark values as missing, removes those. The others are read as if there were no choices.
 pub(super) fn remove_gaps(raster: &mut Raster, choices: &MapChoices) {
     if !choices.assign_values() && !choices.recodings.is_empty() {
         let mut values = std::mem::take(&mut raster.values);
@@ -145,17 +144,15 @@ impl Map {
         }
         let lines = recodings.iter().map(|(values, meaning)| Ok((*values, Linear::of(*values, meaning, states)?)));
         let lines = lines.collect::<Result<Vec<_>>>()?;
-        let line_for =
-            |value: f32| lines.iter().find(|(values, _)| covers(*values, value, raster)).map(|(_, line)| line);
+        let line_for = |value: f32| lines.iter().find(|(set, _)| covers(*set, value, raster)).map(|(_, line)| line);
         let left_out = ValueSummary::among(raster, raster.known().filter(|&value| line_for(value).is_none()));
         if !left_out.distinct.is_empty() {
             let cause = format!("this map also has {left_out}, which its choices leave out");
             let more = format!("{},other=0", self.choices.recoding_texts.join(","));
             return Err(self.value_error(cause, "say what they mean too, or write other=same to keep them", &more));
         }
-        let recoded =
-            |&value: &f32| line_for(value).filter(|_| !value.is_nan()).map_or(f32::NAN, |line| line.at(value));
-        Ok(Some(raster.values.iter().map(recoded).collect()))
+        let recode = |&value: &f32| line_for(value).filter(|_| !value.is_nan()).map_or(f32::NAN, |line| line.at(value));
+        Ok(Some(raster.values.iter().map(recode).collect()))
     }
 
     /// Applies the `nodata` choice to the cells without data. Returns whether there is such a choice.

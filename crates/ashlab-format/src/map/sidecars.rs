@@ -9,13 +9,9 @@ use super::raster::{Kind, Raster};
 use super::{MapChoices, tiff};
 use crate::{Georeference, read_file};
 
-fn existing(files: &Files, map: &Path, extension: &str) -> Option<PathBuf> {
+pub(super) fn existing(files: &Files, map: &Path, extension: &str) -> Option<PathBuf> {
     let cases = [extension.to_ascii_lowercase(), extension.to_ascii_uppercase()];
     cases.into_iter().map(|extension| map.with_extension(extension)).find(|path| files.is_file(path))
-}
-
-pub(super) fn projection_of(files: &Files, map: &Path) -> Option<PathBuf> {
-    existing(files, map, "prj")
 }
 
 /// The world file of `a.tif` is `a.tfw`, `a.tifw` or `a.wld`.
@@ -66,15 +62,14 @@ pub(super) fn read(files: &Files, map: &Path, raster: &mut Raster, choices: &Map
     if choices.ignores_georeference {
         return Ok(());
     } else if raster.georeference.is_none() && raster.kind != Kind::Numbers {
-        let numbers =
-            |text: &str| text.split(',').map(|number| number.trim().parse().ok()).collect::<Option<Vec<f64>>>();
+        let numbers = |text: &str| text.split(',').map(|word| word.trim().parse().ok()).collect::<Option<Vec<f64>>>();
         let stated = element(&xml, "GeoTransform").and_then(numbers).and_then(|numbers| numbers.try_into().ok());
         let world = world_file_of(files, map).map(|path| read_file(files, &path, read_world_file)).transpose()?;
         stated.or(world).into_iter().try_for_each(|transform| raster.set_georeference(Georeference::new(transform)))?;
     }
     // A coordinate system in the map's own file takes precedence.
     if let Some(geo) = raster.georeference.as_mut().filter(|geo| geo.epsg_code().is_none()) {
-        let prj = projection_of(files, map).map(read_bytes).transpose()?;
+        let prj = existing(files, map, "prj").map(read_bytes).transpose()?;
         let stated =
             element(&xml, "SRS").filter(|_| geo.keys.is_none()).map(|text| text.replace("&quot;", "\"").into_bytes());
         geo.projection = prj.or(stated).filter(|bytes| !bytes.is_empty());

@@ -10,8 +10,7 @@ use super::raster::Kind;
 use super::recoding::ValueSummary;
 use crate::{Gap, Georeference, Pattern, ReadOptions, did_you_mean};
 
-/// If a picture's brightest pixel would give the field less than this, its levels are more likely class numbers than
-/// shades.
+/// If the brightest pixel would give the field less than this, the levels are more likely classes than shades.
 const NEARLY_BLACK: f32 = 0.05;
 
 /// Some programs mark missing data with the extreme floats, and do not always declare that.
@@ -19,7 +18,6 @@ const TOO_LARGE: f32 = 3.4e38;
 
 const RECODE_ADVICE: &str = "say which values mean what";
 
-/// The field that a map is read for.
 pub(super) struct TargetField<'a> {
     pub(super) field: &'a Field,
     /// Whether the model only tests whether the value is above 0.
@@ -58,8 +56,7 @@ impl Map {
         };
         let is_dark = self.choices.dark.unwrap_or(inverts);
         let is_explicit = inverts || self.choices.dark.is_some();
-        // An array of 0 and 1 that was saved without scaling looks black. It is read as such an array unless the field
-        // takes raw grey levels.
+        // An unscaled array of 0 and 1 looks black. It is read as that array unless the field takes raw grey levels.
         let is_zero_one = found.max == 1.0 && found.are_whole && field.white < 255.0;
         let is_two_level = is_zero_one || (*is_mask && found.distinct.iter().filter(|&&level| level > 0.0).count() < 2);
         let is_dim = found.max > 0.0
@@ -102,9 +99,8 @@ impl Map {
     fn check_limits(&self, values: &[f32], field: &Field) -> Result<()> {
         let [lowest, highest] = field.limits;
         let fits = |value: f32| (lowest..=highest).contains(&value) && value.abs() < TOO_LARGE;
-        let is_missing_marker = |value: f32| self.shape.is_some() && value == field.missing;
-        let invalid =
-            ValueSummary::of(values.iter().copied().filter(|&value| !fits(value) && !is_missing_marker(value)));
+        let is_gap_marker = |value: f32| self.shape.is_some() && value == field.missing;
+        let invalid = ValueSummary::of(values.iter().copied().filter(|&value| !fits(value) && !is_gap_marker(value)));
         if invalid.distinct.is_empty() {
             return Ok(());
         }
@@ -192,18 +188,15 @@ impl Layer {
         if !self.is_gap_ambiguous {
             return Ok(());
         }
-        let area =
-            (0..self.values.len()).filter(|&cell| others.clone().all(|other| other.gap_at(cell) != Gap::Outside));
+        let area = (0..self.values.len()).filter(|&at| others.clone().all(|other| other.gap_at(at) != Gap::Outside));
         let cells = area.clone().count();
         let gaps = area.filter(|&cell| self.values[cell].is_nan()).count();
         if 2 * gaps <= cells {
             return Ok(());
         }
         let found = map.found();
-        let cause = format!(
-            "this map has {found}, and no data in {}% of the area, which could mean that {name} is 0 there or unknown",
-            100 * gaps / cells
-        );
+        let extent = format!("no data in {}% of the area", 100 * gaps / cells);
+        let cause = format!("this map has {found}, and {extent}, which could mean that {name} is 0 there or unknown");
         let feature = found.only().map_or(String::new(), |only| format!("{}=1,", found.format_value(only)));
         let advice = format!("write nodata=nodata if it is unknown, or {RECODE_ADVICE}");
         Err(map.value_error(cause, &advice, &(feature + "nodata=0")))

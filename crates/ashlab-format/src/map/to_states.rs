@@ -19,7 +19,6 @@ fn are_states(found: &ValueSummary, rule: &Rule) -> bool {
     found.are_whole && found.min >= 0.0 && found.max < rule.states() as f32
 }
 
-/// Reads a map as the cells of a start.
 pub(crate) fn read_start(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let mut choices = options.choices.clone().unwrap_or_default();
     read_decoded_start(MapFile::decode(bytes, &mut choices)?, choices, options)
@@ -54,8 +53,7 @@ pub(crate) fn read_decoded_start(file: MapFile<'_>, choices: Choices, options: &
 }
 
 impl Map {
-    /// The state of each cell, or NaN where there is no data; and a note on how values were converted, if that was
-    /// inferred.
+    /// The state of each cell, or NaN where there is no data; and a note on any conversion that was inferred.
     fn states(&self, rule: &Rule, inverts: bool) -> Result<(Vec<f32>, Option<String>)> {
         let (names, found, raster) = (state_names(rule), self.found(), &*self.raster);
         let is_explicit = inverts || self.choices.dark.is_some();
@@ -121,7 +119,7 @@ impl Map {
             let recoded = self.recoded(&names)?;
             let is_explicit = recoded.is_some();
             let mut values = recoded.unwrap_or_else(|| self.raster.values.clone());
-            let has_nodata_choice = self.fill_gaps(&mut values, &names)?;
+            let is_filled = self.fill_gaps(&mut values, &names)?;
             let found = ValueSummary::of(values.iter().copied());
             // Without a 0, classes such as 1 for open land and 2 for town could be mistaken for states.
             let is_full = || start.population() == (values.len() as u64).into();
@@ -134,8 +132,7 @@ impl Map {
                 let layer = self.layer(&TargetField { field: &field, is_mask: true }, inverts)?;
                 values = layer.values;
             }
-            let is_features =
-                !has_nodata_choice && values.iter().all(|&value| value.is_nan() || value > 0.0) && !has_states;
+            let is_features = !is_filled && values.iter().all(|&value| value.is_nan() || value > 0.0) && !has_states;
             let is_mapped = |value: f32| match value {
                 _ if value.is_nan() => is_features.then_some(false),
                 _ if has_states => Some(mapped[value as usize]),

@@ -7,7 +7,7 @@ use ashlab_base::text::MAX_BYTES;
 use ashlab_base::{Error, Files, Result, Role, quoted};
 
 use super::{esri, sidecars, tiff};
-use crate::{Gap, Georeference, Pattern};
+use crate::{Gap, Pattern};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MapFormat {
@@ -38,16 +38,14 @@ impl MapFormat {
         }
         let read = |path: &Path| files.read(path, Role::Replaceable, MAX_BYTES);
         let has_projection = self == Self::Esri && system.is_some();
-        // A new `.prj` replaces the old one, unless a shapefile needs that. A GeoTIFF's own keys take precedence over
-        // it.
+        // A new `.prj` replaces the old one, unless a shapefile needs that. A GeoTIFF's own keys override it.
         let is_kept = |old: &&Path| match system {
             Some(geo) if has_projection => files.is_file(&path.with_extension("shp")) && read(old).ok() != geo.to_prj(),
             system => system.is_none(),
         };
-        let projection = sidecars::projection_of(files, path);
+        let projection = sidecars::existing(files, path, "prj");
         let world_file = sidecars::world_file_of(files, path).filter(|_| self == Self::GeoTiff && geo.is_none());
-        // GDAL leaves harmless statistics in an `.aux.xml`, but the file may also give a georeference or a no-data
-        // value.
+        // An `.aux.xml` usually holds harmless statistics, but may also give a georeference or a no-data value.
         let changes_the_map = |path: &std::path::PathBuf| {
             let xml = String::from_utf8_lossy(&read(path).unwrap_or_default()).into_owned();
             ["<NoDataValue", "<GeoTransform", "<SRS"].iter().any(|element| xml.contains(element))
@@ -83,9 +81,4 @@ impl MapFormat {
             }
         }
     }
-}
-
-/// Writes the `.prj` file of an ESRI grid.
-pub(crate) fn write_projection(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
-    out.write_all(&pattern.georeference.as_deref().and_then(Georeference::to_prj).unwrap_or_default())
 }

@@ -13,7 +13,6 @@ use crate::pattern::is_within;
 const ROWS: u64 = 0;
 const TREE: u64 = 1;
 
-/// The most words in one stretch of a row.
 const STRETCH_WORDS: usize = 1 << 12;
 
 /// The cells and the fields.

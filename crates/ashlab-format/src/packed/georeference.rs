@@ -26,7 +26,7 @@ pub(super) fn save(georeference: Option<&Georeference>, out: &mut Encoder<'_>) -
     out.number(keys.is_some().into())?;
     let Some(GeoKeys { directory, reals, text }) = keys else { return Ok(()) };
     out.bytes(&directory.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>())?;
-    out.bytes(&reals.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>())?;
+    out.doubles(reals)?;
     out.bytes(text)
 }
 
@@ -42,9 +42,7 @@ pub(super) fn restore(input: &mut Decoder<'_>, size: Option<Size>) -> io::Result
     }
     let (size, lines) = (size.ok_or_else(damaged)?, input.texts()?);
     let transform = match form {
-        CORNER => {
-            reals(input).map(|[left, bottom, dx, dy]| [left, dx, 0.0, bottom + dy * size.height() as f64, 0.0, -dy])?
-        }
+        CORNER => reals(input).map(|[x, y, dx, dy]| [x, dx, 0.0, y + dy * size.height() as f64, 0.0, -dy])?,
         _ => reals(input)?,
     };
     let gaps: Option<Vec<_>> = input.bytes()?.iter().map(|&gap| GAPS.get(usize::from(gap)).copied()).collect();
@@ -52,8 +50,7 @@ pub(super) fn restore(input: &mut Decoder<'_>, size: Option<Size>) -> io::Result
     let (projection, mut keys) = (Some(input.bytes()?).filter(|bytes| !bytes.is_empty()), None);
     if form == TRANSFORM && input.index(2)? == 1 {
         let directory = input.bytes()?.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
-        let reals = input.bytes()?.as_chunks().0.iter().copied().map(f64::from_le_bytes).collect();
-        keys = Some(GeoKeys { directory, reals, text: input.bytes()? });
+        keys = Some(GeoKeys { directory, reals: input.doubles()?, text: input.bytes()? });
     }
     Ok(Some(Georeference { transform, lines, gaps, projection, keys }))
 }

@@ -22,13 +22,12 @@ pub(super) fn save(grid: &Grid, out: &mut Encoder<'_>) -> io::Result<()> {
 
 pub(super) fn restore(input: &mut Decoder<'_>) -> io::Result<Grid> {
     let name = input.text()?;
-    let Some(graph_name) = name.strip_prefix("graph:") else { return name.parse().map_err(io::Error::other) };
+    let Some(title) = name.strip_prefix("graph:") else { return name.parse().map_err(io::Error::other) };
     let (nodes, is_directed, names) = (input.index(usize::MAX)?, input.index(2)? == 1, input.texts()?);
     let ends: Vec<_> = input.bytes()?.as_chunks().0.iter().map(|&node| u32::from_le_bytes(node)).collect();
     Budget::default().check(BYTES_PER_NODE * nodes as u128, || "the graph".into()).map_err(io::Error::other)?;
     let names = names.into_iter().map(String::into_boxed_str).collect();
-    let graph =
-        Graph::new(graph_name.into(), nodes, names, ends.as_chunks().0, is_directed).map_err(io::Error::other)?;
+    let graph = Graph::new(title.into(), nodes, names, ends.as_chunks().0, is_directed).map_err(io::Error::other)?;
     match input.reals()?.as_chunks().0 {
         [] => {}
         positions if positions.len() == nodes => _ = graph.layout.set(positions.into()),

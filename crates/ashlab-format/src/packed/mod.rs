@@ -19,8 +19,7 @@ const SIGNATURE: &str = "ashlab pattern ";
 pub const VERSION: u8 = 2;
 
 impl Pattern {
-    /// The whole pattern, in a form that [`from_bytes`](Self::from_bytes) can read without any other file, in this
-    /// release and in later ones.
+    /// The whole pattern, which [`from_bytes`](Self::from_bytes) reads with no other file, in any later release too.
     ///
     /// ```
     /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_format::*}; }
@@ -42,8 +41,7 @@ impl Pattern {
             .find_map(|version| Some((version, rest.strip_prefix(format!("{version}\n").as_bytes())?)))
             .ok_or_else(|| Error::unsupported("this pattern was packed by a later ashlab"))?;
         let verified = rest.split_last_chunk().filter(|(content, hash)| xxh3_64(content).to_le_bytes() == **hash);
-        let read =
-            verified.ok_or_else(damaged).and_then(|(mut content, _)| restore(&mut Decoder(&mut content), version));
+        let read = verified.ok_or_else(damaged).and_then(|(mut body, _)| restore(&mut Decoder(&mut body), version));
         read.map_err(|error| Error::input(format!("this packed pattern is damaged or cut short: {error}")))
     }
 }

@@ -103,7 +103,7 @@ impl Pattern {
     /// The same pattern with an array in place of all its cells.
     pub fn with_array(&self, shape: &[usize], states: &[u8]) -> Result<Self> {
         let options =
-            ReadOptions { rule: Some(self.rule().clone()), grid: Some(self.grid().clone()), ..Default::default() };
+            ReadOptions { rule: Some(self.rule.clone()), grid: Some(self.grid().clone()), ..Default::default() };
         if self.grid().shape().is_some_and(|wanted| wanted != shape) {
             return Err(shape_error(shape, self.grid()));
         }

@@ -93,7 +93,6 @@ impl Pattern {
         Ok(())
     }
 
-    /// The state of a cell.
     pub fn state_at(&self, cell: [i64; 2]) -> Result<u8> {
         let [left, top] = cell.map(|coordinate| coordinate.min(i64::MAX - 1));
         let single = self.within(&Rect { left, top, right: left + 1, bottom: top + 1 }.into())?;
@@ -131,8 +130,7 @@ impl Pattern {
             let cells = CellStates::Rows(cells_from_list(cells, rule.planes()));
             states.blended(&cells, blend, rule.planes(), Budget::default())
         };
-        let emptied: Vec<_> =
-            cells.iter().filter(|(_, state)| *state == 0).map(|&(position, _)| (position, 1)).collect();
+        let emptied: Vec<_> = cells.iter().filter(|(_, state)| *state == 0).map(|&(cell, _)| (cell, 1)).collect();
         let cleared = (!emptied.is_empty()).then(|| blend(&self.world.states, emptied, Blend::Without)).transpose()?;
         self.with_states(blend(cleared.as_ref().unwrap_or(&self.world.states), cells, Blend::Over)?).check_within_grid()
     }
@@ -243,7 +241,6 @@ impl Pattern {
         moved.check_within_grid().map_err(|_| Error::input(format!("the pattern does not fit on {grid}")))
     }
 
-    /// The same pattern with another generation number.
     #[must_use]
     pub fn at_generation(mut self, generation: BigUint) -> Self {
         self.world.generation = generation;

@@ -1,18 +1,19 @@
-//! Classic patterns, built in and found by name. `patterns/library.toml` holds them, and a test checks all that it
-//! states.
+//! Classic patterns, built in and found by name. They are in `patterns/library.toml`, whose facts a test checks.
 
 use std::sync::LazyLock;
 
 use ashlab_base::folded;
+use serde::{Serialize, Serializer};
 use toml::de::{DeTable, DeValue};
 
 /// A built-in pattern, or the description of a pattern file that a search found.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct LibraryEntry {
     /// The name that [`Pattern::load`](crate::Pattern::load) accepts.
     pub name: String,
     /// The full name. A built-in pattern can also be loaded by it.
+    #[serde(serialize_with = "null_if_empty")]
     pub title: String,
     /// Other names that load it.
     pub aliases: Vec<String>,
@@ -36,7 +37,12 @@ pub struct LibraryEntry {
     pub year: Option<u64>,
     /// What it does.
     pub description: String,
+    #[serde(skip)]
     pub text: String,
+}
+
+fn null_if_empty<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    (!text.is_empty()).then_some(text).serialize(serializer)
 }
 
 impl LibraryEntry {
@@ -95,10 +101,6 @@ fn entry(pattern: &DeValue<'_>) -> LibraryEntry {
         year,
         description,
     }
-}
-
-pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-    entries().iter().map(|entry| &*entry.name)
 }
 
 /// The RLE of the pattern with this name, title or alias, in any letter case and punctuation.

@@ -57,7 +57,6 @@ pub(crate) fn check_state(state: usize, rule: &Rule) -> Result<()> {
     Err(if states == 2 { error.suggest("rule", effect) } else { error })
 }
 
-/// Whether all live cells are inside the grid.
 pub(crate) fn is_within(states: &CellStates, grid: &Grid) -> bool {
     grid.room().is_none_or(|area| states.bounds().is_none_or(|live| Region::from(area).contains(&live)))
 }
@@ -91,7 +90,6 @@ impl Pattern {
         Self { world, rule: self.rule.clone(), notes: self.notes.clone(), georeference: self.georeference.clone() }
     }
 
-    /// A copy with other cells.
     #[must_use]
     pub fn with_states(&self, states: CellStates) -> Self {
         self.with_world(self.world.with_states(states))
@@ -153,8 +151,7 @@ impl Pattern {
         fields.filter_map(|(name, values)| Some((name, float_sum(values.as_ref()?)))).collect()
     }
 
-    /// On a grid of three or more dimensions: the lowest coordinate of a live cell along each axis, and the length that
-    /// the live cells span.
+    /// In three or more dimensions: the lowest coordinate of a live cell along each axis, and the length they span.
     pub fn extent(&self) -> Option<Vec<(i64, u64)>> {
         let cells = (!self.grid().depths.is_empty()).then(|| self.world.states.rows(Budget::default()))?.ok()?;
         let live = cells.bounds()?;
@@ -178,7 +175,6 @@ impl Pattern {
         changed.try_for_each(|(parameter, _)| model.check_effect(&parameter.name, &given))
     }
 
-    /// The parameters that cannot affect a run from this pattern.
     pub fn ineffective_parameters(&self) -> Vec<String> {
         let has_no_effect =
             |name: &String| self.rule().model().is_some_and(|model| model.check_effect(name, &self.given()).is_err());
@@ -187,11 +183,8 @@ impl Pattern {
 
     fn given(&self) -> Given {
         let World { fields, variables, needs_start, .. } = &self.world;
-        Given {
-            cells: !needs_start,
-            variables: !variables.is_empty(),
-            fields: fields.iter().map(Option::is_some).collect(),
-        }
+        let fields = fields.iter().map(Option::is_some).collect();
+        Given { cells: !needs_start, variables: !variables.is_empty(), fields }
     }
 
     /// The smallest rectangle around the live cells, if there are any.
@@ -200,8 +193,7 @@ impl Pattern {
     }
 }
 
-/// Patterns are equal if they have the same rule, grid, fields, and cells in the same places. The generation and the
-/// comments do not count.
+/// Patterns are equal if they have the same rule, grid, fields and cells. The generation and comments do not count.
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         let world = &self.world;
@@ -209,8 +201,7 @@ impl PartialEq for Pattern {
         let has_same_field = |name: &String| self.field(name).map(bits) == other.field(name).map(bits);
         // The counts are equal, so it is enough to check that `self` has no bit that `other` lacks.
         let is_covered = |plane: usize| {
-            let [own, theirs] =
-                [self, other].map(|pattern| pattern.world.states.recoloured(1, |state| state >> plane & 1));
+            let [own, theirs] = [world, &other.world].map(|one| one.states.recoloured(1, |state| state >> plane & 1));
             own.blended(&theirs, Blend::Without, 1, Budget(Some(u64::MAX))).is_ok_and(|rest| rest.bounds().is_none())
         };
         (self.rule() == other.rule() || self.rule().identity() == other.rule().identity())

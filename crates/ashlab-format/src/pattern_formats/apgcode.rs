@@ -4,6 +4,7 @@
 use ashlab_base::{Error, Result, text};
 use ashlab_grid::CellsBuilder;
 
+use crate::read::nonblank_lines;
 use crate::{DeclaredBounds, Pattern, ReadOptions, check_state};
 
 const STRIP_ROWS: i64 = 5;
@@ -19,7 +20,7 @@ pub(crate) fn is_code(word: &[u8]) -> bool {
 }
 
 pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
-    let mut lines = text::lines(text, 0).filter(|line| !line.bytes.is_empty() && !line.bytes.starts_with(b"#"));
+    let mut lines = nonblank_lines(text).filter(|line| !line.bytes.starts_with(b"#"));
     let code = lines.next().ok_or_else(|| Error::input("the file is empty"))?;
     let locate = |error: Error| error.at(text, code.span());
     if let Some(second) = lines.next() {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ashlab_base::text::{self, Line};
+use ashlab_base::text::{self, Line, MAX_COMMENT_BYTES};
 use ashlab_base::{Error, Result, byte_size, with_commas};
 use ashlab_rule::{Rule, split_suffix};
 
@@ -10,7 +10,7 @@ use super::saved_settings;
 use crate::Notes;
 
 const MAX_COMMENTS: usize = 1_000_000;
-const MAX_COMMENT_BYTES: usize = 4 << 20;
+
 const MAX_TOTAL_BYTES: usize = 64 << 20;
 
 impl Notes {
@@ -98,8 +98,7 @@ fn mentions(comment: Line<'_>) -> impl Iterator<Item = (Line<'_>, Rule)> {
         let length = bytes.iter().rposition(|byte| !b".,:!?".contains(byte)).map_or(0, |last| last + 1);
         let word = Line { bytes: &bytes[..length], start, indent: 0 };
         start += bytes.len() + 1;
-        let has_shape =
-            matches!(bytes, [b'B' | b'b', b'0'..=b'9', ..]) && bytes.iter().any(|byte| b"Ss".contains(byte));
+        let has_shape = matches!(bytes, [b'B' | b'b', b'0'..=b'9', ..]) && memchr::memchr2(b'S', b's', bytes).is_some();
         Some((word, has_shape.then(|| parse_rule(word))??))
     })
 }

@@ -1,5 +1,4 @@
-//! Images as patterns. ashlab's own PNG files have metadata from which the pattern is restored. Any other image is read
-//! as a [map](crate::map).
+//! Images as patterns. ashlab's own PNG files are restored from their metadata. Any other is a [map](crate::map).
 
 use ashlab_base::{Error, Result};
 use ashlab_grid::CellsBuilder;

@@ -1,5 +1,4 @@
-//! MCell files. `#GAME` names the rule family that `#RULE` belongs to, and the `#L` lines hold runs much like those of
-//! RLE.
+//! MCell files. `#GAME` names the family of `#RULE`, and the `#L` lines hold runs much like those of RLE.
 
 use ashlab_base::text::{self, Line};
 use ashlab_base::{Error, Result, folded, quoted};

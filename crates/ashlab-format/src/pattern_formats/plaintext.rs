@@ -25,7 +25,6 @@ pub(crate) fn is_row(line: Line<'_>) -> bool {
     is_drawn_with(line, LETTERS) || is_drawn_with(line, HASH)
 }
 
-/// How a file draws its cells.
 struct Style {
     live: &'static [u8],
     /// The bytes from one cell to the next.

@@ -29,8 +29,7 @@ pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
     pattern.world.states.rows(budget).map_err(io::Error::other)?.for_each_run(|x, y, length, state| {
         let position = grid.coordinates(x, y);
         let steps: Vec<_> = position.iter().zip(&extent).map(|(at, (first, _))| (at - first) as u64).collect();
-        let slice =
-            steps.iter().zip(&extent).skip(2).rev().fold(0, |slice, (steps, (_, length))| slice * length + steps);
+        let slice = steps.iter().zip(&extent).skip(2).rev().fold(0, |slice, (at, (_, length))| slice * length + at);
         let skips = [(steps[0], letters(rule, 0)), (steps[1], (None, b'$')), (slice, (None, b'/'))];
         for (axis, (wanted, mark)) in skips.into_iter().enumerate().rev() {
             if wanted > reached[axis] {
@@ -45,7 +44,6 @@ pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
     lines.finish(None)
 }
 
-/// The rest of the line after `key=`.
 fn after_key(line: Line<'_>, key: &str) -> Option<String> {
     let words = format!(" {}", text::words(line.bytes)).replace(" =", "=").replace("= ", "=");
     words.split_once(&format!(" {key}=")).map(|(_, rest)| rest.into())
@@ -142,7 +140,9 @@ fn cells(text: &[u8], from: usize, pattern: &Pattern, corner: &[i64], size: &[i6
                 let cause = format!("these cells lie beyond the header's z, or the grid, {grid}");
                 return Err(locate(Error::input(cause)));
             };
-            runs.add_at(x, y, length as u64, state).map_err(locate)?;
+            runs.x = x;
+            runs.y = y;
+            runs.add(length as u64, Some(state)).map_err(locate)?;
             budget.check_pattern(runs.cells.bytes()).map_err(locate)?;
         }
         reached[..axis].fill(0);

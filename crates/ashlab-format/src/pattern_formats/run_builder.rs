@@ -1,5 +1,4 @@
-//! Builds cells from runs in reading order, as RLE and MCell files hold them. Limits stop a small file from using much
-//! memory.
+//! Builds cells from the runs of RLE and MCell files. Limits stop a small file from using much memory.
 
 use ashlab_base::{Budget, Error, Result, with_commas};
 use ashlab_grid::{CellsBuilder, Grid, Size};
@@ -59,14 +58,7 @@ impl<'a> RunBuilder<'a> {
         Ok(())
     }
 
-    /// Adds live cells at a position after all earlier ones.
-    pub(crate) fn add_at(&mut self, x: i64, y: i64, count: u64, state: usize) -> Result<()> {
-        (self.x, self.y) = (x, y);
-        self.add(count, Some(state))
-    }
-
-    /// Stops a small file with many rows before it uses much memory. The exact check against the grid is made when the
-    /// cells are placed.
+    /// Stops a small file with many rows before it uses much memory. Placing the cells checks the grid exactly.
     pub(crate) fn check_room(&self, grid: &Grid, budget: Budget) -> Result<()> {
         const ALWAYS_ALLOWED_BYTES: u128 = 1 << 20;
         let bytes = self.cells.bytes();

@@ -1,5 +1,4 @@
-//! Settings that a run depends on but the pattern formats have no field for. They are written as comments, which Golly
-//! ignores.
+//! Settings that a run depends on but the pattern formats lack. They are written as comments, which Golly ignores.
 //!
 //! One comment holds the update order and a model's parameters. Base64 lines hold the rest, as a packed pattern with no
 //! cells: the text of a model or a rule file, and a model's inputs, fields and variables.

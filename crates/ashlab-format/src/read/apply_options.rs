@@ -1,5 +1,4 @@
-//! Applying [`ReadOptions`] to a pattern that has been read: the rule's settings, a model's default grid, and its
-//! fields.
+//! Applying [`ReadOptions`] to a pattern that has been read: the rule's settings, a model's grid, and its fields.
 
 use ashlab_base::{Error, Result};
 use ashlab_grid::{CellStates, Grid, Size};
@@ -77,7 +76,7 @@ impl ReadOptions {
         }
         let original_rule = pattern.rule().clone();
         pattern.rule = self.configure_rule(pattern.rule.clone())?.fitted_to(&pattern.world.grid)?;
-        pattern.notes.readings.retain(|older| self.readings.iter().all(|model_grid| model_grid.role != older.role));
+        pattern.notes.readings.retain(|older| self.readings.iter().all(|newer| newer.role != older.role));
         pattern.notes.readings.extend(self.readings.iter().cloned());
         map::load_fields(self, &mut pattern)?;
         pattern.rule.check_grid(&pattern.world.grid)?;
@@ -96,11 +95,8 @@ impl ReadOptions {
                 .help("start from a list of live nodes")
                 .suggest("soup", "starts from random nodes"));
         }
-        let slice = if grid.is_flat() {
-            grid.clone()
-        } else {
-            Grid::boxed(Size::new(grid.lengths()[0] as u64, grid.lengths()[1] as u64)?)
-        };
+        let boxed = |sides: Vec<usize>| Size::new(sides[0] as u64, sides[1] as u64).map(Grid::boxed);
+        let slice = if grid.is_flat() { grid.clone() } else { boxed(grid.lengths())? };
         // Centring preserves the orientation that each triangle would have at this position.
         let position = self.center.then(|| [u8::from(slice.is_odd([0, 0])).into(), 0.into()]);
         pattern.world.grid = slice;

@@ -81,14 +81,13 @@ impl Pattern {
     }
 }
 
-/// The pattern that an apgcode encodes, if it encodes cells.
 pub fn pattern_from_apgcode(code: &str, rule: &Rule) -> Option<Pattern> {
     apgcode::read(code.as_bytes(), &ReadOptions { rule: Some(rule.clone()), ..ReadOptions::default() }).ok()
 }
 
 fn unknown_source(name: &str) -> Error {
     let error = Error::input(format!("there is no file or built-in pattern called {}", quoted(name)));
-    match nearest(name, library::names()) {
+    match nearest(name, library::entries().iter().map(|entry| &*entry.name)) {
         _ if name.contains(['$', '!']) => error.suggest_function("read", "takes RLE text"),
         _ if name.parse::<Rule>().is_ok() => {
             error.help("that is a rule or a model").suggest_value("rule", name, "runs it")
@@ -148,8 +147,7 @@ pub fn read_file<T>(files: &Files, path: &Path, parse: impl FnOnce(&[u8]) -> Res
     bytes.and_then(|bytes| parse(&bytes)).map_err(|error| error.in_file(&path.to_string_lossy()))
 }
 
-/// Reads all of `reader`, unless it starts with binary data of an unknown format or is too long. `expected` is its
-/// length, or 0 if that is unknown.
+/// [`text::read_limited`], which also rejects a checkpoint, and binary data of an unknown format.
 fn read_limited(reader: impl Read, expected: u64) -> io::Result<Result<Vec<u8>>> {
     text::read_limited(reader, expected, |start| {
         let binary_formats = [&text::GZIP_MAGIC, table::ZIP_SIGNATURE, table::XLS_SIGNATURE];

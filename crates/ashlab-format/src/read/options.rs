@@ -10,7 +10,6 @@ use ashlab_rule::{InputValues, Rule, UpdateOrder, input_values, rule_file, split
 
 use super::choices::{self, Choices};
 use super::rule_search;
-use super::rule_search::RuleSearch;
 use crate::{Map, Reading, Series, graph, read_file};
 
 /// Options that override or add to what a pattern file says.
@@ -47,8 +46,7 @@ pub struct ReadOptions {
     pub parameters: Vec<String>,
     /// The order to update cells in.
     pub update: Option<UpdateOrder>,
-    /// Whether edges are directed, where their file does not say. The second node of a directed edge has the first as a
-    /// neighbour.
+    /// Whether edges are directed, if their file does not say. An edge makes its first node a neighbour of its second.
     pub directed: bool,
     /// The seed from which a random graph is drawn.
     pub seed: u64,
@@ -91,19 +89,12 @@ impl ReadOptions {
                 (rule_search::read_model(&self.files, Path::new(path))?, suffix)
             }
             Some((path, ("", suffix))) => (rule_search::read_file(&self.files, Path::new(path), true)?, suffix),
-            _ => (self.search(b"").find(split_suffix(spelling).0)?, split_suffix(spelling).1),
+            _ => (self.find_rule(split_suffix(spelling).0, b"")?, split_suffix(spelling).1),
         };
         let grid = suffix.filter(|_| self.grid.is_none()).map(|suffix| Grid::from_suffix(suffix, rule.min_side()));
         self.grid = self.grid.take().or(grid.transpose()?);
         self.rule = Some(rule);
         Ok(())
-    }
-
-    /// The rule with this notation or name. Unlike [`set_rule`](Self::set_rule) it accepts no path, so it is safe for
-    /// untrusted text.
-    pub fn find_rule(&self, notation: &str) -> Result<(Rule, Option<Grid>)> {
-        let options = Self { rule_folders: self.rule_folders.clone(), files: self.files.clone(), ..Self::default() };
-        options.rule_and_suffix(notation, b"")
     }
 
     /// The model's default number of generations, given these parameters and inputs.
@@ -148,11 +139,9 @@ impl ReadOptions {
             return Ok(());
         };
         let name = text::words(source.as_bytes());
-        let positions = source.strip_prefix("positions:").map(|rest| {
-            let error = || Error::input(format!("{} lacks a range above 0", quoted(source)));
-            split_range(rest).ok_or_else(|| error().help("write graph:positions:FILE,RANGE"))
-        });
-        let positions = positions.transpose()?;
+        let no_range = || Error::input(format!("{} lacks a range above 0", quoted(source)));
+        let positions = source.strip_prefix("positions:").map(|rest| split_range(rest).ok_or_else(no_range));
+        let positions = positions.transpose().map_err(|error| error.help("write graph:positions:FILE,RANGE"))?;
         let (path, choices) = choices::split(&self.files, Path::new(positions.map_or(source, |(file, _)| file)));
         let (file, choices) = (path.to_string_lossy(), choices.unwrap_or_default());
         let read = read_file(&self.files, &path, |bytes| match positions {
@@ -166,11 +155,6 @@ impl ReadOptions {
     /// and white is 1. `FILE:CHOICES` says which values mean what, as in `landuse.tif:21..24=1,other=0`.
     pub fn set_field(&mut self, name: &str, path: impl AsRef<Path>) -> Result<()> {
         Map::load(path.as_ref(), Some(name), self).map(|map| self.maps.push((name.into(), map)))
-    }
-
-    /// Reads the cells from a map, with the choices that would follow its file's name.
-    pub fn set_choices(&mut self, choices: &str) {
-        self.choices = Some(Choices::parse(choices));
     }
 
     /// Reads a model's input from the table column of that name, or as `FILE:CHOICES` says. The earliest row is used to
@@ -188,26 +172,13 @@ impl ReadOptions {
         Budget(self.memory)
     }
 
-    fn search<'a>(&'a self, pattern: &'a [u8]) -> RuleSearch<'a> {
-        let saved = self.saved_rule.as_ref();
-        let pattern_folder = self.source.as_deref().and_then(Path::parent).map(|folder| Path::new(".").join(folder));
-        RuleSearch {
-            pattern,
-            saved,
-            rule_files: &self.rule_files,
-            pattern_folder,
-            folders: &self.rule_folders,
-            files: &self.files,
-        }
-    }
-
     /// The rule that a file names, and the grid of its suffix. Only the parts that these options do not override are
     /// parsed. History and Super are kept until the options are applied, because they tell which cells are alive.
     pub(crate) fn rule_and_suffix(&self, notation: &str, text: &[u8]) -> Result<(Rule, Option<Grid>)> {
         let (name, suffix) = split_suffix(notation);
         let rule = match &self.rule {
             Some(rule) => Rule::with_trails(name).filter(|read| read.loses_trails_in(rule)).unwrap_or(rule.clone()),
-            None => self.search(text).find(name)?,
+            None => self.find_rule(name, text)?,
         };
         let min_side = if self.rule.is_none() { rule.min_side() } else { 0 };
         let grid = suffix.filter(|_| self.grid.is_none()).map(|suffix| Grid::from_suffix(suffix, min_side));

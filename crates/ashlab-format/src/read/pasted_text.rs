@@ -28,9 +28,8 @@ pub(crate) fn extract_pattern(text: &[u8]) -> Result<Option<Vec<u8>>> {
     keep_code_block(text, &mut lines)?;
     lines.iter_mut().for_each(|line| *line = inline_pattern(*line).unwrap_or(*line));
     let has_signature = |line: &Line<'_>| SIGNATURES.iter().any(|signature| line.after(signature).is_some());
-    let signature_line =
-        lines.iter().position(has_signature).filter(|_| !lines.iter().any(|&line| rle::is_header(line)));
-    lines[..signature_line.unwrap_or(0)].iter_mut().for_each(blank);
+    let signature = lines.iter().position(has_signature).filter(|_| !lines.iter().any(|&line| rle::is_header(line)));
+    lines[..signature.unwrap_or(0)].iter_mut().for_each(blank);
     let is_closed = |header: &usize| lines[*header..].iter().any(|line| line.bytes.contains(&b'!'));
     let header = lines.iter().position(|&line| rle::is_header(line)).filter(is_closed).unwrap_or(0);
     let is_title = |line: &Line<'_>| !line.bytes.is_empty() && !line.bytes.starts_with(b"#");
@@ -93,8 +92,7 @@ fn unquote(lines: &mut [Line<'_>]) {
 /// What follows the start of a code block on its line. A Markdown fence is followed only by a language's name.
 fn after_opening(line: Line<'_>) -> Option<Line<'_>> {
     let fence = line.after("```").or(line.after("~~~"));
-    let is_language =
-        |rest: &Line<'_>| rest.bytes.iter().all(|byte| byte.is_ascii_alphabetic() || b"`~".contains(byte));
+    let is_language = |rest: &Line<'_>| rest.bytes.iter().all(|c| c.is_ascii_alphabetic() || b"`~".contains(c));
     let tag = |at: usize| Line { bytes: &line.bytes[at..], start: line.start + at, indent: 0 }.after("[code]");
     let fence = fence.map(|rest| if is_language(&rest) { Line { bytes: b"", ..rest } } else { rest });
     fence.or_else(|| memchr::memchr_iter(b'[', line.bytes).find_map(tag))
@@ -102,8 +100,7 @@ fn after_opening(line: Line<'_>) -> Option<Line<'_>> {
 
 /// What comes before the end of a code block on its line.
 fn before_closing(line: Line<'_>) -> Option<Line<'_>> {
-    let before =
-        |closing: &&[u8]| line.bytes.windows(closing.len()).position(|bytes| bytes.eq_ignore_ascii_case(closing));
+    let before = |end: &&[u8]| line.bytes.windows(end.len()).position(|bytes| bytes.eq_ignore_ascii_case(end));
     let at = [b"```".as_slice(), b"~~~", b"[/code]"].iter().find_map(before)?;
     Some(Line { bytes: line.bytes[..at].trim_ascii_end(), ..line })
 }

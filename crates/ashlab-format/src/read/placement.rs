@@ -6,7 +6,6 @@ use num_bigint::BigInt;
 
 use crate::{Pattern, ReadOptions};
 
-/// The position and size that a file declares.
 #[derive(Clone, Default)]
 pub(crate) struct DeclaredBounds {
     /// The position of the top-left corner.

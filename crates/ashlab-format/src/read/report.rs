@@ -3,6 +3,7 @@
 use std::fmt;
 
 use ashlab_base::{nearest, printable, with_commas};
+use serde::Serialize;
 
 use crate::time_axis::TimeAxis;
 
@@ -20,7 +21,7 @@ const MAX_NAMED: usize = 8;
 /// assert_eq!(start.readings()[0].left_out, ["t"]);
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Reading {
     /// The file's name, as it was given.
@@ -38,6 +39,7 @@ pub struct Reading {
     /// Anything else that was inferred, such as the length of a generation.
     pub notes: Vec<String>,
     /// The time axis of a series, used to align other series with it.
+    #[serde(skip)]
     pub time_axis: Option<TimeAxis>,
 }
 

@@ -2,66 +2,53 @@
 //! files, the built-in names, and the files of an installed Golly.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use ashlab_base::{Error, Files, Result, Role, text};
 use ashlab_rule::rule_file::{EXTENSIONS, MAX_BYTES, RuleText, model_name, read, stem, too_large};
 use ashlab_rule::{Rule, notation};
 
+use crate::ReadOptions;
+
 const MAX_EMBEDDED_BYTES: usize = 1 << 20;
 
-/// The places to search.
-pub(crate) struct RuleSearch<'a> {
-    /// The text of the pattern, which may embed its rule.
-    pub(crate) pattern: &'a [u8],
-    /// The rule that is stored in the pattern's comments.
-    pub(crate) saved: Option<&'a Rule>,
-    /// The name and content of each file that is held in memory.
-    pub(crate) rule_files: &'a [(String, Arc<[u8]>)],
-    /// The folder of the pattern's file.
-    pub(crate) pattern_folder: Option<PathBuf>,
-    pub(crate) files: &'a Files,
-    pub(crate) folders: &'a [PathBuf],
-}
-
-impl RuleSearch<'_> {
-    pub(crate) fn find(&self, full_name: &str) -> Result<Rule> {
+impl ReadOptions {
+    /// `pattern` is the text of the pattern that names the rule, and may embed it.
+    pub(super) fn find_rule(&self, full_name: &str, pattern: &[u8]) -> Result<Rule> {
+        let own_folder = self.source.as_deref().and_then(Path::parent).map(|folder| Path::new(".").join(folder));
         let full_name = full_name.trim();
         let name = EXTENSIONS.iter().find_map(|extension| full_name.strip_suffix(extension)).unwrap_or(full_name);
         // A rule file may have a name, such as `W300` or `B9-rings`, that looks like a notation but is invalid.
         let as_notation = notation::parse(full_name);
-        let model_in = |folder: &PathBuf| file_in(self.files, folder, name.trim_end_matches(".toml"), ".toml");
-        // Files from older versions of Golly may embed History as a table, which would not distinguish marks from live
-        // cells.
+        let model_in = |folder: &PathBuf| file_in(&self.files, folder, name.trim_end_matches(".toml"), ".toml");
+        // Older Golly files may embed History as a table, which would not distinguish marks from live cells.
         if !matches!(&as_notation, Ok(Some(rule)) if rule.has_trails()) {
             // A model's file beside the pattern may have been edited since the pattern was saved.
-            let may_be_stale =
-                |rule: &Rule| rule.model().is_some() && self.pattern_folder.as_ref().and_then(model_in).is_some();
-            if let Some(saved) = self.saved.filter(|rule| rule.to_string() == full_name && !may_be_stale(rule)) {
+            let may_be_stale = |rule: &Rule| rule.model().is_some() && own_folder.as_ref().and_then(model_in).is_some();
+            let saved = self.saved_rule.as_ref().filter(|rule| rule.to_string() == full_name);
+            if let Some(saved) = saved.filter(|rule| !may_be_stale(rule)) {
                 return Ok(saved.clone());
-            } else if let Some(embedded) = embedded_in(self.pattern, name) {
+            } else if let Some(embedded) = embedded_in(pattern, name) {
                 return embedded;
             }
         }
         if let Ok(Some(rule)) = as_notation {
             return Ok(rule);
-        } else if let Some(rule_files) = self.find_in_memory(name) {
-            return rule_files;
+        } else if let Some(found) = self.find_in_memory(name) {
+            return found;
         }
-        let user_folders: Vec<_> = self.pattern_folder.iter().chain(self.folders).cloned().collect();
+        let user_folders: Vec<_> = own_folder.iter().chain(&self.rule_folders).cloned().collect();
         let in_folders = |folders: &[PathBuf], is_users: bool| {
-            let file =
-                |folder: &PathBuf| EXTENSIONS.iter().find_map(|extension| file_in(self.files, folder, name, extension));
-            folders.iter().find_map(file).map(|path| read_file(self.files, &path, is_users))
+            let file = |folder: &PathBuf| EXTENSIONS.iter().find_map(|end| file_in(&self.files, folder, name, end));
+            folders.iter().find_map(file).map(|path| read_file(&self.files, &path, is_users))
         };
-        let golly_folders = || self.files.golly_rule_folders(self.pattern_folder.as_deref());
+        let golly_folders = || self.files.golly_rule_folders(own_folder.as_deref());
         let found = in_folders(&user_folders, true)
-            .or_else(|| user_folders.iter().find_map(model_in).map(|path| read_model(self.files, &path)))
+            .or_else(|| user_folders.iter().find_map(model_in).map(|path| read_model(&self.files, &path)))
             .or_else(|| notation::named(name))
             .or_else(|| in_folders(&golly_folders(), false));
         found.unwrap_or_else(|| {
             as_notation?;
-            let names = |folder: PathBuf| EXTENSIONS.map(|extension| names_in(self.files, &folder, extension)).concat();
+            let names = |folder: PathBuf| EXTENSIONS.map(|end| names_in(&self.files, &folder, end)).concat();
             let known: Vec<_> = user_folders.into_iter().chain(golly_folders()).flat_map(names).collect();
             Err(notation::unknown(full_name, &known))
         })
@@ -91,8 +78,7 @@ fn names_in(files: &Files, folder: &Path, extension: &str) -> Vec<String> {
 fn file_in(files: &Files, folder: &Path, name: &str, extension: &str) -> Option<PathBuf> {
     // Golly writes a slash in a rule's name as an underscore in its file name.
     let (name, names) = (name.replace(['/', '\\'], "_"), names_in(files, folder, extension));
-    let found =
-        names.iter().find(|found| **found == name).or(names.iter().find(|found| found.eq_ignore_ascii_case(&name)));
+    let found = names.iter().find(|own| **own == name).or(names.iter().find(|own| own.eq_ignore_ascii_case(&name)));
     Some(folder.join(format!("{}{extension}", found?))).filter(|path| files.is_file(path))
 }
 
@@ -101,8 +87,7 @@ fn embedded_in(text: &[u8], name: &str) -> Option<Result<Rule>> {
     Some(source.read(name.clone(), None).map(|rule| rule.carrying(source.normalised_text(&name))))
 }
 
-/// Reads a rule file. The rule is named after the file. If the file is short and the user's own, it is embedded in
-/// saved patterns.
+/// Reads a rule, which is named after its file. A short file of the user's own is embedded in saved patterns.
 pub(crate) fn read_file(files: &Files, path: &Path, is_users: bool) -> Result<Rule> {
     let (text, name) = (read_text(files, path)?, stem(path));
     let shared = name.rsplit_once('-').and_then(|(family, _)| {

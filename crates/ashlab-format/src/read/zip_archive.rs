@@ -15,7 +15,6 @@ const NOT_PATTERNS: [&str; 23] = [
     "docx", "jpg", "jpeg", "bmp", "svg", "zip", "db", "ini",
 ];
 
-/// Prefixes of the names of documentation files.
 const DOCUMENT_PREFIXES: [&str; 7] = ["readme", "read me", "license", "licence", "copying", "changes", "changelog"];
 
 /// How much of a text file is read to tell whether it is a pattern, and how many files are tested like that.
@@ -141,9 +140,8 @@ fn kind(archive: &mut Archive<'_>, path: &str, samples: &mut usize) -> Option<Ki
         "" | "txt" if *samples > 0 => {
             *samples -= 1;
             let mut sample = Vec::new();
-            let length =
-                archive.by_name(path).ok().and_then(|file| file.take(SAMPLED_BYTES).read_to_end(&mut sample).ok());
-            let text = length.and_then(|_| text::decode(&sample).ok());
+            let read = archive.by_name(path).map(|file| file.take(SAMPLED_BYTES).read_to_end(&mut sample));
+            let text = matches!(read, Ok(Ok(_))).then(|| text::decode(&sample).ok()).flatten();
             let is_pattern = text.is_some_and(|text| matches!(detect::reader_for(&text), Ok(Ok(_))));
             Some(if is_pattern { Kind::Pattern } else { Kind::Text })
         }

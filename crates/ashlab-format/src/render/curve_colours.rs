@@ -19,12 +19,10 @@ pub(super) const CURVE_COLOURS: [RGBColor; 7] = [
 pub(super) fn similar_colours(colours: &[Option<Colour>]) -> Vec<Option<RGBColor>> {
     // No curve colour is close to white.
     let is_visible = |colour: &Colour| colour.iter().any(|&part| part < 224);
-    let wanted =
-        colours.iter().enumerate().filter_map(|(curve, colour)| Some((curve, hue(colour.filter(is_visible)?))));
+    let wanted = colours.iter().enumerate().filter_map(|(curve, own)| Some((curve, hue(own.filter(is_visible)?))));
     let pair = |(curve, target): (usize, [i32; 3])| {
-        CURVE_COLOURS.into_iter().map(move |candidate| {
-            let squares =
-                hue([candidate.0, candidate.1, candidate.2]).into_iter().zip(target).map(|(a, b)| (a - b).pow(2));
+        CURVE_COLOURS.into_iter().map(move |candidate @ RGBColor(red, green, blue)| {
+            let squares = hue([red, green, blue]).into_iter().zip(target).map(|(a, b)| (a - b).pow(2));
             (squares.sum::<i32>(), curve, candidate)
         })
     };

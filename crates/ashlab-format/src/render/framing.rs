@@ -7,7 +7,6 @@ use num_bigint::BigUint;
 use super::Picture;
 use super::viewport::Viewport;
 
-/// The most pixels along the side of a picture.
 const MAX_SIDE: u64 = 8192;
 
 /// The default and the maximum number of pixels along a side.
@@ -36,7 +35,7 @@ pub struct PictureOptions {
     pub size: Option<Size>,
     /// Pixels along the side of a cell. It overrides `size`.
     pub cell_size: Option<u32>,
-    /// What to show of a model: `all`, `states` or a field's name, and in three dimensions `projection` or `rle_3d`.
+    /// What to show of a model: `all`, `states` or a field's name, and in three dimensions `projection` or `slices`.
     pub show: Option<String>,
 }
 
@@ -61,11 +60,8 @@ impl PictureOptions {
     pub fn framing(&self, region: Option<&Region>, SizeLimits(default_side, max_side): SizeLimits) -> Framing {
         let nothing = Region::from(Rect::centred(8, 8));
         let region = region.unwrap_or(&nothing);
-        let size = if self.cell_size.is_some() {
-            Size::square(max_side)
-        } else {
-            self.size.unwrap_or(Size::square(default_side))
-        };
+        let asked = self.cell_size.map(|_| Size::square(max_side)).or(self.size);
+        let size = asked.unwrap_or(Size::square(default_side));
         let [across, down] = [size.width(), size.height()].map(|pixels| pixels.min(max_side));
         let view = Viewport::covering(region, across as u16, down as u16);
         let fitting = |pixels: u64, cells: &BigUint| u32::try_from(pixels / cells.max(&1u8.into())).unwrap_or(1);

@@ -1,5 +1,4 @@
-//! Pictures and plots. A [`Picture`] is sampled through a [`Viewport`] into a [`Raster`], which is then written in some
-//! format.
+//! Pictures and plots. A [`Picture`] is sampled through a [`Viewport`] into a [`Raster`], which is then written.
 
 mod curve_colours;
 mod framing;

@@ -19,8 +19,7 @@ const MIN_SHAPED_PIXELS: u32 = 4;
 /// Cells with at least this many pixels a side have lines between them.
 pub(super) const MIN_GRID_LINE_PIXELS: u32 = 8;
 
-/// How the 256 colour indices are divided among the states. More states get fewer strengths each, and 256 states leave
-/// no index for grid lines.
+/// How the 256 colour indices are shared. More states get fewer strengths each, and 256 leave none for grid lines.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PaletteLayout {
     pub(super) grid_line: ColourIndex,

@@ -1,5 +1,4 @@
-//! Plots of curves and heat maps on labelled axes, as SVG or PNG. The font is built in, so a PNG is the same on every
-//! machine.
+//! Plots of curves and heat maps, as SVG or PNG. The font is built in, so a PNG is the same on every machine.
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -127,8 +126,7 @@ impl Plot {
         if extension == ".png" { self.write_png(out) } else { out.write_all(self.to_svg()?.as_bytes()) }
     }
 
-    /// Plots a rule's series against the generation. `curves` returns the curves of the series with a given index and
-    /// name.
+    /// Plots a rule's series against the generation. `curves` gives the curves of a series from its index and name.
     pub fn of_series(rule: &Rule, title_suffix: &str, curves: impl Fn(usize, &str) -> Vec<Curve>) -> Self {
         const MAX_PANELS: usize = 8;
         let (names, title) = (rule.series_names(), rule.description() + title_suffix);
@@ -240,14 +238,13 @@ impl Panel {
             }
             _ => String::new(),
         };
-        let ticks =
-            |axis: usize| if self.axes[axis].names.is_empty() { 11 } else { self.axes[axis].names.len().min(14) + 1 };
+        let ticks = |axis: &Axis| if axis.names.is_empty() { 11 } else { axis.names.len().min(14) + 1 };
         chart
             .configure_mesh()
             .x_desc(shortened(&self.axes[0].label, 80))
             .y_desc(shortened(&self.axes[1].label, 46))
-            .x_labels(ticks(0))
-            .y_labels(ticks(1))
+            .x_labels(ticks(&self.axes[0]))
+            .y_labels(ticks(&self.axes[1]))
             .x_label_formatter(&|&at| label(0, at))
             .y_label_formatter(&|&at| label(1, at))
             .label_style((FONT, 16 * scale))
@@ -270,9 +267,8 @@ impl Panel {
                     ErrorBar::new_vertical(x, low, y, high, colour.filled().stroke_width(scale), 7 * scale)
                 };
                 chart.draw_series(curve.points.iter().map(bar))?;
-                let mark =
-                    |at| Some(EmptyElement::at(at) + Polygon::new(marker(number, scale, (0, 0))?, colour.filled()));
-                chart.draw_series(line().filter_map(mark))?;
+                let mark = || Some(Polygon::new(marker(number, scale, (0, 0))?, colour.filled()));
+                chart.draw_series(line().filter_map(|at| Some(EmptyElement::at(at) + mark()?)))?;
             } else if curve.points.iter().any(|point| point[3] > point[2]) {
                 let edge = |end: usize| curve.points.iter().map(move |point| (point[0], point[end]));
                 chart.draw_series([Polygon::new(edge(3).chain(edge(2).rev()).collect::<Vec<_>>(), colour.mix(0.2))])?;

@@ -69,7 +69,6 @@ fn enlarge(raster: &Raster, side: u32) -> Vec<ColourIndex> {
     pixels
 }
 
-/// The pixels of one cell.
 fn cell_pixels(palette: &Palette, index: ColourIndex, side: u32) -> Vec<ColourIndex> {
     let inner = side - u32::from(side >= MIN_GRID_LINE_PIXELS);
     let (state, radius) = (palette.layout.state(index), inner as f32 / 2.0);

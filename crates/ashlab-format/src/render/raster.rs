@@ -1,5 +1,4 @@
-//! Sampling a picture. A sample of many cells takes the colour of their majority state, and is brighter where they are
-//! dense.
+//! Sampling a picture. A sample of many cells has the colour of their majority state, brighter where they are dense.
 
 use std::ops::Add;
 
@@ -29,14 +28,11 @@ pub struct Raster {
     pub(super) indices: Vec<ColourIndex>,
 }
 
-/// One sample of a [`Raster`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Sample {
-    /// The majority state of the live cells or, if there is no majority, the state of some of them; 0 if there are
-    /// none.
+    /// The majority state of the live cells, or without a majority the state of some; 0 if there are none.
     pub state: u8,
-    /// Red, green and blue.
     pub colour: [u8; 3],
     /// Whether a large cell in this state is drawn as a disc rather than a square.
     pub round: bool,
@@ -120,8 +116,7 @@ impl Raster {
         self.indices.chunks_exact(self.view.columns.into())
     }
 
-    /// The same picture through a view that contains this one and is not zoomed in further. The strongest colour wins
-    /// each sample.
+    /// The same picture in a view that contains this one and is zoomed in no further. The strongest colour wins.
     pub(super) fn reframed(&self, view: &Viewport) -> Self {
         let targets = |own: &BigInt, other: &BigInt, count: u16, limit: u16| -> Vec<usize> {
             let target = |index: u16| (own - other + (BigInt::from(index) << self.view.zoom_out)) >> view.zoom_out;
@@ -170,7 +165,6 @@ impl Add<&Self> for Vote {
     }
 }
 
-/// The vote in each sample.
 pub(super) struct VoteGrid {
     columns: usize,
     rows: usize,

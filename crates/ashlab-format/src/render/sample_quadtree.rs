@@ -29,8 +29,7 @@ pub(super) fn add_tree(vote_grid: &mut VoteGrid, tree: &Quadtree, view: &Viewpor
     let offset = [&view.x - left, &view.y - top];
     let squares = squares_in_view(tree, view, &offset, zoom.max(LEAF_LEVEL));
     if zoom < LEAF_LEVEL {
-        let [x, y] =
-            offset.map(|offset| BigInt::from(i64::try_from(offset & BigInt::from(LEAF_SIDE - 1)).unwrap_or(0)));
+        let [x, y] = offset.map(|offset| offset & BigInt::from(LEAF_SIDE - 1));
         return vote_grid.add_cells(&leaf_cells(tree, squares).finish(), &Viewport { x, y, ..view.clone() });
     }
     // The view need not line up with the squares, so each goes to the sample that holds its middle.

@@ -19,8 +19,7 @@ const LOW_HALVES: [u64; 6] = [
     0x0000_0000_FFFF_FFFF,
 ];
 
-/// The same colour indices as a [`VoteGrid`](super::raster::VoteGrid) gives, or `None` unless the view is zoomed in and
-/// near the origin.
+/// The same indices as a [`VoteGrid`](super::raster::VoteGrid) gives, if the view is zoomed in and near the origin.
 pub(super) fn sample(cells: &Cells, states: usize, view: &Viewport, layout: PaletteLayout) -> Option<Vec<ColourIndex>> {
     let near = |along| i64::try_from(along).ok().filter(|along: &i64| along.unsigned_abs() < 1 << 61);
     let (corner, size) = ([near(&view.x)?, near(&view.y)?], [view.columns, view.rows].map(usize::from));
@@ -64,8 +63,7 @@ fn one_to_one(cells: &Cells, [left, top]: [i64; 2], [columns, rows]: [usize; 2],
     samples
 }
 
-/// Counts the cells of each plane in each sample. The counts are added in parallel within a word, one row of samples at
-/// a time.
+/// Counts the cells of each plane in each sample, in parallel within a word, one row of samples at a time.
 fn counts<const ZOOM: usize>(
     cells: &Cells,
     planes: usize,

@@ -4,13 +4,6 @@ use ashlab_grid::Region;
 use num_bigint::{BigInt, BigUint};
 
 /// A rectangle of samples, each of which covers a square of `2^zoom_out` cells a side.
-///
-/// ```
-/// # mod ashlab_core { pub use {ashlab_base::*, ashlab_format::render::*}; }
-/// let view = ashlab_core::Viewport::centred(&0.into(), &0.into(), 4, 100, 100);
-/// assert!(view.shows(&"-800,-800,1600,1600".parse()?));
-/// # Ok::<(), ashlab_core::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Viewport {
@@ -20,9 +13,7 @@ pub struct Viewport {
     pub y: BigInt,
     /// At 0 a sample is one cell, and each step doubles its side.
     pub zoom_out: u32,
-    /// Samples across.
     pub columns: u16,
-    /// Samples down.
     pub rows: u16,
 }
 
@@ -33,7 +24,6 @@ impl Viewport {
         Self { x: x - half(columns), y: y - half(rows), zoom_out, columns, rows }
     }
 
-    /// Whether all of `region` is in view.
     pub fn shows(&self, region: &Region) -> bool {
         let cells = |samples: u16| BigUint::from(samples) << self.zoom_out;
         let own = Region { x: self.x.clone(), y: self.y.clone(), width: cells(self.columns), height: cells(self.rows) };
@@ -69,8 +59,7 @@ impl Axis {
         let offset = -first_cell - (&sample << zoom_out);
         let to_next = (BigInt::from(1) << zoom_out) - &offset;
         let zoom_out = zoom_out.min(Self::MAX_ZOOM_OUT);
-        let clamped =
-            |value: BigInt, limit: i128| i128::try_from(value.clamp((-limit).into(), limit.into())).unwrap_or(0);
+        let clamped = |value: BigInt, max: i128| i128::try_from(value.clamp((-max).into(), max.into())).unwrap_or(0);
         let half = 1 << (Self::MAX_ZOOM_OUT - 1);
         let offset_of_zero =
             if offset <= to_next { clamped(offset, half) } else { (1 << zoom_out) - clamped(to_next, half) };

@@ -21,8 +21,7 @@ pub(super) struct EvenTimes {
 }
 
 impl EvenTimes {
-    /// `None` unless the sampled rows are consecutive generations, in a format that does not depend on the previous
-    /// row.
+    /// `None` unless the sampled rows are consecutive generations, in a format that needs no previous row.
     pub(super) fn of(long: &LongTable<'_>, time: &TimeColumns) -> Option<Self> {
         let (&[column], mut times) = (&time.columns[..], TimeParser::new(time.kind, long.timing, 0)) else {
             return None;

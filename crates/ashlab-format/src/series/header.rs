@@ -1,5 +1,4 @@
-//! Finding the header of a table of series, and whether the table is long (a row for each time) or wide (a column for
-//! each).
+//! Finding the header of a series, and whether its table is long (a row for each time) or wide (a column for each).
 
 use ashlab_base::{Result, folded};
 
@@ -48,14 +47,12 @@ fn first_time_heading(row: &Row, below: &Row) -> Option<usize> {
     let first = row.len() - if are_years { years.len() } else { dated };
     let has_labels_only = row.iter().take(first).all(|cell| !is_number(cell) && !is_date(cell));
     // With a column of times before them, years are the names of series.
-    let is_long =
-        first == 1 && kind_of(row.get(0)) != TimeKind::Other && kind_of(row.get(0)) != TimeKind::Year && are_years;
+    let is_long = first == 1 && are_years && !matches!(kind_of(row.get(0)), TimeKind::Other | TimeKind::Year);
     let has_values = (first..row.len()).all(|column| !is_date(below.get(column)));
     (row.len() - first >= 2 && has_labels_only && has_values && !is_long).then_some(first)
 }
 
-/// Finds the header, below any titles. `names` may be among its headings. For a wide table, it returns the first column
-/// of times.
+/// Finds the header, below any titles. `names` may be among its headings. Returns a wide table's first column of times.
 pub(super) fn find_header(table: &mut Table<'_>, names: &[&str], stated: Option<bool>) -> Result<Option<usize>> {
     let sample = table.sample();
     let top = table.first_full_row();
@@ -97,7 +94,6 @@ pub(super) fn find_header(table: &mut Table<'_>, names: &[&str], stated: Option<
 /// Whether a single 0 is above numbers among which a value of zero would have been written 0.0.
 fn may_be_pandas_heading(rows: &[Row]) -> bool {
     let Some((first, rest)) = rows.split_first() else { return false };
-    let has_floats =
-        rest.iter().all(|row| row.get(0).contains('.')) && rest.iter().any(|row| row.get(0).ends_with(".0"));
-    first.iter().eq(["0"]) && has_floats && rest.len() > 2
+    let has_floats = rest.len() > 2 && rest.iter().all(|row| row.get(0).contains('.'));
+    first.iter().eq(["0"]) && has_floats && rest.iter().any(|row| row.get(0).ends_with(".0"))
 }

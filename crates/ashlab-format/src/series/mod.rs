@@ -1,5 +1,4 @@
-//! Reading a time series from a table: a value for each generation. A row's generation comes from its time, whatever
-//! the order of the rows.
+//! Reading a time series from a table. A row's generation comes from its time, whatever the order of the rows.
 
 mod fast_path;
 mod fill_gaps;
@@ -97,8 +96,7 @@ impl Series {
         Ok(Self { reading: series.reading.with_source(&path.to_string_lossy(), &format!("{role} {name}")), ..series })
     }
 
-    /// The values for generations 1, 2 and so on. The series must start at the same time as the `others` among the
-    /// inputs.
+    /// The values for generations 1, 2 and so on. It must start at the same time as the other inputs, `others`.
     pub(crate) fn into_input(self, name: &str, others: &[Reading]) -> Result<Vec<f64>> {
         let dated = |reading: &Reading| reading.time_axis.filter(TimeAxis::is_calendar);
         if let Some(own) = dated(&self.reading)
@@ -113,8 +111,7 @@ impl Series {
         let Some(gap) = values.iter().position(|value| value.is_nan()).or(has_gap.then_some(values.len())) else {
             return Ok(values);
         };
-        let time =
-            self.reading.time_axis.map_or(String::new(), |time_axis| format!(" ({})", time_axis.time_of(gap as u64)));
+        let time = self.reading.time_axis.map_or(String::new(), |axis| format!(" ({})", axis.time_of(gap as u64)));
         let cause = format!("{name} has no value for generation {}{time}, and an input needs one for each", gap + 1);
         let error = Error::input(cause).help("FILE:gaps=zero, gaps=last or gaps=linear fills the gaps");
         let help = "FILE:from=TIME,to=TIME takes a part of the series, and step=row makes each row a generation";
@@ -158,8 +155,7 @@ impl Series {
     }
 }
 
-/// The column that one of the `chosen` names heads, which is then removed from them; or else the column called `name`;
-/// or else the only column.
+/// The column of one of the `chosen` names, which is then removed; or else the one called `name`, or the only one.
 fn value_column(table: &Table<'_>, name: &str, chosen: &mut Vec<String>) -> Result<usize> {
     for index in 0..chosen.len() {
         if let Some(column) = table.column(&chosen[index])? {

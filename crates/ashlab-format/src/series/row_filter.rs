@@ -39,8 +39,7 @@ impl RowFilter {
         if self.is_empty() && table.sampled_data().iter().any(|row| named.has(row, labels)) { named } else { self }
     }
 
-    /// If rows are summed, leaves out the totals, which would be counted twice, unless every row is a total of
-    /// something.
+    /// If rows are summed, leaves out the totals, which would be counted twice, unless every row is a total.
     pub(super) fn skipping_totals(mut self, table: &Table<'_>, timing: &TimeChoices) -> Result<Self> {
         let mut rows = table.rows();
         while timing.are_summed
@@ -78,7 +77,6 @@ impl RowFilter {
         (!self.is_empty()).then(|| self.words.iter().map(word).collect::<Vec<_>>().join(" and "))
     }
 
-    /// The error for a table in which no row has the words.
     pub(super) fn no_match_error(&self, table: &Table<'_>) -> Error {
         let Some(words) = self.describe(table) else { return Error::input("the series has no rows") };
         let mut known = labels(table, &Self::default(), |row| row.iter().filter(|cell| !is_number(cell)).collect());

@@ -58,7 +58,6 @@ impl TimeAxis {
         ((self.unit, self.step) == (other.unit, other.step) && is_whole).then_some(generations.round() as i64)
     }
 
-    /// The time of a generation, as text.
     pub(crate) fn time_of(&self, generation: u64) -> String {
         let time = self.first + self.step * generation as f64;
         match self.unit {

@@ -111,8 +111,7 @@ impl TimeColumns {
             .or_else(|| parts(&[TimeKind::Quarter], TimeKind::Quarter, "-Q"))
             .or_else(|| parts(&[TimeKind::Day], TimeKind::Day, "/").filter(|_| has_day_of_year()))
             .or_else(|| HEADINGS.iter().find_map(|&(_, kind)| column_of(kind)).map(one));
-        // An unordered `t` may be a temperature. In a wider table it may instead be sorted in blocks, one for each
-        // place.
+        // An unordered `t` may be a temperature. In a wider table it may instead be sorted within each place.
         let is_unordered = |column: usize| !is_ordered(&column) && table.width() == 2;
         match found {
             Some(Self { kind: TimeKind::Count, ref columns, .. }) if is_unordered(columns[0]) => {

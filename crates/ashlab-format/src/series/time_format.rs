@@ -16,7 +16,6 @@ pub(super) struct Time {
     pub(super) offset: i32,
 }
 
-/// The order of the year, the month and the day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum DateOrder {
     Ymd,
@@ -71,7 +70,6 @@ const MONTH_NAMES: [&str; 12] = [
 ];
 const DAY_NAMES: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
-/// The kind of time that a column's heading indicates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum TimeKind {
     /// The model's own steps, so a number is never a date.
@@ -143,6 +141,7 @@ impl TimeFormat {
 
     fn parse_any(self, text: &str, before: Option<Time>) -> Option<Time> {
         let local = |value: f64| Time { value, offset: 0 };
+        let number = || parse_number(text, Decimal::Point);
         let of_day = |day: Date| (1000..3000).contains(&day.year()).then(|| seconds(day));
         match self {
             Self::Count => {
@@ -183,10 +182,8 @@ impl TimeFormat {
                 let (year, week) = year_and_part(text, &["w", "wk", "kw", "week", "s"])?;
                 of_day(week_start(year, week, first_day)?).map(local)
             }
-            Self::Serial => parse_number(text, Decimal::Point).map(|days| local(((days - 25_569.0) * DAY).round())),
-            Self::Unix => {
-                parse_number(text, Decimal::Point).map(|time| local(if time < 1e11 { time } else { time / 1e3 }))
-            }
+            Self::Serial => number().map(|days| local(((days - 25_569.0) * DAY).round())),
+            Self::Unix => number().map(|time| local(if time < 1e11 { time } else { time / 1e3 })),
         }
     }
 }

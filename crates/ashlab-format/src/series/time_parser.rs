@@ -14,7 +14,6 @@ use crate::time_axis::{DAY, TimeAxis};
 pub(super) const TIME_COLUMN_HELP: &str =
     "FILE:time=COLUMN names the column of times, and time=none takes the rows as they come";
 
-/// The user's choices about times.
 pub(super) struct TimeChoices {
     order: Option<DateOrder>,
     pub(super) step: Option<Step>,
@@ -66,7 +65,6 @@ pub(super) struct TimeParser<'a> {
 /// The generation of a row that is outside the limits.
 pub(super) const LEFT_OUT: u64 = u64::MAX;
 
-/// The generation of each row.
 #[derive(Default)]
 pub(super) struct Alignment {
     pub(super) generations: Vec<u64>,
@@ -112,17 +110,14 @@ impl<'a> TimeParser<'a> {
     }
 
     fn unreadable(&self, text: &str) -> Error {
+        let time = quoted(text);
         let cause = match self.formats.first() {
             _ if text.is_empty() => "this row has no time".into(),
-            Some((TimeFormat::Weeks(_), _)) => format!("there is no week {}", quoted(text)),
-            Some((TimeFormat::Name | TimeFormat::Hours, _)) => {
-                format!("{} does not follow the time before it", quoted(text))
-            }
-            Some((TimeFormat::Count, _)) => format!("the time {} is not a number", quoted(text)),
-            Some(_) => {
-                format!("{} is no day of the calendar, or is not written like the dates before it", quoted(text))
-            }
-            None => format!("{} cannot be read as a date or a time", quoted(text)),
+            Some((TimeFormat::Weeks(_), _)) => format!("there is no week {time}"),
+            Some((TimeFormat::Name | TimeFormat::Hours, _)) => format!("{time} does not follow the time before it"),
+            Some((TimeFormat::Count, _)) => format!("the time {time} is not a number"),
+            Some(_) => format!("{time} is no day of the calendar, or is not written like the dates before it"),
+            None => format!("{time} cannot be read as a date or a time"),
         };
         Error::input(cause).help(TIME_COLUMN_HELP)
     }
@@ -138,20 +133,19 @@ impl<'a> TimeParser<'a> {
         Some(times.iter().map(|time| time.value))
     }
 
-    /// Converts the times to generations. Among several formats, one is chosen if the others give the same generations,
-    /// or leave far more of them empty.
+    /// Converts the times to generations. A format is chosen if the others agree with it, or leave far more gaps.
     pub(super) fn align(&self) -> Result<Alignment> {
         self.reject_wrapped()?;
 
-        let (mut alignment, mut first_error) = (Vec::new(), None);
+        let (mut candidates, mut first_error) = (Vec::new(), None);
         for (format, times) in &self.formats {
             match self.align_as(*format, times) {
-                Ok(found) => alignment.push(found),
+                Ok(found) => candidates.push(found),
                 Err(error) => first_error = first_error.or(Some(error)),
             }
         }
-        alignment.sort_by(|a, b| a.sparseness.0.cmp(&b.sparseness.0).then(a.sparseness.1.total_cmp(&b.sparseness.1)));
-        let Some((best, others)) = alignment.split_first() else {
+        candidates.sort_by(|a, b| a.sparseness.0.cmp(&b.sparseness.0).then(a.sparseness.1.total_cmp(&b.sparseness.1)));
+        let Some((best, others)) = candidates.split_first() else {
             return Err(first_error.unwrap_or_else(|| Error::input("the series has no rows")));
         };
         // The two week calendars differ only in where week 53 is, and a gap exactly there is unlikely.
@@ -167,7 +161,7 @@ impl<'a> TimeParser<'a> {
         } else if let Some(error) = first_error.filter(|_| best.sparseness.0 > 0) {
             return Err(error);
         }
-        let mut best = alignment.swap_remove(0);
+        let mut best = candidates.swap_remove(0);
         if self.timing.is_binned() {
             leave_out_unfinished(&mut best.generations);
         }

@@ -54,8 +54,7 @@ impl Unit {
     }
 }
 
-/// The generation of each time, counted from the earliest. If `are_summed`, a generation covers all times up to the
-/// next one.
+/// The generation of each time, from the earliest. If `are_summed`, a generation covers all times up to the next.
 pub(super) fn align(times: &[Time], format: TimeFormat, timing: &TimeChoices) -> Result<Alignment> {
     let TimeChoices { step, are_summed, .. } = *timing;
     let is_dated = format.is_calendar() || format == TimeFormat::Hours;
@@ -102,8 +101,7 @@ fn distinct(times: &[Time], unit: Unit) -> Vec<f64> {
     values
 }
 
-/// The longest step on which all the dates lie. All months count as equally long, and so do days with a change of
-/// clocks.
+/// The longest step on which all dates lie. Months count as equally long, and so do days with a change of clocks.
 fn infer_step(times: &[Time]) -> Result<(Unit, f64)> {
     let gaps = |values: &[f64], scale: f64| -> Vec<u64> {
         values.windows(2).map(|pair| ((pair[1] - pair[0]) * scale).round() as u64).collect()

@@ -1,5 +1,4 @@
-//! Reading a wide table, which has a column for each time and a row for each place, like those of JHU and the World
-//! Bank.
+//! Reading a wide table, with a column for each time and a row for each place, as JHU and the World Bank publish.
 
 use ashlab_base::{Error, Result, quoted};
 

@@ -4,6 +4,7 @@ use ashlab_base::text;
 
 use super::numerals::is_number;
 use super::row::{self, Row, Separator, Splitter};
+use crate::read::nonblank_lines;
 
 /// If several of these split the rows, the first wins: `1,5;2,5` has decimal commas.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -42,8 +43,7 @@ pub(super) fn separator(text: &str) -> Separator {
 
 /// The first lines that are not comments, without any comment or dictionary at their ends.
 fn sampled_lines(text: &str) -> Vec<&str> {
-    let lines =
-        || text::lines(text.as_bytes(), 0).filter(|line| !line.bytes.is_empty() && !line.bytes.starts_with(b"```"));
+    let lines = || nonblank_lines(text.as_bytes()).filter(|line| !line.bytes.starts_with(b"```"));
     let is_marked = |line: &text::Line<'_>| COMMENT_MARKERS.contains(&line.bytes[0]) && !row::is_error(line.bytes);
     // All rows may start with a name such as #life.
     let has_others = lines().filter(|line| !is_marked(line)).nth(1).is_some();
@@ -75,7 +75,7 @@ fn separator_of_last_rows(lines: &[&str]) -> Option<u8> {
     let last = &several[several.len().saturating_sub(3)..];
     let has = |mark: &u8| !last.is_empty() && last.iter().all(|line| line.trim().as_bytes().contains(mark));
     let splits =
-        |mark: &u8| last.iter().all(|line| split(&[line], Separator::Mark(*mark)).iter().all(|row| row.len() > 1));
+        |&mark: &u8| last.iter().all(|line| split(&[line], Separator::Mark(mark)).iter().all(|row| row.len() > 1));
     let is_decimal_comma = |mark: u8| mark == b',' && last.iter().all(|line| is_spaced_numbers(line));
     SEPARATORS.into_iter().filter(has).filter(splits).find(|&mark| !is_decimal_comma(mark))
 }

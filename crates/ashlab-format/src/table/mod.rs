@@ -47,12 +47,10 @@ pub(crate) struct Table<'a> {
     sample: Vec<Row>,
     /// The index in the sample of the first data row.
     first: usize,
-    /// Empty if there is no header.
     headings: Vec<String>,
 }
 
-/// An empty vector with capacity for `count` items, in huge pages if it is large. With ordinary pages, the page faults
-/// take longer than reading the rows.
+/// Room for `count` items, in huge pages if it is large: ordinary page faults take longer than reading the rows.
 pub(crate) fn reserved<T>(count: usize) -> Vec<T> {
     let items = Vec::with_capacity(count);
     prefer_huge_pages(&items);
@@ -138,7 +136,6 @@ impl<'a> Table<'a> {
         self.sample.iter().position(|row| row.padded_len() + 1 >= width && row.len() >= width.min(2)).unwrap_or(0)
     }
 
-    /// The first rows of data.
     pub(crate) fn sampled_data(&self) -> &[Row] {
         &self.sample[self.first..]
     }
@@ -153,8 +150,7 @@ impl<'a> Table<'a> {
         (self.first, self.headings) = (row.min(self.sample.len()), Vec::new());
     }
 
-    /// Makes this row of the sample the header. R's `write.table` gives its row names no heading, so they get an empty
-    /// one.
+    /// Makes this row of the sample the header. The row names of R's `write.table` get an empty heading.
     pub(crate) fn set_header(&mut self, row: usize) {
         self.start_at(row + 1);
         let (header, data) = (&self.sample[row], self.sampled_data());
@@ -166,14 +162,12 @@ impl<'a> Table<'a> {
             let is_name = row.is_quoted(0) || (!may_be_split && whole_number(row.get(0)) == Some(number));
             row.len() == header.len() + 1 && is_name && names.insert(row.get(0).to_owned())
         };
-        let lacks_first_heading =
-            !data.is_empty() && header.padded_len() == header.len() && (1..).zip(data).all(is_named);
+        let has_row_names = !data.is_empty() && header.padded_len() == header.len() && (1..).zip(data).all(is_named);
         let headings = (0..header.padded_len()).map(|column| header.get(column));
-        self.headings = lacks_first_heading.then_some("").into_iter().chain(headings).map(String::from).collect();
+        self.headings = has_row_names.then_some("").into_iter().chain(headings).map(String::from).collect();
     }
 
-    /// The words of the comment just above the first row, if there is one for each column, as NumPy and SNAP write a
-    /// header.
+    /// The words of the comment just above the first row, if it has one for each column, like NumPy's or SNAP's header.
     pub(crate) fn commented_header(&self) -> Option<Vec<String>> {
         let first = self.sample.first()?;
         let comment = self.text[..first.span.start].trim_end().rsplit(['\n', '\r']).next()?.trim_start();
@@ -192,7 +186,6 @@ impl<'a> Table<'a> {
         &self.headings
     }
 
-    /// The number of columns.
     pub(crate) fn width(&self) -> usize {
         let named = self.headings.iter().rposition(|heading| !heading.is_empty()).map_or(0, |last| last + 1);
         self.sampled_data().iter().map(Row::len).fold(named, usize::max)
@@ -218,9 +211,8 @@ impl<'a> Table<'a> {
 
     /// The column that a user names by its heading, or by its number from 1.
     pub(crate) fn chosen_column(&self, name: &str) -> Result<usize> {
-        let numbered =
-            whole_number(name).map(|number| number as usize).filter(|number| (1..=self.width()).contains(number));
-        self.column(name)?.or(numbered.map(|number| number - 1)).ok_or_else(|| self.no_column(name))
+        let numbered = whole_number(name).filter(|number| (1..=self.width() as u64).contains(number));
+        self.column(name)?.or(numbered.map(|number| number as usize - 1)).ok_or_else(|| self.no_column(name))
     }
 
     pub(crate) fn no_column(&self, name: &str) -> Error {
@@ -248,7 +240,6 @@ impl<'a> Table<'a> {
         (self.text.len() / shortest).min(MAX_ROWS)
     }
 
-    /// The rows of data.
     pub(crate) fn rows(&self) -> Rows<'_> {
         let start = match (self.first.checked_sub(1), self.sample.get(self.first)) {
             (_, Some(first)) if self.headings.is_empty() || self.first == 0 => first.span.start,
@@ -258,17 +249,10 @@ impl<'a> Table<'a> {
         self.rows_from(start)
     }
 
-    /// A parser for the numbers in these columns or, if none is given, in all columns.
-    pub(crate) fn numbers(&self, columns: &[usize]) -> Numbers<'_> {
-        Numbers::new(self, columns.to_vec())
-    }
-
-    /// Points an error at a row.
     pub(crate) fn at(&self, row: &Row, error: Error) -> Error {
         error.at(self.text.as_bytes(), row.span.clone())
     }
 
-    /// An input error that points at a row.
     pub(crate) fn error(&self, row: &Row, cause: impl Into<String>) -> Error {
         self.at(row, Error::input(cause))
     }

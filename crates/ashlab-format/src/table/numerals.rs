@@ -105,7 +105,6 @@ fn implied_decimal(text: &str) -> Option<Decimal> {
     }
 }
 
-/// Reads the numbers of some columns of a table.
 pub(crate) struct Numbers<'t> {
     table: &'t Table<'t>,
     columns: Vec<usize>,
@@ -113,12 +112,16 @@ pub(crate) struct Numbers<'t> {
     decimal: OnceLock<Option<Decimal>>,
 }
 
-impl<'t> Numbers<'t> {
-    pub(crate) fn new(table: &'t Table<'t>, mut columns: Vec<usize>) -> Self {
+impl Table<'_> {
+    /// A parser for the numbers in these columns or, if none is given, in all columns.
+    pub(crate) fn numbers(&self, columns: &[usize]) -> Numbers<'_> {
+        let mut columns = columns.to_vec();
         columns.sort_unstable();
-        Self { table, columns, decimal: table.decimal.map_or_else(OnceLock::new, |given| Some(given).into()) }
+        Numbers { table: self, columns, decimal: self.decimal.map_or_else(OnceLock::new, |given| Some(given).into()) }
     }
+}
 
+impl Numbers<'_> {
     /// The number in a cell, or NaN if it has no value.
     #[inline]
     pub(crate) fn read(&self, row: &Row, column: usize) -> Result<f64> {
@@ -162,8 +165,7 @@ impl<'t> Numbers<'t> {
             for (column, text) in row.iter().enumerate() {
                 let is_selected = self.columns.is_empty() || self.columns.binary_search(&column).is_ok();
                 if !text.contains(['.', ',']) {
-                    let digits =
-                        whole_number(text.trim_start_matches('-')).map_or(0, |whole| whole.max(1).ilog10() + 1);
+                    let digits = whole_number(text.trim_start_matches('-')).map_or(0, |size| size.max(1).ilog10() + 1);
                     longest_whole = longest_whole.max(if is_selected { digits } else { 0 });
                 } else if is_selected || count < ROWS_OF_OTHER_COLUMNS {
                     match implied_decimal(text) {

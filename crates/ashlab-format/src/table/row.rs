@@ -41,7 +41,6 @@ pub(crate) struct Row {
     text: String,
     unquoted: String,
     cells: Vec<Cell>,
-    /// The number of cells up to the last one that is not empty.
     filled: usize,
     /// Its position in the table's text.
     pub(crate) span: Range<usize>,
@@ -59,13 +58,13 @@ impl Row {
         self.cells.get(column).map_or("", |cell| &text(cell)[cell.range.clone()])
     }
 
-    /// The number of cells, including empty ones at the end.
+    /// The number of cells, up to the last that is not empty.
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.filled
     }
 
-    /// The number of cells, with them.
+    /// The number of cells, including empty ones at the end.
     pub(crate) fn padded_len(&self) -> usize {
         self.cells.len()
     }

@@ -1,5 +1,4 @@
-//! Writing patterns and the other files of a run. All files are checked before the run starts, and none is replaced
-//! unless all have been written.
+//! Writing the files of a run. All are checked before it starts, and none is replaced unless all have been written.
 
 pub(crate) mod output;
 
@@ -139,16 +138,21 @@ impl Pattern {
         }
         let mut warnings = set.write_pattern(self, &options)?;
         if matches!(format, Format::Png | Format::Svg) {
-            let has_notes = self.name().is_some() || self.comments().next().is_some();
-            let view = options.still_framing(&self.cell_picture()).view;
-            let losses = [
-                (has_notes, "a picture keeps no name, author or comments"),
-                (self.rule().carried().is_some(), "a picture keeps only the name of a rule file"),
-                (view.zoom_out > 0, "it has several cells in a pixel, so it cannot be read back"),
-            ];
-            warnings.extend(losses.iter().filter(|(holds, _)| *holds).map(|(_, loss)| format!("{name}: {loss}")));
+            warnings.extend(self.picture_warnings().iter().map(|loss| format!("{name}: {loss}")));
         }
         Ok(warnings)
+    }
+
+    /// What a PNG or SVG picture with the default framing loses of the pattern.
+    pub fn picture_warnings(&self) -> Vec<&'static str> {
+        let has_notes = self.name().is_some() || self.comments().next().is_some();
+        let view = PictureOptions::default().still_framing(&self.cell_picture()).view;
+        let losses = [
+            (has_notes, "a picture keeps no name, author or comments"),
+            (self.rule().carried().is_some(), "a picture keeps only the name of a rule file"),
+            (view.zoom_out > 0, "it has several cells in a pixel, so it cannot be read back"),
+        ];
+        losses.into_iter().filter_map(|(applies, loss)| applies.then_some(loss)).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use ashlab_grid::{Grid, Region, Size};
 use ashlab_rule::Rule;
 use flate2::write::GzEncoder;
 
-use crate::map::{MapFormat, write_projection};
+use crate::map::MapFormat;
 use crate::pattern_formats::{cell_table, macrocell, plaintext, rle};
 use crate::render::{Framing, Picture, PictureOptions};
 use crate::{Pattern, render};
@@ -83,7 +83,7 @@ pub struct Output {
 }
 
 impl Output {
-    /// Chooses the format from the path's extension.
+    /// The format follows the path's extension.
     pub fn new(path: &Path) -> Result<Self> {
         let name = path.to_string_lossy().to_ascii_lowercase();
         let known = EXTENSIONS.iter().find(|(extension, _)| name.ends_with(extension));
@@ -110,7 +110,6 @@ impl Output {
         }
     }
 
-    /// The path without its extension.
     pub(crate) fn stem(&self) -> String {
         let name = self.path.to_string_lossy();
         name[..name.len() - self.extension.len()].into()
@@ -190,7 +189,10 @@ impl Output {
                 cell_table::write_clusters(last.rule(), sizes, out).map(|()| None)
             }
             Format::Map(format) => format.write(last, options.show.as_deref(), out).map(|()| None),
-            Format::Projection => write_projection(last, out).map(|()| None),
+            Format::Projection => {
+                let projection = last.georeference.as_ref().and_then(|geo| geo.to_prj());
+                out.write_all(&projection.unwrap_or_default()).map(|()| None)
+            }
             Format::Csv | Format::Plot | Format::Gif => {
                 Ok(recordings.write(self, last.rule(), out)?.and_then(|framing| cell_size_warning(options, &framing)))
             }

@@ -1,5 +1,4 @@
-//! Reading TIFF and GeoTIFF. If the file has GIS tags, or a sample format that pictures do not use, its values are
-//! numbers. Otherwise it is a picture.
+//! Reading TIFF and GeoTIFF. A file is a picture unless it has GIS tags, or a sample format that pictures do not use.
 
 mod samples;
 mod write;

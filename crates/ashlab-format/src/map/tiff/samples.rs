@@ -16,18 +16,18 @@ use tiff::{TiffError, TiffResult};
 use weezl::decode::Configuration;
 use weezl::{BitOrder, LzwStatus};
 
+use super::BLACK_IS_ZERO;
 use crate::map::raster::{checked_size, packed_sample};
 
 /// The most bytes in all strips or tiles that are unpacked for one map.
 const MAX_UNPACKED: u128 = 2 << 30;
 
 const UNCOMPRESSED: u16 = 1;
-const BLACK_IS_ZERO: u16 = 1;
+
 const LZW: u16 = 5;
 const ZSTANDARD: u16 = 50000;
 const SEPARATE_PLANES: u16 = 2;
 
-/// A file with some of its bytes replaced.
 pub(super) struct Patched<'a> {
     file: Cursor<&'a [u8]>,
     patches: Vec<(u64, u8)>,
@@ -230,8 +230,8 @@ fn unpack(method: u16, mut packed: &[u8], max_bytes: usize) -> io::Result<Vec<u8
 fn sample(samples: &DecodingResult, [x, y]: [usize; 2], row_length: usize, bits: usize) -> f64 {
     let at = y * row_length + x;
     match samples {
-        DecodingResult::U8(bytes) if bits < 8 => {
-            packed_sample(&bytes[y * (row_length * bits).div_ceil(8)..], x, bits).into()
+        DecodingResult::U8(all) if bits < 8 => {
+            packed_sample(&all[y * (row_length * bits).div_ceil(8)..], x, bits).into()
         }
         DecodingResult::U8(all) => all[at].into(),
         DecodingResult::U16(all) => all[at].into(),

@@ -39,14 +39,11 @@ impl<'t> CellValues<'t> {
         let state_column = if headings.is_empty() { Some(1) } else { table.column("state")? };
         let columns: Vec<_> = fields.iter().flatten().map(|(column, _)| *column).collect();
         let (numbers, states) = (table.numbers(&columns), vec![None; cells]);
-        let cell_values =
-            Self { table, rule, state_names: state_names(rule), keys, state_column, fields, numbers, states };
+        let values = Self { table, rule, state_names: state_names(rule), keys, state_column, fields, numbers, states };
         // Other columns are ignored, unless one looks misspelt or no useful column would remain.
-        let unused = |name: &&str| cell_values.used().iter().all(|&column| table.column_name(column) != *name);
+        let unused = |name: &&str| values.used().iter().all(|&column| table.column_name(column) != *name);
         let wanted = || names.iter().map(String::as_str).chain(["state"]).filter(unused);
-        for column in
-            (0..table.width()).filter(|column| !cell_values.used().contains(column) && !table.is_index(*column))
-        {
+        for column in (0..table.width()).filter(|column| !values.used().contains(column) && !table.is_index(*column)) {
             let heading = table.column_name(column);
             let meant = nearest(&heading, wanted()).filter(|_| !heading.starts_with("p_"));
             if meant.is_some() || headings.is_empty() || (state_column.is_none() && columns.is_empty()) {
@@ -55,7 +52,7 @@ impl<'t> CellValues<'t> {
                 return Err(help.into_iter().fold(Error::input(cause), Error::help));
             }
         }
-        Ok(cell_values)
+        Ok(values)
     }
 
     fn used(&self) -> Vec<usize> {
@@ -231,16 +228,12 @@ pub(crate) fn read_cells(mut table: Table<'_>, options: &ReadOptions) -> Result<
     } else if grid.size().is_none() {
         return read_unbounded(&table, &rule, grid, &axes, options.budget());
     }
-    let firsts: Vec<_> = if lengths == sides {
-        ends.iter().map(|ends| ends[0]).collect()
-    } else {
-        lengths.iter().map(|&side| -(side as i64 / 2)).collect()
-    };
+    let first = |axis: usize| if lengths == sides { ends[axis][0] } else { -(lengths[axis] as i64 / 2) };
+    let firsts: Vec<_> = (0..axes.len()).map(first).collect();
     let mut cell_values = CellValues::new(&table, &rule, axes.clone(), lengths.iter().product(), options.budget())?;
     while let Some(row) = rows.next()? {
         let offsets = coordinates(&table, row, &axes)?.into_iter().zip(&firsts).map(|(at, first)| at - first);
-        let add_axis =
-            |cell, (offset, &side)| (0..side as i64).contains(&offset).then(|| cell * side + offset as usize);
+        let add_axis = |cell, (at, &side)| (0..side as i64).contains(&at).then(|| cell * side + at as usize);
         let cell = offsets.zip(&lengths).rev().try_fold(0, add_axis);
         let outside = || Error::input(format!("this cell is outside {grid}")).help("the middle of a grid is at 0, 0");
         cell.ok_or_else(outside).and_then(|cell| cell_values.put(cell, row)).map_err(|error| table.at(row, error))?;

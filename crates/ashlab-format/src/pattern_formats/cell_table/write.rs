@@ -1,5 +1,4 @@
-//! Writing CSV tables: one with the name or coordinates, state and fields of each node or cell, and one of cluster
-//! sizes.
+//! Writing CSV tables: of each node or cell with its state and fields, and of cluster sizes.
 
 use std::io::{self, Write};
 

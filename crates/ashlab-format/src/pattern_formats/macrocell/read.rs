@@ -81,8 +81,7 @@ impl Reader<'_> {
             return Ok(());
         }
         let fields = line.bytes.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
-        let numbers: Option<Vec<usize>> =
-            fields.take(6).map(|field| str::from_utf8(field).ok()?.parse().ok()).collect();
+        let numbers: Option<Vec<usize>> = fields.take(6).map(|word| str::from_utf8(word).ok()?.parse().ok()).collect();
         let Some(&[level, a, b, c, d]) = numbers.as_deref() else {
             return Err(Error::input("a macrocell node is five whole numbers: its level, and its four quarters"));
         };

@@ -83,7 +83,6 @@ impl Writer<'_> {
     }
 }
 
-/// The top-left cell of one quarter of a square.
 fn corner_of(corner: usize, level: usize, [x, y]: [usize; 2]) -> [usize; 2] {
     [x + ((corner % 2) << (level - 1)), y + ((corner / 2) << (level - 1))]
 }

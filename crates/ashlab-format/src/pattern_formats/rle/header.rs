@@ -147,8 +147,7 @@ pub(crate) fn read_cxrle(text: &[u8], mut rest: Line<'_>, to: &mut DeclaredBound
             // Golly ignores unknown keys.
             rest = after;
         } else {
-            let error = Error::input("#CXRLE takes keys such as Pos=x,y and Gen=n");
-            return Err(error.at(text, rest.span()));
+            return Err(Error::input("#CXRLE takes keys such as Pos=x,y and Gen=n").at(text, rest.span()));
         }
     }
     Ok(())
@@ -166,8 +165,7 @@ fn value_of_any(line: Line<'_>) -> Option<Line<'_>> {
     rest.after("=").filter(|value| !key.bytes.is_empty() && value.bytes.first().is_some_and(|&byte| byte != b'='))
 }
 
-/// A value may hold commas and spaces, so it runs to the end of the line, to the next key, or to the first word that
-/// has a `$` or `!`.
+/// A value may hold commas and spaces, so it runs to the line's end, the next key, or the first word with `$` or `!`.
 fn split_value(value: Line<'_>) -> (Line<'_>, Line<'_>) {
     let data = value.bytes.iter().position(|byte| b"$!".contains(byte));
     let word = data.and_then(|data| value.bytes[..data].iter().rposition(u8::is_ascii_whitespace));

@@ -13,8 +13,7 @@ use crate::pattern_formats::{cell_table, rle_3d, saved_settings, too_large_for};
 
 const LINE_LENGTH: usize = 70;
 
-/// Estimates the size without expanding the tree, counting a few bytes for each run and a long gap before each row of a
-/// leaf.
+/// Estimates the size without expanding the tree: a few bytes for each run, and a long gap before each row of a leaf.
 fn would_fit(tree: &Quadtree) -> bool {
     let runs = |leaf: &[Leaf]| {
         (0..LEAF_SIDE).flat_map(|y| leaf_row(leaf, y)).map(|row| (row & !(row << 1)).count_ones() as u16).sum()

@@ -16,13 +16,11 @@ const FEW_NODES: usize = 60;
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 const TICKS: usize = 300;
 
-/// How a graph is drawn.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GraphLayout {
     /// The position of each node, from 0 to 1 on each axis.
     pub places: Vec<[f32; 2]>,
-    /// The two nodes of each edge.
     pub edges: Vec<(usize, usize)>,
     /// The radius of a node, as a fraction of the picture's side.
     pub radius: f32,
@@ -47,12 +45,10 @@ pub(in crate::render) fn edges(graph: &Graph) -> impl Iterator<Item = (usize, us
     links.filter(|&(node, other)| other < node || graph.neighbours_of(other).binary_search(&(node as u32)).is_err())
 }
 
-/// The radius of a node, as a fraction of the picture's side.
 pub(in crate::render) fn radius(graph: &Graph) -> f32 {
     (0.16 / (graph.nodes() as f32).sqrt()).min(0.02)
 }
 
-/// The position of each node, from 0 to 1 on each axis.
 pub(in crate::render) fn layout(graph: &Graph) -> &[[f32; 2]] {
     graph.layout.get_or_init(|| {
         let on_spiral = |node: usize| {

@@ -12,6 +12,7 @@ use ashlab_grid::{CellStates, Grid, Size};
 use ashlab_rule::{Colour, Look, Rule};
 
 pub use self::graph_drawing::GraphLayout;
+use self::projection_3d::DEFAULT_STEPS;
 use super::Picture;
 use super::palette::{LegendEntry, Palette};
 use crate::Pattern;
@@ -20,8 +21,7 @@ const LINES: Colour = [62, 72, 90];
 const LIGHT_TEXT: Colour = [214, 220, 230];
 const DARK_TEXT: Colour = [30, 34, 42];
 
-/// The side, in pixels, of a drawing of a graph or a projection. It fits a GIF at scale 1, and a still picture at scale
-/// 2.
+/// Pixels along the side of a graph or a projection. It fits a GIF at scale 1, and a still picture at scale 2.
 const DRAWING_SIDE: usize = 600;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +53,6 @@ fn view(rule: &Rule, grid: &Grid, show: Option<&str>) -> Result<View> {
     })
 }
 
-/// Collects a picture's colours and legend entries.
 struct PaletteBuilder {
     colours: Vec<Colour>,
     legend: Vec<LegendEntry>,
@@ -126,16 +125,13 @@ impl Pattern {
         }
         let drawing = match &self.grid().graph {
             Some(graph) => graph_drawing::draw(self, graph, view),
-            None if view == View::Projection => {
-                projection_3d::draw(self, projection_3d::DEFAULT_STEPS, DRAWING_SIDE, false)
-            }
+            None if view == View::Projection => projection_3d::draw(self, DEFAULT_STEPS, DRAWING_SIDE, false),
             None => panels::draw(self, view),
         };
         into_picture(drawing)
     }
 
-    /// A picture with one pixel for each cell, in which a model's empty cells show `field`, or else the fields that the
-    /// model shows under its states.
+    /// One pixel for each cell. A model's empty cells show `field`, or else the fields that it shows under its states.
     pub fn overlay(&self, field: Option<&str>) -> Result<Picture<'_>> {
         if !self.grid().is_flat() || self.rule().field_names().is_empty() {
             return Ok(self.cell_picture());

@@ -1,5 +1,4 @@
-//! Drawing a three-dimensional grid as shaded cubes, seen from any side. By default x runs down to the right, y down to
-//! the left, and z up.
+//! Drawing a three-dimensional grid as shaded cubes. By default x runs down to the right, y down to the left, and z up.
 
 use super::{Canvas, LINES, PaletteBuilder};
 use crate::Pattern;

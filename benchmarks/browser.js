@@ -49,7 +49,9 @@ function instrument() {
     this.listener ??=
       this.addEventListener("message", ({ data }) => {
         if (typeof data !== "string")
-          heard = JSON.parse(new TextDecoder().decode(data.slice(4, 4 + new DataView(data).getUint32(0, true)))).lastRequest;
+          heard = JSON.parse(
+            new TextDecoder().decode(data.slice(4, 4 + new DataView(data).getUint32(0, true))),
+          ).lastRequest;
       }) ?? true;
     return send.call(this, text);
   };

@@ -9,6 +9,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     (census.soups, census.checkpoint) = (2, Some(ashlab_fuzz::file("census", sealed.as_bytes())));
     inquiry.settings = ashlab_fuzz::settings();
     if let Ok(report) = inquiry.census(&census, &Rule::default(), &Control::default()) {
-        assert!(ashlab_core::json::census(&report, &census, 0.0).is_ok());
+        assert!(ashlab_core::json::CensusJson::new(&report, &census, 0.0).is_ok());
     }
 });

@@ -10,6 +10,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     (sweep.runs, sweep.setup.generations, sweep.output) = (3, 4, Some(file("rows.csv", rows.as_bytes())));
     sweep.setup.options.set_grid("box:8x8").unwrap();
     if let Ok(summary) = sweep.saved_seed().and_then(|_| sweep.run(&settings(), &Control::default())) {
-        assert_eq!(ashlab_core::json::sweep(&summary, 1)["runs"], 3);
+        assert_eq!(summary.runs, 3);
     }
 });

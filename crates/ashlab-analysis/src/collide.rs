@@ -201,6 +201,18 @@ fn starts(analyzer: &Analyzer, a: &Cycle, b: &Cycle) -> Result<Vec<Shape>> {
 }
 
 impl Collisions {
+    /// Writes a gallery as `.html`, or a table as `.csv`.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        match Files::default().check_output(path, &EXTENSIONS)? {
+            ".csv" => Files::default().write(path, |out| self.write_csv(out)),
+            _ => self.to_page()?.save(path),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Collisions {
     /// Keeps the collisions that leave all `wanted` objects and, if `only` is set, no others. One that is not known to
     /// settle is dropped.
     pub fn keep_making(&mut self, wanted: &[Tally], only: bool) {
@@ -220,15 +232,6 @@ impl Collisions {
         Files::default().check_output(path.as_ref(), &EXTENSIONS).map(drop)
     }
 
-    /// Writes a gallery as `.html`, or a table as `.csv`.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        match Files::default().check_output(path, &EXTENSIONS)? {
-            ".csv" => Files::default().write(path, |out| self.write_csv(out)),
-            _ => self.to_page()?.save(path),
-        }
-    }
-
     /// Writes a row for each collision.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "kind,lifespan,final_population,objects,rle")?;
@@ -241,7 +244,6 @@ impl Collisions {
         Ok(())
     }
 
-    #[doc(hidden)]
     pub fn to_page(&self) -> Result<Page> {
         let mut page = Page::new(&format!("{} meets {}", self.names[0], self.names[1]));
         let heading = format!("Collisions in {}: {}.", self.rule, with_commas(self.list.len()));

@@ -77,11 +77,13 @@ impl Inquiry {
     }
 
     /// Keeps the generations, but limits the work so that a folder is searched quickly.
+    #[doc(hidden)]
     pub fn quick(self) -> Self {
         Self { max_work: QUICK_WORK, ..self }
     }
 
     /// Limits that suit a run of `generations`. They reach beyond it, since settling is detected only some time later.
+    #[doc(hidden)]
     pub fn for_run(generations: u64, start: &Pattern, settings: &Settings) -> Self {
         let cells = u64::try_from(start.population()).unwrap_or(u64::MAX);
         Self {
@@ -91,6 +93,7 @@ impl Inquiry {
         }
     }
 
+    #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         match self.budget {
             1..=MAX_BUDGET => Ok(()),

@@ -26,6 +26,7 @@ pub struct Survey {
     notes: Vec<Notes>,
 }
 
+#[doc(hidden)]
 impl Inquiry {
     /// Identifies each source that may match `query`, read with the options of `setup`, and reports how many are done.
     /// If `control` is cancelled, those that were not finished are left out.

@@ -167,6 +167,7 @@ pub struct Identity {
     /// Why the kind is unknown.
     pub reason: Option<String>,
     /// The population of each generation that was run.
+    #[doc(hidden)]
     pub populations: Vec<u64>,
     /// The phases of its cycle, side by side.
     pub(crate) phase_picture: Option<Pattern>,
@@ -179,6 +180,7 @@ impl Identity {
     }
 
     /// Its lifespan and the period of what is then left, if it settles or is settled already.
+    #[doc(hidden)]
     pub fn settling(&self) -> Option<(u64, Option<u64>)> {
         (!matches!(self.kind, Kind::Gun | Kind::Puffer | Kind::Growing | Kind::Unknown))
             .then(|| (self.lifespan.unwrap_or(0), self.period))

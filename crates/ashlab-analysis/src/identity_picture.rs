@@ -33,6 +33,7 @@ pub(crate) fn phase_picture(analyzer: &Analyzer, cycle: &Cycle) -> Option<Patter
 
 impl Identity {
     /// Rejects a path that [`draw`](Self::draw) would reject.
+    #[doc(hidden)]
     pub fn check_picture(path: impl AsRef<Path>) -> Result<()> {
         Files::default().check_output(path.as_ref(), &[".png", ".svg"]).map(drop)
     }
@@ -44,6 +45,7 @@ impl Identity {
     }
 
     /// Writes the same picture to a stream. `extension` is `.png` or `.svg`.
+    #[doc(hidden)]
     pub fn write_picture(&self, extension: &str, out: &mut dyn Write) -> io::Result<()> {
         if let Some(phase_picture) = &self.phase_picture {
             let (picture, options) = (&phase_picture.cell_picture(), PictureOptions::default());

@@ -52,6 +52,20 @@ impl Control {
         self
     }
 
+    /// Setting this flag, from any thread or a signal handler, stops the work at a whole generation.
+    pub fn cancel_flag(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.cancelled)
+    }
+
+    /// Whether the cancel flag is set.
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}
+
+#[doc(hidden)]
+impl Control {
     /// Takes the time from `clock` instead of the host.
     #[must_use]
     pub fn with_clock(self, clock: fn() -> Duration) -> Self {
@@ -66,17 +80,6 @@ impl Control {
     /// Setting this flag stops even the writing of files, and leaves those that exist as they were.
     pub fn abandon_flag(&self) -> Arc<AtomicBool> {
         Arc::clone(&self.abandoned)
-    }
-
-    /// Setting this flag, from any thread or a signal handler, stops the work at a whole generation.
-    pub fn cancel_flag(&self) -> Arc<AtomicBool> {
-        Arc::clone(&self.cancelled)
-    }
-
-    /// Whether the cancel flag is set.
-    #[inline]
-    pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
     }
 
     /// A control that shares this one's cancel flag, and reports nothing.

@@ -52,6 +52,19 @@ struct Place {
 const EXCERPT_BYTES: usize = 48;
 
 impl Error {
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The line of the input at fault, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.place.as_ref().map(|place| place.line)
+    }
+}
+
+#[doc(hidden)]
+impl Error {
     fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
         Self(Box::new(Details { kind, cause: cause.into(), hints: Vec::new(), option: None, file: None, place: None }))
     }
@@ -148,16 +161,6 @@ impl Error {
     /// The message without its place or help.
     pub fn cause(&self) -> &str {
         &self.0.cause
-    }
-
-    /// The broad cause.
-    pub fn kind(&self) -> ErrorKind {
-        self.0.kind
-    }
-
-    /// The line of the input at fault, counted from 1.
-    pub fn line(&self) -> Option<usize> {
-        self.0.place.as_ref().map(|place| place.line)
     }
 
     pub fn hints(&self) -> &[Hint] {

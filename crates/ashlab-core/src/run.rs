@@ -174,6 +174,7 @@ impl Run {
 
     /// After a `failure`, writes what [`finish`](Self::finish) would, but replaces no output: where one exists, the new
     /// file is named like `name.partial.rle`. Returns the failure, with a note of what was kept.
+    #[doc(hidden)]
     pub fn salvage(self, failure: Error, control: &Control) -> Error {
         let stopped =
             failure.help(format!("the run stopped at generation {}", with_commas(self.universe.generation())));

@@ -79,7 +79,7 @@ pub trait Engine: Send {
     }
 
     /// An engine of bounded grids appends a snapshot of its state, which `restore_snapshot` restores.
-    fn mark(&self, _mark: &mut Vec<u8>) {}
+    fn save_snapshot(&self, _mark: &mut Vec<u8>) {}
 
     fn restore_snapshot(&mut self, _mark: &[u8]) {}
 

@@ -33,6 +33,7 @@ pub enum EngineKind {
     HashLife,
 }
 
+#[doc(hidden)]
 impl EngineKind {
     /// Those that it is parsed from.
     pub fn names() -> [&'static str; 5] {

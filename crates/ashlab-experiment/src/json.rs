@@ -26,27 +26,6 @@ fn number_or_text(value: &str) -> Value {
     value.parse().map_or_else(|_| value.into(), Value::Number)
 }
 
-#[derive(Serialize)]
-pub struct ReadingJson<'a> {
-    file: &'a str,
-    role: &'a str,
-    format: &'a str,
-    rows: &'a u64,
-    used: &'a [String],
-    left_out: &'a [String],
-    notes: &'a [String],
-}
-
-impl<'a> ReadingJson<'a> {
-    pub fn list(readings: &'a [Reading]) -> Vec<Self> {
-        let json = |reading: &'a Reading| {
-            let Reading { file, role, format, rows, used, left_out, notes, .. } = reading;
-            Self { file, role, format, rows, used, left_out, notes }
-        };
-        readings.iter().map(json).collect()
-    }
-}
-
 #[derive(Default, Serialize)]
 struct MeanJson {
     mean: Option<f64>,
@@ -66,7 +45,7 @@ pub struct SweepJson<'a> {
     seed: u64,
     runs: u64,
     resumed: u64,
-    read: Vec<ReadingJson<'a>>,
+    read: &'a [Reading],
     measures: Vec<String>,
     groups: Vec<GroupJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,7 +83,7 @@ impl<'a> SweepJson<'a> {
             GroupJson { values: values.collect(), runs: group.runs, means, outcomes }
         };
         let groups = summary.groups.iter().map(group).collect();
-        let (read, measures) = (ReadingJson::list(&summary.readings), summary.default_measures());
+        let (read, measures) = (&summary.readings, summary.default_measures());
         Self { seed, runs: summary.runs, resumed: summary.resumed, read, measures, groups, seconds: None }
     }
 
@@ -120,7 +99,7 @@ pub struct EnsembleJson<'a> {
     generation: Exact,
     seed: u64,
     runs: u64,
-    read: Vec<ReadingJson<'a>>,
+    read: &'a [Reading],
     series: OrderedMap<SeriesJson>,
 }
 
@@ -144,7 +123,7 @@ impl<'a> EnsembleJson<'a> {
             generation: Exact::new(report.example.generation()),
             seed,
             runs: report.runs,
-            read: ReadingJson::list(&report.readings),
+            read: &report.readings,
             series: report.distributions.iter().map(|own| (&own.name, series(own))).collect(),
         }
     }
@@ -155,14 +134,14 @@ pub struct FitJson<'a> {
     seed: u64,
     parameters: OrderedMap<Value>,
     split: &'a str,
-    read: Vec<ReadingJson<'a>>,
+    read: &'a [Reading],
     scores: &'a [Score],
 }
 
 impl<'a> FitJson<'a> {
     pub fn new(FitReport { values, split, readings, scores, .. }: &'a FitReport, seed: u64) -> Self {
         let parameters = values.iter().map(|(name, value)| (name, number_or_text(value))).collect();
-        Self { seed, parameters, split, read: ReadingJson::list(readings), scores }
+        Self { seed, parameters, split, read: readings, scores }
     }
 }
 

@@ -10,7 +10,7 @@ use ashlab_engine::CycleDetector;
 use ashlab_format::Pattern;
 use ashlab_grid::Grid;
 use ashlab_rule::Model;
-use ashlab_run::{Mark, Settings, Universe};
+use ashlab_run::{Settings, Snapshot, Universe};
 use rustc_hash::FxHashSet;
 
 /// The longest is a multiple of all common periods, and the others suit short runs.
@@ -106,25 +106,25 @@ impl MeasuredRun {
         control: &Control,
     ) -> Result<()> {
         let mut seen = CycleDetector::new(MAX_HASHES);
-        let mut marks: [Mark; MARKS] = Default::default();
-        let (mut first, mut last) = (Mark::default(), Mark::default());
-        self.universe.mark(&mut first);
+        let mut marks: [Snapshot; MARKS] = Default::default();
+        let (mut first, mut last) = (Snapshot::default(), Snapshot::default());
+        self.universe.save_snapshot(&mut first);
         budget.check((COPIES * first.bytes()) as u128, || format!("a measured run on {}", self.universe.grid()))?;
         seen.observe(self.hash(), 0);
         while self.age < generations {
             let number = (self.age / stride) as usize;
-            self.universe.mark(&mut marks[number % MARKS]);
+            self.universe.save_snapshot(&mut marks[number % MARKS]);
             if self.sample_after(stride.min(generations - self.age), control)? {
                 seen.reset();
             }
             let mut within = seen.observe(self.hash(), self.age);
             if within.is_none() && self.age == generations && seen.count() > 1 {
-                self.universe.mark(&mut last);
+                self.universe.save_snapshot(&mut last);
                 within = self.find_repeat_ahead(&seen, stride, control)?;
                 self.restore_snapshot(&last, generations);
             }
             let Some(within) = within else { continue };
-            self.universe.mark(&mut last);
+            self.universe.save_snapshot(&mut last);
             let (reached, cycle) = (self.age, self.cycle(control)?);
             let before = within.saturating_sub(1) / stride * stride;
             match (before / stride) as usize {
@@ -176,7 +176,13 @@ impl MeasuredRun {
     }
 
     /// Advances to the first generation of a cycle, which is `within` at the latest.
-    fn enter(&mut self, cycle: &FxHashSet<u128>, mut within: u64, mark: &mut Mark, control: &Control) -> Result<()> {
+    fn enter(
+        &mut self,
+        cycle: &FxHashSet<u128>,
+        mut within: u64,
+        mark: &mut Snapshot,
+        control: &Control,
+    ) -> Result<()> {
         // Until a model's last `at`, the same cells need not have the same future.
         let start_gen = self.universe.generation() - self.age;
         let last_timed = self.universe.rule().model().and_then(Model::last_timed);
@@ -193,7 +199,7 @@ impl MeasuredRun {
         }
         while within - self.age > 1 {
             let before = self.age;
-            self.universe.mark(mark);
+            self.universe.save_snapshot(mark);
             self.advance((within - before) / 2, control)?;
             if is_in_cycle(self) {
                 within = self.age;
@@ -207,7 +213,7 @@ impl MeasuredRun {
         self.universe.digest().unwrap_or_default()
     }
 
-    fn restore_snapshot(&mut self, mark: &Mark, age: u64) {
+    fn restore_snapshot(&mut self, mark: &Snapshot, age: u64) {
         self.universe.restore_snapshot(mark);
         self.age = age;
     }

@@ -23,6 +23,7 @@ pub fn answer(batch: &[u8], worker: Worker, control: &Control) -> Result<Vec<u8>
     })
 }
 
+#[doc(hidden)]
 impl Sweep {
     /// Like [`run`](Self::run), with the same rows in the same file, but the runs are done on `executor`.
     pub fn run_through(&self, executor: &mut dyn Executor, settings: &Settings, control: &Control) -> Result<Summary> {

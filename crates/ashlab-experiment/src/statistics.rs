@@ -21,6 +21,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    #[doc(hidden)]
     pub fn new(mean: f64, interval: Option<f64>, count: u64) -> Self {
         Self { mean, interval, count, is_probability: false }
     }

@@ -117,6 +117,7 @@ impl Sweep {
     }
 
     /// If the rule is varied, gives all runs the longest of those rules' default lengths.
+    #[doc(hidden)]
     pub fn take_length_from_rules(&mut self) {
         let own = |rule: &String| with_values(&self.setup, &[("rule", rule)]).ok()?.options.default_generations();
         let rules = self.varied.iter().filter(|variation| variation.name == "rule").flat_map(|varied| &varied.values);
@@ -125,6 +126,7 @@ impl Sweep {
     }
 
     /// Checks each value, and returns a summary of no runs.
+    #[doc(hidden)]
     pub fn check(&self, settings: &Settings) -> Result<Summary> {
         self.plan(settings).map(|(summary, _)| summary)
     }

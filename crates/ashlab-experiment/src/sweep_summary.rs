@@ -34,6 +34,7 @@ impl Group {
     }
 
     /// The outcomes in words, as in `17 chaotic, 3 stable`.
+    #[doc(hidden)]
     pub fn outcomes_in_words(&self) -> String {
         self.outcomes().iter().map(|(outcome, runs)| format!("{runs} {outcome}")).collect::<Vec<_>>().join(", ")
     }
@@ -60,6 +61,7 @@ pub struct Summary {
     /// The columns of a record.
     pub(crate) columns: Vec<String>,
     /// The columns that are outputs of every rule.
+    #[doc(hidden)]
     pub outputs: Vec<String>,
     /// The totals that measure the size of a run, if no rule has live cells.
     pub(crate) totals: Vec<String>,
@@ -79,6 +81,31 @@ pub struct Figure {
     pub title: Option<String>,
 }
 
+impl Summary {
+    /// The columns that have a mean.
+    pub fn measures(&self) -> Vec<&str> {
+        self.columns.iter().map(String::as_str).filter(|&column| column != "seed" && column != "outcome").collect()
+    }
+
+    /// The mean of a measure over the runs of a group to which it applies. `settled_at` has none unless all of them
+    /// settled, but only a [lower bound](Self::lower_bound).
+    pub fn estimate(&self, group: &Group, measure: &str) -> Option<Estimate> {
+        let column = self.columns.iter().position(|column| column == measure)?;
+        let estimate =
+            group.moments[column].estimate().filter(|own| measure != SETTLED_AT || own.count == group.runs)?;
+        Some(if self.is_probability[column] { estimate.into_probability() } else { estimate })
+    }
+
+    /// For `settled_at`, if only some runs settled: the mean with the other runs counted at their last generation, and
+    /// the number that settled.
+    pub fn lower_bound(&self, group: &Group, measure: &str) -> Option<(f64, u64)> {
+        let column = self.columns.iter().position(|column| column == measure).filter(|_| measure == SETTLED_AT)?;
+        let settled = group.moments[column].estimate()?.count;
+        (settled < group.runs).then_some((group.unsettled_until.estimate()?.mean, settled))
+    }
+}
+
+#[doc(hidden)]
 impl Summary {
     /// A summary of no runs, which has no columns yet.
     pub(crate) fn new(varied: Vec<Variation>) -> Self {
@@ -118,28 +145,6 @@ impl Summary {
                 group.outcomes[outcome] += 1;
             }
         }
-    }
-
-    /// The columns that have a mean.
-    pub fn measures(&self) -> Vec<&str> {
-        self.columns.iter().map(String::as_str).filter(|&column| column != "seed" && column != "outcome").collect()
-    }
-
-    /// The mean of a measure over the runs of a group to which it applies. `settled_at` has none unless all of them
-    /// settled, but only a [lower bound](Self::lower_bound).
-    pub fn estimate(&self, group: &Group, measure: &str) -> Option<Estimate> {
-        let column = self.columns.iter().position(|column| column == measure)?;
-        let estimate =
-            group.moments[column].estimate().filter(|own| measure != SETTLED_AT || own.count == group.runs)?;
-        Some(if self.is_probability[column] { estimate.into_probability() } else { estimate })
-    }
-
-    /// For `settled_at`, if only some runs settled: the mean with the other runs counted at their last generation, and
-    /// the number that settled.
-    pub fn lower_bound(&self, group: &Group, measure: &str) -> Option<(f64, u64)> {
-        let column = self.columns.iter().position(|column| column == measure).filter(|_| measure == SETTLED_AT)?;
-        let settled = group.moments[column].estimate()?.count;
-        (settled < group.runs).then_some((group.unsettled_until.estimate()?.mean, settled))
     }
 
     /// `final_density`, or `population` on the plane, or the first totals of a model that has only fields; and a
@@ -197,7 +202,6 @@ impl Summary {
 
     /// A panel for each measure: a curve for one varied name, and a heat map for two. If just one of two has values
     /// that are not numbers, each of those gets a curve instead.
-    #[doc(hidden)]
     pub fn to_plot(&self, figure: &Figure) -> Result<Plot> {
         self.check_figure(true, figure)?;
         let has_value =

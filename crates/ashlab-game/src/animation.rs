@@ -28,6 +28,7 @@ impl Game {
     }
 
     /// Like [`save_gif`](Self::save_gif), but writes to a stream. It fails if `control` is cancelled.
+    #[doc(hidden)]
     pub fn write_gif(&self, out: &mut dyn Write, control: &Control) -> Result<()> {
         self.encode_gif(out, control).map_err(|error| Error::io("write", Path::new("the animation"), &error))
     }

@@ -109,6 +109,7 @@ impl Bot {
         Self { positions: self.positions.or(self.time.is_none().then_some(positions)), ..self }
     }
 
+    #[doc(hidden)]
     pub fn with_weights(self, weights: Weights) -> Self {
         Self { weights: Some(weights), ..self }
     }
@@ -124,6 +125,7 @@ impl Bot {
     }
 
     /// Also returns the number of positions evaluated.
+    #[doc(hidden)]
     pub fn choose_counting(&self, position: &Position, seed: u64, control: &Control) -> (Move, u64) {
         let deadline = self.or_time(DEFAULT_MOVE_TIME).time.map(|time| control.now() + time.mul_f32(TIME_USED));
         let default = if self.level == Level::Hard { Weights::tuned(position.terms.mode) } else { Weights::GREEDY };

@@ -106,6 +106,7 @@ impl Game {
     }
 
     /// Records that the player to move failed to. In `golad` that loses the move, and in other modes the game.
+    #[doc(hidden)]
     pub fn fault(&mut self, why: &str) -> Result<()> {
         self.check_not_over()?;
         if self.position().terms.mode == Mode::Golad {

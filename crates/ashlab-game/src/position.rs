@@ -82,6 +82,7 @@ impl Position {
     }
 
     /// The moves of both sides until the start is placed.
+    #[doc(hidden)]
     pub fn placing_moves_left(&self) -> usize {
         self.terms.placing_moves().saturating_sub(self.moves_made)
     }

@@ -72,11 +72,13 @@ impl Game {
         format!("{}{}{start}\n{moves}{}\n", self.header(), self.positions[0], self.end_line(&mut checksum))
     }
 
+    #[doc(hidden)]
     pub fn check_path(path: &Path) -> Result<()> {
         Files::default().check_output(path, &[".game", ".txt"]).map(drop)
     }
 
     /// Stops other processes from saving to a record, which may be the one that this game was loaded from.
+    #[doc(hidden)]
     pub fn lock(path: &Path) -> Result<Box<dyn Send + Sync>> {
         Files::default().allow_update(path, Role::Data, "");
         Files::default().lock(path)
@@ -94,6 +96,7 @@ impl Game {
     }
 
     /// Reads no more than the first `moves`, so that damage beyond them does not matter.
+    #[doc(hidden)]
     pub fn load_until(path: impl AsRef<Path>, moves: usize) -> Result<Self> {
         read_file(&Files::default(), path.as_ref(), |bytes| Self::parse_until(bytes, moves))
     }

@@ -35,6 +35,7 @@ pub struct Review {
     pub turned_at: Option<usize>,
 }
 
+#[doc(hidden)]
 impl Game {
     /// Searches each position, until `control` is cancelled.
     pub fn review(&self, control: &Control) -> Review {

@@ -64,6 +64,7 @@ pub enum Mode {
     Golad,
 }
 
+#[doc(hidden)]
 impl Mode {
     pub fn all() -> &'static [Self] {
         &[Self::Duel, Self::Coexist, Self::Golad, Self::Watch]
@@ -116,7 +117,9 @@ pub struct Terms {
     pub mode: Mode,
     pub size: [usize; 2],
     pub(crate) wraps: bool,
+    #[doc(hidden)]
     pub budget: usize,
+    #[doc(hidden)]
     pub generations: usize,
     pub turns: usize,
     /// For each side, the turns in which it may change one more cell.
@@ -182,6 +185,7 @@ impl Terms {
     }
 
     /// Each name and value that [`set`](Self::set) needs to make these terms.
+    #[doc(hidden)]
     pub fn settings(&self) -> Vec<(&'static str, String)> {
         let [width, height] = self.size;
         let handicap = Side::BOTH.into_iter().zip(self.handicap).find(|(_, turns)| *turns > 0);

@@ -14,6 +14,7 @@ pub enum Blend {
     Without,
 }
 
+#[doc(hidden)]
 impl Blend {
     /// One plane of the result. `live` has the other's live cells.
     #[inline]

@@ -67,7 +67,7 @@ impl Graph {
     }
 
     /// The graph with every edge reversed, and without names.
-    pub fn turned(&self) -> Self {
+    pub fn reversed(&self) -> Self {
         let mut starts = vec![0u32; self.nodes() + 1];
         self.sources.iter().for_each(|&from| starts[from as usize + 1] += 1);
         (0..self.nodes()).for_each(|node| starts[node + 1] += starts[node]);

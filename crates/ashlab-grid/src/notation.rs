@@ -82,6 +82,7 @@ fn assemble(letter: char, sides: [Side; 2], written: &str) -> Result<Grid> {
     Ok(if lengths == [None; 2] { Grid::PLANE } else { Grid { sides: lengths, surface, ..Grid::PLANE } })
 }
 
+#[doc(hidden)]
 impl Grid {
     /// Reads what follows the colon in a Golly rule, such as `T64,48`. As in Golly, a side of 0 is unbounded, unless
     /// the rule raises every side to `min_side`.

@@ -41,6 +41,7 @@ impl Size {
         Ok(Self { width, height })
     }
 
+    #[doc(hidden)]
     pub const fn square(side: u64) -> Self {
         Self { width: side, height: side }
     }
@@ -55,6 +56,7 @@ impl Size {
         self.height
     }
 
+    #[doc(hidden)]
     pub fn centred(self) -> Rect {
         Rect::centred(self.width as i64, self.height as i64)
     }
@@ -105,6 +107,7 @@ pub struct Region {
     pub height: BigUint,
 }
 
+#[doc(hidden)]
 impl Region {
     /// The first column beyond the region.
     pub(crate) fn right(&self) -> BigInt {

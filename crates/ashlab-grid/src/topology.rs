@@ -21,10 +21,14 @@ use crate::{Graph, MAX_COORDINATE, Rect, Region, Size};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Grid {
     /// The width and the height, where they are bounded.
+    #[doc(hidden)]
     pub sides: [Option<u64>; 2],
+    #[doc(hidden)]
     pub surface: Surface,
     /// The sides along any further axes. The height above is then that of all slices together.
+    #[doc(hidden)]
     pub depths: Vec<u64>,
+    #[doc(hidden)]
     pub graph: Option<Arc<Graph>>,
 }
 
@@ -100,13 +104,44 @@ impl Grid {
         Self { sides: [Some(size.width()), Some(size.height())], ..Self::PLANE }
     }
 
-    pub fn of_graph(graph: Graph) -> Self {
-        Self { sides: [Some(graph.nodes() as u64), Some(1)], graph: Some(Arc::new(graph)), ..Self::PLANE }
-    }
-
     /// Whether it has two dimensions, rather than more, or nodes.
     pub fn is_flat(&self) -> bool {
         self.depths.is_empty() && self.graph.is_none()
+    }
+
+    /// The size of a grid that is bounded both ways.
+    #[inline]
+    pub fn size(&self) -> Option<Size> {
+        Size::new(self.sides[0]?, self.sides[1]?).ok()
+    }
+
+    /// The cells of a grid that is bounded both ways.
+    pub fn region(&self) -> Option<Region> {
+        self.size().map(|size| size.centred().into())
+    }
+
+    /// The shape of an array with an entry for each cell or node of a bounded grid: `[H, W]` for `torus:WxH`.
+    pub fn shape(&self) -> Option<Vec<usize>> {
+        self.size().map(|_| self.lengths().into_iter().rev().skip(self.is_graph().into()).collect())
+    }
+
+    /// A graph whose nodes are numbered from 0, and perhaps named. An edge makes its first node a neighbour of its
+    /// second and, unless `directed`, also the reverse.
+    pub fn of_edges(nodes: usize, names: &[String], edges: &[[u32; 2]], directed: bool) -> Result<Self> {
+        let names = names.iter().map(|name| name.as_str().into()).collect();
+        Graph::new("given".into(), nodes, names, edges, directed).map(Self::of_graph)
+    }
+
+    /// The name of each node, if it is a graph.
+    pub fn node_names(&self) -> Option<Vec<String>> {
+        self.graph.as_ref().map(|graph| (0..graph.nodes()).map(|node| graph.name(node)).collect())
+    }
+}
+
+#[doc(hidden)]
+impl Grid {
+    pub fn of_graph(graph: Graph) -> Self {
+        Self { sides: [Some(graph.nodes() as u64), Some(1)], graph: Some(Arc::new(graph)), ..Self::PLANE }
     }
 
     /// The numbers of nodes and of edges, if it is a graph.
@@ -154,17 +189,6 @@ impl Grid {
         Some(row? - self.sides[1]? as i64 / 2)
     }
 
-    /// The size of a grid that is bounded both ways.
-    #[inline]
-    pub fn size(&self) -> Option<Size> {
-        Size::new(self.sides[0]?, self.sides[1]?).ok()
-    }
-
-    /// The cells of a grid that is bounded both ways.
-    pub fn region(&self) -> Option<Region> {
-        self.size().map(|size| size.centred().into())
-    }
-
     /// Where cells may lie, on any grid but the plane. An unbounded side is as long as bit planes allow.
     pub fn room(&self) -> Option<Rect> {
         let [width, height] = self.sides.map(|side| side.map_or(2 * MAX_COORDINATE, |side| side as i64));
@@ -175,22 +199,5 @@ impl Grid {
     pub fn spanning(&self, rect: Rect) -> Rect {
         let [across, down] = self.sides.map(|side| side.and(self.room()).unwrap_or(rect));
         Rect { left: across.left, right: across.right, top: down.top, bottom: down.bottom }
-    }
-
-    /// The shape of an array with an entry for each cell or node of a bounded grid: `[H, W]` for `torus:WxH`.
-    pub fn shape(&self) -> Option<Vec<usize>> {
-        self.size().map(|_| self.lengths().into_iter().rev().skip(self.is_graph().into()).collect())
-    }
-
-    /// A graph whose nodes are numbered from 0, and perhaps named. An edge makes its first node a neighbour of its
-    /// second and, unless `directed`, also the reverse.
-    pub fn of_edges(nodes: usize, names: &[String], edges: &[[u32; 2]], directed: bool) -> Result<Self> {
-        let names = names.iter().map(|name| name.as_str().into()).collect();
-        Graph::new("given".into(), nodes, names, edges, directed).map(Self::of_graph)
-    }
-
-    /// The name of each node, if it is a graph.
-    pub fn node_names(&self) -> Option<Vec<String>> {
-        self.graph.as_ref().map(|graph| (0..graph.nodes()).map(|node| graph.name(node)).collect())
     }
 }

@@ -54,7 +54,7 @@ pub(crate) fn rule_file(rule: &Rule) -> Option<(String, &str)> {
     });
     match rule.model_text() {
         Some(text) if !is_built_in => Some((format!("{}.toml", name.trim_end_matches(".toml")), text)),
-        _ => rule.carried().map(|text| (format!("{name}.rule"), text)),
+        _ => rule.embedded_file().map(|text| (format!("{name}.rule"), text)),
     }
 }
 

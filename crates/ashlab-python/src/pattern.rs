@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ashlab_core::json::{self, IdentityJson, ReadingJson};
+use ashlab_core::json::{self, IdentityJson};
 use ashlab_core::{BigInt, BigUint, Blend, Inquiry, Plan, Region, Run, Size, Turn, Universe};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
@@ -83,7 +83,7 @@ impl Pattern {
     }
 
     fn readings(&self) -> String {
-        json::to_string(&ReadingJson::list(self.0.readings()))
+        json::to_string(&self.0.readings())
     }
 
     fn nodes(&self) -> Option<Vec<String>> {

@@ -118,7 +118,10 @@ impl Rule {
     pub fn all_state_names(&self) -> Vec<String> {
         [self.model().map_or("empty", |model| &model.empty).into()].into_iter().chain(self.state_names()).collect()
     }
+}
 
+#[doc(hidden)]
+impl Rule {
     /// The rule in sentences for people, whose words may change between releases. A model has its lines instead.
     ///
     /// ```

@@ -64,7 +64,7 @@ struct Parts {
     look: Arc<Look>,
     order: UpdateOrder,
     /// The text of a rule file that is saved inside the pattern.
-    carried: Option<String>,
+    embedded_file: Option<String>,
     origin: Origin,
 }
 
@@ -110,6 +110,46 @@ impl Default for Rule {
 }
 
 impl Rule {
+    /// The order in which cells are updated.
+    pub fn order(&self) -> UpdateOrder {
+        self.0.order
+    }
+
+    /// The same rule in another order.
+    pub fn with_order(mut self, order: UpdateOrder) -> Result<Self> {
+        Arc::make_mut(&mut self.0).order = order.checked()?;
+        Ok(self)
+    }
+
+    /// The names of states 1 and up, all different. State 0 is empty.
+    pub fn state_names(&self) -> Vec<String> {
+        self.0.look.names.clone()
+    }
+
+    /// Whether the same start always gives the same result, whatever the seed.
+    pub fn is_deterministic(&self) -> bool {
+        self.0.definition != Definition::TwoPlayer
+            && !self.order().is_random()
+            && !self.model().is_some_and(Model::draws)
+    }
+
+    /// The state of empty space at a generation. It is 0, except in a rule with birth on no neighbours (B0). Patterns
+    /// store and count what differs from it: this state and state 0 trade places.
+    ///
+    /// ```
+    /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_rule::*}; }
+    /// let blinking: ashlab_core::Rule = "B026/S1".parse()?;
+    /// assert_eq!([0u8, 1].map(|generation| blinking.background(&generation.into())), [0, 1]);
+    /// # Ok::<(), ashlab_core::Error>(())
+    /// ```
+    pub fn background(&self, generation: &BigUint) -> u8 {
+        let cycle = self.backgrounds();
+        cycle[usize::try_from(generation % cycle.len()).unwrap_or(0)]
+    }
+}
+
+#[doc(hidden)]
+impl Rule {
     fn new(definition: Definition, states: usize, canonical: String) -> Self {
         let look = Look::of(&definition, states);
         Self::with_look(definition, canonical, look)
@@ -117,7 +157,15 @@ impl Rule {
 
     fn with_look(definition: Definition, canonical: String, look: Look) -> Self {
         let (states, order, look) = (look.colours.len(), UpdateOrder::Sync, Arc::new(look));
-        Self(Arc::new(Parts { definition, states, canonical, look, order, carried: None, origin: Origin::default() }))
+        Self(Arc::new(Parts {
+            definition,
+            states,
+            canonical,
+            look,
+            order,
+            embedded_file: None,
+            origin: Origin::default(),
+        }))
     }
 
     /// A rule from a rule file.
@@ -130,19 +178,8 @@ impl Rule {
         notation::known_names().collect()
     }
 
-    /// The order in which cells are updated.
-    pub fn order(&self) -> UpdateOrder {
-        self.0.order
-    }
-
-    /// The same rule in another order.
-    pub fn with_order(mut self, order: UpdateOrder) -> Result<Self> {
-        Arc::make_mut(&mut self.0).order = order.checked()?;
-        Ok(self)
-    }
-
-    pub fn carrying(mut self, text: String) -> Self {
-        Arc::make_mut(&mut self.0).carried = Some(text);
+    pub fn with_embedded_file(mut self, text: String) -> Self {
+        Arc::make_mut(&mut self.0).embedded_file = Some(text);
         self
     }
 
@@ -178,34 +215,8 @@ impl Rule {
         self.0.origin.file.as_deref()
     }
 
-    pub fn carried(&self) -> Option<&str> {
-        self.0.carried.as_deref()
-    }
-
-    /// The names of states 1 and up, all different. State 0 is empty.
-    pub fn state_names(&self) -> Vec<String> {
-        self.0.look.names.clone()
-    }
-
-    /// Whether the same start always gives the same result, whatever the seed.
-    pub fn is_deterministic(&self) -> bool {
-        self.0.definition != Definition::TwoPlayer
-            && !self.order().is_random()
-            && !self.model().is_some_and(Model::draws)
-    }
-
-    /// The state of empty space at a generation. It is 0, except in a rule with birth on no neighbours (B0). Patterns
-    /// store and count what differs from it: this state and state 0 trade places.
-    ///
-    /// ```
-    /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_rule::*}; }
-    /// let blinking: ashlab_core::Rule = "B026/S1".parse()?;
-    /// assert_eq!([0u8, 1].map(|generation| blinking.background(&generation.into())), [0, 1]);
-    /// # Ok::<(), ashlab_core::Error>(())
-    /// ```
-    pub fn background(&self, generation: &BigUint) -> u8 {
-        let cycle = self.backgrounds();
-        cycle[usize::try_from(generation % cycle.len()).unwrap_or(0)]
+    pub fn embedded_file(&self) -> Option<&str> {
+        self.0.embedded_file.as_deref()
     }
 
     /// The states that empty space goes through, from generation 0.

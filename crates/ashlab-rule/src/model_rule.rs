@@ -48,21 +48,6 @@ impl Rule {
         Self::with_look(Definition::Model(Arc::new(model)), name.into(), look).with_order(order)
     }
 
-    /// A rule that counts its live neighbours in the Moore neighbourhood of any grid, or on a graph.
-    pub fn counting(canonical: String, birth: &Counts, survival: &Counts, grid: &str) -> Result<Self> {
-        Self::from_model(&canonical, &built_in::counting(birth, survival, 2, "moore", grid))
-            .map_err(Error::without_place)
-    }
-
-    pub fn model(&self) -> Option<&Model> {
-        if let Definition::Model(model) = self.definition() { Some(model) } else { None }
-    }
-
-    /// A model's neighbourhood, or Moore's for any other rule.
-    pub fn neighbourhood(&self) -> &Neighbourhood {
-        self.model().map_or(&Neighbourhood::Shaped(Shape::Moore, 1), |model| &model.neighbourhood)
-    }
-
     /// The file of a model.
     pub fn model_text(&self) -> Option<&str> {
         self.model().map(|model| &*model.source)
@@ -86,6 +71,37 @@ impl Rule {
     /// The same model with a parameter set, by `NAME=VALUE`. A list takes `NAME=0,0.5,1` or `NAME[2]=1`.
     pub fn with_setting(self, setting: &str) -> Result<Self> {
         self.with_extras("parameters", |extras| extras.settings.push(setting.into()))
+    }
+
+    /// The names of a model's outputs, which begin with its inputs.
+    pub fn output_names(&self) -> Vec<String> {
+        self.model().iter().flat_map(|model| &model.outputs).map(|(name, _)| name.clone()).collect()
+    }
+
+    /// The numbers that a run has for each generation: the population, the count of each state, and a model's totals of
+    /// fields and its outputs. A rule that is not a model has no count of empty cells, or of its live state if it has
+    /// only one.
+    pub fn series_names(&self) -> Vec<String> {
+        let states = self.state_names().into_iter().filter(|_| self.states() > 2);
+        self.model().map_or_else(|| ["population".into()].into_iter().chain(states).collect(), Model::series_names)
+    }
+}
+
+#[doc(hidden)]
+impl Rule {
+    /// A rule that counts its live neighbours in the Moore neighbourhood of any grid, or on a graph.
+    pub fn counting(canonical: String, birth: &Counts, survival: &Counts, grid: &str) -> Result<Self> {
+        Self::from_model(&canonical, &built_in::counting(birth, survival, 2, "moore", grid))
+            .map_err(Error::without_place)
+    }
+
+    pub fn model(&self) -> Option<&Model> {
+        if let Definition::Model(model) = self.definition() { Some(model) } else { None }
+    }
+
+    /// A model's neighbourhood, or Moore's for any other rule.
+    pub fn neighbourhood(&self) -> &Neighbourhood {
+        self.model().map_or(&Neighbourhood::Shaped(Shape::Moore, 1), |model| &model.neighbourhood)
     }
 
     /// The same model with one more output, by `NAME=EXPRESSION` or a measure such as `clusters(tree)`.
@@ -138,19 +154,6 @@ impl Rule {
     /// The names of a model's inputs.
     pub fn input_names(&self) -> &[String] {
         self.model().map_or(&[], |model| &model.inputs)
-    }
-
-    /// The names of a model's outputs, which begin with its inputs.
-    pub fn output_names(&self) -> Vec<String> {
-        self.model().iter().flat_map(|model| &model.outputs).map(|(name, _)| name.clone()).collect()
-    }
-
-    /// The numbers that a run has for each generation: the population, the count of each state, and a model's totals of
-    /// fields and its outputs. A rule that is not a model has no count of empty cells, or of its live state if it has
-    /// only one.
-    pub fn series_names(&self) -> Vec<String> {
-        let states = self.state_names().into_iter().filter(|_| self.states() > 2);
-        self.model().map_or_else(|| ["population".into()].into_iter().chain(states).collect(), Model::series_names)
     }
 
     /// The series in each panel of a plot.

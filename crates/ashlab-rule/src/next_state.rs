@@ -5,6 +5,7 @@ use crate::{Definition, Rule, Table, Weighted};
 const WHITE: u8 = 1;
 const BLACK: u8 = 2;
 
+#[doc(hidden)]
 impl Rule {
     /// `state_at` gives the state at an offset from the cell, and `is_odd` says whether the cell is an upturned
     /// triangle. For a model, it returns the cell's own state.

@@ -44,6 +44,7 @@ fn is_symmetric(mask: &Mask, matrix: Matrix) -> bool {
     })
 }
 
+#[doc(hidden)]
 impl Rule {
     pub fn tiling(&self) -> Tiling {
         let is_hexagonal = match self.definition() {

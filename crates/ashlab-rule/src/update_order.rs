@@ -36,6 +36,7 @@ pub enum UpdateOrder {
     Blocks(u32),
 }
 
+#[doc(hidden)]
 impl UpdateOrder {
     /// Whether it takes one cell at a time.
     pub fn is_sequential(self) -> bool {

@@ -28,4 +28,4 @@ pub use source::{Attachment, Edges, Source};
 pub use start::{NoStart, Start};
 pub use start_option::{OptionKind, StartOption};
 pub use start_spec::{StartSpec, name_and_file};
-pub use universe::{Mark, Settings, Universe};
+pub use universe::{Settings, Snapshot, Universe};

@@ -53,6 +53,7 @@ impl<F: FnMut(&mut Universe) -> ControlFlow<()>> Observer for Sampler<'_, F> {
 impl Universe {
     /// Advances until `generations` have passed, `observer` stops it or `control` is cancelled. In each case, and after
     /// an error too, the universe is left at a whole generation.
+    #[doc(hidden)]
     pub fn run(&mut self, generations: Option<BigUint>, observer: &mut dyn Observer, control: &Control) -> Result<()> {
         let mut left = generations;
         while left != Some(BigUint::ZERO) && !control.is_cancelled() {
@@ -76,6 +77,7 @@ impl Universe {
     }
 
     /// Like [`advance`](Self::advance), with a call of `sample` after every `interval` generations.
+    #[doc(hidden)]
     pub fn advance_sampling(
         &mut self,
         generations: BigUint,

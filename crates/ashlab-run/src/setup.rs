@@ -45,6 +45,7 @@ impl Default for Setup {
 impl Setup {
     /// Reads the rule, the graph, the maps and the inputs that `spec` names. Without `generations`, runs last as long
     /// as the model says, or else for `default`.
+    #[doc(hidden)]
     pub fn new(mut spec: StartSpec, settings: &Settings, generations: Option<u64>, default: u64) -> Result<Self> {
         let mut options = spec.read_options(&settings.read_options())?;
         // A pattern's own model supplies the parameters to vary, and the default length.
@@ -67,6 +68,7 @@ impl Setup {
     }
 
     /// The start that all runs share. A random graph is drawn from `seed`.
+    #[doc(hidden)]
     pub fn resolve(&self, seed: u64) -> Result<Start> {
         let mut options = self.options.clone();
         options.seed = seed;

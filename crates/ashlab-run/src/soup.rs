@@ -47,6 +47,7 @@ impl Default for Soup {
 }
 
 impl Soup {
+    #[doc(hidden)]
     pub fn new(size: Option<Size>, density: f64) -> Self {
         Self { size, depth: None, density }
     }
@@ -73,6 +74,7 @@ impl Soup {
     }
 
     /// `part` is the soup's own shape, if it is part of a grid of more dimensions.
+    #[doc(hidden)]
     pub fn cells(&self, rule: &Rule, grid: &Grid, size: Size, part: Option<&Grid>, seed: u64) -> Cells {
         let rect = size.centred();
         let [life, species] =

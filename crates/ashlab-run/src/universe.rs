@@ -26,9 +26,11 @@ pub struct Settings {
     /// The most bytes that cells may take; by default, half of what the machine or its control group has.
     pub memory: Option<u64>,
     /// Whether to use threads even for tiny grids, so that tests reach the threaded code.
+    #[doc(hidden)]
     pub eager_threads: bool,
 }
 
+#[doc(hidden)]
 impl Settings {
     pub fn budget(&self) -> Budget {
         Budget(self.memory)
@@ -59,12 +61,12 @@ impl Settings {
 
 /// A snapshot of a bounded grid, which a universe can be reset to.
 #[derive(Default)]
-pub struct Mark {
+pub struct Snapshot {
     cells: Vec<u8>,
     generation: BigUint,
 }
 
-impl Mark {
+impl Snapshot {
     pub fn bytes(&self) -> usize {
         self.cells.len()
     }
@@ -100,20 +102,6 @@ impl Universe {
         Ok(Self { has_drawn: false, pattern, seed: settings.seed, context, engine, choice })
     }
 
-    /// Runs for a short time, at most `limit` generations, and returns how many it ran. `limit` must not be 0.
-    pub(crate) fn advance_briefly(&mut self, limit: &BigUint, control: &Control) -> Result<BigUint> {
-        let done = self.engine.advance(&self.context, &self.pattern.world.generation, limit, control)?;
-        self.pattern.world.generation += &done.generations;
-        self.has_drawn |= done.drew;
-        if let Some(choice) = done.moved_to {
-            let generation = with_commas(&self.pattern.world.generation);
-            control.note(&format!("engine: {} from generation {generation}, because {}", choice.kind, choice.reason));
-            self.choice = choice;
-        }
-        control.report(&self.pattern.world.generation);
-        Ok(done.generations)
-    }
-
     /// The rule.
     pub fn rule(&self) -> &Rule {
         &self.pattern.rule
@@ -139,16 +127,6 @@ impl Universe {
         self.choice.kind
     }
 
-    /// Why that engine is in use, in words that may change between releases.
-    pub fn engine_reason(&self) -> &str {
-        self.choice.reason
-    }
-
-    /// The instruction set in use.
-    pub fn simd(&self) -> SimdLevel {
-        self.context.kernel.simd()
-    }
-
     /// The number of cells in each of [`Rule::state_names`].
     pub fn state_counts(&self) -> Vec<BigUint> {
         self.engine.counts(&self.context)
@@ -168,11 +146,6 @@ impl Universe {
         })
     }
 
-    /// The sum over the grid of each of [`Rule::field_names`].
-    pub fn field_totals(&self) -> Vec<f64> {
-        self.engine.field_totals()
-    }
-
     /// The value of each of [`Rule::output_names`]. One that has no meaning here is not a number.
     pub fn outputs(&self) -> Vec<f64> {
         self.engine.outputs(&self.context, self.generation())
@@ -182,6 +155,38 @@ impl Universe {
     pub fn series(&self) -> Vec<f64> {
         let counts = self.listed_counts().into_iter().map(|count| count.to_f64().unwrap_or(f64::INFINITY));
         counts.chain(self.field_totals()).chain(self.outputs()).collect()
+    }
+}
+
+#[doc(hidden)]
+impl Universe {
+    /// Runs for a short time, at most `limit` generations, and returns how many it ran. `limit` must not be 0.
+    pub(crate) fn advance_briefly(&mut self, limit: &BigUint, control: &Control) -> Result<BigUint> {
+        let done = self.engine.advance(&self.context, &self.pattern.world.generation, limit, control)?;
+        self.pattern.world.generation += &done.generations;
+        self.has_drawn |= done.drew;
+        if let Some(choice) = done.moved_to {
+            let generation = with_commas(&self.pattern.world.generation);
+            control.note(&format!("engine: {} from generation {generation}, because {}", choice.kind, choice.reason));
+            self.choice = choice;
+        }
+        control.report(&self.pattern.world.generation);
+        Ok(done.generations)
+    }
+
+    /// Why that engine is in use, in words that may change between releases.
+    pub fn engine_reason(&self) -> &str {
+        self.choice.reason
+    }
+
+    /// The instruction set in use.
+    pub fn simd(&self) -> SimdLevel {
+        self.context.kernel.simd()
+    }
+
+    /// The sum over the grid of each of [`Rule::field_names`].
+    pub fn field_totals(&self) -> Vec<f64> {
+        self.engine.field_totals()
     }
 
     /// The series that are counts of cells.
@@ -208,13 +213,13 @@ impl Universe {
     }
 
     /// Saves the current generation of a bounded grid in `mark`, reusing its memory.
-    pub fn mark(&self, mark: &mut Mark) {
+    pub fn save_snapshot(&self, mark: &mut Snapshot) {
         mark.cells.clear();
-        self.engine.mark(&mut mark.cells);
+        self.engine.save_snapshot(&mut mark.cells);
         mark.generation.clone_from(&self.pattern.world.generation);
     }
 
-    pub fn restore_snapshot(&mut self, mark: &Mark) {
+    pub fn restore_snapshot(&mut self, mark: &Snapshot) {
         self.engine.restore_snapshot(&mark.cells);
         self.pattern.world.generation.clone_from(&mark.generation);
     }

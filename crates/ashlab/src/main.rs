@@ -92,7 +92,7 @@ fn parse_arguments() -> Cli {
 fn main() -> ExitCode {
     signals::ignore_file_size_signal();
     let status = FileGuard::default().run(|| {
-        let status = run_command(parse_arguments().command).unwrap_or_else(|failure| {
+        let status = run_command(parse_arguments().command).map(|()| ExitCode::SUCCESS).unwrap_or_else(|failure| {
             console::tell(&format!("error: {}", wording::message(&*failure)));
             ExitCode::FAILURE
         });
@@ -105,7 +105,7 @@ fn main() -> ExitCode {
     signals::end_if_interrupted().map_or(status, ExitCode::from)
 }
 
-fn run_command(command: Command) -> Result<ExitCode, Failure> {
+fn run_command(command: Command) -> Result<(), Failure> {
     match command {
         Command::Serve(args) => commands::serve::main(&args),
         Command::Guide(args) => commands::guide::main(&args),

@@ -146,6 +146,7 @@ impl Inquiry {
 
     /// Like [`census`](Self::census), with the same counts and checkpoint. The first few soups, which show whether the
     /// rule is explosive, run locally, and the others on `executor`.
+    #[doc(hidden)]
     pub fn census_through(
         &self,
         executor: &mut dyn Executor,

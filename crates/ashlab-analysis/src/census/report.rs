@@ -62,6 +62,7 @@ impl CensusReport {
     }
 
     /// Rejects a path that [`save`](Self::save) would reject.
+    #[doc(hidden)]
     pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
         Files::default().check_output(path.as_ref(), &EXTENSIONS).map(drop)
     }
@@ -76,6 +77,7 @@ impl CensusReport {
     }
 
     /// Writes a row for each kind of object.
+    #[doc(hidden)]
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let total = self.total() as f64;
         writeln!(out, "apgcode,name,count,share")?;

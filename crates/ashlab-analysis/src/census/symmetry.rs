@@ -45,6 +45,7 @@ const SYMMETRIES: [(&str, &[Orientation], [u64; 2]); 16] = [
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Symmetry(usize);
 
+#[doc(hidden)]
 impl Symmetry {
     pub(super) fn needs_a_square(self) -> bool {
         SYMMETRIES[self.0].1.iter().any(|&orientation| orientation == QUARTER || orientation == DIAGONAL)

@@ -80,6 +80,7 @@ pub struct ActivePlayer {
     pub(super) positions: u64,
 }
 
+#[doc(hidden)]
 impl Player {
     /// Joins a game. With `shows_errors`, a program inherits standard error; otherwise that is discarded.
     pub fn join(&self, game: &Game, side: Side, clock: Clock, shows_errors: bool) -> Result<ActivePlayer> {

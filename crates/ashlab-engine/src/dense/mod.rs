@@ -114,7 +114,7 @@ impl Engine for Dense {
         Some(digest(&self.board))
     }
 
-    fn mark(&self, mark: &mut Vec<u8>) {
+    fn save_snapshot(&self, mark: &mut Vec<u8>) {
         mark.extend(bytemuck::cast_slice(self.board.rows()));
     }
 

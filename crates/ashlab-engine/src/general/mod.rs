@@ -203,7 +203,7 @@ impl General {
         let mut before = self.before.take();
         if let Some(before) = &mut before {
             before.clear();
-            self.mark(before);
+            self.save_snapshot(before);
         }
         let mut runner = self.environment.runner(context, generation, false);
         let outcome = runner.run(&self.stages, &mut self.now, &mut self.next).map(|drew| (drew, runner.work));
@@ -280,7 +280,7 @@ impl Engine for General {
         self.now.fields.iter().map(packed).collect()
     }
 
-    fn mark(&self, mark: &mut Vec<u8>) {
+    fn save_snapshot(&self, mark: &mut Vec<u8>) {
         mark.extend(&self.now.states);
         self.now.fields.iter().for_each(|field| mark.extend(bytemuck::cast_slice(field)));
         mark.extend(bytemuck::cast_slice(&self.now.variables));

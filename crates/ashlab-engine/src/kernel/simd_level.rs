@@ -43,10 +43,12 @@ impl SimdLevel {
         Self::VARIANTS[1..].iter().copied().filter(|level| level.within(Level::new()).is_some()).collect()
     }
 
+    #[doc(hidden)]
     pub fn of(level: Level) -> Self {
         Self::VARIANTS.iter().copied().rfind(|named| named.within(level).is_some()).unwrap_or(Self::Scalar)
     }
 
+    #[doc(hidden)]
     pub fn detect(self) -> Result<Level> {
         self.within(Level::new()).ok_or_else(|| Error::unsupported(format!("this CPU has no {self}")).help(choices()))
     }

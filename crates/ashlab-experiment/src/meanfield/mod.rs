@@ -83,11 +83,13 @@ impl MeanField {
     }
 
     /// Each term of the polynomial: the power of p, the power of q, and the coefficient as a fraction such as `105/2`.
+    #[doc(hidden)]
     pub fn terms(&self) -> Vec<(u8, u8, String)> {
         self.total.terms().map(|(powers, coefficient)| (powers[1], powers[0], coefficient.to_string())).collect()
     }
 
     /// The name of each live state, and its next density in those of all states. The density of empty cells is q.
+    #[doc(hidden)]
     pub fn species(&self) -> Vec<(String, String)> {
         let names: Vec<_> =
             ["q".into()].into_iter().chain(self.rule.state_names().iter().map(|name| name.replace(' ', "_"))).collect();

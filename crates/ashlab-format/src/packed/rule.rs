@@ -26,7 +26,7 @@ pub fn save(rule: &Rule, grid: &Grid, out: &mut Encoder<'_>) -> io::Result<()> {
     out.number(kind)?;
     [name.as_bytes(), text, rule.order().to_string().as_bytes()].iter().try_for_each(|part| out.bytes(part))?;
     let (settings, outputs, inputs) = rule.extras();
-    out.texts(rule.carried())?;
+    out.texts(rule.embedded_file())?;
     out.texts(settings)?;
     out.texts(outputs)?;
     out.texts(inputs.iter().map(|(name, _)| name))?;

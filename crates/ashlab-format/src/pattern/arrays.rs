@@ -50,6 +50,7 @@ pub fn read_array(shape: &[usize], states: &[u8], options: &ReadOptions) -> Resu
     options.apply(pattern.with_states(CellStates::from_array(pattern.grid(), pattern.rule.planes(), states)))
 }
 
+#[doc(hidden)]
 impl ReadOptions {
     /// Starts a model's field from an array of the grid's [shape](Grid::shape). NaN stands for no data.
     pub fn set_field_values(&mut self, name: &str, shape: &[usize], values: Vec<f32>) -> Result<()> {

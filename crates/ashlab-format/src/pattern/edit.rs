@@ -45,6 +45,7 @@ impl FromStr for Turn {
     }
 }
 
+#[doc(hidden)]
 impl Turn {
     /// `frame` after a turn about its centre. Four quarter turns restore it.
     pub fn of(self, frame: &Region) -> Region {
@@ -78,27 +79,6 @@ fn cells_from_list(mut cells: Vec<([i64; 2], u8)>, planes: usize) -> Cells {
 }
 
 impl Pattern {
-    fn check_within_grid(self) -> Result<Self> {
-        if !is_within(&self.world.states, self.grid()) {
-            return Err(Error::input(format!("the cells would lie outside the grid, {}", self.grid())));
-        }
-        Ok(self)
-    }
-
-    fn check_listable(&self) -> Result<()> {
-        if self.population() > MAX_LISTED.into() {
-            let limit = with_commas(MAX_LISTED);
-            return Err(Error::limit(format!("only up to {limit} live cells can be turned or listed")));
-        }
-        Ok(())
-    }
-
-    pub fn state_at(&self, cell: [i64; 2]) -> Result<u8> {
-        let [left, top] = cell.map(|coordinate| coordinate.min(i64::MAX - 1));
-        let single = self.within(&Rect { left, top, right: left + 1, bottom: top + 1 }.into())?;
-        Ok(single.cells()?.first().map_or(0, |&(_, state)| state))
-    }
-
     /// The position and state of each live cell, in reading order.
     pub fn cells(&self) -> Result<Vec<([i64; 2], u8)>> {
         self.check_listable()?;
@@ -145,13 +125,6 @@ impl Pattern {
         Ok(self.with_states(self.world.states.cut(region, false, self.rule().planes(), Budget::default())?))
     }
 
-    /// Only the cells, with the same rule and generation, on the plane, where they can be moved anywhere.
-    pub fn on_plane(&self) -> Self {
-        let (states, generation) = (self.world.states.clone(), self.generation().clone());
-        let world = World { states, generation, ..World::empty(Grid::PLANE, 1) };
-        Self { georeference: None, ..self.with_world(world) }
-    }
-
     /// The same cells, moved right by `dx` and down by `dy`.
     pub fn moved(&self, [dx, dy]: [BigInt; 2]) -> Result<Self> {
         let Some(live) = self.bounds().filter(|_| dx.bits() + dy.bits() > 0) else { return Ok(self.clone()) };
@@ -185,19 +158,6 @@ impl Pattern {
             other_states = other_states.cut(&area.into(), true, planes, Budget::default())?;
         }
         Ok(self.with_states(self.world.states.blended(&other_states, blend, planes, Budget::default())?))
-    }
-
-    pub(crate) fn states_for(&self, rule: &Rule) -> CellStates {
-        self.world.states.recoloured(rule.planes(), |state| self.rule().state_in(rule, state))
-    }
-
-    /// Drops the History or Super states that `rule` lacks. Usually only the live cells remain.
-    #[must_use]
-    pub fn without_trails_for(&self, rule: &Rule) -> Self {
-        if !self.rule().loses_trails_in(rule) {
-            return self.clone();
-        }
-        self.with_states(self.world.states.recoloured(self.rule().planes(), |state| self.rule().state_in(rule, state)))
     }
 
     /// The same cells in another rule. Only live cells are kept from History or Super, and from Generations if `rule`
@@ -239,6 +199,50 @@ impl Pattern {
         }
         moved.world.grid = grid.clone();
         moved.check_within_grid().map_err(|_| Error::input(format!("the pattern does not fit on {grid}")))
+    }
+}
+
+#[doc(hidden)]
+impl Pattern {
+    fn check_within_grid(self) -> Result<Self> {
+        if !is_within(&self.world.states, self.grid()) {
+            return Err(Error::input(format!("the cells would lie outside the grid, {}", self.grid())));
+        }
+        Ok(self)
+    }
+
+    fn check_listable(&self) -> Result<()> {
+        if self.population() > MAX_LISTED.into() {
+            let limit = with_commas(MAX_LISTED);
+            return Err(Error::limit(format!("only up to {limit} live cells can be turned or listed")));
+        }
+        Ok(())
+    }
+
+    pub fn state_at(&self, cell: [i64; 2]) -> Result<u8> {
+        let [left, top] = cell.map(|coordinate| coordinate.min(i64::MAX - 1));
+        let single = self.within(&Rect { left, top, right: left + 1, bottom: top + 1 }.into())?;
+        Ok(single.cells()?.first().map_or(0, |&(_, state)| state))
+    }
+
+    /// Only the cells, with the same rule and generation, on the plane, where they can be moved anywhere.
+    pub fn on_plane(&self) -> Self {
+        let (states, generation) = (self.world.states.clone(), self.generation().clone());
+        let world = World { states, generation, ..World::empty(Grid::PLANE, 1) };
+        Self { georeference: None, ..self.with_world(world) }
+    }
+
+    pub(crate) fn states_for(&self, rule: &Rule) -> CellStates {
+        self.world.states.recoloured(rule.planes(), |state| self.rule().state_in(rule, state))
+    }
+
+    /// Drops the History or Super states that `rule` lacks. Usually only the live cells remain.
+    #[must_use]
+    pub fn without_trails_for(&self, rule: &Rule) -> Self {
+        if !self.rule().loses_trails_in(rule) {
+            return self.clone();
+        }
+        self.with_states(self.world.states.recoloured(self.rule().planes(), |state| self.rule().state_in(rule, state)))
     }
 
     #[must_use]

@@ -38,6 +38,7 @@ pub struct LibraryEntry {
     /// What it does.
     pub description: String,
     #[serde(skip)]
+    #[doc(hidden)]
     pub text: String,
 }
 

@@ -26,8 +26,10 @@ use crate::{Georeference, Reading};
 #[derive(Clone, Debug)]
 pub struct Pattern {
     /// Its cells are in the rule's states, and have the rule's number of planes.
+    #[doc(hidden)]
     pub world: World,
     pub rule: Rule,
+    #[doc(hidden)]
     pub notes: Notes,
     pub(crate) georeference: Option<Arc<Georeference>>,
 }
@@ -75,26 +77,6 @@ impl Default for Pattern {
 }
 
 impl Pattern {
-    pub fn new(rule: Rule, world: World) -> Self {
-        Self { world, rule, notes: Notes::default(), georeference: None }
-    }
-
-    pub fn empty(rule: Rule, grid: Grid) -> Self {
-        let world = World::empty(grid, rule.planes());
-        Self::new(rule, world)
-    }
-
-    /// The same rule, notes and georeference, with another world.
-    #[must_use]
-    pub fn with_world(&self, world: World) -> Self {
-        Self { world, rule: self.rule.clone(), notes: self.notes.clone(), georeference: self.georeference.clone() }
-    }
-
-    #[must_use]
-    pub fn with_states(&self, states: CellStates) -> Self {
-        self.with_world(self.world.with_states(states))
-    }
-
     /// The rule that the pattern runs in.
     pub fn rule(&self) -> &Rule {
         &self.rule
@@ -130,11 +112,6 @@ impl Pattern {
         &self.notes.readings
     }
 
-    /// Whether a map gave it a position on Earth.
-    pub fn has_georeference(&self) -> bool {
-        self.georeference.is_some()
-    }
-
     /// The number of cells that are not in state 0.
     pub fn population(&self) -> BigUint {
         self.state_counts().into_iter().sum()
@@ -143,6 +120,39 @@ impl Pattern {
     /// The number of cells in each of [`Rule::state_names`].
     pub fn state_counts(&self) -> Vec<BigUint> {
         self.world.states.counts(self.rule().states())
+    }
+
+    /// The smallest rectangle around the live cells, if there are any.
+    pub fn bounds(&self) -> Option<Region> {
+        self.world.states.bounds()
+    }
+}
+
+#[doc(hidden)]
+impl Pattern {
+    pub fn new(rule: Rule, world: World) -> Self {
+        Self { world, rule, notes: Notes::default(), georeference: None }
+    }
+
+    pub fn empty(rule: Rule, grid: Grid) -> Self {
+        let world = World::empty(grid, rule.planes());
+        Self::new(rule, world)
+    }
+
+    /// The same rule, notes and georeference, with another world.
+    #[must_use]
+    pub fn with_world(&self, world: World) -> Self {
+        Self { world, rule: self.rule.clone(), notes: self.notes.clone(), georeference: self.georeference.clone() }
+    }
+
+    #[must_use]
+    pub fn with_states(&self, states: CellStates) -> Self {
+        self.with_world(self.world.with_states(states))
+    }
+
+    /// Whether a map gave it a position on Earth.
+    pub fn has_georeference(&self) -> bool {
+        self.georeference.is_some()
     }
 
     /// The name of each field that has values, and their sum over the grid.
@@ -185,11 +195,6 @@ impl Pattern {
         let World { fields, variables, needs_start, .. } = &self.world;
         let fields = fields.iter().map(Option::is_some).collect();
         Given { cells: !needs_start, variables: !variables.is_empty(), fields }
-    }
-
-    /// The smallest rectangle around the live cells, if there are any.
-    pub fn bounds(&self) -> Option<Region> {
-        self.world.states.bounds()
     }
 }
 

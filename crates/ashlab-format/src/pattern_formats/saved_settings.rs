@@ -81,7 +81,9 @@ fn extras(pattern: &Pattern, holds_rule_file: bool) -> Result<Option<Pattern>> {
                 named => with_inputs(named.map_or_else(|| Rule::from_model(&name, text), Ok)?, original)?,
             }
         }
-        None if original.carried().is_some() && !holds_rule_file => original.clone().with_order(UpdateOrder::Sync)?,
+        None if original.embedded_file().is_some() && !holds_rule_file => {
+            original.clone().with_order(UpdateOrder::Sync)?
+        }
         None => return Ok(None),
     };
     let empty = World::empty(Grid::PLANE, rule.planes()).states;

@@ -55,6 +55,7 @@ impl ReadOptions {
     }
 
     /// `rule` with the parameters, inputs, outputs and order of these options.
+    #[doc(hidden)]
     pub fn configure_rule(&self, rule: Rule) -> Result<Rule> {
         let rule = self.parameters.iter().try_fold(rule, |rule, setting| rule.with_setting(setting))?;
         let rule = self.inputs.iter().try_fold(rule, |rule, (name, values)| rule.with_shared_input(name, values))?;
@@ -109,6 +110,7 @@ impl ReadOptions {
     }
 
     /// Applies these options to an existing pattern. It keeps whatever they do not replace.
+    #[doc(hidden)]
     pub fn apply_to(&self, pattern: &Pattern) -> Result<Pattern> {
         let rule = self.rule.as_ref().unwrap_or(pattern.rule());
         let pattern = &pattern.without_trails_for(rule);

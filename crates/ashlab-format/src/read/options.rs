@@ -53,15 +53,19 @@ pub struct ReadOptions {
     /// Extra outputs for a model, each as `NAME=EXPRESSION`, or as an expression that is also its name.
     pub outputs: Vec<String>,
     /// Where named files are read from.
+    #[doc(hidden)]
     pub files: Files,
     /// The maps of a model's fields, each with the name of its field.
+    #[doc(hidden)]
     pub maps: Vec<(String, Map)>,
     pub(crate) inputs: Vec<(String, InputValues)>,
     /// How the files of the graph and the inputs were read.
+    #[doc(hidden)]
     pub readings: Vec<Reading>,
     /// The choices for reading the cells from a map.
     pub(crate) choices: Option<Choices>,
     /// The file being read.
+    #[doc(hidden)]
     pub source: Option<PathBuf>,
     /// The rule that is stored in the comments of the file being read.
     pub(crate) saved_rule: Option<Rule>,
@@ -97,35 +101,10 @@ impl ReadOptions {
         Ok(())
     }
 
-    /// The model's default number of generations, given these parameters and inputs.
-    pub fn default_generations(&self) -> Option<u64> {
-        self.configure_rule(self.rule.clone()?).ok()?.default_generations()
-    }
-
-    /// Lets patterns name the rule in this `.rule` or `.toml` file, as if it were in their folder.
-    pub fn add_rule_file(&mut self, name: &str, content: &str) {
-        self.rule_files = vec![(name.into(), content.as_bytes().into())];
-    }
-
-    /// The grid with this name. It accepts no path, so it is safe for untrusted text.
-    pub fn find_grid(&self, name: &str) -> Result<Grid> {
-        Grid::generated(name, self.seed, self.budget()).unwrap_or_else(|| name.parse())
-    }
-
-    /// Whether a file with this name and content holds a graph, and could hold nothing else.
-    pub fn is_graph_file(name: &str, content: &[u8]) -> bool {
-        graph::is_graph_file(name, content)
-    }
-
     /// Sets the grid to the graph in a file's content. `name` is the file's, and `choices` are as in `FILE:CHOICES`.
     pub fn set_graph(&mut self, name: &str, choices: &str, content: &[u8]) -> Result<()> {
         let read = graph::read(content, name, text::words(name.as_bytes()), Choices::parse(choices), self);
         read.map(|read| self.use_graph(name, read)).map_err(|error| error.in_file(name))
-    }
-
-    fn use_graph(&mut self, file: &str, (graph, reading): (Graph, Reading)) {
-        self.grid = Some(Grid::of_graph(graph));
-        self.readings.insert(0, reading.with_source(file, "graph"));
     }
 
     /// Sets the grid from its name. `graph:FILE` and `graph:FILE:CHOICES` read a graph, and one such as
@@ -166,6 +145,34 @@ impl ReadOptions {
         self.inputs.push((name.into(), input_values(values)));
         self.readings.push(reading);
         Ok(())
+    }
+}
+
+#[doc(hidden)]
+impl ReadOptions {
+    /// The model's default number of generations, given these parameters and inputs.
+    pub fn default_generations(&self) -> Option<u64> {
+        self.configure_rule(self.rule.clone()?).ok()?.default_generations()
+    }
+
+    /// Lets patterns name the rule in this `.rule` or `.toml` file, as if it were in their folder.
+    pub fn add_rule_file(&mut self, name: &str, content: &str) {
+        self.rule_files = vec![(name.into(), content.as_bytes().into())];
+    }
+
+    /// The grid with this name. It accepts no path, so it is safe for untrusted text.
+    pub fn find_grid(&self, name: &str) -> Result<Grid> {
+        Grid::generated(name, self.seed, self.budget()).unwrap_or_else(|| name.parse())
+    }
+
+    /// Whether a file with this name and content holds a graph, and could hold nothing else.
+    pub fn is_graph_file(name: &str, content: &[u8]) -> bool {
+        graph::is_graph_file(name, content)
+    }
+
+    fn use_graph(&mut self, file: &str, (graph, reading): (Graph, Reading)) {
+        self.grid = Some(Grid::of_graph(graph));
+        self.readings.insert(0, reading.with_source(file, "graph"));
     }
 
     pub fn budget(&self) -> Budget {

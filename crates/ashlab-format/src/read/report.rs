@@ -40,6 +40,7 @@ pub struct Reading {
     pub notes: Vec<String>,
     /// The time axis of a series, used to align other series with it.
     #[serde(skip)]
+    #[doc(hidden)]
     pub time_axis: Option<TimeAxis>,
 }
 

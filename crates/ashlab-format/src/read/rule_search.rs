@@ -84,7 +84,7 @@ fn file_in(files: &Files, folder: &Path, name: &str, extension: &str) -> Option<
 
 fn embedded_in(text: &[u8], name: &str) -> Option<Result<Rule>> {
     let (source, name) = RuleText::all_in(text).find_map(|source| Some((source, source.called(name)?)))?;
-    Some(source.read(name.clone(), None).map(|rule| rule.carrying(source.normalised_text(&name))))
+    Some(source.read(name.clone(), None).map(|rule| rule.with_embedded_file(source.normalised_text(&name))))
 }
 
 /// Reads a rule, which is named after its file. A short file of the user's own is embedded in saved patterns.

@@ -39,6 +39,7 @@ pub struct PictureOptions {
     pub show: Option<String>,
 }
 
+#[doc(hidden)]
 impl PictureOptions {
     pub fn check(&self) -> Result<()> {
         let too_large = self.size.is_some_and(|size| size.width().max(size.height()) > MAX_SIDE);

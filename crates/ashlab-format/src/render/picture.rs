@@ -19,6 +19,7 @@ pub struct Picture<'a> {
     pub(super) palette: Palette,
 }
 
+#[doc(hidden)]
 impl Pattern {
     /// Its cells in the rule's colours.
     pub fn cell_picture(&self) -> Picture<'_> {

@@ -114,6 +114,7 @@ impl Pattern {
     }
 
     /// Only the cells of [`to_rle`](Self::to_rle), on one line.
+    #[doc(hidden)]
     pub fn to_bare_rle(&self) -> Result<String> {
         let rle = self.to_rle()?;
         let data: String = rle.lines().skip_while(|line| line.starts_with('#')).skip(1).collect();
@@ -144,12 +145,13 @@ impl Pattern {
     }
 
     /// What a PNG or SVG picture with the default framing loses of the pattern.
+    #[doc(hidden)]
     pub fn picture_warnings(&self) -> Vec<&'static str> {
         let has_notes = self.name().is_some() || self.comments().next().is_some();
         let view = PictureOptions::default().still_framing(&self.cell_picture()).view;
         let losses = [
             (has_notes, "a picture keeps no name, author or comments"),
-            (self.rule().carried().is_some(), "a picture keeps only the name of a rule file"),
+            (self.rule().embedded_file().is_some(), "a picture keeps only the name of a rule file"),
             (view.zoom_out > 0, "it has several cells in a pixel, so it cannot be read back"),
         ];
         losses.into_iter().filter_map(|(applies, loss)| applies.then_some(loss)).collect()

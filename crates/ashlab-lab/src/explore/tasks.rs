@@ -170,7 +170,11 @@ impl Job {
             output.check(last, &plan.picture, &Files::none())?;
             let budget = self.settings.budget();
             let mut content = Content { last, recordings: &mut (), picture: &plan.picture, budget, control };
-            return Download::new(|out| Ok(output.write(&mut content, out)?));
+            let mut download = Download::new(|out| Ok(output.write(&mut content, out)?))?;
+            if matches!(output.format, Format::Png | Format::Svg) {
+                download.warnings.extend(last.picture_warnings().into_iter().map(String::from));
+            }
+            return Ok(download);
         }
         let elapsed = self.now.generation() - self.origin.generation();
         let generations = if elapsed == BigUint::ZERO { DEFAULT_GENERATIONS.into() } else { elapsed };

@@ -46,6 +46,7 @@ pub struct Sums {
     pub survival: Counts,
 }
 
+#[doc(hidden)]
 impl Rule {
     /// A tree becomes a circuit only if that takes no more than `max_gates`.
     pub fn lower(&self, max_gates: usize) -> Update {

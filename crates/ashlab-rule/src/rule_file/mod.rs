@@ -46,15 +46,16 @@ pub fn stem(path: &Path) -> String {
     text::words(path.file_stem().unwrap_or_default().as_encoded_bytes())
 }
 
-pub fn read(text: &[u8], name: String, shared: Option<RuleText<'_>>, is_carried: bool) -> Result<Rule> {
-    let carried =
-        |source: RuleText<'_>, rule: Rule| if is_carried { rule.carrying(source.normalised_text(&name)) } else { rule };
+pub fn read(text: &[u8], name: String, shared: Option<RuleText<'_>>, is_embedded: bool) -> Result<Rule> {
+    let embedded_file = |source: RuleText<'_>, rule: Rule| {
+        if is_embedded { rule.with_embedded_file(source.normalised_text(&name)) } else { rule }
+    };
     if let Some(source) = RuleText::all_in(text).next() {
-        return Ok(carried(source, source.read(name.clone(), shared)?));
+        return Ok(embedded_file(source, source.read(name.clone(), shared)?));
     }
     let (whole, lookup) = from_bare(text, &name)?;
     let source = RuleText::all_in(&whole).next().expect("it starts with @RULE");
-    Ok(carried(source, source.with_colours_and_names(name.clone(), lookup, shared)))
+    Ok(embedded_file(source, source.with_colours_and_names(name.clone(), lookup, shared)))
 }
 
 /// Whether `text` is that of a `.table` or a `.tree` file.

@@ -1,7 +1,6 @@
 //! `ashlab bot`: a built-in bot that speaks the bot protocol on the standard streams.
 
 use std::io::{self, BufRead, IsTerminal, Read};
-use std::process::ExitCode;
 
 use ashlab_core::game::BotClient;
 
@@ -22,7 +21,7 @@ pub(crate) struct Args {
     seed: Option<String>,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let mut client = BotClient::new(args.level.parse()?, settings(&args.seed, None, &None)?.seed);
     let (mut input, mut line) = (io::stdin().lock(), Vec::new());
     if input.is_terminal() {
@@ -37,5 +36,5 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         answer.iter().try_for_each(|answer| console::print(&format!("{answer}\n")))?;
         line.clear();
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! `ashlab census`: counts the objects that random soups turn into.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Instant;
 
 use ashlab_core::json::CensusJson;
@@ -56,7 +55,7 @@ pub(crate) struct Args {
     analysis: AnalysisOptions,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let (mut census, options) = (Census::default(), args.rules.options(args.rule.as_ref(), None)?);
     census.soups = read("--soups", &args.soups, count)?.unwrap_or(census.soups);
     census.size = read("--soup", &args.soup, str::parse)?.unwrap_or(census.size);
@@ -80,7 +79,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         false => text(&report, &census, seconds)?,
     });
     args.output.iter().try_for_each(|path| report.save(path))?;
-    printed.map(|()| ExitCode::SUCCESS)
+    printed.map(|()| ())
 }
 
 fn text(report: &CensusReport, census: &Census, seconds: f64) -> Result<String, Failure> {

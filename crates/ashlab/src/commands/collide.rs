@@ -1,7 +1,6 @@
 //! `ashlab collide`: lists the collisions of two objects.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use ashlab_core::json::CollisionsJson;
 use ashlab_core::{Collision, Collisions, Control, Inquiry, Kind, ReadOptions, Tally, with_commas};
@@ -47,7 +46,7 @@ pub(crate) struct Args {
     rules: RuleFolders,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let inquiry = args.analysis.inquiry(None)?;
     let mut options = args.rules.options(args.rule.as_ref(), Some(&args.first))?;
     args.grid.iter().try_for_each(|grid| options.set_grid(grid)).map_err(in_flag("--grid"))?;
@@ -68,8 +67,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     console::print(&match args.json {
         true => interruption.json(CollisionsJson::new(&collisions, seed, total, unsettled)?),
         false => text(&collisions, seed, total, unsettled)?,
-    })?;
-    Ok(ExitCode::SUCCESS)
+    })
 }
 
 fn product(source: &Path, options: &ReadOptions, inquiry: &Inquiry) -> Result<Vec<Tally>, Failure> {

@@ -1,7 +1,6 @@
 //! `ashlab compare`: runs several rules from the same starts.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Instant;
 
 use ashlab_core::json::SweepJson;
@@ -61,7 +60,7 @@ pub(crate) struct Args {
     speed: Speed,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let (settings, mut setup) = (args.speed.settings(&args.seed, None)?, Setup::default());
     let mut rules = args.compared.clone();
     if rules.is_empty() {
@@ -92,7 +91,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         format!("runs        {}\nseed        {}\n\n{}", summary.description, settings.seed, table(summary, &measures))
     });
     args.plot.iter().filter(|_| summary.runs > 0).try_for_each(|path| comparison.to_plot().save(path))?;
-    printed.map(|()| ExitCode::SUCCESS)
+    printed.map(|()| ())
 }
 
 /// A rule that cannot be read is reported when the runs are checked.

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use ashlab_core::game::Mode;
 use ashlab_core::{EngineKind, Files, Study, models};
@@ -28,12 +27,11 @@ pub(crate) struct Man {
     output: Option<PathBuf>,
 }
 
-pub(crate) fn completions(args: &Completions, program: Command) -> Result<ExitCode, Failure> {
+pub(crate) fn completions(args: &Completions, program: Command) -> Result<(), Failure> {
     let mut program = program.mut_subcommands(with_choices);
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut program, "ashlab", &mut script);
-    console::print(&String::from_utf8(script)?)?;
-    Ok(ExitCode::SUCCESS)
+    console::print(&String::from_utf8(script)?)
 }
 
 /// Commands read their own values, so clap does not know which ones to offer.
@@ -51,7 +49,7 @@ fn with_choices(command: Command) -> Command {
     })
 }
 
-pub(crate) fn man(args: &Man, program: Command) -> Result<ExitCode, Failure> {
+pub(crate) fn man(args: &Man, program: Command) -> Result<(), Failure> {
     let mut program = program.disable_help_subcommand(true);
     program.build();
     match &args.output {
@@ -63,7 +61,7 @@ pub(crate) fn man(args: &Man, program: Command) -> Result<ExitCode, Failure> {
         }
         None => console::stream(|out| render(&clap_mangen::Man::new(program), out))?,
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn write_page(command: &Command, folder: &Path) -> ashlab_core::Result<()> {

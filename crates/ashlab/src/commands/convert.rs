@@ -1,7 +1,6 @@
 //! `ashlab convert`: writes a pattern in another format.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use super::start_flags::{self, StartFlags};
 use crate::{Failure, console};
@@ -26,7 +25,7 @@ pub(crate) struct Args {
     start: StartFlags,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let file = args.file.as_ref().or(args.output.as_ref()).ok_or("there is no file to write")?;
     let pattern = args.start.pattern(Some(&args.source), None, &Default::default())?;
     let warnings = if start_flags::is_standard_stream(file) {
@@ -37,5 +36,5 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         pattern.save(file)?
     };
     console::warn(&warnings);
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! `ashlab fit`: searches for the parameters with which a model matches observed data.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use ashlab_core::json::FitJson;
 use ashlab_core::{Fit, FitReport, Plot, Score, name_and_file};
@@ -58,7 +57,7 @@ pub(crate) struct Args {
     speed: Speed,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let (settings, mut fit) = (args.speed.settings(&args.seed, None)?, Fit::default());
     fit.setup = args.start.setup(args.source.as_deref(), &args.soup, &args.generations, 0, &settings)?;
     let observed =
@@ -82,7 +81,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         false => text(&report, settings.seed),
     });
     args.plot.iter().try_for_each(|path| report.to_plot().save(path))?;
-    printed.map(|()| ExitCode::SUCCESS)
+    printed.map(|()| ())
 }
 
 fn text(report: &FitReport, seed: u64) -> String {

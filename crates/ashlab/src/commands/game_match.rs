@@ -1,7 +1,6 @@
 //! `ashlab match`: plays many games between two bots, and rates them.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use ashlab_core::game::{Match, MatchReport, Mode, Showing};
 
@@ -48,7 +47,7 @@ pub(crate) struct Args {
     bots: BotOptions,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let (terms, start) = args.rules.read()?;
     let settings = settings(&args.rules.seed, None, &args.threads)?;
     let players = [args.bots.player(&args.first)?, args.bots.player(&args.second)?];
@@ -72,8 +71,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         console::warn(first_fault.as_ref().map(warning).as_slice());
     }
     let json = || interruption.json(ashlab_core::json::contest(&contest, &report));
-    console::print(&if args.json { json() } else { text(&contest, &report) })?;
-    Ok(ExitCode::SUCCESS)
+    console::print(&if args.json { json() } else { text(&contest, &report) })
 }
 
 pub(super) fn score(report: &MatchReport) -> String {

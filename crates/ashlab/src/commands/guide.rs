@@ -1,7 +1,6 @@
 //! `ashlab guide`: writes the lessons, or a page on one rule, as a PDF.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use ashlab_core::Files;
 use ashlab_lab::lessons::Course;
@@ -22,7 +21,7 @@ pub(crate) struct Args {
     rules: RuleFolders,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     Files::default().check_output(&args.output, &[".pdf"])?;
     let options = args.rules.options(args.rule.as_ref(), None)?;
     let pdf = match args.rule {
@@ -31,6 +30,5 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     };
     let pdf = pdf.map_err(|error| error as Failure)?;
     Files::default().write(&args.output, |out| out.write_all(&pdf))?;
-    console::print(&format!("wrote {}\n", args.output.display()))?;
-    Ok(ExitCode::SUCCESS)
+    console::print(&format!("wrote {}\n", args.output.display()))
 }

@@ -1,7 +1,6 @@
 //! `ashlab identify`: classifies one pattern, or each file of some folders.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use ashlab_core::json::IdentityJson;
 use ashlab_core::{
@@ -43,7 +42,7 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let inquiry = args.analysis.inquiry(None)?;
     let is_known = |path: &Path| ["png", "svg", "gif", "csv"].iter().any(|known| has_extension(path, known));
     if let Some(path) = args.output.iter().find(|path| !is_known(path)) {
@@ -79,7 +78,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         console::warn(pattern.warnings());
         let json = || interruption.json(IdentityJson::new(&identity, inquiry.settings.seed));
         console::print(&if args.json { json() } else { text(&identity, &inquiry) })?;
-        return Ok(ExitCode::SUCCESS);
+        return Ok(());
     }
     if let Some(path) = pictures.first().map(|path| path.display()) {
         return Err(format!("{path} cannot show several patterns\nhelp: a table of them ends in .csv").into());
@@ -97,7 +96,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         let [failed, all] = [failed, survey.rows.len()].map(with_commas);
         return Err(format!("{failed} of {all} could not be identified; the table says why").into());
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 /// One period of a cycle, a whole lifespan, or a few periods of a spaceship, gun or puffer.

@@ -1,7 +1,6 @@
 //! `ashlab meanfield`: derives a rule's mean-field map and its fixed points.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use ashlab_core::json::{self, MeanFieldJson};
 use ashlab_core::{FixedPoint, MeanField, Plot, Rule};
@@ -51,7 +50,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let settings = settings(&args.seed, None, &args.threads)?;
     let options = args.rules.options(args.rule.as_ref().or(args.named.as_ref()), None)?;
     let rule =
@@ -66,8 +65,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     console::print(&match args.json {
         true => json::to_string(&MeanFieldJson::new(&rule, &map, next, seed)) + "\n",
         false => text(&rule, &map, at.zip(next), seed),
-    })?;
-    Ok(ExitCode::SUCCESS)
+    })
 }
 
 fn text(rule: &Rule, map: &MeanField, step: Option<(f64, f64)>, seed: Option<u64>) -> String {

@@ -1,7 +1,5 @@
 //! `ashlab models`: lists the built-in models, or prints one.
 
-use std::process::ExitCode;
-
 use ashlab_core::json::{self, ModelsJson};
 use ashlab_core::{Rule, models};
 
@@ -20,7 +18,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let chosen: Option<Rule> = args.name.as_deref().map(str::parse).transpose()?;
     let text = match &chosen {
         Some(rule) if rule.model_text().is_none() => {
@@ -30,6 +28,5 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         Some(rule) => rule.model_text().unwrap_or_default().into(),
         None => models().iter().map(|model| format!("{:<17}{}\n", model.to_string(), model.about())).collect(),
     };
-    console::print(&text)?;
-    Ok(ExitCode::SUCCESS)
+    console::print(&text)
 }

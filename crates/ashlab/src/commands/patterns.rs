@@ -2,9 +2,7 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
-use ashlab_core::json::LibraryEntryJson;
 use ashlab_core::{LibraryEntry, Query, Setup, library, with_commas};
 
 use super::analysis_options::{AnalysisOptions, PatternsJson, within};
@@ -63,7 +61,7 @@ fn range(text: &str) -> Result<RangeInclusive<u64>, Failure> {
     if range.is_empty() { Err(format!("{text:?} ends before it starts").into()) } else { Ok(range) }
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let (mut query, mut options) = (Query::default(), args.rules.options(None, None)?);
     query.words.clone_from(&args.words);
     query.kind = read("--kind", &args.kind, str::parse)?;
@@ -77,15 +75,13 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         if args.folders.is_empty() { (library(), Interruption::default()) } else { search_folders(args, &query)? };
     found.retain(|entry| query.fits(entry));
     if args.json {
-        console::print(
-            &interruption.json(PatternsJson { patterns: found.iter().map(LibraryEntryJson::new).collect() }),
-        )?;
+        console::print(&interruption.json(PatternsJson { patterns: &found }))?;
     } else if found.is_empty() {
         console::tell("no pattern matches");
     } else {
         console::print(&text(&found, &args.folders))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn search_folders(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Interruption), Failure> {

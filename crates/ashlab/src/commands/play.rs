@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use ashlab_core::Control;
@@ -91,7 +90,7 @@ impl Args {
     }
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let (mut game, clock) = (args.game()?, args.bots.clock(Some(DEFAULT_MOVE_TIME))?);
     // This rejects a bad --nodes, even if no player uses it.
     args.bots.player("hard")?;
@@ -126,5 +125,5 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     } else {
         summary(&session.game) + &saved.map_or(String::new(), |path| format!("record      {}\n", path.display()))
     })?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! `ashlab replay`: checks a saved game, and reviews or converts it.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use ashlab_core::game::{Annotation, Game, Mode, Outcome, Review};
 use serde::Serialize;
@@ -61,7 +60,7 @@ struct MoveJson {
     loss: f32,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let wanted = read("--move", &args.moves, whole("a number of moves"))?;
     let game = Game::load_until(&args.record, wanted.unwrap_or(usize::MAX))?;
     if wanted > Some(game.moves().len()) {
@@ -78,7 +77,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         let review = review.map_or(String::new(), |review| review_text(&game, &review));
         format!("{}\n{}{review}", summary(&game), game.position())
     })?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn write(game: &Game, path: &Path) -> Result<(), Failure> {

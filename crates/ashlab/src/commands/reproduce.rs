@@ -1,7 +1,6 @@
 //! `ashlab reproduce`: repeats a published study, and writes a report.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use ashlab_core::json::StudyJson;
 use ashlab_core::{Depth, Study};
@@ -38,7 +37,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let (study, settings): (Study, _) = (args.name.parse()?, settings(&args.seed, None, &args.threads)?);
     let depth = match (args.quick, args.thorough) {
         (true, _) => Depth::Quick,
@@ -63,5 +62,5 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         let (table, page) = (console::table(&report.table(), &[]), report.files[0].display());
         format!("{}\n\n{table}{advice}\nseed        {}\nreport      {page}\n", report.conclusion, settings.seed)
     })?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::BufReader;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::time::SystemTime;
 
 use ashlab_core::{NoStart, parse_bytes, random_seed};
@@ -56,7 +55,7 @@ pub(crate) struct Args {
     start: StartFlags,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let mut settings = settings(&args.seed, None, &args.threads)?;
     settings.memory = read("--memory", &args.memory, parse_bytes)?.or(Some(DEFAULT_MEMORY));
     let is_lab_file = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ashlab"));
@@ -98,8 +97,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         opens_browser: !args.no_open,
         matches: matches.ok_or("there is no data folder\nhelp: name one with --matches")?,
         explore: explore::Config { settings, options, initial, instance, fresh_seed: random_seed },
-    })?;
-    Ok(ExitCode::SUCCESS)
+    })
 }
 
 /// A private address, so that sharing never faces the internet unless that is asked for. Home networks come first.

@@ -1,7 +1,6 @@
 //! `ashlab sweep`: repeats runs over combinations of values, and prints the means.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Instant;
 
 use ashlab_core::json::SweepJson;
@@ -68,7 +67,7 @@ pub(crate) struct Args {
     speed: Speed,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     if args.output.as_ref().and_then(|path| path.extension()).is_some_and(|end| end == "svg" || end == "png") {
         return Err("-o takes the .csv file of rows\nhelp: a picture goes to --plot".into());
     } else if let Some((rows, _)) = args.output.as_ref().zip(args.plot.as_ref()).filter(|(a, b)| is_same_file(a, b)) {
@@ -112,7 +111,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
         console::readings(&summary.readings) + &head + &table(&summary, &args.measure)
     });
     args.plot.iter().filter(|_| summary.runs > 0).try_for_each(|path| summary.plot(path, &figure))?;
-    printed.map(|()| ExitCode::SUCCESS)
+    printed.map(|()| ())
 }
 
 /// Without `measures`, it shows the default ones and the settling time.

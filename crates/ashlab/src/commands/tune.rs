@@ -1,7 +1,5 @@
 //! `ashlab tune`: finds the bots' evaluation weights by self-play.
 
-use std::process::ExitCode;
-
 use ashlab_core::Settings;
 use ashlab_core::game::{Bot, Level, Match, Player, Tuning};
 use serde::Serialize;
@@ -41,7 +39,7 @@ struct TuningJson {
     score: f64,
 }
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let (terms, start) = args.rules.read()?;
     let Settings { seed, threads, .. } = settings(&args.rules.seed, None, &args.threads)?;
     let mut template = Match::new([(); 2].map(|()| Player::Bot(Bot::new(Level::Hard))), terms, seed);
@@ -61,5 +59,5 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
              score       {score} against even weights, in {games} games\n"
         )
     })?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

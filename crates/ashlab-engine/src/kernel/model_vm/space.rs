@@ -41,8 +41,8 @@ pub(crate) struct Space {
     pub(super) highest_count: Option<u8>,
     pub surface: Surface,
     pub(super) is_hexagonal: bool,
-    /// A directed graph with its edges turned round, once that is needed.
-    turned: OnceLock<Graph>,
+    /// A directed graph with its edges reversed round, once that is needed.
+    reversed: OnceLock<Graph>,
     /// The value of each field that is known to be the same everywhere, permanently.
     pub(crate) constant_fields: Vec<Option<f32>>,
     halo_map: OnceLock<HaloMap>,
@@ -117,7 +117,7 @@ impl Space {
             highest_count,
             surface: grid.surface,
             is_hexagonal: grid.graph.is_none() && rule.neighbourhood().is_hexagonal(),
-            turned: OnceLock::new(),
+            reversed: OnceLock::new(),
             constant_fields: Vec::new(),
             halo_map: OnceLock::new(),
             cached_tallies: Mutex::default(),
@@ -151,7 +151,7 @@ impl Space {
     /// The nodes that a node's edges lead to.
     #[inline]
     fn exits<'a>(&'a self, graph: &'a Graph, node: usize) -> &'a [u32] {
-        if graph.is_directed { self.turned.get_or_init(|| graph.turned()) } else { graph }.neighbours_of(node)
+        if graph.is_directed { self.reversed.get_or_init(|| graph.reversed()) } else { graph }.neighbours_of(node)
     }
 
     /// What diffuses into a node at a rate of 1: it gains along each edge that comes, and loses along each that goes.

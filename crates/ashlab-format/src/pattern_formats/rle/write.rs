@@ -52,7 +52,7 @@ pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
         }
         next_x = x + length as i64;
     });
-    lines.finish(rule.carried())
+    lines.finish(rule.embedded_file())
 }
 
 pub(crate) fn letters(rule: &Rule, state: u8) -> (Option<u8>, u8) {

@@ -116,6 +116,7 @@ impl Canvas {
     }
 }
 
+#[doc(hidden)]
 impl Pattern {
     /// The picture that image files show. For a model, `show` is as in [`PictureOptions`](super::PictureOptions).
     pub fn picture(&self, show: Option<&str>) -> Result<Picture<'_>> {

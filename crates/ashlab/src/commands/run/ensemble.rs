@@ -1,14 +1,12 @@
 //! `ashlab run --runs N`: repeats a run, and prints the distribution of each series.
 
-use std::process::ExitCode;
-
 use ashlab_core::json::EnsembleJson;
 use ashlab_core::{Distribution, Ensemble, Settings, with_commas};
 
 use crate::commands::progress::with_progress;
 use crate::{Failure, console};
 
-pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> Result<ExitCode, Failure> {
+pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> Result<(), Failure> {
     let (report, interruption) = with_progress(Some("run"), ensemble.runs, |control| ensemble.run(settings, control))?;
     console::warn(&report.warnings);
     let (rule, grid, generation) = (report.example.rule(), report.example.grid(), report.example.generation());
@@ -30,5 +28,5 @@ pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> R
             console::table(&[header].into_iter().chain(report.distributions.iter().map(row)).collect::<Vec<_>>(), &[])
         )
     })?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

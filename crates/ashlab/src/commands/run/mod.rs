@@ -4,7 +4,6 @@ mod args;
 mod ensemble;
 mod summary;
 
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -16,7 +15,7 @@ use self::summary::Summary;
 use crate::console::{self, Progress};
 use crate::{Failure, signals, watch};
 
-pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
+pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     if args.json && args.prints_rle() {
         clap::Error::raw(ErrorKind::ArgumentConflict, "--json and -o - cannot both have standard output\n").exit();
     }
@@ -77,7 +76,7 @@ pub(crate) fn main(args: &Args) -> Result<ExitCode, Failure> {
     } else {
         console::print(&if args.json { summary.json() } else { summary.text() })?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn control(progress: &Arc<Progress>, verbose: bool) -> Control {

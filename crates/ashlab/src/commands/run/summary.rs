@@ -1,6 +1,6 @@
 //! The text and the JSON that `ashlab run` prints.
 
-use ashlab_core::json::{self, Exact, OrderedMap, ParameterValue, ReadingJson};
+use ashlab_core::json::{self, Exact, OrderedMap, ParameterValue};
 use ashlab_core::{BigUint, EngineKind, FileGuard, Plan, Reading, Region, Report, with_commas};
 use serde::Serialize;
 
@@ -44,7 +44,7 @@ struct RunJson<'a> {
     #[serde(skip_serializing_if = "OrderedMap::is_empty")]
     parameters: OrderedMap<ParameterValue<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    read: Vec<ReadingJson<'a>>,
+    read: &'a [Reading],
     #[serde(skip_serializing_if = "Option::is_none")]
     background: Option<u8>,
     #[serde(flatten)]
@@ -103,7 +103,7 @@ impl Summary<'_> {
             fields: pattern.field_totals().into_iter().collect(),
             outputs: rule.output_names().into_iter().zip(outputs.iter().map(Exact::new)).collect(),
             parameters: rule.parameters().iter().map(|own| (&own.name, ParameterValue::new(own))).collect(),
-            read: ReadingJson::list(&self.readings),
+            read: &self.readings,
             background: self.background(),
             settling: self.plan.until_settled.then_some(SettlingJson { settled: *settled, period: *period }),
         };

@@ -71,7 +71,10 @@ impl Draws {
         let mut k = 0;
         while digits_left != 0 && undecided != [0; 4] {
             let wanted = if digits_left >> 63 == 1 { !0 } else { 0 };
-            for (i, drawn) in self.digit(block, y, k).into_iter().enumerate() {
+            for (i, drawn) in philox([block as u64, y as u64, self.generation, k], [self.seed, self.purpose.0])
+                .into_iter()
+                .enumerate()
+            {
                 below[i] |= undecided[i] & wanted & !drawn;
                 undecided[i] &= !(wanted ^ drawn);
             }
@@ -96,13 +99,14 @@ pub struct RandomBits {
     /// The probability of a 1. If it is `None`, the bits are one digit of the draws.
     probability: Option<f64>,
     digit: u64,
-    /// The latest block, with its number and row.
-    latest: Option<(i64, i64, Block)>,
+    /// The number and the row of the latest block.
+    position: Option<[i64; 2]>,
+    block: Block,
 }
 
 impl RandomBits {
     pub fn coins(draws: Draws, digit: u64) -> Self {
-        Self { draws, probability: None, digit, latest: None }
+        Self { draws, probability: None, digit, position: None, block: [0; 4] }
     }
 
     #[inline]
@@ -111,21 +115,26 @@ impl RandomBits {
     }
 
     /// The 64 cells from (x, y) on.
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self, x: i64, y: i64) -> u64 {
         let (low, shift) = (self.aligned(x >> 6, y), x & 63);
         if shift == 0 { low } else { low >> shift | self.aligned((x >> 6) + 1, y) << (64 - shift) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn aligned(&mut self, word: i64, y: i64) -> u64 {
-        let Self { draws, probability, digit, latest } = self;
-        latest.take_if(|(block, row, _)| (*block, *row) != (word >> 2, y));
-        let drawn = || match *probability {
-            Some(probability) => draws.below(word >> 2, y, probability),
-            None => draws.digit(word >> 2, y, *digit),
+        if self.position != Some([word >> 2, y]) {
+            self.draw_block(word >> 2, y);
+        }
+        self.block[word as usize & 3]
+    }
+
+    fn draw_block(&mut self, block: i64, y: i64) {
+        self.position = Some([block, y]);
+        self.block = match self.probability {
+            Some(probability) => self.draws.below(block, y, probability),
+            None => self.draws.digit(block, y, self.digit),
         };
-        latest.get_or_insert_with(|| (word >> 2, y, drawn())).2[word as usize & 3]
     }
 }
 
@@ -188,7 +197,7 @@ impl Sequence {
         Self { draws: Draws { seed, purpose, generation }, taken: 0, block: [0; 4] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self) -> u64 {
         if self.taken.is_multiple_of(4) {
             self.block = self.draws.digit(0, 0, self.taken / 4);
@@ -197,7 +206,7 @@ impl Sequence {
         self.block[(self.taken - 1) as usize % 4]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {
         scaled(self.word(), bound)
     }
@@ -234,7 +243,7 @@ fn scaled(word: u64, bound: usize) -> usize {
     ((u128::from(word) * bound as u128) >> 64) as usize
 }
 
-#[inline]
+#[inline(always)]
 fn philox(mut counter: [u64; 4], mut key: [u64; 2]) -> Block {
     for _ in 0..10 {
         let left = u128::from(counter[0]) * 0xD2E7_470E_E14C_6C93;

@@ -222,6 +222,7 @@ impl Position {
     }
 
     /// Whether a move that was legal on another board, at the same stage of the game, is legal on this one.
+    #[inline]
     pub(crate) fn fits(&self, played: &Move) -> bool {
         let is_kill = self.has_golad_moves() && played.length() == 1;
         played.cells().all(|([x, y], places)| {

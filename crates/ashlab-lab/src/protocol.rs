@@ -79,7 +79,7 @@ pub(crate) fn to_json(message: &impl Serialize) -> String {
 pub(crate) struct Download {
     /// In base 64.
     data: String,
-    warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Download {

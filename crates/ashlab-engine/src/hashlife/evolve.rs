@@ -77,7 +77,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     #[inline(always)]
     pub(super) fn add_nodes<const N: usize>(&mut self, level: usize, keys: [Quarters; N]) -> Result<[u32; N], Halt> {
         let (stored, spare) = (&self.store.levels[level], &mut self.worker.spare[level]);
-        let hashes = keys.map(hash_node);
+        let hashes = map_inline(keys, hash_node);
         hashes.iter().for_each(|&hash| stored.index.prefetch(hash));
         let mut nodes = [0; N];
         for i in 0..N {
@@ -90,7 +90,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     #[inline(always)]
     pub(super) fn futures<const N: usize>(&mut self, level: usize, nodes: [u32; N]) -> Result<[u32; N], Halt> {
         let stored = &self.store.levels[level].nodes[..];
-        let mut futures = nodes.map(|node| stored[node as usize].future());
+        let mut futures = map_inline(nodes, |node| stored[node as usize].future());
         let mut missing =
             futures.iter().enumerate().fold(0u32, |missing, (i, &future)| missing | u32::from(future >= BUSY) << i);
         if missing != 0 && level == KERNEL_LEVEL {
@@ -126,7 +126,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
             node.set_future(BUSY);
         }
         let corners = node.quarters();
-        let [nw, ne, sw, se] = corners.map(|corner| store.quarters(level - 1, corner));
+        let [nw, ne, sw, se] = map_inline(corners, |corner| store.quarters(level - 1, corner));
         let between = [
             [nw[1], ne[0], nw[3], ne[2]],
             [nw[2], nw[3], sw[0], sw[1]],
@@ -144,7 +144,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     #[inline(always)]
     fn future_from(&mut self, level: usize, nine: [u32; 9]) -> Result<u32, Halt> {
         let nine = self.futures(level, nine)?;
-        let four = [0, 1, 3, 4].map(|first| [nine[first], nine[first + 1], nine[first + 3], nine[first + 4]]);
+        let four = map_inline([0, 1, 3, 4], |first| [nine[first], nine[first + 1], nine[first + 3], nine[first + 4]]);
         if level - 1 > self.step_log {
             self.worker.slowed_nodes += 1;
             let quarters = self.middles(level, four)?;
@@ -225,6 +225,16 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         }
         if self.worker.nodes >= self.work_limit { Err(Halt::WorkLimit) } else { Ok(()) }
     }
+}
+
+/// `array::map`, which is not inlined across codegen units, and then costs a tenth of HashLife's time.
+#[inline(always)]
+fn map_inline<T: Copy, U: Copy + Default, const N: usize>(items: [T; N], convert: impl Fn(T) -> U) -> [U; N] {
+    let mut converted = [U::default(); N];
+    for i in 0..N {
+        converted[i] = convert(items[i]);
+    }
+    converted
 }
 
 /// The quarter of each of four nodes of `level` that touches the point where they meet.

@@ -20,14 +20,17 @@ pub type Counts = [[u32; LANES]; 2];
 pub struct Change(u16);
 
 impl Change {
+    #[inline(always)]
     pub fn new([x, y]: [usize; 2], places: bool) -> Self {
         Self((usize::from(!places) << 10 | y << 5 | x) as u16)
     }
 
+    #[inline(always)]
     pub fn cell(self) -> [usize; 2] {
-        [self.0 & 31, self.0 >> 5 & 31].map(usize::from)
+        [usize::from(self.0 & 31), usize::from(self.0 >> 5 & 31)]
     }
 
+    #[inline(always)]
     pub fn places(self) -> bool {
         self.0 >> 10 == 0
     }
@@ -103,7 +106,9 @@ impl GameBoards {
         let mut vectors = moves.chunks(LANES);
         buffer.clear();
         self.count_all(trials, buffer, &mut || {
-            vectors.next().map(|moves| std::array::from_fn(|lane| moves.get(lane).map_or(&[][..], M::as_ref)))
+            let mut lanes: [&[Change]; LANES] = [&[]; LANES];
+            lanes.iter_mut().zip(vectors.next()?).for_each(|(lane, changes)| *lane = changes.as_ref());
+            Some(lanes)
         });
         dispatch!(self.level, _simd => for counts in buffer.chunks_exact(trials.generations) { take(counts) });
     }

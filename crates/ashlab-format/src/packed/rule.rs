@@ -47,7 +47,8 @@ pub fn restore(input: &mut Decoder<'_>, grid: &Grid, version: u8) -> io::Result<
         _ => return Err(damaged()),
     };
     let configure = |plain: Rule| -> Result<Rule> {
-        let rule = embedded.into_iter().fold(plain, Rule::carrying).with_order(order.parse()?)?.fitted_to(grid)?;
+        let rule =
+            embedded.into_iter().fold(plain, Rule::with_embedded_file).with_order(order.parse()?)?.fitted_to(grid)?;
         let rule = settings.iter().try_fold(rule, |rule, setting| rule.with_setting(setting))?;
         let rule = inputs.iter().try_fold(rule, |rule, (name, values)| rule.with_input(name, values))?;
         outputs.iter().try_fold(rule, |rule, output| rule.with_output(output))

@@ -1,7 +1,6 @@
 //! The JSON form of results, shared by the command line, the lab and Python.
 
 use ashlab_base::Result;
-use ashlab_format::LibraryEntry;
 use serde::{Serialize, Serializer};
 use serde_with::skip_serializing_none;
 

@@ -75,7 +75,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
         if args.folders.is_empty() { (library(), Interruption::default()) } else { search_folders(args, &query)? };
     found.retain(|entry| query.fits(entry));
     if args.json {
-        console::print(&interruption.json(PatternsJson { patterns: &found }))?;
+        console::print(&interruption.json(PatternsJson { patterns: found }))?;
     } else if found.is_empty() {
         console::tell("no pattern matches");
     } else {

@@ -43,7 +43,7 @@ struct RunJson<'a> {
     outputs: OrderedMap<Exact>,
     #[serde(skip_serializing_if = "OrderedMap::is_empty")]
     parameters: OrderedMap<ParameterValue<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     read: &'a [Reading],
     #[serde(skip_serializing_if = "Option::is_none")]
     background: Option<u8>,

@@ -205,7 +205,6 @@ enum Backend {
     Strips(Box<dyn Engine>),
 }
 
-/// A shape that is being run.
 pub(crate) struct Stepper<'a> {
     analyzer: &'a Analyzer,
     backend: Backend,
@@ -267,7 +266,6 @@ impl Drop for Stepper<'_> {
     }
 }
 
-/// An analyzer for each thread.
 pub(crate) struct AnalyzerPool {
     pub(crate) analyzers: Vec<Analyzer>,
     workers: Workers,

@@ -1,5 +1,4 @@
-//! Computes an object's apgcode. Of the encodings of all its phases and orientations, that is the shortest, and then
-//! the first in ASCII order.
+//! An object's apgcode: the shortest encoding of all its phases and orientations, and then the first in ASCII order.
 
 use ashlab_base::Result;
 

@@ -30,7 +30,6 @@ pub(crate) struct PieceInfo {
     extent: MovingBox,
     /// Every cell that is ever alive.
     envelope: Shape,
-    /// The code of each object in it.
     pub(crate) codes: Vec<Arc<str>>,
 }
 
@@ -97,7 +96,6 @@ impl Piece {
     }
 }
 
-/// How many objects have each code.
 pub(crate) fn tally<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> BTreeMap<Arc<str>, u64> {
     let mut counts = BTreeMap::new();
     for code in pieces.into_iter().flat_map(|piece| &piece.info.codes) {
@@ -119,8 +117,7 @@ impl Ash {
         Self::of_parts(analyzer, shape.clusters(analyzer.gap()), generation, DEFAULT_PERIOD)
     }
 
-    /// Groups the cells whose trails over the next `window` generations come near each other, and so finds objects of
-    /// any period up to `window`.
+    /// Groups the cells whose trails come near within `window` generations, which finds objects of up to that period.
     pub(crate) fn of_trails(analyzer: &Analyzer, shape: &Shape, generation: u64, window: u64) -> Result<Option<Self>> {
         if shape.len() as u64 * window > 4 * MAX_CELLS {
             return Ok(None);

@@ -1,8 +1,7 @@
 //! Runs a shape on the plane until it can be classified.
 //!
 //! Counting cells is cheap, so the population of every generation is kept. It shows when the shape is worth comparing
-//! with its start, and which of the costlier tests are worth making at each check. The checks get further and further
-//! apart.
+//! with its start, and which of the costlier tests are worth making at each check. The checks get ever further apart.
 
 use ashlab_base::{Error, Result};
 

@@ -213,8 +213,7 @@ impl Collisions {
 
 #[doc(hidden)]
 impl Collisions {
-    /// Keeps the collisions that leave all `wanted` objects and, if `only` is set, no others. One that is not known to
-    /// settle is dropped.
+    /// Keeps the collisions that are known to settle into all `wanted` objects and, if `only` is set, no others.
     pub fn keep_making(&mut self, wanted: &[Tally], only: bool) {
         let total = |objects: &[Tally], code: Option<&str>| {
             let matching = objects.iter().filter(|tally| code.is_none_or(|code| tally.apgcode == code));
@@ -232,7 +231,6 @@ impl Collisions {
         Files::default().check_output(path.as_ref(), &EXTENSIONS).map(drop)
     }
 
-    /// Writes a row for each collision.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "kind,lifespan,final_population,objects,rle")?;
         for Collision { start, outcome, .. } in &self.list {

@@ -17,7 +17,6 @@ pub struct Explanation {
     pub next: u8,
     /// The position and the state of each neighbour.
     pub neighbours: Vec<([i64; 2], u8)>,
-    /// A sentence on what happens to it.
     pub verdict: String,
     /// Sentences that say why, and the lines of a model that apply.
     pub reasons: Vec<String>,

@@ -14,8 +14,7 @@ use crate::identity::Kind;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Query {
-    /// Each must be part of its names, kind, code, discoverer, year or description, whatever the letter case and
-    /// punctuation.
+    /// Each must be part of its names, kind, code, discoverer, year or description, ignoring case and punctuation.
     pub words: Vec<String>,
     pub kind: Option<Kind>,
     /// The bounds of its period. That of a still life is 1.
@@ -49,8 +48,7 @@ impl Query {
         Ok(())
     }
 
-    /// Whether a file could match once it is identified. Only a small pattern can gain a name or be searched for by
-    /// apgcode.
+    /// Whether a file could match once identified. Only a small pattern can gain a name or be found by apgcode.
     pub(crate) fn may_fit(&self, unidentified: &LibraryEntry) -> bool {
         const MAX_NAMED_CELLS: u64 = 500;
         let kinds = Kind::VARIANTS.iter().copied().chain(["methuselah"]).map(folded).collect::<Vec<_>>();

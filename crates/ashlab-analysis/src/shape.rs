@@ -27,7 +27,6 @@ impl Cell {
     }
 }
 
-/// A rotation or a reflection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Orientation {
     /// The factors of x and y in the new x, and then in the new y.
@@ -150,7 +149,6 @@ impl Shape {
         [[left, first.y], [right, last.y]]
     }
 
-    /// The width and height.
     pub(crate) fn size(&self) -> [u32; 2] {
         let [min, max] = self.bounds();
         [0, 1].map(|axis| max[axis].abs_diff(min[axis]) + u32::from(!self.is_empty()))

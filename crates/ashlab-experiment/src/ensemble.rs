@@ -164,8 +164,7 @@ impl Ensemble {
         Ok((maps, tables))
     }
 
-    /// Does the runs, reports how many are done, and writes the files. If `control` is cancelled, the result covers the
-    /// runs done so far.
+    /// Does the runs, reports progress, and writes the files. If `control` is cancelled, it covers the runs so far.
     pub fn run(&self, settings: &Settings, control: &Control) -> Result<EnsembleReport> {
         let shared = self.setup.resolve(settings.seed)?;
         let (start, rule, end) = (&shared.pattern, shared.pattern.rule(), self.setup.generations);

@@ -205,32 +205,13 @@ pub struct StudyJson<'a> {
     study: String,
     seed: u64,
     conclusion: &'a str,
-    results: Vec<VerdictJson<'a>>,
+    results: &'a [Verdict],
     files: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct VerdictJson<'a> {
-    quantity: &'a str,
-    published: Option<f64>,
-    value: f64,
-    interval: Option<f64>,
-    agrees: Option<bool>,
-    verdict: &'a str,
 }
 
 impl<'a> StudyJson<'a> {
     pub fn new(study: Study, report: &'a StudyReport, seed: u64) -> Self {
-        let result = |&Verdict { ref quantity, published, ours, agrees, ref words }: &'a Verdict| VerdictJson {
-            quantity,
-            published,
-            value: ours.mean,
-            interval: ours.interval,
-            agrees,
-            verdict: words,
-        };
-        let results = report.verdicts.iter().map(result).collect();
         let files = report.files.iter().map(|file| file.to_string_lossy().into()).collect();
-        Self { study: study.to_string(), seed, conclusion: &report.conclusion, results, files }
+        Self { study: study.to_string(), seed, conclusion: &report.conclusion, results: &report.verdicts, files }
     }
 }

@@ -14,8 +14,7 @@ use crate::sweep_summary::Summary;
 /// No further combination of values is added to a batch of this size.
 const FULL_BYTES: usize = 1 << 20;
 
-/// Runs a batch from an [`Executor`] on one thread, and returns its result. If `control` is cancelled, the result must
-/// be discarded.
+/// Runs a batch from an [`Executor`] on one thread. If `control` is cancelled, the result must be discarded.
 pub fn answer(batch: &[u8], worker: Worker, control: &Control) -> Result<Vec<u8>> {
     remote::open(batch, control, |kind, jobs, input| match kind {
         JobKind::Sweep => answer_sweep(jobs, input, worker, control),

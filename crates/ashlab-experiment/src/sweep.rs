@@ -208,8 +208,7 @@ impl Sweep {
         }
     }
 
-    /// Does the runs that the output lacks, and reports how many are done. If `control` is cancelled, the result covers
-    /// the runs done so far.
+    /// Does the runs that the output lacks, and reports progress. If `control` is cancelled, it covers the runs so far.
     pub fn run(&self, settings: &Settings, control: &Control) -> Result<Summary> {
         self.run_with(settings, control, SAMPLES, |job| job, |_, _| ())
     }

@@ -16,7 +16,6 @@ const VERSION: &str = "2";
 /// Version 1 has the same layout, but some of its rows are wrong.
 const FIRST_VERSION: &str = "1";
 
-/// The content of the side file.
 pub(crate) struct SideFile {
     pub seed: u64,
     terms: String,
@@ -74,8 +73,7 @@ pub(crate) fn saved_terms(path: &Path) -> Result<Option<SideFile>> {
 }
 
 impl SweepFile {
-    /// Creates the file or, if it holds this same sweep, calls `check_row` with each of its rows and whether that is
-    /// from version 1.
+    /// Creates the file or, if it holds this sweep, calls `check_row` with each row and whether it is from version 1.
     pub(crate) fn open(
         path: &Path,
         seed: u64,

@@ -58,7 +58,6 @@ pub struct Summary {
     pub warnings: Vec<String>,
     /// How each file of data was read.
     pub readings: Vec<Reading>,
-    /// The columns of a record.
     pub(crate) columns: Vec<String>,
     /// The columns that are outputs of every rule.
     #[doc(hidden)]
@@ -124,7 +123,6 @@ impl Summary {
         }
     }
 
-    /// Adds the next run's record.
     pub(crate) fn add(&mut self, values: &[&str], fields: &[String]) {
         if self.groups.last().is_none_or(|group| group.values != values) {
             let values = values.iter().map(|&value| value.into()).collect();

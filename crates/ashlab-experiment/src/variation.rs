@@ -8,7 +8,6 @@ use ashlab_rule::{Rule, UpdateOrder, decimal, split_suffix};
 use ashlab_run::Setup;
 use num_traits::{Signed, ToPrimitive};
 
-/// The most combinations of values in a sweep.
 pub(crate) const MAX_POINTS: u64 = 100_000;
 
 /// A name and its values, from `NAME=FROM:TO:STEP`, which includes TO, or from a list such as `NAME=0.2,0.5`.
@@ -39,7 +38,6 @@ impl Variation {
         })
     }
 
-    /// The values, if all are numbers.
     pub(crate) fn numbers(&self) -> Option<Vec<f64>> {
         self.values.iter().map(|value| value.parse().ok().filter(|number: &f64| number.is_finite())).collect()
     }

@@ -25,7 +25,8 @@ const EASY_TRIALS: usize = 12;
 const MEDIUM: Breadth = Breadth { beam: 12, singles: 12, kept: 1 };
 
 /// How well a bot plays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Level {
     /// Always passes. It is a baseline for comparisons.
@@ -40,12 +41,6 @@ pub enum Level {
     Medium,
     /// Searches the replies.
     Hard,
-}
-
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["pass", "blocks", "random", "easy", "medium", "hard"][*self as usize])
-    }
 }
 
 /// A level, and for `hard` perhaps a time or a number of positions for each move, as in `hard:25ms` or `hard:1e6`.

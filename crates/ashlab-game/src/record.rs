@@ -21,7 +21,6 @@ const VOID: &str = "void";
 
 const UNFINISHED: &str = "unfinished";
 
-/// A running hash, which gives each line its checksum.
 struct Checksum(u64);
 
 impl Checksum {

@@ -17,7 +17,8 @@ const MAX_TURNS: usize = 5000;
 pub(crate) const PLACED_AT_ONCE: usize = 5;
 
 /// A player's colour. White moves first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Side {
     /// State 1, and player 0 in the protocol.
     White,
@@ -36,12 +37,6 @@ impl Side {
     }
 }
 
-impl fmt::Display for Side {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["white", "black"][*self as usize])
-    }
-}
-
 impl FromStr for Side {
     type Err = Error;
 
@@ -51,7 +46,8 @@ impl FromStr for Side {
 }
 
 /// A variant of the game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Mode {
     /// p2life with no moves.
@@ -71,12 +67,6 @@ impl Mode {
     }
 }
 
-impl fmt::Display for Mode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["watch", "duel", "coexist", "golad"][*self as usize])
-    }
-}
-
 impl FromStr for Mode {
     type Err = Error;
 
@@ -85,7 +75,6 @@ impl FromStr for Mode {
     }
 }
 
-/// The one of `choices` that displays as `text`.
 pub(crate) fn one_of<T: Copy + fmt::Display>(what: &str, choices: &[T], text: &str) -> Result<T> {
     choices.iter().copied().find(|choice| choice.to_string().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(T::to_string).collect();

@@ -48,8 +48,7 @@ const FINDS: usize = 10;
 /// At this distance from the origin, a soup of the default size starts in the middle of one tile.
 const MARGIN: i32 = 4;
 
-/// A soup with fewer cells gets a smaller work limit, down to an eighth. What exceeds that, such as a replicator, will
-/// not settle.
+/// A smaller soup gets a lower work limit, down to an eighth. What exceeds it, such as a replicator, will not settle.
 const FULL_BUDGET_CELLS: u64 = 1000;
 
 const MAX_SIDE: u64 = 1024;

@@ -76,7 +76,6 @@ impl CensusReport {
         }
     }
 
-    /// Writes a row for each kind of object.
     #[doc(hidden)]
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let total = self.total() as f64;

@@ -1,5 +1,4 @@
-//! Runs one soup until its outcome is known. It advances in strides, and its cells are examined only once its
-//! population repeats.
+//! Runs one soup in strides until its outcome is known. Its cells are examined only once its population repeats.
 
 use ashlab_base::Result;
 

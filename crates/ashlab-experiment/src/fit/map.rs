@@ -16,8 +16,7 @@ use crate::sweep::trace;
 
 const BLOCKS_ACROSS: usize = 6;
 
-/// The upper bound of each class: of the distance to a cell that differed at the start, and of the number of equal
-/// neighbours.
+/// Each class's upper bound: of the distance to a cell that differed at the start, and of the equal neighbours.
 const DISTANCES: [(u8, &str); 4] = [(2, "d 1–2"), (5, "d 3–5"), (12, "d 6–12"), (u8::MAX, "d 13+")];
 const NEIGHBOURS: [(usize, &str); 4] = [(0, "n 0"), (2, "n 1–2"), (5, "n 3–5"), (8, "n 6–8")];
 

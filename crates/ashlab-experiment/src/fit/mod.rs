@@ -1,8 +1,7 @@
 //! Searching for the parameters whose runs come closest to what was observed.
 //!
 //! Each round is a sweep over a grid of candidates, which all get the same seeds. The next round's grid is half as
-//! wide, around the best so far. The winner then runs from fresh seeds, and is scored on the data that the search never
-//! saw.
+//! wide, around the best so far. The winner then runs from fresh seeds, and is scored on the held-out data.
 
 mod map;
 mod series;
@@ -40,8 +39,7 @@ pub struct Fit {
     pub varied: Vec<String>,
     /// The name of each observed series, with a file that has a column of that name, or `FILE:COLUMN`.
     pub series: Vec<(String, String)>,
-    /// In place of series: comma-separated states, or none for all live ones, and a map that is above 0 where cells are
-    /// in them.
+    /// In place of series: comma-separated states (none for all live ones), and a map that is above 0 where they are.
     pub map: Option<(String, PathBuf)>,
     /// The share of a series, at its end, that is kept for the test: 0.3 by default.
     pub held_out: f64,

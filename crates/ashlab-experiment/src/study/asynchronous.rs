@@ -1,5 +1,4 @@
-//! Life in which each cell updates with probability α. Below a critical α it stays active for ever, and above that it
-//! freezes.
+//! Life in which each cell updates with probability α. It stays active for ever below a critical α, and freezes above.
 
 use ashlab_base::{Result, with_commas};
 use ashlab_format::render::Panel;

@@ -4,24 +4,29 @@ use std::path::{Path, PathBuf};
 
 use ashlab_base::{Error, Files, Result};
 use ashlab_format::render::{Content, Page, Panel, Plot, Style};
+use serde::{Serialize, Serializer};
 
 use crate::statistics::Estimate;
 use crate::sweep_file::line;
 
-/// One quantity, as published and as found.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {
     pub quantity: String,
     pub published: Option<f64>,
+    #[serde(flatten, serialize_with = "value_and_interval")]
     pub ours: Estimate,
     /// Whether the two agree, within our interval and the published value's own uncertainty or rounding. None, if
     /// nothing is published or our interval is too wide to tell.
     pub agrees: Option<bool>,
+    #[serde(rename = "verdict")]
     pub words: String,
 }
 
-/// A figure to compare ours with.
+fn value_and_interval<S: Serializer>(estimate: &Estimate, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map([("value", Some(estimate.mean)), ("interval", estimate.interval)])
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Published {
     pub value: f64,
@@ -33,8 +38,7 @@ pub(super) struct Published {
 
 impl Verdict {
     pub(super) fn compared(quantity: &str, published: Published, ours: Estimate, remark: &str) -> Self {
-        /// A few short runs on small grids are also biased, so a wide interval shows a difference only at this many
-        /// times its width.
+        /// A few short runs on small grids are also biased, so a difference must be this many times a wide interval.
         const WIDE_MARGIN: f64 = 2.0;
         let interval = ours.interval.unwrap_or(0.0);
         let gap = (ours.mean - published.value).abs() - published.uncertainty;

@@ -12,7 +12,6 @@ const BYTES_PER_NODE: u128 = 100;
 
 const CHECKED_EVERY: usize = 1 << 12;
 
-/// An edge's direction, as its file gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Direction {
     Unstated,

@@ -17,7 +17,6 @@ pub(super) fn is_gml(text: &str) -> bool {
 
 struct Tokens<'a> {
     text: &'a str,
-    /// The span of the last token.
     span: Range<usize>,
 }
 

@@ -9,7 +9,6 @@ use super::edge_list::SIDES;
 use crate::Reading;
 use crate::table::{Separator, Table, whole_number};
 
-/// The words of one of the first lines, if it is a comment.
 fn comment(text: &str, line: usize) -> Vec<&str> {
     let line = text.split(['\n', '\r']).filter(|line| !line.is_empty()).nth(line).unwrap_or_default();
     line.strip_prefix('%').unwrap_or_default().split_whitespace().take(4).collect()

@@ -94,7 +94,6 @@ impl Georeference {
         self.crs_keys().and_then(GeoKeys::code).or_else(|| final_code(&self.prj_wkt()?.0))
     }
 
-    /// The content of a `.prj` file.
     pub(crate) fn to_prj(&self) -> Option<Vec<u8>> {
         self.projection.clone().or_else(|| self.crs_keys()?.wkt().map(String::into_bytes))
     }

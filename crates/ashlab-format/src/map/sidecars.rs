@@ -42,7 +42,6 @@ fn element<'a>(xml: &'a str, name: &str) -> Option<&'a str> {
     (!after.contains(&format!("</{name}>"))).then_some(before.rsplit_once('>')?.1.trim())
 }
 
-/// Adds the information from any sidecar files to `raster`.
 pub(super) fn read(files: &Files, map: &Path, raster: &mut Raster, choices: &MapChoices, budget: Budget) -> Result<()> {
     if let Some(path) = with_suffix(files, map, "msk") {
         let mask = read_file(files, &path, |bytes| tiff::read(bytes, &MapChoices::default(), budget))?;

@@ -161,8 +161,7 @@ impl Pattern {
     }
 
     /// The same cells in another rule. Only live cells are kept from History or Super, and from Generations if `rule`
-    /// has two states. Any other state that `rule` lacks becomes its last state. Fields are kept if it has fields of
-    /// the same names.
+    /// has two states. Any other state that `rule` lacks becomes its last. Fields are kept if it has their names.
     pub fn in_rule(&self, rule: &Rule) -> Result<Self> {
         let rule = rule.fitted_to(self.grid())?;
         rule.check_grid(self.grid())?;
@@ -251,7 +250,6 @@ impl Pattern {
         self
     }
 
-    /// The same pattern with this name, unless it has one.
     #[must_use]
     pub fn or_named(mut self, name: &str) -> Self {
         self.notes.name.get_or_insert_with(|| printable(name));

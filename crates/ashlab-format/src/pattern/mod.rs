@@ -150,7 +150,6 @@ impl Pattern {
         self.with_world(self.world.with_states(states))
     }
 
-    /// Whether a map gave it a position on Earth.
     pub fn has_georeference(&self) -> bool {
         self.georeference.is_some()
     }

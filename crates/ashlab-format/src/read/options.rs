@@ -52,7 +52,6 @@ pub struct ReadOptions {
     pub seed: u64,
     /// Extra outputs for a model, each as `NAME=EXPRESSION`, or as an expression that is also its name.
     pub outputs: Vec<String>,
-    /// Where named files are read from.
     #[doc(hidden)]
     pub files: Files,
     /// The maps of a model's fields, each with the name of its field.
@@ -108,8 +107,7 @@ impl ReadOptions {
     }
 
     /// Sets the grid from its name. `graph:FILE` and `graph:FILE:CHOICES` read a graph, and one such as
-    /// `graph:random:1000,6` is drawn from the [`seed`](Self::seed). `graph:positions:FILE,RANGE` joins nodes that are
-    /// near.
+    /// `graph:random:1000,6` is drawn from the [`seed`](Self::seed). `graph:positions:FILE,RANGE` joins nearby nodes.
     pub fn set_grid(&mut self, spelling: &str) -> Result<()> {
         self.readings.retain(|reading| reading.role != "graph");
         let generated = Grid::generated(spelling, self.seed, self.budget());

@@ -9,7 +9,6 @@ use super::viewport::Viewport;
 
 const MAX_SIDE: u64 = 8192;
 
-/// The default and the maximum number of pixels along a side.
 #[derive(Clone, Copy)]
 pub struct SizeLimits(u64, u64);
 
@@ -84,7 +83,6 @@ pub struct Framing {
 }
 
 impl Framing {
-    /// The picture's width and height.
     pub(crate) fn pixels(&self) -> [u32; 2] {
         [self.view.columns, self.view.rows].map(|samples| u32::from(samples) * self.sample_pixels)
     }

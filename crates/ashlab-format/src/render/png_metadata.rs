@@ -14,7 +14,6 @@ const VERSION: &str = "2";
 const FIRST_VERSION: &str = "1";
 
 pub(crate) struct PngMetadata {
-    /// The picture's width and height.
     pub(crate) pixels: [u32; 2],
     pub(crate) cell_pixels: u32,
     pub(crate) zoom_out: u32,

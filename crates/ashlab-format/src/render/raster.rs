@@ -94,7 +94,6 @@ impl Raster {
         &self.indices
     }
 
-    /// What each colour index stands for.
     pub fn palette(&self) -> Vec<Sample> {
         (0..self.palette.bytes().len() / 3).map(|index| self.describe(index as ColourIndex)).collect()
     }

@@ -30,7 +30,6 @@ pub(super) fn check_rows(rows: usize) -> Result<()> {
 
 pub(super) struct LongTable<'a> {
     pub(super) table: &'a Table<'a>,
-    /// The column of the values.
     pub(super) column: usize,
     pub(super) filter: RowFilter,
     pub(super) timing: &'a TimeChoices,

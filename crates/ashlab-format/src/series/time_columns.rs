@@ -46,7 +46,6 @@ pub(super) fn is_date(cell: &str) -> bool {
 pub(super) struct TimeColumns {
     pub(super) columns: Vec<usize>,
     pub(super) kind: TimeKind,
-    /// The separator with which their cells are joined.
     separator: &'static str,
 }
 

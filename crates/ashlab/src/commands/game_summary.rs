@@ -1,6 +1,7 @@
 //! A game's settings and result, as text and as JSON, for the commands that print them.
 
 use ashlab_core::game::{Game, Mode, Outcome, Position, Terms};
+use ashlab_core::json::OrderedMap;
 use serde::Serialize;
 
 pub(super) fn settings_text(terms: &Terms) -> String {
@@ -41,21 +42,14 @@ pub(super) struct GameJson<'a> {
     winner: Option<String>,
     score: Option<u32>,
     forfeit: Option<&'a str>,
-    states: Populations,
+    states: OrderedMap<u32>,
     populations: Vec<[u32; 2]>,
     board: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Populations {
-    white: u32,
-    black: u32,
 }
 
 impl<'a> GameJson<'a> {
     pub(super) fn new(game: &'a Game) -> Self {
         let (position, outcome) = (game.position(), game.outcome());
-        let [white, black] = position.populations();
         Self {
             game: position.terms().mode().to_string(),
             players: game.names(),
@@ -66,7 +60,7 @@ impl<'a> GameJson<'a> {
             winner: if let Some(Outcome::Won(side)) = outcome { Some(side.to_string()) } else { None },
             score: if let Some(Outcome::Shared(score)) = outcome { Some(score) } else { None },
             forfeit: game.forfeit(),
-            states: Populations { white, black },
+            states: ["white", "black"].into_iter().zip(position.populations()).collect(),
             populations: game.positions().iter().map(Position::populations).collect(),
             board: position.to_string().lines().map(String::from).collect(),
         }

@@ -1,5 +1,4 @@
-//! Parses the values of flags. clap leaves them as text, so that a bad one is reported as bad input and not as wrong
-//! usage.
+//! Parses the values of flags. clap leaves them as text, so that a bad one is reported as bad input, not wrong usage.
 
 use std::str::FromStr;
 

@@ -1,5 +1,4 @@
-//! The flags that describe a start. They are built from the library's table of start options, and fill in a
-//! `StartSpec`.
+//! The flags that describe a start. They come from the library's table of start options, and fill in a `StartSpec`.
 
 use std::io::{self, Read};
 use std::path::Path;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pathlib
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypedDict
@@ -45,8 +46,6 @@ def temporary_folder() -> Iterator[pathlib.Path]:
 
 def file_content(name: str, write: Callable[[pathlib.Path], object]) -> bytes:
     """The content of the file that `write` makes, for a notebook to show."""
-    import warnings
-
     with temporary_folder() as folder, warnings.catch_warnings():
         # Warnings about what a format omits do not matter for a temporary file.
         warnings.simplefilter("ignore")

@@ -237,8 +237,7 @@ impl Resolver<'_> {
             return Ok(named);
         }
         let mut rule = present.clone().with_order(named.order())?;
-        for (default, _) in named.parameters().iter().zip(present.parameters()).filter(|(default, set)| default != set)
-        {
+        for (default, _) in named.parameters().iter().zip(present.parameters()).filter(|(new, old)| new != old) {
             let values: Vec<_> = default.values.iter().map(f64::to_string).collect();
             rule = rule.with_setting(&format!("{}={}", default.name, values.join(",")))?;
         }

@@ -78,9 +78,8 @@ impl Session {
 
     /// Undoes a human's resignation, or else their last move and any reply. Returns whether there was one.
     pub(super) fn undo(&mut self) -> Result<bool, Failure> {
-        let before_moves =
-            &self.game.positions()[..self.game.moves().len() + usize::from(self.game.forfeit().is_some())];
-        let Some(moves) = before_moves.iter().rposition(|position| self.is_human(position.mover())) else {
+        let earlier = &self.game.positions()[..self.game.moves().len() + usize::from(self.game.forfeit().is_some())];
+        let Some(moves) = earlier.iter().rposition(|position| self.is_human(position.mover())) else {
             return Ok(false);
         };
         self.game.undo_to(moves);

@@ -47,6 +47,9 @@ enum Input {
     Request(Incoming<Request>),
 }
 
+/// A session's queue, and the flag that interrupts its tick.
+type Inbox = (mpsc::Sender<Input>, Arc<AtomicBool>);
+
 struct Handle {
     inputs: mpsc::Sender<Input>,
     /// Setting this ends the session's tick, so that it reads its inputs.
@@ -88,11 +91,7 @@ async fn upgrade(
 }
 
 impl Server {
-    fn find_or_create(
-        &self,
-        query: &SocketQuery,
-        socket: oneshot::Sender<()>,
-    ) -> Result<(mpsc::Sender<Input>, Arc<AtomicBool>), CloseReason> {
+    fn find_or_create(&self, query: &SocketQuery, socket: oneshot::Sender<()>) -> Result<Inbox, CloseReason> {
         let mut sessions = self.sessions.lock().unwrap_or_else(PoisonError::into_inner);
         sessions.retain(|_, handle| !handle.inputs.is_closed());
         if let Some(handle) = sessions.get_mut(&query.session) {

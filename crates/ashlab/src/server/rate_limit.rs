@@ -19,13 +19,11 @@ impl RateLimit {
     pub(super) fn take(&mut self) -> Result<(), Duration> {
         let now = Instant::now();
         let full_at = self.full_at.max(now) + self.interval;
-        match (full_at - now).saturating_sub(self.burst) {
-            Duration::ZERO => {
-                self.full_at = full_at;
-                Ok(())
-            }
-            wait => Err(wait),
+        if full_at - now > self.burst {
+            return Err(full_at - now - self.burst);
         }
+        self.full_at = full_at;
+        Ok(())
     }
 
     /// Whether a whole burst is allowed.

@@ -18,10 +18,7 @@ export class Chart {
   #mark = NaN;
   #isFromZero;
 
-  /**
-   * @param {string} label
-   * @param {boolean} [isFromZero]
-   */
+  /** @param {string} label */
   constructor(label, isFromZero = true) {
     this.#canvas = el("canvas", { role: "img", "aria-label": label });
     this.#isFromZero = isFromZero;

@@ -3,10 +3,7 @@
 /** @param {() => Storage} storage */
 function store(storage) {
   return {
-    /**
-     * @param {string} key
-     * @returns {any}
-     */
+    /** @param {string} key */
     get(key) {
       try {
         return JSON.parse(storage().getItem(`ashlab.${key}`) ?? "null");

@@ -89,7 +89,6 @@ export class Explore {
   /**
    * Returns whether it opened.
    * @param {Partial<Opening>} opening
-   * @param {boolean} [runs]
    */
   async open(opening, runs = false) {
     try {

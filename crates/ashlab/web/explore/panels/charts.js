@@ -12,7 +12,6 @@ import { brightness, css } from "../../lab/colours.js";
  * @param {Timeline} timeline
  * @param {string} series
  * @param {number} generation
- * @param {string} [name]
  */
 function curve({ scene, plot, values }, series, generation, name = series) {
   const column = scene.series.indexOf(series);

@@ -8,7 +8,6 @@ use ashlab_run::{Settings, Universe};
 
 /// What becomes of a cell in the next generation, and why.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Explanation {
     /// Its coordinates along every axis, or a node's name.
     pub name: String,

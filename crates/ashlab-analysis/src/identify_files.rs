@@ -19,7 +19,6 @@ const COLUMNS: &str = "source,kind,name,apgcode,rule,period,dx,dy,speed,populati
 
 /// What each of many files holds.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Survey {
     /// Each source, with what it is or why it could not be identified.
     pub rows: Vec<(PathBuf, Result<Identity>)>,

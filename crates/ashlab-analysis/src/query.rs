@@ -12,7 +12,6 @@ use crate::identity::Kind;
 
 /// The conditions that a pattern must meet. The default matches all.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Query {
     /// Each must be part of its names, kind, code, discoverer, year or description, ignoring case and punctuation.
     pub words: Vec<String>,

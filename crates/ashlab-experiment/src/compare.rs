@@ -15,7 +15,6 @@ const SAMPLES: u64 = 200;
 
 /// The results of several rules on the same starts.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Comparison {
     /// It has a group for each rule.
     pub summary: Summary,

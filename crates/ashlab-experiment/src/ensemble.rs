@@ -29,7 +29,6 @@ const EMPTY_COLOUR: [u8; 3] = [190, 200, 215];
 
 /// Runs that differ only in their seeds. They share one graph, so that each node has its own probabilities.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Ensemble {
     /// What all runs have in common. Each runs for all of its generations.
     pub setup: Setup,
@@ -48,7 +47,6 @@ pub struct Ensemble {
 
 /// The distribution of one series at one generation, over the runs in which it has a value.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Distribution {
     pub name: String,
     pub mean: Estimate,
@@ -58,7 +56,6 @@ pub struct Distribution {
 
 /// What an [`Ensemble`] found.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct EnsembleReport {
     pub runs: u64,
     /// The first run's last generation.

@@ -70,7 +70,6 @@ pub struct Summary {
 
 /// What the plot of a sweep shows.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Figure {
     /// Each gets a panel. Without any, the default measures are shown.
     pub measures: Vec<String>,

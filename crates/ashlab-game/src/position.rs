@@ -44,6 +44,7 @@ impl fmt::Display for Outcome {
 /// Everything that the players can see. It excludes the seed, and so the coin tosses to come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
+    #[doc(hidden)]
     pub terms: Terms,
     pub(crate) tokens: Tokens,
     pub(crate) moves_made: usize,

@@ -13,7 +13,6 @@ const CLEAR_LEAD: f32 = 0.04;
 
 /// The search's evaluation of one move. Its values are leads, from −1 to 1; in `coexist` they are points per move.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Annotation {
     /// The move's number, from 1.
     pub number: usize,
@@ -27,7 +26,6 @@ pub struct Annotation {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Review {
     /// One for each move after the start was placed.
     pub annotations: Vec<Annotation>,

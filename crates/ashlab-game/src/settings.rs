@@ -103,14 +103,14 @@ pub(crate) fn number_in(range: RangeInclusive<usize>, what: &str, text: &str) ->
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Terms {
-    pub mode: Mode,
-    pub size: [usize; 2],
+    pub(crate) mode: Mode,
+    pub(crate) size: [usize; 2],
     pub(crate) wraps: bool,
     #[doc(hidden)]
     pub budget: usize,
     #[doc(hidden)]
     pub generations: usize,
-    pub turns: usize,
+    pub(crate) turns: usize,
     /// For each side, the turns in which it may change one more cell.
     pub(crate) handicap: [usize; 2],
     /// The tokens that each side places before the first generation.

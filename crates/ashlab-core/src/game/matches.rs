@@ -148,7 +148,7 @@ impl Match {
 
     /// Plays until the games are done, or `control` is cancelled.
     pub fn play(&self, control: &Control) -> Result<MatchReport> {
-        if self.terms.mode == Mode::Watch {
+        if self.terms.mode() == Mode::Watch {
             return Err(Error::input("in watch nobody moves, so there can be no match"));
         } else if self.games == 0 {
             return Err(Error::input("a match needs at least one game"));
@@ -181,7 +181,7 @@ impl Match {
         let game = self.game(0)?;
         let terms = game.position().terms().settings();
         let terms: String = terms.iter().map(|(name, value)| format!(", {name} {value}")).collect();
-        let (seed, mode) = (self.seed, self.terms.mode);
+        let (seed, mode) = (self.seed, self.terms.mode());
         let clock = format!("{} {}", self.clock.per_move.as_millis(), self.clock.bank.as_millis());
         let start = xxh3_64(game.position().to_string().as_bytes());
         Ok(format!(

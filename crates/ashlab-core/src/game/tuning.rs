@@ -22,7 +22,6 @@ const UNIFORM: Weights = Weights { leads: [1.0 / HORIZON as f32; HORIZON], cushi
 
 /// What self-play found.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Tuning {
     /// The weight of the lead in each generation to come.
     pub leads: Vec<f32>,
@@ -40,7 +39,7 @@ fn weights(logarithms: [f32; HORIZON + 1]) -> Weights {
 impl Tuning {
     /// Plays as many games as `template` has, with its settings and seed. The bot evaluates `positions` for each move.
     pub fn run(template: &Match, positions: u64, control: &Control) -> Result<Self> {
-        if !matches!(template.terms.mode, Mode::Duel | Mode::Golad) {
+        if !matches!(template.terms.mode(), Mode::Duel | Mode::Golad) {
             return Err(Error::input("tuning needs a game with a winner: duel or golad"));
         }
         if template.games < 2 * GAMES_IN_ROUND {

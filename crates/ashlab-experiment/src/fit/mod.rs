@@ -31,7 +31,6 @@ const FINAL_FACTOR: u64 = 4;
 
 /// A search for the parameters that match some series, or a later map.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Fit {
     /// The model and its start. For a map, the generations are those from the start to the map.
     pub setup: Setup,
@@ -49,7 +48,6 @@ pub struct Fit {
 
 /// How far the model is from the data, by one measure. Lower is better.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Score {
     pub measure: String,
     /// On the data that the search saw.
@@ -62,7 +60,6 @@ pub struct Score {
 
 /// What a [`Fit`] found.
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub struct FitReport {
     /// The best value of each varied name.
     pub values: Vec<(String, String)>,

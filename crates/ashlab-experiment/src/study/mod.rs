@@ -21,7 +21,6 @@ use crate::sweep_summary::Summary;
 /// A published result that can be reproduced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Study {
     /// The mean field and the asymptotic density of Levene and Roussos's two-player Life.
     P2life,
@@ -41,7 +40,6 @@ pub enum Study {
 
 /// How much work a study does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Depth {
     /// Seconds, with wide intervals.
     Quick,

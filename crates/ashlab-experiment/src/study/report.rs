@@ -10,7 +10,6 @@ use crate::statistics::Estimate;
 use crate::sweep_file::line;
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Verdict {
     pub quantity: String,
     pub published: Option<f64>,
@@ -83,7 +82,6 @@ impl Section {
 }
 
 /// What a [`Study`](crate::Study) found.
-#[non_exhaustive]
 pub struct StudyReport {
     pub title: String,
     /// What it found, in a few sentences.

@@ -28,6 +28,7 @@ pub struct Pattern {
     /// Its cells are in the rule's states, and have the rule's number of planes.
     #[doc(hidden)]
     pub world: World,
+    #[doc(hidden)]
     pub rule: Rule,
     #[doc(hidden)]
     pub notes: Notes,

@@ -4,7 +4,6 @@ use std::error::Error;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Once;
 
 use ashlab_base::{Files, Result, printable, with_commas};
 use ashlab_rule::Rule;
@@ -167,9 +166,13 @@ impl Plot {
     }
 
     fn draw<B: Backend>(&self, area: &Area<B>) -> io::Result<()> {
-        static REGISTER_FONT: Once = Once::new();
-        REGISTER_FONT
-            .call_once(|| _ = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular()));
+        // In a browser, plotters uses the page's fonts.
+        #[cfg(not(target_arch = "wasm32"))]
+        {
+            static FONT_REGISTERED: std::sync::Once = std::sync::Once::new();
+            let font = dejavu::sans::regular();
+            FONT_REGISTERED.call_once(|| _ = plotters::style::register_font(FONT, FontStyle::Normal, font));
+        }
         let all = || -> DrawResult {
             area.fill(&WHITE)?;
             self.0.iter().zip(area.split_evenly((self.0.len(), 1))).try_for_each(|(panel, area)| panel.draw(&area))?;

@@ -29,7 +29,6 @@ pub struct Raster {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Sample {
     /// The majority state of the live cells, or without a majority the state of some; 0 if there are none.
     pub state: u8,

@@ -5,7 +5,6 @@ use num_bigint::{BigInt, BigUint};
 
 /// A rectangle of samples, each of which covers a square of `2^zoom_out` cells a side.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Viewport {
     /// The leftmost column of cells.
     pub x: BigInt,

@@ -79,7 +79,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
         false => text(&report, &census, seconds)?,
     });
     args.output.iter().try_for_each(|path| report.save(path))?;
-    printed.map(|()| ())
+    printed
 }
 
 fn text(report: &CensusReport, census: &Census, seconds: f64) -> Result<String, Failure> {

@@ -91,7 +91,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
         format!("runs        {}\nseed        {}\n\n{}", summary.description, settings.seed, table(summary, &measures))
     });
     args.plot.iter().filter(|_| summary.runs > 0).try_for_each(|path| comparison.to_plot().save(path))?;
-    printed.map(|()| ())
+    printed
 }
 
 /// A rule that cannot be read is reported when the runs are checked.

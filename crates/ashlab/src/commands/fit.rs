@@ -81,7 +81,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
         false => text(&report, settings.seed),
     });
     args.plot.iter().try_for_each(|path| report.to_plot().save(path))?;
-    printed.map(|()| ())
+    printed
 }
 
 fn text(report: &FitReport, seed: u64) -> String {

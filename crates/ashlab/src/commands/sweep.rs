@@ -111,7 +111,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
         console::readings(&summary.readings) + &head + &table(&summary, &args.measure)
     });
     args.plot.iter().filter(|_| summary.runs > 0).try_for_each(|path| summary.plot(path, &figure))?;
-    printed.map(|()| ())
+    printed
 }
 
 /// Without `measures`, it shows the default ones and the settling time.

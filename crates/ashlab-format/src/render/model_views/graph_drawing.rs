@@ -17,7 +17,6 @@ const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 const TICKS: usize = 300;
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct GraphLayout {
     /// The position of each node, from 0 to 1 on each axis.
     pub places: Vec<[f32; 2]>,

@@ -2,8 +2,8 @@
 
 use ashlab_base::Result;
 
-use crate::analyzer::Analyzer;
 use crate::cycle::Cycle;
+use crate::object_runner::Analyzer;
 use crate::shape::{Orientation, Shape};
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";

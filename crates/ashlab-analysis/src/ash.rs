@@ -8,9 +8,9 @@ use ashlab_base::Result;
 use num_integer::Integer;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analyzer::{Analyzer, MAX_CELLS};
 use crate::apgcode;
 use crate::cycle::{Cycle, MovingBox};
+use crate::object_runner::{Analyzer, MAX_CELLS};
 use crate::separation::separate;
 use crate::shape::{Cell, Point, Shape, union};
 use crate::union_find::UnionFind;

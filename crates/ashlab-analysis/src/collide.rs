@@ -14,10 +14,10 @@ use ashlab_format::Pattern;
 use ashlab_format::render::{Page, PatternFigure};
 use ashlab_rule::Rule;
 
-use crate::analyzer::{Analyzer, AnalyzerPool};
 use crate::cycle::{Cycle, MovingBox};
 use crate::identify::Inquiry;
-use crate::identity::{Identity, Kind, Tally, codes_and_counts, listed, or_empty};
+use crate::identity_report::{Identity, Kind, Tally, codes_and_counts, listed, or_empty};
+use crate::object_runner::{Analyzer, AnalyzerPool};
 use crate::shape::{Orientation, Point, Shape, union};
 
 /// The most pairs of cells, one from each object, over all their phases.

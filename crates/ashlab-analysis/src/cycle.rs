@@ -2,7 +2,7 @@
 
 use ashlab_base::Result;
 
-use crate::analyzer::{Analyzer, MAX_CELLS};
+use crate::object_runner::{Analyzer, MAX_CELLS};
 use crate::shape::{Orientation, Point, Shape};
 
 #[derive(Clone, Debug, PartialEq)]

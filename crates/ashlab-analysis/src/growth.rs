@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use ashlab_base::Result;
 
-use crate::analyzer::Analyzer;
 use crate::ash::{DEFAULT_PERIOD, Piece, tally};
 use crate::cycle::MovingBox;
+use crate::object_runner::Analyzer;
 use crate::shape::{Point, Shape, union};
 
 /// An engine's period is searched for among this many multiples of the population's period.

@@ -7,12 +7,12 @@ use ashlab_format::{Pattern, library_entries};
 use ashlab_grid::{CellStates, CellsBuilder, Grid};
 use ashlab_run::Settings;
 
-use crate::analyzer::{Analyzer, MAX_CELLS};
 use crate::ash::{Ash, common_period, tally};
-use crate::classify::{Fate, classify};
+use crate::classify_outcome::{Fate, classify};
 use crate::cycle::Cycle;
-use crate::features::Features;
-use crate::identity::{Identity, Kind, Tally, name_of};
+use crate::cycle_statistics::Features;
+use crate::identity_report::{Identity, Kind, Tally, name_of};
+use crate::object_runner::{Analyzer, MAX_CELLS};
 use crate::separation::separate;
 use crate::shape::{Orientation, Point, Shape};
 use crate::{apgcode, identify_bounded, identity_picture};

@@ -7,7 +7,7 @@ use ashlab_format::Pattern;
 use ashlab_run::{CycleWatcher, Universe};
 
 use crate::identify::Inquiry;
-use crate::identity::{Identity, Kind};
+use crate::identity_report::{Identity, Kind};
 
 /// This many cells of a grid take about as long as one live cell on the plane.
 const CELLS_PER_UNIT: u64 = 8;

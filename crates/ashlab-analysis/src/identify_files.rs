@@ -11,7 +11,7 @@ use ashlab_format::{LibraryEntry, Notes, Pattern, escape_csv};
 use ashlab_run::{Setup, Source};
 
 use crate::identify::Inquiry;
-use crate::identity::{Identity, Kind, codes_and_counts, or_empty};
+use crate::identity_report::{Identity, Kind, codes_and_counts, or_empty};
 use crate::query::Query;
 
 const COLUMNS: &str = "source,kind,name,apgcode,rule,period,dx,dy,speed,population,lifespan,\

@@ -7,9 +7,9 @@ use ashlab_base::{Files, Result};
 use ashlab_format::Pattern;
 use ashlab_format::render::{self, Curve, Panel, PictureOptions, Plot, SizeLimits};
 
-use crate::analyzer::Analyzer;
 use crate::cycle::Cycle;
-use crate::identity::Identity;
+use crate::identity_report::Identity;
+use crate::object_runner::Analyzer;
 use crate::shape::union;
 
 /// A longer cycle is shown at even steps.

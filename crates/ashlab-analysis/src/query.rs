@@ -7,8 +7,8 @@ use ashlab_format::LibraryEntry;
 use ashlab_rule::Rule;
 use strum::VariantNames;
 
-use crate::features::speed;
-use crate::identity::Kind;
+use crate::cycle_statistics::speed;
+use crate::identity_report::Kind;
 
 /// The conditions that a pattern must meet. The default matches all.
 #[derive(Clone, Debug, Default)]

@@ -7,8 +7,8 @@
 use ashlab_base::Result;
 use rustc_hash::FxHashSet;
 
-use crate::analyzer::Analyzer;
 use crate::cycle::Cycle;
+use crate::object_runner::Analyzer;
 use crate::shape::{Point, Shape};
 use crate::union_find::UnionFind;
 

@@ -3,11 +3,11 @@
 //! No library crate but `ashlab-core` touches a file, a clock or the environment. They ask a [`Host`].
 
 mod binary;
-mod control;
+mod cancel_and_progress;
 mod error;
 mod files;
 mod hint;
-mod host;
+mod host_interface;
 mod memory_budget;
 mod memory_files;
 mod number;
@@ -17,11 +17,11 @@ pub mod text;
 pub mod typography;
 
 pub use self::binary::*;
-pub use self::control::*;
+pub use self::cancel_and_progress::*;
 pub use self::error::*;
 pub use self::files::*;
 pub use self::hint::*;
-pub use self::host::*;
+pub use self::host_interface::*;
 pub use self::memory_budget::*;
 pub use self::memory_files::*;
 pub use self::number::*;

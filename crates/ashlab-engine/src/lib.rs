@@ -1,13 +1,13 @@
 //! Engines store a world's cells and decide which of them a [`kernel`] updates. They know no family of rules.
 
-mod auto;
 mod cycle;
 mod cycle_skipping;
 mod dense;
+mod engine_choice;
+mod engine_switching;
 mod general;
 mod hashlife;
 pub mod kernel;
-mod selection;
 mod tiles;
 mod workers;
 
@@ -15,9 +15,9 @@ use ashlab_base::{Budget, Control, Error, Result};
 use ashlab_grid::{CellStates, FieldValues, Grid, Size, World};
 use ashlab_rule::Rule;
 pub use cycle::CycleDetector;
+pub use engine_choice::{Choice, EngineKind};
 pub use general::cluster_sizes;
 use num_bigint::BigUint;
-pub use selection::{Choice, EngineKind};
 pub use tiles::ReusableTiles;
 pub use workers::Workers;
 
@@ -91,7 +91,7 @@ pub trait Engine: Send {
 pub fn build(context: &Context, wanted: EngineKind, rule: &Rule, world: &World) -> Result<(Box<dyn Engine>, Choice)> {
     let World { grid, states, .. } = world;
     rule.check_grid(grid)?;
-    let choice = selection::choose(wanted, rule, &context.kernel, grid)?;
+    let choice = engine_choice::choose(wanted, rule, &context.kernel, grid)?;
     let engine: Box<dyn Engine> = match (choice.kind, grid.size()) {
         (EngineKind::General, Some(size)) => {
             general::check_room(context.budget, rule, grid)?;
@@ -102,10 +102,10 @@ pub fn build(context: &Context, wanted: EngineKind, rule: &Rule, world: &World) 
             Box::new(dense::Dense::new(context, grid.surface, size.centred(), &*states.rows(context.budget)?)?)
         }
         (EngineKind::Dense, None) => {
-            Box::new(dense::islands::Islands::new(context, grid.clone(), &*states.rows(context.budget)?)?)
+            Box::new(dense::unbounded_grids::Islands::new(context, grid.clone(), &*states.rows(context.budget)?)?)
         }
         (EngineKind::Auto, None) => {
-            return auto::Auto::new(context, states).map(|(auto, choice)| (Box::new(auto) as _, choice));
+            return engine_switching::Auto::new(context, states).map(|(auto, choice)| (Box::new(auto) as _, choice));
         }
         (EngineKind::HashLife, None) => {
             Box::new(hashlife::HashLife::new(context, &*states.tree(rule.planes(), context.budget)?)?)
@@ -120,7 +120,7 @@ pub fn build(context: &Context, wanted: EngineKind, rule: &Rule, world: &World) 
 
 /// Refuses at once a grid, or a filled rectangle of the plane, that cannot fit in the budget.
 pub fn check_room(budget: Budget, rule: &Rule, grid: &Grid, filled: Size) -> Result<()> {
-    if selection::needs_general_engine(rule).is_some() && grid.size().is_some() {
+    if engine_choice::needs_general_engine(rule).is_some() && grid.size().is_some() {
         return general::check_room(budget, rule, grid);
     } else if *grid == Grid::PLANE && rule.reach() == 1 {
         return tiles::check_room(budget, filled, rule.planes());

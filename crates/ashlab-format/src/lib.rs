@@ -21,7 +21,7 @@ pub use pattern::edit::Turn;
 pub use pattern::library::{LibraryEntry, entries as library_entries, library};
 pub use pattern::{Notes, Pattern};
 use pattern::{check_state, state_names};
-use read::choices::Choices;
+use read::file_choices::Choices;
 pub use read::options::ReadOptions;
 use read::placement::DeclaredBounds;
 pub use read::report::Reading;

@@ -4,12 +4,12 @@
 //! leftmost cell in the lowest bit.
 
 mod adjacency;
-mod blend;
 mod cell_states;
 mod dense_board;
 mod graph;
 mod lattice;
 mod notation;
+mod overlay_and_crop;
 mod quadtree;
 mod random_graph;
 mod region;
@@ -17,12 +17,12 @@ mod sparse_rows;
 mod topology;
 mod world;
 
-pub use blend::Blend;
 pub use cell_states::CellStates;
 pub use dense_board::{Board, RowLayout};
 pub use graph::{Graph, MAX_LINKS, MAX_NODES, too_large as graph_too_large};
 pub use lattice::{HaloMap, Lattice};
 pub use notation::MAX_DIMENSIONS;
+pub use overlay_and_crop::Blend;
 pub use quadtree::{
     CENTRE, LEAF_LEVEL, LEAF_SIDE, Leaf, MAX_LEVEL, Quadtree, Quarters, TreeBuilder, for_each_leaf_count, leaf_row,
 };

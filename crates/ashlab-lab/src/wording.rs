@@ -4,12 +4,12 @@ use ashlab_base::{Error, Hint, Wording};
 
 use crate::catalogue::generic_options;
 
+/// Hints about `rule` are left out: they come from opening a file, which the Rule panel does not affect.
 struct Controls;
 
 impl Wording for Controls {
     fn option(&self, name: &str, value: Option<&str>) -> Option<String> {
         let control = match name {
-            "rule" => "the Rule panel".into(),
             "grid" => "“Edges” in the Rule panel".into(),
             "update" => "“Update order” in the Rule panel".into(),
             "set" => "a slider in the Models panel".into(),

@@ -4,28 +4,28 @@
 //! [`Universe::run`] advances it and calls an [`Observer`].
 
 mod animation;
+mod cell_source;
 mod checkpoint;
-mod plan;
+mod experiment_setup;
 mod recorders;
 pub mod remote;
+mod resolved_start;
 mod run_loop;
+mod run_plan;
 mod series;
-mod setup;
 mod soup;
-mod source;
-mod start;
-mod start_option;
+mod start_option_kinds;
 mod start_spec;
 mod universe;
 
+pub use cell_source::{Attachment, Edges, Source};
 pub use checkpoint::{Checkpoint, CheckpointWriter};
-pub use plan::Plan;
+pub use experiment_setup::Setup;
 pub use recorders::{Recorders, export};
+pub use resolved_start::{NoStart, Start};
 pub use run_loop::{CycleWatcher, Observer};
-pub use setup::Setup;
+pub use run_plan::Plan;
 pub use soup::Soup;
-pub use source::{Attachment, Edges, Source};
-pub use start::{NoStart, Start};
-pub use start_option::{OptionKind, StartOption};
+pub use start_option_kinds::{OptionKind, StartOption};
 pub use start_spec::{StartSpec, name_and_file};
 pub use universe::{Settings, Snapshot, Universe};

@@ -13,8 +13,8 @@ use ashlab_grid::Grid;
 use ashlab_rule::Rule;
 use serde::{Deserialize, Serialize};
 
-use crate::start::random_graph;
-use crate::start_option::OptionValue;
+use crate::resolved_start::random_graph;
+use crate::start_option_kinds::OptionValue;
 use crate::{Attachment, Edges, NoStart, Soup, Source, Start, StartOption};
 
 /// Declares [`StartSpec`] and the table of its options. Each is `NAME: TYPE = "PLACEHOLDER"`, after its help text.
@@ -85,7 +85,7 @@ start_options! {
     field: Vec<String> = "NAME=FILE",
     /// Take a model's input from the column of that name in a CSV file, or from NAME=FILE:COLUMN
     input: Vec<String> = "NAME=FILE",
-    /// Give a model one more output, as in 'clusters(tree)' or 'share=mean(fire)'
+    /// Give a model one more output, as in clusters(tree) or share=mean(fire)
     track: Vec<String> = "[NAME=]EXPRESSION",
     /// sync, alpha:P, random, poisson, sweep, checkerboard or blocks:N [default: the file's, the model's, or sync]
     update: Option<String> = "U",

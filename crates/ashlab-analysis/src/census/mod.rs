@@ -26,9 +26,9 @@ pub use self::remote::answer_census;
 pub use self::report::{CensusReport, Find};
 use self::run_soup::Outcome;
 pub use self::symmetry::Symmetry;
-use crate::analyzer::{Analyzer, AnalyzerPool};
 use crate::identify::Inquiry;
-use crate::identity::Tally;
+use crate::identity_report::Tally;
+use crate::object_runner::{Analyzer, AnalyzerPool};
 use crate::shape::Shape;
 
 /// The suffix of the stored terms of a census on hexagons or triangles.

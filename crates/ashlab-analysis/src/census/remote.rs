@@ -12,8 +12,8 @@ use ashlab_run::remote::{self, Executor, JobKind, Worker, unreadable};
 
 use super::Census;
 use super::counts::Counts;
-use crate::analyzer::Analyzer;
 use crate::identify::Inquiry;
+use crate::object_runner::Analyzer;
 
 pub(super) fn distribute(
     inquiry: &Inquiry,

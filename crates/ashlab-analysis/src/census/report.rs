@@ -8,7 +8,7 @@ use ashlab_format::render::{Page, PatternFigure};
 use ashlab_format::{Pattern, escape_csv};
 use ashlab_rule::Rule;
 
-use crate::identity::Tally;
+use crate::identity_report::Tally;
 
 /// A page shows this many of the commonest objects.
 const MAX_SHOWN: usize = 120;

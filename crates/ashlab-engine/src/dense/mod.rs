@@ -1,8 +1,8 @@
-//! The engine for bounded grids: two boards that alternate as source and target. [`islands`] uses the same boards for
+//! The engine for bounded grids: two boards that alternate as source and target. [`unbounded_grids`] uses the same boards for
 //! the unbounded grids that tiles cannot run.
 
-pub(crate) mod islands;
 mod pass;
+pub(crate) mod unbounded_grids;
 
 use ashlab_base::{Budget, Control, Result};
 use ashlab_grid::{Board, CellStates, Cells, Rect, RowLayout, Surface};

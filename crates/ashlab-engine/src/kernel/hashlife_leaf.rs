@@ -4,7 +4,7 @@ use ashlab_grid::{LEAF_SIDE, Leaf};
 use fearless_simd::{Bytes, Simd, SimdBase, SimdCombine, SimdSplit, u16x16, u32x16};
 
 use super::circuits::Logic;
-use super::window::{Window, step};
+use super::tile_window::{Window, step};
 
 /// The maximum number of generations for which the middle leaf is known.
 pub(crate) const MAX_GENERATIONS: usize = 8;

@@ -16,8 +16,8 @@ mod simd_level;
 mod small_board;
 mod strip;
 pub(crate) mod tile;
+mod tile_window;
 mod update_mask;
-mod window;
 
 use ashlab_base::{Budget, Draws, Purpose, RandomBits, Result};
 use ashlab_grid::{Board, Grid, Leaf, RowLayout, for_each_state, word_at};

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdMask, SimdSplit, u32x4, u32x8, u32x16};
 
 use super::circuits::Logic;
-use super::window::{Window, step};
+use super::tile_window::{Window, step};
 use super::{Site, toss_coins};
 
 /// Cells along the side of a tile.

@@ -5,8 +5,8 @@
 //! of period 2 and 4, which are nearly all of Life's ash, then cost nothing, and [`ships`] makes escaping gliders
 //! nearly as cheap.
 
-mod reusable;
 mod ships;
+mod small_patterns;
 mod store;
 
 use ashlab_base::{Budget, Control, Result};
@@ -15,8 +15,8 @@ use num_bigint::BigUint;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use self::reusable::ReusableTiles;
 use self::ships::{ROUND_STEPS, Ship, isolated_ships, update_ships};
+pub use self::small_patterns::ReusableTiles;
 use self::store::{ABSENT, Store};
 use crate::kernel::tile::{Batch, Changes, HALO, Rows, SIDE};
 use crate::{Advance, Context, Engine};

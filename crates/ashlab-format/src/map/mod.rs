@@ -4,13 +4,13 @@
 //! [`MapChoices`] and the map's use: as a model's field, the cells of a start, or the target of a fit.
 
 mod ascii_grid;
-mod choices;
 mod coordinate_system;
 mod esri;
 pub(crate) mod georeference;
 mod gif;
 mod grass;
 mod grid_table;
+mod map_choices;
 pub(crate) mod png;
 mod point_table;
 mod raster;
@@ -28,7 +28,7 @@ use std::sync::Arc;
 use ashlab_base::{Budget, Error, Result, text, with_commas};
 use ashlab_grid::Size;
 
-use self::choices::MapChoices;
+use self::map_choices::MapChoices;
 pub(crate) use self::point_table::is_point_table;
 use self::raster::{Kind, Raster, band_index};
 pub(crate) use self::to_field::load_fields;
@@ -109,7 +109,7 @@ impl Map {
 
     /// Reads `FILE` or `FILE:CHOICES`. In a table of points, the column `name` is preferred.
     pub fn load(source: &Path, name: Option<&str>, options: &ReadOptions) -> Result<Self> {
-        let (path, choices) = crate::read::choices::split(&options.files, source);
+        let (path, choices) = crate::read::file_choices::split(&options.files, source);
         let mut choices = choices.unwrap_or_default();
         read_file(&options.files, &path, |bytes| {
             let file = MapFile::decode(bytes, &mut choices)?;

@@ -3,8 +3,8 @@
 use ashlab_base::{Budget, Error, Result, folded, with_commas};
 
 use super::MapChoices;
-use super::choices::Layout;
 use super::grid_table::title_rows;
+use super::map_choices::Layout;
 use super::raster::{Kind, MAX_CELLS, Raster, checked_size};
 use crate::table::{Row, Table, is_number};
 use crate::{Georeference, listed};

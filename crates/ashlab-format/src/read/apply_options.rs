@@ -59,7 +59,8 @@ impl ReadOptions {
     pub fn configure_rule(&self, rule: Rule) -> Result<Rule> {
         let rule = self.parameters.iter().try_fold(rule, |rule, setting| rule.with_setting(setting))?;
         let rule = self.inputs.iter().try_fold(rule, |rule, (name, values)| rule.with_shared_input(name, values))?;
-        let rule = self.outputs.iter().try_fold(rule, |rule, output| rule.with_output(output))?;
+        let tracked = self.outputs.iter().try_fold(rule, |rule, output| rule.with_output(output));
+        let rule = tracked.map_err(|error| error.in_option("track"))?;
         self.update.into_iter().try_fold(rule, Rule::with_order)
     }
 

@@ -1,7 +1,7 @@
 //! Lowering: converts a rule's definition to one of the few forms that kernels run.
 
 mod circuit;
-mod marks_and_colours;
+mod history_and_colour_rules;
 mod state_circuits;
 mod synthesis;
 

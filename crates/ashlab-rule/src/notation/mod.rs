@@ -90,7 +90,7 @@ pub fn unknown(text: &str, files: &[String]) -> Error {
             error.help("rules look like B3/S23, B2-a/S12, 345/2/4 or R5,C2,S33-57,B34-45")
         }
         None => error
-            .help("if it is a Golly rule file, put that file beside the pattern")
+            .help("if it is a Golly rule file, put that file beside the pattern, or open the two together")
             .suggest("rules", "adds a folder of rule files"),
     }
 }

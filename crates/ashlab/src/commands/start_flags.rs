@@ -37,7 +37,7 @@ fn flag(&StartOption { name, kind, placeholder, help }: &StartOption) -> Arg {
         "rule" => flag.short('r'),
         "center" => flag.alias("centre"),
         "directed" => flag.requires("grid"),
-        "track" => flag.help_heading("Output"),
+        "track" => flag.help_heading("Output").help(format!("{help}; put it in quotes; may be repeated")),
         _ => flag,
     }
 }

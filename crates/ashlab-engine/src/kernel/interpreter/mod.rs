@@ -6,11 +6,11 @@
 //! cells are halo and are discarded. A workspace holds a patch of a strip, or a stack of tile or HashLife windows.
 
 mod lookup;
-mod patches;
 mod program;
 mod stencil;
+mod strip_patches;
 mod weighted_sums;
-mod windows;
+mod window_stack;
 
 use std::cell::RefCell;
 use std::ops::Range;

@@ -3,7 +3,7 @@
 use ashlab_rule::StateRange;
 use fearless_simd::{Select, Simd, SimdBase, u8x16, u8x64};
 
-use super::space::{Space, Strip};
+use super::grid_layout::{Space, Strip};
 
 const VECTOR: usize = 64;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::space::Space;
+use super::grid_layout::Space;
 
 pub(super) struct CellIndex {
     /// For each state, whether its cells belong.

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use ashlab_rule::{Expr, Function, Real, Rule, Step, Transition, UpdateOrder, entry};
 
+use super::compiled_statements::{Script, Summand};
 use super::dataflow::{Graph, Value};
+use super::grid_layout::Space;
 use super::index_or_push;
 use super::program::{Op, Program};
 use super::scalar_eval::simplified;
-use super::script::{Script, Summand};
-use super::space::Space;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Layer {

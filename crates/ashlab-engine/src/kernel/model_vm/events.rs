@@ -9,10 +9,10 @@ use ashlab_rule::{Action, Line, MIN_STORED, Sites, Store, whole_part};
 use smallvec::SmallVec;
 
 use super::cell_index::CellIndex;
+use super::compiled_statements::Script;
 use super::geometry::{Steps, for_each_in_shell};
+use super::grid_layout::{Columns, Space};
 use super::scalar_eval::{Closure, Cursor};
-use super::script::Script;
-use super::space::{Columns, Space};
 
 /// A unit of a field is listed and shuffled, which is charged as this many ticks.
 const TICKS_PER_UNIT: u64 = 8;

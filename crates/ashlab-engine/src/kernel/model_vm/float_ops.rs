@@ -2,7 +2,7 @@
 
 use ashlab_rule::Function;
 
-use super::space::{Space, Strip};
+use super::grid_layout::{Space, Strip};
 
 #[inline(always)]
 pub(super) fn map<A: Copy, T>(a: &[A], out: &mut [T], function: impl Fn(A) -> T) {

@@ -2,7 +2,7 @@
 
 use ashlab_grid::{MAX_DIMENSIONS, Surface};
 
-use super::space::Space;
+use super::grid_layout::Space;
 
 /// The steps along each axis from the grid's first cell, or from one cell to another.
 pub(super) type Steps = [i64; MAX_DIMENSIONS];

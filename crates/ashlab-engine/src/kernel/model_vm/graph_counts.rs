@@ -8,8 +8,8 @@ use ashlab_grid::Graph;
 use ashlab_rule::{StateRange, is_in};
 use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, u8x64};
 
+use super::grid_layout::Strip;
 use super::program::{Op, Program};
-use super::space::Strip;
 use super::vector_eval::Inputs;
 use crate::kernel::prefetch;
 

@@ -4,7 +4,7 @@ use ashlab_grid::{MAX_DIMENSIONS, Surface};
 use ashlab_rule::Measure;
 
 use super::geometry::Steps;
-use super::space::Space;
+use super::grid_layout::Space;
 
 /// The dimension is measured around about this many cells, at this many radii.
 const CENTRES: usize = 48;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use ashlab_rule::{Function, Real, StateRange};
 
-use super::float_chain::{Link, chained};
-use super::space::Space;
+use super::fused_float_ops::{Link, chained};
+use super::grid_layout::Space;
 
 /// An operation gives a byte or a float for each cell of a strip.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ashlab_base::{Draws, KEYED_CELLS, Keys};
 use fearless_simd::{Select, Simd, SimdBase, SimdMask, u8x64};
 
-use super::space::{Space, Strip};
+use super::grid_layout::{Space, Strip};
 
 /// Each stretch of a strip that shares its keys: where it lies, the keys, and its first cell's number under them.
 #[inline(always)]

@@ -3,10 +3,10 @@
 use ashlab_base::{KEYED_CELLS, Keys, Purpose, RandomBits};
 use ashlab_rule::{Expr, Float, Function, Precision, Real, StateRange, certain_outcome, entry, is_between, is_in};
 
+use super::compiled_statements::Aggregate;
 use super::compiler::summand;
+use super::grid_layout::{Columns, Space};
 use super::index_or_push;
-use super::script::Aggregate;
-use super::space::{Columns, Space};
 use super::vector_eval::Inputs;
 
 pub(super) type Closure<T = f64> = Box<dyn Fn(&mut Cursor<'_>, &Columns) -> T + Send + Sync>;

@@ -2,9 +2,9 @@
 
 use ashlab_rule::UpdateOrder;
 
+use super::compiled_statements::Script;
+use super::grid_layout::Columns;
 use super::scalar_eval::Cursor;
-use super::script::Script;
-use super::space::Columns;
 use super::transition_table::{Digits, TransitionTable};
 use crate::kernel::prefetch;
 

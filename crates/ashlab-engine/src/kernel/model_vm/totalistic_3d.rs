@@ -6,7 +6,7 @@
 use ashlab_grid::{Lattice, Surface};
 use fearless_simd::{Simd, SimdBase, dispatch, u8x64};
 
-use super::space::{SLACK, Space};
+use super::grid_layout::{SLACK, Space};
 use crate::kernel::Kernel;
 use crate::kernel::bit_vector::{Bits, add, gate};
 

@@ -7,9 +7,9 @@ use ashlab_base::{KEYED_CELLS, Purpose};
 use ashlab_rule::{Expr, StateRange, Transition, UpdateOrder, is_in};
 use fearless_simd::dispatch;
 
+use super::grid_layout::Space;
 use super::index_or_push;
 use super::scalar_eval::simplified;
-use super::space::Space;
 use super::vector_eval::Inputs;
 
 const MAX_ENTRIES: usize = 4096;

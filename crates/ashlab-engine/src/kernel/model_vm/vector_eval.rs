@@ -9,9 +9,9 @@ use fearless_simd::{Simd, dispatch};
 
 use super::float_ops::Operand;
 use super::graph_counts::Tally;
+use super::grid_layout::{SLACK, Space, Strip};
 use super::program::{Instruction, Op, Place, Program};
-use super::space::{SLACK, Space, Strip};
-use super::{byte_ops, float_chain, float_ops, graph_counts, random};
+use super::{byte_ops, float_ops, fused_float_ops, graph_counts, random};
 use crate::kernel::{Kernel, prefetch};
 
 /// What a program reads, beside the columns.
@@ -288,7 +288,7 @@ impl Inputs<'_> {
     fn floats(&self, op: &Op, view: &View<'_>, scratch: &mut Vec<u32>, out: &mut [f32]) {
         let (space, strip) = (self.space, view.strip);
         if let Op::Chain(links) = op {
-            return float_chain::run(self.kernel.level, links, &space.lattice, view, out, strip.len);
+            return fused_float_ops::run(self.kernel.level, links, &space.lattice, view, out, strip.len);
         }
         let out = &mut out[..strip.len];
         let bytes = |input: usize| view.bytes(view.outputs[input]);

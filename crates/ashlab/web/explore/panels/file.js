@@ -171,7 +171,7 @@ export function filePanel(explore) {
     ...starting(explore),
     el("h3", {}, "Open"),
     field("If it is a table, it holds", tableKind),
-    field("For a map or a graph, the choices that follow FILE:", fileChoices),
+    field("For a map or a graph, how to read it, such as 2=1,other=0", fileChoices),
     button("Open a file…", () => chooseFile((file) => openFile(explore, file)), { icon: "open" }),
     field("From a zip file, pick", pick),
     el("label", { class: "row" }, ignoresScript, "Ignore a script that changes the cells"),

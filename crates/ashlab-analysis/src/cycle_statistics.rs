@@ -4,8 +4,8 @@ use ashlab_rule::Tiling;
 use num_integer::Integer;
 use rustc_hash::FxHashSet;
 
-use crate::analyzer::Analyzer;
 use crate::cycle::Cycle;
+use crate::object_runner::Analyzer;
 use crate::shape::{Orientation, Point, Shape, union};
 
 /// The statistics of one period of a still life, an oscillator or a spaceship.

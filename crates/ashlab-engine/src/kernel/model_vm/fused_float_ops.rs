@@ -6,8 +6,8 @@ use ashlab_rule::{Function, MIN_STORED};
 use fearless_simd::{Bytes, Level, Select, Simd, SimdBase, SimdMask, dispatch, f32x16, i32x16, mask32x16, u8x64};
 
 use super::float_ops::Operand;
+use super::grid_layout::SLACK;
 use super::program::{Node, Op, use_counts};
-use super::space::SLACK;
 use super::vector_eval::View;
 use crate::kernel::prefetch;
 

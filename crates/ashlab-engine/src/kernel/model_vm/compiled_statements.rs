@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use ashlab_rule::{Action, Expr, Float, Line, Measure, Rule, Transition};
 
+use super::grid_layout::{Columns, Space};
 use super::measures;
 use super::program::Program;
 use super::scalar_eval::{Closure, ClosureCompiler, Cursor};
-use super::space::{Columns, Space};
 use super::transition_table::TransitionTable;
 use super::vector_eval::Inputs;
 

@@ -9,7 +9,7 @@ use ashlab_grid::Grid;
 use ashlab_rule::{Definition, Rule, Tiling};
 use strum::{Display, EnumIter, IntoEnumIterator, VariantNames};
 
-use crate::features::{Features, speed, steps};
+use crate::cycle_statistics::{Features, speed, steps};
 
 /// What a pattern is.
 ///

@@ -1,6 +1,6 @@
 #![no_main]
 
-use ashlab_core::game::{Bot, Level, BotClient};
+use ashlab_core::game::{Bot, BotClient, Level};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut seat = BotClient::new(Bot::new(Level::Easy), 1);

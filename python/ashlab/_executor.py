@@ -95,7 +95,7 @@ def campaign(count: int, file: Any, keeps_seed: bool, executor: Executor | None)
         raise TypeError(f"an executor is an instance such as ProcessPoolExecutor(), not {executor!r}")
     queue = None if executor is None else BatchQueue(executor)
     try:
-        yield {"count": count, "file": file, "keeps_seed": keeps_seed, "queue": queue}
+        yield {"count": count, "file": file, "keeps_seed": keeps_seed, "executor": queue}
     finally:
         if queue:
             queue.close()

@@ -71,6 +71,7 @@ impl Draws {
         let mut k = 0;
         while digits_left != 0 && undecided != [0; 4] {
             let wanted = if digits_left >> 63 == 1 { !0 } else { 0 };
+            // Not `self.digit`, so that the rounds are inlined into this loop.
             let digit = philox([block as u64, y as u64, self.generation, k], [self.seed, self.purpose.0]);
             for (i, drawn) in digit.into_iter().enumerate() {
                 below[i] |= undecided[i] & wanted & !drawn;

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ashlab_base::{Budget, Control, Error, Result, float_sum, out_of_memory};
-use ashlab_grid::{CellStates, CellsBuilder, FieldValues, Grid, Lattice, Rect, World};
+use ashlab_grid::{CellStates, CellsBuilder, FieldValues, Grid, Lattice, Rect, World, for_each_state};
 use ashlab_rule::{Rule, Step, UpdateOrder};
 use num_bigint::BigUint;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -113,8 +113,15 @@ fn put_cells(space: &Space, world: &World, budget: Budget, states: &mut [u8]) ->
     if let CellStates::Nodes { states: nodes, .. } = &world.states {
         states[starts[0]..][..nodes.len()].copy_from_slice(nodes);
     } else {
-        let put = |x, y, state| states[starts[(y - rect.top) as usize] + (x - rect.left) as usize] = state;
-        world.states.rows(budget)?.for_each_live_cell(put);
+        world.states.rows(budget)?.for_each_word(|x, y, word| {
+            let (row, first) = (&mut states[starts[(y - rect.top) as usize]..], x - rect.left);
+            for_each_state(word, |state, mut cells| {
+                while cells != 0 {
+                    row[(first + i64::from(cells.trailing_zeros())) as usize] = state;
+                    cells &= cells - 1;
+                }
+            });
+        });
     }
     space.lattice.fill_state_halo(states);
     Ok(())

@@ -174,7 +174,7 @@ impl GameBoards {
         let [length, count] = turned(self.size);
         let start = if by_columns { columns(simd, tokens, self.size[0]) } else { *tokens };
         let [zero, full] = [V::splat(simd, V::word(0)), V::splat(simd, V::word(!0))];
-        let mut boards = [[zero; 2]; MAX_SIDE];
+        let mut boards = [[zero; 2]; MAX_SIDE + 1];
         let loses_ties = if colour == 0 { [full, zero] } else { [zero, full] };
         while let Some(moves) = next_moves() {
             for (lanes, line) in boards[..count].iter_mut().zip(&start) {
@@ -189,7 +189,7 @@ impl GameBoards {
                 }
             }
             for _ in 0..generations {
-                let found = self.advance(simd, &mut boards[..count], length as u32 - 1, loses_ties);
+                let found = self.advance(simd, &mut boards[..count + 1], length as u32 - 1, loses_ties);
                 let mut widened = [[0; LANES]; 2];
                 for lane in 0..LANES {
                     (widened[0][lane], widened[1][lane]) = (found[0][lane].into(), found[1][lane].into());
@@ -199,7 +199,7 @@ impl GameBoards {
         }
     }
 
-    /// Returns the counts of both colours. `last` is the place of a line's last cell.
+    /// Returns the counts of both colours. `last` is the place of a line's last cell. The last line is a halo.
     #[inline(always)]
     fn advance<S: Simd, V: Lines<S>>(&self, simd: S, lines: &mut [[V; 2]], last: u32, loses_ties: [V; 2]) -> [V; 2] {
         match (self.is_immigration, self.wraps) {
@@ -233,11 +233,12 @@ fn advance_by<S: Simd, V: Lines<S>, L: Logic<V, 2, N>, const N: usize, const WRA
     loses_ties: [V; 2],
 ) -> [V; 2] {
     let (zero, inside) = (V::splat(simd, V::word(0)), V::splat(simd, V::word(!0 >> (31 - last))));
-    let [before_first, after_last] = if WRAPS { [lines[lines.len() - 1], lines[0]] } else { [[zero; 2]; 2] };
-    let mut above = sums(logic, before_first, last, WRAPS);
+    let count = lines.len() - 1;
+    lines[count] = if WRAPS { lines[0] } else { [zero; 2] };
+    let mut above = sums(logic, if WRAPS { lines[count - 1] } else { [zero; 2] }, last, WRAPS);
     let (mut middle, mut counts) = (sums(logic, lines[0], last, WRAPS), [zero; 2]);
-    for y in 0..lines.len() {
-        let below = sums(logic, *lines.get(y + 1).unwrap_or(&after_last), last, WRAPS);
+    for y in 0..count {
+        let below = sums(logic, lines[y + 1], last, WRAPS);
         let next = logic.next(above, middle, below);
         for plane in 0..2 {
             let (own, other, loses) = (next[plane], next[1 - plane], loses_ties[plane]);

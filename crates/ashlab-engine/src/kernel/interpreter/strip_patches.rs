@@ -15,9 +15,6 @@ const LANES: usize = 544;
 /// At a longer range, a patch is this many times as wide as its halo, and half as many times as tall.
 const CELLS_PER_HALO: usize = 12;
 
-/// Lanes that are copied at once.
-const PIECE: usize = 8;
-
 impl Interpreter {
     /// `is_first_odd` says whether the strip's first cell is an upturned triangle.
     pub(in crate::kernel) fn advance_strip(&self, strip: Strip<'_>, is_first_odd: bool) {
@@ -114,14 +111,16 @@ impl Interpreter {
 /// Rows are too short to repay a call of `memcpy`.
 #[inline(always)]
 fn copy(from: &[u32], to: &mut [u32]) {
-    let (Some(&last), Some(end)) = (from.last_chunk::<PIECE>(), to.last_chunk_mut()) else {
-        return to.copy_from_slice(from);
-    };
-    *end = last;
-    for piece in 0..(ACROSS / PIECE).min(from.len() / PIECE) {
-        to[PIECE * piece..][..PIECE].copy_from_slice(&from[PIECE * piece..][..PIECE]);
+    match from.len() {
+        8..16 => copy_ends::<8, 8>(from, to),
+        16..32 => copy_ends::<16, 16>(from, to),
+        32..=40 => copy_ends::<32, 8>(from, to),
+        _ => to.copy_from_slice(from),
     }
-    if from.len() > ACROSS + PIECE {
-        to[ACROSS..].copy_from_slice(&from[ACROSS..]);
-    }
+}
+
+#[inline(always)]
+fn copy_ends<const FIRST: usize, const LAST: usize>(from: &[u32], to: &mut [u32]) {
+    to[..FIRST].copy_from_slice(&from[..FIRST]);
+    to[from.len() - LAST..][..LAST].copy_from_slice(&from[from.len() - LAST..]);
 }

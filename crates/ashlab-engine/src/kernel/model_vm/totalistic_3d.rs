@@ -120,7 +120,6 @@ impl Slabs {
     fn advance_at_level<S: Simd>(&self, simd: S, slabs: &[u8], first: usize, target: &mut [u8]) {
         let (row, slice) = (self.lattice.stride(1), self.slice());
         let (start, len) = ((first + 1) * slice + row + 1, target.len() - 2 * row - 2);
-        let load = |bytes: &[u8; 64]| u8x64::from_slice(simd, bytes);
         let max = STRIP.max(2 * row).next_multiple_of(64);
         let mut z_sums = [(); 2].map(|()| vec![0; max + 2 * row + SLACK]);
         let mut yz_sums = [(); 4].map(|()| vec![0; max + SLACK]);
@@ -129,42 +128,39 @@ impl Slabs {
 
             // The sums along z, from a row and a cell before the strip.
             let z_vectors = count + 2 + 2 * row / 64;
-            let [before, own, after] =
-                [0, 1, 2].map(|step| vectors(slabs, at - row - 1 + step * slice - slice, z_vectors));
-            let [ones, twos] = z_sums.each_mut().map(|bytes| &mut bytes.as_chunks_mut::<64>().0[..z_vectors]);
+            let slices = three_rows(slabs, at - row - 1 - slice, slice, z_vectors);
+            let [ones, twos] = &mut z_sums;
+            let (ones, twos) = (vectors_mut(ones, z_vectors), vectors_mut(twos, z_vectors));
             for i in 0..z_vectors {
-                let sum = add(load(&before[i]), load(&own[i]), load(&after[i]));
-                sum[0].store_slice(&mut ones[i]);
-                sum[1].store_slice(&mut twos[i]);
+                let [one, two] = sum(simd, slices, i);
+                one.store_slice(&mut ones[i]);
+                two.store_slice(&mut twos[i]);
             }
 
             // Those along y too, from a cell before the strip.
-            let [ones, twos] =
-                z_sums.each_ref().map(|bytes| [0, 1, 2].map(|step| vectors(bytes, step * row, count + 1)));
-            let digits = yz_sums.each_mut().map(|bytes| &mut bytes.as_chunks_mut::<64>().0[..count + 1]);
-            for i in 0..count + 1 {
-                let [one, carry] = add(load(&ones[0][i]), load(&ones[1][i]), load(&ones[2][i]));
-                let [two, four] = add(load(&twos[0][i]), load(&twos[1][i]), load(&twos[2][i]));
+            let (wider, [a, b, c, d]) = (count + 1, &mut yz_sums);
+            let (ones, twos) = (three_rows(&z_sums[0], 0, row, wider), three_rows(&z_sums[1], 0, row, wider));
+            let digits = [vectors_mut(a, wider), vectors_mut(b, wider), vectors_mut(c, wider), vectors_mut(d, wider)];
+            for i in 0..wider {
+                let ([one, carry], [two, four]) = (sum(simd, ones, i), sum(simd, twos, i));
                 one.store_slice(&mut digits[0][i]);
                 (two ^ carry).store_slice(&mut digits[1][i]);
                 gate!(two, carry, four => (two & carry) ^ four).store_slice(&mut digits[2][i]);
                 gate!(two, carry, four => two & carry & four).store_slice(&mut digits[3][i]);
             }
 
-            let digits = yz_sums.each_ref().map(|bytes| [0, 1, 2].map(|step| vectors(bytes, step, count)));
+            let low_digits = [three_rows(a, 0, 1, count), three_rows(b, 0, 1, count)];
+            let high_digits = [three_rows(c, 0, 1, count), three_rows(d, 0, 1, count)];
             let (cells, out) = (vectors(slabs, at, count), &mut target[row + 1 + done..][..(len - done).min(max)]);
             let ((whole, rest), mut last) = (out.as_chunks_mut::<64>(), [0; 64]);
             for i in 0..count {
-                macro_rules! along_x {
-                    ($digit:literal) => {
-                        add(load(&digits[$digit][0][i]), load(&digits[$digit][1][i]), load(&digits[$digit][2][i]))
-                    };
-                }
-                let ([one, to_two], [two, to_four]) = (along_x!(0), along_x!(1));
-                let ([four, to_eight], [eight, to_sixteen]) = (along_x!(2), along_x!(3));
+                let ([one, to_two], [two, to_four]) = (sum(simd, low_digits[0], i), sum(simd, low_digits[1], i));
+                let [four, to_eight] = sum(simd, high_digits[0], i);
+                let [eight, to_sixteen] = sum(simd, high_digits[1], i);
                 let [four, carry] = add(four, to_four, two & to_two);
                 let [eight, carry] = add(eight, to_eight, carry);
-                let next = self.decide(simd, [one, two ^ to_two, four, eight, to_sixteen | carry], load(&cells[i]));
+                let alive = u8x64::from_slice(simd, &cells[i]);
+                let next = self.decide(simd, [one, two ^ to_two, four, eight, to_sixteen | carry], alive);
                 next.store_slice(whole.get_mut(i).unwrap_or(&mut last));
             }
             rest.copy_from_slice(&last[..rest.len()]);
@@ -190,4 +186,20 @@ impl Slabs {
 #[inline(always)]
 fn vectors(bytes: &[u8], start: usize, count: usize) -> &[[u8; 64]] {
     &bytes[start..].as_chunks().0[..count]
+}
+
+#[inline(always)]
+fn vectors_mut(bytes: &mut [u8], count: usize) -> &mut [[u8; 64]] {
+    &mut bytes.as_chunks_mut().0[..count]
+}
+
+/// `array::map` is not always inlined, and then the loops keep their bounds checks.
+#[inline(always)]
+fn three_rows(bytes: &[u8], start: usize, step: usize, count: usize) -> [&[[u8; 64]]; 3] {
+    [vectors(bytes, start, count), vectors(bytes, start + step, count), vectors(bytes, start + 2 * step, count)]
+}
+
+#[inline(always)]
+fn sum<S: Simd>(simd: S, [a, b, c]: [&[[u8; 64]]; 3], i: usize) -> [u8x64<S>; 2] {
+    add(u8x64::from_slice(simd, &a[i]), u8x64::from_slice(simd, &b[i]), u8x64::from_slice(simd, &c[i]))
 }

@@ -1,4 +1,4 @@
-//! Files that are held in memory, such as uploads and the members of a zip file.
+//! Files that are held in memory, such as uploads and standard input.
 
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};

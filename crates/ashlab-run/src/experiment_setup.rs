@@ -74,7 +74,6 @@ impl Setup {
         options.seed = seed;
         let options = StartSpec { grid: self.grid.clone(), ..StartSpec::default() }.read_options(&options)?;
         let (source, grid) = (self.source.clone(), self.grid.clone());
-        let spec = StartSpec { source, soup: self.soup, grid, skip_read_options: true, ..self.spec.clone() };
-        spec.resolve(&options, NoStart::Soup)
+        StartSpec { source, soup: self.soup, grid, ..self.spec.clone() }.resolve_with(options, NoStart::Soup)
     }
 }

@@ -36,10 +36,6 @@ macro_rules! start_options {
             /// The name, shape and values of each field that comes from an array.
             pub field_arrays: Vec<(String, Vec<usize>, Vec<f32>)>,
             pub input_arrays: Vec<(String, Vec<f64>)>,
-            /// Set by [`Setup`](crate::Setup), which calls `read_options` only once for many starts.
-            #[doc(hidden)]
-            #[serde(skip)]
-            pub skip_read_options: bool,
             $(#[doc = $help] $(#[doc = $more])* pub $name: $type,)*
         }
 
@@ -153,11 +149,16 @@ impl StartSpec {
 
     /// Reads the start. `base` supplies the files, the limits, and any options that this spec leaves out.
     pub fn resolve(&self, base: &ReadOptions, no_start: NoStart) -> Result<Start> {
+        let is_resolved = matches!(self.source, Some(Source::Resolved(_)));
+        self.resolve_with(if is_resolved { base.clone() } else { self.read_options(base)? }, no_start)
+    }
+
+    /// `options` are from [`Self::read_options`], which [`Setup`](crate::Setup) calls only once for many starts.
+    pub(crate) fn resolve_with(&self, options: ReadOptions, no_start: NoStart) -> Result<Start> {
         if let Some(Source::Resolved(pattern)) = &self.source {
-            let (pattern, options) = (Pattern::clone(pattern), base.clone());
+            let pattern = Pattern::clone(pattern);
             return Ok(Start { pattern, options, soup: self.soup, random_graph: self.grid.clone() });
         }
-        let options = if self.skip_read_options { base.clone() } else { self.read_options(base)? };
         let has_own_start = options.rule.as_ref().is_some_and(Rule::has_own_start);
         let default_soup = (no_start == NoStart::Soup && !has_own_start).then(Soup::default);
         let soup = self.soup.or(default_soup).filter(|_| self.source.is_none());

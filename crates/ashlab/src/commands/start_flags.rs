@@ -81,15 +81,7 @@ impl RuleFolders {
 impl StartFlags {
     /// These options, with a SOURCE or a soup.
     pub(super) fn spec(&self, source: Option<&Path>, soup: Option<&SoupOptions>) -> Result<StartSpec, Failure> {
-        let mut spec = StartSpec { soup: soup.map(SoupOptions::soup).transpose()?.flatten(), ..self.0.clone() };
-        spec.source = source.map(|path| Source::Named(path.into()));
-        if source.is_some_and(is_standard_stream) {
-            let mut content = Vec::new();
-            io::stdin().take(text::MAX_BYTES + 1).read_to_end(&mut content)?;
-            spec.attachments.push(Attachment { name: STANDARD_INPUT.into(), content: content.into() });
-            spec.source = Some(Source::Named(STANDARD_INPUT.into()));
-        }
-        Ok(spec)
+        with_source(StartSpec { soup: soup.map(SoupOptions::soup).transpose()?.flatten(), ..self.0.clone() }, source)
     }
 
     /// The start of one run.
@@ -135,10 +127,18 @@ pub(super) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-pub(super) fn load(source: &Path, options: &ReadOptions) -> ashlab_core::Result<Pattern> {
-    if is_standard_stream(source) {
-        Pattern::read(io::stdin().lock(), STANDARD_INPUT, options)
-    } else {
-        Pattern::load(source, options)
+fn with_source(mut spec: StartSpec, source: Option<&Path>) -> Result<StartSpec, Failure> {
+    spec.source = source.map(|path| Source::Named(path.into()));
+    if source.is_some_and(is_standard_stream) {
+        let mut content = Vec::new();
+        io::stdin().take(text::MAX_BYTES + 1).read_to_end(&mut content)?;
+        spec.attachments.push(Attachment { name: STANDARD_INPUT.into(), content: content.into() });
+        spec.source = Some(Source::Named(STANDARD_INPUT.into()));
     }
+    Ok(spec)
+}
+
+/// A SOURCE that has no start options of its own.
+pub(super) fn load(source: &Path, options: &ReadOptions) -> Result<Pattern, Failure> {
+    Ok(with_source(StartSpec::default(), Some(source))?.resolve(options, NoStart::Error)?.pattern)
 }

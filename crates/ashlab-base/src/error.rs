@@ -1,6 +1,5 @@
 //! The one error type: a cause, the place in the input where there is one, and hints.
 
-use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 
@@ -26,7 +25,8 @@ pub enum ErrorKind {
 }
 
 /// An error. It displays as a message for the user, with the offending line if there is one.
-#[derive(Debug)]
+#[derive(Debug, derive_more::Display)]
+#[display("{}", self.worded(&PlainWording))]
 pub struct Error(Box<Details>);
 
 #[derive(Debug)]
@@ -190,13 +190,20 @@ impl Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.worded(&PlainWording))
-    }
+impl std::error::Error for Error {}
+
+/// Returns an [`Error::input`] whose cause is formatted as by `format!`.
+#[macro_export]
+macro_rules! bail {
+    ($($cause:tt)+) => { return Err($crate::Error::input(format!($($cause)+))) };
 }
 
-impl std::error::Error for Error {}
+/// Unless the condition holds, returns the given error, or an [`Error::input`] with a formatted cause.
+#[macro_export]
+macro_rules! ensure {
+    ($holds:expr, $cause:literal $(, $argument:expr)*) => { if !$holds { $crate::bail!($cause $(, $argument)*) } };
+    ($holds:expr, $error:expr) => { if !$holds { return Err($error) } };
+}
 
 #[cfg(test)]
 mod tests {

@@ -1,8 +1,6 @@
 //! Access to named files, through whatever file system the caller supplies.
 
-use std::fmt;
 use std::io::{self, Read, Seek, Write};
-use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -100,7 +98,9 @@ impl RandomAccessFile for io::Cursor<Vec<u8>> {
 }
 
 /// A shared file system. The default is the host's.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug, derive_more::Deref)]
+#[debug("Files")]
+#[deref(forward)]
 pub struct Files(Arc<dyn FileSystem>);
 
 /// A file that is complete and on the disk, but not yet at its path.
@@ -162,19 +162,5 @@ impl Files {
 impl Default for Files {
     fn default() -> Self {
         host().files()
-    }
-}
-
-impl Deref for Files {
-    type Target = dyn FileSystem;
-
-    fn deref(&self) -> &Self::Target {
-        &*self.0
-    }
-}
-
-impl fmt::Debug for Files {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Files")
     }
 }

@@ -56,10 +56,8 @@ impl Budget {
 
 /// Checks memory that is needed in addition to the budget. Fails if that is over half of the machine's.
 pub fn check_extra_memory(bytes: u128, what: impl FnOnce() -> String) -> Result<()> {
-    if Budget::default().allows(bytes) {
-        return Ok(());
-    }
-    Err(Error::limit(format!("{} needs {}, which is over half of this machine's memory", what(), byte_size(bytes))))
+    let cause = || format!("{} needs {}, which is over half of this machine's memory", what(), byte_size(bytes));
+    if Budget::default().allows(bytes) { Ok(()) } else { Err(Error::limit(cause())) }
 }
 
 /// The error for an allocation that was within the budget, but failed.

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use num_integer::Integer;
 
-use crate::{Error, Result, quoted};
+use crate::{Error, Result, ensure, quoted};
 
 /// Counts and coordinates are below two to this power.
 pub const MAX_BITS: u64 = 4096;
@@ -16,9 +16,7 @@ pub fn parse_count(text: &str) -> Result<BigUint> {
             .help("write it as 1000, 1,000, 1_000, 1e12 or 2^40")
     };
     let too_large = || Error::limit(format!("{} is too large: counts must be below 2^{MAX_BITS}", quoted(text)));
-    if text.len() as u64 > MAX_BITS {
-        return Err(too_large());
-    }
+    ensure!(text.len() as u64 <= MAX_BITS, too_large());
     let power = |base: BigUint, exponent: &str| {
         let exponent = digits(exponent.strip_prefix('+').unwrap_or(exponent)).ok_or_else(malformed)?;
         let fits = |exponent: &u32| base.bits().saturating_sub(1) * u64::from(*exponent) <= MAX_BITS;
@@ -52,8 +50,7 @@ pub fn parse_bytes(text: &str) -> Result<u64> {
     let (amount, unit) = lower.split_at(lower.find(|c: char| c.is_alphabetic()).unwrap_or(lower.len()));
     let prefix = unit.strip_suffix("ib").filter(|prefix| !prefix.is_empty()).or(unit.strip_suffix('b')).unwrap_or(unit);
     let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
-    let bytes =
-        power.zip(amount.trim().parse::<f64>().ok()).map(|(power, amount)| amount * (1u64 << (10 * power)) as f64);
+    let bytes = power.and_then(|power| Some(amount.trim().parse::<f64>().ok()? * (1u64 << (10 * power)) as f64));
     bytes.filter(|bytes| *bytes >= 1.0).map(|bytes| bytes as u64).ok_or_else(|| {
         Error::input(format!("{} is not an amount of memory", quoted(text))).help("write it as 512M or 2G")
     })

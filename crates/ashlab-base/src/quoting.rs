@@ -7,8 +7,7 @@ const MAX_QUOTED: usize = 48;
 pub fn printable(text: &str) -> String {
     let shown = |c: char| match c {
         '\t' => ' ',
-        '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
-        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => char::REPLACEMENT_CHARACTER,
         _ => c,
     };
     text.chars().map(shown).collect()
@@ -16,10 +15,8 @@ pub fn printable(text: &str) -> String {
 
 /// A user's text in backquotes, truncated if it is long.
 pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(MAX_QUOTED) {
-        Some((cut, _)) => format!("`{}...`", &text[..cut]),
-        None => format!("`{text}`"),
-    }
+    let ellipsis = if text.chars().nth(MAX_QUOTED).is_some() { "..." } else { "" };
+    format!("`{text:.MAX_QUOTED$}{ellipsis}`")
 }
 
 /// `name` without the letter case, spacing and punctuation that people vary.

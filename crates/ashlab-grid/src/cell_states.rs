@@ -41,13 +41,11 @@ impl CellStates {
 
     /// `cells` moved by `offset`, as a tree if that takes them far out.
     pub fn moved(mut cells: Cells, planes: usize, offset: [BigInt; 2], budget: Budget) -> Result<Self> {
-        match offset.each_ref().map(near_origin) {
-            [Some(dx), Some(dy)] => {
-                cells.translate(dx, dy);
-                Ok(Self::Rows(cells))
-            }
-            _ => Quadtree::from_cells(&cells, planes, offset, budget).map(Self::Tree),
-        }
+        let [Some(dx), Some(dy)] = offset.each_ref().map(near_origin) else {
+            return Quadtree::from_cells(&cells, planes, offset, budget).map(Self::Tree);
+        };
+        cells.translate(dx, dy);
+        Ok(Self::Rows(cells))
     }
 
     /// The number of cells in each of the states `1..states`.
@@ -111,11 +109,9 @@ impl CellStates {
 
     /// The cells inside `region`, or else those outside it.
     pub fn cut(&self, region: &Region, inside: bool, planes: usize, budget: Budget) -> Result<Self> {
-        let near = |edge: BigInt| {
-            i64::try_from(edge.clamp((-3 * MAX_COORDINATE).into(), (3 * MAX_COORDINATE).into())).unwrap_or(0)
-        };
-        let [left, top, right, bottom] =
-            [region.x.clone(), region.y.clone(), region.right(), region.bottom()].map(near);
+        const FAR: i64 = 3 * MAX_COORDINATE;
+        let near = |edge: &BigInt| i64::try_from(edge.clamp(&(-FAR).into(), &FAR.into())).unwrap_or(0);
+        let [left, top, right, bottom] = [&region.x, &region.y, &region.right(), &region.bottom()].map(near);
         match self {
             Self::Tree(tree) => tree.cut(region, inside, budget).map(Self::Tree),
             _ => Ok(Self::Rows(self.rows(budget)?.cut(Rect { left, top, right, bottom }, inside, planes))),

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use ashlab_base::{Error, Result, with_commas};
+use ashlab_base::{Error, Result, ensure, with_commas};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::adjacency;
@@ -38,12 +38,10 @@ impl Eq for Graph {}
 impl Graph {
     /// An edge makes its first node a neighbour of its second and, unless `directed`, the reverse. Duplicates merge.
     pub fn new(label: String, nodes: usize, names: Vec<Box<str>>, edges: &[[u32; 2]], directed: bool) -> Result<Self> {
-        if !(1..=MAX_NODES).contains(&nodes) || edges.len() > MAX_LINKS / 2 {
-            return Err(too_large());
-        }
-        if edges.as_flattened().iter().any(|&node| node as usize >= nodes) || ![0, nodes].contains(&names.len()) {
-            return Err(Error::input(format!("the edges or the names do not fit a graph of {nodes} nodes")));
-        }
+        ensure!((1..=MAX_NODES).contains(&nodes) && edges.len() <= MAX_LINKS / 2, too_large());
+        let are_known = edges.as_flattened().iter().all(|&node| (node as usize) < nodes);
+        let fits = are_known && [0, nodes].contains(&names.len());
+        ensure!(fits, "the edges or the names do not fit a graph of {nodes} nodes");
         let (starts, sources, loops) = adjacency::lists(nodes, edges, directed);
         let kept = sources.len();
         let edges = if directed { kept } else { (kept + loops) / 2 };

@@ -124,9 +124,7 @@ impl Lattice {
 
     pub fn halo_map(&self) -> HaloMap {
         let special = vec![0; self.len().div_ceil(64)];
-        let has_dead_edges = self.has_dead_edges;
-        let mut halo_map =
-            HaloMap { special, sources: FxHashMap::default(), copies: FxHashMap::default(), has_dead_edges };
+        let mut halo_map = HaloMap { special, has_dead_edges: self.has_dead_edges, ..HaloMap::default() };
         for (to, from) in self.ghosts.iter().flat_map(|run| (run.to..).zip(run.from..run.from + run.length)) {
             [to, from].into_iter().for_each(|place| halo_map.special[place / 64] |= 1 << (place % 64));
             halo_map.sources.insert(to, from);
@@ -137,6 +135,7 @@ impl Lattice {
 }
 
 /// Maps between halo positions and the cells that they copy, for updates of one cell at a time.
+#[derive(Default)]
 pub struct HaloMap {
     /// A bit for each place, set if it is in the halo or is copied there.
     special: Vec<u64>,

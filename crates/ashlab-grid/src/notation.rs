@@ -89,8 +89,7 @@ impl Grid {
     pub fn from_suffix(suffix: &str, min_side: u64) -> Result<Self> {
         let written = format!(":{suffix}");
         let mut letters = suffix.chars().filter(|c| !c.is_whitespace());
-        let letter =
-            letters.next().map(|letter| letter.to_ascii_uppercase()).filter(|letter| "PTKCS".contains(*letter));
+        let letter = letters.next().map(|c| c.to_ascii_uppercase()).filter(|&c| "PTKCS".contains(c));
         let sides = Side::pair(letters.collect::<String>().trim_end_matches(','), &[',']);
         let (letter, sides) = letter.zip(sides).ok_or_else(|| {
             Error::input(format!("{} is not a grid", quoted(&written)))

@@ -1,6 +1,6 @@
 //! Generates random graphs: `random:N,K`, `small-world:N,K,P` and `scale-free:N,M`.
 
-use ashlab_base::{Budget, Error, Purpose, Result, Sequence, quoted};
+use ashlab_base::{Budget, Error, Purpose, Result, Sequence, ensure, quoted};
 use rustc_hash::FxHashSet;
 
 use crate::graph::{Graph, MAX_LINKS, MAX_NODES, too_large};
@@ -47,17 +47,13 @@ pub(crate) fn generate(description: &str, seed: u64, budget: Budget) -> Option<R
             numbers.split(',').map(|number| number.trim().parse().map_err(|_| malformed())).collect::<Result<_>>()?;
         let is_valid = |nodes: f64, degree: f64| nodes.fract() == 0.0 && degree > 0.0 && 2.0 * degree < nodes;
         let (nodes, edges_per_node) = match (kind, &values[..]) {
-            ("random", &[nodes, degree]) if is_valid(nodes, degree) => (nodes, degree / 2.0),
-            ("small-world", &[nodes, degree, 0.0..=1.0]) if is_valid(nodes, degree) && degree % 2.0 == 0.0 => {
-                (nodes, degree / 2.0)
-            }
-            ("scale-free", &[nodes, added]) if is_valid(nodes, added) && added.fract() == 0.0 => (nodes, added),
+            ("random", &[nodes, k]) if is_valid(nodes, k) => (nodes, k / 2.0),
+            ("small-world", &[nodes, k, 0.0..=1.0]) if is_valid(nodes, k) && k % 2.0 == 0.0 => (nodes, k / 2.0),
+            ("scale-free", &[nodes, m]) if is_valid(nodes, m) && m.fract() == 0.0 => (nodes, m),
             _ => return Err(malformed()),
         };
         let edges = (nodes * edges_per_node).round();
-        if nodes > MAX_NODES as f64 || edges > (MAX_LINKS / 2) as f64 {
-            return Err(too_large());
-        }
+        ensure!(nodes <= MAX_NODES as f64 && edges <= (MAX_LINKS / 2) as f64, too_large());
         budget.check(BYTES_PER_EDGE * (edges + nodes) as u128, || "the graph".into())?;
         let (nodes, mut graph, mut draws) = (nodes as usize, Edges::default(), Sequence::new(seed, Purpose::GRAPH, 0));
         match kind {

@@ -1,9 +1,8 @@
 //! Sizes and rectangles: exact at any scale for callers, and in machine integers for the engines.
 
-use std::fmt;
 use std::str::FromStr;
 
-use ashlab_base::{Error, Result, parse_count, quoted, with_commas};
+use ashlab_base::{Error, Result, ensure, parse_count, quoted, with_commas};
 use num_bigint::{BigInt, BigUint};
 
 /// Golly's limit on the side of a bounded grid.
@@ -21,7 +20,8 @@ pub const MAX_COORDINATE: i64 = 1 << 60;
 /// assert_eq!("640x480".parse::<Size>()?, Size::new(640, 480)?);
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{width}x{height}")]
 pub struct Size {
     width: u64,
     height: u64,
@@ -31,13 +31,9 @@ impl Size {
     /// Checks the sides against their limits.
     #[inline]
     pub fn new(width: u64, height: u64) -> Result<Self> {
-        if width == 0 || height == 0 {
-            return Err(Error::input(format!("the size {width}x{height} is empty: each side must be at least 1")));
-        }
-        if width.max(height) > MAX_SIDE {
-            let max = with_commas(MAX_SIDE);
-            return Err(Error::limit(format!("the size is too large: a side may be {max} at most")));
-        }
+        ensure!(width > 0 && height > 0, "the size {width}x{height} is empty: each side must be at least 1");
+        let cause = || format!("the size is too large: a side may be {} at most", with_commas(MAX_SIDE));
+        ensure!(width.max(height) <= MAX_SIDE, Error::limit(cause()));
         Ok(Self { width, height })
     }
 
@@ -78,12 +74,6 @@ impl FromStr for Size {
             [Some(width), Some(height)] => Self::new(width, height),
             _ => Err(Error::input(format!("{} is not a size", quoted(text))).help("write WxH, as in 512x256")),
         }
-    }
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.width, self.height)
     }
 }
 
@@ -161,9 +151,7 @@ impl FromStr for Region {
                 .help("write X,Y,W,H: the top-left cell, then the width and height, as in -50,-50,100,100"));
         };
         let region = Self { x: signed(x)?, y: signed(y)?, width: parse_count(width)?, height: parse_count(height)? };
-        if region.width == BigUint::ZERO || region.height == BigUint::ZERO {
-            return Err(Error::input(format!("the rectangle {} is empty", quoted(text))));
-        }
+        ensure!(region.width.bits() > 0 && region.height.bits() > 0, "the rectangle {} is empty", quoted(text));
         Ok(region)
     }
 }

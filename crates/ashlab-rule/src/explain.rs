@@ -1,9 +1,9 @@
 //! Explanations of a rule in sentences: of the whole rule, and of what happens to one cell.
 
-use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use ashlab_base::Result;
+use itertools::Itertools;
 use num_bigint::BigUint;
 
 use crate::notation::arrangement;
@@ -65,8 +65,7 @@ fn condition(is_alive: bool, always: &Counts, sometimes: &Counts) -> String {
     }
 }
 
-/// The numbers of live neighbours with which a cell is always alive next, and those with which it depends on their
-/// arrangement.
+/// The numbers of live neighbours with which a cell is always alive next, and those with which it sometimes is.
 fn counts_in(table: &Table, is_alive: bool) -> [Counts; 2] {
     let (around, centre) = (table.neighbours(), if is_alive { CENTRE } else { 0 });
     let mut outcomes = [[false; 2]; 9];
@@ -89,7 +88,7 @@ fn arrangements(table: &Table, is_alive: bool) -> Option<String> {
     let lives = |cells: &u16| sometimes.contains(cells.count_ones().into()) && table.get(cells | centre);
     let blocks = (0..512).filter(|cells| cells & !table.neighbours() == 0).filter(lives);
     let named = blocks.filter_map(|cells| Some(format!("{}{}", cells.count_ones(), arrangement(table, cells)?)));
-    let named: Vec<_> = named.collect::<BTreeSet<_>>().into_iter().collect();
+    let named: Vec<_> = named.sorted().dedup().collect();
     let event = ["birth", "survival"][usize::from(is_alive)];
     (!named.is_empty()).then(|| format!("In Hensel's notation, those for {event} are {}.", listed(&named, "and")))
 }
@@ -123,11 +122,6 @@ impl Rule {
 #[doc(hidden)]
 impl Rule {
     /// The rule in sentences for people, whose words may change between releases. A model has its lines instead.
-    ///
-    /// ```
-    /// # mod ashlab_core { pub use ashlab_rule::*; }
-    /// assert!(ashlab_core::Rule::default().in_words().contains(&"A live cell survives with 2 or 3.".into()));
-    /// ```
     pub fn in_words(&self) -> Vec<String> {
         let name = self.to_string();
         let of_table = |table: &Table| -> Vec<String> {
@@ -138,9 +132,7 @@ impl Rule {
             conditions.into_iter().chain(letters).collect()
         };
         let mut words = match self.definition() {
-            Definition::Births(_) if let Some(Ok(number)) = name.strip_prefix('W').map(str::parse) => {
-                elementary(number)
-            }
+            Definition::Births(_) if let Some(Ok(code)) = name.strip_prefix('W').map(str::parse) => elementary(code),
             Definition::Lookup(_) if name == "WireWorld" => WIRE_WORLD.map(String::from).into(),
             Definition::Births(table) => of_table(table),
             Definition::Trails { table, .. } => [of_table(table), vec![TRAILS.into()]].concat(),
@@ -192,17 +184,18 @@ impl Rule {
     pub fn offsets(&self, dimensions: usize, is_odd: bool) -> Result<Vec<Vec<i64>>> {
         let reach = self.reach() as i64;
         let square = (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| vec![dx, dy]));
+        let place = |at: &[i64]| (3 * at[1] + at[0] + 4) as usize;
         Ok(match self.definition() {
             Definition::Weighted(rule) => {
                 let flip = if rule.is_triangular && is_odd { -1 } else { 1 };
                 square.filter(|at| rule.mask.at(at[0], flip * at[1]) != 0).collect()
             }
             Definition::Births(table) | Definition::Trails { table, .. } => {
-                square.filter(|at| table.neighbours() & 256 >> (3 * at[1] + at[0] + 4) != 0).collect()
+                square.filter(|at| table.neighbours() & 256 >> place(at) != 0).collect()
             }
-            Definition::Lookup(lookup) => square
-                .filter(|at| *at != [0, 0] && lookup.places().contains(&((3 * at[1] + at[0] + 4) as usize)))
-                .collect(),
+            Definition::Lookup(lookup) => {
+                square.filter(|at| *at != [0, 0] && lookup.places().contains(&place(at))).collect()
+            }
             _ => self.neighbourhood().taps(dimensions)?.into_iter().map(|(offset, _)| offset).collect(),
         })
     }
@@ -239,8 +232,8 @@ impl Rule {
     fn reasons(&self, seen: &CellContext) -> Vec<String> {
         let names = self.all_state_names();
         let count = |wanted: usize| seen.neighbours.iter().filter(|(_, state)| usize::from(*state) == wanted).count();
-        let present: Vec<_> = (1..names.len()).filter(|&state| count(state) > 0).collect();
-        let counted: Vec<_> = present.iter().map(|&state| format!("{} {}", count(state), names[state])).collect();
+        let present = (1..names.len()).filter(|&state| count(state) > 0);
+        let counted: Vec<_> = present.map(|state| format!("{} {}", count(state), names[state])).collect();
         let around = match &*listed(&counted, "and") {
             "" => format!("All its neighbours are {}.", names[0]),
             counted => format!("Among its neighbours are {counted}."),

@@ -15,7 +15,6 @@ mod truth_table;
 mod update_order;
 mod weighted;
 
-use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -53,10 +52,12 @@ pub const MAX_NOTATION_BYTES: usize = ashlab_base::text::MAX_COMMENT_BYTES;
 /// assert_eq!(rule, "HighLife".parse()?);
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, derive_more::Debug, derive_more::Display)]
+#[debug("Rule({:?})", _0.canonical)]
+#[display("{}", _0.canonical)]
 pub struct Rule(Arc<Parts>);
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, derive_more::PartialEq)]
 struct Parts {
     definition: Definition,
     states: usize,
@@ -65,6 +66,7 @@ struct Parts {
     order: UpdateOrder,
     /// The text of a rule file that is saved inside the pattern.
     embedded_file: Option<String>,
+    #[partial_eq(skip)]
     origin: Origin,
 }
 
@@ -75,12 +77,6 @@ struct Origin {
     file: Option<Arc<[u8]>>,
     /// What checkpoints and sweeps call it, if that is not its canonical form.
     stored_name: Option<String>,
-}
-
-impl PartialEq for Origin {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
 }
 
 /// What a rule does, in the terms of its family.
@@ -157,18 +153,10 @@ impl Rule {
 
     fn with_look(definition: Definition, canonical: String, look: Look) -> Self {
         let (states, order, look) = (look.colours.len(), UpdateOrder::Sync, Arc::new(look));
-        Self(Arc::new(Parts {
-            definition,
-            states,
-            canonical,
-            look,
-            order,
-            embedded_file: None,
-            origin: Origin::default(),
-        }))
+        let origin = Origin::default();
+        Self(Arc::new(Parts { definition, states, canonical, look, order, embedded_file: None, origin }))
     }
 
-    /// A rule from a rule file.
     pub(crate) fn from_lookup(name: String, lookup: Lookup, look: Look) -> Self {
         Self::with_look(Definition::Lookup(Arc::new(lookup)), name, look)
     }
@@ -398,17 +386,5 @@ impl FromStr for Rule {
         let text = text.trim();
         let rule = notation::parse(text)?.map(Ok).or_else(|| notation::named(text));
         rule.unwrap_or_else(|| Err(notation::unknown(text, &[])))
-    }
-}
-
-impl fmt::Display for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.canonical)
-    }
-}
-
-impl fmt::Debug for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Rule").field(&self.0.canonical).finish()
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ashlab_base::{Error, Result, byte_size, stored_option};
 use ashlab_grid::Grid;
+use itertools::Itertools;
 
 use crate::model::{Extras, Field, MAX_MODEL_BYTES, Model, Neighbourhood, Parameter, Real, Shape, built_in};
 use crate::truth_table::{CENTRE, VON_NEUMANN};
@@ -151,7 +152,6 @@ impl Rule {
         self.model().is_some_and(|model| !model.start.is_empty() || !model.fields.is_empty())
     }
 
-    /// The names of a model's inputs.
     pub fn input_names(&self) -> &[String] {
         self.model().map_or(&[], |model| &model.inputs)
     }
@@ -193,10 +193,8 @@ impl Rule {
     /// Its name and those options, for a title or a message: `sir (update sweep, infection=0.4)`.
     pub fn description(&self) -> String {
         let words = |(name, value)| if name == "set" { value } else { format!("{name} {value}") };
-        match self.options().into_iter().map(words).collect::<Vec<_>>().join(", ") {
-            options if options.is_empty() => self.to_string(),
-            options => format!("{self} ({options})"),
-        }
+        let options = self.options().into_iter().map(words).join(", ");
+        if options.is_empty() { self.to_string() } else { format!("{self} ({options})") }
     }
 
     /// The rule as it runs on `grid`. On a graph or in more dimensions, that is a model.

@@ -57,8 +57,7 @@ impl Rule {
         if is_hexagonal { Tiling::Hexagonal } else { Tiling::Square }
     }
 
-    /// Whether a cell of a hexagonal or triangular rule looks at this offset. `is_odd` is as in
-    /// [`next_state`](Self::next_state).
+    /// Whether a cell of a hexagonal or triangular rule looks at this offset. `is_odd` is as in `next_state`.
     pub fn looks_at(&self, [x, y]: [i64; 2], is_odd: bool) -> bool {
         match self.definition() {
             Definition::Weighted(rule) => rule.mask.at(x, if rule.is_triangular && is_odd { -y } else { y }) != 0,

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use ashlab_base::{Error, Result, quoted};
+use ashlab_base::{Error, Result, bail, quoted};
 
 /// Which cells update together, and which see each other's new states.
 ///
@@ -56,10 +56,8 @@ impl UpdateOrder {
     pub fn checked(self) -> Result<Self> {
         match self {
             Self::Alpha(1.0) => Ok(Self::Sync),
-            Self::Alpha(alpha) if !(0.0..1.0).contains(&alpha) => {
-                Err(Error::input("alpha takes a probability from 0 to 1"))
-            }
-            Self::Blocks(0) => Err(Error::input("blocks must have a side of at least 1")),
+            Self::Alpha(alpha) if !(0.0..1.0).contains(&alpha) => bail!("alpha takes a probability from 0 to 1"),
+            Self::Blocks(0) => bail!("blocks must have a side of at least 1"),
             _ => Ok(self),
         }
     }

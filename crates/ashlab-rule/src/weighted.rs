@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
+
 use crate::Table;
 use crate::truth_table::CENTRE;
 
@@ -65,10 +67,6 @@ impl Mask {
         if is_inside { self.weights[((dy + reach) * (2 * reach + 1) + dx + reach) as usize].into() } else { 0 }
     }
 
-    pub(crate) fn upside_down(&self) -> Self {
-        Self::from_fn(self.reach, |dx, dy| self.at(dx, -dy) as i16)
-    }
-
     /// The lowest and the highest count, when a cell counts for up to `max_value`.
     pub fn counts(&self, max_value: u8) -> RangeInclusive<i64> {
         let total =
@@ -94,16 +92,12 @@ impl Counts {
 
 impl FromIterator<RangeInclusive<i64>> for Counts {
     fn from_iter<I: IntoIterator<Item = RangeInclusive<i64>>>(ranges: I) -> Self {
-        let mut ranges: Vec<_> = ranges.into_iter().filter(|range| !range.is_empty()).collect();
-        ranges.sort_unstable_by_key(|range| *range.start());
-        ranges.dedup_by(|later, earlier| {
+        let sorted = ranges.into_iter().filter(|range| !range.is_empty()).sorted_by_key(|range| *range.start());
+        let merged = sorted.coalesce(|earlier, later| {
             let touches = later.start().saturating_sub(1) <= *earlier.end();
-            if touches {
-                *earlier = *earlier.start()..=*earlier.end().max(later.end());
-            }
-            touches
+            if touches { Ok(*earlier.start()..=*earlier.end().max(later.end())) } else { Err((earlier, later)) }
         });
-        Self(ranges)
+        Self(merged.collect())
     }
 }
 
@@ -114,6 +108,6 @@ impl fmt::Display for Counts {
             (first, last) if first == last => first.to_string(),
             (first, last) => format!("{first}-{last}"),
         };
-        f.write_str(&self.0.iter().map(item).collect::<Vec<_>>().join(","))
+        f.write_str(&self.0.iter().map(item).join(","))
     }
 }

@@ -1,6 +1,6 @@
 //! Rows of a node and its neighbours: adjacency lists, and Cytoscape's SIF, which also gives the kind of each link.
 
-use ashlab_base::Result;
+use ashlab_base::{Result, ensure};
 use rustc_hash::FxHashSet;
 
 use super::builder::{Builder, Direction};
@@ -47,9 +47,8 @@ pub(super) fn read_adjacency(table: &Table<'_>, builder: &mut Builder) -> Result
 pub(super) fn read(table: &Table<'_>, first: usize, builder: &mut Builder) -> Result<usize> {
     let mut rows = table.rows();
     while let Some(row) = rows.next()? {
-        if row.get(0).is_empty() || (first == 2 && row.len() == 2) {
-            return Err(table.error(row, "this edge lacks one of its nodes"));
-        }
+        let lacks_node = row.get(0).is_empty() || (first == 2 && row.len() == 2);
+        ensure!(!lacks_node, table.error(row, "this edge lacks one of its nodes"));
         let from = builder.node(if first == 1 { row_node(row) } else { row.get(0) })?;
         for name in row.iter().skip(first).filter(|name| !name.is_empty()) {
             let to = builder.node(name)?;

@@ -1,6 +1,6 @@
 //! Adjacency matrices: a row and a column for each node, or the two sides of a bipartite graph as rows and columns.
 
-use ashlab_base::{Error, Result, folded, quoted};
+use ashlab_base::{Error, Result, ensure, folded, quoted};
 use rustc_hash::FxHashSet;
 
 use super::builder::{Builder, Direction};
@@ -34,7 +34,7 @@ struct Labels {
 
 impl Labels {
     /// `None` unless all sampled entries are numbers or booleans.
-    fn of(table: &Table<'_>, has_row_names: bool) -> Result<Option<Self>> {
+    fn of(table: &Table<'_>, has_row_names: bool) -> Option<Self> {
         let first = usize::from(has_row_names);
         let width = table.sampled_data().iter().map(Row::padded_len).min().unwrap_or(0).max(table.width());
         let width = if table.headings().is_empty() { width } else { table.width() };
@@ -43,10 +43,10 @@ impl Labels {
             width - usize::from(width > 0 && table.headings().get(width - 1).is_some_and(|heading| is_total(heading)));
         let is_entries = |row: &Row| row.iter().skip(first).all(|cell| is_edge(cell).is_some());
         if width < first + 2 || table.sampled_data().len() < 2 || !table.sampled_data().iter().all(is_entries) {
-            return Ok(None);
+            return None;
         }
         let columns = table.headings().iter().take(width).skip(first).map(|name| normalised(name).into()).collect();
-        Ok(Some(Self { rows: Vec::new(), columns, first, size: [0, width - first] }))
+        Some(Self { rows: Vec::new(), columns, first, size: [0, width - first] })
     }
 
     /// Counts and names the rows, up to `max_rows`.
@@ -108,9 +108,8 @@ impl Labels {
 pub(super) fn read(table: &mut Table<'_>, is_chosen: bool, builder: &mut Builder) -> Result<Option<Reading>> {
     let top = table.first_full_row();
     let first_row = table.sample()[top].clone();
-    let counts = |from: usize| {
-        first_row.len() > 2 && first_row.iter().zip(from..).all(|(cell, number)| cell == number.to_string())
-    };
+    let counts =
+        |from: usize| first_row.len() > 2 && first_row.iter().zip(from..).all(|(cell, n)| cell == n.to_string());
     let is_words = first_row.iter().any(|cell| is_edge(cell).is_none());
     let has_header = first_row.get(0).is_empty()
         || first_row.iter().skip(1).any(|cell| is_edge(cell).is_none())
@@ -126,7 +125,7 @@ pub(super) fn read(table: &mut Table<'_>, is_chosen: bool, builder: &mut Builder
         let may_be_named = needs_names || (with_header && is_edge(first_row.get(0)).is_none());
         let fits = if with_header { may_have_header } else { !has_header }
             && if with_row_names { may_be_named } else { !needs_names };
-        let Some(mut labels) = Labels::of(table, with_row_names)?.filter(|_| fits) else { continue };
+        let Some(mut labels) = Labels::of(table, with_row_names).filter(|_| fits) else { continue };
         if labels.count(table, labels.size[1] + 1).is_err() {
             continue;
         }
@@ -163,9 +162,8 @@ fn read_entries(table: &Table<'_>, mut labels: Labels, builder: &mut Builder) ->
         let node = |index: usize| {
             let label = names.get(index).cloned().unwrap_or_else(|| index.to_string());
             let name = if is_two_sided && is_number(&label) { format!("{side}{label}") } else { label };
-            if name.is_empty() || !seen.insert(name.clone()) {
-                return Err(Error::input(format!("the name {} of a {side} is empty, or there twice", quoted(&name))));
-            }
+            let is_new = !name.is_empty() && seen.insert(name.clone());
+            ensure!(is_new, "the name {} of a {side} is empty, or there twice", quoted(&name));
             builder.node(&name)
         };
         (0..count).map(node).collect()

@@ -1,7 +1,8 @@
 //! Collects the nodes and edges that a reader finds, within the limits on size and memory.
 
-use ashlab_base::{Budget, Error, Result, quoted};
+use ashlab_base::{Budget, Result, ensure, quoted};
 use ashlab_grid::{Graph, MAX_LINKS, MAX_NODES, graph_too_large};
+use itertools::Itertools;
 
 use super::node_names::{NameBatch, NodeNames};
 use crate::Reading;
@@ -23,9 +24,7 @@ pub(super) enum Direction {
 }
 
 fn check(nodes: usize, edges: usize, budget: Budget) -> Result<()> {
-    if nodes > MAX_NODES || edges > MAX_LINKS / 2 {
-        return Err(graph_too_large());
-    }
+    ensure!(nodes <= MAX_NODES && edges <= MAX_LINKS / 2, graph_too_large());
     budget.check(BYTES_PER_EDGE * edges as u128 + BYTES_PER_NODE * nodes as u128, || "the graph".into())
 }
 
@@ -42,10 +41,6 @@ pub(super) struct EdgeBatch {
 impl EdgeBatch {
     pub(super) fn new(expected: usize, budget: Budget) -> Self {
         Self { names: NameBatch::with_capacity(2 * expected), runs: Vec::new(), expected, budget }
-    }
-
-    fn rows(&self) -> usize {
-        self.runs.iter().map(|(_, count)| count).sum()
     }
 
     /// Adds two names, each with a prefix, and an edge between them if there is a `direction`.
@@ -111,7 +106,8 @@ impl Builder {
     }
 
     pub(super) fn add(&mut self, part: EdgeBatch) -> Result<()> {
-        let (budget, edges) = (self.budget, self.edges.iter().map(Vec::len).sum::<usize>() + part.rows());
+        let rows: usize = part.runs.iter().map(|(_, count)| count).sum();
+        let (budget, edges) = (self.budget, self.edges.iter().map(Vec::len).sum::<usize>() + rows);
         let (ends, mut first) = (self.names.number_all(part.names, |nodes| check(nodes, edges, budget))?, 0);
         for (direction, count) in part.runs {
             let run = &ends.as_chunks().0[first..first + count];
@@ -135,9 +131,7 @@ impl Builder {
         for node in 0..self.names.len() as u32 {
             let label = labels.next_if(|(labelled, _)| *labelled == node);
             let name = label.map_or(self.names.get(node), |(_, label)| label.trim());
-            if names.number(name) != node {
-                return Err(Error::input(format!("two nodes have the label {}", quoted(name))));
-            }
+            ensure!(names.number(name) == node, "two nodes have the label {}", quoted(name));
         }
         self.labels = Some(names);
         Ok(())
@@ -145,9 +139,7 @@ impl Builder {
 
     /// Builds the graph. `directed` applies to edges with no stated direction, and `both_ways` overrides the file.
     pub(super) fn finish(self, name: String, directed: bool, both_ways: bool, reading: &mut Reading) -> Result<Graph> {
-        if self.names.len() == 0 {
-            return Err(Error::input("the graph has no nodes"));
-        }
+        ensure!(self.names.len() != 0, "the graph has no nodes");
         self.check(0)?;
         let [mut unstated, mut both, mut one_way, mut entries] = self.edges;
         let is_stated = unstated.is_empty() && !both_ways;
@@ -176,7 +168,5 @@ impl Builder {
 fn is_symmetric(entries: &mut Vec<[u32; 2]>) -> bool {
     entries.sort_unstable();
     entries.dedup();
-    let mut reversed: Vec<_> = entries.iter().map(|&[from, to]| [to, from]).collect();
-    reversed.sort_unstable();
-    reversed == *entries
+    entries.iter().map(|&[from, to]| [to, from]).sorted_unstable().as_slice() == *entries
 }

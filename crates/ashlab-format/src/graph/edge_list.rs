@@ -51,10 +51,8 @@ pub(super) fn read(table: &mut Table<'_>, choices: &mut Choices, builder: &mut B
         [from, to] => [table.chosen_column(from)?, table.chosen_column(to)?],
         _ => return Err(Error::input("an edge has two columns").help(COLUMNS_HELP)),
     };
-    let find_column = |words: &[&str]| {
-        (0..table.headings().len())
-            .find(|column| words.contains(&&*folded(&table.headings()[*column])) && !ends.contains(column))
-    };
+    let other_columns = || (0..table.headings().len()).filter(|column| !ends.contains(column));
+    let find_column = |words: &[&str]| other_columns().find(|&at| words.contains(&&*folded(&table.headings()[at])));
     let zeros = choices.take_one_of("zeros", &[("keep", true), ("skip", false)])?;
     let sides = choices.take_one_of("sides", &[("1", false), ("2", true)])?;
     let has_directions =
@@ -148,9 +146,8 @@ fn size_line(table: &mut Table<'_>, has_header: bool) -> Result<Option<usize>> {
         _ => return Ok(None),
     };
     // Counting the rows of a large list is worth it only if its length and its first names fit the numbers.
-    let is_within = |row: &Row| {
-        row.len() > 1 && row.iter().take(2).all(|name| whole_number(name).is_some_and(|node| node <= nodes))
-    };
+    let is_node = |name: &str| whole_number(name).is_some_and(|node| node <= nodes);
+    let is_within = |row: &Row| row.len() > 1 && row.iter().take(2).all(is_node);
     let may_fit =
         edges.is_none_or(|edges| (table.text().len() as u64 / 100..table.text().len() as u64).contains(&edges));
     let is_like_an_edge = first.len() == second.len();

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use ashlab_base::{Error, Result, quoted};
+use ashlab_base::{Error, Result, ensure, quoted};
 
 use super::builder::{Builder, Direction};
 use crate::{Choices, Reading};
@@ -102,9 +102,7 @@ pub(super) fn read(text: &str, choices: &mut Choices, builder: &mut Builder) -> 
                 let [id, label] = tokens.values(["id", chosen.as_deref().unwrap_or("label")])?;
                 let known = builder.names.len();
                 let node = builder.node(&id.ok_or_else(|| tokens.error("this node has no id"))?)?;
-                if builder.names.len() == known {
-                    return Err(tokens.error("this node has the id of another"));
-                }
+                ensure!(builder.names.len() != known, tokens.error("this node has the id of another"));
                 labels.extend(label.map(|label| (node, label.into_owned())));
             }
             ["edge", "["] => match tokens.values(["source", "target"])? {
@@ -129,14 +127,11 @@ pub(super) fn read(text: &str, choices: &mut Choices, builder: &mut Builder) -> 
         builder.edge([from?, to?], direction)?;
     }
     let mut reading = Reading::new("GML", edges.len());
-    match chosen {
-        Some(key) if labels.is_empty() && key != "id" => {
-            return Err(Error::input(format!("no node has a key called {}", quoted(&key))));
-        }
-        Some(_) => builder.relabel(labels)?,
-        None => {
-            reading.notes.extend(builder.relabel(labels).err().map(|why| format!("nodes named by id, since {why}")))
-        }
+    if let Some(key) = chosen {
+        ensure!(!labels.is_empty() || key == "id", "no node has a key called {}", quoted(&key));
+        builder.relabel(labels)?;
+    } else {
+        reading.notes.extend(builder.relabel(labels).err().map(|why| format!("nodes named by id, since {why}")));
     }
     Ok(reading)
 }

@@ -1,6 +1,6 @@
 //! GraphML and GEXF, which both have the elements `graph`, `node` and `edge`.
 
-use ashlab_base::{Error, Result, quoted};
+use ashlab_base::{Error, Result, bail, ensure, quoted};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 
@@ -69,9 +69,7 @@ pub(super) fn read(text: &str, choices: &mut Choices, builder: &mut Builder) -> 
     let Document { format, name_attribute, labels, edges, .. } = document;
     let mut reading = Reading::new(format.unwrap_or("XML"), edges);
     if let Some(name_attribute) = name_attribute {
-        if labels.is_empty() {
-            return Err(Error::input(format!("no node has an attribute called {}", quoted(&name_attribute))));
-        }
+        ensure!(!labels.is_empty(), "no node has an attribute called {}", quoted(&name_attribute));
         builder.relabel(labels)?;
         reading.notes.push(format!("nodes named by {name_attribute}"));
     }
@@ -88,7 +86,7 @@ impl Document {
         match (self.format, name.as_ref()) {
             (None, "graphml") => self.format = Some("GraphML"),
             (None, "gexf") => self.format = Some("GEXF"),
-            (None, _) => return Err(Error::input("this is HTML or other markup, and neither GraphML nor GEXF")),
+            (None, _) => bail!("this is HTML or other markup, and neither GraphML nor GEXF"),
             (_, "graph") if self.defaults.is_empty() && self.has_graph => {
                 return Err(Error::input("the file has more than one graph").help("save each in a file of its own"));
             }

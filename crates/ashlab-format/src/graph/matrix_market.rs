@@ -1,6 +1,6 @@
 //! Matrix Market files. An entry that is not 0 is an edge from its row to its column.
 
-use ashlab_base::{Error, Result};
+use ashlab_base::{Error, Result, ensure};
 
 use super::builder::{Builder, Direction};
 use crate::Reading;
@@ -54,9 +54,7 @@ pub(super) fn read(table: &Table<'_>, builder: &mut Builder) -> Result<Reading> 
         }
     }
     let entries = rows.count() - 1;
-    if entries != stated {
-        return Err(Error::input(format!("the matrix has {entries} entries, and its sizes promise {stated}")));
-    }
+    ensure!(entries == stated, "the matrix has {entries} entries, and its sizes promise {stated}");
     let mut reading = Reading::new("Matrix Market", entries);
     reading.notes.extend((height != width).then(|| "its rows and its columns are two sides".into()));
     Ok(reading)

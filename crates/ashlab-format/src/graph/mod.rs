@@ -14,7 +14,7 @@ pub(crate) mod node_names;
 mod pajek;
 mod positions;
 
-use ashlab_base::{Error, Result, text};
+use ashlab_base::{Error, Result, ensure, text};
 use ashlab_grid::Graph;
 use builder::Builder;
 pub(crate) use positions::read as read_positions;
@@ -112,9 +112,7 @@ impl Reader {
 
     fn read_table(&mut self, mut table: Table<'_>) -> Result<Reading> {
         let Self { layout, choices, builder, threads } = self;
-        if table.sample().is_empty() {
-            return Err(Error::input("the graph has no rows"));
-        }
+        ensure!(!table.sample().is_empty(), "the graph has no rows");
         table.threads = *threads;
         let layout = layout.or((!choices.names.is_empty()).then_some(Layout::Edges));
         if matches!(layout, None | Some(Layout::Matrix))

@@ -1,6 +1,6 @@
 //! Pajek's networks: `*Vertices`, and then sections of arcs or edges as pairs, lists or a matrix.
 
-use ashlab_base::{Error, Result, quoted};
+use ashlab_base::{Error, Result, bail, ensure, quoted};
 
 use super::builder::{Builder, Direction};
 use crate::Reading;
@@ -62,12 +62,9 @@ impl Network<'_> {
 
     fn end_section(&self) -> Result<()> {
         let [rows, columns, _] = self.matrix();
-        match self.section {
-            Section::Matrix(entries) if entries != rows * columns => {
-                Err(Error::input(format!("the matrix has {entries} entries, and should have {rows} by {columns}")))
-            }
-            _ => Ok(()),
-        }
+        let Section::Matrix(entries) = self.section else { return Ok(()) };
+        ensure!(entries == rows * columns, "the matrix has {entries} entries, and should have {rows} by {columns}");
+        Ok(())
     }
 
     fn start_section(&mut self, row: &Row) -> Result<()> {
@@ -93,7 +90,7 @@ impl Network<'_> {
             ("*edgeslist", _) => Section::Lists(Direction::BothWays),
             ("*matrix", _) => Section::Matrix(0),
             (_, Section::Title) => Section::Title,
-            _ => return Err(Error::input(format!("{} is no section of a Pajek network", quoted(row.get(0))))),
+            _ => bail!("{} is no section of a Pajek network", quoted(row.get(0))),
         };
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! Building a graph from the positions of its nodes, by joining those that are within a range of each other.
 
-use ashlab_base::{Budget, Error, Result, folded, quoted};
+use ashlab_base::{Budget, Error, Result, ensure, folded, quoted};
 use ashlab_grid::{Graph, MAX_LINKS, graph_too_large};
 use geographiclib_rs::{Geodesic, InverseGeodesic};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::builder::BYTES_PER_EDGE;
@@ -37,8 +38,7 @@ fn axes(headings: &[impl AsRef<str>]) -> Option<(Vec<usize>, bool)> {
         let has_word = |heading: &str| {
             heading.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&&*word.to_lowercase()))
         };
-        let mut found = (0..headings.len()).filter(|&column| has_word(headings[column].as_ref()));
-        found.next().filter(|_| found.next().is_none())
+        headings.iter().positions(|heading| has_word(heading.as_ref())).exactly_one().ok()
     };
     let by = |find: &dyn Fn(&[&str]) -> Option<usize>| {
         AXES.iter().find_map(|&(x, y, in_degrees)| Some((vec![find(x)?, find(y)?], in_degrees)))
@@ -74,9 +74,7 @@ fn coordinates(table: &mut Table<'_>, choices: &mut Choices) -> Result<(Vec<usiz
         })?,
         _ => return Err(Error::input("a place needs both x and y, or both lon and lat").help(CHOICES)),
     };
-    if z.is_some() && in_degrees {
-        return Err(Error::unsupported("distances on the globe are along its surface, with no z"));
-    }
+    ensure!(z.is_none() || !in_degrees, Error::unsupported("distances on the globe are along its surface, with no z"));
     columns.extend(z.map(|z| table.chosen_column(&z)).transpose()?);
     Ok((columns, in_degrees))
 }
@@ -117,9 +115,8 @@ pub(crate) fn read(
         points.push(point);
         options.budget().check(BYTES_PER_NODE * points.len() as u128, || "the graph".into())?;
     }
-    if points.is_empty() {
-        return Err(Error::input("there are no nodes below the header"));
-    } else if !in_degrees && !is_chosen {
+    ensure!(!points.is_empty(), "there are no nodes below the header");
+    if !in_degrees && !is_chosen {
         reject_degrees(&points, range)?;
     }
     // Rounding must not separate nodes that are exactly the range apart.
@@ -167,9 +164,7 @@ fn near_pairs(points: &[Point], range: f64, is_near: impl Fn(Edge, f64) -> bool,
         edges.extend(candidates.map(|&other| [other, node]).filter(is_within));
         cubes.entry([x, y, z]).or_default().push(node);
         budget.check(BYTES_PER_EDGE * edges.len() as u128, || "the graph".into())?;
-        if edges.len() > MAX_LINKS / 2 {
-            return Err(graph_too_large());
-        }
+        ensure!(edges.len() <= MAX_LINKS / 2, graph_too_large());
     }
     Ok(edges)
 }
@@ -194,8 +189,7 @@ fn geodesic_pairs(points: &[Point], range: f64, budget: Budget) -> Result<Vec<Ed
 
 /// A map with north at the top, cut along the widest stretch of longitude that has no node.
 fn projected(points: &[Point]) -> Vec<[f64; 2]> {
-    let mut longitudes: Vec<_> = points.iter().map(|point| point[0].rem_euclid(360.0)).collect();
-    longitudes.sort_unstable_by(f64::total_cmp);
+    let mut longitudes: Vec<_> = points.iter().map(|at| at[0].rem_euclid(360.0)).sorted_by(f64::total_cmp).collect();
     longitudes.push(longitudes[0] + 360.0);
     let widest = longitudes.windows(2).max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])));
     let cut = widest.map_or(180.0, |pair| pair[0].midpoint(pair[1]));

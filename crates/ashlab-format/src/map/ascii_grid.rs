@@ -1,7 +1,7 @@
 //! The code shared by ESRI's and GRASS's ASCII grids: values separated by white space, in lines of any length.
 
 use ashlab_base::text::Line;
-use ashlab_base::{Error, Result};
+use ashlab_base::{Result, ensure};
 use ashlab_grid::Size;
 
 use crate::table::not_a_number;
@@ -28,14 +28,11 @@ pub(super) fn values<'a>(
     let mut values = Vec::with_capacity(cells.min(text.len()));
     for line in lines {
         for word in words(line) {
-            let error = || not_a_number(word).at(text, line.span());
-            let value = value(word).ok_or_else(error)?;
+            let value = value(word).ok_or_else(|| not_a_number(word).at(text, line.span()))?;
             values.extend((count < cells).then_some(value));
             count += 1;
         }
     }
-    if count != cells {
-        return Err(Error::input(format!("this grid has {count} values, where its header says {size}")));
-    }
+    ensure!(count == cells, "this grid has {count} values, where its header says {size}");
     Ok(values)
 }

@@ -1,7 +1,7 @@
 //! GRASS's ASCII grids: a header of the four bounds and the size, and then the values in reading order.
 
 use ashlab_base::text::Line;
-use ashlab_base::{Budget, Error, Result};
+use ashlab_base::{Budget, Error, Result, bail};
 
 use super::ascii_grid;
 use super::raster::{Kind, Raster, checked_size};
@@ -45,7 +45,7 @@ pub(super) fn read(text: &[u8], budget: Budget) -> Result<Raster> {
     // A region in degrees may cross the 180th meridian.
     let width = if width <= 0.0 && east.is_some_and(|east| east.ends_with(['E', 'W'])) { width + 360.0 } else { width };
     if width <= 0.0 || height <= 0.0 {
-        return Err(Error::input("the bounds of this GRASS grid must have north above south, and east above west"));
+        bail!("the bounds of this GRASS grid must have north above south, and east above west");
     }
     let multiplier = multiplier.map_or(Some(1.0), ascii_grid::number).ok_or_else(|| lacks("multiplier"))?;
     let no_data = null.and_then(ascii_grid::number);

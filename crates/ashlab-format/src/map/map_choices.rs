@@ -1,6 +1,7 @@
 //! The choices after a map's file name and a colon: which part to read, and what its values mean.
 
 use ashlab_base::{Error, Result, quoted};
+use itertools::Itertools;
 
 use crate::Choices;
 
@@ -14,6 +15,8 @@ pub(crate) struct MapChoices {
     pub(super) page: Option<usize>,
     /// The column of the values, in a table with a row for each cell.
     pub(crate) column: Option<String>,
+    /// The column to prefer if none is chosen.
+    pub(super) preferred_column: Option<String>,
     pub(super) layout: Option<Layout>,
     /// Whether a table's first row, or its first column, holds labels.
     pub(super) header: Option<bool>,
@@ -104,7 +107,7 @@ impl MapChoices {
     pub(crate) fn finish(&mut self, given: Choices) -> Result<()> {
         let pairs = given.pairs.into_iter().map(|(key, value)| format!("{key}={value}"));
         // No remaining name contains a comma, so here a comma before a space also ends a choice.
-        let items = given.names.into_iter().chain(pairs).collect::<Vec<_>>().join(",");
+        let items = given.names.into_iter().chain(pairs).join(",");
         for item in items.split_terminator(',').map(str::trim) {
             let unknown = || Error::input(format!("{} is no choice for this map", quoted(item))).help(HELP);
             self.take(item).ok_or_else(unknown)?;

@@ -25,7 +25,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use ashlab_base::{Budget, Error, Result, text, with_commas};
+use ashlab_base::{Budget, Error, Result, bail, ensure, text, with_commas};
 use ashlab_grid::Size;
 
 use self::map_choices::MapChoices;
@@ -84,14 +84,14 @@ impl<'a> MapFile<'a> {
         }
     }
 
-    fn into_raster(self, choices: &MapChoices, name: Option<&str>, budget: Budget) -> Result<Raster> {
+    fn into_raster(self, choices: &MapChoices, budget: Budget) -> Result<Raster> {
         let raster = match self {
             Self::Image(bytes) if bytes.starts_with(png::SIGNATURE) => return png::read(bytes, choices, budget),
             Self::Image(bytes) if starts_with_any(bytes, &gif::SIGNATURES) => return gif::read(bytes, choices, budget),
             Self::Image(bytes) => return tiff::read(bytes, choices, budget),
             Self::AsciiGrid(text) if esri::is_grid(text.as_bytes()) => esri::read(text.as_bytes(), budget)?,
             Self::AsciiGrid(text) => grass::read(text.as_bytes(), budget)?,
-            Self::Table(mut table) => match point_table::read(&mut table, choices, name, budget)? {
+            Self::Table(mut table) => match point_table::read(&mut table, choices, budget)? {
                 Some(raster) => raster,
                 None => grid_table::read(table, choices, budget)?,
             },
@@ -124,16 +124,15 @@ impl Map {
         name: Option<&str>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let mut choices = MapChoices::default();
+        let mut choices = MapChoices { preferred_column: name.map(String::from), ..MapChoices::default() };
         if matches!(file, MapFile::Table(_)) {
             choices.take_table_choices(&mut given)?;
         }
         choices.finish(given)?;
         let is_tiff = matches!(file, MapFile::Image(bytes) if starts_with_any(bytes, &tiff::SIGNATURES));
-        let mut raster = file.into_raster(&choices, name, options.budget())?;
-        if choices.page.is_some() && !is_tiff {
-            return Err(Error::input("only a TIFF has pages"));
-        } else if (choices.brightness || choices.dark.is_some()) && !raster.is_picture() {
+        let mut raster = file.into_raster(&choices, options.budget())?;
+        ensure!(choices.page.is_none() || is_tiff, "only a TIFF has pages");
+        if (choices.brightness || choices.dark.is_some()) && !raster.is_picture() {
             return Err(Error::input("this map holds numbers, and is no picture with dark and light pixels")
                 .help("say which values mean what, as in FILE:0=1,other=0"));
         }
@@ -188,7 +187,7 @@ impl Map {
         if let Some(shape) = &self.shape {
             return if self.shape == grid.shape() { Ok(()) } else { Err(shape_error(shape, grid)) };
         } else if grid.is_graph() {
-            return Err(Error::input("a map cannot lie on a graph; give the nodes' values in a table, as SOURCE"));
+            bail!("a map cannot lie on a graph; give the nodes' values in a table, as SOURCE");
         } else if grid.size() != Some(size) {
             return Err(Error::input(match sized_by {
                 Some(first) => format!("this map is {size}, but {} is {}", first.file, first.size()),
@@ -199,9 +198,7 @@ impl Map {
             return Ok(());
         };
         let difference = match own.epsg_code().zip(other.epsg_code()) {
-            Some((own, other)) if own != other => {
-                format!("is in EPSG:{own}, and the maps before it are in EPSG:{other}")
-            }
+            Some((own, old)) if own != old => format!("is in EPSG:{own}, and the maps before it are in EPSG:{old}"),
             _ if !lines_up(own, other, size) => "has another corner or cell size than the maps before it".into(),
             _ => return Ok(()),
         };

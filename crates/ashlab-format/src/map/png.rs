@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use ashlab_base::{Budget, Error, Result};
+use ashlab_base::{Budget, Error, Result, ensure};
 use ashlab_grid::Size;
 use png::{ColorType, Decoder, DecodingError, OutputInfo, Reader, Transformations};
 
@@ -50,9 +50,8 @@ pub(crate) fn read(bytes: &[u8], choices: &MapChoices, budget: Budget) -> Result
     let mut png = Png::open(bytes)?;
     let size = checked_size(png.size.width(), png.size.height(), budget)?;
     let (pixels, frame) = png.pixels(budget)?;
-    if [frame.width, frame.height].map(u64::from) != [size.width(), size.height()] {
-        return Err(Error::input("the PNG data is damaged: its first frame does not fill the image"));
-    }
+    let is_whole = [frame.width, frame.height].map(u64::from) == [size.width(), size.height()];
+    ensure!(is_whole, "the PNG data is damaged: its first frame does not fill the image");
     let (bits, samples) = (frame.bit_depth as usize, frame.color_type.samples());
     let band = |band: usize| {
         let of_row = move |row| (0..frame.width as usize).map(move |x| packed_sample(row, x * samples + band, bits));

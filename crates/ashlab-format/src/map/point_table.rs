@@ -1,6 +1,6 @@
 //! Reading a table with a row for each cell, such as an XYZ file: the coordinates of the cell's centre, and its value.
 
-use ashlab_base::{Budget, Error, Result, folded, with_commas};
+use ashlab_base::{Budget, Error, Result, bail, ensure, folded, with_commas};
 
 use super::MapChoices;
 use super::grid_table::title_rows;
@@ -74,16 +74,17 @@ impl Axis {
     }
 }
 
-/// The column of the values: the one that is chosen, or is called `name`, `z` or `value`, or the only one there is.
-fn value_column(table: &Table<'_>, axes: [usize; 2], choices: &MapChoices, name: Option<&str>) -> Result<usize> {
+/// The column of the values: the one that is chosen, preferred or called `z` or `value`, or the only one there is.
+fn value_column(table: &Table<'_>, axes: [usize; 2], choices: &MapChoices) -> Result<usize> {
     if let Some(chosen) = &choices.column {
         return table.chosen_column(chosen);
     }
     let others: Vec<_> = (0..table.width()).filter(|at| !axes.contains(at) && !table.is_index(*at)).collect();
-    let named = name.into_iter().chain(["z", "value"]).find_map(|name| table.column(name).transpose());
+    let preferred = choices.preferred_column.as_deref();
+    let named = preferred.into_iter().chain(["z", "value"]).find_map(|name| table.column(name).transpose());
     match (named.transpose()?, &others[..]) {
         (Some(column), _) | (None, &[column]) => Ok(column),
-        (None, []) => Err(Error::input("this table has coordinates, but no column of values")),
+        (None, []) => bail!("this table has coordinates, but no column of values"),
         _ => {
             let cause = format!("the values could be those of {}", listed(&table.column_names(others)));
             Err(Error::input(cause).help("pick one, as in FILE:column=NAME"))
@@ -91,13 +92,8 @@ fn value_column(table: &Table<'_>, axes: [usize; 2], choices: &MapChoices, name:
     }
 }
 
-/// `None` if the table does not hold points. `name` is the column to prefer for the values.
-pub(super) fn read(
-    table: &mut Table<'_>,
-    choices: &MapChoices,
-    name: Option<&str>,
-    budget: Budget,
-) -> Result<Option<Raster>> {
+/// `None` if the table does not hold points.
+pub(super) fn read(table: &mut Table<'_>, choices: &MapChoices, budget: Budget) -> Result<Option<Raster>> {
     let top = title_rows(table);
     let header = table.sample().iter().take(top + 1).position(|row| axes(row.iter()).is_some());
     let comment = table.commented_header().filter(|words| axes(words.iter().map(String::as_str)).is_some());
@@ -115,7 +111,7 @@ pub(super) fn read(
         return Ok(None);
     }
     let [x, y] = named.unwrap_or([0, 1]);
-    match value_column(table, [x, y], choices, name).and_then(|value| rasterise(table, [x, y, value], budget)) {
+    match value_column(table, [x, y], choices).and_then(|value| rasterise(table, [x, y, value], budget)) {
         Ok(raster) if is_certain => Ok(Some(raster)),
         Ok(raster) if raster.size.width().min(raster.size.height()) > 1 && is_filled(&raster) => Ok(Some(raster)),
         Err(error) if is_certain => Err(error),
@@ -152,9 +148,7 @@ fn rasterise(table: &Table<'_>, columns: [usize; 3], budget: Budget) -> Result<R
         }
         points.push((position, value));
     }
-    if points.is_empty() {
-        return Err(Error::input("the map has no rows of numbers"));
-    }
+    ensure!(!points.is_empty(), "the map has no rows of numbers");
     let axis = |axis: usize| Axis::of(points.iter().map(|(position, _)| position[axis]));
     let irregular = Error::input("the points of this table lie on no regular grid");
     let (across, up) = axis(0).zip(axis(1)).ok_or_else(|| irregular.help("make a raster of them in a GIS"))?;

@@ -1,6 +1,6 @@
 //! The values stored in a map's file, before they are interpreted.
 
-use ashlab_base::{Budget, Error, Result, with_commas};
+use ashlab_base::{Budget, Error, Result, ensure, with_commas};
 use ashlab_grid::Size;
 
 use crate::{Georeference, Reading};
@@ -86,10 +86,8 @@ impl Raster {
     /// An image from the red, green and blue of its pixels, which go up to `white`.
     pub(super) fn of_pixels(format: &str, size: Size, white: f32, pixels: impl Iterator<Item = Pixel> + Clone) -> Self {
         let is_grey = pixels.clone().flatten().all(|[red, green, blue]| red == green && green == blue);
-        let value = |pixel: [f32; 3]| match is_grey {
-            true => pixel[0],
-            false => colour(pixel.map(|part| (part * 255.0 / white).round() as u8)) as f32,
-        };
+        let as_colour = |pixel: [f32; 3]| colour(pixel.map(|part| (part * 255.0 / white).round() as u8)) as f32;
+        let value = |pixel: [f32; 3]| if is_grey { pixel[0] } else { as_colour(pixel) };
         let values = pixels.map(|pixel| pixel.map_or(f32::NAN, value)).collect();
         Self::new(format, size, values, if is_grey { Kind::Grey(white) } else { Kind::Colours })
     }
@@ -97,9 +95,8 @@ impl Raster {
     /// An image from palette indices. Programs put greys in any order, so an image of only greys gets their levels.
     pub(super) fn of_palette(format: &str, size: Size, indices: Vec<f32>, palette: Vec<u32>) -> Result<Self> {
         let mut raster = Self::new(format, size, indices, Kind::Numbers);
-        if raster.known().any(|index| index as usize >= palette.len()) {
-            return Err(Error::input(format!("the {format} data is damaged: a pixel is not in its palette")));
-        }
+        let is_valid = raster.known().all(|index| (index as usize) < palette.len());
+        ensure!(is_valid, "the {format} data is damaged: a pixel is not in its palette");
         let is_grey = raster.known().all(|index| palette[index as usize].is_multiple_of(0x01_0101));
         raster.kind = Kind::Palette(palette);
         if is_grey {

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ashlab_base::{Budget, Error, Files, Result, text};
+use ashlab_base::{Budget, Files, Result, bail, ensure, text};
 
 use super::raster::{Kind, Raster};
 use super::{MapChoices, tiff};
@@ -24,12 +24,11 @@ pub(super) fn world_file_of(files: &Files, map: &Path) -> Option<PathBuf> {
 /// A world file has six numbers: x and y of a step across, of a step down, and of the centre of the first cell.
 fn read_world_file(bytes: &[u8]) -> Result<[f64; 6]> {
     let text = String::from_utf8_lossy(&text::decode(bytes)?).replace(',', ".");
-    match text.split_whitespace().take(7).map(str::parse).collect::<std::result::Result<Vec<f64>, _>>().as_deref() {
-        Ok(&[x_across, y_across, x_down, y_down, x, y]) => {
-            Ok([x - (x_across + x_down) / 2.0, x_across, x_down, y - (y_across + y_down) / 2.0, y_across, y_down])
-        }
-        _ => Err(Error::input("a world file has six numbers")),
-    }
+    let numbers: Option<Vec<f64>> = text.split_whitespace().take(7).map(|word| word.parse().ok()).collect();
+    let Some(&[x_across, y_across, x_down, y_down, x, y]) = numbers.as_deref() else {
+        bail!("a world file has six numbers")
+    };
+    Ok([x - (x_across + x_down) / 2.0, x_across, x_down, y - (y_across + y_down) / 2.0, y_across, y_down])
 }
 
 pub(super) fn with_suffix(files: &Files, map: &Path, suffix: &str) -> Option<PathBuf> {
@@ -45,12 +44,8 @@ fn element<'a>(xml: &'a str, name: &str) -> Option<&'a str> {
 pub(super) fn read(files: &Files, map: &Path, raster: &mut Raster, choices: &MapChoices, budget: Budget) -> Result<()> {
     if let Some(path) = with_suffix(files, map, "msk") {
         let mask = read_file(files, &path, |bytes| tiff::read(bytes, &MapChoices::default(), budget))?;
-        if mask.size != raster.size {
-            return Err(Error::input(format!("its mask, {}, has another size", path.display())));
-        }
-        for (value, _) in raster.values.iter_mut().zip(mask.values).filter(|(_, shown)| *shown == 0.0) {
-            *value = f32::NAN;
-        }
+        ensure!(mask.size == raster.size, "its mask, {}, has another size", path.display());
+        raster.set_opacity(mask.values.iter().map(|&shown| f32::from(shown != 0.0)));
     }
     let read_bytes = |path: PathBuf| read_file(files, &path, |bytes| Ok(bytes.to_vec()));
     let xml = with_suffix(files, map, "aux.xml").map(read_bytes).transpose()?.unwrap_or_default();

@@ -38,7 +38,7 @@ pub(super) struct Layer {
 
 impl Map {
     /// The grey levels of a picture, from 0 to the field's `white`.
-    fn shades(&self, target: &TargetField<'_>, inverts: bool) -> Result<(Vec<f32>, String)> {
+    fn shades(&self, target: &TargetField<'_>, inverts: bool) -> Result<(Vec<f32>, Option<String>)> {
         let (TargetField { field, is_mask }, raster, found) = (target, &*self.raster, self.found());
         let Kind::Grey(white) = raster.kind else {
             let (cause, advice) = match raster.kind {
@@ -82,7 +82,7 @@ impl Map {
             return Err(self.value_error(cause, "say whether the light pixels count or the dark ones", "dark"));
         }
         let [none, full] = if is_dark { [top, 0.0] } else { [0.0, top] };
-        Ok((values, format!("grey level {none} is 0 and {full} is {scale}")))
+        Ok((values, Some(format!("grey level {none} is 0 and {full} is {scale}"))))
     }
 
     /// Rejects a map of classes where the model only tests whether a value is above 0.
@@ -132,9 +132,7 @@ impl Map {
         let TargetField { field, is_mask } = target;
         let (mut values, scaling) = match self.recoded(&[])? {
             Some(values) => (values, None),
-            None if self.raster.is_picture() => {
-                self.shades(target, inverts).map(|(values, note)| (values, Some(note)))?
-            }
+            None if self.raster.is_picture() => self.shades(target, inverts)?,
             None => (self.raster.values.clone(), None),
         };
         let are_shades = scaling.is_some();

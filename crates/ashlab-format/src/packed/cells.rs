@@ -2,7 +2,7 @@
 
 use std::io;
 
-use ashlab_base::{Budget, Decoder, Encoder, damaged};
+use ashlab_base::{Budget, Decoder, Encoder, damaged, ensure};
 use ashlab_grid::{
     CellStates, CellsBuilder, FieldValues, LEAF_LEVEL, Leaf, MAX_COORDINATE, MAX_LEVEL, MAX_PLANES, TreeBuilder,
 };
@@ -69,9 +69,8 @@ fn rows(input: &mut Decoder<'_>, planes: usize) -> io::Result<CellStates> {
     let (mut cells, mut reached) = (CellsBuilder::new(planes), (i64::MIN, i64::MIN));
     while let words @ 1.. = input.index(STRETCH_WORDS + 1)? as i64 {
         let (x, y) = (input.number()? as i64, input.number()? as i64);
-        if (y, x) < reached || x.unsigned_abs().max(y.unsigned_abs()) > 3 * MAX_COORDINATE.unsigned_abs() {
-            return Err(damaged());
-        }
+        let distance = x.unsigned_abs().max(y.unsigned_abs());
+        ensure!((y, x) >= reached && distance <= 3 * MAX_COORDINATE.unsigned_abs(), damaged());
         reached = (y, x + 64 * words);
         for x in (x..reached.1).step_by(64) {
             let mut word = [0; MAX_PLANES];

@@ -9,7 +9,7 @@ pub mod rule;
 use std::io;
 use std::sync::Arc;
 
-use ashlab_base::{Decoder, Encoder, Error, Result, damaged, encoded, widened};
+use ashlab_base::{Decoder, Encoder, Error, Result, damaged, encoded, ensure, widened};
 use ashlab_grid::{FieldValues, World};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -78,9 +78,7 @@ fn restore(input: &mut Decoder<'_>, version: u8) -> io::Result<Pattern> {
     let (fields, notes) = (fields.collect::<io::Result<_>>()?, Notes { name, author, comments, ..Notes::default() });
     let variables = restore_series(input, version)?;
     let variable_count = rule.model().map_or(0, |model| model.variables.len());
-    if ![0, variable_count].contains(&variables.len()) {
-        return Err(damaged());
-    }
+    ensure!([0, variable_count].contains(&variables.len()), damaged());
     let world = World { generation, fields, variables, needs_start, ..World::empty(grid, rule.planes()) };
     let mut pattern = Pattern { notes, ..Pattern::new(rule, world) };
     let states = cells::restore(input, &pattern)?;

@@ -1,6 +1,6 @@
 //! Cells, fields and graphs as arrays in memory. A shape lists the slowest axis first, as NumPy's does.
 
-use ashlab_base::{Budget, Error, Result, quoted};
+use ashlab_base::{Budget, Error, Result, bail, ensure, quoted};
 use ashlab_grid::{CellStates, Grid, Region, Size, Surface};
 use ashlab_rule::input_values;
 use num_traits::ToPrimitive;
@@ -16,12 +16,10 @@ pub(crate) fn shape_error(shape: &[usize], grid: &Grid) -> Error {
 /// The two-dimensional size of an array, with its slices stacked one below another.
 fn flat_size(shape: &[usize], entries: usize) -> Result<Size> {
     let product = |sides: &[usize]| sides.iter().fold(1, |cells: usize, &side| cells.saturating_mul(side));
-    match shape.split_last() {
-        Some((&width, rest)) if entries > 0 && product(shape) == entries => {
-            Size::new(width as u64, product(rest) as u64)
-        }
-        _ => Err(Error::input(format!("an array of the shape {shape:?} cannot have {entries} cells"))),
-    }
+    let Some((&width, rest)) = shape.split_last().filter(|_| entries > 0 && product(shape) == entries) else {
+        bail!("an array of the shape {shape:?} cannot have {entries} cells")
+    };
+    Size::new(width as u64, product(rest) as u64)
 }
 
 /// A pattern from the shape of an array and its states in reading order.
@@ -40,9 +38,7 @@ pub fn read_array(shape: &[usize], states: &[u8], options: &ReadOptions) -> Resu
         true => shape.len() == 2 && grid.room().is_none_or(|room| room.contains(size.centred())),
         false => grid.shape().as_deref() == Some(shape),
     };
-    if !fits {
-        return Err(shape_error(shape, &grid));
-    }
+    ensure!(fits, shape_error(shape, &grid));
     let pattern = Pattern::empty(rule, grid);
     if pattern.grid().is_flat() {
         return options.apply(pattern.place_array(states, size, options)?);
@@ -55,9 +51,8 @@ impl ReadOptions {
     /// Starts a model's field from an array of the grid's [shape](Grid::shape). NaN stands for no data.
     pub fn set_field_values(&mut self, name: &str, shape: &[usize], values: Vec<f32>) -> Result<()> {
         let (size, title) = (flat_size(shape, values.len())?, format!("the field {}", quoted(name)));
-        if values.iter().any(|value| value.is_infinite()) {
-            return Err(Error::input(format!("{title} has a value that is infinite, or too large for 32 bits")));
-        }
+        let has_infinity = values.iter().any(|value| value.is_infinite());
+        ensure!(!has_infinity, "{title} has a value that is infinite, or too large for 32 bits");
         self.maps.push((name.into(), Map::of_array(title, shape, size, values)));
         Ok(())
     }
@@ -65,7 +60,7 @@ impl ReadOptions {
     /// Sets the values of a model's input. The first is used to compute generation 1.
     pub fn set_input_values(&mut self, name: &str, values: Vec<f64>) -> Result<()> {
         if let Some(gap) = values.iter().position(|value| !value.is_finite()) {
-            return Err(Error::input(format!("the input {} has no value for generation {}", quoted(name), gap + 1)));
+            bail!("the input {} has no value for generation {}", quoted(name), gap + 1);
         }
         self.inputs.push((name.into(), input_values(values)));
         Ok(())
@@ -105,9 +100,7 @@ impl Pattern {
     pub fn with_array(&self, shape: &[usize], states: &[u8]) -> Result<Self> {
         let options =
             ReadOptions { rule: Some(self.rule.clone()), grid: Some(self.grid().clone()), ..Default::default() };
-        if self.grid().shape().is_some_and(|wanted| wanted != shape) {
-            return Err(shape_error(shape, self.grid()));
-        }
+        ensure!(self.grid().shape().is_none_or(|wanted| wanted == shape), shape_error(shape, self.grid()));
         Ok(self.with_states(read_array(shape, states, &options)?.world.states))
     }
 

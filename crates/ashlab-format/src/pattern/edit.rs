@@ -1,8 +1,6 @@
 //! Editing patterns: cutting, moving, turning and blending them, and moving their cells to another rule or grid.
 
-use std::str::FromStr;
-
-use ashlab_base::{Budget, Error, Result, printable, quoted, with_commas};
+use ashlab_base::{Budget, Error, Result, ensure, printable, quoted, with_commas};
 use ashlab_grid::{Blend, CellStates, Cells, CellsBuilder, Grid, MAX_COORDINATE, Rect, Region, World};
 use ashlab_rule::Rule;
 use num_bigint::{BigInt, BigUint};
@@ -14,7 +12,8 @@ use crate::Pattern;
 const MAX_LISTED: u64 = 1 << 25;
 
 /// A way to turn or flip a pattern.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = unknown_turn)]
 #[non_exhaustive]
 pub enum Turn {
     /// A quarter turn to the right.
@@ -29,20 +28,9 @@ pub enum Turn {
     FlipY,
 }
 
-impl FromStr for Turn {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text {
-            "clockwise" => Ok(Self::Clockwise),
-            "anticlockwise" => Ok(Self::Anticlockwise),
-            "half" => Ok(Self::Half),
-            "flip-x" => Ok(Self::FlipX),
-            "flip-y" => Ok(Self::FlipY),
-            _ => Err(Error::input(format!("{} is not a turn", quoted(text)))
-                .help("they are clockwise, anticlockwise, half, flip-x and flip-y")),
-        }
-    }
+fn unknown_turn(text: &str) -> Error {
+    Error::input(format!("{} is not a turn", quoted(text)))
+        .help("they are clockwise, anticlockwise, half, flip-x and flip-y")
 }
 
 #[doc(hidden)]
@@ -100,11 +88,9 @@ impl Pattern {
     pub fn with_cells(&self, cells: impl IntoIterator<Item = ([i64; 2], u8)>) -> Result<Self> {
         let (cells, rule): (Vec<_>, _) = (cells.into_iter().collect(), self.rule());
         for &(position, state) in &cells {
-            if usize::from(state) >= rule.states() {
-                return Err(Error::input(format!("the rule {rule} has no state {state}")));
-            } else if position.iter().any(|coordinate| coordinate.unsigned_abs() > MAX_COORDINATE as u64) {
-                return Err(Error::limit("a cell may be set up to 2^60 from the origin"));
-            }
+            ensure!(usize::from(state) < rule.states(), "the rule {rule} has no state {state}");
+            let is_near = position.iter().all(|coordinate| coordinate.unsigned_abs() <= MAX_COORDINATE as u64);
+            ensure!(is_near, Error::limit("a cell may be set up to 2^60 from the origin"));
         }
         let blend = |states: &CellStates, cells, blend| {
             let cells = CellStates::Rows(cells_from_list(cells, rule.planes()));
@@ -204,17 +190,13 @@ impl Pattern {
 #[doc(hidden)]
 impl Pattern {
     fn check_within_grid(self) -> Result<Self> {
-        if !is_within(&self.world.states, self.grid()) {
-            return Err(Error::input(format!("the cells would lie outside the grid, {}", self.grid())));
-        }
+        ensure!(is_within(&self.world.states, self.grid()), "the cells would lie outside the grid, {}", self.grid());
         Ok(self)
     }
 
     fn check_listable(&self) -> Result<()> {
-        if self.population() > MAX_LISTED.into() {
-            let limit = with_commas(MAX_LISTED);
-            return Err(Error::limit(format!("only up to {limit} live cells can be turned or listed")));
-        }
+        let cause = || format!("only up to {} live cells can be turned or listed", with_commas(MAX_LISTED));
+        ensure!(self.population() <= MAX_LISTED.into(), Error::limit(cause()));
         Ok(())
     }
 

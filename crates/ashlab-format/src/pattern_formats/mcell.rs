@@ -1,7 +1,7 @@
 //! MCell files. `#GAME` names the family of `#RULE`, and the `#L` lines hold runs much like those of RLE.
 
 use ashlab_base::text::{self, Line};
-use ashlab_base::{Error, Result, folded, quoted};
+use ashlab_base::{Error, Result, bail, ensure, folded, quoted};
 use ashlab_grid::{CellStates, Cells, CellsBuilder, Grid, Size};
 use ashlab_rule::notation::mcell;
 use ashlab_rule::{MAX_NOTATION_BYTES, Rule};
@@ -49,11 +49,9 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
         return Err(lifeviewer_script::suggest_ignoring(error.at(text, line.span())));
     }
     let board = header.board.map_or(0..0, Line::span);
-    let grid = match options.flat_grid().or(suffix) {
-        Some(grid) => grid,
-        None => header.grid(&rule).map_err(|error| error.at(text, board.clone()))?,
-    };
-    rule.check_grid(&grid).map_err(|error| error.at(text, board.clone()))?;
+    let in_board = |error: Error| error.at(text, board.clone());
+    let grid = options.flat_grid().or(suffix).map_or_else(|| header.grid(&rule), Ok).map_err(in_board)?;
+    rule.check_grid(&grid).map_err(in_board)?;
     let has_edge = grid.size().is_none_or(|size| grid != Grid::torus(size));
     if has_edge && rule.background(&1u8.into()) == 1 && options.grid.is_none() {
         let cause =
@@ -91,20 +89,16 @@ impl<'a> Header<'a> {
         } else if let Some(part) = line.after("#RULE") {
             self.rule_line.get_or_insert(part);
             self.rule += &text::words(&part.bytes[..part.bytes.len().min(MAX_NOTATION_BYTES)]);
-            if self.rule.len() >= MAX_NOTATION_BYTES {
-                return Err(Error::limit("the rule is too long"));
-            }
+            ensure!(self.rule.len() < MAX_NOTATION_BYTES, Error::limit("the rule is too long"));
         } else if let Some(size) = line.after("#BOARD") {
             self.board = Some(size);
         } else if let Some(flag) = line.after("#WRAP") {
-            if !matches!(flag.bytes, b"0" | b"1") {
-                return Err(Error::input("#WRAP is 0 or 1"));
-            }
+            ensure!(matches!(flag.bytes, b"0" | b"1"), "#WRAP is 0 or 1");
             self.wraps = flag.bytes == b"1";
         } else if line.after("#DIV").is_some() {
             self.diversities = self.diversities.or(has("#system,act=1").then_some(line));
         } else if !line.bytes.starts_with(b"#") {
-            return Err(Error::input("every line of an MCell file starts with #, and one of cells with #L"));
+            bail!("every line of an MCell file starts with #, and one of cells with #L");
         } else if !IGNORED_KEYS.iter().any(|key| line.after(key).is_some()) {
             self.notes.add_hash_line(line)?;
         }
@@ -176,7 +170,7 @@ fn cells(text: &[u8], pattern: &Pattern, options: &ReadOptions, state_of: impl F
     if count.is_some() || prefix > 0 {
         return Err(Error::input("the file is cut short: it ends in the middle of a run").at(text, last..last + 1));
     } else if !text::lines(text, 0).any(|line| data(line).is_some() || line.after("#BOARD").is_some()) {
-        return Err(Error::input("no pattern found: the file has neither #L nor #BOARD"));
+        bail!("no pattern found: the file has neither #L nor #BOARD");
     }
     Ok(runs.cells.finish())
 }

@@ -1,7 +1,7 @@
 //! A grid of states as numbers, from a spreadsheet or an array.
 
 use ashlab_base::text::{self, Line};
-use ashlab_base::{Error, Result, quoted};
+use ashlab_base::{Error, Result, ensure, quoted};
 use ashlab_grid::CellsBuilder;
 
 use crate::table::{Decimal, Row, Separator, Table, parse_number};
@@ -64,9 +64,7 @@ pub(crate) fn read(mut table: Table<'_>, options: &ReadOptions) -> Result<Patter
         (size, last) = ([width, size[1] + 1], row.span.clone());
         options.budget().check_pattern(cells.bytes()).map_err(|error| table.at(row, error))?;
     }
-    if size[1] == 0 {
-        return Err(Error::input("no pattern found: the grid has no rows"));
-    }
+    ensure!(size[1] != 0, "no pattern found: the grid has no rows");
     options.fit_model_grid(&mut pattern, size)?;
     let placed = pattern.place(cells.finish(), DeclaredBounds::sized(size), options);
     placed.map_err(|error| error.at(table.text().as_bytes(), last))

@@ -157,11 +157,8 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
 
 /// Rejects a rule with more than one live state.
 pub(crate) fn check_rule(rule: &Rule) -> Result<()> {
-    if rule.states() == 2 {
-        return Ok(());
-    }
-    Err(Error::unsupported(format!("a .cells file has one live state, so it cannot hold {rule}"))
-        .help("write .rle instead"))
+    let cause = || format!("a .cells file has one live state, so it cannot hold {rule}");
+    if rule.states() == 2 { Ok(()) } else { Err(Error::unsupported(cause()).help("write .rle instead")) }
 }
 
 pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> io::Result<()> {

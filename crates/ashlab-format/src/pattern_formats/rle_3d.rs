@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use ashlab_base::text::{self, Line};
-use ashlab_base::{Budget, Error, Result, parse_count};
+use ashlab_base::{Budget, Error, Result, ensure, parse_count};
 use ashlab_grid::{CellStates, Cells, Grid, Surface, World};
+use itertools::Itertools;
 
 use super::rle::write::{Lines, letters};
 use super::run_builder::RunBuilder;
@@ -18,13 +19,12 @@ pub(crate) fn write(pattern: &Pattern, budget: Budget, out: &mut dyn Write) -> i
     let (rule, World { grid, generation, .. }) = (&pattern.rule, &pattern.world);
     let sides = grid.lengths();
     let extent = pattern.extent().unwrap_or(vec![(0, 1); sides.len()]);
-    let corner = extent.iter().zip(&sides).map(|((first, _), &side)| (first + side as i64 / 2).to_string());
-    let position = corner.collect::<Vec<_>>().join(",");
-    let depths: Vec<_> = extent[2..].iter().map(|(_, length)| length.to_string()).collect();
+    let position = extent.iter().zip(&sides).map(|((first, _), &side)| first + side as i64 / 2).join(",");
+    let depths = extent[2..].iter().map(|(_, length)| length).join(",");
     let size = sides.iter().max().unwrap_or(&0);
     writeln!(out, "{SIGNATURE}{VERSION} size={size} pos={position} gen={generation} grid={grid}")?;
     saved_settings::notes(pattern, false)?.write_hash_lines(out)?;
-    writeln!(out, "x={} y={} z={} rule={rule}", extent[0].1, extent[1].1, depths.join(","))?;
+    writeln!(out, "x={} y={} z={depths} rule={rule}", extent[0].1, extent[1].1)?;
     let (mut lines, mut reached) = (Lines::new(out), [0; 3]);
     pattern.world.states.rows(budget).map_err(io::Error::other)?.for_each_run(|x, y, length, state| {
         let position = grid.coordinates(x, y);
@@ -92,9 +92,7 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
         return Err(in_header(Error::input(cause)));
     }
     let position = numbers(first, "pos").map_err(in_first)?;
-    if ![0, size.len()].contains(&position.len()) {
-        return Err(in_first(Error::input("pos= takes a number for each axis")));
-    }
+    ensure!([0, size.len()].contains(&position.len()), in_first(Error::input("pos= takes a number for each axis")));
     let start = |(axis, side): (usize, usize)| {
         position.get(axis).filter(|_| !options.center).map_or(-(size[axis] / 2), |steps| steps - side as i64 / 2)
     };

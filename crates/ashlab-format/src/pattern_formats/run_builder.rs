@@ -1,6 +1,6 @@
 //! Builds cells from the runs of RLE and MCell files. Limits stop a small file from using much memory.
 
-use ashlab_base::{Budget, Error, Result, with_commas};
+use ashlab_base::{Budget, Error, Result, ensure, with_commas};
 use ashlab_grid::{CellsBuilder, Grid, Size};
 use ashlab_rule::Rule;
 
@@ -34,9 +34,8 @@ impl<'a> RunBuilder<'a> {
     pub(crate) fn add(&mut self, count: u64, state: Option<usize>) -> Result<()> {
         let too_large = |limit: String| Err(Error::limit(format!("run count too large: {limit}")));
         let position = if state.is_some() { self.x } else { self.y };
-        if count == 0 {
-            return Err(Error::input("a run count must be at least 1"));
-        } else if state > Some(0) && count > MAX_RUN {
+        ensure!(count != 0, "a run count must be at least 1");
+        if state > Some(0) && count > MAX_RUN {
             return too_large(format!("a run may have {} live cells at most", with_commas(MAX_RUN)));
         } else if count.saturating_add(position.max(0) as u64) > MAX_EXTENT {
             return too_large("a pattern may be 2^60 cells across at most".into());
@@ -63,9 +62,8 @@ impl<'a> RunBuilder<'a> {
         const ALWAYS_ALLOWED_BYTES: u128 = 1 << 20;
         let bytes = self.cells.bytes();
         let max_bytes = |size: Size| u128::from(size.height()) * u128::from(size.width() + 256);
-        if bytes > ALWAYS_ALLOWED_BYTES && grid.size().is_some_and(|size| bytes > max_bytes(size)) {
-            return Err(Error::input(format!("the pattern does not fit its grid, {grid}")));
-        }
+        let fits = bytes <= ALWAYS_ALLOWED_BYTES || grid.size().is_none_or(|size| bytes <= max_bytes(size));
+        ensure!(fits, "the pattern does not fit its grid, {grid}");
         budget.check_pattern(bytes)
     }
 }

@@ -5,7 +5,7 @@
 
 use std::io::{self, Read};
 
-use ashlab_base::{Error, Result, STORED_OPTION_PREFIX, printable, stored_option, text};
+use ashlab_base::{Error, Result, STORED_OPTION_PREFIX, ensure, printable, stored_option, text};
 use ashlab_grid::{Grid, World};
 use ashlab_rule::{Rule, UpdateOrder};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -81,10 +81,8 @@ fn extras(pattern: &Pattern, holds_rule_file: bool) -> Result<Option<Pattern>> {
                 named => with_inputs(named.map_or_else(|| Rule::from_model(&name, text), Ok)?, original)?,
             }
         }
-        None if original.embedded_file().is_some() && !holds_rule_file => {
-            original.clone().with_order(UpdateOrder::Sync)?
-        }
-        None => return Ok(None),
+        None if original.embedded_file().is_none() || holds_rule_file => return Ok(None),
+        None => original.clone().with_order(UpdateOrder::Sync)?,
     };
     let empty = World::empty(Grid::PLANE, rule.planes()).states;
     let world = World { needs_start: false, ..pattern.world.with_states(empty) };
@@ -114,9 +112,7 @@ pub(crate) fn find(text: &[u8], options: &ReadOptions) -> Result<Option<Pattern>
     let (mut bytes, max_bytes) = (Vec::new(), options.budget().bytes().min(text::MAX_BYTES));
     ZlibDecoder::new(&deflated[..]).take(max_bytes + 1).read_to_end(&mut bytes).map_err(|_| damaged())?;
     options.budget().check(bytes.len() as u128, || "the file's fields".into())?;
-    if bytes.len() as u64 > max_bytes {
-        return Err(text::too_large());
-    }
+    ensure!(bytes.len() as u64 <= max_bytes, text::too_large());
     Pattern::from_bytes(&bytes).map(Some)
 }
 

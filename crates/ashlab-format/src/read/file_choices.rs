@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use ashlab_base::{Error, Files, Result, quoted};
+use itertools::Itertools;
 
 /// A comma-separated list of `NAME` and `KEY=VALUE`. Each reader removes the choices that it knows.
 #[derive(Clone, Debug, Default)]
@@ -16,10 +17,9 @@ pub(crate) struct Choices {
 pub(crate) fn split(files: &Files, source: &Path) -> (PathBuf, Option<Choices>) {
     let text = source.to_str().unwrap_or_default();
     let is_file = |name: &str| files.is_file(Path::new(name));
-    match text.rmatch_indices(':').find(|&(at, _)| !is_file(text) && is_file(&text[..at])) {
-        Some((at, _)) => (text[..at].into(), Some(Choices::parse(&text[at + 1..]))),
-        None => (source.into(), None),
-    }
+    let colon = text.rmatch_indices(':').find(|&(at, _)| !is_file(text) && is_file(&text[..at]));
+    let Some((at, _)) = colon else { return (source.into(), None) };
+    (text[..at].into(), Some(Choices::parse(&text[at + 1..])))
 }
 
 impl Choices {
@@ -59,8 +59,8 @@ impl Choices {
         let Some(given) = self.take(key) else { return Ok(None) };
         let found = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(&given));
         found.map(|&(_, meaning)| Some(meaning)).ok_or_else(|| {
-            let words: Vec<_> = words.iter().map(|(word, _)| *word).collect();
-            Error::input(format!("{key} cannot be {}", quoted(&given))).help(format!("it takes {}", words.join(", ")))
+            let words = words.iter().map(|(word, _)| word).join(", ");
+            Error::input(format!("{key} cannot be {}", quoted(&given))).help(format!("it takes {words}"))
         })
     }
 

@@ -1,8 +1,8 @@
 //! Positioning a file's cells on their grid. They go where Golly puts them, except that no cell is ever dropped.
 
-use ashlab_base::{Error, Result};
+use ashlab_base::{Error, Result, ensure};
 use ashlab_grid::{CellStates, Cells, CellsBuilder, Grid, Rect, Region, Size};
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 
 use crate::{Pattern, ReadOptions};
 
@@ -79,10 +79,9 @@ impl Pattern {
 }
 
 fn check_size(Region { width, height, .. }: &Region, grid: &Grid) -> Result<()> {
+    let fits = |(length, side): (&BigUint, Option<u64>)| side.is_none_or(|side| *length <= side.into());
     let mut axes = [width, height].into_iter().zip(grid.sides);
-    if axes.any(|(length, side)| side.is_some_and(|side| *length > side.into())) {
-        return Err(Error::input(format!("the {width} by {height} pattern does not fit its grid, {grid}")));
-    }
+    ensure!(axes.all(fits), "the {width} by {height} pattern does not fit its grid, {grid}");
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use ashlab_base::{nearest, printable, with_commas};
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::time_axis::TimeAxis;
@@ -58,11 +59,8 @@ impl Reading {
 pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
     // "and 1 more" would be about as long as the name itself.
     let named = if names.len() == MAX_NAMED + 1 { names.len() } else { MAX_NAMED };
-    let shown = names.iter().take(named).map(|name| format!("{:.60}", name.as_ref())).collect::<Vec<_>>().join(", ");
-    match names.len().saturating_sub(named) {
-        0 => shown,
-        more => format!("{shown} and {} more", with_commas(more)),
-    }
+    let shown = names.iter().take(named).map(|name| format!("{:.60}", name.as_ref())).join(", ");
+    if names.len() > named { format!("{shown} and {} more", with_commas(names.len() - named)) } else { shown }
 }
 
 /// Help that suggests the nearest of the `known` names, if one is near.

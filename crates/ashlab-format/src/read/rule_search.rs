@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use ashlab_base::{Error, Files, Result, Role, text};
 use ashlab_rule::rule_file::{EXTENSIONS, MAX_BYTES, RuleText, model_name, read, stem, too_large};
 use ashlab_rule::{Rule, notation};
+use itertools::Itertools;
 
 use crate::ReadOptions;
 
@@ -69,9 +70,7 @@ impl ReadOptions {
 
 fn names_in(files: &Files, folder: &Path, extension: &str) -> Vec<String> {
     let entries = files.list(folder).unwrap_or_default();
-    let mut names: Vec<_> = entries.iter().filter_map(|file| file.strip_suffix(extension).map(String::from)).collect();
-    names.sort_unstable();
-    names
+    entries.iter().filter_map(|file| file.strip_suffix(extension)).sorted().map(String::from).collect()
 }
 
 /// Only the folder's listing is searched, so a name in an untrusted pattern cannot lead outside it.

@@ -2,8 +2,9 @@
 
 use std::io::{Cursor, Read};
 
-use ashlab_base::{Error, Result, printable, quoted, text};
+use ashlab_base::{Error, Result, ensure, printable, quoted, text};
 use ashlab_rule::rule_file;
+use itertools::Itertools;
 use zip::ZipArchive;
 
 use super::{detect, read_limited};
@@ -57,9 +58,8 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let is_hidden = |part: &str| part == "__MACOSX" || (part.starts_with('.') && !["..", "."].contains(&part));
     let is_visible = |path: &String| !file_name(path).is_empty() && !path.split(['/', '\\']).any(is_hidden);
-    let mut paths: Vec<_> = archive.file_names().flatten().map(String::from).filter(is_visible).collect();
-    paths.sort_unstable();
-    let (rules, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| rule_file::is_rule_file(path));
+    let paths = archive.file_names().flatten().map(String::from).filter(is_visible).sorted();
+    let (rules, others): (Vec<_>, Vec<_>) = paths.partition(|path| rule_file::is_rule_file(path));
     let path = choose_file(&mut archive, &others, options.pick.as_deref())?;
 
     let (mut options, mut bytes_left) = (ReadOptions { pick: None, ..options.clone() }, rule_file::MAX_BYTES);
@@ -81,9 +81,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let length = entry.size();
     let content = read_limited(entry, length).map_err(damaged)?;
     let pattern = content.and_then(|content| {
-        if is_archive(&content) {
-            return Err(Error::unsupported("a zip file inside another must be unpacked first"));
-        }
+        ensure!(!is_archive(&content), Error::unsupported("a zip file inside another must be unpacked first"));
         super::read_content(&content, &options)
     });
     pattern.map_err(|error| error.help(format!("that is {}, in the zip file", printable(path))))

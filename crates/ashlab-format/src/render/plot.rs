@@ -337,9 +337,7 @@ fn legend<B: Backend>(area: &Area<B>, curves: &[Curve], scale: u32) -> DrawResul
         let line = [(x, y), (x + 24 * unit, y)];
         match curve.style {
             Style::Dots => area.draw(&Circle::new((x + 12 * unit, y), 4 * unit, colour.filled()))?,
-            Style::Guide => {
-                area.draw(&DashedPathElement::new(line, 7 * scale, 5 * scale, colour.stroke_width(scale)))?
-            }
+            Style::Guide => area.draw(&DashedPathElement::new(line, 7 * unit, 5 * unit, colour.stroke_width(scale)))?,
             _ => area.draw(&PathElement::new(line, colour.stroke_width(3 * scale)))?,
         }
         if let Some(corners) = marker(number, scale, (x + 12 * unit, y)).filter(|_| curve.has_dots()) {

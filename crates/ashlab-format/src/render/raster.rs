@@ -82,10 +82,8 @@ impl Raster {
     /// A raster from stored colour indices, or `None` if they are invalid for this view and picture.
     pub fn from_indices(view: Viewport, picture: &Picture<'_>, indices: Vec<u8>) -> Option<Self> {
         let fits = indices.len() == usize::from(view.columns) * usize::from(view.rows);
-        let palette = picture.palette.clone();
-        let is_valid =
-            fits && indices.iter().all(|&index| usize::from(palette.layout.state(index)) < picture.colours().len());
-        is_valid.then_some(Self { view, palette, indices })
+        let is_known = |&index: &u8| usize::from(picture.palette.layout.state(index)) < picture.colours().len();
+        (fits && indices.iter().all(is_known)).then(|| Self { view, palette: picture.palette.clone(), indices })
     }
 
     /// The colour index of each sample, in reading order. Checkpoints store these, so their meaning is fixed.

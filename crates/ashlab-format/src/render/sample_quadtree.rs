@@ -44,11 +44,8 @@ pub(super) fn add_tree(vote_grid: &mut VoteGrid, tree: &Quadtree, view: &Viewpor
 /// The squares of level `lowest` that have live cells and overlap the view, which starts `offset` into the root.
 fn squares_in_view(tree: &Quadtree, view: &Viewport, offset: &[BigInt; 2], lowest: usize) -> Vec<Square> {
     let extent = [view.columns, view.rows].map(|samples| (BigInt::from(samples) << view.zoom_out) - 1);
-    let last = |level: usize| {
-        [0, 1].map(|axis| {
-            i64::try_from(((&offset[axis] + &extent[axis]) >> level) - (&offset[axis] >> level)).unwrap_or(-1)
-        })
-    };
+    let steps = |axis: usize, level: usize| ((&offset[axis] + &extent[axis]) >> level) - (&offset[axis] >> level);
+    let last = |level: usize| [0, 1].map(|axis| i64::try_from(steps(axis, level)).unwrap_or(-1));
     let is_seen = |[last_x, last_y]: [i64; 2]| {
         move |&(y, x, square): &Square| square != 0 && (0..=last_x).contains(&x) && (0..=last_y).contains(&y)
     };

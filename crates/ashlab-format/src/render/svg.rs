@@ -68,9 +68,8 @@ pub(crate) fn write_graph_svg(pattern: &Pattern, picture: &Picture, side: u32, o
     let height = side + legend.height;
     write_start(&format!(r#"width="{side}" height="{height}" viewBox="0 0 {side} {height}""#), "", pattern, out)?;
     writeln!(out, r##"<rect width="{side}" height="{side}" fill="#{}"/>"##, hex(colours[0]))?;
-    let line = |(node, other)| {
-        format!("M{:.1} {:.1}L{:.1} {:.1}", point(node)[0], point(node)[1], point(other)[0], point(other)[1])
-    };
+    let place = |node: usize| format!("{:.1} {:.1}", point(node)[0], point(node)[1]);
+    let line = |(node, other)| format!("M{}L{}", place(node), place(other));
     writeln!(out, r##"<path stroke="#3e485a" d="{}"/>"##, graph_drawing::edges(graph).map(line).collect::<String>())?;
     for (node, state) in pattern.world.state_array().into_iter().enumerate() {
         let ([x, y], fill) = (point(node), hex(colours[usize::from(state)]));

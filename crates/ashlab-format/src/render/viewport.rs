@@ -6,9 +6,8 @@ use num_bigint::{BigInt, BigUint};
 /// A rectangle of samples, each of which covers a square of `2^zoom_out` cells a side.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Viewport {
-    /// The leftmost column of cells.
+    /// The top-left cell is at (x, y).
     pub x: BigInt,
-    /// The top row of cells.
     pub y: BigInt,
     /// At 0 a sample is one cell, and each step doubles its side.
     pub zoom_out: u32,

@@ -13,9 +13,6 @@ pub(super) enum Filling {
     Linear,
 }
 
-pub(super) const FILLINGS: [(&str, Filling); 3] =
-    [("zero", Filling::Zero), ("last", Filling::Last), ("linear", Filling::Linear)];
-
 /// Fills the gaps between the first row and the last, and returns the number of values added.
 pub(super) fn fill(values: &mut Vec<(u64, f64)>, filling: Filling) -> Result<usize> {
     let (Some(&(first, _)), Some(&(last, _))) = (values.first(), values.last()) else { return Ok(0) };
@@ -27,9 +24,7 @@ pub(super) fn fill(values: &mut Vec<(u64, f64)>, filling: Filling) -> Result<usi
             (Some(&(known, value)), ..) if known == generation => value,
             (_, _, Filling::Zero) => 0.0,
             (Some(&(_, value)), _, Filling::Last) => value,
-            (Some(&(from, low)), Some(&(to, high)), _) => {
-                low + (high - low) * (generation - from) as f64 / (to - from) as f64
-            }
+            (Some(&(x0, y0)), Some(&(x1, y1)), _) => y0 + (y1 - y0) * (generation - x0) as f64 / (x1 - x0) as f64,
             _ => f64::NAN,
         }
     };

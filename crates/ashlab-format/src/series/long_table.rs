@@ -1,6 +1,6 @@
 //! Reading a long table, which has a row for each time, or for each place at each time.
 
-use ashlab_base::{Error, Result, folded, quoted, with_commas};
+use ashlab_base::{Error, Result, ensure, folded, quoted, with_commas};
 
 use super::row_filter::RowFilter;
 use super::time_columns::TimeColumns;
@@ -22,9 +22,7 @@ pub(crate) fn is_total(cell: &str) -> bool {
 pub(super) const MAX_ROWS: usize = 1 << 24;
 
 pub(super) fn check_rows(rows: usize) -> Result<()> {
-    if rows > MAX_ROWS {
-        return Err(Error::limit(format!("a series has at most {} rows", with_commas(MAX_ROWS))));
-    }
+    ensure!(rows <= MAX_ROWS, Error::limit(format!("a series has at most {} rows", with_commas(MAX_ROWS))));
     Ok(())
 }
 
@@ -70,9 +68,7 @@ impl LongTable<'_> {
             values.push(numbers.read(row, self.column)?);
             check_rows(values.len())?;
         }
-        if values.is_empty() {
-            return Err(self.filter.no_match_error(table));
-        }
+        ensure!(!values.is_empty(), self.filter.no_match_error(table));
         Ok(values)
     }
 
@@ -114,9 +110,7 @@ impl LongTable<'_> {
             values.push(self.timing.term(value));
             check_rows(values.len())?;
         }
-        if values.is_empty() {
-            return Err(self.filter.no_match_error(table));
-        }
+        ensure!(!values.is_empty(), self.filter.no_match_error(table));
         let alignment = times.align()?;
         let merged = merged(&alignment.generations, &values, self.timing.are_summed)
             .map_err(|indices| self.duplicate_error(indices, time))?;

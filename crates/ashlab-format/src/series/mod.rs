@@ -14,13 +14,14 @@ mod wide_table;
 
 use std::num::NonZeroUsize;
 
-use ashlab_base::{Error, Files, Result, quoted, with_commas};
+use ashlab_base::{Error, Files, Result, ensure, quoted, with_commas};
+use itertools::Itertools;
 use long_table::LongTable;
 pub(crate) use long_table::is_total;
 use row_filter::RowFilter;
 use time_columns::{TimeColumns, is_date};
 pub(crate) use time_columns::{is_time, is_time_heading};
-use time_format::TimeKind;
+use time_format::{TimeFormat, TimeKind};
 use time_parser::{LEFT_OUT, TimeChoices};
 
 use crate::read::file_choices;
@@ -122,9 +123,8 @@ impl Series {
         let has_separator = choices.pairs.iter().any(|(key, _)| key == "separator");
         let (mut table, timing) = (Table::read(bytes, &mut choices)?, TimeChoices::take(&mut choices)?);
         table.threads = threads;
-        if table.sample().is_empty() {
-            return Err(Error::input("the table has no rows"));
-        } else if !has_separator {
+        ensure!(!table.sample().is_empty(), "the table has no rows");
+        if !has_separator {
             header::join_single_column(&mut table)?;
         }
         let mut series = Self::read_table(table, name, choices, &timing)?;
@@ -171,15 +171,14 @@ fn value_column(table: &Table<'_>, name: &str, chosen: &mut Vec<String>) -> Resu
     } else if let Some(column) = named? {
         return Ok(column);
     }
-    let mut columns = (0..table.width()).filter(|&column| !table.is_index(column));
-    let (Some(only), None, true) = (columns.next(), columns.next(), chosen.is_empty()) else {
+    let columns = (0..table.width()).filter(|&column| !table.is_index(column));
+    let Some(only) = columns.exactly_one().ok().filter(|_| chosen.is_empty()) else {
         let is_in_a_row = |name: &&String| table.sampled_data().iter().any(|row| row.iter().any(|cell| cell == *name));
         let error = table.no_column(chosen.first().filter(|name| !is_in_a_row(name)).map_or(name, String::as_str));
         let without_header = "a table of several columns needs a header, or FILE:2 to pick the second";
         return Err(error.help(if table.headings().is_empty() { without_header } else { "FILE:COLUMN picks one" }));
     };
-    let are_days =
-        |cell: &str| cell.len() == 8 && time_format::candidates(TimeKind::Date, cell) == [time_format::TimeFormat::Iso];
+    let are_days = |cell: &str| cell.len() == 8 && time_format::candidates(TimeKind::Date, cell) == [TimeFormat::Iso];
     let has_times = table.sampled_data().len() > 1
         && table.sampled_data().iter().all(|row| is_date(row.get(only)) || are_days(row.get(only)));
     if has_times || table.headings().get(only).is_some_and(|heading| is_time_heading(heading)) {

@@ -112,21 +112,16 @@ impl TimeColumns {
             .or_else(|| HEADINGS.iter().find_map(|&(_, kind)| column_of(kind)).map(one));
         // An unordered `t` may be a temperature. In a wider table it may instead be sorted within each place.
         let is_unordered = |column: usize| !is_ordered(&column) && table.width() == 2;
-        match found {
-            Some(Self { kind: TimeKind::Count, ref columns, .. }) if is_unordered(columns[0]) => {
-                Err(Error::input("the column `t` is in no order, so it may not hold times").help(TIME_COLUMN_HELP))
-            }
-            found => Ok(found),
+        if found.as_ref().is_some_and(|found| found.kind == TimeKind::Count && is_unordered(found.columns[0])) {
+            return Err(Error::input("the column `t` is in no order, so it may not hold times").help(TIME_COLUMN_HELP));
         }
+        Ok(found)
     }
 
     /// The time of a row as one text. `buffer` holds it if it has several cells.
     #[inline]
     pub(super) fn time_text<'a>(&self, row: &'a Row, buffer: &'a mut String) -> &'a str {
-        if let [column] = self.columns[..] {
-            return row.get(column);
-        }
-        self.joined(row, buffer)
+        if let [column] = self.columns[..] { row.get(column) } else { self.joined(row, buffer) }
     }
 
     fn joined<'a>(&self, row: &Row, buffer: &'a mut String) -> &'a str {

@@ -113,12 +113,9 @@ pub(super) fn candidates(heading: TimeKind, first: &str) -> Vec<TimeFormat> {
     let matching = |formats: &[TimeFormat]| -> Vec<_> {
         formats.iter().copied().filter(|format| format.parse(first, None).is_some()).collect()
     };
-    match matching(&calendar) {
-        none if none.is_empty() && heading != TimeKind::Other => {
-            matching(&[TimeFormat::Count, TimeFormat::Name, TimeFormat::Hours])
-        }
-        found => found,
-    }
+    let found = matching(&calendar);
+    let may_be_undated = found.is_empty() && heading != TimeKind::Other;
+    if may_be_undated { matching(&[TimeFormat::Count, TimeFormat::Name, TimeFormat::Hours]) } else { found }
 }
 
 fn seconds_of_day(time: TimeOfDay) -> f64 {
@@ -210,9 +207,8 @@ fn normalise_date(text: &str) -> String {
 
 /// The index of the name that a word is, in full or cut to three letters or more.
 fn name_index(names: &[&str], word: &str) -> Option<usize> {
-    names.iter().position(|name| {
-        word.len() >= 3 && name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
-    })
+    let starts_with_word = |name: &&str| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    names.iter().position(|name| word.len() >= 3 && starts_with_word(name))
 }
 
 /// Names repeat in a cycle, so each must be at most three after the previous one.

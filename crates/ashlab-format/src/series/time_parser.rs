@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use ashlab_base::{Error, Result, quoted};
+use ashlab_base::{Error, Result, ensure, quoted};
+use itertools::Itertools;
 
-use super::fill_gaps::{FILLINGS, Filling};
+use super::fill_gaps::Filling;
 use super::time_format::{self, DateOrder, Time, TimeFormat, TimeKind};
 use super::time_step::{self, Step};
 use crate::Choices;
@@ -27,12 +28,13 @@ pub(super) struct TimeChoices {
 impl TimeChoices {
     pub(super) fn take(choices: &mut Choices) -> Result<Self> {
         let orders = [("ymd", DateOrder::Ymd), ("dmy", DateOrder::Dmy), ("mdy", DateOrder::Mdy)];
+        let fillings = [("zero", Filling::Zero), ("last", Filling::Last), ("linear", Filling::Linear)];
         Ok(Self {
             order: choices.take_one_of("dates", &orders)?,
             step: choices.take("step").as_deref().map(Step::parse).transpose()?,
             limits: [choices.take("from"), choices.take("to")],
             are_summed: choices.take_one_of("rows", &[("sum", true)])?.is_some(),
-            filling: choices.take_one_of("gaps", &FILLINGS)?,
+            filling: choices.take_one_of("gaps", &fillings)?,
         })
     }
 
@@ -101,9 +103,7 @@ impl<'a> TimeParser<'a> {
         }
         let found: Vec<_> =
             self.formats.iter().map(|(format, times)| format.parse(text, times.last().copied())).collect();
-        if found.iter().all(Option::is_none) {
-            return Err(self.unreadable(text));
-        }
+        ensure!(found.iter().any(Option::is_some), self.unreadable(text));
         let mut found = found.into_iter();
         self.formats.retain_mut(|(_, times)| found.next().flatten().map(|time| times.push(time)).is_some());
         Ok(())
@@ -136,14 +136,9 @@ impl<'a> TimeParser<'a> {
     /// Converts the times to generations. A format is chosen if the others agree with it, or leave far more gaps.
     pub(super) fn align(&self) -> Result<Alignment> {
         self.reject_wrapped()?;
-
-        let (mut candidates, mut first_error) = (Vec::new(), None);
-        for (format, times) in &self.formats {
-            match self.align_as(*format, times) {
-                Ok(found) => candidates.push(found),
-                Err(error) => first_error = first_error.or(Some(error)),
-            }
-        }
+        let alignments = self.formats.iter().map(|(format, times)| self.align_as(*format, times));
+        let (mut candidates, errors): (Vec<_>, Vec<_>) = alignments.partition_result();
+        let first_error = errors.into_iter().next();
         candidates.sort_by(|a, b| a.sparseness.0.cmp(&b.sparseness.0).then(a.sparseness.1.total_cmp(&b.sparseness.1)));
         let Some((best, others)) = candidates.split_first() else {
             return Err(first_error.unwrap_or_else(|| Error::input("the series has no rows")));
@@ -182,9 +177,7 @@ impl<'a> TimeParser<'a> {
         let is_kept = |time: &Time| within.contains(&time.value);
         let has_limits = self.timing.limits != [None, None];
         let kept: Cow<'_, _> = if has_limits { times.iter().copied().filter(is_kept).collect() } else { times.into() };
-        if kept.is_empty() {
-            return Err(Error::input("no row lies between the limits `from` and `to`"));
-        }
+        ensure!(!kept.is_empty(), "no row lies between the limits `from` and `to`");
         let mut alignment = time_step::align(&kept, format, self.timing)?;
         if self.formats.len() > 1 {
             let last = alignment.generations.iter().max().map_or(0, |last| last + 1);
@@ -226,8 +219,7 @@ impl<'a> TimeParser<'a> {
 
 /// If the last generation sums fewer rows than the others, it is incomplete and is left out.
 fn leave_out_unfinished(generations: &mut [u64]) {
-    let mut sorted: Vec<_> = generations.iter().copied().filter(|&generation| generation != LEFT_OUT).collect();
-    sorted.sort_unstable();
+    let sorted: Vec<_> = generations.iter().copied().filter(|&number| number != LEFT_OUT).sorted_unstable().collect();
     let counts: Vec<_> = sorted.chunk_by(u64::eq).map(<[u64]>::len).collect();
     let Some((&last, earlier)) = counts.split_last() else { return };
     // Months have from 28 to 31 days.

@@ -1,6 +1,6 @@
 //! Converting times to generations: finding the length of a generation, and counting generations from the first time.
 
-use ashlab_base::{Error, Result, quoted};
+use ashlab_base::{Error, Result, bail, quoted};
 use num_integer::Integer;
 
 use super::time_format::{Time, TimeFormat};
@@ -31,9 +31,7 @@ impl Step {
         match (number.filter(|number| *number > 0.0), length) {
             _ if text == "row" => Ok(Self::Row),
             (Some(number), None) if word.is_empty() => Ok(Self::Length(Unit::Count, number)),
-            (Some(number), Some(&(_, unit, length))) if number.fract() == 0.0 => {
-                Ok(Self::Length(unit, number * length))
-            }
+            (Some(count), Some(&(_, unit, length))) if count.fract() == 0.0 => Ok(Self::Length(unit, count * length)),
             _ => Err(Error::input(format!("step cannot be {}", quoted(text)))
                 .help("it takes row, a number, or a length such as hour, day, 2days, week, month or year")),
         }
@@ -68,7 +66,7 @@ pub(super) fn align(times: &[Time], format: TimeFormat, timing: &TimeChoices) ->
             return Err(Error::input("the step lacks a unit").help(STEP_HELP));
         }
         Some(Step::Length(unit, _)) if unit != Unit::Count && !is_dated => {
-            return Err(Error::input("the times are plain numbers, so the step must be one too"));
+            bail!("the times are plain numbers, so the step must be one too")
         }
         Some(Step::Length(unit, length)) => (unit, length),
         None if matches!(format, TimeFormat::Weeks(_)) => (Unit::Day, 7.0),

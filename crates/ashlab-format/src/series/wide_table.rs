@@ -1,6 +1,6 @@
 //! Reading a wide table, with a column for each time and a row for each place, as JHU and the World Bank publish.
 
-use ashlab_base::{Error, Result, quoted};
+use ashlab_base::{Error, Result, ensure, quoted};
 
 use super::row_filter::RowFilter;
 use super::time_format::TimeKind;
@@ -27,9 +27,7 @@ pub(super) fn read(table: &Table<'_>, first: usize, filter: RowFilter, timing: &
         }
         count += 1;
     }
-    if count == 0 {
-        return Err(filter.no_match_error(table));
-    }
+    ensure!(count != 0, filter.no_match_error(table));
     let mut times = TimeParser::new(TimeKind::Date, timing, columns.len());
     table.headings()[first..table.width()].iter().try_for_each(|heading| times.push(heading))?;
     let alignment = times.align()?;

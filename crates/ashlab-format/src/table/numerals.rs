@@ -185,9 +185,8 @@ impl Numbers<'_> {
             ([_, true], Separator::Mark(b',')) | ([true, true], _) => None,
             ([false, true], _) => Some(Decimal::Comma),
             (_, Separator::Mark(b';')) => (has_comma && longest_whole < 2).then_some(Decimal::Comma),
-            (_, separator) => {
-                (!has_comma && (separator == Separator::Mark(b',') || longest_whole < 3)).then_some(as_written)
-            }
+            (_, Separator::Mark(b',')) => (!has_comma).then_some(as_written),
+            _ => (!has_comma && longest_whole < 3).then_some(as_written),
         }
     }
 }

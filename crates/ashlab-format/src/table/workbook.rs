@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use ashlab_base::text::{self, MAX_BYTES};
-use ashlab_base::{Error, Result, quoted};
+use ashlab_base::{Error, Result, ensure, quoted};
 use calamine::{Data, Range, Reader, SheetVisible};
 
 use crate::{Choices, listed};
@@ -24,9 +24,7 @@ pub(crate) fn unpacked_size(bytes: &[u8]) -> Option<u128> {
 
 /// The name and the text of the sheet that is chosen, or of the only one that has cells.
 pub(super) fn sheet(bytes: &[u8], choices: &mut Choices) -> Result<(String, String)> {
-    if unpacked_size(bytes).is_some_and(|size| size > MAX_BYTES.into()) {
-        return Err(text::too_large());
-    }
+    ensure!(unpacked_size(bytes).is_none_or(|size| size <= MAX_BYTES.into()), text::too_large());
     let damaged = |error: calamine::Error| Error::input(format!("the workbook cannot be read: {error}"));
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(damaged)?;
     let names = book.sheet_names();
@@ -59,9 +57,7 @@ fn as_csv(cells: &Range<Data>) -> Result<String> {
     for row in cells.rows() {
         text += &row.iter().map(cell_text).collect::<Vec<_>>().join(",");
         text.push('\n');
-        if text.len() as u64 > MAX_BYTES {
-            return Err(text::too_large());
-        }
+        ensure!(text.len() as u64 <= MAX_BYTES, text::too_large());
     }
     Ok(text)
 }

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use ashlab_base::text::MAX_BYTES;
-use ashlab_base::{Budget, Control, Error, Files, Result, byte_size, check_extra_memory};
+use ashlab_base::{Budget, Control, Error, Files, Result, byte_size, check_extra_memory, ensure};
 use ashlab_grid::{Grid, Region, Size};
 use ashlab_rule::Rule;
 use flate2::write::GzEncoder;
@@ -125,17 +125,15 @@ impl Output {
         let (grid, name) = (pattern.grid(), self.path.display());
         let needs_projection = matches!(self.format, Format::Map(format) if format.check(pattern, files, &self.path)?);
         let is_unbounded = grid.size().is_none();
+        let table_help = "a table of cells or clusters needs a bounded grid";
         let graph_help = "write the nodes of a graph to a name that ends in .nodes.csv";
         let problem = match self.format {
-            Format::Table | Format::Clusters if is_unbounded => {
-                Some("a table of cells or clusters needs a bounded grid")
-            }
+            Format::Table | Format::Clusters if is_unbounded => Some(table_help),
             Format::Map(_) if is_unbounded || !grid.is_flat() => Some("a map is bounded, and has two dimensions"),
             _ if self.holds_pattern() && grid.is_graph() => Some(graph_help),
             Format::Macrocell | Format::Plaintext if !grid.is_flat() => Some("write .rle instead"),
             _ => None,
         };
-
         if let Some(help) = problem {
             return Err(Error::unsupported(format!("{name} cannot hold a pattern on {grid}")).help(help));
         } else if self.format == Format::Plaintext {
@@ -220,9 +218,7 @@ struct CountingWriter<'a> {
 
 impl Write for CountingWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.control.is_abandoned() {
-            return Err(io::Error::other("interrupted"));
-        }
+        ensure!(!self.control.is_abandoned(), io::Error::other("interrupted"));
         self.out.write(bytes).inspect(|&length| self.bytes += length as u64)
     }
 

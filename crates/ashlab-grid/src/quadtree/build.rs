@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use ashlab_base::{Budget, Result};
+use ashlab_base::{Budget, Result, ensure};
 use hashbrown::HashTable;
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -154,9 +154,7 @@ fn leaves_of(cells: &Cells, [dx, dy]: [i64; 2], builder: &mut TreeBuilder, budge
             }
         }
     });
-    if !fits {
-        return Err(budget.exceeded());
-    }
+    ensure!(fits, budget.exceeded());
     flush(&mut strip, strip_y);
     Ok(placed)
 }

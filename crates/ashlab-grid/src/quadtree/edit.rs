@@ -58,9 +58,8 @@ impl Editor<[u32; 2]> {
         self.memoised((level, squares), |editor| {
             if level > LEAF_LEVEL {
                 let quarters = [0, 1].map(|tree| trees[tree].nodes(level)[squares[tree] as usize]);
-                return editor.node(level, |editor, place| {
-                    editor.blend(trees, blend, level - 1, quarters.map(|all| all[place]))
-                });
+                let pair_at = |place: usize| quarters.map(|all| all[place]);
+                return editor.node(level, |editor, place| editor.blend(trees, blend, level - 1, pair_at(place)));
             }
             Ok(editor.leaf(trees[0].planes, |plane, y| {
                 let [own, other] = [0, 1].map(|tree| leaf_row(trees[tree].leaf(squares[tree]), y));

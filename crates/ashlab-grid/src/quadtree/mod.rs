@@ -82,10 +82,7 @@ impl Quadtree {
     }
 
     /// Given a value for each square of the level below, the sum over the quarters of each node of `level`.
-    pub fn sums<T>(&self, level: usize, below: &[T]) -> Vec<T>
-    where
-        T: Clone + for<'a> Add<&'a T, Output = T>,
-    {
+    pub fn sums<T: Clone + for<'a> Add<&'a T, Output = T>>(&self, level: usize, below: &[T]) -> Vec<T> {
         let sum = |quarters: &Quarters| {
             let [a, b, c, d] = quarters.map(|quarter| &below[quarter as usize]);
             a.clone() + b + c + d

@@ -5,6 +5,7 @@
 mod symmetry;
 mod transitions;
 
+use itertools::Itertools;
 pub(crate) use symmetry::Symmetry;
 pub(crate) use transitions::{Matcher, StateSet, Transitions};
 
@@ -61,9 +62,7 @@ impl Lookup {
             if nodes.iter().any(|&node| tree.node(node).windows(2).any(|pair| pair[0] != pair[1])) {
                 neighbours |= bit(place);
             }
-            nodes = nodes.iter().flat_map(|&node| tree.node(node)).copied().collect();
-            nodes.sort_unstable();
-            nodes.dedup();
+            nodes = nodes.iter().flat_map(|&node| tree.node(node)).copied().sorted_unstable().dedup().collect();
         }
         neighbours
     }

@@ -79,12 +79,10 @@ impl Transitions {
         let max_lines = MAX_LINES.min(MAX_LINE_STATES / self.states);
         symmetry.for_each_form(&numbers[1..], |ring| {
             if self.outputs.len() == max_lines {
-                return Err(Error::limit(format!(
-                    "the table is too large: with {} states it may have {} lines, once its symmetries and variables \
-                     are written out",
-                    self.states,
-                    with_commas(max_lines)
-                )));
+                let limit = format!("with {} states it may have {} lines", self.states, with_commas(max_lines));
+                let cause =
+                    format!("the table is too large: {limit}, once its symmetries and variables are written out");
+                return Err(Error::limit(cause));
             }
             self.inputs.push(numbers[0]);
             self.inputs.extend(ring);

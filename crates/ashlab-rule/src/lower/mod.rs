@@ -56,9 +56,8 @@ impl Rule {
             Definition::Weighted(weighted) => weighted.as_table(),
             _ => None,
         };
-        if let Some([birth, survival]) =
-            table.filter(|table| self.states() <= 4 && !table.get(0)).and_then(|table| table.as_totalistic())
-        {
+        let plain = table.filter(|table| self.states() <= 4 && !table.get(0));
+        if let Some([birth, survival]) = plain.and_then(|table| table.as_totalistic()) {
             return Update::Totalistic { birth, survival, states: self.states() };
         }
         let backgrounds = self.backgrounds();
@@ -117,7 +116,7 @@ impl Builder {
             let by = added * i64::from(weighted.state_weights[state]);
             counts.ranges().iter().map(|range| range.start() + by..=highest.min(range.end() + by)).collect()
         };
-        let flipped = weighted.is_triangular.then(|| mask.upside_down());
+        let flipped = weighted.is_triangular.then(|| Mask::from_fn(mask.reach, |x, y| weight(x, -y) as i16));
         Sums {
             values: self.finish(&bits),
             highest_value,

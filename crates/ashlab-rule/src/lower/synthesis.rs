@@ -11,18 +11,10 @@ use super::circuit::{Builder, Wire};
 use crate::Table;
 use crate::truth_table::CENTRE;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::Not)]
 struct Signal {
     wire: Wire,
     table: Table,
-}
-
-impl std::ops::Not for Signal {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        Self { wire: !self.wire, table: !self.table }
-    }
 }
 
 impl Builder {
@@ -78,15 +70,13 @@ impl<'a> Search<'a> {
     fn conjunction(&mut self, wanted: Table, care: Table) -> Option<Signal> {
         let covers = |signal: &Signal| wanted & care & !signal.table == Table::NONE;
         let covering: Vec<_> = self.known.iter().flat_map(|&signal| [signal, !signal]).filter(covers).collect();
-        let mut pairs =
-            covering.iter().enumerate().flat_map(|(place, a)| covering[..place].iter().map(move |b| (a, b)));
+        let mut pairs = covering.iter().enumerate().flat_map(|(at, a)| covering[..at].iter().map(move |b| (a, b)));
         let (a, b) = pairs.find(|(a, b)| a.table & b.table & care & !wanted == Table::NONE)?;
         Some(Signal { wire: self.builder.and(a.wire, b.wire), table: a.table & b.table })
     }
 
     fn difference(&mut self, wanted: Table, care: Table) -> Option<Signal> {
-        let by_table: FxHashMap<Table, Signal> =
-            self.known.iter().map(|&signal| (signal.table & care, signal)).collect();
+        let by_table: FxHashMap<_, _> = self.known.iter().map(|&signal| (signal.table & care, signal)).collect();
         let completed = |a: Signal| Some((a, *by_table.get(&((a.table ^ wanted) & care))?));
         let (a, b) = self.known.iter().flat_map(|&signal| [signal, !signal]).find_map(completed)?;
         Some(Signal { wire: self.builder.xor(a.wire, b.wire), table: a.table ^ b.table })

@@ -1,6 +1,7 @@
 //! The models that are built in, and those that other rules become on graphs and in more dimensions.
 
 use ashlab_base::folded;
+use itertools::Itertools;
 
 use crate::Counts;
 
@@ -29,11 +30,10 @@ pub(crate) fn find(name: &str) -> Option<(&'static str, &'static str)> {
 
 /// The file of a rule that counts its live neighbours, with any further states dying as in Generations.
 pub(crate) fn counting(birth: &Counts, survival: &Counts, states: usize, shape: &str, grid: &str) -> String {
-    let names: Vec<_> =
-        ["dead".into(), "alive".into()].into_iter().chain((2..states).map(|state| format!("dying_{state}"))).collect();
+    let dying = (2..states).map(|state| format!("dying_{state}"));
+    let names: Vec<_> = ["dead".into(), "alive".into()].into_iter().chain(dying).collect();
     let list = |counts: &Counts| counts.to_string().replace('-', "..");
-    let ageing: String =
-        (1..states).map(|state| format!(", '{} -> {}'", names[state], names[(state + 1) % states])).collect();
+    let ageing = (1..states).map(|state| format!(", '{} -> {}'", names[state], names[(state + 1) % states])).join("");
     format!(
         "version = 1\nstates = {names:?}\nneighbourhood = '{shape}'\ngrid = '{grid}'\n\
          start = ['dead -> alive if chance(0.3)']\n\

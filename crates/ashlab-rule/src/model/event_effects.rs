@@ -52,13 +52,10 @@ impl Effects {
 
     /// Whether they may change a value that this part reads itself.
     fn touch(&self, part: &Expr) -> bool {
+        let crosses = |set: &dyn Fn(u8) -> bool| self.has_move(|from, to| set(from as u8) != set(to as u8));
         match part {
-            Expr::Is(states) | Expr::Count(states) => {
-                self.has_move(|from, to| is_in(from as u8, *states) != is_in(to as u8, *states))
-            }
-            Expr::Measure(_, states) => {
-                self.has_move(|from, to| states.contains(&(from as u8)) != states.contains(&(to as u8)))
-            }
+            Expr::Is(states) | Expr::Count(states) => crosses(&|state| is_in(state, *states)),
+            Expr::Measure(_, states) => crosses(&|state| states.contains(&state)),
             Expr::Field(field) | Expr::Sum(field) | Expr::Flow(field) => self.stores.contains(&Store::Field(*field)),
             Expr::Variable(variable) => self.stores.contains(&Store::Variable(*variable)),
             _ => false,

@@ -67,7 +67,8 @@ pub enum Expr {
 }
 
 /// A measure of the shape of a set of cells. `docs/models.md` defines each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
 pub enum Measure {
     Clusters,
     LargestCluster,
@@ -162,10 +163,8 @@ impl Expr {
     }
 
     pub fn chance(stream: u32, probability: Self) -> Self {
-        match probability.constant().map(f32::rounded).and_then(certain_outcome) {
-            Some(outcome) => Self::Truth(outcome),
-            None => Self::Chance(stream, probability.into()),
-        }
+        let outcome = probability.constant().map(f32::rounded).and_then(certain_outcome);
+        outcome.map_or_else(|| Self::Chance(stream, probability.into()), Self::Truth)
     }
 
     /// The stream and the probability of a `chance()` whose probability is a constant.
@@ -184,17 +183,13 @@ impl Expr {
     }
 
     pub fn entry(list: Arc<Vec<Real>>, index: Self) -> Self {
-        match index.constant() {
-            Some(known) => Self::number(entry(&list, known)),
-            None => Self::Entry(list, index.into()),
-        }
+        let Some(known) = index.constant() else { return Self::Entry(list, index.into()) };
+        Self::number(entry(&list, known))
     }
 
     pub fn between(precision: Precision, number: Self, bounds: [Real; 2]) -> Self {
-        match number.constant() {
-            Some(known) => Self::Truth(precision.is_between(known, bounds)),
-            None => Self::Between(precision, number.into(), bounds),
-        }
+        let Some(known) = number.constant() else { return Self::Between(precision, number.into(), bounds) };
+        Self::Truth(precision.is_between(known, bounds))
     }
 
     /// Its value in a cell of this state, if it depends on nothing else.

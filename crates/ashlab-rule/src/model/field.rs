@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use ashlab_base::{Error, Result};
+use ashlab_base::{Error, Result, ensure};
 
 use super::event::{Action, Sites};
 use super::name_usage::Part;
@@ -29,7 +29,8 @@ pub struct Field {
 }
 
 /// Where a field appears in a picture of the whole model.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Shown {
     Beside,
     /// In the empty cells.
@@ -87,12 +88,7 @@ impl Field {
         }
         scope.usage.end(Part::Example(item.key.into()));
         if let Some(show) = show {
-            field.shown = match show.text()? {
-                "beside" => Shown::Beside,
-                "under" => Shown::Under,
-                "never" => Shown::Never,
-                _ => return Err(show.must_be("beside, under or never")),
-            };
+            field.shown = show.text()?.parse().map_err(|_| show.must_be("beside, under or never"))?;
         }
         if let Some(limits) = limits {
             field.limits = match limits.numbers()?[..] {
@@ -101,11 +97,8 @@ impl Field {
                 _ => return Err(limits.must_be("a list of the least value, and perhaps the most")),
             };
         }
-        if field.range[0] >= field.range[1] {
-            return Err(item.locate_key(Error::input("a field's min must be below its max")));
-        } else if field.starts().any(|start| start.has(&Expr::is_measure)) {
-            return Err(item.place(misplaced_measure()));
-        }
+        ensure!(field.range[0] < field.range[1], item.locate_key(Error::input("a field's min must be below its max")));
+        ensure!(!field.starts().any(|start| start.has(&Expr::is_measure)), item.place(misplaced_measure()));
         scope.define_key(item, Symbol::Field(number)).map(|()| field)
     }
 }

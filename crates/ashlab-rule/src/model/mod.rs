@@ -17,7 +17,7 @@ mod probabilities;
 mod series;
 mod toml_item;
 
-use ashlab_base::{Error, Result, printable};
+use ashlab_base::{Error, Result, bail, printable};
 use ashlab_grid::Grid;
 
 pub use self::arithmetic::{
@@ -164,7 +164,7 @@ impl Model {
     pub(crate) fn graph_obstacle(&self) -> Option<(&'static str, &'static str)> {
         let needs_places =
             |part: &Expr| matches!(part, Expr::Measure(Measure::Gyration | Measure::Dimension | Measure::Front, _));
-        if !self.neighbourhood.suits_graphs() {
+        if !matches!(self.neighbourhood, Neighbourhood::Shaped(_, 1)) {
             let because = "its neighbourhood has a radius or a mask";
             Some((because, "on a graph, a node's neighbours are those that it has an edge to"))
         } else if self.lines().any(|line| matches!(line.action, Action::Jump(_) | Action::Seek(_))) {
@@ -214,13 +214,11 @@ impl Model {
     pub fn parse(source: &str, extras: &Extras) -> Result<Self> {
         let document = toml_item::parse(source)?;
         let root = Item::root(source, &document);
-        match root.entries()?.into_iter().find(|entry| entry.key == "version") {
-            Some(version) if version.number()? == VERSION => {}
-            Some(version) => {
-                let error = Error::unsupported(format!("this ashlab reads only models of version {VERSION}"));
-                return Err(version.place(error));
-            }
-            None => return Err(Error::input(format!("a model starts with `version = {VERSION}`"))),
+        let version = root.entries()?.into_iter().find(|entry| entry.key == "version");
+        let Some(version) = version else { bail!("a model starts with `version = {VERSION}`") };
+        if version.number()? != VERSION {
+            let error = Error::unsupported(format!("this ashlab reads only models of version {VERSION}"));
+            return Err(version.place(error));
         }
         let values = root.pick(KEYS)?;
         let get = |key: &str| values[KEYS.iter().position(|known| *known == key).expect("one of the keys")];
@@ -229,7 +227,7 @@ impl Model {
         let (empty, look) = match get("states") {
             Some(states) => read_states(states, get("colours"), &mut scope)?,
             None if get("fields").is_some() => ("empty".into(), Look::plain(2)),
-            None => return Err(Error::input("a model needs fields, or states as in `states = [\"dead\", \"alive\"]`")),
+            None => bail!("a model needs fields, or states as in `states = [\"dead\", \"alive\"]`"),
         };
         scope.states = look.names.len() + 1;
 
@@ -347,10 +345,8 @@ fn entries_of(table: Option<Item<'_>>, max_entries: usize) -> Result<Vec<Item<'_
     if let Some(stray) = entries.iter().find(is_stray) {
         return Err(stray.locate_key(Error::input(format!("`{}` must come above the first [heading]", stray.key))));
     }
-    match entries.get(max_entries) {
-        Some(extra) => Err(extra.locate_key(Error::limit(format!("there may be {max_entries} of these at most")))),
-        None => Ok(entries),
-    }
+    let Some(extra) = entries.get(max_entries) else { return Ok(entries) };
+    Err(extra.locate_key(Error::limit(format!("there may be {max_entries} of these at most"))))
 }
 
 fn read_states(states: Item<'_>, colours: Option<Item<'_>>, scope: &mut Scope) -> Result<(String, Look)> {

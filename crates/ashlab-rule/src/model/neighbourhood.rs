@@ -1,29 +1,25 @@
 //! A model's neighbourhood: a shape of some radius in any number of dimensions, or a mask that is drawn.
 
 use ashlab_base::{Error, Result, folded, quoted, with_commas};
+use strum::{IntoEnumIterator, VariantNames};
 
 use super::toml_item::Item;
 use crate::did_you_mean;
 
 const MAX_RADIUS: usize = 50;
+const MAX_SIDE: usize = 2 * MAX_RADIUS + 1;
 
 /// The maximum number of cells in the square or cube around a neighbourhood.
-const MAX_CELLS: usize = (2 * MAX_RADIUS + 1).pow(2);
+const MAX_CELLS: usize = MAX_SIDE.pow(2);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumIter, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Shape {
     Moore,
     VonNeumann,
     Circle,
     Hexagonal,
 }
-
-const SHAPES: [(&str, Shape); 4] = [
-    ("moore", Shape::Moore),
-    ("von-neumann", Shape::VonNeumann),
-    ("circle", Shape::Circle),
-    ("hexagonal", Shape::Hexagonal),
-];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Neighbourhood {
@@ -42,9 +38,10 @@ impl Neighbourhood {
             return shape.or(radius).map_or_else(|| drawn(mask), |item| Err(item.locate_key(error)));
         }
         let named = |item: Item<'_>| {
-            let (name, names) = (item.text()?, SHAPES.map(|(name, _)| name));
-            SHAPES.iter().find(|(known, _)| folded(known) == folded(name)).map(|(_, shape)| *shape).ok_or_else(|| {
-                let help = did_you_mean(name, names).unwrap_or(format!("they are {}", names.join(", ")));
+            let (name, names) = (item.text()?, Shape::VARIANTS);
+            Shape::iter().find(|&shape| folded(names[shape as usize]) == folded(name)).ok_or_else(|| {
+                let help =
+                    did_you_mean(name, names.iter().copied()).unwrap_or(format!("they are {}", names.join(", ")));
                 item.place(Error::input(format!("{} is not a neighbourhood", quoted(name))).help(help))
             })
         };
@@ -64,10 +61,6 @@ impl Neighbourhood {
 
     pub fn is_hexagonal(&self) -> bool {
         matches!(self, Self::Shaped(Shape::Hexagonal, _))
-    }
-
-    pub(crate) fn suits_graphs(&self) -> bool {
-        matches!(self, Self::Shaped(_, 1))
     }
 
     /// The neighbours in reading order.
@@ -107,16 +100,14 @@ fn drawn(item: Item<'_>) -> Result<Neighbourhood> {
     let weight = |word: &str| {
         let start = word.as_ptr().addr() - source.text.as_ptr().addr();
         let weight = if word == "." { Some(0.0) } else { word.parse().ok().filter(|weight: &f32| weight.is_finite()) };
-        weight.ok_or_else(|| {
-            source.place(Error::input(format!("{} is not a weight", quoted(word))), start..start + word.len())
-        })
+        let error = || Error::input(format!("{} is not a weight", quoted(word)));
+        weight.ok_or_else(|| source.place(error(), start..start + word.len()))
     };
     let lines = source.text.split(['\n', '/']).filter(|line| !line.trim().is_empty());
     let rows: Vec<Vec<f32>> = lines.map(|line| line.split_whitespace().map(weight).collect()).collect::<Result<_>>()?;
-    let fits = |side: usize| side % 2 == 1 && side <= 2 * MAX_RADIUS + 1;
+    let fits = |side: usize| side % 2 == 1 && side <= MAX_SIDE;
     if !fits(rows.len()) || rows.iter().any(|row| row.len() != rows[0].len() || !fits(row.len())) {
-        let error =
-            item.must_be(&format!("a rectangle of weights whose sides are odd, and {} at most", 2 * MAX_RADIUS + 1));
+        let error = item.must_be(&format!("a rectangle of weights whose sides are odd, and {MAX_SIDE} at most"));
         return Err(error.help("put spaces between the weights, and each row on its own line"));
     }
     Ok(Neighbourhood::Drawn(rows))

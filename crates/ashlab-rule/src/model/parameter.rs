@@ -1,11 +1,12 @@
 //! A model's parameters: numbers, or lists of them, that a user may set within their ranges.
 
-use ashlab_base::{Error, Result, printable, quoted};
+use ashlab_base::{Error, Result, bail, ensure, printable, quoted};
+use itertools::Itertools;
 
 use super::parse_expr::{Scope, Symbol};
 use super::toml_item::Item;
-use super::{Expr, Extras, Real};
-use crate::did_you_mean;
+use super::{Expr, Extras};
+use crate::{did_you_mean, input_values};
 
 const MAX_ENTRIES: usize = 1000;
 
@@ -46,25 +47,22 @@ impl Parameter {
     }
 
     fn check(&self) -> Result<()> {
-        let is_outside =
-            |value: &&f64| self.min.is_some_and(|min| **value < min) || self.max.is_some_and(|max| **value > max);
+        let allowed = self.min.unwrap_or(f64::MIN)..=self.max.unwrap_or(f64::MAX);
         let range = match (self.min, self.max) {
             (Some(min), Some(max)) => format!("from {min} to {max}"),
             (Some(min), None) => format!("at least {min}"),
             (None, max) => format!("at most {}", max.unwrap_or_default()),
         };
-        match self.values.iter().find(is_outside) {
-            Some(value) => Err(Error::input(format!("{} must be {range}, and not {value}", self.name))),
-            None if self.values.len() > MAX_ENTRIES => {
-                Err(Error::limit(format!("a list may have {MAX_ENTRIES} entries at most")))
-            }
-            None => Ok(()),
+        for value in &self.values {
+            ensure!(allowed.contains(value), "{} must be {range}, and not {value}", self.name);
         }
+        let cause = || format!("a list may have {MAX_ENTRIES} entries at most");
+        if self.values.len() > MAX_ENTRIES { Err(Error::limit(cause())) } else { Ok(()) }
     }
 
     /// As the start option `set` takes it.
     fn setting(&self) -> String {
-        format!("{}={}", self.name, self.values.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
+        format!("{}={}", self.name, self.values.iter().join(","))
     }
 }
 
@@ -75,9 +73,8 @@ pub(super) fn define_all(items: Vec<Item<'_>>, extras: &mut Extras, scope: &mut 
     let mut parameters = defaults.clone();
     extras.settings.iter().try_for_each(|setting| set(&mut parameters, setting))?;
     for (item, parameter) in items.into_iter().zip(&parameters) {
-        let list: Vec<_> = parameter.values.iter().map(|&value| Real(value)).collect();
-        let symbol =
-            if parameter.is_list { Symbol::List(list.into()) } else { Symbol::Value(Expr::Number(list[0]).into()) };
+        let list = input_values(parameter.values.clone());
+        let symbol = if parameter.is_list { Symbol::List(list) } else { Symbol::Value(Expr::Number(list[0]).into()) };
         scope.define_key(item, symbol)?;
     }
     let changed = parameters.iter().zip(&defaults).filter(|(now, default)| now != default);
@@ -87,8 +84,7 @@ pub(super) fn define_all(items: Vec<Item<'_>>, extras: &mut Extras, scope: &mut 
 
 /// Applies `NAME=VALUE`, `NAME=VALUE,VALUE...` or `NAME[INDEX]=VALUE`.
 fn set(parameters: &mut [Parameter], setting: &str) -> Result<()> {
-    let (target, values) =
-        setting.split_once('=').ok_or_else(|| Error::input(format!("{} is not NAME=VALUE", quoted(setting))))?;
+    let Some((target, values)) = setting.split_once('=') else { bail!("{} is not NAME=VALUE", quoted(setting)) };
     let indexed = target.trim().strip_suffix(']').and_then(|rest| rest.split_once('['));
     let (name, index) = indexed.map_or((target.trim(), None), |(name, index)| (name, Some(index)));
     let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.clone()).collect();

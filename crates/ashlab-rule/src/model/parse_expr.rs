@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use ashlab_base::{Error, Result, quoted, with_commas};
+use ashlab_base::{Error, Result, bail, ensure, quoted, with_commas};
+use strum::VariantNames;
 
 use super::event_effects::Effects;
 use super::lexer::{Source, Tokens, is_name};
@@ -48,14 +49,6 @@ const ARITHMETIC: [(&str, Function, usize); 10] = [
 
 const OTHER_FUNCTIONS: [&str; 11] =
     ["count", "sum", "diffuse", "total", "mean", "chance", "random", "normal", "coin", "clamp", "if"];
-
-const MEASURES: [(&str, Measure); 5] = [
-    ("clusters", Measure::Clusters),
-    ("largest_cluster", Measure::LargestCluster),
-    ("gyration", Measure::Gyration),
-    ("dimension", Measure::Dimension),
-    ("front", Measure::Front),
-];
 
 /// What a name that the model defines refers to.
 #[derive(Clone)]
@@ -103,7 +96,7 @@ impl Scope {
             || ["generation", "population", "state", "node"].contains(&name)
             || self.symbol(name).is_some()
         {
-            return Err(Error::input(format!("the name {} is taken", quoted(name))));
+            bail!("the name {} is taken", quoted(name));
         }
         self.usage.end(Part::Definition(name.into()));
         self.names.push((name.into(), symbol));
@@ -158,9 +151,7 @@ impl Parser<'_> {
     /// Reads a name of one kind, which `pick` recognises.
     pub(super) fn named<T>(&mut self, kind: &str, pick: impl Fn(&Symbol) -> Option<T>) -> Result<T> {
         let (first, name) = (self.tokens.position(), self.tokens.peek());
-        if !is_name(name) {
-            return Err(self.tokens.unexpected(&format!("a {kind}")));
-        }
+        ensure!(is_name(name), self.tokens.unexpected(&format!("a {kind}")));
         self.scope.usage.mention(self.tokens.take());
         self.scope.symbol(name).and_then(&pick).ok_or_else(|| {
             let known = self.scope.names.iter().filter(|(_, symbol)| pick(symbol).is_some());
@@ -204,11 +195,10 @@ impl Parser<'_> {
 
     /// An expression that `make` builds of some parts, unless it is too large.
     fn build<const N: usize>(&self, parts: [SizedExpr; N], make: impl FnOnce([Expr; N]) -> Expr) -> Result<SizedExpr> {
-        let (size, depth) =
-            parts.iter().fold((1, 1), |(size, depth), part| (size + part.parts, depth.max(part.depth + 1)));
-        if size > MAX_PARTS || depth > MAX_DEPTH {
-            return Err(self.tokens.error_since(self.tokens.position().saturating_sub(1), too_large()));
-        }
+        let size = 1 + parts.iter().map(|part| part.parts).sum::<usize>();
+        let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
+        let last = self.tokens.position().saturating_sub(1);
+        ensure!(size <= MAX_PARTS && depth <= MAX_DEPTH, self.tokens.error_since(last, too_large()));
         Ok(SizedExpr { expr: make(parts.map(|part| part.expr)), parts: size, depth })
     }
 
@@ -237,9 +227,7 @@ impl Parser<'_> {
     }
 
     fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<SizedExpr>) -> Result<SizedExpr> {
-        if self.nesting == MAX_DEPTH {
-            return Err(self.tokens.error_since(self.tokens.position() - 1, too_large()));
-        }
+        ensure!(self.nesting != MAX_DEPTH, self.tokens.error_since(self.tokens.position() - 1, too_large()));
         self.nesting += 1;
         read(self).inspect(|_| self.nesting -= 1)
     }
@@ -412,10 +400,8 @@ impl Parser<'_> {
             "sum" => {
                 let field = self.field()?;
                 let help = "sum takes a field's name; put an expression in a field of its own first";
-                match self.tokens.peek() {
-                    ")" => Ok(Expr::Sum(field).into()),
-                    _ => Err(self.tokens.unexpected("`)`").help(help)),
-                }
+                ensure!(self.tokens.peek() == ")", self.tokens.unexpected("`)`").help(help));
+                Ok(Expr::Sum(field).into())
             }
             "coin" => Ok(Expr::Coin.into()),
             "random" => Ok(Expr::Random(stream).into()),
@@ -440,9 +426,8 @@ impl Parser<'_> {
             }
             "total" | "mean" => {
                 let inner = self.disjunction()?;
-                if inner.expr.has(&Expr::is_measure) {
-                    return Err(self.tokens.error_since(first, misplaced_measure()));
-                } else if inner.expr.is_shared() {
+                ensure!(!inner.expr.has(&Expr::is_measure), self.tokens.error_since(first, misplaced_measure()));
+                if inner.expr.is_shared() {
                     let cells = if name == "total" { Expr::Cells } else { Expr::number(1.0) };
                     return self.apply(Function::Multiply, inner, cells.into());
                 }
@@ -457,9 +442,7 @@ impl Parser<'_> {
                 let parts = [self.condition(Self::disjunction)?, self.next_argument()?, self.next_argument()?];
                 self.build(parts, |[condition, then, otherwise]| Expr::choose(condition, then, otherwise))
             }
-            _ if let Some(&(_, measure)) = MEASURES.iter().find(|(known, _)| *known == name) => {
-                Ok(Expr::Measure(measure, self.state_list()?.into()).into())
-            }
+            _ if let Ok(measure) = name.parse() => Ok(Expr::Measure(measure, self.state_list()?.into()).into()),
             _ if let Some(&(_, function, arguments)) = ARITHMETIC.iter().find(|(known, ..)| *known == name) => {
                 let a = self.disjunction()?;
                 if arguments == 1 {
@@ -469,8 +452,7 @@ impl Parser<'_> {
                 self.apply(function, a, b)
             }
             _ => {
-                let known = [&OTHER_FUNCTIONS[..], &ARITHMETIC.map(|(name, ..)| name), &MEASURES.map(|(name, _)| name)]
-                    .concat();
+                let known = [&OTHER_FUNCTIONS[..], &ARITHMETIC.map(|(name, ..)| name), Measure::VARIANTS].concat();
                 let help = did_you_mean(if name == "log" { "ln" } else { name }, known.iter().copied());
                 let help = help.unwrap_or(format!("the functions are {}", known.join(", ")));
                 let error = Error::input(format!("unknown function {}", quoted(name)));

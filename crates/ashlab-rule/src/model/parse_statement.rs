@@ -1,6 +1,6 @@
 //! The parser for the lines of a model's rules, start and events.
 
-use ashlab_base::{Error, Result};
+use ashlab_base::{Error, Result, ensure};
 use ashlab_grid::MAX_DIMENSIONS;
 
 use super::event::{Action, Line, Sites, Store};
@@ -69,11 +69,9 @@ impl Parser<'_> {
         }
         let Line { condition, action } = self.line()?;
         let fields = |values: &[(Store, Expr)]| {
-            let assignment = |(store, value): &(Store, Expr)| match *store {
-                Store::Field(field) => {
-                    Some((field, Expr::choose(condition.clone(), value.clone(), Expr::Field(field)).for_cells()))
-                }
-                Store::Variable(_) => None,
+            let assignment = |(store, value): &(Store, Expr)| {
+                let Store::Field(field) = *store else { return None };
+                Some((field, Expr::choose(condition.clone(), value.clone(), Expr::Field(field)).for_cells()))
             };
             values.iter().map(assignment).collect::<Option<Vec<_>>>()
         };
@@ -150,12 +148,12 @@ impl Parser<'_> {
                 }
                 Action::Jump(place)
             }
-            "seek" => match self.condition(Self::expression)?.expr {
-                fits if fits.has(&Expr::is_draw) => {
-                    return Err(self.tokens.error_since(first, Error::input("what is sought cannot depend on chance")));
-                }
-                fits => Action::Seek([fits, self.number_after("within")?]),
-            },
+            "seek" => {
+                let fits = self.condition(Self::expression)?.expr;
+                let error = Error::input("what is sought cannot depend on chance");
+                ensure!(!fits.has(&Expr::is_draw), self.tokens.error_since(first, error));
+                Action::Seek([fits, self.number_after("within")?])
+            }
             verb @ ("do" | "repeat") => {
                 let as_event = |symbol: &Symbol| if let Symbol::Event(event) = symbol { Some(*event) } else { None };
                 let event = self.named("known event", as_event);
@@ -184,10 +182,8 @@ impl Parser<'_> {
             if !self.tokens.accept("cell") {
                 self.tokens.expect("cells")?;
             }
-            return Ok(match self.clause("where")? {
-                Some(fits) => Sites::Random { times, fits, among: None },
-                None => Sites::Anywhere(times),
-            });
+            let Some(fits) = self.clause("where")? else { return Ok(Sites::Anywhere(times)) };
+            return Ok(Sites::Random { times, fits, among: None });
         }
         let times = match self.tokens.peek() {
             "" | "if" if !is_walk => Expr::number(1.0),

@@ -4,7 +4,7 @@
 //! draws, and both outcomes of each are followed. Conditions are computed in floats, as in a run, and only the
 //! probabilities are rational.
 
-use ashlab_base::{Error, Result};
+use ashlab_base::{Error, Result, ensure};
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{One, Zero};
@@ -65,9 +65,7 @@ fn holds(mut condition: Expr, decided: &[(Draw, bool)]) -> Result<bool, Draw> {
 impl Model {
     /// Refuses a model in which more than a cell's own neighbourhood and `chance` decide its next state.
     pub fn check_mean_field(&self) -> Result<()> {
-        if !self.fields.is_empty() {
-            return Err(no_map("it has fields"));
-        }
+        ensure!(self.fields.is_empty(), no_map("it has fields"));
         for (number, step) in self.steps.iter().enumerate() {
             let transitions = match step {
                 Step::Transitions(transitions) => transitions,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ashlab_base::{Error, Result, quoted, with_commas};
+use ashlab_base::{Error, Result, ensure, quoted, with_commas};
 
 use super::event::{Action, Line, Store};
 use super::expr::{Expr, Real};
@@ -19,10 +19,7 @@ pub(crate) type Supplied = (String, Arc<Vec<Real>>);
 
 /// A number, or an expression in quotes.
 pub(super) fn shared(item: Item<'_>, scope: &mut Scope) -> Result<Expr> {
-    match item.source() {
-        Ok(source) => scope.shared(source),
-        Err(_) => Ok(Expr::number(item.number()?)),
-    }
+    if let Ok(source) = item.source() { scope.shared(source) } else { item.number().map(Expr::number) }
 }
 
 /// Defines the next variable, and gives its first value.
@@ -45,11 +42,9 @@ pub(super) fn input(number: usize, item: Item<'_>, supplied: &[Supplied], scope:
 
 impl Model {
     pub(super) fn add_output(&mut self, name: &str, value: Expr) -> Result<()> {
-        if !is_name(name) {
-            return Err(Error::input(format!("{} cannot be a name", quoted(name))));
-        } else if name == "generation" || self.series_names().iter().any(|known| known == name) {
-            return Err(Error::input(format!("there is a series called {} already", quoted(name))));
-        }
+        ensure!(is_name(name), "{} cannot be a name", quoted(name));
+        let is_taken = name == "generation" || self.series_names().iter().any(|known| known == name);
+        ensure!(!is_taken, "there is a series called {} already", quoted(name));
         self.outputs.push((name.into(), value));
         Ok(())
     }
@@ -93,12 +88,10 @@ impl Model {
         if !self.inputs.iter().any(|known| known == name) {
             let help = did_you_mean(name, self.inputs.iter().map(String::as_str));
             let error = Error::input(format!("the model has no input {}", quoted(name)));
-            Err(error.help(help.unwrap_or("a model lists them under [inputs]".into())))
-        } else if rows > MAX_ROWS {
-            Err(Error::limit(format!("an input may have {} rows at most", with_commas(MAX_ROWS))))
-        } else {
-            Ok(())
+            return Err(error.help(help.unwrap_or("a model lists them under [inputs]".into())));
         }
+        ensure!(rows <= MAX_ROWS, Error::limit(format!("an input may have {} rows at most", with_commas(MAX_ROWS))));
+        Ok(())
     }
 
     /// The shortest series that was supplied, with its length.

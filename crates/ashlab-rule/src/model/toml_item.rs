@@ -1,6 +1,7 @@
 //! The values of a TOML file, with their positions for error messages.
 
 use ashlab_base::{Error, Result, quoted};
+use itertools::Itertools;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -54,13 +55,10 @@ impl<'a> Item<'a> {
         let table = self.value.get_ref().as_table().ok_or_else(|| self.must_be("a table"))?;
         let entries =
             table.iter().map(|(key, value)| Self { key: key.get_ref(), key_start: key.span().start, value, ..self });
-        let mut entries: Vec<_> = entries.collect();
-        entries.sort_unstable_by_key(|entry| entry.key_start);
-        Ok(entries)
+        Ok(entries.sorted_unstable_by_key(|entry| entry.key_start).collect())
     }
 
-    /// A table's entries under each of `keys`, which are all that it may have. Either spelling of colour and
-    /// neighbourhood will do.
+    /// A table's entries under each of `keys`, in British or American spelling. It may have no others.
     pub fn pick<const N: usize>(self, keys: [&str; N]) -> Result<[Option<Self>; N]> {
         let mut found = [None; N];
         for entry in self.entries()? {

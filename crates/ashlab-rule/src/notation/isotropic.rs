@@ -1,6 +1,8 @@
 //! Lists of neighbour counts, in which letters after a count pick among its arrangements: Hensel's letters in the Moore
 //! neighbourhood, as in `B2-a/S12`, and Callahan's in the hexagonal one, as in `B2o/S2m34H`.
 
+use ashlab_base::ensure;
+
 use crate::truth_table::{CENTRE, HEXAGONAL, MOORE, Table, VON_NEUMANN};
 
 pub(super) struct Neighbourhood {
@@ -95,9 +97,7 @@ impl Neighbourhood {
         for (list, items) in [birth, survival].into_iter().zip(&mut items) {
             for (start, digit) in list.match_indices(|c: char| c.is_ascii_digit()) {
                 let count = usize::from(digit.as_bytes()[0] - b'0');
-                if count > self.ring.len() {
-                    return Err(format!("{count} is not a possible neighbour count"));
-                }
+                ensure!(count <= self.ring.len(), format!("{count} is not a possible neighbour count"));
                 let letters = list[start + 1..].split(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
                 let (named, wanted) =
                     letters.strip_prefix('-').map_or((letters, !letters.is_empty()), |rest| (rest, false));

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use ashlab_base::{quoted, with_commas};
+use ashlab_base::{ensure, quoted, with_commas};
 
 use super::ranged_neighbourhood::Shape;
 use super::{Problem, check_states};
@@ -69,9 +69,7 @@ fn parse_fields(text: &str) -> Result<Fields<'_>, Problem> {
             }
             _ => return Err(format!("{} is not one of the fields R, C, M, S, B and N", quoted(item))),
         };
-        if is_repeated {
-            return Err(format!("{} comes twice", letter.to_ascii_uppercase()));
-        }
+        ensure!(!is_repeated, format!("{} comes twice", letter.to_ascii_uppercase()));
     }
     Ok(fields)
 }
@@ -81,16 +79,13 @@ fn assemble(fields: Fields<'_>) -> Result<Rule, Problem> {
         return Err("it needs R, S and B".into());
     };
     let states = check_states(fields.states.unwrap_or(0).max(2) as usize)?;
-    if fields.counts_centre > Some(1) {
-        return Err("M must be 0 or 1".into());
-    }
+    ensure!(fields.counts_centre <= Some(1), "M must be 0 or 1".into());
     let shape_with = |centre| Shape::parse(fields.shape.unwrap_or("m"), range, centre == Some(1), states);
     let shape = shape_with(fields.counts_centre)?;
     let max_count = *shape.mask.counts(shape.state_weights.iter().copied().fold(0, u8::max)).end();
     for counts in survival.iter().chain(&birth) {
-        if counts.is_empty() {
-            return Err(format!("the counts from {} to {} run backwards", counts.start(), counts.end()));
-        } else if *counts.start() > max_count {
+        ensure!(!counts.is_empty(), format!("the counts from {} to {} run backwards", counts.start(), counts.end()));
+        if *counts.start() > max_count {
             return Err(format!("{} is not a possible count: the most is {}", counts.start(), with_commas(max_count)));
         }
     }
@@ -104,9 +99,7 @@ fn assemble(fields: Fields<'_>) -> Result<Rule, Problem> {
     let Shape { mask, is_triangular, state_weights, .. } =
         if counts_centre == fields.counts_centre { shape } else { shape_with(counts_centre)? };
     let weighted = Weighted { mask, is_triangular, state_weights, birth, survival };
-    if states > 2 && weighted.is_alive_in_uniform_space(0) {
-        return Err("birth in empty space (B0) needs two states".into());
-    }
+    ensure!(states == 2 || !weighted.is_alive_in_uniform_space(0), "birth in empty space (B0) needs two states".into());
     Ok(Rule::new(Definition::Weighted(weighted), states, canonical).stored_as(given_name))
 }
 

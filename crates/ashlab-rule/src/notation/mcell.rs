@@ -1,6 +1,6 @@
 //! The rules of MCell's families that no other program writes: Vote for Life, Weighted Life and Weighted Generations.
 
-use ashlab_base::{Result, quoted};
+use ashlab_base::{Result, ensure, quoted};
 
 use super::birth_survival::Births;
 use super::{Problem, check_states, compact, larger_than_life, rule_error};
@@ -31,9 +31,7 @@ pub fn weighted_life(text: &str) -> Result<Rule> {
                 _ => return Err(stray(item)),
             }
         }
-        if survival.is_empty() && birth.is_empty() {
-            return Err("there is no sum for survival (RS) or birth (RB)".into());
-        }
+        ensure!(survival.len() + birth.len() > 0, "there is no sum for survival (RS) or birth (RB)".into());
         let weighted = Weighted {
             mask: Mask::from_fn(1, |x, y| weights[(3 * y + x + 4) as usize]),
             is_triangular: false,
@@ -46,8 +44,7 @@ pub fn weighted_life(text: &str) -> Result<Rule> {
     read().map_err(|problem| rule_error(text, problem))
 }
 
-/// The states, a weight for each state and each neighbour, and the sums:
-/// `WeightedGen,C4,SW0;2;0;1,PW1;...;1,RS6;7,RB4`.
+/// The states, the weights of states and neighbours, and the sums: `WeightedGen,C4,SW0;2;0;1,PW1;...;1,RS6;7,RB4`.
 pub fn weighted_generations(text: &str) -> Result<Rule> {
     let read = || {
         let (mut states, mut lists) = (2, [const { Vec::new() }; 4]);
@@ -60,9 +57,8 @@ pub fn weighted_generations(text: &str) -> Result<Rule> {
             }
         }
         let [by_state, mut by_place, survival, birth] = lists;
-        if by_state.len() != states || by_place.len() != 8 {
-            return Err(format!("SW must have {states} weights, and PW 8"));
-        } else if by_state.iter().any(|weight| !(0..16).contains(weight))
+        ensure!(by_state.len() == states && by_place.len() == 8, format!("SW must have {states} weights, and PW 8"));
+        if by_state.iter().any(|weight| !(0..16).contains(weight))
             || by_place.iter().any(|weight| weight.unsigned_abs() > 127)
         {
             return Err("a state's weight must be from 0 to 15, and a neighbour's from -127 to 127".into());

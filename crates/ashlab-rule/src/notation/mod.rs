@@ -10,7 +10,7 @@ pub mod mcell;
 mod names;
 mod ranged_neighbourhood;
 
-use ashlab_base::{Error, Result, byte_size, folded, quoted};
+use ashlab_base::{Error, Result, byte_size, ensure, folded, quoted};
 
 use self::birth_survival::{Births, Form};
 pub use self::isotropic::arrangement;
@@ -58,9 +58,8 @@ pub(crate) fn with_trails(text: &str, may_be_named: fn(&str) -> bool) -> Result<
     let Some((base, suffix, states)) = TRAIL_SUFFIXES.into_iter().find_map(stripped) else { return Ok(None) };
     let notation = names::alias(base).filter(|_| may_be_named(base)).unwrap_or(base);
     let Some(births) = Births::parse(notation)? else { return Ok(None) };
-    if births.states > 2 || births.table.get(0) || matches!(births.form, Form::Wolfram(_)) {
-        return Err(format!("{suffix} needs a two-state rule that is not B0 or Wolfram's"));
-    }
+    let is_plain = births.states == 2 && !births.table.get(0) && !matches!(births.form, Form::Wolfram(_));
+    ensure!(is_plain, format!("{suffix} needs a two-state rule that is not B0 or Wolfram's"));
     let (table, neighbours) = (births.table, births.neighbourhood.cells);
     let base = if table == Table::life() { names::LIFE.into() } else { births.canonical() };
     Ok(Some(Rule::new(Definition::Trails { table, neighbours }, states, base + suffix)))
@@ -84,11 +83,10 @@ pub fn unknown(text: &str, files: &[String]) -> Error {
     if let Some(Ok(number)) = folded(text).strip_prefix("rule").map(str::parse::<u8>) {
         return error.help(format!("did you mean W{number}?"));
     }
+    let examples = "rules look like B3/S23, B2-a/S12, 345/2/4 or R5,C2,S33-57,B34-45";
     match did_you_mean(text, names::all().map(|name| -> &str { name }).chain(files.iter().map(String::as_str))) {
         Some(help) => error.help(help),
-        None if text.contains(['/', ',']) => {
-            error.help("rules look like B3/S23, B2-a/S12, 345/2/4 or R5,C2,S33-57,B34-45")
-        }
+        None if text.contains(['/', ',']) => error.help(examples),
         None => error
             .help("if it is a Golly rule file, put that file beside the pattern, or open the two together")
             .suggest("rules", "adds a folder of rule files"),

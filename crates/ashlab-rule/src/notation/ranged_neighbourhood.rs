@@ -1,6 +1,6 @@
 //! The neighbourhoods of Larger than Life and HROT: what follows the `N`.
 
-use ashlab_base::quoted;
+use ashlab_base::{ensure, quoted};
 
 use super::Problem;
 use crate::{Mask, Weighted};
@@ -23,9 +23,7 @@ impl Shape {
             "g" => MAX_GAUSSIAN_RANGE,
             _ => MAX_RANGE,
         };
-        if !(1..=max_range).contains(&range) {
-            return Err(format!("the range must be from 1 to {max_range}"));
-        }
+        ensure!((1..=max_range).contains(&range), format!("the range must be from 1 to {max_range}"));
         let mut state_weights = Weighted::live_state_weights(states);
         let centre = i16::from(counts_centre);
         let Some(drawing) = text.strip_prefix(['@', 'w']) else {
@@ -91,9 +89,8 @@ fn place(x: i64, y: i64, range: i64) -> usize {
 /// One bit for each cell but the centre.
 fn custom(digits: &[u8], range: i64, centre: i16) -> Result<Mask, Problem> {
     let middle = place(0, 0, range);
-    if digits.len() != middle / 2 {
-        return Err(format!("a custom neighbourhood of range {range} has {} hexadecimal digits", middle / 2));
-    }
+    let wanted = middle / 2;
+    ensure!(digits.len() == wanted, format!("a custom neighbourhood of range {range} has {wanted} hexadecimal digits"));
     Ok(Mask::from_fn(range as usize, |x, y| {
         let bit = place(x, y, range) - usize::from(place(x, y, range) > middle);
         if (x, y) == (0, 0) { centre } else { (digits[bit / 4] >> (3 - bit % 4) & 1).into() }

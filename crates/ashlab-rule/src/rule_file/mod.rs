@@ -7,10 +7,10 @@ mod tree;
 use std::path::Path;
 
 use ashlab_base::text::{self, Line};
-use ashlab_base::{Error, Result, byte_size, quoted};
+use ashlab_base::{Error, Result, byte_size, ensure, quoted};
 use rustc_hash::FxHashSet;
 
-use crate::{Colour, Look, Lookup, MAX_STATES, Rule, gradient, notation};
+use crate::{Look, Lookup, MAX_STATES, Rule, gradient, notation};
 
 pub const MAX_BYTES: usize = 32 << 20;
 
@@ -70,9 +70,7 @@ fn from_bare(text: &[u8], name: &str) -> Result<(Vec<u8>, Lookup)> {
         Error::input("a rule file starts with @RULE and its name")
             .help("a .table file starts with n_states, and a .tree file with num_states")
     })?;
-    if text.len() > MAX_BYTES {
-        return Err(too_large());
-    }
+    ensure!(text.len() <= MAX_BYTES, too_large());
     let lookup = if heading == "@TABLE" { table::read(section) } else { tree::read(section) }?;
     Ok(([format!("@RULE {name}\n{heading}\n").as_bytes(), text].concat(), lookup))
 }
@@ -122,9 +120,7 @@ impl<'a> RuleText<'a> {
 
     /// The rule, under `name`. It takes the colours and names that it lacks from `shared`.
     pub fn read(self, name: String, shared: Option<RuleText<'_>>) -> Result<Rule> {
-        if self.text.len() - self.name.start > MAX_BYTES {
-            return Err(too_large().at(self.text, self.name.span()));
-        }
+        ensure!(self.text.len() - self.name.start <= MAX_BYTES, too_large().at(self.text, self.name.span()));
         let section = self.section(&["@TABLE", "@TREE"]).ok_or_else(|| {
             Error::input(format!("the rule {} has no @TABLE or @TREE", quoted(&name))).at(self.text, self.name.span())
         })?;
@@ -142,8 +138,7 @@ impl<'a> RuleText<'a> {
             let numbers: Vec<u8> = fields(line.bytes).map_while(field_as).take(6).collect();
             match numbers[..] {
                 [r, g, b, to_r, to_g, to_b] => {
-                    let colours: Vec<Colour> = gradient([r, g, b], [to_r, to_g, to_b], look.names.len()).collect();
-                    look.colours[1..].copy_from_slice(&colours);
+                    look.colours.splice(1.., gradient([r, g, b], [to_r, to_g, to_b], look.names.len()));
                 }
                 [state, r, g, b, ..] if let Some(own) = look.colours.get_mut(usize::from(state)) => *own = [r, g, b],
                 _ => {}

@@ -1,7 +1,8 @@
 //! The `@TABLE` section: settings, variables, and a line for each transition.
 
 use ashlab_base::text::{self, Line};
-use ashlab_base::{Error, Result, quoted};
+use ashlab_base::{Error, Result, bail, ensure, quoted};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Section, field_as, fields, number_of_states, setting};
@@ -76,8 +77,7 @@ impl<'a> Reader<'a> {
     fn line(&mut self, line: Line<'a>) -> Result<()> {
         let (states, neighbourhood) = (setting(line, &["n_states"]), setting(line, &["neighborhood", "neighbourhood"]));
         if states.or(neighbourhood).is_some() && (self.transitions.is_some() || !self.variables.is_empty()) {
-            let cause = "the states and the neighbourhood must come before the variables and transitions";
-            return Err(Error::input(cause));
+            bail!("the states and the neighbourhood must come before the variables and transitions");
         } else if let Some(states) = states {
             self.states = Some(number_of_states(states)?);
         } else if let Some(name) = neighbourhood {
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
     fn settings(&self) -> Result<(usize, &'static Neighbourhood, Symmetry)> {
         let (Some(states), Some(neighbourhood), Some(symmetry)) = (self.states, self.neighbourhood, self.symmetry)
         else {
-            return Err(Error::input("a table starts with n_states:, neighborhood: and symmetries:"));
+            bail!("a table starts with n_states:, neighborhood: and symmetries:")
         };
         let rings = [("none", 1, false)].iter().chain(neighbourhood.symmetries);
         let rings = rings.map(|&(name, turns, mirrored)| (name, Symmetry::Ring { turns, mirrored }));
@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
         Ok((states, neighbourhood, chosen("a symmetry of this neighbourhood", symmetry, choices)?))
     }
 
-    fn state(&self, field: &[u8], states: usize) -> Result<u8> {
+    fn state(field: &[u8], states: usize) -> Result<u8> {
         match field_as::<usize>(field) {
             Some(state) if state < states => Ok(state as u8),
             Some(state) => Err(Error::input(format!("state {state} is out of range: the table has {states} states"))),
@@ -122,14 +122,11 @@ impl<'a> Reader<'a> {
             match self.variables.get(field) {
                 Some((_, more)) if set.covers(*more) => {}
                 Some((more, _)) => values.extend(more.iter().filter(|&&state| set.insert(state))),
-                None => values.extend(Some(self.state(field, states)?).filter(|&state| set.insert(state))),
+                None => values.extend(Some(Self::state(field, states)?).filter(|&state| set.insert(state))),
             }
         }
-        if values.is_empty() {
-            return Err(Error::input("a variable needs a name and some states, as in var a={0,1,2}"));
-        } else if self.variables.len() == MAX_VARIABLES {
-            return Err(Error::limit("a table may have 100,000 variables at most"));
-        }
+        ensure!(!values.is_empty(), Error::input("a variable needs a name and some states, as in var a={0,1,2}"));
+        ensure!(self.variables.len() != MAX_VARIABLES, Error::limit("a table may have 100,000 variables at most"));
         self.variables.insert(name, (values, set));
         Ok(())
     }
@@ -145,24 +142,20 @@ impl<'a> Reader<'a> {
         let is_state = |item: &&[u8]| self.variables.contains_key(item) || field_as::<usize>(item).is_some();
         if items.len() <= inputs || items.get(inputs + 1).is_some_and(is_state) || line.bytes.contains(&b'{') {
             let Neighbourhood { name, .. } = neighbourhood;
-            let cause = format!("a transition in the {name} neighbourhood is {} states or variables", inputs + 1);
-            return Err(Error::input(cause));
+            bail!("a transition in the {name} neighbourhood is {} states or variables", inputs + 1);
         }
         items.truncate(inputs + 1);
 
         // A variable that occurs twice has one value throughout. As in Golly, the first by name changes fastest.
-        let mut bound: Vec<&[u8]> = items.iter().copied().filter(|item| self.variables.contains_key(item)).collect();
-        bound.retain(|name| items.iter().filter(|item| *item == name).count() > 1);
-        bound.sort_unstable();
-        bound.dedup();
+        let variables = items.iter().copied().filter(|item| self.variables.contains_key(item));
+        let bound: Vec<_> = variables.duplicates().sorted_unstable().collect();
         let fixed = |item: &&[u8]| match self.variables.get(item) {
             Some((_, set)) => Ok(*set),
-            None => self.state(item, states).map(|state| StateSet::from_iter([state])),
+            None => Self::state(item, states).map(|state| StateSet::from_iter([state])),
         };
         let mut sets = items.iter().map(fixed).collect::<Result<Vec<_>>>()?;
-        if !bound.contains(&items[inputs]) && sets[inputs].iter().count() > 1 {
-            return Err(Error::input("the new state is a variable that is not among the inputs"));
-        }
+        let is_determined = bound.contains(&items[inputs]) || sets[inputs].iter().count() <= 1;
+        ensure!(is_determined, "the new state is a variable that is not among the inputs");
         let places = |name: &&[u8]| (0..items.len()).filter(|&place| items[place] == *name).collect::<Vec<_>>();
         let bound: Vec<_> = bound.iter().map(|name| (places(name), &self.variables[name].0)).collect();
         let transitions = self.transitions.get_or_insert_with(|| Transitions::new(states, neighbourhood.places));

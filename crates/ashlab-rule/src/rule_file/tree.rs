@@ -1,7 +1,7 @@
 //! The `@TREE` section: settings, and then a line for each node, which is its depth and an entry for each state.
 
 use ashlab_base::text::Line;
-use ashlab_base::{Error, Result};
+use ashlab_base::{Error, Result, bail, ensure};
 
 use super::{Section, field_as, fields, number_of_states, setting};
 use crate::{Lookup, Tree};
@@ -42,7 +42,7 @@ impl Reader {
             self.places = Some(match count {
                 b"4" => &[1, 3, 5, 7, 4],
                 b"8" => &[0, 2, 6, 8, 1, 3, 5, 7, 4],
-                _ => return Err(Error::input("a tree has 4 or 8 neighbours")),
+                _ => bail!("a tree has 4 or 8 neighbours"),
             });
         } else {
             let count = setting(line, &["num_nodes"]).and_then(field_as);
@@ -56,13 +56,13 @@ impl Reader {
         let numbers: Option<Vec<u32>> = fields(line.bytes).take(states + 2).map(field_as).collect();
         let Some([depth @ 1..=9, entries @ ..]) = numbers.as_deref().filter(|numbers| numbers.len() == states + 1)
         else {
-            return Err(Error::input(format!("a node is a depth from 1 to 9, and then {states} whole numbers")));
+            bail!("a node is a depth from 1 to 9, and then {states} whole numbers")
         };
         for &entry in entries {
-            if *depth == 1 && entry as usize >= states {
-                return Err(Error::input(format!("state {entry} is out of range: the tree has {states} states")));
-            } else if *depth > 1 && self.depths.get(entry as usize) != Some(&(depth - 1)) {
-                return Err(Error::input(format!("node {entry} is not an earlier node of depth {}", depth - 1)));
+            if *depth == 1 {
+                ensure!((entry as usize) < states, "state {entry} is out of range: the tree has {states} states");
+            } else if self.depths.get(entry as usize) != Some(&(depth - 1)) {
+                bail!("node {entry} is not an earlier node of depth {}", depth - 1);
             }
         }
         self.depths.push(*depth);

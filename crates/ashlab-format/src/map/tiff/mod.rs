@@ -3,7 +3,7 @@
 mod samples;
 mod write;
 
-use ashlab_base::{Budget, Error, Result};
+use ashlab_base::{Budget, Error, Result, ensure};
 use tiff::tags::Tag;
 
 use self::samples::{Tiff, tiff_error, unsupported};
@@ -48,9 +48,7 @@ pub(super) fn read(bytes: &[u8], choices: &MapChoices, budget: Budget) -> Result
     if let Some(mask) = mask {
         tiff.decoder.seek_to_image(mask).map_err(tiff_error)?;
         let (size, shown) = tiff.bands(mask, &[0], |_, sample| f32::from(sample.unwrap_or(0.0) > 0.0), budget)?;
-        if size != raster.size {
-            return Err(Error::input("the TIFF data is damaged: its mask has another size"));
-        }
+        ensure!(size == raster.size, "the TIFF data is damaged: its mask has another size");
         raster.set_opacity(shown[0].iter().copied());
     }
     match orientation {
@@ -84,9 +82,8 @@ fn find_page(tiff: &mut Tiff<'_>, choices: &MapChoices) -> Result<(usize, Option
         tiff.decoder.next_image().map_err(tiff_error)?;
     }
     let page = choices.page.or((pages.len() == 1).then_some(1)).filter(|page| (1..=pages.len()).contains(page));
-    let page = page.ok_or_else(|| {
-        Error::input(format!("this TIFF has pages 1 to {}", pages.len())).help("pick one, as in FILE:page=1")
-    })?;
+    let error = Error::input(format!("this TIFF has pages 1 to {}", pages.len()));
+    let page = page.ok_or_else(|| error.help("pick one, as in FILE:page=1"))?;
     let (image, mask) = pages[page - 1];
     Ok((image, mask, (pages.len() > 1).then(|| format!("page {page} of {}", pages.len()))))
 }

@@ -149,13 +149,10 @@ impl<'a> Tiff<'a> {
         let bits = usize::from(self.number(Tag::BitsPerSample)?.unwrap_or(1));
         let is_planar = self.number(Tag::PlanarConfiguration)? == Some(SEPARATE_PLANES);
         let interleaved = if is_planar { 1 } else { usize::from(self.number(Tag::SamplesPerPixel)?.unwrap_or(1)) };
-        let (offsets, lengths) = match self.decoder.get_chunk_type() {
-            ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
-            ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
-        };
-        let (offsets, lengths) = (self.numbers::<usize>(offsets)?, self.numbers::<usize>(lengths)?);
-        let (chunk_width, chunk_height) = self.decoder.chunk_dimensions();
         let is_tiled = self.decoder.get_chunk_type() == ChunkType::Tile;
+        let offsets = self.numbers::<usize>(if is_tiled { Tag::TileOffsets } else { Tag::StripOffsets })?;
+        let lengths = self.numbers::<usize>(if is_tiled { Tag::TileByteCounts } else { Tag::StripByteCounts })?;
+        let (chunk_width, chunk_height) = self.decoder.chunk_dimensions();
         let chunk_height = if is_tiled { chunk_height } else { chunk_height.min(height) };
         let [width, height, chunk_width, chunk_height] = [width, height, chunk_width, chunk_height].map(|n| n as usize);
         let across = width.div_ceil(chunk_width);

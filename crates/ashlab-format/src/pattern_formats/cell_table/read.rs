@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use ashlab_base::{Budget, Error, Result, folded, nearest, quoted};
+use ashlab_base::{Budget, Error, Result, bail, ensure, folded, quoted};
 use ashlab_grid::{CellStates, Graph, Grid, Size, Surface};
 use ashlab_rule::Rule;
+use itertools::Itertools;
 
 use super::AXES;
 use crate::graph::node_names::NodeNames;
@@ -42,13 +43,12 @@ impl<'t> CellValues<'t> {
         let values = Self { table, rule, state_names: state_names(rule), keys, state_column, fields, numbers, states };
         // Other columns are ignored, unless one looks misspelt or no useful column would remain.
         let unused = |name: &&str| values.used().iter().all(|&column| table.column_name(column) != *name);
-        let wanted = || names.iter().map(String::as_str).chain(["state"]).filter(unused);
+        let wanted = || names.iter().map(String::as_str).chain(["state"]).filter(unused).collect_vec();
         for column in (0..table.width()).filter(|column| !values.used().contains(column) && !table.is_index(*column)) {
             let heading = table.column_name(column);
-            let meant = nearest(&heading, wanted()).filter(|_| !heading.starts_with("p_"));
-            if meant.is_some() || headings.is_empty() || (state_column.is_none() && columns.is_empty()) {
+            let help = did_you_mean(&heading, &wanted()).filter(|_| !heading.starts_with("p_"));
+            if help.is_some() || headings.is_empty() || (state_column.is_none() && columns.is_empty()) {
                 let cause = format!("the column {} is neither `state` nor a field of {rule}", quoted(&heading));
-                let help = meant.map(|meant| format!("did you mean {meant}?"));
                 return Err(help.into_iter().fold(Error::input(cause), Error::help));
             }
         }
@@ -79,15 +79,13 @@ impl<'t> CellValues<'t> {
     }
 
     fn conflict(&self, row: &Row, what: &str) -> Error {
-        let name = self.keys.iter().map(|&column| row.get(column)).collect::<Vec<_>>().join(", ");
+        let name = self.keys.iter().map(|&column| row.get(column)).join(", ");
         Error::input(format!("an earlier row gives {} another {what}", quoted(&name))).help("keep one of the two rows")
     }
 
     fn put(&mut self, cell: usize, row: &Row) -> Result<()> {
         let state = self.state(row)?;
-        if self.states[cell].replace(state).is_some_and(|earlier| earlier != state) {
-            return Err(self.conflict(row, "state"));
-        }
+        ensure!(self.states[cell].replace(state).is_none_or(|earlier| earlier == state), self.conflict(row, "state"));
         let mut differs = false;
         for (column, values) in self.fields.iter_mut().flatten() {
             let value = self.numbers.read(row, *column)? as f32;
@@ -101,7 +99,7 @@ impl<'t> CellValues<'t> {
     fn finish(self, grid: &Grid, rows: usize, name: impl Fn(usize) -> String) -> Result<Pattern> {
         let missing = |(_, values): &(usize, Vec<f32>)| values.iter().position(|value| value.is_nan());
         if let Some(cell) = self.fields.iter().flatten().find_map(missing).map(name) {
-            return Err(Error::input(format!("{cell} has no value, and a table with fields needs one for each")));
+            bail!("{cell} has no value, and a table with fields needs one for each");
         }
         let states: Vec<_> = self.states.iter().map(|state| state.unwrap_or(0)).collect();
         let mut pattern = Pattern::empty(self.rule.clone(), grid.clone());
@@ -215,17 +213,14 @@ pub(crate) fn read_cells(mut table: Table<'_>, options: &ReadOptions) -> Result<
             *max = coordinate.max(*max);
         }
     }
-    if rows.count() == 0 || axes.len() < 2 {
-        return Err(Error::input("the table has no cells"));
-    }
+    ensure!(rows.count() > 0 && axes.len() >= 2, "the table has no cells");
     let sides: Vec<_> = ends.iter().map(|[min, max]| (max - min + 1) as usize).collect();
     let cells = sides.iter().try_fold(1usize, |cells, &side| cells.checked_mul(side));
     let is_whole = cells.is_some_and(|cells| cells <= rows.count());
     let grid = choose_grid(&rule, is_whole.then_some(&sides), options)?;
     let (lengths, mut rows) = (grid.lengths(), table.rows());
-    if lengths.len() != axes.len() {
-        return Err(Error::input(format!("the table has {} axes, and {grid} has {}", axes.len(), lengths.len())));
-    } else if grid.size().is_none() {
+    ensure!(lengths.len() == axes.len(), "the table has {} axes, and {grid} has {}", axes.len(), lengths.len());
+    if grid.size().is_none() {
         return read_unbounded(&table, &rule, grid, &axes, options.budget());
     }
     let first = |axis: usize| if lengths == sides { ends[axis][0] } else { -(lengths[axis] as i64 / 2) };
@@ -274,9 +269,8 @@ fn read_unbounded(table: &Table<'_>, rule: &Rule, grid: Grid, axes: &[usize], bu
     while let Some(row) = rows.next()? {
         let position = coordinates(table, row, axes)?;
         let state = cell_values.state(row).map_err(|error| table.at(row, error))?;
-        if cells.insert([position[0], position[1]], state).is_some_and(|earlier| earlier != state) {
-            return Err(table.at(row, cell_values.conflict(row, "state")));
-        }
+        let earlier = cells.insert([position[0], position[1]], state);
+        ensure!(earlier.is_none_or(|earlier| earlier == state), table.at(row, cell_values.conflict(row, "state")));
         budget.check_pattern(BYTES_PER_CELL * cells.len() as u128)?;
     }
     cell_values.finish(&grid, rows.count(), |_| String::new())?.with_cells(cells)

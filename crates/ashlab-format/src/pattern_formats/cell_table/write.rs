@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use ashlab_rule::Rule;
+use itertools::Itertools;
 
 use super::AXES;
 use crate::{Pattern, state_names, table};
@@ -22,7 +23,7 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
             table::escape_csv(&graph.name(cell))
         } else {
             let (x, y) = (rect.left + cell as i64 % rect.width(), rect.top + cell as i64 / rect.width());
-            grid.coordinates(x, y).iter().map(i64::to_string).collect::<Vec<_>>().join(",")
+            grid.coordinates(x, y).iter().join(",")
         };
         let values: String = fields.iter().map(|values| format!(",{}", values[cell])).collect();
         writeln!(out, "{key},{}{values}", states[usize::from(state)])?;
@@ -33,10 +34,9 @@ pub(crate) fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
 /// How many clusters of each size each live state has.
 pub(crate) fn write_clusters(rule: &Rule, sizes: Vec<Vec<usize>>, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "state,size,clusters")?;
-    for (name, mut sizes) in rule.state_names().iter().zip(sizes) {
-        sizes.sort_unstable();
-        for equal in sizes.chunk_by(usize::eq) {
-            writeln!(out, "{},{},{}", table::escape_csv(name), equal[0], equal.len())?;
+    for (name, sizes) in rule.state_names().iter().zip(sizes) {
+        for (clusters, size) in sizes.into_iter().sorted_unstable().dedup_with_count() {
+            writeln!(out, "{},{size},{clusters}", table::escape_csv(name))?;
         }
     }
     Ok(())

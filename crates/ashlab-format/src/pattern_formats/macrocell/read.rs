@@ -1,7 +1,7 @@
 //! Reading macrocell files.
 
 use ashlab_base::text::{self, Line};
-use ashlab_base::{Error, Result, parse_count};
+use ashlab_base::{Error, Result, bail, parse_count};
 use ashlab_grid::{CENTRE, CellStates, CellsBuilder, LEAF_LEVEL, Leaf, MAX_LEVEL, MAX_PLANES, TreeBuilder, leaf_row};
 use ashlab_rule::Rule;
 
@@ -83,7 +83,7 @@ impl Reader<'_> {
         let fields = line.bytes.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
         let numbers: Option<Vec<usize>> = fields.take(6).map(|word| str::from_utf8(word).ok()?.parse().ok()).collect();
         let Some(&[level, a, b, c, d]) = numbers.as_deref() else {
-            return Err(Error::input("a macrocell node is five whole numbers: its level, and its four quarters"));
+            bail!("a macrocell node is five whole numbers: its level, and its four quarters")
         };
         if !(1..=MAX_LEVEL).contains(&level) {
             return Err(Error::limit(format!("the level of a macrocell node must be from 1 to {MAX_LEVEL}")));
@@ -127,13 +127,12 @@ impl Reader<'_> {
     fn quarter(&mut self, level: usize, number: usize) -> Result<u32> {
         let parent = self.nodes.len() + 1;
         let Some(quarter) = self.nodes.get_mut(number - 1) else {
-            let cause = format!("macrocell node {parent} refers to node {number}, which is not defined before it");
-            return Err(Error::input(cause));
+            bail!("macrocell node {parent} refers to node {number}, which is not defined before it")
         };
         if quarter.level + 1 != level {
             let (found, needed) = (quarter.level, level - 1);
             let child = format!("node {number} has level {found}, not {needed}");
-            return Err(Error::input(format!("macrocell node {parent} has a child of the wrong level: {child}")));
+            bail!("macrocell node {parent} has a child of the wrong level: {child}");
         }
         quarter.is_used = true;
         Ok(quarter.index)
@@ -143,9 +142,7 @@ impl Reader<'_> {
         let mut cells = CellsBuilder::new(self.rule.planes());
         let Some(root) = self.nodes.pop() else { return Ok(CellStates::Rows(cells.finish())) };
         if let Some(unused) = self.nodes.iter().position(|node| !node.is_used && node.level >= root.level) {
-            let cause =
-                format!("the file is cut short: its last node is not a root, as it leaves out node {}", unused + 1);
-            return Err(Error::input(cause));
+            bail!("the file is cut short: its last node is not a root, as it leaves out node {}", unused + 1);
         }
         let patch = match root.level {
             ..LEAF_LEVEL => self.patch(root.index).to_vec(),
@@ -164,14 +161,12 @@ fn picture(line: &[u8]) -> Result<Leaf> {
     for &byte in line {
         match byte {
             b'$' => (x, y) = (0, y + 1),
-            b'.' | b'*' if x.max(y) >= 1 << PICTURE_LEVEL => {
-                return Err(Error::input("a macrocell leaf is 8 by 8 cells at most"));
-            }
+            b'.' | b'*' if x.max(y) >= 1 << PICTURE_LEVEL => bail!("a macrocell leaf is 8 by 8 cells at most"),
             b'.' | b'*' => {
                 rows[y] |= u16::from(byte == b'*') << x;
                 x += 1;
             }
-            _ => return Err(Error::input("a macrocell line is a leaf of . * and $, or a node of five numbers")),
+            _ => bail!("a macrocell line is a leaf of . * and $, or a node of five numbers"),
         }
     }
     Ok(rows)

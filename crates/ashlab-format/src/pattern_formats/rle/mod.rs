@@ -25,10 +25,9 @@ pub(crate) fn is_headerless(text: &[u8], line: Line<'_>) -> bool {
 pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let header::Header { mut pattern, declared, span, body_start } = header::read(text, options)?;
     let read = |text: &[u8]| runs::read(text, body_start, &pattern, options.budget());
+    let needs_lowercase = || pattern.rule.states() == 2 && is_in_capitals(&text[body_start..]);
     let runs::Data { cells, rows, end, odd_letter } = match read(text) {
-        Err(_) if pattern.rule.states() == 2 && is_in_capitals(&text[body_start..]) => {
-            read(&text.to_ascii_lowercase())?
-        }
+        Err(_) if needs_lowercase() => read(&text.to_ascii_lowercase())?,
         data => data?,
     };
     let reached = cells.bounds().map_or([0; 2], |live| [live.right, live.bottom]);

@@ -52,7 +52,7 @@ pub(crate) fn classify(
         }
         let may_recur = age > 0 && stepper.population == populations[0] && age.is_multiple_of(analyzer.rule_period());
         if may_recur
-            && analyzer.rule().is_deterministic()
+            && analyzer.rule.is_deterministic()
             && let Some(shift) = start.shift_to(&stepper.shape()?).filter(|&shift| analyzer.allows_shift(shift))
         {
             return Ok(Fate::Recurs { period: age, shift });

@@ -145,10 +145,9 @@ impl Inquiry {
             Ok(Collision { start: analyzer.pattern(&start, 0), outcome, end: end.transpose()? })
         });
         let mut list = list.into_iter().collect::<Result<Vec<_>>>()?;
-        let rank = |outcome: &Identity| {
+        list.sort_by_cached_key(|Collision { outcome, .. }| {
             (outcome.final_population.unwrap_or(u64::MAX), outcome.objects.as_deref().map(listed), outcome.lifespan)
-        };
-        list.sort_by_cached_key(|collision| rank(&collision.outcome));
+        });
         Ok(Collisions { rule: rule.clone(), names: [first_name, second_name], list })
     }
 

@@ -33,7 +33,7 @@ impl Cycle {
                     let mut near = phase.iter().flat_map(|cell| analyzer.around([cell.x, cell.y]));
                     near.any(|place| analyzer.next_state(place, start, |seen| phase.state_at(seen)).is_none())
                 };
-                let is_certain = analyzer.rule().is_deterministic() || !phases.iter().any(is_random);
+                let is_certain = analyzer.rule.is_deterministic() || !phases.iter().any(is_random);
                 return Ok(is_certain.then_some(Self { phases, shift, start }));
             }
             phases.push(next);

@@ -1,6 +1,7 @@
 //! The standard statistics of a still life, an oscillator or a spaceship: mod, heat, volatility, symmetry and speed.
 
 use ashlab_rule::Tiling;
+use itertools::Itertools;
 use num_integer::Integer;
 use rustc_hash::FxHashSet;
 
@@ -36,8 +37,7 @@ impl Features {
         let populations = phases.iter().map(|phase| phase.len() as u64);
         let envelope = (!cycle.moves()).then(|| union(phases));
         let largest = || [0, 1].map(|axis| phases.iter().map(|phase| phase.size()[axis]).max().unwrap_or(0));
-        let changes =
-            |time: usize, lag: u64| phases[time].changes(&cycle.at(time as i64 + lag as i64)).collect::<Vec<_>>();
+        let changes = |time: usize, lag: u64| phases[time].changes(&cycle.at(time as i64 + lag as i64)).collect_vec();
         let changing = |lag: u64| (0..phases.len()).flat_map(|time| changes(time, lag)).collect::<FxHashSet<Point>>();
         let volatility = |envelope: &Shape| {
             let rotor = changing(1);
@@ -47,8 +47,7 @@ impl Features {
             [rotor.len(), full.len()].map(|cells| cells as f64 / envelope.len() as f64)
         };
         let is_symmetric = |&(_, image): &(&Orientation, &Shape)| is_same(image, &phases[0]);
-        let own: Vec<_> =
-            orientations.iter().zip(&images).filter(is_symmetric).map(|(&orientation, _)| orientation).collect();
+        let own = orientations.iter().zip(&images).filter(is_symmetric).map(|(&turn, _)| turn).collect_vec();
         Self {
             modulus: modulus.unwrap_or(period),
             populations: [populations.clone().min(), populations.max()].map(Option::unwrap_or_default),

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ashlab_base::Result;
+use itertools::Itertools;
 
 use crate::ash::{DEFAULT_PERIOD, Piece, tally};
 use crate::cycle::MovingBox;
@@ -215,11 +216,7 @@ fn is_safe_gun(analyzer: &Analyzer, now: &Snapshot, later: &Snapshot, seen: u64)
 }
 
 fn velocities<'a>(ships: impl IntoIterator<Item = &'a Piece>) -> Vec<[f64; 2]> {
-    let mut found = Vec::new();
-    for ship in ships {
-        found.extend((!found.contains(&ship.extent.velocity)).then_some(ship.extent.velocity));
-    }
-    found
+    ships.into_iter().map(|ship| ship.extent.velocity).unique_by(|velocity| velocity.map(f64::to_bits)).collect()
 }
 
 /// Nothing that is clear of the engine may catch up with it, or lie in its way or in that of its future ships.

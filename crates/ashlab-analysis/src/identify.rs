@@ -10,12 +10,11 @@ use ashlab_run::Settings;
 use crate::ash::{Ash, common_period, tally};
 use crate::classify_outcome::{Fate, classify};
 use crate::cycle::Cycle;
-use crate::cycle_statistics::Features;
 use crate::identity_report::{Identity, Kind, Tally, name_of};
 use crate::object_runner::{Analyzer, MAX_CELLS};
 use crate::separation::separate;
 use crate::shape::{Orientation, Point, Shape};
-use crate::{apgcode, identify_bounded, identity_picture};
+use crate::{Features, apgcode, identify_bounded, identity_picture};
 
 /// The work limit is this many cells for each generation of the budget.
 const CELLS_PER_GENERATION: u64 = 20_000;
@@ -68,7 +67,7 @@ impl Inquiry {
         let mut identity = match analyzer.shape_of(pattern) {
             Ok((shape, start_gen)) => self.identify_shape(&analyzer, &shape, start_gen)?,
             Err(error) if error.kind() == ErrorKind::Limit => {
-                Identity { reason: Some(error.to_string()), rule: analyzer.rule().clone(), ..Identity::default() }
+                Identity { reason: Some(error.to_string()), rule: analyzer.rule.clone(), ..Identity::default() }
             }
             Err(error) => return Err(error),
         };
@@ -86,11 +85,9 @@ impl Inquiry {
     #[doc(hidden)]
     pub fn for_run(generations: u64, start: &Pattern, settings: &Settings) -> Self {
         let cells = u64::try_from(start.population()).unwrap_or(u64::MAX);
-        Self {
-            budget: generations.saturating_mul(2).saturating_add(1000).min(MAX_BUDGET),
-            settings: settings.clone(),
-            max_work: cells.saturating_mul(Self::default().budget).max(Self::default().work()),
-        }
+        let budget = generations.saturating_mul(2).saturating_add(1000).min(MAX_BUDGET);
+        let max_work = cells.saturating_mul(Self::default().budget).max(Self::default().work());
+        Self { budget, settings: settings.clone(), max_work }
     }
 
     #[doc(hidden)]
@@ -134,7 +131,7 @@ impl Inquiry {
 
     pub(crate) fn identify_shape(&self, analyzer: &Analyzer, start: &Shape, start_gen: u64) -> Result<Identity> {
         let mut identity =
-            Identity { rule: analyzer.rule().clone(), population: start.len() as u64, ..Identity::default() };
+            Identity { rule: analyzer.rule.clone(), population: start.len() as u64, ..Identity::default() };
         analyzer.set_work_limit(self.work());
         let fate = classify(analyzer, start, start_gen, self.budget, &mut identity.populations);
         identity.looked = identity.populations.len().saturating_sub(1) as u64;
@@ -146,7 +143,7 @@ impl Inquiry {
             Fate::Emits(engine) => {
                 identity.kind = if engine.shift == [0, 0] { Kind::Gun } else { Kind::Puffer };
                 (identity.period, identity.shift) = (Some(engine.period), Some(engine.shift.map(i64::from)));
-                (identity.order, identity.emits) = (Some(1), Tally::list(analyzer.rule(), engine.emits));
+                (identity.order, identity.emits) = (Some(1), Tally::list(&analyzer.rule, engine.emits));
                 Ok(())
             }
             Fate::Grows { order } => {
@@ -160,7 +157,7 @@ impl Inquiry {
             _ => {}
         }
         identity.name = match &identity.apgcode {
-            Some(code) => name_of(analyzer.rule(), code),
+            Some(code) => name_of(&analyzer.rule, code),
             None => name_by_shape(analyzer, start),
         };
         Ok(identity)
@@ -189,7 +186,7 @@ impl Identity {
             analyzer.spend(0)?;
             *counts.entry(apgcode::of(analyzer, object)?).or_default() += 1;
         }
-        self.objects = Some(Tally::list(analyzer.rule(), counts));
+        self.objects = Some(Tally::list(&analyzer.rule, counts));
         let form = match separation.objects.len() {
             1 => "strict",
             _ if separation.is_tied => "pseudo",
@@ -201,7 +198,7 @@ impl Identity {
 
     fn set_ash(&mut self, analyzer: &Analyzer, start: &Shape, start_gen: u64, ash: &Ash) -> Result<()> {
         let (lifespan, period) = (ash.lifespan(analyzer, start, start_gen)?, common_period(&ash.pieces));
-        self.objects = Some(Tally::list(analyzer.rule(), tally(&ash.pieces)));
+        self.objects = Some(Tally::list(&analyzer.rule, tally(&ash.pieces)));
         // Objects that keep their distance form one cycle, even if it is too long to have been observed.
         if let (0, Some(period), Some(first)) = (lifespan, period, ash.pieces.first())
             && ash.pieces.iter().all(|piece| piece.extent.velocity == first.extent.velocity)
@@ -223,7 +220,7 @@ fn name_by_shape(analyzer: &Analyzer, shape: &Shape) -> Option<String> {
     let encoding = |shape: &Shape| apgcode::picture(analyzer, shape, orientations.iter().copied());
     let aperiodic = library_entries().iter().filter(|entry| entry.apgcode.is_none());
     let alike = aperiodic.filter(|entry| entry.population == shape.len() as u64);
-    let mut alike = alike.filter(|entry| entry.rule == analyzer.rule().to_string());
+    let mut alike = alike.filter(|entry| entry.rule == analyzer.rule.to_string());
     let stored = |text: &str| Some(encoding(&analyzer.shape_of(&Pattern::parse(text).ok()?).ok()?.0));
     alike.find(|entry| stored(&entry.text) == Some(encoding(shape))).map(|entry| entry.name.clone())
 }

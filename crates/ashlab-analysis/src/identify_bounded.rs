@@ -6,8 +6,7 @@ use ashlab_base::{Control, Result};
 use ashlab_format::Pattern;
 use ashlab_run::{CycleWatcher, Universe};
 
-use crate::identify::Inquiry;
-use crate::identity_report::{Identity, Kind};
+use crate::{Identity, Inquiry, Kind};
 
 /// This many cells of a grid take about as long as one live cell on the plane.
 const CELLS_PER_UNIT: u64 = 8;

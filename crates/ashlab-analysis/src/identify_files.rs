@@ -10,9 +10,8 @@ use ashlab_engine::Workers;
 use ashlab_format::{LibraryEntry, Notes, Pattern, escape_csv};
 use ashlab_run::{Setup, Source};
 
-use crate::identify::Inquiry;
 use crate::identity_report::{Identity, Kind, codes_and_counts, or_empty};
-use crate::query::Query;
+use crate::{Inquiry, Query};
 
 const COLUMNS: &str = "source,kind,name,apgcode,rule,period,dx,dy,speed,population,lifespan,\
     final_population,objects,emits,order,looked,reason";

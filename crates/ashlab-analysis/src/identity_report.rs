@@ -123,7 +123,7 @@ pub(crate) fn codes_and_counts(objects: &[Tally]) -> String {
     objects.iter().map(|tally| format!("{}={}", tally.apgcode, tally.count)).collect::<Vec<_>>().join(" ")
 }
 
-pub(crate) fn or_empty(value: Option<impl ToString>) -> String {
+pub fn or_empty(value: Option<impl ToString>) -> String {
     value.map_or_else(String::new, |value| value.to_string())
 }
 

@@ -1,14 +1,16 @@
 //! The JSON form of results, shared by the command line, the lab and Python.
 
 use ashlab_base::Result;
-use serde::{Serialize, Serializer};
-use serde_with::skip_serializing_none;
+use serde::Serialize;
+use serde_with::{Map, serde_as, skip_serializing_none};
 
 use crate::{Census, CensusReport, Collision, Collisions, Find, Identity, Tally};
 
 /// A JSON object that keeps the order of its keys.
-#[derive(Clone, Debug)]
-pub struct OrderedMap<V>(Vec<(String, V)>);
+#[serde_as]
+#[derive(Clone, Debug, Serialize)]
+#[serde(bound = "V: Serialize")]
+pub struct OrderedMap<V>(#[serde_as(as = "Map<_, _>")] Vec<(String, V)>);
 
 impl<V> OrderedMap<V> {
     pub fn is_empty(&self) -> bool {
@@ -19,12 +21,6 @@ impl<V> OrderedMap<V> {
 impl<K: Into<String>, V> FromIterator<(K, V)> for OrderedMap<V> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
         Self(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
-    }
-}
-
-impl<V: Serialize> Serialize for OrderedMap<V> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
     }
 }
 

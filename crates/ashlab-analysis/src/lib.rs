@@ -31,7 +31,7 @@ pub use cycle_statistics::Features;
 pub use explain_cell::Explanation;
 pub use identify::Inquiry;
 pub use identify_files::Survey;
-pub use identity_report::{Identity, Kind, Tally};
+pub use identity_report::{Identity, Kind, Tally, or_empty};
 pub use json::IdentityJson;
 pub use predict_settling::{check_grid_settles, predict_settling};
 pub use query::Query;

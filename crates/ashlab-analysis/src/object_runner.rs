@@ -30,7 +30,7 @@ const WORK_PER_VISIT: u64 = 10;
 const WORK_PER_LISTED_CELL: u64 = 16;
 
 pub(crate) struct Analyzer {
-    rule: Rule,
+    pub(crate) rule: Rule,
     context: Context,
     /// Spare tile sets, kept to avoid allocation.
     spare_tiles: RefCell<Vec<ReusableTiles>>,
@@ -66,12 +66,8 @@ impl Analyzer {
         })
     }
 
-    pub(crate) fn rule(&self) -> &Rule {
-        &self.rule
-    }
-
     pub(crate) fn reach(&self) -> i32 {
-        self.rule().reach() as i32
+        self.rule.reach() as i32
     }
 
     /// Cells that are further apart than this have no neighbour in common.
@@ -86,7 +82,7 @@ impl Analyzer {
 
     /// Whether the rule is the same after a shift.
     pub(crate) fn allows_shift(&self, [dx, dy]: Point) -> bool {
-        !self.rule().is_triangular() || (dx + dy) % 2 == 0
+        !self.rule.is_triangular() || (dx + dy) % 2 == 0
     }
 
     /// The top-left corner of a shape, or the nearest point to which the origin may be shifted.
@@ -137,7 +133,7 @@ impl Analyzer {
             if rect.width().max(rect.height()) > MAX_DISTANCE / 2 {
                 return Err(too_large(format!("a side of more than {} cells", with_commas(MAX_DISTANCE / 2))));
             } else if rect.left.abs().max(rect.top.abs()) > MAX_DISTANCE / 4 {
-                if !self.rule().is_deterministic() {
+                if !self.rule.is_deterministic() {
                     return Err(too_large("coins that depend on its place, and lies too far from the origin".into()));
                 }
                 cells.translate(-rect.left & !1, -rect.top & !1);
@@ -175,7 +171,7 @@ impl Analyzer {
         let swapped = |state: u8, with: u8| if state == 0 || state == with { with - state } else { state };
         let (before, mut has_drawn) = (background(generation), false);
         let seen = |dx: i64, dy: i64| swapped(seen([x + dx as i32, y + dy as i32]), before);
-        let next = self.rule().next_state(seen, (x + y) % 2 != 0, || std::mem::replace(&mut has_drawn, true));
+        let next = self.rule.next_state(seen, (x + y) % 2 != 0, || std::mem::replace(&mut has_drawn, true));
         (!has_drawn).then(|| swapped(next, background(generation + 1)))
     }
 
@@ -183,7 +179,7 @@ impl Analyzer {
     /// change as the shape is rotated, so one of the two must be a neighbour of the other.
     pub(crate) fn touch(&self, a: Point, b: Point) -> bool {
         let looks =
-            |[x, y]: Point, at: Point| self.rule().looks_at([at[0] - x, at[1] - y].map(i64::from), (x + y) % 2 != 0);
+            |[x, y]: Point, at: Point| self.rule.looks_at([at[0] - x, at[1] - y].map(i64::from), (x + y) % 2 != 0);
         self.tiling == Tiling::Square || a == b || looks(a, b) || looks(b, a)
     }
 

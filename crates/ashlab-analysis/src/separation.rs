@@ -5,6 +5,7 @@
 //! unless, at such a junction, one part's cells alone would give birth.
 
 use ashlab_base::Result;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::cycle::Cycle;
@@ -64,10 +65,8 @@ pub(crate) fn separate(analyzer: &Analyzer, cycle: &Cycle) -> Result<Separation>
     sorted.sort_by_key(|(component, _)| *component);
     for component in sorted.chunk_by(|a, b| a.0 == b.0) {
         let mut own: Vec<_> = component.iter().map(|&(_, junction)| junction.clone()).collect();
-        let mut members: Vec<_> =
-            own.iter().flat_map(|junction| &junction.neighbours).map(|neighbour| neighbour.2).collect();
-        members.sort_unstable();
-        members.dedup();
+        let neighbours = own.iter().flat_map(|junction| &junction.neighbours);
+        let members = neighbours.map(|neighbour| neighbour.2).sorted_unstable().dedup().collect_vec();
         for neighbour in own.iter_mut().flat_map(|junction| &mut junction.neighbours) {
             neighbour.2 = members.partition_point(|&member| member < neighbour.2);
         }
@@ -128,17 +127,14 @@ fn junctions(analyzer: &Analyzer, cycle: &Cycle, islands: &[Vec<usize>]) -> Resu
         let places: FxHashSet<_> = border.flat_map(|(cell, _)| analyzer.around([cell.x, cell.y])).collect();
         for place in places {
             analyzer.spend(0)?;
-            let neighbours: Vec<_> =
-                analyzer.around(place).filter_map(|seen| neighbour(phase, islands, seen)).collect();
+            let neighbours = analyzer.around(place).filter_map(|seen| neighbour(phase, islands, seen)).collect_vec();
             if neighbours.iter().any(|neighbour| neighbour.2 != neighbours[0].2) {
                 let generation = (cycle.start + time as u64) % analyzer.rule_period();
                 junctions.push(Junction { place, generation, neighbours });
             }
         }
     }
-    junctions.sort_unstable();
-    junctions.dedup();
-    Ok(junctions)
+    Ok(junctions.into_iter().sorted_unstable().dedup().collect())
 }
 
 fn neighbour(phase: &Shape, islands: &[usize], [x, y]: Point) -> Option<(Point, u8, usize)> {

@@ -102,7 +102,8 @@ impl Orientation {
 }
 
 /// Live cells, in reading order. The commonest objects need no allocation.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Deref)]
+#[deref(forward)]
 pub(crate) struct Shape(SmallVec<[Cell; 8]>);
 
 impl FromIterator<Cell> for Shape {
@@ -116,14 +117,6 @@ impl From<Vec<Cell>> for Shape {
         cells.sort_unstable_by_key(Cell::rank);
         cells.dedup_by_key(|cell| (cell.y, cell.x));
         Self(cells.into())
-    }
-}
-
-impl std::ops::Deref for Shape {
-    type Target = [Cell];
-
-    fn deref(&self) -> &[Cell] {
-        &self.0
     }
 }
 

@@ -54,6 +54,20 @@ impl Observers {
         let Some(checkpoint) = &mut self.checkpoint else { return Ok(()) };
         checkpoint.save(control, || universe.pattern(), |out| self.recorders.save(out))
     }
+
+    /// Restores the recorders from the checkpoint, and returns its pattern if there is one.
+    fn resume(&mut self, start: &Pattern, goal: Option<&BigUint>) -> Result<Option<Pattern>> {
+        let Self { recorders, checkpoint: Some(checkpoint) } = self else { return Ok(None) };
+        let saved = checkpoint.restore(start, |input, saved| recorders.restore(input, saved))?;
+        let Some(saved) = saved else { return Ok(None) };
+        let reached = saved.generation() + recorders.period.unwrap_or(0);
+        if goal.is_some_and(|goal| reached > *goal) {
+            let reached = with_commas(reached);
+            let cause = format!("this checkpoint is at generation {reached}, beyond the end of this run");
+            return Err(Error::input(cause).in_file(&checkpoint.path().to_string_lossy()));
+        }
+        Ok(Some(saved))
+    }
 }
 
 impl Observer for Observers {
@@ -106,23 +120,20 @@ impl Run {
         }
         check_distinct(plan)?;
         let outputs = OutputSet::check(&plan.outputs, plan.plot.as_deref(), &plan.picture, &pattern)?;
-        let mut recorders = Recorders::new(plan, &outputs.outputs, &pattern, &Files::default())?;
+        let recorders = Recorders::new(plan, &outputs.outputs, &pattern, &Files::default())?;
         let writer =
             |file| CheckpointWriter::new(file, &pattern, settings.seed, recorders.describe(), Files::default());
         let checkpoint = plan.checkpoint.as_ref().map(writer).transpose()?;
         let length = plan.generations.as_ref().and_then(|length| length.try_into().ok()).unwrap_or(u64::MAX);
         let unidentified = (plan.until_settled && *pattern.grid() == Grid::PLANE)
             .then(|| (pattern.clone(), Inquiry::for_run(length, &pattern, settings)));
-        let saved = match &checkpoint {
-            Some(checkpoint) => resume(checkpoint, &pattern, goal.as_ref(), &mut recorders)?,
-            None => None,
-        };
+        let mut observers = Observers { recorders, checkpoint };
+        let saved = observers.resume(&pattern, goal.as_ref())?;
         let is_resumed = saved.is_some();
         let mut universe = Universe::new(saved.unwrap_or(pattern), settings)?;
         if !is_resumed {
-            recorders.record(&mut universe)?;
+            observers.recorders.record(&mut universe)?;
         }
-        let observers = Observers { recorders, checkpoint };
         let (plan, budget, began) = (plan.clone(), settings.budget(), Instant::now());
         Ok(Self { universe, start, goal, observers, outputs, plan, budget, began, unidentified, settling: None })
     }
@@ -194,24 +205,6 @@ impl Run {
         let period = self.observers.recorders.period.or(predicted).filter(|_| settled);
         Ok(Report { pattern, settled, period, outputs: self.universe.outputs(), warnings })
     }
-}
-
-/// Restores the recorders from a checkpoint, and returns its pattern if there is one.
-fn resume(
-    checkpoint: &CheckpointWriter,
-    start: &Pattern,
-    goal: Option<&BigUint>,
-    recorders: &mut Recorders,
-) -> Result<Option<Pattern>> {
-    let Some(saved) = checkpoint.restore(start, |input, saved| recorders.restore(input, saved))? else {
-        return Ok(None);
-    };
-    let reached = saved.generation() + recorders.period.unwrap_or(0);
-    if goal.is_some_and(|goal| reached > *goal) {
-        let cause = format!("this checkpoint is at generation {}, beyond the end of this run", with_commas(reached));
-        return Err(Error::input(cause).in_file(&checkpoint.path().to_string_lossy()));
-    }
-    Ok(Some(saved))
 }
 
 /// Rejects a plan that gives one file two roles.

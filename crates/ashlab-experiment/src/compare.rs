@@ -6,9 +6,7 @@ use ashlab_run::{Settings, Setup};
 
 use crate::run_record::Record;
 use crate::statistics::Moments;
-use crate::sweep::Sweep;
-use crate::sweep_summary::{Group, Summary};
-use crate::variation::Variation;
+use crate::{Group, Summary, Sweep, Variation};
 
 /// The approximate number of points in a curve.
 const SAMPLES: u64 = 200;

@@ -11,6 +11,7 @@ use ashlab_format::{Format, Output, OutputSet, Pattern, Reading};
 use ashlab_grid::CellStates;
 use ashlab_rule::{Field, Shown};
 use ashlab_run::{Settings, Setup};
+use itertools::Itertools;
 
 use crate::statistics::{Estimate, Moments, quantile};
 use crate::sweep::{job_settings, seed_of_run, trace};
@@ -32,7 +33,6 @@ const EMPTY_COLOUR: [u8; 3] = [190, 200, 215];
 pub struct Ensemble {
     /// What all runs have in common. Each runs for all of its generations.
     pub setup: Setup,
-    /// How many there are: 20 by default.
     pub runs: u64,
     /// Generations between two samples of the series.
     pub every: Option<u64>,
@@ -54,7 +54,6 @@ pub struct Distribution {
     pub quantiles: [f64; 5],
 }
 
-/// What an [`Ensemble`] found.
 #[derive(Clone, Debug)]
 pub struct EnsembleReport {
     pub runs: u64,
@@ -66,13 +65,6 @@ pub struct EnsembleReport {
     pub warnings: Vec<String>,
     /// How each file of data was read.
     pub readings: Vec<Reading>,
-}
-
-impl Default for Ensemble {
-    fn default() -> Self {
-        let (setup, picture) = Default::default();
-        Self { setup, runs: 20, every: None, outputs: Vec::new(), plot: None, picture }
-    }
 }
 
 /// For each mapped state and then each field, the sum over the runs in each cell.
@@ -218,8 +210,7 @@ impl Ensemble {
             series.iter().map(|values| distribution(name, values, is_probability)).collect()
         };
         let distributions: Vec<Vec<_>> = names.iter().zip(&values).map(distributions_of).collect();
-        let times: Vec<_> =
-            generations.iter().map(|generation| (start.generation() + generation).to_string()).collect();
+        let times = generations.iter().map(|generation| (start.generation() + generation).to_string()).collect_vec();
         let remark = format!(": {runs} runs, median with 50% and 90% bands");
         let plot = Plot::of_series(start.rule(), &remark, |series, name| bands(name, &times, &distributions[series]));
         // These are committed only after the maps have been written.
@@ -257,16 +248,15 @@ impl Ensemble {
 }
 
 fn table(generations: &[String], distributions: &[Vec<Option<Distribution>>]) -> String {
-    let header: Vec<_> =
-        ["generation", "series", "mean"].into_iter().chain(QUANTILES.map(|(name, _)| name)).map(String::from).collect();
+    let header = ["generation", "series", "mean"].into_iter().chain(QUANTILES.map(|(name, _)| name));
     let row = |(generation, Distribution { name, mean, quantiles }): (&String, &Distribution)| {
         let rounded = |number: f64| format!("{number:.11e}").parse().unwrap_or(number).to_string();
-        line(&[&[generation.clone(), name.clone(), rounded(mean.mean)][..], &quantiles.map(rounded)].concat())
+        line([generation.clone(), name.clone(), rounded(mean.mean)].into_iter().chain(quantiles.map(rounded)))
     };
     let rows = distributions.iter().flat_map(|series| {
         generations.iter().zip(series).filter_map(|(generation, own)| Some((generation, own.as_ref()?)))
     });
-    line(&header) + &rows.map(row).collect::<String>()
+    line(header) + &rows.map(row).collect::<String>()
 }
 
 fn bands(name: &str, generations: &[String], distributions: &[Option<Distribution>]) -> Vec<Curve> {

@@ -24,7 +24,15 @@ const COPIES: usize = MARKS + 6;
 
 const MAX_HASHES: usize = 1 << 20;
 
-pub(crate) struct MeasuredRun {
+#[derive(Clone, Copy)]
+pub(crate) struct RunLength {
+    pub(crate) generations: u64,
+    pub(crate) until_settled: bool,
+    /// About how often the population is sampled.
+    pub(crate) samples: u64,
+}
+
+pub(crate) struct MeasuredRun<'a> {
     /// At the end of the run.
     pub universe: Universe,
     /// The generations that it took, if it settled; and the period, if that is known.
@@ -35,21 +43,17 @@ pub(crate) struct MeasuredRun {
     /// The mean over the cycle, on a bounded grid.
     pub(crate) cycle_population: Option<f64>,
     age: u64,
+    control: &'a Control,
 }
 
 pub(crate) fn population(universe: &Universe) -> f64 {
     num_traits::ToPrimitive::to_f64(&universe.population()).unwrap_or(f64::INFINITY)
 }
 
-impl MeasuredRun {
-    /// Takes about `samples` samples of the population. A cancelled run fails with a limit error.
-    pub(crate) fn run(
-        start: Pattern,
-        settings: &Settings,
-        [generations, samples]: [u64; 2],
-        until_settled: bool,
-        control: &Control,
-    ) -> Result<Self> {
+impl<'a> MeasuredRun<'a> {
+    /// A cancelled run fails with a limit error.
+    pub(crate) fn run(start: Pattern, length: RunLength, settings: &Settings, control: &'a Control) -> Result<Self> {
+        let RunLength { generations, until_settled, samples } = length;
         let stride = STRIDES.into_iter().find(|stride| stride * samples <= generations).unwrap_or(1);
         if until_settled {
             check_grid_settles(start.grid())?;
@@ -63,48 +67,42 @@ impl MeasuredRun {
             },
             None => None,
         };
-        let predicted =
+        let settled =
             identity.and_then(|identity| identity.settling()).filter(|&(lifespan, _)| lifespan <= generations);
         let universe = Universe::new(start, settings)?;
         let populations = vec![population(&universe)];
         let spacing = (generations / samples / stride).max(1) * stride;
-        let mut run = Self { universe, settled: predicted, populations, spacing, cycle_population: None, age: 0 };
+        let mut run = Self { universe, settled, populations, spacing, cycle_population: None, age: 0, control };
         if run.universe.grid().size().is_some() {
-            run.run_bounded([generations, stride], until_settled, settings.budget(), control)?;
+            run.run_bounded([generations, stride], until_settled, settings.budget())?;
         } else {
-            let end = predicted.filter(|_| until_settled).map_or(generations, |(lifespan, _)| lifespan);
+            let end = settled.filter(|_| until_settled).map_or(generations, |(lifespan, _)| lifespan);
             while run.age < end {
-                run.sample_after(spacing.min(end - run.age), control)?;
+                run.sample_after(spacing.min(end - run.age))?;
             }
         }
         Ok(run)
     }
 
     /// Returns whether a random number was drawn.
-    pub(crate) fn advance(&mut self, generations: u64, control: &Control) -> Result<bool> {
-        self.universe.advance(generations, control)?;
+    pub(crate) fn advance(&mut self, generations: u64) -> Result<bool> {
+        self.universe.advance(generations, self.control)?;
         self.age += generations;
-        if control.is_cancelled() {
+        if self.control.is_cancelled() {
             return Err(Error::limit("it was interrupted"));
         }
         Ok(self.universe.take_has_drawn())
     }
 
-    fn sample_after(&mut self, generations: u64, control: &Control) -> Result<bool> {
-        let drew = self.advance(generations, control)?;
+    fn sample_after(&mut self, generations: u64) -> Result<bool> {
+        let drew = self.advance(generations)?;
         if self.age.is_multiple_of(self.spacing) {
             self.populations.push(population(&self.universe));
         }
         Ok(drew)
     }
 
-    fn run_bounded(
-        &mut self,
-        [generations, stride]: [u64; 2],
-        until_settled: bool,
-        budget: Budget,
-        control: &Control,
-    ) -> Result<()> {
+    fn run_bounded(&mut self, [generations, stride]: [u64; 2], until_settled: bool, budget: Budget) -> Result<()> {
         let mut seen = CycleDetector::new(MAX_HASHES);
         let mut marks: [Snapshot; MARKS] = Default::default();
         let (mut first, mut last) = (Snapshot::default(), Snapshot::default());
@@ -114,27 +112,27 @@ impl MeasuredRun {
         while self.age < generations {
             let number = (self.age / stride) as usize;
             self.universe.save_snapshot(&mut marks[number % MARKS]);
-            if self.sample_after(stride.min(generations - self.age), control)? {
+            if self.sample_after(stride.min(generations - self.age))? {
                 seen.reset();
             }
             let mut within = seen.observe(self.hash(), self.age);
             if within.is_none() && self.age == generations && seen.count() > 1 {
                 self.universe.save_snapshot(&mut last);
-                within = self.find_repeat_ahead(&seen, stride, control)?;
+                within = self.find_repeat_ahead(&seen, stride)?;
                 self.restore_snapshot(&last, generations);
             }
             let Some(within) = within else { continue };
             self.universe.save_snapshot(&mut last);
-            let (reached, cycle) = (self.age, self.cycle(control)?);
+            let (reached, cycle) = (self.age, self.cycle()?);
             let before = within.saturating_sub(1) / stride * stride;
             match (before / stride) as usize {
                 wanted if wanted + MARKS > number => self.restore_snapshot(&marks[wanted % MARKS], before),
                 _ => {
                     self.restore_snapshot(&first, 0);
-                    self.advance(before, control)?;
+                    self.advance(before)?;
                 }
             }
-            self.enter(&cycle.iter().map(|phase| phase.0).collect(), within, &mut first, control)?;
+            self.enter(&cycle.iter().map(|phase| phase.0).collect(), within, &mut first)?;
             let (lifespan, period) = (self.age, cycle.len() as u64);
             if lifespan + period > generations {
                 self.restore_snapshot(&last, reached);
@@ -147,15 +145,15 @@ impl MeasuredRun {
             self.populations.resize((generations / self.spacing) as usize + 1, mean);
             let left = if until_settled { 0 } else { generations - lifespan };
             self.universe.skip_cycles(left - left % period);
-            return self.advance(left % period, control).map(drop);
+            return self.advance(left % period).map(drop);
         }
         Ok(())
     }
 
     /// A period that does not divide the stride is detected late, when one of the next generations repeats a hash.
-    fn find_repeat_ahead(&mut self, seen: &CycleDetector, stride: u64, control: &Control) -> Result<Option<u64>> {
+    fn find_repeat_ahead(&mut self, seen: &CycleDetector, stride: u64) -> Result<Option<u64>> {
         for _ in 0..stride {
-            if self.advance(1, control)? {
+            if self.advance(1)? {
                 break;
             } else if let Some(within) = seen.find(self.hash()) {
                 return Ok(Some(within));
@@ -165,24 +163,18 @@ impl MeasuredRun {
     }
 
     /// The hash and the population of each generation of the cycle that the universe is in.
-    fn cycle(&mut self, control: &Control) -> Result<Vec<(u128, f64)>> {
+    fn cycle(&mut self) -> Result<Vec<(u128, f64)>> {
         let (mut phases, mut digest) = (Vec::new(), self.hash());
         while phases.first().is_none_or(|(first, _)| *first != digest) {
             phases.push((digest, population(&self.universe)));
-            self.advance(1, control)?;
+            self.advance(1)?;
             digest = self.hash();
         }
         Ok(phases)
     }
 
     /// Advances to the first generation of a cycle, which is `within` at the latest.
-    fn enter(
-        &mut self,
-        cycle: &FxHashSet<u128>,
-        mut within: u64,
-        mark: &mut Snapshot,
-        control: &Control,
-    ) -> Result<()> {
+    fn enter(&mut self, cycle: &FxHashSet<u128>, mut within: u64, mark: &mut Snapshot) -> Result<()> {
         // Until a model's last `at`, the same cells need not have the same future.
         let start_gen = self.universe.generation() - self.age;
         let last_timed = self.universe.rule().model().and_then(Model::last_timed);
@@ -200,13 +192,13 @@ impl MeasuredRun {
         while within - self.age > 1 {
             let before = self.age;
             self.universe.save_snapshot(mark);
-            self.advance((within - before) / 2, control)?;
+            self.advance((within - before) / 2)?;
             if is_in_cycle(self) {
                 within = self.age;
                 self.restore_snapshot(mark, before);
             }
         }
-        self.advance(1, control).map(drop)
+        self.advance(1).map(drop)
     }
 
     fn hash(&self) -> u128 {

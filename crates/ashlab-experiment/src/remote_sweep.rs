@@ -8,6 +8,7 @@ use ashlab_base::{Control, Decoder, Files, Result, encoded};
 use ashlab_run::remote::{self, Executor, JobKind, Worker, unreadable};
 use ashlab_run::{NoStart, Settings, StartSpec};
 
+use crate::measured_run::RunLength;
 use crate::sweep::{PointRunner, SAMPLES, Sweep, seed_of_run};
 use crate::sweep_summary::Summary;
 
@@ -60,7 +61,8 @@ impl Sweep {
 fn answer_sweep(jobs: Range<u64>, input: &mut Decoder<'_>, worker: Worker, control: &Control) -> Result<Vec<u8>> {
     let mut numbers = || (0..5).map(|_| input.number()).collect::<io::Result<Vec<_>>>();
     let [seed, memory, runs, generations, until_settled] = numbers().map_err(unreadable)?[..] else { unreachable!() };
-    let (mut settings, length) = (Settings::default(), (generations, until_settled == 1));
+    let length = RunLength { generations, until_settled: until_settled == 1, samples: SAMPLES };
+    let mut settings = Settings::default();
     settings.engine = input.text().map_err(unreadable)?.parse()?;
     let (memory, columns) = (Some(worker.memory_for_job(memory)), input.texts().map_err(unreadable)?);
     let (mut runner, mut rows) = (None, Vec::new());
@@ -76,7 +78,7 @@ fn answer_sweep(jobs: Range<u64>, input: &mut Decoder<'_>, worker: Worker, contr
             }
         };
         let settings = settings.for_job(seed_of_run(seed, job), memory);
-        let Some(record) = runner.record(job, &settings, SAMPLES, &control.silenced())? else { break };
+        let Some(record) = runner.record(job, &settings, &control.silenced())? else { break };
         rows.extend(encoded(|out| out.texts(&record.fields)));
     }
     Ok(rows)

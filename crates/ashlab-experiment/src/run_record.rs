@@ -1,5 +1,6 @@
 //! The measurements of one run, which make a row of a sweep. `docs/experiments.md` defines each column.
 
+use ashlab_analysis::or_empty;
 use ashlab_base::{Control, Result};
 use ashlab_format::Pattern;
 use ashlab_rule::{Model, Rule};
@@ -7,7 +8,7 @@ use ashlab_run::Settings;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use crate::measured_run::{MeasuredRun, population};
+use crate::measured_run::{MeasuredRun, RunLength, population};
 
 /// The columns of every record. Those of the rule's own states and fields follow.
 const COLUMNS: [&str; 10] = [
@@ -48,21 +49,15 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub(crate) fn of(
-        start: Pattern,
-        (generations, until_settled): (u64, bool),
-        settings: &Settings,
-        samples: u64,
-        control: &Control,
-    ) -> Result<Self> {
+    pub(crate) fn of(start: Pattern, length: RunLength, settings: &Settings, control: &Control) -> Result<Self> {
         let start_gen = start.generation().clone();
-        let mut run = MeasuredRun::run(start, settings, [generations, samples], until_settled, control)?;
+        let mut run = MeasuredRun::run(start, length, settings, control)?;
         let universe = &run.universe;
         let (counts, last, totals) = (universe.state_counts(), universe.pattern(), universe.field_totals());
         let outputs = universe.outputs();
         let (all, live) = (counts.iter().sum::<BigUint>(), population(universe));
         let cells = universe.grid().size().map(|size| size.width() as f64 * size.height() as f64);
-        let stopped = run.settled.filter(|_| until_settled).map(|(lifespan, _)| lifespan);
+        let stopped = run.settled.filter(|_| length.until_settled).map(|(lifespan, _)| lifespan);
         let later_half = &run.populations[run.populations.len() / 2..];
         let mean = match stopped {
             Some(_) => run.cycle_population.unwrap_or(live),
@@ -75,7 +70,7 @@ impl Record {
         let next_generation = (last.generation() + 1u8).try_into().unwrap_or(u64::MAX);
         let has_next = last.rule().model().is_none_or(|model| model.check_reach(next_generation).is_ok());
         let changes = cells.filter(|_| has_next).map(|_| {
-            run.advance(1, control)?;
+            run.advance(1)?;
             let next = run.universe.pattern();
             if has_only_fields {
                 return Ok(field_changes(&last, &next) as f64);
@@ -88,25 +83,21 @@ impl Record {
         let largest = shares.iter().flatten().copied().reduce(f64::max);
         let mut fields = vec![
             settings.seed.to_string(),
-            (&start_gen + stopped.unwrap_or(generations)).to_string(),
+            (&start_gen + stopped.unwrap_or(length.generations)).to_string(),
             all.to_string(),
-            shown(of_cells(Some(live))),
+            or_empty(of_cells(Some(live))),
             mean.to_string(),
-            shown(of_cells(Some(mean))),
-            shown(run.settled.map(|(lifespan, _)| &start_gen + lifespan)),
-            shown(run.settled.and_then(|(_, period)| period)),
-            shown(of_cells(changes.transpose()?)),
+            or_empty(of_cells(Some(mean))),
+            or_empty(run.settled.map(|(lifespan, _)| &start_gen + lifespan)),
+            or_empty(run.settled.and_then(|(_, period)| period)),
+            or_empty(of_cells(changes.transpose()?)),
             outcome.into(),
         ];
-        fields.extend(shares.iter().copied().chain([largest]).filter(|_| shares.len() > 1).map(shown));
+        fields.extend(shares.iter().copied().chain([largest]).filter(|_| shares.len() > 1).map(or_empty));
         fields.extend(totals.iter().map(f64::to_string));
-        fields.extend(outputs.into_iter().map(|value| shown((!value.is_nan()).then_some(value))));
+        fields.extend(outputs.into_iter().map(|value| or_empty((!value.is_nan()).then_some(value))));
         Ok(Self { fields, populations: run.populations, spacing: run.spacing })
     }
-}
-
-fn shown(value: Option<impl ToString>) -> String {
-    value.map_or_else(String::new, |value| value.to_string())
 }
 
 /// Such a model has no live cells, so its fields say whether anything is left, and what changes.
@@ -126,7 +117,7 @@ fn field_changes(before: &Pattern, after: &Pattern) -> usize {
     (0..fields.first().map_or(0, |(values, _)| values.len())).filter(has_changed).count()
 }
 
-fn outcome(run: &MeasuredRun, is_alive: bool) -> &'static str {
+fn outcome(run: &MeasuredRun<'_>, is_alive: bool) -> &'static str {
     let (samples, count) = (&run.populations, run.populations.len());
     let early = samples[..count.div_ceil(2)].iter().copied().fold(0.0, f64::max);
     let comes_back = match run.settled {

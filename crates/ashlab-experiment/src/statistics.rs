@@ -127,9 +127,8 @@ impl Line {
     pub(crate) fn through(points: &[[f64; 2]]) -> Self {
         let count = points.len() as f64;
         let centre = [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / count);
-        let sum = |a: usize, b: usize| {
-            points.iter().map(|point| (point[a] - centre[a]) * (point[b] - centre[b])).sum::<f64>()
-        };
+        let product = |point: &[f64; 2], a: usize, b: usize| (point[a] - centre[a]) * (point[b] - centre[b]);
+        let sum = |a, b| points.iter().map(|point| product(point, a, b)).sum::<f64>();
         let slope = sum(0, 1) / sum(0, 0);
         let variance = (sum(1, 1) - slope * sum(0, 1)).max(0.0) / (count - 2.0);
         Self { centre, slope, spread: sum(0, 0), variance, count: count as u64 }

@@ -7,9 +7,11 @@ use ashlab_base::{Control, Draws, Error, Purpose, Result, STORED_OPTION_PREFIX, 
 use ashlab_engine::Workers;
 use ashlab_format::Pattern;
 use ashlab_run::{Settings, Setup, Start, Universe};
+use itertools::{Itertools, chain};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::fingerprint;
+use crate::measured_run::RunLength;
 use crate::run_record::{self, Record};
 use crate::sweep_file::{self, RowStatus, SweepFile};
 use crate::sweep_summary::Summary;
@@ -180,8 +182,7 @@ impl Sweep {
 
         let until = if self.setup.until_settled { "until settled, or " } else { "" };
         let length = format!("{until}{} generations", with_commas(self.setup.generations));
-        let varied = self.varied.iter().map(|Variation { name, values }| format!("{name}={}", values.join(";")));
-        let varied = varied.collect::<Vec<_>>().join(" ");
+        let varied = self.varied.iter().map(|own| format!("{}={}", own.name, own.values.join(";"))).join(" ");
         // The kind of grid is named only if its size varies.
         common.dedup_by(|later, earlier| later.starts_with("on a ") && earlier.starts_with("on "));
         let (runs, described, digest) = (self.runs, common.join(" "), hasher.digest());
@@ -195,9 +196,8 @@ impl Sweep {
     }
 
     fn check_size(&self) -> Result<()> {
-        let names: Vec<_> = self.varied.iter().map(|variation| &variation.name).collect();
-        if let Some(twice) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
-            Err(Error::input(format!("{} is varied twice", quoted(names[twice]))))
+        if let Some(twice) = self.varied.iter().map(|variation| &variation.name).duplicates().next() {
+            Err(Error::input(format!("{} is varied twice", quoted(twice))))
         } else if !(1..=MAX_POINTS).contains(&self.points()) || !(1..=MAX_RUNS).contains(&self.jobs()) {
             let max = with_commas(MAX_POINTS);
             Err(Error::limit(format!("a sweep has 1 to {max} combinations of values, and 1 to 2^40 runs in all")))
@@ -226,7 +226,8 @@ impl Sweep {
         let mut output = self.open_output(settings, seed)?;
         let (workers, quiet) = (Workers::new(settings.threads), control.silenced());
         let columns = output.summary.columns.clone();
-        let length = (self.setup.generations, self.setup.until_settled);
+        let Setup { generations, until_settled, .. } = self.setup;
+        let length = RunLength { generations, until_settled, samples };
         let work = |latest: &mut Option<(u64, PointRunner)>, job: u64| {
             let point = job / self.runs;
             let known = latest.take().filter(|(known, _)| *known == point);
@@ -234,7 +235,7 @@ impl Sweep {
                 Some(known) => known,
                 None => (point, PointRunner::new(self.start_at(point, settings.seed)?, length, &columns)),
             });
-            runner.record(job, &job_settings(settings, &workers, seed(job)), samples, &quiet)
+            runner.record(job, &job_settings(settings, &workers, seed(job)), &quiet)
         };
         workers.stream(output.summary.runs..self.jobs(), work, |record| {
             output.add(&record.fields, control).map(|()| also(output.summary.groups.len() - 1, &record))
@@ -247,7 +248,7 @@ impl Sweep {
         let (mut summary, terms) = self.plan(settings)?;
         let columns = summary.columns.clone();
         let names = self.varied.iter().map(|variation| variation.name.clone());
-        let header: Vec<_> = ["job".into()].into_iter().chain(names).chain(columns.clone()).collect();
+        let header: Vec<_> = chain!(["job".into()], names, columns.clone()).collect();
         let mut known = HashMap::new();
         let mut is_outdated = |point: u64, record: &[String]| {
             let faults = |Start { pattern, .. }| {
@@ -306,8 +307,7 @@ impl SweepOutput<'_> {
         let job = self.summary.runs;
         let values = self.sweep.values(job / self.sweep.runs);
         if let Some(file) = &mut self.file {
-            let own = [job.to_string()].into_iter().chain(values.iter().map(|&value| value.into()));
-            file.append(&own.chain(fields.iter().cloned()).collect::<Vec<_>>())?;
+            file.append(chain!([job.to_string()], values.iter().map(ToString::to_string), fields.iter().cloned()))?;
         }
         self.summary.add(&values, fields);
         control.report(&(job + 1).into());
@@ -323,28 +323,20 @@ impl SweepOutput<'_> {
 /// Runs the jobs of one point, which is one combination of values.
 pub(crate) struct PointRunner {
     start: Start,
-    /// The most generations, and whether a run ends where it settles.
-    length: (u64, bool),
+    length: RunLength,
     /// For each column of the sweep, its index in this rule's records.
     places: Vec<Option<usize>>,
 }
 
 impl PointRunner {
-    pub(crate) fn new(start: Start, length: (u64, bool), columns: &[String]) -> Self {
+    pub(crate) fn new(start: Start, length: RunLength, columns: &[String]) -> Self {
         let own = run_record::columns(start.pattern.rule());
         Self { start, length, places: columns.iter().map(|column| own.iter().position(|own| own == column)).collect() }
     }
 
     /// Returns None if `control` is cancelled.
-    pub(crate) fn record(
-        &mut self,
-        job: u64,
-        settings: &Settings,
-        samples: u64,
-        control: &Control,
-    ) -> Result<Option<Record>> {
-        let record =
-            self.start.redraw(settings).and_then(|first| Record::of(first, self.length, settings, samples, control));
+    pub(crate) fn record(&mut self, job: u64, settings: &Settings, control: &Control) -> Result<Option<Record>> {
+        let record = self.start.redraw(settings).and_then(|first| Record::of(first, self.length, settings, control));
         let record = record.map_err(|error| error.help(format!("this is job {job}, with seed {}", settings.seed)));
         let Some(mut record) = (!control.is_cancelled()).then_some(record).transpose()? else { return Ok(None) };
         let mut field = |place: usize| record.fields.get_mut(place).map(std::mem::take);

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use ashlab_base::text::MAX_BYTES;
 use ashlab_base::{Error, Files, RandomAccessFile, Result, Role, printable};
 use ashlab_format::escape_csv;
+use itertools::Itertools;
 
 const SIGNATURE: &str = "ashlab sweep ";
 const VERSION: &str = "2";
@@ -39,8 +40,8 @@ fn side_file_of(path: &Path) -> PathBuf {
     path.with_added_extension("sweep")
 }
 
-pub(crate) fn line(fields: &[String]) -> String {
-    fields.iter().map(|field| escape_csv(field)).collect::<Vec<_>>().join(",") + "\n"
+pub(crate) fn line(fields: impl IntoIterator<Item: AsRef<str>>) -> String {
+    fields.into_iter().map(|field| escape_csv(field.as_ref())).join(",") + "\n"
 }
 
 /// The seed and the terms of the sweep in a file, or None if the file is missing or empty.
@@ -135,14 +136,13 @@ impl SweepFile {
         if is_first_version {
             write_side()?;
         }
-        let mut rows = Self { path: path.into(), file };
         if length == 0 {
-            rows.append(header)?;
+            file.write_all(line(header).as_bytes()).map_err(failed)?;
         }
-        Ok(rows)
+        Ok(Self { path: path.into(), file })
     }
 
-    pub(crate) fn append(&mut self, fields: &[String]) -> Result<()> {
+    pub(crate) fn append(&mut self, fields: impl IntoIterator<Item: AsRef<str>>) -> Result<()> {
         self.file.write_all(line(fields).as_bytes()).map_err(|error| Error::io("write", &self.path, &error))
     }
 

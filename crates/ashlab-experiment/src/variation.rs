@@ -6,6 +6,7 @@ use ashlab_base::{Error, Result, nearest, quoted, with_commas};
 use ashlab_grid::{Grid, Size};
 use ashlab_rule::{Rule, UpdateOrder, decimal, split_suffix};
 use ashlab_run::Setup;
+use itertools::Itertools;
 use num_traits::{Signed, ToPrimitive};
 
 pub(crate) const MAX_POINTS: u64 = 100_000;
@@ -72,11 +73,9 @@ impl FromStr for Variation {
                 rest.trim_end_matches(';').split(separator).map(|value| value.trim().into()).collect()
             }
         };
-        let mut sorted: Vec<_> = values.iter().collect();
-        sorted.sort_unstable();
         if values.iter().any(|value| value.is_empty() || value.contains(char::is_control)) {
             Err(malformed("has an empty value, or one of several lines"))
-        } else if sorted.windows(2).any(|pair| pair[0] == pair[1]) {
+        } else if !values.iter().all_unique() {
             Err(malformed("has a value twice"))
         } else {
             Ok(Self { name: name.trim().into(), values })
@@ -125,13 +124,10 @@ fn set(setup: &mut Setup, name: &str, value: &str) -> Result<()> {
         }
         "update" => setup.options.update = Some(value.parse()?),
         "alpha" => setup.options.update = Some(UpdateOrder::Alpha(number()?).checked()?),
-        "size" => match value.parse() {
-            Ok(side) => resize(setup, side)?,
-            Err(_) => return Err(Error::input(format!("{} is not a whole number of cells", quoted(value)))),
-        },
+        "size" if let Ok(side) = value.parse() => resize(setup, side)?,
+        "size" => return Err(Error::input(format!("{} is not a whole number of cells", quoted(value)))),
         _ => {
-            let names: Vec<_> =
-                OWN_NAMES.into_iter().chain(parameters.iter().map(|parameter| &*parameter.name)).collect();
+            let names = OWN_NAMES.into_iter().chain(parameters.iter().map(|parameter| &*parameter.name)).collect_vec();
             let help = nearest(name, names.iter().copied()).map(|meant| format!("did you mean {meant}?"));
             return Err(Error::input(format!("{} cannot be varied", quoted(name)))
                 .help(help.unwrap_or(format!("the names are {}", names.join(", ")))));

@@ -6,9 +6,7 @@ use std::path::Path;
 use ashlab_base::{Control, Error, Files, Result};
 use ashlab_format::render::{PictureOptions, SizeLimits, write_gif};
 
-use crate::game::Game;
-use crate::position::Position;
-use crate::settings::Mode;
+use crate::{Game, Mode, Position};
 
 const CELL_PIXELS: u32 = 20;
 

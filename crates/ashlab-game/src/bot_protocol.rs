@@ -8,10 +8,7 @@ use std::time::Duration;
 use ashlab_base::{Control, Error, Result, quoted};
 use ashlab_engine::kernel::game_boards::Tokens;
 
-use crate::bot::Bot;
-use crate::game::Game;
-use crate::position::{Cell, Position};
-use crate::settings::{Mode, Side, Terms};
+use crate::{Bot, Cell, Game, Mode, Position, Side, Terms};
 
 /// The time control of an external bot.
 #[derive(Clone, Copy, Debug)]
@@ -126,10 +123,9 @@ impl BotClient {
     }
 
     fn number(&self, name: &str) -> Result<Option<usize>> {
-        let read = |text: &str| {
-            text.parse::<u32>().map_err(|_| Error::input(format!("{name} is {}, not a count", quoted(text))))
-        };
-        self.value(name).map(|text| Ok(read(text)? as usize)).transpose()
+        let Some(text) = self.value(name) else { return Ok(None) };
+        let number: u32 = text.parse().map_err(|_| Error::input(format!("{name} is {}, not a count", quoted(text))))?;
+        Ok(Some(number as usize))
     }
 
     fn terms(&self) -> Result<Terms> {

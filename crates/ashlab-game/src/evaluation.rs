@@ -3,9 +3,7 @@
 
 use ashlab_engine::kernel::game_boards::{Counts, GameBoards, LANES, Trials};
 
-use crate::moves::Move;
-use crate::position::Position;
-use crate::settings::{Mode, Terms};
+use crate::{Mode, Move, Position, Terms};
 
 /// The number of future generations whose populations are scored.
 pub const HORIZON: usize = 4;

@@ -2,10 +2,7 @@
 
 use ashlab_base::{Draws, Error, Purpose, Result, printable};
 
-use crate::moves::Move;
-use crate::position::{Outcome, Position};
-use crate::settings::{Mode, Side, Terms};
-use crate::start_position::Start;
+use crate::{Mode, Move, Outcome, Position, Side, Start, Terms};
 
 /// A game in progress or finished. Unlike a [`Position`], it holds the seed.
 ///

@@ -20,25 +20,18 @@ pub enum Cell {
 }
 
 /// How a game ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 #[non_exhaustive]
 pub enum Outcome {
     /// This side has won.
+    #[display("{_0} wins")]
     Won(Side),
     /// Neither has.
+    #[display("drawn")]
     Drawn,
     /// Both share this score.
+    #[display("both score {_0}")]
     Shared(u32),
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Won(side) => write!(f, "{side} wins"),
-            Self::Drawn => f.write_str("drawn"),
-            Self::Shared(score) => write!(f, "both score {score}"),
-        }
-    }
 }
 
 /// Everything that the players can see. It excludes the seed, and so the coin tosses to come.

@@ -9,9 +9,7 @@ use ashlab_engine::kernel::game_boards::Tokens;
 use ashlab_format::{GAME_SIGNATURE, read_file};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::game::Game;
-use crate::position::Position;
-use crate::settings::{Mode, Side, Terms};
+use crate::{Game, Mode, Position, Side, Terms};
 
 const VERSION: &str = "1";
 const CHECKSUM_PREFIX: &str = " #";

@@ -3,11 +3,8 @@
 use ashlab_base::Control;
 
 use crate::evaluation::{Evaluator, WIN, Weights};
-use crate::game::Game;
-use crate::moves::Move;
-use crate::position::{Outcome, Position};
 use crate::search::{Limit, Search};
-use crate::settings::{Mode, Side};
+use crate::{Game, Mode, Move, Outcome, Position, Side};
 
 const CLEAR_LEAD: f32 = 0.04;
 

@@ -12,9 +12,7 @@ use ashlab_engine::kernel::game_boards::LANES;
 
 use crate::candidate_moves::{Breadth, Candidates};
 use crate::evaluation::{Evaluator, HORIZON, ScoredMove, WIN};
-use crate::moves::Move;
-use crate::position::Position;
-use crate::settings::Mode;
+use crate::{Mode, Move, Position};
 
 /// About 150 MB.
 const MAX_NODES: usize = 1 << 22;

@@ -53,6 +53,7 @@ impl Wording for Keywords {
 }
 
 /// An error from the library or from Python, so that `?` accepts either.
+#[derive(derive_more::From)]
 pub(crate) struct CallError(PyErr);
 
 pub(crate) type Result<T> = std::result::Result<T, CallError>;
@@ -67,12 +68,6 @@ impl From<ashlab_core::Error> for CallError {
             ErrorKind::Io => FileError::new_err(message),
             _ => Error::new_err(message),
         })
-    }
-}
-
-impl From<PyErr> for CallError {
-    fn from(error: PyErr) -> Self {
-        Self(error)
     }
 }
 

@@ -32,9 +32,7 @@ impl Findings {
         curves: Option<String>,
         title: Option<String>,
     ) -> Result<()> {
-        let mut figure = Figure::default();
-        (figure.measures, figure.curves, figure.title) = (measures, curves, title);
-        Ok(py.detach(|| (self.writer)(&path, &figure))?)
+        Ok(py.detach(|| (self.writer)(&path, &Figure { measures, curves, title }))?)
     }
 }
 
@@ -124,12 +122,11 @@ pub(crate) fn fit(
     runs: u64,
     progress: &Bound<'_, PyAny>,
 ) -> Result<Findings> {
-    let (mut fit, settings) = (Fit::default(), speed.settings()?);
-    (fit.varied, fit.runs) = (varied, runs);
-    (fit.series, fit.map, fit.held_out) = (evidence.series, evidence.map, evidence.hold_out);
+    let settings = speed.settings()?;
+    let FitData { series, map, generations, hold_out } = evidence;
     let report = interruptible(progress.py(), Some(progress), |control| {
-        fit.setup = options.setup(&settings, Some(evidence.generations))?;
-        Ok(fit.run(&settings, control)?)
+        let setup = options.setup(&settings, Some(generations))?;
+        Ok(Fit { setup, varied, series, map, held_out: hold_out, runs }.run(&settings, control)?)
     })?;
     warn(progress.py(), &report.warnings)?;
     let json = json::to_string(&FitJson::new(&report, settings.seed));

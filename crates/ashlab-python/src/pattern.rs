@@ -33,16 +33,6 @@ struct Files {
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Pattern(pub(crate) ashlab_core::Pattern);
 
-impl Pattern {
-    fn changed(
-        &self,
-        py: Python<'_>,
-        change: impl FnOnce(&ashlab_core::Pattern) -> ashlab_core::Result<ashlab_core::Pattern> + Send,
-    ) -> Result<Self> {
-        Ok(Self(py.detach(|| change(&self.0))?))
-    }
-}
-
 #[pymethods]
 impl Pattern {
     #[new]
@@ -149,24 +139,24 @@ impl Pattern {
     }
 
     fn with_array(&self, py: Python<'_>, shape: Vec<usize>, states: &[u8]) -> Result<Self> {
-        self.changed(py, |pattern| pattern.with_array(&shape, states))
+        Ok(Self(py.detach(|| self.0.with_array(&shape, states))?))
     }
 
     fn with_cells(&self, py: Python<'_>, cells: Vec<([i64; 2], u8)>) -> Result<Self> {
-        self.changed(py, |pattern| pattern.with_cells(cells))
+        Ok(Self(py.detach(|| self.0.with_cells(cells))?))
     }
 
     fn moved(&self, py: Python<'_>, dx: BigInt, dy: BigInt) -> Result<Self> {
-        self.changed(py, |pattern| pattern.moved([dx, dy]))
+        Ok(Self(py.detach(|| self.0.moved([dx, dy]))?))
     }
 
     fn turned(&self, py: Python<'_>, turn: &str) -> Result<Self> {
         let turn: Turn = turn.parse()?;
-        self.changed(py, |pattern| pattern.bounds().map_or(Ok(pattern.clone()), |live| pattern.turned(turn, &live)))
+        Ok(Self(py.detach(|| self.0.bounds().map_or(Ok(self.0.clone()), |live| self.0.turned(turn, &live)))?))
     }
 
     fn within(&self, py: Python<'_>, view: Rectangle) -> Result<Self> {
-        self.changed(py, |pattern| pattern.within(&region(view)))
+        Ok(Self(py.detach(|| self.0.within(&region(view)))?))
     }
 
     fn blended(&self, py: Python<'_>, other: &Self, operator: char) -> Result<Self> {
@@ -179,7 +169,7 @@ impl Pattern {
             '&' => Blend::Within,
             _ => Blend::Without,
         };
-        let blended = self.changed(py, |pattern| pattern.blended(&other.0, blend))?;
+        let blended = Self(py.detach(|| self.0.blended(&other.0, blend))?);
         if blend == Blend::Over {
             let added = other.0.without_trails_for(self.0.rule());
             let kept = blended.0.blended(&added, Blend::Within)?.state_counts();

@@ -30,15 +30,9 @@ pub struct Setup {
 
 impl Default for Setup {
     fn default() -> Self {
-        Self {
-            source: None,
-            soup: None,
-            options: ReadOptions::default(),
-            grid: None,
-            generations: 1000,
-            until_settled: false,
-            spec: StartSpec::default(),
-        }
+        let options = ReadOptions::default();
+        let spec = StartSpec::default();
+        Self { source: None, soup: None, options, grid: None, generations: 1000, until_settled: false, spec }
     }
 }
 

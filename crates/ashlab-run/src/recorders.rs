@@ -59,13 +59,8 @@ impl Recorders {
             let recorder = Animation::new(plan.picture.clone(), max_frames);
             Periodic { interval: plan.every.clone().unwrap_or(default_interval), recorder }
         });
-        Ok(Self {
-            start: start.generation().clone(),
-            series: series.transpose()?,
-            animation,
-            cycles: (plan.until_settled && start.grid().size().is_some()).then(CycleWatcher::default),
-            period: None,
-        })
+        let cycles = (plan.until_settled && start.grid().size().is_some()).then(CycleWatcher::default);
+        Ok(Self { start: start.generation().clone(), series: series.transpose()?, animation, cycles, period: None })
     }
 
     /// Describes all that determines what is recorded. Checkpoints store this text, so it must not change.

@@ -119,12 +119,8 @@ impl StartSpec {
         let is_new = |grid: &&String| loaded != Some(format!("{grid},seed={seed}"));
         each("grid", self.grid.iter().filter(is_new), |grid| options.set_grid(grid))?;
         each("update", &self.update, |order| order.parse().map(|order| options.update = Some(order)))?;
-        each("field", &self.field, |value| {
-            name_and_file(value).and_then(|(name, file)| options.set_field(name, file))
-        })?;
-        each("input", &self.input, |value| {
-            name_and_file(value).and_then(|(name, file)| options.set_input(name, file))
-        })?;
+        each("field", &self.field, |text| name_and_file(text).and_then(|(name, file)| options.set_field(name, file)))?;
+        each("input", &self.input, |text| name_and_file(text).and_then(|(name, file)| options.set_input(name, file)))?;
         for (name, shape, values) in &self.field_arrays {
             options.set_field_values(name, shape, values.clone())?;
         }

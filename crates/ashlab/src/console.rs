@@ -7,15 +7,15 @@ use std::time::{Duration, Instant};
 use ashlab_core::{BigUint, with_commas};
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::Failure;
+use crate::Result;
 
 /// Writes a result to standard output.
-pub(crate) fn print(text: &str) -> Result<(), Failure> {
+pub(crate) fn print(text: &str) -> Result<()> {
     stream(|out| out.write_all(text.as_bytes()))
 }
 
 /// Streams a result that may be too large to hold. A closed pipe, as after `head`, is not an error.
-pub(crate) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+pub(crate) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -128,10 +128,9 @@ impl Progress {
 /// A count in few enough characters for a status line.
 pub(crate) fn briefly(count: &BigUint) -> String {
     let digits = count.to_string();
-    if digits.len() <= 19 {
-        with_commas(digits)
-    } else {
-        format!("{}.{}e{}", &digits[..1], &digits[1..5], digits.len() - 1)
+    match digits.len() {
+        ..=19 => with_commas(digits),
+        length => format!("{}.{}e{}", &digits[..1], &digits[1..5], length - 1),
     }
 }
 

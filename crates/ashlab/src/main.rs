@@ -79,6 +79,8 @@ enum Command {
 /// Anything that ends a command with status 1.
 type Failure = Box<dyn std::error::Error>;
 
+type Result<T, E = Failure> = std::result::Result<T, E>;
+
 /// Examples go into the help's template, where they are not wrapped, so a long one can still be pasted.
 fn parse_arguments() -> Cli {
     let unwrapped = |command: clap::Command| {
@@ -105,7 +107,7 @@ fn main() -> ExitCode {
     signals::end_if_interrupted().map_or(status, ExitCode::from)
 }
 
-fn run_command(command: Command) -> Result<(), Failure> {
+fn run_command(command: Command) -> Result<()> {
     match command {
         Command::Serve(args) => commands::serve::main(&args),
         Command::Guide(args) => commands::guide::main(&args),

@@ -31,7 +31,6 @@ impl Wording for Flags {
     }
 }
 
-/// The message of any error.
 pub(crate) fn message(error: &(dyn std::error::Error + 'static)) -> String {
     error.downcast_ref::<ashlab_core::Error>().map_or_else(|| error.to_string(), |error| error.worded(&Flags))
 }

@@ -26,10 +26,9 @@ pub use self::remote::answer_census;
 pub use self::report::{CensusReport, Find};
 use self::run_soup::Outcome;
 pub use self::symmetry::Symmetry;
-use crate::identify::Inquiry;
-use crate::identity_report::Tally;
 use crate::object_runner::{Analyzer, AnalyzerPool};
 use crate::shape::Shape;
+use crate::{Inquiry, Tally};
 
 /// The suffix of the stored terms of a census on hexagons or triangles.
 const OTHER_CELLS: &str = ", not on squares";
@@ -115,7 +114,7 @@ impl Census {
         let size = Size::new(sides[0], sides[1])?;
         let [seed, ..] = Draws { seed: settings.seed, purpose: Purpose::CENSUS, generation: number }.digit(0, 0, 0);
         let soup = Soup::new(Some(size), self.density);
-        let cells = Shape::of(&soup.cells(analyzer.rule(), &Grid::PLANE, size, None, seed));
+        let cells = Shape::of(&soup.cells(&analyzer.rule, &Grid::PLANE, size, None, seed));
         let corner = [size.centred().left, size.centred().top].map(|edge| -edge as i32);
         Ok(self.symmetry.impose(cells.moved(corner), sides).moved([MARGIN; 2]))
     }
@@ -249,14 +248,14 @@ impl Inquiry {
                 longest.truncate(FINDS);
             }
         }
-        let objects = Tally::list(analyzer.rule(), counts.objects.iter().map(|(code, (count, _))| (code, *count)));
+        let objects = Tally::list(&analyzer.rule, counts.objects.iter().map(|(code, (count, _))| (code, *count)));
         let mut rarest: Vec<_> = objects.iter().rev().collect();
         // Among equally rare objects, spaceships and oscillators come before still lifes.
         rarest.sort_by_key(|tally| (tally.count, tally.apgcode.starts_with("xs")));
         let with_soup =
             |tally: &Tally| Ok(Find { object: Some(tally.clone()), ..find(counts.objects[&*tally.apgcode].1)? });
         Ok(CensusReport {
-            rule: analyzer.rule().clone(),
+            rule: analyzer.rule.clone(),
             seed: self.settings.seed,
             soups: counts.soups,
             resumed,
@@ -271,8 +270,7 @@ impl Inquiry {
 }
 
 fn explosive(rule: &Rule, counts: &Counts) -> Error {
-    let Counts { unsettled, soups, .. } = counts;
-    let evidence = format!("{unsettled} of the first {soups} did not settle");
+    let evidence = format!("{} of the first {} did not settle", counts.unsettled, counts.soups);
     Error::unsupported(format!("{rule} is explosive, or its soups outlast the budget: {evidence}"))
         .help("a smaller or thinner soup may settle")
         .suggest("budget", "can be raised, if these are only slow")

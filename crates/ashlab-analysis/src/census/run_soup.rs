@@ -77,8 +77,7 @@ fn classify(analyzer: &Analyzer, mut stepper: Stepper<'_>, generations: u64) -> 
 
 /// Finds the period of the growth. Strides show only a `multiple` of it.
 fn growth(mut stepper: Stepper<'_>, multiple: u64) -> Result<Outcome> {
-    let populations = (0..(4 * multiple).max(2000))
-        .map(|_| stepper.advance(1).map(|()| stepper.population))
-        .collect::<Result<Vec<_>>>()?;
+    let next_population = |_| stepper.advance(1).map(|()| stepper.population);
+    let populations: Vec<_> = (0..(4 * multiple).max(2000)).map(next_population).collect::<Result<_>>()?;
     Ok(period_of(&populations, 1).map_or(Outcome::Unsettled, |period| Outcome::Grows(period as u64)))
 }

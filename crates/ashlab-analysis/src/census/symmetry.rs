@@ -1,6 +1,5 @@
 //! The symmetries that soups can have.
 
-use std::fmt;
 use std::str::FromStr;
 
 use ashlab_base::{Error, Result, quoted};
@@ -42,7 +41,8 @@ const SYMMETRIES: [(&str, &[Orientation], [u64; 2]); 16] = [
 /// assert_eq!("d4_+2".parse::<ashlab_core::Symmetry>()?.to_string(), "D4_+2");
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::Display)]
+#[display("{}", SYMMETRIES[*_0].0)]
 pub struct Symmetry(usize);
 
 #[doc(hidden)]
@@ -113,11 +113,5 @@ impl FromStr for Symmetry {
             Error::input(format!("there is no symmetry called {}", quoted(text)))
                 .help(format!("the choices are {names}"))
         })
-    }
-}
-
-impl fmt::Display for Symmetry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(SYMMETRIES[self.0].0)
     }
 }

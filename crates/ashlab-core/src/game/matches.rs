@@ -184,9 +184,8 @@ impl Match {
         let (seed, mode) = (self.seed, self.terms.mode());
         let clock = format!("{} {}", self.clock.per_move.as_millis(), self.clock.bank.as_millis());
         let start = xxh3_64(game.position().to_string().as_bytes());
-        Ok(format!(
-            "seed {seed}\nfirst {first}\nsecond {second}\ngame {mode}{terms}\nclock {clock}\nstart {start:016x}\n"
-        ))
+        let players = format!("first {first}\nsecond {second}");
+        Ok(format!("seed {seed}\n{players}\ngame {mode}{terms}\nclock {clock}\nstart {start:016x}\n"))
     }
 
     /// The game with this number, before its first move.

@@ -1,6 +1,5 @@
 //! Computer players: built-in bots, external programs, and functions supplied by the caller.
 
-use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -10,31 +9,28 @@ use ashlab_game::{Bot, Clock, Game, Move, Position, Side};
 use super::external_bot::ExternalBot;
 
 /// A built-in bot, or `cmd:COMMAND`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, derive_more::Display)]
 #[non_exhaustive]
 pub enum Player {
     /// A built-in bot.
     Bot(Bot),
     /// A program and its arguments, which are not passed through a shell.
+    #[display("cmd:{}", shell_words::join(_0))]
     Command(Vec<String>),
     /// A function supplied by the caller.
+    #[display("{}", _0.0)]
     Function(Strategy),
 }
 
 /// A named function that chooses moves. Like a bot, it sees the position and never the seed.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("{_0}")]
 pub struct Strategy(String, Arc<dyn Fn(&Position) -> Move + Send + Sync>);
 
 impl Strategy {
     /// An illegal move from `choose` is an error.
     pub fn new(name: &str, choose: impl Fn(&Position) -> Move + Send + Sync + 'static) -> Self {
         Self(name.into(), Arc::new(choose))
-    }
-}
-
-impl fmt::Debug for Strategy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 
@@ -54,16 +50,6 @@ impl FromStr for Player {
         let words = shell_words::split(command).ok().filter(|words| !words.is_empty());
         let words = words.ok_or_else(|| Error::input(format!("{} has no command, or an open quote", quoted(text))))?;
         Ok(Self::Command(words))
-    }
-}
-
-impl fmt::Display for Player {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bot(bot) => bot.fmt(f),
-            Self::Command(words) => write!(f, "cmd:{}", shell_words::join(words)),
-            Self::Function(strategy) => f.write_str(&strategy.0),
-        }
     }
 }
 

@@ -160,20 +160,11 @@ impl Target for LaterMap {
 
     fn report(&self, means: &[f64]) -> FitReport {
         let chance = |cell: usize| means[2 * self.kinds() + cell];
-        let scores = vec![
-            Score {
-                measure: "error in the kinds of change".into(),
-                fitted: self.residual(0, means),
-                held_out: self.residual(1, means),
-                baseline: 1.0,
-            },
-            Score {
-                measure: "Brier score of each cell".into(),
-                fitted: self.brier(0, chance),
-                held_out: self.brier(1, chance),
-                baseline: self.brier(1, |cell| self.before[cell].into()),
-            },
-        ];
+        let [fitted, held_out] = [0, 1].map(|half| self.residual(half, means));
+        let of_kinds = Score { measure: "error in the kinds of change".into(), fitted, held_out, baseline: 1.0 };
+        let [fitted, held_out] = [0, 1].map(|half| self.brier(half, chance));
+        let baseline = self.brier(1, |cell| self.before[cell].into());
+        let of_cells = Score { measure: "Brier score of each cell".into(), fitted, held_out, baseline };
         let names = DISTANCES.iter().map(|kind| kind.1).chain(NEIGHBOURS.iter().map(|kind| kind.1));
         let names = names.chain(self.highs.iter().map(|(name, _)| &**name)).map(String::from).collect();
         let dots = |name: &str, counts: &[f64], shift: f64| {
@@ -185,6 +176,6 @@ impl Target for LaterMap {
         let title = "Changed cells in the held-out half".into();
         let panel = Panel { title, axes: [Axis { label, names }, "cells".into()], content: Content::Curves(curves) };
         let split = format!("every other block of a {BLOCKS_ACROSS}x{BLOCKS_ACROSS} chessboard");
-        FitReport { scores, split, panels: vec![panel], ..FitReport::default() }
+        FitReport { scores: vec![of_kinds, of_cells], split, panels: vec![panel], ..FitReport::default() }
     }
 }

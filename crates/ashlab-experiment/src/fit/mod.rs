@@ -58,7 +58,6 @@ pub struct Score {
     pub baseline: f64,
 }
 
-/// What a [`Fit`] found.
 #[derive(Clone, Default)]
 pub struct FitReport {
     /// The best value of each varied name.
@@ -171,9 +170,7 @@ impl Fit {
             Some((states, path)) if self.series.is_empty() => {
                 Box::new(LaterMap::new(states, path, (&start, self.setup.generations), settings, &mut readings)?)
             }
-            None if !self.series.is_empty() => {
-                Box::new(Observed::new(&self.series, self.held_out, &start.pattern, settings, &mut readings)?)
-            }
+            None if !self.series.is_empty() => Box::new(Observed::new(self, &start.pattern, settings, &mut readings)?),
             _ => return Err(Error::input("a fit needs observed series or a later map, and not both")),
         };
 

@@ -4,9 +4,10 @@ use ashlab_base::{Error, Files, Result, quoted, with_commas};
 use ashlab_format::render::{Curve, Panel, Style};
 use ashlab_format::{Pattern, Reading};
 use ashlab_run::Settings;
+use itertools::Itertools;
 use num_traits::ToPrimitive;
 
-use super::{FitReport, Score, Target};
+use super::{Fit, FitReport, Score, Target};
 
 struct Series {
     name: String,
@@ -55,13 +56,8 @@ fn delays(loaded: &[ashlab_format::Series], others: &[Reading]) -> Result<Vec<u6
 }
 
 impl Observed {
-    pub(super) fn new(
-        named: &[(String, String)],
-        held_out: f64,
-        start: &Pattern,
-        settings: &Settings,
-        readings: &mut Vec<Reading>,
-    ) -> Result<Self> {
+    pub(super) fn new(fit: &Fit, start: &Pattern, settings: &Settings, readings: &mut Vec<Reading>) -> Result<Self> {
+        let &Fit { series: ref named, held_out, .. } = fit;
         if !(held_out > 0.0 && held_out < 1.0) {
             return Err(Error::input(format!("the share to hold out is {held_out}, and not between 0 and 1")));
         }
@@ -80,15 +76,12 @@ impl Observed {
             })?;
             let offset = if column.has_generations { start_gen } else { 0 };
             let since = |&(time, value): &(u64, f64)| Some((time.saturating_add(delay).checked_sub(offset)?, value));
-            let values: Vec<_> =
-                column.values.listed().iter().filter(|(_, value)| !value.is_nan()).filter_map(since).collect();
-            columns.push((number, values));
+            let is_known = |(_, value): &&(u64, f64)| !value.is_nan();
+            columns.push((number, column.values.listed().iter().filter(is_known).filter_map(since).collect_vec()));
             readings.push(column.reading);
         }
-        let mut generations: Vec<_> =
-            columns.iter().flat_map(|(_, values)| values).map(|&(generation, _)| generation).collect();
-        generations.sort_unstable();
-        generations.dedup();
+        let observed_at = columns.iter().flat_map(|(_, values)| values).map(|&(generation, _)| generation);
+        let generations = observed_at.sorted_unstable().dedup().collect_vec();
         let fitted = generations.len() - (held_out * generations.len() as f64).ceil() as usize;
         let series = |((name, place), (number, values)): (&(String, String), (usize, Vec<_>))| {
             let index = |generation| generations.partition_point(|&earlier| earlier < generation);
@@ -144,15 +137,12 @@ impl Target for Observed {
         let judge = |(place, series): (usize, &Series)| {
             let [fitted, held_out] = self.parts(series);
             let (latest, level) = fitted[fitted.len() - 1];
-            let score = Score {
-                measure: format!("{}, root mean square error", series.name),
-                fitted: self.residual(place, fitted, means),
-                held_out: self.residual(place, held_out, means),
-                baseline: root_mean_square(held_out.iter().map(|&(_, value)| value - level)),
-            };
-            let dots = |values: &[(usize, f64)]| {
-                values.iter().map(|&(sample, value)| [time(sample) as f64, value]).collect::<Vec<_>>()
-            };
+            let measure = format!("{}, root mean square error", series.name);
+            let baseline = root_mean_square(held_out.iter().map(|&(_, value)| value - level));
+            let residual = |values| self.residual(place, values, means);
+            let score = Score { measure, fitted: residual(fitted), held_out: residual(held_out), baseline };
+            let point = |&(sample, value): &(usize, f64)| [time(sample) as f64, value];
+            let dots = |values: &[(usize, f64)]| values.iter().map(point).collect_vec();
             let model = (0..self.generations.len())
                 .map(|sample| [time(sample) as f64, means[sample * self.series.len() + place]]);
             let curves = vec![

@@ -68,9 +68,8 @@ fn jacobian(map: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Matrix {
     let moved = |axis: usize, by: f64| {
         map(&at.iter().enumerate().map(|(own, along)| along + by * f64::from(own == axis)).collect::<Vec<_>>())
     };
-    let columns: Matrix = (0..at.len())
-        .map(|axis| moved(axis, 1e-6).iter().zip(moved(axis, -1e-6)).map(|(up, down)| (up - down) / 2e-6).collect())
-        .collect();
+    let slopes = |axis| moved(axis, 1e-6).iter().zip(moved(axis, -1e-6)).map(|(up, down)| (up - down) / 2e-6).collect();
+    let columns: Matrix = (0..at.len()).map(slopes).collect();
     (0..at.len()).map(|row| columns.iter().map(|column| column[row]).collect()).collect()
 }
 

@@ -15,12 +15,10 @@ const PAPER: &str = "H. J. Blok and B. Bergersen, Synchronous versus asynchronou
     percolation. We have its 0.9060 ± 0.0004 only at second hand.";
 
 pub(super) fn run(runner: &mut StudyRunner<'_>) -> Result<StudyReport> {
-    let spec = |side: u64, vary: &str, runs, generations| {
-        SweepSpec::new("Life", format!("torus:{side}x{side}"), runs, generations).soup(0.5).vary(vary)
-    };
+    let spec = |side, runs, generations| SweepSpec::on_torus("Life", side, runs, generations).soup(0.5);
     let (side, runs, generations) = runner.by_depth([(128, 2, 2000), (256, 6, 6000), (256, 60, 10_000)]);
     let alphas = "alpha=0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.75,0.8,0.84,0.87,0.89,0.9,0.91,0.92,0.94,0.96,0.98";
-    let (wide, command) = runner.sweep(spec(side, alphas, runs, generations))?;
+    let (wide, command) = runner.sweep(spec(side, runs, generations).vary(alphas))?;
     let method = |side: u64, runs: u64, generations: u64| {
         let length = format!("after {} generations", with_commas(generations));
         format!("Each point is the mean of {runs} soups of density 0.5 on a {side}x{side} torus {length}.")
@@ -32,7 +30,7 @@ pub(super) fn run(runner: &mut StudyRunner<'_>) -> Result<StudyReport> {
     let overview = Section::new("phases", panel, vec![method(side, runs, generations)], vec![command]);
 
     let (side, runs, generations) = runner.by_depth([(256, 3, 3000), (512, 24, 6000), (1024, 48, 12_000)]);
-    let (near, command) = runner.sweep(spec(side, "alpha=0.875:0.9:0.005", runs, generations))?;
+    let (near, command) = runner.sweep(spec(side, runs, generations).vary("alpha=0.875:0.9:0.005"))?;
     let (curves, critical, explanation) = linearised(near.curve("measured", "activity"), "activity");
     let axes = ["update probability α", &format!("activity to the power 1/{EXPONENT}")];
     let panel = Panel::of_curves("Locating the transition", axes, curves);

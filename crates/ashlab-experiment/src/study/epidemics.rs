@@ -26,7 +26,7 @@ fn critical_transmission(runner: &mut StudyRunner<'_>, recovery: f64, commands: 
     let transmissions = (0..9).map(|step| 0.48 + 0.01 * f64::from(step));
     let infection = |chance: f64| format!("{:.6}", chance * recovery / (1.0 - chance * (1.0 - recovery)));
     let infections: Vec<_> = transmissions.clone().map(infection).collect();
-    let mut spec = SweepSpec::new("sir", format!("torus:{side}x{side}"), runs, (2.5 * side as f64 / recovery) as u64);
+    let mut spec = SweepSpec::on_torus("sir", side, runs, (2.5 * side as f64 / recovery) as u64);
     spec.settings = vec![format!("recovery={recovery}"), "first_cases=1".into()];
     for (name, size) in ["small", "large"].into_iter().zip(sizes) {
         spec.tracked.push(format!("{name}=total(not susceptible) >= {size}"));

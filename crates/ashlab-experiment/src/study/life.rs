@@ -6,9 +6,7 @@ use ashlab_rule::Rule;
 
 use super::report::{Published, Section, StudyReport, Verdict, exact};
 use super::{StudyRunner, SweepSpec};
-use crate::meanfield::MeanField;
-use crate::statistics::Estimate;
-use crate::sweep_summary::Summary;
+use crate::{Estimate, MeanField, Summary};
 
 /// The uncertainty is half of its last digit.
 pub(super) const PUBLISHED: Published = Published { value: 0.0287, uncertainty: 0.00005, resolution: 0.00015 };
@@ -43,8 +41,7 @@ pub(super) fn mean_field(runner: &mut StudyRunner<'_>, rule: &Rule) -> Result<(M
 /// The density that large tori are left with, and the command that finds it.
 pub(super) fn ash(runner: &mut StudyRunner<'_>, runs: u64) -> Result<(Estimate, String)> {
     let (side, generations) = runner.by_depth([(512, 10_000), (1024, 24_000), (1024, 24_000)]);
-    let (summary, command) =
-        runner.sweep(SweepSpec::new("Life", format!("torus:{side}x{side}"), runs, generations).soup(0.5))?;
+    let (summary, command) = runner.sweep(SweepSpec::on_torus("Life", side, runs, generations).soup(0.5))?;
     Ok((last(&summary, "final_density")?, command))
 }
 
@@ -52,7 +49,7 @@ pub(super) fn run(runner: &mut StudyRunner<'_>) -> Result<StudyReport> {
     let (map, mean_field, _) = mean_field(runner, &Rule::default())?;
     let (ash, ash_command) = ash(runner, runner.by_depth([8, 160, 1600]))?;
     let (side, runs, generations) = runner.by_depth([(128, 6, 6000), (512, 16, 16_000), (512, 160, 16_000)]);
-    let spec = SweepSpec::new("Life", format!("torus:{side}x{side}"), runs, generations).soup(0.5);
+    let spec = SweepSpec::on_torus("Life", side, runs, generations).soup(0.5);
     let (summary, command) = runner.sweep(spec.vary("density=0.05:0.9:0.05"))?;
     let curves = vec![
         summary.curve("Life", "final_density"),

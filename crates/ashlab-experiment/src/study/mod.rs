@@ -121,6 +121,10 @@ impl<'a> SweepSpec<'a> {
         Self { rule, grid, runs, generations, ..Self::default() }
     }
 
+    fn on_torus(rule: &'a str, side: u64, runs: u64, generations: u64) -> Self {
+        Self::new(rule, format!("torus:{side}x{side}"), runs, generations)
+    }
+
     fn soup(self, density: f64) -> Self {
         Self { density: Some(density), ..self }
     }

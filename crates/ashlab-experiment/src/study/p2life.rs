@@ -65,7 +65,7 @@ fn limit(runner: &mut StudyRunner<'_>) -> Result<(Estimate, String, Vec<String>)
         runner.by_depth([(512, 10_000, 0.001, 24), (1024, 16_000, 0.0001, 100), (1024, 16_000, 0.00002, 2400)]);
     let (mut commands, mut batches) = (Vec::new(), Vec::<[Estimate; 2]>::new());
     loop {
-        let spec = SweepSpec::new("p2life", format!("torus:{side}x{side}"), runs, generations).soup(1.0);
+        let spec = SweepSpec::on_torus("p2life", side, runs, generations).soup(1.0);
         let (summary, command) = runner.sweep(spec)?;
         commands.push(command);
         batches.push([last(&summary, "final_density")?, last(&summary, "mean_density")?]);

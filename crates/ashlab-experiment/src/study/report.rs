@@ -81,7 +81,6 @@ impl Section {
     }
 }
 
-/// What a [`Study`](crate::Study) found.
 pub struct StudyReport {
     pub title: String,
     /// What it found, in a few sentences.
@@ -136,13 +135,13 @@ impl StudyReport {
 
 fn csv(panel: &Panel) -> String {
     let header = ["series", &panel.axes[0].label, &panel.axes[1].label, "95% interval", "low", "high"];
-    let mut text = line(&header.map(String::from));
+    let mut text = line(header);
     let Content::Curves(curves) = &panel.content else { return text };
     for curve in curves.iter().filter(|curve| curve.style != Style::Guide) {
         let row = |&[x, y, low, high]: &[f64; 4]| {
             let interval = [(high - low) / 2.0, low, high].map(|number| (high > low).then(|| number.to_string()));
             let point = [curve.name.clone(), x.to_string(), y.to_string()];
-            line(&[point, interval.map(Option::unwrap_or_default)].concat())
+            line([point, interval.map(Option::unwrap_or_default)].concat())
         };
         text.extend(curve.points.iter().map(row));
     }

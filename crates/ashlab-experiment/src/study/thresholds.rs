@@ -51,7 +51,7 @@ pub(super) fn predators(runner: &mut StudyRunner<'_>) -> Result<StudyReport> {
              of birth and of a catch.",
             with_commas(generations)
         );
-        let mut spec = SweepSpec::new("predator-prey", format!("torus:{side}x{side}"), runs, generations).vary(vary);
+        let mut spec = SweepSpec::on_torus("predator-prey", side, runs, generations).vary(vary);
         spec.tracked = ["prey", "predator"].map(|state| format!("{state}_density=mean({state})")).to_vec();
         runner.sweep(spec).map(|(summary, command)| (summary, vec![command], method))
     };

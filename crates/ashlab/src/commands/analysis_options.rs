@@ -6,7 +6,7 @@ use ashlab_core::{Inquiry, parse_bytes};
 
 use super::parse_values::{count, read};
 use super::run_options::settings;
-use crate::Failure;
+use crate::Result;
 
 #[derive(clap::Args)]
 pub(super) struct AnalysisOptions {
@@ -26,7 +26,7 @@ pub(super) struct AnalysisOptions {
 }
 
 impl AnalysisOptions {
-    pub(super) fn inquiry(&self, saved_seed: Option<u64>) -> Result<Inquiry, Failure> {
+    pub(super) fn inquiry(&self, saved_seed: Option<u64>) -> Result<Inquiry> {
         let mut inquiry = Inquiry::default();
         inquiry.budget = read("--budget", &self.budget, count)?.unwrap_or(inquiry.budget);
         inquiry.settings = settings(&self.seed, saved_seed, &self.threads)?;

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use ashlab_core::game::BotClient;
 
 use super::run_options::settings;
-use crate::{Failure, console, wording};
+use crate::{Result, console, wording};
 
 /// Far more than the largest field takes.
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -21,7 +21,7 @@ pub(crate) struct Args {
     seed: Option<String>,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let mut client = BotClient::new(args.level.parse()?, settings(&args.seed, None, &None)?.seed);
     let (mut input, mut line) = (io::stdin().lock(), Vec::new());
     if input.is_terminal() {

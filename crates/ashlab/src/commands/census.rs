@@ -10,19 +10,17 @@ use super::analysis_options::AnalysisOptions;
 use super::parse_values::{count, expecting, read};
 use super::progress::with_progress;
 use super::start_flags::RuleFolders;
-use crate::{Failure, console};
+use crate::{Result, console};
 
 /// The text shows this many of the commonest objects, and this many soups in each list.
 const COMMONEST: usize = 20;
 const FINDS: usize = 5;
 
-const EXAMPLES: &str = "Examples:
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
   ashlab census --soups 100000 -o census.html
   ashlab census --soups 1e7 --symmetry D8_1 --checkpoint d8.census
-  ashlab census --rule p2life --json";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+  ashlab census --rule p2life --json")]
 pub(crate) struct Args {
     /// How many soups to run [default: 10,000]
     #[arg(long, value_name = "N")]
@@ -55,7 +53,7 @@ pub(crate) struct Args {
     analysis: AnalysisOptions,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let (mut census, options) = (Census::default(), args.rules.options(args.rule.as_ref(), None)?);
     census.soups = read("--soups", &args.soups, count)?.unwrap_or(census.soups);
     census.size = read("--soup", &args.soup, str::parse)?.unwrap_or(census.size);
@@ -82,7 +80,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     printed
 }
 
-fn text(report: &CensusReport, census: &Census, seconds: f64) -> Result<String, Failure> {
+fn text(report: &CensusReport, census: &Census, seconds: f64) -> Result<String> {
     let total = report.total();
     let mut soups = format!("{} of {}", with_commas(report.soups), report.description);
     soups.extend((report.resumed > 0).then(|| format!("; {} were in the checkpoint", with_commas(report.resumed))));

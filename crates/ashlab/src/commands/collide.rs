@@ -9,14 +9,12 @@ use super::analysis_options::AnalysisOptions;
 use super::progress::with_progress;
 use super::start_flags::{self, RuleFolders};
 use crate::wording::in_flag;
-use crate::{Failure, console};
-
-const EXAMPLES: &str = "Examples:
-  ashlab collide glider glider -o gallery.html
-  ashlab collide glider lwss --makes beehive";
+use crate::{Result, console};
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "Examples:
+  ashlab collide glider glider -o gallery.html
+  ashlab collide glider lwss --makes beehive")]
 pub(crate) struct Args {
     /// A spaceship: a pattern file, a name from `ashlab patterns`, or an apgcode
     first: PathBuf,
@@ -46,7 +44,7 @@ pub(crate) struct Args {
     rules: RuleFolders,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let inquiry = args.analysis.inquiry(None)?;
     let mut options = args.rules.options(args.rule.as_ref(), Some(&args.first))?;
     args.grid.iter().try_for_each(|grid| options.set_grid(grid)).map_err(in_flag("--grid"))?;
@@ -70,7 +68,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     })
 }
 
-fn product(source: &Path, options: &ReadOptions, inquiry: &Inquiry) -> Result<Vec<Tally>, Failure> {
+fn product(source: &Path, options: &ReadOptions, inquiry: &Inquiry) -> Result<Vec<Tally>> {
     if source == Path::new("nothing") {
         return Ok(Vec::new());
     }
@@ -79,7 +77,7 @@ fn product(source: &Path, options: &ReadOptions, inquiry: &Inquiry) -> Result<Ve
     Ok(identity.objects.clone().ok_or_else(unsettled)?)
 }
 
-fn text(collisions: &Collisions, seed: Option<u64>, total: usize, unsettled: usize) -> Result<String, Failure> {
+fn text(collisions: &Collisions, seed: Option<u64>, total: usize, unsettled: usize) -> Result<String> {
     let mut rows = vec![["lifespan", "start", "leaves"].map(String::from).to_vec()];
     for Collision { start, outcome, .. } in &collisions.list {
         let leaves = match &outcome.objects {

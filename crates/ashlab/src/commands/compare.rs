@@ -11,19 +11,17 @@ use super::progress::with_progress;
 use super::run_options::{SoupOptions, Speed};
 use super::start_flags::RuleFolders;
 use super::sweep::table;
-use crate::{Failure, console};
+use crate::{Result, console};
 
 const DEFAULT_GRID: &str = "torus:128x128";
 const DEFAULT_RUNS: u64 = 20;
 const DEFAULT_GENERATIONS: u64 = 3000;
 
-const EXAMPLES: &str = "Examples:
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
   ashlab compare --plot rules.svg
   ashlab compare Life HighLife p2life --density 0.3
-  ashlab compare --start acorn -g 100";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+  ashlab compare --start acorn -g 100")]
 pub(crate) struct Args {
     /// The rules [default: B3/S23 B3/S123 B3/S3 B4/S23]
     #[arg(value_name = "RULE")]
@@ -60,12 +58,10 @@ pub(crate) struct Args {
     speed: Speed,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let (settings, mut setup) = (args.speed.settings(&args.seed, None)?, Setup::default());
-    let mut rules = args.compared.clone();
-    if rules.is_empty() {
-        rules = Comparison::DEFAULT_RULES.map(String::from).into();
-    }
+    let default_rules = Comparison::DEFAULT_RULES.map(String::from).into();
+    let mut rules = if args.compared.is_empty() { default_rules } else { args.compared.clone() };
     setup.options = args.rules.options(None, None)?;
     setup.source = args.source.clone().map(Source::Named);
     setup.soup = args.soup.soup()?.or(Some(Default::default()));
@@ -113,11 +109,7 @@ fn warn_of_models(rules: &[String], options: &ReadOptions) {
 }
 
 /// Removes the grid suffixes from `rules`. All rules get the same starts, so one rule's grid applies to all.
-fn shared_grid(
-    rules: &mut [String],
-    mut grid: Option<String>,
-    options: &ReadOptions,
-) -> Result<Option<String>, Failure> {
+fn shared_grid(rules: &mut [String], mut grid: Option<String>, options: &ReadOptions) -> Result<Option<String>> {
     for rule in rules {
         let Some(colon) = rule.rfind(':') else { continue };
         let Some(own) = with_rule(options, rule).and_then(|own| own.grid) else { continue };

@@ -8,7 +8,7 @@ use ashlab_core::{EngineKind, Files, Study, models};
 use clap::Command;
 use clap_complete::Shell;
 
-use crate::{Failure, console};
+use crate::{Result, console};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -27,7 +27,7 @@ pub(crate) struct Man {
     output: Option<PathBuf>,
 }
 
-pub(crate) fn completions(args: &Completions, program: Command) -> Result<(), Failure> {
+pub(crate) fn completions(args: &Completions, program: Command) -> Result<()> {
     let mut program = program.mut_subcommands(with_choices);
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut program, "ashlab", &mut script);
@@ -49,19 +49,13 @@ fn with_choices(command: Command) -> Command {
     })
 }
 
-pub(crate) fn man(args: &Man, program: Command) -> Result<(), Failure> {
+pub(crate) fn man(args: &Man, program: Command) -> Result<()> {
     let mut program = program.disable_help_subcommand(true);
     program.build();
-    match &args.output {
-        Some(folder) => {
-            std::fs::create_dir_all(folder)
-                .map_err(|error| format!("cannot write to {}: {error}", folder.display()))?;
-            write_page(&program, folder)?;
-            program.get_subcommands().try_for_each(|command| write_page(command, folder))?;
-        }
-        None => console::stream(|out| render(&clap_mangen::Man::new(program), out))?,
-    }
-    Ok(())
+    let Some(folder) = &args.output else { return console::stream(|out| render(&clap_mangen::Man::new(program), out)) };
+    std::fs::create_dir_all(folder).map_err(|error| format!("cannot write to {}: {error}", folder.display()))?;
+    write_page(&program, folder)?;
+    Ok(program.get_subcommands().try_for_each(|command| write_page(command, folder))?)
 }
 
 fn write_page(command: &Command, folder: &Path) -> ashlab_core::Result<()> {

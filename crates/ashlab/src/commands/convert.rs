@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::start_flags::{self, StartFlags};
-use crate::{Failure, console};
+use crate::{Result, console};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -25,9 +25,9 @@ pub(crate) struct Args {
     start: StartFlags,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let file = args.file.as_ref().or(args.output.as_ref()).ok_or("there is no file to write")?;
-    let pattern = args.start.pattern(Some(&args.source), None, &Default::default())?;
+    let pattern = args.start.pattern(Some(&args.source), &Default::default(), &Default::default())?;
     let warnings = if start_flags::is_standard_stream(file) {
         console::stream(|out| pattern.write_rle(out))?;
         pattern.warnings().to_vec()

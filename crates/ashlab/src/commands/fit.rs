@@ -10,14 +10,12 @@ use super::progress::with_progress;
 use super::run_options::{SoupOptions, Speed};
 use super::start_flags::StartFlags;
 use crate::wording::in_flag;
-use crate::{Failure, console};
-
-const EXAMPLES: &str = "Examples:
-  ashlab fit --rule sir --vary infection=0.05:0.5 --vary recovery=0.02:0.3 --observed infected=cases.csv --plot fit.svg
-  ashlab fit --rule city --field urban=1990.png --vary spread --vary dispersion=0:30 --map 2020.png -g 30";
+use crate::{Result, console};
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "Examples:
+  ashlab fit --rule sir --vary infection=0.05:0.5 --vary recovery=0.02:0.3 --observed infected=cases.csv --plot fit.svg
+  ashlab fit --rule city --field urban=1990.png --vary spread --vary dispersion=0:30 --map 2020.png -g 30")]
 #[command(group = clap::ArgGroup::new("data").required(true).args(["observed", "map"]))]
 pub(crate) struct Args {
     /// The start, as for `run` [default: the model's own]
@@ -57,7 +55,7 @@ pub(crate) struct Args {
     speed: Speed,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let (settings, mut fit) = (args.speed.settings(&args.seed, None)?, Fit::default());
     fit.setup = args.start.setup(args.source.as_deref(), &args.soup, &args.generations, 0, &settings)?;
     let observed =

@@ -9,15 +9,13 @@ use super::game_summary::settings_text;
 use super::parse_values::{count, read};
 use super::progress::with_progress;
 use super::run_options::settings;
-use crate::{Failure, console};
-
-const EXAMPLES: &str = "Examples:
-  ashlab match medium easy --games 200
-  ashlab match hard hard:25ms --game golad --games 20 -o games
-  ashlab match medium 'cmd:python3 examples/bot.py'";
+use crate::{Result, console};
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "Examples:
+  ashlab match medium easy --games 200
+  ashlab match hard hard:25ms --game golad --games 20 -o games
+  ashlab match medium 'cmd:python3 examples/bot.py'")]
 pub(crate) struct Args {
     /// random, easy, medium, hard, hard:25ms, hard:1e6 (positions), pass, blocks, or cmd:COMMAND
     #[arg(value_name = "A")]
@@ -47,7 +45,7 @@ pub(crate) struct Args {
     bots: BotOptions,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let (terms, start) = args.rules.read()?;
     let settings = settings(&args.rules.seed, None, &args.threads)?;
     let players = [args.bots.player(&args.first)?, args.bots.player(&args.second)?];

@@ -8,7 +8,7 @@ use ashlab_core::{Pattern, ReadOptions};
 
 use super::parse_values::{read, whole};
 use crate::wording::in_flag;
-use crate::{Failure, console};
+use crate::{Failure, Result, console};
 
 const MAX_MILLISECONDS: u64 = 600_000;
 
@@ -50,7 +50,7 @@ pub(super) struct GameOptions {
 }
 
 impl GameOptions {
-    pub(super) fn read(&self) -> Result<(Terms, Start), Failure> {
+    pub(super) fn read(&self) -> Result<(Terms, Start)> {
         let terms = Terms::new(read("--game", &self.game, str::parse)?.unwrap_or(Mode::Duel));
         let (mut terms, mut start) = (if self.quick { terms.quick() } else { terms }, Start::default());
         start.tokens = read("--tokens", &self.tokens, whole("a number of tokens"))?;
@@ -99,7 +99,7 @@ pub(super) struct BotOptions {
 }
 
 impl BotOptions {
-    pub(super) fn clock(&self, default_move_time: Option<Duration>) -> Result<Clock, Failure> {
+    pub(super) fn clock(&self, default_move_time: Option<Duration>) -> Result<Clock> {
         let time = |text: &str| match super::parse_values::count(text.trim_end_matches("ms"))? {
             milliseconds @ 1..=MAX_MILLISECONDS => Ok(Duration::from_millis(milliseconds)),
             _ => Err(Failure::from("a time is from 1 to 600,000 milliseconds")),
@@ -110,7 +110,7 @@ impl BotOptions {
         Ok(clock)
     }
 
-    pub(super) fn player(&self, name: &str) -> Result<Player, Failure> {
+    pub(super) fn player(&self, name: &str) -> Result<Player> {
         let limited = read("--nodes", &self.nodes, |nodes| format!("hard:{nodes}").parse().map(Player::Bot))?;
         limited.filter(|_| name.eq_ignore_ascii_case("hard")).map_or_else(|| Ok(name.parse()?), Ok)
     }

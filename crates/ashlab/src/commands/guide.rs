@@ -6,7 +6,7 @@ use ashlab_core::Files;
 use ashlab_lab::lessons::Course;
 
 use super::start_flags::RuleFolders;
-use crate::{Failure, console, guide};
+use crate::{Failure, Result, console, guide};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ashlab guide -o rules.pdf\n  ashlab guide --rule HighLife -o highlife.pdf")]
@@ -21,7 +21,7 @@ pub(crate) struct Args {
     rules: RuleFolders,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     Files::default().check_output(&args.output, &[".pdf"])?;
     let options = args.rules.options(args.rule.as_ref(), None)?;
     let pdf = match args.rule {

@@ -9,18 +9,17 @@ use ashlab_core::{
 use serde::Serialize;
 
 use super::analysis_options::{AnalysisOptions, PatternsJson, within};
+use super::parse_values::has_extension;
 use super::progress::with_progress;
 use super::start_flags::StartFlags;
 use crate::wording::message;
-use crate::{Failure, console};
-
-const EXAMPLES: &str = "Examples:
-  ashlab identify copperhead -o phases.png
-  ashlab identify acorn -o population.svg
-  ashlab identify my-patterns -o table.csv";
+use crate::{Result, console};
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "Examples:
+  ashlab identify copperhead -o phases.png
+  ashlab identify acorn -o population.svg
+  ashlab identify my-patterns -o table.csv")]
 pub(crate) struct Args {
     /// Pattern files, folders of them, names from `ashlab patterns`, apgcodes, or - for standard input
     #[arg(required = true, value_name = "SOURCE")]
@@ -38,11 +37,7 @@ pub(crate) struct Args {
     start: StartFlags,
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let inquiry = args.analysis.inquiry(None)?;
     let is_known = |path: &Path| ["png", "svg", "gif", "csv"].iter().any(|known| has_extension(path, known));
     if let Some(path) = args.output.iter().find(|path| !is_known(path)) {
@@ -54,7 +49,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     if let [source] = &args.sources[..]
         && !source.is_dir()
     {
-        let pattern = args.start.pattern(Some(source), None, &inquiry.settings)?;
+        let pattern = args.start.pattern(Some(source), &Default::default(), &inquiry.settings)?;
         let (animations, stills): (Vec<_>, Vec<_>) =
             pictures.into_iter().cloned().partition(|path| has_extension(path, "gif"));
         stills.iter().try_for_each(Identity::check_picture)?;
@@ -77,8 +72,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
         tables.iter().try_for_each(|path| Survey::of_one(source, identity.clone()).save(path))?;
         console::warn(pattern.warnings());
         let json = || interruption.json(IdentityJson::new(&identity, inquiry.settings.seed));
-        console::print(&if args.json { json() } else { text(&identity, &inquiry) })?;
-        return Ok(());
+        return console::print(&if args.json { json() } else { text(&identity, &inquiry) });
     }
     if let Some(path) = pictures.first().map(|path| path.display()) {
         return Err(format!("{path} cannot show several patterns\nhelp: a table of them ends in .csv").into());

@@ -9,7 +9,7 @@ use super::parse_values::{expecting, read};
 use super::run_options::settings;
 use super::start_flags::RuleFolders;
 use crate::wording::in_flag;
-use crate::{Failure, console};
+use crate::{Result, console};
 
 /// A species' map that is longer than this is only in the JSON.
 const MAX_SHOWN_LENGTH: usize = 2000;
@@ -50,7 +50,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let settings = settings(&args.seed, None, &args.threads)?;
     let options = args.rules.options(args.rule.as_ref().or(args.named.as_ref()), None)?;
     let rule =

@@ -3,7 +3,7 @@
 use ashlab_core::json::{self, ModelsJson};
 use ashlab_core::{Rule, models};
 
-use crate::{Failure, console};
+use crate::{Result, console};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -18,7 +18,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let chosen: Option<Rule> = args.name.as_deref().map(str::parse).transpose()?;
     let text = match &chosen {
         Some(rule) if rule.model_text().is_none() => {

@@ -1,18 +1,19 @@
 //! Parses the values of flags. clap leaves them as text, so that a bad one is reported as bad input, not wrong usage.
 
+use std::path::Path;
 use std::str::FromStr;
 
 use ashlab_core::parse_count;
 
-use crate::Failure;
 use crate::wording::in_flag;
+use crate::{Failure, Result};
 
 /// Reads an option's value, if it was given, and names the option in any error.
 pub(super) fn read<T, E: Into<Failure>>(
     option: &str,
     value: &Option<String>,
     parse: impl Fn(&str) -> Result<T, E>,
-) -> Result<Option<T>, Failure> {
+) -> Result<Option<T>> {
     value.as_deref().map(parse).transpose().map_err(in_flag(option))
 }
 
@@ -29,7 +30,11 @@ pub(super) fn whole<T: FromStr>(what: &str) -> impl Fn(&str) -> Result<T, String
     }
 }
 
+pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
 /// A count, written in any of the ways that generations can be.
-pub(super) fn count(text: &str) -> Result<u64, Failure> {
+pub(super) fn count(text: &str) -> Result<u64> {
     u64::try_from(parse_count(text)?).map_err(|_| format!("{text:?} is too large").into())
 }

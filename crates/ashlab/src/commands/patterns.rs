@@ -10,18 +10,16 @@ use super::parse_values::{count, read};
 use super::progress::{Interruption, with_progress};
 use super::start_flags::RuleFolders;
 use crate::wording::in_flag;
-use crate::{Failure, console};
+use crate::{Result, console};
 
 /// With no more results than this, each is described.
 const MAX_DESCRIBED: usize = 12;
 
-const EXAMPLES: &str = "Examples:
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
   ashlab patterns gosper
   ashlab patterns --kind oscillator --period 3..8 --population ..20
-  ashlab patterns --speed 'c/4 diagonal' --in my-patterns";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+  ashlab patterns --speed 'c/4 diagonal' --in my-patterns")]
 pub(crate) struct Args {
     /// List only the patterns whose names, discoverer or description have all of these words
     words: Vec<String>,
@@ -52,7 +50,7 @@ pub(crate) struct Args {
     analysis: AnalysisOptions,
 }
 
-fn range(text: &str) -> Result<RangeInclusive<u64>, Failure> {
+fn range(text: &str) -> Result<RangeInclusive<u64>> {
     let (min, max) = text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
     let bound = |part: &str, open: u64| {
         if part.is_empty() && part != text { Ok(open) } else { count(part.trim_start_matches('p')) }
@@ -61,7 +59,7 @@ fn range(text: &str) -> Result<RangeInclusive<u64>, Failure> {
     if range.is_empty() { Err(format!("{text:?} ends before it starts").into()) } else { Ok(range) }
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let (mut query, mut options) = (Query::default(), args.rules.options(None, None)?);
     query.words.clone_from(&args.words);
     query.kind = read("--kind", &args.kind, str::parse)?;
@@ -84,7 +82,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     Ok(())
 }
 
-fn search_folders(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Interruption), Failure> {
+fn search_folders(args: &Args, query: &Query) -> Result<(Vec<LibraryEntry>, Interruption)> {
     if let Some(missing) = args.folders.iter().find(|folder| !folder.is_dir()) {
         return Err(format!("--in: {} is not a folder", missing.display()).into());
     }

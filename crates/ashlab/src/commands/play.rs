@@ -11,22 +11,20 @@ use super::game_options::{BotOptions, GameOptions};
 use super::game_summary::{GameJson, summary};
 use super::progress::Interruption;
 use super::run_options::settings;
-use crate::play::Session;
-use crate::{Failure, console, signals, wording};
+use crate::play::{Session, on_screen};
+use crate::{Result, console, signals, wording};
 
 const HUMAN: &str = "human";
 const DEFAULT_PLAYERS: [&str; 2] = [HUMAN, "easy"];
 const DEFAULT_MOVE_TIME: Duration = Duration::from_secs(1);
 
-const EXAMPLES: &str = "Examples:
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
   ashlab play                          # you are white, against the easy bot
   ashlab play --black hard -o my.game  # saved after every move
   ashlab play my.game                  # resume it, or step through it
   ashlab play --black human --quick    # two people
-  ashlab play --game watch --grid torus:32x16";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+  ashlab play --game watch --grid torus:32x16")]
 pub(crate) struct Args {
     /// A saved game to resume
     #[arg(conflicts_with = "rules")]
@@ -50,7 +48,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    fn game(&self) -> Result<Game, Failure> {
+    fn game(&self) -> Result<Game> {
         let Some(record) = &self.record else {
             let (terms, start) = self.rules.read()?;
             let mut game = Game::new(terms, &start, settings(&self.rules.seed, None, &None)?.seed)?;
@@ -66,7 +64,7 @@ impl Args {
     }
 
     /// `None` for a human.
-    fn player(&self, game: &mut Game, side: Side) -> Result<Option<Player>, Failure> {
+    fn player(&self, game: &mut Game, side: Side) -> Result<Option<Player>> {
         let (given, saved) = ([&self.white, &self.black][side as usize], &game.names()[side as usize]);
         let player = match given.as_ref().unwrap_or(saved) {
             _ if game.outcome().is_some() => return Ok(None),
@@ -90,7 +88,7 @@ impl Args {
     }
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let (mut game, clock) = (args.game()?, args.bots.clock(Some(DEFAULT_MOVE_TIME))?);
     // This rejects a bad --nodes, even if no player uses it.
     args.bots.player("hard")?;
@@ -110,11 +108,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     let path = args.output.clone().or(args.record.clone());
     let _lock = path.as_deref().filter(|_| game.outcome().is_none()).map(Game::lock).transpose()?;
     let mut session = Session::new(game, players, clock, path)?;
-    let played = if has_terminal {
-        crate::play::on_screen(&mut session, &control)
-    } else {
-        session.play_without_screen(&control)
-    };
+    let played = if has_terminal { on_screen(&mut session, &control) } else { session.play_without_screen(&control) };
     if session.is_unsaved && (control.is_cancelled() || played.is_err()) {
         session.save()?;
     }
@@ -124,6 +118,5 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
         Interruption(control.is_cancelled()).json(GameJson::new(&session.game))
     } else {
         summary(&session.game) + &saved.map_or(String::new(), |path| format!("record      {}\n", path.display()))
-    })?;
-    Ok(())
+    })
 }

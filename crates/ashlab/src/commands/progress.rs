@@ -7,7 +7,7 @@ use ashlab_core::{Control, FileGuard, json};
 use serde::Serialize;
 
 use crate::console::{self, Progress};
-use crate::{Failure, signals};
+use crate::{Result, signals};
 
 /// Whether a signal interrupted the work.
 #[derive(Clone, Copy, Default)]
@@ -31,7 +31,7 @@ pub(super) fn with_progress<T>(
     unit: Option<&'static str>,
     total: u64,
     work: impl FnOnce(&Control) -> ashlab_core::Result<T>,
-) -> Result<(T, Interruption), Failure> {
+) -> Result<(T, Interruption)> {
     let mut progress = Progress::new(0u8.into(), Some(total.into()));
     progress.unit = unit;
     let progress = Arc::new(progress);

@@ -8,17 +8,15 @@ use serde::Serialize;
 use super::game_summary::{GameJson, summary};
 use super::parse_values::{read, whole};
 use super::progress::with_progress;
-use crate::{Failure, console};
+use crate::{Result, console};
 
 const COSTLIEST_SHOWN: usize = 5;
 
-const EXAMPLES: &str = "Examples:
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
   ashlab replay mine.game --review
   ashlab replay mine.game -o mine.gif
-  ashlab replay mine.game --move 12 -o position.rle";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+  ashlab replay mine.game --move 12 -o position.rle")]
 pub(crate) struct Args {
     /// A game that `play` or `match` saved. `ashlab play RECORD` steps through it on the screen
     record: PathBuf,
@@ -60,7 +58,7 @@ struct MoveJson {
     loss: f32,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let wanted = read("--move", &args.moves, whole("a number of moves"))?;
     let game = Game::load_until(&args.record, wanted.unwrap_or(usize::MAX))?;
     if wanted > Some(game.moves().len()) {
@@ -76,11 +74,10 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     } else {
         let review = review.map_or(String::new(), |review| review_text(&game, &review));
         format!("{}\n{}{review}", summary(&game), game.position())
-    })?;
-    Ok(())
+    })
 }
 
-fn write(game: &Game, path: &Path) -> Result<(), Failure> {
+fn write(game: &Game, path: &Path) -> Result<()> {
     match path.extension().map(|extension| extension.to_ascii_lowercase()).as_ref().and_then(|lower| lower.to_str()) {
         Some("game" | "txt") if path.exists() => return Err(format!("{} exists already", path.display()).into()),
         Some("gif") => game.save_gif(path, &Default::default())?,

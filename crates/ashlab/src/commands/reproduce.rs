@@ -8,7 +8,7 @@ use ashlab_core::{Depth, Study};
 use super::progress::with_progress;
 use super::run_options::settings;
 use crate::wording::Flags;
-use crate::{Failure, console};
+use crate::{Result, console};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -37,7 +37,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let (study, settings): (Study, _) = (args.name.parse()?, settings(&args.seed, None, &args.threads)?);
     let depth = match (args.quick, args.thorough) {
         (true, _) => Depth::Quick,
@@ -46,10 +46,9 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     };
     let folder = args.output.clone().unwrap_or_else(|| format!("{study}-report").into());
     let is_new = !folder.exists();
-    let (report, interruption) =
-        with_progress(None, 1000, |control| study.run(depth, &folder, &settings, &Flags, control))
-            // This removes only an empty folder.
-            .inspect_err(|_| _ = is_new.then(|| std::fs::remove_dir(&folder)))?;
+    let outcome = with_progress(None, 1000, |control| study.run(depth, &folder, &settings, &Flags, control));
+    // This removes only an empty folder.
+    let (report, interruption) = outcome.inspect_err(|_| _ = is_new.then(|| std::fs::remove_dir(&folder)))?;
     console::print(&if args.json {
         interruption.json(StudyJson::new(study, &report, settings.seed))
     } else {
@@ -61,6 +60,5 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
         };
         let (table, page) = (console::table(&report.table(), &[]), report.files[0].display());
         format!("{}\n\n{table}{advice}\nseed        {}\nreport      {page}\n", report.conclusion, settings.seed)
-    })?;
-    Ok(())
+    })
 }

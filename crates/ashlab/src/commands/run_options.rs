@@ -3,7 +3,7 @@
 use ashlab_core::{Rule, Settings, Soup, parse_bytes, random_seed};
 
 use super::parse_values::{expecting, read, whole};
-use crate::Failure;
+use crate::Result;
 
 pub(super) const DEFAULT_SETTLING_CAP: u32 = 1_000_000;
 
@@ -13,7 +13,7 @@ pub(super) enum Until {
     Settled,
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub(super) struct SoupOptions {
     /// Start from random cells; without a size, they fill the bounded grid. WxHxD has three dimensions
     #[arg(long, value_name = "WxH", conflicts_with = "source", help_heading = "Start")]
@@ -29,7 +29,7 @@ impl SoupOptions {
     }
 
     /// A density alone implies a soup, so it is rejected if it could mean a model's parameter.
-    pub(super) fn check_density(&self, rule: Option<&Rule>) -> Result<(), Failure> {
+    pub(super) fn check_density(&self, rule: Option<&Rule>) -> Result<()> {
         let has_own = |rule: &&Rule| rule.parameters().iter().any(|parameter| parameter.name == "density");
         let (Some(model), Some(density), None) = (rule.filter(has_own), &self.density, &self.soup) else {
             return Ok(());
@@ -39,7 +39,7 @@ impl SoupOptions {
         Err(format!("--density: {model} has a parameter of that name\nhelp: {help}").into())
     }
 
-    pub(super) fn soup(&self) -> Result<Option<Soup>, Failure> {
+    pub(super) fn soup(&self) -> Result<Option<Soup>> {
         let (mut soup, size) = (Soup::default(), self.soup.clone().flatten());
         let solid = size.as_ref().and_then(|size| size.rsplit_once('x').filter(|(face, _)| face.contains('x')));
         soup.size = read("--soup", &solid.map(|(face, _)| face.into()).or(size.clone()), str::parse)?;
@@ -67,7 +67,7 @@ pub(super) struct Speed {
 
 impl Speed {
     /// Without a `seed`, it uses the `saved` one or draws a new one.
-    pub(super) fn settings(&self, seed: &Option<String>, saved: Option<u64>) -> Result<Settings, Failure> {
+    pub(super) fn settings(&self, seed: &Option<String>, saved: Option<u64>) -> Result<Settings> {
         let mut settings = settings(seed, saved, &self.threads)?;
         settings.memory = read("--memory", &self.memory, parse_bytes)?;
         (settings.engine, settings.simd) = (self.engine.parse()?, self.simd.parse()?);
@@ -75,11 +75,7 @@ impl Speed {
     }
 }
 
-pub(super) fn settings(
-    seed: &Option<String>,
-    saved: Option<u64>,
-    threads: &Option<String>,
-) -> Result<Settings, Failure> {
+pub(super) fn settings(seed: &Option<String>, saved: Option<u64>, threads: &Option<String>) -> Result<Settings> {
     let mut settings = Settings::default();
     settings.seed =
         read("--seed", seed, whole("a whole number from 0 to 2^64 - 1"))?.or(saved).unwrap_or_else(random_seed);

@@ -9,21 +9,19 @@ use std::time::SystemTime;
 use ashlab_core::{NoStart, parse_bytes, random_seed};
 use ashlab_lab::{BoxError, SavedPattern, explore};
 
-use super::parse_values::{expecting, read};
+use super::parse_values::{expecting, has_extension, read};
 use super::run_options::{SoupOptions, settings};
 use super::start_flags::StartFlags;
 use crate::server::{self, Config};
-use crate::{Failure, console, wording};
+use crate::{Result, console, wording};
 
 const DEFAULT_MEMORY: u64 = 1 << 30;
 
-const EXAMPLES: &str = "Examples:
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
   ashlab serve
   ashlab serve my-pattern.rle
-  ashlab serve --share     # friends on your network can join your games";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+  ashlab serve --share     # friends on your network can join your games")]
 pub(crate) struct Args {
     /// A pattern file, a lab file (.ashlab), a name from `ashlab patterns` or an apgcode to open
     source: Option<PathBuf>,
@@ -55,16 +53,15 @@ pub(crate) struct Args {
     start: StartFlags,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let mut settings = settings(&args.seed, None, &args.threads)?;
     settings.memory = read("--memory", &args.memory, parse_bytes)?.or(Some(DEFAULT_MEMORY));
-    let is_lab_file = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ashlab"));
-    let lab_file = args.source.as_deref().filter(is_lab_file);
+    let lab_file = args.source.as_deref().filter(|path| has_extension(path, "ashlab"));
     if lab_file.is_some() && args.start.changes_the_start() {
         let help = "open it as it is, and change them in the page";
         return Err(format!("a lab file has its own rule, grid and data\nhelp: {help}").into());
     }
-    let spec = args.start.spec(args.source.as_deref().filter(|_| lab_file.is_none()), Some(&args.soup))?;
+    let spec = args.start.spec(args.source.as_deref().filter(|_| lab_file.is_none()), &args.soup)?;
     let has_start = spec.source.is_some() || spec.soup.is_some() || spec.rule.is_some() || spec.grid.is_some();
     let (options, mut initial) = if has_start {
         let start = spec.resolve(&settings.read_options(), NoStart::Empty)?;
@@ -101,13 +98,12 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
 }
 
 /// A private address, so that sharing never faces the internet unless that is asked for. Home networks come first.
-fn network_address() -> Result<IpAddr, Failure> {
-    let interfaces = if_addrs::get_if_addrs()?;
-    let private =
-        interfaces.iter().filter(|interface| interface.is_oper_up()).filter_map(|interface| match interface.ip() {
-            IpAddr::V4(address) if address.is_private() => Some(address),
-            _ => None,
-        });
+fn network_address() -> Result<IpAddr> {
+    let interfaces = if_addrs::get_if_addrs()?.into_iter().filter(|interface| interface.is_oper_up());
+    let private = interfaces.filter_map(|interface| match interface.ip() {
+        IpAddr::V4(address) if address.is_private() => Some(address),
+        _ => None,
+    });
     let best = private.min_by_key(|address| [192, 10, 172].iter().position(|&first| first == address.octets()[0]));
     Ok(best.ok_or("this machine is on no private network\nhelp: name an address, as in --share=192.168.1.20")?.into())
 }

@@ -10,7 +10,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::parse_values::{count, read};
 use super::run_options::SoupOptions;
-use crate::Failure;
+use crate::Result;
 
 /// The name of `-` in messages.
 const STANDARD_INPUT: &str = "standard input";
@@ -26,12 +26,11 @@ fn options(only_rules: bool) -> impl Iterator<Item = &'static StartOption> {
 
 fn flag(&StartOption { name, kind, placeholder, help }: &StartOption) -> Arg {
     let flag = Arg::new(name).long(name.replace('_', "-")).help(help).help_heading("Start");
+    let repeatable = format!("{help}; may be repeated");
     let flag = match kind {
         OptionKind::Switch => flag.action(ArgAction::SetTrue),
         OptionKind::Value => flag.value_name(placeholder),
-        OptionKind::List => {
-            flag.value_name(placeholder).action(ArgAction::Append).help(format!("{help}; may be repeated"))
-        }
+        OptionKind::List => flag.value_name(placeholder).action(ArgAction::Append).help(repeatable),
     };
     match name {
         "rule" => flag.short('r'),
@@ -72,7 +71,7 @@ impl<const ONLY_RULES: bool> clap::FromArgMatches for StartFlags<ONLY_RULES> {
 
 impl RuleFolders {
     /// Options with these folders and with `rule`, which is also looked for beside `source`.
-    pub(super) fn options(&self, rule: Option<&String>, source: Option<&Path>) -> Result<ReadOptions, Failure> {
+    pub(super) fn options(&self, rule: Option<&String>, source: Option<&Path>) -> Result<ReadOptions> {
         let (rule, source) = (rule.cloned(), source.map(|path| Source::Named(path.into())));
         Ok(StartSpec { rule, source, ..self.0.clone() }.read_options(&ReadOptions::default())?)
     }
@@ -80,19 +79,14 @@ impl RuleFolders {
 
 impl StartFlags {
     /// These options, with a SOURCE or a soup.
-    pub(super) fn spec(&self, source: Option<&Path>, soup: Option<&SoupOptions>) -> Result<StartSpec, Failure> {
-        with_source(StartSpec { soup: soup.map(SoupOptions::soup).transpose()?.flatten(), ..self.0.clone() }, source)
+    pub(super) fn spec(&self, source: Option<&Path>, soup: &SoupOptions) -> Result<StartSpec> {
+        with_source(StartSpec { soup: soup.soup()?, ..self.0.clone() }, source)
     }
 
     /// The start of one run.
-    pub(super) fn pattern(
-        &self,
-        source: Option<&Path>,
-        soup: Option<&SoupOptions>,
-        settings: &Settings,
-    ) -> Result<Pattern, Failure> {
+    pub(super) fn pattern(&self, source: Option<&Path>, soup: &SoupOptions, settings: &Settings) -> Result<Pattern> {
         let start = self.spec(source, soup)?.resolve(&settings.read_options(), NoStart::Error)?;
-        soup.iter().try_for_each(|soup| soup.check_density(start.options.rule.as_ref()))?;
+        soup.check_density(start.options.rule.as_ref())?;
         Ok(start.into_pattern(settings)?)
     }
 
@@ -104,11 +98,11 @@ impl StartFlags {
         generations: &Option<String>,
         default: u64,
         settings: &Settings,
-    ) -> Result<Setup, Failure> {
+    ) -> Result<Setup> {
         if source.is_some_and(is_standard_stream) {
             return Err("many runs read their start many times, so that must be a file".into());
         }
-        let setup = Setup::new(self.spec(source, Some(soup))?, settings, read("-g", generations, count)?, default)?;
+        let setup = Setup::new(self.spec(source, soup)?, settings, read("-g", generations, count)?, default)?;
         soup.check_density(setup.options.rule.as_ref()).map(|()| setup)
     }
 
@@ -127,7 +121,7 @@ pub(super) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-fn with_source(mut spec: StartSpec, source: Option<&Path>) -> Result<StartSpec, Failure> {
+fn with_source(mut spec: StartSpec, source: Option<&Path>) -> Result<StartSpec> {
     spec.source = source.map(|path| Source::Named(path.into()));
     if source.is_some_and(is_standard_stream) {
         let mut content = Vec::new();
@@ -139,6 +133,6 @@ fn with_source(mut spec: StartSpec, source: Option<&Path>) -> Result<StartSpec, 
 }
 
 /// A SOURCE that has no start options of its own.
-pub(super) fn load(source: &Path, options: &ReadOptions) -> Result<Pattern, Failure> {
+pub(super) fn load(source: &Path, options: &ReadOptions) -> Result<Pattern> {
     Ok(with_source(StartSpec::default(), Some(source))?.resolve(options, NoStart::Error)?.pattern)
 }

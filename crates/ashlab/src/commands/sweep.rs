@@ -5,22 +5,21 @@ use std::time::Instant;
 
 use ashlab_core::json::SweepJson;
 use ashlab_core::{Figure, Summary, Sweep, is_same_file, with_commas};
+use itertools::chain;
 
 use super::parse_values::{count, read};
 use super::progress::with_progress;
 use super::run_options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
 use super::start_flags::StartFlags;
 use crate::wording::in_flag;
-use crate::{Failure, console};
+use crate::{Result, console};
 
-const EXAMPLES: &str = "Examples:
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
   ashlab sweep --rule p2life --grid box:100x100 --vary density=0.1:1:0.1 --until settled --runs 50 -o p2.csv --plot \
     p2.svg
   ashlab sweep --soup --grid torus:128x128 --vary alpha=0.5:1:0.05 --vary density=0.1,0.3,0.5 --plot heat.png
-  ashlab sweep --rule resources --vary regrowth=0.01,0.04,0.1 -g 300 --measure total_food";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+  ashlab sweep --rule resources --vary regrowth=0.01,0.04,0.1 -g 300 --measure total_food")]
 pub(crate) struct Args {
     /// A pattern file, a name from `ashlab patterns`, or an apgcode [default: a soup, or the model's own start]
     source: Option<PathBuf>,
@@ -67,7 +66,7 @@ pub(crate) struct Args {
     speed: Speed,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     if args.output.as_ref().and_then(|path| path.extension()).is_some_and(|end| end == "svg" || end == "png") {
         return Err("-o takes the .csv file of rows\nhelp: a picture goes to --plot".into());
     } else if let Some((rows, _)) = args.output.as_ref().zip(args.plot.as_ref()).filter(|(a, b)| is_same_file(a, b)) {
@@ -90,8 +89,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     if let Some(name) = fixed.find(|name| sweep.varied.iter().any(|variation| variation.name == name.trim())) {
         return Err(format!("{name} is both set and varied").into());
     }
-    let mut figure = Figure::default();
-    (figure.measures, figure.curves, figure.title) = (args.measure.clone(), args.curves.clone(), args.title.clone());
+    let figure = Figure { measures: args.measure.clone(), curves: args.curves.clone(), title: args.title.clone() };
     if args.plot.is_some() || !args.measure.is_empty() {
         sweep.check(&settings)?.check_plot(args.plot.as_deref(), &figure)?;
     }
@@ -119,8 +117,7 @@ pub(super) fn table(summary: &Summary, measures: &[String]) -> String {
     let default = [summary.default_measures(), vec!["settled_at".into()]].concat();
     let measures = if measures.is_empty() { &default[..] } else { measures };
     let names = summary.varied.iter().map(|variation| variation.name.clone());
-    let mut rows: Vec<Vec<String>> =
-        vec![names.chain(["runs".into()]).chain(measures.iter().cloned()).chain(["outcomes".into()]).collect()];
+    let mut rows = vec![chain!(names, ["runs".into()], measures.to_vec(), ["outcomes".into()]).collect()];
     for group in &summary.groups {
         let mean = |measure: &String| match (summary.estimate(group, measure), summary.lower_bound(group, measure)) {
             (Some(mean), _) if mean.count < group.runs => format!("{mean} ({} of the runs)", with_commas(mean.count)),
@@ -131,11 +128,10 @@ pub(super) fn table(summary: &Summary, measures: &[String]) -> String {
             }
             _ => String::new(),
         };
-        let mut row = group.values.clone();
-        row.push(with_commas(group.runs));
-        row.extend(measures.iter().map(mean));
-        row.push(group.outcomes_in_words());
-        rows.push(row);
+        let means = measures.iter().map(mean);
+        rows.push(
+            chain!(group.values.clone(), [with_commas(group.runs)], means, [group.outcomes_in_words()]).collect(),
+        );
     }
     console::table(&rows, &[])
         + "\nThe intervals are 95% confidence intervals, over the runs to which a measure applies.\n"

@@ -9,7 +9,7 @@ use super::game_summary::settings_text;
 use super::parse_values::{count, read};
 use super::progress::with_progress;
 use super::run_options::settings;
-use crate::{Failure, console};
+use crate::{Result, console};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ashlab tune --game golad --games 1000 --seed 1")]
@@ -39,7 +39,7 @@ struct TuningJson {
     score: f64,
 }
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     let (terms, start) = args.rules.read()?;
     let Settings { seed, threads, .. } = settings(&args.rules.seed, None, &args.threads)?;
     let mut template = Match::new([(); 2].map(|()| Player::Bot(Bot::new(Level::Hard))), terms, seed);
@@ -58,6 +58,5 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
             "game        {terms}\nseed        {seed}\nleads       {leads:.3?}\ncushion     {cushion:.1}\n\
              score       {score} against even weights, in {games} games\n"
         )
-    })?;
-    Ok(())
+    })
 }

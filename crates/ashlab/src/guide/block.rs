@@ -1,6 +1,8 @@
 //! Page elements, and blocks of them that can be put side by side or one below another. Lengths are in points, and y
 //! grows downwards.
 
+use itertools::Itertools;
+
 use super::fonts::Style;
 
 pub(super) type Colour = [u8; 3];
@@ -50,13 +52,9 @@ impl Block {
 
     /// Rows of `across` blocks, whose left edges are `pitch` apart.
     pub(super) fn table(blocks: impl IntoIterator<Item = Self>, across: usize, pitch: f32, gap: f32) -> Self {
-        let mut blocks = blocks.into_iter().peekable();
-        let rows = std::iter::from_fn(|| {
-            blocks.peek()?;
-            let row = blocks.by_ref().take(across.max(1)).enumerate();
-            Some(row.fold(Self::default(), |row, (column, block)| row.with([column as f32 * pitch, 0.0], block)))
-        });
-        Self::stack(rows, gap)
+        let beside = |row: Self, (column, block): (usize, Self)| row.with([column as f32 * pitch, 0.0], block);
+        let rows = blocks.into_iter().chunks(across.max(1));
+        Self::stack(rows.into_iter().map(|row| row.enumerate().fold(Self::default(), beside)), gap)
     }
 
     /// With `other` put at a place, on top of what is there.

@@ -1,6 +1,6 @@
 //! Pictures with words: rows of generations, one cell's transition, and the key to a rule's states.
 
-use ashlab_core::{Control, Pattern, Rule, with_commas};
+use ashlab_core::{Control, Explanation, Pattern, Rule, with_commas};
 use ashlab_lab::Result;
 use ashlab_lab::lessons::board::{View, after, settings};
 
@@ -48,9 +48,8 @@ pub(super) fn generations(frames: &[Pattern], view: View, across: usize) -> Resu
 /// A cell among its neighbours, an arrow, and what it becomes. Without a `label`, the change of state is one.
 pub(super) fn transition(pattern: &Pattern, cell @ [x, y]: [i64; 2], label: Option<&str>, width: f32) -> Result<Block> {
     let (rule, palette) = (pattern.rule(), PrintPalette::of(pattern.rule()));
-    let (explanation, later) =
-        (ashlab_core::Explanation::of(pattern, cell, &settings(), &Control::default())?, after(pattern, 1)?);
-    let (state, next) = (true_state(pattern, explanation.state), true_state(&later, explanation.next));
+    let explanation = Explanation::of(pattern, cell, &settings(), &Control::default())?;
+    let (state, next) = (true_state(pattern, explanation.state), true_state(&after(pattern, 1)?, explanation.next));
     let reach = reach(rule);
     let side = 2 * reach + 1;
     let mut cells = cells_in(pattern, [x - reach, y - reach, side, side])?;

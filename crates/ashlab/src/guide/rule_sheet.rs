@@ -1,7 +1,8 @@
 //! One page on any rule. Its pictures have bounded heights, and its text gets the remaining space.
 
-use ashlab_core::{Pattern, ReadOptions, Rule, with_commas};
+use ashlab_core::{Explanation, Pattern, ReadOptions, Rule, with_commas};
 use ashlab_lab::Result;
+use itertools::Itertools;
 
 use super::block::Block;
 use super::cell_drawing::{PrintPalette, mixed};
@@ -90,41 +91,33 @@ fn words(rule: &Rule, room: f32) -> Block {
 }
 
 fn parameters(rule: &Rule, room: f32) -> Block {
-    let lines = rule.parameters().iter().map(|parameter| {
-        let values: Vec<_> = parameter.values.iter().map(f64::to_string).collect();
-        plain(&format!("{} = {}", parameter.name, values.join(", ")), CODE.coloured(GREY), SIDE, 3)
-    });
-    as_many_as_fit(lines, 0.0, room, SIDE)
+    let settings = rule.parameters().iter().map(|own| format!("{} = {}", own.name, own.values.iter().join(", ")));
+    as_many_as_fit(settings.map(|setting| plain(&setting, CODE.coloured(GREY), SIDE, 3)), 0.0, room, SIDE)
 }
 
 /// The cells that a cell sees, and the states that it may be in.
 fn neighbours_and_states(start: &Pattern) -> Block {
     let (rule, grid) = (start.rule(), start.grid());
-    let count = || {
-        ashlab_core::Explanation::of(start, [0, 0], &Default::default(), &Default::default())
-            .map_or(0, |cell| cell.neighbours.len())
-    };
+    let explained = || Explanation::of(start, [0, 0], &Default::default(), &Default::default());
     let (offsets, reach) = (rule.neighbour_offsets(), reach(rule));
+    let others = offsets.iter().filter(|at| **at != [0, 0]);
+    let itself = if offsets.contains(&[0, 0]) { ", and counts itself too" } else { "" };
     let sentence = match grid.lengths().len() {
         _ if grid.graph_size().is_some() => "A node sees the nodes that it has an edge to.".into(),
         dimensions @ 3.. => {
-            format!("A cell sees {} others, in {dimensions} dimensions. Those in its own slice are shaded.", count())
+            let count = explained().map_or(0, |cell| cell.neighbours.len());
+            format!("A cell sees {count} others, in {dimensions} dimensions. Those in its own slice are shaded.")
         }
         _ if reach > MAX_REACH_DRAWN => {
             format!("A cell sees {}, which are too many to draw.", with_commas(offsets.len()))
         }
-        _ => format!(
-            "The dark cell sees the {} shaded ones{}.",
-            with_commas(offsets.iter().filter(|at| **at != [0, 0]).count()),
-            if offsets.contains(&[0, 0]) { ", and counts itself too" } else { "" }
-        ),
+        _ => format!("The dark cell sees the {} shaded ones{itself}.", with_commas(others.clone().count())),
     };
     let fields = rule.field_names().join(", ");
     let fields = if fields.is_empty() { fields } else { format!(" Each also holds numbers: {fields}.") };
     let (mut drawing, mut indent) = (Block::default(), 0.0);
     if grid.graph_size().is_none() && reach <= MAX_REACH_DRAWN {
-        let mut cells: Vec<_> =
-            offsets.iter().filter(|at| **at != [0, 0]).map(|[x, y]| ([x + reach, y + reach], 1)).collect();
+        let mut cells: Vec<_> = others.map(|[x, y]| ([x + reach, y + reach], 1)).collect();
         cells.push(([reach; 2], 2));
         let palette = PrintPalette { colours: vec![GROUND, mixed(ACCENT, GROUND, 0.55), INK], has_discs: false };
         (drawing, indent) = (palette.draw(&cells, [2 * reach + 1; 2], NEIGHBOURHOOD_WIDTH), NEIGHBOURHOOD_WIDTH + 14.0);

@@ -14,7 +14,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, Mous
 
 pub(crate) use self::session::Session;
 use crate::screen::{SIGNAL_POLL, Screen};
-use crate::{Failure, wording};
+use crate::{Result, wording};
 
 /// How long a position stays before a bot's move replaces it.
 const BOT_PAUSE: Duration = Duration::from_millis(350);
@@ -25,7 +25,7 @@ const BOT_POLL: Duration = Duration::from_millis(10);
 const HINT_TIME: Duration = Duration::from_millis(300);
 
 /// Returns when the user quits, or `control` is cancelled.
-pub(crate) fn on_screen(session: &mut Session, control: &Control) -> Result<(), Failure> {
+pub(crate) fn on_screen(session: &mut Session, control: &Control) -> Result<()> {
     let screen = Screen::enter(true)?;
     let events = screen.events(control)?;
     let cursor = session.game.position().terms().size().map(|side| side / 2);
@@ -116,7 +116,7 @@ impl App<'_> {
     }
 
     /// Returns whether to continue. An error is only shown as a message.
-    fn handle(&mut self, event: Event) -> Result<bool, Failure> {
+    fn handle(&mut self, event: Event) -> Result<bool> {
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => return self.press(key),
             Event::Mouse(MouseEvent { kind: MouseEventKind::Down(MouseButton::Right), .. }) => {
@@ -137,7 +137,7 @@ impl App<'_> {
         Ok(true)
     }
 
-    fn press(&mut self, key: KeyEvent) -> Result<bool, Failure> {
+    fn press(&mut self, key: KeyEvent) -> Result<bool> {
         let is_confirmed = self.ui.confirming.take() == Some(key.code);
         let has_human = Side::BOTH.into_iter().any(|side| self.session.is_human(side));
         let moves = self.session.game.moves().len();
@@ -187,7 +187,7 @@ impl App<'_> {
             [0, 1].map(|axis| (self.ui.cursor[axis] + size[axis]).wrapping_add_signed(by[axis]) % size[axis]);
     }
 
-    fn check_humans_turn(&self) -> Result<(), Failure> {
+    fn check_humans_turn(&self) -> Result<()> {
         match () {
             () if self.ui.viewing.is_some() => Err("This is an earlier position; Esc returns to the game.".into()),
             () if self.session.game.outcome().is_some() => Err("The game is over: [ and ] step through it.".into()),
@@ -196,14 +196,14 @@ impl App<'_> {
         }
     }
 
-    fn toggle(&mut self) -> Result<(), Failure> {
+    fn toggle(&mut self) -> Result<()> {
         self.check_humans_turn()?;
         let toggled = self.session.game.position().toggled(&self.ui.pending, self.ui.cursor);
         self.ui.pending = toggled.map_err(not_allowed)?;
         Ok(())
     }
 
-    fn commit(&mut self, is_confirmed: bool) -> Result<(), Failure> {
+    fn commit(&mut self, is_confirmed: bool) -> Result<()> {
         self.check_humans_turn()?;
         let (position, chosen) = (self.session.game.position(), self.ui.pending.cells().len());
         if !is_confirmed && (chosen == 0 || (position.is_placing() && chosen < position.allowance())) {
@@ -219,7 +219,7 @@ impl App<'_> {
         self.session.play(std::mem::take(&mut self.ui.pending))
     }
 
-    fn hint(&mut self) -> Result<(), Failure> {
+    fn hint(&mut self) -> Result<()> {
         self.check_humans_turn()?;
         let position = self.session.game.position();
         self.ui.pending = Bot::new(Level::Hard).or_time(HINT_TIME).choose(position, 0, self.control);
@@ -229,7 +229,7 @@ impl App<'_> {
         Ok(())
     }
 
-    fn resign(&mut self, is_confirmed: bool) -> Result<(), Failure> {
+    fn resign(&mut self, is_confirmed: bool) -> Result<()> {
         self.check_humans_turn()?;
         if !is_confirmed {
             self.ui.confirming = Some(KeyCode::Char('g'));
@@ -239,7 +239,7 @@ impl App<'_> {
         self.session.resign()
     }
 
-    fn undo(&mut self) -> Result<(), Failure> {
+    fn undo(&mut self) -> Result<()> {
         if self.session.is_read_only {
             return Err("A finished record is not changed. `ashlab replay --move N -o` copies a part.".into());
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ashlab_core::Control;
 use ashlab_core::game::{ActivePlayer, Clock, Game, Move, Player, Side};
 
-use crate::{Failure, console};
+use crate::{Result, console};
 
 /// `None` for a human.
 type Players = [Option<Player>; 2];
@@ -24,7 +24,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn new(game: Game, players: Players, clock: Clock, path: Option<PathBuf>) -> Result<Self, Failure> {
+    pub(crate) fn new(game: Game, players: Players, clock: Clock, path: Option<PathBuf>) -> Result<Self> {
         let is_read_only = game.outcome().is_some();
         let mut session = Self { game, path, players, clock, bots: [None, None], is_unsaved: false, is_read_only };
         session.start_bots()?;
@@ -34,7 +34,7 @@ impl Session {
         Ok(session)
     }
 
-    fn start_bots(&mut self) -> Result<(), Failure> {
+    fn start_bots(&mut self) -> Result<()> {
         for (side, (player, bot)) in Side::BOTH.into_iter().zip(self.players.iter().zip(&mut self.bots)) {
             if let (Some(player), None) = (player, &bot) {
                 *bot = Some(player.join(&self.game, side, self.clock, false)?);
@@ -52,7 +52,7 @@ impl Session {
     }
 
     /// Saves the game, under a new name if it has none. From then on, every move is saved.
-    pub(crate) fn save(&mut self) -> Result<String, Failure> {
+    pub(crate) fn save(&mut self) -> Result<String> {
         let fresh = || (1..).map(|number| PathBuf::from(format!("ashlab-{number}.game"))).find(|path| !path.exists());
         let path = self.path.clone().or_else(fresh).unwrap_or_default();
         self.game.save(&path)?;
@@ -60,24 +60,24 @@ impl Session {
         Ok(self.path.insert(path).display().to_string())
     }
 
-    fn save_if_named(&mut self) -> Result<(), Failure> {
+    fn save_if_named(&mut self) -> Result<()> {
         if self.path.is_some() && !self.is_read_only { self.save().map(drop) } else { Ok(()) }
     }
 
-    pub(super) fn play(&mut self, chosen: Move) -> Result<(), Failure> {
+    pub(super) fn play(&mut self, chosen: Move) -> Result<()> {
         self.game.play(chosen)?;
         self.is_unsaved = true;
         self.save_if_named()
     }
 
-    pub(super) fn resign(&mut self) -> Result<(), Failure> {
+    pub(super) fn resign(&mut self) -> Result<()> {
         self.game.resign(self.game.position().mover())?;
         self.is_unsaved = true;
         self.save_if_named()
     }
 
     /// Undoes a human's resignation, or else their last move and any reply. Returns whether there was one.
-    pub(super) fn undo(&mut self) -> Result<bool, Failure> {
+    pub(super) fn undo(&mut self) -> Result<bool> {
         let earlier = &self.game.positions()[..self.game.moves().len() + usize::from(self.game.forfeit().is_some())];
         let Some(moves) = earlier.iter().rposition(|position| self.is_human(position.mover())) else {
             return Ok(false);
@@ -88,7 +88,7 @@ impl Session {
     }
 
     /// Returns an external bot's fault, if there was one.
-    pub(super) fn let_bot_move(&mut self, control: &Control) -> Result<Option<String>, Failure> {
+    pub(super) fn let_bot_move(&mut self, control: &Control) -> Result<Option<String>> {
         self.start_bots()?;
         let Some(bot) = &mut self.bots[self.game.position().mover() as usize] else { return Ok(None) };
         let fault = bot.take_turn(&mut self.game, control)?;
@@ -98,7 +98,7 @@ impl Session {
         self.save_if_named().map(|()| fault)
     }
 
-    pub(crate) fn play_without_screen(&mut self, control: &Control) -> Result<(), Failure> {
+    pub(crate) fn play_without_screen(&mut self, control: &Control) -> Result<()> {
         let (path, mut played) = (self.path.take(), Ok(()));
         while played.is_ok() && self.is_bots_turn() && !control.is_cancelled() {
             played = self.let_bot_move(control).map(|fault| console::warn(fault.as_slice()));

@@ -146,11 +146,8 @@ fn boards(session: &Session, ui: &UiState, number: usize, window: &Window) -> Ve
         look if has_cursor && cell == ui.cursor => look.reverse(),
         look => look,
     });
-    if window.has_two_boards {
-        now.into_iter().zip(next).map(|(left, right)| [left, right].concat()).collect()
-    } else {
-        next
-    }
+    let side_by_side = |(left, right): (Line, Line)| [left, right].concat();
+    if window.has_two_boards { now.into_iter().zip(next).map(side_by_side).collect() } else { next }
 }
 
 fn population_line(game: &Game, number: usize, side: Side, columns: usize) -> Line {

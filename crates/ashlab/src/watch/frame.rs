@@ -2,6 +2,8 @@
 
 use std::io;
 
+use anstyle::RgbColor;
+use anstyle_lossy::rgb_to_xterm;
 use ashlab_core::{Raster, Sample, Viewport};
 use crossterm::style::{Attribute, Color, Print, ResetColor, SetAttribute, SetBackgroundColor, SetForegroundColor};
 use crossterm::terminal::{Clear, ClearType};
@@ -58,23 +60,13 @@ impl Frame {
 
     fn put(&mut self, text: &str, foreground: Sample, background: Sample) -> io::Result<()> {
         if !text.trim().is_empty() && self.colours[0].replace(foreground.colour) != Some(foreground.colour) {
-            let colour = self.colour(foreground.colour);
-            queue!(self.bytes, SetForegroundColor(colour))?;
+            queue!(self.bytes, SetForegroundColor(colour(foreground.colour, self.true_colour)))?;
         }
         if self.colours[1].replace(background.colour) != Some(background.colour) {
-            let colour = self.colour(background.colour);
-            queue!(self.bytes, SetBackgroundColor(colour))?;
+            queue!(self.bytes, SetBackgroundColor(colour(background.colour, self.true_colour)))?;
         }
         self.bytes.extend_from_slice(text.as_bytes());
         Ok(())
-    }
-
-    fn colour(&self, [r, g, b]: [u8; 3]) -> Color {
-        if self.true_colour {
-            Color::Rgb { r, g, b }
-        } else {
-            Color::AnsiValue(anstyle_lossy::rgb_to_xterm(anstyle::RgbColor(r, g, b)).0)
-        }
     }
 
     /// Adds the status and the keys from line `top` on, and returns the whole frame.
@@ -87,4 +79,8 @@ impl Frame {
         }
         Ok(self.bytes)
     }
+}
+
+fn colour([r, g, b]: [u8; 3], true_colour: bool) -> Color {
+    if true_colour { Color::Rgb { r, g, b } } else { Color::AnsiValue(rgb_to_xterm(RgbColor(r, g, b)).0) }
 }

@@ -12,7 +12,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind};
 
 use self::camera::Camera;
 use self::frame::{Frame, STATUS_LINES};
-use crate::Failure;
+use crate::Result;
 use crate::console::briefly;
 use crate::screen::{SIGNAL_POLL, Screen};
 
@@ -27,13 +27,13 @@ const FRAME_WORK: Duration = Duration::from_millis(120);
 /// How long the last generation stays on the screen, unless the run is paused.
 const FINAL_PAUSE: Duration = Duration::from_secs(3);
 
-pub(crate) fn check_terminal() -> Result<(), Failure> {
+pub(crate) fn check_terminal() -> Result<()> {
     let message = "--watch needs a terminal; -o FILE.gif saves an animation";
     if io::stderr().is_terminal() { Ok(()) } else { Err(message.into()) }
 }
 
 /// Returns when the run is done, the user quits, or `control` is cancelled.
-pub(crate) fn watch(run: &mut Run, picture: &PictureOptions, control: &Control) -> Result<(), Failure> {
+pub(crate) fn watch(run: &mut Run, picture: &PictureOptions, control: &Control) -> Result<()> {
     let screen = Screen::enter(false)?;
     let events = screen.events(control)?;
     let camera = Camera::new(picture.view.clone());
@@ -55,7 +55,7 @@ struct Viewer<'a> {
 }
 
 impl Viewer<'_> {
-    fn play(&mut self) -> Result<(), Failure> {
+    fn play(&mut self) -> Result<()> {
         let mut last_step = Instant::now();
         let mut stale = true;
         while !self.control.is_cancelled() {
@@ -94,7 +94,7 @@ impl Viewer<'_> {
         self.speed_log.saturating_sub(FRAME_RATE_LOG)
     }
 
-    fn advance_one_frame(&mut self) -> Result<(), Failure> {
+    fn advance_one_frame(&mut self) -> Result<()> {
         self.step_log = self.step_log.min(self.wanted_step_log());
         let started = Instant::now();
         self.run.advance(Some(BigUint::from(1u8) << self.step_log), self.control)?;
@@ -107,7 +107,7 @@ impl Viewer<'_> {
     }
 
     /// Returns whether to continue.
-    fn press(&mut self, key: KeyEvent) -> Result<bool, Failure> {
+    fn press(&mut self, key: KeyEvent) -> Result<bool> {
         let characters = self.picture_size();
         match key.code {
             _ if self.screen.suspend_on(key)? => {}

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ashlab_core::{Checkpoint, Ensemble, Plan, Rule, Settings, parse_count};
 
-use crate::Failure;
+use crate::Result;
 use crate::commands::parse_values::{count, read, whole};
 use crate::commands::run_options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
 use crate::commands::start_flags::{StartFlags, is_standard_stream};
@@ -95,7 +95,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn plan(&self) -> Result<Plan, Failure> {
+    pub(super) fn plan(&self) -> Result<Plan> {
         let mut plan = Plan::default();
         plan.until_settled = self.until.is_some();
         let default = if plan.until_settled { DEFAULT_SETTLING_CAP } else { DEFAULT_GENERATIONS };
@@ -122,24 +122,19 @@ impl Args {
 
     /// The model's default length, if no other is given. With --until or --watch, only an input's end limits a run.
     pub(super) fn length_of(&self, rule: &Rule) -> Option<u64> {
-        rule.default_generations().filter(|_| {
-            self.generations.is_none() && (self.start.has_inputs() || (self.until.is_none() && !self.watch))
-        })
+        let is_limited = self.start.has_inputs() || (self.until.is_none() && !self.watch);
+        rule.default_generations().filter(|_| self.generations.is_none() && is_limited)
     }
 
-    pub(super) fn ensemble(&self, plan: Plan, settings: &Settings) -> Result<Ensemble, Failure> {
+    pub(super) fn ensemble(&self, plan: Plan, settings: &Settings) -> Result<Ensemble> {
         if self.prints_rle() {
             return Err("-o - prints one run, so it does not go with --runs".into());
         }
-        let mut ensemble = Ensemble::default();
         let (source, default) = (self.source.as_deref(), DEFAULT_GENERATIONS.into());
-        ensemble.setup = self.start.setup(source, &self.soup, &self.generations, default, settings)?;
-        ensemble.runs = read("--runs", &self.runs, count)?.unwrap_or(ensemble.runs);
-        ensemble.every = read("--every", &self.every, count)?;
-        ensemble.outputs = plan.outputs;
-        ensemble.plot = plan.plot;
-        ensemble.picture = plan.picture;
-        Ok(ensemble)
+        let setup = self.start.setup(source, &self.soup, &self.generations, default, settings)?;
+        let runs = read("--runs", &self.runs, count)?.unwrap_or_default();
+        let every = read("--every", &self.every, count)?;
+        Ok(Ensemble { setup, runs, every, outputs: plan.outputs, plot: plan.plot, picture: plan.picture })
     }
 
     pub(super) fn prints_rle(&self) -> bool {

@@ -4,9 +4,9 @@ use ashlab_core::json::EnsembleJson;
 use ashlab_core::{Distribution, Ensemble, Settings, with_commas};
 
 use crate::commands::progress::with_progress;
-use crate::{Failure, console};
+use crate::{Result, console};
 
-pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> Result<(), Failure> {
+pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> Result<()> {
     let (report, interruption) = with_progress(Some("run"), ensemble.runs, |control| ensemble.run(settings, control))?;
     console::warn(&report.warnings);
     let (rule, grid, generation) = (report.example.rule(), report.example.grid(), report.example.generation());
@@ -18,15 +18,10 @@ pub(super) fn main(ensemble: &Ensemble, settings: &Settings, as_json: bool) -> R
             vec![distribution.name.clone(), distribution.mean.to_string(), low, median, high]
         };
         let header = ["series", "mean, with 95% interval", "5%", "median", "95%"].map(String::from).to_vec();
-        format!(
-            "{}rule        {}\ngrid        {grid}\nseed        {}\nruns        {}, to generation {}\n\n{}",
-            console::readings(&report.readings),
-            [vec![rule.to_string()], rule.stored_options()].concat().join(" "),
-            settings.seed,
-            with_commas(report.runs),
-            with_commas(generation),
-            console::table(&[header].into_iter().chain(report.distributions.iter().map(row)).collect::<Vec<_>>(), &[])
-        )
-    })?;
-    Ok(())
+        let rows: Vec<_> = [header].into_iter().chain(report.distributions.iter().map(row)).collect();
+        let rule = [vec![rule.to_string()], rule.stored_options()].concat().join(" ");
+        let runs = format!("{}, to generation {}", with_commas(report.runs), with_commas(generation));
+        let head = format!("rule        {rule}\ngrid        {grid}\nseed        {}\nruns        {runs}", settings.seed);
+        format!("{}{head}\n\n{}", console::readings(&report.readings), console::table(&rows, &[]))
+    })
 }

@@ -12,10 +12,11 @@ use ashlab_core::{Checkpoint, Control, FileGuard, Plan, Run, with_commas};
 use clap::error::ErrorKind;
 
 use self::summary::Summary;
+use super::parse_values::has_extension;
 use crate::console::{self, Progress};
-use crate::{Failure, signals, watch};
+use crate::{Failure, Result, signals, watch};
 
-pub(crate) fn main(args: &Args) -> Result<(), Failure> {
+pub(crate) fn main(args: &Args) -> Result<()> {
     if args.json && args.prints_rle() {
         clap::Error::raw(ErrorKind::ArgumentConflict, "--json and -o - cannot both have standard output\n").exit();
     }
@@ -29,7 +30,7 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     if args.runs.is_some() {
         return ensemble::main(&args.ensemble(plan, &settings)?, &settings, args.json);
     }
-    let pattern = args.start.pattern(args.source.as_deref(), Some(&args.soup), &settings)?;
+    let pattern = args.start.pattern(args.source.as_deref(), &args.soup, &settings)?;
     plan.generations = args.length_of(pattern.rule()).map(Into::into).or(plan.generations);
     let start = pattern.generation().clone();
     let progress = Arc::new(Progress::new(start.clone(), plan.generations.clone().filter(|_| !args.watch)));
@@ -73,10 +74,9 @@ pub(crate) fn main(args: &Args) -> Result<(), Failure> {
     if args.prints_rle() {
         console::stream(|out| summary.report.pattern.write_rle(out))?;
         console::tell(summary.text().trim_end());
-    } else {
-        console::print(&if args.json { summary.json() } else { summary.text() })?;
+        return Ok(());
     }
-    Ok(())
+    console::print(&if args.json { summary.json() } else { summary.text() })
 }
 
 fn control(progress: &Arc<Progress>, verbose: bool) -> Control {
@@ -88,8 +88,7 @@ fn control(progress: &Arc<Progress>, verbose: bool) -> Control {
 
 fn warn_of_endless_csv(plan: &Plan, progress: &Progress) {
     const MANY_ROWS: u32 = 1_000_000_000;
-    let has_csv =
-        plan.outputs.iter().any(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")));
+    let has_csv = plan.outputs.iter().any(|path| has_extension(path, "csv"));
     let rows = plan.generations.as_ref().map(|total| total / plan.every.as_ref().unwrap_or(&1u8.into()));
     if let Some(rows) = rows.filter(|rows| has_csv && !plan.until_settled && *rows > MANY_ROWS.into()) {
         progress.warn(&format!("the CSV would have {} rows; --every spaces them out", console::briefly(&rows)));

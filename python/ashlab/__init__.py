@@ -17,7 +17,7 @@ from ._identity import Identity
 from ._meanfield import FixedPoint, MeanField, meanfield
 from ._options import Soup
 from ._pattern import Pattern
-from ._run import Run
+from ._run_result import Run
 from ._sweep import Sweep, sweep
 from ._universe import Universe
 

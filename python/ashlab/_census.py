@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from . import _ashlab, _executor, _values
+from . import _ashlab, _convert, _executor
+from ._convert import Count, Path
 from ._options import Setup, run_settings
 from ._pattern import Pattern
 from ._progress import Listener, Progress
-from ._values import Count, Path
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -73,8 +73,8 @@ def census(
     With a `checkpoint`, the same call resumes, also with more soups. An `executor` gives the same counts, as in
     `sweep`.
     """
-    number, (width, height) = _values.count(soups, "soups"), _values.sides(size)
-    limit = None if budget is None else _values.count(budget, "budget")
+    number, (width, height) = _convert.count(soups, "soups"), _convert.sides(size)
+    limit = None if budget is None else _convert.count(budget, "budget")
     setup, settings = Setup(None, {"rule": rule, "rules": rules}), run_settings(seed, threads, memory)
     with (
         Progress(progress, "soup", number) as shown,
@@ -84,7 +84,9 @@ def census(
     found = json.loads(core.json)
 
     def find(entry: dict[str, Any]) -> Find:
-        return _values.from_json(Find, entry, pattern=Pattern(entry["rle"], rule=rule, rules=rules, seed=found["seed"]))
+        return _convert.from_json(
+            Find, entry, pattern=Pattern(entry["rle"], rule=rule, rules=rules, seed=found["seed"])
+        )
 
     finds = {sort: list(map(find, found[sort])) for sort in ("longest", "rarest", "first_unsettled")}
-    return _values.from_json(Census, found | finds, _core=core)
+    return _convert.from_json(Census, found | finds, _core=core)

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _ashlab, _files, _values
+from . import _ashlab, _convert, _pictures
+from ._convert import Count, Path
 from ._errors import InputError, warn
 from ._options import Options, Setup, Start, run_settings
 from ._progress import Listener, Progress
 from ._sweep import variation
-from ._values import Count, Path
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -44,12 +44,12 @@ class Fit:
         self._core.write(path)
 
     def _repr_svg_(self) -> str:
-        return _files.file_content("fit.svg", self.plot).decode()
+        return _pictures.file_content("fit.svg", self.plot).decode()
 
 
 def _axis(name: str, values: Any) -> str:
     if isinstance(values, tuple) and len(values) == 2:
-        return f"{name}={':'.join(map(_values.text, values))}"
+        return f"{name}={':'.join(map(_convert.text, values))}"
     if isinstance(values, list) and len(values) == 2:
         warn([f"only the two listed values of {name} are tried; a tuple stands for the range between them"])
     return name if values is None else variation(name, values)
@@ -57,8 +57,8 @@ def _axis(name: str, values: Any) -> str:
 
 def _series_file(name: str, data: Any, generations: Any, file: pathlib.Path) -> str:
     if isinstance(data, str | os.PathLike):
-        return _values.text(data)
-    values = _values.numbers(data, f"the series {name!r}")
+        return _convert.text(data)
+    values = _convert.numbers(data, f"the series {name!r}")
     if values.ndim != 1:
         raise InputError(f"the series {name!r} has one value for each generation, not the shape {values.shape}")
     index = generations if generations is not None else getattr(data, "index", None)
@@ -73,7 +73,7 @@ def _series_file(name: str, data: Any, generations: Any, file: pathlib.Path) -> 
 def _map_file(data: Any, file: pathlib.Path) -> Path:
     if isinstance(data, str | os.PathLike):
         return data
-    values = _values.numbers(data, "the map").astype(float)
+    values = _convert.numbers(data, "the map").astype(float)
     if values.ndim != 2:
         raise InputError(f"a map is rows by columns, not of the shape {values.shape}")
     np.savetxt(file, values, "%.9g", ",")
@@ -110,17 +110,17 @@ def fit(
     if (observed is None) == (map is None) or (map is None) != (generations is None):
         raise InputError("give either observed series, or a map and its generations")
     settings = run_settings(seed, threads, memory)
-    varied = [_axis(*named) for named in _values.named(vary, "vary").items()]
-    setup, series = Setup(start, options, settings["seed"]), _values.named(observed, "observed")
+    varied = [_axis(*named) for named in _convert.named(vary, "vary").items()]
+    setup, series = Setup(start, options, settings["seed"]), _convert.named(observed, "observed")
     steps = series.pop("generation", None)
-    with _files.temporary_folder() as folder, Progress(progress, "step", PROGRESS_STEPS) as shown:
+    with _pictures.temporary_folder() as folder, Progress(progress, "step", PROGRESS_STEPS) as shown:
         files = (folder / f"series-{place}.csv" for place in range(len(series)))
         evidence = {
             "series": [(name, _series_file(name, data, steps, next(files))) for name, data in series.items()],
             "map": None if map is None else (states, _map_file(map, folder / "map.csv")),
-            "generations": _values.count(generations or 0, "generations"),
+            "generations": _convert.count(generations or 0, "generations"),
             "hold_out": hold_out,
         }
-        core = _ashlab.fit(setup.spec, settings, varied, evidence, _values.count(runs, "runs", 1), shown)
+        core = _ashlab.fit(setup.spec, settings, varied, evidence, _convert.count(runs, "runs", 1), shown)
     found = json.loads(core.json)
-    return _values.from_json(Fit, found, params=found["parameters"], readings=found["read"], _core=core)
+    return _convert.from_json(Fit, found, params=found["parameters"], readings=found["read"], _core=core)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 import numpy as np
 
-from . import _ashlab, _files, _values
+from . import _ashlab, _convert, _pictures
+from ._convert import Count, Path
 from ._errors import InputError
 from ._options import Start, run_settings
 from ._pattern import Pattern
 from ._progress import Listener, Progress
-from ._values import Count, Path
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -44,7 +44,7 @@ def _game_settings(mode: str, terms: Terms) -> dict[str, Any]:
     if unknown := sorted(terms.keys() - Terms.__annotations__.keys()):
         raise TypeError(f"a game has no setting {unknown[0]!r}")
     start, tokens = terms.get("start"), terms.get("tokens")
-    settings = {name: _values.text(value) for name, value in terms.items() if name in TEXT_SETTINGS}
+    settings = {name: _convert.text(value) for name, value in terms.items() if name in TEXT_SETTINGS}
     board: Any = start
     if start is not None and not (isinstance(start, str) and start.isalpha()):
         pattern = start if isinstance(start, Pattern) else Pattern(start, rule="p2life")
@@ -55,7 +55,7 @@ def _game_settings(mode: str, terms: Terms) -> dict[str, Any]:
         "quick": bool(terms.get("quick")),
         "terms": list(settings.items()),
         "start": board,
-        "tokens": None if tokens is None else _values.count(tokens, "tokens", bits=32),
+        "tokens": None if tokens is None else _convert.count(tokens, "tokens", bits=32),
     }
 
 
@@ -64,7 +64,7 @@ def _cells(cells: Cells) -> list[list[int]]:
         pairs = [(x, y) for x, y in cells]
     except (TypeError, ValueError):
         raise InputError(f"a move is a text, or a list of (x, y) pairs, not {cells!r:.60}") from None
-    return [[_values.count(along, "a coordinate", bits=32) for along in pair] for pair in pairs]
+    return [[_convert.count(along, "a coordinate", bits=32) for along in pair] for pair in pairs]
 
 
 class Position:
@@ -237,7 +237,7 @@ class Game:
     def undo(self, moves: int = 1) -> None:
         """Takes back some moves. A resignation counts as one."""
         made = len(self.moves) + self._core.is_given_up()
-        if (number := _values.count(moves, "moves")) > made:
+        if (number := _convert.count(moves, "moves")) > made:
             raise InputError(f"only {made} moves have been made")
         if number > 0:
             self._core.undo_to(made - number)
@@ -254,7 +254,7 @@ class Game:
         self._core.save(path, os.fspath(path).lower().endswith(".gif"))
 
     def _repr_html_(self) -> str:
-        return _files.animation(_files.file_content("game.gif", self.save), repr(self))
+        return _pictures.animation(_pictures.file_content("game.gif", self.save), repr(self))
 
     def __repr__(self) -> str:
         return f"<Game of {self.position.mode} after {len(self.moves)} moves: {self.outcome or 'unfinished'}>"
@@ -309,9 +309,9 @@ def match(
 
     If a player is a function, games are played one at a time, unless `threads` says otherwise.
     """
-    number, has_function = _values.count(games, "games"), callable(first) or callable(second)
+    number, has_function = _convert.count(games, "games"), callable(first) or callable(second)
     settings = run_settings(seed, 1 if threads is None and has_function else threads)
     players = _player_spec(first), _player_spec(second)
     with Progress(progress, "game", number) as shown:
         found = _ashlab.contest(*players, _game_settings(mode, terms), number, settings, shown)
-    return _values.from_json(Match, found)
+    return _convert.from_json(Match, found)

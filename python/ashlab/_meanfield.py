@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from . import _ashlab, _files, _values
+from . import _ashlab, _convert, _pictures
+from ._convert import Count, Path
 from ._options import Setup, run_settings
-from ._values import Count, Path
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -62,7 +62,7 @@ class MeanField:
         self._core.plot(path, run_settings(seed))
 
     def _repr_svg_(self) -> str:
-        return _files.file_content("map.svg", lambda path: self.plot(path, seed=1)).decode()
+        return _pictures.file_content("map.svg", lambda path: self.plot(path, seed=1)).decode()
 
 
 def meanfield(
@@ -77,11 +77,11 @@ def meanfield(
 
     core = _ashlab.MeanField(Setup(None, {"rule": rule, "params": params, "update": update, "rules": rules}).spec)
     found = json.loads(core.json)
-    return _values.from_json(
+    return _convert.from_json(
         MeanField,
         found,
         maximum=(found["maximum"]["density"], found["maximum"]["next"]),
-        fixed_points=[_values.from_json(FixedPoint, point) for point in found["fixed_points"]],
+        fixed_points=[_convert.from_json(FixedPoint, point) for point in found["fixed_points"]],
         terms={(term["p"], term["q"]): Fraction(term["coefficient"]) for term in found["terms"]},
         _core=core,
     )

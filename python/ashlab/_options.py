@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, Union
 
 import numpy as np
 
-from . import _ashlab, _graphs, _values
+from . import _ashlab, _convert, _graphs
+from ._convert import Count, Path
 from ._errors import InputError
 from ._start_options import StartOptions
-from ._values import Count, Path
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -58,9 +58,9 @@ def run_settings(
     seed: Count | None, threads: int | None = None, memory: Count | None = None, engine: str = "auto"
 ) -> dict[str, Any]:
     return {
-        "seed": _ashlab.random_seed() if seed is None else _values.count(seed, "seed"),
-        "threads": None if threads is None else _values.count(threads, "threads", 1, 32),
-        "memory": memory if memory is None or isinstance(memory, str) else str(_values.count(memory, "memory")),
+        "seed": _ashlab.random_seed() if seed is None else _convert.count(seed, "seed"),
+        "threads": None if threads is None else _convert.count(threads, "threads", 1, 32),
+        "memory": memory if memory is None or isinstance(memory, str) else str(_convert.count(memory, "memory")),
         "engine": engine,
     }
 
@@ -97,12 +97,12 @@ def _pairs(name: str, value: Any) -> list[tuple[str, str]]:
     if _KINDS[name] == "switch" or value is None:
         return [(name, "")] if value else []
     if isinstance(value, str | os.PathLike | Real) and not isinstance(value, bool):
-        return [(name, _values.text(value))]
+        return [(name, _convert.text(value))]
     if _KINDS[name] == "value":
         raise TypeError(f"{name} takes a string or a number, not {type(value).__name__}")
     if isinstance(value, Mapping):
-        return [(name, f"{key}={_values.text(item)}") for key, item in value.items()]
-    return [(name, _values.text(item)) for item in value]
+        return [(name, f"{key}={_convert.text(item)}") for key, item in value.items()]
+    return [(name, _convert.text(item)) for item in value]
 
 
 def _is_file_content(text: str) -> bool:
@@ -128,7 +128,7 @@ class Setup:
         graph = None if grid is None or isinstance(grid, str) else _graphs.graph(grid)
         if graph and options.get("directed"):
             raise InputError("directed is for an edge list; a graph or a matrix says that itself")
-        params, fields, inputs = (_values.named(options.get(name), name) for name in _MAPPINGS)
+        params, fields, inputs = (_convert.named(options.get(name), name) for name in _MAPPINGS)
         self.nodes: Nodes = graph.nodes if graph else start._nodes if isinstance(start, Pattern) and not grid else None
         attachments = _rule_file(options.get("rule"))
         given: dict[str, Any] = dict(options)
@@ -144,7 +144,7 @@ class Setup:
             "input_arrays": [],
         }
         self._has_rule_or_grid = any(given.get(name) for name in ("rule", "grid"))
-        self.spec["options"] += [("set", f"{name}={_values.text(value)}") for name, value in params.items()]
+        self.spec["options"] += [("set", f"{name}={_convert.text(value)}") for name, value in params.items()]
         self._add("input", {name: self._series(name, data) for name, data in inputs.items()})
         if not isinstance(start, Pattern | None):
             self.spec |= self._start(start)
@@ -154,7 +154,7 @@ class Setup:
             raise InputError("invert is for a picture in a file")
         self._add("field", {name: self._field(name, data) for name, data in fields.items()})
 
-    def _add(self, option: str, data: Mapping[str, str | _values.Array]) -> None:
+    def _add(self, option: str, data: Mapping[str, str | _convert.Array]) -> None:
         self.spec["options"] += [(option, f"{name}={file}") for name, file in data.items() if isinstance(file, str)]
         self.spec[f"{option}_arrays"] = [(name, array) for name, array in data.items() if not isinstance(array, str)]
 
@@ -166,7 +166,7 @@ class Setup:
 
     def _start(self, start: Any) -> dict[str, Any]:
         if isinstance(start, Soup):
-            return {"soup": ([] if start.size is None else _values.sides(start.size, 3), start.density)}
+            return {"soup": ([] if start.size is None else _convert.sides(start.size, 3), start.density)}
         if hasattr(start, "is_directed"):
             raise TypeError("a graph is not a start: give it as grid=")
         if isinstance(start, str) and _is_file_content(start):
@@ -176,37 +176,37 @@ class Setup:
         if isinstance(start := _by_node(start), Mapping) and (nodes := self._known_nodes()):
             return {"start": self.states(start, nodes, self._blank().state_names())}
         if isinstance(start, Mapping | Set):
-            return {"start": _values.cell_list(start)}
-        shape, states = _values.states(start)
+            return {"start": _convert.cell_list(start)}
+        shape, states = _convert.states(start)
         if len(shape) > 2 and not self._has_rule_or_grid:
             hint = "a rule or a grid of as many dimensions, such as rule='4555'"
             raise InputError(f"an array of the shape {shape} needs {hint}")
         return {"start": (shape, states) if states else []}
 
     @staticmethod
-    def states(given: Any, nodes: Nodes, names: list[str]) -> _values.Array:
+    def states(given: Any, nodes: Nodes, names: list[str]) -> _convert.Array:
         """An array, or each node's state by its name or number."""
         if not isinstance(given := _by_node(given), Mapping):
-            return _values.states(given)
+            return _convert.states(given)
         if unknown := [state for state in given.values() if isinstance(state, str) and state not in names]:
             raise InputError(f"the rule has no state {unknown[0]!r}, only {', '.join(names)}")
         listed = _graphs.in_order(given, nodes, 0)
-        return _values.states([names.index(state) if isinstance(state, str) else state for state in listed])
+        return _convert.states([names.index(state) if isinstance(state, str) else state for state in listed])
 
-    def _field(self, name: str, data: Any) -> str | _values.Array:
+    def _field(self, name: str, data: Any) -> str | _convert.Array:
         if isinstance(data, str | os.PathLike):
-            return _values.text(data)
+            return _convert.text(data)
         if isinstance(data := _by_node(data), Mapping):
             data = _graphs.in_order(data, self._known_nodes(), float("nan"))
         elif isinstance(data, Real):
             data = np.full(self._blank().shape() or (1, 1), data)
-        return _values.reals(data, f"the field {name!r}")
+        return _convert.reals(data, f"the field {name!r}")
 
     @staticmethod
-    def _series(name: str, data: Any) -> str | _values.Array:
+    def _series(name: str, data: Any) -> str | _convert.Array:
         if isinstance(data, str | os.PathLike):
-            return _values.text(data)
-        shape, values = _values.reals(data, f"the input {name!r}", np.float64)
+            return _convert.text(data)
+        shape, values = _convert.reals(data, f"the input {name!r}", np.float64)
         if len(shape) != 1:
             raise InputError(f"the input {name!r} has one value for each generation, not the shape {shape}")
         return shape, values

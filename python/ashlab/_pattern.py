@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
-from . import _ashlab, _files, _values
+from . import _ashlab, _convert, _pictures
+from ._convert import Count, Path
 from ._errors import InputError, UnsupportedError
-from ._files import Picture
 from ._identity import Identity
 from ._options import Nodes, Options, Setup, Start, as_start, run_settings
+from ._pictures import Picture
 from ._progress import Progress
-from ._values import Count, Path
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -167,12 +167,12 @@ class Pattern:
 
     def identify(self, budget: Count | None = None) -> Identity:
         """Classifies it by running up to `budget` generations (100,000 by default). It never guesses."""
-        limit = None if budget is None else _values.count(budget, "budget")
+        limit = None if budget is None else _convert.count(budget, "budget")
         summary, found = self._core.identify(limit, run_settings(self._seed))
-        return _values.from_json(Identity, found, summary=summary)
+        return _convert.from_json(Identity, found, summary=summary)
 
     def __getitem__(self, generations: Count) -> Pattern:
-        number = _values.count(generations, "generations", bits=None)
+        number = _convert.count(generations, "generations", bits=None)
         universe = _ashlab.Universe(Setup(self, {}).spec, run_settings(self._seed))
         if number >> 64 or not universe.step_briefly(number):
             with Progress(None, "gen", number, self.generation) as progress:
@@ -200,7 +200,7 @@ class Pattern:
 
     def crop(self, x: int, y: int, width: int, height: int) -> Pattern:
         """Only the cells inside a rectangle."""
-        return self._with(self._flat().within(_values.rectangle((x, y, width, height))))
+        return self._with(self._flat().within(_convert.rectangle((x, y, width, height))))
 
     def __or__(self, other: Pattern) -> Pattern:
         return self._with(self._core.blended(other._core, "|")) if isinstance(other, Pattern) else NotImplemented
@@ -229,7 +229,7 @@ class Pattern:
 
         `view` is the x, y, width and height of another rectangle.
         """
-        shape, states = self._core.array(None if view is None else _values.rectangle(view))
+        shape, states = self._core.array(None if view is None else _convert.rectangle(view))
         return np.frombuffer(states, np.uint8).reshape(shape)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
@@ -254,7 +254,7 @@ class Pattern:
         if os.fspath(path).lower().endswith(".gif"):
             raise UnsupportedError("an animation is of a run: Universe(pattern).run(100).save(path)")
         if picture:
-            plan = _files.plan(picture, outputs=[path])
+            plan = _pictures.plan(picture, outputs=[path])
             self._core.run(0, False, plan, run_settings(self._seed), Progress(False, ""))
         else:
             self._core.save(path)
@@ -266,7 +266,7 @@ class Pattern:
         return {"cell_size": min(20, NOTEBOOK_PIXELS // max(sides))} if is_plain else {}
 
     def _repr_png_(self) -> bytes:
-        return _files.file_content("pattern.png", lambda path: self.save(path, **self._notebook_picture()))
+        return _pictures.file_content("pattern.png", lambda path: self.save(path, **self._notebook_picture()))
 
     def __repr__(self) -> str:
         name, where = f" {self.name!r}" if self.name else "", f"{self.rule} on {self.grid}"

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _ashlab, _executor, _files, _values
+from . import _ashlab, _convert, _executor, _pictures
+from ._convert import Count, Path
 from ._errors import FileError, InputError
 from ._options import Options, Setup, Start, run_settings
 from ._progress import Listener, Progress
-from ._values import Count, Path
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -33,7 +33,7 @@ def variation(name: str, values: Any) -> str:
     if name == "grid" and isinstance(values, Iterable) and not all(isinstance(grid, str) for grid in values):
         hint = "sweep each graph in turn, or name its edge list as graph:FILE"
         raise InputError(f"only grids with names can be varied: {hint}")
-    listed = [_values.text(value) for value in (values if isinstance(values, Iterable) else [values])]
+    listed = [_convert.text(value) for value in (values if isinstance(values, Iterable) else [values])]
     if not listed or any(";" in value for value in listed):
         raise InputError(f"{name} needs at least one value, and none may have a semicolon")
     return f"{name}={';'.join(listed)};"
@@ -119,7 +119,7 @@ class Sweep:
 
     def _repr_svg_(self) -> str | None:
         can_plot = len(self._groups[0]["values"]) in (1, 2)
-        return _files.file_content("sweep.svg", self.plot).decode() if can_plot else None
+        return _pictures.file_content("sweep.svg", self.plot).decode() if can_plot else None
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.runs:,} runs from seed {self.seed}>"
@@ -151,13 +151,13 @@ def sweep(
     Rows are appended to the `.csv` file `output` as they finish, and the same call finishes an interrupted sweep. An
     `executor` of `concurrent.futures`, such as Dask's, gives the very same rows. Its workers need ashlab, and no file.
     """
-    varied = [variation(name, values) for name, values in _values.named(vary, "vary").items()]
-    length = None if generations is None else _values.count(generations, "generations")
+    varied = [variation(name, values) for name, values in _convert.named(vary, "vary").items()]
+    length = None if generations is None else _convert.count(generations, "generations")
     if length is None and until_settled and not options.get("inputs"):
         length = DEFAULT_SETTLING_CAP
-    settings, repeats = run_settings(seed, threads, memory, engine), _values.count(runs, "runs", 1)
+    settings, repeats = run_settings(seed, threads, memory, engine), _convert.count(runs, "runs", 1)
     setup = Setup(start, options, settings["seed"])
-    with _files.temporary_folder() as folder, Progress(progress, "run") as shown:
+    with _pictures.temporary_folder() as folder, Progress(progress, "run") as shown:
         file = folder / "rows.csv" if output is None else pathlib.Path(output)
         with _executor.campaign(repeats, file, seed is None, executor) as campaign:
             core = _ashlab.sweep(setup.spec, settings, campaign, varied, (length, bool(until_settled)), shown.of)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _ashlab, _files, _values
+from . import _ashlab, _convert, _pictures
+from ._convert import Count
 from ._errors import InputError, LimitError
 from ._options import Options, Setup, Start, as_start, run_settings
 from ._pattern import Pattern
 from ._progress import Listener, Progress
-from ._run import Run
-from ._values import Count
+from ._run_result import Run
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -29,12 +29,12 @@ def _replaced(pattern: Pattern, cells: Any, view: Sequence[int] | None) -> Patte
     shape, states = Setup.states(cells, pattern.nodes, pattern.states)
     if view is None and pattern._core.shape():
         return pattern._with(pattern._core.with_array(shape, states))
-    frame = _values.rectangle(view or pattern.bounds or (0, 0, 1, 1))
+    frame = _convert.rectangle(view or pattern.bounds or (0, 0, 1, 1))
     if len(shape) != 2 or (view and shape != (frame[3], frame[2])):
         raise InputError(f"the array has the shape {shape}, and must be rows by columns, of any view")
     array = np.frombuffer(states, np.uint8).reshape(shape)
     live = {(frame[0] + x, frame[1] + y): array[y, x] for y, x in np.argwhere(array).tolist()}
-    return pattern._with((pattern - pattern.crop(*frame))._core.with_cells(_values.cell_list(live)))
+    return pattern._with((pattern - pattern.crop(*frame))._core.with_cells(_convert.cell_list(live)))
 
 
 class Universe:
@@ -126,7 +126,7 @@ class Universe:
         """Advances by some generations, without recording anything."""
         if type(generations) is int and 0 <= generations < 1 << 32 and self._core.step_briefly(generations):
             return
-        number = _values.count(generations, "generations", bits=None)
+        number = _convert.count(generations, "generations", bits=None)
         with Progress(progress, "gen", number, self.generation) as shown:
             self._core.step(number, shown)
 
@@ -135,9 +135,9 @@ class Universe:
 
         On the plane, ships that escape are ignored. After Ctrl-C the universe is as it was.
         """
-        number, start = _values.count(most, "most", bits=None), self.pattern
+        number, start = _convert.count(most, "most", bits=None), self.pattern
         with Progress(progress, "gen", number, start.generation) as shown:
-            end, has_settled = start._core.run(number, True, _files.plan({}), self._settings, shown)
+            end, has_settled = start._core.run(number, True, _pictures.plan({}), self._settings, shown)
         self._load(start._with(end), {})
         return has_settled
 
@@ -153,8 +153,8 @@ class Universe:
         """
         if (wanted := self._core.default_generations() if generations is None else generations) is None:
             raise InputError("say how many generations to run")
-        number, start = _values.count(wanted, "generations", bits=None), self.pattern
-        stride = max(1, -(-number // DEFAULT_ROWS)) if every is None else _values.count(every, "every", 1, None)
+        number, start = _convert.count(wanted, "generations", bits=None), self.pattern
+        stride = max(1, -(-number // DEFAULT_ROWS)) if every is None else _convert.count(every, "every", 1, None)
         run = Run(self._trace(number, stride, progress))
         run.start, run._settings = start, self._settings
         return run

@@ -5,9 +5,9 @@
 
 use ashlab_base::{Error, Result};
 
-use crate::ash::{Ash, DEFAULT_PERIOD};
 use crate::growth::{self, Emitter, Search};
 use crate::object_runner::Analyzer;
+use crate::prove_settled::{Ash, DEFAULT_PERIOD};
 use crate::shape::{Point, Shape};
 
 /// The first check is at this generation, and each later one a quarter further on.

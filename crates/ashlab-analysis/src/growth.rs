@@ -10,9 +10,9 @@ use std::sync::Arc;
 use ashlab_base::Result;
 use itertools::Itertools;
 
-use crate::ash::{DEFAULT_PERIOD, Piece, tally};
 use crate::cycle::MovingBox;
 use crate::object_runner::Analyzer;
+use crate::prove_settled::{DEFAULT_PERIOD, Piece, tally};
 use crate::shape::{Point, Shape, union};
 
 /// An engine's period is searched for among this many multiples of the population's period.

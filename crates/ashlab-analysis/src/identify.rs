@@ -7,11 +7,11 @@ use ashlab_format::{Pattern, library_entries};
 use ashlab_grid::{CellStates, CellsBuilder, Grid};
 use ashlab_run::Settings;
 
-use crate::ash::{Ash, common_period, tally};
 use crate::classify_outcome::{Fate, classify};
 use crate::cycle::Cycle;
 use crate::identity_report::{Identity, Kind, Tally, name_of};
 use crate::object_runner::{Analyzer, MAX_CELLS};
+use crate::prove_settled::{Ash, common_period, tally};
 use crate::separation::separate;
 use crate::shape::{Orientation, Point, Shape};
 use crate::{Features, apgcode, identify_bounded, identity_picture};

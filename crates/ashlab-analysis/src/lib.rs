@@ -1,10 +1,10 @@
 //! Identifies patterns, takes censuses and enumerates collisions.
 //!
-//! Everything builds on one proof, in `ash`, that a shape has become objects which never meet again. `classify` runs
-//! one pattern until that holds or it grows regularly. `census` and `collide` do so for many, and count the objects.
+//! Everything builds on one proof, in `prove_settled`, that a shape has become objects which never meet again.
+//! `classify_outcome` runs one pattern until that holds or it grows regularly. `census` and `collide` do so for many,
+//! and count the objects.
 
 mod apgcode;
-mod ash;
 mod census;
 mod classify_outcome;
 mod collide;
@@ -19,8 +19,9 @@ mod identity_picture;
 mod identity_report;
 pub mod json;
 mod object_runner;
+mod pattern_filter;
 mod predict_settling;
-mod query;
+mod prove_settled;
 mod separation;
 mod shape;
 mod union_find;
@@ -33,5 +34,5 @@ pub use identify::Inquiry;
 pub use identify_files::Survey;
 pub use identity_report::{Identity, Kind, Tally, or_empty};
 pub use json::IdentityJson;
+pub use pattern_filter::Query;
 pub use predict_settling::{check_grid_settles, predict_settling};
-pub use query::Query;

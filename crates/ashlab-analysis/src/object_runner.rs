@@ -14,7 +14,7 @@ use ashlab_rule::{Rule, Tiling, UpdateOrder};
 use ashlab_run::Settings;
 use num_bigint::BigUint;
 
-use crate::ash::PieceCache;
+use crate::prove_settled::PieceCache;
 use crate::shape::{self, Point, Shape};
 
 /// The most cells in a shape, and in all phases of a cycle together.

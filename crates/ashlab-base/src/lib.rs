@@ -4,6 +4,7 @@
 
 mod binary;
 mod cancel_and_progress;
+pub mod clean_pasted_text;
 mod error;
 mod files;
 mod hint;
@@ -14,7 +15,6 @@ mod number;
 mod quoting;
 mod random;
 pub mod text;
-pub mod typography;
 
 pub use self::binary::*;
 pub use self::cancel_and_progress::*;

@@ -56,7 +56,7 @@ pub fn check_is_text(start: &[u8]) -> Result<()> {
 pub fn decode_str(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let is_packed = bytes.starts_with(&GZIP_MAGIC);
     let text = if is_packed { transcoded(&gunzip(bytes)?).into_owned().into() } else { transcoded(bytes) };
-    if is_binary(text.as_bytes()) { Err(binary(bytes)) } else { Ok(crate::typography::plain(text)) }
+    if is_binary(text.as_bytes()) { Err(binary(bytes)) } else { Ok(crate::clean_pasted_text::plain(text)) }
 }
 
 /// The same as bytes, for the formats that are ASCII outside their comments.

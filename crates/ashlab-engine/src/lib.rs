@@ -5,9 +5,9 @@ mod cycle_skipping;
 mod dense;
 mod engine_choice;
 mod engine_switching;
-mod general;
 mod hashlife;
 pub mod kernel;
+mod models_and_graphs;
 mod tiles;
 mod workers;
 
@@ -16,7 +16,7 @@ use ashlab_grid::{CellStates, FieldValues, Grid, Size, World};
 use ashlab_rule::Rule;
 pub use cycle::CycleDetector;
 pub use engine_choice::{Choice, EngineKind};
-pub use general::cluster_sizes;
+pub use models_and_graphs::cluster_sizes;
 use num_bigint::BigUint;
 pub use tiles::ReusableTiles;
 pub use workers::Workers;
@@ -94,8 +94,8 @@ pub fn build(context: &Context, wanted: EngineKind, rule: &Rule, world: &World) 
     let choice = engine_choice::choose(wanted, rule, &context.kernel, grid)?;
     let engine: Box<dyn Engine> = match (choice.kind, grid.size()) {
         (EngineKind::General, Some(size)) => {
-            general::check_room(context.budget, rule, grid)?;
-            Box::new(general::General::new(context, rule, world, size.centred())?)
+            models_and_graphs::check_room(context.budget, rule, grid)?;
+            Box::new(models_and_graphs::General::new(context, rule, world, size.centred())?)
         }
         (_, Some(size)) => {
             dense::check_room(context.budget, size.centred(), rule.planes(), rule.reach())?;
@@ -121,7 +121,7 @@ pub fn build(context: &Context, wanted: EngineKind, rule: &Rule, world: &World) 
 /// Refuses at once a grid, or a filled rectangle of the plane, that cannot fit in the budget.
 pub fn check_room(budget: Budget, rule: &Rule, grid: &Grid, filled: Size) -> Result<()> {
     if engine_choice::needs_general_engine(rule).is_some() && grid.size().is_some() {
-        return general::check_room(budget, rule, grid);
+        return models_and_graphs::check_room(budget, rule, grid);
     } else if *grid == Grid::PLANE && rule.reach() == 1 {
         return tiles::check_room(budget, filled, rule.planes());
     }

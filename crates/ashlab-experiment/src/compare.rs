@@ -4,7 +4,7 @@ use ashlab_base::{Control, Error, Result};
 use ashlab_format::render::{Curve, Panel, Plot, Style};
 use ashlab_run::{Settings, Setup};
 
-use crate::run_record::Record;
+use crate::run_measurements::Record;
 use crate::statistics::Moments;
 use crate::{Group, Summary, Sweep, Variation};
 

@@ -12,11 +12,11 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::fingerprint;
 use crate::measured_run::RunLength;
-use crate::run_record::{self, Record};
+use crate::run_measurements::{self, Record};
 use crate::sweep_file::{self, RowStatus, SweepFile};
 use crate::sweep_summary::Summary;
 use crate::sweep_version_1::differs_from_version_1;
-use crate::variation::{MAX_POINTS, Variation, with_values};
+use crate::varied_values::{MAX_POINTS, Variation, with_values};
 
 /// How often the population of a run is sampled for its mean.
 pub(crate) const SAMPLES: u64 = 16;
@@ -150,7 +150,7 @@ impl Sweep {
             fingerprint::digest(&start, start.soup.or(self.setup.soup), &mut hasher)?;
             Universe::new(start.redraw(settings)?, settings)?;
             let rule = start.pattern.rule();
-            let (columns, outputs) = (run_record::columns(rule), rule.output_names());
+            let (columns, outputs) = (run_measurements::columns(rule), rule.output_names());
             let is_taken =
                 |name: &&String| *name == "job" || columns.iter().filter(|column| column == name).count() > 1;
             if let Some(clash) = outputs.iter().find(is_taken) {
@@ -169,7 +169,7 @@ impl Sweep {
                 0 => *shared = own,
                 _ => shared.retain(|name| own.contains(name)),
             };
-            let fields = if run_record::has_only_fields(rule) { rule.field_names() } else { Vec::new() };
+            let fields = if run_measurements::has_only_fields(rule) { rule.field_names() } else { Vec::new() };
             keep_shared(&mut summary.totals, fields.iter().map(|name| format!("total_{name}")).collect());
             keep_shared(&mut summary.outputs, outputs[rule.input_names().len()..].to_vec());
             keep_shared(&mut common, fingerprint::describe(&start, self.setup.source.as_ref()));
@@ -252,15 +252,19 @@ impl Sweep {
         let mut known = HashMap::new();
         let mut is_outdated = |point: u64, record: &[String]| {
             let faults = |Start { pattern, .. }| {
-                (run_record::has_only_fields(pattern.rule()), differs_from_version_1(&pattern, self.setup.generations))
+                (
+                    run_measurements::has_only_fields(pattern.rule()),
+                    differs_from_version_1(&pattern, self.setup.generations),
+                )
             };
             let find_faults = || self.start_at(point, settings.seed).map(faults).unwrap_or_default();
             let (has_only_fields, differs) = *known.entry(point).or_insert_with(find_faults);
             // Version 1 called each run of a model that has only fields extinct.
             differs || (has_only_fields && record.iter().any(|field| field == "extinct"))
         };
-        let is_valid =
-            |field: &str| field.is_empty() || field.parse::<f64>().is_ok() || run_record::OUTCOMES.contains(&field);
+        let is_valid = |field: &str| {
+            field.is_empty() || field.parse::<f64>().is_ok() || run_measurements::OUTCOMES.contains(&field)
+        };
         let check_row = |fields: Vec<String>, is_first_version: bool| {
             let (job, record) = (summary.runs, fields.get(1 + self.varied.len()..).unwrap_or_default());
             let values = self.values(job / self.runs);
@@ -330,7 +334,7 @@ pub(crate) struct PointRunner {
 
 impl PointRunner {
     pub(crate) fn new(start: Start, length: RunLength, columns: &[String]) -> Self {
-        let own = run_record::columns(start.pattern.rule());
+        let own = run_measurements::columns(start.pattern.rule());
         Self { start, length, places: columns.iter().map(|column| own.iter().position(|own| own == column)).collect() }
     }
 

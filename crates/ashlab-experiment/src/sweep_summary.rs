@@ -7,9 +7,9 @@ use ashlab_format::Reading;
 use ashlab_format::render::{Axis, Content, Curve, Panel, Plot, Style};
 use rustc_hash::FxHashMap;
 
-use crate::run_record::OUTCOMES;
+use crate::run_measurements::OUTCOMES;
 use crate::statistics::{Estimate, Moments};
-use crate::variation::Variation;
+use crate::varied_values::Variation;
 
 const SETTLED_AT: &str = "settled_at";
 

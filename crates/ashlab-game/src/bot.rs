@@ -10,7 +10,7 @@ use ashlab_engine::kernel::game_boards::Change;
 use crate::candidate_moves::{Breadth, Candidates};
 use crate::evaluation::{Evaluator, Weights};
 use crate::moves::Move;
-use crate::position::{Cell, Position, cells_of};
+use crate::rules_and_position::{Cell, Position, cells_of};
 use crate::search::{Limit, Search};
 use crate::settings::{Mode, number_in, one_of};
 

@@ -7,7 +7,7 @@ use ashlab_engine::kernel::game_boards::{Change, LANES, MAX_SIDE};
 
 use crate::evaluation::{Evaluator, ScoredMove};
 use crate::moves::Move;
-use crate::position::{Position, cells_of};
+use crate::rules_and_position::{Position, cells_of};
 
 /// How many partial moves, single changes and finished moves the beam search keeps.
 #[derive(Clone, Copy, Debug)]

@@ -7,7 +7,7 @@ use ashlab_engine::kernel::game_boards::Tokens;
 use ashlab_format::Pattern;
 use ashlab_grid::{CellStates, CellsBuilder, Grid, Size};
 
-use crate::position::{Cell, Position};
+use crate::rules_and_position::{Cell, Position};
 use crate::settings::{Mode, Terms, one_of};
 
 const DEFAULT_PLACED: usize = 20;

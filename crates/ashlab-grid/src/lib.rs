@@ -15,7 +15,7 @@ mod random_graph;
 mod region;
 mod sparse_rows;
 mod topology;
-mod world;
+mod world_state;
 
 pub use cell_states::CellStates;
 pub use dense_board::{Board, RowLayout};
@@ -29,4 +29,4 @@ pub use quadtree::{
 pub use region::{MAX_COORDINATE, Rect, Region, Size};
 pub use sparse_rows::{Cells, CellsBuilder, MAX_PLANES, for_each_state, live_cells, word_at};
 pub use topology::{Grid, Surface};
-pub use world::{FieldValues, World};
+pub use world_state::{FieldValues, World};

@@ -3,19 +3,19 @@
 //! Nothing here has a socket, a thread, a file or a clock. A transport supplies those, and runs the long jobs that a
 //! session returns. The messages are private to the pages that come with the same release.
 
+mod allowed_files;
 pub mod catalogue;
 pub mod explore;
 pub mod lessons;
 pub mod matches;
 pub mod protocol;
-mod rule_folders;
-mod saved;
+mod saved_pattern;
 mod thumbnail;
 #[cfg(feature = "typescript")]
 pub mod typescript;
 mod wording;
 
-pub use saved::SavedPattern;
+pub use saved_pattern::SavedPattern;
 
 /// Any error. Those of the library keep their type, so that their hints can be worded for the page.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;

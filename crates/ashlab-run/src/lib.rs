@@ -4,7 +4,6 @@
 //! [`Universe::run`] advances it and calls an [`Observer`].
 
 mod animation;
-mod cell_source;
 mod checkpoint;
 mod experiment_setup;
 mod recorders;
@@ -14,11 +13,11 @@ mod run_loop;
 mod run_plan;
 mod series;
 mod soup;
+mod start_data;
 mod start_option_kinds;
 mod start_spec;
 mod universe;
 
-pub use cell_source::{Attachment, Edges, Source};
 pub use checkpoint::{Checkpoint, CheckpointWriter};
 pub use experiment_setup::Setup;
 pub use recorders::{Recorders, export};
@@ -26,6 +25,7 @@ pub use resolved_start::{NoStart, Start};
 pub use run_loop::{CycleWatcher, Observer};
 pub use run_plan::Plan;
 pub use soup::Soup;
+pub use start_data::{Attachment, Edges, Source};
 pub use start_option_kinds::{OptionKind, StartOption};
 pub use start_spec::{StartSpec, name_and_file};
 pub use universe::{Settings, Snapshot, Universe};

@@ -2,9 +2,9 @@
 
 use ashlab_base::Result;
 
-use crate::ash::Ash;
 use crate::growth::{order_of, period_of};
 use crate::object_runner::{Analyzer, Stepper};
+use crate::prove_settled::Ash;
 use crate::shape::Shape;
 
 /// A multiple of the commonest periods. Five strides are a multiple of the next commonest: 5, 15 and 30.

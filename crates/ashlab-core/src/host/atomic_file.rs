@@ -8,7 +8,7 @@ use ashlab_base::{PendingFile, Placement};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::file_guard::{check_not_read, is_partial, note_diverted};
+use super::overwrite_guard::{check_not_read, is_partial, note_diverted};
 
 pub(super) struct AtomicFile {
     /// As the user gave it.

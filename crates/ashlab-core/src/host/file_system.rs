@@ -9,11 +9,11 @@ use ashlab_format::EXTENSIONS;
 use walkdir::{DirEntry, WalkDir};
 
 use super::atomic_file::{AtomicFile, folder_of};
-use super::{FileLock, Native, file_guard};
+use super::{FileLock, Native, overwrite_guard};
 
 impl FileSystem for Native {
     fn open(&self, path: &Path, role: Role) -> io::Result<(Box<dyn Read + '_>, u64)> {
-        file_guard::check_not_written(path, role)?;
+        overwrite_guard::check_not_written(path, role)?;
         let file = File::open(path)?;
         let length = file.metadata().map_or(0, |metadata| metadata.len());
         Ok((Box::new(file), length))
@@ -43,7 +43,7 @@ impl FileSystem for Native {
     }
 
     fn allow_update(&self, path: &Path, role: Role, extension: &str) {
-        file_guard::allow_update(path, role, extension);
+        overwrite_guard::allow_update(path, role, extension);
     }
 
     fn lock(&self, path: &Path) -> Result<Box<dyn Send + Sync>> {

@@ -1,10 +1,10 @@
 //! The native host: the real file system, clock, memory and cores.
 
 mod atomic_file;
-mod file_guard;
 mod file_lock;
 mod file_system;
 mod memory;
+mod overwrite_guard;
 
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
@@ -13,9 +13,9 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 use ashlab_base::{Files, Host};
 
 pub use self::atomic_file::{is_same_file, remove_leftovers};
-pub use self::file_guard::FileGuard;
 pub use self::file_lock::FileLock;
 pub use self::file_system::find_pattern_files;
+pub use self::overwrite_guard::FileGuard;
 
 struct Native;
 

@@ -19,7 +19,7 @@ use serde::Serialize;
 use self::map::LaterMap;
 use self::series::Observed;
 use crate::sweep::{Sweep, job_settings, seed_of_run, trace};
-use crate::variation::{MAX_POINTS, Variation};
+use crate::varied_values::{MAX_POINTS, Variation};
 
 const ROUNDS: u64 = 6;
 

@@ -6,18 +6,18 @@ mod builder;
 mod edge_list;
 mod edge_list_header;
 mod endpoint_columns;
+mod from_positions;
 mod gml;
 mod graphml_gexf;
 mod konect;
 mod matrix_market;
 pub(crate) mod node_names;
 mod pajek;
-mod positions;
 
 use ashlab_base::{Error, Result, ensure, text};
 use ashlab_grid::Graph;
 use builder::Builder;
-pub(crate) use positions::read as read_positions;
+pub(crate) use from_positions::read as read_positions;
 
 use crate::table::{Separator, Table};
 use crate::{Choices, ReadOptions, Reading, table};

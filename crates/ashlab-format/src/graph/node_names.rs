@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use ashlab_base::Result;
-use ashlab_base::typography::plain_character;
+use ashlab_base::clean_pasted_text::plain_character;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use unicode_normalization::UnicodeNormalization;

@@ -3,7 +3,7 @@
 use ashlab_base::text::Line;
 use ashlab_base::{Budget, Error, Result, bail};
 
-use super::ascii_grid;
+use super::ascii_grid_values;
 use super::raster::{Kind, Raster, checked_size};
 use crate::{Georeference, nonblank_lines};
 
@@ -47,13 +47,14 @@ pub(super) fn read(text: &[u8], budget: Budget) -> Result<Raster> {
     if width <= 0.0 || height <= 0.0 {
         bail!("the bounds of this GRASS grid must have north above south, and east above west");
     }
-    let multiplier = multiplier.map_or(Some(1.0), ascii_grid::number).ok_or_else(|| lacks("multiplier"))?;
-    let no_data = null.and_then(ascii_grid::number);
-    let value = |word: &str| match ascii_grid::number(word) {
+    let multiplier = multiplier.map_or(Some(1.0), ascii_grid_values::number).ok_or_else(|| lacks("multiplier"))?;
+    let no_data = null.and_then(ascii_grid_values::number);
+    let value = |word: &str| match ascii_grid_values::number(word) {
         number if word == "*" || Some(word) == null || (number.is_some() && number == no_data) => Some(f32::NAN),
         number => number.map(|number| number * multiplier),
     };
-    let values = ascii_grid::values(text, nonblank_lines(text).skip_while(|&line| entry(line).is_some()), size, value)?;
+    let values =
+        ascii_grid_values::values(text, nonblank_lines(text).skip_while(|&line| entry(line).is_some()), size, value)?;
     let mut raster = Raster::new("GRASS grid", size, values, Kind::Layer);
     let transform = [left, width / size.width() as f64, 0.0, top, 0.0, -height / size.height() as f64];
     raster.set_georeference(Georeference::new(transform)).map(|()| raster)

@@ -3,14 +3,14 @@
 //! Each format's reader returns a [`Raster`] of the stored values. They are interpreted later, according to the user's
 //! [`MapChoices`] and the map's use: as a model's field, the cells of a start, or the target of a fit.
 
-mod ascii_grid;
+mod ascii_grid_values;
 mod coordinate_system;
-mod esri;
+mod esri_ascii;
 pub(crate) mod georeference;
 mod gif;
 mod grass;
 mod grid_table;
-mod map_choices;
+mod options_in_map_path;
 pub(crate) mod png;
 mod point_table;
 mod raster;
@@ -28,7 +28,7 @@ use std::sync::Arc;
 use ashlab_base::{Budget, Error, Result, bail, ensure, text, with_commas};
 use ashlab_grid::Size;
 
-use self::map_choices::MapChoices;
+use self::options_in_map_path::MapChoices;
 pub(crate) use self::point_table::is_point_table;
 use self::raster::{Kind, Raster, band_index};
 pub(crate) use self::to_field::load_fields;
@@ -60,7 +60,7 @@ pub(crate) fn is_image(bytes: &[u8]) -> bool {
 
 /// Whether a text can only be a map.
 pub(crate) fn is_text_map(text: &[u8]) -> bool {
-    esri::is_grid(text) || grass::is_grid(text)
+    esri_ascii::is_grid(text) || grass::is_grid(text)
 }
 
 /// A map's file, decoded far enough to tell its format.
@@ -89,7 +89,7 @@ impl<'a> MapFile<'a> {
             Self::Image(bytes) if bytes.starts_with(png::SIGNATURE) => return png::read(bytes, choices, budget),
             Self::Image(bytes) if starts_with_any(bytes, &gif::SIGNATURES) => return gif::read(bytes, choices, budget),
             Self::Image(bytes) => return tiff::read(bytes, choices, budget),
-            Self::AsciiGrid(text) if esri::is_grid(text.as_bytes()) => esri::read(text.as_bytes(), budget)?,
+            Self::AsciiGrid(text) if esri_ascii::is_grid(text.as_bytes()) => esri_ascii::read(text.as_bytes(), budget)?,
             Self::AsciiGrid(text) => grass::read(text.as_bytes(), budget)?,
             Self::Table(mut table) => match point_table::read(&mut table, choices, budget)? {
                 Some(raster) => raster,
@@ -109,7 +109,7 @@ impl Map {
 
     /// Reads `FILE` or `FILE:CHOICES`. In a table of points, the column `name` is preferred.
     pub fn load(source: &Path, name: Option<&str>, options: &ReadOptions) -> Result<Self> {
-        let (path, choices) = crate::read::file_choices::split(&options.files, source);
+        let (path, choices) = crate::read::options_in_path::split(&options.files, source);
         let mut choices = choices.unwrap_or_default();
         read_file(&options.files, &path, |bytes| {
             let file = MapFile::decode(bytes, &mut choices)?;

@@ -4,7 +4,7 @@ use ashlab_base::{Budget, Error, Result, bail, ensure, folded, with_commas};
 
 use super::MapChoices;
 use super::grid_table::title_rows;
-use super::map_choices::Layout;
+use super::options_in_map_path::Layout;
 use super::raster::{Kind, MAX_CELLS, Raster, checked_size};
 use crate::table::{Row, Table, is_number};
 use crate::{Georeference, listed};

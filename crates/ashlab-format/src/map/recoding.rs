@@ -5,7 +5,7 @@ use std::fmt;
 use ashlab_base::{Error, Result, quoted};
 
 use super::Map;
-use super::map_choices::{MapChoices, Replacement, ValueSet};
+use super::options_in_map_path::{MapChoices, Replacement, ValueSet};
 use super::raster::{Kind, Raster};
 
 const MAX_LISTED: usize = 20;

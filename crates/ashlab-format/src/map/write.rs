@@ -6,7 +6,7 @@ use std::path::Path;
 use ashlab_base::text::MAX_BYTES;
 use ashlab_base::{Error, Files, Result, Role, quoted};
 
-use super::{esri, sidecars, tiff};
+use super::{esri_ascii, sidecars, tiff};
 use crate::{Gap, Pattern};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +75,7 @@ impl MapFormat {
             }
         }
         match self {
-            Self::Esri => esri::write(size, &values, geo, out),
+            Self::Esri => esri_ascii::write(size, &values, geo, out),
             Self::GeoTiff => {
                 out.write_all(&tiff::encode(size, &values, field.is_none(), geo).map_err(io::Error::other)?)
             }

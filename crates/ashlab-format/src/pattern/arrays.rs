@@ -110,3 +110,14 @@ impl Pattern {
         Some(self.world.fields.get(index)?.as_ref()?)
     }
 }
+
+#[cfg(test)]
+#[test]
+fn an_array_must_fit_the_memory_budget() {
+    let read = |memory| {
+        let options = ReadOptions { memory: Some(memory), ..ReadOptions::default() };
+        read_array(&[2048, 2048], &vec![1; 2048 * 2048], &options).map_err(|error| error.kind())
+    };
+    assert_eq!(read(1 << 24).unwrap().population(), (2048u32 * 2048).into());
+    assert_eq!(read(1 << 16).unwrap_err(), ashlab_base::ErrorKind::Limit);
+}

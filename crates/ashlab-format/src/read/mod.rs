@@ -5,8 +5,8 @@
 
 mod apply_options;
 mod detect;
-pub(crate) mod file_choices;
 pub(crate) mod options;
+pub(crate) mod options_in_path;
 mod pasted_text;
 pub(crate) mod placement;
 pub(crate) mod report;
@@ -41,7 +41,7 @@ impl Pattern {
     /// Reads a file or, if there is no such file, the built-in pattern or the apgcode that `source` names. A map may be
     /// given as `FILE:CHOICES`, as in [`ReadOptions::set_field`].
     pub fn load(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        let (path, choices) = file_choices::split(&options.files, source.as_ref());
+        let (path, choices) = options_in_path::split(&options.files, source.as_ref());
         let path = &*path;
         let name = path.to_string_lossy();
         let is_bare_name = !name.contains(['/', '\\', '.']);

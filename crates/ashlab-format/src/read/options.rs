@@ -8,7 +8,7 @@ use ashlab_base::{Budget, Error, Files, Result, quoted};
 use ashlab_grid::{Graph, Grid};
 use ashlab_rule::{InputValues, Rule, UpdateOrder, input_values, rule_file, split_suffix};
 
-use super::file_choices::{self, Choices};
+use super::options_in_path::{self, Choices};
 use super::rule_search;
 use crate::{Map, Reading, Series, graph, read_file};
 
@@ -119,7 +119,8 @@ impl ReadOptions {
         let no_range = || Error::input(format!("{} lacks a range above 0", quoted(source)));
         let positions = source.strip_prefix("positions:").map(|rest| split_range(rest).ok_or_else(no_range));
         let positions = positions.transpose().map_err(|error| error.help("write graph:positions:FILE,RANGE"))?;
-        let (path, choices) = file_choices::split(&self.files, Path::new(positions.map_or(source, |(file, _)| file)));
+        let (path, choices) =
+            options_in_path::split(&self.files, Path::new(positions.map_or(source, |(file, _)| file)));
         let (file, choices) = (path.to_string_lossy(), choices.unwrap_or_default());
         let read = read_file(&self.files, &path, |bytes| match positions {
             Some((_, range)) => graph::read_positions(bytes, name, range, choices, self),

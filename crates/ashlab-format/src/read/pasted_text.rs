@@ -1,8 +1,8 @@
 //! Removing the text around a pattern that was pasted from a forum, a chat or an email, before it is parsed. Line
 //! numbers are preserved, so that errors point at the right line.
 
+use ashlab_base::clean_pasted_text::MAX_PASTED_BYTES;
 use ashlab_base::text::{self, Line};
-use ashlab_base::typography::MAX_PASTED_BYTES;
 use ashlab_base::{Error, Result};
 use memchr::memmem;
 

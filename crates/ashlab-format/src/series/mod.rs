@@ -24,7 +24,7 @@ pub(crate) use time_columns::{is_time, is_time_heading};
 use time_format::{TimeFormat, TimeKind};
 use time_parser::{LEFT_OUT, TimeChoices};
 
-use crate::read::file_choices;
+use crate::read::options_in_path;
 use crate::table::{Table, reserved, whole_number};
 use crate::time_axis::TimeAxis;
 use crate::{Choices, Reading, read_file};
@@ -92,7 +92,7 @@ impl Series {
 
     /// Reads the series called `name` from `FILE[:CHOICES]`. `role` says what it is read for.
     pub fn load(files: &Files, source: &str, role: &str, name: &str, threads: Option<NonZeroUsize>) -> Result<Self> {
-        let (path, choices) = file_choices::split(files, source.as_ref());
+        let (path, choices) = options_in_path::split(files, source.as_ref());
         let series = read_file(files, &path, |bytes| Self::read(bytes, name, choices.unwrap_or_default(), threads))?;
         Ok(Self { reading: series.reading.with_source(&path.to_string_lossy(), &format!("{role} {name}")), ..series })
     }

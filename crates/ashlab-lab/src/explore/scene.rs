@@ -5,7 +5,7 @@ use ashlab_format::render::{GraphLayout, Sample};
 use serde::Serialize;
 
 use super::camera::{Displayed, display_modes};
-use crate::saved::rule_file;
+use crate::saved_pattern::rule_file;
 use crate::thumbnail::viewport_at;
 
 const MAX_COMMENTS: usize = 200;

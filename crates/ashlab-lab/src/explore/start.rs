@@ -11,8 +11,8 @@ use ashlab_run::{NoStart, Settings, Source, StartSpec};
 use serde::Deserialize;
 
 use super::Config;
-use crate::rule_folders::confine;
-use crate::saved::rule_file;
+use crate::allowed_files::confine;
+use crate::saved_pattern::rule_file;
 use crate::{BoxError, SavedPattern};
 
 /// For a rule that needs a bounded grid and is given none.

@@ -8,9 +8,9 @@
 mod lookup;
 mod program;
 mod stencil;
-mod strip_patches;
+mod strip_workspace;
+mod tile_workspace;
 mod weighted_sums;
-mod window_stack;
 
 use std::cell::RefCell;
 use std::ops::Range;

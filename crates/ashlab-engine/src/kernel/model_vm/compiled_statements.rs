@@ -5,9 +5,9 @@ use std::sync::Arc;
 use ashlab_rule::{Action, Expr, Float, Line, Measure, Rule, Transition};
 
 use super::grid_layout::{Columns, Space};
-use super::measures;
 use super::program::Program;
 use super::scalar_eval::{Closure, ClosureCompiler, Cursor};
+use super::shape_measures;
 use super::transition_table::TransitionTable;
 use super::vector_eval::Inputs;
 
@@ -97,7 +97,7 @@ impl Script {
     pub(crate) fn cursor<'a>(&self, inputs: Inputs<'a>, now: &Columns, sum: impl Fn(&Summand) -> f64) -> Cursor<'a> {
         let value = |aggregate: &Aggregate| match aggregate {
             Aggregate::Total(summand) => sum(summand),
-            Aggregate::Measure(measure, states) => measures::of(*measure, states, inputs.space, &now.states),
+            Aggregate::Measure(measure, states) => shape_measures::of(*measure, states, inputs.space, &now.states),
         };
         let counts =
             if self.counted.contains(&true) { inputs.space.counts(&now.states, &self.counted) } else { Vec::new() };

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use ashlab_rule::{Expr, Function, Real, Rule, Step, Transition, UpdateOrder, entry};
 
 use super::compiled_statements::{Script, Summand};
-use super::dataflow::{Graph, Value};
 use super::grid_layout::Space;
 use super::index_or_push;
+use super::operation_graph::{Graph, Value};
 use super::program::{Op, Program};
 use super::scalar_eval::simplified;
 

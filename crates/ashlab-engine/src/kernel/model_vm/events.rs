@@ -8,10 +8,10 @@ use ashlab_grid::HaloMap;
 use ashlab_rule::{Action, Line, MIN_STORED, Sites, Store, whole_part};
 use smallvec::SmallVec;
 
-use super::cell_index::CellIndex;
+use super::cells_by_state::CellIndex;
 use super::compiled_statements::Script;
-use super::geometry::{Steps, for_each_in_shell};
 use super::grid_layout::{Columns, Space};
+use super::lattice_distances::{Steps, for_each_in_shell};
 use super::scalar_eval::{Closure, Cursor};
 
 /// A unit of a field is listed and shuffled, which is charged as this many ticks.

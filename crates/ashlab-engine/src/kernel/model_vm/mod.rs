@@ -5,21 +5,21 @@
 //! model is a count, an addition and one table lookup. What takes one cell at a time is a `Script` instead.
 
 mod byte_ops;
-mod cell_index;
+mod cells_by_state;
 mod compiled_statements;
 mod compiler;
-mod dataflow;
 mod events;
 mod float_ops;
 mod fused_float_ops;
-mod geometry;
 mod graph_counts;
 mod grid_layout;
-mod measures;
+mod lattice_distances;
+mod operation_graph;
 mod program;
 mod random;
 mod scalar_eval;
 mod sequential;
+mod shape_measures;
 mod totalistic_3d;
 mod transition_table;
 mod vector_eval;
@@ -30,10 +30,10 @@ pub use events::MISS_COST;
 pub(crate) use events::run_events;
 pub(crate) use graph_counts::tallies;
 pub(crate) use grid_layout::{Columns, SLACK, Space, Strip};
-pub(crate) use measures::cluster_sizes;
 pub(crate) use program::Program;
 pub(crate) use scalar_eval::Cursor;
 pub(crate) use sequential::{SEQUENTIAL_BATCH, SequentialUpdate};
+pub(crate) use shape_measures::cluster_sizes;
 pub(crate) use totalistic_3d::Slabs;
 pub(crate) use transition_table::MAX_TABLE_STREAMS;
 pub(crate) use vector_eval::{Inputs, Machine, Target};

@@ -7,7 +7,7 @@ import { preferences } from "../../common/preferences.js";
 import { browser } from "../../common/storage.js";
 import { download, textSource } from "../../common/files-and-clipboard.js";
 import { latestOnly } from "../../lab/session.js";
-import { catalogue } from "./catalogue.js";
+import { catalogue } from "../fetch-catalogue.js";
 
 /** @import { Explore } from "../explore.js" */
 /** @import { ModelEntry, Parameter, Scene } from "../../protocol.js" */

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _files, _values
-from ._files import Picture
+from . import _convert, _pictures
+from ._convert import Count, Path
 from ._pattern import Pattern
+from ._pictures import Picture
 from ._progress import Listener, Progress
-from ._values import Count, Path
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -41,18 +41,18 @@ class Run(dict[str, "NDArray[Any]"]):
         self, path: Path, *, every: Count | None = None, progress: Listener = None, **picture: Unpack[Picture]
     ) -> None:
         """Writes a `.gif` or a `.csv` of each `every` generations, or the end in another format. See `Pattern.save`."""
-        stride = None if every is None else _values.count(every, "every", 1, None)
-        self._repeat(_files.plan(picture, outputs=[path], every=stride), progress)
+        stride = None if every is None else _convert.count(every, "every", 1, None)
+        self._repeat(_pictures.plan(picture, outputs=[path], every=stride), progress)
 
     def plot(self, path: Path, *, progress: Listener = None) -> None:
         """Draws the series as `.svg` or `.png`."""
-        self._repeat(_files.plan({}, plot=path), progress)
+        self._repeat(_pictures.plan({}, plot=path), progress)
 
     def _repr_html_(self) -> str:
         every = max(1, -(-self._generations // NOTEBOOK_FRAMES))
         picture: Picture = self.start._notebook_picture() if self.start._core.shape() else {"image_size": (480, 360)}
-        gif = _files.file_content("run.gif", lambda path: self.save(path, every=every, **picture))
-        return _files.animation(gif, repr(self))
+        gif = _pictures.file_content("run.gif", lambda path: self.save(path, every=every, **picture))
+        return _pictures.animation(gif, repr(self))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Run):

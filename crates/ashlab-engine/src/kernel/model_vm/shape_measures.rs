@@ -3,8 +3,8 @@
 use ashlab_grid::{MAX_DIMENSIONS, Surface};
 use ashlab_rule::Measure;
 
-use super::geometry::Steps;
 use super::grid_layout::Space;
+use super::lattice_distances::Steps;
 
 /// The dimension is measured around about this many cells, at this many radii.
 const CENTRES: usize = 48;

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypedDict
 
-from . import _values
+from . import _convert
 
 
 class Picture(TypedDict, total=False):
@@ -28,9 +28,9 @@ def plan(picture: Picture, **files: Any) -> dict[str, Any]:
         "outputs": [],
         "plot": None,
         "every": None,
-        "view": None if view is None else _values.rectangle(view),
-        "size": None if size is None else tuple(_values.sides(size)),
-        "cell_size": None if cell_size is None else _values.count(cell_size, "cell_size", 1, 32),
+        "view": None if view is None else _convert.rectangle(view),
+        "size": None if size is None else tuple(_convert.sides(size)),
+        "cell_size": None if cell_size is None else _convert.count(cell_size, "cell_size", 1, 32),
         "show": picture.get("show"),
     } | files
 

@@ -11,7 +11,7 @@ use flate2::read::{ZlibDecoder, ZlibEncoder};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::rule_folders::confine;
+use crate::allowed_files::confine;
 
 const VERSION: u32 = 1;
 

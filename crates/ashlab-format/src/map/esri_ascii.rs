@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use ashlab_base::{Budget, Error, Result, text};
 use ashlab_grid::Size;
 
-use super::ascii_grid::{self, words};
+use super::ascii_grid_values::{self, words};
 use super::raster::{Kind, Raster, checked_size};
 use crate::{Georeference, nonblank_lines};
 
@@ -40,8 +40,10 @@ pub(super) fn read(text: &[u8], budget: Budget) -> Result<Raster> {
     let bottom = bottom.or(middle_y.map(|y| y - dy / 2.0)).ok_or_else(|| lacks("yllcorner"))?;
 
     let no_data = no_data.map_or(DEFAULT_NO_DATA, |number| number as f32);
-    let value = |word: &str| ascii_grid::number(word).map(|number| if number == no_data { f32::NAN } else { number });
-    let values = ascii_grid::values(text, nonblank_lines(text).skip_while(|&line| key(line).is_some()), size, value)?;
+    let value =
+        |word: &str| ascii_grid_values::number(word).map(|number| if number == no_data { f32::NAN } else { number });
+    let values =
+        ascii_grid_values::values(text, nonblank_lines(text).skip_while(|&line| key(line).is_some()), size, value)?;
     let mut raster = Raster::new("ESRI grid", size, values, Kind::Layer);
     let transform = [left, dx, 0.0, bottom + dy * size.height() as f64, 0.0, -dy];
     raster.set_georeference(Georeference { lines, ..Georeference::new(transform) }).map(|()| raster)

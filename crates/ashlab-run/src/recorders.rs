@@ -161,10 +161,10 @@ impl Recordings for Recorders {
     }
 }
 
-/// Runs `start` for the plan's generations, and writes one `output` to a stream. It touches no file. Returns a warning
-/// if the format cannot hold everything.
+/// Runs `start` for the plan's generations, and writes one `output` to a stream. `changes` may alter the universe on
+/// the way. It touches no file. Returns a warning if the format cannot hold everything.
 pub fn export(
-    start: Pattern,
+    (start, changes): (Pattern, &mut dyn Observer),
     settings: &Settings,
     (plan, output): (&Plan, &Output),
     control: &Control,
@@ -175,7 +175,7 @@ pub fn export(
     let recordings = &mut Recorders::new(plan, std::slice::from_ref(output), &start, &Files::none())?;
     let mut universe = Universe::new(start, settings)?;
     recordings.record(&mut universe)?;
-    universe.run(Some(plan.generations.clone().unwrap_or_default()), recordings, control)?;
+    universe.run(Some(plan.generations.clone().unwrap_or_default()), &mut (changes, &mut *recordings), control)?;
     let last = &universe.pattern();
     recordings.close(&universe, last)?;
     let mut content = Content { last, recordings, picture: &plan.picture, budget: settings.budget(), control };

@@ -28,6 +28,19 @@ impl Observer for () {
     }
 }
 
+/// The second sees the universe as the first has left it.
+impl<A: Observer + ?Sized, B: Observer + ?Sized> Observer for (&mut A, &mut B) {
+    fn until_next(&self, universe: &Universe) -> Option<BigUint> {
+        self.0.until_next(universe).into_iter().chain(self.1.until_next(universe)).min()
+    }
+
+    fn observe(&mut self, universe: &mut Universe, advanced: &BigUint, control: &Control) -> Result<ControlFlow<()>> {
+        let first = self.0.observe(universe, advanced, control)?;
+        let second = self.1.observe(universe, advanced, control)?;
+        Ok(if first.is_break() { first } else { second })
+    }
+}
+
 /// Calls a function at a fixed interval.
 struct Sampler<'a, F> {
     interval: &'a BigUint,

@@ -181,6 +181,8 @@ impl Job {
         plan.every = (output.format == Format::Csv).then(|| (&generations - 1u8) / MAX_CSV_ROWS + 1u8);
         plan.generations = Some(generations);
         plan.picture.view = area.map(Area::region);
-        Download::new(|out| Ok(export(Pattern::clone(&self.origin), &self.settings, (&plan, &output), control, out)?))
+        Download::new(|out| {
+            Ok(export((Pattern::clone(&self.origin), &mut ()), &self.settings, (&plan, &output), control, out)?)
+        })
     }
 }

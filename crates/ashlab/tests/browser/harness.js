@@ -14,7 +14,9 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 export const ASHLAB = process.env.ASHLAB ?? fileURLToPath(new URL("../../../../target/debug/ashlab", import.meta.url));
-export const PHONE = { viewport: { width: 390, height: 844 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
+export const PHONE = { viewport: { width: 390, height: 720 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
+export const SMALL_PHONE = { ...PHONE, viewport: { width: 320, height: 640 } };
+export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 390 } };
 export const DESKTOP = { viewport: { width: 1360, height: 800 } };
 
 export class Server {
@@ -56,6 +58,75 @@ export async function assertAccessible(page) {
     serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
     [],
   );
+}
+
+/** Replaces the text of a control by pressing keys. */
+export async function type(control, text) {
+  await control.click();
+  await control.page().keyboard.press("Control+a");
+  await control.page().keyboard.press("Delete");
+  await control.page().keyboard.type(text);
+}
+
+/** Chooses an option of a `select` with the arrow keys. */
+export async function choose(control, value) {
+  await control.focus();
+  const way = () =>
+    control.evaluate((select, value) => {
+      const wanted = [...select.options].findIndex((option) => option.value === value && !option.hidden);
+      if (wanted < 0) throw new Error(`there is no option ${value}`);
+      return Math.sign(wanted - select.selectedIndex);
+    }, value);
+  for (let step = await way(); step !== 0; step = await way())
+    await control.page().keyboard.press(step > 0 ? "ArrowDown" : "ArrowUp");
+}
+
+/** Touches the screen with each list of [x, y] in turn, and then lifts all fingers. A number is a pause in ms. */
+export async function touch(page, ...moments) {
+  const input = await page.context().newCDPSession(page);
+  let fingers = 0;
+  for (const points of moments) {
+    if (typeof points === "number") await page.waitForTimeout(points);
+    else {
+      const touchPoints = points.map(([x, y], id) => ({ x, y, id }));
+      await input.send("Input.dispatchTouchEvent", {
+        type: points.length > fingers ? "touchStart" : "touchMove",
+        touchPoints,
+      });
+      fingers = points.length;
+    }
+  }
+  await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  await input.detach();
+}
+
+/** Fails unless all of each element is on the screen, and nothing covers its middle. */
+export async function assertOnScreen(...locators) {
+  for (const locator of locators) {
+    await locator.waitFor();
+    const fault = await locator.evaluate((element) => {
+      const { left, top, right, bottom } = element.getBoundingClientRect();
+      if (left < -1 || top < -1 || right > window.innerWidth + 1 || bottom > window.innerHeight + 1)
+        return "is off the screen";
+      const above = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+      return element.contains(above) ? null : `is under ${above?.outerHTML.slice(0, 80)}`;
+    });
+    assert.equal(fault, null, `${locator} ${fault}`);
+  }
+}
+
+/** Fails if a control or a text is wider than the screen or than its own box. */
+export async function assertNoOverflow(page) {
+  const faults = await page.evaluate(() =>
+    [...document.querySelectorAll("button, a, input, select, h2, h3, p, b")]
+      .filter((element) => {
+        const { left, right, width } = element.getBoundingClientRect();
+        const isCut = !element.matches("input, select") && element.scrollWidth > element.clientWidth + 1;
+        return width > 1 && element.checkVisibility() && (left < -1 || right > window.innerWidth + 1 || isCut);
+      })
+      .map((element) => element.outerHTML.slice(0, 120)),
+  );
+  assert.deepEqual(faults, []);
 }
 
 /** Waits until an element's whole text is this, or matches this. */

@@ -48,7 +48,10 @@ export class Editor {
     this.drawingTool = new DrawingTool(boardView);
     this.explainer = new CellExplainer(boardView);
     this.cursor = new Cursor(boardView);
-    watchPointers(boardView, { press: (spot) => this.#press(spot), hover: (spot) => this.cursor.moveTo(spot) });
+    watchPointers(boardView, {
+      press: (spot, isTouch) => this.#press(spot, isTouch),
+      hover: (spot) => this.cursor.moveTo(spot),
+    });
     this.session.on("opened", () => this.dropAll());
   }
 
@@ -90,7 +93,7 @@ export class Editor {
    * @param {Spot} spot
    * @returns {Drag | null}
    */
-  #press(spot) {
+  #press(spot, isTouch = false) {
     const { scene } = this.session;
     this.cursor.moveTo(spot);
     if (scene && !scene.hasCells && !scene.isFlat && ["draw", "erase"].includes(this.tool))
@@ -100,7 +103,8 @@ export class Editor {
     if (this.tool === "why") return { end: () => this.explainer.ask(spot) };
     if (this.tool === "select") return this.hasAreas ? this.#pressToSelect(spot) : null;
     if (this.tool === "pan") return null;
-    if (this.boardView.camera.scale >= MIN_DRAWN_SCALE) return this.drawingTool.press(spot, this.tool === "erase");
+    if (this.boardView.camera.scale >= MIN_DRAWN_SCALE)
+      return this.drawingTool.press(spot, this.tool === "erase", isTouch);
     notify("Cells are too small to draw here, so a drag moves the view. Zoom in to draw.");
     return null;
   }

@@ -43,7 +43,7 @@ export class Explore {
       Models: () => modelPanel(this),
       File: () => filePanel(this),
     });
-    boardView.element.append(...toolbars(this));
+    boardView.element.append(boardView.legend, ...toolbars(this));
     const side = div("side", ...this.tabs.elements, curves(session));
     fill(root, div("work", boardView.element, playbackBar(session, boardView.canvas)), side);
     // After a click on a tool, the focus returns to the board, so that Space and Enter act on it.

@@ -2,7 +2,7 @@
 
 import { div, el, fill, iconButton, query } from "../common/dom.js";
 import { textSource } from "../common/files-and-clipboard.js";
-import { bigStep } from "./playback-bar.js";
+import { bigStep, changeSpeed } from "./playback-bar.js";
 
 /** @import { Explore } from "./explore.js" */
 
@@ -18,7 +18,7 @@ const BINDINGS = {
     [["Tab"], "a big step", ({ session }) => bigStep(session)],
     [["B"], "one generation back", ({ session }) => session.act("back", "1")],
     [["Home"], "back to the start", ({ session }) => session.act("rewind")],
-    [["+", "-"], "faster, slower", ({ session }, which) => session.setSpeed(session.speed + [1, -1][which])],
+    [["+", "-"], "faster, slower", ({ session }, which) => changeSpeed(session, [1, -1][which])],
     [["G"], "go to a generation", () => /** @type {HTMLInputElement} */ (query("#goal")).select()],
   ],
   Looking: [

@@ -4,7 +4,7 @@ import { div, el, field, fill, form, iconButton, setText } from "../common/dom.j
 import { icon } from "../common/icons.js";
 import { dismissAll } from "../common/notifications.js";
 import { formatCount, superscript } from "../common/numbers.js";
-import { RATES, TOP_SPEED, latestOnly } from "../lab/session.js";
+import { TOP_SPEED, latestOnly, paceOf } from "../lab/session.js";
 
 /** @import { Session } from "../lab/session.js" */
 
@@ -13,7 +13,30 @@ const MIN_BIG_STEP = 10n;
 
 /** @param {Session} session */
 export function bigStep(session) {
-  return session.act("advance", String(session.stride > MIN_BIG_STEP ? session.stride : MIN_BIG_STEP));
+  const { stride } = session.pace;
+  return session.act("advance", String(stride > MIN_BIG_STEP ? stride : MIN_BIG_STEP));
+}
+
+/** @param {number} speed */
+function speedInWords(speed) {
+  const { stride, rate } = paceOf(speed);
+  if (stride === 1n) return `${rate} a second`;
+  return `${stride < 2n ** 14n ? formatCount(stride) : `2${superscript(stride.toString(2).length - 1)}`} a frame`;
+}
+
+/** Every speed that differs from the one below. With reduced motion, the middle ones do not. */
+function speeds() {
+  const all = Array.from({ length: TOP_SPEED + 1 }, (_, speed) => speed);
+  return all.filter((speed) => speed === 0 || speedInWords(speed) !== speedInWords(speed - 1));
+}
+
+/**
+ * @param {Session} session
+ * @param {number} by 1 for faster, and -1 for slower.
+ */
+export function changeSpeed(session, by) {
+  const all = speeds();
+  session.setSpeed(all[all.filter((speed) => speed <= session.speed).length - 1 + by] ?? session.speed);
 }
 
 /** @param {Session} session */
@@ -39,17 +62,14 @@ function scrubber(session) {
 /** @param {Session} session */
 function speedControl(session) {
   // The slow speeds get more of the slider's length than the many fast ones.
-  const SLOW = 16;
-  const notchOf = (/** @type {number} */ speed) => (speed < SLOW ? speed : SLOW + Math.round((speed - SLOW) / 4));
-  const slider = el("input", { type: "range", max: notchOf(TOP_SPEED), "aria-label": "Speed" });
+  const notches = () => speeds().filter((speed) => speed < 16 || speed % 4 === 0);
+  const slider = el("input", { type: "range", "aria-label": "Speed" });
   const words = el("span");
-  slider.oninput = () =>
-    session.setSpeed(slider.valueAsNumber < SLOW ? slider.valueAsNumber : SLOW + 4 * (slider.valueAsNumber - SLOW));
+  slider.oninput = () => session.setSpeed(notches()[slider.valueAsNumber]);
   const show = () => {
-    const doublings = session.speed - RATES.length + 1;
-    const stride = doublings < 14 ? formatCount(session.stride) : `2${superscript(doublings)}`;
-    setText(words, doublings <= 0 ? `${RATES[session.speed]} a second` : `${stride} a frame`);
-    slider.valueAsNumber = notchOf(session.speed);
+    setText(words, speedInWords(session.speed));
+    slider.max = String(notches().length - 1);
+    slider.valueAsNumber = notches().filter((speed) => speed <= session.speed).length - 1;
     slider.setAttribute("aria-valuetext", `${words.textContent}`);
   };
   session.on("speed", show);

@@ -32,7 +32,8 @@ export class BoardView {
   #isFitted = true;
   #gridArea = "";
   #sent = "";
-  #legend = div("legend floating");
+  /** Its owner puts it beside the board, so that it covers no cell. */
+  legend = div("legend");
 
   /**
    * @param {Session} session
@@ -42,7 +43,7 @@ export class BoardView {
     this.session = session;
     this.canvas = el("canvas", { tabindex: 0, role: "application", "aria-label": label });
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d", { alpha: false }));
-    this.element = div("stage", this.canvas, this.#legend);
+    this.element = div("stage", this.canvas);
     new ResizeObserver(() => this.#resize()).observe(this.element);
     onPreferences(() => this.#createPainters());
     session.on("hello", () => {
@@ -106,7 +107,7 @@ export class BoardView {
     );
     this.camera.snaps = Boolean(timelines[0] && !timelines[0].scene.graph && timelines[0].scene.show !== "projection");
     this.#layOutPanes();
-    fill(this.#legend, ...(this.painters.length === 1 ? legendOf(this.painters[0]) : []));
+    fill(this.legend, ...(this.painters.length === 1 ? legendOf(this.painters[0]) : []));
     this.session.refresh();
   }
 

@@ -45,12 +45,13 @@ export class DrawingTool {
   }
 
   /**
-   * As in Golly, a stroke that begins on a cell in its own state erases.
+   * As in Golly, a stroke that begins on a cell in its own state erases. It stops a run, in which its cells would die.
    * @param {Spot} spot
    * @param {boolean} erases
+   * @param {boolean} isTouch If so, nothing is sent until the stroke ends.
    * @returns {Drag}
    */
-  press({ cell }, erases) {
+  press({ cell }, erases, isTouch) {
     const { session } = this.boardView;
     const state = erases || this.boardView.stateAt(cell) === this.state ? 0 : this.state;
     const isOnGrid = (/** @type {Point} */ [x, y]) => {
@@ -62,10 +63,13 @@ export class DrawingTool {
     let unsent = null;
     // Each edit restarts the engine, so cells drawn while one is in flight are sent together.
     const send = async () => {
+      if (!continues && (session.frame?.isRunning || session.frame?.goal)) session.act("stop");
       for (isSending = true; unsent; continues = true) {
         const [piece, answer] = [unsent, session.act("edit", { stroke: { cells: unsent.cells, state, continues } })];
         [piece.id, unsent] = [session.connection.asked, null];
-        await answer;
+        if ((await answer) !== undefined) continue;
+        this.#pendingStrokes = this.#pendingStrokes.filter((stroke) => stroke !== piece);
+        session.refresh();
       }
       isSending = false;
     };
@@ -76,9 +80,13 @@ export class DrawingTool {
       if (!unsent) this.#pendingStrokes.push((unsent = { cells: [], state, id: Infinity }));
       unsent.cells = unsent.cells.concat(cells);
       session.refresh();
-      if (!isSending) send();
+      if (!isSending && !isTouch) send();
+    };
+    const cancel = () => {
+      this.#pendingStrokes = this.#pendingStrokes.filter((stroke) => stroke !== unsent);
+      session.refresh();
     };
     move({ cell });
-    return { move };
+    return isTouch ? { move, cancel, end: () => unsent && send() } : { move };
   }
 }

@@ -15,8 +15,21 @@ export const RATES = [1, 2, 4, 8, 15, 30, 60];
 export const TOP_SPEED = RATES.length + 49;
 
 /** Under three changes a second, nothing counts as flashing. */
-const CALM_PAUSE_MS = 500;
+const CALM_RATE = 2;
+/** With reduced motion a fast run takes longer strides, and so keeps its speed. */
+const CALM_DOUBLINGS = 5;
 const TAKEN = 4001;
+
+/**
+ * The slow speeds show every generation, also with reduced motion.
+ * @param {number} speed
+ */
+export function paceOf(speed) {
+  const rate = RATES[Math.min(speed, RATES.length - 1)];
+  const doublings = Math.max(0, speed - RATES.length + 1);
+  if (!preferences.calm) return { stride: 2n ** BigInt(doublings), rate };
+  return { stride: 2n ** BigInt(doublings && doublings + CALM_DOUBLINGS), rate: Math.min(rate, CALM_RATE) };
+}
 
 /**
  * @typedef {object} Events
@@ -173,16 +186,14 @@ export class Session {
     this.#opening = id;
   }
 
-  get stride() {
-    return 2n ** BigInt(Math.max(0, this.speed - RATES.length + 1));
+  /** The generations in a step of a run, and the steps in a second. */
+  get pace() {
+    return paceOf(this.speed);
   }
 
   run() {
-    const rate = RATES[Math.min(this.speed, RATES.length - 1)];
-    const skipped = preferences.calm ? Math.ceil((rate * CALM_PAUSE_MS) / 1000) : 1;
-    // An odd stride still shows both phases of a blinker.
-    const stride = this.stride * BigInt(skipped | 1);
-    this.act("run", { stride: String(stride), pause: Math.floor((1000 * skipped) / rate) });
+    const { stride, rate } = this.pace;
+    this.act("run", { stride: String(stride), pause: Math.floor(1000 / rate) });
   }
 
   toggle() {

@@ -37,11 +37,11 @@ export class LessonBoard {
       explainer.element.scrollIntoView({ block: "nearest" });
     });
     const cursor = new Cursor(boardView);
-    const use = (/** @type {Spot} */ spot) => {
+    const use = (/** @type {Spot} */ spot, isTouch = false) => {
       if (!session.scene?.hasCells) return null;
-      return this.#draws ? drawingTool.press(spot, false) : { end: () => explainer.ask(spot) };
+      return this.#draws ? drawingTool.press(spot, false, isTouch) : { end: () => explainer.ask(spot) };
     };
-    watchPointers(boardView, { press: use, hover: (spot) => cursor.moveTo(spot) });
+    watchPointers(boardView, { press: use, hover: (spot) => cursor.moveTo(spot) }, { isInPage: true });
     boardView.canvas.classList.add("tabbed");
     boardView.canvas.addEventListener("keydown", (event) => {
       const act = {
@@ -64,7 +64,14 @@ export class LessonBoard {
     const step = iconButton("step", "Step", () => session.act("advance", "1"));
     const controls = div("row", run, step, reset, el("span", { class: "grow" }), ...tools);
     const explore = button("Open in Explore", () => this.#explore().catch(showError), { class: "quiet" });
-    const parts = [this.#choices, boardView.element, controls, explainer.element, div("row", counts, explore)];
+    const parts = [
+      this.#choices,
+      boardView.element,
+      boardView.legend,
+      controls,
+      explainer.element,
+      div("row", counts, explore),
+    ];
     this.element = div("card stack lesson-board", ...parts);
 
     session.on("hello", ({ isNew }) => (isNew || this.#isOpening) && this.#open());

@@ -1,112 +1,13 @@
-//! The server's protocol and access control, all on loopback. The pages themselves are tested in `tests/browser`.
-
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+//! The protocol of Explore, and malformed messages. The pages themselves are tested in `tests/browser`.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tungstenite::{Message, WebSocket};
+use tungstenite::Message;
 
-use crate::{ASHLAB, Folder};
-
-const LAB: &str = "/lab/socket?session=a&own=true";
-const UPGRADE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
-    Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
-
-struct Server {
-    process: Child,
-    own: String,
-    guests: String,
-}
-
-impl Server {
-    fn new(folder: &Folder) -> Self {
-        Self::with(folder, &[])
-    }
-
-    fn with(folder: &Folder, start: &[&str]) -> Self {
-        let options = "serve --no-open --port 0 --matches . --share=127.0.0.1".split(' ');
-        let mut command = Command::new(ASHLAB);
-        let mut process = command
-            .args(options)
-            .args(start)
-            .current_dir(folder.path(""))
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
-        let [own, guests] = [(); 2].map(|()| lines.next().unwrap().unwrap().split('/').nth(2).unwrap().to_owned());
-        Self { process, own, guests }
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.process.kill().and_then(|()| self.process.wait());
-    }
-}
-
-fn connect(address: &str) -> TcpStream {
-    TcpStream::connect(address)
-        .inspect(|stream| stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap())
-        .unwrap()
-}
-
-/// The status line and the headers of the answer.
-fn head(address: &str, path: &str, host: &str, headers: &str) -> String {
-    let mut stream = connect(address);
-    write!(stream, "GET {path} HTTP/1.1\r\nHost: {host}\r\n{headers}\r\n").unwrap();
-    BufReader::new(stream.take(1 << 16)).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect()
-}
-
-fn status(address: &str, path: &str, headers: &str) -> String {
-    head(address, path, address, headers)[9..12].into()
-}
-
-struct Client {
-    socket: WebSocket<TcpStream>,
-    /// All text that it has received.
-    received: String,
-    seen: Value,
-    frames: usize,
-    acknowledges: bool,
-}
+use crate::Folder;
+use crate::server_client::{Client, LAB, Server, pass, proposal};
 
 impl Client {
-    fn new(address: &str, path: &str) -> Self {
-        let socket = tungstenite::client(format!("ws://{address}{path}"), connect(address)).unwrap().0;
-        Self { socket, received: String::new(), seen: Value::Null, frames: 0, acknowledges: false }
-    }
-
-    fn player(address: &str, digit: &str) -> Self {
-        let mut client = Self::new(address, "/play/socket");
-        client.ask(json!({ "hello": { "token": digit.repeat(32), "name": digit } })).unwrap();
-        client
-    }
-
-    fn ask(&mut self, request: Value) -> Result<Value, String> {
-        self.socket.send(Message::text(json!({ "id": 1, "do": request }).to_string())).unwrap();
-        loop {
-            let Message::Text(text) = self.socket.read().unwrap() else {
-                self.frames += 1;
-                if self.acknowledges {
-                    self.socket.send(Message::text(r#"{"do":"seen"}"#)).unwrap();
-                }
-                continue;
-            };
-            self.received += &text;
-            match serde_json::from_str::<Value>(&text).unwrap() {
-                reply if reply["id"] == 1 => {
-                    return reply["error"].as_str().map_or(Ok(reply["ok"].clone()), |error| Err(error.into()));
-                }
-                notification => self.seen = notification["match"].clone(),
-            }
-        }
-    }
-
     fn export(&mut self, extension: &str) -> Vec<u8> {
         let file = self.ask(json!({ "task": { "export": { "area": null, "extension": extension } } })).unwrap();
         BASE64_STANDARD.decode(file["data"].as_str().unwrap()).unwrap()
@@ -128,11 +29,6 @@ impl Client {
             }
         }
     }
-
-    fn refused(&mut self, request: Value, cause: &str) {
-        let error = self.ask(request).unwrap_err();
-        assert!(error.contains(cause), "{error}");
-    }
 }
 
 fn text(rle: &str) -> Value {
@@ -150,95 +46,6 @@ fn change(spec: Value) -> Value {
 fn upload(name: &str, content: impl AsRef<[u8]>, choices: Option<&str>) -> Value {
     let spec = json!({ "attachments": [{ "name": name, "content": BASE64_STANDARD.encode(content) }] });
     json!({ "open": { "spec": spec, "upload": { "choices": choices } } })
-}
-
-fn proposal() -> Value {
-    json!({ "create": { "mode": "duel", "opponent": "friend", "side": "white", "settings": { "turns": "1" } } })
-}
-
-fn pass(number: usize) -> Value {
-    json!({ "move": { "cells": [], "number": number } })
-}
-
-#[test]
-fn a_guest_reaches_the_games_and_nothing_else() {
-    let folder = Folder::new();
-    let Server { own, guests, .. } = &Server::new(&folder);
-    assert_eq!([status(own, LAB, UPGRADE), status(guests, "/play/socket", UPGRADE)], ["101"; 2]);
-    assert_eq!(status(guests, LAB, UPGRADE), "404");
-    for path in ["/lab/catalogue.json", "/index.html", "/main.js", "/explore/explore.js"] {
-        assert_eq!([own, guests].map(|address| status(address, path, "")), ["200", "404"], "{path}");
-    }
-    for path in ["/play/../index.html", "/common/../main.js", "/../Cargo.toml"] {
-        assert_eq!(status(guests, path, ""), "404", "{path}");
-    }
-    assert!(head(guests, "/", guests, "").contains("content-security-policy: default-src 'none'; script-src 'self';"));
-}
-
-#[test]
-fn a_foreign_origin_or_host_is_refused() {
-    let folder = Folder::new();
-    let server = Server::new(&folder);
-    for address in [&server.own, &server.guests] {
-        assert_eq!(status(address, "/play/socket", &format!("{UPGRADE}Origin: http://{address}\r\n")), "101");
-        for origin in
-            ["http://example.invalid", "null", "http://127.0.0.1:1", &format!("http://{address}.example.invalid")]
-        {
-            assert_eq!(status(address, "/play/socket", &format!("{UPGRADE}Origin: {origin}\r\n")), "403", "{origin}");
-        }
-        for host in ["example.invalid", "localhost.example.invalid", "127.0.0.1.example.invalid:80", ""] {
-            assert!(head(address, "/", host, &format!("Origin: http://{host}\r\n")).contains("403"), "{host}");
-        }
-    }
-}
-
-#[test]
-fn a_player_moves_only_for_their_own_seat_and_learns_the_seed_only_at_the_end() {
-    let folder = Folder::new();
-    let server = Server::new(&folder);
-    let mut host = Client::player(&server.own, "a");
-    let [mut guest, mut spectator] = ["b", "c"].map(|digit| Client::player(&server.guests, digit));
-    let id = host.ask(proposal()).unwrap();
-    [&mut host, &mut guest, &mut spectator]
-        .into_iter()
-        .for_each(|client| _ = client.ask(json!({ "join": id })).unwrap());
-    assert_eq!([&guest.seen["own"], &spectator.seen["own"]], [&json!([false, true]), &json!([false, false])]);
-
-    guest.refused(pass(0), "not your move");
-    guest.refused(json!("hint"), "not your move");
-    spectator.refused(pass(0), "no seat");
-    host.refused(json!({ "move": { "cells": [[0, 0], [1, 0], [99, 0]], "number": 0 } }), "only 1 cell");
-    host.ask(pass(0)).unwrap();
-    host.refused(pass(1), "not your move");
-    host.refused(json!("undo"), "no other player");
-    guest.refused(pass(0), "has changed");
-    guest.refused(json!({ "export": "game" }), "until the game is over");
-    guest.refused(json!("review"), "until the game is over");
-    guest.refused(json!({ "join": "../secret" }), "no such match");
-    guest.refused(json!({ "create": { "mode": "duel", "opponent": "cmd:true", "side": "black" } }), "the opponent is");
-    guest.ask(pass(1)).unwrap();
-    let before_the_end = guest.received.clone();
-
-    host.ask(pass(2)).unwrap();
-    let seed = host.seen["seed"].as_str().unwrap();
-    assert!(folder.read(&format!("{}.json", id.as_str().unwrap())).contains(&format!("seed {seed}")));
-    assert!(!before_the_end.contains(seed) && !before_the_end.contains(&"a".repeat(32)));
-}
-
-#[test]
-fn a_player_can_give_up_out_of_turn_and_a_spectator_cannot() {
-    let folder = Folder::new();
-    let server = Server::new(&folder);
-    let [mut host, mut guest, mut spectator] = ["a", "b", "c"].map(|digit| Client::player(&server.own, digit));
-    let join = json!({ "join": host.ask(proposal()).unwrap() });
-    [&mut host, &mut guest, &mut spectator].into_iter().for_each(|client| _ = client.ask(join.clone()).unwrap());
-    spectator.refused(json!("resign"), "no seat");
-    guest.ask(json!("resign")).unwrap();
-    host.refused(json!("resign"), "over");
-    let restarted = Server::new(&folder);
-    let mut host = Client::player(&restarted.own, "a");
-    host.ask(join).unwrap();
-    assert_eq!([&host.seen["outcome"], &host.seen["forfeit"]], ["white wins", "black gave up"]);
 }
 
 /// Replaces one value somewhere in a request.
@@ -330,44 +137,6 @@ fn every_mutated_message_gets_an_answer() {
         }
     }
     clients[0].ask(open(json!({ "source": { "named": "glider" } }))).unwrap();
-}
-
-#[test]
-fn a_match_of_version_1_can_be_continued() {
-    let (folder, id) = (Folder::new(), "1".repeat(32));
-    folder.write(&format!("{id}.json"), include_str!("../fixtures/match-v1.json"));
-    folder.write(
-        &format!("{}.json", "2".repeat(32)),
-        include_str!("../fixtures/match-v1.json").replace("seed ", "seed 1"),
-    );
-    let server = Server::new(&folder);
-    let mut guest = Client::player(&server.guests, "b");
-    guest.refused(json!({ "join": "2".repeat(32) }), "damaged");
-    guest.ask(json!({ "join": id })).unwrap();
-    assert_eq!((&guest.seen["names"], guest.seen["positions"].as_array().unwrap().len()), (&json!(["a", "b"]), 2));
-    guest.ask(pass(1)).unwrap();
-}
-
-#[test]
-fn a_guest_is_limited() {
-    let folder = Folder::new();
-    let server = Server::new(&folder);
-    let mut guests: Vec<_> = (0..16).map(|_| Client::player(&server.guests, "b")).collect();
-    assert_eq!(status(&server.guests, "/play/socket", UPGRADE), "429");
-    let error = (0..100).find_map(|number| guests[number % 16].ask(proposal()).err());
-    assert!(error.unwrap().contains("too many new matches"));
-    assert!(Client::player(&server.own, "a").ask(proposal()).is_ok());
-    let socket = &mut guests[0].socket;
-    assert!(socket.send(Message::text(" ".repeat(200_000))).and_then(|()| socket.read()).is_err());
-}
-
-#[test]
-fn idle_connections_of_a_guest_are_limited() {
-    let folder = Folder::new();
-    let server = Server::new(&folder);
-    let _idle: Vec<_> = (0..32).map(|_| connect(&server.guests)).collect();
-    assert_eq!(connect(&server.guests).read(&mut [0]).unwrap(), 0);
-    assert!(status(&server.own, "/", "").contains("200"));
 }
 
 #[test]

@@ -120,12 +120,18 @@ export function form(kind, submit, ...children) {
 }
 
 /**
- * Returns a test of whether an item has all the words of a search.
+ * Returns a test of whether an item has all the words of a search, in any order. Case, accents and quotation marks
+ * do not count.
  * @param {string} search
  */
 export function matching(search) {
-  const plain = (/** @type {string} */ text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const words = plain(search).split(/\s+/);
+  const plain = (/** @type {string} */ text) =>
+    text
+      .normalize("NFD")
+      .replace(/[\p{M}\p{Quotation_Mark}`´ʼ]/gu, "")
+      .toLowerCase();
+  // A slash or an inner full stop belongs to a word, as in a rule or a DOI.
+  const words = plain(search).split(/[\s\p{Pd},;:!?()]+|\.(?!\S)/u);
   return (/** @type {unknown[]} */ parts) => words.every((word) => plain(parts.join(" ")).includes(word));
 }
 

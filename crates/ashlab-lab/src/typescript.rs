@@ -31,6 +31,7 @@ pub fn declarations() -> String {
     all.visit::<explore::Notification>();
     all.visit::<explore::Request>();
     all.visit::<lessons::Course>();
+    all.visit::<lessons::Feedback>();
     all.visit::<matches::Answer>();
     all.visit::<matches::Notification>();
     all.visit::<matches::Request>();

@@ -92,6 +92,7 @@ pub(crate) enum Task {
         area: Option<Area>,
         extension: String,
     },
+    Lesson(crate::lessons::Attempt),
     Share,
     /// The same, for the copy in the browser.
     Keep,

@@ -128,6 +128,7 @@ impl Job {
                 part => Answer::Text(part.to_rle().or_else(|_| part.to_macrocell())?),
             },
             Task::Export { area, ref extension } => Answer::Download(self.export(area, extension)?),
+            Task::Lesson(ref attempt) => Answer::Text(attempt.answer(&self.now, &self.control)?),
             Task::Share | Task::Keep => Answer::Saved(SavedPattern::for_link(&self.now, self.settings.seed)?),
         })
     }

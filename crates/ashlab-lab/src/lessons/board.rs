@@ -28,6 +28,9 @@ pub struct Board {
     start: SavedPattern,
     view: View,
     rate: u32,
+    /// The start, as the judge runs it.
+    #[serde(skip)]
+    pub(super) pattern: Pattern,
     #[serde(skip)]
     pub printed_view: View,
     #[serde(skip)]
@@ -49,6 +52,7 @@ impl Board {
             start: SavedPattern::for_link(start, SEED)?,
             view,
             rate: written.rate.unwrap_or(DEFAULT_RATE),
+            pattern: start.clone(),
             printed_view: view,
             frames,
             explained: written.explained,

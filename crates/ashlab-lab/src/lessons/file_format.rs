@@ -1,5 +1,6 @@
 //! A lesson as it is written in its file. `docs/learning.md` describes each key.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use serde::Deserialize;
@@ -20,6 +21,9 @@ pub(super) struct Step {
     pub(super) paragraphs: Vec<String>,
     pub(super) board: Vec<Board>,
     pub(super) task: Option<Task>,
+    /// For a model: the reason for each change, `FROM -> TO`, and for staying in each state.
+    #[serde(default)]
+    pub(super) why: BTreeMap<String, String>,
     /// How many pictures the PDF has in a row.
     pub(super) across: NonZeroUsize,
     /// The margin in cells that the page adds to the printed view, since there the pattern keeps running.
@@ -71,21 +75,44 @@ pub(super) struct Task {
     #[serde(flatten)]
     pub(super) goal: Goal,
     pub(super) prompt: String,
+    #[serde(default)]
+    pub(super) hint: String,
     pub(super) praise: String,
+    #[serde(default)]
+    pub(super) each: bool,
+    /// The `id` of the board that it is about.
+    pub(super) board: Option<String>,
+}
+
+/// What must be true of the cell that a learner picks.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WantedCell {
+    /// Its place, at generation 0.
+    pub(super) at: Option<[i64; 2]>,
+    pub(super) alive: Option<bool>,
+    pub(super) changes: Option<bool>,
+    /// The least and the greatest number of live neighbours.
+    pub(super) neighbours: Option<[usize; 2]>,
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub(super) enum Goal {
-    Explain,
+    Explain {
+        cell: WantedCell,
+    },
     Reach {
         generation: String,
     },
-    Make {
-        wanted: String,
-        least: u64,
+    Find {
+        generation: String,
+    },
+    StillLife {
+        least: usize,
         example: String,
     },
+    Copy,
     /// The answer is the text of an option, so that a placeholder can supply it.
     Choose {
         options: Vec<String>,

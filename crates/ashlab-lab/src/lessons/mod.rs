@@ -1,17 +1,28 @@
 //! The lessons. They are written in `lessons/`, with a placeholder for every number that describes a pattern. Loading
 //! fills those in by running the patterns. The result goes to the page as JSON, and to the PDF guide.
 
+mod attempt;
 pub mod board;
+mod exercise;
 mod file_format;
+mod judge;
+#[cfg(test)]
+mod judge_tests;
 mod placeholders;
 mod reading_list;
 #[cfg(test)]
 mod tests;
 
-use ashlab_format::Pattern;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
 use serde::Serialize;
 
+pub(crate) use self::attempt::Attempt;
+#[cfg(feature = "typescript")]
+pub(crate) use self::attempt::Feedback;
 use self::board::Board;
+pub use self::exercise::{Exercise, Goal};
 use self::placeholders::Placeholders;
 pub use self::reading_list::Reference;
 use crate::Result;
@@ -36,6 +47,8 @@ const LESSONS: [&str; 12] = [
 pub struct Course {
     pub lessons: Vec<Lesson>,
     pub reading: Vec<Reference>,
+    /// What goes before any entries in BibTeX.
+    preamble: &'static str,
 }
 
 #[derive(Serialize)]
@@ -54,45 +67,29 @@ pub struct Step {
     /// `**bold**` is their only markup.
     pub paragraphs: Vec<String>,
     pub boards: Vec<Board>,
-    pub task: Option<Task>,
+    pub task: Option<Exercise>,
+    /// For a model: the reason for each change, `FROM -> TO`, and for staying in each state.
+    #[serde(skip)]
+    why: BTreeMap<String, String>,
+    /// For a model: the states that occur on these boards, which are all that the legend needs.
+    states: Vec<String>,
     /// How many pictures the PDF has in a row.
     #[serde(skip)]
     pub across: usize,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Exercise"))]
-pub struct Task {
-    #[serde(flatten)]
-    pub goal: Goal,
-    pub prompt: String,
-    pub praise: String,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Goal {
-    Explain,
-    Reach {
-        generation: u64,
-    },
-    Make {
-        wanted: String,
-        min_population: u64,
-        #[serde(skip)]
-        example: Box<Pattern>,
-    },
-    Choose {
-        options: Vec<String>,
-        answer: usize,
-    },
-}
-
 impl Course {
+    /// It is worked out on first use, which takes a moment.
+    pub fn shared() -> Result<&'static Self, String> {
+        static COURSE: LazyLock<Result<Course, String>> =
+            LazyLock::new(|| Course::load().map_err(|error| error.to_string()));
+        COURSE.as_ref().map_err(String::clone)
+    }
+
     pub fn load() -> Result<Self> {
         let lesson = |(number, text)| Lesson::read(text).map_err(|error| format!("lesson {number}: {error}"));
-        Ok(Self { lessons: (1..).zip(LESSONS).map(lesson).collect::<Result<_, _>>()?, reading: reading_list::load()? })
+        let lessons = (1..).zip(LESSONS).map(lesson).collect::<Result<_, _>>()?;
+        Ok(Self { lessons, reading: reading_list::load()?, preamble: reading_list::PREAMBLE })
     }
 }
 
@@ -113,33 +110,15 @@ impl Step {
         });
         let mut boards = boards.collect::<Result<Vec<_>, _>>()?;
         board::align_views(&mut boards, written.room);
+        let states: BTreeSet<_> = written.why.keys().flat_map(|change| change.split(" -> ")).collect();
         Ok(Self {
             heading: written.heading,
             paragraphs: written.paragraphs.iter().map(|text| placeholders.fill(text)).collect::<Result<_, _>>()?,
             boards,
-            task: written.task.map(|task| Task::of(task, &mut placeholders)).transpose()?,
+            task: written.task.map(|task| Exercise::new(task, &written.board, &mut placeholders)).transpose()?,
+            states: Vec::from_iter(states.into_iter().map(String::from)),
+            why: written.why,
             across: written.across.get(),
         })
-    }
-}
-
-impl Task {
-    fn of(written: file_format::Task, placeholders: &mut Placeholders) -> Result<Self> {
-        let goal = match written.goal {
-            file_format::Goal::Explain => Goal::Explain,
-            file_format::Goal::Reach { generation } => {
-                Goal::Reach { generation: placeholders.numbers(&generation)?.pop().ok_or("no generation to reach")? }
-            }
-            file_format::Goal::Make { wanted, least, example } => {
-                let example = board::read(&example, &Default::default())?.into();
-                Goal::Make { wanted, min_population: least, example }
-            }
-            file_format::Goal::Choose { options, answer } => {
-                let answer = placeholders.fill(&answer)?;
-                let place = options.iter().position(|option| *option == answer);
-                Goal::Choose { answer: place.ok_or(format!("the answer, {answer}, is not an option"))?, options }
-            }
-        };
-        Ok(Self { goal, prompt: placeholders.fill(&written.prompt)?, praise: placeholders.fill(&written.praise)? })
     }
 }

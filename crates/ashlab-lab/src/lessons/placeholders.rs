@@ -55,7 +55,7 @@ impl Placeholders {
                 state.map(|state| with_commas(cells.iter().filter(|(_, own)| usize::from(*own) == state).count()))
             }
             ["period"] => self.identity(name)?.period.map(with_commas),
-            ["speed"] => self.identity(name)?.speed(),
+            ["speed"] => self.identity(name)?.speed().and_then(|words| words.split(' ').next().map(String::from)),
             ["lifespan"] => self.identity(name)?.lifespan.map(with_commas),
             ["remains"] => self.identity(name)?.final_population.map(with_commas),
             ["distance", generations] => {

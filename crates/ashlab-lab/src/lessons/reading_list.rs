@@ -4,6 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
+/// Styles that print a DOI or an address fail at an underscore, unless the document loads `url` or `hyperref`. Escaping
+/// it would break the link in those that do, so the two commands get safe defaults instead.
+pub(super) const PREAMBLE: &str = concat!(
+    r"@preamble{{\providecommand{\url}[1]{\texttt{\detokenize{#1}}}",
+    r" \providecommand{\doi}[1]{doi: \texttt{\detokenize{#1}}}}}",
+);
+
 #[derive(Deserialize)]
 struct List {
     source: Vec<Source>,

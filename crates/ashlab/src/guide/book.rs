@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ashlab_core::Rule;
 use ashlab_lab::Result;
 use ashlab_lab::lessons::board::{Board, around};
-use ashlab_lab::lessons::{Course, Goal, Reference, Step, Task};
+use ashlab_lab::lessons::{Course, Exercise, Goal, Reference, Step};
 
 use super::block::{Block, Destination};
 use super::cell_drawing::picture;
@@ -50,7 +50,7 @@ pub(crate) fn book(course: &Course) -> Result<Vec<u8>> {
         pages.open(Some(number), &lesson.title, &lesson.summary);
         for step in &lesson.steps {
             let mut aside = Block::default();
-            let has_answer = |task: &&Task| matches!(task.goal, Goal::Choose { .. } | Goal::Make { .. });
+            let has_answer = |task: &&Exercise| matches!(task.goal, Goal::Choose { .. } | Goal::StillLife { .. });
             if let Some(task) = step.task.as_ref().filter(has_answer) {
                 aside = exercise(answers.len() + 1, task);
                 answers.push(answer(answers.len() + 1, &lesson.title, task)?);
@@ -111,7 +111,7 @@ fn letter(option: usize) -> char {
     ('a'..='z').nth(option).unwrap_or('?')
 }
 
-fn exercise(number: usize, task: &Task) -> Block {
+fn exercise(number: usize, task: &Exercise) -> Block {
     let options = if let Goal::Choose { options, .. } = &task.goal { &options[..] } else { &[] };
     let options = options.iter().enumerate().map(|(index, option)| {
         prose(&letter(index).to_string(), NOTE.bold().coloured(ACCENT), SIDE)
@@ -122,18 +122,18 @@ fn exercise(number: usize, task: &Task) -> Block {
         .above(3.0, Block::stack(options, 1.0))
 }
 
-fn answer(number: usize, lesson: &str, task: &Task) -> Result<Block> {
+fn answer(number: usize, lesson: &str, task: &Exercise) -> Result<Block> {
     const EXAMPLE_WIDTH: f32 = 36.0;
     let solution = match &task.goal {
         Goal::Choose { options, answer } => {
             prose(&format!("**({}) {}.** {}", letter(*answer), options[*answer], task.praise), BODY, MAIN)
         }
-        Goal::Make { example, .. } => {
+        Goal::StillLife { example, .. } => {
             let view = around(std::slice::from_ref(example)).ok_or("an example has no cells")?;
             let words = prose(&format!("**Here is one of many.** {}", task.praise), BODY, MAIN - EXAMPLE_WIDTH - 12.0);
             words.with([MAIN - EXAMPLE_WIDTH, 0.0], picture(example, view, EXAMPLE_WIDTH)?)
         }
-        Goal::Explain | Goal::Reach { .. } => Block::default(),
+        Goal::Explain { .. } | Goal::Reach { .. } | Goal::Find { .. } | Goal::Copy => Block::default(),
     };
     let lesson =
         Block::default().with([20.0, 0.0], prose(lesson, Style { leading: BODY.leading, ..NOTE.coloured(GREY) }, SIDE));

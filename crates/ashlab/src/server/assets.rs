@@ -39,9 +39,8 @@ pub(super) async fn file(Extension(access): Extension<Access>, uri: Uri) -> Resp
 type Content = LazyLock<Result<Vec<u8>, String>>;
 
 static CATALOGUE: Content = LazyLock::new(|| serde_json::to_vec(&Catalogue::load()).map_err(|error| error.to_string()));
-static COURSE: LazyLock<Result<Course, String>> = LazyLock::new(|| Course::load().map_err(|error| error.to_string()));
-static LESSONS: Content = LazyLock::new(|| serde_json::to_vec(COURSE.as_ref()?).map_err(|error| error.to_string()));
-static GUIDE: Content = LazyLock::new(|| crate::guide::book(COURSE.as_ref()?).map_err(|error| error.to_string()));
+static LESSONS: Content = LazyLock::new(|| serde_json::to_vec(Course::shared()?).map_err(|error| error.to_string()));
+static GUIDE: Content = LazyLock::new(|| crate::guide::book(Course::shared()?).map_err(|error| error.to_string()));
 
 pub(super) fn owner_routes() -> Router {
     Router::new()

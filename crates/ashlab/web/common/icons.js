@@ -7,6 +7,8 @@ const PATHS = {
   step: "M9 6l6 6-6 6",
   leap: "M6 6l6 6-6 6M13 6l6 6-6 6",
   back: "M15 6l-6 6 6 6",
+  down: "M6 9l6 6 6-6",
+  menu: "M4 7h16M4 12h16M4 17h16",
   rewind: "M6 6v12M17 6l-6 6 6 6",
   draw: "M4 20l1-5L16 4l4 4L9 19zM13 7l4 4",
   erase: "M9 20l-5-5L14 5l6 6-9 9zM9 10l6 6M9 20h11",

@@ -1,49 +1,132 @@
-// A step's exercise, and the check of its answer.
+// A step's exercise. The server judges each attempt, and the browser keeps the latest answer.
 
-import { button, div, el, fill, press, setText } from "../common/dom.js";
-import { messageOf } from "../common/notifications.js";
+import { button, div, el, fill, iconButton, press } from "../common/dom.js";
+import { showError } from "../common/notifications.js";
+import { browser } from "../common/storage.js";
+import { finish } from "./progress.js";
+import { withBold } from "./text.js";
 
+/** @import { Frame } from "../lab/session.js" */
+/** @import { Action, Exercise, Verdict } from "../protocol.js" */
 /** @import { LessonBoard } from "./board.js" */
-/** @import { Exercise } from "../protocol.js" */
 
-/**
- * @param {Exercise} task
- * @param {LessonBoard} board
- * @param {() => void} finish
- */
-export function exerciseCard(task, board, finish) {
-  const [verdict, controls] = [el("p", { class: "verdict", role: "status" }), div("row")];
-  const heading = el("h3", {}, task.kind === "choose" ? "A question" : "Try it");
-  const card = div("task stack tight", heading, el("p", {}, task.prompt), controls, verdict);
-  const judge = (/** @type {string | null} */ fault) => {
-    setText(verdict, fault ?? task.praise);
-    card.classList.toggle("passed", !fault);
-    if (fault) return;
-    board.watcher = {};
-    finish();
-  };
+/** @typedef {{ option: number | null, verdict: Verdict | null, finishedBoards: number[] }} Answer */
 
-  if (task.kind === "explain") board.watcher = { explained: () => judge(null) };
-  if (task.kind === "reach") board.watcher = { reached: (generation) => generation >= task.generation && judge(null) };
-  if (task.kind === "choose") {
-    const options = task.options.map((words, index) =>
-      button(words, () => {
-        options.forEach((option, other) => press(option, other === index));
-        judge(index === task.answer ? null : "Not that one. The board can help.");
-      }),
-    );
-    fill(controls, ...options);
+export class ExerciseCard {
+  #key;
+  #task;
+  #board;
+  /** @type {Answer} */
+  #answer;
+  #verdict = el("p", { class: "verdict", role: "status" });
+  /** @type {HTMLElement[]} */
+  #options = [];
+  /** How far this run of the board has got toward the generation that is to be reached. */
+  #stage = /** @type {"before" | "stopping" | "judged"} */ ("before");
+
+  /**
+   * @param {string} key The step's.
+   * @param {Exercise} task
+   * @param {LessonBoard} board
+   */
+  constructor(key, task, board) {
+    this.#key = key;
+    this.#task = task;
+    this.#board = board;
+    this.#answer = { option: null, verdict: null, finishedBoards: [], ...browser.get(`lesson-answer.${key}`) };
+    const offer = (/** @type {Action} */ action) => () => this.attempt(action).catch(showError);
+    if (task.kind === "choose") this.#options = task.options.map((words, choose) => button(words, offer({ choose })));
+    const check = this.#hasCheck && button("Check", offer("check"), { icon: "check" });
+    const heading = el("h3", {}, task.kind === "choose" ? "A question" : "Try it");
+    const toBoard = iconButton("down", "Go to the board", () => {
+      // The prompt may be stuck to the bottom of the screen, so its own place is found from the board's.
+      board.element.style.scrollMarginTop = `${prompt.offsetHeight + 12}px`;
+      board.element.scrollIntoView();
+      board.boardView.canvas.focus({ preventScroll: true });
+    });
+    const prompt = div("task-prompt", toBoard, heading, el("p", {}, ...withBold(task.prompt)));
+    const controls = (check || this.#options.length > 0) && div("row", check, ...this.#options);
+    this.element = div("task", prompt, div("task-answer", controls, this.#verdict));
+    board.exercise = this;
+    this.#show();
   }
-  if (task.kind === "make") {
-    const check = async () => {
-      const identity = await board.session.connection.ask("task", { identify: null });
-      if (!identity) return;
-      if (identity.population === 0) judge("The board is empty. Click some cells first.");
-      else if (identity.kind !== task.wanted) judge(`Not yet. The engine says: ${identity.summary}.`);
-      else if (identity.population >= task.min_population) judge(null);
-      else judge(`It is the right kind, but it needs at least ${task.min_population} cells.`);
+
+  get #hasCheck() {
+    return ["find", "still-life", "copy"].includes(this.#task.kind);
+  }
+
+  get #isRight() {
+    return this.#answer.verdict?.outcome === "right";
+  }
+
+  /** The cell that the hint is about. */
+  get outlinedCell() {
+    return this.#answer.verdict?.cell;
+  }
+
+  /** @param {Action} action */
+  async attempt(action) {
+    const feedback = await this.#board.session.attempt(action, () => this.#answer.finishedBoards);
+    const isPick = typeof action === "object" && "pick" in action;
+    // Once the right cell has been found, the learner may ask about any other.
+    if (!feedback?.verdict || (isPick && this.#isRight)) return feedback;
+    const { verdict } = feedback;
+    const option = typeof action === "object" && "choose" in action ? action.choose : null;
+    const finishedBoards = new Set(this.#answer.finishedBoards);
+    if (verdict.outcome !== "wrong" && option === null) finishedBoards.add(this.#board.chosen);
+    this.#update({ option, verdict, finishedBoards: [...finishedBoards] });
+    if (this.#isRight) finish(this.#key);
+    // The explanation of a cell comes in above it first.
+    requestAnimationFrame(() => this.#verdict.scrollIntoView({ block: "nearest" }));
+    return feedback;
+  }
+
+  /**
+   * Stops a run at the generation that is to be reached, so that the board shows what the verdict is about.
+   * @param {Frame} frame
+   */
+  watch({ generation, span, isRunning, goal }) {
+    const isDone = this.#isRight || this.#answer.finishedBoards.includes(this.#board.chosen);
+    if (this.#task.kind !== "reach" || isDone) return;
+    if (Number(generation) < this.#task.generation) this.#stage = "before";
+    else if (this.#stage === "judged" || goal) return;
+    else if (!isRunning) {
+      this.#stage = "judged";
+      this.attempt("check").then((feedback) => feedback || (this.#stage = "before"), showError);
+    } else if (this.#stage === "before") {
+      this.#stage = "stopping";
+      this.#board.session.act("goTo", String(Math.max(this.#task.generation, Number(span[0]))));
+    }
+  }
+
+  /**
+   * Removes a verdict that the change could make untrue. The step stays finished.
+   * @param {"edit" | "run" | "reset" | "board"} change
+   */
+  noteChange(change) {
+    const [{ kind }, outcome] = [this.#task, this.#answer.verdict?.outcome];
+    if (change === "board") this.#stage = "before";
+    const isStale = {
+      wrong: kind !== "choose" && (kind !== "reach" || change !== "run"),
+      partial: change === "board",
+      right: this.#hasCheck && change !== "run",
     };
-    controls.append(button("Check", () => check().catch((error) => judge(messageOf(error))), { icon: "check" }));
+    if (outcome && isStale[outcome]) this.#update({ ...this.#answer, verdict: null });
   }
-  return card;
+
+  /** @param {Answer} answer */
+  #update(answer) {
+    this.#answer = answer;
+    browser.set(`lesson-answer.${this.#key}`, answer);
+    this.#show();
+  }
+
+  #show() {
+    const { option, verdict, finishedBoards } = this.#answer;
+    this.#options.forEach((one, index) => press(one, index === option));
+    fill(this.#verdict, ...withBold(verdict?.message ?? ""));
+    this.element.dataset.outcome = verdict?.outcome ?? "";
+    this.#board.markBoards(finishedBoards);
+    this.#board.session.refresh();
+  }
 }

@@ -2,25 +2,30 @@
 
 import { div, el, fill } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { browser } from "../common/storage.js";
+import { browser, tab } from "../common/storage.js";
 import { LessonBoard } from "./board.js";
+import { lessonLinks, stepLinks } from "./contents.js";
+import { ExerciseCard } from "./exercise.js";
+import { finish, isFinished, onProgress, stepKey } from "./progress.js";
 import { readingList } from "./reading-list.js";
-import { exerciseCard } from "./exercise.js";
+import { withBold } from "./text.js";
 
 /** @import { Course, Lesson } from "../protocol.js" */
 
-/** @param {string} text In which **bold** is the only markup. */
-function paragraph(text) {
-  return el("p", {}, ...text.split("**").map((part, index) => (index % 2 ? el("b", {}, part) : part)));
-}
-
 export class Learn {
   #board = new LessonBoard();
-  #contents = el("nav", { class: "contents", "aria-label": "Lessons" });
+  /** On a small screen it is a menu, and otherwise the styles always show it. */
+  #contents = el("nav", { id: "lessons", class: "contents", "aria-label": "Lessons", popover: true });
+  #menuButton = el(
+    "button",
+    { type: "button", class: "lessons-menu", popovertarget: "lessons" },
+    icon("menu"),
+    "Lessons",
+  );
   #page = div("page");
-  /** Each as `LESSON/STEP`. @type {Set<string>} */
-  #done = new Set(browser.get("learnt"));
   #current = "";
+  /** Updates the marks of the step that is shown. */
+  #markStep = () => {};
 
   /** @param {HTMLElement} root */
   static async load(root) {
@@ -35,80 +40,69 @@ export class Learn {
    * @param {Course} course
    */
   constructor(root, course) {
-    this.root = root;
     this.course = course;
     fill(root, this.#contents, this.#page);
+    this.#contents.addEventListener("click", () => this.#contents.togglePopover(false));
+    onProgress(() => this.#markProgress());
   }
 
   /** @param {string[]} route */
   show(route) {
-    const [{ lessons, reading }, [id, number]] = [this.course, route[0] ? route : (browser.get("lesson") ?? [])];
-    const lesson = lessons.find((one) => one.id === id) ?? lessons[0];
+    const [id, number] = route[0] ? route : (tab.get("lesson") ?? browser.get("lesson") ?? []);
+    const lesson = this.course.lessons.find((one) => one.id === id) ?? this.course.lessons[0];
     this.#current = id === "reading" ? id : lesson.id;
-    this.#board.session.isShown = id !== "reading";
-    if (id === "reading") fill(this.#page, readingList(reading));
-    else this.#showStep(lesson, lesson.steps[Number(number) - 1] ? Number(number) : 1);
-    this.#list();
-    [this.root, this.#page].forEach((scroller) => scroller.scrollTo(0, 0));
-    this.#contents.querySelector("[aria-current=page]")?.scrollIntoView({ block: "nearest", inline: "center" });
+    if (id === "reading") {
+      this.hide();
+      tab.set("lesson", [id]);
+      fill(this.#page, readingList(this.course, this.#menuButton));
+    } else this.#showStep(lesson, lesson.steps[Number(number) - 1] ? Number(number) - 1 : 0);
+    this.#markProgress();
+    this.#page.scrollTo(0, 0);
     this.#page.querySelector("h2")?.focus({ preventScroll: true });
   }
 
   hide() {
-    this.#board.session.isShown = false;
+    this.#board.hide();
   }
 
-  /** @param {Lesson} lesson */
-  #isFinished({ id, steps }) {
-    return steps.every((_, index) => this.#done.has(`${id}/${index + 1}`));
-  }
-
-  #list() {
-    const link = (/** @type {string} */ id, /** @type {Node[]} */ ...content) =>
-      el("a", { href: `#learn/${id}`, "aria-current": id === this.#current && "page" }, ...content);
-    const entry = (/** @type {Lesson} */ lesson, /** @type {number} */ index) => {
-      const mark = this.#isFinished(lesson)
-        ? el("span", { class: "mark finished", role: "img", "aria-label": "Finished" }, icon("check"))
-        : el("span", { class: "mark" }, String(index + 1));
-      return link(lesson.id, mark, el("span", {}, lesson.title));
-    };
-    const iconMark = (/** @type {string} */ name) => el("span", { class: "mark" }, icon(name));
-    const reading = link("reading", iconMark("search"), el("span", {}, "Reading list"));
-    const pdf = { href: "/lab/guide.pdf", download: "ashlab-guide.pdf" };
-    const guide = el("a", pdf, iconMark("download"), "The guide, as a PDF");
-    fill(this.#contents, ...this.course.lessons.map(entry), el("hr"), reading, guide);
+  #markProgress() {
+    fill(this.#contents, ...lessonLinks(this.course.lessons, this.#current));
+    this.#markStep();
   }
 
   /**
    * @param {Lesson} lesson
-   * @param {number} number From 1.
+   * @param {number} index From 0.
    */
-  #showStep(lesson, number) {
-    const [{ id, steps }, { lessons }] = [lesson, this.course];
-    const { heading, paragraphs, boards, task } = steps[number - 1];
+  #showStep(lesson, index) {
+    const [{ id, title, steps }, { lessons }] = [lesson, this.course];
+    const [step, key] = [steps[index], stepKey(id, index)];
     const following = lessons[lessons.indexOf(lesson) + 1];
     const afterLesson = following
       ? [following.id, `Next lesson: ${following.title}`]
       : ["reading", "What to read next"];
-    const [href, words] = number < steps.length ? [`${id}/${number + 1}`, "Next"] : afterLesson;
-    const back = el("a", { href: `#learn/${id}/${number - 1}`, class: "button large" }, icon("back"), "Back");
-    const next = el("a", { href: `#learn/${href}`, class: "button large" }, words, icon("step"));
-    const finish = () => {
-      browser.set("learnt", [...this.#done.add(`${id}/${number}`)]);
-      next.classList.add("primary");
-      this.#list();
+    const [href, words] = index + 1 < steps.length ? [stepKey(id, index + 1), "Next"] : afterLesson;
+    const back = el("a", { href: `#learn/${stepKey(id, index - 1)}`, class: "button" }, icon("back"), "Back");
+    const next = el("a", { href: `#learn/${href}`, class: "button" }, words, icon("step"));
+    const marks = el("nav", { class: "step-marks", "aria-label": "Steps" });
+    this.#markStep = () => {
+      fill(marks, ...stepLinks(lesson, index));
+      next.classList.toggle("primary", isFinished(key));
     };
-    browser.set("lesson", [id, number]);
-    this.#board.show(boards, task);
+    [tab, browser].forEach((store) => store.set("lesson", [id, index + 1]));
+    this.#board.show(id, index, step);
     const text = div(
       "stack prose",
-      el("p", { class: "eyebrow" }, `${lesson.title} · ${number} of ${steps.length}`),
-      el("h2", { tabindex: -1 }, heading),
-      ...paragraphs.map(paragraph),
-      task && exerciseCard(task, this.#board, finish),
-      div("row", number > 1 && back, next),
+      div("row step-head", this.#menuButton, el("p", { class: "eyebrow grow" }, title), marks),
+      el("h2", { tabindex: -1 }, step.heading),
+      ...step.paragraphs.map((paragraph) => el("p", {}, ...withBold(paragraph))),
+      step.task && new ExerciseCard(key, step.task, this.#board).element,
+      div("row onward", index > 0 && back, next),
     );
-    fill(this.#page, div("step", text, this.#board.element));
-    if (!task) finish();
+    // It takes the focus, so that the board's keys work after a click anywhere in the step.
+    const element = el("div", { class: "step", "data-kind": step.task?.kind, tabindex: -1 }, text, this.#board.element);
+    element.addEventListener("keydown", (event) => this.#board.takeKey(event));
+    fill(this.#page, element);
+    if (!step.task) finish(key);
   }
 }

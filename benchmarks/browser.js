@@ -120,30 +120,33 @@ async function soup(browser) {
 
 /** @param {string} url */
 async function client(url) {
-  const [socket, waiting] = [new WebSocket(url), []];
+  const [socket, waiting, seen] = [new WebSocket(url), [], {}];
   socket.on("message", (data, isBinary) => {
     const reply = isBinary ? {} : JSON.parse(data);
     if (reply.error && reply.error !== OVER) throw new Error(reply.error);
+    if (reply.match) seen.seatLink = reply.match.seatLink;
     if (reply.id) waiting.shift()(reply.error ?? reply.ok);
   });
   await new Promise((resolve) => socket.on("open", resolve));
   const ask = (/** @type {unknown} */ request) =>
     new Promise((resolve) => waiting.push(resolve) && socket.send(JSON.stringify({ id: 1, do: request })));
-  return { socket, ask };
+  return { socket, ask, seen };
 }
 
 async function matches() {
   const [server, times] = [await new Server().start(), []];
   const tables = [];
   for (let number = 0; number < MATCHES; number++) {
-    const players = await Promise.all([0, 1].map(() => client(`${server.url}play/socket`)));
+    const players = await Promise.all([0, 1].map(() => client(server.withToken("/play/socket"))));
     await Promise.all(
       players.map(({ ask }, side) => ask({ hello: { token: String(2 * number + side).padStart(32, "0"), name: "" } })),
     );
     const id = await players[0].ask({
       create: { mode: "golad", opponent: "friend", side: "white", settings: { grid: "torus:18x16" } },
     });
-    for (const { ask } of players) await ask({ join: id });
+    await players[0].ask({ join: id });
+    await players[1].ask({ join: players[0].seen.seatLink.split("#play/")[1] });
+    await players[1].ask("sit");
     tables.push(players);
   }
   const play = async (players) => {
@@ -163,7 +166,7 @@ async function matches() {
 /** A client that stops reading, but keeps acknowledging frames. */
 async function stalledClient() {
   const server = await new Server().start(...SOUP);
-  const { socket, ask } = await client(`${server.url}lab/socket?session=stalled&own=true`);
+  const { socket, ask } = await client(server.withToken("/lab/socket?session=stalled&own=true"));
   const megabytes = () =>
     Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${server.process.pid}/status`, "utf8"))[1]) / 1000;
   await ask({ view: { zoom: 2, samples: [1920, 1080] } });

@@ -1,7 +1,9 @@
 // The owner's page. Each section is loaded when it is first shown, and keeps its state when it is left.
 
+import { requireAccess } from "./common/access.js";
+import { showLoadFailure } from "./common/connection.js";
 import { query } from "./common/dom.js";
-import { showError, dismissAll } from "./common/notifications.js";
+import { dismissAll } from "./common/notifications.js";
 import { showPreferences } from "./common/preferences.js";
 import { Explore } from "./explore/explore.js";
 
@@ -35,10 +37,11 @@ async function route() {
     if (hash === location.hash) ready.show(rest);
   } catch (error) {
     sections.delete(wanted);
-    showError(error);
+    showLoadFailure(error);
   }
 }
 
 showPreferences();
+await requireAccess();
 addEventListener("hashchange", route);
 route();

@@ -3,10 +3,12 @@
 use ashlab_game::{Bot, Game, Level, Mode, Move, Position, Side, Start, Terms};
 use serde::{Deserialize, Serialize};
 
+use super::is_same_token;
 use super::messages::Proposal;
+use super::rematch::rematch_of;
 use crate::Result;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MAX_TURNS: usize = 500;
 const MAX_NAME_LETTERS: usize = 24;
 
@@ -15,7 +17,7 @@ const NO_SEAT: &str = "you have no seat in this match";
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Player {
-    /// The first to open the match's link takes the seat.
+    /// Kept for someone who has the invitation.
     Open,
     /// A browser's token.
     Person(String),
@@ -27,8 +29,12 @@ pub(super) enum Player {
 pub(super) struct Match {
     pub(super) game: Game,
     pub(super) seats: [Player; 2],
-    /// The layout of the start, if it is not the default.
-    start: Option<String>,
+    /// The token of the player who made the match. Version 1 has none.
+    host: Option<String>,
+    /// The secret in the link to an open seat. In version 1, the id was enough.
+    pub(super) invitation: Option<String>,
+    /// The seats whose players have deleted the match from their lists.
+    deleted_by: [bool; 2],
     pub(super) wants_rematch: [bool; 2],
     pub(super) rematch: Option<String>,
 }
@@ -39,9 +45,35 @@ struct Stored {
     version: u32,
     record: String,
     seats: [Player; 2],
-    start: Option<String>,
+    host: Option<String>,
+    invitation: Option<String>,
+    #[serde(default)]
+    deleted_by: [bool; 2],
     wants_rematch: [bool; 2],
     rematch: Option<String>,
+}
+
+/// The person at a page.
+#[derive(Clone)]
+pub(super) struct Visitor {
+    pub(super) token: String,
+    pub(super) name: String,
+    /// Whether they own the server.
+    pub(super) is_owner: bool,
+    /// The secret in the link that they opened.
+    pub(super) invitation: Option<String>,
+}
+
+fn seats_of(seats: &[Player; 2], token: &str) -> [bool; 2] {
+    seats.each_ref().map(|player| matches!(player, Player::Person(own) if is_same_token(own, token)))
+}
+
+/// The seats for which a match is in this player's list. One between two bots is in its host's.
+fn listed_seats(seats: &[Player; 2], host: Option<&str>, token: &str) -> [bool; 2] {
+    match seats {
+        [Player::Bot(_), Player::Bot(_)] => [host.is_some_and(|host| is_same_token(host, token)); 2],
+        _ => seats_of(seats, token),
+    }
 }
 
 /// Only a level is accepted, since a thinking time from a player could occupy a core for minutes.
@@ -51,25 +83,24 @@ fn bot(name: &str) -> Option<Bot> {
 }
 
 impl Match {
-    fn of(mut game: Game, seats: [Player; 2], start: Option<String>) -> Result<Self> {
+    fn new(mut game: Game, seats: [Player; 2], host: Option<String>) -> Result<Self> {
         if game.position().terms().turns() > MAX_TURNS {
             return Err(format!("a match in the browser has {MAX_TURNS} turns at most").into());
         }
         while game.position().allowance() == 0 && game.outcome().is_none() {
             game.play(Move::default())?;
         }
-        Ok(Self { game, seats, start, wants_rematch: [false; 2], rematch: None })
+        let [deleted_by, wants_rematch] = [[false; 2]; 2];
+        Ok(Self { game, seats, host, invitation: None, deleted_by, wants_rematch, rematch: None })
     }
 
-    fn new(terms: Terms, seats: [Player; 2], layout: Option<String>, names: [&str; 2], seed: u64) -> Result<Self> {
-        let mut start = Start::default();
-        start.layout = layout.as_deref().map(str::parse).transpose()?;
-        let mut state = Self::of(Game::new(terms, &start, seed)?, seats, layout)?;
-        Side::BOTH.into_iter().for_each(|side| state.set_name(side, names[side as usize]));
-        Ok(state)
+    fn named(mut self, names: [&str; 2]) -> Self {
+        Side::BOTH.into_iter().for_each(|side| self.set_name(side, names[side as usize]));
+        self
     }
 
-    pub(super) fn from_proposal(proposal: &Proposal, token: &str, name: &str, seed: u64) -> Result<Self> {
+    pub(super) fn from_proposal(proposal: &Proposal, host: &Visitor, seed: u64, invitation: String) -> Result<Self> {
+        let (token, name) = (&*host.token, &*host.name);
         let (terms, own) = (Terms::new(proposal.mode.parse()?), Player::Person(token.into()));
         let mut terms = if proposal.quick { terms.quick() } else { terms };
         proposal.settings.iter().try_for_each(|(name, value)| terms.set(name, value))?;
@@ -83,7 +114,10 @@ impl Match {
             seats.reverse();
             names.reverse();
         }
-        Self::new(terms, seats, proposal.start.clone(), names, seed)
+        let mut start = Start::default();
+        start.layout = proposal.start.as_deref().map(str::parse).transpose()?;
+        let state = Self::new(Game::new(terms, &start, seed)?, seats, Some(token.into()))?.named(names);
+        Ok(Self { invitation: Some(invitation), ..state })
     }
 
     /// A side that is named after a bot is played by it.
@@ -94,14 +128,14 @@ impl Match {
             level.map_or(Player::Person(token.into()), |level| Player::Bot(level.into()))
         };
         let seats = game.names().each_ref().map(player);
-        Self::of(game, seats, None)
+        Self::new(game, seats, Some(token.into()))
     }
 
-    /// The same terms from a new start, with the colours swapped.
+    /// The rematch.
     pub(super) fn swapped(&self, seed: u64) -> Result<Self> {
         let ([white, black], seats) = (self.game.names(), [1, 0].map(|side| self.seats[side].clone()));
         let names = [black, white].map(|name| if name.parse::<Side>().is_ok() { "" } else { name });
-        Self::new(*self.game.position().terms(), seats, self.start.clone(), names, seed)
+        Ok(Self::new(rematch_of(&self.game, seed)?, seats, self.host.clone())?.named(names))
     }
 
     fn set_name(&mut self, side: Side, name: &str) {
@@ -114,11 +148,7 @@ impl Match {
     }
 
     pub(super) fn seats_of(&self, token: &str) -> [bool; 2] {
-        // The comparison takes constant time, so that it reveals nothing about a token.
-        let is_same = |own: &str| {
-            own.len() == token.len() && own.bytes().zip(token.bytes()).fold(0, |all, (a, b)| all | (a ^ b)) == 0
-        };
-        self.seats.each_ref().map(|player| matches!(player, Player::Person(own) if is_same(own)))
+        seats_of(&self.seats, token)
     }
 
     /// Whether no other person has a seat, or is to have one.
@@ -132,33 +162,84 @@ impl Match {
     }
 
     pub(super) fn to_json(&self) -> serde_json::Result<String> {
-        let Self { game, seats, start, wants_rematch, rematch } = self.clone();
-        serde_json::to_string(&Stored { version: VERSION, record: game.record(), seats, start, wants_rematch, rematch })
+        let Self { game, seats, host, invitation, deleted_by, wants_rematch, rematch } = self.clone();
+        let (version, record) = (VERSION, game.record());
+        serde_json::to_string(&Stored { version, record, seats, host, invitation, deleted_by, wants_rematch, rematch })
+    }
+
+    fn from_stored(stored: Stored) -> Result<Self> {
+        let Stored { version, record, seats, host, invitation, deleted_by, wants_rematch, rematch } = stored;
+        if !(1..=VERSION).contains(&version) {
+            return Err("another version".into());
+        }
+        Ok(Self { game: Game::parse(record)?, seats, host, invitation, deleted_by, wants_rematch, rematch })
     }
 
     pub(super) fn from_json(text: &str) -> Result<Self> {
-        let Stored { version, record, seats, start, wants_rematch, rematch } = serde_json::from_str(text)?;
-        if version != VERSION {
-            return Err("another version".into());
-        }
-        Ok(Self { game: Game::parse(record)?, seats, start, wants_rematch, rematch })
+        Self::from_stored(serde_json::from_str(text)?)
     }
 
-    /// The seat that this player would take, or whose name is still only its colour.
-    pub(super) fn seat_to_claim(&self, token: &str, name: &str) -> Option<Side> {
-        let is_unnamed = |name: &str| name.trim().is_empty() || name.parse::<Side>().is_ok();
-        Side::BOTH.into_iter().find(|&side| match self.seats_of(token) {
-            [false, false] => self.seats[side as usize] == Player::Open,
-            [true, true] => false,
-            own => own[side as usize] && is_unnamed(&self.game.names()[side as usize]) && !is_unnamed(name),
-        })
+    /// The match, if it belongs in this player's list. The games of other players are not replayed.
+    pub(super) fn from_json_if_listed(text: &str, token: &str) -> Option<Self> {
+        let stored: Stored = serde_json::from_str(text).ok()?;
+        let own = listed_seats(&stored.seats, stored.host.as_deref(), token);
+        (0..2).any(|side| own[side] && !stored.deleted_by[side]).then(|| Self::from_stored(stored).ok())?
     }
 
-    pub(super) fn claim_seat(&mut self, token: &str, name: &str) {
-        if let Some(side) = self.seat_to_claim(token, name) {
-            self.seats[side as usize] = Player::Person(token.into());
-            self.set_name(side, name);
+    pub(super) fn open_seat(&self) -> Option<Side> {
+        Side::BOTH.into_iter().find(|&side| self.seats[side as usize] == Player::Open && self.game.outcome().is_none())
+    }
+
+    /// The seat that this visitor may take.
+    pub(super) fn seat_offered_to(&self, visitor: &Visitor) -> Result<Side> {
+        let side = self.open_seat().ok_or("there is no free seat")?;
+        let given = visitor.invitation.as_deref().unwrap_or_default();
+        if self.seats_of(&visitor.token).contains(&true) {
+            Err("you have a seat already".into())
+        } else if self.invitation.as_ref().is_some_and(|invitation| !is_same_token(invitation, given)) {
+            Err("this link lets you watch, but not play".into())
+        } else {
+            Ok(side)
         }
+    }
+
+    pub(super) fn take_seat(&mut self, visitor: &Visitor) -> Result<()> {
+        let side = self.seat_offered_to(visitor)?;
+        self.seats[side as usize] = Player::Person(visitor.token.clone());
+        self.set_name(side, &visitor.name);
+        Ok(())
+    }
+
+    /// The other person's seat, if the visitor is the host of an unfinished game.
+    pub(super) fn seat_to_free(&self, visitor: &Visitor) -> Option<Side> {
+        let is_host = self.host.as_ref().map_or(visitor.is_owner, |host| is_same_token(host, &visitor.token));
+        let own = self.seats_of(&visitor.token);
+        let is_others = |side: usize| own[1 - side] && !own[side] && matches!(self.seats[side], Player::Person(_));
+        Side::BOTH.into_iter().find(|&side| is_host && self.game.outcome().is_none() && is_others(side as usize))
+    }
+
+    /// The invitation is new, so that whoever had the seat cannot take it back.
+    pub(super) fn free_seat(&mut self, visitor: &Visitor, invitation: String) -> Result<()> {
+        let side = self.seat_to_free(visitor).ok_or("only the host can free a friend's seat, during the game")?;
+        self.seats[side as usize] = Player::Open;
+        self.set_name(side, "");
+        self.invitation = Some(invitation);
+        Ok(())
+    }
+
+    /// Another player keeps the match, and is not left waiting for a move.
+    pub(super) fn delete_for(&mut self, token: &str) -> Result<()> {
+        let own = listed_seats(&self.seats, self.host.as_deref(), token);
+        if own == [false; 2] {
+            return Err(NO_SEAT.into());
+        }
+        self.deleted_by = [0, 1].map(|side| self.deleted_by[side] || own[side]);
+        if self.game.outcome().is_some() || self.is_deleted_by_all() { Ok(()) } else { self.resign(token) }
+    }
+
+    pub(super) fn is_deleted_by_all(&self) -> bool {
+        let has_deleted = |side: usize| self.deleted_by[side] || !matches!(self.seats[side], Player::Person(_));
+        self.deleted_by.contains(&true) && (0..2).all(has_deleted)
     }
 
     pub(super) fn check_turn(&self, token: &str) -> Result<()> {

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use ashlab_game::{Move, Position, Review};
+use ashlab_game::{Move, Review};
 use serde::{Deserialize, Serialize};
 
-use super::match_state::Player;
-use super::store::Snapshot;
+use super::view::{ListedMatch, MatchView, Preview};
 use crate::protocol::Download;
 
 #[derive(Deserialize)]
@@ -22,10 +21,17 @@ pub(crate) enum Request {
     Create(Proposal),
     /// Creates a match from a game's record.
     Load(String),
-    /// Watches a match, and takes its open seat if it has one.
+    /// The matches in which this player has a seat, the latest first.
+    List,
+    Delete(String),
+    /// Watches a match. This is its id, and then perhaps `/` and an invitation.
     Join(String),
+    /// Takes the open seat.
+    Sit,
+    /// Opens the other player's seat again.
+    FreeSeat,
     Leave,
-    /// The match's link for guests, as a QR code.
+    /// The link to the open seat, as a QR code.
     Code,
     /// The result of a move that may not be complete yet.
     Preview(Vec<[usize; 2]>),
@@ -63,17 +69,11 @@ pub(crate) struct Proposal {
 #[serde(untagged, rename_all_fields = "camelCase")]
 pub(crate) enum Answer {
     Done,
-    Hello {
-        guest_url: Option<String>,
-    },
     MatchId(String),
+    List(Vec<ListedMatch>),
     /// Its rows, with `#` for a dark module.
     QrCode(Vec<String>),
-    /// `lacks` says why the move cannot be played yet.
-    Preview {
-        preview: String,
-        lacks: Option<String>,
-    },
+    Preview(Preview),
     Hint(Vec<Change>),
     Review(GameReview),
     Download(Download),
@@ -84,7 +84,9 @@ pub(crate) enum Answer {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "MatchNotification"))]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Notification {
-    Match(MatchView),
+    Match(Box<MatchView>),
+    /// The id of the match that was being shown.
+    Deleted(String),
 }
 
 /// A cell, and whether it gets a token.
@@ -94,11 +96,6 @@ pub(crate) struct Change([usize; 2], bool);
 
 pub(super) fn changes(played: &Move) -> Vec<Change> {
     played.cells().map(|(cell, is_placed)| Change(cell, is_placed)).collect()
-}
-
-/// A letter for each cell: O is white, X is black, and ? is a coin that is yet to be tossed.
-pub(super) fn board(position: &Position) -> String {
-    position.to_string().replace('\n', "")
 }
 
 #[derive(Serialize)]
@@ -129,100 +126,5 @@ impl GameReview {
             best: changes(best),
         };
         Self { remarks: review.annotations.iter().map(remark).collect(), turned_at: review.turned_at }
-    }
-}
-
-/// All that one page may know of a match.
-#[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct MatchView {
-    id: String,
-    #[cfg_attr(feature = "typescript", ts(type = r#""duel" | "coexist" | "golad" | "watch""#))]
-    mode: String,
-    size: [usize; 2],
-    turns: usize,
-    #[cfg_attr(feature = "typescript", ts(type = "Record<string, string>"))]
-    settings: BTreeMap<&'static str, String>,
-    names: [String; 2],
-    seats: [SeatKind; 2],
-    own: [bool; 2],
-    present: [bool; 2],
-    /// How many positions the page has already. They are left out.
-    known: usize,
-    positions: Vec<PositionView>,
-    mover: usize,
-    /// How many cells the move may change.
-    max_cells: usize,
-    placings_left: usize,
-    forfeit: Option<String>,
-    /// The board after a pass.
-    preview: String,
-    outcome: Option<String>,
-    /// It is secret until the game is over.
-    seed: Option<String>,
-    wants_rematch: [bool; 2],
-    rematch: Option<String>,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-enum SeatKind {
-    Open,
-    Person,
-    Bot,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-struct PositionView {
-    board: String,
-    populations: [u32; 2],
-    score: u32,
-    turn: usize,
-    generation: usize,
-    /// The move that led to it.
-    changed: Vec<Change>,
-}
-
-impl MatchView {
-    pub(super) fn new(id: &str, Snapshot { state, present, .. }: &Snapshot, token: &str, known: usize) -> Self {
-        let (game, position) = (&state.game, state.game.position());
-        let terms = position.terms();
-        let position_view = |(number, position): (usize, &Position)| PositionView {
-            board: board(position),
-            populations: position.populations(),
-            score: position.score(),
-            turn: position.turn(),
-            generation: position.generation(),
-            changed: changes(&number.checked_sub(1).and_then(|before| game.moves()[before]).unwrap_or_default()),
-        };
-        Self {
-            id: id.into(),
-            mode: terms.mode().to_string(),
-            size: terms.size(),
-            turns: terms.turns(),
-            settings: terms.settings().into_iter().collect(),
-            names: game.names().clone(),
-            seats: state.seats.each_ref().map(|player| match player {
-                Player::Open => SeatKind::Open,
-                Player::Person(_) => SeatKind::Person,
-                Player::Bot(_) => SeatKind::Bot,
-            }),
-            own: state.seats_of(token),
-            present: *present,
-            known,
-            positions: game.positions().iter().enumerate().skip(known).map(position_view).collect(),
-            mover: position.mover() as usize,
-            max_cells: position.allowance(),
-            placings_left: position.placing_moves_left(),
-            forfeit: game.forfeit().map(String::from),
-            preview: board(&position.preview(&Move::default()).0),
-            outcome: game.outcome().map(|outcome| outcome.to_string()),
-            seed: game.outcome().map(|_| game.seed().to_string()),
-            wants_rematch: state.wants_rematch,
-            rematch: state.rematch.clone(),
-        }
     }
 }

@@ -8,19 +8,25 @@ use ashlab_base::Control;
 use ashlab_game::{Bot, Level, Move, Position};
 
 use super::is_token;
-use super::match_state::{Match, move_of};
-use super::messages::{Answer, GameReview, MatchView, Notification, Request, board, changes};
+use super::match_state::{Match, Visitor, move_of};
+use super::messages::{Answer, GameReview, Notification, Request, changes};
 use super::store::{Client, MatchStore, OpenMatch, Subscription};
+use super::view::{ListedMatch, MatchView, Preview, seat_link};
 use crate::Result;
 use crate::protocol::{Download, Incoming, Output, reply, to_json};
 
 const THINKING_TIME: Duration = Duration::from_millis(400);
+const BOT_RETRY_DELAY: Duration = Duration::from_secs(2);
+const MAX_REQUEST_JOBS: usize = 8;
 
 type Work = Box<dyn FnOnce(&Control) -> Result<JobResult> + Send>;
 
-/// Work that occupies a core: a bot's move, a hint, a review or a file. Pass its result to [`Session::finish`].
+/// Work that occupies a core: a bot's move, a hint, a review, a list or a file. Pass its result to
+/// [`Session::finish`].
 pub struct Job {
     pub id: u64,
+    /// How long to wait before it is run.
+    pub delay: Duration,
     control: Control,
     work: Work,
 }
@@ -61,18 +67,19 @@ struct Joined {
     version: u64,
     positions: usize,
     undos: u32,
+    /// With the position that the bot is to move in.
+    bot_job: Option<(Position, JobHandle)>,
+    /// Why the bot could not move in this position.
+    bot_error: Option<(Position, String)>,
 }
 
 pub struct Session {
     store: Arc<MatchStore>,
     client: Arc<dyn Client>,
-    token: Option<String>,
-    name: String,
+    visitor: Option<Visitor>,
     joined: Option<Joined>,
-    /// With the position that the bot is to move in.
-    bot_job: Option<(Position, JobHandle)>,
-    /// With the id of the request that it answers.
-    request_job: Option<(Option<u32>, JobHandle)>,
+    /// Each with the id of the request that it answers.
+    request_jobs: Vec<(Option<u32>, JobHandle)>,
     last_job_id: u64,
     /// Jobs that the transport has not been given yet.
     new_jobs: Vec<Job>,
@@ -83,36 +90,44 @@ impl Session {
         Self {
             store,
             client,
-            token: None,
-            name: String::new(),
+            visitor: None,
             joined: None,
-            bot_job: None,
-            request_job: None,
+            request_jobs: Vec::new(),
             last_job_id: 0,
             new_jobs: Vec::new(),
         }
     }
 
+    /// Whether the page has said hello.
+    pub fn has_visitor(&self) -> bool {
+        self.visitor.is_some()
+    }
+
     /// Applies a message from the page. It may wait for the storage.
     pub fn handle(&mut self, text: &str) -> Vec<Output<Job>> {
-        let reply = match Incoming::parse(text) {
-            Incoming { id, request: Ok(request @ (Request::Hint | Request::Review | Request::Export(_))) } => {
-                match self.work_for(request).map(|work| self.start_job(work)) {
-                    // A request that is superseded is answered with null.
-                    Ok(job) => self.request_job.replace((id, job)).and_then(|(old, _)| reply(old, Ok(Answer::Done))),
+        let Incoming { id, request } = Incoming::parse(text);
+        let reply = match request {
+            Ok(request @ (Request::List | Request::Hint | Request::Review | Request::Export(_))) => {
+                match self.work_for(request) {
+                    Ok(work) => {
+                        let job = self.start_job(work, Duration::ZERO);
+                        self.request_jobs.push((id, job));
+                        None
+                    }
                     Err(error) => reply(id, Err::<Answer, _>(error)),
                 }
             }
-            Incoming { id, request } => reply(id, request.and_then(|request| self.apply(request))),
+            request => reply(id, request.and_then(|request| self.apply(request))),
         };
         self.outputs(reply)
     }
 
     /// Takes the result of a job. It may wait for the storage.
     pub fn finish(&mut self, job_id: u64, result: Result<JobResult>) -> Vec<Output<Job>> {
-        let bot_position = self.bot_job.take_if(|(_, job)| job.id == job_id).map(|(position, _)| position);
-        let request_id = self.request_job.take_if(|(_, job)| job.id == job_id).map(|(id, _)| id);
-        if bot_position.is_none() && request_id.is_none() {
+        let request = self.request_jobs.extract_if(.., |(_, job)| job.id == job_id).next();
+        let bot_job = self.joined.as_mut().and_then(|joined| joined.bot_job.take_if(|(_, job)| job.id == job_id));
+        let bot_position = bot_job.map(|(position, _)| position);
+        if bot_position.is_none() && request.is_none() {
             return Vec::new();
         }
         let answer = result.and_then(|JobResult(product)| match product {
@@ -123,7 +138,12 @@ impl Session {
                 if is_current { Ok(state.game.play(chosen)?) } else { Ok(()) }
             }),
         });
-        self.outputs(reply(request_id.flatten(), answer))
+        if let (Some(position), Some(joined), Err(error)) = (bot_position, &mut self.joined, &answer) {
+            joined.bot_error = Some((position, error.to_string()));
+            // The match is reported again, which restarts the bot.
+            joined.version = 0;
+        }
+        self.outputs(request.and_then(|(id, _)| reply(id, answer)))
     }
 
     /// Reports any change of the match.
@@ -142,21 +162,28 @@ impl Session {
         let joined = self.joined.as_mut()?;
         let open = &joined.subscription.open;
         let snapshot = Some(open.snapshot()).filter(|snapshot| snapshot.version != joined.version)?;
+        let (state, position) = (&snapshot.state, *snapshot.state.game.position());
         let known = if joined.undos == snapshot.undos { joined.positions } else { 0 };
-        let view = MatchView::new(&open.id, &snapshot, self.token.as_deref()?, known);
-        let game = &snapshot.state.game;
         joined.version = snapshot.version;
-        joined.positions = game.positions().len();
+        joined.positions = state.game.positions().len();
         joined.undos = snapshot.undos;
-
-        let position = *game.position();
-        self.bot_job.take_if(|(started_in, _)| *started_in != position || game.outcome().is_some());
-        if let Some(bot) = snapshot.state.bot_to_move().filter(|_| self.bot_job.is_none()) {
-            let choose = self.chooser(bot, position);
-            let job = self.start_job(Box::new(|control| Ok(JobResult(Product::BotMove(choose(control)?)))));
-            self.bot_job = Some((position, job));
+        let is_stale = |started_in: &Position| *started_in != position || state.game.outcome().is_some();
+        joined.bot_job.take_if(|(started_in, _)| is_stale(started_in));
+        joined.bot_error.take_if(|(started_in, _)| is_stale(started_in));
+        if state.is_deleted_by_all() {
+            return Some(to_json(&Notification::Deleted(open.id.clone())));
         }
-        Some(to_json(&Notification::Match(view)))
+
+        let mut view = MatchView::new(&open.id, state, self.visitor.as_ref()?, self.store.guest_url.as_deref(), known);
+        view.present = snapshot.present;
+        view.bot_error = joined.bot_error.as_ref().map(|(_, error)| error.clone());
+        if let Some(bot) = state.bot_to_move().filter(|_| joined.bot_job.is_none()) {
+            let delay = if view.bot_error.is_some() { BOT_RETRY_DELAY } else { Duration::ZERO };
+            let choose = self.chooser(bot, position);
+            let job = self.start_job(Box::new(|control| Ok(JobResult(Product::BotMove(choose(control)?)))), delay);
+            self.joined.as_mut()?.bot_job = Some((position, job));
+        }
+        Some(to_json(&Notification::Match(Box::new(view))))
     }
 
     fn chooser(&self, bot: Bot, position: Position) -> impl FnOnce(&Control) -> Result<Move> + use<> {
@@ -164,17 +191,24 @@ impl Session {
         move |control| Ok(bot.or_time(THINKING_TIME).choose(&position, random()?, control))
     }
 
-    fn start_job(&mut self, work: Work) -> JobHandle {
+    fn start_job(&mut self, work: Work, delay: Duration) -> JobHandle {
         self.last_job_id += 1;
         let control = Control::default();
         let handle = JobHandle { id: self.last_job_id, cancel: control.cancel_flag() };
-        self.new_jobs.push(Job { id: handle.id, control, work });
+        self.new_jobs.push(Job { id: handle.id, delay, control, work });
         handle
     }
 
     fn work_for(&self, request: Request) -> Result<Work> {
         fn answering(work: impl FnOnce(&Control) -> Result<Answer> + Send + 'static) -> Work {
             Box::new(|control| Ok(JobResult(Product::Answer(work(control)?))))
+        }
+        if self.request_jobs.len() >= MAX_REQUEST_JOBS {
+            return Err("the server is still busy with your earlier requests".into());
+        }
+        if let Request::List = request {
+            let (store, visitor) = (Arc::clone(&self.store), self.visitor()?.clone());
+            return Ok(answering(move |_| list(&store, &visitor)));
         }
         let state = self.open_match()?.snapshot().state;
         Ok(match request {
@@ -192,8 +226,12 @@ impl Session {
         })
     }
 
+    fn visitor(&self) -> Result<&Visitor> {
+        Ok(self.visitor.as_ref().ok_or("say hello first")?)
+    }
+
     fn token(&self) -> Result<&str> {
-        Ok(self.token.as_deref().ok_or("say hello first")?)
+        Ok(&self.visitor()?.token)
     }
 
     fn open_match(&self) -> Result<&OpenMatch> {
@@ -209,37 +247,40 @@ impl Session {
         match request {
             Request::Hello { token, name } => {
                 let token = Some(token).filter(|token| is_token(token)).ok_or("a token is 32 hexadecimal digits")?;
-                if self.token.as_ref() != Some(&token) {
-                    self.joined = None;
-                    self.bot_job = None;
-                }
-                self.token = Some(token);
-                self.name = name;
-                Ok(Answer::Hello { guest_url: self.store.guest_url.clone() })
+                let earlier = self.visitor.take().filter(|earlier| earlier.token == token);
+                self.joined.take_if(|_| earlier.is_none());
+                let invitation = earlier.and_then(|earlier| earlier.invitation);
+                self.visitor = Some(Visitor { token, name, is_owner: self.client.is_owner(), invitation });
+                Ok(Answer::Done)
             }
             Request::Leave => {
                 self.joined = None;
-                self.bot_job = None;
-                self.request_job = None;
+                self.request_jobs.clear();
                 Ok(Answer::Done)
             }
             Request::Create(proposal) => {
-                let seed = (self.store.secure_random)()?;
-                create(Match::from_proposal(&proposal, self.token()?, &self.name, seed)?).map(Answer::MatchId)
+                let (seed, invitation) = ((self.store.secure_random)()?, self.store.new_invitation()?);
+                create(Match::from_proposal(&proposal, self.visitor()?, seed, invitation)?).map(Answer::MatchId)
             }
             Request::Load(record) => create(Match::from_record(&record, self.token()?)?).map(Answer::MatchId),
-            Request::Join(id) => self.join(&id),
+            Request::Delete(id) => {
+                self.store.update(&*self.store.find(&id)?, |state| state.delete_for(self.token()?))?;
+                Ok(Answer::Done)
+            }
+            Request::Join(link) => self.join(&link),
+            Request::Sit => self.update(|state| state.take_seat(self.visitor()?)),
+            Request::FreeSeat => self.update(|state| state.free_seat(self.visitor()?, self.store.new_invitation()?)),
             Request::Code => {
-                let url = self.store.guest_url.as_ref().ok_or("the server is not shared")?;
-                let code = qrcode::QrCode::new(format!("{url}#play/{}", self.open_match()?.id))?;
+                let open = self.open_match()?;
+                let link =
+                    seat_link(&open.id, &open.snapshot().state, self.visitor()?, self.store.guest_url.as_deref());
+                let code = qrcode::QrCode::new(link.ok_or("there is no link to a free seat")?)?;
                 let rows = code.render().quiet_zone(false).dark_color('#').light_color('.').build();
                 Ok(Answer::QrCode(rows.lines().map(String::from).collect()))
             }
             Request::Preview(cells) => {
                 let position = *self.open_match()?.snapshot().state.game.position();
-                let partial = move_of(&position, &cells)?;
-                let lacks = position.check(&partial).err().map(|error| error.to_string());
-                Ok(Answer::Preview { preview: board(&position.preview(&partial).0), lacks })
+                Ok(Answer::Preview(Preview::new(&position, &move_of(&position, &cells)?)))
             }
             Request::Move { cells, number } => self.update(|state| state.play(self.token()?, &cells, number)),
             Request::Undo => self.update(|state| state.undo(self.token()?)),
@@ -250,22 +291,24 @@ impl Session {
                 }
                 Ok(())
             }),
-            Request::Ping | Request::Hint | Request::Review | Request::Export(_) => Ok(Answer::Done),
+            Request::Ping | Request::List | Request::Hint | Request::Review | Request::Export(_) => Ok(Answer::Done),
         }
     }
 
-    fn join(&mut self, id: &str) -> Result<Answer> {
-        let token = self.token()?;
-        let open = self.store.find(id)?;
-        if open.snapshot().state.seat_to_claim(token, &self.name).is_some() {
-            self.store.update(&open, |state| {
-                state.claim_seat(token, &self.name);
-                Ok(())
-            })?;
-        }
-        let subscription = Subscription::new(open, Arc::clone(&self.client), token);
-        self.joined = Some(Joined { subscription, version: 0, positions: 0, undos: 0 });
-        self.bot_job = None;
+    fn join(&mut self, link: &str) -> Result<Answer> {
+        let (id, invitation) = link.split_once('/').map_or((link, None), |(id, rest)| (id, Some(rest.to_owned())));
+        let visitor = Visitor { invitation, ..self.visitor()?.clone() };
+        let subscription = Subscription::new(self.store.find(id)?, Arc::clone(&self.client), &visitor.token);
+        self.joined = Some(Joined { subscription, version: 0, positions: 0, undos: 0, bot_job: None, bot_error: None });
+        self.visitor = Some(visitor);
         Ok(Answer::Done)
     }
+}
+
+fn list(store: &MatchStore, visitor: &Visitor) -> Result<Answer> {
+    let listed = store.matches_of(&visitor.token)?.map(|(id, saved_at, state)| ListedMatch {
+        view: MatchView::new(&id, &state, visitor, None, state.game.moves().len()),
+        saved_at,
+    });
+    Ok(Answer::List(listed.collect()))
 }

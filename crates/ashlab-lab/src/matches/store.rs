@@ -7,18 +7,28 @@ use super::is_token;
 use super::match_state::Match;
 use crate::Result;
 
+const NO_MATCH: &str = "there is no such match on this server";
+
 /// Where matches are kept. An id is always 32 hexadecimal digits.
 pub trait Storage: Send + Sync {
     fn load(&self, id: &str) -> Option<String>;
 
     /// The text holds the seed and the players' tokens, so it must stay private. It must be durable when this returns.
     fn save(&self, id: &str, text: &str) -> Result<()>;
+
+    fn remove(&self, id: &str) -> Result<()>;
+
+    /// The id of each match, and when it was last saved, in milliseconds since 1970.
+    fn list(&self) -> Result<Vec<(String, u64)>>;
 }
 
 /// The transport's end of a session.
 pub trait Client: Send + Sync {
     /// Asks for a call of [`Session::poll`](super::Session::poll). It must not block.
     fn wake(&self);
+
+    /// Whether it is the person who runs the server.
+    fn is_owner(&self) -> bool;
 
     /// Fails if the client has created too many matches.
     fn count_new_match(&self) -> Result<()>;
@@ -49,13 +59,27 @@ impl MatchStore {
         self.storage.save(&id, &state.to_json()?).map(|()| id)
     }
 
+    /// Guesses are limited by the rate of messages, so 64 bits are enough, and they keep the QR code small.
+    pub(super) fn new_invitation(&self) -> Result<String> {
+        Ok(format!("{:016x}", (self.secure_random)()?))
+    }
+
+    /// The id, the time and the state of each match in this player's list, the latest first.
+    pub(super) fn matches_of(&self, token: &str) -> Result<impl Iterator<Item = (String, u64, Match)>> {
+        let mut all = self.storage.list()?;
+        all.sort_by_key(|&(_, saved_at)| std::cmp::Reverse(saved_at));
+        Ok(all.into_iter().filter_map(move |(id, saved_at)| {
+            let state = Match::from_json_if_listed(&self.storage.load(&id)?, token)?;
+            Some((id, saved_at, state))
+        }))
+    }
+
     pub(super) fn find(&self, id: &str) -> Result<Arc<OpenMatch>> {
         let mut open = lock(&self.open);
         if let Some(found) = open.get(id).and_then(Weak::upgrade) {
             return Ok(found);
         }
-        let text =
-            is_token(id).then(|| self.storage.load(id)).flatten().ok_or("there is no such match on this server")?;
+        let text = is_token(id).then(|| self.storage.load(id)).flatten().ok_or(NO_MATCH)?;
         // The cause could quote the seed.
         let state = Match::from_json(&text).map_err(|_| "the file of this match is damaged, or from a later ashlab")?;
         let snapshot = Snapshot { state: Arc::new(state), version: 0, undos: 0, present: [false; 2] };
@@ -70,8 +94,15 @@ impl MatchStore {
     pub(super) fn update(&self, open: &OpenMatch, change: impl FnOnce(&mut Match) -> Result<()>) -> Result<()> {
         let _writing = lock(&open.writing);
         let mut state = Match::clone(&open.snapshot().state);
+        if state.is_deleted_by_all() {
+            return Err(NO_MATCH.into());
+        }
         change(&mut state)?;
-        self.storage.save(&open.id, &state.to_json()?)?;
+        if state.is_deleted_by_all() {
+            self.storage.remove(&open.id)?;
+        } else {
+            self.storage.save(&open.id, &state.to_json()?)?;
+        }
         open.publish(|Shared { snapshot, .. }| {
             snapshot.undos += u32::from(state.game.moves().len() < snapshot.state.game.moves().len());
             snapshot.state = Arc::new(state);
@@ -93,8 +124,8 @@ pub(super) struct Snapshot {
 
 struct Shared {
     snapshot: Snapshot,
-    /// Each with the seats that it has.
-    watchers: Vec<(Arc<dyn Client>, [bool; 2])>,
+    /// Each with its player's token.
+    watchers: Vec<(Arc<dyn Client>, String)>,
 }
 
 /// A match that is in memory.
@@ -114,7 +145,9 @@ impl OpenMatch {
         let shared = &mut *lock(&self.shared);
         change(shared);
         shared.snapshot.version += 1;
-        shared.snapshot.present = [0, 1].map(|side| shared.watchers.iter().any(|(_, seats)| seats[side]));
+        let is_present =
+            |side: usize| shared.watchers.iter().any(|(_, token)| shared.snapshot.state.seats_of(token)[side]);
+        shared.snapshot.present = [0, 1].map(is_present);
         shared.watchers.iter().for_each(|(client, _)| client.wake());
     }
 }
@@ -127,7 +160,7 @@ pub(super) struct Subscription {
 
 impl Subscription {
     pub(super) fn new(open: Arc<OpenMatch>, client: Arc<dyn Client>, token: &str) -> Self {
-        open.publish(|shared| shared.watchers.push((Arc::clone(&client), shared.snapshot.state.seats_of(token))));
+        open.publish(|shared| shared.watchers.push((Arc::clone(&client), token.into())));
         Self { open, client }
     }
 }

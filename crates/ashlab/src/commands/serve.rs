@@ -35,7 +35,7 @@ pub(crate) struct Args {
     /// [default: that on your network]
     #[arg(long, value_name = "ADDRESS", require_equals = true)]
     share: Option<Option<String>>,
-    /// The folder that keeps the matches [default: ashlab/matches in your data folder]
+    /// The folder that keeps the matches and the access token [default: ashlab/matches in your data folder]
     #[arg(long, value_name = "DIR")]
     matches: Option<PathBuf>,
     /// Fix the random choices of what is opened here [default: drawn, and shown in the page]

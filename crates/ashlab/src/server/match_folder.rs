@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
 
 use ashlab_lab::BoxError;
-use ashlab_lab::matches::Storage;
+use ashlab_lab::matches::{Storage, is_token};
 
 use crate::Failure;
 
@@ -42,6 +43,24 @@ impl Storage for MatchFolder {
     }
 
     fn save(&self, id: &str, text: &str) -> Result<(), BoxError> {
-        self.write(id, text).map_err(|error| format!("the server cannot save the match: {}", error.kind()).into())
+        self.write(id, text).map_err(cannot("save the match"))
     }
+
+    fn remove(&self, id: &str) -> Result<(), BoxError> {
+        std::fs::remove_file(self.path(id)).map_err(cannot("delete the match"))
+    }
+
+    fn list(&self) -> Result<Vec<(String, u64)>, BoxError> {
+        let listed = |entry: std::fs::DirEntry| {
+            let id = entry.file_name().to_str()?.strip_suffix(".json").filter(|id| is_token(id))?.to_owned();
+            let age = entry.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+            Some((id, age.as_millis() as u64))
+        };
+        Ok(std::fs::read_dir(&self.0).map_err(cannot("list the matches"))?.flatten().filter_map(listed).collect())
+    }
+}
+
+/// A guest may see the message, so it has no path.
+fn cannot(action: &str) -> impl Fn(io::Error) -> BoxError {
+    move |error| format!("the server cannot {action}: {}", error.kind()).into()
 }

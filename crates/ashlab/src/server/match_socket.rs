@@ -1,7 +1,7 @@
 //! The WebSocket of Play. It limits what each address may use, and runs a session's jobs on the blocking threads.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -9,15 +9,16 @@ use ashlab_lab::BoxError;
 use ashlab_lab::matches::{Client, Job, JobResult, MatchStore, Session};
 use ashlab_lab::protocol::Output;
 use axum::extract::ws::{Message, WebSocket};
-use axum::extract::{ConnectInfo, State, WebSocketUpgrade};
+use axum::extract::{State, WebSocketUpgrade};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
 use tokio::sync::{Notify, Semaphore, mpsc};
 use tokio::task::spawn_blocking;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use super::listener::{Peer, REQUEST_TIMEOUT};
 use super::origin_check::Access;
 use super::rate_limit::RateLimit;
 
@@ -49,12 +50,17 @@ struct Quota {
 
 struct Connection {
     quota: Arc<Quota>,
+    is_owner: bool,
     match_changed: Notify,
 }
 
 impl Client for Connection {
     fn wake(&self) {
         self.match_changed.notify_one();
+    }
+
+    fn is_owner(&self) -> bool {
+        self.is_owner
     }
 
     fn count_new_match(&self) -> Result<(), BoxError> {
@@ -75,17 +81,19 @@ pub(super) fn routes(store: MatchStore) -> Router {
 async fn upgrade(
     State(server): State<Arc<Server>>,
     Extension(access): Extension<Access>,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    Extension(peer): Extension<Peer>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
-    let Some(quota) = server.quota_for_new_socket((access != Access::Owner).then(|| peer.ip())) else {
+    let is_owner = access == Access::Owner;
+    let Some(quota) = server.quota_for_new_socket((!is_owner).then_some(*peer.0)) else {
         return (StatusCode::TOO_MANY_REQUESTS, "There are too many connections.\n").into_response();
     };
-    upgrade
-        .read_buffer_size(4 << 10)
-        .max_message_size(MAX_MESSAGE_BYTES)
-        .max_frame_size(MAX_MESSAGE_BYTES)
-        .on_upgrade(async move |socket| _ = server.serve(quota, socket).await)
+    upgrade.read_buffer_size(4 << 10).max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES).on_upgrade(
+        async move |socket| {
+            let _ = server.serve(Connection { quota, is_owner, match_changed: Notify::new() }, socket).await;
+            drop(peer);
+        },
+    )
 }
 
 impl Server {
@@ -105,16 +113,19 @@ impl Server {
         (Arc::strong_count(quota) <= max_sockets).then(|| Arc::clone(quota))
     }
 
-    async fn serve(self: Arc<Self>, quota: Arc<Quota>, mut socket: WebSocket) -> Result<(), BoxError> {
-        let connection = Arc::new(Connection { quota, match_changed: Notify::new() });
+    async fn serve(self: Arc<Self>, connection: Connection, mut socket: WebSocket) -> Result<(), BoxError> {
+        let connection = Arc::new(connection);
         let mut session = Session::new(Arc::clone(&self.store), connection.clone());
         let mut rate_limit = RateLimit::new(MAX_MESSAGES_A_SECOND, Duration::from_secs(1));
         let (results, mut finished) = mpsc::unbounded_channel();
+        let (opened_at, mut heard_at) = (Instant::now(), Instant::now());
         loop {
             let outputs;
+            let deadline = if session.has_visitor() { heard_at + IDLE_TIMEOUT } else { opened_at + REQUEST_TIMEOUT };
             // A session may wait for the disk, so it is moved to a blocking thread and back.
             (outputs, session) = tokio::select! {
-                received = timeout(IDLE_TIMEOUT, socket.recv()) => {
+                received = timeout_at(deadline, socket.recv()) => {
+                    heard_at = Instant::now();
                     rate_limit.wait().await;
                     let Message::Text(text) = received?.ok_or("the socket is closed")?? else { continue };
                     spawn_blocking(move || (session.handle(&text), session)).await?
@@ -140,6 +151,9 @@ impl Server {
     /// It runs in a task of its own, so a page that stops reading holds no core. The permits are held until the work
     /// has ended, even if it is cancelled.
     async fn run(&self, job: Job, quota: &Quota) -> Result<JobResult, BoxError> {
+        if !job.delay.is_zero() {
+            sleep(job.delay).await;
+        }
         let _permits = (quota.jobs.acquire().await?, self.cores.acquire().await?);
         if job.is_cancelled() {
             return Err("the job was cancelled".into());

@@ -1,13 +1,16 @@
 //! The server behind `ashlab serve`: the transport for `ashlab_lab`.
 //!
-//! The owner's listener is on loopback and has every route. Guests have another listener, whose router has only the
-//! games, so that no route needs a check of its own.
+//! The owner's listener is on loopback, and its sockets need the access token. Its other routes have only what is built
+//! into the program. Guests have another listener, whose router has only the games, so that no route needs a check of
+//! its own.
 
+mod access_token;
 mod assets;
-mod connection_limit;
 mod explore_socket;
+mod listener;
 mod match_folder;
 mod match_socket;
+mod open_browser;
 mod origin_check;
 mod rate_limit;
 
@@ -18,11 +21,10 @@ use std::path::PathBuf;
 use ashlab_lab::explore;
 use ashlab_lab::matches::MatchStore;
 use axum::routing::get;
-use axum::serve::ListenerExt;
 use axum::{Extension, Router, middleware};
 use tokio::net::TcpListener;
 
-use self::connection_limit::{Connection, LimitedListener};
+use self::access_token::AccessToken;
 use self::match_folder::MatchFolder;
 use self::origin_check::Access;
 use crate::{Failure, console};
@@ -54,25 +56,25 @@ async fn listen(config: Config) -> Result<(), Failure> {
         None => None,
     };
     let guest_url = guests.as_ref().map(url_of).transpose()?;
-    let store = MatchStore::new(MatchFolder::open(config.matches)?, || Ok(getrandom::u64()?), guest_url.clone());
-    let games = match_socket::routes(store);
+    let folder = MatchFolder::open(config.matches.clone())?;
+    let token = AccessToken::load_or_create(&config.matches)?;
+    let url = token.added_to(&url);
+    let games = match_socket::routes(MatchStore::new(folder, || Ok(getrandom::u64()?), guest_url.clone()));
     console::print(&format!("{url}\n"))?;
     if let Some(guest_url) = guest_url {
         console::print(&format!("{guest_url}\n"))?;
-        console::tell("The second address is for friends who can reach it, and has only the games.");
+        console::tell("Keep the first address to yourself. The second is for friends, and has only the games.");
     }
     console::tell("Ctrl-C stops the server.");
-    if config.opens_browser && open::that_detached(&url).is_err() {
+    if config.opens_browser && open_browser::open(&url).is_err() {
         console::tell("warning: no browser could be started, so open the address yourself");
     }
-    let everything = games.clone().merge(explore_socket::routes(config.explore)).merge(assets::owner_routes());
-    match guests {
-        None => serve_routes(own, everything, Access::Owner).await?,
-        Some(guests) => {
-            let access = Access::Guests(guests.local_addr()?.ip());
-            tokio::try_join!(serve_routes(own, everything, Access::Owner), serve_routes(guests, games, access))?;
-        }
+    if let Some(guests) = guests {
+        let access = Access::Guests(guests.local_addr()?.ip());
+        tokio::spawn(serve_routes(guests, games.clone().route(access_token::CHECK_PATH, get("true")), access));
     }
+    let sockets = token.protect(games.merge(explore_socket::routes(config.explore)));
+    serve_routes(own, sockets.merge(assets::owner_routes()), Access::Owner).await;
     Ok(())
 }
 
@@ -88,11 +90,10 @@ fn url_of(listener: &TcpListener) -> io::Result<String> {
     Ok(format!("http://{}/", listener.local_addr()?))
 }
 
-async fn serve_routes(listener: TcpListener, routes: Router, access: Access) -> io::Result<()> {
+async fn serve_routes(listener: TcpListener, routes: Router, access: Access) {
     let routes = routes
         .fallback(get(assets::file))
         .layer(middleware::from_fn_with_state(access, origin_check::check))
         .layer(Extension(access));
-    let listener = LimitedListener::new(listener, access != Access::Owner).tap_io(Connection::disable_delay);
-    axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>()).await
+    listener::serve(listener, routes, access != Access::Owner).await;
 }

@@ -19,22 +19,34 @@ export const SMALL_PHONE = { ...PHONE, viewport: { width: 320, height: 640 } };
 export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 390 } };
 export const DESKTOP = { viewport: { width: 1360, height: 800 } };
 
+/** `url` is the printed address, with its token. A test may append `#explore/...` to it. */
 export class Server {
   folder = mkdtempSync(join(tmpdir(), "ashlab-"));
+  /** The address for guests, or null for none. */
+  share = "127.0.0.1";
 
   async start(...options) {
     const port = this.url ? new URL(this.url).port : "0";
-    const all = ["serve", "--no-open", "--port", port, "--matches", this.folder, "--share=127.0.0.1", ...options];
+    const share = this.share ? [`--share=${this.share}`] : [];
+    const all = ["serve", "--no-open", "--port", port, "--matches", this.folder, ...share, ...options];
     this.process = spawn(ASHLAB, all, { stdio: ["ignore", "pipe", "ignore"] });
     const lines = createInterface(this.process.stdout)[Symbol.asyncIterator]();
-    [this.url, this.guestUrl] = [(await lines.next()).value, (await lines.next()).value];
-    assert.ok(this.guestUrl, "the server did not start");
+    this.url = (await lines.next()).value;
+    this.guestUrl = this.share && (await lines.next()).value;
+    assert.ok(this.url, "the server did not start");
     return this;
   }
 
+  /** Adds the token to a path or an address of this server, as if the browser had remembered it. */
+  withToken(address) {
+    const [own, url] = [new URL(this.url), new URL(address, this.url)];
+    if (url.origin === own.origin) url.searchParams.set("token", own.searchParams.get("token"));
+    return url.href;
+  }
+
   async kill() {
-    this.process.kill("SIGKILL");
-    await once(this.process, "exit");
+    this.isRestarted = true;
+    if (this.process.kill("SIGKILL")) await once(this.process, "exit");
   }
 
   async close() {
@@ -157,17 +169,16 @@ export function browserTests() {
         const page = await contexts.at(-1).newPage();
         page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
         // Chromium itself logs each try at a server that a test has killed.
-        const isExpected = (text) => text.startsWith("WebSocket connection") && server.isRestarted;
+        const isExpected = (text) => /^WebSocket connection|net::ERR_/.test(text) && server.isRestarted;
         page.on(
           "console",
           (message) => message.type() === "error" && !isExpected(message.text()) && errors.push(message.text()),
         );
         page.on("pageerror", (error) => errors.push(error.stack));
-        await page.goto(url);
+        await page.goto(server.withToken(url));
         return page;
       };
       const restart = async () => {
-        server.isRestarted = true;
         await server.kill();
         await server.start(...serveOptions);
       };

@@ -114,7 +114,7 @@ fn every_mutated_message_gets_an_answer() {
         { "create": { "mode": "golad", "opponent": "screen", "side": "black", "start": "placed",
             "settings": { "grid": "box:4x4" } } },
         { "load": "ashlab game 1" }, { "export": "game" }, { "hello": { "token": "a".repeat(32), "name": "a" } },
-        "undo", "resign", "rematch", "code",
+        "undo", "resign", "rematch", "code", "list", "sit", "freeSeat", { "delete": "1".repeat(32) }, { "join": "1/1" },
     ]);
     let rounds = std::env::var("MUTATIONS").map_or(600, |count| count.parse().unwrap());
     let (folder, mut state) = (Folder::new(), 1u64);
@@ -202,7 +202,7 @@ fn a_bad_start_is_refused_before_listening() {
     assert!(folder.failure("serve no-such-pattern --no-open").contains("no file or built-in pattern"));
     assert!(folder.failure("serve --port 70000 --no-open").contains("--port"));
     let server = Server::new(&folder);
-    let port = server.own.rsplit(':').next().unwrap();
+    let port = server.own.host.rsplit(':').next().unwrap();
     assert!(folder.failure(&format!("serve --port {port} --no-open --matches .")).contains("cannot listen"));
 }
 

@@ -5,20 +5,21 @@ use std::io::{BufRead, BufReader, Read, Write};
 use tungstenite::Message;
 
 use crate::Folder;
-use crate::server_client::{Client, LAB, Server, connect, proposal};
+use crate::server_client::{Address, Client, LAB, Server, connect, proposal};
 
 const UPGRADE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
     Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
 
 /// The status line and the headers of the answer.
-fn head(address: &str, path: &str, host: &str, headers: &str) -> String {
+fn head(address: &Address, path: &str, host: &str, headers: &str) -> String {
     let mut stream = connect(address);
+    let path = address.with_token(path);
     write!(stream, "GET {path} HTTP/1.1\r\nHost: {host}\r\n{headers}\r\n").unwrap();
     BufReader::new(stream.take(1 << 16)).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect()
 }
 
-fn status(address: &str, path: &str, headers: &str) -> String {
-    head(address, path, address, headers)[9..12].into()
+fn status(address: &Address, path: &str, headers: &str) -> String {
+    head(address, path, &address.host, headers)[9..12].into()
 }
 
 #[test]
@@ -33,7 +34,9 @@ fn a_guest_reaches_the_games_and_nothing_else() {
     for path in ["/play/../index.html", "/common/../main.js", "/../Cargo.toml"] {
         assert_eq!(status(guests, path, ""), "404", "{path}");
     }
-    assert!(head(guests, "/", guests, "").contains("content-security-policy: default-src 'none'; script-src 'self';"));
+    assert!(
+        head(guests, "/", &guests.host, "").contains("content-security-policy: default-src 'none'; script-src 'self';")
+    );
 }
 
 #[test]
@@ -41,9 +44,9 @@ fn a_foreign_origin_or_host_is_refused() {
     let folder = Folder::new();
     let server = Server::new(&folder);
     for address in [&server.own, &server.guests] {
-        assert_eq!(status(address, "/play/socket", &format!("{UPGRADE}Origin: http://{address}\r\n")), "101");
-        for origin in
-            ["http://example.invalid", "null", "http://127.0.0.1:1", &format!("http://{address}.example.invalid")]
+        let own = &address.host;
+        assert_eq!(status(address, "/play/socket", &format!("{UPGRADE}Origin: http://{own}\r\n")), "101");
+        for origin in ["http://example.invalid", "null", "http://127.0.0.1:1", &format!("http://{own}.example.invalid")]
         {
             assert_eq!(status(address, "/play/socket", &format!("{UPGRADE}Origin: {origin}\r\n")), "403", "{origin}");
         }
@@ -67,10 +70,79 @@ fn a_guest_is_limited() {
 }
 
 #[test]
-fn idle_connections_of_a_guest_are_limited() {
+fn silent_connections_lock_nobody_out_and_are_closed() {
     let folder = Folder::new();
     let server = Server::new(&folder);
-    let _idle: Vec<_> = (0..32).map(|_| connect(&server.guests)).collect();
-    assert_eq!(connect(&server.guests).read(&mut [0]).unwrap(), 0);
-    assert!(status(&server.own, "/", "").contains("200"));
+    let mut player = Client::player(&server.guests, "b");
+    let mut silent: Vec<_> = (0..40).map(|_| connect(&server.guests)).collect();
+    write!(silent[38], "GET / HTTP/1.1\r\nHo").unwrap();
+    write!(silent[39], "GET / HTTP/1.1\r\nHost: {}\r\n\r\n", server.guests.host).unwrap();
+    assert_eq!(status(&server.guests, "/", ""), "200");
+    let mut without_hello = Client::new(&server.guests, "/play/socket");
+    for mut stream in silent.iter().chain([&*without_hello.socket.get_mut()]) {
+        stream.read_to_end(&mut Vec::new()).expect("the server closes it");
+    }
+    player.ask(proposal()).unwrap();
+}
+
+#[test]
+fn the_owners_sockets_need_the_token() {
+    let folder = Folder::new();
+    let server = Server::new(&folder);
+    let token = server.own.token.clone().unwrap();
+    assert!(server.guests.token.is_none());
+    for token in [None, Some(String::new()), Some("0".repeat(32)), Some(token[..31].into()), Some(format!("{token}0"))]
+    {
+        let stranger = Address { host: server.own.host.clone(), token };
+        assert_eq!([LAB, "/play/socket"].map(|path| status(&stranger, path, UPGRADE)), ["403"; 2]);
+        assert_eq!(status(&stranger, "/access-token", ""), "404");
+    }
+    assert!(!head(&server.own, "/", &server.own.host, "").contains("cookie"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_token_outlasts_a_restart_unless_others_could_read_it() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = Folder::new();
+    let (path, token) = (folder.path("access-token"), || Server::new(&folder).own.token.clone().unwrap());
+    let first = token();
+    assert_eq!(token(), first);
+    fs::set_permissions(&path, Permissions::from_mode(0o644)).unwrap();
+    assert_ne!(token(), first);
+    folder.write("access-token", "");
+    assert_eq!(token().len(), 32);
+    assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(folder.names(), ["access-token"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_command_that_opens_the_browser_has_no_token() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
+    use std::process::{Command, Stdio};
+
+    let folder = Folder::new();
+    folder.write("xdg-open", "#!/bin/sh\necho \"$@\" >arguments\n");
+    fs::set_permissions(folder.path("xdg-open"), Permissions::from_mode(0o700)).unwrap();
+    let mut process = Command::new(crate::ASHLAB)
+        .args("serve --port 0 --matches .".split(' '))
+        .envs(["PATH", "HOME", "TMPDIR"].map(|name| (name, folder.path(""))))
+        .current_dir(folder.path(""))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let arguments = (0..600).find_map(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        fs::read_to_string(folder.path("arguments")).ok().filter(|line| line.ends_with('\n'))
+    });
+    process.kill().and_then(|()| process.wait()).unwrap();
+    let (arguments, token) = (arguments.unwrap(), folder.read("access-token"));
+    assert!(!arguments.contains(token.trim()));
+    assert!(fs::read_to_string(arguments.trim()).unwrap().contains(token.trim()));
+    assert_eq!(fs::metadata(arguments.trim()).unwrap().permissions().mode() & 0o777, 0o600);
 }

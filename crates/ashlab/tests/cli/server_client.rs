@@ -14,8 +14,26 @@ pub(crate) const LAB: &str = "/lab/socket?session=a&own=true";
 
 pub(crate) struct Server {
     process: Child,
-    pub(crate) own: String,
-    pub(crate) guests: String,
+    pub(crate) own: Address,
+    pub(crate) guests: Address,
+}
+
+/// An address that the server printed.
+pub(crate) struct Address {
+    pub(crate) host: String,
+    pub(crate) token: Option<String>,
+}
+
+impl Address {
+    pub(crate) fn parse(url: &str) -> Self {
+        let token = url.split_once("?token=").map(|(_, token)| token.into());
+        Self { host: url.split('/').nth(2).unwrap().into(), token }
+    }
+
+    pub(crate) fn with_token(&self, path: &str) -> String {
+        let separator = if path.contains('?') { '&' } else { '?' };
+        self.token.as_ref().map_or(path.into(), |token| format!("{path}{separator}token={token}"))
+    }
 }
 
 impl Server {
@@ -35,7 +53,7 @@ impl Server {
             .spawn()
             .unwrap();
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
-        let [own, guests] = [(); 2].map(|()| lines.next().unwrap().unwrap().split('/').nth(2).unwrap().to_owned());
+        let [own, guests] = [(); 2].map(|()| Address::parse(&lines.next().unwrap().unwrap()));
         Self { process, own, guests }
     }
 }
@@ -46,8 +64,8 @@ impl Drop for Server {
     }
 }
 
-pub(crate) fn connect(address: &str) -> TcpStream {
-    TcpStream::connect(address)
+pub(crate) fn connect(address: &Address) -> TcpStream {
+    TcpStream::connect(&address.host)
         .inspect(|stream| stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap())
         .unwrap()
 }
@@ -62,12 +80,13 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    pub(crate) fn new(address: &str, path: &str) -> Self {
-        let socket = tungstenite::client(format!("ws://{address}{path}"), connect(address)).unwrap().0;
+    pub(crate) fn new(address: &Address, path: &str) -> Self {
+        let url = format!("ws://{}{}", address.host, address.with_token(path));
+        let socket = tungstenite::client(url, connect(address)).unwrap().0;
         Self { socket, received: String::new(), seen: Value::Null, frames: 0, acknowledges: false }
     }
 
-    pub(crate) fn player(address: &str, digit: &str) -> Self {
+    pub(crate) fn player(address: &Address, digit: &str) -> Self {
         let mut client = Self::new(address, "/play/socket");
         client.ask(json!({ "hello": { "token": digit.repeat(32), "name": digit } })).unwrap();
         client

@@ -1,6 +1,7 @@
 // A WebSocket that reconnects by itself. Each request returns a promise.
 
-import { showOffline } from "./notifications.js";
+import { checkAccess, isServerAnswering, withToken } from "./access.js";
+import { NO_CONNECTION, showError, showOffline, showOnline } from "./notifications.js";
 
 const FIRST_RETRY_MS = 150;
 const LAST_RETRY_MS = 2000;
@@ -15,6 +16,18 @@ export class ServerError extends Error {
     super(message);
     this.line = line;
   }
+}
+
+/**
+ * Reports that a part of the page could not be loaded. If the server is down, the page is reloaded when it is back,
+ * since a browser never tries a failed module again.
+ * @param {unknown} error
+ */
+export async function showLoadFailure(error) {
+  if (await isServerAnswering()) return showError(error);
+  showOffline(showLoadFailure);
+  while (!(await isServerAnswering())) await new Promise((wake) => setTimeout(wake, LAST_RETRY_MS));
+  location.reload();
 }
 
 /**
@@ -46,11 +59,13 @@ export class Connection {
   }
 
   #connect() {
-    const socket = (this.#socket = new WebSocket(`ws://${location.host}${this.#listener.path()}`));
+    const socket = (this.#socket = new WebSocket(`ws://${location.host}${withToken(this.#listener.path())}`));
     socket.binaryType = "arraybuffer";
+    let hasAnswered = false;
     socket.onopen = () => this.#listener.opened?.();
     socket.onmessage = ({ data }) => {
-      if (this.#retry > FIRST_RETRY_MS) showOffline(this, null);
+      if (!hasAnswered) showOnline(this);
+      hasAnswered = true;
       this.#retry = FIRST_RETRY_MS;
       this.#receive(typeof data === "string" ? JSON.parse(data) : data);
     };
@@ -59,11 +74,16 @@ export class Connection {
 
   /** @param {CloseEvent} event */
   #drop(event) {
-    this.#waiting.forEach(({ reject }) => reject(new Error("The connection was lost.")));
+    this.#waiting.forEach(({ reject }) => reject(new Error(NO_CONNECTION)));
     this.#waiting.clear();
     this.#listener.closed?.(event);
-    if (this.#retry > FIRST_RETRY_MS) showOffline(this, event.reason || "ashlab is not answering. Trying again…");
-    setTimeout(() => this.#connect(), this.#retry);
+    const hasFailedBefore = this.#retry > FIRST_RETRY_MS;
+    if (hasFailedBefore) showOffline(this, event.reason);
+    setTimeout(async () => {
+      // A refused token looks to a socket like a server that is down.
+      if (hasFailedBefore) await checkAccess();
+      this.#connect();
+    }, this.#retry);
     this.#retry = Math.min(2 * this.#retry, LAST_RETRY_MS);
   }
 
@@ -90,7 +110,7 @@ export class Connection {
    * @returns {Promise<any>}
    */
   ask(name, body = null) {
-    if (!this.isOpen) return Promise.reject(new Error("There is no connection to ashlab."));
+    if (!this.isOpen) return Promise.reject(new Error(NO_CONNECTION));
     const id = ++this.asked;
     this.#socket?.send(JSON.stringify({ id, do: { [name]: body } }));
     return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));

@@ -1,10 +1,13 @@
 // Short messages at the edge of the page.
 
-import { button, capitalised, div, el, iconButton, query } from "./dom.js";
+import { button, capitalised, div, el, iconButton, query, setText } from "./dom.js";
 
 const MAX_SHOWN = 3;
 
-/** @type {Map<unknown, HTMLElement>} */
+/** The message of every request that fails for want of a connection. It is removed when the connection is back. */
+export const NO_CONNECTION = "There is no connection to ashlab.";
+
+/** The reason for each connection that is down. @type {Map<unknown, string>} */
 const offline = new Map();
 
 /**
@@ -54,14 +57,32 @@ export function showError(error) {
 }
 
 /**
- * @param {unknown} link
- * @param {string | null} reason Null once it has reconnected.
+ * @param {unknown} connection
+ * @param {string} [reason] The server's, if it gave one.
  */
-export function showOffline(link, reason) {
-  offline.get(link)?.remove();
-  offline.delete(link);
-  if (reason === null || offline.size > 0) return;
-  const notice = div("notice bad offline", el("p", {}, reason));
-  offline.set(link, notice);
-  query("#notices").prepend(notice);
+export function showOffline(connection, reason) {
+  offline.set(connection, reason || "ashlab is not answering. Trying again…");
+  showOfflineNotice();
+}
+
+/**
+ * Also removes `NO_CONNECTION` from the notices, and from each element that has the class `fault` or a live role.
+ * @param {unknown} connection
+ */
+export function showOnline(connection) {
+  offline.delete(connection);
+  showOfflineNotice();
+  for (const message of document.querySelectorAll(".notice, .fault, [role=alert], [role=status]:not(#notices)")) {
+    if (message.textContent !== NO_CONNECTION) continue;
+    if (message.matches(".notice")) message.remove();
+    else message.replaceChildren();
+  }
+}
+
+function showOfflineNotice() {
+  const [reason] = offline.values();
+  const shown = document.querySelector("#notices .offline");
+  if (!reason) shown?.remove();
+  else if (shown?.firstChild) setText(shown.firstChild, reason);
+  else query("#notices").prepend(div("notice bad offline", el("p", {}, reason)));
 }

@@ -1,9 +1,10 @@
 // The panel after a game: a rematch, a review, and its files.
 
 import { Chart } from "../common/chart.js";
-import { button, div, el, fill, setText, smallPrint } from "../common/dom.js";
+import { button, div, el, fill, press, setText, smallPrint } from "../common/dom.js";
 import { showError } from "../common/notifications.js";
 import { saveFile } from "../common/files-and-clipboard.js";
+import { whileBusy } from "./double-tap.js";
 
 /** @import { Connection } from "../common/connection.js" */
 /** @import { MoveHistory } from "./move-history.js" */
@@ -15,9 +16,15 @@ const MIN_LOSS = 0.01;
 export class GameOver {
   /** @type {Remark[]} */
   #mistakes = [];
+  /** One for each mistake. @type {HTMLElement[]} */
+  #mistakeButtons = [];
   #findings = el("div", { class: "stack tight review", role: "status" });
   #rematch = button("Rematch", () => this.connection.ask("rematch").catch(showError), { class: "primary large grow" });
-  #review = button("Review", () => this.#startReview().catch(showError), { icon: "search", class: "large" });
+  /** @type {HTMLButtonElement} */
+  #review = button("Review", () => whileBusy(this.#review, () => this.#startReview()).catch(showError), {
+    icon: "search",
+    class: "large",
+  });
   #note = smallPrint();
 
   /**
@@ -29,10 +36,12 @@ export class GameOver {
     this.connection = connection;
     this.history = history;
     this.changed = changed;
-    const save = (/** @type {string} */ format) => () =>
-      connection.ask("export", format).then((file) => saveFile(`match.${format}`, file), showError);
-    const record = button("Record", save("game"), { icon: "download" });
-    const gif = button("GIF", save("gif"), { icon: "download" });
+    const saveButton = (/** @type {string} */ label, /** @type {string} */ format) => {
+      const save = async () => saveFile(`match.${format}`, await connection.ask("export", format));
+      const control = button(label, () => whileBusy(control, save).catch(showError), { icon: "download" });
+      return control;
+    };
+    const [record, gif] = [saveButton("Record", "game"), saveButton("GIF", "gif")];
     const actions = div("row", this.#rematch, this.#review);
     this.element = div("stack ending", actions, this.#findings, div("row", record, gif, this.#note));
   }
@@ -43,6 +52,9 @@ export class GameOver {
       wantsRematch.some((wants, side) => wants && own[side] === isOwn),
     );
     this.element.hidden = !outcome || (this.element.hidden !== false && !this.history.isAtEnd && mode !== "watch");
+    this.#mistakes.forEach(({ number }, index) =>
+      press(this.#mistakeButtons[index], number === this.history.index + 1),
+    );
     this.#rematch.hidden = !own.some(Boolean);
     this.#rematch.disabled = isAsked;
     this.#review.hidden = mode === "watch";
@@ -54,14 +66,9 @@ export class GameOver {
   }
 
   async #startReview() {
-    this.#review.disabled = true;
     fill(this.#findings, el("p", { class: "muted" }, "Searching every position…"));
-    /** @type {GameReview | null} */
-    const review = await this.connection.ask("review").finally(() => {
-      this.#review.disabled = false;
-      fill(this.#findings);
-    });
-    if (!review) return;
+    /** @type {GameReview} */
+    const review = await this.connection.ask("review").finally(() => fill(this.#findings));
     const [{ remarks, turnedAt }, { names, mode }] = [review, this.history.match];
     this.#mistakes = remarks
       .filter(({ loss }) => loss > MIN_LOSS)
@@ -77,15 +84,17 @@ export class GameOver {
       button(`Move ${number}, ${names[side]}: −${Math.round(scale * loss)}${unit}`, () =>
         this.history.goTo(number - 1),
       );
+    this.#mistakeButtons = this.#mistakes.map(mistake);
     fill(
       this.#findings,
-      chart.element,
-      turnedAt !== null && el("p", {}, `The winner had clearly better prospects from move ${turnedAt} on.`),
       smallPrint(
         this.#mistakes.length > 0 ? `The costliest moves of both sides${range}:` : "No move was clearly wrong.",
       ),
-      div("row", ...this.#mistakes.map(mistake)),
+      div("row repeatable", ...this.#mistakeButtons),
+      turnedAt !== null && el("p", {}, `The winner had clearly better prospects from move ${turnedAt} on.`),
+      chart.element,
     );
+    this.#findings.children[1].scrollIntoView({ block: "nearest" });
     this.changed();
   }
 

@@ -1,18 +1,15 @@
-// Choosing a game, and the matches that this browser has been in.
+// Choosing a game.
 
-import { button, div, el, field, form, select } from "../common/dom.js";
-import { showError } from "../common/notifications.js";
+import { button, div, el, field, form, select, setText } from "../common/dom.js";
 import { browser } from "../common/storage.js";
 import { chooseFile } from "../common/files-and-clipboard.js";
 import { Board } from "./board.js";
+import { whileBusy } from "./double-tap.js";
 import { MODES } from "./rules.js";
+import { faultOf } from "./status.js";
 
 /** @import { Play } from "./play.js" */
-/** @import { MatchView } from "../protocol.js" */
 
-/** @typedef {{ id: string, title: string, state: string }} Recent */
-
-const MAX_RECENT = 8;
 const MAX_RECORD_BYTES = 100_000;
 
 /** Six cells by four, for each mode's card. */
@@ -31,17 +28,13 @@ const OPPONENTS = {
   friend: "A friend, by link",
 };
 
-/** @param {MatchView} match */
-export function remember({ id, mode, names, outcome, positions, own }) {
-  /** @type {Recent[]} */
-  const others = (browser.get("matches") ?? []).filter((/** @type {Recent} */ recent) => recent.id !== id);
-  const recent = {
-    id,
-    title: `${MODES[mode].title}: ${names.join(" and ")}`,
-    state: outcome ?? `turn ${positions.at(-1)?.turn}`,
-  };
-  if (own.some(Boolean)) browser.set("matches", [recent, ...others].slice(0, MAX_RECENT));
-}
+const SETTING_LABELS = {
+  grid: "Board",
+  turns: "Turns",
+  budget: "Cells in a move",
+  generations: "Generations after a move",
+  handicap: "Handicap",
+};
 
 /**
  * @param {string} legend
@@ -57,8 +50,11 @@ function choices(legend, name, options, chosen) {
   return el("fieldset", {}, el("legend", {}, legend), div(`choices of-${name}`, ...labels));
 }
 
-/** @param {Play} play */
-export function lobby(play) {
+/**
+ * @param {Play} play
+ * @param {HTMLElement} matchList
+ */
+export function lobby(play, matchList) {
   const last = browser.get("proposal") ?? { mode: "duel", opponent: "easy", side: "white" };
   const name = el("input", { maxlength: 24, value: browser.get("name"), autocomplete: "nickname" });
   const quick = el("input", { type: "checkbox" });
@@ -86,19 +82,45 @@ export function lobby(play) {
     }),
   };
 
+  const labelled = Object.entries(settings).map(([key, control]) => ({
+    label: SETTING_LABELS[/** @type {keyof settings} */ (key)],
+    control,
+  }));
+  const fields = labelled.map(({ label, control }) => field(label, control));
+  const more = el("details", {}, el("summary", {}, "More settings"), div("settings", field("Start", start), ...fields));
+  const submit = el("button", { class: "primary large" }, "Start the game");
+  const fault = el("p", { class: "fault", role: "alert" });
+
+  /** @param {string} words */
+  function showFault(words) {
+    setText(fault, words);
+    fault.scrollIntoView({ block: "nearest" });
+  }
+
   /**
    * @param {string} request
    * @param {unknown} body
    */
-  async function begin(request, body) {
+  function begin(request, body) {
     browser.set("name", name.value);
-    await play
-      .sendHello()
-      .then(async () => (location.hash = `#play/${await play.connection.ask(request, body)}`))
-      .catch(showError);
+    setText(fault, "");
+    const create = async () => {
+      await play.sendHello();
+      const id = await play.connection.ask(request, body);
+      if (proposal.offsetParent) location.hash = `#play/${id}`;
+    };
+    whileBusy(submit, create).catch((error) => showFault(faultOf(error)));
   }
 
   function propose() {
+    const invalid = labelled.find(({ control }) => !control.checkValidity());
+    labelled.forEach(({ control }) => control.setAttribute("aria-invalid", String(control === invalid?.control)));
+    if (invalid) {
+      const { min, max } = /** @type {HTMLInputElement} */ (invalid.control);
+      more.open = true;
+      invalid.control.focus();
+      return showFault(`“${invalid.label}” must be a whole number from ${min} to ${max}, or empty for the usual.`);
+    }
     const chosen = Object.fromEntries(new FormData(proposal));
     const given = Object.entries(settings).flatMap(([key, { value, disabled }]) =>
       value && !disabled ? [[key, value]] : [],
@@ -119,19 +141,9 @@ export function lobby(play) {
   const opponents = choices("With", "opponent", OPPONENTS, last.opponent);
   const sides = choices("You play", "side", { white: "White discs", black: "Black squares" }, last.side);
   const seat = div("row ends seat", sides, field("Your name", name));
-  const labels = {
-    grid: "Board",
-    turns: "Turns",
-    budget: "Cells in a move",
-    generations: "Generations after a move",
-    handicap: "Handicap",
-  };
-  const more = Object.entries(settings).map(([key, control]) =>
-    field(labels[/** @type {keyof labels} */ (key)], control),
-  );
   const load = async (/** @type {File} */ file) =>
     file.size > MAX_RECORD_BYTES
-      ? showError("That is too large for a game's record.")
+      ? showFault("That is too large for a game's record.")
       : begin("load", await file.text());
   const open = button("Open a record…", () => chooseFile(load), { icon: "open", class: "large" });
   const proposal = form(
@@ -140,25 +152,26 @@ export function lobby(play) {
     choices("Game", "mode", Object.fromEntries(cards), last.mode),
     opponents,
     seat,
-    el("label", { class: "row" }, quick, "A quick game: fewer turns, with three generations after each move"),
-    el("details", {}, el("summary", {}, "More settings"), div("settings", field("Start", start), ...more)),
-    div("row", el("button", { class: "primary large" }, "Start the game"), open),
+    el("label", { class: "row quick" }, quick, "A quick game: fewer turns, with three generations after each move"),
+    more,
+    fault,
+    div("row", submit, open),
   );
+  // The browser's own message cannot be shown for a field that is folded away.
+  proposal.noValidate = true;
   const adapt = () => {
     const chosen = new FormData(proposal).get("mode");
     opponents.hidden = seat.hidden = chosen === "watch";
     settings.budget.disabled = settings.handicap.disabled = chosen === "watch" || chosen === "golad";
+    const placed = /** @type {HTMLOptionElement} */ (start.querySelector("[value=placed]"));
+    placed.disabled = chosen === "watch";
+    if (placed.disabled && placed.selected) start.value = "";
   };
   proposal.addEventListener("change", adapt);
   adapt();
 
-  /** @type {Recent[]} */
-  const recents = browser.get("matches") ?? [];
-  const entry = (/** @type {Recent} */ { id, title, state }) =>
-    el("li", {}, el("a", { href: `#play/${id}` }, title), el("span", { class: "muted" }, state));
   const about =
     "Two colours share a board, and you may change it between generations. Your first game explains itself.";
   const heading = el("div", {}, el("h2", {}, "Life for two"), el("p", { class: "muted" }, about));
-  const list = div("stack tight", el("h3", {}, "Your matches"), el("ul", { class: "recent" }, ...recents.map(entry)));
-  return div("lobby stack", heading, proposal, recents.length > 0 && list);
+  return div("lobby stack", heading, proposal, matchList);
 }

@@ -1,32 +1,39 @@
 // One match: the board, the move that is being chosen, and the position that is being viewed.
 
-import { button, capitalised, div, el, fill, press, setText } from "../common/dom.js";
-import { messageOf } from "../common/notifications.js";
+import { button, div, el, press, setText } from "../common/dom.js";
+import { notify } from "../common/notifications.js";
 import { preferences } from "../common/preferences.js";
 import { browser } from "../common/storage.js";
 import { Board } from "./board.js";
+import { whileBusy } from "./double-tap.js";
 import { GameOver } from "./game-over.js";
-import { invitation, nameForm } from "./invitation.js";
+import { invitation, seatOffer, sharing } from "./invitation.js";
 import { MODES, tipFor, rulesOf } from "./rules.js";
 import { players } from "./players.js";
 import { MoveHistory } from "./move-history.js";
+import { caveatOf, costOfGivingUp, faultOf, stageOf, statusOf } from "./status.js";
 
 /** @import { Cell } from "./board.js" */
 /** @import { Play } from "./play.js" */
-/** @import { Change, MatchView } from "../protocol.js" */
+/** @import { Change, MatchView, MovePreview } from "../protocol.js" */
 
-/** @typedef {{ cells: Cell[], preview: string, lacks: string | null }} Choice */
+/** @typedef {MovePreview & { cells: Cell[] }} Choice */
 
 export class MatchScreen {
   /** @type {Choice | null} */
   #choice = null;
   /** Choices are checked one after another, so that each builds on the last. */
   #choosing = Promise.resolve();
+  /** Counts the player's actions and the new positions. A hint is dropped if one came while it was awaited. */
+  #revision = 0;
+  /** The revision at which the hint was to pass. */
+  #passAdvisedAt = -1;
   #showsPreview = browser.get("preview") ?? true;
   #isSending = false;
   #status = el("p", { class: "status", role: "status" });
   #fault = el("p", { class: "fault", role: "alert" });
-  #giveUp = button("Give up", () => confirm("Give up this game?") && this.#ask("resign"));
+  #note = el("p", { class: "note muted small", role: "status" });
+  #giveUp = button("Give up", () => confirm(`Give up this game? ${costOfGivingUp(this.match)}`) && this.#ask("resign"));
   #lesson = el("p");
   #stopTips = button("No more tips", () => this.#endTips());
   #tips = el("div", { class: "coach", role: "status" }, this.#lesson, this.#stopTips);
@@ -41,34 +48,41 @@ export class MatchScreen {
     this.board = new Board(
       match.size,
       (cell) => this.#choose(cell),
-      () => this.#choosing.then(() => this.#choice && this.#commit()),
+      () => this.#playChoice(),
     );
     this.players = players();
     this.history = new MoveHistory(match, () => this.#show());
     this.gameOver = new GameOver(this.connection, this.history, () => this.#show());
-    this.invitation = invitation(play, match.id);
-    this.nameForm = nameForm(play);
+    this.cards = {
+      invitation: invitation(this.connection),
+      offer: seatOffer(play),
+      sharing: sharing(() => this.#ask("freeSeat")),
+    };
+    // Passing has a button of its own, so that no tap that was meant for a move can pass, or the reverse.
     this.buttons = {
-      commit: button("Pass", () => this.#commit(), { class: "primary large grow" }),
+      play: button("Play the move", () => this.#playChoice(), { class: "primary large grow" }),
       hint: button("Hint", () => this.#hint(), { icon: "hint", class: "large" }),
       undo: button("Undo", () => this.#ask("undo"), { icon: "undo", class: "large" }),
-      preview: button("Preview", () => this.#togglePreview(), { icon: "eye", class: "large" }),
+      preview: button("Preview", () => this.#togglePreview(), { icon: "eye", class: "large repeatable" }),
+      pass: button("Pass", () => this.#send([]), { icon: "leap", class: "large" }),
     };
     this.moves = div("row moves", ...Object.values(this.buttons));
-    const rules = Object.values(rulesOf(match)).map((words) => el("li", {}, words));
+    const rules = Object.values(rulesOf(match)).map((words) => words && el("li", {}, words));
     const title = el("h2", { class: "grow" }, MODES[match.mode].title);
     const aside = div(
       "stack aside",
-      div("row", title, this.#giveUp, el("a", { href: "#play" }, "New game")),
-      div("stack tight turn", this.#status, this.#fault, this.moves),
-      this.invitation,
-      this.nameForm,
+      div("row title", title, this.#giveUp, el("a", { href: "#play" }, "New game")),
+      this.#status,
+      div("stack tight turn", this.#fault, this.moves, this.#note),
+      this.cards.offer.element,
+      this.cards.invitation.element,
       this.#tips,
       this.gameOver.element,
       this.history.element,
       el("details", { class: "card" }, el("summary", {}, "Rules"), el("ul", { class: "stack tight muted" }, ...rules)),
+      this.cards.sharing.element,
     );
-    this.element = div("table", div("arena", this.players.element, this.board.element), aside);
+    this.element = div("table", this.players.element, this.board.element, aside);
     this.element.style.setProperty("--shape", String(match.size[0] / match.size[1]));
     this.#show();
   }
@@ -81,8 +95,11 @@ export class MatchScreen {
   update(update) {
     const before = this.match;
     this.match = { ...update, positions: [...before.positions.slice(0, update.known), ...update.positions] };
-    if (this.match.positions.length !== before.positions.length || update.preview !== before.preview) {
+    const [now, then] = [this.match, before].map(({ positions }) => `${positions.length} ${positions.at(-1)?.board}`);
+    if (before.own.some(Boolean) && !update.own.some(Boolean)) notify("The host has freed your seat.");
+    if (now !== then || update.outcome !== before.outcome) {
       this.#choice = null;
+      this.#revision++;
       setText(this.#fault, "");
     }
     if (update.rematch && !before.rematch && update.own.some(Boolean)) location.hash = `#play/${update.rematch}`;
@@ -105,46 +122,60 @@ export class MatchScreen {
       setText(this.#fault, "");
       return answer;
     } catch (error) {
-      const message = messageOf(error).replace(/^\d+,\d+ /, "that cell ");
-      setText(this.#fault, `${capitalised(message.replace(/\.$/, ""))}.`);
+      setText(this.#fault, faultOf(error));
+      this.#fault.scrollIntoView({ block: "nearest" });
     }
   }
 
-  /** @param {(cells: Cell[]) => Cell[] | Promise<Cell[]>} change */
-  #revise(change) {
-    this.#choosing = this.#choosing.then(async () => {
-      if (!this.#canMove) return;
-      const [positions, cells] = [this.match.positions.length, await change(this.#choice?.cells ?? [])];
-      const answer = await this.#ask("preview", cells);
-      if (answer && positions === this.match.positions.length)
-        this.#choice = cells.length > 0 ? { cells, ...answer } : null;
-      this.#show();
-    });
-    return this.#choosing;
+  /**
+   * @param {Cell[]} cells
+   * @param {() => boolean} isWanted Whether they are still to be chosen when their preview arrives.
+   */
+  async #setChoice(cells, isWanted) {
+    const preview = await this.#ask("preview", cells);
+    if (preview && isWanted()) this.#choice = cells.length > 0 ? { cells, ...preview } : null;
+    this.#show();
   }
 
   /** @param {Cell} cell */
   #choose(cell) {
-    this.#revise((cells) => {
+    const { index } = this.history;
+    const isCurrent = () => this.#canMove && this.history.index === index;
+    this.#revision++;
+    this.#choosing = this.#choosing.then(async () => {
+      const cells = this.#choice?.cells ?? [];
       const others = cells.filter((other) => String(other) !== String(cell));
       // With no cell left to change, a new one takes the place of the last.
-      return others.length < cells.length ? others : [...cells.slice(0, this.match.maxCells - 1), cell];
+      const next = others.length < cells.length ? others : [...cells.slice(0, this.match.maxCells - 1), cell];
+      if (isCurrent()) await this.#setChoice(next, isCurrent);
     });
   }
 
-  async #hint() {
-    this.buttons.hint.disabled = true;
-    await this.#revise(
-      async (cells) => (await this.#ask("hint"))?.map((/** @type {Change} */ [cell]) => cell) ?? cells,
-    );
-    if (this.#canMove && !this.#choice && !this.#fault.textContent) setText(this.#status, "The bot would pass.");
+  #hint() {
+    whileBusy(this.buttons.hint, async () => {
+      const revision = ++this.#revision;
+      const isWanted = () => revision === this.#revision;
+      /** @type {Change[] | undefined} */
+      const changes = await this.#ask("hint");
+      if (!changes || !isWanted()) return;
+      const cells = changes.map(([cell]) => cell);
+      if (cells.length === 0) this.#passAdvisedAt = revision;
+      await this.#setChoice(cells, isWanted);
+    });
   }
 
-  async #commit() {
+  async #playChoice() {
+    this.#revision++;
     await this.#choosing;
+    if (this.#choice && !this.#choice.lacks) await this.#send(this.#choice.cells);
+  }
+
+  /** @param {Cell[]} cells */
+  async #send(cells) {
     if (!this.#canMove || this.#isSending) return;
+    this.#revision++;
     this.#isSending = true;
-    await this.#ask("move", { cells: this.#choice?.cells ?? [], number: this.match.positions.length - 1 });
+    await this.#ask("move", { cells, number: this.match.positions.length - 1 });
     this.#isSending = false;
   }
 
@@ -158,38 +189,11 @@ export class MatchScreen {
     this.#tips.hidden = true;
   }
 
-  #words() {
-    const { match, history } = this;
-    const [name, left] = [match.names[match.mover], match.maxCells - (this.#choice?.cells.length ?? 0)];
-    const turn = match.placingsLeft > 0 ? "Placing the start" : `Turn ${history.position.turn} of ${match.turns}`;
-    const when = match.mode === "watch" ? `Generation ${history.position.generation}` : turn;
-    if (!history.isAtEnd) return when;
-    if (match.outcome) {
-      const winner = ["white wins", "black wins"].indexOf(match.outcome);
-      const isNamed = winner >= 0 && match.names[winner].toLowerCase() !== match.outcome.split(" ")[0];
-      const words = capitalised(match.outcome === "drawn" ? "a draw" : match.outcome);
-      const result = isNamed ? words.replace(" ", () => ` (${match.names[winner]}) `) : words;
-      const cheer = match.own[winner] && !match.own[1 - winner] ? "You win! " : "";
-      if (match.forfeit) return `${cheer}${result}, as ${match.forfeit}.`;
-      if (winner < 0) return `${result}.`;
-      const [own, other] = [winner, 1 - winner].map((side) => history.position.board.split("OX"[side]).length - 1);
-      return `${cheer}${result}, ${other > 0 ? `by ${own} tokens to ${other}` : "as the other colour has died out"}.`;
-    }
-    const role = match.own.some(Boolean) ? "" : "You are watching. ";
-    const waiting =
-      match.seats[match.mover] === "open" ? "Waiting for your friend to join." : `${capitalised(name)} is to move.`;
-    if (!this.#canMove) return `${role}${when}. ${waiting}`;
-    const verb = match.placingsLeft > 0 ? "place" : "change";
-    const cells = `${left}${this.#choice ? " more" : ""} ${left === 1 ? "cell" : "cells"}`;
-    const usual = left > 0 ? `${verb} up to ${cells}` : "play it, or change it";
-    const task = match.mode === "golad" && match.placingsLeft === 0 ? "kill a token, or make a birth" : usual;
-    return `${when}. ${match.own.every(Boolean) ? `${name}'s` : "Your"} move: ${this.#choice?.lacks ?? task}.`;
-  }
-
   #show() {
     const [{ match, history, buttons }, canMove] = [this, this.#canMove];
     const [choice, advice] = [canMove ? this.#choice : null, this.gameOver.adviceAt(history.index)];
-    const next = canMove && this.#showsPreview ? (choice?.preview ?? match.preview) : null;
+    const preview = canMove && this.#showsPreview ? (choice ?? match.preview) : null;
+    const next = preview?.board ?? null;
     this.board.show({
       board: history.position.board,
       next,
@@ -201,16 +205,24 @@ export class MatchScreen {
     this.board.element.classList.toggle("live", canMove);
     this.players.show(match, history.position, next, history.isAtEnd);
     this.gameOver.show(match);
-    setText(this.#status, advice?.words ?? this.#words());
+    Object.values(this.cards).forEach((card) => card.show(match));
+    this.element.classList.toggle("over", Boolean(match.outcome));
+    this.element.classList.toggle("inviting", !this.cards.invitation.element.hidden);
+    const status = history.isAtEnd
+      ? statusOf(match, choice?.cells.length ?? 0, choice?.lacks ?? null)
+      : stageOf(match, history.position);
+    setText(this.#status, advice?.words ?? status);
+    const notes = [
+      match.botError && `The bot cannot move, since ${match.botError}. It will keep trying.`,
+      canMove && this.#passAdvisedAt === this.#revision && "The bot would pass.",
+      preview && caveatOf(match, preview),
+    ];
+    setText(this.#note, notes.filter(Boolean).join(" "));
 
     this.moves.hidden = !match.own.some(Boolean) || Boolean(match.outcome);
     this.#giveUp.hidden = this.moves.hidden || match.seats.includes("open");
-    this.invitation.hidden = !match.seats.includes("open");
-    const isWithFriend = match.seats.every((seat) => seat !== "bot") && match.own[0] !== match.own[1];
-    this.nameForm.hidden = !isWithFriend || this.moves.hidden || Boolean(browser.get("name"));
-    fill(buttons.commit, choice ? "Play the move" : "Pass");
-    buttons.commit.classList.toggle("primary", Boolean(choice));
-    [buttons.commit.disabled, buttons.hint.disabled] = [!canMove || Boolean(choice?.lacks), !canMove];
+    buttons.play.disabled = !choice || Boolean(choice.lacks);
+    buttons.pass.disabled = buttons.hint.disabled = !canMove;
     buttons.undo.hidden = match.seats.some((seat, side) => seat !== "bot" && !match.own[side]);
     press(buttons.preview, this.#showsPreview);
 

@@ -32,7 +32,7 @@ export class MoveHistory {
     this.index = match.mode === "watch" ? 0 : match.positions.length - 1;
     const step = (/** @type {number} */ way) => () => this.goTo(this.index + way);
     const back = iconButton("back", "A move back", step(-1));
-    const controls = div("row", this.#play, back, this.#slider, iconButton("step", "A move on", step(1)));
+    const controls = div("row repeatable", this.#play, back, this.#slider, iconButton("step", "A move on", step(1)));
     this.element = div("card stack tight", this.#chart.element, controls);
     if (match.mode === "watch" && !preferences.calm) this.#scheduleNext();
     this.#show();

@@ -4,19 +4,21 @@ import { div, el, fill } from "../common/dom.js";
 import { Connection, ServerError } from "../common/connection.js";
 import { showError } from "../common/notifications.js";
 import { browser, randomToken } from "../common/storage.js";
-import { lobby, remember } from "./lobby.js";
+import { ignoreDoubleTaps } from "./double-tap.js";
+import { lobby } from "./lobby.js";
+import { MatchList } from "./match-list.js";
 import { MatchScreen } from "./match-view.js";
 
 const PING_MS = 20_000;
 const PING_TIMEOUT_MS = 5000;
 
 export class Play {
-  /** The address for guests, if the server is shared. @type {string | null} */
-  guestUrl = null;
   /** @type {MatchScreen | null} */
   #screen = null;
-  /** The match that the address names. @type {string | undefined} */
-  #id;
+  /** @type {MatchList | null} */
+  #list = null;
+  /** The id of the match that the address names, and perhaps an invitation. @type {string[]} */
+  #route = [];
   /** Identifies this browser as the player in its seats. */
   #token = browser.get("token") ?? randomToken();
 
@@ -26,9 +28,10 @@ export class Play {
     browser.set("token", this.#token);
     this.connection = new Connection({
       path: () => "/play/socket",
-      opened: () => this.join(),
-      onMessage: (message) => (message.match ? this.#receive(message.match) : showError(message.error)),
+      opened: () => this.#load(),
+      onMessage: (message) => this.#receive(message),
     });
+    ignoreDoubleTaps(root);
     setInterval(() => this.#ping(), PING_MS);
     document.addEventListener("visibilitychange", () => document.hidden || this.#ping());
   }
@@ -41,44 +44,54 @@ export class Play {
       .finally(() => clearTimeout(giveUp));
   }
 
-  async sendHello() {
-    const { guestUrl } = await this.connection.ask("hello", { token: this.#token, name: browser.get("name") ?? "" });
-    this.guestUrl = guestUrl;
+  /** Tells the server who this is, under the name that was entered last. */
+  sendHello() {
+    return this.connection.ask("hello", { token: this.#token, name: browser.get("name") ?? "" });
   }
 
-  async join() {
-    const id = this.#id;
+  /** Asks for what the address names, also after each reconnection. */
+  async #load() {
+    const route = this.#route;
     try {
       await this.sendHello();
-      if (id) await this.connection.ask("join", id);
+      if (route !== this.#route) return;
+      await (route[0] ? this.connection.ask("join", route.join("/")) : this.#list?.refresh());
     } catch (error) {
-      if (!(error instanceof ServerError) || id !== this.#id) return;
-      const heading = el("h2", {}, "This match cannot be opened");
-      const reason = el("p", {}, `The server says that ${error.message}.`);
-      const link = el("a", { href: "#play", class: "button primary" }, "Start a new game");
-      fill(this.root, div("lobby stack", heading, reason, el("p", {}, link)));
+      if (error instanceof ServerError && route === this.#route)
+        this.#showMissing(`The server says that ${error.message}.`);
     }
   }
 
-  /** @param {import("../protocol.js").MatchView} match */
-  #receive(match) {
-    if (match.id !== this.#id) return;
+  /** @param {string} reason */
+  #showMissing(reason) {
+    this.hide();
+    const heading = el("h2", {}, "This match cannot be opened");
+    const link = el("a", { href: "#play", class: "button primary" }, "Start a new game");
+    fill(this.root, div("lobby stack", heading, el("p", {}, reason), el("p", {}, link)));
+  }
+
+  /** @param {{ match?: import("../protocol.js").MatchView, deleted?: string, error?: string }} message */
+  #receive({ match, deleted, error }) {
+    if (error) showError(error);
+    if (deleted && deleted === this.#route[0]) this.#showMissing("It has been deleted.");
+    if (!match || match.id !== this.#route[0]) return;
     if (!this.#screen && match.known === 0) fill(this.root, (this.#screen = new MatchScreen(this, match)).element);
     else this.#screen?.update(match);
-    if (this.#screen) remember(this.#screen.match);
   }
 
   /** @param {string[]} route */
-  show([id]) {
+  show(route) {
     this.hide();
-    this.#id = id;
-    fill(this.root, !id && lobby(this));
-    if (this.connection.isOpen) this.join();
+    this.#route = route;
+    this.#list = route[0] ? null : new MatchList(this.connection);
+    fill(this.root, this.#list && lobby(this, this.#list.element));
+    this.root.scrollTop = 0;
+    if (this.connection.isOpen) this.#load();
   }
 
   hide() {
     this.#screen?.close();
-    [this.#screen, this.#id] = [null, undefined];
+    [this.#screen, this.#list, this.#route] = [null, null, []];
     this.connection.send("leave");
   }
 }

@@ -18,33 +18,85 @@ const IMMIGRATION = [
   "A token stays if it has 2 or 3 neighbours, of either colour.",
 ];
 
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** @param {MatchView} match */
-export function rulesOf({ mode, turns, settings }) {
-  const after =
-    settings.generations === "1"
-      ? "One generation follows each move."
-      : `${settings.generations} generations follow each move.`;
-  const budget =
-    `A move changes up to ${settings.budget} cells: ` + `place tokens on empty cells, or remove your own. ${after}`;
-  const [birth, survival] = mode === "golad" ? IMMIGRATION : P2LIFE;
-  const [move, goal] = {
-    duel: [
-      budget,
-      `You win if the other colour dies out, or if you have more tokens after ${turns} turns. ` +
-        "White moves first and also last, so those two moves are smaller.",
-    ],
-    coexist: [
-      budget,
-      `After each move, you both score the smaller population. ` +
-        `It ends after ${turns} turns, or when a colour dies out.`,
-    ],
-    golad: [
-      `Kill any one token, or choose an empty cell and two of your own tokens for a birth, or pass. ${after}`,
-      `Only a wipe-out wins. After ${turns} turns it is a draw.`,
-    ],
-    watch: ["Nobody moves.", "The larger population at the end wins."],
+function boardRule({ size, settings }) {
+  const edges = settings.grid.startsWith("torus") ? "opposite edges are joined" : "nothing lives beyond its edges";
+  return `The board is ${size.join(" × ")} cells, and ${edges}.`;
+}
+
+/** @param {MatchView} match */
+function moveRule({ mode, settings }) {
+  const generations = Number(settings.generations);
+  const after = generations === 1 ? "One generation follows" : `${generations} generations follow`;
+  const move =
+    mode === "golad"
+      ? "Kill any one token, or choose an empty cell and two of your own tokens to give up for a birth there, or pass."
+      : `A move changes up to ${counted(Number(settings.budget), "cell")}: ` +
+        "place tokens on empty cells, or remove your own. You may also pass.";
+  return mode === "watch" ? "Nobody moves." : `${move} ${after} each move.`;
+}
+
+/** @param {MatchView} match */
+function orderRule({ mode, settings }) {
+  const budget = Number(settings.budget);
+  if (mode === "watch") return null;
+  if (mode !== "duel" || budget === 1) return "White moves first.";
+  return (
+    "White moves first and also last, so those two moves share one move's cells: " +
+    `${Math.ceil(budget / 2)} for the first, and ${Math.floor(budget / 2)} for the last.`
+  );
+}
+
+/** @param {MatchView} match */
+function handicapRule({ settings, turns }) {
+  if (!settings.handicap) return null;
+  const [side, length] = settings.handicap.split(":");
+  const when = Number(length) >= turns ? "every turn" : `its first ${counted(Number(length), "turn")}`;
+  return `As a handicap, ${side} may change one more cell in ${when}.`;
+}
+
+/** @param {MatchView} match */
+function goalRule({ mode, turns, settings }) {
+  const limit = mode === "watch" ? counted(turns * Number(settings.generations), "generation") : counted(turns, "turn");
+  return {
+    duel: `You win if the other colour dies out, or if you have more tokens after ${limit}. Equal numbers are a draw.`,
+    coexist: `After each move, you both score the smaller population. It ends after ${limit}, or when a colour dies out.`,
+    golad: `Only a wipe-out wins. It is a draw after ${limit}, or if both colours die out together.`,
+    watch: `The larger population wins after ${limit}, or when a colour dies out. Equal numbers are a draw.`,
   }[mode];
-  return { move, birth, survival, goal };
+}
+
+/**
+ * Each rule of this match, or null where it has none.
+ * @param {MatchView} match
+ */
+export function rulesOf(match) {
+  const { mode, settings } = match;
+  const [birth, survival] = mode === "golad" ? IMMIGRATION : P2LIFE;
+  const placing = settings.placed
+    ? `First you take turns to place up to ${counted(Number(settings.placed), "token")} each, at most 5 in a move. ` +
+      "No generation passes until that is done."
+    : null;
+  const givingUp = mode === "coexist" ? "If either gives up, you both score 0." : "Whoever gives up loses.";
+  return {
+    board: boardRule(match),
+    placing,
+    move: moveRule(match),
+    order: orderRule(match),
+    handicap: handicapRule(match),
+    birth,
+    survival,
+    goal: goalRule(match),
+    givingUp: mode === "watch" ? null : givingUp,
+  };
 }
 
 /**
@@ -65,7 +117,8 @@ export function tipFor(match, ownMoves, choice) {
     );
   const ahead = match.settings.generations === "1" ? "the next generation" : "the board after the move's generations";
   const marks = `The marks show ${ahead}: a small token will be born, and a faded one will go.`;
-  const first = match.mode === "duel" && match.positions.length === 1 ? " The very first move is smaller." : "";
+  const isSmaller = match.mode === "duel" && match.own[match.mover] && match.maxCells < Number(match.settings.budget);
+  const first = isSmaller ? " The very first move is smaller." : "";
   const finish = choice?.lacks
     ? "Now choose two of your own tokens to pay for the birth."
     : "Choose the cell again to take it back, or play the move.";

@@ -118,6 +118,10 @@ test("a run stops at its goal, and is praised only for the lesson's own pattern"
   await isTold(page, "right", /traffic light/);
   await sees(counts(page), "Generation 9 · population 12");
   await buttonOf(page, "Run").waitFor();
+  await page.keyboard.press("d");
+  await pick(page, [-3, -3]);
+  await hasCells(page, 13);
+  assert.equal(await page.locator(".verdict").textContent(), "");
 
   await go(page, "applications/1");
   await step(page, 150);

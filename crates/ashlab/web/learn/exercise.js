@@ -107,11 +107,16 @@ export class ExerciseCard {
     const [{ kind }, outcome] = [this.#task, this.#answer.verdict?.outcome];
     if (change === "board") this.#stage = "before";
     const isStale = {
-      wrong: kind !== "choose" && (kind !== "reach" || change !== "run"),
-      partial: change === "board",
-      right: this.#hasCheck && change !== "run",
+      wrong: kind !== "reach" || change !== "run",
+      partial: change !== "run",
+      right: change === "edit" || (change === "reset" && kind !== "explain"),
     };
-    if (outcome && isStale[outcome]) this.#update({ ...this.#answer, verdict: null });
+    if (kind === "choose" || !outcome || !isStale[outcome]) return;
+    // The exercise can then be done again on this board, from its start.
+    const isRedone = outcome !== "wrong" && change !== "board";
+    if (isRedone) this.#stage = "judged";
+    const finishedBoards = this.#answer.finishedBoards.filter((board) => !isRedone || board !== this.#board.chosen);
+    this.#update({ option: null, verdict: null, finishedBoards });
   }
 
   /** @param {Answer} answer */

@@ -7,6 +7,7 @@ import { PHONE, SIDEWAYS, SMALL_PHONE, assertNoOverflow, assertOnScreen, browser
 import {
   button,
   chooseCell,
+  confirming,
   doubleTap,
   move,
   openRecord,
@@ -24,7 +25,7 @@ const test = browserTests();
 
 const matchCount = (server) => readdirSync(server.folder).filter((name) => name.endsWith(".json")).length;
 
-/** The reply to this comes after those to all earlier requests. */
+/** The status as the server has it, whatever the page has shown so far. */
 async function reloaded(page) {
   await page.reload();
   return status(page).textContent();
@@ -87,10 +88,14 @@ for (const [name, size] of Object.entries({ SMALL_PHONE, PHONE, SIDEWAYS }))
     await assertOnScreen(board, button(page, "Take the seat"));
     await takeSeat(page, "Bo");
     await move(host);
+    await tap(page.getByText("Rules", { exact: true }));
     await chooseCell(page);
     await assertOnScreen(board, status(page), ...["Play the move", "Hint", "Pass"].map((name) => button(page, name)));
     assert.ok((await board.boundingBox()).height > 280);
     await assertNoOverflow(page);
+    await confirming(page, () => press(page, "Give up"));
+    await sees(status(page), /gave up/);
+    await assertOnScreen(board, status(page), button(page, "Rematch"));
 
     await toLobby(page);
     await page.locator(".matches li").waitFor();

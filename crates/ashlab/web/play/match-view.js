@@ -69,11 +69,11 @@ export class MatchScreen {
     this.moves = div("row moves", ...Object.values(this.buttons));
     const rules = Object.values(rulesOf(match)).map((words) => words && el("li", {}, words));
     const title = el("h2", { class: "grow" }, MODES[match.mode].title);
-    const aside = div(
+    this.aside = div(
       "stack aside",
       div("row title", title, this.#giveUp, el("a", { href: "#play" }, "New game")),
       this.#status,
-      div("stack tight turn", this.#fault, this.moves, this.#note),
+      div("stack tight turn", this.moves, this.#fault, this.#note),
       this.cards.offer.element,
       this.cards.invitation.element,
       this.#tips,
@@ -82,7 +82,7 @@ export class MatchScreen {
       el("details", { class: "card" }, el("summary", {}, "Rules"), el("ul", { class: "stack tight muted" }, ...rules)),
       this.cards.sharing.element,
     );
-    this.element = div("table", this.players.element, this.board.element, aside);
+    this.element = div("table", this.players.element, this.board.element, this.aside);
     this.element.style.setProperty("--shape", String(match.size[0] / match.size[1]));
     this.#show();
   }
@@ -105,6 +105,8 @@ export class MatchScreen {
     if (update.rematch && !before.rematch && update.own.some(Boolean)) location.hash = `#play/${update.rematch}`;
     this.history.update(this.match, before.own[before.mover] || preferences.calm);
     this.#show();
+    // The result and the invitation are at the top.
+    if (update.outcome !== before.outcome || String(update.seats) !== String(before.seats)) this.aside.scrollTop = 0;
   }
 
   get #canMove() {
@@ -142,6 +144,7 @@ export class MatchScreen {
     const { index } = this.history;
     const isCurrent = () => this.#canMove && this.history.index === index;
     this.#revision++;
+    if (this.#canMove && this.cards.invitation.element.hidden) this.aside.scrollTop = 0;
     this.#choosing = this.#choosing.then(async () => {
       const cells = this.#choice?.cells ?? [];
       const others = cells.filter((other) => String(other) !== String(cell));

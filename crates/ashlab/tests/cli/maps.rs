@@ -165,6 +165,8 @@ fn a_field_round_trips_through_each_map_format() {
     for file in ["a.cells.csv", "a.tif", "a.asc"] {
         assert_eq!(land(&folder, file), "0.5 0 1 2 1234.5 3", "{file}");
     }
+    folder.write("excel.cells.csv", format!("sep=;\n{}", folder.read("a.cells.csv").replace(',', ";")));
+    assert_eq!(land(&folder, "excel.cells.csv"), "0.5 0 1 2 1234.5 3");
 }
 
 #[test]

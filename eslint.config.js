@@ -17,4 +17,16 @@ export default [
     },
   },
   { files: ["crates/ashlab/tests/**", "benchmarks/**"], languageOptions: { globals: globals.node } },
+  {
+    files: ["crates/ashlab/tests/**"],
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        ...["fill", "selectOption", "dispatchEvent"].map((property) => ({
+          property,
+          message: "Use real keys and taps.",
+        })),
+      ],
+    },
+  },
 ];

@@ -101,6 +101,9 @@ async function soup(browser) {
     return page.evaluate("(1000 * (log.frames.length - 1)) / (log.frames.at(-1) - log.frames[0])");
   };
   const fitted = await rate();
+  await page.press("d");
+  await sleep(500);
+  await page.press("Enter");
   for (let stroke = 0; stroke < 40; stroke++) {
     await page.click(500 + 10 * stroke, 400);
     await sleep(150);

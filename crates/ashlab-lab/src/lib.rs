@@ -15,7 +15,7 @@ mod thumbnail;
 pub mod typescript;
 mod wording;
 
-pub use saved_pattern::SavedPattern;
+pub use explore::SavedDocument;
 
 /// Any error. Those of the library keep their type, so that their hints can be worded for the page.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;

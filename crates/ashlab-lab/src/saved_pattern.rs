@@ -1,4 +1,4 @@
-//! The stored form of a pattern: the content of a link, of a lab file, and of the copy that a browser keeps.
+//! The stored form of one pattern in a link, a lab file or the copy that a browser keeps.
 
 use std::io::Read;
 
@@ -13,29 +13,23 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::allowed_files::confine;
 
-const VERSION: u32 = 1;
-
-const MAX_LINK_BYTES: usize = 1 << 20;
-const MAX_FILE_BYTES: usize = 32 << 20;
 const MAX_PACKED_BYTES: u64 = 64 << 20;
 const MAX_CELLS_AS_RLE: u32 = 1 << 22;
 
 /// It has either `text`, a rule and `grid`, or `packed`. `docs/formats.md` describes it.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
-pub struct SavedPattern {
-    version: u32,
+pub(crate) struct SavedPattern {
     text: Option<String>,
     /// Deflated, and in base 64.
     packed: Option<String>,
     #[serde(rename = "laws")]
     rule: SavedRule,
     grid: Option<String>,
-    pub(crate) seed: Option<String>,
 }
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 struct SavedRule {
@@ -58,34 +52,20 @@ pub(crate) fn rule_file(rule: &Rule) -> Option<(String, &str)> {
     }
 }
 
+/// About the memory that a pattern takes, with its graph.
+pub(crate) fn weight(pattern: &Pattern) -> usize {
+    let (nodes, edges) = pattern.grid().graph_size().unwrap_or_default();
+    pattern.bytes() + 32 * nodes + 8 * edges
+}
+
 impl SavedPattern {
-    pub(crate) fn for_link(pattern: &Pattern, seed: u64) -> Result<Self> {
-        let saved = Self::within(MAX_LINK_BYTES, pattern, seed)?;
-        saved.ok_or_else(|| "the pattern is too large for a link, so save it as a file".into())
-    }
-
-    /// The content of a lab file.
-    pub(crate) fn to_file(pattern: &Pattern, seed: u64) -> Result<String> {
-        let content = Self::within(MAX_FILE_BYTES, pattern, seed)?.as_ref().map(serde_json::to_string).transpose()?;
-        content.filter(|content| content.len() <= MAX_FILE_BYTES).ok_or_else(|| {
-            format!("a lab file holds up to {} MiB, so save this in another format", MAX_FILE_BYTES >> 20).into()
-        })
-    }
-
-    /// Returns the pattern in a lab file, and its seed.
-    pub fn read_file(file: impl Read, base: &ReadOptions) -> Result<(Pattern, Option<u64>)> {
-        let saved = serde_json::from_reader(file.take(2 * MAX_FILE_BYTES as u64)).ok();
-        let saved = saved.filter(|saved: &Self| saved.version > 0).ok_or("this lab file is damaged or cut short")?;
-        let seed = saved.seed.as_ref().and_then(|seed| seed.parse().ok());
-        let mut spec = saved.into_spec()?;
+    pub(crate) fn to_pattern(&self, base: &ReadOptions) -> Result<Pattern> {
+        let mut spec = self.clone().into_spec()?;
         let options = confine(&mut spec, base.clone())?;
-        Ok((spec.resolve(&options, NoStart::Empty)?.pattern, seed))
+        Ok(spec.resolve(&options, NoStart::Empty)?.pattern)
     }
 
-    pub(crate) fn into_spec(self) -> Result<StartSpec> {
-        if self.version > VERSION {
-            return Err("this was made by a later ashlab".into());
-        }
+    fn into_spec(self) -> Result<StartSpec> {
         if let Some(packed) = self.packed {
             let mut bytes = Vec::new();
             ZlibDecoder::new(&BASE64_STANDARD.decode(packed)?[..]).take(MAX_PACKED_BYTES).read_to_end(&mut bytes)?;
@@ -108,17 +88,15 @@ impl SavedPattern {
     }
 
     /// Text is shorter than the packed form, but cannot hold a model's data, a graph or a georeference.
-    fn within(max_bytes: usize, pattern: &Pattern, seed: u64) -> Result<Option<Self>> {
-        let saved = Self { version: VERSION, seed: Some(seed.to_string()), ..Self::default() };
-        let (nodes, edges) = pattern.grid().graph_size().unwrap_or_default();
-        if nodes > 0 || pattern.rule().model_text().is_some() || pattern.has_georeference() {
-            if (pattern.bytes() + 32 * nodes + 8 * edges) as u64 > (MAX_PACKED_BYTES / 2).min(8 * max_bytes as u64) {
+    pub(crate) fn within(max_bytes: usize, pattern: &Pattern) -> Result<Option<Self>> {
+        if pattern.grid().is_graph() || pattern.rule().model_text().is_some() || pattern.has_georeference() {
+            if weight(pattern) as u64 > (MAX_PACKED_BYTES / 2).min(8 * max_bytes as u64) {
                 return Ok(None);
             }
             let mut bytes = Vec::new();
             ZlibEncoder::new(&pattern.to_bytes()[..], Compression::fast()).read_to_end(&mut bytes)?;
             let packed = BASE64_STANDARD.encode(bytes);
-            return Ok((packed.len() <= max_bytes).then_some(Self { packed: Some(packed), ..saved }));
+            return Ok((packed.len() <= max_bytes).then_some(Self { packed: Some(packed), ..Self::default() }));
         }
         let text = match pattern.population() {
             _ if pattern.bytes() > max_bytes => return Ok(None),
@@ -132,6 +110,6 @@ impl SavedPattern {
             set: Vec::new(),
             update: Some(pattern.rule().order().to_string()),
         };
-        Ok(Some(Self { rule, grid: Some(pattern.grid().to_string()), text: Some(text), ..saved }))
+        Ok(Some(Self { rule, grid: Some(pattern.grid().to_string()), text: Some(text), packed: None }))
     }
 }

@@ -1,300 +1,280 @@
-//! What a tab works on: one or two timelines, the undo history, and the pattern that is being pasted.
+//! What a tab works on. Every change makes a new [`State`], from which the timelines are rebuilt.
 
 use std::sync::Arc;
 
 use ashlab_base::with_commas;
-use ashlab_format::{Pattern, Turn};
-use ashlab_grid::{Blend, Grid, Region, Size};
+use ashlab_format::Pattern;
 use ashlab_rule::Rule;
-use ashlab_run::{Settings, Soup, StartSpec};
-use num_bigint::BigInt;
+use ashlab_run::{Attachment, Settings, StartSpec};
+use num_bigint::BigUint;
 
 use super::Config;
-use super::messages::{Answer, Area, Edit, PastePreview, floor, to_float};
-use super::plot::Plot;
+use super::messages::{Answer, Area};
+use super::model_changes::first_timed_difference;
+use super::run_history::{Change, Replay};
+use super::saved_document::SavedDocument;
 use super::start::{Changed, Opening, Resolver};
-use super::timeline::Timeline;
-use crate::BoxError;
-use crate::thumbnail::Thumbnail;
+use super::timeline::{Timeline, started};
+use super::undo_history::{State, UndoHistory};
+use crate::Result;
 
-const MAX_UNDO_STEPS: usize = 200;
-const MAX_UNDO_BYTES: usize = 256 << 20;
-const MAX_STROKE_CELLS: usize = 1 << 20;
-/// An edit cannot be cancelled, so it must be brief.
-const MAX_EDITED_CELLS: u64 = 1 << 28;
-const PASTE_PREVIEW_SIDE: u16 = 512;
-
-/// An entry in the undo history.
-struct Snapshot {
-    start: Arc<Pattern>,
-    origin: Arc<Pattern>,
-    now: Arc<Pattern>,
-    seed: u64,
-}
+const COMPARISON_ENDED: &str = "The comparison has ended. Undo brings it back.";
 
 pub(super) struct Document {
     pub(super) config: Arc<Config>,
-    /// The second, if there is one, has another rule and starts from the first's origin.
+    /// The second, if there is one, runs another rule from the same cells.
     pub(super) timelines: Vec<Timeline>,
-    pub(super) settings: Settings,
-    /// As in Golly, an edit during a run does not replace its start.
-    start: Arc<Pattern>,
-    undo_stack: Vec<Snapshot>,
-    redo_stack: Vec<Snapshot>,
-    pasting: Option<Pattern>,
-    /// Whether a rule or a grid may have changed since the last frame.
+    pub(super) selection: Option<Area>,
+    credited: Option<Arc<Pattern>>,
+    pub(super) undo_history: UndoHistory,
+    /// The pattern that is about to be pasted.
+    pub(super) pasting: Option<Pattern>,
+    /// Whether a rule, a grid or a name may have changed since the last frame.
     pub(super) is_scene_stale: bool,
 }
 
 impl Document {
-    pub(super) fn new(config: Arc<Config>) -> Result<Self, BoxError> {
-        let timeline = Timeline::new(config.initial.clone().unwrap_or_default(), &config.settings)?;
-        Ok(Self {
-            start: Arc::clone(timeline.origin()),
-            timelines: vec![timeline],
-            settings: config.settings.clone(),
-            config,
-            undo_stack: Vec::new(),
-            redo_stack: Vec::new(),
+    pub(super) fn new(config: Arc<Config>) -> Result<Self> {
+        let mut document = Self {
+            config: Arc::clone(&config),
+            timelines: Vec::new(),
+            selection: None,
+            credited: None,
+            undo_history: UndoHistory::default(),
             pasting: None,
             is_scene_stale: true,
-        })
+        };
+        document.restore(match &config.lab_file {
+            Some(saved) => saved.load(&config.options, config.settings.seed)?.0,
+            None => {
+                State::new(started(config.initial.clone().unwrap_or_default(), &config.settings)?, config.settings.seed)
+            }
+        })?;
+        Ok(document)
     }
 
     pub(super) fn primary(&self) -> &Timeline {
         &self.timelines[0]
     }
 
-    fn resolver(&self) -> Resolver<'_> {
-        Resolver { config: &self.config, settings: &self.settings, present: self.primary().now() }
+    pub(super) fn settings(&self) -> &Settings {
+        &self.primary().replay.settings
     }
 
-    fn snapshot(&self) -> Snapshot {
-        Snapshot {
-            start: Arc::clone(&self.start),
-            origin: Arc::clone(self.primary().origin()),
+    pub(super) fn resolver(&self) -> Resolver<'_> {
+        Resolver { config: &self.config, settings: self.settings(), present: self.primary().now() }
+    }
+
+    pub(super) fn state(&self) -> State {
+        State {
+            history: self.primary().replay.history.clone(),
+            seed: self.settings().seed,
             now: Arc::clone(self.primary().now()),
-            seed: self.settings.seed,
+            second: self.timelines.get(1).map(|second| Arc::clone(second.now())),
+            selection: self.selection,
+            credited: self.credited.clone(),
         }
     }
 
-    fn has_run(&self) -> bool {
-        self.primary().generation() > self.primary().origin().generation()
-    }
-
-    pub(super) fn can_undo(&self) -> bool {
-        self.has_run() || !self.undo_stack.is_empty()
-    }
-
-    pub(super) fn can_redo(&self) -> bool {
-        !self.redo_stack.is_empty()
-    }
-
-    /// Nothing changes unless the pattern can run. A second rule that cannot run it is dropped.
-    fn start_from(&mut self, pattern: Pattern, origin: Option<Arc<Pattern>>, seed: u64) -> Result<(), BoxError> {
-        let settings = self.settings.with_seed(seed);
-        let mut primary = Timeline::new(pattern, &settings)?;
-        if let Some(origin) = origin {
-            primary.set_origin(origin);
+    /// Nothing changes unless the state can run.
+    fn restore(&mut self, state: State) -> Result<()> {
+        let settings = self.config.settings.with_seed(state.seed);
+        let replay = |other_rule| Replay { history: state.history.clone(), settings: settings.clone(), other_rule };
+        let mut timelines = vec![Timeline::new(replay(None), state.now)?];
+        if let Some(second) = state.second {
+            timelines.push(Timeline::new(replay(Some(second.rule().clone())), second)?);
         }
-        let second = self.timelines.get(1).and_then(|old| comparison(&primary, old.universe.rule(), &settings).ok());
-        let before = std::mem::replace(&mut self.timelines, [primary].into_iter().chain(second).collect());
-        for (timeline, old) in self.timelines.iter_mut().zip(&before) {
-            if timeline.universe.rule().series_names() == old.universe.rule().series_names() {
-                timeline.plot = old.plot.before(to_float(timeline.generation()));
-            }
+        let old = std::mem::replace(&mut self.timelines, timelines);
+        self.is_scene_stale |= old.len() != self.timelines.len();
+        for (timeline, old) in self.timelines.iter_mut().zip(old) {
+            self.is_scene_stale |= !timeline.has_scene_of(&old);
+            timeline.reuse(old);
         }
-        self.is_scene_stale |= before.len() != self.timelines.len();
-        self.settings = settings;
+        self.credited = state.credited;
+        self.select(state.selection);
         Ok(())
     }
 
-    /// If it `continues` the last change, both are undone together.
-    fn replace(&mut self, pattern: Pattern, seed: u64, continues: bool) -> Result<(), BoxError> {
-        let before = self.snapshot();
-        self.start_from(pattern, None, seed)?;
-        self.start = Arc::clone(self.primary().origin());
-        self.undo_stack.extend((!continues).then_some(before));
-        self.redo_stack.clear();
-        let bytes = |stack: &[Snapshot]| stack.iter().map(|step| step.origin.bytes() + step.now.bytes()).sum::<usize>();
-        while self.undo_stack.len() > MAX_UNDO_STEPS
-            || (self.undo_stack.len() > 1 && bytes(&self.undo_stack) > MAX_UNDO_BYTES)
-        {
-            self.undo_stack.remove(0);
+    /// Makes `state` the present one. If it `continues` the last change, both are undone together.
+    fn commit(&mut self, state: State, continues: bool) -> Result<()> {
+        let before = self.state();
+        self.restore(state)?;
+        if continues {
+            self.undo_history.extend_last_edit()
+        } else {
+            self.undo_history.push(before)
         }
         Ok(())
     }
 
-    /// Restores the start if there have been edits since. That can be undone.
-    pub(super) fn rewind(&mut self) -> Result<(), BoxError> {
-        if self.start.generation() < self.primary().origin().generation() {
-            self.replace(Pattern::clone(&self.start), self.settings.seed, false)?;
+    /// The area is clipped to the grid.
+    pub(super) fn select(&mut self, area: Option<Area>) {
+        let grid = self.primary().universe.grid();
+        self.selection = area.filter(|_| !grid.is_graph()).and_then(|area| {
+            let region = area.region();
+            region.intersection(grid.region().as_ref().unwrap_or(&region)).as_ref().map(Area::of)
+        });
+    }
+
+    /// Call this before going to another generation, so that undo can return.
+    pub(super) fn begin_move(&mut self) {
+        if !self.undo_history.is_moving {
+            self.undo_history.push(self.state());
+            self.undo_history.is_moving = true;
         }
-        Ok(())
     }
 
-    pub(super) fn clear_redo(&mut self) {
-        self.redo_stack.clear();
+    pub(super) fn undo(&mut self) -> Result<Answer> {
+        let present = self.state();
+        self.restore(self.undo_history.previous(&present.now).ok_or("there is nothing to undo")?.clone())?;
+        self.undo_history.undo(present);
+        Ok(Answer::Done)
     }
 
-    /// As in Golly, a run is undone before the edit that it started from.
-    pub(super) fn undo(&mut self) -> Result<Answer, BoxError> {
-        let present = self.snapshot();
-        let earlier = match self.has_run() {
-            true => Snapshot { now: Arc::clone(&present.origin), ..self.snapshot() },
-            false => self.undo_stack.pop().ok_or("there is nothing to undo")?,
-        };
-        self.redo_stack.push(present);
-        self.restore(earlier)
+    pub(super) fn redo(&mut self) -> Result<Answer> {
+        let present = self.state();
+        self.restore(self.undo_history.later.last().ok_or("there is nothing to redo")?.clone())?;
+        self.undo_history.redo(present);
+        Ok(Answer::Done)
     }
 
-    pub(super) fn redo(&mut self) -> Result<Answer, BoxError> {
-        let later = self.redo_stack.pop().ok_or("there is nothing to redo")?;
-        let present = self.snapshot();
-        let is_only_a_run =
-            later.origin.generation() < later.now.generation() && Arc::ptr_eq(&later.origin, &present.origin);
-        self.undo_stack.extend((!is_only_a_run).then_some(present));
-        self.restore(later)
-    }
-
-    fn restore(&mut self, Snapshot { start, origin, now, seed }: Snapshot) -> Result<Answer, BoxError> {
-        self.is_scene_stale = true;
-        self.start = start;
-        self.start_from(Pattern::clone(&now), Some(origin), seed).map(|()| Answer::Done)
-    }
-
-    /// The first pattern of a session leaves nothing to undo.
-    pub(super) fn open(&mut self, opening: Opening, is_first: bool) -> Result<Answer, BoxError> {
-        let settings = self.settings.with_seed(opening.seed()?.unwrap_or_else(self.config.fresh_seed));
+    /// The first pattern of a session leaves nothing to undo. A comparison goes on only if the first rule stays.
+    pub(super) fn open(&mut self, opening: Opening, is_first: bool) -> Result<Answer> {
+        if let Some(saved) = &opening.saved {
+            return self.open_saved(saved, is_first);
+        }
+        let settings = self.settings().with_seed(opening.seed()?.unwrap_or_else(self.config.fresh_seed));
         let is_upload = opening.is_upload();
         let pattern = Resolver { settings: &settings, ..self.resolver() }.open(opening)?;
         let readings = pattern.readings().iter().filter(|_| is_upload).map(ToString::to_string);
-        let warnings = readings.chain(pattern.warnings().iter().cloned()).collect();
-        self.replace(pattern, settings.seed, is_first)?;
-        self.timelines.iter_mut().for_each(|timeline| timeline.plot = Plot::default());
-        self.is_scene_stale = true;
-        Ok(Answer::Changed { warnings })
+        let mut warnings: Vec<_> = readings.chain(pattern.warnings().iter().cloned()).collect();
+        let keeps_rule = pattern.rule().to_string() == self.primary().universe.rule().to_string();
+        let mut state = State::new(started(pattern, &settings)?, settings.seed);
+        state.second = self.second_from(&state.now).filter(|_| keeps_rule);
+        warnings.extend(self.comparison_warning(&state));
+        self.commit(state, is_first)?;
+        Ok(Answer::changed(warnings))
     }
 
-    /// A parameter that affects only the model's own start restarts the model.
-    pub(super) fn change(&mut self, spec: StartSpec, continues: bool) -> Result<Answer, BoxError> {
-        const RESTARTED: &str =
-            "This shapes only the start, so the model has started again. Undo brings the old cells back.";
-        let resolver = self.resolver();
-        let Changed { mut pattern, mut warning } = resolver.change(spec)?;
-        if pattern.check_parameters(resolver.present.rule()).is_err() {
-            pattern = resolver.restart(&pattern)?;
-            pattern.check_parameters(resolver.present.rule())?;
-            warning = (!continues).then_some(RESTARTED);
-        }
-        self.replace(pattern, self.settings.seed, continues)?;
-        self.is_scene_stale = true;
-        Ok(Answer::Changed { warnings: Vec::from_iter(warning.map(String::from)) })
+    fn open_saved(&mut self, saved: &SavedDocument, is_first: bool) -> Result<Answer> {
+        let (state, undo_history) = saved.load(&self.resolver().base(), (self.config.fresh_seed)())?;
+        self.commit(state, is_first)?;
+        self.undo_history.earlier.extend(undo_history.earlier);
+        self.undo_history.later = undo_history.later;
+        self.undo_history.is_moving = undo_history.is_moving;
+        self.undo_history.trim();
+        Ok(Answer::Opened(saved.presentation.clone().into()))
     }
 
-    pub(super) fn compare(&mut self, spec: Option<StartSpec>) -> Result<(), BoxError> {
+    /// The cells of `pattern` in the second rule, if there is one and it can run them.
+    fn second_from(&self, pattern: &Pattern) -> Option<Arc<Pattern>> {
+        in_second_rule(pattern, self.timelines.get(1)?.universe.rule()).ok()
+    }
+
+    fn comparison_warning(&self, next: &State) -> Option<String> {
+        (self.timelines.len() > 1 && next.second.is_none()).then(|| COMPARISON_ENDED.into())
+    }
+
+    pub(super) fn compare(&mut self, spec: Option<StartSpec>) -> Result<Answer> {
+        let mut state = self.state();
         let second = spec.map(|spec| {
             let (rule, _) = self.resolver().rule_and_options(spec)?;
-            comparison(self.primary(), &rule, &self.settings)
+            in_second_rule(&state.history.start, &rule)
         });
-        self.timelines.splice(1.., second.transpose()?);
-        self.is_scene_stale = true;
-        Ok(())
+        state.second = second.transpose()?;
+        self.commit(state, false).map(|()| Answer::Done)
     }
 
-    /// Returns the area that the edited cells now have, if that is new.
-    pub(super) fn edit(&mut self, edit: &Edit) -> Result<Answer, BoxError> {
-        let now = Arc::clone(self.primary().now());
-        let put_back = |region: &Region, part: Pattern| now.without(region)?.blended(&part, Blend::Over);
-        let mut area = None;
-        let continues = matches!(edit, Edit::Stroke { continues: true, .. });
-        let edited = match edit {
-            Edit::Stroke { cells, .. } if cells.len() > MAX_STROKE_CELLS => return Err("the stroke is too long".into()),
-            Edit::Stroke { cells, state, .. } => now.with_cells(cells.iter().map(|&cell| (cell, *state)))?,
-            Edit::Clear(area) => now.without(&area.region())?,
-            Edit::Crop(area) => now.within(&area.region())?,
-            Edit::Fill { area, density } => put_back(&area.region(), self.soup(&area.region(), *density)?)?,
-            Edit::Turn { area: own, turn } => {
-                let (region, turn) = (own.region(), turn.parse::<Turn>()?);
-                let part = now.within(&region)?.turned(turn, &region)?;
-                area = Some(turn.of(&region));
-                put_back(&region, part)?
-            }
-            Edit::Move { area, by } => {
-                put_back(&area.region(), check_movable(now.within(&area.region())?)?.moved(by.map(floor))?)?
-            }
-            Edit::Place(corner) => {
-                let pasting = self.pasting.as_ref().ok_or("there is nothing to paste")?;
-                let live = pasting.bounds().ok_or("there is nothing to paste")?;
-                let [x, y] = corner.map(floor);
-                let placed = pasting.moved([x - live.x, y - live.y])?;
-                area = placed.bounds();
-                if now.grid().region().zip(area.clone()).is_some_and(|(grid, own)| grid.intersection(&own) != Some(own))
-                {
-                    return Err("the pattern would lie outside the grid".into());
-                }
-                now.blended(&placed, Blend::Over)?
-            }
+    /// Adds a change at the present generation to the run. `state` has its result. Returns any warnings.
+    pub(super) fn record(&mut self, mut state: State, change: Change, continues: bool) -> Result<Vec<String>> {
+        let (first, is_at_start) = {
+            let first = state.history.first_generation();
+            (first.clone(), state.now.generation() <= first)
         };
-        let start = Arc::clone(&self.start);
-        self.replace(edited, self.settings.seed, continues)?;
-        if start.generation() < now.generation() {
-            self.start = start;
+        let has_new_cells = change.edits_cells() || is_at_start;
+        state.history.record(change, &state.now);
+        if has_new_cells {
+            state.second = self.second_from(&state.now);
         }
-        Ok(area.map_or(Answer::Done, |area| Answer::Area(Area::of(&area))))
-    }
-
-    fn soup(&self, region: &Region, density: f64) -> Result<Pattern, BoxError> {
-        let [width, height] = [&region.width, &region.height].map(|side| u64::try_from(side).unwrap_or(u64::MAX));
-        if width.saturating_mul(height) > MAX_EDITED_CELLS {
-            return Err(format!("a random fill has {} cells at most", with_commas(MAX_EDITED_CELLS)).into());
+        let mut warnings = Vec::from_iter(self.comparison_warning(&state));
+        if has_new_cells && !is_at_start && !continues && state.second.is_some() {
+            warnings.push("Both rules go on from the first one's cells.".into());
         }
-        let soup = Soup::new(Some(Size::new(width, height)?), density);
-        let grid = Grid::torus(Size::new(width.max(1024), height.max(1024))?);
-        let settings = self.settings.with_seed((self.config.fresh_seed)());
-        let cells = soup.pattern(self.primary().universe.rule().clone(), grid, &settings)?.on_plane();
-        Ok(cells.moved([&region.x + BigInt::from(width / 2), &region.y + BigInt::from(height / 2)])?)
-    }
-
-    pub(super) fn start_paste(&mut self, spec: StartSpec) -> Result<Answer, BoxError> {
-        let pattern = self.resolver().paste(spec)?;
-        if !pattern.grid().is_flat() {
-            return Err("only a flat pattern can be pasted, so open this one instead".into());
+        if *state.history.first_generation() > first {
+            let first = with_commas(state.history.first_generation());
+            warnings.push(format!("This run has too many changes to keep, so it now begins at generation {first}."));
         }
-        self.set_pasting(check_movable(pattern.without_trails_for(self.primary().universe.rule()).on_plane())?)
+        self.commit(state, continues).map(|()| warnings)
     }
 
-    pub(super) fn turn_paste(&mut self, turn: &str) -> Result<Answer, BoxError> {
-        let pasting = self.pasting.as_ref().ok_or("nothing is being pasted")?;
-        let live = pasting.bounds().ok_or("nothing is being pasted")?;
-        self.set_pasting(pasting.turned(turn.parse()?, &live)?)
+    /// Begins a new run with the same seed, selection and second rule.
+    fn restart(&mut self, start: Arc<Pattern>, mut warnings: Vec<String>, continues: bool) -> Result<Answer> {
+        let old = self.state();
+        let mut state = State { selection: old.selection, ..State::new(start, old.seed) };
+        state.history.is_start_edited = old.history.is_start_edited;
+        state.second = self.second_from(&state.now);
+        warnings.extend(self.comparison_warning(&state));
+        warnings.retain(|_| !continues);
+        self.commit(state, continues).map(|()| Answer::changed(warnings))
     }
 
-    fn set_pasting(&mut self, pattern: Pattern) -> Result<Answer, BoxError> {
-        let picture = Thumbnail::new(&pattern, PASTE_PREVIEW_SIDE);
-        let (live, picture) = pattern.bounds().zip(picture).ok_or("the pattern has no live cell")?;
-        let size = [to_float(&live.width), to_float(&live.height)];
-        let preview = PastePreview { size, rule: pattern.rule().to_string(), picture };
-        self.pasting = Some(pattern);
-        Ok(Answer::Paste(preview))
+    /// Begins again from the start's cells, with the present settings and none of the changes during the run.
+    pub(super) fn rewind(&mut self) -> Result<Answer> {
+        let State { history, now, .. } = self.state();
+        let mut warnings = vec!["The run begins again with the present settings. Undo brings back its changes.".into()];
+        if history.start.rule() == now.rule() && history.start.grid() == now.grid() {
+            return self.restart(history.start, warnings, false);
+        }
+        let resolver = self.resolver();
+        let Changed { pattern, warning } = resolver.start_again(&history.start, resolver.present_rule(), now.grid())?;
+        warnings.extend(warning.map(String::from));
+        self.restart(started(pattern, self.settings())?, warnings, false)
+    }
+
+    /// Begins again with another text for the present model.
+    pub(super) fn run_model_file(&mut self, file: &Attachment) -> Result<Answer> {
+        let (pattern, warnings) = self.resolver().edited_model(file, &self.primary().replay.history.start)?;
+        self.restart(started(pattern, self.settings())?, warnings, false)
+    }
+
+    /// Applies options at the present generation. If they would have acted earlier, the run begins again instead.
+    /// Returns whether it should then be repeated up to this generation.
+    pub(super) fn change(&mut self, spec: StartSpec, continues: bool) -> Result<(Answer, bool)> {
+        let (resolver, mut state) = (self.resolver(), self.state());
+        let set = spec.given_options().eq(["set"]).then(|| spec.set.clone());
+        let Changed { pattern, warning } = resolver.change(spec)?;
+        let (old_rule, first) = (state.now.rule(), state.history.first_generation());
+        let acts_at = first_timed_difference(old_rule, pattern.rule()).map(BigUint::from);
+        let acted_at = acts_at.filter(|generation| generation < state.now.generation());
+        let is_before_run = acted_at.as_ref().is_some_and(|generation| generation < first);
+        if pattern.check_parameters(old_rule).is_err() || is_before_run {
+            let pattern = resolver.own_start(pattern.rule().clone(), pattern.grid())?;
+            pattern.check_parameters(old_rule)?;
+            let note = "This acts only at the start, so the model has started again. Undo brings the old cells back.";
+            return Ok((self.restart(started(pattern, self.settings())?, vec![note.into()], continues)?, false));
+        }
+        if let Some(generation) = acted_at.map(with_commas) {
+            let start = resolver.start_again(&state.history.start, pattern.rule().clone(), pattern.grid())?.pattern;
+            let note = format!("This acts at generation {generation}, so the run is repeated from its start.");
+            return Ok((self.restart(started(start, self.settings())?, vec![note], continues)?, true));
+        }
+        let edits_cells = pattern.grid() != state.now.grid();
+        state.now = started(pattern, self.settings())?;
+        let change = match set {
+            Some(set) => Change::Parameters { generation: state.now.generation().clone(), set },
+            None => Change::Pattern { pattern: Arc::clone(&state.now), edits_cells },
+        };
+        let mut warnings = self.record(state, change, continues)?;
+        warnings.extend(warning.map(String::from));
+        Ok((Answer::changed(warnings), false))
     }
 }
 
-fn check_movable(pattern: Pattern) -> Result<Pattern, BoxError> {
-    // An isolated cell takes whole words of memory.
-    let max_cells = MAX_EDITED_CELLS / 16;
-    if pattern.population() > max_cells.into() {
-        return Err(format!("up to {} live cells can be moved or pasted", with_commas(max_cells)).into());
-    }
-    Ok(pattern)
-}
-
-/// A timeline that runs another rule from the origin of `primary`.
-fn comparison(primary: &Timeline, rule: &Rule, settings: &Settings) -> Result<Timeline, BoxError> {
-    if !primary.universe.grid().is_flat() {
+fn in_second_rule(pattern: &Pattern, rule: &Rule) -> Result<Arc<Pattern>> {
+    if !pattern.grid().is_flat() {
         return Err("two rules can be compared only on a flat grid".into());
     }
-    let start = primary.origin().in_rule(rule)?;
-    start.check_parameters(primary.origin().rule())?;
-    Ok(Timeline::new(start, settings)?)
+    let second = pattern.in_rule(rule)?;
+    second.check_parameters(pattern.rule())?;
+    Ok(Arc::new(second))
 }

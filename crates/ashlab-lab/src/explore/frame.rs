@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::camera::View;
 use super::document::Document;
 use super::messages::{Area, to_float};
-use super::plot::Plot;
+use super::plot::Curves;
 use super::scene::Scene;
 use crate::protocol::to_json;
 use crate::thumbnail::viewport_at;
@@ -36,6 +36,9 @@ pub(crate) struct FrameHeader {
     generation: String,
     /// The first and last generations that can be scrubbed to.
     span: [String; 2],
+    /// The generations from the start to each change during the run.
+    changes: Vec<f64>,
+    selection: Option<Area>,
     can_undo: bool,
     can_redo: bool,
     timelines: Vec<TimelineHeader>,
@@ -56,7 +59,7 @@ struct TimelineHeader {
     values: Vec<f64>,
     engine: String,
     /// If this or the scene is left out, the page keeps the last one.
-    plot: Option<Plot>,
+    plot: Option<Curves>,
     scene: Option<Scene>,
 }
 
@@ -78,10 +81,13 @@ impl Samples {
 
 pub(super) fn encode(document: &mut Document, view: &View, with_plot: bool, playback: Playback) -> Result<Vec<u8>> {
     let with_scene = std::mem::take(&mut document.is_scene_stale);
+    let seed = document.settings().seed;
     let layout = GraphLayout::of(document.primary().universe.grid());
     let (mut timelines, mut rasters) = (Vec::new(), Vec::new());
     for timeline in &mut document.timelines {
         let values = timeline.measure();
+        let sends_plot = with_scene || (with_plot && !timeline.plot.is_sent);
+        timeline.plot.is_sent |= sends_plot;
         let now = timeline.now();
         let displayed = view.display(now, layout.is_some())?;
         let layout = layout.as_ref().filter(|_| displayed.has_cells);
@@ -100,17 +106,20 @@ pub(super) fn encode(document: &mut Document, view: &View, with_plot: bool, play
             population: if is_exact { values[0].to_string() } else { timeline.universe.population().to_string() },
             values,
             engine: timeline.universe.engine().to_string(),
-            plot: with_plot.then(|| timeline.plot.clone()),
-            scene: with_scene.then(|| Scene::new(now, &displayed, layout, document.settings.seed)),
+            plot: sends_plot.then(|| timeline.plot.curves.clone()),
+            scene: with_scene.then(|| Scene::new(now, &displayed, layout, seed, timeline.is_edited())),
         });
     }
     let primary = document.primary();
+    let history = &primary.replay.history;
     let header = to_json(&FrameHeader {
         playback,
         generation: primary.generation().to_string(),
-        span: [primary.origin().generation().to_string(), primary.furthest.to_string()],
-        can_undo: document.can_undo(),
-        can_redo: document.can_redo(),
+        span: [history.first_generation().to_string(), primary.furthest.to_string()],
+        changes: history.changes.iter().map(|change| primary.elapsed_at(change.generation())).collect(),
+        selection: document.selection,
+        can_undo: document.undo_history.previous(primary.now()).is_some(),
+        can_redo: !document.undo_history.later.is_empty(),
         timelines,
     });
     let length = (header.len() as u32).to_le_bytes();

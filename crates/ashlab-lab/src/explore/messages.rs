@@ -1,15 +1,15 @@
 //! The requests and answers of Explore. Counts are text, since they may be of any size, and positions are floats.
 
 use ashlab_grid::Region;
-use ashlab_run::StartSpec;
+use ashlab_run::{Attachment, StartSpec};
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
 use serde::{Deserialize, Serialize};
 
 use super::camera::View;
+use super::saved_document::{Destination, Presentation, SavedDocument};
 use super::start::Opening;
 use super::tasks::{CellExplanation, Identification};
-use crate::SavedPattern;
 use crate::protocol::Download;
 use crate::thumbnail::Thumbnail;
 
@@ -28,6 +28,8 @@ pub enum Request {
         spec: Box<StartSpec>,
         continues: bool,
     },
+    /// Begins again with another text for the present model, and keeps its settings.
+    RunModelFile(Attachment),
     /// Runs a second rule beside the first, or stops doing so. Without a `rule`, it is the first with these options.
     Compare(#[cfg_attr(feature = "typescript", ts(type = "Partial<StartSpec> | null"))] Option<Box<StartSpec>>),
     /// Runs `stride` generations for each frame, with at least `pause` milliseconds between frames.
@@ -35,21 +37,30 @@ pub enum Request {
         stride: String,
         pause: u32,
     },
-    /// Ends a run, a jump and every task.
+    /// Ends a run, a jump, and every task that makes no file.
     Stop,
+    CancelTasks,
     Advance(String),
     Back(String),
     GoTo(String),
     Rewind,
     Undo,
     Redo,
+    Select(Option<Area>),
     Edit(Edit),
     /// Reads a pattern that [`Edit::Place`] will paste.
-    StartPaste(#[cfg_attr(feature = "typescript", ts(type = "Partial<StartSpec>"))] Box<StartSpec>),
+    #[serde(rename_all = "camelCase")]
+    StartPaste {
+        #[cfg_attr(feature = "typescript", ts(type = "Partial<StartSpec>"))]
+        spec: Box<StartSpec>,
+        /// Whether to read its cells in the present rule, whatever rule it names.
+        ignores_rule: bool,
+    },
     TurnPaste(String),
     Task(Task),
 }
 
+/// Those that name no cells act on the selection.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -59,43 +70,49 @@ pub(crate) enum Edit {
         state: u8,
         continues: bool,
     },
-    Clear(Area),
-    Crop(Area),
-    Fill {
-        area: Area,
-        density: f64,
-    },
-    Turn {
-        area: Area,
-        turn: String,
-    },
-    Move {
-        area: Area,
-        by: [f64; 2],
-    },
+    Clear,
+    /// Clears the area that was copied, which may no longer be selected.
+    Cut(Area),
+    Crop,
+    /// At this density.
+    Fill(f64),
+    Turn(String),
+    Move([f64; 2]),
     /// Pastes, with the top-left corner here.
     Place([f64; 2]),
 }
 
-/// Work that changes nothing, and so runs as a job on a copy. Without an area it applies to the whole pattern.
+/// Work that changes nothing, and so runs as a job on a copy.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Task {
-    Identify(Option<Area>),
+    Identify(Scope),
     Explain {
         cell: [i64; 2],
         timeline: usize,
     },
-    Copy(Option<Area>),
+    Copy(Scope),
     Export {
-        area: Option<Area>,
+        scope: Scope,
         extension: String,
     },
     Lesson(crate::lessons::Attempt),
-    Share,
-    /// The same, for the copy in the browser.
-    Keep,
+    /// The whole document.
+    Save {
+        destination: Destination,
+        #[serde(default)]
+        presentation: Box<Presentation>,
+    },
+}
+
+/// The cells that a task is about.
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Scope {
+    All,
+    Selection,
 }
 
 /// The `ok` of a reply.
@@ -107,14 +124,24 @@ pub(crate) enum Answer {
     Changed {
         warnings: Vec<String>,
     },
-    /// Where the edited cells are now.
-    Area(Area),
+    /// After a saved document was opened.
+    Opened(Box<Presentation>),
     Paste(PastePreview),
     Identification(Box<Identification>),
     Explanation(CellExplanation),
     Text(String),
+    Copied {
+        text: String,
+        area: Option<Area>,
+    },
     Download(Download),
-    Saved(SavedPattern),
+    Saved(Box<SavedDocument>),
+}
+
+impl Answer {
+    pub(super) fn changed(warnings: Vec<String>) -> Self {
+        Self::Changed { warnings }
+    }
 }
 
 #[derive(Serialize)]
@@ -130,7 +157,7 @@ pub(crate) struct PastePreview {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ExploreNotification"))]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Notification {
-    Hello(Hello),
+    Hello(Box<Hello>),
 }
 
 #[derive(Serialize)]
@@ -141,6 +168,8 @@ pub(crate) struct Hello {
     pub(super) is_new: bool,
     /// Whether it opened a pattern that the lab was started with.
     pub(super) has_initial: bool,
+    /// That of the lab file that the lab was started with.
+    pub(super) presentation: Option<Presentation>,
     pub(super) server: String,
 }
 

@@ -16,6 +16,8 @@ const MAX_COMMENTS: usize = 200;
 pub(crate) struct Scene {
     name: Option<String>,
     comments: Vec<String>,
+    /// Whether the cells are no longer those that the name and the comments came with.
+    is_edited: bool,
     rule: String,
     update: String,
     /// The rule in sentences.
@@ -65,7 +67,13 @@ struct Graph {
 }
 
 impl Scene {
-    pub(super) fn new(pattern: &Pattern, displayed: &Displayed<'_>, layout: Option<&GraphLayout>, seed: u64) -> Self {
+    pub(super) fn new(
+        pattern: &Pattern,
+        displayed: &Displayed<'_>,
+        layout: Option<&GraphLayout>,
+        seed: u64,
+        is_edited: bool,
+    ) -> Self {
         let (rule, grid, picture) = (pattern.rule(), pattern.grid(), &displayed.picture);
         // A plain rule on a graph runs as a model too, but has no file to show.
         let has_file = !rule.about().is_empty() || rule_file(rule).is_some();
@@ -78,6 +86,7 @@ impl Scene {
         Self {
             name: pattern.name().map(String::from),
             comments: pattern.comments().take(MAX_COMMENTS).map(String::from).collect(),
+            is_edited,
             rule: rule.to_string(),
             update: rule.order().to_string(),
             words: rule.in_words(),

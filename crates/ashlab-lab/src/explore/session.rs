@@ -13,6 +13,7 @@ use super::document::Document;
 use super::frame::{self, Playback};
 use super::messages::{Answer, Hello, Notification, Request};
 use super::tasks::{Job, Jobs};
+use super::timeline::Timeline;
 use crate::BoxError;
 use crate::protocol::{Incoming, Output, reply, to_json};
 
@@ -23,6 +24,8 @@ const MAX_UNACKNOWLEDGED: usize = 2;
 const MIN_SLICE: Duration = Duration::from_millis(120);
 const WORK_PER_FRAME_COST: u32 = 8;
 
+/// A request to move the view waits for one slice of filling the plot.
+const FILLING_SLICE: Duration = Duration::from_millis(12);
 const PLOT_INTERVAL: Duration = Duration::from_millis(200);
 
 /// The speed of a continuous run.
@@ -83,9 +86,13 @@ impl Session {
     /// Replaces any earlier page, and returns the first message for the new one.
     pub fn connect(&mut self) -> String {
         self.page = Some(Page::default());
-        let Config { initial, instance, .. } = &*self.document.config;
-        let hello = Hello { is_new: self.is_new, has_initial: initial.is_some(), server: instance.clone() };
-        to_json(&Notification::Hello(hello))
+        let Config { initial, lab_file, instance, .. } = &*self.document.config;
+        to_json(&Notification::Hello(Box::new(Hello {
+            is_new: self.is_new,
+            has_initial: initial.is_some(),
+            presentation: lab_file.as_ref().map(|saved| saved.presentation.clone()),
+            server: instance.clone(),
+        })))
     }
 
     /// Cancels all jobs. A run waits for the next page.
@@ -96,7 +103,8 @@ impl Session {
 
     /// How long the transport may wait for a request before the next tick. `None` means indefinitely.
     pub fn idle_time(&self) -> Option<Duration> {
-        if (self.goal.is_some() && self.page.is_some()) || (self.needs_frame && self.can_send_frame()) {
+        let has_work = self.goal.is_some() || (self.is_filling_plot() && !self.needs_frame);
+        if (has_work && self.page.is_some()) || (self.needs_frame && self.can_send_frame()) {
             return Some(Duration::ZERO);
         }
         self.pace.as_ref().filter(|_| self.can_send_frame()).map(|pace| pace.due.saturating_sub(self.control.now()))
@@ -136,6 +144,10 @@ impl Session {
         }
     }
 
+    fn is_filling_plot(&self) -> bool {
+        self.pace.is_none() && self.document.timelines.iter().any(|timeline| !timeline.plot_filler.is_done())
+    }
+
     fn can_send_frame(&self) -> bool {
         self.page.as_ref().is_some_and(|page| page.view.is_some() && page.unacknowledged < MAX_UNACKNOWLEDGED)
     }
@@ -144,8 +156,8 @@ impl Session {
         let current = self.document.primary().generation().clone();
         let target = self.goal.clone().unwrap_or_else(|| current.clone());
         // Steps add up, but the rest of a run's stride does not count.
-        let from = if self.pace.is_some() { current } else { target.clone() };
-        let first = self.document.primary().origin().generation().clone();
+        let from = if self.pace.is_some() { current.clone() } else { target.clone() };
+        let first = self.document.primary().replay.history.first_generation().clone();
         match request {
             Request::Seen | Request::Task(_) => {}
             Request::View(view) => {
@@ -157,13 +169,31 @@ impl Session {
             Request::Open(opening) => {
                 let is_first = self.is_new && self.document.config.initial.is_none();
                 let answer = self.edit(|document| document.open(*opening, is_first))?;
-                self.stop();
+                self.pace = None;
+                self.document.is_scene_stale = true;
                 return Ok(answer);
             }
-            Request::Change { spec, continues } => return self.edit(|document| document.change(*spec, continues)),
+            Request::Change { spec, continues } => {
+                let (answer, is_repeated) = self.document.change(*spec, continues)?;
+                let is_same_run = *self.document.primary().generation() >= current;
+                let goal = if is_repeated { Some(from) } else { self.goal.take().filter(|_| is_same_run) };
+                self.show_edit();
+                // A jump goes on. A repeated run shows its end, and not its start first.
+                if goal.is_some() {
+                    self.goal = goal;
+                    self.has_unshown_edit = false;
+                }
+                return Ok(answer);
+            }
+            Request::RunModelFile(file) => {
+                let answer = self.edit(|document| document.run_model_file(&file))?;
+                self.pace = None;
+                return Ok(answer);
+            }
+            Request::Select(area) => self.document.select(area),
             Request::Edit(edit) => return self.edit(|document| document.edit(&edit)),
             Request::Compare(spec) => {
-                self.document.compare(spec.map(|spec| *spec))?;
+                self.edit(|document| document.compare(spec.map(|spec| *spec)))?;
                 self.goal = Some(target);
             }
             Request::Run { stride, pause } => {
@@ -173,9 +203,10 @@ impl Session {
                 self.is_new = false;
             }
             Request::Stop => {
-                self.jobs.cancel_all();
+                self.jobs.cancel_questions();
                 self.stop();
             }
+            Request::CancelTasks => self.jobs.cancel_all(),
             Request::Advance(count) => self.jump_to(from + parse_count(&count)?),
             Request::Back(_) if target == first && first.bits() > 0 && self.pace.is_none() => {
                 return Err("this run began here, and only Undo goes further back".into());
@@ -194,15 +225,16 @@ impl Session {
                 }
                 goal => self.jump_to(goal),
             },
+            Request::Rewind if self.document.primary().replay.history.changes.is_empty() => self.jump_to(first),
             Request::Rewind => {
-                self.document.rewind()?;
-                self.jump_to(self.document.primary().origin().generation().clone());
+                self.pace = None;
+                return self.edit(Document::rewind);
             }
             Request::Undo | Request::Redo => {
                 self.pace = None;
                 return self.edit(if matches!(request, Request::Undo) { Document::undo } else { Document::redo });
             }
-            Request::StartPaste(spec) => return self.document.start_paste(*spec),
+            Request::StartPaste { spec, ignores_rule } => return self.document.start_paste(*spec, ignores_rule),
             Request::TurnPaste(turn) => return self.document.turn_paste(&turn),
         }
         Ok(Answer::Done)
@@ -214,6 +246,9 @@ impl Session {
     }
 
     fn jump_to(&mut self, goal: BigUint) {
+        if goal != *self.document.primary().generation() {
+            self.document.begin_move();
+        }
         self.pace = None;
         self.goal = Some(goal);
         self.is_new = false;
@@ -221,12 +256,16 @@ impl Session {
 
     fn edit(&mut self, edit: impl FnOnce(&mut Document) -> Result<Answer, BoxError>) -> Result<Answer, BoxError> {
         let answer = edit(&mut self.document)?;
+        self.show_edit();
+        Ok(answer)
+    }
+
+    fn show_edit(&mut self) {
         let now = self.document.primary().generation();
         // A second rule may have to catch up.
         self.goal = self.document.timelines.iter().any(|timeline| timeline.generation() != now).then(|| now.clone());
         self.has_unshown_edit = true;
         self.is_new = false;
-        Ok(answer)
     }
 
     fn advance(&mut self) -> Result<Option<Vec<u8>>, BoxError> {
@@ -235,23 +274,41 @@ impl Session {
         if let Some(pace) = self.pace.as_mut().filter(|pace| is_ready && now >= pace.due) {
             pace.due = (pace.due + pace.pause).max(now);
             self.goal = Some(self.document.primary().generation() + &pace.stride);
+            self.document.begin_move();
         }
         if let Some(goal) = self.goal.clone().filter(|_| !(self.has_unshown_edit && can_send_frame)) {
             self.needs_frame = true;
-            if *self.document.primary().generation() != goal {
-                self.document.clear_redo();
-            }
-            let (primary, others) = self.document.timelines.split_at_mut(1);
-            primary[0].advance_toward(&goal, now + self.slice, &self.control)?;
-            for other in others {
-                other.advance_toward(primary[0].generation(), now + 2 * self.slice, &self.control)?;
-            }
+            self.advance_toward(&goal, now)?;
             self.goal.take_if(|goal| self.document.timelines.iter().all(|timeline| timeline.generation() == goal));
             if self.goal.is_some() && self.control.now() < now + self.slice {
                 return Ok(None);
             }
+        } else if !self.needs_frame && self.is_filling_plot() {
+            self.fill_plots(now);
         }
         if self.needs_frame && can_send_frame { self.frame() } else { Ok(None) }
+    }
+
+    fn advance_toward(&mut self, goal: &BigUint, now: Duration) -> Result<(), BoxError> {
+        let changes_made = |timeline: &Timeline| timeline.replay.history.changes_until(timeline.generation()).len();
+        let (mut goal, mut deadline) = (goal.clone(), now);
+        for timeline in &mut self.document.timelines {
+            let before = changes_made(timeline);
+            deadline += self.slice;
+            let result = timeline.advance_toward(&goal, deadline, &self.control);
+            self.document.is_scene_stale |= changes_made(timeline) != before;
+            result?;
+            goal = timeline.generation().clone();
+        }
+        Ok(())
+    }
+
+    fn fill_plots(&mut self, now: Duration) {
+        if let Some(timeline) = self.document.timelines.iter_mut().find(|timeline| !timeline.plot_filler.is_done()) {
+            timeline.fill_plot(now + FILLING_SLICE, &self.control);
+        }
+        let is_due = !self.is_filling_plot() || now > self.plotted_at + PLOT_INTERVAL;
+        self.needs_frame = is_due && self.document.timelines.iter().any(|timeline| !timeline.plot.is_sent);
     }
 
     fn frame(&mut self) -> Result<Option<Vec<u8>>, BoxError> {

@@ -11,9 +11,12 @@ use ashlab_run::{NoStart, Settings, Source, StartSpec};
 use serde::Deserialize;
 
 use super::Config;
+use super::model_changes::setting_of;
+use super::saved_document::parse_seed;
+use super::timeline::started;
 use crate::allowed_files::confine;
 use crate::saved_pattern::rule_file;
-use crate::{BoxError, SavedPattern};
+use crate::{BoxError, SavedDocument};
 
 /// For a rule that needs a bounded grid and is given none.
 const MIN_TORUS_SIDE: u64 = 256;
@@ -26,7 +29,7 @@ pub(crate) struct Opening {
     #[cfg_attr(feature = "typescript", ts(type = "Partial<StartSpec>"))]
     spec: StartSpec,
     /// A link or a lab file, in place of `spec` and `seed`.
-    saved: Option<SavedPattern>,
+    pub(super) saved: Option<SavedDocument>,
     /// Set if the spec's attachment is to be opened as whatever it holds.
     upload: Option<Upload>,
     /// Whether the present rule is the default, with its parameters and data.
@@ -48,9 +51,7 @@ struct Upload {
 
 impl Opening {
     pub(super) fn seed(&self) -> Result<Option<u64>, BoxError> {
-        let text = self.saved.as_ref().map_or(&self.seed, |saved| &saved.seed);
-        let seed = text.as_deref().map(|text| text.trim().parse()).transpose();
-        Ok(seed.map_err(|_| "a seed is a whole number from 0 to 2^64 - 1")?)
+        self.seed.as_deref().map(parse_seed).transpose()
     }
 
     pub(super) fn is_upload(&self) -> bool {
@@ -73,7 +74,7 @@ pub(super) struct Resolver<'a> {
 
 impl Resolver<'_> {
     pub(super) fn open(&self, opening: Opening) -> Result<Pattern, BoxError> {
-        let spec = opening.saved.map_or(Ok(opening.spec), SavedPattern::into_spec)?;
+        let spec = opening.spec;
         if let Some(upload) = opening.upload {
             return self.open_upload(spec, upload);
         }
@@ -115,17 +116,29 @@ impl Resolver<'_> {
         Ok(self.resolve(spec, base, NoStart::Error)?.or_named(&file.name))
     }
 
-    /// A pattern to paste. Text that cannot be read by itself is tried in the present rule.
-    pub(super) fn paste(&self, spec: StartSpec) -> Result<Pattern> {
-        self.resolve(spec.clone(), self.base(), NoStart::Empty).or_else(|error| {
+    /// A pattern to paste. If it names no rule of its own and has more states than Life, it is in the present rule.
+    pub(super) fn paste(&self, spec: StartSpec, ignores_rule: bool) -> Result<Pattern> {
+        let read_in = |rule: Option<&Rule>| {
             let mut base = self.base();
-            base.rule = Some(self.present.rule().clone());
-            self.resolve(spec, base, NoStart::Empty).map_err(|_| error)
+            base.rule = rule.cloned();
+            self.resolve(spec.clone(), base, NoStart::Empty)
+        };
+        if ignores_rule {
+            return read_in(Some(self.present.rule()));
+        }
+        read_in(None).or_else(|error| {
+            let fails_as_life = read_in(Some(&Rule::default())).is_err_and(|other| other.cause() == error.cause());
+            if fails_as_life { read_in(Some(self.present.rule())).map_err(|_| error) } else { Err(error) }
         })
     }
 
     pub(super) fn change(&self, spec: StartSpec) -> Result<Changed> {
-        let (rule, mut options) = self.rule_and_options(spec)?;
+        let (rule, options) = self.rule_and_options(spec)?;
+        self.change_to(rule, options)
+    }
+
+    /// The present cells in `rule`, and on the grid of `options` if they have one.
+    fn change_to(&self, rule: Rule, mut options: ReadOptions) -> Result<Changed> {
         let mut present = self.present.without_trails_for(&rule);
         let mut grid = options.grid.take().unwrap_or_else(|| present.grid().clone());
         let mut warning = None;
@@ -161,11 +174,25 @@ impl Resolver<'_> {
         Ok(Changed { pattern: spec.resolve(&options, no_start)?.into_pattern(self.settings)?, warning })
     }
 
-    /// The model's own start, with the rule and grid of `changed`.
-    pub(super) fn restart(&self, changed: &Pattern) -> Result<Pattern> {
-        let mut base = self.with_maps(changed.rule().clone());
-        base.grid = Some(changed.grid().clone());
+    /// The start that a model computes for itself.
+    pub(super) fn own_start(&self, rule: Rule, grid: &Grid) -> Result<Pattern> {
+        let mut base = self.with_maps(rule);
+        base.grid = Some(grid.clone());
         self.resolve(StartSpec::default(), base, NoStart::Error)
+    }
+
+    /// A run's start in another rule and grid. If it was a model's own start, it is computed again.
+    pub(super) fn start_again(&self, start: &Pattern, rule: Rule, grid: &Grid) -> Result<Changed> {
+        let is_own = || {
+            let own = self.own_start(start.rule().clone(), start.grid()).and_then(|own| started(own, self.settings));
+            own.is_ok_and(|own| *own == *start)
+        };
+        if rule.has_own_start() && start.rule().has_own_start() && is_own() {
+            return Ok(Changed { pattern: self.own_start(rule, grid)?, warning: None });
+        }
+        let mut options = confine(&mut StartSpec::default(), self.base())?;
+        options.grid = Some(grid.clone());
+        Resolver { present: start, ..*self }.change_to(rule, options)
     }
 
     /// The rule that `spec` names, or else the present one, with the spec's options applied. Also returns the options
@@ -180,13 +207,13 @@ impl Resolver<'_> {
         Ok((rule, options))
     }
 
-    fn resolve(&self, mut spec: StartSpec, base: ReadOptions, no_start: NoStart) -> Result<Pattern> {
+    pub(super) fn resolve(&self, mut spec: StartSpec, base: ReadOptions, no_start: NoStart) -> Result<Pattern> {
         let options = confine(&mut spec, base)?;
         spec.resolve(&options, no_start)?.into_pattern(self.settings)
     }
 
     /// The limits and the rule folders. A pattern may also name the present rule.
-    fn base(&self) -> ReadOptions {
+    pub(super) fn base(&self) -> ReadOptions {
         let mut base = self.settings.read_options();
         base.files = self.config.options.files.clone();
         base.rule_folders = self.config.options.rule_folders.clone();
@@ -212,7 +239,7 @@ impl Resolver<'_> {
     }
 
     /// Options for a new start in `rule`. A rule holds its inputs and outputs, but not its maps.
-    fn with_maps(&self, rule: Rule) -> ReadOptions {
+    pub(super) fn with_maps(&self, rule: Rule) -> ReadOptions {
         let mut base = self.base();
         if self.is_initial_model(&rule.to_string()) {
             base.maps = self.config.options.maps.clone();
@@ -223,7 +250,7 @@ impl Resolver<'_> {
     }
 
     /// On a graph or in more dimensions, a plain rule runs as a model for that grid. This undoes that.
-    fn present_rule(&self) -> Rule {
+    pub(super) fn present_rule(&self) -> Rule {
         let rule = self.present.rule();
         let parsed = (!self.present.grid().is_flat()).then(|| rule.to_string().parse::<Rule>().ok()).flatten();
         let plain = parsed.filter(|parsed| parsed.model().is_none());
@@ -238,8 +265,7 @@ impl Resolver<'_> {
         }
         let mut rule = present.clone().with_order(named.order())?;
         for (default, _) in named.parameters().iter().zip(present.parameters()).filter(|(new, old)| new != old) {
-            let values: Vec<_> = default.values.iter().map(f64::to_string).collect();
-            rule = rule.with_setting(&format!("{}={}", default.name, values.join(",")))?;
+            rule = rule.with_setting(&setting_of(default))?;
         }
         Ok(rule)
     }

@@ -5,25 +5,23 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 
 use ashlab_analysis::{Explanation, IdentityJson, Inquiry, Kind, Tally};
-use ashlab_base::{Control, Error, Files};
-use ashlab_format::{Content, Format, Output, Pattern};
-use ashlab_run::{Plan, Settings, export};
-use num_bigint::BigUint;
+use ashlab_base::{Control, Error};
+use ashlab_format::Pattern;
+use ashlab_run::Settings;
 use serde::Serialize;
 
 use super::document::Document;
-use super::messages::{Answer, Area, Task};
-use crate::protocol::{Download, MAX_FILE_BYTES, reply};
+use super::export::export_file;
+use super::messages::{Answer, Area, Scope, Task};
+use super::saved_document::Destination;
+use super::undo_history::{State, UndoHistory};
+use crate::protocol::{Download, MAX_FILE_BYTES, reply, to_json};
 use crate::thumbnail::Thumbnail;
-use crate::{BoxError, SavedPattern};
+use crate::{BoxError, SavedDocument};
 
 const MAX_JOBS: usize = 8;
 const MAX_OBJECTS_SHOWN: usize = 40;
 const OBJECT_THUMBNAIL_SIDE: u16 = 64;
-
-/// The length of an animation or a series of a pattern that has not run yet.
-const DEFAULT_GENERATIONS: u32 = 100;
-const MAX_CSV_ROWS: u32 = 10_000;
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -54,7 +52,7 @@ pub(crate) struct CellExplanation {
 
 /// The jobs of a session that have not been dropped yet.
 #[derive(Default)]
-pub(super) struct Jobs(Vec<(Discriminant<Task>, Weak<Control>)>);
+pub(super) struct Jobs(Vec<(Option<Discriminant<Task>>, Weak<Control>)>);
 
 fn cancel(control: &Weak<Control>) {
     if let Some(control) = control.upgrade() {
@@ -64,11 +62,12 @@ fn cancel(control: &Weak<Control>) {
 }
 
 impl Jobs {
-    /// Cancels any other job of the same kind.
+    /// Cancels any other job of the same kind, unless its result is a file or a copy that the user still expects.
     pub(super) fn create(&mut self, id: Option<u32>, task: Task, document: &Document) -> Result<Job, BoxError> {
-        let kind = discriminant(&task);
+        let is_superseded = !matches!(task, Task::Export { .. } | Task::Save { .. });
+        let kind = is_superseded.then(|| discriminant(&task));
         self.0.retain(|(_, control)| control.strong_count() > 0);
-        self.0.iter().filter(|(other, _)| *other == kind).for_each(|(_, control)| cancel(control));
+        self.0.iter().filter(|(other, _)| is_superseded && *other == kind).for_each(|(_, control)| cancel(control));
         if self.0.len() >= MAX_JOBS {
             return Err("the lab is still busy with earlier requests".into());
         }
@@ -76,8 +75,15 @@ impl Jobs {
         let timeline = document.timelines.get(index).ok_or("there is no second rule")?;
         let control = Arc::new(Control::default());
         self.0.push((kind, Arc::downgrade(&control)));
-        let (origin, now) = (Arc::clone(timeline.origin()), Arc::clone(timeline.now()));
-        Ok(Job { id, task, origin, now, settings: document.settings.clone(), control })
+        let needs_undo = matches!(task, Task::Save { destination: Destination::Browser, .. });
+        let undo_history = if needs_undo { document.undo_history.clone() } else { UndoHistory::default() };
+        let state = State { now: Arc::clone(timeline.now()), ..document.state() };
+        Ok(Job { id, task, state, undo_history, settings: document.settings().clone(), control })
+    }
+
+    /// Leaves those that make a file or a copy.
+    pub(super) fn cancel_questions(&self) {
+        self.0.iter().filter(|(kind, _)| kind.is_some()).for_each(|(_, control)| cancel(control));
     }
 
     pub(super) fn cancel_all(&self) {
@@ -95,8 +101,8 @@ impl Drop for Jobs {
 pub struct Job {
     id: Option<u32>,
     task: Task,
-    origin: Arc<Pattern>,
-    now: Arc<Pattern>,
+    state: State,
+    undo_history: UndoHistory,
     settings: Settings,
     control: Arc<Control>,
 }
@@ -115,29 +121,54 @@ impl Job {
 
     fn answer(&self) -> Result<Answer, BoxError> {
         Ok(match self.task {
-            Task::Identify(area) => Answer::Identification(self.identify(&self.part(area)?)?.into()),
+            Task::Identify(scope) => Answer::Identification(self.identify(&self.part(scope)?)?.into()),
             Task::Explain { cell, .. } => {
                 let Explanation { name, verdict, reasons, neighbours, .. } =
-                    Explanation::of(&self.now, cell, &self.settings, &self.control)?;
+                    Explanation::of(&self.state.now, cell, &self.settings, &self.control)?;
                 Answer::Explanation(CellExplanation { name, verdict, reasons, neighbours })
             }
-            Task::Copy(area) => match self.part(area)? {
+            Task::Copy(scope) => match self.part(scope)? {
                 part if part.bytes() > MAX_FILE_BYTES / 16 => {
                     return Err("that is too large to copy, so export it".into());
                 }
-                part => Answer::Text(part.to_rle().or_else(|_| part.to_macrocell())?),
+                part => {
+                    Answer::Copied { text: part.to_rle().or_else(|_| part.to_macrocell())?, area: self.area(scope)? }
+                }
             },
-            Task::Export { area, ref extension } => Answer::Download(self.export(area, extension)?),
-            Task::Lesson(ref attempt) => Answer::Text(attempt.answer(&self.now, &self.control)?),
-            Task::Share | Task::Keep => Answer::Saved(SavedPattern::for_link(&self.now, self.settings.seed)?),
+            Task::Lesson(ref attempt) => Answer::Text(attempt.answer(&self.state.now, &self.control)?),
+            Task::Export { scope, ref extension } => {
+                let part = (&self.part(scope)?, self.area(scope)?);
+                Answer::Download(export_file(&self.state, part, extension, &self.settings, &self.control)?)
+            }
+            Task::Save { destination, ref presentation } => {
+                let saved = SavedDocument::new(&self.state, &self.undo_history, *presentation.clone(), destination)?;
+                match destination {
+                    Destination::File => Answer::Download(Download::new(|out| {
+                        out.write_all(to_json(&saved).as_bytes())?;
+                        Ok(saved.warning())
+                    })?),
+                    _ => Answer::Saved(saved.into()),
+                }
+            }
+        })
+    }
+
+    fn area(&self, scope: Scope) -> Result<Option<Area>, BoxError> {
+        Ok(match scope {
+            Scope::All => None,
+            Scope::Selection => Some(self.state.selection.ok_or("select some cells first")?),
         })
     }
 
     /// A selection is moved to the plane, if its rule can run there, so that the grid's edges do not affect it.
-    fn part(&self, area: Option<Area>) -> Result<Pattern, Error> {
-        let Some(area) = area else { return Ok(Pattern::clone(&self.now)) };
-        let part = self.now.within(&area.region())?;
-        Ok(if part.rule().model().is_some() { part } else { part.on_plane() })
+    fn part(&self, scope: Scope) -> Result<Pattern, BoxError> {
+        let Some(area) = self.area(scope)? else { return Ok(Pattern::clone(&self.state.now)) };
+        let part = self.state.now.within(&area.region())?;
+        match part.rule().model() {
+            Some(_) => Ok(part),
+            None if part.bounds().is_none() => Err("the selection has no live cell".into()),
+            None => Ok(part.on_plane()),
+        }
     }
 
     fn identify(&self, pattern: &Pattern) -> Result<Identification, Error> {
@@ -154,36 +185,6 @@ impl Job {
             identity: IdentityJson::new(&identity, self.settings.seed),
             summary: identity.to_string(),
             shown: objects.into_iter().flatten().take(MAX_OBJECTS_SHOWN).map(object_count).collect(),
-        })
-    }
-
-    /// An animation or a series covers the run so far, and a lab file holds the whole board.
-    fn export(&self, area: Option<Area>, extension: &str) -> Result<Download, BoxError> {
-        if extension == "ashlab" {
-            return Download::of_text(&SavedPattern::to_file(&self.now, self.settings.seed)?);
-        }
-        let output = Output::new(format!("export.{extension}").as_ref()).ok();
-        let output =
-            output.filter(|output| output.extension[1..] == *extension).ok_or("the lab writes no such format")?;
-        let (mut plan, control) = (Plan::default(), &*self.control);
-        if !matches!(output.format, Format::Gif | Format::Csv) {
-            let last = &self.part(area)?;
-            output.check(last, &plan.picture, &Files::none())?;
-            let budget = self.settings.budget();
-            let mut content = Content { last, recordings: &mut (), picture: &plan.picture, budget, control };
-            let mut download = Download::new(|out| Ok(output.write(&mut content, out)?))?;
-            if matches!(output.format, Format::Png | Format::Svg) {
-                download.warnings.extend(last.picture_warnings().into_iter().map(String::from));
-            }
-            return Ok(download);
-        }
-        let elapsed = self.now.generation() - self.origin.generation();
-        let generations = if elapsed == BigUint::ZERO { DEFAULT_GENERATIONS.into() } else { elapsed };
-        plan.every = (output.format == Format::Csv).then(|| (&generations - 1u8) / MAX_CSV_ROWS + 1u8);
-        plan.generations = Some(generations);
-        plan.picture.view = area.map(Area::region);
-        Download::new(|out| {
-            Ok(export((Pattern::clone(&self.origin), &mut ()), &self.settings, (&plan, &output), control, out)?)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! One rule's run since the last edit. The seed fixes every random draw, so going back reruns from a snapshot.
+//! One rule's run, at some generation. Going back replays the run's history from a snapshot.
 
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
@@ -7,11 +7,14 @@ use std::time::Duration;
 
 use ashlab_base::{Control, Result};
 use ashlab_format::Pattern;
+use ashlab_grid::World;
 use ashlab_run::{Observer, Settings, Universe};
 use num_bigint::BigUint;
 
 use super::messages::to_float;
-use super::plot::Plot;
+use super::plot::{PARTS, Plot};
+use super::plot_filler::PlotFiller;
+use super::run_history::Replay;
 
 const MAX_SNAPSHOTS: usize = 64;
 const MAX_SNAPSHOT_BYTES: usize = 128 << 20;
@@ -19,126 +22,181 @@ const MAX_SNAPSHOT_BYTES: usize = 128 << 20;
 /// The work between two snapshots, which is what a step back can cost.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(40);
 
-/// A jump on a bounded grid is sampled about this many times. Otherwise an epidemic would plot as a straight line.
-const SAMPLES_PER_JUMP: u32 = 128;
-
 pub(super) struct Timeline {
     pub(super) universe: Universe,
-    settings: Settings,
+    pub(super) replay: Replay,
     now: OnceCell<Arc<Pattern>>,
-    /// In order of generation. The first is the origin.
+    /// In order of generation.
     snapshots: Vec<Arc<Pattern>>,
     work_since_snapshot: Duration,
     pub(super) furthest: BigUint,
     pub(super) plot: Plot,
+    pub(super) plot_filler: PlotFiller,
+}
+
+/// The pattern as a run holds it. A model may still have to compute its start and its fields.
+pub(super) fn started(pattern: Pattern, settings: &Settings) -> Result<Arc<Pattern>> {
+    Ok(Arc::new(if is_started(&pattern) { pattern } else { Universe::new(pattern, settings)?.pattern() }))
+}
+
+fn is_started(pattern: &Pattern) -> bool {
+    let World { needs_start, fields, variables, .. } = &pattern.world;
+    pattern.rule().model().is_none_or(|model| {
+        !needs_start
+            && fields.iter().flatten().count() == model.fields.len()
+            && variables.len() == model.variables.len()
+    })
 }
 
 impl Timeline {
-    pub(super) fn new(pattern: Pattern, settings: &Settings) -> Result<Self> {
-        let universe = Universe::new(pattern, settings)?;
-        let now = Arc::new(universe.pattern());
+    /// `now` is a generation of the run that `replay` describes.
+    pub(super) fn new(replay: Replay, now: Arc<Pattern>) -> Result<Self> {
+        let universe = Universe::new(Pattern::clone(&now), &replay.settings)?;
+        let last_change = replay.history.changes.last().map(|change| change.generation());
         Ok(Self {
-            settings: settings.clone(),
-            snapshots: vec![Arc::clone(&now)],
-            now: now.into(),
+            furthest: last_change.map_or(now.generation(), |last| last.max(now.generation())).clone(),
+            now: if is_started(&now) { Arc::clone(&now).into() } else { OnceCell::new() },
+            snapshots: vec![now],
             work_since_snapshot: Duration::ZERO,
-            furthest: universe.generation().clone(),
             plot: Plot::default(),
+            plot_filler: PlotFiller::default(),
+            replay,
             universe,
         })
     }
 
-    /// Extends it back to an earlier generation of the same run.
-    pub(super) fn set_origin(&mut self, origin: Arc<Pattern>) {
-        self.snapshots.retain(|snapshot| snapshot.generation() > origin.generation());
-        self.snapshots.insert(0, origin);
+    /// Takes the snapshots and the plot of `old`, as far as the two runs are the same.
+    pub(super) fn reuse(&mut self, mut old: Self) {
+        if (old.replay.settings.seed, &old.replay.other_rule) != (self.replay.settings.seed, &self.replay.other_rule) {
+            return;
+        }
+        match self.replay.history.divergence(&old.replay.history) {
+            Some(generation) if generation <= *self.replay.history.first_generation() => return,
+            Some(generation) => {
+                old.snapshots.retain(|snapshot| *snapshot.generation() < generation);
+                old.plot.truncate(self.elapsed_at(&generation));
+                self.furthest = self.furthest.clone().max(old.furthest.min(generation));
+            }
+            None => self.furthest = self.furthest.clone().max(old.furthest),
+        }
+        self.snapshots.append(&mut old.snapshots);
+        self.snapshots.sort_by(|a, b| a.generation().cmp(b.generation()));
+        self.snapshots.dedup_by(|a, b| a.generation() == b.generation());
+        self.thin_snapshots();
+        self.plot = old.plot;
+    }
+
+    /// Whether a page can show this timeline with the scene that it has for `old`.
+    pub(super) fn has_scene_of(&self, old: &Self) -> bool {
+        let (own, other) = (self.now(), old.now());
+        (own.rule(), own.grid(), own.name()) == (other.rule(), other.grid(), other.name())
+            && own.comments().eq(other.comments())
+            && (self.is_edited(), self.replay.settings.seed) == (old.is_edited(), old.replay.settings.seed)
+    }
+
+    pub(super) fn is_edited(&self) -> bool {
+        self.replay.history.is_edited_at(self.generation())
     }
 
     pub(super) fn now(&self) -> &Arc<Pattern> {
         self.now.get_or_init(|| Arc::new(self.universe.pattern()))
     }
 
-    pub(super) fn origin(&self) -> &Arc<Pattern> {
-        &self.snapshots[0]
-    }
-
     pub(super) fn generation(&self) -> &BigUint {
         self.universe.generation()
     }
 
+    /// The generations from the start to `generation`.
+    pub(super) fn elapsed_at(&self, generation: &BigUint) -> f64 {
+        to_float(&(generation - self.replay.history.first_generation()))
+    }
+
     /// Returns the value of each series, and adds them to the plot.
     pub(super) fn measure(&mut self) -> Vec<f64> {
-        let (generation, values) = (to_float(self.generation()), self.universe.series());
-        if self.plot.needs(generation) {
-            self.plot.add(generation, &values);
-        }
+        let values = self.universe.series();
+        self.plot.add(self.elapsed_at(self.generation()), &self.universe, &values);
         values
     }
 
-    /// Moves toward `goal`, which is not before the origin, until the deadline or until it is cancelled.
+    /// The latest pattern from which `goal` can be reached, and whether it is a snapshot rather than of the history.
+    fn pattern_before(&self, goal: &BigUint) -> (&Arc<Pattern>, bool) {
+        let stored = self.replay.pattern_before(goal);
+        let snapshot = self.snapshots.iter().rfind(|snapshot| snapshot.generation() <= goal);
+        snapshot
+            .filter(|snapshot| snapshot.generation() >= stored.generation())
+            .map_or((stored, false), |one| (one, true))
+    }
+
+    pub(super) fn universe_before(&self, goal: &BigUint) -> Result<Universe> {
+        let (pattern, is_snapshot) = self.pattern_before(goal);
+        let pattern = if is_snapshot { Pattern::clone(pattern) } else { self.replay.in_own_rule(pattern)? };
+        Universe::new(pattern, &self.replay.settings)
+    }
+
+    /// Moves toward `goal`, which is not before the start, until the deadline or until it is cancelled.
     pub(super) fn advance_toward(&mut self, goal: &BigUint, deadline: Duration, control: &Control) -> Result<()> {
-        let nearest =
-            self.snapshots.iter().rfind(|snapshot| snapshot.generation() <= goal).unwrap_or(&self.snapshots[0]);
-        if goal < self.generation() || nearest.generation() > self.generation() {
-            self.universe = Universe::new(Pattern::clone(nearest), &self.settings)?;
-            self.now = Arc::clone(nearest).into();
+        if goal < self.generation() || self.pattern_before(goal).0.generation() > self.generation() {
+            self.universe = self.universe_before(goal)?;
+            self.now.take();
         }
         let started = control.now();
+        let mut result = Ok(());
         if self.generation() < goal {
             self.now.take();
-            let remaining = goal - self.generation();
-            let interval = (goal - self.origin().generation()) / SAMPLES_PER_JUMP + 1u8;
-            let interval = self.universe.grid().size().map(|_| interval);
-            let mut slice = TimeSlice { deadline, goal, interval, furthest: &self.furthest, plot: &mut self.plot };
-            self.universe.run(Some(remaining), &mut slice, control)?;
+            let (remaining, first) = (goal - self.generation(), self.replay.history.first_generation().clone());
+            // A bounded grid computes every generation anyway, so it is sampled on the way.
+            let is_sampled = *goal > self.furthest && self.universe.grid().size().is_some();
+            let interval = is_sampled.then(|| (goal - &first) / PARTS + 1u8).filter(|interval| *interval < remaining);
+            let mut slice = TimeSlice { deadline, first: &first, interval, plot: &mut self.plot };
+            result = self.universe.run(Some(remaining), &mut (&mut self.replay, &mut slice), control);
         }
         if *self.generation() > self.furthest {
             self.furthest = self.generation().clone();
-            self.work_since_snapshot += control.now().saturating_sub(started);
-            self.snapshot_if_due();
+            self.plot_filler = PlotFiller::default();
         }
-        Ok(())
+        if self.snapshots.last().is_none_or(|last| last.generation() < self.generation()) {
+            self.work_since_snapshot += control.now().saturating_sub(started);
+        }
+        if self.work_since_snapshot >= SNAPSHOT_INTERVAL && result.is_ok() {
+            self.snapshots.push(Arc::clone(self.now()));
+            self.work_since_snapshot = Duration::ZERO;
+            self.thin_snapshots();
+        }
+        result
     }
 
-    fn snapshot_if_due(&mut self) {
-        if self.work_since_snapshot < SNAPSHOT_INTERVAL {
-            return;
-        }
-        self.snapshots.push(Arc::clone(self.now()));
-        self.work_since_snapshot = Duration::ZERO;
-        // The older half is thinned, so that the recent past stays cheap to reach.
+    /// The older half is thinned, so that the recent past stays cheap to reach.
+    fn thin_snapshots(&mut self) {
         while self.snapshots.len() > MAX_SNAPSHOTS
-            || self.snapshots[1..].iter().map(|snapshot| snapshot.bytes()).sum::<usize>() > MAX_SNAPSHOT_BYTES
+            || self.snapshots.iter().map(|snapshot| snapshot.bytes()).sum::<usize>() > MAX_SNAPSHOT_BYTES
         {
-            let (older, mut number) = (self.snapshots.len().div_ceil(2).max(2), 0);
+            let (older, mut number) = (self.snapshots.len().div_ceil(2), 0);
             self.snapshots.retain(|_| {
                 number += 1;
-                number > older || number % 2 == 1
+                number > older || number % 2 == 0
             });
         }
     }
 }
 
-/// Stops a run at a deadline, and samples new generations for the plot on the way. The frame samples the goal.
-struct TimeSlice<'a> {
-    deadline: Duration,
-    goal: &'a BigUint,
-    /// The generations between samples, on a bounded grid.
-    interval: Option<BigUint>,
-    furthest: &'a BigUint,
-    plot: &'a mut Plot,
+/// Stops a run at a deadline, and samples it for the plot on the way.
+pub(super) struct TimeSlice<'a> {
+    pub(super) deadline: Duration,
+    /// The generation that the run started from.
+    pub(super) first: &'a BigUint,
+    /// The generations between samples.
+    pub(super) interval: Option<BigUint>,
+    pub(super) plot: &'a mut Plot,
 }
 
 impl Observer for TimeSlice<'_> {
     fn until_next(&self, universe: &Universe) -> Option<BigUint> {
-        self.interval.clone().filter(|_| universe.generation() >= self.furthest)
+        self.interval.as_ref().map(|interval| interval - (universe.generation() - self.first) % interval)
     }
 
-    fn observe(&mut self, universe: &mut Universe, _: &BigUint, control: &Control) -> Result<ControlFlow<()>> {
-        let generation = to_float(universe.generation());
-        let is_sampled = self.interval.is_some() && (self.furthest..self.goal).contains(&universe.generation());
-        if is_sampled && self.plot.needs(generation) {
-            self.plot.add(generation, &universe.series());
+    fn observe(&mut self, universe: &mut Universe, advanced: &BigUint, control: &Control) -> Result<ControlFlow<()>> {
+        if advanced.bits() > 0 && self.interval.is_some() && self.until_next(universe) == self.interval {
+            self.plot.add(to_float(&(universe.generation() - self.first)), universe, &universe.series());
         }
         Ok(if control.now() >= self.deadline { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }

@@ -9,7 +9,7 @@ use ashlab_run::{Attachment, NoStart, Settings, Soup, Source, StartSpec, Univers
 use serde::Serialize;
 
 use super::file_format;
-use crate::{Result, SavedPattern};
+use crate::{Result, SavedDocument};
 
 /// The models that only lessons use.
 const MODELS: [(&str, &str); 1] = [("busy-beaver.toml", include_str!("../../lessons/busy-beaver.toml"))];
@@ -25,7 +25,7 @@ pub type View = [i64; 4];
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Board {
     pub label: String,
-    start: SavedPattern,
+    start: SavedDocument,
     view: View,
     rate: u32,
     /// The start, as the judge runs it.
@@ -49,7 +49,7 @@ impl Board {
         let view = fixed.or_else(|| around(&frames)).ok_or("an empty board needs a view")?;
         Ok(Self {
             label: written.label.clone(),
-            start: SavedPattern::for_link(start, SEED)?,
+            start: SavedDocument::of_pattern(start, SEED)?,
             view,
             rate: written.rate.unwrap_or(DEFAULT_RATE),
             pattern: start.clone(),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use ashlab_core::{NoStart, parse_bytes, random_seed};
-use ashlab_lab::{BoxError, SavedPattern, explore};
+use ashlab_lab::{BoxError, SavedDocument, explore};
 
 use super::parse_values::{expecting, has_extension, read};
 use super::run_options::{SoupOptions, settings};
@@ -72,13 +72,14 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     } else {
         (spec.read_options(&settings.read_options())?, None)
     };
-    if let Some(path) = lab_file {
+    let lab_file = lab_file.map(|path| -> Result<_> {
         let failed = |error: BoxError| format!("{}: {}", path.display(), wording::message(&*error));
         let file = File::open(path).map_err(|error| failed(error.into()))?;
-        let (pattern, seed) = SavedPattern::read_file(BufReader::new(file), &options).map_err(failed)?;
-        settings.seed = seed.filter(|_| args.seed.is_none()).unwrap_or(settings.seed);
-        initial = Some(pattern);
-    }
+        let saved = SavedDocument::read(BufReader::new(file)).map_err(failed)?;
+        initial = Some(saved.pattern(&options).map_err(failed)?);
+        Ok(if args.seed.is_some() { saved.with_seed(settings.seed) } else { saved })
+    });
+    let lab_file = lab_file.transpose()?;
     if let Some(pattern) = &initial {
         ashlab_core::Universe::new(pattern.clone(), &settings)?;
         console::warn(pattern.warnings());
@@ -93,7 +94,7 @@ pub(crate) fn main(args: &Args) -> Result<()> {
         shared: shared.transpose()?,
         opens_browser: !args.no_open,
         matches: matches.ok_or("there is no data folder\nhelp: name one with --matches")?,
-        explore: explore::Config { settings, options, initial, instance, fresh_seed: random_seed },
+        explore: explore::Config { settings, options, initial, lab_file, instance, fresh_seed: random_seed },
     })
 }
 

@@ -4,48 +4,30 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { ASHLAB, DESKTOP, PHONE, assertAccessible, browserTests, sees } from "./harness.js";
+import {
+  CALM,
+  board,
+  click,
+  copied,
+  counts,
+  emptyBoard,
+  enter,
+  generation,
+  goTo,
+  isStored,
+  keys,
+  link,
+  openModel,
+  panel,
+  restartFor,
+  saved,
+  slide,
+  upload,
+} from "./explore-actions.js";
+import { ASHLAB, DESKTOP, PHONE, assertAccessible, browserTests, choose, sees, type } from "./harness.js";
 
 const test = browserTests();
 const GLIDER = "x = 3, y = 3\nbo$2bo$3o!";
-
-const counts = async (page, generation, population) => {
-  await sees(page.locator("[data-count=generation]"), generation);
-  await sees(page.locator("[data-count=population]"), population);
-};
-const click = (page, name) => page.getByRole("button", { name, exact: true }).click();
-const panel = (page, name) => page.getByRole("tab", { name }).click();
-const board = (page) => page.getByRole("application");
-const keys = async (page, ...names) => {
-  await board(page).focus();
-  for (const name of names) await page.keyboard.press(name);
-};
-const goTo = async (page, generation) => {
-  await page.getByLabel("Go to generation").fill(generation);
-  await page.keyboard.press("Enter");
-};
-const upload = async (page, name, content) => {
-  await panel(page, "File");
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), click(page, "Open a file…")]);
-  await chooser.setFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
-};
-const copied = async (page) => {
-  await page.evaluate(() => navigator.clipboard.writeText(""));
-  await keys(page, "Control+c");
-  for (;;) {
-    const text = await page.evaluate(() => navigator.clipboard.readText());
-    if (text) return text;
-  }
-};
-
-async function emptyBoard({ server, open }, options) {
-  const page = await open(server.url, options);
-  await sees(page.locator("[data-count=generation]"), /^[1-9]/);
-  await panel(page, "File");
-  await click(page, "Empty board of Life");
-  await counts(page, "0", "0");
-  return page;
-}
 
 /** The mean place of the pixels that have the colour of a live cell. */
 const centreOfLight = (page) =>
@@ -79,7 +61,12 @@ test("a glider is drawn, moves, steps back, and is undone", async (context) => {
   );
   await keys(page, "b");
   await counts(page, "11", "5");
-  await page.getByLabel("Scrub through the run").fill("4");
+  await slide(page, "Scrub through the run", "Home");
+  await counts(page, "0", "5");
+  for (const now of "1234") {
+    await page.keyboard.press("ArrowRight");
+    await generation(page, now);
+  }
   await counts(page, "4", "5");
   await keys(page, "Control+z", "Control+z");
   await counts(page, "0", "2");
@@ -117,25 +104,24 @@ test("a pattern is pasted, turned, identified, followed and asked why", async (c
 test("a macrocell file jumps to 1e12, and a heavy run can be stopped", async ({ server, open }) => {
   const [page, file] = [await open(server.url), join(server.folder, "gun.mc")];
   execFileSync(ASHLAB, ["convert", "gosper-gun", file], { stdio: "ignore" });
-  await sees(page.locator("[data-count=generation]"), /^[1-9]/);
+  await generation(page, /^[1-9]/);
   await upload(page, "gun.mc", readFileSync(file));
   await counts(page, "0", "36");
   await goTo(page, "1e12");
   await counts(page, "1,000,000,000,000", "166,666,666,713");
   await keys(page, "f");
   await sees(page.locator(".place"), /×10⁸ cells a px/);
-  await page.getByLabel("The selection, or else all, as").selectOption("mc");
+  await choose(page.getByLabel("Save as"), "mc");
   const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Save")]);
   const again = execFileSync(ASHLAB, ["run", await download.path(), "-g", "0", "--json"]);
   assert.equal(JSON.parse(again).population, 166_666_666_713);
 
-  await panel(page, "Models");
-  await page.getByRole("button", { name: /^stochastic-life/ }).click();
+  await openModel(page, "stochastic-life");
   await sees(page.locator("#panel-Models h2"), "stochastic-life");
   await goTo(page, "1e12");
   await sees(page.locator(".counts"), /On the way to 1,000,000,000,000/);
   const other = await open(server.url);
-  await sees(other.locator("[data-count=generation]"), /^[1-9]\d/);
+  await generation(other, /^[1-9]\d/);
   await click(page, "Stop");
   await sees(page.locator(".counts"), /^Generation/);
 });
@@ -143,25 +129,25 @@ test("a macrocell file jumps to 1e12, and a heavy run can be stopped", async ({ 
 test("a model's slider changes its run, and its editor shows a fault in place", async ({ server, open }) => {
   const page = await open(server.url, { ...DESKTOP, colorScheme: "light", reducedMotion: "reduce" });
   await counts(page, "0", "36");
-  await panel(page, "Models");
-  await page.getByRole("button", { name: /^sir/ }).click();
+  await openModel(page, "sir");
   await counts(page, "0", "12");
-  await page.getByLabel("infection slider").fill("0");
+  await slide(page, "infection slider", "Home");
   await goTo(page, "50");
-  await counts(page, "50", "12");
-  await page.getByLabel("first cases").fill("400");
-  await page.getByLabel("infection slider").fill("1");
-  await page.getByLabel("infection", { exact: true }).fill("2");
+  await counts(page, "50", "0");
+  await enter(page.getByLabel("first cases", { exact: true }), "400");
+  await slide(page, "infection slider", "End");
+  await type(page.getByLabel("infection", { exact: true }), "2");
   await page.keyboard.press("Enter");
   await sees(page.locator(".notice"), /must be from 0 to 1/);
   await click(page, "Restart");
   await counts(page, "0", "400");
   await goTo(page, "50");
-  await counts(page, "50", "40,000");
+  await counts(page, "50", /^[1-9]/);
+  await sees(page.locator(".key"), /^susceptible0recovered/);
   await sees(page.locator(".legend"), /infected.*recovered/);
 
   await page.getByText("Edit the model").click();
-  await page.getByLabel("The model's file").fill('version = 1\nstates = ["off", "on"]\nrules = ["off -> onn"]');
+  await type(page.getByLabel("The model's file"), 'version = 1\nstates = ["off", "on"]\nrules = ["off -> onn"]');
   await click(page, "Run this file");
   await sees(page.locator(".faulty"), "3");
   await sees(page.locator("#panel-Models .fault"), /did you mean on\?/);
@@ -169,18 +155,16 @@ test("a model's slider changes its run, and its editor shows a fault in place", 
 });
 
 test("every model opens, and can be shown in each of its ways", async ({ server, open }) => {
-  const page = await open(server.url, { ...DESKTOP, reducedMotion: "reduce" });
+  const page = await open(server.url, CALM);
   await counts(page, "0", "36");
-  await panel(page, "Models");
   for (const { name } of JSON.parse(execFileSync(ASHLAB, ["models", "--json"])).models) {
-    await page.locator(".models b").getByText(name, { exact: true }).click();
-    await sees(page.locator("#panel-Models h2"), name);
+    await openModel(page, name);
     const shows = page.locator(".shows label", { hasText: /^Show/ }).locator("select");
     const ways = Math.max(1, await shows.locator("option").count());
     for (let index = 0; index < ways; index++) {
-      if (ways > 1) await shows.selectOption({ index });
+      if (ways > 1) await choose(shows, await shows.locator("option").nth(index).getAttribute("value"));
       await keys(page, "Space");
-      await sees(page.locator("[data-count=generation]"), String(index + 1));
+      await generation(page, String(index + 1));
     }
   }
   assert.equal(await page.locator(".notice").count(), 0);
@@ -189,20 +173,22 @@ test("every model opens, and can be shown in each of its ways", async ({ server,
 test("rules are edited and compared", async (context) => {
   const page = await emptyBoard(context, PHONE);
   await panel(page, "Library");
-  await page.getByLabel("Search the library").fill("acorn");
+  await type(page.getByLabel("Search the library"), "acorn");
   await assertAccessible(page);
   await page.locator(".tiles .tile").first().click();
-  await sees(page.locator("[data-count=generation]"), /^[1-9]/);
+  await generation(page, /^[1-9]/);
   await click(page, "Back to the start");
   await counts(page, "0", "7");
   await panel(page, "Rule");
   await page.getByLabel("Survival with 1").click();
   await sees(page.locator(".words"), /survives with 1 to 3/);
-  await page.getByLabel("A second rule").fill("Life");
+  await type(page.getByLabel("A second rule"), "Life");
   await click(page, "Compare");
+  await page.getByRole("tab", { name: "Rule" }).tap();
   await goTo(page, "100");
-  await sees(page.locator(".panes"), "B3/S123 · 950B3/S23 · 76");
-  await page.getByLabel("Rule, by notation or name").fill("B9/S23");
+  await sees(page.locator(".panes"), /B3.S123 · 950.*B3.S23 · 76/);
+  await panel(page, "Rule");
+  await type(page.getByLabel("Rule, by notation or name"), "B9/S23");
   await click(page, "Apply");
   await sees(page.locator("#panel-Rule .fault"), /9/);
   await assertAccessible(page);
@@ -217,22 +203,22 @@ test("work outlasts a reload and the server, and travels in a link", async (cont
   const cells = await copied(page);
   await page.reload();
   await counts(page, "10", "5");
-  await page.waitForFunction(() => /Gen=10.*onerror/.test(sessionStorage.getItem("ashlab.work")));
-  await context.restart();
-  await page.getByRole("button", { name: "Undo", disabled: true }).waitFor();
+  await isStored(page, ({ text }) => /Gen=10/.test(text));
+  await restartFor(page, context.restart);
+  await keys(page, "Control+z");
+  await counts(page, "0", "5");
+  await keys(page, "Control+Shift+z");
   await counts(page, "10", "5");
   assert.equal(await copied(page), cells);
 
-  await click(page, "Copy a link");
-  await page.getByLabel("The link").waitFor();
-  const other = await context.open(await page.getByLabel("The link").inputValue());
+  const other = await context.open(await link(page));
   await counts(other, "10", "5");
   assert.equal(await copied(other), cells);
   await sees(other.locator("#panel-Pattern h2"), "<img src=x onerror=alert(1)>");
 });
 
 test("an edit in a run keeps its start, and a changed model travels whole", async ({ server, open }) => {
-  const page = await open(server.url, { ...DESKTOP, reducedMotion: "reduce" });
+  const page = await open(server.url, CALM);
   await counts(page, "0", "36");
   await goTo(page, "+30");
   await counts(page, "30", "41");
@@ -241,17 +227,14 @@ test("an edit in a run keeps its start, and a changed model travels whole", asyn
   await keys(page, "Home");
   await counts(page, "0", "36");
 
-  await panel(page, "Models");
-  await page.getByRole("button", { name: /^sir/ }).click();
+  await openModel(page, "sir");
   await counts(page, "0", "12");
   await goTo(page, "20");
-  await sees(page.locator("[data-count=generation]"), "20");
+  await generation(page, "20");
   const population = await page.locator("[data-count=population]").textContent();
-  await page.getByLabel("infection slider").fill("0");
+  await slide(page, "infection slider", "Home");
   await panel(page, "File");
-  await click(page, "Copy a link");
-  await page.getByLabel("The link").waitFor();
-  await counts(await open(await page.getByLabel("The link").inputValue()), "20", population);
+  await counts(await open(await link(page)), "20", population);
 });
 
 test("a link of version 1 opens", async ({ server, open }) => {
@@ -262,32 +245,24 @@ test("a link of version 1 opens", async ({ server, open }) => {
 test("a map opens with the choices that are typed, and is saved as a GeoTIFF", async (context) => {
   const page = await emptyBoard(context);
   await panel(page, "File");
-  await page.getByLabel("For a map or a graph").fill("21..24=1,other=0");
+  await type(page.getByLabel("For a map or a graph"), "21..24=1,other=0");
   await upload(page, "cover.asc", "ncols 3\nnrows 2\nxllcorner 5\nyllcorner 7\ncellsize 30\n11 21 41\n22 24 90\n");
   await counts(page, "0", "3");
-  await page.getByLabel("The selection, or else all, as").selectOption("tif");
-  const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Save")]);
-  assert.equal(readFileSync(await download.path(), "latin1").slice(0, 3), "II*");
+  assert.equal((await saved(page, "tif")).toString("latin1", 0, 3), "II*");
 });
 
 test("a stored lab file opens, and a model is saved as one with its sliders", async ({ server, open }) => {
-  const page = await open(server.url, { reducedMotion: "reduce" });
-  const choose = async (path) => {
-    await page.getByRole("tab", { name: "File" }).click();
-    const chooser = page.waitForEvent("filechooser");
-    await page.getByRole("button", { name: "Open a file…" }).click();
-    await (await chooser).setFiles(path);
-  };
-  await choose(new URL("../fixtures/sir-v1.ashlab", import.meta.url).pathname);
-  await sees(page.locator("[data-count=generation]"), "3");
-  const saved = page.waitForEvent("download");
-  await page.getByRole("button", { name: "Save", exact: true }).click();
-  const path = `${server.folder}/${(await saved).suggestedFilename()}`;
-  await (await saved).saveAs(path);
-  await page.getByRole("button", { name: "Empty board of Life" }).click();
-  await sees(page.locator("[data-count=generation]"), "0");
-  await choose(path);
-  await page.getByRole("tab", { name: "Models" }).click();
+  const page = await open(server.url, CALM);
+  await counts(page, "0", "36");
+  await upload(page, "sir.ashlab", readFileSync(new URL("../fixtures/sir-v1.ashlab", import.meta.url)));
+  await generation(page, "3");
+  assert.equal(await page.getByLabel("Save as").inputValue(), "ashlab");
+  const file = await saved(page, "ashlab");
+  await click(page, "Empty board of Life");
+  await generation(page, "0");
+  await upload(page, "again.ashlab", file);
+  await generation(page, "3");
+  await panel(page, "Models");
   assert.equal(await page.locator("#parameter-infection").inputValue(), "0.25");
 });
 
@@ -299,6 +274,9 @@ test("a table opens as a graph from the columns that are typed, and a notice say
   await page.keyboard.type("caller,callee");
   await upload(page, "calls.csv", "line,caller,callee\n7,ann,bob\n7,bob,eve\n");
   await page.getByText("calls.csv as graph: edge list, 2 rows; used caller, callee; left out line").waitFor();
+  await openModel(page, "sis");
+  await panel(page, "Pattern");
+  await sees(page.locator(".facts"), /Gridgraph:calls.csv/);
 });
 
 const NEWS = fileURLToPath(new URL("news.csv", import.meta.url));
@@ -306,12 +284,11 @@ const NEWS = fileURLToPath(new URL("news.csv", import.meta.url));
 test(
   "a slider keeps a model's input and tracked output, and so do a reload and a link",
   async ({ server, open }) => {
-    const calm = { ...DESKTOP, reducedMotion: "reduce" };
     const checkData = async (page) => {
       await panel(page, "File");
-      await page.getByLabel("The selection, or else all, as").selectOption("csv");
+      await choose(page.getByLabel("Save as"), "csv");
       await keys(page, "Space");
-      await sees(page.locator("[data-count=generation]"), /^[1-9]/);
+      await generation(page, /^[1-9]/);
       const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Save")]);
       const rows = readFileSync(await download.path(), "utf8")
         .trim()
@@ -320,21 +297,25 @@ test(
       const last = (name) => Number(rows.at(-1)[rows[0].indexOf(name)]);
       assert.deepEqual([last("news"), last("twice")], [7, 14]);
     };
-    const page = await open(server.url, calm);
+    const page = await open(server.url, CALM);
     await panel(page, "Models");
     await page.getByLabel("resolve slider").focus();
     await page.keyboard.press("ArrowRight");
     await page.waitForFunction(() => document.querySelector("#parameter-resolve").value !== "1");
+    assert.equal(
+      String(await saved(page, "csv"))
+        .trim()
+        .split("\n").length,
+      2,
+    );
     await checkData(page);
     await page.reload();
     await panel(page, "Models");
     await click(page, "New seed");
-    await sees(page.locator("[data-count=generation]"), "0");
+    await generation(page, "0");
     await checkData(page);
-    await click(page, "Copy a link");
-    await page.getByLabel("The link").waitFor();
-    const other = await open(await page.getByLabel("The link").inputValue(), calm);
-    await sees(other.locator("[data-count=generation]"), "1");
+    const other = await open(await link(page), CALM);
+    await generation(other, "1");
     await checkData(other);
   },
   "--rule=market",

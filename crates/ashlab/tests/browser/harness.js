@@ -121,7 +121,7 @@ export async function assertOnScreen(...locators) {
       if (left < -1 || top < -1 || right > window.innerWidth + 1 || bottom > window.innerHeight + 1)
         return "is off the screen";
       const above = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
-      return element.contains(above) ? null : `is under ${above?.outerHTML.slice(0, 80)}`;
+      return element.contains(above) ? null : `is under ${above?.tagName}.${above?.className}`;
     });
     assert.equal(fault, null, `${locator} ${fault}`);
   }
@@ -136,7 +136,7 @@ export async function assertNoOverflow(page) {
         const isCut = !element.matches("input, select") && element.scrollWidth > element.clientWidth + 1;
         return width > 1 && element.checkVisibility() && (left < -1 || right > window.innerWidth + 1 || isCut);
       })
-      .map((element) => element.outerHTML.slice(0, 120)),
+      .map((element) => `${element.tagName} ${element.ariaLabel ?? element.textContent}`),
   );
   assert.deepEqual(faults, []);
 }

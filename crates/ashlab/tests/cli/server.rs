@@ -9,8 +9,13 @@ use crate::server_client::{Client, LAB, Server, pass, proposal};
 
 impl Client {
     fn export(&mut self, extension: &str) -> Vec<u8> {
-        let file = self.ask(json!({ "task": { "export": { "area": null, "extension": extension } } })).unwrap();
+        let export = json!({ "task": { "export": { "scope": "all", "extension": extension } } });
+        let file = self.ask(if extension == "ashlab" { save("file") } else { export }).unwrap();
         BASE64_STANDARD.decode(file["data"].as_str().unwrap()).unwrap()
+    }
+
+    fn rle(&mut self) -> String {
+        self.ask(json!({ "task": { "copy": "all" } })).unwrap()["text"].as_str().unwrap().into()
     }
 
     /// The header of a frame that shows the last request, with its scenes.
@@ -37,6 +42,14 @@ fn text(rle: &str) -> Value {
 
 fn open(spec: Value) -> Value {
     json!({ "open": { "spec": spec } })
+}
+
+fn save(destination: &str) -> Value {
+    json!({ "task": { "save": { "destination": destination } } })
+}
+
+fn paste(spec: &Value) -> Value {
+    json!({ "startPaste": { "spec": spec, "ignoresRule": false } })
 }
 
 fn change(spec: Value) -> Value {
@@ -99,15 +112,16 @@ fn every_mutated_message_gets_an_answer() {
         { "view": { "centre": [0, 0], "zoom": 0, "samples": [9, 9], "show": "states", "slice": 0 } },
         { "advance": "2" }, { "back": "1" }, { "goTo": "3" }, { "run": { "stride": "1", "pause": 0 } },
         "stop", "undo", "redo", "rewind",
-        { "edit": { "stroke": { "cells": [[1, 1]], "state": 1, "continues": false } } }, { "edit": { "crop": area } },
-        { "edit": { "clear": area } }, { "edit": { "fill": { "area": area, "density": 0.5 } } },
-        { "edit": { "place": [2, 2] } },
-        { "edit": { "turn": { "area": area, "turn": "clockwise" } } },
-        { "edit": { "move": { "area": area, "by": [1, 1] } } },
-        { "startPaste": text("3o!") }, { "turnPaste": "clockwise" },
+        { "edit": { "stroke": { "cells": [[1, 1]], "state": 1, "continues": false } } }, { "edit": "crop" },
+        { "select": area }, { "edit": "clear" }, { "edit": { "cut": area } }, { "edit": { "fill": 0.5 } },
+        { "edit": { "place": [2, 2] } }, { "edit": { "turn": "clockwise" } }, { "edit": { "move": [1, 1] } },
+        { "open": { "saved": { "version": 2, "text": "#CXRLE Gen=4\n3o!", "patterns": [{ "text": "2o!" }], "state": {
+            "start": 1, "second": 0, "selection": area,
+            "changes": [{ "parameters": { "generation": "2", "set": ["a=1"] } }, { "cells": 0 }] } } } },
+        paste(&text("3o!")), { "turnPaste": "clockwise" },
         { "task": { "explain": { "cell": [0, 0], "timeline": 0 } } },
-        { "task": { "copy": area } }, { "task": { "export": { "area": area, "extension": "png" } } },
-        { "task": "share" },
+        { "task": { "copy": "selection" } }, { "task": { "export": { "scope": "selection", "extension": "png" } } },
+        save("link"), save("browser"),
     ]);
     let game = json!([
         proposal(), pass(0), pass(1), { "move": { "cells": [[1, 1]], "number": 0 } }, { "preview": [[0, 0], [1, 1]] },
@@ -173,7 +187,7 @@ fn a_page_reads_no_file_and_gets_only_the_frames_that_it_takes() {
         }
     }
     for spec in specs {
-        for request in [json!({ "compare": spec }), json!({ "startPaste": spec }), change(spec.clone()), open(spec)] {
+        for request in [json!({ "compare": spec }), paste(&spec), change(spec.clone()), open(spec)] {
             assert!(page.ask(request.clone()).is_err(), "{request}");
         }
     }
@@ -185,13 +199,13 @@ fn a_page_reads_no_file_and_gets_only_the_frames_that_it_takes() {
     ] {
         assert!(page.ask(request.clone()).is_err(), "{request}");
     }
-    page.refused(json!({ "task": { "export": { "extension": "rle/../../x" } } }), "no such format");
+    page.refused(json!({ "task": { "export": { "scope": "all", "extension": "rle/../../x" } } }), "no such format");
     page.refused(json!({ "advance": 7 }), "malformed");
     page.ask(open(json!({ "source": { "named": "glider" } }))).unwrap();
     page.ask(json!({ "view": { "samples": [99, 99] } })).unwrap();
     page.ask(json!({ "run": { "stride": "4", "pause": 0 } })).unwrap();
     for _ in 0..50 {
-        assert!(page.ask(json!({ "task": { "copy": null } })).unwrap().as_str().unwrap().contains("x = 3, y = 3"));
+        assert!(page.rle().contains("x = 3, y = 3"));
     }
     assert!((1..=2).contains(&page.frames));
 }
@@ -211,8 +225,8 @@ fn a_lab_file_is_opened_from_the_command_line() {
     let folder = Folder::new();
     folder.write("work.ashlab", include_str!("../fixtures/sir-v1.ashlab"));
     let server = Server::with(&folder, &["work.ashlab"]);
-    let rle = Client::new(&server.own, LAB).ask(json!({ "task": { "copy": null } })).unwrap();
-    assert!(rle.as_str().is_some_and(|rle| rle.contains("Gen=3") && rle.contains("rule = sir")), "{rle}");
+    let rle = Client::new(&server.own, LAB).rle();
+    assert!(rle.contains("Gen=3") && rle.contains("rule = sir"), "{rle}");
 }
 
 #[test]
@@ -237,7 +251,7 @@ fn a_lab_file_holds_more_than_a_link() {
     folder.write("noise.toml", "version = 1\nstates = ['x', 'y']\nrules = ['y -> x']\n[fields]\nheat = 'random()'");
     let server = Server::with(&folder, &["--rule", "noise.toml", "--grid", "box:600x600"]);
     let mut page = Client::new(&server.own, LAB);
-    page.refused(json!({ "task": "share" }), "too large for a link");
+    page.refused(save("link"), "too large for a link");
     let saved: Value = serde_json::from_slice(&page.export("ashlab")).unwrap();
     page.ask(json!({ "open": { "saved": saved } })).unwrap();
 }
@@ -264,9 +278,11 @@ fn a_lab_file_holds_the_whole_board_whatever_is_selected() {
     let folder = Folder::new();
     let server = Server::with(&folder, &["--soup", "--grid", "torus:16x16", "--update", "sweep"]);
     let mut page = Client::new(&server.own, LAB);
-    let [all, selected] = [Value::Null, json!([0, 0, 4, 4])]
-        .map(|area| page.ask(json!({ "task": { "export": { "area": area, "extension": "ashlab" } } })).unwrap());
-    assert_eq!(all, selected);
+    let all = page.rle();
+    page.ask(json!({ "select": [0, 0, 4, 4] })).unwrap();
+    let saved: Value = serde_json::from_slice(&page.export("ashlab")).unwrap();
+    page.ask(json!({ "open": { "saved": saved } })).unwrap();
+    assert_eq!(page.rle(), all);
 }
 
 #[test]
@@ -280,8 +296,7 @@ fn a_slider_that_shapes_only_the_start_restarts_the_model_or_is_refused() {
     page.refused(json!({ "compare": { "set": ["first_cases=2"] } }), "own start");
     for (setting, cases) in [("infection=0.5", 1), ("first_cases=2", 2)] {
         page.ask(change(json!({ "set": [setting] }))).unwrap();
-        let rle = page.ask(json!({ "task": { "copy": null } })).unwrap();
-        let pattern = ashlab_core::Pattern::parse(rle.as_str().unwrap()).unwrap();
+        let pattern = ashlab_core::Pattern::parse(&page.rle()).unwrap();
         assert_eq!(pattern.population(), ashlab_core::BigUint::from(cases as u8));
     }
 }
@@ -293,15 +308,14 @@ fn only_live_cells_are_kept_when_the_rule_changes_or_a_pattern_is_pasted() {
     let mut page = Client::new(&server.own, LAB);
     let mut cells_after = |requests: &[Value]| {
         requests.iter().for_each(|request| drop(page.ask(request.clone()).unwrap()));
-        let copied = page.ask(json!({ "task": { "copy": null } })).unwrap();
-        copied.as_str().unwrap().lines().last().unwrap().to_owned()
+        page.rle().lines().last().unwrap().to_owned()
     };
     let to_life = change(json!({ "rule": "Life" }));
     for header in ["LifeHistory\n3B$BAB$2BA$3A!", "LifeSuper\nDFH$JCB$2BG$3I!", "345/2/4\nBC$BAC$2BA$3A!"] {
         let spec = text(&format!("x = 3, y = 4, rule = {header}"));
         assert_eq!(cells_after(&[open(spec.clone()), to_life.clone()]), "bo$2bo$3o!");
-        let paste = [open(json!({})), json!({ "startPaste": spec }), json!({ "edit": { "place": [2, 2] } })];
-        assert_eq!(cells_after(&paste), "bo$2bo$3o!");
+        let pasting = [open(json!({})), paste(&spec), json!({ "edit": { "place": [2, 2] } })];
+        assert_eq!(cells_after(&pasting), "bo$2bo$3o!");
     }
     let mut spec = text("#C [[ PASTE o! 9 9 ]]\n3o!");
     let with_script = open(spec.clone());
@@ -347,7 +361,7 @@ fn a_model_keeps_its_inputs_tracked_outputs_and_maps() {
     ] {
         check(&mut page, request);
     }
-    let link = page.ask(json!({ "task": "share" })).unwrap();
+    let link = page.ask(save("link")).unwrap();
     let elsewhere = Server::new(&folder);
     let mut page = Client::new(&elsewhere.own, LAB);
     check(&mut page, json!({ "open": { "saved": link } }));

@@ -63,23 +63,35 @@ export function chooseFile(take, accept) {
   input.click();
 }
 
+/** @param {string} text */
+function copyByCommand(text) {
+  const put = (/** @type {ClipboardEvent} */ event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", put);
+  const isCopied = document.execCommand("copy");
+  document.removeEventListener("copy", put);
+  return isCopied;
+}
+
 /**
- * A page that is served over a network has no `navigator.clipboard`, so `execCommand` is the fallback.
- * @param {string} text
+ * Returns whether the clipboard took the text. Safari allows that only during a click or a key press, so call this at
+ * once, with a promise if need be. A page that is served over a network has no `navigator.clipboard`.
+ * @param {string | Promise<string>} text
  * @param {string} what
  */
 export async function copyText(text, what) {
-  try {
-    await navigator.clipboard.writeText(text);
-  } catch {
-    const put = (/** @type {ClipboardEvent} */ event) => {
-      event.clipboardData?.setData("text/plain", text);
-      event.preventDefault();
-    };
-    document.addEventListener("copy", put);
-    const isCopied = document.execCommand("copy");
-    document.removeEventListener("copy", put);
-    if (!isCopied) return notify("The browser would not let this be copied.", { isError: true });
-  }
-  notify(`${what} is copied.`);
+  const blob = Promise.resolve(text).then((ready) => new Blob([ready], { type: "text/plain" }));
+  const write = async () => navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
+  const [written] = await Promise.allSettled([write(), blob]);
+  const ready = await text;
+  const isCopied = written.status === "fulfilled" || copyByCommand(ready);
+  if (isCopied) notify(`${what} is copied.`);
+  else
+    notify("The browser would not let this be copied.", {
+      isError: true,
+      action: ["Try again", () => copyText(ready, what)],
+    });
+  return isCopied;
 }

@@ -1,6 +1,7 @@
 // The tools of Explore: drawing, the selection, and pasting.
 
-import { notify } from "../common/notifications.js";
+import { messageOf, notify, showError } from "../common/notifications.js";
+import { ServerError } from "../common/connection.js";
 import { themeColour } from "../common/preferences.js";
 import { copyText } from "../common/files-and-clipboard.js";
 import { Cursor } from "../lab/cursor.js";
@@ -11,7 +12,7 @@ import { CellExplainer } from "../lab/cell-explanation.js";
 
 /** @import { Drag, Spot } from "../lab/gestures.js" */
 /** @import { BoardView } from "../lab/board-view.js" */
-/** @import { Area, Edit, PastePreview, StartSpec } from "../protocol.js" */
+/** @import { Area, Edit, PastePreview, Scope, StartSpec } from "../protocol.js" */
 /** @import { Point } from "../lab/camera.js" */
 
 /** @typedef {"draw" | "erase" | "select" | "pan" | "why"} ToolName */
@@ -29,13 +30,14 @@ function spanning(a, b) {
 export class Editor {
   /** @type {ToolName} */
   tool = matchMedia("(pointer: coarse)").matches ? "pan" : "draw";
-  /** @type {Area | null} */
-  selection = null;
+  /** A selection that no frame has yet, and the request that made it. @type {{ area: Area | null, id: number } | null} */
+  #chosen = null;
   /** What is about to be pasted. @type {Pasting | null} */
   pasting = null;
   /** The density of a random fill. */
   density = 0.5;
-  /** A selection being moved: its offset and its pixels. @type {{ by: Point, pixels: ImageData } | null} */
+  /** A selection being moved: where it was, its offset and its pixels.
+   * @type {{ area: Area, by: Point, pixels: ImageData } | null} */
   #moving = null;
   /** A drag that the keyboard has begun. @type {Drag | null} */
   #typed = null;
@@ -46,13 +48,32 @@ export class Editor {
     this.session = boardView.session;
     boardView.overlays.push((context, pane) => this.#paint(context, pane));
     this.drawingTool = new DrawingTool(boardView);
-    this.explainer = new CellExplainer(boardView);
+    this.drawingTool.stopsRun = false;
+    this.explainer = new CellExplainer(boardView, ({ cell }) => boardView.reveal(cell));
     this.cursor = new Cursor(boardView);
     watchPointers(boardView, {
       press: (spot, isTouch) => this.#press(spot, isTouch),
       hover: (spot) => this.cursor.moveTo(spot),
     });
-    this.session.on("opened", () => this.dropAll());
+    this.session.on("hello", () => (this.#chosen = null));
+    this.session.on("frame", ({ lastRequest }) => {
+      if (this.#chosen && this.#chosen.id <= lastRequest) this.#chosen = null;
+    });
+    this.session.on("opened", () => {
+      [this.pasting, this.#typed, this.#moving] = [null, null, null];
+      const isEmpty = this.session.frame?.timelines[0].population === "0" && !this.session.scene?.model;
+      if (isEmpty && this.tool === "pan") this.use("draw");
+    });
+  }
+
+  /** The document has the selection, so that it follows each edit and undo. */
+  get selection() {
+    return this.#chosen ? this.#chosen.area : (this.session.frame?.selection ?? null);
+  }
+
+  /** @returns {Scope} */
+  get scope() {
+    return this.selection ? "selection" : "all";
   }
 
   /** Whether the cells that are shown lie on a plane, so that an area can be selected. */
@@ -60,22 +81,20 @@ export class Editor {
     return Boolean(this.session.scene?.hasCells && !this.session.scene.graph);
   }
 
-  /** @param {ToolName} tool */
+  /**
+   * Choosing the pencil stops a run, in which new cells would die at once. The user can start it again, and draw in it.
+   * @param {ToolName} tool
+   */
   use(tool) {
+    if (tool === "draw" || tool === "erase") this.session.stopIfRunning();
     [this.tool, this.#typed] = [tool, null];
     this.session.refresh();
   }
 
-  /** @param {Area | null} area It is clipped to the grid. */
+  /** @param {Area | null} area It will be clipped to the grid. */
   select(area) {
-    const gridArea = this.session.frame?.timelines[0].gridArea;
-    if (area && gridArea) {
-      const [x, y] = [0, 1].map((axis) => Math.max(area[axis], gridArea[axis]));
-      const [right, bottom] = [0, 1].map((axis) =>
-        Math.min(area[axis] + area[axis + 2], gridArea[axis] + gridArea[axis + 2]),
-      );
-      this.selection = x < right && y < bottom ? [x, y, right - x, bottom - y] : null;
-    } else this.selection = area;
+    this.session.act("select", area);
+    this.#chosen = { area, id: this.session.connection.asked };
     this.session.refresh();
   }
 
@@ -95,7 +114,7 @@ export class Editor {
    */
   #press(spot, isTouch = false) {
     const { scene } = this.session;
-    this.cursor.moveTo(spot);
+    this.cursor.moveTo(isTouch && !this.pasting ? null : spot);
     if (scene && !scene.hasCells && !scene.isFlat && ["draw", "erase"].includes(this.tool))
       notify("This view has no single cells to draw on. Show one slice to draw.");
     if (!scene?.hasCells) return null;
@@ -128,11 +147,15 @@ export class Editor {
   #pressToSelect({ cell: first }) {
     const area = this.selection;
     if (!area || [0, 1].some((axis) => first[axis] < area[axis] || first[axis] >= area[axis] + area[axis + 2])) {
-      this.select(null);
-      return { move: ({ cell }) => this.select(spanning(first, cell)) };
+      let last = first;
+      const move = (/** @type {Spot} */ { cell }) => {
+        if (String(cell) !== String(last)) this.select(spanning(first, (last = cell)));
+      };
+      return { move, end: () => last === first && this.select(null), cancel: () => this.select(area) };
     }
     const [left, top, width, height] = this.boardView.camera.toBox(area);
     const moving = (this.#moving = {
+      area,
       by: /** @type {Point} */ ([0, 0]),
       pixels: this.boardView.context.getImageData(left, top, width, height),
     });
@@ -141,24 +164,31 @@ export class Editor {
         moving.by = [cell[0] - first[0], cell[1] - first[1]];
         this.session.refresh();
       },
+      cancel: () => (this.#moving = null),
       end: async () => {
-        const [dx, dy] = moving.by;
-        const isMoved = (dx || dy) && (await this.session.act("edit", { move: { area, by: moving.by } })) !== undefined;
-        this.#moving = null;
-        this.select(isMoved ? [area[0] + dx, area[1] + dy, area[2], area[3]] : area);
+        if (moving.by.some(Boolean)) await this.session.act("edit", { move: moving.by });
+        await this.session.caughtUp();
+        if (this.#moving === moving) this.#moving = null;
+        this.session.refresh();
       },
     };
   }
 
-  /** @param {Partial<StartSpec>} spec */
-  async startPaste(spec) {
+  /**
+   * @param {Partial<StartSpec>} spec
+   * @param {boolean} [ignoresRule] Whether to read its cells in the present rule, whatever rule it names.
+   */
+  async startPaste(spec, ignoresRule = false) {
     if (!this.hasAreas) return notify("A pattern can be pasted only where the cells of a flat grid are shown.");
-    const pasting = await this.session.act("startPaste", spec);
-    this.#setPasting(pasting);
-    if (pasting && pasting.rule !== this.session.scene?.rule) {
-      notify(`This pattern was made for ${pasting.rule}.`, {
-        action: ["Open it in that rule", () => this.session.open({ spec })],
-      });
+    try {
+      const pasting = await this.session.ask("startPaste", { spec, ignoresRule });
+      this.#setPasting(pasting);
+      if (pasting.rule === this.session.scene?.rule) return;
+      const open = () => this.session.open({ spec }).catch(showError);
+      notify(`This pattern was made for ${pasting.rule}.`, { action: ["Open it in that rule", open] });
+    } catch (error) {
+      if (ignoresRule || !(error instanceof ServerError) || !/\brule\b/.test(error.message)) return showError(error);
+      notify(messageOf(error), { isError: true, action: ["Paste only its cells", () => this.startPaste(spec, true)] });
     }
   }
 
@@ -181,42 +211,55 @@ export class Editor {
   }
 
   async #place() {
-    const area = this.pasting && (await this.session.act("edit", { place: this.#areaOf(this.pasting).slice(0, 2) }));
-    if (!area) return;
+    const { pasting } = this;
+    if (!pasting) return;
     this.pasting = null;
-    this.select(area);
+    const answer = await this.session.act("edit", { place: this.#areaOf(pasting).slice(0, 2) });
+    if (answer === undefined) this.pasting = pasting;
+    this.session.refresh();
   }
 
-  /** @param {(area: Area) => Edit} edit */
-  async #editSelection(edit) {
-    if (!this.selection) return notify("Select some cells first.");
-    const area = await this.session.act("edit", edit(this.selection));
-    if (area) this.select(area);
+  /** @param {Edit} edit */
+  #editSelection(edit) {
+    this.#typed = null;
+    this.session.act("edit", edit);
   }
 
   /** @param {string} turn */
   async turn(turn) {
     if (this.pasting) this.#setPasting(await this.session.act("turnPaste", turn));
-    else await this.#editSelection((area) => ({ turn: { area, turn } }));
+    else this.#editSelection({ turn });
   }
 
   clear() {
-    return this.#editSelection((area) => ({ clear: area }));
+    this.#editSelection("clear");
   }
 
   crop() {
-    return this.#editSelection((area) => ({ crop: area }));
+    this.#editSelection("crop");
   }
 
   fillAtRandom() {
-    return this.#editSelection((area) => ({ fill: { area, density: this.density } }));
+    this.#editSelection({ fill: this.density });
   }
 
-  /** Returns whether it was copied. */
-  async copy() {
-    const text = await this.session.act("task", { copy: this.selection });
-    if (text) await copyText(text, this.selection ? "The selection" : "The pattern");
-    return Boolean(text);
+  /**
+   * Returns what the clipboard took, if it did.
+   * @param {Scope} [scope]
+   * @returns {Promise<{ text: string, area: Area | null } | null>}
+   */
+  async copy(scope = this.scope) {
+    const copied = this.session.ask("task", { copy: scope });
+    const text = copied.then((answer) => answer?.text ?? Promise.reject(new Error("The copy was cancelled.")));
+    const isCopied = await copyText(text, scope === "all" ? "The pattern" : "The selection").catch(showError);
+    return isCopied ? copied : null;
+  }
+
+  /** A run is stopped first, so that the cells that go are those that were copied. */
+  async cut() {
+    this.session.stopIfRunning();
+    const area = (await this.copy("selection"))?.area;
+    if (area) this.#editSelection({ cut: area });
   }
 
   /**
@@ -225,7 +268,7 @@ export class Editor {
    */
   #paint(context, pane) {
     const { camera, density } = this.boardView;
-    let area = this.pasting ? this.#areaOf(this.pasting) : this.selection;
+    let area = this.pasting ? this.#areaOf(this.pasting) : (this.#moving?.area ?? this.selection);
     if (!area || !this.hasAreas) return;
     if (this.#moving && pane === 0) {
       const [[left, top, width, height], { by, pixels }] = [camera.toBox(area), this.#moving];

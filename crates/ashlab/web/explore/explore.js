@@ -7,7 +7,9 @@ import { tab } from "../common/storage.js";
 import { Session, RATES } from "../lab/session.js";
 import { BoardView } from "../lab/board-view.js";
 import { Editor } from "./editor.js";
-import { persistWork, savedInLink } from "./persistence.js";
+import { savedInLink } from "../lab/links.js";
+import { adoptDraft, adoptVersion1Draft, unrunDraft } from "./drafts.js";
+import { persistWork } from "./persistence.js";
 import { watchKeys } from "./keys.js";
 import { curves } from "./panels/charts.js";
 import { filePanel, watchDrops } from "./panels/file.js";
@@ -19,10 +21,11 @@ import { tabs } from "./tabs.js";
 import { toolbars } from "./toolbars.js";
 import { playbackBar } from "./playback-bar.js";
 
-/** @import { Opening, SavedPattern } from "../protocol.js" */
+/** @import { Opening, Presentation, SavedDocument } from "../protocol.js" */
 
 const BOARD_LABEL = "The board. Press ? for its keys, and Escape and then Tab to leave it.";
-const TOOL_SELECTOR = ".work button, .work [type=range], .tile, .suggestions button";
+const TOOL_SELECTOR = ".bar button, .transport button, .transport [type=range], .tile, .suggestions button";
+const COMPACT = matchMedia("(max-width: 760px), (max-height: 500px)");
 const FIRST_PATTERN = { spec: { source: { named: "gosper-gun" } } };
 
 export class Explore {
@@ -30,22 +33,33 @@ export class Explore {
   boardView = new BoardView(this.session, BOARD_LABEL);
   editor = new Editor(this.boardView);
   pattern = new PatternPanel(this);
-  /** The pattern in a link, held until there is a connection. @type {Promise<SavedPattern> | null} */
+  /** The pattern in a link, held until there is a connection. @type {Promise<SavedDocument> | null} */
   #linked = null;
 
   /** @param {HTMLElement} root */
   constructor(root) {
-    const { session, boardView } = this;
+    const { session, boardView, editor } = this;
+    const [plots, plotPanel] = [curves(session), div("")];
     this.tabs = tabs({
       Pattern: () => this.pattern.element,
       Library: () => libraryPanel(this),
       Rule: () => rulePanel(session),
       Models: () => modelPanel(this),
       File: () => filePanel(this),
+      Plot: () => plotPanel,
     });
-    boardView.element.append(boardView.legend, ...toolbars(this));
-    const side = div("side", ...this.tabs.elements, curves(session));
-    fill(root, div("work", boardView.element, playbackBar(session, boardView.canvas)), side);
+    const { tools, status } = toolbars(this);
+    const side = div("side", editor.explainer.element, ...this.tabs.elements);
+    fill(root, tools, boardView.element, status, playbackBar(session, boardView.canvas), side);
+    // A small screen has no room for the curves below the panels, so there they have a panel of their own.
+    const placeCurves = () => {
+      (COMPACT.matches ? plotPanel : side).append(plots);
+      this.tabs.offer("Plot", COMPACT.matches);
+    };
+    COMPACT.addEventListener("change", placeCurves);
+    placeCurves();
+    session.on("scene", ({ timelines: [{ scene }] }) => adoptVersion1Draft(scene));
+    session.on("opened", (presentation) => this.#takeDraft(presentation));
     // After a click on a tool, the focus returns to the board, so that Space and Enter act on it.
     root.addEventListener("click", ({ target, detail }) => {
       const isTool = target instanceof Element && target.closest(TOOL_SELECTOR);
@@ -54,7 +68,7 @@ export class Explore {
     watchKeys(this);
     watchDrops(this);
     const kept = persistWork(this);
-    session.on("hello", async ({ isNew, hasInitial, server }) => {
+    session.on("hello", async ({ isNew, hasInitial, presentation, server }) => {
       // After a restart, a tab's own work is restored first. Undo then reaches whatever it replaced.
       const isRestarted = (tab.get("server") ?? server) !== server;
       tab.set("server", server);
@@ -62,8 +76,30 @@ export class Explore {
       if (this.#linked) return this.#openLink();
       if (!isNew || isRestored) return;
       if (!hasInitial) await this.open(FIRST_PATTERN);
-      if (!preferences.calm) session.run();
+      if (presentation) session.showAsOpened(presentation);
+      else if (!preferences.calm) this.#run();
     });
+  }
+
+  /** Cells that are drawn in a run die at once, so a run that the user did not ask for puts the pencil away. */
+  #run() {
+    if (this.editor.tool === "draw") this.editor.use("pan");
+    this.session.run();
+  }
+
+  /** @param {Partial<Presentation>} presentation */
+  #takeDraft({ draft }) {
+    if (draft && this.session.scene?.model) adoptDraft(this.session.scene, draft);
+  }
+
+  /**
+   * The task that saves the whole document, with the parts that only the page has.
+   * @param {"link" | "file"} destination
+   */
+  saveTask(destination) {
+    return {
+      save: { destination, presentation: { view: this.boardView.saved, draft: unrunDraft(this.session.scene) } },
+    };
   }
 
   /** @param {string[]} route */
@@ -89,18 +125,18 @@ export class Explore {
   /**
    * Returns whether it opened.
    * @param {Partial<Opening>} opening
+   * @param {boolean} [runs]
+   * @param {(error: unknown) => void} [report]
    */
-  async open(opening, runs = false) {
+  async open(opening, runs = false, report = showError) {
     try {
       await this.session.open(opening);
     } catch (error) {
-      showError(error);
+      report(error);
       return false;
     }
-    // On a phone the panels are below the board.
-    this.boardView.element.scrollIntoView({ block: "nearest" });
     if (runs) this.session.setSpeed(Math.min(this.session.speed, RATES.length - 1));
-    if (runs && !preferences.calm) this.session.run();
+    if (runs && !preferences.calm) this.#run();
     return true;
   }
 }

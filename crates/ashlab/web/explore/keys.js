@@ -44,7 +44,7 @@ const BINDINGS = {
       ({ editor }, which) => (which ? editor.crop() : editor.clear()),
     ],
     [["Ctrl+A"], "select all", ({ editor }) => editor.selectAll()],
-    [["Ctrl+C", "Ctrl+X"], "copy, cut", async ({ editor }, which) => (await editor.copy()) && which && editor.clear()],
+    [["Ctrl+C", "Ctrl+X"], "copy, cut", ({ editor }, which) => (which ? editor.cut() : editor.copy())],
     [["Ctrl+V"], "paste"],
     [["Ctrl+Z", "Ctrl+Shift+Z"], "undo, redo", ({ session }, which) => session.act(["undo", "redo"][which])],
   ],

@@ -4,6 +4,7 @@ import { div, el, field, fill, form, iconButton, setText } from "../common/dom.j
 import { icon } from "../common/icons.js";
 import { dismissAll } from "../common/notifications.js";
 import { formatCount, superscript } from "../common/numbers.js";
+import { headline } from "../lab/headline.js";
 import { TOP_SPEED, latestOnly, paceOf } from "../lab/session.js";
 
 /** @import { Session } from "../lab/session.js" */
@@ -39,24 +40,39 @@ export function changeSpeed(session, by) {
   session.setSpeed(all[all.filter((speed) => speed <= session.speed).length - 1 + by] ?? session.speed);
 }
 
+/**
+ * Shows where the cells or the settings were changed during the run.
+ * @param {number} percent
+ */
+function changeMark(percent) {
+  const mark = el("i");
+  mark.style.left = `${percent}%`;
+  return mark;
+}
+
 /** @param {Session} session */
 function scrubber(session) {
   const label = "Scrub through the run";
-  const slider = el("input", { type: "range", class: "scrubber", "aria-label": label, max: 0, value: 0 });
+  const slider = el("input", { type: "range", "aria-label": label, max: 0, value: 0 });
   const seek = latestOnly((/** @type {string} */ generation) => session.act("goTo", generation));
   let [first, length, isHeld] = [0n, 0n, false];
   const notches = () => (length < NOTCHES ? length : NOTCHES);
   slider.oninput = () => length > 0n && seek(String(first + (length * BigInt(slider.value)) / notches()));
   slider.onpointerdown = () => (isHeld = true);
   addEventListener("pointerup", () => (isHeld = false));
-  session.on("frame", ({ span, generation, goal }) => {
+  const marks = el("div", { class: "changes", "aria-hidden": "true" });
+  let marked = "";
+  session.on("frame", ({ span, generation, goal, changes }) => {
+    const percents = new Set(changes.map((at) => Math.round((100 * at) / Number(BigInt(span[1]) - BigInt(span[0])))));
+    if (String([...percents]) !== marked) fill(marks, ...[...percents].map(changeMark));
+    marked = String([...percents]);
     if (isHeld || goal) return;
     [first, length] = [BigInt(span[0]), BigInt(span[1]) - BigInt(span[0])];
     if (slider.max !== String(notches())) slider.max = String(notches());
     const value = String(length > 0n ? ((BigInt(generation) - first) * notches() + length / 2n) / length : 0n);
     if (slider.value !== value) slider.value = value;
   });
-  return slider;
+  return div("scrubber", marks, slider);
 }
 
 /** @param {Session} session */
@@ -86,8 +102,15 @@ export function playbackBar(session, board) {
   const [generation, population] = ["generation", "population"].map((name) => el("b", { "data-count": name }));
   const [doing, goal] = [
     el("span", {}, "Generation"),
-    el("input", { id: "goal", placeholder: "1e12", autocomplete: "off" }),
+    el("input", {
+      id: "goal",
+      "aria-label": "Go to generation",
+      enterkeyhint: "go",
+      placeholder: "1e12",
+      autocomplete: "off",
+    }),
   ];
+  const counted = el("span", {}, "Population");
   run.classList.add("primary");
   session.on("frame", (frame) => {
     const label = frame.isRunning || frame.goal ? "Stop" : "Run";
@@ -97,7 +120,9 @@ export function playbackBar(session, board) {
     }
     setText(doing, frame.goal ? `On the way to ${formatCount(frame.goal)}` : "Generation");
     setText(generation, formatCount(frame.generation));
-    setText(population, formatCount(frame.timelines[0].population));
+    const { label: name, text } = headline(frame.timelines[0]);
+    setText(counted, name);
+    setText(population, text);
   });
   const buttons = div(
     "steps",
@@ -107,12 +132,12 @@ export function playbackBar(session, board) {
     iconButton("step", "Step", () => session.act("advance", "1"), "Space"),
     iconButton("leap", "Big step", () => bigStep(session), "Tab"),
   );
-  const counts = div("counts", div("field", doing, generation), div("field", el("span", {}, "Population"), population));
+  const counts = div("counts", div("field", doing, generation), div("field", counted, population));
   const jump = async () => {
     if (!goal.value.trim() || (await session.act("goTo", goal.value)) === undefined) return;
     dismissAll();
     if (document.activeElement === goal) board.focus({ preventScroll: true });
   };
-  const go = form("goal", jump, field("Go to generation", goal));
+  const go = form("goal", jump, field("Go to", goal));
   return div("transport", scrubber(session), buttons, speedControl(session), counts, go);
 }

@@ -1,7 +1,10 @@
-// Tabs whose panels are made when they are first chosen.
+// Tabs whose panels are made when they are first chosen. On a narrow screen the chosen one can be closed again, which
+// leaves its room to the board.
 
 import { el } from "../common/dom.js";
 import { tab as storage } from "../common/storage.js";
+
+const NARROW = matchMedia("(max-width: 760px) and (min-height: 501px)");
 
 /** @param {Record<string, () => HTMLElement>} makers */
 export function tabs(makers) {
@@ -11,14 +14,22 @@ export function tabs(makers) {
   );
   const buttons = names.map((name) => {
     const attributes = { type: "button", role: "tab", id: `tab-${name}`, "aria-controls": `panel-${name}` };
-    return el("button", { ...attributes, onclick: () => choose(name) }, name);
+    return el(
+      "button",
+      { ...attributes, onclick: () => choose(NARROW.matches && name === chosen ? null : name) },
+      name,
+    );
   });
 
-  /** @param {string} chosen */
-  function choose(chosen) {
+  /** @type {string | null} */
+  let chosen = null;
+
+  /** @param {string | null} wanted */
+  function choose(wanted) {
+    chosen = wanted && names.includes(wanted) ? wanted : NARROW.matches ? null : names[0];
     names.forEach((name, index) => {
       buttons[index].setAttribute("aria-selected", String(name === chosen));
-      buttons[index].tabIndex = name === chosen ? 0 : -1;
+      buttons[index].tabIndex = name === (chosen ?? names[0]) ? 0 : -1;
       panels[index].hidden = name !== chosen;
       if (name === chosen && !panels[index].firstChild) panels[index].append(makers[name]());
     });
@@ -27,13 +38,24 @@ export function tabs(makers) {
 
   const list = el("div", { role: "tablist", "aria-label": "Panels" }, ...buttons);
   list.addEventListener("keydown", (event) => {
-    const way = { ArrowLeft: names.length - 1, ArrowRight: 1 }[event.key];
+    const shown = buttons.filter((button) => !button.hidden);
+    const way = { ArrowLeft: shown.length - 1, ArrowRight: 1 }[event.key];
     if (!way) return;
-    const next = (buttons.findIndex((button) => button === event.target) + way) % names.length;
+    const next = buttons.indexOf(shown[(shown.findIndex((button) => button === event.target) + way) % shown.length]);
     event.stopPropagation();
     buttons[next].focus();
     choose(names[next]);
   });
-  choose(names.includes(storage.get("panel")) ? storage.get("panel") : names[0]);
-  return { elements: [list, ...panels], choose };
+  /**
+   * @param {string} name
+   * @param {boolean} isOffered
+   */
+  function offer(name, isOffered) {
+    buttons[names.indexOf(name)].hidden = !isOffered;
+    if (!isOffered && chosen === name) choose(null);
+  }
+
+  NARROW.addEventListener("change", () => choose(chosen));
+  choose(storage.get("panel"));
+  return { elements: [list, ...panels], choose, offer };
 }

@@ -1,7 +1,8 @@
-// The bars over the board: tools, camera buttons, actions on the selection, and display modes.
+// The bars around the board: tools, camera buttons, actions on the selection, and display modes.
 
-import { button, div, el, field, fill, iconButton, press, select, setText } from "../common/dom.js";
-import { formatBrief, formatCount } from "../common/numbers.js";
+import { div, el, field, fill, iconButton, press, select, setText } from "../common/dom.js";
+import { formatBrief } from "../common/numbers.js";
+import { headline } from "../lab/headline.js";
 import { showKeys } from "./keys.js";
 
 /** @import { Explore } from "./explore.js" */
@@ -37,7 +38,7 @@ const SHOWS = {
  * @param {import("../common/dom.js").Child[]} children
  */
 function bar(kind, label, ...children) {
-  return el("div", { class: `floating bar ${kind}`, role: "group", "aria-label": label }, ...children);
+  return el("div", { class: `bar ${kind}`, role: "group", "aria-label": label }, ...children);
 }
 
 /** @param {Explore} explore */
@@ -74,7 +75,7 @@ function selectionBar({ session, editor, pattern }) {
     iconButton("random", "Fill at random", () => editor.fillAtRandom(), "R"),
     iconButton("clear", "Clear", () => editor.clear(), "Delete"),
     iconButton("crop", "Clear all else", () => editor.crop(), "Shift+Delete"),
-    button("Identify", () => pattern.identify()),
+    iconButton("search", "Identify", () => pattern.identify(), "I"),
   ];
   const turns = TURNS.map(([turn, label, key]) => iconButton(turn, label, () => editor.turn(turn), key));
   const deselect = iconButton("close", "Let go", () => editor.dropAll(), "Esc");
@@ -83,80 +84,91 @@ function selectionBar({ session, editor, pattern }) {
   session.on("refresh", () => {
     const size = editor.pasting?.size ?? editor.selection?.slice(2);
     element.toggleAttribute("hidden", !size || !editor.hasAreas);
+    element.classList.toggle("pasting", Boolean(editor.pasting));
     forSelections.forEach((control) => control.toggleAttribute("hidden", Boolean(editor.pasting)));
-    if (size) setText(words, `${editor.pasting ? "Click to paste " : ""}${size.map(formatBrief).join(" × ")}`);
+    if (size)
+      setText(
+        words,
+        `${editor.pasting ? `${matchMedia("(pointer: coarse)").matches ? "Tap" : "Click"} to paste ` : ""}${size.map(formatBrief).join(" × ")}`,
+      );
   });
   return element;
 }
 
 /** @param {Explore} explore */
 function showBar({ session, boardView, editor }) {
-  const element = div("floating shows");
-  const colourings = { state: "State", age: "Age", activity: "Activity" };
-  const colouring = select(colourings, (kind) => boardView.colourBy(/** @type {"age"} */ (kind)));
-  const colourField = field("Colour by", colouring);
+  const showing = (/** @type {object} */ change) => {
+    Object.assign(boardView.shown, change);
+    session.refresh();
+  };
+  const draw = (/** @type {string} */ state) => {
+    editor.drawingTool.state = Number(state);
+    editor.use("draw");
+  };
+  const colouring = select({ state: "State", age: "Age", activity: "Activity" }, (kind) => boardView.colourBy(kind));
+  const [shows, states] = [select({}, (show) => showing({ show })), select({}, draw)];
+  const slice = el("input", { type: "range", oninput: () => showing({ slice: slice.valueAsNumber }) });
+  const fields = [field("Show", shows), field("Slice", slice), field("Draw", states), field("Colour by", colouring)];
   let built = "";
   session.on("scene", ({ timelines: [{ scene }] }) => {
     const key = JSON.stringify([scene.shows, scene.states, scene.slices]);
     if (key !== built) {
-      const showing = (/** @type {object} */ change) => {
-        Object.assign(boardView.shown, change);
-        session.refresh();
-      };
       const named = (/** @type {string} */ show) => SHOWS[show] ?? `Field: ${show.slice("field:".length)}`;
-      const showLabels = Object.fromEntries(scene.shows.map((show) => [show, named(show)]));
-      const shows = select(showLabels, (show) => showing({ show }));
-      const states = select(Object.fromEntries([...scene.states.entries()].slice(1)), (state) => {
-        editor.drawingTool.state = Number(state);
-        editor.use("draw");
-      });
-      const slice = el("input", { type: "range", max: scene.slices - 1 });
-      slice.oninput = () => showing({ slice: slice.valueAsNumber });
-      shows.value = scene.show;
-      states.value = String(editor.drawingTool.state);
-      slice.valueAsNumber = Math.floor(scene.slices / 2);
-      showing({ show: scene.show, slice: slice.valueAsNumber });
-      const fields = [
-        scene.shows.length > 1 && field("Show", shows),
-        scene.slices > 1 && field("Slice", slice),
-        scene.states.length > 2 && field("Draw", states),
-      ];
-      fill(element, ...fields, colourField);
+      fill(shows, ...scene.shows.map((value) => el("option", { value }, named(value))));
+      fill(states, ...scene.states.map((name, value) => value > 0 && el("option", { value }, name)));
+      slice.max = String(scene.slices - 1);
+      // At first the view may have been restored already.
+      showing({ show: scene.show, slice: (!built && boardView.shown.slice) || Math.floor(scene.slices / 2) });
       built = key;
     }
-    colourField.hidden = !scene.hasCells || Boolean(scene.graph);
-    element.querySelector("label:has([type=range])")?.toggleAttribute("hidden", scene.show !== "slice");
+    const wanted = [scene.shows.length > 1, scene.show === "slice", scene.states.length > 2, editor.hasAreas];
+    fields.forEach((one, index) => (one.hidden = !wanted[index]));
   });
-  return element;
+  session.on("refresh", () => {
+    const { shown, colouring: kind } = boardView;
+    const show = session.scene?.shows.includes(shown.show) ? shown.show : session.scene?.show;
+    const values = [show, shown.slice, editor.drawingTool.state, kind].map(String);
+    [shows, slice, states, colouring].forEach((control, index) => {
+      if (control.value !== values[index]) control.value = values[index];
+    });
+  });
+  return div("shows", ...fields);
 }
 
 /**
- * The name of each rule over its pane, when there are two; and the scale, with the cell under the pointer.
+ * The name of each rule, when there are two; and the scale, with the cell under the pointer.
  * @param {Explore} explore
  */
 function captions({ session, boardView, editor }) {
-  const [names, place] = [[el("span"), el("span")], div("floating place")];
-  const panes = el("div", { class: "panes", hidden: true }, ...names.map((name) => el("div", {}, name)));
+  const [names, place] = [[el("span"), el("span")], div("place")];
+  const panes = el("div", { class: "panes", hidden: true }, ...names);
   session.on("refresh", () => {
     const timelines = session.frame?.timelines ?? [];
     const scale = boardView.camera.scale / boardView.density;
     const cell = editor.cursor.spot?.cell;
+    const isTall = boardView.canvas.height > boardView.canvas.width;
+    const sides = isTall ? ["Top", "Bottom"] : ["Left", "Right"];
     panes.toggleAttribute("hidden", timelines.length < 2);
-    panes.classList.toggle("tall", boardView.canvas.height > boardView.canvas.width);
+    boardView.element.dataset.panes = timelines.length < 2 ? "one" : isTall ? "tall" : "wide";
     if (timelines.length > 1)
-      timelines.forEach(({ scene, population }, pane) =>
-        setText(names[pane], `${scene.rule} · ${formatCount(population)}`),
+      timelines.forEach((one, pane) =>
+        setText(names[pane], `${sides[pane]}: ${one.scene.rule} · ${headline(one).text}`),
       );
     const ratio = scale >= 1 ? `${formatBrief(scale)} px a cell` : `${formatBrief(1 / scale)} cells a px`;
     setText(place, editor.hasAreas ? `${cell ? `${cell.map(formatBrief).join(", ")} · ` : ""}${ratio}` : "");
   });
-  return [panes, place];
+  return { panes, place };
 }
 
-/** @param {Explore} explore */
+/**
+ * None of these covers a cell. The selection's bar covers the status bar, so that the board keeps its size in a drag.
+ * @param {Explore} explore
+ */
 export function toolbars(explore) {
-  const explanation = explore.editor.explainer.element;
-  explanation.classList.add("floating");
-  const bars = [toolBar, showBar, selectionBar, cameraBar];
-  return [...captions(explore), ...bars.map((create) => create(explore)), explanation];
+  const { panes, place } = captions(explore);
+  const status = div("board-status", explore.boardView.legend, panes, showBar(explore), place);
+  return {
+    tools: div("toolbar", toolBar(explore), cameraBar(explore)),
+    status: div("status-bar", status, selectionBar(explore)),
+  };
 }

@@ -8,7 +8,7 @@ import { GRAPH_SIDE, Painter } from "./painter.js";
 import { AgeColouring, rampColour } from "./age-colouring.js";
 
 /** @import { Session } from "./session.js" */
-/** @import { Area, Scene } from "../protocol.js" */
+/** @import { Area, SavedView, Scene } from "../protocol.js" */
 /** @import { Point } from "./camera.js" */
 
 const MAX_IN_LEGEND = 12;
@@ -17,7 +17,7 @@ const FITTED_CELL_PIXELS = 22;
 export class BoardView {
   camera = new Camera();
   /** How a model is shown, with the angles of a projection and the number of a slice. */
-  shown = { show: "", angles: [0.64, 0.52], slice: 0 };
+  shown = { show: "", angles: /** @type {Point} */ ([0.64, 0.52]), slice: 0 };
   /** Whether the camera keeps all the live cells in view. */
   keepsFitted = false;
   /** The area that fitting shows, in place of all the cells. @type {Area | null} */
@@ -51,19 +51,21 @@ export class BoardView {
       this.#sendView();
     });
     session.on("scene", () => this.#createPainters());
-    session.on("opened", () => {
+    const gridArea = () => `${session.frame?.timelines[0].gridArea} ${session.frame?.timelines.length}`;
+    session.on("opened", ({ view }) => {
       this.camera.follow([0, 0]);
-      [this.painters, this.keepsFitted] = [[], false];
+      this.camera.generation = Math.min(Number(session.frame?.generation), 1e300);
+      [this.painters, this.keepsFitted, this.#gridArea] = [[], false, gridArea()];
       this.#createPainters();
-      this.fit();
+      if (view) this.restore(view);
+      else this.fit();
     });
     session.on("frame", ({ generation, timelines }) => {
       this.camera.generation = Math.min(Number(generation), 1e300);
-      const gridArea = `${timelines[0].gridArea} ${timelines.length}`;
-      if (gridArea !== this.#gridArea && this.#isFitted) this.fit();
-      else if (gridArea !== this.#gridArea && this.#gridArea && timelines[0].gridArea) this.fit();
+      if (gridArea() !== this.#gridArea && this.#isFitted) this.fit();
+      else if (gridArea() !== this.#gridArea && this.#gridArea && timelines[0].gridArea) this.fit();
       else if (this.keepsFitted) this.#keepFitted();
-      this.#gridArea = gridArea;
+      this.#gridArea = gridArea();
     });
     session.on("refresh", () => this.#paint());
   }
@@ -78,10 +80,38 @@ export class BoardView {
     return this.canvas.height > this.canvas.width ? 1 : 0;
   }
 
-  /** @param {"state" | "age" | "activity"} colouring */
+  get colouring() {
+    return this.#colouring;
+  }
+
+  /** @param {string} colouring */
   colourBy(colouring) {
-    this.#colouring = colouring;
+    this.#colouring = colouring === "age" || colouring === "activity" ? colouring : "state";
     this.#createPainters();
+  }
+
+  /** @returns {SavedView} */
+  get saved() {
+    const { camera, density, canvas, session } = this;
+    const [centre, drift, scale] = [camera.origin, camera.drift, camera.wanted / density];
+    /** @type {Point} */
+    const size = [canvas.width / density, canvas.height / density];
+    return { centre, drift, scale, size, ...this.shown, colouring: this.#colouring, speed: session.speed };
+  }
+
+  /**
+   * The zoom stays, unless this board is much smaller, and would then show only a part of what was seen.
+   * @param {SavedView} view
+   */
+  restore({ centre, drift, scale, size, show, angles, slice, colouring, speed }) {
+    const room = Math.min(this.element.clientWidth / size[0], this.element.clientHeight / size[1]);
+    this.moveCamera((camera) => {
+      camera.setScale(scale * this.density * (room > 0 && room < 0.6 ? room : 1));
+      [camera.origin, camera.drift] = [centre, drift];
+    });
+    this.shown = { show, angles, slice };
+    this.colourBy(colouring);
+    this.session.setSpeed(speed);
   }
 
   #resize() {
@@ -95,7 +125,7 @@ export class BoardView {
 
   #layOutPanes() {
     this.camera.size = [this.canvas.width, this.canvas.height];
-    this.camera.size[this.#axis] = Math.floor(this.camera.size[this.#axis] / Math.max(1, this.painters.length));
+    this.camera.size[this.#axis] = Math.ceil(this.camera.size[this.#axis] / Math.max(1, this.painters.length));
   }
 
   #createPainters() {
@@ -125,7 +155,7 @@ export class BoardView {
     const [gridArea, max] = [this.session.frame?.timelines[0].gridArea, FITTED_CELL_PIXELS * this.density];
     if (area) this.camera.fit(area, 0.7, 2 * max);
     else if (this.home) this.camera.fit(this.home, 0.98);
-    else this.camera.fit(this.#extent() ?? [-1, -1, 2, 2], gridArea ? 0.96 : 0.6, gridArea ? undefined : max);
+    else this.camera.fit(this.#extent() ?? [-1, -1, 2, 2], gridArea ? 0.99 : 0.6, gridArea ? undefined : max);
     this.#isFitted = !area;
     this.session.refresh();
   }
@@ -144,6 +174,16 @@ export class BoardView {
     move(this.camera);
     [this.#isFitted, this.keepsFitted] = [false, false];
     this.session.refresh();
+  }
+
+  /**
+   * Moves the camera to a cell, if the board has shrunk and hidden it.
+   * @param {Point} cell
+   */
+  reveal(cell) {
+    this.#resize();
+    const isHidden = this.camera.toPixel(cell).some((along, axis) => along < 0 || along >= this.camera.size[axis]);
+    if (isHidden && !this.session.scene?.graph) this.moveCamera((camera) => (camera.centre = cell));
   }
 
   /** @param {number} factor */

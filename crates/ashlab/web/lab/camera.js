@@ -81,13 +81,18 @@ export class Camera {
     this.origin = [this.origin[0] - dx / this.scale, this.origin[1] - dy / this.scale];
   }
 
+  /** @param {number} pixels For each cell. */
+  setScale(pixels) {
+    this.wanted = Math.max(MIN_PIXELS, Math.min(MAX_PIXELS, pixels));
+  }
+
   /**
    * @param {number} factor
    * @param {number[]} [anchor] The pixel that stays where it is.
    */
   zoomBy(factor, anchor = [this.size[0] / 2, this.size[1] / 2]) {
     const before = this.toCell(anchor);
-    this.wanted = Math.max(MIN_PIXELS, Math.min(MAX_PIXELS, this.wanted * factor));
+    this.setScale(this.wanted * factor);
     const after = this.toCell(anchor);
     this.origin = [this.origin[0] + before[0] - after[0], this.origin[1] + before[1] - after[1]];
   }

@@ -18,7 +18,7 @@ export class CellExplainer {
 
   /**
    * @param {BoardView} boardView
-   * @param {() => void} [onAnswer]
+   * @param {(spot: Spot) => void} [onAnswer]
    */
   constructor(boardView, onAnswer) {
     this.boardView = boardView;
@@ -72,7 +72,7 @@ export class CellExplainer {
       smallPrint(`${this.boardView.session.scene?.graph ? "Node" : "Cell"} ${explanation.name}`),
     );
     this.boardView.session.refresh();
-    this.onAnswer?.();
+    this.onAnswer?.(spot);
   }
 
   close() {

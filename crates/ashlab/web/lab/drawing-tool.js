@@ -24,6 +24,8 @@ function line(from, to) {
 export class DrawingTool {
   /** The state that it draws. */
   state = 1;
+  /** Whether a stroke stops a run, in which its cells would die at once. */
+  stopsRun = true;
   /** @type {{ cells: Point[], state: number, id: number }[]} */
   #pendingStrokes = [];
 
@@ -45,7 +47,7 @@ export class DrawingTool {
   }
 
   /**
-   * As in Golly, a stroke that begins on a cell in its own state erases. It stops a run, in which its cells would die.
+   * As in Golly, a stroke that begins on a cell in its own state erases.
    * @param {Spot} spot
    * @param {boolean} erases
    * @param {boolean} isTouch If so, nothing is sent until the stroke ends.
@@ -63,7 +65,7 @@ export class DrawingTool {
     let unsent = null;
     // Each edit restarts the engine, so cells drawn while one is in flight are sent together.
     const send = async () => {
-      if (!continues && (session.frame?.isRunning || session.frame?.goal)) session.act("stop");
+      if (!continues && this.stopsRun) session.stopIfRunning();
       for (isSending = true; unsent; continues = true) {
         const [piece, answer] = [unsent, session.act("edit", { stroke: { cells: unsent.cells, state, continues } })];
         [piece.id, unsent] = [session.connection.asked, null];

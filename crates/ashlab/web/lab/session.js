@@ -5,9 +5,9 @@ import { showError, dismissAll, notify } from "../common/notifications.js";
 import { onPreferences, preferences } from "../common/preferences.js";
 import { browser, randomToken, tab } from "../common/storage.js";
 
-/** @import { FrameHeader, Hello, Opening, Plot, Scene, TimelineHeader } from "../protocol.js" */
+/** @import { Curves, FrameHeader, Hello, Opening, Presentation, Scene, TimelineHeader } from "../protocol.js" */
 
-/** @typedef {TimelineHeader & { scene: Scene, plot: Plot, colourIndices: Uint8Array }} Timeline */
+/** @typedef {TimelineHeader & { scene: Scene, plot: Curves, colourIndices: Uint8Array }} Timeline */
 /** @typedef {Omit<FrameHeader, "timelines"> & { timelines: Timeline[] }} Frame */
 
 /** Generations a second at the slow speeds. Each speed above them takes twice the stride in a frame. */
@@ -19,6 +19,7 @@ const CALM_RATE = 2;
 /** With reduced motion a fast run takes longer strides, and so keeps its speed. */
 const CALM_DOUBLINGS = 5;
 const TAKEN = 4001;
+const EDITS = ["edit", "change", "runModelFile", "rewind", "undo", "redo"];
 
 /**
  * The slow speeds show every generation, also with reduced motion.
@@ -36,7 +37,7 @@ export function paceOf(speed) {
  * @property {(hello: Hello) => void} hello
  * @property {(frame: Frame) => void} scene
  * @property {(frame: Frame) => void} frame
- * @property {() => void} opened A new pattern is in the next frame.
+ * @property {(presentation: Partial<Presentation>) => void} opened A new pattern is in the next frame.
  * @property {() => void} edited The cells or the rule are being changed.
  * @property {() => void} speed
  * @property {() => void} refresh Once for each refresh that was asked for, after any frame.
@@ -52,6 +53,8 @@ export class Session {
   #queuedFrames = [];
   /** The request that opened a pattern which no frame has shown yet. */
   #opening = Infinity;
+  /** The view and the draft that came with it. @type {Partial<Presentation>} */
+  #presentation = {};
   /** The id of the latest request that a frame will show. */
   #lastSent = 0;
   /** @type {(() => void)[]} */
@@ -113,7 +116,7 @@ export class Session {
       timeline.colourIndices = new Uint8Array(bytes, end, columns * rows);
       end += columns * rows;
       timeline.scene ??= /** @type {Frame} */ (before).timelines[number].scene;
-      timeline.plot ??= before?.timelines[number]?.plot ?? [];
+      timeline.plot ??= before?.timelines[number]?.plot ?? {};
     });
     this.#queuedFrames.push(frame);
     this.refresh();
@@ -143,7 +146,7 @@ export class Session {
     if (this.scene !== before) this.#listeners.scene.forEach((listener) => listener(frame));
     if (frame.lastRequest >= this.#opening) {
       this.#opening = Infinity;
-      this.#listeners.opened.forEach((listener) => listener());
+      this.#listeners.opened.forEach((listener) => listener(this.#presentation));
     }
     this.#listeners.frame.forEach((listener) => listener(frame));
     if (frame.lastRequest >= this.#lastSent) this.#waiters.splice(0).forEach((wake) => wake());
@@ -156,14 +159,13 @@ export class Session {
   }
 
   /**
+   * Sends a request, and leaves any error to the caller.
    * @param {string} name
    * @param {unknown} body
    */
-  #ask(name, body) {
-    const [answer, { frame }] = [this.connection.ask(name, body), this];
-    if (["edit", "change"].includes(name) && frame && frame.timelines.length > 1 && frame.generation !== frame.span[0])
-      notify("Both rules start again from the first one's cells.");
-    if (["edit", "change", "undo", "redo"].includes(name)) this.#listeners.edited.forEach((listener) => listener());
+  ask(name, body) {
+    const answer = this.connection.ask(name, body);
+    if (EDITS.includes(name)) this.#listeners.edited.forEach((listener) => listener());
     if (name !== "task" && this.connection.isOpen) this.#lastSent = this.connection.asked;
     return answer;
   }
@@ -174,16 +176,24 @@ export class Session {
    * @param {unknown} [body]
    */
   act(name, body) {
-    return this.#ask(name, body).then(showWarnings, showError);
+    return this.ask(name, body).then(showWarnings, showError);
   }
 
   /** @param {Partial<Opening>} opening */
   async open(opening) {
-    const [answer, id] = [this.#ask("open", opening), this.connection.asked];
+    const [answer, id] = [this.ask("open", opening), this.connection.asked];
     const opened = await answer;
     dismissAll();
     showWarnings(opened);
-    this.#opening = id;
+    this.showAsOpened(opened, id);
+  }
+
+  /**
+   * Has the first frame that shows a request treated as that of a new pattern.
+   * @param {Partial<Presentation>} presentation
+   */
+  showAsOpened(presentation, request = 0) {
+    [this.#opening, this.#presentation] = [request, presentation];
   }
 
   /** The generations in a step of a run, and the steps in a second. */
@@ -194,6 +204,10 @@ export class Session {
   run() {
     const { stride, rate } = this.pace;
     this.act("run", { stride: String(stride), pause: Math.floor(1000 / rate) });
+  }
+
+  stopIfRunning() {
+    if (this.frame?.isRunning || this.frame?.goal) this.act("stop");
   }
 
   toggle() {

@@ -3,14 +3,17 @@
 import { showError } from "../common/notifications.js";
 import { preferences } from "../common/preferences.js";
 import { browser, tab } from "../common/storage.js";
-import { linkTo } from "../explore/persistence.js";
+import { linkTo } from "../lab/links.js";
 import { Session } from "../lab/session.js";
 import { stepKey } from "./progress.js";
 
-/** @import { Action, Board, Feedback, SavedPattern } from "../protocol.js" */
+/** @import { Action, Board, Feedback, SavedDocument } from "../protocol.js" */
 
 /** @typedef {{ lesson: string, step: number, board: number }} Place */
-/** @typedef {{ saved: SavedPattern | null, isDrawnOn: boolean }} Work Without `saved`, the board is at its start. */
+/** A board needs no undo history, so it is kept in the form of a link. */
+const SAVE = { save: { destination: "link" } };
+
+/** @typedef {{ saved: SavedDocument | null, isDrawnOn: boolean }} Work Without `saved`, the board is at its start. */
 
 /** @type {Work} */
 const UNTOUCHED = { saved: null, isDrawnOn: false };
@@ -126,18 +129,18 @@ export class LessonSession extends Session {
     if (!this.#current || !this.#hasUnkeptChange) return this.#keeping;
     const [{ key }, isDrawnOn] = [this.#current, this.#isDrawnOn];
     [this.#hasUnkeptChange, this.#keptAt] = [false, performance.now()];
-    const take = (/** @type {SavedPattern | null} */ saved) => {
+    const take = (/** @type {SavedDocument | null} */ saved) => {
       if (saved) store(key, { saved, isDrawnOn });
       // Stopping a run cancels the copy.
       else if (key === this.#current?.key && this.isReady) this.#hasUnkeptChange = true;
     };
     // After a lost connection the next greeting asks again, and a board that is too large keeps its last copy.
-    return (this.#keeping = this.connection.ask("task", "keep").then(take, () => {}));
+    return (this.#keeping = this.connection.ask("task", SAVE).then(take, () => {}));
   }
 
   /** A link that opens the board in Explore. */
   async link() {
-    const saved = await this.connection.ask("task", "share");
+    const saved = await this.connection.ask("task", SAVE);
     return saved && linkTo(saved);
   }
 

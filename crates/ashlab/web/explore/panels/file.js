@@ -1,9 +1,10 @@
 // New boards, files in and out, and links.
 
-import { button, div, el, field, form, select } from "../../common/dom.js";
+import { button, div, el, field, form, select, setText } from "../../common/dom.js";
 import { showError, notify } from "../../common/notifications.js";
 import { chooseFile, copyText, saveFile, textSource, toBase64 } from "../../common/files-and-clipboard.js";
-import { linkTo } from "../persistence.js";
+import { formatBrief } from "../../common/numbers.js";
+import { linkTo } from "../../lab/links.js";
 import { chosenOptions, moreOptions } from "./start-options.js";
 
 /** @import { Explore } from "../explore.js" */
@@ -31,7 +32,7 @@ const FORMATS = {
   "clusters.csv": "CSV of the clusters",
   tif: "GeoTIFF",
   asc: "ESRI grid",
-  ashlab: "Lab file of all, with sliders and fields",
+  ashlab: "Lab file, with the run and its settings",
 };
 
 const pick = el("input", { autocomplete: "off", spellcheck: "false" });
@@ -40,7 +41,7 @@ const ignoresScript = el("input", { type: "checkbox" });
 /**
  * A lab file has the same form as a link's content.
  * @param {string} text
- * @returns {import("../../protocol.js").SavedPattern}
+ * @returns {import("../../protocol.js").SavedDocument}
  */
 function parseLabFile(text) {
   try {
@@ -130,13 +131,28 @@ export function filePanel(explore) {
   const text = el("textarea", { rows: 3, placeholder: "bo$2bo$3o!", spellcheck: "false" });
   const format = select(FORMATS);
   const link = el("input", { readonly: true, hidden: true, "aria-label": "The link", onfocus: () => link.select() });
-  const [saving, cancel] = [el("button", {}, "Save"), button("Cancel", () => session.act("stop"))];
+  const [saving, cancel] = [el("button", {}, "Save"), button("Cancel", () => session.act("cancelTasks"))];
   const textSpec = () => ({ ...chosenOptions, source: textSource(text.value), ignore_script: ignoresScript.checked });
+  const [onlySelection, selectionWords] = [el("input", { type: "checkbox" }), el("span")];
+  const selectionChoice = el("label", { class: "row" }, onlySelection, selectionWords);
   let isChosen = false;
-  format.onchange = () => (isChosen = true);
+  format.addEventListener("change", () => {
+    isChosen = true;
+    offerSelection();
+  });
+  session.on("refresh", offerSelection);
   cancel.hidden = true;
   session.on("scene", offer);
   offer();
+  offerSelection();
+
+  /** The choice ends with the selection, so that it cannot apply to a later one unnoticed. */
+  function offerSelection() {
+    const size = ["ashlab", "csv"].includes(format.value) ? null : editor.selection?.slice(2);
+    selectionChoice.toggleAttribute("hidden", !size);
+    if (size) setText(selectionWords, `Only the selection, ${size.map(formatBrief).join(" × ")}`);
+    else onlySelection.checked = false;
+  }
 
   function offer() {
     const [gridArea, graph] = [session.frame?.timelines[0].gridArea, session.scene?.graph];
@@ -153,17 +169,20 @@ export function filePanel(explore) {
     const stem = name.replace(/[^\p{L}\d]+/gu, "-").slice(0, 60);
     const unnamed = extension === "ashlab" ? session.scene?.rule.replace(/\W+/g, "-") : "pattern";
     const slow = setTimeout(() => (cancel.hidden = false), 300);
-    const file = await session.act("task", { export: { area: editor.selection, extension } });
+    const scope = onlySelection.checked ? "selection" : "all";
+    const task = extension === "ashlab" ? explore.saveTask("file") : { export: { scope, extension } };
+    const file = await session.act("task", task);
     saveFile(`${stem || unnamed}.${extension}`, file);
     clearTimeout(slow);
     cancel.hidden = true;
   }
 
-  async function share() {
-    const saved = await session.act("task", "share");
-    if (!saved) return;
+  async function makeLink() {
+    const saved = await session.ask("task", explore.saveTask("link"));
     [link.value, link.hidden] = [await linkTo(saved), false];
-    await copyText(link.value, "The link");
+    link.scrollIntoView({ block: "nearest" });
+    if (saved.omitted) notify("The earlier generations are too large for a link, so it holds only the present one.");
+    return link.value;
   }
 
   return div(
@@ -183,11 +202,12 @@ export function filePanel(explore) {
       button("Paste it in", () => editor.startPaste(textSpec())),
     ),
     el("h3", {}, "Keep"),
-    form("row ends", save, field("The selection, or else all, as", format), saving, cancel),
+    form("row ends", save, field("Save as", format), saving, cancel),
+    selectionChoice,
     div(
       "row",
-      button("Copy RLE", () => editor.copy(), { icon: "copy" }),
-      button("Copy a link", () => share().catch(showError), { icon: "link" }),
+      button("Copy RLE", () => editor.copy("all"), { icon: "copy" }),
+      button("Copy a link", () => copyText(makeLink(), "The link").catch(showError), { icon: "link" }),
     ),
     link,
   );

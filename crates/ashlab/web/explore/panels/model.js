@@ -1,16 +1,13 @@
-// The models: a list of those built in, and the sliders and the file of the one that is open.
+// The models: a list of those built in, and the sliders of the one that is open.
 
-import { button, capitalised, div, el, fill, setText, smallPrint } from "../../common/dom.js";
-import { ServerError } from "../../common/connection.js";
-import { showError, messageOf } from "../../common/notifications.js";
-import { preferences } from "../../common/preferences.js";
-import { browser } from "../../common/storage.js";
-import { download, textSource } from "../../common/files-and-clipboard.js";
+import { button, div, el, fill, smallPrint } from "../../common/dom.js";
+import { showError } from "../../common/notifications.js";
 import { latestOnly } from "../../lab/session.js";
 import { catalogue } from "../fetch-catalogue.js";
+import { draftList, modelEditor } from "./model-editor.js";
 
 /** @import { Explore } from "../explore.js" */
-/** @import { ModelEntry, Parameter, Scene } from "../../protocol.js" */
+/** @import { ModelEntry, Parameter } from "../../protocol.js" */
 
 const NOTCHES = 200;
 
@@ -68,69 +65,16 @@ function control(parameter, set) {
   };
 }
 
-/**
- * @param {Explore} explore
- * @param {Scene} scene
- */
-function editor({ session }, { model, rule }) {
-  const draft = browser.get("draft");
-  const source = el("textarea", { rows: 16, wrap: "off", spellcheck: "false", "aria-label": "The model's file" });
-  const fault = el("p", { class: "fault code", role: "alert" });
-  const gutter = el("div", { class: "gutter", "aria-hidden": "true" });
-  const name = `${rule.replace(/\.toml$/, "")}.toml`;
-  source.value = draft?.of === model ? draft.text : model;
-
-  /** @param {number | null} faulty */
-  function number(faulty) {
-    const numbers = source.value.split("\n").map((_, index) => index + 1);
-    fill(gutter, ...numbers.map((line) => el("div", { class: line === faulty && "faulty" }, String(line))));
-    gutter.scrollTop = source.scrollTop;
-  }
-
-  async function apply() {
-    try {
-      const attachments = [{ name, ...textSource(source.value) }];
-      await session.open({ spec: { rule: name, attachments }, seed: session.scene?.seed });
-      setText(fault, "");
-      if (!preferences.calm) session.run();
-    } catch (error) {
-      const line = error instanceof ServerError ? error.line : null;
-      setText(fault, capitalised(messageOf(error).replace(`${name}, `, "")));
-      number(line);
-      if (!line) return;
-      const lines = source.value.split("\n");
-      const start = lines.slice(0, line - 1).reduce((length, own) => length + own.length + 1, 0);
-      source.focus();
-      source.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
-      source.scrollTo(0, (line - 6) * parseFloat(getComputedStyle(source).lineHeight));
-      fault.scrollIntoView({ block: "nearest" });
-    }
-  }
-
-  source.onscroll = () => (gutter.scrollTop = source.scrollTop);
-  source.oninput = () => {
-    browser.set("draft", { of: model, text: source.value });
-    number(null);
-  };
-  source.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && apply();
-  number(null);
-  const run = button("Run this file", apply, { class: "primary" });
-  const save = button("Save", () => download(name, source.value), { icon: "download" });
-  return [div("source", gutter, source), fault, div("row", run, save)];
-}
-
 /** @param {Explore} explore */
 export function modelPanel(explore) {
   const { session } = explore;
   const own = div("stack");
   const list = el("ul", { class: "models" });
-  const file = div("stack tight");
-  const editing = el("details", {}, el("summary", {}, "Edit the model"), file);
-  const element = div("stack", own, editing, el("h3", {}, "Built-in models"), list);
+  const editing = el("details", {}, el("summary", {}, "Edit the model"), modelEditor(explore));
+  const element = div("stack", own, editing, draftList(explore), el("h3", {}, "Built-in models"), list);
   /** @type {ReturnType<typeof control>[]} */
   let controls = [];
-  /** @type {string | null | undefined} */
-  let built;
+  let built = "";
 
   // Each change waits for the frame that shows the one before, so that a drag builds up no backlog.
   let queue = Promise.resolve();
@@ -147,8 +91,8 @@ export function modelPanel(explore) {
 
   function show() {
     const { scene } = session;
-    if (scene && scene.model !== built) {
-      built = scene.model;
+    if (scene && `${scene.rule} ${scene.model}` !== built) {
+      built = `${scene.rule} ${scene.model}`;
       controls = scene.parameters.map((parameter) => control(parameter, setter(parameter.name)));
       const starts = div(
         "row",
@@ -156,9 +100,10 @@ export function modelPanel(explore) {
         button("New seed", () => restart(undefined), { icon: "random" }),
       );
       const heading = [el("h2", {}, scene.rule), el("p", { class: "muted" }, scene.about), scene.hasOwnStart && starts];
-      const note = smallPrint("Changes act at once. One that shapes only the start restarts the model.");
+      const note = smallPrint(
+        "Changes act at once. One that would have acted earlier runs the model again from its start.",
+      );
       fill(own, ...heading, ...controls.map((one) => one.element), scene.hasOwnStart && controls.length > 0 && note);
-      fill(file, ...(scene.model ? editor(explore, scene) : []));
     }
     own.hidden = editing.hidden = !scene?.model;
     if (scene?.model) scene.parameters.forEach((parameter, index) => controls[index].show(parameter));
@@ -168,7 +113,11 @@ export function modelPanel(explore) {
   function tile({ name, about }) {
     const open = async () => {
       session.setSpeed(Math.min(session.speed, 4));
-      if (await explore.open({ spec: { rule: name } }, true)) element.parentElement?.scrollTo(0, 0);
+      const spec = { rule: name };
+      // A graph from the user's own file stays, if the model can run on it.
+      const hasOwnGraph = /^graph:(?!random:|small-world:|scale-free:)/.test(session.scene?.grid ?? "");
+      const isOnGraph = hasOwnGraph && (await explore.open({ spec, keepsGrid: true }, true, () => {}));
+      if (isOnGraph || (await explore.open({ spec }, true))) element.parentElement?.scrollTo(0, 0);
     };
     const label = [el("b", {}, name), el("small", {}, about)];
     return el("li", {}, el("button", { type: "button", class: "tile", onclick: open }, ...label));

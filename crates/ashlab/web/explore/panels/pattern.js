@@ -6,7 +6,7 @@ import { formatBrief, formatCount } from "../../common/numbers.js";
 import { thumbnail } from "../../lab/colours.js";
 
 /** @import { Explore } from "../explore.js" */
-/** @import { Identification, ObjectCount, StartSpec } from "../../protocol.js" */
+/** @import { Identification, ObjectCount, Scene, StartSpec } from "../../protocol.js" */
 
 /** @type {Record<string, Partial<StartSpec>>} */
 const SUGGESTIONS = {
@@ -25,6 +25,11 @@ function table(facts) {
     .filter(([, value]) => value)
     .flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, String(value))]);
   return el("dl", { class: "facts" }, ...rows);
+}
+
+/** @param {Scene} scene */
+function title({ name, model, rule, isEdited }) {
+  return name ? `${name}${isEdited ? " (edited)" : ""}` : model ? rule : "Untitled";
 }
 
 /** @param {Identification} identity */
@@ -63,7 +68,7 @@ export class PatternPanel {
     const { session, editor } = (this.explore = explore);
     const identify = button("Identify the pattern", () => this.identify(), { icon: "search" });
     const tip =
-      "Draw on the board, paste RLE, or drop a file here. Scroll to zoom, and drag with the right button to move.";
+      "Choose the pencil to draw on the board. Paste RLE, or drop a file here. Scroll to zoom, and drag with the right button to move.";
     const suggestions = Object.entries(SUGGESTIONS).map(([words, spec]) =>
       button(words, () => explore.open({ spec }, Object.keys(spec).length > 0)),
     );
@@ -90,7 +95,7 @@ export class PatternPanel {
       const comments = scene.about || scene.comments.join("\n");
       fill(
         this.#about,
-        el("h2", {}, scene.name ?? (scene.model ? scene.rule : "Untitled")),
+        el("h2", {}, title(scene)),
         comments && el("p", { class: "comments", tabindex: 0 }, comments),
         table([
           ["Rule", scene.rule],
@@ -108,10 +113,12 @@ export class PatternPanel {
     tabs.choose("Pattern");
     const cancel = button("Cancel", () => session.act("stop"));
     fill(this.#identity, div("row", el("span", { class: "grow" }, "Looking…"), cancel));
-    const identity = await session.connection.ask("task", { identify: editor.selection }).catch(messageOf);
+    this.#identity.scrollIntoView({ block: "nearest" });
+    const identity = await session.connection.ask("task", { identify: editor.scope }).catch(messageOf);
     if (number !== this.#asked) return null;
     if (typeof identity === "string") fill(this.#identity, el("p", { class: "fault" }, capitalised(identity)));
     else fill(this.#identity, ...(identity ? report(identity) : []));
+    this.#identity.scrollIntoView({ block: "nearest" });
     return identity?.kind ? identity : null;
   }
 

@@ -125,8 +125,13 @@ function comparison(session) {
   const rule = el("input", { list: "rule-names", value: "HighLife", spellcheck: "false" });
   const stop = button("End", () => session.act("compare", null));
   const compare = () => session.act("compare", { rule: rule.value });
-  const element = form("row ends", compare, field("A second rule beside it", rule), el("button", {}, "Compare"), stop);
-  return { element, show: () => stop.toggleAttribute("hidden", session.frame?.timelines.length === 1) };
+  const element = form("row ends", compare, field("A second rule", rule), el("button", {}, "Compare"), stop);
+  const show = () => {
+    const second = session.frame?.timelines[1];
+    stop.hidden = !second;
+    if (second && document.activeElement !== rule) rule.value = second.scene.rule;
+  };
+  return { element, show };
 }
 
 /** @param {Session} session */
@@ -138,7 +143,7 @@ export function rulePanel(session) {
   /** @type {Change} */
   const change = async (spec) => {
     try {
-      const { warnings } = await session.connection.ask("change", { spec, continues: false });
+      const { warnings } = await session.ask("change", { spec, continues: false });
       warnings.forEach((/** @type {string} */ warning) => notify(warning));
       setText(fault, "");
     } catch (error) {
@@ -156,10 +161,12 @@ export function rulePanel(session) {
     { element: order.element, show: ({ update }) => order.show(update) },
     comparison(session),
   ];
+  let shownRule = "";
   const show = () => {
     const { scene } = session;
     if (!scene) return;
-    name.value = scene.rule;
+    if (scene.rule !== shownRule || document.activeElement !== name) name.value = scene.rule;
+    shownRule = scene.rule;
     setText(fault, "");
     parts.forEach((part) => part.show(scene));
     fill(words, ...scene.words.map((sentence) => el("li", { class: /->|=/.test(sentence) && "code" }, sentence)));

@@ -128,6 +128,7 @@ impl RandomBits {
         self.block[word as usize & 3]
     }
 
+    #[inline(always)]
     fn draw_block(&mut self, block: i64, y: i64) {
         self.position = Some([block, y]);
         self.block = match self.probability {

@@ -22,10 +22,13 @@ struct Edges {
 }
 
 impl Edges {
+    #[inline]
     fn add(&mut self, a: usize, b: usize) -> bool {
         let edge = [a.min(b) as u32, a.max(b) as u32];
         let is_new = a != b && self.known.insert(edge);
-        self.list.extend(is_new.then_some(edge));
+        if is_new {
+            self.list.push(edge);
+        }
         is_new
     }
 }

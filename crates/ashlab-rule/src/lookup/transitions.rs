@@ -149,9 +149,12 @@ impl Matcher {
     /// The same rule as a tree, unless that would be large.
     fn as_tree(&self) -> Option<Tree> {
         let tree = Tree { states: self.states, places: self.places.clone(), entries: Vec::new() };
-        let mut builder =
-            TreeBuilder { matcher: self, tree, by_lines: Default::default(), by_entries: Default::default(), words: 0 };
-        let branch = |centre: usize| builder.branch(1, centre as u8, self.accepting(0, centre).into());
+        let by_lines = vec![FxHashMap::default(); self.places.len()];
+        let mut builder = TreeBuilder { matcher: self, tree, by_lines, by_entries: Default::default(), words: 0 };
+        let branch = |centre: usize| {
+            builder.by_lines.iter_mut().for_each(FxHashMap::clear);
+            builder.branch(1, centre as u8, self.accepting(0, centre))
+        };
         let root = (0..self.states).map(branch).collect::<Option<Vec<_>>>()?;
         builder.tree.entries.extend(root);
         Some(builder.tree)
@@ -161,32 +164,34 @@ impl Matcher {
 struct TreeBuilder<'a> {
     matcher: &'a Matcher,
     tree: Tree,
-    by_lines: FxHashMap<(usize, u8, Vec<u64>), u32>,
+    /// For each input, the nodes of the present centre.
+    by_lines: Vec<FxHashMap<Vec<u64>, u32>>,
     by_entries: FxHashMap<(usize, Vec<u32>), u32>,
     words: usize,
 }
 
 impl TreeBuilder<'_> {
     /// The node that tests `input`, for a cell in state `centre` whose earlier inputs match these lines.
-    fn branch(&mut self, input: usize, centre: u8, lines: Vec<u64>) -> Option<u32> {
+    fn branch(&mut self, input: usize, centre: u8, lines: &[u64]) -> Option<u32> {
         self.words = Some(self.words + lines.len() + 8).filter(|&words| words < TREE_WORDS)?;
         if input == self.tree.places.len() {
-            return Some(self.matcher.output(lines.into_iter().enumerate()).unwrap_or(centre).into());
+            return Some(self.matcher.output(lines.iter().copied().enumerate()).unwrap_or(centre).into());
         }
-        let key = (input, centre, lines);
-        if let Some(&node) = self.by_lines.get(&key) {
+        if let Some(&node) = self.by_lines[input].get(lines) {
             return Some(node);
         }
-        let matcher = self.matcher;
-        let left =
-            |state| key.2.iter().zip(matcher.accepting(input, state)).map(|(lines, more)| lines & more).collect();
-        let entries = (0..matcher.states).map(|state| self.branch(input + 1, centre, left(state)));
-        let entries = entries.collect::<Option<Vec<_>>>()?;
+        let (mut entries, mut left) = (Vec::with_capacity(self.matcher.states), lines.to_vec());
+        for state in 0..self.matcher.states {
+            for ((left, lines), more) in left.iter_mut().zip(lines).zip(self.matcher.accepting(input, state)) {
+                *left = lines & more;
+            }
+            entries.push(self.branch(input + 1, centre, &left)?);
+        }
         let node = *self.by_entries.entry((input, entries)).or_insert_with_key(|(_, entries)| {
             self.tree.entries.extend(entries);
             self.tree.root()
         });
-        self.by_lines.insert(key, node);
+        self.by_lines[input].insert(lines.into(), node);
         Some(node)
     }
 }

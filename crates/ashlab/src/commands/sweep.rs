@@ -117,7 +117,7 @@ pub(super) fn table(summary: &Summary, measures: &[String]) -> String {
     let default = [summary.default_measures(), vec!["settled_at".into()]].concat();
     let measures = if measures.is_empty() { &default[..] } else { measures };
     let names = summary.varied.iter().map(|variation| variation.name.clone());
-    let mut rows = vec![chain!(names, ["runs".into()], measures.to_vec(), ["outcomes".into()]).collect()];
+    let mut rows = vec![chain!(names, ["runs".into()], measures.iter().cloned(), ["outcomes".into()]).collect()];
     for group in &summary.groups {
         let mean = |measure: &String| match (summary.estimate(group, measure), summary.lower_bound(group, measure)) {
             (Some(mean), _) if mean.count < group.runs => format!("{mean} ({} of the runs)", with_commas(mean.count)),

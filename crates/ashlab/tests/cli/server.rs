@@ -296,7 +296,7 @@ fn a_slider_that_shapes_only_the_start_restarts_the_model_or_is_refused() {
     page.refused(json!({ "compare": { "set": ["first_cases=2"] } }), "own start");
     for (setting, cases) in [("infection=0.5", 1), ("first_cases=2", 2)] {
         page.ask(change(json!({ "set": [setting] }))).unwrap();
-        let pattern = ashlab_core::Pattern::parse(&page.rle()).unwrap();
+        let pattern = ashlab_core::Pattern::parse(page.rle()).unwrap();
         assert_eq!(pattern.population(), ashlab_core::BigUint::from(cases as u8));
     }
 }

@@ -141,6 +141,7 @@ impl Slabs {
             let (wider, [a, b, c, d]) = (count + 1, &mut yz_sums);
             let (ones, twos) = (three_rows(&z_sums[0], 0, row, wider), three_rows(&z_sums[1], 0, row, wider));
             let digits = [vectors_mut(a, wider), vectors_mut(b, wider), vectors_mut(c, wider), vectors_mut(d, wider)];
+            #[expect(clippy::needless_range_loop, reason = "it indexes the inner slices")]
             for i in 0..wider {
                 let ([one, carry], [two, four]) = (sum(simd, ones, i), sum(simd, twos, i));
                 one.store_slice(&mut digits[0][i]);
@@ -153,6 +154,7 @@ impl Slabs {
             let high_digits = [three_rows(c, 0, 1, count), three_rows(d, 0, 1, count)];
             let (cells, out) = (vectors(slabs, at, count), &mut target[row + 1 + done..][..(len - done).min(max)]);
             let ((whole, rest), mut last) = (out.as_chunks_mut::<64>(), [0; 64]);
+            #[expect(clippy::needless_range_loop, reason = "it indexes many slices")]
             for i in 0..count {
                 let ([one, to_two], [two, to_four]) = (sum(simd, low_digits[0], i), sum(simd, low_digits[1], i));
                 let [four, to_eight] = sum(simd, high_digits[0], i);

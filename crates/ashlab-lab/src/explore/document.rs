@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use super::Config;
 use super::messages::{Answer, Area};
 use super::model_changes::first_timed_difference;
-use super::run_history::{Change, Replay};
+use super::run_history::{Change, Replay, with_settings};
 use super::saved_document::SavedDocument;
 use super::start::{Changed, Opening, Resolver};
 use super::timeline::{Timeline, started};
@@ -44,12 +44,7 @@ impl Document {
             pasting: None,
             is_scene_stale: true,
         };
-        document.restore(match &config.lab_file {
-            Some(saved) => saved.load(&config.options, config.settings.seed)?.0,
-            None => {
-                State::new(started(config.initial.clone().unwrap_or_default(), &config.settings)?, config.settings.seed)
-            }
-        })?;
+        document.restore(initial_state(&config)?)?;
         Ok(document)
     }
 
@@ -142,6 +137,8 @@ impl Document {
     pub(super) fn open(&mut self, opening: Opening, is_first: bool) -> Result<Answer> {
         if let Some(saved) = &opening.saved {
             return self.open_saved(saved, is_first);
+        } else if opening.initial {
+            return self.commit(initial_state(&self.config)?, false).map(|()| Answer::Done);
         }
         let settings = self.settings().with_seed(opening.seed()?.unwrap_or_else(self.config.fresh_seed));
         let is_upload = opening.is_upload();
@@ -182,7 +179,9 @@ impl Document {
             in_second_rule(&state.history.start, &rule)
         });
         state.second = second.transpose()?;
-        self.commit(state, false).map(|()| Answer::Done)
+        let is_later = state.second.as_ref().is_some_and(|second| second.generation() < state.now.generation());
+        let note = is_later.then(|| "The second rule runs from the same start, up to this generation.".into());
+        self.commit(state, false).map(|()| Answer::changed(Vec::from_iter(note)))
     }
 
     /// Adds a change at the present generation to the run. `state` has its result. Returns any warnings.
@@ -192,11 +191,15 @@ impl Document {
             (first.clone(), state.now.generation() <= first)
         };
         let has_new_cells = change.edits_cells() || is_at_start;
+        let drops_changes = state.history.changes_until(state.now.generation()).len() < state.history.changes.len();
         state.history.record(change, &state.now);
         if has_new_cells {
             state.second = self.second_from(&state.now);
         }
         let mut warnings = Vec::from_iter(self.comparison_warning(&state));
+        if drops_changes {
+            warnings.push("This replaces the changes that came later in the run. Undo brings them back.".into());
+        }
         if has_new_cells && !is_at_start && !continues && state.second.is_some() {
             warnings.push("Both rules go on from the first one's cells.".into());
         }
@@ -208,13 +211,24 @@ impl Document {
     }
 
     /// Begins a new run with the same seed, selection and second rule.
-    fn restart(&mut self, start: Arc<Pattern>, mut warnings: Vec<String>, continues: bool) -> Result<Answer> {
+    fn restart(&mut self, start: Arc<Pattern>, warnings: Vec<String>, continues: bool) -> Result<Answer> {
+        self.restart_with(start, Vec::new(), warnings, continues)
+    }
+
+    fn restart_with(
+        &mut self,
+        start: Arc<Pattern>,
+        changes: Vec<Arc<Change>>,
+        mut warnings: Vec<String>,
+        continues: bool,
+    ) -> Result<Answer> {
         let old = self.state();
         let mut state = State { selection: old.selection, ..State::new(start, old.seed) };
+        state.history.changes = changes;
         state.history.is_start_edited = old.history.is_start_edited;
         state.second = self.second_from(&state.now);
         warnings.extend(self.comparison_warning(&state));
-        warnings.retain(|_| !continues);
+        warnings.retain(|_| !continues || state.history.changes.len() < old.history.changes.len());
         self.commit(state, continues).map(|()| Answer::changed(warnings))
     }
 
@@ -237,6 +251,28 @@ impl Document {
         self.restart(started(pattern, self.settings())?, warnings, false)
     }
 
+    /// Begins again with `set` from the start on. The other sliders move when they did, unless the run has edits too.
+    /// `changed` is the present generation with `set`.
+    fn repeat_run(
+        &mut self,
+        changed: &Pattern,
+        set: Option<Vec<String>>,
+        mut note: String,
+        continues: bool,
+    ) -> Result<Answer> {
+        let history = &self.primary().replay.history;
+        let (rule, changes) = match set.and_then(|set| Some((history.other_settings(&set)?, set))) {
+            Some((changes, set)) => (with_settings(history.start.rule(), &set)?, changes),
+            None if history.changes.is_empty() => (changed.rule().clone(), Vec::new()),
+            None => {
+                note += " It has the present settings throughout, and none of your edits. Undo brings them back.";
+                (changed.rule().clone(), Vec::new())
+            }
+        };
+        let start = self.resolver().start_again(&history.start, rule, changed.grid())?.pattern;
+        self.restart_with(started(start, self.settings())?, changes, vec![note], continues)
+    }
+
     /// Applies options at the present generation. If they would have acted earlier, the run begins again instead.
     /// Returns whether it should then be repeated up to this generation.
     pub(super) fn change(&mut self, spec: StartSpec, continues: bool) -> Result<(Answer, bool)> {
@@ -254,9 +290,8 @@ impl Document {
             return Ok((self.restart(started(pattern, self.settings())?, vec![note.into()], continues)?, false));
         }
         if let Some(generation) = acted_at.map(with_commas) {
-            let start = resolver.start_again(&state.history.start, pattern.rule().clone(), pattern.grid())?.pattern;
             let note = format!("This acts at generation {generation}, so the run is repeated from its start.");
-            return Ok((self.restart(started(start, self.settings())?, vec![note], continues)?, true));
+            return Ok((self.repeat_run(&pattern, set, note, continues)?, true));
         }
         let edits_cells = pattern.grid() != state.now.grid();
         state.now = started(pattern, self.settings())?;
@@ -268,6 +303,15 @@ impl Document {
         warnings.extend(warning.map(String::from));
         Ok((Answer::changed(warnings), false))
     }
+}
+
+/// What the lab was started with.
+fn initial_state(config: &Config) -> Result<State> {
+    let Config { settings, options, initial, lab_file, .. } = config;
+    Ok(match lab_file {
+        Some(saved) => saved.load(options, settings.seed)?.0,
+        None => State::new(started(initial.clone().unwrap_or_default(), settings)?, settings.seed),
+    })
 }
 
 fn in_second_rule(pattern: &Pattern, rule: &Rule) -> Result<Arc<Pattern>> {

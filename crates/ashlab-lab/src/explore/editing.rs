@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use ashlab_base::with_commas;
-use ashlab_format::{Notes, Pattern, Turn};
+use ashlab_format::{Notes, Pattern, Turn, library_entries};
 use ashlab_grid::{Blend, Grid, Region, Size};
 use ashlab_run::{Soup, StartSpec};
 use num_bigint::BigInt;
@@ -44,14 +44,21 @@ impl Document {
         if edited.name().is_some() || edited.comments().next().is_some() {
             let credited = state.credited.filter(|cells| cells.generation() == state.now.generation());
             let left = self.rearranged(credited.as_ref().unwrap_or(&state.now), edit)?;
-            if left.bounds().is_none() && state.now.bounds().is_some() {
+            // An empty file may come with notes for a drawing that is still to be made.
+            let is_blank_file = state.now.bounds().is_none() && Arc::ptr_eq(&state.now, &state.history.start);
+            if left.bounds().is_none() && !is_blank_file {
                 edited.notes = Notes::default();
+            } else if let Some(title) = edited.name().filter(|name| is_built_in(name)) {
+                edited.notes = Notes { comments: vec![format!("Edited from: {title}")], ..Notes::default() };
             }
             state.credited = left.bounds().map(|_| Arc::new(left));
         }
+        let overwrites = matches!(edit, Edit::Turn(_) | Edit::Move(_)) && edited.population() < state.now.population();
         state.now = Arc::new(edited);
         let change = Change::Pattern { pattern: Arc::clone(&state.now), edits_cells: true };
-        self.record(state, change, matches!(edit, Edit::Stroke { continues: true, .. })).map(Answer::changed)
+        let mut warnings = self.record(state, change, matches!(edit, Edit::Stroke { continues: true, .. }))?;
+        warnings.extend(overwrites.then(|| "The selection has landed on other cells. Undo parts them again.".into()));
+        Ok(Answer::changed(warnings))
     }
 
     fn selected(&self) -> Result<Region> {
@@ -123,6 +130,11 @@ impl Document {
         self.pasting = Some(pattern);
         Ok(Answer::Paste(preview))
     }
+}
+
+/// A built-in pattern's name and discoverer are right only for its exact cells. A user's own notes are theirs to keep.
+fn is_built_in(name: &str) -> bool {
+    library_entries().iter().any(|entry| entry.title == name)
 }
 
 fn check_movable(pattern: Pattern) -> Result<Pattern> {

@@ -87,9 +87,7 @@ impl RunHistory {
         let merged = match (replaced.as_deref(), change) {
             (None, change @ Change::Parameters { .. }) if !is_pattern_due => change,
             (Some(Change::Parameters { set: earlier, .. }), Change::Parameters { generation, set }) => {
-                let name = |setting: &'_ String| setting.split('=').next().map(String::from);
-                let kept = earlier.iter().filter(|old| set.iter().all(|new| name(new) != name(old)));
-                Change::Parameters { generation, set: kept.chain(&set).cloned().collect() }
+                Change::Parameters { generation, set: [without(earlier, &set), set].concat() }
             }
             _ => Change::Pattern { pattern: Arc::clone(now), edits_cells },
         };
@@ -106,6 +104,20 @@ impl RunHistory {
         Self { start: Arc::clone(start), is_start_edited: self.is_edited_at(start.generation()), changes }
     }
 
+    /// Its changes without those to the parameters in `set`. None, if one is not to parameters, since the cells that it
+    /// holds belong to this run only.
+    pub(super) fn other_settings(&self, set: &[String]) -> Option<Vec<Arc<Change>>> {
+        let mut changes = Vec::new();
+        for change in &self.changes {
+            let Change::Parameters { generation, set: own } = &**change else { return None };
+            let set = without(own, set);
+            if !set.is_empty() {
+                changes.push(Arc::new(Change::Parameters { generation: generation.clone(), set }));
+            }
+        }
+        Some(changes)
+    }
+
     /// The first generation at which the two runs may differ.
     pub(super) fn divergence(&self, other: &Self) -> Option<BigUint> {
         if !Arc::ptr_eq(&self.start, &other.start) {
@@ -119,6 +131,16 @@ impl RunHistory {
             .min()
             .cloned()
     }
+}
+
+/// The `settings` whose parameters are not in `others`.
+fn without(settings: &[String], others: &[String]) -> Vec<String> {
+    let is_replaced = |own: &String| others.iter().any(|other| other.split('=').next() == own.split('=').next());
+    settings.iter().filter(|own| !is_replaced(own)).cloned().collect()
+}
+
+pub(super) fn with_settings(rule: &Rule, set: &[String]) -> Result<Rule> {
+    set.iter().try_fold(rule.clone(), |rule, setting| rule.with_setting(setting))
 }
 
 /// All that is needed to compute any generation of a run. As an observer, it makes each change when its time comes.
@@ -158,10 +180,7 @@ impl Observer for Replay {
         if let Some(change) = due.filter(|change| self.takes(change)) {
             let changed = match &**change {
                 Change::Pattern { pattern, .. } => self.in_own_rule(pattern)?,
-                Change::Parameters { set, .. } => {
-                    let rule = set.iter().try_fold(universe.rule().clone(), |rule, one| rule.with_setting(one))?;
-                    universe.pattern().in_rule(&rule)?
-                }
+                Change::Parameters { set, .. } => universe.pattern().in_rule(&with_settings(universe.rule(), set)?)?,
             };
             *universe = Universe::new(changed, &self.settings)?;
         }

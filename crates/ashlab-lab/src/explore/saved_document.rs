@@ -24,6 +24,9 @@ const MAX_LINK_BYTES: usize = 1 << 20;
 /// What browsers let a site store is about five times this.
 const MAX_BROWSER_BYTES: usize = 1 << 20;
 
+/// More would take seconds to load.
+const MAX_PATTERNS: usize = 2048;
+
 const DAMAGED: &str = "this lab file or link is damaged or cut short";
 
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -141,7 +144,7 @@ impl Writer {
         let (count, bytes) = (self.patterns.len(), self.bytes);
         let saved = self.unchecked_state(state).inspect(|saved| self.bytes += to_json(saved).len());
         // Base 64 makes a link a third longer.
-        if saved.is_none() || self.bytes > self.max_bytes / 3 * 2 {
+        if saved.is_none() || self.bytes > self.max_bytes / 3 * 2 || self.patterns.len() > MAX_PATTERNS {
             self.patterns.truncate(count);
             self.numbers.retain(|_, number| *number < count);
             self.bytes = bytes;
@@ -206,10 +209,16 @@ impl SavedDocument {
             };
         }
         let whole = writer.state(state);
-        let has_run = state.now.generation() > state.history.first_generation();
+        let has_run = state.now.generation() > state.history.first_generation() || !state.history.changes.is_empty();
         saved.omitted = (whole.is_none() && has_run).then_some(Omitted::Run);
         let second = state.second.as_ref().map(|_| 1);
-        saved.state = whole.unwrap_or(SavedState { second, selection: state.selection, ..SavedState::default() });
+        let is_start_edited = state.history.is_edited_at(state.now.generation());
+        saved.state = whole.unwrap_or(SavedState {
+            is_start_edited,
+            second,
+            selection: state.selection,
+            ..SavedState::default()
+        });
         saved.state.seed = None;
         if destination == Destination::Browser {
             saved.undo = undo_history.earlier.iter().rev().map_while(|state| writer.state(state)).collect();
@@ -223,8 +232,7 @@ impl SavedDocument {
 
     /// A warning, if a part was left out.
     pub(super) fn warning(&self) -> Option<String> {
-        self.omitted
-            .map(|_| "The earlier generations are too large to save, so this holds only the present one.".into())
+        self.omitted.map(|_| "The run is too large to save, so this holds only the present generation.".into())
     }
 
     /// Reads a lab file.
@@ -233,14 +241,15 @@ impl SavedDocument {
         Ok(saved.filter(|saved: &Self| saved.version > 0).ok_or(DAMAGED)?)
     }
 
-    /// The same present generation with another seed. The earlier ones came from the old seed, and are dropped.
-    #[must_use]
-    pub fn with_seed(self, seed: u64) -> Self {
-        if self.seed == Some(seed.to_string()) {
-            return self;
+    /// Gives it another seed. Returns whether that dropped the rest of its run, which came from the old one.
+    pub fn set_seed(&mut self, seed: u64) -> bool {
+        if self.seed.replace(seed.to_string()) == Some(seed.to_string()) {
+            return false;
         }
-        let state = SavedState { second: self.state.second, selection: self.state.selection, ..SavedState::default() };
-        Self { seed: Some(seed.to_string()), state, ..self }
+        let had_run = self.state.start != 0 || !self.state.changes.is_empty();
+        self.state.start = 0;
+        self.state.changes.clear();
+        had_run
     }
 
     /// Checks all of it, and returns its present generation.
@@ -252,6 +261,8 @@ impl SavedDocument {
     pub(super) fn load(&self, base: &ReadOptions, default_seed: u64) -> Result<(State, UndoHistory)> {
         if self.version > VERSION {
             return Err("this was made by a later ashlab".into());
+        } else if self.patterns.len() > MAX_PATTERNS {
+            return Err(format!("it has more than {MAX_PATTERNS} patterns").into());
         }
         let (mut patterns, mut bytes) = (Vec::new(), 0);
         for saved in [&self.present].into_iter().chain(&self.patterns) {
@@ -263,11 +274,13 @@ impl SavedDocument {
             patterns.push(Arc::new(pattern));
         }
         let seed = self.seed.as_deref().map_or(Ok(default_seed), parse_seed)?;
-        let stack = |states: &[SavedState]| -> Result<_> {
-            states.iter().take(MAX_UNDO_STEPS).rev().map(|state| state.load(&patterns, seed)).collect()
+        // A damaged step ends the history, and does not cost the document.
+        let stack = |states: &[SavedState]| {
+            let loaded = states.iter().take(MAX_UNDO_STEPS).map_while(|state| state.load(&patterns, seed).ok());
+            loaded.collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>()
         };
-        let is_moving = self.is_moving && !self.undo.is_empty();
-        let undo_history = UndoHistory { earlier: stack(&self.undo)?, later: stack(&self.redo)?, is_moving };
+        let (earlier, later) = (stack(&self.undo), stack(&self.redo));
+        let undo_history = UndoHistory { is_moving: self.is_moving && !earlier.is_empty(), earlier, later };
         Ok((self.state.load(&patterns, seed)?, undo_history))
     }
 }

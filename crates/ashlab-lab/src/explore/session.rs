@@ -11,7 +11,8 @@ use super::Config;
 use super::camera::View;
 use super::document::Document;
 use super::frame::{self, Playback};
-use super::messages::{Answer, Hello, Notification, Request};
+use super::messages::{Answer, Hello, Notification, Request, Task};
+use super::saved_document::Destination;
 use super::tasks::{Job, Jobs};
 use super::timeline::Timeline;
 use crate::BoxError;
@@ -23,6 +24,10 @@ const MAX_UNACKNOWLEDGED: usize = 2;
 /// A jump sends a frame after each slice. Slices are longer if frames are costly.
 const MIN_SLICE: Duration = Duration::from_millis(120);
 const WORK_PER_FRAME_COST: u32 = 8;
+
+/// A step of up to this many generations is finished before the next edit, if it takes no longer than this.
+const MAX_STEP: u32 = 64;
+const MAX_STEP_TIME: Duration = Duration::from_secs(2);
 
 /// A request to move the view waits for one slice of filling the plot.
 const FILLING_SLICE: Duration = Duration::from_millis(12);
@@ -50,6 +55,8 @@ pub struct Session {
     page: Option<Page>,
     pace: Option<Pace>,
     goal: Option<BigUint>,
+    /// Whether the goal is only a few steps away.
+    is_stepping: bool,
     needs_frame: bool,
     /// An edit must be shown before it evolves.
     has_unshown_edit: bool,
@@ -74,6 +81,7 @@ impl Session {
             page: None,
             pace: None,
             goal: None,
+            is_stepping: false,
             needs_frame: true,
             has_unshown_edit: false,
             is_new: true,
@@ -111,6 +119,13 @@ impl Session {
     }
 
     pub fn handle(&mut self, Incoming { id, request }: Incoming<Request>) -> Option<Output<Job>> {
+        let request = request.and_then(|request| {
+            let is_about_cells = match &request {
+                Request::Task(task) => !matches!(task, Task::Save { destination: Destination::Browser, .. }),
+                other => matches!(other, Request::Edit(_) | Request::Change { .. } | Request::Undo | Request::Redo),
+            };
+            if is_about_cells { self.finish_step().map(|()| request) } else { Ok(request) }
+        });
         let answer = match request {
             Ok(Request::Seen) => {
                 let page = self.page.as_mut()?;
@@ -138,7 +153,8 @@ impl Session {
         match self.advance() {
             Ok(frame) => frame.map(Output::Binary),
             Err(error) => {
-                self.stop();
+                self.pace = None;
+                self.goal = None;
                 reply(None, Err::<Answer, _>(error)).map(Output::Text)
             }
         }
@@ -193,8 +209,9 @@ impl Session {
             Request::Select(area) => self.document.select(area),
             Request::Edit(edit) => return self.edit(|document| document.edit(&edit)),
             Request::Compare(spec) => {
-                self.edit(|document| document.compare(spec.map(|spec| *spec)))?;
+                let answer = self.edit(|document| document.compare(spec.map(|spec| *spec)))?;
                 self.goal = Some(target);
+                return Ok(answer);
             }
             Request::Run { stride, pause } => {
                 let stride = parse_count(&stride)?.max(1u8.into());
@@ -204,16 +221,21 @@ impl Session {
             }
             Request::Stop => {
                 self.jobs.cancel_questions();
-                self.stop();
+                // Two rules are shown under one generation, so the one that is ahead goes back to the other.
+                let behind = self.document.timelines.iter().map(Timeline::generation).min().cloned();
+                self.jump_to(behind.unwrap_or(current));
             }
             Request::CancelTasks => self.jobs.cancel_all(),
-            Request::Advance(count) => self.jump_to(from + parse_count(&count)?),
+            Request::Advance(count) => {
+                let count = parse_count(&count)?;
+                self.step_to(from + &count, &count);
+            }
             Request::Back(_) if target == first && first.bits() > 0 && self.pace.is_none() => {
                 return Err("this run began here, and only Undo goes further back".into());
             }
             Request::Back(count) => {
                 let count = parse_count(&count)?;
-                self.jump_to(if from > &first + &count { from - count } else { first });
+                self.step_to(if from > &first + &count { from - &count } else { first }, &count);
             }
             Request::GoTo(ref text) if let Some(count) = text.trim().strip_prefix('+') => {
                 self.jump_to(from + parse_count(count)?)
@@ -240,9 +262,22 @@ impl Session {
         Ok(Answer::Done)
     }
 
-    fn stop(&mut self) {
-        self.pace = None;
-        self.goal = None;
+    fn step_to(&mut self, goal: BigUint, count: &BigUint) {
+        let is_step = *count <= MAX_STEP.into() && (self.goal.is_none() || self.is_stepping || self.pace.is_some());
+        self.jump_to(goal);
+        self.is_stepping = is_step;
+    }
+
+    /// A request that follows a step is about the generation after it. The tick's control is cancelled by now.
+    fn finish_step(&mut self) -> Result<(), BoxError> {
+        let Some(goal) = self.goal.clone().filter(|_| self.is_stepping) else { return Ok(()) };
+        let control = Control::default();
+        let deadline = control.now() + MAX_STEP_TIME;
+        while self.goal.is_some() && control.now() < deadline {
+            self.advance_toward(&goal, control.now(), Some(&control))?;
+        }
+        self.needs_frame = true;
+        if self.goal.is_some() { Err("the last step is not finished yet".into()) } else { Ok(()) }
     }
 
     fn jump_to(&mut self, goal: BigUint) {
@@ -250,8 +285,9 @@ impl Session {
             self.document.begin_move();
         }
         self.pace = None;
+        self.is_new &= goal == *self.document.primary().generation();
         self.goal = Some(goal);
-        self.is_new = false;
+        self.is_stepping = false;
     }
 
     fn edit(&mut self, edit: impl FnOnce(&mut Document) -> Result<Answer, BoxError>) -> Result<Answer, BoxError> {
@@ -264,6 +300,7 @@ impl Session {
         let now = self.document.primary().generation();
         // A second rule may have to catch up.
         self.goal = self.document.timelines.iter().any(|timeline| timeline.generation() != now).then(|| now.clone());
+        self.is_stepping = false;
         self.has_unshown_edit = true;
         self.is_new = false;
     }
@@ -278,8 +315,7 @@ impl Session {
         }
         if let Some(goal) = self.goal.clone().filter(|_| !(self.has_unshown_edit && can_send_frame)) {
             self.needs_frame = true;
-            self.advance_toward(&goal, now)?;
-            self.goal.take_if(|goal| self.document.timelines.iter().all(|timeline| timeline.generation() == goal));
+            self.advance_toward(&goal, now, None)?;
             if self.goal.is_some() && self.control.now() < now + self.slice {
                 return Ok(None);
             }
@@ -289,17 +325,20 @@ impl Session {
         if self.needs_frame && can_send_frame { self.frame() } else { Ok(None) }
     }
 
-    fn advance_toward(&mut self, goal: &BigUint, now: Duration) -> Result<(), BoxError> {
+    /// Runs for one slice, under the session's control unless another is given.
+    fn advance_toward(&mut self, goal: &BigUint, now: Duration, control: Option<&Control>) -> Result<(), BoxError> {
         let changes_made = |timeline: &Timeline| timeline.replay.history.changes_until(timeline.generation()).len();
         let (mut goal, mut deadline) = (goal.clone(), now);
         for timeline in &mut self.document.timelines {
             let before = changes_made(timeline);
             deadline += self.slice;
-            let result = timeline.advance_toward(&goal, deadline, &self.control);
+            let result = timeline.advance_toward(&goal, deadline, control.unwrap_or(&self.control));
             self.document.is_scene_stale |= changes_made(timeline) != before;
             result?;
             goal = timeline.generation().clone();
         }
+        self.goal.take_if(|goal| self.document.timelines.iter().all(|timeline| timeline.generation() == goal));
+        self.is_stepping &= self.goal.is_some();
         Ok(())
     }
 

@@ -30,6 +30,8 @@ pub(crate) struct Opening {
     spec: StartSpec,
     /// A link or a lab file, in place of `spec` and `seed`.
     pub(super) saved: Option<SavedDocument>,
+    /// Whether to open what the lab was started with, in place of all else.
+    pub(super) initial: bool,
     /// Set if the spec's attachment is to be opened as whatever it holds.
     upload: Option<Upload>,
     /// Whether the present rule is the default, with its parameters and data.
@@ -141,7 +143,9 @@ impl Resolver<'_> {
     fn change_to(&self, rule: Rule, mut options: ReadOptions) -> Result<Changed> {
         let mut present = self.present.without_trails_for(&rule);
         let mut grid = options.grid.take().unwrap_or_else(|| present.grid().clone());
-        let mut warning = None;
+        let loses_states = self.present.state_counts().iter().skip(rule.states() - 1).any(|count| count.bits() > 0);
+        let mut warning =
+            loses_states.then_some("This rule has fewer states, so some cells have changed. Undo brings them back.");
         let needs_bounds = rule.model().is_some() || !matches!(rule.order(), UpdateOrder::Sync | UpdateOrder::Alpha(_));
         if needs_bounds && grid.size().is_none() {
             let span = present.bounds().map_or(Ok(0), |live| u32::try_from(live.width.max(live.height)));
@@ -162,7 +166,9 @@ impl Resolver<'_> {
             Ok(moved) => Some(moved.in_rule(&rule)?),
             Err(_) if is_flat => {
                 warning = Some("The cells beyond the new grid are left out. Undo brings them back.");
-                Some(options.blank()?.blended(&present, Blend::Over)?.at_generation(present.generation().clone()))
+                let mut cropped = options.blank()?.blended(&present, Blend::Over)?;
+                cropped.notes = present.notes.clone();
+                Some(cropped.at_generation(present.generation().clone()))
             }
             Err(_) => {
                 warning = Some("Such a grid needs a new start. Undo brings the old one back.");

@@ -29,6 +29,8 @@ pub(crate) struct Identification {
     #[serde(flatten)]
     identity: IdentityJson,
     summary: String,
+    /// That of the pattern. The identity counts its generations from here.
+    generation: String,
     /// What it settles into or, for a gun, what it emits.
     shown: Vec<ObjectCount>,
 }
@@ -138,7 +140,9 @@ impl Job {
             Task::Lesson(ref attempt) => Answer::Text(attempt.answer(&self.state.now, &self.control)?),
             Task::Export { scope, ref extension } => {
                 let part = (&self.part(scope)?, self.area(scope)?);
-                Answer::Download(export_file(&self.state, part, extension, &self.settings, &self.control)?)
+                let mut file = export_file(&self.state, part, extension, &self.settings, &self.control)?;
+                file.warnings.extend(self.state.second.as_ref().map(|_| "This has only the first rule's run.".into()));
+                Answer::Download(file)
             }
             Task::Save { destination, ref presentation } => {
                 let saved = SavedDocument::new(&self.state, &self.undo_history, *presentation.clone(), destination)?;
@@ -184,6 +188,7 @@ impl Job {
         Ok(Identification {
             identity: IdentityJson::new(&identity, self.settings.seed),
             summary: identity.to_string(),
+            generation: pattern.generation().to_string(),
             shown: objects.into_iter().flatten().take(MAX_OBJECTS_SHOWN).map(object_count).collect(),
         })
     }

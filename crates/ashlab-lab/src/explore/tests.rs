@@ -32,6 +32,11 @@ impl Page {
         page
     }
 
+    /// With no tick after it.
+    fn send(&mut self, request: Value) {
+        assert!(self.session.handle(Incoming::parse(&json!({ "do": request }).to_string())).is_none());
+    }
+
     fn ask(&mut self, request: Value) -> Value {
         let reply = match self.session.handle(Incoming::parse(&json!({ "id": 1, "do": request }).to_string())) {
             Some(Output::Text(text)) => text,
@@ -224,11 +229,12 @@ fn a_second_rule_ignores_the_first_ones_sliders_and_takes_its_edits() {
 
 #[test]
 fn credit_ends_when_the_last_credited_cell_is_erased() {
-    let mut page = named("gosper-gun");
-    let gun = page.frame["timelines"][0]["extent"].clone();
+    let content = BASE64_STANDARD.encode("#N Mine\n#C A note\nx = 3, y = 1\n3o!");
+    let mut page = Page::new(json!({ "spec": { "source": { "content": content } } }));
+    let blinker = page.frame["timelines"][0]["extent"].clone();
     page.draw([100, 100], 1);
     assert!(page.scene()["name"].is_string() && page.scene()["isEdited"] == true);
-    page.act(json!({ "select": gun }));
+    page.act(json!({ "select": blinker }));
     page.act(json!({ "edit": { "move": [3, 3] } }));
     assert!(page.scene()["name"].is_string());
     page.act(json!({ "edit": "clear" }));
@@ -277,4 +283,71 @@ fn a_damaged_document_is_refused_and_changes_nothing() {
         assert!(error.contains("damaged"), "{error}");
     }
     assert_eq!(page.value("population"), 5.0);
+}
+
+#[test]
+fn a_built_in_pattern_is_not_credited_with_an_edit() {
+    let mut page = named("gosper-gun");
+    page.go_to(100);
+    page.draw([-50, -50], 1);
+    let rle = page.act(json!({ "task": { "copy": "all" } }))["text"].to_string();
+    assert!(rle.contains("#C Edited from: Gosper") && !rle.contains("#N") && !rle.contains("#O"), "{rle}");
+    let mut page = named("diehard");
+    page.go_to(200);
+    page.draw([0, 0], 1);
+    assert_eq!((&page.scene()["name"], &page.scene()["comments"]), (&Value::Null, &json!([])));
+}
+
+#[test]
+fn an_edit_waits_for_the_step_before_it() {
+    let mut page = named("block");
+    page.send(json!({ "advance": "1" }));
+    page.draw([9, 9], 1);
+    assert_eq!((&page.frame["generation"], &page.frame["changes"]), (&json!("1"), &json!([1.0])));
+}
+
+#[test]
+fn stopping_leaves_two_rules_at_one_generation() {
+    let mut page = named("r-pentomino");
+    page.go_to(300);
+    page.send(json!({ "compare": { "rule": "Life" } }));
+    page.act(json!("stop"));
+    assert_eq!(page.frame["timelines"][1]["values"], page.frame["timelines"][0]["values"]);
+    assert_eq!(page.frame["span"], json!(["0", "300"]));
+}
+
+#[test]
+fn a_repeated_run_moves_the_other_sliders_when_they_were_moved() {
+    let [mut late, mut early] = [epidemic(), epidemic()];
+    early.set("vaccination=0.2");
+    for page in [&mut late, &mut early] {
+        page.go_to(8);
+        page.set("infection=0.05");
+        page.go_to(15);
+    }
+    late.set("vaccination=0.2");
+    assert_eq!((late.csv(), &late.frame["changes"]), (early.csv(), &json!([8.0])));
+    late.draw([0, 0], 1);
+    assert!(late.set("vaccination=0.3")["warnings"][0].as_str().unwrap().contains("none of your edits"));
+}
+
+#[test]
+fn a_change_that_loses_something_says_so() {
+    let change = |spec: Value| json!({ "change": { "spec": spec, "continues": false } });
+    let content = BASE64_STANDARD.encode("#N Mine\nx = 9, y = 3, rule = WireWorld\n4.C$AB7C$4.C!");
+    let mut page = Page::new(json!({ "spec": { "source": { "content": content } } }));
+    page.act(json!({ "select": [0, 1, 9, 1] }));
+    page.go_to(2);
+    page.draw([0, 0], 3);
+    page.go_to(1);
+    for (request, words) in [
+        (change(json!({ "rule": "WireWorld" })), "came later"),
+        (json!({ "edit": { "turn": "clockwise" } }), "other cells"),
+        (change(json!({ "rule": "Life" })), "fewer states"),
+        (change(json!({ "grid": "box:3x3" })), "left out"),
+    ] {
+        let warnings = page.act(request)["warnings"].to_string();
+        assert!(warnings.contains(words), "{warnings}");
+    }
+    assert_eq!(page.scene()["name"], "Mine");
 }

@@ -165,6 +165,9 @@ impl Judge<'_> {
         let (now, next) = (places(self.now)?, places(&self.run(self.now, 1)?)?);
         let Some(&[y, x]) = now.difference(&next).chain(next.difference(&now)).next() else {
             return Ok(match now.len() {
+                0 if self.generation() > 0 && self.is_drawn_on()? => {
+                    wrong("Your cells have died. Press **Reset** to get them back, and change them.")
+                }
                 0 => wrong("The board is empty. With **Draw** on, pick some cells."),
                 cells if cells < min_population => {
                     self.with_hint(&format!("That is a still life, but it has only {cells} cells."))

@@ -34,7 +34,7 @@ pub(super) struct Match {
     /// The secret in the link to an open seat. In version 1, the id was enough.
     pub(super) invitation: Option<String>,
     /// The seats whose players have deleted the match from their lists.
-    deleted_by: [bool; 2],
+    pub(super) deleted_by: [bool; 2],
     pub(super) wants_rematch: [bool; 2],
     pub(super) rematch: Option<String>,
 }

@@ -78,6 +78,8 @@ pub(crate) struct MatchView {
     /// It is secret until the game is over.
     seed: Option<String>,
     wants_rematch: [bool; 2],
+    /// Whether a player has deleted it, and so cannot agree to a rematch.
+    is_abandoned: bool,
     rematch: Option<String>,
 }
 
@@ -134,7 +136,10 @@ impl MatchView {
             may_sit: state.seat_offered_to(visitor).is_ok(),
             may_free_seat: state.seat_to_free(visitor).is_some(),
             seat_link: seat_link(id, state, visitor, guest_url),
-            watch_link: guest_url.map(|url| format!("{url}#play/{id}")),
+            // A match of version 1 has no invitation, so this link would offer its open seat.
+            watch_link: guest_url
+                .filter(|_| state.open_seat().is_none() || state.invitation.is_some())
+                .map(|url| format!("{url}#play/{id}")),
             known,
             positions: game.positions().iter().enumerate().skip(known).map(position_view).collect(),
             mover: position.mover() as usize,
@@ -146,6 +151,7 @@ impl MatchView {
             outcome: game.outcome().map(|outcome| outcome.to_string()),
             seed: game.outcome().map(|_| game.seed().to_string()),
             wants_rematch: state.wants_rematch,
+            is_abandoned: state.deleted_by.contains(&true),
             rematch: state.rematch.clone(),
         }
     }

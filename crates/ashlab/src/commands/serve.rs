@@ -75,9 +75,12 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     let lab_file = lab_file.map(|path| -> Result<_> {
         let failed = |error: BoxError| format!("{}: {}", path.display(), wording::message(&*error));
         let file = File::open(path).map_err(|error| failed(error.into()))?;
-        let saved = SavedDocument::read(BufReader::new(file)).map_err(failed)?;
+        let mut saved = SavedDocument::read(BufReader::new(file)).map_err(failed)?;
         initial = Some(saved.pattern(&options).map_err(failed)?);
-        Ok(if args.seed.is_some() { saved.with_seed(settings.seed) } else { saved })
+        if args.seed.is_some() && saved.set_seed(settings.seed) {
+            console::tell("warning: the file's run came from another seed, so only its present generation is opened");
+        }
+        Ok(saved)
     });
     let lab_file = lab_file.transpose()?;
     if let Some(pattern) = &initial {

@@ -12,6 +12,7 @@ import {
   drag,
   emptyBoard,
   enter,
+  goTo,
   isStored,
   keys,
   panel,
@@ -160,6 +161,19 @@ test("the document always matches a simple model of it", async (context) => {
       await keys(page, "Space");
       model.goTo(model.state.generation + 1);
     },
+    async run() {
+      await keys(page, "Enter");
+      const count = page.locator("[data-count=generation]");
+      await count.filter({ hasNotText: new RegExp(`^${model.state.generation}$`) }).waitFor();
+      await keys(page, "Enter");
+      await page.getByRole("button", { name: "Run", exact: true }).waitFor();
+      model.goTo(Number(await count.textContent()));
+    },
+    async jump() {
+      const goal = below(12);
+      await goTo(page, String(goal));
+      model.goTo(goal);
+    },
     async back() {
       await keys(page, "b");
       model.goTo(Math.max(0, model.state.generation - 1));
@@ -194,7 +208,9 @@ test("the document always matches a simple model of it", async (context) => {
     turn: 3,
     clear: 2,
     rule: 2,
-    step: 5,
+    step: 3,
+    run: 2,
+    jump: 2,
     back: 2,
     rewind: 1,
     undo: 4,

@@ -79,9 +79,25 @@ test("a newcomer's first cells are not drawn into a running board", async ({ ser
   const page = await open(server.url);
   await generation(page, /^[1-9]/);
   await page.getByRole("button", { name: "Move the view", pressed: true }).waitFor();
+  await page.reload();
+  await page.getByRole("button", { name: "Move the view", pressed: true }).waitFor();
   await click(page, "Draw");
   await page.getByRole("button", { name: "Run", exact: true }).waitFor();
   const [now, population] = await page.locator("[data-count]").allTextContents();
   await board(page).click({ position: { x: 60, y: 40 } });
   await counts(page, now, String(Number(population) + 1));
+});
+
+test("a slider that was dragged out and back still follows undo", async ({ server, open }) => {
+  const page = await open(server.url, CALM);
+  await openModel(page, "sir");
+  await enter(page.getByLabel("recovery", { exact: true }), "0.5");
+  const { x, y, width, height } = await page.getByLabel("recovery slider").boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
+  await page.mouse.down();
+  for (const share of [0.9, 0.5]) await page.mouse.move(x + share * width, y + height / 2, { steps: 3 });
+  await page.mouse.up();
+  await page.waitForTimeout(300);
+  await keys(page, "Control+z", "Control+z");
+  await page.waitForFunction(() => document.querySelector("#parameter-recovery").value === "0.1");
 });

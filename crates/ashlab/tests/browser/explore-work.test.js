@@ -226,3 +226,18 @@ test("an unknown rule is not pasted as Life, and a new drawing is nobody else's"
   await counts(page, "0", "3");
   assert.doesNotMatch(String(await saved(page, "rle")), /Gosper/);
 });
+
+test("a lab that is started with a pattern keeps the browser's earlier work behind Undo", async (context) => {
+  const page = await emptyBoard(context, CALM);
+  await drag(page, [0, 0], [2, 0]);
+  await isStored(page, ({ text }) => /3o!/.test(text));
+  const next = await page.context().newPage();
+  await page.close();
+  await context.server.kill();
+  await context.server.start("glider");
+  await next.goto(context.server.url);
+  await sees(next.locator(".notice"), /earlier work/);
+  await counts(next, "0", "5");
+  await click(next, "Undo");
+  await counts(next, "0", "3");
+});

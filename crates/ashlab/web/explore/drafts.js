@@ -11,7 +11,7 @@ import { browser, tab } from "../common/storage.js";
  * @returns {[string, Draft][]}
  */
 function entries(store) {
-  return store.get("drafts") ?? [];
+  return [store.get("drafts")].flat().filter((entry) => typeof entry?.[1]?.text === "string");
 }
 
 /** Those of this tab. They do not depend on storage, which may be full or forbidden. */
@@ -58,11 +58,11 @@ export function unrunDraft(scene) {
 
 /**
  * Takes a draft that came with a document. A different one of the same name is kept under another.
- * @param {Scene} scene
+ * @param {string} name
  * @param {string} text
  */
-export function adoptDraft(scene, text) {
-  const [name, all] = [modelName(scene), drafts()];
+export function adoptDraft(name, text) {
+  const all = drafts();
   const old = all.get(name);
   if (old?.text === text) return;
   let number = 2;
@@ -77,7 +77,7 @@ export function adoptDraft(scene, text) {
  */
 export function adoptVersion1Draft(scene) {
   const draft = browser.get("draft");
-  if (!draft || draft.of !== scene.model) return;
-  adoptDraft(scene, draft.text);
+  if (typeof draft?.text !== "string") return;
+  adoptDraft(draft.of === scene.model ? modelName(scene) : "draft", draft.text);
   browser.set("draft", null);
 }

@@ -56,7 +56,10 @@ export class Editor {
       hover: (spot) => this.cursor.moveTo(spot),
     });
     this.session.on("hello", () => (this.#chosen = null));
-    this.session.on("frame", ({ lastRequest }) => {
+    let isFirstFrame = true;
+    this.session.on("frame", ({ lastRequest, isRunning }) => {
+      if (isFirstFrame && isRunning) this.use("pan");
+      isFirstFrame = false;
       if (this.#chosen && this.#chosen.id <= lastRequest) this.#chosen = null;
     });
     this.session.on("opened", () => {

@@ -1,14 +1,14 @@
 // Explore: the board, its tools and playback bar, and the panels beside it.
 
 import { div, fill } from "../common/dom.js";
-import { showError } from "../common/notifications.js";
+import { dismissAll, notify, showError } from "../common/notifications.js";
 import { preferences } from "../common/preferences.js";
 import { tab } from "../common/storage.js";
 import { Session, RATES } from "../lab/session.js";
 import { BoardView } from "../lab/board-view.js";
 import { Editor } from "./editor.js";
 import { savedInLink } from "../lab/links.js";
-import { adoptDraft, adoptVersion1Draft, unrunDraft } from "./drafts.js";
+import { adoptDraft, adoptVersion1Draft, modelName, unrunDraft } from "./drafts.js";
 import { persistWork } from "./persistence.js";
 import { watchKeys } from "./keys.js";
 import { curves } from "./panels/charts.js";
@@ -58,7 +58,7 @@ export class Explore {
     };
     COMPACT.addEventListener("change", placeCurves);
     placeCurves();
-    session.on("scene", ({ timelines: [{ scene }] }) => adoptVersion1Draft(scene));
+    session.on("edited", (request) => ["undo", "redo"].includes(request) && dismissAll());
     session.on("opened", (presentation) => this.#takeDraft(presentation));
     // After a click on a tool, the focus returns to the board, so that Space and Enter act on it.
     root.addEventListener("click", ({ target, detail }) => {
@@ -69,27 +69,30 @@ export class Explore {
     watchDrops(this);
     const kept = persistWork(this);
     session.on("hello", async ({ isNew, hasInitial, presentation, server }) => {
-      // After a restart, a tab's own work is restored first. Undo then reaches whatever it replaced.
+      const hasOwnWork = tab.get("work") !== null;
       const isRestarted = (tab.get("server") ?? server) !== server;
       tab.set("server", server);
-      const isRestored = (isRestarted || (isNew && !hasInitial)) && (await kept());
+      const isRestored = (isNew || isRestarted) && (await kept());
       if (this.#linked) return this.#openLink();
-      if (!isNew || isRestored) return;
+      if (!isNew || (isRestored && (hasOwnWork || !hasInitial))) return;
+      // In a new tab, what the lab was started with opens over the stored work, which Undo then reaches.
+      if (isRestored && (await this.open({ initial: true }))) notify("Undo brings back your earlier work.");
       if (!hasInitial) await this.open(FIRST_PATTERN);
-      if (presentation) session.showAsOpened(presentation);
-      else if (!preferences.calm) this.#run();
+      if (presentation) session.showAsOpened(presentation, isRestored ? session.connection.asked : 0);
+      else if (!preferences.calm) this.run();
     });
   }
 
   /** Cells that are drawn in a run die at once, so a run that the user did not ask for puts the pencil away. */
-  #run() {
+  run() {
     if (this.editor.tool === "draw") this.editor.use("pan");
     this.session.run();
   }
 
   /** @param {Partial<Presentation>} presentation */
   #takeDraft({ draft }) {
-    if (draft && this.session.scene?.model) adoptDraft(this.session.scene, draft);
+    if (this.session.scene) adoptVersion1Draft(this.session.scene);
+    if (draft && this.session.scene?.model) adoptDraft(modelName(this.session.scene), draft);
   }
 
   /**
@@ -136,7 +139,7 @@ export class Explore {
       return false;
     }
     if (runs) this.session.setSpeed(Math.min(this.session.speed, RATES.length - 1));
-    if (runs && !preferences.calm) this.#run();
+    if (runs && !preferences.calm) this.run();
     return true;
   }
 }

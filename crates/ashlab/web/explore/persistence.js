@@ -1,5 +1,7 @@
 // The copy of a tab's document that the browser keeps, so that it survives a restart of the server.
 
+import { ServerError } from "../common/connection.js";
+import { download } from "../common/files-and-clipboard.js";
 import { messageOf, notify } from "../common/notifications.js";
 import { browser, tab } from "../common/storage.js";
 
@@ -72,16 +74,22 @@ export function persistWork(explore) {
     // Opening another pattern clears the notices, so these follow it.
     const tell = (/** @type {string} */ words) => setTimeout(notify, AFTER_CHANGE_MS, words);
     if (saved.omitted === "everything") {
-      tell("Your last pattern was too large to outlast the server.");
+      tell("Your last pattern was too large for the browser to keep.");
       return false;
     }
     try {
       await session.open({ saved: session.frame ? { ...saved, presentation: { view: boardView.saved } } : saved });
     } catch (error) {
-      tell(`Your last pattern could not be opened: ${messageOf(error)}`);
+      // The next copy replaces this one, so it is set aside.
+      if (error instanceof ServerError) browser.set("unopened-work", saved);
+      const action = /** @type {[string, () => void]} */ ([
+        "Save it",
+        () => download("work.ashlab", JSON.stringify(saved)),
+      ]);
+      setTimeout(notify, AFTER_CHANGE_MS, `Your last pattern could not be opened: ${messageOf(error)}`, { action });
       return false;
     }
-    if (saved.omitted) tell("The earlier generations of this run were too large to outlast the server.");
+    if (saved.omitted) tell("The run was too large for the browser to keep, so only its present generation is back.");
     return true;
   };
 }

@@ -38,7 +38,7 @@ export function paceOf(speed) {
  * @property {(frame: Frame) => void} scene
  * @property {(frame: Frame) => void} frame
  * @property {(presentation: Partial<Presentation>) => void} opened A new pattern is in the next frame.
- * @property {() => void} edited The cells or the rule are being changed.
+ * @property {(request: string) => void} edited The cells or the rule are being changed, by the request of this name.
  * @property {() => void} speed
  * @property {() => void} refresh Once for each refresh that was asked for, after any frame.
  */
@@ -165,7 +165,7 @@ export class Session {
    */
   ask(name, body) {
     const answer = this.connection.ask(name, body);
-    if (EDITS.includes(name)) this.#listeners.edited.forEach((listener) => listener());
+    if (EDITS.includes(name)) this.#listeners.edited.forEach((listener) => listener(name));
     if (name !== "task" && this.connection.isOpen) this.#lastSent = this.connection.asked;
     return answer;
   }
@@ -190,10 +190,10 @@ export class Session {
 
   /**
    * Has the first frame that shows a request treated as that of a new pattern.
-   * @param {Partial<Presentation>} presentation
+   * @param {Partial<Presentation> | null} presentation
    */
   showAsOpened(presentation, request = 0) {
-    [this.#opening, this.#presentation] = [request, presentation];
+    [this.#opening, this.#presentation] = [request, presentation ?? {}];
   }
 
   /** The generations in a step of a run, and the steps in a second. */

@@ -90,7 +90,7 @@ export class LessonBoard {
     );
 
     session.on("refresh", () => this.#tidyLegend());
-    session.on("edited", () => this.exercise?.noteChange("edit"));
+    session.on("edited", (request) => request !== "rewind" && this.exercise?.noteChange("edit"));
     session.on("frame", (frame) => {
       if (!session.isReady) return;
       const { generation, isRunning, timelines } = frame;
@@ -224,7 +224,13 @@ export class LessonBoard {
   async #reset() {
     const { frame, isReady } = this.session;
     this.exercise?.noteChange("reset");
-    if (isReady && this.#invitesDrawing && frame?.generation !== frame?.span[0]) return this.session.act("rewind");
+    if (isReady && frame && this.#invitesDrawing && frame.generation !== frame.span[0]) {
+      await this.session.ask("rewind", null);
+      if (frame.changes.length === 0) return;
+      return notify("The cells that you drew during the run are cleared.", {
+        action: ["Undo", () => this.session.act("undo")],
+      });
+    }
     setText(this.#counts, "");
     const undo = await this.session.reset();
     if (undo) notify("Your drawing is cleared.", { action: ["Undo", undo] });

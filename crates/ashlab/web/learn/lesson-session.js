@@ -10,10 +10,10 @@ import { stepKey } from "./progress.js";
 /** @import { Action, Board, Feedback, SavedDocument } from "../protocol.js" */
 
 /** @typedef {{ lesson: string, step: number, board: number }} Place */
+/** @typedef {{ saved: SavedDocument | null, isDrawnOn: boolean }} Work Without `saved`, the board is at its start. */
+
 /** A board needs no undo history, so it is kept in the form of a link. */
 const SAVE = { save: { destination: "link" } };
-
-/** @typedef {{ saved: SavedDocument | null, isDrawnOn: boolean }} Work Without `saved`, the board is at its start. */
 
 /** @type {Work} */
 const UNTOUCHED = { saved: null, isDrawnOn: false };
@@ -49,7 +49,10 @@ export class LessonSession extends Session {
       if (this.#hasUnkeptChange) this.#openedBy = 0;
       else this.#open(this.#stored());
     });
-    this.on("edited", () => (this.#hasUnkeptChange = this.#isDrawnOn = true));
+    this.on("edited", (request) => {
+      this.#hasUnkeptChange = true;
+      this.#isDrawnOn ||= request === "edit";
+    });
     this.on("frame", (frame) => {
       if (!this.isReady) return;
       this.#hasUnkeptChange ||= frame.lastRequest > this.#openedBy && frame.generation !== generation;
@@ -131,8 +134,6 @@ export class LessonSession extends Session {
     [this.#hasUnkeptChange, this.#keptAt] = [false, performance.now()];
     const take = (/** @type {SavedDocument | null} */ saved) => {
       if (saved) store(key, { saved, isDrawnOn });
-      // Stopping a run cancels the copy.
-      else if (key === this.#current?.key && this.isReady) this.#hasUnkeptChange = true;
     };
     // After a lost connection the next greeting asks again, and a board that is too large keeps its last copy.
     return (this.#keeping = this.connection.ask("task", SAVE).then(take, () => {}));

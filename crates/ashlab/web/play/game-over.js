@@ -47,7 +47,7 @@ export class GameOver {
   }
 
   /** @param {MatchView} match */
-  show({ outcome, own, wantsRematch, seed, mode, rematch }) {
+  show({ outcome, own, wantsRematch, seed, mode, rematch, isAbandoned }) {
     const [isAsked, isWanted] = [true, false].map((isOwn) =>
       wantsRematch.some((wants, side) => wants && own[side] === isOwn),
     );
@@ -56,9 +56,10 @@ export class GameOver {
       press(this.#mistakeButtons[index], number === this.history.index + 1),
     );
     this.#rematch.hidden = !own.some(Boolean);
-    this.#rematch.disabled = isAsked;
+    this.#rematch.disabled = isAsked || isAbandoned;
     this.#review.hidden = mode === "watch";
     if (rematch) setText(this.#rematch, "Rematch begun");
+    else if (isAbandoned) setText(this.#rematch, "The other player has left");
     else if (isAsked) setText(this.#rematch, "Waiting for an answer…");
     else if (isWanted) setText(this.#rematch, "Accept the rematch");
     else setText(this.#rematch, mode === "watch" ? "Another start" : "Rematch");
@@ -74,21 +75,21 @@ export class GameOver {
       .filter(({ loss }) => loss > MIN_LOSS)
       .sort((a, b) => b.loss - a.loss)
       .slice(0, MAX_MISTAKES);
-    const [scale, unit] = mode === "coexist" ? [1, ""] : [100, "%"];
+    const scale = mode === "coexist" ? 1 : 100;
     const chart = new Chart("The outlook, move by move", mode !== "coexist");
-    const name = mode === "coexist" ? "points in prospect" : "white's lead in prospect, as % of all tokens";
+    const name =
+      mode === "coexist" ? "the score that can be expected" : "white's expected lead, in % of all tokens";
     const points = remarks.map(({ number, outlook }) => [number, Math.round(scale * outlook)]);
     chart.show([{ name, points }], turnedAt ?? NaN);
-    const range = mode === "coexist" ? "" : "; from a sure win to a sure loss is −200%";
     const mistake = (/** @type {Remark} */ { number, side, loss }) =>
-      button(`Move ${number}, ${names[side]}: −${Math.round(scale * loss)}${unit}`, () =>
-        this.history.goTo(number - 1),
-      );
+      button(`Move ${number}, ${names[side]}: −${Math.round(scale * loss)}`, () => this.history.goTo(number - 1));
     this.#mistakeButtons = this.#mistakes.map(mistake);
     fill(
       this.#findings,
       smallPrint(
-        this.#mistakes.length > 0 ? `The costliest moves of both sides${range}:` : "No move was clearly wrong.",
+        this.#mistakes.length > 0
+          ? "The costliest moves, and how much of the chart's value each gave away. Each side's turn is one move."
+          : "No move was clearly wrong.",
       ),
       div("row repeatable", ...this.#mistakeButtons),
       turnedAt !== null && el("p", {}, `The winner had clearly better prospects from move ${turnedAt} on.`),

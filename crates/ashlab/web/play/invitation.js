@@ -49,8 +49,8 @@ export function invitation(connection) {
   return {
     element,
     /** @param {MatchView} match */
-    show({ seats, own, seatLink }) {
-      element.hidden = !seats.includes("open") || !own.some(Boolean);
+    show({ seats, own, seatLink, outcome }) {
+      element.hidden = !seats.includes("open") || !own.some(Boolean) || outcome !== null;
       [shared.hidden, unshared.hidden] = [!seatLink, Boolean(seatLink)];
       if (input.value === (seatLink ?? "")) return;
       input.value = seatLink ?? "";

@@ -167,7 +167,8 @@ export function filePanel(explore) {
     const extension = format.value;
     const name = (session.scene?.name ?? "").toLowerCase();
     const stem = name.replace(/[^\p{L}\d]+/gu, "-").slice(0, 60);
-    const unnamed = extension === "ashlab" ? session.scene?.rule.replace(/\W+/g, "-") : "pattern";
+    const unnamed =
+      extension === "ashlab" || session.scene?.model ? session.scene?.rule.replace(/\W+/g, "-") : "pattern";
     const slow = setTimeout(() => (cancel.hidden = false), 300);
     const scope = onlySelection.checked ? "selection" : "all";
     const task = extension === "ashlab" ? explore.saveTask("file") : { export: { scope, extension } };
@@ -181,7 +182,7 @@ export function filePanel(explore) {
     const saved = await session.ask("task", explore.saveTask("link"));
     [link.value, link.hidden] = [await linkTo(saved), false];
     link.scrollIntoView({ block: "nearest" });
-    if (saved.omitted) notify("The earlier generations are too large for a link, so it holds only the present one.");
+    if (saved.omitted) notify("The run is too large for a link, so it holds only the present generation.");
     return link.value;
   }
 

@@ -21,7 +21,8 @@ function discard(name, replacement) {
 }
 
 /** @param {Explore} explore */
-export function modelEditor({ session }) {
+export function modelEditor(explore) {
+  const { session } = explore;
   const source = el("textarea", { rows: 16, wrap: "off", spellcheck: "false", "aria-label": "The model's file" });
   const fault = el("p", { class: "fault code", role: "alert" });
   const status = el("p", { class: "draft-status small", role: "status" });
@@ -85,7 +86,12 @@ export function modelEditor({ session }) {
     const draft = drafts().get(own);
     if (draft) setDraft(own, { ...draft, ran });
     setText(fault, "");
-    if (!preferences.calm) session.run();
+    if (!preferences.calm) explore.run();
+  }
+
+  function saveFile() {
+    download(`${name}.toml`, source.value);
+    notify("The file has its own defaults, and not your sliders. A lab file, in the File panel, keeps both.");
   }
 
   source.addEventListener("scroll", () => (gutter.scrollTop = source.scrollTop));
@@ -101,7 +107,7 @@ export function modelEditor({ session }) {
   session.on("scene", show);
   addEventListener("drafts", show);
   show();
-  const save = button("Save the file", () => download(`${name}.toml`, source.value), { icon: "download" });
+  const save = button("Save the file", saveFile, { icon: "download" });
   const buttons = div("row", button("Run this file", run, { class: "primary" }), save, revert);
   return div("stack tight", div("source", gutter, source), fault, status, buttons);
 }

@@ -45,7 +45,9 @@ function control(parameter, set) {
     set({ value: (box.value = slider.value), continues: isSliding });
     isSliding = true;
   });
-  slider?.addEventListener("change", () => (isSliding = false));
+  // A drag that ends where it began fires no change.
+  for (const end of ["change", "pointerup", "pointercancel", "blur"])
+    slider?.addEventListener(end, () => (isSliding = false));
   return {
     element: el(
       "div",

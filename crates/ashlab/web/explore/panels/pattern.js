@@ -34,7 +34,7 @@ function title({ name, model, rule, isEdited }) {
 
 /** @param {Identification} identity */
 function report(identity) {
-  const { min_population: min, max_population: max, kind } = identity;
+  const { min_population: min, max_population: max, kind, generation: from } = identity;
   const object = (/** @type {ObjectCount} */ { label, count, picture }) =>
     el("li", {}, thumbnail(picture, 36), el("span", {}, label), el("b", {}, `× ${formatCount(count)}`));
   const summary =
@@ -43,8 +43,9 @@ function report(identity) {
       : identity.summary.split(":")[0].replace(/^(?!c\/)./, capitalised);
   return [
     identity.name && el("h3", {}, capitalised(identity.name.replace(/(?<=[a-z]{2})-(?=[a-z])/g, " "))),
-    el("p", {}, `${summary}.`),
+    el("p", {}, `${from === "0" ? summary : summary.replace(/at generation ([\d,]+)/g, "after $1 more generations")}.`),
     table([
+      ["From", from !== "0" && `generation ${formatCount(from)}`],
       ["Cells", min && max && (min === max ? formatCount(min) : `${formatCount(min)} to ${formatCount(max)}`)],
       ["Box", identity.width && `${identity.width} × ${identity.height}`],
       ["Heat", identity.heat && formatBrief(identity.heat)],

@@ -76,6 +76,7 @@ function boxes(change) {
     show({ rule }) {
       const parts = counting(rule);
       [shape.value, states.value, other.hidden] = [parts?.shape ?? "", parts?.states ?? "2", Boolean(parts)];
+      fields.hidden = !parts;
       [parts?.birth, parts?.survival].forEach((digits, row) =>
         rows[row].forEach((box, count) => {
           box.checked = Boolean(digits?.includes(String(count)));

@@ -32,9 +32,12 @@ function fromVersion1({ recipe, look: { centre, scale, shown, speed, selection }
 export function persistWork(explore) {
   const { session, boardView } = explore;
   let [kept, timer, wasRunning] = ["", 0, false];
+  /** Copies may be finished in any order, so only one is made at a time. */
+  let isKeeping = false;
 
   const state = () => JSON.stringify([session.frame?.generation, session.frame?.lastRequest, boardView.saved]);
   const keep = async () => {
+    [timer, isKeeping] = [0, true];
     const [asked, request] = [state(), { destination: "browser", presentation: { view: boardView.saved } }];
     /** @type {SavedDocument | null} */
     const saved = await session.connection.ask("task", { save: request }).catch(() => null);
@@ -43,12 +46,12 @@ export function persistWork(explore) {
       [tab, browser].forEach((store) => store.set("work", work));
       kept = asked;
     }
-    timer = 0;
+    isKeeping = false;
     plan();
   };
   const plan = () => {
     const { frame, connection } = session;
-    if (timer || !connection.isOpen || !frame || frame.goal || kept === state()) return;
+    if (timer || isKeeping || !connection.isOpen || !frame || frame.goal || kept === state()) return;
     timer = setTimeout(keep, frame.isRunning ? WHILE_RUNNING_MS : AFTER_CHANGE_MS);
   };
   session.on("frame", ({ isRunning }) => {

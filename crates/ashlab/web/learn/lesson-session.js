@@ -132,11 +132,11 @@ export class LessonSession extends Session {
     if (!this.#current || !this.#hasUnkeptChange) return this.#keeping;
     const [{ key }, isDrawnOn] = [this.#current, this.#isDrawnOn];
     [this.#hasUnkeptChange, this.#keptAt] = [false, performance.now()];
-    const take = (/** @type {SavedDocument | null} */ saved) => {
-      if (saved) store(key, { saved, isDrawnOn });
-    };
     // After a lost connection the next greeting asks again, and a board that is too large keeps its last copy.
-    return (this.#keeping = this.connection.ask("task", SAVE).then(take, () => {}));
+    /** @type {Promise<SavedDocument | null>} */
+    const copy = this.connection.ask("task", SAVE).catch(() => null);
+    // Copies may be finished in any order, and are stored in the order in which they were asked for.
+    return (this.#keeping = this.#keeping.then(() => copy).then((saved) => saved && store(key, { saved, isDrawnOn })));
   }
 
   /** A link that opens the board in Explore. */

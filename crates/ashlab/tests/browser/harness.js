@@ -14,6 +14,7 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 export const ASHLAB = process.env.ASHLAB ?? fileURLToPath(new URL("../../../../target/debug/ashlab", import.meta.url));
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 export const PHONE = { viewport: { width: 390, height: 720 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 export const SMALL_PHONE = { ...PHONE, viewport: { width: 320, height: 640 } };
 export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 390 } };
@@ -55,9 +56,13 @@ export class Server {
   }
 }
 
+export function onPath(program) {
+  const files = process.env.PATH.split(delimiter).map((folder) => join(folder, program));
+  return files.find(existsSync);
+}
+
 export function launch() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  const executablePath = process.env.CHROMIUM ?? onPath("chromium");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
@@ -167,7 +172,7 @@ export function browserTests() {
           }),
         );
         const page = await contexts.at(-1).newPage();
-        page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
+        page.setDefaultTimeout(PATIENCE_MS);
         // Chromium itself logs each try at a server that a test has killed.
         const isExpected = (text) => /^WebSocket connection|net::ERR_/.test(text) && server.isRestarted;
         page.on(

@@ -77,8 +77,7 @@ export class GameOver {
       .slice(0, MAX_MISTAKES);
     const scale = mode === "coexist" ? 1 : 100;
     const chart = new Chart("The outlook, move by move", mode !== "coexist");
-    const name =
-      mode === "coexist" ? "the score that can be expected" : "white's expected lead, in % of all tokens";
+    const name = mode === "coexist" ? "the score that can be expected" : "white's expected lead, in % of all tokens";
     const points = remarks.map(({ number, outlook }) => [number, Math.round(scale * outlook)]);
     chart.show([{ name, points }], turnedAt ?? NaN);
     const mistake = (/** @type {Remark} */ { number, side, loss }) =>

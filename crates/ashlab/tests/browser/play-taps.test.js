@@ -70,7 +70,7 @@ test("a review, a GIF and a record can be asked for together", async ({ server, 
   // Keys need no wait for the buttons, which move when the review comes.
   for (const name of ["Review", "GIF", "Record"]) await button(page, name).press("Enter");
   await both;
-  await sees(page.locator(".review"), /white's lead/);
+  await sees(page.locator(".review"), /white's expected lead/);
   assert.deepEqual(saved.sort(), ["match.game", "match.gif"]);
 });
 

@@ -61,7 +61,7 @@ impl Draws {
     }
 
     /// The cells of a block whose draw is below `probability`. Each digit decides half of the remaining cells.
-    #[inline]
+    #[inline(always)]
     pub fn below(self, block: i64, y: i64, probability: f64) -> Block {
         if probability >= 1.0 {
             return [!0; 4];

@@ -53,6 +53,7 @@ pub use {
         Verdict, answer,
     },
     ashlab_format::render::{GraphLayout, Picture, Plot, Raster, Sample, Viewport},
+    ashlab_format::{Content, Output},
     ashlab_run::remote::{Executor, Worker},
     ashlab_run::{Attachment, Edges, NoStart, Observer, OptionKind, StartOption, StartSpec, name_and_file},
     host::{FileGuard, FileLock, find_pattern_files, is_same_file, random_seed, remove_leftovers},

@@ -156,7 +156,7 @@ impl Workers {
             let set_up = host().thread_setup();
             // If the system refuses threads, the calling thread gives the same result.
             let build = || ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| set_up()).build().ok();
-            (threads > 1).then(build).flatten().zip(Some(process::id()))
+            (threads > 1).then(build).flatten().map(|pool| (pool, process::id()))
         };
         self.pool.get_or_init(start).as_ref().filter(|(_, owner)| *owner == process::id()).map(|(pool, _)| pool)
     }

@@ -8,6 +8,7 @@ mod screen;
 mod server;
 mod signals;
 mod watch;
+mod web_files;
 mod wording;
 
 use std::process::ExitCode;
@@ -34,6 +35,8 @@ struct Cli {
 enum Command {
     /// Explore, play and learn in the browser
     Serve(Box<commands::serve::Args>),
+    /// Write the lab as a static site, which runs in any browser with no server
+    Site(commands::site::Args),
     /// Run a pattern or a random soup, and show the result
     Run(Box<commands::run::Args>),
     /// Say what a pattern is, or each in a folder
@@ -110,6 +113,7 @@ fn main() -> ExitCode {
 fn run_command(command: Command) -> Result<()> {
     match command {
         Command::Serve(args) => commands::serve::main(&args),
+        Command::Site(args) => commands::site::main(&args),
         Command::Guide(args) => commands::guide::main(&args),
         Command::Run(args) => commands::run::main(&args),
         Command::Identify(args) => commands::identify::main(&args),

@@ -42,7 +42,7 @@ pub struct PictureOptions {
 impl PictureOptions {
     pub fn check(&self) -> Result<()> {
         let too_large = self.size.is_some_and(|size| size.width().max(size.height()) > MAX_SIDE);
-        if too_large || self.cell_size.is_some_and(|pixels| !(1..=MAX_SIDE).contains(&pixels.into())) {
+        if too_large || self.cell_size.is_some_and(|pixels| !(1..=MAX_SIDE).contains(&u64::from(pixels))) {
             let limit = with_commas(MAX_SIDE);
             return Err(Error::limit(format!("a picture and its cells must be 1 to {limit} pixels a side")));
         }

@@ -112,8 +112,24 @@ pub struct Job {
 impl Job {
     /// Returns the reply to send. A cancelled job answers null.
     pub fn run(&self) -> Option<String> {
-        let answer = self.answer();
-        reply(self.id, if self.control.is_cancelled() { Ok(Answer::Done) } else { answer })
+        let answer = (!self.is_cancelled()).then(|| self.answer());
+        reply(self.id, answer.filter(|_| !self.is_cancelled()).unwrap_or(Ok(Answer::Done)))
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.control.is_cancelled()
+    }
+
+    /// If the job may take long, the request after which another session can do its task. That serves a transport which
+    /// cannot interrupt a job, but can end a session.
+    pub fn opening_for_other_session(&self) -> Option<String> {
+        let is_long = match &self.task {
+            Task::Export { extension, .. } => ["gif", "csv"].contains(&extension.as_str()),
+            task => matches!(task, Task::Identify(_)),
+        };
+        let save = || SavedDocument::new(&self.state, &self.undo_history, Default::default(), Destination::File).ok();
+        let saved = is_long.then(save).flatten().filter(|saved| saved.warning().is_none())?;
+        Some(format!(r#"{{"do":{{"open":{{"saved":{}}}}}}}"#, to_json(&saved)))
     }
 
     /// Returns the reply to send if it cannot be run.

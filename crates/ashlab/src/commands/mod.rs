@@ -24,6 +24,7 @@ pub(crate) mod reproduce;
 pub(crate) mod run;
 mod run_options;
 pub(crate) mod serve;
+pub(crate) mod site;
 mod start_flags;
 pub(crate) mod sweep;
 pub(crate) mod tune;

@@ -1,8 +1,8 @@
 //! The server behind `ashlab serve`: the transport for `ashlab_lab`.
 //!
 //! The owner's listener is on loopback, and its sockets need the access token. Its other routes have only what is built
-//! into the program. Guests have another listener, whose router has only the games, so that no route needs a check of
-//! its own.
+//! into the program. Guests have another listener, whose only socket is that of the games, so that no route
+//! needs a check of its own.
 
 mod access_token;
 mod assets;
@@ -63,7 +63,7 @@ async fn listen(config: Config) -> Result<(), Failure> {
     console::print(&format!("{url}\n"))?;
     if let Some(guest_url) = guest_url {
         console::print(&format!("{guest_url}\n"))?;
-        console::tell("Keep the first address to yourself. The second is for friends, and has only the games.");
+        console::tell("Keep the first address to yourself. The second is for friends, who reach only the games.");
     }
     console::tell("Ctrl-C stops the server.");
     if config.opens_browser && open_browser::open(&url).is_err() {
@@ -74,7 +74,7 @@ async fn listen(config: Config) -> Result<(), Failure> {
         tokio::spawn(serve_routes(guests, games.clone().route(access_token::CHECK_PATH, get("true")), access));
     }
     let sockets = token.protect(games.merge(explore_socket::routes(config.explore)));
-    serve_routes(own, sockets.merge(assets::owner_routes()), Access::Owner).await;
+    serve_routes(own, sockets, Access::Owner).await;
     Ok(())
 }
 

@@ -15,45 +15,51 @@ const test = browserTests();
 const invitation = (page) => page.getByLabel("The link for your friend");
 const lock = (page) => page.getByRole("dialog", { name: "This lab needs its token" });
 
-test("the token leaves the address, and is remembered through a restart", async ({ server, open, restart }) => {
-  const page = await open(`${server.url}#play`);
-  await start(page, ["Someone at this screen"]);
-  const saved = page.url();
-  assert.match(saved, /^[^?]*#play\/\w+$/);
-  assert.deepEqual(await page.context().cookies(), []);
-  await restart();
-  const tab = await page.context().newPage();
-  await tab.goto(saved.replace("#", `?token=${"0".repeat(32)}#`));
-  await move(tab);
-  await sees(status(page), /Black's move/);
-  assert.equal(tab.url(), saved);
-});
+test.onServer(
+  "the token leaves the address, and is remembered through a restart",
+  async ({ server, open, restart }) => {
+    const page = await open(`${server.url}#play`);
+    await start(page, ["Someone at this screen"]);
+    const saved = page.url();
+    assert.match(saved, /^[^?]*#play\/\w+$/);
+    assert.deepEqual(await page.context().cookies(), []);
+    await restart();
+    const tab = await page.context().newPage();
+    await tab.goto(saved.replace("#", `?token=${"0".repeat(32)}#`));
+    await move(tab);
+    await sees(status(page), /Black's move/);
+    assert.equal(tab.url(), saved);
+  },
+);
 
-test("without the token the page says what to do, and then opens the link", async ({ server, open, restart }) => {
-  const page = await open("about:blank", SMALL_PHONE);
-  await page.goto(new URL("/#play", server.url).href);
-  await sees(lock(page), /Open the first address that ashlab serve printed/);
-  await page.keyboard.press("Escape");
-  await type(page.getByLabel("The printed address"), server.guestUrl);
-  await press(page, "Open the lab");
-  await sees(lock(page), /does not have this lab's token/);
-  await assertAccessible(page);
-  await assertNoOverflow(page);
-  await type(page.getByLabel("The printed address"), server.url);
-  await press(page, "Open the lab");
-  await start(page, ["Someone at this screen"]);
+test.onServer(
+  "without the token the page says what to do, and then opens the link",
+  async ({ server, open, restart }) => {
+    const page = await open("about:blank", SMALL_PHONE);
+    await page.goto(new URL("/#play", server.url).href);
+    await sees(lock(page), /Open the first address that ashlab serve printed/);
+    await page.keyboard.press("Escape");
+    await type(page.getByLabel("The printed address"), server.guestUrl);
+    await press(page, "Open the lab");
+    await sees(lock(page), /does not have this lab's token/);
+    await assertAccessible(page);
+    await assertNoOverflow(page);
+    await type(page.getByLabel("The printed address"), server.url);
+    await press(page, "Open the lab");
+    await start(page, ["Someone at this screen"]);
 
-  rmSync(join(server.folder, "access-token"));
-  await restart();
-  await lock(page).waitFor();
-  await (await page.context().newPage()).goto(server.url);
-  await lock(page).waitFor({ state: "detached" });
-  await page.bringToFront();
-  await page.locator(".offline").waitFor({ state: "detached" });
-  await move(page);
-});
+    rmSync(join(server.folder, "access-token"));
+    await restart();
+    await lock(page).waitFor();
+    await (await page.context().newPage()).goto(server.url);
+    await lock(page).waitFor({ state: "detached" });
+    await page.bringToFront();
+    await page.locator(".offline").waitFor({ state: "detached" });
+    await move(page);
+  },
+);
 
-test("a seat is offered, not given, and the host can free it", async ({ server, open }) => {
+test.onServer("a seat is offered, not given, and the host can free it", async ({ server, open }) => {
   const host = await open(`${server.url}#play`);
   await start(host, ["A friend, by link", "Black squares"], { "Your name": "Al" });
   const link = await invitation(host).inputValue();
@@ -76,7 +82,7 @@ test("a seat is offered, not given, and the host can free it", async ({ server, 
   await sees(status(spectator), /Al is to move/);
 });
 
-test("the invitation gets its link when the server is shared", async ({ server, open, restart }) => {
+test.onServer("the invitation gets its link when the server is shared", async ({ server, open, restart }) => {
   server.share = null;
   await restart();
   const host = await open(`${server.url}#play`);
@@ -88,7 +94,7 @@ test("the invitation gets its link when the server is shared", async ({ server, 
   assert.ok((await invitation(host).inputValue()).startsWith(server.guestUrl));
 });
 
-test("no message says that there is no connection once it is back", async ({ server, open }) => {
+test.onServer("no message says that there is no connection once it is back", async ({ server, open }) => {
   const [game, lobby] = [await open(`${server.url}#play`), await open(server.guestUrl)];
   const explore = await open(server.url, { reducedMotion: "reduce" });
   await start(game, ["Someone at this screen"]);
@@ -113,7 +119,7 @@ test("no message says that there is no connection once it is back", async ({ ser
   await move(game);
 });
 
-test("a section that is opened while the server is down appears when it is back", async ({ server, open }) => {
+test.onServer("a section that is opened while the server is down appears when it is back", async ({ server, open }) => {
   const page = await open(`${server.url}#play`);
   await button(page, "Start the game").waitFor();
   await server.kill();

@@ -227,7 +227,7 @@ test("an unknown rule is not pasted as Life, and a new drawing is nobody else's"
   assert.doesNotMatch(String(await saved(page, "rle")), /Gosper/);
 });
 
-test("a lab that is started with a pattern keeps the browser's earlier work behind Undo", async (context) => {
+test.onServer("a lab that is started with a pattern keeps the browser's earlier work behind Undo", async (context) => {
   const page = await emptyBoard(context, CALM);
   await drag(page, [0, 0], [2, 0]);
   await isStored(page, ({ text }) => /3o!/.test(text));

@@ -13,6 +13,8 @@ import { fileURLToPath } from "node:url";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
+import { StaticHost, writeSite } from "./static-host.js";
+
 export const ASHLAB = process.env.ASHLAB ?? fileURLToPath(new URL("../../../../target/debug/ashlab", import.meta.url));
 export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 export const PHONE = { viewport: { width: 390, height: 720 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
@@ -154,15 +156,17 @@ export function sees(locator, text) {
 
 /**
  * Returns a `test` whose body gets a server of its own, and `open` for a page in a new browser.
- * Any console error fails it.
+ * Any console error fails it. With ON_SITE set, the static site takes the server's place, and a test is skipped if it
+ * has options for the server or is made by `test.onServer`.
  */
-export function browserTests() {
-  let browser;
+export function browserTests({ onSite = Boolean(process.env.ON_SITE) } = {}) {
+  let browser, site;
   before(async () => (browser = await launch()));
   after(() => browser.close());
-  return (name, body, ...serveOptions) =>
-    test(name, async () => {
-      const [server, errors, contexts] = [await new Server().start(...serveOptions), [], []];
+  const define = (needsServer, name, body, serveOptions) =>
+    test(name, { skip: onSite && needsServer && "it needs the server" }, async () => {
+      const host = onSite ? new StaticHost((site ??= writeSite(ASHLAB))) : new Server();
+      const [server, errors, contexts] = [await host.start(...serveOptions), [], []];
       const open = async (url, options = DESKTOP) => {
         contexts.push(
           await browser.newContext({
@@ -184,6 +188,8 @@ export function browserTests() {
         return page;
       };
       const restart = async () => {
+        // The site's sessions end with their pages.
+        if (onSite) return Promise.all(contexts.flatMap((context) => context.pages().map((page) => page.reload())));
         await server.kill();
         await server.start(...serveOptions);
       };
@@ -195,4 +201,7 @@ export function browserTests() {
         assert.deepEqual(errors, []);
       }
     });
+  const ownTest = (name, body, ...serveOptions) => define(serveOptions.length > 0, name, body, serveOptions);
+  ownTest.onServer = (name, body, ...serveOptions) => define(true, name, body, serveOptions);
+  return ownTest;
 }

@@ -14,7 +14,7 @@ const counts = (page) => page.locator(".board-counts p");
 const isAt = (page, generation) => sees(counts(page), new RegExp(`^Generation ${generation}( |$)`));
 const hasCells = (page, population) => sees(counts(page), new RegExp(`population ${population}$`));
 const isTold = (page, outcome, words) => sees(page.locator(`.task[data-outcome=${outcome}] .verdict`), words);
-const lessonsOf = (page) => page.evaluate(async () => (await (await fetch("/lab/lessons.json")).json()).lessons);
+const lessonsOf = (page) => page.evaluate(async () => (await (await fetch("lab/lessons.json")).json()).lessons);
 
 async function go(page, route, generation = 0) {
   await page.goto(`${page.url().split("#")[0]}#learn/${route}`);

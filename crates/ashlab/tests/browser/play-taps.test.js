@@ -31,7 +31,7 @@ async function reloaded(page) {
   return status(page).textContent();
 }
 
-test("a double tap acts once", async ({ server, open }) => {
+test.onServer("a double tap acts once", async ({ server, open }) => {
   const page = await open(`${server.url}#play`, PHONE);
   await propose(page, [/^Coexist/, "Someone at this screen"], { Turns: 2 });
   await doubleTap(button(page, "Start the game"));
@@ -75,7 +75,7 @@ test("a review, a GIF and a record can be asked for together", async ({ server, 
 });
 
 for (const [name, size] of Object.entries({ SMALL_PHONE, PHONE, SIDEWAYS }))
-  test(`the board is seen together with each action: ${name}`, async ({ server, open }) => {
+  test.onServer(`the board is seen together with each action: ${name}`, async ({ server, open }) => {
     const host = await open(`${server.url}#play`, size);
     await propose(host, [/^Coexist/, "A friend, by link"], { Board: "box:12x12" });
     await assertNoOverflow(host);

@@ -27,51 +27,50 @@ const test = browserTests();
 const rulesOf = (page) => page.locator("details", { hasText: "Rules" }).textContent();
 const MARKUP = "<b id=x>&amp;</b>";
 
-test("two browsers play a whole match, through a reload and a restart of the server", async ({
-  server,
-  open,
-  restart,
-}) => {
-  const host = await open(`${server.url}#play`);
-  await propose(host, [/^Duel/, "A friend, by link"], { Turns: 2, "Your name": MARKUP });
-  await assertAccessible(host);
-  await press(host, "Start the game");
-  await host.getByRole("img", { name: "The link as a QR code" }).waitFor();
-  await assertAccessible(host);
-  const link = await host.getByLabel("The link for your friend").inputValue();
-  assert.ok(link.startsWith(server.guestUrl));
-  const guest = await open(link, PHONE);
-  await sees(guest.locator(".player .name"), MARKUP);
-  assert.equal(await guest.locator("#x").count(), 0);
-  await assertAccessible(guest);
-  await takeSeat(guest, "Bo");
-  await sees(host.locator(".player .name"), "Bo");
-  await sees(host.locator(".player small"), "here");
-  await sees(host.locator(".coach"), /Yours are the white discs/);
+test.onServer(
+  "two browsers play a whole match, through a reload and a restart of the server",
+  async ({ server, open, restart }) => {
+    const host = await open(`${server.url}#play`);
+    await propose(host, [/^Duel/, "A friend, by link"], { Turns: 2, "Your name": MARKUP });
+    await assertAccessible(host);
+    await press(host, "Start the game");
+    await host.getByRole("img", { name: "The link as a QR code" }).waitFor();
+    await assertAccessible(host);
+    const link = await host.getByLabel("The link for your friend").inputValue();
+    assert.ok(link.startsWith(server.guestUrl));
+    const guest = await open(link, PHONE);
+    await sees(guest.locator(".player .name"), MARKUP);
+    assert.equal(await guest.locator("#x").count(), 0);
+    await assertAccessible(guest);
+    await takeSeat(guest, "Bo");
+    await sees(host.locator(".player .name"), "Bo");
+    await sees(host.locator(".player small"), "here");
+    await sees(host.locator(".coach"), /Yours are the white discs/);
 
-  await tap(host.locator('.board [data-token="X"]').first());
-  await sees(host.locator(".fault"), /you may remove only your own/);
-  await move(host);
-  await guest.reload();
-  await move(guest);
-  await restart();
-  await Promise.all([host, guest].map((page) => page.reload()));
-  await move(host);
-  await move(guest);
-  await move(host);
-  await Promise.all([host, guest].map((page) => sees(status(page), /(wins|draw), .* after 2 turns/)));
-  assert.equal(await tokens(host), await tokens(guest));
+    await tap(host.locator('.board [data-token="X"]').first());
+    await sees(host.locator(".fault"), /you may remove only your own/);
+    await move(host);
+    await guest.reload();
+    await move(guest);
+    await restart();
+    await Promise.all([host, guest].map((page) => page.reload()));
+    await move(host);
+    await move(guest);
+    await move(host);
+    await Promise.all([host, guest].map((page) => sees(status(page), /(wins|draw), .* after 2 turns/)));
+    assert.equal(await tokens(host), await tokens(guest));
 
-  await press(guest, "Review");
-  await sees(guest.locator(".review"), /white's lead/);
-  await assertAccessible(guest);
-  const [record] = await Promise.all([host.waitForEvent("download"), press(host, "Record")]);
-  const replayed = String(execFileSync(ASHLAB, ["replay", await record.path(), "--json"]));
-  assert.ok(replayed.includes(MARKUP));
-  await press(host, "Rematch");
-  await press(guest, "Accept the rematch");
-  await sees(status(guest), /^Turn 1 of 2. Your move/);
-});
+    await press(guest, "Review");
+    await sees(guest.locator(".review"), /white's lead/);
+    await assertAccessible(guest);
+    const [record] = await Promise.all([host.waitForEvent("download"), press(host, "Record")]);
+    const replayed = String(execFileSync(ASHLAB, ["replay", await record.path(), "--json"]));
+    assert.ok(replayed.includes(MARKUP));
+    await press(host, "Rematch");
+    await press(guest, "Accept the rematch");
+    await sees(status(guest), /^Turn 1 of 2. Your move/);
+  },
+);
 
 test("a bot answers, a hint is a legal move, and undo takes both moves back", async ({ server, open }) => {
   const page = await open(`${server.url}#play`, { ...DESKTOP, colorScheme: "light" });
@@ -106,7 +105,7 @@ test("each ending has its reason", async ({ server, open }) => {
   }
 });
 
-test("a watched game runs to its end, and giving up says what it costs", async ({ server, open }) => {
+test.onServer("a watched game runs to its end, and giving up says what it costs", async ({ server, open }) => {
   const page = await open(server.guestUrl, PHONE);
   await start(page, [/^Coexist/, "Someone at this screen"]);
   await move(page);
@@ -174,7 +173,7 @@ test("a setting that is out of range is named, even if it is folded away", async
   await sees(status(page), /^Turn 1 of 3/);
 });
 
-test("a bot tries again when its move could not be saved", async ({ server, open }) => {
+test.onServer("a bot tries again when its move could not be saved", async ({ server, open }) => {
   const stored = JSON.parse(readFileSync(new URL("../fixtures/match-v1.json", import.meta.url)));
   const [id, elsewhere] = ["1".repeat(32), `${server.folder}-away`];
   // The match is read from a pipe, so that the folder can go between the load and the bot's save.
@@ -193,7 +192,7 @@ test("a bot tries again when its move could not be saved", async ({ server, open
   assert.equal(await page.locator(".note").textContent(), "");
 });
 
-test("all matches are listed with their true state, and can be deleted", async ({ server, open }) => {
+test.onServer("all matches are listed with their true state, and can be deleted", async ({ server, open }) => {
   const page = await open(`${server.url}#play`);
   await start(page, ["A friend, by link"], { "Your name": "Al" });
   const guest = await open(await page.getByLabel("The link for your friend").inputValue());

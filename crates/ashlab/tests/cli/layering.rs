@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// The crates that are not front ends or tests, apart from `ashlab-core`.
 fn portable_crates() -> Vec<PathBuf> {
-    let others = ["ashlab", "ashlab-conformance", "ashlab-core", "ashlab-python"];
+    let others = ["ashlab", "ashlab-conformance", "ashlab-core", "ashlab-python", "ashlab-web"];
     let all = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()).unwrap();
     let crates: Vec<_> = all.map(|entry| entry.unwrap().path()).collect();
     assert!(crates.len() > 10);

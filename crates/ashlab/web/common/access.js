@@ -3,6 +3,7 @@
 import { div, el, field, form, query, setText, smallPrint } from "./dom.js";
 import { NO_CONNECTION } from "./notifications.js";
 import { browser } from "./storage.js";
+import { runsInBrowser } from "./transport.js";
 
 const CHECK_TIMEOUT_MS = 5000;
 
@@ -31,7 +32,7 @@ async function adopt(candidate) {
 }
 
 export function isServerAnswering() {
-  return adopt(token).then(
+  return (runsInBrowser("play") ? fetch("manifest.json") : adopt(token)).then(
     () => true,
     () => false,
   );
@@ -39,6 +40,7 @@ export function isServerAnswering() {
 
 /** Takes the token from the address, and waits until the page has one that the server accepts. */
 export async function requireAccess() {
+  if (runsInBrowser("play")) return;
   const url = new URL(location.href);
   const given = url.searchParams.get("token");
   const isAccepted = given !== null && (await adopt(given).catch(() => Boolean((token ||= given))));

@@ -1,7 +1,8 @@
-// A WebSocket that reconnects by itself. Each request returns a promise.
+// A socket to the server or to a worker, which reconnects by itself. Each request returns a promise.
 
 import { checkAccess, isServerAnswering, withToken } from "./access.js";
 import { NO_CONNECTION, showError, showOffline, showOnline } from "./notifications.js";
+import { WorkerSocket, runsInBrowser } from "./transport.js";
 
 const FIRST_RETRY_MS = 150;
 const LAST_RETRY_MS = 2000;
@@ -32,7 +33,8 @@ export async function showLoadFailure(error) {
 
 /**
  * @typedef {object} Listener
- * @property {() => string} path
+ * @property {import("./transport.js").Kind} kind
+ * @property {() => string} path On the server.
  * @property {() => void} [opened]
  * @property {(message: any) => void} onMessage For each message that is not a reply.
  * @property {(event: CloseEvent) => void} [closed]
@@ -43,7 +45,7 @@ export class Connection {
   asked = 0;
   /** @type {Map<number, { resolve(value: any): void, reject(error: Error): void }>} */
   #waiting = new Map();
-  /** @type {WebSocket | undefined} */
+  /** @type {WebSocket | WorkerSocket | undefined} */
   #socket;
   #retry = FIRST_RETRY_MS;
   #listener;
@@ -59,17 +61,20 @@ export class Connection {
   }
 
   #connect() {
-    const socket = (this.#socket = new WebSocket(`ws://${location.host}${withToken(this.#listener.path())}`));
+    const { kind, path } = this.#listener;
+    const socket = (this.#socket = runsInBrowser(kind)
+      ? new WorkerSocket(kind)
+      : new WebSocket(`ws://${location.host}${withToken(path())}`));
     socket.binaryType = "arraybuffer";
     let hasAnswered = false;
     socket.onopen = () => this.#listener.opened?.();
-    socket.onmessage = ({ data }) => {
+    socket.onmessage = (/** @type {MessageEvent} */ { data }) => {
       if (!hasAnswered) showOnline(this);
       hasAnswered = true;
       this.#retry = FIRST_RETRY_MS;
       this.#receive(typeof data === "string" ? JSON.parse(data) : data);
     };
-    socket.onclose = (event) => this.#drop(event);
+    socket.onclose = (/** @type {CloseEvent} */ event) => this.#drop(event);
   }
 
   /** @param {CloseEvent} event */
@@ -81,7 +86,7 @@ export class Connection {
     if (hasFailedBefore) showOffline(this, event.reason);
     setTimeout(async () => {
       // A refused token looks to a socket like a server that is down.
-      if (hasFailedBefore) await checkAccess();
+      if (hasFailedBefore && !runsInBrowser(this.#listener.kind)) await checkAccess();
       this.#connect();
     }, this.#retry);
     this.#retry = Math.min(2 * this.#retry, LAST_RETRY_MS);
@@ -89,7 +94,7 @@ export class Connection {
 
   /** Replaces a socket that seems open and is not, as after a phone has slept. */
   reconnect() {
-    if (!this.#socket || !this.isOpen) return;
+    if (!(this.#socket instanceof WebSocket) || !this.isOpen) return;
     this.#socket.onclose = this.#socket.onmessage = null;
     this.#socket.close();
     this.#drop(new CloseEvent("close"));

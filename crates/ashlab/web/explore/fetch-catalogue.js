@@ -15,7 +15,7 @@ export function catalogue() {
 /** A panel that was opened while the server was down fills itself in when that is back. */
 async function fetchUntilAnswered() {
   for (;;) {
-    const response = await fetch("/lab/catalogue.json").catch(() => null);
+    const response = await fetch("lab/catalogue.json").catch(() => null);
     if (response) return response.json();
     await new Promise((wake) => setTimeout(wake, RETRY_MS));
   }

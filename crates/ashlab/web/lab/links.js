@@ -11,7 +11,7 @@ export async function linkTo(saved) {
   const base64 = await toBase64(await new Response(packed).blob());
   const letters = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
   if (letters.length > MAX_LINK_LETTERS) throw new Error("The pattern is too large for a link, so export it.");
-  return `${location.origin}/#explore/open/${letters}`;
+  return `${location.origin}${location.pathname}#explore/open/${letters}`;
 }
 
 /** @param {string} letters */

@@ -67,6 +67,7 @@ export class Session {
     // A new tab reuses the last one's session, unless that tab is still open.
     let [id, isOwn] = [tab.get(name) ?? browser.get(name) ?? randomToken(), tab.get(name) !== null];
     this.connection = new Connection({
+      kind: "explore",
       path: () => `/lab/socket?session=${id}&own=${isOwn}`,
       closed: ({ code }) => {
         [id, this.#queuedFrames, this.#lastSent] = [code === TAKEN ? randomToken() : id, [], 0];

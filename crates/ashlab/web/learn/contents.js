@@ -29,7 +29,7 @@ export function lessonLinks(lessons, current) {
   });
   const iconMark = (/** @type {string} */ name) => el("span", { class: "mark" }, icon(name));
   const reading = link("reading", iconMark("search"), el("span", {}, "Reading list"));
-  const pdf = { href: "/lab/guide.pdf", download: "ashlab-guide.pdf" };
+  const pdf = { href: "lab/guide.pdf", download: "ashlab-guide.pdf" };
   return [...links, el("hr"), reading, el("a", pdf, iconMark("download"), "The guide, as a PDF")];
 }
 

@@ -30,7 +30,7 @@ export class Learn {
   /** @param {HTMLElement} root */
   static async load(root) {
     fill(root, el("p", { class: "muted waiting", role: "status" }, "Working out the lessons…"));
-    const response = await fetch("/lab/lessons.json");
+    const response = await fetch("lab/lessons.json");
     if (!response.ok) throw new Error(await response.text());
     return new Learn(root, await response.json());
   }

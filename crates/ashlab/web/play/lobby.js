@@ -1,7 +1,8 @@
 // Choosing a game.
 
-import { button, div, el, field, form, select, setText } from "../common/dom.js";
+import { button, div, el, field, form, select, setText, smallPrint } from "../common/dom.js";
 import { browser } from "../common/storage.js";
+import { runsInBrowser } from "../common/transport.js";
 import { chooseFile } from "../common/files-and-clipboard.js";
 import { Board } from "./board.js";
 import { whileBusy } from "./double-tap.js";
@@ -138,7 +139,17 @@ export function lobby(play, matchList) {
     const miniature = Board.miniature(MINIATURES[/** @type {keyof MODES} */ (key)], 6);
     return [key, [miniature, el("b", {}, title), el("small", {}, gist)]];
   });
-  const opponents = choices("With", "opponent", OPPONENTS, last.opponent);
+  const { friend, ...local } = OPPONENTS;
+  const offered = runsInBrowser("play") ? local : { ...local, friend };
+  const opponents = choices("With", "opponent", offered, last.opponent in offered ? last.opponent : "easy");
+  if (offered === local)
+    opponents.append(
+      smallPrint(
+        "A game between two devices needs the ashlab program, with ",
+        el("b", {}, "ashlab serve --share"),
+        ".",
+      ),
+    );
   const sides = choices("You play", "side", { white: "White discs", black: "Black squares" }, last.side);
   const seat = div("row ends seat", sides, field("Your name", name));
   const load = async (/** @type {File} */ file) =>

@@ -27,6 +27,7 @@ export class Play {
     this.root = root;
     browser.set("token", this.#token);
     this.connection = new Connection({
+      kind: "play",
       path: () => "/play/socket",
       opened: () => this.#load(),
       onMessage: (message) => this.#receive(message),

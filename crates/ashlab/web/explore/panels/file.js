@@ -64,7 +64,9 @@ async function openFile(explore, file) {
   const isGraph = isTable && tableKind.value === "graph";
   if (file.name.endsWith(".game")) return showError("That is a game's record, which opens in Play.");
   if (file.size > MAX_MEBIBYTES << 20)
-    return showError(`The page takes files up to ${MAX_MEBIBYTES} MiB. Open this one with: ashlab serve FILE`);
+    return showError(
+      `The page takes files up to ${MAX_MEBIBYTES} MiB. Open this one with the ashlab program: ashlab serve FILE`,
+    );
   if (file.name.endsWith(".ashlab")) {
     const parsed = file.text().then(parseLabFile);
     return parsed.then((saved) => explore.open({ saved }), showError);

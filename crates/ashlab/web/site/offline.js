@@ -1,0 +1,28 @@
+// Installs the static site's service worker, and offers a new version when one has arrived.
+
+import { notify } from "../common/notifications.js";
+import { compiledModule } from "../common/transport.js";
+
+/** @param {ServiceWorker} waiting */
+function update(waiting) {
+  const answer = new MessageChannel();
+  answer.port1.onmessage = ({ data: isAlone }) => isAlone || notify("Close ashlab's other tabs first.");
+  navigator.serviceWorker.oncontrollerchange = () => location.reload();
+  waiting.postMessage(null, [answer.port2]);
+}
+
+// The rest of the site is fetched only after what the first picture needs.
+await compiledModule().catch(() => {});
+// A site on plain HTTP gets no service worker, and works without one.
+const registration = await navigator.serviceWorker?.register("service-worker.js").catch(() => null);
+if (registration) {
+  const offer = () => {
+    const { waiting } = registration;
+    if (waiting && navigator.serviceWorker.controller)
+      notify("A new version of ashlab is ready.", { action: ["Use it now", () => update(waiting)] });
+  };
+  const watch = () => registration.installing?.addEventListener("statechange", offer);
+  registration.addEventListener("updatefound", watch);
+  watch();
+  setTimeout(offer, 1000);
+}

@@ -25,7 +25,7 @@ pub struct Control {
     cancelled: Arc<AtomicBool>,
     abandoned: Arc<AtomicBool>,
     clock: Option<fn() -> Duration>,
-    is_due: Option<fn() -> bool>,
+    should_cancel: Option<fn() -> bool>,
     progress: Listener<BigUint>,
     notes: Listener<str>,
     warnings: Listener<str>,
@@ -61,7 +61,7 @@ impl Control {
     /// Whether the cancel flag is set.
     #[inline]
     pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed) || self.is_due.is_some_and(|is_due| is_due())
+        self.cancelled.load(Ordering::Relaxed) || self.should_cancel.is_some_and(|should_cancel| should_cancel())
     }
 }
 
@@ -73,10 +73,10 @@ impl Control {
         Self { clock: Some(clock), ..self }
     }
 
-    /// Also cancels while `is_due` holds. It is for a host with no second thread that could set the flag.
+    /// Also cancels while `should_cancel` holds. It is for a host with no second thread that could set the flag.
     #[must_use]
-    pub fn cancel_when(self, is_due: fn() -> bool) -> Self {
-        Self { is_due: Some(is_due), ..self }
+    pub fn cancel_when(self, should_cancel: fn() -> bool) -> Self {
+        Self { should_cancel: Some(should_cancel), ..self }
     }
 
     /// The time since some fixed moment.
@@ -91,7 +91,7 @@ impl Control {
 
     /// A control that shares this one's cancel flag, and reports nothing.
     pub fn silenced(&self) -> Self {
-        Self { cancelled: self.cancel_flag(), clock: self.clock, is_due: self.is_due, ..Self::default() }
+        Self { cancelled: self.cancel_flag(), clock: self.clock, should_cancel: self.should_cancel, ..Self::default() }
     }
 
     pub fn note(&self, note: &str) {

@@ -67,11 +67,14 @@ impl Explore {
 
     pub fn handle(&mut self, text: &str) {
         match self.session.handle(Incoming::parse(text)) {
-            Some(Output::Job(job)) if let Some(opening) = job.opening_for_other_session() => {
-                self.last_job += 1;
-                start_job(self.last_job, &opening, text);
-                self.jobs.push((self.last_job, job));
-            }
+            Some(Output::Job(job)) if let Some(opening) = job.opening_for_other_session() => match opening {
+                Ok(opening) => {
+                    self.last_job += 1;
+                    start_job(self.last_job, &opening, text);
+                    self.jobs.push((self.last_job, job));
+                }
+                Err(error) => send(job.fail(error).map(Output::Text)),
+            },
             output => send(output),
         }
         for (number, job) in self.jobs.extract_if(.., |(_, job)| job.is_cancelled()) {
@@ -80,11 +83,15 @@ impl Explore {
         }
     }
 
-    /// In a second worker, sends the reply to a task, or the error of the request that opens its document.
+    /// In a second worker, opens a document and sends the reply to a task.
     #[wasm_bindgen(js_name = runJob)]
-    pub fn run_job(&mut self, opening: &str, task: &str) {
-        let failure = self.session.handle(Incoming::parse(opening));
-        send(failure.or_else(|| self.session.handle(Incoming::parse(task))));
+    pub fn run_job(&mut self, opening: &str, task: &str) -> Result<(), String> {
+        // A request without an id is answered only if it fails.
+        if self.session.handle(Incoming::parse(opening)).is_some() {
+            return Err("the pattern could not be copied for this task".into());
+        }
+        send(self.session.handle(Incoming::parse(task)));
+        Ok(())
     }
 
     /// Passes on a second worker's reply, or else the reason why there is none.

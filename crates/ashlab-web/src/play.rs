@@ -21,7 +21,8 @@ extern "C" {
     fn list_matches() -> String;
 }
 
-/// The worker holds back each message until all that was saved before it is in the browser's database.
+/// The worker holds back each message until all that was saved before it is in the browser's database, and
+/// tells the page itself if that fails.
 struct BrowserStorage;
 
 impl Storage for BrowserStorage {

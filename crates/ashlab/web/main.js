@@ -5,6 +5,7 @@ import { showLoadFailure } from "./common/connection.js";
 import { query } from "./common/dom.js";
 import { dismissAll } from "./common/notifications.js";
 import { showPreferences } from "./common/preferences.js";
+import { runsInBrowser } from "./common/transport.js";
 import { Explore } from "./explore/explore.js";
 
 /** @typedef {{ show(route: string[]): void, hide?(): void }} Section */
@@ -16,6 +17,9 @@ const makers = {
   learn: async (root) => (await import("./learn/learn.js")).Learn.load(root),
 };
 
+/** The guests of a shared lab have come to play. */
+const FIRST_SECTION = runsInBrowser("explore") && !runsInBrowser("play") ? "play" : "explore";
+
 /** @type {Map<string, Promise<Section>>} */
 const sections = new Map();
 
@@ -23,7 +27,7 @@ async function route() {
   const hash = location.hash;
   dismissAll();
   const [first, ...rest] = hash.slice(1).split("/");
-  const wanted = Object.hasOwn(makers, first) ? first : "explore";
+  const wanted = Object.hasOwn(makers, first) ? first : FIRST_SECTION;
   for (const name of Object.keys(makers)) {
     query(`[data-view=${name}]`).hidden = name !== wanted;
     query(`nav a[href="#${name}"]`).setAttribute("aria-current", name === wanted ? "page" : "false");

@@ -6,8 +6,8 @@ use ashlab_base::{Error, Result, folded, quoted};
 use rustc_hash::FxHashSet;
 
 use super::builder::{Builder, Direction, EdgeBatch};
-use super::edge_list_header;
 use super::endpoint_columns::{self, COLUMNS_HELP, WEIGHTS};
+use super::{edge_list_header, saturated};
 use crate::series::is_total;
 use crate::table::{Row, Rows, Separator, Table, is_number, parse_any_number, whole_number};
 use crate::{Choices, Reading};
@@ -172,7 +172,7 @@ fn size_line(table: &mut Table<'_>, has_header: bool) -> Result<Option<usize>> {
     } else if !has_header && is_ambiguous {
         Err(table.error(&first, "this line could give the size of the graph, or be a part of it").help(HEADER_HELP))
     } else {
-        Ok(Some(nodes as usize))
+        Ok(Some(saturated(nodes)))
     }
 }
 

@@ -6,6 +6,7 @@ use ashlab_base::Result;
 
 use super::builder::{Builder, Direction};
 use super::edge_list::SIDES;
+use super::saturated;
 use crate::Reading;
 use crate::table::{Separator, Table, whole_number};
 
@@ -44,7 +45,7 @@ pub(super) fn read(text: Cow<'_, str>, builder: &mut Builder) -> Result<Reading>
     // Nodes that have no edge are known only from the counts.
     let counted = if sides == SIDES { stated.iter().sum() } else { stated.iter().copied().max().unwrap_or(0) };
     if counted > builder.names.len() as u64 && stated.len() == 2 && (0..2).all(|side| max_node[side] <= stated[side]) {
-        (0..2).try_for_each(|side| builder.numbered(sides[side], 1, stated[side] as usize))?;
+        (0..2).try_for_each(|side| builder.numbered(sides[side], 1, saturated(stated[side])))?;
     }
     let mut reading = table.reading("KONECT", rows.count(), &[0, 1]);
     reading.notes.extend((sides == SIDES).then(|| "its columns are two sides".into()));

@@ -3,6 +3,7 @@
 use ashlab_base::{Error, Result, ensure};
 
 use super::builder::{Builder, Direction};
+use super::saturated;
 use crate::Reading;
 use crate::table::{Row, Table, not_a_number, whole_number};
 
@@ -25,7 +26,7 @@ pub(super) fn read(table: &Table<'_>, builder: &mut Builder) -> Result<Reading> 
     let is_triangle = is_skew || has("symmetric") || has("hermitian");
     let mut rows = table.rows();
     let sizes = rows.next()?.ok_or_else(|| Error::input("the matrix has no line of sizes"))?;
-    let numbers: Option<Vec<_>> = sizes.iter().map(|word| whole_number(word).map(|number| number as usize)).collect();
+    let numbers: Option<Vec<_>> = sizes.iter().map(|word| whole_number(word).map(saturated)).collect();
     let (height, width, stated) = match numbers.as_deref() {
         Some(&[height, width, entries]) if !is_dense => (height, width, Some(entries)),
         Some(&[height, width]) if is_dense => (height, width, None),
@@ -45,7 +46,7 @@ pub(super) fn read(table: &Table<'_>, builder: &mut Builder) -> Result<Reading> 
     let first_row = |column: usize| if is_triangle { column + usize::from(is_skew) } else { 0 };
     let mut positions = (0..width).flat_map(|column| (first_row(column)..height).map(move |row| [row, column]));
     while let Some(row) = rows.next()? {
-        let index = |column, count| (whole_number(row.get(column))? as usize).checked_sub(1).filter(|&at| at < count);
+        let index = |column, count| saturated(whole_number(row.get(column))?).checked_sub(1).filter(|&at| at < count);
         let position = if is_dense { positions.next() } else { index(0, height).zip(index(1, width)).map(Into::into) };
         let outside = || table.error(row, format!("this entry is not inside the matrix of {height} by {width}"));
         let [from, to] = position.ok_or_else(outside)?;

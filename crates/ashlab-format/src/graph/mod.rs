@@ -157,3 +157,8 @@ fn reject_other_formats(text: &str, file: &str) -> Result<()> {
             .help("save the graph as GraphML, or as an edge list"))
     })
 }
+
+/// A count from a file. Where `usize` has 32 bits, a cast could turn one that is too large into a small one.
+fn saturated(count: impl TryInto<usize>) -> usize {
+    count.try_into().unwrap_or(usize::MAX)
+}

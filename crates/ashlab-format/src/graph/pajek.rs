@@ -3,6 +3,7 @@
 use ashlab_base::{Error, Result, bail, ensure, quoted};
 
 use super::builder::{Builder, Direction};
+use super::saturated;
 use crate::Reading;
 use crate::table::{Row, Table, not_a_number, whole_number};
 
@@ -73,9 +74,8 @@ impl Network<'_> {
             ("*network", Section::Title) => Section::Title,
             ("*vertices", Section::Title) => {
                 let nodes = whole_number(row.get(1)).ok_or_else(|| Error::input("*Vertices lacks their number"))?;
-                self.nodes = nodes as usize;
-                self.first_mode =
-                    whole_number(row.get(2)).filter(|first| (1..nodes).contains(first)).map(|first| first as usize);
+                self.nodes = saturated(nodes);
+                self.first_mode = whole_number(row.get(2)).filter(|first| (1..nodes).contains(first)).map(saturated);
                 self.builder.numbered("", 1, self.nodes)?;
                 Section::Vertices
             }

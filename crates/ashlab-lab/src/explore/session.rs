@@ -62,6 +62,7 @@ pub struct Session {
     has_unshown_edit: bool,
     is_new: bool,
     slice: Duration,
+    work_since_frame: Duration,
     plotted_at: Duration,
 }
 
@@ -86,6 +87,7 @@ impl Session {
             has_unshown_edit: false,
             is_new: true,
             slice: MIN_SLICE,
+            work_since_frame: Duration::ZERO,
             plotted_at: control.now(),
             control,
         })
@@ -316,7 +318,8 @@ impl Session {
         if let Some(goal) = self.goal.clone().filter(|_| !(self.has_unshown_edit && can_send_frame)) {
             self.needs_frame = true;
             self.advance_toward(&goal, now, None)?;
-            if self.goal.is_some() && self.control.now() < now + self.slice {
+            self.work_since_frame += self.control.now().saturating_sub(now);
+            if self.goal.is_some() && self.work_since_frame < self.slice {
                 return Ok(None);
             }
         } else if !self.needs_frame && self.is_filling_plot() {
@@ -357,6 +360,7 @@ impl Session {
         let with_plot = !is_running || self.document.is_scene_stale || started > self.plotted_at + PLOT_INTERVAL;
         let goal = self.goal.as_ref().filter(|_| !is_running).map(BigUint::to_string);
         self.needs_frame = false;
+        self.work_since_frame = Duration::ZERO;
         self.has_unshown_edit = false;
         let playback = Playback { last_request: *last_request, is_running, goal };
         let frame = frame::encode(&mut self.document, view, with_plot, playback)?;

@@ -122,14 +122,19 @@ impl Job {
 
     /// If the job may take long, the request after which another session can do its task. That serves a transport which
     /// cannot interrupt a job, but can end a session.
-    pub fn opening_for_other_session(&self) -> Option<String> {
+    pub fn opening_for_other_session(&self) -> Option<Result<String, BoxError>> {
         let is_long = match &self.task {
             Task::Export { extension, .. } => ["gif", "csv"].contains(&extension.as_str()),
             task => matches!(task, Task::Identify(_)),
         };
-        let save = || SavedDocument::new(&self.state, &self.undo_history, Default::default(), Destination::File).ok();
-        let saved = is_long.then(save).flatten().filter(|saved| saved.warning().is_none())?;
-        Some(format!(r#"{{"do":{{"open":{{"saved":{}}}}}}}"#, to_json(&saved)))
+        is_long.then(|| {
+            let saved = SavedDocument::new(&self.state, &self.undo_history, Default::default(), Destination::File).ok();
+            let has_enough =
+                |saved: &SavedDocument| saved.warning().is_none() || matches!(self.task, Task::Identify(_));
+            let saved =
+                saved.filter(has_enough).ok_or("this is too large for a browser, and needs the ashlab program")?;
+            Ok(format!(r#"{{"do":{{"open":{{"saved":{}}}}}}}"#, to_json(&saved)))
+        })
     }
 
     /// Returns the reply to send if it cannot be run.

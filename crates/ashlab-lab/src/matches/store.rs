@@ -7,7 +7,7 @@ use super::is_token;
 use super::match_state::Match;
 use crate::Result;
 
-const NO_MATCH: &str = "there is no such match on this server";
+const NO_MATCH: &str = "there is no such match here";
 
 /// Where matches are kept. An id is always 32 hexadecimal digits.
 pub trait Storage: Send + Sync {

@@ -18,7 +18,7 @@ const EMPTY_LIST: &str = r#"{ version: "", files: [] }"#;
 /// Pixels along the side of each icon. A glider with its margin is 8 cells wide.
 const ICON_SIDES: [u32; 2] = [192, 512];
 
-const NO_WEB_ASSEMBLY: &str = "this program was built without the lab's WebAssembly, or with an outdated one\n\
+const NO_WEB_ASSEMBLY: &str = "this program was built without the lab's WebAssembly\n\
     help: in ashlab's source folder, run scripts/build-web, and then build the program again";
 
 #[derive(clap::Args)]
@@ -34,8 +34,13 @@ pub(crate) fn main(Args { output }: &Args) -> Result<()> {
         return Err(NO_WEB_ASSEMBLY.into());
     }
     let mut files = site_files()?;
-    // It is last, so that browsers see a new version only when all of it is there.
-    files.push((SERVICE_WORKER.into(), service_worker(&files).into_bytes()));
+    let hashes =
+        Vec::from_iter(files.iter().map(|(name, content)| (name.clone(), format!("sha256-{}", hash(content)))));
+    let version = hash(json!([hashes, page("")]).to_string().as_bytes());
+    let source = String::from_utf8_lossy(web_files::embedded(&format!("site/{SERVICE_WORKER}")).unwrap_or_default());
+    let service_worker = source.replace(EMPTY_LIST, &json!({ "version": version, "files": hashes }).to_string());
+    // These are last, so that browsers see a new version only when all of it is there.
+    files.extend([("index.html".into(), page(&version).into()), (SERVICE_WORKER.into(), service_worker.into())]);
     check_folder(output, &files)?;
     for (name, content) in &files {
         let path = output.join(name);
@@ -46,6 +51,7 @@ pub(crate) fn main(Args { output }: &Args) -> Result<()> {
     console::print(&format!("wrote {} files in {}\n", files.len(), output.display()))
 }
 
+/// All but the page and the service worker.
 fn site_files() -> Result<Vec<(String, Vec<u8>)>> {
     let is_wanted =
         |name: &str| !name.ends_with(".d.ts") && !name.ends_with(".html") && !name.ends_with(SERVICE_WORKER);
@@ -54,7 +60,6 @@ fn site_files() -> Result<Vec<(String, Vec<u8>)>> {
     for (name, content) in &COMPUTED {
         files.push((name.to_string(), content.as_ref().map_err(String::as_str)?.clone()));
     }
-    let icon_name = |side| format!("site/icon-{side}.png");
     for side in ICON_SIDES {
         files.push((icon_name(side), icon(side)?));
     }
@@ -65,16 +70,24 @@ fn site_files() -> Result<Vec<(String, Vec<u8>)>> {
         "display": "standalone", "background_color": "#0b0f16", "theme_color": "#141a25", "icons": icons,
     });
     files.push(("manifest.json".into(), manifest.to_string().into_bytes()));
+    Ok(files)
+}
+
+/// `version` lets the service worker tell this page from that of another version.
+fn page(version: &str) -> String {
     let head = [
         format!(r#"<meta http-equiv="Content-Security-Policy" content="{CONTENT_POLICY}" />"#),
+        format!(r#"<meta name="version" content="{version}" />"#),
         r#"<link rel="manifest" href="manifest.json" />"#.into(),
         format!(r#"<link rel="apple-touch-icon" href="{}" />"#, icon_name(ICON_SIDES[0])),
         r#"<script type="module" src="site/offline.js"></script>"#.into(),
         "<title>".into(),
     ];
-    let page = web_files::page(&["explore", "play"]).replace("<title>", &head.join("\n    "));
-    files.push(("index.html".into(), page.into_bytes()));
-    Ok(files)
+    web_files::page(&["explore", "play"]).replace("<title>", &head.join("\n    "))
+}
+
+fn icon_name(side: u32) -> String {
+    format!("site/icon-{side}.png")
 }
 
 fn icon(side: u32) -> Result<Vec<u8>> {
@@ -89,17 +102,8 @@ fn icon(side: u32) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn service_worker(files: &[(String, Vec<u8>)]) -> String {
-    let hash = |content: &[u8]| BASE64_STANDARD.encode(Sha256::digest(content));
-    let hashes: Vec<_> = files.iter().map(|(_, content)| hash(content)).collect();
-    // Some hosts add to a page, so its hash is not checked. Many redirect its name to the folder's.
-    let entry = |((name, _), hash): (&(String, _), &String)| match &**name {
-        "index.html" => ("./".into(), String::new()),
-        _ => (name.clone(), format!("sha256-{hash}")),
-    };
-    let list = json!({ "version": hash(hashes.concat().as_bytes()), "files": Vec::from_iter(files.iter().zip(&hashes).map(entry)) });
-    let source = web_files::embedded(&format!("site/{SERVICE_WORKER}")).unwrap_or_default();
-    String::from_utf8_lossy(source).replace(EMPTY_LIST, &list.to_string())
+fn hash(content: &[u8]) -> String {
+    BASE64_STANDARD.encode(Sha256::digest(content))
 }
 
 /// Files are replaced only in a folder that already holds the site.

@@ -19,14 +19,14 @@ const TYPES: [(&str, &str); 7] = [
 
 /// If the program has the lab as WebAssembly, guests get all of it, with Explore and Learn in their own browsers.
 pub(super) async fn file(Extension(access): Extension<Access>, uri: Uri) -> Response {
-    let (is_owner, has_lab) = (access == Access::Owner, access == Access::Owner || web_files::has_web_assembly());
+    let (is_owner, may_load_lab) = (access == Access::Owner, access == Access::Owner || web_files::has_web_assembly());
     let path = match uri.path().trim_start_matches('/') {
-        "" if has_lab => "index.html",
+        "" if may_load_lab => "index.html",
         "" => "guest.html",
         path => path,
     };
     let is_for_games = path == "guest.html" || ["common/", "play/"].iter().any(|folder| path.starts_with(folder));
-    let kind = TYPES.iter().find(|(extension, _)| path.ends_with(extension)).filter(|_| has_lab || is_for_games);
+    let kind = TYPES.iter().find(|(extension, _)| path.ends_with(extension)).filter(|_| may_load_lab || is_for_games);
     let not_found = || (StatusCode::NOT_FOUND, "There is no such page.\n").into_response();
     let Some(kind) = kind.map(|(_, kind)| [(header::CONTENT_TYPE, *kind)]) else { return not_found() };
     if path == "index.html" {

@@ -63,6 +63,7 @@ for (const [name, phone] of Object.entries({ SMALL_PHONE, PHONE, SIDEWAYS })) {
 
     for (const tab of ["Library", "Rule", "File", "Plot"]) {
       await page.getByRole("tab", { name: tab }).tap();
+      await page.locator(".tiles .tile").first().waitFor({ state: "attached" });
       await assertNoOverflow(page);
     }
     await openModel(page, "sir");

@@ -75,7 +75,7 @@ test(
   "pulsar",
 );
 
-test("a newcomer's first cells are not drawn into a running board", async ({ server, open }) => {
+test.onServer("a newcomer's first cells are not drawn into a running board", async ({ server, open }) => {
   const page = await open(server.url);
   await generation(page, /^[1-9]/);
   await page.getByRole("button", { name: "Move the view", pressed: true }).waitFor();

@@ -179,6 +179,8 @@ test("a drawing outlasts leaving, a reload, a restart and a run", async (lab) =>
   await go(page, "still-lifes/3");
   await hasCells(page, 3);
   await pick(page, [5, 2]);
+  // The site has only its stored copy, which takes a moment.
+  if (process.env.ON_SITE) await hasCells(page, 4).then(() => page.waitForTimeout(500));
   await page.reload();
   await hasCells(page, 4);
   await pick(page, [-5, 2]);

@@ -61,7 +61,7 @@ test.onServer(
     assert.equal(await tokens(host), await tokens(guest));
 
     await press(guest, "Review");
-    await sees(guest.locator(".review"), /white's lead/);
+    await sees(guest.locator(".review"), /white's expected lead/);
     await assertAccessible(guest);
     const [record] = await Promise.all([host.waitForEvent("download"), press(host, "Record")]);
     const replayed = String(execFileSync(ASHLAB, ["replay", await record.path(), "--json"]));
@@ -106,7 +106,7 @@ test("each ending has its reason", async ({ server, open }) => {
 });
 
 test.onServer("a watched game runs to its end, and giving up says what it costs", async ({ server, open }) => {
-  const page = await open(server.guestUrl, PHONE);
+  const page = await open(`${server.guestUrl}guest.html`, PHONE);
   await start(page, [/^Coexist/, "Someone at this screen"]);
   await move(page);
   assert.match(await confirming(page, () => press(page, "Give up")), /You both score 0, instead of \d+ so far/);

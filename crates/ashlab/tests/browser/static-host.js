@@ -21,8 +21,6 @@ export function writeSite(program) {
 /** It can stand in for a `Server`. */
 export class StaticHost {
   folder = mkdtempSync(join(tmpdir(), "ashlab-"));
-  /** The name of each file that was asked for. */
-  served = [];
   /** Contents that are served in place of the site's, by name. */
   replaced = new Map();
 
@@ -37,7 +35,6 @@ export class StaticHost {
       try {
         if (!pathname.startsWith(SUB_PATH)) throw new Error("outside the site");
         const content = this.replaced.get(name) ?? readFileSync(join(this.site, name));
-        this.served.push(name);
         response.writeHead(200, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" }).end(content);
       } catch {
         response.writeHead(404).end();

@@ -29,9 +29,10 @@ fn a_guest_reaches_the_games_and_nothing_else() {
     assert_eq!([status(own, LAB, UPGRADE), status(guests, "/play/socket", UPGRADE)], ["101"; 2]);
     assert_eq!(status(guests, LAB, UPGRADE), "404");
     // These are built in. A guest gets them only with the WebAssembly that runs them in the guest's own browser.
-    let for_guests = status(guests, "/wasm/ashlab_web_bg.wasm", "");
+    let for_guests =
+        if std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("web/wasm").is_dir() { "200" } else { "404" };
     for path in ["/lab/catalogue.json", "/index.html", "/main.js", "/explore/explore.js"] {
-        assert_eq!([own, guests].map(|address| status(address, path, "")), ["200", &for_guests], "{path}");
+        assert_eq!([own, guests].map(|address| status(address, path, "")), ["200", for_guests], "{path}");
     }
     for path in ["/play/../index.html", "/common/../main.js", "/../Cargo.toml"] {
         assert_eq!(status(guests, path, ""), "404", "{path}");

@@ -12,14 +12,16 @@ function store(storage) {
       }
     },
     /**
+     * Returns whether it was stored.
      * @param {string} key
      * @param {unknown} value
      */
     set(key, value) {
       try {
         storage().setItem(`ashlab.${key}`, JSON.stringify(value));
+        return true;
       } catch {
-        // Nothing depends on it.
+        return false;
       }
     },
   };

@@ -2,8 +2,11 @@
 // element says which.
 
 import { notify } from "./notifications.js";
+import { tab } from "./storage.js";
 
 /** @typedef {"explore" | "play"} Kind */
+
+const RECENT_MS = 20_000;
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiled;
@@ -11,6 +14,16 @@ let compiled;
 /** @param {Kind} kind */
 export function runsInBrowser(kind) {
   return document.documentElement.dataset[kind] === "browser";
+}
+
+/** @returns {number[]} The times at which this tab's workers have lately failed. */
+function recentFailures() {
+  return [tab.get("failures")].flat().filter((time) => Date.now() - time < RECENT_MS);
+}
+
+/** If so, what the last session opened has ended it, and must not be opened again. */
+export function keepsFailing() {
+  return recentFailures().length > 1;
 }
 
 /** All workers share one module. It is not streamed, which would need the host to name its type. */
@@ -51,7 +64,9 @@ export class WorkerSocket {
       const { failure } = event.data;
       if (failure === undefined) return this.onmessage?.(event);
       this.close();
-      if (failure) setTimeout(notify, 1000, `ashlab had to start again: ${failure}.`, { isError: true });
+      if (!failure) return;
+      tab.set("failures", [...recentFailures(), Date.now()]);
+      setTimeout(notify, 1000, `ashlab had to start again: ${failure}.`, { isError: true });
     };
     compiledModule().then((module) => {
       if (this.readyState === WebSocket.CLOSED) return;

@@ -10,6 +10,7 @@ import { Editor } from "./editor.js";
 import { savedInLink } from "../lab/links.js";
 import { adoptDraft, adoptVersion1Draft, modelName, unrunDraft } from "./drafts.js";
 import { persistWork } from "./persistence.js";
+import { restoreWork } from "./restore-work.js";
 import { watchKeys } from "./keys.js";
 import { curves } from "./panels/charts.js";
 import { filePanel, watchDrops } from "./panels/file.js";
@@ -67,12 +68,12 @@ export class Explore {
     });
     watchKeys(this);
     watchDrops(this);
-    const kept = persistWork(this);
+    persistWork(this);
     session.on("hello", async ({ isNew, hasInitial, presentation, server }) => {
       const hasOwnWork = tab.get("work") !== null;
       const isRestarted = (tab.get("server") ?? server) !== server;
       tab.set("server", server);
-      const isRestored = (isNew || isRestarted) && (await kept());
+      const isRestored = (isNew || isRestarted) && (await restoreWork(this));
       if (this.#linked) return this.#openLink();
       if (!isNew || (isRestored && (hasOwnWork || !hasInitial))) return;
       // In a new tab, what the lab was started with opens over the stored work, which Undo then reaches.

@@ -1,9 +1,7 @@
-// The copy of a tab's document that the browser keeps, so that it survives a restart of the server. A lab that runs
-// in the browser loses its session at each reload, so there the copy is made at once.
+// Keeps a copy of a tab's document in the browser, so that it survives a restart of the server. A lab that runs in the
+// browser loses its session at each reload, so there an edit is copied at once.
 
-import { ServerError } from "../common/connection.js";
-import { download } from "../common/files-and-clipboard.js";
-import { messageOf, notify } from "../common/notifications.js";
+import { notify } from "../common/notifications.js";
 import { browser, tab } from "../common/storage.js";
 import { runsInBrowser } from "../common/transport.js";
 
@@ -15,99 +13,67 @@ const WHILE_RUNNING_MS = 5000;
 
 /** A browser stores about five million characters for a site, and the lessons need some. */
 const MAX_STORED_LETTERS = 4_000_000;
-const TOO_LARGE = { version: 2, omitted: "everything" };
 
 /**
- * Version 1 kept a pattern, or false if that was too large, and beside it the view and the selection.
- * @param {{ recipe: any, look: any }} work
- * @param {Explore} explore
+ * Returns whether this tab would get all of the document back. One that does not fit leaves the last that did.
+ * @param {SavedDocument} saved
  */
-function fromVersion1({ recipe, look: { centre, scale, shown, speed, selection } }, { boardView }) {
-  const view = { ...boardView.saved, ...shown, centre, scale: scale / boardView.density, speed };
-  return recipe ? { ...recipe, state: { selection }, presentation: { view } } : TOO_LARGE;
+function store(saved) {
+  const fits = saved.omitted !== "everything" && JSON.stringify(saved).length <= MAX_STORED_LETTERS;
+  const [isStored] = [tab, browser].map((storage) => {
+    const isStored = fits && storage.set("work", saved);
+    storage.set("work-is-outdated", !isStored);
+    return isStored;
+  });
+  return isStored && !saved.omitted;
 }
 
-/**
- * Stores the document from now on. Returns a function that opens the stored one, and returns whether it did.
- * @param {Explore} explore
- */
-export function persistWork(explore) {
-  const { session, boardView } = explore;
-  let [kept, timer, wasRunning] = ["", 0, false];
+/** @param {Explore} explore */
+export function persistWork({ session, boardView }) {
+  const isOnlyCopy = runsInBrowser("explore");
+  /** What the last copy was made of. */
+  let kept = { cells: "", view: "" };
+  /** When the next copy is due, and its timer. */
+  let [dueAt, timer] = [Infinity, 0];
   /** Copies may be finished in any order, so only one is made at a time. */
   let isKeeping = false;
+  let isWhole = true;
 
-  const isOnlyCopy = runsInBrowser("explore");
-  let [keptRequest, isTooLarge, isRestoring] = [-1, false, false];
-
-  const state = () => JSON.stringify([session.frame?.generation, session.frame?.lastRequest, boardView.saved]);
-  const keep = async () => {
-    [timer, isKeeping] = [0, true];
-    const [asked, request] = [state(), { destination: "browser", presentation: { view: boardView.saved } }];
-    keptRequest = session.frame?.lastRequest ?? -1;
-    /** @type {SavedDocument | null} */
-    const saved = await session.connection.ask("task", { save: request }).catch(() => null);
-    if (saved) {
-      const work = JSON.stringify(saved).length > MAX_STORED_LETTERS ? TOO_LARGE : saved;
-      [tab, browser].forEach((store) => store.set("work", work));
-      [kept, isTooLarge] = [asked, work.omitted === "everything"];
-    }
-    isKeeping = false;
-    plan();
-  };
-  const plan = () => {
-    const { frame, connection } = session;
-    if (timer || isKeeping || !connection.isOpen || !frame || frame.goal || kept === state()) return;
-    const isEdited = frame.lastRequest !== keptRequest || !frame.isRunning;
-    const delay = frame.isRunning ? WHILE_RUNNING_MS : AFTER_CHANGE_MS;
-    timer = setTimeout(keep, isOnlyCopy && isEdited ? 0 : delay);
-  };
-  session.on("frame", ({ isRunning }) => {
-    if (wasRunning && !isRunning) {
-      clearTimeout(timer);
-      timer = 0;
-    }
-    wasRunning = isRunning;
+  const present = () => ({
+    cells: `${session.frame?.lastRequest} ${session.frame?.generation}`,
+    view: JSON.stringify(boardView.saved),
   });
+
+  async function keep() {
+    [dueAt, isKeeping] = [Infinity, true];
+    const [asked, save] = [present(), { destination: "browser", presentation: { view: boardView.saved } }];
+    const saved = await session.connection.ask("task", { save }).catch(() => null);
+    isKeeping = false;
+    if (!saved) return;
+    const wasWhole = isWhole;
+    [kept, isWhole] = [asked, store(saved)];
+    if (isOnlyCopy && wasWhole && !isWhole)
+      notify("The browser cannot keep all of this, so save it as a file before you leave.");
+    plan();
+  }
+
+  function plan() {
+    const [{ frame, connection }, { cells, view }] = [session, present()];
+    if (isKeeping || !connection.isOpen || !frame || frame.goal || (cells === kept.cells && view === kept.view)) return;
+    const isOnlyRunning = frame.isRunning && kept.cells.startsWith(`${frame.lastRequest} `);
+    const delay = isOnlyRunning ? WHILE_RUNNING_MS : isOnlyCopy && cells !== kept.cells ? 0 : AFTER_CHANGE_MS;
+    if (performance.now() + delay >= dueAt) return;
+    clearTimeout(timer);
+    [dueAt, timer] = [performance.now() + delay, setTimeout(keep, delay)];
+  }
+
   session.on("refresh", plan);
   session.on("hello", ({ isNew }) => {
     clearTimeout(timer);
-    [timer, kept] = [0, ""];
+    [dueAt, kept] = [Infinity, { cells: "", view: "" }];
     const view = tab.get("view");
     if (!isNew && !session.frame && view) boardView.restore(view);
   });
-  addEventListener("beforeunload", (event) => isOnlyCopy && isTooLarge && event.preventDefault());
+  addEventListener("beforeunload", (event) => isOnlyCopy && !isWhole && event.preventDefault());
   addEventListener("pagehide", () => session.frame && tab.set("view", boardView.saved));
-
-  return async () => {
-    const work = tab.get("work") ?? browser.get("work");
-    if (!work) return false;
-    const saved = "recipe" in work ? fromVersion1(work, explore) : work;
-    // Opening another pattern clears the notices, so these follow it.
-    const tell = (/** @type {string} */ words) => setTimeout(notify, AFTER_CHANGE_MS, words);
-    if (saved.omitted === "everything") {
-      tell("Your last pattern was too large for the browser to keep.");
-      return false;
-    }
-    try {
-      // If it ended the worker that opened it, it would end this one too.
-      if (isOnlyCopy && isRestoring) throw new ServerError("it is too large for this browser", null);
-      isRestoring = true;
-      await session.open({ saved: session.frame ? { ...saved, presentation: { view: boardView.saved } } : saved });
-    } catch (error) {
-      // The next copy replaces this one, so it is set aside.
-      if (!(error instanceof ServerError)) return false;
-      browser.set("unopened-work", saved);
-      isRestoring = false;
-      const action = /** @type {[string, () => void]} */ ([
-        "Save it",
-        () => download("work.ashlab", JSON.stringify(saved)),
-      ]);
-      setTimeout(notify, AFTER_CHANGE_MS, `Your last pattern could not be opened: ${messageOf(error)}`, { action });
-      return false;
-    }
-    isRestoring = false;
-    if (saved.omitted) tell("The run was too large for the browser to keep, so only its present generation is back.");
-    return true;
-  };
 }

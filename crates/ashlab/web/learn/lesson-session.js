@@ -1,8 +1,9 @@
 // The session that all boards of the lessons share. It stores the board that is left, and restores the one that opens.
 
-import { showError } from "../common/notifications.js";
+import { notify, showError } from "../common/notifications.js";
 import { preferences } from "../common/preferences.js";
 import { browser, tab } from "../common/storage.js";
+import { keepsFailing, runsInBrowser } from "../common/transport.js";
 import { linkTo } from "../lab/links.js";
 import { Session } from "../lab/session.js";
 import { stepKey } from "./progress.js";
@@ -47,7 +48,7 @@ export class LessonSession extends Session {
     this.on("hello", ({ isNew }) => {
       this.#hasUnkeptChange = !isNew && this.#current?.key === tab.get(HELD);
       if (this.#hasUnkeptChange) this.#openedBy = 0;
-      else this.#open(this.#stored());
+      else this.#open(keepsFailing() ? UNTOUCHED : this.#stored());
     });
     this.on("edited", (request) => {
       this.#hasUnkeptChange = true;
@@ -169,5 +170,6 @@ export class LessonSession extends Session {
  * @param {Work} work
  */
 function store(key, work) {
-  [tab, browser].forEach((storage) => storage.set(key, work));
+  const isKept = [tab, browser].map((storage) => storage.set(key, work)).includes(true);
+  if (!isKept && runsInBrowser("explore")) notify("This browser is not keeping your board.", { isError: true });
 }

@@ -1,6 +1,6 @@
 // Play: the lobby or one match, and the socket that both use.
 
-import { div, el, fill } from "../common/dom.js";
+import { capitalised, div, el, fill } from "../common/dom.js";
 import { Connection, ServerError } from "../common/connection.js";
 import { showError } from "../common/notifications.js";
 import { browser, randomToken } from "../common/storage.js";
@@ -58,8 +58,7 @@ export class Play {
       if (route !== this.#route) return;
       await (route[0] ? this.connection.ask("join", route.join("/")) : this.#list?.refresh());
     } catch (error) {
-      if (error instanceof ServerError && route === this.#route)
-        this.#showMissing(`The server says that ${error.message}.`);
+      if (error instanceof ServerError && route === this.#route) this.#showMissing(`${capitalised(error.message)}.`);
     }
   }
 

@@ -25,4 +25,7 @@ if (registration) {
   registration.addEventListener("updatefound", watch);
   watch();
   setTimeout(offer, 1000);
+  // Otherwise a site that has been removed would hide whatever takes its address.
+  const response = await fetch("service-worker.js", { cache: "no-store" }).catch(() => null);
+  if (response?.status === 404) await registration.unregister();
 }

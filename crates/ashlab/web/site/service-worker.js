@@ -12,13 +12,19 @@ const CACHE = `${PREFIX}${SITE.version}`;
 
 /** The hashes keep a site that is only half uploaded out of the cache. */
 async function install() {
+  // Some hosts add to a page, so only its version is checked. Many redirect its name to the folder's.
+  const page = await fetch("./", { cache: "no-cache" });
+  if (!(await page.clone().text()).includes(SITE.version)) throw new Error("The page is of another version.");
   const requests = SITE.files.map(([path, integrity]) => new Request(path, { integrity, cache: "no-cache" }));
-  await (await caches.open(CACHE)).addAll(requests);
+  const cache = await caches.open(CACHE);
+  await cache.addAll(requests);
+  await cache.put("./", page);
 }
 
 async function activate() {
   const old = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
-  await Promise.all(old.map((name) => caches.delete(name)));
+  // One of them may belong to a version that is being installed.
+  if (!worker.registration.installing) await Promise.all(old.map((name) => caches.delete(name)));
   await worker.clients.claim();
 }
 

@@ -8,11 +8,13 @@ import { flushMatches, openMatches } from "./match-storage.js";
 
 /** @typedef {{ handle(text: string): void, tick(): void, idleTime(): number | undefined }} Session */
 
-const NOT_KEPT = "this browser does not let the page keep anything, so your matches end when you close it";
+const NOT_KEPT = "this browser is not keeping your matches, so they end when you close the page";
 
 /** @type {Session} */
 let session;
-let [queue, timer, isTickPosted, hasEnded] = [Promise.resolve(), 0, false, false];
+let [queue, timer, isTickPosted, hasEnded, hasWarned] = [Promise.resolve(), 0, false, false, false];
+/** The id of the match that the page shows, if any. */
+let joined = "";
 
 /** A timer of 0 ms would wait for 4. */
 const wakeUp = new MessageChannel();
@@ -35,7 +37,10 @@ function enqueue(act) {
   const run = async () => {
     if (hasEnded) return;
     await act();
-    await flushMatches();
+    const result = await flushMatches();
+    if (result === "outdated") return end("");
+    if (result === "failed" && !hasWarned) host.outbox.push(JSON.stringify({ error: NOT_KEPT }));
+    hasWarned ||= result === "failed";
     for (const message of host.outbox.splice(0))
       postMessage(message, { transfer: typeof message === "string" ? [] : [message] });
     const wait = session.idleTime();
@@ -55,7 +60,7 @@ async function begin({ kind, module, opening, task }) {
   await initialise({ module_or_path: (host.module = module) });
   if (kind === "play") {
     // The session has the match in memory, so after a change in another tab the page gets a new one.
-    if (!(await openMatches(() => enqueue(() => end(""))))) host.outbox.push(JSON.stringify({ error: NOT_KEPT }));
+    await openMatches((id) => (!joined || id === joined) && enqueue(() => end("")));
     session = new Play();
     return;
   }
@@ -65,4 +70,11 @@ async function begin({ kind, module, opening, task }) {
   else explore.connect();
 }
 
-onmessage = ({ data }) => enqueue(() => (typeof data === "string" ? session.handle(data) : begin(data)));
+/** @param {string} text */
+function handle(text) {
+  const request = session instanceof Play ? JSON.parse(text).do : {};
+  if ("join" in request || "leave" in request) joined = request.join?.split("/")[0] ?? "";
+  session.handle(text);
+}
+
+onmessage = ({ data }) => enqueue(() => (typeof data === "string" ? handle(data) : begin(data)));

@@ -6,11 +6,12 @@ const STORE = "matches";
 
 /** @type {Map<string, StoredMatch>} */
 const matches = new Map();
-/** @type {Set<string>} */
-const unsaved = new Set();
+/** Each changed match, with the text that the database had for it. @type {Map<string, string | undefined>} */
+const unsaved = new Map();
 const otherTabs = new BroadcastChannel("ashlab.matches");
 /** @type {IDBDatabase | undefined} */
 let database;
+let hasNewChange = false;
 
 /**
  * @template Result
@@ -25,39 +26,57 @@ function resultOf(request) {
 }
 
 /**
- * Returns whether the browser lets matches be kept. If not, they last as long as the page.
- * @param {() => void} onChangeElsewhere
+ * @param {IDBDatabase} from
+ * @param {string} [id] Without it, all are read.
+ */
+async function read(from, id) {
+  const stored = await resultOf(from.transaction(STORE).objectStore(STORE).getAll(id));
+  if (id) matches.delete(id);
+  stored.forEach((match) => matches.set(match.id, match));
+}
+
+/**
+ * Without a database, matches last as long as the page.
+ * @param {(id: string) => void} onChangeElsewhere
  */
 export async function openMatches(onChangeElsewhere) {
-  otherTabs.onmessage = onChangeElsewhere;
   try {
     const opening = indexedDB.open("ashlab", 1);
     opening.onupgradeneeded = () => opening.result.createObjectStore(STORE, { keyPath: "id" });
-    database = await resultOf(opening);
-    const stored = await resultOf(database.transaction(STORE).objectStore(STORE).getAll());
-    stored.forEach((match) => matches.set(match.id, match));
-    return true;
+    const opened = await resultOf(opening);
+    otherTabs.onmessage = ({ data: id }) => read(opened, id).then(() => onChangeElsewhere(id));
+    await read(opened);
+    database = opened;
   } catch {
     database = undefined;
-    return false;
   }
 }
 
-/** Waits until every change is in the database. */
+/**
+ * Writes every change. After a failure they stay in memory, and are tried again with the next.
+ * @returns {Promise<"saved" | "failed" | "outdated">} The last means that another tab changed a match first.
+ */
 export async function flushMatches() {
-  if (!database || unsaved.size === 0) return;
+  if (!hasNewChange) return "saved";
+  hasNewChange = false;
+  if (!database) return "failed";
   const transaction = database.transaction(STORE, "readwrite");
-  for (const id of unsaved) {
-    const match = matches.get(id);
-    if (match) transaction.objectStore(STORE).put(match);
-    else transaction.objectStore(STORE).delete(id);
+  const store = transaction.objectStore(STORE);
+  let isOutdated = false;
+  for (const [id, expected] of unsaved) {
+    const [request, match] = [store.get(id), matches.get(id)];
+    request.onsuccess = () => {
+      if (request.result?.text !== expected) isOutdated = true;
+      else if (match) store.put(match);
+      else store.delete(id);
+    };
   }
+  /** @type {Event} */
+  const { type } = await new Promise((resolve) => (transaction.oncomplete = transaction.onabort = resolve));
+  if (type === "abort") return "failed";
+  unsaved.forEach((_, id) => otherTabs.postMessage(id));
   unsaved.clear();
-  await new Promise((resolve, reject) => {
-    transaction.oncomplete = resolve;
-    transaction.onabort = () => reject(new Error(`the browser would not save the match: ${transaction.error?.name}`));
-  });
-  otherTabs.postMessage(null);
+  return isOutdated ? "outdated" : "saved";
 }
 
 /** @param {string} id */
@@ -70,9 +89,10 @@ export function loadMatch(id) {
  * @param {string | undefined} text Without it, the match is removed.
  */
 export function saveMatch(id, text) {
+  if (!unsaved.has(id)) unsaved.set(id, matches.get(id)?.text);
   if (text === undefined) matches.delete(id);
   else matches.set(id, { id, text, savedAt: Date.now() });
-  unsaved.add(id);
+  hasNewChange = true;
 }
 
 export function listMatches() {

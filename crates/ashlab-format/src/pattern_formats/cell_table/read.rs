@@ -225,7 +225,8 @@ pub(crate) fn read_cells(mut table: Table<'_>, options: &ReadOptions) -> Result<
     }
     let first = |axis: usize| if lengths == sides { ends[axis][0] } else { -(lengths[axis] as i64 / 2) };
     let firsts: Vec<_> = (0..axes.len()).map(first).collect();
-    let mut cell_values = CellValues::new(&table, &rule, axes.clone(), lengths.iter().product(), options.budget())?;
+    let cells = lengths.iter().fold(1, |cells: usize, &side| cells.saturating_mul(side));
+    let mut cell_values = CellValues::new(&table, &rule, axes.clone(), cells, options.budget())?;
     while let Some(row) = rows.next()? {
         let offsets = coordinates(&table, row, &axes)?.into_iter().zip(&firsts).map(|(at, first)| at - first);
         let add_axis = |cell, (at, &side)| (0..side as i64).contains(&at).then(|| cell * side + at as usize);

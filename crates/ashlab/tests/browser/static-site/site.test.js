@@ -6,8 +6,8 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { CALM, click, counts, enter, generation, goTo, openModel, panel, saved } from "./explore-actions.js";
-import { ASHLAB, browserTests, sees } from "./harness.js";
+import { CALM, click, counts, enter, generation, goTo, isStored, openModel, panel, saved } from "../explore-actions.js";
+import { ASHLAB, browserTests, sees } from "../harness.js";
 
 const test = browserTests({ onSite: true });
 const isControlled = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
@@ -18,6 +18,7 @@ test("after one visit, all three sections work with no network, and a game is ke
   await isControlled(page);
   server.kill();
   await page.reload();
+  await counts(page, "0", "36");
   await goTo(page, "1e12");
   await counts(page, "1,000,000,000,000", "166,666,666,713");
   await click(page, "Back to the start");
@@ -53,6 +54,13 @@ test("a new version is taken only when it is whole, and when the user agrees", a
     worker.replace(hash(style), hash(newStyle)).replace('"version":"', '"version":"new'),
   );
   server.isRestarted = true;
+  server.replaced.set("common/base.css", newStyle);
+  assert.equal(await update(), "redundant");
+  server.replaced.set(
+    "index.html",
+    readFileSync(join(server.site, "index.html"), "utf8").replace('"version" content="', "$&new"),
+  );
+  server.replaced.delete("common/base.css");
   assert.equal(await update(), "redundant");
   server.replaced.set("common/base.css", newStyle);
   assert.equal(await update(), "installed");
@@ -91,8 +99,52 @@ test("a seed gives the same cells as in the program, for p2life and for every mo
   }
 });
 
+test("a jump to 2^4000 fits the stack", async ({ server, open }) => {
+  const page = await open(server.url, CALM);
+  await counts(page, "0", "36");
+  await goTo(page, "2^4000");
+  await counts(page, /^1\.318×10¹²⁰⁴$/, /^2\.197×10¹²⁰³$/);
+});
+
+test("a worker that fails is replaced, and a document that keeps ending it is set aside", async ({ server, open }) => {
+  const page = await open(server.url, CALM);
+  await counts(page, "0", "36");
+  await goTo(page, "7");
+  await isStored(page, ({ text }) => /Gen=7/.test(text));
+  const fail = async () => {
+    const [next, worker] = [page.waitForEvent("worker"), page.workers().at(-1)];
+    await worker.evaluate(() => postMessage({ failure: "a test" })).catch(() => {});
+    await next;
+  };
+  await fail();
+  await sees(page.locator(".notice"), /had to start again: a test/);
+  await click(page, "Step");
+  await isStored(page, ({ text }) => /Gen=8/.test(text));
+  await fail();
+  const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Save it")]);
+  assert.match(readFileSync(await download.path(), "utf8"), /Gen=8/);
+  await generation(page, "0");
+});
+
+test("a pattern that is too large to keep is said to be, and leaves the last copy", async ({ server, open }) => {
+  const page = await open(server.url, CALM);
+  await counts(page, "0", "36");
+  await goTo(page, "7");
+  await isStored(page, ({ text }) => /Gen=7/.test(text));
+  await panel(page, "File");
+  await enter(page.locator("#panel-File").getByLabel("Size"), "3200x3200");
+  await sees(page.locator(".notice"), /cannot keep all of this/);
+  const questions = [];
+  page.on("dialog", (dialog) => questions.push(dialog.type()) && dialog.accept());
+  await page.reload();
+  await sees(page.locator(".notice"), /the last copy that fitted/);
+  await generation(page, "7");
+  assert.deepEqual(questions, ["beforeunload"]);
+});
+
 test("two tabs share their matches", async ({ server, open }) => {
   const page = await open(`${server.url}#play`, CALM);
+  await page.locator(".lobby").waitFor();
   const other = await page.context().newPage();
   await other.goto(`${server.url}#play`);
   await click(page, "Start the game");
@@ -135,6 +187,7 @@ browserTests({ onSite: false })("a guest's Explore runs in their own browser", a
   await page.reload();
   await sees(page.locator(".board-counts"), /Generation 0/);
   await page.getByRole("link", { name: "Explore" }).click();
+  await counts(page, "0", "36");
   await goTo(page, "30");
   await counts(page, "30", "41");
   assert.deepEqual(sockets, []);

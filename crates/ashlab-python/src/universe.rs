@@ -15,6 +15,9 @@ use crate::pattern::Pattern;
 /// planes.
 const QUICK_UPDATES: [u64; 2] = [1 << 20, 1 << 26];
 
+/// A step that is this many times shorter still takes microseconds. It keeps the GIL, which costs more to release.
+const SHARE_WITH_GIL: u64 = 1024;
+
 /// The plane counts as a grid of this many cells.
 const PLANE_CELLS: u64 = 1 << 20;
 
@@ -50,7 +53,9 @@ impl Universe {
 
     /// Steps only if that is quick, and returns whether it did.
     fn step_briefly(&self, py: Python<'_>, generations: u64) -> Result<bool> {
-        if generations <= self.brief {
+        if generations <= self.brief / SHARE_WITH_GIL {
+            self.lock()?.advance(generations, &self.idle)?;
+        } else if generations <= self.brief {
             let universe = &mut *self.lock()?;
             py.detach(|| universe.advance(generations, &self.idle))?;
         }

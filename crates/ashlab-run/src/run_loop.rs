@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use ashlab_base::{Control, Decoder, Encoder, Result};
 use ashlab_engine::CycleDetector;
 use num_bigint::BigUint;
+use num_traits::Zero;
 
 use crate::Universe;
 
@@ -69,13 +70,16 @@ impl Universe {
     #[doc(hidden)]
     pub fn run(&mut self, generations: Option<BigUint>, observer: &mut dyn Observer, control: &Control) -> Result<()> {
         let mut left = generations;
-        while left != Some(BigUint::ZERO) && !control.is_cancelled() {
+        while !left.as_ref().is_some_and(BigUint::is_zero) && !control.is_cancelled() {
             let next = observer.until_next(self);
-            let advanced = match left.iter().chain(&next).min() {
-                Some(limit) => self.advance_briefly(limit, control)?,
-                None => self.advance_briefly(&(1u128 << 64).into(), control)?,
+            let advanced = match (&left, &next) {
+                (Some(left), Some(next)) => self.advance_briefly(left.min(next), control)?,
+                (Some(limit), None) | (None, Some(limit)) => self.advance_briefly(limit, control)?,
+                (None, None) => self.advance_briefly(&(1u128 << 64).into(), control)?,
             };
-            left = left.map(|left| left - &advanced);
+            if let Some(left) = &mut left {
+                *left -= &advanced;
+            }
             if observer.observe(self, &advanced, control)?.is_break() {
                 break;
             }

@@ -161,6 +161,7 @@ impl Universe {
 #[doc(hidden)]
 impl Universe {
     /// Runs for a short time, at most `limit` generations, and returns how many it ran. `limit` must not be 0.
+    #[inline]
     pub(crate) fn advance_briefly(&mut self, limit: &BigUint, control: &Control) -> Result<BigUint> {
         let done = self.engine.advance(&self.context, &self.pattern.world.generation, limit, control)?;
         self.pattern.world.generation += &done.generations;

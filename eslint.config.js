@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target", "fuzz", "crates/ashlab/web/wasm"] },
+  { ignores: ["target", "fuzz", "crates/ashlab/web/wasm", "crates/ashlab-core/wasm"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

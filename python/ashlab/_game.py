@@ -249,9 +249,12 @@ class Game:
         """
         self._core.finish(_player_spec(white), _player_spec(black))
 
-    def save(self, path: Path) -> None:
-        """Writes its record, which `ashlab replay` reads; or an animation, if the name ends in `.gif`."""
-        self._core.save(path, os.fspath(path).lower().endswith(".gif"))
+    def save(self, path: Path, *, theme: str | None = None, fps: float | None = None) -> None:
+        """Writes its record, which `ashlab replay` reads; or an animation, if the name ends in `.gif` or `.html`."""
+        is_animation = os.fspath(path).lower().endswith((".gif", ".html"))
+        if not is_animation and (theme, fps) != (None, None):
+            raise InputError("`theme` and `fps` need a name that ends in .gif or .html")
+        self._core.save(path, _pictures.options({"theme": theme, "fps": fps}) if is_animation else None)
 
     def _repr_html_(self) -> str:
         return _pictures.animation(_pictures.file_content("game.gif", self.save), repr(self))

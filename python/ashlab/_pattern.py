@@ -248,20 +248,22 @@ class Pattern:
     def save(self, path: Path, **picture: Unpack[Picture]) -> None:
         """Writes it atomically, in the format of the extension: `.rle`, `.mc`, `.cells`, `.png`, `.svg` and so on.
 
-        A picture may have a `view` (x, y, width, height), an `image_size` or a `cell_size` in pixels, and a field
-        to `show`.
+        A `.gif` loops, and needs a pattern that repeats. An `.html` page plays the pattern. A picture may have a `view`
+        (x, y, width, height, or "all" to include escaped spaceships), an `image_size` or a `cell_size` in pixels, a
+        field to `show`, a `theme` such as "light", and a frame rate `fps`.
         """
-        if os.fspath(path).lower().endswith(".gif"):
-            raise UnsupportedError("an animation is of a run: Universe(pattern).run(100).save(path)")
-        if picture:
+        if picture and not os.fspath(path).lower().endswith(".gif"):
             plan = _pictures.plan(picture, outputs=[path])
             self._core.run(0, False, plan, run_settings(self._seed), Progress(False, ""))
         else:
-            self._core.save(path)
+            self._core.save(path, _pictures.options(picture))
+
+    def viewer(self, **picture: Unpack[Picture]) -> _pictures.Viewer:
+        """A board for a notebook, which plays the pattern and has a model's sliders. It adds 1 MB to the notebook."""
+        return _pictures.Viewer(self._core.notebook_frame(self._seed, _pictures.options(picture)))
 
     def _notebook_picture(self) -> Picture:
-        shape, bounds = self._core.shape(), self._core.bounds()
-        sides = shape or (bounds[2:] if bounds else (1, 1))
+        sides = self._core.shape() or self._core.pictured_size() or (1, 1)
         is_plain = len(sides) == 2 and not self._core.field_names() and max(sides) <= NOTEBOOK_PIXELS
         return {"cell_size": min(20, NOTEBOOK_PIXELS // max(sides))} if is_plain else {}
 

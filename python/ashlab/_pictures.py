@@ -6,7 +6,7 @@ import pathlib
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from . import _convert
 
@@ -14,25 +14,44 @@ from . import _convert
 class Picture(TypedDict, total=False):
     """The options of a picture. See `Pattern.save`."""
 
-    view: Sequence[int] | None
+    view: Sequence[int] | Literal["all"] | None
     image_size: Sequence[int] | None
     cell_size: int | None
     show: str | None
+    theme: str | None
+    fps: float | None
+
+
+class Viewer:
+    """What `Pattern.viewer` returns. A notebook shows it as a board that plays."""
+
+    def __init__(self, html: str) -> None:
+        self._html = html
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+    def __repr__(self) -> str:
+        return "<Viewer, for a notebook to show>"
 
 
 def plan(picture: Picture, **files: Any) -> dict[str, Any]:
+    return {"outputs": [], "plot": None, "every": None, "picture": options(picture)} | files
+
+
+def options(picture: Picture) -> dict[str, Any]:
     if unknown := sorted(picture.keys() - Picture.__annotations__.keys()):
         raise TypeError(f"a picture has no option {unknown[0]!r}")
     view, size, cell_size = picture.get("view"), picture.get("image_size"), picture.get("cell_size")
     return {
-        "outputs": [],
-        "plot": None,
-        "every": None,
-        "view": None if view is None else _convert.rectangle(view),
+        "shows_all": isinstance(view, str) and view == "all",
+        "view": None if view is None or (isinstance(view, str) and view == "all") else _convert.rectangle(view),
         "size": None if size is None else tuple(_convert.sides(size)),
         "cell_size": None if cell_size is None else _convert.count(cell_size, "cell_size", 1, 32),
         "show": picture.get("show"),
-    } | files
+        "theme": picture.get("theme"),
+        "fps": picture.get("fps"),
+    }
 
 
 @contextmanager

@@ -59,6 +59,7 @@ pub struct Collisions {
     pub names: [String; 2],
     /// Those that leave the fewest cells come first.
     pub list: Vec<Collision>,
+    seed: u64,
 }
 
 /// Two cycles, with the phase that each is in and the offset of the second.
@@ -148,7 +149,7 @@ impl Inquiry {
         list.sort_by_cached_key(|Collision { outcome, .. }| {
             (outcome.final_population.unwrap_or(u64::MAX), outcome.objects.as_deref().map(listed), outcome.lifespan)
         });
-        Ok(Collisions { rule: rule.clone(), names: [first_name, second_name], list })
+        Ok(Collisions { rule: rule.clone(), names: [first_name, second_name], list, seed: self.settings.seed })
     }
 
     fn object(&self, pattern: &Pattern, which: &str, control: &Control) -> Result<(Cycle, String)> {
@@ -242,7 +243,7 @@ impl Collisions {
     }
 
     pub fn to_page(&self) -> Result<Page> {
-        let mut page = Page::new(&format!("{} meets {}", self.names[0], self.names[1]));
+        let mut page = Page::gallery(&format!("{} meets {}", self.names[0], self.names[1]), self.seed);
         let heading = format!("Collisions in {}: {}.", self.rule, with_commas(self.list.len()));
         page.paragraph(&format!("{heading} Each is shown a little before it happens, and once it has settled."));
         for Collision { start, outcome, end } in &self.list {

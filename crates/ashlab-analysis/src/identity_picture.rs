@@ -1,12 +1,14 @@
-//! An identity as a picture: the phases of its cycle, or its population over time.
+//! An identity as a picture: the phases of its cycle, an animation of them, or its population over time.
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use ashlab_base::{Files, Result};
+use ashlab_base::{Control, Files, Result};
 use ashlab_format::Pattern;
 use ashlab_format::render::{self, Curve, Panel, PictureOptions, Plot, SizeLimits};
+use ashlab_run::{CycleAnimation, Settings};
 
+use crate::Inquiry;
 use crate::cycle::Cycle;
 use crate::identity_report::Identity;
 use crate::object_runner::Analyzer;
@@ -18,6 +20,10 @@ const MAX_PHASES: usize = 64;
 /// The fewest cells between two phases, and the longest side of a phase that is still shown beside others.
 const SPACING: i32 = 4;
 const MAX_SIDE: u32 = 10_000;
+
+/// The limits of the quick look that decides whether an animation can loop.
+const MAX_ANIMATED_CELLS: u32 = 20_000;
+const MAX_BOUNDED_PERIOD: u64 = 4000;
 
 /// Lays the phases out in reading order, each at its position within their common bounding box.
 pub(crate) fn phase_picture(analyzer: &Analyzer, cycle: &Cycle) -> Option<Pattern> {
@@ -31,6 +37,23 @@ pub(crate) fn phase_picture(analyzer: &Analyzer, cycle: &Cycle) -> Option<Patter
     Some(analyzer.pattern(&union(placed), cycle.start))
 }
 
+/// An animation that loops, if a quick look shows that `pattern` repeats.
+pub fn animate_cycle(
+    pattern: &Pattern,
+    options: &PictureOptions,
+    settings: &Settings,
+    control: &Control,
+) -> Result<Option<CycleAnimation>> {
+    if pattern.rule().model().is_some() || pattern.population() > MAX_ANIMATED_CELLS.into() {
+        return Ok(None);
+    }
+    let budget = if pattern.grid().size().is_some() { MAX_BOUNDED_PERIOD } else { Inquiry::default().budget };
+    let identity =
+        Inquiry { budget, settings: settings.clone(), ..Inquiry::default() }.quick().identify(pattern, control);
+    let Some(cycle) = identity.ok().and_then(|identity| identity.cycle()) else { return Ok(None) };
+    CycleAnimation::record(pattern, cycle, options, settings, control)
+}
+
 impl Identity {
     /// Rejects a path that [`draw`](Self::draw) would reject.
     #[doc(hidden)]
@@ -40,15 +63,19 @@ impl Identity {
 
     /// Writes a `.png` or an `.svg` of the phases of the cycle or, for any other kind, of the population over time.
     pub fn draw(&self, path: impl AsRef<Path>) -> Result<()> {
-        let extension = Files::default().check_output(path.as_ref(), &[".png", ".svg"])?;
-        Files::default().write(path.as_ref(), |out| self.write_picture(extension, out))
+        self.draw_with(path.as_ref(), &PictureOptions::default())
     }
 
-    /// Writes the same picture to a stream. `extension` is `.png` or `.svg`.
+    /// The options apply to the phases of a cycle.
     #[doc(hidden)]
-    pub fn write_picture(&self, extension: &str, out: &mut dyn Write) -> io::Result<()> {
+    pub fn draw_with(&self, path: &Path, options: &PictureOptions) -> Result<()> {
+        let extension = Files::default().check_output(path, &[".png", ".svg"])?;
+        Files::default().write(path, |out| self.write_picture(extension, options, out))
+    }
+
+    fn write_picture(&self, extension: &str, options: &PictureOptions, out: &mut dyn Write) -> io::Result<()> {
         if let Some(phase_picture) = &self.phase_picture {
-            let (picture, options) = (&phase_picture.cell_picture(), PictureOptions::default());
+            let picture = &options.themed(phase_picture.cell_picture());
             let framing = options.framing(options.region(picture).as_ref(), SizeLimits::STILL);
             return match extension {
                 ".png" => render::write_png(phase_picture, picture, &framing, out),

@@ -186,6 +186,16 @@ impl Identity {
             .then(|| (self.lifespan.unwrap_or(0), self.period))
     }
 
+    /// How it repeats, if it does from its start.
+    #[doc(hidden)]
+    pub fn cycle(&self) -> Option<ashlab_run::Cycle> {
+        let emits = matches!(self.kind, Kind::Gun | Kind::Puffer);
+        let period = self
+            .period
+            .filter(|_| emits || matches!(self.kind, Kind::StillLife | Kind::Oscillator | Kind::Spaceship))?;
+        Some(ashlab_run::Cycle { period, shift: self.shift.unwrap_or_default(), emits })
+    }
+
     /// Drops the data that only [`draw`](Self::draw) needs.
     pub(crate) fn without_picture(self) -> Self {
         Self { populations: Vec::new(), phase_picture: None, ..self }

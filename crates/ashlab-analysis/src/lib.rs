@@ -32,6 +32,7 @@ pub use cycle_statistics::Features;
 pub use explain_cell::Explanation;
 pub use identify::Inquiry;
 pub use identify_files::Survey;
+pub use identity_picture::animate_cycle;
 pub use identity_report::{Identity, Kind, Tally, or_empty};
 pub use json::IdentityJson;
 pub use pattern_filter::Query;

@@ -41,6 +41,18 @@ pub trait Host: Sync {
     fn thread_setup(&self) -> Box<dyn Fn() + Send + Sync> {
         Box::new(|| ())
     }
+
+    /// The script that plays patterns in a web page, if its WebAssembly has been built.
+    fn viewer_script(&self) -> Option<String> {
+        None
+    }
+
+    /// Turns bytes into text. A browser's host chooses this, so that a module which reads only UTF-8 is linked without
+    /// the tables of other encodings.
+    #[cfg(target_arch = "wasm32")]
+    fn transcode<'a>(&self, bytes: &'a [u8]) -> std::borrow::Cow<'a, str> {
+        String::from_utf8_lossy(bytes)
+    }
 }
 
 #[doc(hidden)]

@@ -84,6 +84,13 @@ fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
 
 /// The text in `bytes`, in the encoding that Firefox's detector finds. It is borrowed if that is UTF-8.
 pub fn transcoded(bytes: &[u8]) -> Cow<'_, str> {
+    #[cfg(target_arch = "wasm32")]
+    return crate::host().transcode(bytes);
+    #[cfg(not(target_arch = "wasm32"))]
+    in_detected_encoding(bytes)
+}
+
+pub fn in_detected_encoding(bytes: &[u8]) -> Cow<'_, str> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(SNIFFED_BYTES)..];
     detector.feed(&sample[..sample.len().min(DETECTED_BYTES)], sample.len() <= DETECTED_BYTES);

@@ -28,6 +28,7 @@ pub mod game;
 mod host;
 #[doc(hidden)]
 pub mod json;
+mod pictures;
 mod run;
 
 pub use ashlab_analysis::{
@@ -37,7 +38,7 @@ pub use ashlab_base::{Control, Error, ErrorKind, Result};
 pub use ashlab_engine::EngineKind;
 pub use ashlab_engine::kernel::SimdLevel;
 pub use ashlab_experiment::{Estimate, FixedPoint, Group, MeanField, Summary, Sweep, Variation};
-pub use ashlab_format::render::PictureOptions;
+pub use ashlab_format::render::{PictureOptions, Theme};
 pub use ashlab_format::{LibraryEntry, Pattern, ReadOptions, Reading, Turn, library};
 pub use ashlab_grid::{Blend, Grid, Region, Size};
 pub use ashlab_rule::{Parameter, Rule, UpdateOrder, models};
@@ -52,9 +53,10 @@ pub use {
         Comparison, Depth, Distribution, Ensemble, EnsembleReport, Figure, Fit, FitReport, Score, Study, StudyReport,
         Verdict, answer,
     },
-    ashlab_format::render::{GraphLayout, Picture, Plot, Raster, Sample, Viewport},
+    ashlab_format::render::{GraphLayout, NO_WEB_ASSEMBLY_HELP, Picture, Playback, Plot, Raster, Sample, Viewport},
     ashlab_format::{Content, Output},
     ashlab_run::remote::{Executor, Worker},
     ashlab_run::{Attachment, Edges, NoStart, Observer, OptionKind, StartOption, StartSpec, name_and_file},
-    host::{FileGuard, FileLock, find_pattern_files, is_same_file, random_seed, remove_leftovers},
+    host::{FileGuard, FileLock, find_pattern_files, is_same_file, random_seed, remove_leftovers, viewer_script},
+    pictures::{save_identity, save_pattern},
 };

@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use ashlab_analysis::{Inquiry, Kind, check_grid_settles, predict_settling};
+use ashlab_analysis::{Inquiry, Kind, animate_cycle, check_grid_settles, predict_settling};
 use ashlab_base::{Budget, Control, Error, Files, MAX_BITS, Result, with_commas};
-use ashlab_format::{Content, OutputSet, Pattern};
+use ashlab_format::{Content, Format, OutputSet, Pattern};
 use ashlab_grid::Grid;
 use ashlab_run::{Checkpoint, CheckpointWriter, Observer, Plan, Recorders, Settings, Universe};
 use num_bigint::BigUint;
@@ -120,7 +120,11 @@ impl Run {
         }
         check_distinct(plan)?;
         let outputs = OutputSet::check(&plan.outputs, plan.plot.as_deref(), &plan.picture, &pattern)?;
-        let recorders = Recorders::new(plan, &outputs.outputs, &pattern, &Files::default())?;
+        let mut recorders = Recorders::new(plan, &outputs.outputs, &pattern, settings.seed, &Files::default())?;
+        let has_gif = outputs.outputs.iter().any(|output| output.format == Format::Gif);
+        if has_gif && plan.has_default_length && !plan.until_settled && plan.every.is_none() {
+            recorders.cycle_animation = animate_cycle(&pattern, &plan.picture, settings, &Control::default())?;
+        }
         let writer =
             |file| CheckpointWriter::new(file, &pattern, settings.seed, recorders.describe(), Files::default());
         let checkpoint = plan.checkpoint.as_ref().map(writer).transpose()?;

@@ -1,5 +1,7 @@
 //! A game is its start, a seed for its coin tosses, and its moves. Everything else is derived from those.
 
+use std::collections::BTreeMap;
+
 use ashlab_base::{Draws, Error, Purpose, Result, printable};
 
 use crate::{Mode, Move, Outcome, Position, Side, Start, Terms};
@@ -21,6 +23,8 @@ use crate::{Mode, Move, Outcome, Position, Side, Start, Terms};
 #[derive(Clone, Debug)]
 pub struct Game {
     pub(crate) seed: u64,
+    /// By their numbers, the moves whose coin tosses have a seed of their own, as in a game by links.
+    pub(crate) coin_seeds: BTreeMap<usize, u64>,
     pub(crate) names: [String; 2],
     /// One more than there are moves.
     pub(crate) positions: Vec<Position>,
@@ -39,7 +43,15 @@ impl Game {
 
     pub(crate) fn starting(start: Position, seed: u64) -> Self {
         let names = ["human"; 2].map(String::from);
-        Self { seed, names, positions: vec![start], moves: Vec::new(), forfeit: None, comments: Vec::new() }
+        Self {
+            seed,
+            coin_seeds: BTreeMap::new(),
+            names,
+            positions: vec![start],
+            moves: Vec::new(),
+            forfeit: None,
+            comments: Vec::new(),
+        }
     }
 
     /// The seed of the start and the coin tosses. A player who knew it could predict them.
@@ -95,6 +107,17 @@ impl Game {
         Ok(())
     }
 
+    /// Like [`play`](Self::play), but any coins that follow the move are tossed with this seed.
+    #[doc(hidden)]
+    pub fn play_with_coins(&mut self, played: Move, seed: u64) -> Result<()> {
+        self.check_not_over()?;
+        self.position().check(&played)?;
+        if self.position().leads_to_coin(&played) {
+            self.coin_seeds.insert(self.moves.len() + 1, seed);
+        }
+        self.play(played)
+    }
+
     /// Ends the game, whoever is to move. In `coexist` both then score nothing.
     pub fn resign(&mut self, side: Side) -> Result<()> {
         self.check_not_over()?;
@@ -120,16 +143,18 @@ impl Game {
 
     fn push(&mut self, played: Option<Move>) {
         let position = self.position();
-        let after = position.after(&position.terms.game_boards(), &played.unwrap_or_default(), self.coin());
+        let after =
+            position.after(&position.terms.game_boards(), &played.unwrap_or_default(), self.coin(self.moves.len() + 1));
         self.positions.push(after);
         self.moves.push(played);
     }
 
-    /// Decides ties with the same coin tosses as a run of p2life from this seed.
-    pub(crate) fn coin(&self) -> impl Fn(usize, [usize; 2]) -> Side {
-        |generation, cell| {
+    /// Decides the ties after a move, with the same coin tosses as a run of p2life from its seed.
+    pub(crate) fn coin(&self, number: usize) -> impl Fn(usize, [usize; 2]) -> Side {
+        let seed = self.coin_seeds.get(&number).copied().unwrap_or(self.seed);
+        move |generation, cell| {
             let [x, y] = self.positions[0].terms.on_grid(cell);
-            let draws = Draws { seed: self.seed, purpose: Purpose::COIN, generation: generation as u64 };
+            let draws = Draws { seed, purpose: Purpose::COIN, generation: generation as u64 };
             Side::BOTH[usize::from(draws.coin(x, y))]
         }
     }
@@ -138,6 +163,7 @@ impl Game {
     pub fn undo_to(&mut self, moves: usize) {
         self.moves.truncate(moves);
         self.positions.truncate(self.moves.len() + 1);
+        self.coin_seeds.retain(|&number, _| number <= moves);
         self.forfeit = None;
         self.comments.iter_mut().for_each(|(before, _)| *before = moves.min(*before));
     }

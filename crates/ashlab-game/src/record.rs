@@ -12,6 +12,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::{Game, Mode, Position, Side, Terms};
 
 const VERSION: &str = "1";
+
+/// In version 2, a move may end with the seed of its own coin tosses. It is written only if one does.
+const VERSION_WITH_COINS: &str = "2";
+const COINS_PREFIX: &str = " coins ";
+
 const CHECKSUM_PREFIX: &str = " #";
 
 /// A move that an external bot failed to make.
@@ -29,16 +34,17 @@ impl Checksum {
 }
 
 impl Game {
-    fn header(&self) -> String {
+    fn header(&self, version: &str) -> String {
         let terms = self.positions[0].terms;
         let settings: String = terms.settings().iter().map(|(name, value)| format!("{name} {value}\n")).collect();
         let [white, black] = &self.names;
         let (mode, seed) = (terms.mode, self.seed);
-        format!("{GAME_SIGNATURE}{VERSION}\ngame {mode}\n{settings}seed {seed}\nwhite {white}\nblack {black}\n")
+        format!("{GAME_SIGNATURE}{version}\ngame {mode}\n{settings}seed {seed}\nwhite {white}\nblack {black}\n")
     }
 
+    /// The check is the same in both versions.
     fn start_line(&self, checksum: &mut Checksum) -> String {
-        checksum.append("start", &format!("{}{}", self.header(), self.positions[0]))
+        checksum.append("start", &format!("{}{}", self.header(VERSION), self.positions[0]))
     }
 
     /// Move `number`, from 1, with the populations after it.
@@ -46,7 +52,8 @@ impl Game {
         let (before, after) = (&self.positions[number - 1], &self.positions[number]);
         let text = self.moves[number - 1].map_or(VOID.into(), |played| played.text(before.terms.mode));
         let [white, black] = after.populations();
-        checksum.append(&format!("{number} {} {text} = {white}:{black}", before.mover()), &after.to_string())
+        let coins = self.coin_seeds.get(&number).map_or(String::new(), |seed| format!("{COINS_PREFIX}{seed}"));
+        checksum.append(&format!("{number} {} {text}{coins} = {white}:{black}", before.mover()), &after.to_string())
     }
 
     fn end_line(&self, checksum: &mut Checksum) -> String {
@@ -66,7 +73,8 @@ impl Game {
                 moves.extend([comment, "\n"]);
             }
         }
-        format!("{}{}{start}\n{moves}{}\n", self.header(), self.positions[0], self.end_line(&mut checksum))
+        let header = self.header(if self.coin_seeds.is_empty() { VERSION } else { VERSION_WITH_COINS });
+        format!("{header}{}{start}\n{moves}{}\n", self.positions[0], self.end_line(&mut checksum))
     }
 
     #[doc(hidden)]
@@ -153,7 +161,7 @@ impl<'a> Reader<'a> {
 
     fn start(&mut self) -> Result<Game> {
         match self.next().and_then(|line| line.strip_prefix(GAME_SIGNATURE)) {
-            Some(VERSION) => {}
+            Some(VERSION | VERSION_WITH_COINS) => {}
             Some(version) => {
                 let cause = format!("this record has version {}, from a later ashlab", quoted(version));
                 return Err(Error::unsupported(cause));
@@ -202,6 +210,8 @@ impl<'a> Reader<'a> {
             }
             let at_move = |cause: &str| Error::input(format!("move {number} {cause}"));
             let (left, _) = line.split_once(" = ").ok_or_else(|| at_move("is cut short, or was changed"))?;
+            let (left, coins) = left.split_once(COINS_PREFIX).unwrap_or((left, ""));
+            game.coin_seeds.extend(coins.trim().parse().ok().map(|seed| (number, seed)));
             let words: Vec<_> = left.split_whitespace().collect();
             if words.first() != Some(&&*number.to_string()) {
                 return Err(at_move("should be on this line"));

@@ -246,6 +246,12 @@ impl Position {
         (board, generations)
     }
 
+    /// Whether a coin is tossed in the generations after a move.
+    #[doc(hidden)]
+    pub fn leads_to_coin(&self, played: &Move) -> bool {
+        !self.is_placing() && self.preview(played).0.tokens.iter().any(|[white, black]| white & black != 0)
+    }
+
     /// The position after a legal move. `coin` decides a tie, given the previous generation's number and the cell.
     pub(crate) fn after(&self, boards: &GameBoards, played: &Move, coin: impl Fn(usize, [usize; 2]) -> Side) -> Self {
         let mut after = self.changed(played);

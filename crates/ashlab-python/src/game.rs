@@ -11,7 +11,7 @@ use pyo3::types::PyByteArray;
 
 use crate::errors_and_interrupts::{CallError, CallbackError, Result, bad_input, interruptible, warn};
 use crate::options::Speed;
-use crate::pattern::Pattern;
+use crate::pattern::{Pattern, Picture};
 
 #[derive(FromPyObject)]
 enum StartLayout {
@@ -180,9 +180,13 @@ impl Game {
         self.0.record()
     }
 
-    fn save(this: &Bound<'_, Self>, path: PathBuf, is_gif: bool) -> Result<()> {
-        let game = this.borrow().0.clone();
-        let save = |control: &Control| if is_gif { game.save_gif(path, control) } else { game.save(path) };
+    /// With the options of a picture, it writes an animation.
+    fn save(this: &Bound<'_, Self>, path: PathBuf, picture: Option<Picture>) -> Result<()> {
+        let (game, options) = (this.borrow().0.clone(), picture.map(Picture::options).transpose()?);
+        let save = |control: &Control| match &options {
+            Some(options) => game.save_animation(&path, options, control),
+            None => game.save(&path),
+        };
         interruptible(this.py(), None, |control| Ok(save(control)?))
     }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ashlab_core::json::{self, IdentityJson};
-use ashlab_core::{BigInt, BigUint, Blend, Inquiry, Plan, Region, Run, Size, Turn, Universe};
+use ashlab_core::{BigInt, BigUint, Blend, Inquiry, PictureOptions, Plan, Playback, Region, Run, Size, Turn, Universe};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
@@ -23,10 +23,33 @@ struct Files {
     outputs: Vec<PathBuf>,
     plot: Option<PathBuf>,
     every: Option<BigUint>,
+    picture: Picture,
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Picture {
+    shows_all: bool,
+    theme: Option<String>,
+    fps: Option<f64>,
     view: Option<Rectangle>,
     size: Option<(u64, u64)>,
     cell_size: Option<u32>,
     show: Option<String>,
+}
+
+impl Picture {
+    pub(crate) fn options(self) -> Result<PictureOptions> {
+        let mut options = PictureOptions::default();
+        options.view = self.view.map(region);
+        options.shows_all = self.shows_all;
+        options.size = self.size.map(|(width, height)| Size::new(width, height)).transpose()?;
+        options.cell_size = self.cell_size;
+        options.show = self.show;
+        options.theme = self.theme.as_deref().map(str::parse).transpose()?;
+        options.frame_rate = self.fps;
+        Ok(options)
+    }
 }
 
 #[pyclass(frozen, eq, hash, module = "ashlab._ashlab")]
@@ -189,8 +212,20 @@ impl Pattern {
         Ok((identity.to_string(), json::to_string(&IdentityJson::new(&identity, inquiry.settings.seed))))
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
-        warn(py, &py.detach(|| self.0.save(path))?)
+    fn save(&self, py: Python<'_>, path: PathBuf, picture: Picture) -> Result<()> {
+        let options = picture.options()?;
+        warn(py, &interruptible(py, None, |control| Ok(ashlab_core::save_pattern(&self.0, &path, &options, control)?))?)
+    }
+
+    /// The width and height of what a picture shows by default, on the plane.
+    fn pictured_size(&self) -> Option<(BigUint, BigUint)> {
+        let region = PictureOptions::default().ash_region(&self.0).or_else(|| self.0.bounds())?;
+        Some((region.width, region.height))
+    }
+
+    fn notebook_frame(&self, py: Python<'_>, seed: u64, picture: Picture) -> Result<String> {
+        let playback = Playback { seed: Some(seed), picture: picture.options()?, ..Playback::default() };
+        Ok(py.detach(|| playback.notebook_frame(&self.0))?)
     }
 
     /// Runs from this pattern, and writes the files. Returns the last pattern, and whether it has settled.
@@ -205,9 +240,7 @@ impl Pattern {
         let (mut plan, settings) = (Plan::default(), speed.settings()?);
         (plan.generations, plan.until_settled) = (Some(generations), until_settled);
         (plan.outputs, plan.plot, plan.every) = (files.outputs, files.plot, files.every);
-        (plan.picture.view, plan.picture.cell_size, plan.picture.show) =
-            (files.view.map(region), files.cell_size, files.show);
-        plan.picture.size = files.size.map(|(width, height)| Size::new(width, height)).transpose()?;
+        plan.picture = files.picture.options()?;
         let report = interruptible(progress.py(), Some(progress), |control| {
             let mut run = Run::new(self.0.clone(), &settings, &plan)?;
             run.advance(None, control)?;

@@ -1,13 +1,14 @@
 //! The frames of an animation.
 //!
 //! How far a pattern will spread is not known until the run ends, so each frame is sampled around its own cells and
-//! all are brought into one view when the file is written.
+//! all are brought into one view when the file is written. A methuselah's frames are kept as patterns too, and are
+//! drawn again around its ash.
 
 use std::io::{self, Write};
 
 use ashlab_base::{Budget, Decoder, Encoder, damaged};
 use ashlab_format::Pattern;
-use ashlab_format::render::{Framing, Picture, PictureOptions, Raster, SizeLimits, write_gif};
+use ashlab_format::render::{Ash, Framing, Picture, PictureOptions, Raster, SizeLimits, padded, write_gif};
 use ashlab_grid::Region;
 use num_bigint::BigUint;
 
@@ -23,7 +24,11 @@ const MAX_SAMPLES: usize = 1 << 30;
 /// Hundredths of a second for which each frame is shown.
 const FRAME_DELAY: u16 = 6;
 
+/// A frame that takes more memory than this is not of a methuselah.
+const MAX_KEPT_BYTES: usize = 1 << 18;
+
 pub(crate) struct Animation {
+    keeps_patterns: bool,
     frames: Vec<Frame>,
     max_frames: usize,
     picture: PictureOptions,
@@ -33,23 +38,26 @@ struct Frame {
     generation: BigUint,
     region: Option<Region>,
     raster: Raster,
+    pattern: Option<Pattern>,
 }
 
 impl Animation {
-    pub(crate) fn new(picture: PictureOptions, max_frames: usize) -> Self {
-        Self { frames: Vec::new(), max_frames, picture }
+    pub(crate) fn new(picture: PictureOptions, max_frames: usize, keeps_patterns: bool) -> Self {
+        Self { keeps_patterns, frames: Vec::new(), max_frames, picture }
     }
 
     /// The choice of what to show was checked before the run.
     fn picture_of<'a>(&self, pattern: &'a Pattern) -> Picture<'a> {
-        pattern.picture(self.picture.show.as_deref()).unwrap_or_else(|_| pattern.cell_picture())
+        self.picture.picture_of(pattern).unwrap_or_else(|_| pattern.cell_picture())
     }
 
     pub(crate) fn record(&mut self, pattern: &Pattern) {
         let picture = self.picture_of(pattern);
         let region = self.picture.region(&picture);
         let view = self.picture.framing(region.as_ref(), SizeLimits::ANIMATION).view;
-        self.frames.push(Frame { generation: pattern.generation().clone(), region, raster: picture.draw(&view) });
+        self.keeps_patterns &= pattern.bytes() <= MAX_KEPT_BYTES;
+        let (generation, raster) = (pattern.generation().clone(), picture.draw(&view));
+        self.frames.push(Frame { generation, region, raster, pattern: self.keeps_patterns.then(|| pattern.clone()) });
     }
 
     /// Drops every other frame if there are too many, and returns whether it did.
@@ -70,7 +78,7 @@ impl Animation {
         self.record(last);
     }
 
-    pub(crate) fn framing(&self) -> Framing {
+    fn framing(&self) -> Framing {
         let region = self.frames.iter().filter_map(|frame| frame.region.clone()).reduce(|a, b| a.union(&b));
         self.picture.framing(region.as_ref(), SizeLimits::ANIMATION)
     }
@@ -89,7 +97,7 @@ impl Animation {
 
     pub(crate) fn save(&self, out: &mut Encoder<'_>) -> io::Result<()> {
         out.number(self.frames.len() as u64)?;
-        self.frames.iter().try_for_each(|Frame { generation, region, raster }| {
+        self.frames.iter().try_for_each(|Frame { generation, region, raster, .. }| {
             out.integer(generation.clone())?;
             out.number(region.is_some().into())?;
             if let Some(Region { x, y, width, height }) = region.clone() {
@@ -110,12 +118,26 @@ impl Animation {
             let region = has_region.then(&mut read_region).transpose()?;
             let view = self.picture.framing(region.as_ref(), SizeLimits::ANIMATION).view;
             let raster = Raster::from_indices(view, &picture, input.bytes()?).ok_or_else(damaged)?;
-            self.frames.push(Frame { generation, region, raster });
+            self.frames.push(Frame { generation, region, raster, pattern: None });
         }
         Ok(())
     }
 
-    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        write_gif(&self.frames.iter().map(|frame| &frame.raster).collect::<Vec<_>>(), &self.framing(), FRAME_DELAY, out)
+    /// The frames without the space out to escaped spaceships, if the last has any.
+    fn around_ash(&self) -> Option<(Vec<Raster>, Framing)> {
+        let patterns: Vec<_> = self.frames.iter().map(|frame| frame.pattern.as_ref()).collect::<Option<_>>()?;
+        self.picture.ash_region(patterns.last()?)?;
+        let regions = patterns.iter().filter_map(|pattern| Ash::of(pattern).map(|ash| ash.region).or(pattern.bounds()));
+        let framing = self.picture.framing(Some(&padded(&regions.reduce(|a, b| a.union(&b))?)), SizeLimits::ANIMATION);
+        Some((patterns.iter().map(|pattern| self.picture_of(pattern).draw(&framing.view)).collect(), framing))
+    }
+
+    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<Framing> {
+        let redrawn = self.around_ash();
+        let (rasters, framing): (Vec<_>, _) = match &redrawn {
+            Some((rasters, framing)) => (rasters.iter().collect(), framing.clone()),
+            None => (self.frames.iter().map(|frame| &frame.raster).collect(), self.framing()),
+        };
+        write_gif(&rasters, &framing, self.picture.frame_delay(FRAME_DELAY), out).map(|()| framing)
     }
 }

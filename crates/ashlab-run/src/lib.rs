@@ -5,6 +5,7 @@
 
 mod animation;
 mod checkpoint;
+mod cycle_animation;
 mod experiment_setup;
 mod recorders;
 pub mod remote;
@@ -19,6 +20,7 @@ mod start_spec;
 mod universe;
 
 pub use checkpoint::{Checkpoint, CheckpointWriter};
+pub use cycle_animation::{Cycle, CycleAnimation};
 pub use experiment_setup::Setup;
 pub use recorders::{Recorders, export};
 pub use resolved_start::{NoStart, Start};

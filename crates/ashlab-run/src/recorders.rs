@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use ashlab_base::{Control, Decoder, Encoder, Error, Files, Result, damaged};
-use ashlab_format::render::{Framing, check_show};
+use ashlab_format::render::{Framing, Playback, check_show};
 use ashlab_format::{Content, Format, Output, Pattern, Recordings};
 use ashlab_rule::Rule;
 use num_bigint::BigUint;
@@ -13,7 +13,10 @@ use num_integer::Integer;
 
 use crate::animation::{Animation, DEFAULT_FRAMES, MAX_FRAMES};
 use crate::series::Series;
-use crate::{CycleWatcher, Observer, Plan, Settings, Universe};
+use crate::{CycleAnimation, CycleWatcher, Observer, Plan, Settings, Universe};
+
+/// A start with more cells than this is no methuselah.
+const MAX_METHUSELAH_CELLS: u32 = 400;
 
 /// A recorder that runs every `interval` generations from the start.
 struct Periodic<T> {
@@ -34,12 +37,16 @@ pub struct Recorders {
     series: Option<(Periodic<Series>, PathBuf)>,
     animation: Option<Periodic<Animation>>,
     cycles: Option<CycleWatcher>,
+    /// What a page plays.
+    playback: Option<(Pattern, Playback)>,
+    /// If it is set, a GIF is this instead of the run.
+    pub cycle_animation: Option<CycleAnimation>,
     /// Known once the run has settled.
     pub period: Option<u64>,
 }
 
 impl Recorders {
-    pub fn new(plan: &Plan, outputs: &[Output], start: &Pattern, files: &Files) -> Result<Self> {
+    pub fn new(plan: &Plan, outputs: &[Output], start: &Pattern, seed: u64, files: &Files) -> Result<Self> {
         if plan.every == Some(BigUint::ZERO) {
             return Err(Error::input("the interval must be at least 1").in_option("every"));
         }
@@ -48,19 +55,37 @@ impl Recorders {
             let recorder = Series::create(files, path).map_err(|error| Error::io("write", path, &error))?;
             Ok((Periodic { interval: plan.every.clone().unwrap_or(1u8.into()), recorder }, path.to_owned()))
         });
+        // A run that may end early starts with every generation, and thins its frames as it goes.
+        let planned = plan.generations.as_ref().filter(|_| !plan.until_settled);
+        let min_interval =
+            planned.map_or(BigUint::ZERO, |total| total.div_ceil(&DEFAULT_FRAMES.into())).max(1u8.into());
+        // A power of two is one step of HashLife.
+        let interval = plan.every.clone().unwrap_or(BigUint::from(1u8) << (min_interval - 1u8).bits());
         let animation = first(Format::Gif).map(|_| {
-            // A run that may end early starts with every generation, and thins its frames as it goes.
-            let planned = plan.generations.as_ref().filter(|_| !plan.until_settled);
-            let min_interval =
-                planned.map_or(BigUint::ZERO, |total| total.div_ceil(&DEFAULT_FRAMES.into())).max(1u8.into());
-            // A power of two is one step of HashLife.
-            let default_interval = BigUint::from(1u8) << (min_interval - 1u8).bits();
             let max_frames = if plan.every.is_some() { MAX_FRAMES } else { DEFAULT_FRAMES };
-            let recorder = Animation::new(plan.picture.clone(), max_frames);
-            Periodic { interval: plan.every.clone().unwrap_or(default_interval), recorder }
+            // A checkpoint has only the frames' pixels.
+            let may_show_ash = plan.checkpoint.is_none() && start.population() <= MAX_METHUSELAH_CELLS.into();
+            Periodic {
+                interval: interval.clone(),
+                recorder: Animation::new(plan.picture.clone(), max_frames, may_show_ash),
+            }
         });
-        let cycles = (plan.until_settled && start.grid().size().is_some()).then(CycleWatcher::default);
-        Ok(Self { start: start.generation().clone(), series: series.transpose()?, animation, cycles, period: None })
+        let playback = first(Format::Html).map(|_| {
+            let pause_after = planned.filter(|total| !plan.has_default_length && total.bits() > 0).cloned();
+            (
+                start.clone(),
+                Playback { seed: Some(seed), pause_after, step: Some(interval), picture: plan.picture.clone() },
+            )
+        });
+        Ok(Self {
+            start: start.generation().clone(),
+            series: series.transpose()?,
+            animation,
+            cycles: (plan.until_settled && start.grid().size().is_some()).then(CycleWatcher::default),
+            playback,
+            cycle_animation: None,
+            period: None,
+        })
     }
 
     /// Describes all that determines what is recorded. Checkpoints store this text, so it must not change.
@@ -151,13 +176,18 @@ impl Observer for Recorders {
 impl Recordings for Recorders {
     fn write(&mut self, output: &Output, rule: &Rule, out: &mut dyn Write) -> io::Result<Option<Framing>> {
         match (output.format, &self.animation, &mut self.series) {
-            (Format::Gif, Some(Periodic { recorder, .. }), _) => recorder.write(out).map(|()| Some(recorder.framing())),
+            (Format::Gif, ..) if let Some(cycle) = &self.cycle_animation => cycle.write(out).map(Some),
+            (Format::Gif, Some(Periodic { recorder, .. }), _) => recorder.write(out).map(Some),
             (Format::Plot, _, Some((series, _))) => {
                 series.recorder.plot(rule)?.write(output.extension, out).map(|()| None)
             }
             (Format::Csv, _, Some((series, _))) => series.recorder.write(out).map(|()| None),
             _ => ().write(output, rule, out),
         }
+    }
+
+    fn playback(&self) -> Option<(&Pattern, &Playback)> {
+        self.playback.as_ref().map(|(start, playback)| (start, playback))
     }
 }
 
@@ -172,7 +202,7 @@ pub fn export(
 ) -> Result<Option<String>> {
     check_show(start.rule(), start.grid(), plan.picture.show.as_deref()).and(plan.picture.check())?;
     output.check(&start, &plan.picture, &Files::none())?;
-    let recordings = &mut Recorders::new(plan, std::slice::from_ref(output), &start, &Files::none())?;
+    let recordings = &mut Recorders::new(plan, std::slice::from_ref(output), &start, settings.seed, &Files::none())?;
     let mut universe = Universe::new(start, settings)?;
     recordings.record(&mut universe)?;
     universe.run(Some(plan.generations.clone().unwrap_or_default()), &mut (changes, &mut *recordings), control)?;

@@ -13,6 +13,9 @@ use crate::Checkpoint;
 pub struct Plan {
     /// The most generations to run, counted from the pattern's own. Without it there is no limit.
     pub generations: Option<BigUint>,
+    /// Whether `generations` is only a default. If so, a page does not pause there, and the GIF of an oscillator, a
+    /// spaceship, a gun or a puffer is one period, which loops without a jump.
+    pub has_default_length: bool,
     /// Whether to stop at the first generation of a cycle in which no random number is drawn. Periods of up to a
     /// million are found. On the plane it is the end of the lifespan that `Inquiry::identify` finds.
     pub until_settled: bool,

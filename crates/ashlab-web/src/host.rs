@@ -1,5 +1,6 @@
 //! The browser as a host: it has a clock and random numbers, one thread and no files.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use ashlab_base::Host;
@@ -16,6 +17,8 @@ extern "C" {
     pub(crate) fn send_bytes(bytes: &[u8]);
     #[wasm_bindgen(js_name = reportPanic)]
     fn report_panic(message: &str);
+    #[wasm_bindgen(js_name = viewerScript)]
+    fn viewer_script() -> Option<String>;
 }
 
 struct Browser;
@@ -30,6 +33,14 @@ impl Host for Browser {
     /// Half of this is the budget for cells. A module can address 4 GiB, and a phone gives far less.
     fn memory(&self) -> u64 {
         2 << 30
+    }
+
+    fn viewer_script(&self) -> Option<String> {
+        viewer_script()
+    }
+
+    fn transcode<'a>(&self, bytes: &'a [u8]) -> Cow<'a, str> {
+        ashlab_base::text::in_detected_encoding(bytes)
     }
 }
 

@@ -82,6 +82,11 @@ impl Play {
         self.send(outputs);
     }
 
+    #[wasm_bindgen(js_name = joinedId)]
+    pub fn joined_id(&self) -> Option<String> {
+        self.session.joined_id().map(String::from)
+    }
+
     pub fn tick(&mut self) {
         self.jobs.retain(|(_, job)| !job.is_cancelled());
         if let Some((_, job)) = self.jobs.pop_front_if(|(due, _)| *due <= milliseconds()) {

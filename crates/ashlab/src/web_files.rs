@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use ashlab_core::NO_WEB_ASSEMBLY_HELP;
 use ashlab_lab::catalogue::Catalogue;
 use ashlab_lab::lessons::Course;
 use include_dir::{Dir, File, include_dir};
+use itertools::Itertools;
 
 static WEB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
 
@@ -16,7 +18,8 @@ pub(crate) const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self' '
 /// Each is built on first use.
 pub(crate) type Computed = LazyLock<Result<Vec<u8>, String>>;
 
-pub(crate) static COMPUTED: [(&str, Computed); 3] = [
+pub(crate) static COMPUTED: [(&str, Computed); 4] = [
+    ("ashlab-viewer.js", LazyLock::new(|| Ok(ashlab_core::viewer_script().ok_or(NO_WEB_ASSEMBLY_HELP)?.into_bytes()))),
     ("lab/catalogue.json", LazyLock::new(|| serde_json::to_vec(&Catalogue::load()).map_err(|error| error.to_string()))),
     ("lab/lessons.json", LazyLock::new(|| serde_json::to_vec(Course::shared()?).map_err(|error| error.to_string()))),
     ("lab/guide.pdf", LazyLock::new(|| crate::guide::book(Course::shared()?).map_err(|error| error.to_string()))),
@@ -43,7 +46,15 @@ pub(crate) fn has_web_assembly() -> bool {
 
 /// The lab's page, with these sections (`explore`, `play`) running in the browser instead of a server.
 pub(crate) fn page(in_browser: &[&str]) -> String {
-    let page = embedded("index.html").map_or(Cow::Borrowed(""), String::from_utf8_lossy).into_owned();
+    let page = embedded("index.html").map_or(Cow::Borrowed(""), String::from_utf8_lossy);
+    // Otherwise the browser would find the first section's modules one level of imports at a time.
+    let is_first = |path: &String| {
+        path.ends_with(".js") && ["common/", "explore/", "lab/"].iter().any(|folder| path.starts_with(folder))
+    };
+    let modules = all_embedded().into_iter().map(|(path, _)| path).filter(is_first).sorted();
+    let preloads: String =
+        modules.map(|path| format!("  <link rel=\"modulepreload\" href=\"{path}\" />\n  ")).collect();
+    let page = page.replace("</head>", &format!("{preloads}</head>"));
     in_browser
         .iter()
         .fold(page, |page, kind| page.replace(&format!("data-{kind}=\"server\""), &format!("data-{kind}=\"browser\"")))

@@ -91,7 +91,7 @@ impl CensusReport {
     pub fn to_page(&self) -> Result<Page> {
         let Self { rule, description, seed, .. } = self;
         let total = self.total();
-        let mut page = Page::new(&format!("Census of {rule}"));
+        let mut page = Page::gallery(&format!("Census of {rule}"), *seed);
         let [soups, all, kinds] = [self.soups, total, self.objects.len() as u64].map(with_commas);
         let summary = format!("{soups} soups of {description}, from seed {seed}, left {all} objects of {kinds} kinds.");
         page.paragraph(&summary);

@@ -47,10 +47,31 @@ impl FromStr for Player {
         let Some(command) = text.strip_prefix("cmd:") else {
             return text.parse().map(Self::Bot).map_err(|error: Error| error.help("cmd:COMMAND is an outside program"));
         };
-        let words = shell_words::split(command).ok().filter(|words| !words.is_empty());
+        let words =
+            if cfg!(windows) { split_with_plain_backslashes(command) } else { shell_words::split(command).ok() };
+        let words = words.filter(|words| !words.is_empty());
         let words = words.ok_or_else(|| Error::input(format!("{} has no command, or an open quote", quoted(text))))?;
         Ok(Self::Command(words))
     }
+}
+
+/// Splits a command as Windows users write it. A backslash is part of a path, and an apostrophe quotes only at the start
+/// of a word, since a path may hold one too.
+fn split_with_plain_backslashes(command: &str) -> Option<Vec<String>> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    for letter in command.chars() {
+        match quote {
+            Some(closing) if letter == closing => quote = None,
+            None if letter.is_whitespace() => words.extend(word.take()),
+            None if letter == '"' || (letter == '\'' && word.is_none()) => {
+                word.get_or_insert_default();
+                quote = Some(letter);
+            }
+            _ => word.get_or_insert_default().push(letter),
+        }
+    }
+    words.extend(word);
+    quote.is_none().then_some(words)
 }
 
 enum PlayerKind {
@@ -107,5 +128,17 @@ impl ActivePlayer {
                 game.fault(&fault).map(|()| is_new_fault.then_some(fault))
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_command_keeps_its_backslashes() {
+        let words = split_with_plain_backslashes(r#"C:\O'Neil\py.exe  "my bots\a.py" 'b c\' "" --to=\\host\x"#);
+        assert_eq!(words.unwrap(), [r"C:\O'Neil\py.exe", r"my bots\a.py", r"b c\", "", r"--to=\\host\x"]);
+        assert_eq!(split_with_plain_backslashes(r#"bot "open"#), None);
     }
 }

@@ -46,6 +46,16 @@ impl Host for Native {
     fn thread_setup(&self) -> Box<dyn Fn() + Send + Sync> {
         Box::new(FileGuard::inherited())
     }
+
+    fn viewer_script(&self) -> Option<String> {
+        viewer_script()
+    }
+}
+
+/// The script that defines `<ashlab-viewer>`, if its engine was built before this library.
+pub fn viewer_script() -> Option<String> {
+    let engine = include_str!(concat!(env!("OUT_DIR"), "/viewer-engine.js"));
+    engine.lines().next().map(|_| ashlab_format::render::viewer_script(engine))
 }
 
 /// A fresh seed from the operating system, short enough to retype.

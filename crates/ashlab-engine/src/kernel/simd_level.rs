@@ -56,6 +56,7 @@ impl SimdLevel {
     fn within(self, best: Level) -> Option<Level> {
         match self {
             Self::Auto => Some(best),
+            #[cfg(not(target_arch = "wasm32"))]
             Self::Scalar => Some(Level::fallback()),
             #[cfg(target_arch = "x86_64")]
             Self::Sse2 => best.as_sse2().map(Level::Sse2),

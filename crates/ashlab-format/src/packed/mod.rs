@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Notes, Pattern};
 
-const SIGNATURE: &str = "ashlab pattern ";
+pub const SIGNATURE: &str = "ashlab pattern ";
 pub const VERSION: u8 = 2;
 
 impl Pattern {

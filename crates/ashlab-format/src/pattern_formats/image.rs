@@ -1,7 +1,7 @@
 //! Images as patterns. ashlab's own PNG files are restored from their metadata. Any other is a [map](crate::map).
 
 use ashlab_base::{Error, Result};
-use ashlab_grid::CellsBuilder;
+use ashlab_grid::{Blend, CellStates, CellsBuilder, Grid};
 use ashlab_rule::{MAX_STATES, UpdateOrder};
 use png::{BitDepth, ColorType};
 
@@ -23,7 +23,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     map::read_start(bytes, options)
 }
 
-fn restore_pattern(png: &mut Png<'_>, metadata: PngMetadata, options: &ReadOptions) -> Result<Pattern> {
+fn restore_pattern(png: &mut Png<'_>, mut metadata: PngMetadata, options: &ReadOptions) -> Result<Pattern> {
     let (pixels, frame) = png.pixels(options.budget())?;
     if metadata.zoom_out > 0 {
         let cause = "this picture is of a model or a graph, or has several cells in a pixel, \
@@ -46,5 +46,15 @@ fn restore_pattern(png: &mut Png<'_>, metadata: PngMetadata, options: &ReadOptio
         }
         options.budget().check_pattern(cells.bytes())?;
     }
-    pattern.place(cells.finish(), DeclaredBounds { position: Some(metadata.corner), size: [0; 2] }, options)
+    let mut cells = cells.finish();
+    if !metadata.outside.is_empty() {
+        let [left, top] = metadata.corner.clone();
+        let outside = Pattern::empty(pattern.rule.clone(), Grid::PLANE).with_cells(metadata.outside)?;
+        let inside = outside.with_states(CellStates::Rows(cells));
+        let all = inside.blended(&outside.moved([-left, -top])?, Blend::Over)?;
+        let live = all.bounds().ok_or_else(|| Error::input("this picture's caption is damaged"))?;
+        cells = all.moved([-&live.x, -&live.y])?.world.states.rows(options.budget())?.into_owned();
+        metadata.corner = [&metadata.corner[0] + live.x, &metadata.corner[1] + live.y];
+    }
+    pattern.place(cells, DeclaredBounds { position: Some(metadata.corner), size: [0; 2] }, options)
 }

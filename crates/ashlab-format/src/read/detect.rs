@@ -57,6 +57,20 @@ pub(crate) fn reader_for(text: &[u8]) -> Result<std::result::Result<Reader, Line
     }))
 }
 
+/// The same, among the formats that are shared as text.
+pub(super) fn plain_reader_for(text: &[u8]) -> Result<Reader> {
+    let mut lines = nonblank_lines(text).peekable();
+    if lines.peek().is_some_and(|first| first.after(macrocell::SIGNATURE).is_some()) {
+        return Ok(macrocell::read);
+    }
+    match lines.find(|line| !line.bytes.starts_with(b"#")) {
+        Some(line) if rle::is_header(line) || rle::is_headerless(text, line) => Ok(rle::read),
+        Some(line) if line.bytes.starts_with(b"!") || plaintext::is_row(line) => Ok(plaintext::read),
+        Some(line) if apgcode::is_code(line.bytes) => Ok(apgcode::read),
+        _ => Err(Error::input("no pattern found: the text must be RLE, macrocell, plaintext or an apgcode")),
+    }
+}
+
 /// Reads a table that has a row for each cell, or else a grid of states.
 pub(super) fn read_table(table: Table<'_>, options: &ReadOptions) -> Result<Pattern> {
     let read = if cell_table::is_cell_table(&table) { cell_table::read_cells } else { number_grid::read };

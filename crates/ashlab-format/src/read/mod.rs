@@ -79,6 +79,18 @@ impl Pattern {
     pub fn parse(content: impl AsRef<[u8]>) -> Result<Self> {
         read(content.as_ref(), &ReadOptions::default())
     }
+
+    /// Reads RLE, macrocell, plaintext or an apgcode, as pasted into a web page. A module that calls no other reader is
+    /// linked without those of tables, graphs and maps.
+    #[doc(hidden)]
+    pub fn parse_plain_text(text: &str, rule: Option<&str>) -> Result<Self> {
+        let mut options = ReadOptions::default();
+        rule.into_iter().try_for_each(|rule| options.set_rule(rule))?;
+        let mut pattern =
+            read_text(text.as_bytes(), &options, |text, options| detect::plain_reader_for(text)?(text, options))?;
+        pattern.rule = pattern.rule.fitted_to(&pattern.world.grid)?;
+        pattern.rule.check_grid(&pattern.world.grid).map(|()| pattern)
+    }
 }
 
 pub fn pattern_from_apgcode(code: &str, rule: &Rule) -> Option<Pattern> {
@@ -136,7 +148,7 @@ fn read_content(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
     } else if bytes.starts_with(table::ZIP_SIGNATURE) {
         zip_archive::read(bytes, options)
     } else {
-        read_text(bytes, options)
+        read_text(bytes, options, parse_text)
     }
 }
 
@@ -163,12 +175,16 @@ fn read_limited(reader: impl Read, expected: u64) -> io::Result<Result<Vec<u8>>>
     })
 }
 
-fn read_text(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
+fn read_text(
+    bytes: &[u8],
+    options: &ReadOptions,
+    parse: impl FnOnce(&[u8], &ReadOptions) -> Result<Pattern>,
+) -> Result<Pattern> {
     let text = &*text::decode(bytes)?;
     let mut options = ReadOptions { memory: options.budget().beside(text.len() as u64).0, ..options.clone() };
     let saved = saved_settings::find(text, &options)?;
     options.saved_rule = saved.as_ref().map(|saved| saved.rule().clone());
-    let mut pattern = parse_text(text, &options)?;
+    let mut pattern = parse(text, &options)?;
     lifeviewer_script::check(text, &mut pattern, &options)?;
     saved_settings::restore(&mut pattern, saved, &options).map(|()| pattern)
 }

@@ -1,11 +1,14 @@
 //! Choosing the region that a picture shows, and the number of pixels for each cell.
 
+use std::ops::RangeInclusive;
+
 use ashlab_base::{Error, Result, with_commas};
 use ashlab_grid::{Rect, Region, Size};
 use num_bigint::BigUint;
 
-use super::Picture;
 use super::viewport::Viewport;
+use super::{Ash, Picture, Theme};
+use crate::Pattern;
 
 const MAX_SIDE: u64 = 8192;
 
@@ -24,7 +27,11 @@ const DEFAULT_MAX_CELL_PIXELS: u32 = 24;
 const MIN_MARGIN: u32 = 2;
 const SIZE_PER_MARGIN: u32 = 64;
 
-/// How pictures are framed. By default they show the whole grid or pattern, as large as fits.
+/// GIF counts hundredths of a second, and browsers slow down a frame that lasts only one.
+const FRAME_RATES: RangeInclusive<f64> = 0.1..=50.0;
+
+/// How pictures are framed. By default they show the whole grid or pattern, as large as fits, except for spaceships
+/// that have escaped far from the rest.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PictureOptions {
@@ -36,6 +43,12 @@ pub struct PictureOptions {
     pub cell_size: Option<u32>,
     /// What to show of a model: `all`, `states` or a field's name, and in three dimensions `projection` or `slices`.
     pub show: Option<String>,
+    /// Whether to show escaped spaceships too, however far away they are.
+    pub shows_all: bool,
+    /// Other colours than the rule's own.
+    pub theme: Option<Theme>,
+    /// The frames in a second of an animation, from 0.1 to 50.
+    pub frame_rate: Option<f64>,
 }
 
 #[doc(hidden)]
@@ -46,14 +59,34 @@ impl PictureOptions {
             let limit = with_commas(MAX_SIDE);
             return Err(Error::limit(format!("a picture and its cells must be 1 to {limit} pixels a side")));
         }
+        if self.frame_rate.is_some_and(|rate| !FRAME_RATES.contains(&rate)) {
+            return Err(Error::limit("an animation must have 0.1 to 50 frames a second"));
+        }
         Ok(())
+    }
+
+    pub fn picture_of<'a>(&self, pattern: &'a Pattern) -> Result<Picture<'a>> {
+        Ok(self.themed(pattern.picture(self.show.as_deref())?))
+    }
+
+    pub fn themed<'a>(&self, picture: Picture<'a>) -> Picture<'a> {
+        self.theme.iter().fold(picture, Picture::in_theme)
+    }
+
+    /// The hundredths of a second for which a frame is shown.
+    pub fn frame_delay(&self, default: u16) -> u16 {
+        self.frame_rate.map_or(default, |rate| (100.0 / rate).round() as u16)
     }
 
     /// The cells that are shown of `picture`, unless it is an empty plane.
     pub fn region(&self, picture: &Picture<'_>) -> Option<Region> {
-        let padded =
-            |live: Region| live.with_margin(((&live.width).max(&live.height) / SIZE_PER_MARGIN).max(MIN_MARGIN.into()));
-        self.view.clone().or_else(|| picture.grid().region()).or_else(|| picture.bounds().map(padded))
+        self.view.clone().or_else(|| picture.grid().region()).or_else(|| picture.bounds().as_ref().map(padded))
+    }
+
+    /// What to show in place of all the cells, if escaped spaceships are to be left out.
+    pub fn ash_region(&self, pattern: &Pattern) -> Option<Region> {
+        let ash = (self.view.is_none() && !self.shows_all).then(|| Ash::of(pattern))??;
+        ash.is_worth_framing.then(|| padded(&ash.region))
     }
 
     /// The framing of `region`. A size beyond the limit is reduced.
@@ -75,11 +108,15 @@ impl PictureOptions {
     }
 }
 
+pub fn padded(live: &Region) -> Region {
+    live.with_margin(((&live.width).max(&live.height) / SIZE_PER_MARGIN).max(MIN_MARGIN.into()))
+}
+
 #[derive(Clone, Debug)]
 pub struct Framing {
     pub view: Viewport,
     /// Pixels along the side of a sample.
-    pub(crate) sample_pixels: u32,
+    pub sample_pixels: u32,
 }
 
 impl Framing {

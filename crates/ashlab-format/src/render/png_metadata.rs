@@ -2,13 +2,18 @@
 
 use ashlab_base::{Error, Result};
 use ashlab_rule::UpdateOrder;
+use itertools::Itertools;
 use num_bigint::{BigInt, BigUint};
 
+use super::ash::Cell;
 use super::{Framing, Picture};
 use crate::{Pattern, parse_big_integer};
 
 pub(super) const KEYWORD: &str = "ashlab picture";
 const VERSION: &str = "2";
+
+/// Version 3 adds a line of the cells that are outside the picture. It is written only if there are any.
+const VERSION_WITH_CELLS: &str = "3";
 
 /// Version 1 has no update order.
 const FIRST_VERSION: &str = "1";
@@ -24,17 +29,30 @@ pub(crate) struct PngMetadata {
     pub(crate) order: UpdateOrder,
     /// With the grid's suffix.
     pub(crate) rule: String,
+    pub(crate) outside: Vec<Cell>,
 }
 
 impl PngMetadata {
-    pub(crate) fn text(pattern: &Pattern, picture: &Picture<'_>, framing: &Framing, legend_height: u32) -> String {
+    pub(crate) fn text(
+        pattern: &Pattern,
+        picture: &Picture<'_>,
+        framing: &Framing,
+        legend_height: u32,
+        outside: &[Cell],
+    ) -> String {
         let ([width, height], Framing { view, sample_pixels }) = (framing.pixels(), framing);
         let (rule, generation, suffix) = (pattern.rule(), pattern.generation(), picture.grid().suffix());
         // A picture with a legend cannot be read back either.
         let (height, zoom_out) = (height + legend_height, view.zoom_out.max((legend_height > 0).into()));
         let (states, x, y) = (picture.colours().len(), &view.x, &view.y);
         let (drawing, order) = (format!("{width} {height} {sample_pixels} {zoom_out} {states}"), rule.order());
-        format!("{VERSION} {drawing} {x} {y} {generation} {order} {rule}{suffix}")
+        let line = format!("{drawing} {x} {y} {generation} {order} {rule}{suffix}");
+        let cells: Vec<_> = outside.iter().map(|([x, y], state)| format!("{x},{y},{state}")).collect();
+        if cells.is_empty() {
+            format!("{VERSION} {line}")
+        } else {
+            format!("{VERSION_WITH_CELLS} {line}\n{}", cells.join(" "))
+        }
     }
 
     pub(crate) fn find(info: &png::Info<'_>) -> Result<Option<Self>> {
@@ -45,13 +63,18 @@ impl PngMetadata {
     }
 
     fn parse(text: &str) -> Option<Self> {
+        let (text, outside) = text.split_once('\n').unwrap_or((text, ""));
+        let cell = |text: &str| {
+            let (x, y, state) = text.split(',').collect_tuple()?;
+            Some(([x.parse().ok()?, y.parse().ok()?], state.parse().ok()?))
+        };
         let fields: Vec<_> = text.splitn(10, ' ').collect();
         let [version, width, height, cell_pixels, zoom_out, states, x, y, generation, rest] = fields[..] else {
             return None;
         };
         let (order, rule) = match version {
             FIRST_VERSION => ("sync", rest),
-            VERSION => rest.split_once(' ')?,
+            VERSION | VERSION_WITH_CELLS => rest.split_once(' ')?,
             _ => return None,
         };
 
@@ -65,6 +88,7 @@ impl PngMetadata {
             generation: parse_big_integer(generation)?.to_biguint()?,
             order: order.parse().ok()?,
             rule: rule.into(),
+            outside: outside.split_whitespace().map(cell).collect::<Option<_>>()?,
         })
     }
 }

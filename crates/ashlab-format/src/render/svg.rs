@@ -63,7 +63,7 @@ pub(crate) fn write_graph_svg(pattern: &Pattern, picture: &Picture, side: u32, o
     let graph = pattern.grid().graph.as_ref().ok_or_else(|| io::Error::other("this grid is not a graph"))?;
     const MAX_LABELLED: usize = 100;
     let radius = graph_drawing::radius(graph) * side as f32;
-    let (legend, colours) = (Legend::new(&picture.palette, side), &pattern.rule().look().colours);
+    let (legend, colours) = (Legend::new(&picture.palette, side), picture.colours());
     let point = |node: usize| graph_drawing::layout(graph)[node].map(|fraction| fraction * side as f32);
     let height = side + legend.height;
     write_start(&format!(r#"width="{side}" height="{height}" viewBox="0 0 {side} {height}""#), "", pattern, out)?;

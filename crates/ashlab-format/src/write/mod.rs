@@ -9,7 +9,7 @@ use ashlab_base::{Budget, Control, Error, Files, Placement, Result, Role, Staged
 
 use crate::map::MapFormat;
 use crate::pattern_formats::{macrocell, rle};
-use crate::render::{PictureOptions, Plot};
+use crate::render::{PictureOptions, Plot, SizeLimits};
 use crate::write::output::{Content, Format, Output};
 use crate::{Pattern, render};
 
@@ -122,7 +122,7 @@ impl Pattern {
     }
 
     /// Writes the pattern atomically, in the format of the path's extension: `.rle`, `.mc` or `.cells`, each perhaps
-    /// with `.gz`, or a picture in `.png` or `.svg`. Returns warnings about what the file cannot hold.
+    /// with `.gz`, a picture in `.png` or `.svg`, or a page that plays it in `.html`. Returns warnings about what the file cannot hold.
     ///
     /// ```no_run
     /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_format::*}; }
@@ -130,14 +130,18 @@ impl Pattern {
     /// # Ok::<(), ashlab_core::Error>(())
     /// ```
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
-        let (name, options) = (path.as_ref().display(), PictureOptions::default());
-        let set = OutputSet::check(&[path.as_ref().into()], None, &options, self)?;
+        self.save_with(path.as_ref(), &PictureOptions::default())
+    }
+
+    #[doc(hidden)]
+    pub fn save_with(&self, path: &Path, options: &PictureOptions) -> Result<Vec<String>> {
+        let (name, set) = (path.display(), OutputSet::check(&[path.into()], None, options, self)?);
         let format = set.outputs[0].format;
         if matches!(format, Format::Csv | Format::Gif) {
             let error = Error::unsupported(format!("{name} would record a run, not a pattern"));
             return Err(error.suggest_function("run", "writes it"));
         }
-        let mut warnings = set.write_pattern(self, &options)?;
+        let mut warnings = set.write_pattern(self, options)?;
         if matches!(format, Format::Png | Format::Svg) {
             warnings.extend(self.picture_warnings().iter().map(|loss| format!("{name}: {loss}")));
         }
@@ -148,7 +152,9 @@ impl Pattern {
     #[doc(hidden)]
     pub fn picture_warnings(&self) -> Vec<&'static str> {
         let has_notes = self.name().is_some() || self.comments().next().is_some();
-        let view = PictureOptions::default().still_framing(&self.cell_picture()).view;
+        let options = PictureOptions::default();
+        let region = options.ash_region(self).or_else(|| options.region(&self.cell_picture()));
+        let view = options.framing(region.as_ref(), SizeLimits::STILL).view;
         let losses = [
             (has_notes, "a picture keeps no name, author or comments"),
             (self.rule().embedded_file().is_some(), "a picture keeps only the name of a rule file"),

@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 
 use crate::map::MapFormat;
 use crate::pattern_formats::{cell_table, macrocell, plaintext, rle};
-use crate::render::{Framing, Picture, PictureOptions};
+use crate::render::{Framing, Picture, PictureOptions, Playback, SizeLimits, ash};
 use crate::{Pattern, render};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub enum Format {
     Png,
     Svg,
     Gif,
+    /// A web page that plays the pattern.
+    Html,
     /// The series of a run.
     Csv,
     /// The state of each cell or node.
@@ -33,7 +35,7 @@ pub enum Format {
     Plot,
 }
 
-const EXTENSIONS: [(&str, Format); 16] = [
+const EXTENSIONS: [(&str, Format); 17] = [
     (".rle", Format::Rle),
     (".rle.gz", Format::Rle),
     (".mc", Format::Macrocell),
@@ -43,6 +45,7 @@ const EXTENSIONS: [(&str, Format); 16] = [
     (".png", Format::Png),
     (".svg", Format::Svg),
     (".gif", Format::Gif),
+    (".html", Format::Html),
     (".nodes.csv", Format::Table),
     (".cells.csv", Format::Table),
     (".clusters.csv", Format::Clusters),
@@ -56,6 +59,11 @@ const EXTENSIONS: [(&str, Format); 16] = [
 pub trait Recordings {
     /// Writes a series, a plot or an animation. For an animation it returns the framing that was used.
     fn write(&mut self, output: &Output, rule: &Rule, out: &mut dyn Write) -> io::Result<Option<Framing>>;
+
+    /// The run's start, and how a page plays it.
+    fn playback(&self) -> Option<(&Pattern, &Playback)> {
+        None
+    }
 }
 
 /// For a pattern that has not been run.
@@ -138,6 +146,8 @@ impl Output {
             return Err(Error::unsupported(format!("{name} cannot hold a pattern on {grid}")).help(help));
         } else if self.format == Format::Plaintext {
             plaintext::check_rule(pattern.rule())?;
+        } else if self.format == Format::Html {
+            render::check_viewer()?;
         }
         check_extra_memory(self.bytes_to_write(picture, grid), || format!("writing {name}"))?;
         Ok(needs_projection.then(|| self.sibling(".prj", Format::Projection)))
@@ -170,16 +180,23 @@ impl Output {
                 plaintext::write(last, budget, out).map(|()| is_special.then(|| warning.into()))
             }
             Format::Png | Format::Svg => {
-                let picture = &last.picture(options.show.as_deref()).map_err(io::Error::other)?;
-                let framing = options.still_framing(picture);
+                let (picture, ash) = (&options.picture_of(last).map_err(io::Error::other)?, options.ash_region(last));
+                let framing =
+                    options.framing(ash.clone().or_else(|| options.region(picture)).as_ref(), SizeLimits::STILL);
                 if self.format == Format::Png {
-                    render::write_png(last, picture, &framing, out)?;
+                    let outside = ash.map_or(Vec::new(), |view| ash::cells_outside(last, &view));
+                    render::write_png_with(last, picture, &framing, &outside, out)?;
                 } else if last.grid().is_graph() && options.show.is_none() && options.view.is_none() {
                     render::write_graph_svg(last, picture, framing.pixels()[0], out)?;
                 } else {
                     render::write_svg(last, picture, &framing, out)?;
                 }
                 Ok(view_warning(options, picture).or(cell_size_warning(options, &framing)))
+            }
+            Format::Html => {
+                let still = Playback { picture: options.clone(), ..Playback::default() };
+                let (start, playback) = recordings.playback().unwrap_or((last, &still));
+                playback.page(start, None).map_err(io::Error::other)?.write(out).map(|()| None)
             }
             Format::Table => cell_table::write(last, out).map(|()| None),
             Format::Clusters => {

@@ -1,6 +1,8 @@
 //! Files for a page to save: the present generation, or an animation or a series of the whole run so far.
 
+use ashlab_analysis::animate_cycle;
 use ashlab_base::{Control, Files, with_commas};
+use ashlab_format::render::Playback;
 use ashlab_format::{Content, Format, Output, Pattern};
 use ashlab_run::{Plan, Settings, export};
 use num_bigint::BigUint;
@@ -15,6 +17,9 @@ use crate::protocol::Download;
 const DEFAULT_GENERATIONS: u64 = 100;
 const MAX_CSV_ROWS: u32 = 10_000;
 
+/// In place of an extension, this asks for one period as a GIF.
+pub(super) const LOOP: &str = "loop.gif";
+
 /// `part` has the cells of `area`, or all of them.
 pub(super) fn export_file(
     state: &State,
@@ -23,9 +28,18 @@ pub(super) fn export_file(
     settings: &Settings,
     control: &Control,
 ) -> Result<Download> {
+    if extension == LOOP {
+        let animation = animate_cycle(part, &Default::default(), settings, control)?;
+        let animation = animation.ok_or("only an oscillator, a spaceship, a gun or a puffer can loop")?;
+        return Download::new(|out| Ok(animation.write(out).map(|_| None)?));
+    }
     let output = Output::new(format!("export.{extension}").as_ref()).ok();
     let output = output.filter(|output| output.extension[1..] == *extension).ok_or("the lab writes no such format")?;
     let mut plan = Plan::default();
+    if output.format == Format::Html {
+        let page = Playback { seed: Some(settings.seed), ..Playback::default() }.page(part, None)?;
+        return Download::new(|out| Ok(page.write(out).map(|()| None)?));
+    }
     if !matches!(output.format, Format::Gif | Format::Csv) {
         output.check(part, &plan.picture, &Files::none())?;
         let budget = settings.budget();

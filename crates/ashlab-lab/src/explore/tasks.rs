@@ -11,7 +11,7 @@ use ashlab_run::Settings;
 use serde::Serialize;
 
 use super::document::Document;
-use super::export::export_file;
+use super::export::{LOOP, export_file};
 use super::messages::{Answer, Area, Scope, Task};
 use super::saved_document::Destination;
 use super::undo_history::{State, UndoHistory};
@@ -124,7 +124,7 @@ impl Job {
     /// cannot interrupt a job, but can end a session.
     pub fn opening_for_other_session(&self) -> Option<Result<String, BoxError>> {
         let is_long = match &self.task {
-            Task::Export { extension, .. } => ["gif", "csv"].contains(&extension.as_str()),
+            Task::Export { extension, .. } => ["gif", "csv", LOOP].contains(&extension.as_str()),
             task => matches!(task, Task::Identify(_)),
         };
         is_long.then(|| {

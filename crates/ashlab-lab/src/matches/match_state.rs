@@ -1,14 +1,16 @@
 //! One match: its game, who has each seat, what each player may do, and its stored form.
 
-use ashlab_game::{Bot, Game, Level, Mode, Move, Position, Side, Start, Terms};
+use ashlab_game::{Bot, Game, Level, Mode, Move, Position, Side, Start};
 use serde::{Deserialize, Serialize};
 
+use super::by_link::{GameByLink, Link};
 use super::is_same_token;
 use super::messages::Proposal;
 use super::rematch::rematch_of;
 use crate::Result;
 
-const VERSION: u32 = 2;
+/// Version 3 adds games by link.
+const VERSION: u32 = 3;
 const MAX_TURNS: usize = 500;
 const MAX_NAME_LETTERS: usize = 24;
 
@@ -23,6 +25,8 @@ pub(super) enum Player {
     Person(String),
     /// The name of a level.
     Bot(String),
+    /// Someone on another device, whose moves come as links.
+    ByLink,
 }
 
 #[derive(Clone)]
@@ -37,6 +41,8 @@ pub(super) struct Match {
     pub(super) deleted_by: [bool; 2],
     pub(super) wants_rematch: [bool; 2],
     pub(super) rematch: Option<String>,
+    /// If it is played by link, the game and the other seat follow from this.
+    pub(super) by_link: Option<GameByLink>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -51,6 +57,7 @@ struct Stored {
     deleted_by: [bool; 2],
     wants_rematch: [bool; 2],
     rematch: Option<String>,
+    by_link: Option<GameByLink>,
 }
 
 /// The person at a page.
@@ -82,16 +89,25 @@ fn bot(name: &str) -> Option<Bot> {
     levels.into_iter().find(|level| level.to_string() == name).map(Bot::new)
 }
 
+pub(super) fn check_length(game: &Game) -> Result<()> {
+    if game.position().terms().turns() > MAX_TURNS {
+        return Err(format!("a match in the browser has {MAX_TURNS} turns at most").into());
+    }
+    Ok(())
+}
+
+pub(super) fn shortened(name: &str) -> String {
+    name.trim().chars().take(MAX_NAME_LETTERS).collect()
+}
+
 impl Match {
     fn new(mut game: Game, seats: [Player; 2], host: Option<String>) -> Result<Self> {
-        if game.position().terms().turns() > MAX_TURNS {
-            return Err(format!("a match in the browser has {MAX_TURNS} turns at most").into());
-        }
+        check_length(&game)?;
         while game.position().allowance() == 0 && game.outcome().is_none() {
             game.play(Move::default())?;
         }
         let [deleted_by, wants_rematch] = [[false; 2]; 2];
-        Ok(Self { game, seats, host, invitation: None, deleted_by, wants_rematch, rematch: None })
+        Ok(Self { game, seats, host, invitation: None, deleted_by, wants_rematch, rematch: None, by_link: None })
     }
 
     fn named(mut self, names: [&str; 2]) -> Self {
@@ -101,9 +117,7 @@ impl Match {
 
     pub(super) fn from_proposal(proposal: &Proposal, host: &Visitor, seed: u64, invitation: String) -> Result<Self> {
         let (token, name) = (&*host.token, &*host.name);
-        let (terms, own) = (Terms::new(proposal.mode.parse()?), Player::Person(token.into()));
-        let mut terms = if proposal.quick { terms.quick() } else { terms };
-        proposal.settings.iter().try_for_each(|(name, value)| terms.set(name, value))?;
+        let (terms, own) = (proposal.terms()?, Player::Person(token.into()));
         let (mut seats, mut names) = match &*proposal.opponent {
             other if other == "screen" || terms.mode() == Mode::Watch => ([own.clone(), own], ["", ""]),
             "friend" => ([own, Player::Open], [name, ""]),
@@ -118,6 +132,25 @@ impl Match {
         start.layout = proposal.start.as_deref().map(str::parse).transpose()?;
         let state = Self::new(Game::new(terms, &start, seed)?, seats, Some(token.into()))?.named(names);
         Ok(Self { invitation: Some(invitation), ..state })
+    }
+
+    pub(super) fn by_link(by_link: GameByLink, token: &str) -> Result<Self> {
+        let mut seats = by_link.names().map(|name| name.map_or(Player::Open, |_| Player::ByLink));
+        seats[by_link.side()] = Player::Person(token.into());
+        let state =
+            Self::new(by_link.progress()?.game, seats, None)?.named(by_link.names().map(Option::unwrap_or_default));
+        Ok(Self { by_link: Some(by_link), ..state })
+    }
+
+    fn update_by_link(&mut self, token: &str, change: impl FnOnce(&mut GameByLink) -> Result<()>) -> Result<()> {
+        let mut by_link = self.by_link.clone().filter(|_| self.seats_of(token).contains(&true)).ok_or(NO_SEAT)?;
+        change(&mut by_link)?;
+        *self = Self::by_link(by_link, token)?;
+        Ok(())
+    }
+
+    pub(super) fn receive(&mut self, token: &str, link: Link) -> Result<()> {
+        self.update_by_link(token, |by_link| by_link.receive(link))
     }
 
     /// A side that is named after a bot is played by it.
@@ -139,7 +172,7 @@ impl Match {
     }
 
     fn set_name(&mut self, side: Side, name: &str) {
-        let name: String = name.trim().chars().take(MAX_NAME_LETTERS).collect();
+        let name = shortened(name);
         // In a record, the name of a level stands for that bot.
         let is_person = !matches!(self.seats[side as usize], Player::Bot(_));
         let name =
@@ -162,17 +195,27 @@ impl Match {
     }
 
     pub(super) fn to_json(&self) -> serde_json::Result<String> {
-        let Self { game, seats, host, invitation, deleted_by, wants_rematch, rematch } = self.clone();
+        let Self { game, seats, host, invitation, deleted_by, wants_rematch, rematch, by_link } = self.clone();
         let (version, record) = (VERSION, game.record());
-        serde_json::to_string(&Stored { version, record, seats, host, invitation, deleted_by, wants_rematch, rematch })
+        serde_json::to_string(&Stored {
+            version,
+            record,
+            seats,
+            host,
+            invitation,
+            deleted_by,
+            wants_rematch,
+            rematch,
+            by_link,
+        })
     }
 
     fn from_stored(stored: Stored) -> Result<Self> {
-        let Stored { version, record, seats, host, invitation, deleted_by, wants_rematch, rematch } = stored;
+        let Stored { version, record, seats, host, invitation, deleted_by, wants_rematch, rematch, by_link } = stored;
         if !(1..=VERSION).contains(&version) {
             return Err("another version".into());
         }
-        Ok(Self { game: Game::parse(record)?, seats, host, invitation, deleted_by, wants_rematch, rematch })
+        Ok(Self { game: Game::parse(record)?, seats, host, invitation, deleted_by, wants_rematch, rematch, by_link })
     }
 
     pub(super) fn from_json(text: &str) -> Result<Self> {
@@ -192,7 +235,7 @@ impl Match {
 
     /// The seat that this visitor may take.
     pub(super) fn seat_offered_to(&self, visitor: &Visitor) -> Result<Side> {
-        let side = self.open_seat().ok_or("there is no free seat")?;
+        let side = self.open_seat().filter(|_| self.by_link.is_none()).ok_or("there is no free seat")?;
         let given = visitor.invitation.as_deref().unwrap_or_default();
         if self.seats_of(&visitor.token).contains(&true) {
             Err("you have a seat already".into())
@@ -257,6 +300,9 @@ impl Match {
         if number != self.game.moves().len() {
             return Err("the board has changed since that move was chosen".into());
         }
+        if self.by_link.is_some() {
+            return self.update_by_link(token, |by_link| by_link.answer(Some(cells)));
+        }
         Ok(self.game.play(move_of(self.game.position(), cells)?)?)
     }
 
@@ -273,6 +319,9 @@ impl Match {
     }
 
     pub(super) fn resign(&mut self, token: &str) -> Result<()> {
+        if self.by_link.is_some() {
+            return self.update_by_link(token, |by_link| by_link.answer(None));
+        }
         let side = match self.seats_of(token) {
             [false, false] => return Err(NO_SEAT.into()),
             [true, true] => self.game.position().mover(),
@@ -285,7 +334,7 @@ impl Match {
     /// Returns whether the rematch is now to be created. Bots always agree to one.
     pub(super) fn ask_for_rematch(&mut self, token: &str) -> Result<bool> {
         let own = self.seats_of(token);
-        if own == [false; 2] || self.game.outcome().is_none() {
+        if own == [false; 2] || self.game.outcome().is_none() || self.by_link.is_some() {
             return Err("only a player can ask for a rematch, once the game is over".into());
         }
         for (side, wants) in self.wants_rematch.iter_mut().enumerate() {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use ashlab_game::{Move, Review};
+use ashlab_game::{Move, Review, Terms};
 use serde::{Deserialize, Serialize};
 
 use super::view::{ListedMatch, MatchView, Preview};
+use crate::Result;
 use crate::protocol::Download;
 
 #[derive(Deserialize)]
@@ -31,8 +32,13 @@ pub(crate) enum Request {
     /// Opens the other player's seat again.
     FreeSeat,
     Leave,
-    /// The link to the open seat, as a QR code.
-    Code,
+    /// A link as a QR code.
+    Code(String),
+    /// Takes the text of a link of a game with no server. Unless it `accepts` one, an invitation is only described.
+    OpenLink {
+        text: String,
+        accepts: bool,
+    },
     /// The result of a move that may not be complete yet.
     Preview(Vec<[usize; 2]>),
     /// `number` is how many moves the page has seen, so that a move sent twice is made once.
@@ -45,7 +51,7 @@ pub(crate) enum Request {
     Rematch,
     Hint,
     Review,
-    /// `game` or `gif`.
+    /// `game`, `gif` or `html`.
     Export(String),
 }
 
@@ -58,9 +64,18 @@ pub(crate) struct Proposal {
     #[serde(default)]
     pub(super) settings: BTreeMap<String, String>,
     pub(super) start: Option<String>,
-    /// `friend`, `screen` or a bot's level.
+    /// `friend`, `link`, `screen` or a bot's level.
     pub(super) opponent: String,
     pub(super) side: String,
+}
+
+impl Proposal {
+    pub(super) fn terms(&self) -> Result<Terms> {
+        let terms = Terms::new(self.mode.parse()?);
+        let mut terms = if self.quick { terms.quick() } else { terms };
+        self.settings.iter().try_for_each(|(name, value)| terms.set(name, value))?;
+        Ok(terms)
+    }
 }
 
 /// The `ok` of a reply.
@@ -70,6 +85,8 @@ pub(crate) struct Proposal {
 pub(crate) enum Answer {
     Done,
     MatchId(String),
+    /// The match as it would be if the invitation were accepted.
+    Invitation(Box<MatchView>),
     List(Vec<ListedMatch>),
     /// Its rows, with `#` for a dark module.
     QrCode(Vec<String>),

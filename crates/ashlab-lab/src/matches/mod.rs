@@ -1,5 +1,6 @@
 //! Two-player matches. The [`MatchStore`] holds each match and a [`Session`] checks each move; a page only shows them.
 
+mod by_link;
 mod match_state;
 mod messages;
 mod rematch;

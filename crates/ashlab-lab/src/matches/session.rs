@@ -5,13 +5,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use ashlab_base::Control;
-use ashlab_game::{Bot, Level, Move, Position};
+use ashlab_game::{Bot, Level, Mode, Move, Position, Side};
+use qrcode::{EcLevel, QrCode};
 
+use super::by_link::{GameByLink, Link, Setup};
 use super::is_token;
-use super::match_state::{Match, Visitor, move_of};
+use super::match_state::{Match, Visitor, move_of, shortened};
 use super::messages::{Answer, GameReview, Notification, Request, changes};
 use super::store::{Client, MatchStore, OpenMatch, Subscription};
-use super::view::{ListedMatch, MatchView, Preview, seat_link};
+use super::view::{ListedMatch, MatchView, Preview};
 use crate::Result;
 use crate::protocol::{Download, Incoming, Output, reply, to_json};
 
@@ -101,6 +103,11 @@ impl Session {
     /// Whether the page has said hello.
     pub fn has_visitor(&self) -> bool {
         self.visitor.is_some()
+    }
+
+    /// The id of the match that the page has joined.
+    pub fn joined_id(&self) -> Option<&str> {
+        Some(&self.open_match().ok()?.id)
     }
 
     /// Applies a message from the page. It may wait for the storage.
@@ -221,6 +228,10 @@ impl Session {
             Request::Export(format) if format == "gif" => answering(move |control| {
                 Download::new(|out| Ok(state.game.write_gif(out, control).map(|()| None)?)).map(Answer::Download)
             }),
+            Request::Export(format) if format == "html" => answering(move |_| {
+                Download::new(|out| Ok(state.game.to_page(&Default::default())?.write(out).map(|()| None)?))
+                    .map(Answer::Download)
+            }),
             Request::Export(_) => answering(move |_| Download::of_text(&state.game.record()).map(Answer::Download)),
             _ => answering(move |control| Ok(Answer::Review(GameReview::new(&state.game.review(control))))),
         })
@@ -243,7 +254,7 @@ impl Session {
     }
 
     fn apply(&mut self, request: Request) -> Result<Answer> {
-        let create = |state: Match| self.store.create(&state, &*self.client);
+        let create = |state: Match| self.create(&state);
         match request {
             Request::Hello { token, name } => {
                 let token = Some(token).filter(|token| is_token(token)).ok_or("a token is 32 hexadecimal digits")?;
@@ -258,6 +269,13 @@ impl Session {
                 self.request_jobs.clear();
                 Ok(Answer::Done)
             }
+            Request::Create(proposal) if proposal.opponent == "link" && proposal.terms()?.mode() != Mode::Watch => {
+                let setup = Setup::new(&proposal.terms()?, proposal.start, (self.store.secure_random)()? as u32);
+                let (side, name) = (proposal.side.parse::<Side>()? as usize, shortened(&self.visitor()?.name));
+                let by_link = GameByLink::invite(setup, side, &name, self.store.new_secret()?)?;
+                create(Match::by_link(by_link, self.token()?)?).map(Answer::MatchId)
+            }
+            Request::OpenLink { text, accepts } => self.open_link(Link::parse(&text)?, accepts),
             Request::Create(proposal) => {
                 let (seed, invitation) = ((self.store.secure_random)()?, self.store.new_invitation()?);
                 create(Match::from_proposal(&proposal, self.visitor()?, seed, invitation)?).map(Answer::MatchId)
@@ -270,11 +288,9 @@ impl Session {
             Request::Join(link) => self.join(&link),
             Request::Sit => self.update(|state| state.take_seat(self.visitor()?)),
             Request::FreeSeat => self.update(|state| state.free_seat(self.visitor()?, self.store.new_invitation()?)),
-            Request::Code => {
-                let open = self.open_match()?;
-                let link =
-                    seat_link(&open.id, &open.snapshot().state, self.visitor()?, self.store.guest_url.as_deref());
-                let code = qrcode::QrCode::new(link.ok_or("there is no link to a free seat")?)?;
+            Request::Code(link) => {
+                let code = QrCode::with_error_correction_level(link, EcLevel::L)
+                    .map_err(|_| "this link is too long for a QR code")?;
                 let rows = code.render().quiet_zone(false).dark_color('#').light_color('.').build();
                 Ok(Answer::QrCode(rows.lines().map(String::from).collect()))
             }
@@ -293,6 +309,24 @@ impl Session {
             }),
             Request::Ping | Request::List | Request::Hint | Request::Review | Request::Export(_) => Ok(Answer::Done),
         }
+    }
+
+    fn create(&self, state: &Match) -> Result<String> {
+        self.store.create(state, self.token()?, &*self.client)
+    }
+
+    fn open_link(&self, link: Link, accepts: bool) -> Result<Answer> {
+        let (visitor, id) = (self.visitor()?, link.match_id(self.token()?)?);
+        if self.store.has(&id) {
+            self.store.update(&*self.store.find(&id)?, |state| state.receive(&visitor.token, link))?;
+            return Ok(Answer::MatchId(id));
+        }
+        let by_link = GameByLink::accept(link, &shortened(&visitor.name), self.store.new_secret()?)?;
+        let state = Match::by_link(by_link, &visitor.token)?;
+        if accepts {
+            return self.create(&state).map(Answer::MatchId);
+        }
+        Ok(Answer::Invitation(MatchView::new(&id, &state, visitor, None, 0).into()))
     }
 
     fn join(&mut self, link: &str) -> Result<Answer> {

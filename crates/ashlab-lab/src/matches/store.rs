@@ -53,10 +53,25 @@ impl MatchStore {
     }
 
     /// Returns the new match's id.
-    pub(super) fn create(&self, state: &Match, client: &dyn Client) -> Result<String> {
+    pub(super) fn create(&self, state: &Match, token: &str, client: &dyn Client) -> Result<String> {
         client.count_new_match()?;
-        let id = format!("{:016x}{:016x}", (self.secure_random)()?, (self.secure_random)()?);
+        let id = match &state.by_link {
+            Some(by_link) => by_link.match_id(token)?,
+            None => format!("{:016x}{:016x}", (self.secure_random)()?, (self.secure_random)()?),
+        };
         self.storage.save(&id, &state.to_json()?).map(|()| id)
+    }
+
+    pub(super) fn new_secret(&self) -> Result<[u8; 32]> {
+        let mut secret = [0; 32];
+        for word in secret.as_chunks_mut().0 {
+            *word = (self.secure_random)()?.to_le_bytes();
+        }
+        Ok(secret)
+    }
+
+    pub(super) fn has(&self, id: &str) -> bool {
+        self.storage.load(id).is_some()
     }
 
     /// Guesses are limited by the rate of messages, so 64 bits are enough, and they keep the QR code small.

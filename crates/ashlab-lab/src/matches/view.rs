@@ -81,6 +81,17 @@ pub(crate) struct MatchView {
     /// Whether a player has deleted it, and so cannot agree to a rematch.
     is_abandoned: bool,
     rematch: Option<String>,
+    by_link: Option<LinkView>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct LinkView {
+    /// The text of the link that the other player is waiting for.
+    to_send: Option<String>,
+    /// The player's own move, up to its first coin toss, which waits for the answer.
+    pending: Option<PositionView>,
 }
 
 #[derive(Serialize)]
@@ -90,6 +101,7 @@ enum SeatKind {
     Open,
     Person,
     Bot,
+    Link,
 }
 
 #[derive(Serialize)]
@@ -106,19 +118,37 @@ struct PositionView {
     changed: Vec<Change>,
 }
 
-impl MatchView {
-    pub(super) fn new(id: &str, state: &Match, visitor: &Visitor, guest_url: Option<&str>, known: usize) -> Self {
-        let (game, position) = (&state.game, state.game.position());
-        let terms = position.terms();
-        let position_view = |(number, position): (usize, &Position)| PositionView {
+impl PositionView {
+    fn new(position: &Position, played: &Move) -> Self {
+        Self {
             board: board(position),
             populations: position.populations(),
             score: position.score(),
             is_placing: position.is_placing(),
             turn: position.turn(),
             generation: position.generation(),
-            changed: changes(&number.checked_sub(1).and_then(|before| game.moves()[before]).unwrap_or_default()),
+            changed: changes(played),
+        }
+    }
+}
+
+impl MatchView {
+    pub(super) fn new(id: &str, state: &Match, visitor: &Visitor, guest_url: Option<&str>, known: usize) -> Self {
+        let (game, position) = (&state.game, state.game.position());
+        let (terms, guest_url) = (position.terms(), guest_url.filter(|_| state.by_link.is_none()));
+        let own = state.seats_of(&visitor.token);
+        let position_view = |(number, position): (usize, &Position)| {
+            PositionView::new(
+                position,
+                &number.checked_sub(1).and_then(|before| game.moves()[before]).unwrap_or_default(),
+            )
         };
+        let by_link = state.by_link.as_ref().filter(|_| own.contains(&true)).map(|by_link| {
+            let pending = by_link.progress().ok().and_then(|progress| progress.pending);
+            let pending = pending.map(|played| PositionView::new(&position.preview(&played).0, &played));
+            LinkView { to_send: by_link.text_to_send(), pending }
+        });
+        let is_waiting = by_link.as_ref().is_some_and(|view| view.to_send.is_some());
         Self {
             id: id.into(),
             mode: terms.mode().to_string(),
@@ -130,8 +160,9 @@ impl MatchView {
                 Player::Open => SeatKind::Open,
                 Player::Person(_) => SeatKind::Person,
                 Player::Bot(_) => SeatKind::Bot,
+                Player::ByLink => SeatKind::Link,
             }),
-            own: state.seats_of(&visitor.token),
+            own,
             present: [false; 2],
             may_sit: state.seat_offered_to(visitor).is_ok(),
             may_free_seat: state.seat_to_free(visitor).is_some(),
@@ -142,7 +173,7 @@ impl MatchView {
                 .map(|url| format!("{url}#play/{id}")),
             known,
             positions: game.positions().iter().enumerate().skip(known).map(position_view).collect(),
-            mover: position.mover() as usize,
+            mover: if is_waiting { usize::from(own[0]) } else { position.mover() as usize },
             max_cells: position.allowance(),
             placings_left: position.placing_moves_left(),
             forfeit: game.forfeit().map(String::from),
@@ -153,12 +184,13 @@ impl MatchView {
             wants_rematch: state.wants_rematch,
             is_abandoned: state.deleted_by.contains(&true),
             rematch: state.rematch.clone(),
+            by_link,
         }
     }
 }
 
 /// The link that offers the open seat, for the player who waits.
-pub(super) fn seat_link(id: &str, state: &Match, visitor: &Visitor, guest_url: Option<&str>) -> Option<String> {
+fn seat_link(id: &str, state: &Match, visitor: &Visitor, guest_url: Option<&str>) -> Option<String> {
     let url = guest_url.filter(|_| state.open_seat().is_some() && state.seats_of(&visitor.token).contains(&true))?;
     Some(state.invitation.iter().fold(format!("{url}#play/{id}"), |link, invitation| format!("{link}/{invitation}")))
 }

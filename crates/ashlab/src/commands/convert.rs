@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::picture_style::PictureStyle;
 use super::start_flags::{self, StartFlags};
 use crate::{Result, console};
 
@@ -9,31 +10,36 @@ use crate::{Result, console};
 #[command(after_help = "Examples:
   ashlab convert old.lif new.rle
   ashlab convert xq4_153 glider.svg
+  ashlab convert gosper-gun gun.gif --theme light
+  ashlab convert acorn.rle acorn.html
 
 To size or crop a picture, use `ashlab run SOURCE -g 0 -o FILE`.")]
 pub(crate) struct Args {
     /// A pattern file, - for standard input, a name from `ashlab patterns`, or an apgcode
     source: PathBuf,
-    /// The file to write: .rle, .mc, .cells (each perhaps with .gz), .png, .svg or any other of `run` that holds one
-    /// generation; - prints RLE
+    /// The file to write: .rle, .mc, .cells (each perhaps with .gz), .png, .svg, .html (a page that plays it), .gif (if
+    /// it repeats) or any other of `run` that holds one generation; - prints RLE
     #[arg(required_unless_present = "output")]
     file: Option<PathBuf>,
     /// The same as FILE
     #[arg(short, long, value_name = "FILE", conflicts_with = "file")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    style: PictureStyle,
+    #[command(flatten)]
     start: StartFlags,
 }
 
 pub(crate) fn main(args: &Args) -> Result<()> {
     let file = args.file.as_ref().or(args.output.as_ref()).ok_or("there is no file to write")?;
+    let options = args.style.options(std::slice::from_ref(file))?;
     let pattern = args.start.pattern(Some(&args.source), &Default::default(), &Default::default())?;
     let warnings = if start_flags::is_standard_stream(file) {
         console::stream(|out| pattern.write_rle(out))?;
         pattern.warnings().to_vec()
     } else {
         ashlab_core::remove_leftovers(file);
-        pattern.save(file)?
+        ashlab_core::save_pattern(&pattern, file, &options, &Default::default())?
     };
     console::warn(&warnings);
     Ok(())

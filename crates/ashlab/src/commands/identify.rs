@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use ashlab_core::json::IdentityJson;
 use ashlab_core::{
-    Control, Identity, Inquiry, Kind, Plan, Run, Setup, Source, Survey, find_pattern_files, with_commas,
+    Control, Identity, Inquiry, Kind, Plan, Run, Setup, Source, Survey, find_pattern_files, save_identity, with_commas,
 };
 use serde::Serialize;
 
 use super::analysis_options::{AnalysisOptions, PatternsJson, within};
 use super::parse_values::has_extension;
+use super::picture_style::PictureStyle;
 use super::progress::with_progress;
 use super::start_flags::StartFlags;
 use crate::wording::message;
@@ -18,19 +19,22 @@ use crate::{Result, console};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ashlab identify copperhead -o phases.png
+  ashlab identify gosper-gun -o loop.gif
   ashlab identify acorn -o population.svg
   ashlab identify my-patterns -o table.csv")]
 pub(crate) struct Args {
     /// Pattern files, folders of them, names from `ashlab patterns`, apgcodes, or - for standard input
     #[arg(required = true, value_name = "SOURCE")]
     sources: Vec<PathBuf>,
-    /// Draw the cycle or the population curve as .png or .svg, animate it as .gif, or write a table as .csv; may be
-    /// repeated
+    /// Draw the cycle or the population curve as .png or .svg, animate it as .gif, play it in a page as .html, or write
+    /// a table as .csv; may be repeated
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    style: PictureStyle,
     #[command(flatten)]
     analysis: AnalysisOptions,
     #[command(flatten)]
@@ -39,11 +43,12 @@ pub(crate) struct Args {
 
 pub(crate) fn main(args: &Args) -> Result<()> {
     let inquiry = args.analysis.inquiry(None)?;
-    let is_known = |path: &Path| ["png", "svg", "gif", "csv"].iter().any(|known| has_extension(path, known));
+    let is_known = |path: &Path| ["png", "svg", "gif", "html", "csv"].iter().any(|known| has_extension(path, known));
     if let Some(path) = args.output.iter().find(|path| !is_known(path)) {
-        let help = "the formats here end in .png, .svg, .gif, .csv";
+        let help = "the formats here end in .png, .svg, .gif, .html, .csv";
         return Err(format!("cannot tell which format to write to {}\nhelp: {help}", path.display()).into());
     }
+    let options = args.style.options(&args.output)?;
     let (tables, pictures): (Vec<_>, Vec<_>) = args.output.iter().partition(|path| has_extension(path, "csv"));
     tables.iter().try_for_each(Survey::check_output)?;
     if let [source] = &args.sources[..]
@@ -51,7 +56,7 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     {
         let pattern = args.start.pattern(Some(source), &Default::default(), &inquiry.settings)?;
         let (animations, stills): (Vec<_>, Vec<_>) =
-            pictures.into_iter().cloned().partition(|path| has_extension(path, "gif"));
+            pictures.into_iter().cloned().partition(|path| has_extension(path, "gif") || has_extension(path, "html"));
         stills.iter().try_for_each(Identity::check_picture)?;
         let mut plan = Plan::default();
         plan.outputs = animations;
@@ -60,15 +65,11 @@ pub(crate) fn main(args: &Args) -> Result<()> {
         }
         let (identity, interruption) = with_progress(None, 0, |control| {
             let identity = inquiry.identify(&pattern, control)?;
-            if !plan.outputs.is_empty() && !control.is_cancelled() {
-                plan.generations = Some(animation_length(&identity).into());
-                let mut run = Run::new(pattern.clone(), &inquiry.settings, &plan)?;
-                run.advance(None, control)?;
-                run.finish(control)?;
+            for path in plan.outputs.iter().filter(|_| !control.is_cancelled()).chain(&stills) {
+                save_identity((&pattern, &identity), path, &options, &inquiry.settings, control)?;
             }
             Ok(identity)
         })?;
-        stills.iter().try_for_each(|path| identity.draw(path))?;
         tables.iter().try_for_each(|path| Survey::of_one(source, identity.clone()).save(path))?;
         console::warn(pattern.warnings());
         let json = || interruption.json(IdentityJson::new(&identity, inquiry.settings.seed));
@@ -91,16 +92,6 @@ pub(crate) fn main(args: &Args) -> Result<()> {
         return Err(format!("{failed} of {all} could not be identified; the table says why").into());
     }
     Ok(())
-}
-
-/// One period of a cycle, a whole lifespan, or a few periods of a spaceship, gun or puffer.
-fn animation_length(identity: &Identity) -> u64 {
-    let period = identity.period.unwrap_or(identity.looked);
-    match identity.kind {
-        Kind::StillLife | Kind::Oscillator => period - 1,
-        Kind::Spaceship | Kind::Gun | Kind::Puffer => period.saturating_mul(4),
-        _ => identity.lifespan.unwrap_or(identity.looked),
-    }
 }
 
 #[derive(Serialize)]

@@ -17,6 +17,7 @@ pub(crate) mod meanfield;
 pub(crate) mod models;
 mod parse_values;
 pub(crate) mod patterns;
+mod picture_style;
 pub(crate) mod play;
 mod progress;
 pub(crate) mod replay;

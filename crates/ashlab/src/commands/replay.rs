@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use ashlab_core::PictureOptions;
 use ashlab_core::game::{Annotation, Game, Mode, Outcome, Review};
 use serde::Serialize;
 
 use super::game_summary::{GameJson, summary};
 use super::parse_values::{read, whole};
+use super::picture_style::PictureStyle;
 use super::progress::with_progress;
 use crate::{Result, console};
 
@@ -26,9 +28,11 @@ pub(crate) struct Args {
     /// Say where the game turned, and which moves cost the most
     #[arg(long)]
     review: bool,
-    /// Write the game as .gif or .game, or its last board as .png, .svg or .rle; may be repeated
+    /// Write the game as .gif, .html or .game, or its last board as .png, .svg or .rle; may be repeated
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
+    #[command(flatten)]
+    style: PictureStyle,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -64,7 +68,8 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     if wanted > Some(game.moves().len()) {
         return Err(format!("--move: this game has only {} moves", game.moves().len()).into());
     }
-    args.output.iter().try_for_each(|path| write(&game, path))?;
+    let options = args.style.options(&args.output)?;
+    args.output.iter().try_for_each(|path| write(&game, path, &options))?;
     let (review, interruption) = with_progress(Some("move"), game.moves().len() as u64, |control| {
         Ok(args.review.then(|| game.review(control)))
     })?;
@@ -77,12 +82,12 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     })
 }
 
-fn write(game: &Game, path: &Path) -> Result<()> {
+fn write(game: &Game, path: &Path, options: &PictureOptions) -> Result<()> {
     match path.extension().map(|extension| extension.to_ascii_lowercase()).as_ref().and_then(|lower| lower.to_str()) {
         Some("game" | "txt") if path.exists() => return Err(format!("{} exists already", path.display()).into()),
-        Some("gif") => game.save_gif(path, &Default::default())?,
+        Some("gif" | "html") => game.save_animation(path, options, &Default::default())?,
         Some("game" | "txt") => game.save(path)?,
-        _ => console::warn(&game.position().pattern()?.save(path)?),
+        _ => console::warn(&game.position().pattern()?.save_with(path, options)?),
     }
     Ok(())
 }

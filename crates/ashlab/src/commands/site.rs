@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ashlab_core::{Content, Control, Files, Output, Pattern, PictureOptions, Region};
+use ashlab_core::{Content, Control, Files, NO_WEB_ASSEMBLY_HELP, Output, Pattern, PictureOptions, Region};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -18,9 +18,6 @@ const EMPTY_LIST: &str = r#"{ version: "", files: [] }"#;
 /// Pixels along the side of each icon. A glider with its margin is 8 cells wide.
 const ICON_SIDES: [u32; 2] = [192, 512];
 
-const NO_WEB_ASSEMBLY: &str = "this program was built without the lab's WebAssembly\n\
-    help: in ashlab's source folder, run scripts/build-web, and then build the program again";
-
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ashlab site -o lab     # then put that folder on any web host")]
 pub(crate) struct Args {
@@ -31,7 +28,7 @@ pub(crate) struct Args {
 
 pub(crate) fn main(Args { output }: &Args) -> Result<()> {
     if !web_files::has_web_assembly() {
-        return Err(NO_WEB_ASSEMBLY.into());
+        return Err(format!("this ashlab was built without the lab's WebAssembly\nhelp: {NO_WEB_ASSEMBLY_HELP}").into());
     }
     let mut files = site_files()?;
     let hashes =

@@ -5,9 +5,12 @@ use std::net::IpAddr;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use axum::Router;
 use axum::serve::Listener;
-use axum::{Extension, Router};
+use hyper::Request;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
@@ -43,7 +46,7 @@ pub(super) async fn serve(mut listener: TcpListener, routes: Router, is_for_gues
             continue;
         }
         let peer = Arc::new(address);
-        let answers = answer(stream, routes.clone().layer(Extension(Peer(Arc::clone(&peer)))));
+        let answers = answer(stream, routes.clone(), Peer(Arc::clone(&peer)));
         if is_for_guests {
             let http_task = tokio::spawn(timeout(GUEST_LIFETIME, answers)).abort_handle();
             counted.push(Counted { peer: Arc::downgrade(&peer), address, http_task });
@@ -66,10 +69,15 @@ fn make_room(counted: &mut Vec<Counted>, address: IpAddr) -> bool {
     true
 }
 
-async fn answer(stream: TcpStream, routes: Router) {
+async fn answer(stream: TcpStream, routes: Router, peer: Peer) {
     // Without this, a small message may be held back for 40 ms by Nagle's algorithm.
     let _ = stream.set_nodelay(true);
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(REQUEST_TIMEOUT);
-    let _ = http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)).with_upgrades().await;
+    let routes = TowerToHyperService::new(routes);
+    let service = service_fn(move |mut request: Request<Incoming>| {
+        request.extensions_mut().insert(peer.clone());
+        routes.call(request)
+    });
+    let _ = http.serve_connection(TokioIo::new(stream), service).with_upgrades().await;
 }

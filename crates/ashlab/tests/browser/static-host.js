@@ -23,18 +23,24 @@ export class StaticHost {
   folder = mkdtempSync(join(tmpdir(), "ashlab-"));
   /** Contents that are served in place of the site's, by name. */
   replaced = new Map();
+  /** Promises that the answers for some names wait for. */
+  delays = new Map();
+  /** The content of each answer so far. */
+  sent = [];
 
   constructor(site) {
     this.site = site;
   }
 
   async start() {
-    this.server = createServer((request, response) => {
+    this.server = createServer(async (request, response) => {
       const { pathname } = new URL(request.url, this.url);
       const name = pathname.slice(SUB_PATH.length) || "index.html";
+      await this.delays.get(name);
       try {
         if (!pathname.startsWith(SUB_PATH)) throw new Error("outside the site");
         const content = this.replaced.get(name) ?? readFileSync(join(this.site, name));
+        this.sent.push(content);
         response.writeHead(200, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" }).end(content);
       } catch {
         response.writeHead(404).end();

@@ -19,6 +19,7 @@ mod graphs;
 mod guide;
 mod images;
 mod layering;
+mod loops_and_ash;
 mod manual;
 mod maps;
 mod match_folder;
@@ -27,6 +28,7 @@ mod outputs;
 #[cfg(unix)]
 mod overwriting;
 mod parameters;
+mod portability;
 mod precision;
 mod reading;
 #[cfg(unix)]

@@ -128,7 +128,7 @@ fn every_mutated_message_gets_an_answer() {
         { "create": { "mode": "golad", "opponent": "screen", "side": "black", "start": "placed",
             "settings": { "grid": "box:4x4" } } },
         { "load": "ashlab game 1" }, { "export": "game" }, { "hello": { "token": "a".repeat(32), "name": "a" } },
-        "undo", "resign", "rematch", "code", "list", "sit", "freeSeat", { "delete": "1".repeat(32) }, { "join": "1/1" },
+        "undo", "resign", "rematch", { "code": "x" }, { "openLink": { "text": "AQ", "accepts": true } }, "list", "sit", "freeSeat", { "delete": "1".repeat(32) }, { "join": "1/1" },
     ]);
     let rounds = std::env::var("MUTATIONS").map_or(600, |count| count.parse().unwrap());
     let (folder, mut state) = (Folder::new(), 1u64);

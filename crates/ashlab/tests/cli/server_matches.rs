@@ -116,7 +116,6 @@ fn a_seat_needs_the_latest_invitation_and_only_the_host_frees_it() {
     host.refused(json!("sit"), "a seat already");
     for other in [&mut first, &mut second] {
         other.refused(json!("sit"), "watch, but not play");
-        other.refused(json!("code"), "no link");
         assert!(other.seen["seatLink"].is_null() && listed(other).is_empty());
     }
     second.ask(invitation(&host)).unwrap();

@@ -8,8 +8,16 @@ import { tab } from "./storage.js";
 
 const RECENT_MS = 20_000;
 
-/** @type {Promise<WebAssembly.Module> | undefined} */
-let compiled;
+const FIRST_MODULE = "wasm/ashlab_web_bg.wasm";
+const DEFERRED_MODULE = "wasm/deferred.wasm";
+
+/** @type {Map<string, Promise<WebAssembly.Module>>} */
+const compiled = new Map();
+
+let noteFirstPicture = () => {};
+
+/** Nothing that can wait is fetched before this. A section with no picture counts its first message. */
+export const firstPicture = new Promise((resolve) => (noteFirstPicture = () => resolve(null)));
 
 /** @param {Kind} kind */
 export function runsInBrowser(kind) {
@@ -26,16 +34,20 @@ export function keepsFailing() {
   return recentFailures().length > 1;
 }
 
-/** All workers share one module. It is not streamed, which would need the host to name its type. */
-export function compiledModule() {
+/**
+ * All workers share one copy. It is not streamed, which would need the host to name its type.
+ * @param {string} path
+ */
+function compiledModule(path) {
   const compile = async () => {
-    const response = await fetch("wasm/ashlab_web_bg.wasm");
+    const response = await fetch(path);
+    if (!response.ok) throw new Error(response.statusText);
     return WebAssembly.compile(await response.arrayBuffer());
   };
-  return (compiled ??= compile().catch((error) => {
-    compiled = undefined;
-    throw error;
-  }));
+  const module = compiled.get(path) ?? compile();
+  compiled.set(path, module);
+  module.catch(() => compiled.delete(path));
+  return module;
 }
 
 /** The part of a WebSocket that a Connection uses. */
@@ -62,15 +74,22 @@ export class WorkerSocket {
     this.#worker.onerror = cannotLoad;
     this.#worker.onmessage = (event) => {
       const { failure } = event.data;
+      if (event.data instanceof ArrayBuffer || kind === "play") noteFirstPicture();
       if (failure === undefined) return this.onmessage?.(event);
       this.close();
       if (!failure) return;
       tab.set("failures", [...recentFailures(), Date.now()]);
       setTimeout(notify, 1000, `ashlab had to start again: ${failure}.`, { isError: true });
     };
-    compiledModule().then((module) => {
+    const needed = [FIRST_MODULE, ...(kind === "play" ? [DEFERRED_MODULE] : [])];
+    Promise.all(needed.map(compiledModule)).then(([module, deferred]) => {
       if (this.readyState === WebSocket.CLOSED) return;
-      this.#worker.postMessage({ kind, module });
+      this.#worker.postMessage({ kind, module, deferred });
+      // If this fails, the worker fetches it when it is needed.
+      firstPicture
+        .then(() => compiledModule(DEFERRED_MODULE))
+        .then((rest) => this.#worker.postMessage(rest))
+        .catch(() => {});
       this.readyState = WebSocket.OPEN;
       this.onopen?.();
     }, cannotLoad);

@@ -94,7 +94,7 @@ export class Board {
       const place = `${index % this.width}, ${Math.floor(index / this.width)}`;
       const attributes = {
         "data-token": token,
-        "data-next": coming === token ? "" : coming,
+        "data-next": coming === token && token !== "?" ? "" : coming,
         "data-mark": advised.has(index) ? "better" : moved.has(index) ? "last" : "",
         "aria-selected": String(picked.has(index)),
         "aria-label": `${place}: ${NAMES[token]}${coming === token ? "" : `, then ${NAMES[coming]}`}`,

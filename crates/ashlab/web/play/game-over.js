@@ -41,13 +41,13 @@ export class GameOver {
       const control = button(label, () => whileBusy(control, save).catch(showError), { icon: "download" });
       return control;
     };
-    const [record, gif] = [saveButton("Record", "game"), saveButton("GIF", "gif")];
+    const files = [saveButton("Record", "game"), saveButton("GIF", "gif"), saveButton("Web page", "html")];
     const actions = div("row", this.#rematch, this.#review);
-    this.element = div("stack ending", actions, this.#findings, div("row", record, gif, this.#note));
+    this.element = div("stack ending", actions, this.#findings, div("row", ...files, this.#note));
   }
 
   /** @param {MatchView} match */
-  show({ outcome, own, wantsRematch, seed, mode, rematch, isAbandoned }) {
+  show({ outcome, own, wantsRematch, seed, mode, rematch, isAbandoned, byLink }) {
     const [isAsked, isWanted] = [true, false].map((isOwn) =>
       wantsRematch.some((wants, side) => wants && own[side] === isOwn),
     );
@@ -55,7 +55,7 @@ export class GameOver {
     this.#mistakes.forEach(({ number }, index) =>
       press(this.#mistakeButtons[index], number === this.history.index + 1),
     );
-    this.#rematch.hidden = !own.some(Boolean);
+    this.#rematch.hidden = !own.some(Boolean) || Boolean(byLink);
     this.#rematch.disabled = isAsked || isAbandoned;
     this.#review.hidden = mode === "watch";
     if (rematch) setText(this.#rematch, "Rematch begun");

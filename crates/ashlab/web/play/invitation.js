@@ -16,7 +16,7 @@ import { faultOf } from "./status.js";
 const QUIET = 4;
 
 /** @param {string[]} rows With # for a dark module. */
-function qrCode(rows) {
+export function qrCode(rows) {
   const squares = rows.flatMap((row, y) =>
     [...row].map((module, x) => (module === "#" ? `M${x + QUIET} ${y + QUIET}h1v1h-1z` : "")),
   );
@@ -25,7 +25,7 @@ function qrCode(rows) {
 }
 
 /** @param {string} label */
-function linkToCopy(label) {
+export function linkToCopy(label) {
   const input = el("input", { readonly: true, "aria-label": label });
   input.onfocus = () => input.select();
   return { input, copy: button("Copy the link", () => copyText(input.value, "The link"), { icon: "link" }) };
@@ -49,8 +49,8 @@ export function invitation(connection) {
   return {
     element,
     /** @param {MatchView} match */
-    show({ seats, own, seatLink, outcome }) {
-      element.hidden = !seats.includes("open") || !own.some(Boolean) || outcome !== null;
+    show({ seats, own, seatLink, outcome, byLink }) {
+      element.hidden = Boolean(byLink) || !seats.includes("open") || !own.some(Boolean) || outcome !== null;
       [shared.hidden, unshared.hidden] = [!seatLink, Boolean(seatLink)];
       if (input.value === (seatLink ?? "")) return;
       input.value = seatLink ?? "";
@@ -58,7 +58,7 @@ export function invitation(connection) {
       if (!seatLink) return;
       const showCode = (/** @type {string[]} */ rows) => input.value === seatLink && fill(code, qrCode(rows));
       // After a failure, the next view of the match asks again.
-      connection.ask("code").then(showCode, () => (input.value = ""));
+      connection.ask("code", seatLink).then(showCode, () => (input.value = ""));
     },
   };
 }

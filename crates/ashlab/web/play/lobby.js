@@ -1,10 +1,11 @@
 // Choosing a game.
 
-import { button, div, el, field, form, select, setText, smallPrint } from "../common/dom.js";
+import { button, div, el, field, form, select, setText } from "../common/dom.js";
 import { browser } from "../common/storage.js";
 import { runsInBrowser } from "../common/transport.js";
 import { chooseFile } from "../common/files-and-clipboard.js";
 import { Board } from "./board.js";
+import { pasteBox } from "./by-link.js";
 import { whileBusy } from "./double-tap.js";
 import { MODES } from "./rules.js";
 import { faultOf } from "./status.js";
@@ -26,7 +27,6 @@ const OPPONENTS = {
   medium: "Medium bot",
   hard: "Hard bot",
   screen: "Someone at this screen",
-  friend: "A friend, by link",
 };
 
 const SETTING_LABELS = {
@@ -139,17 +139,9 @@ export function lobby(play, matchList) {
     const miniature = Board.miniature(MINIATURES[/** @type {keyof MODES} */ (key)], 6);
     return [key, [miniature, el("b", {}, title), el("small", {}, gist)]];
   });
-  const { friend, ...local } = OPPONENTS;
-  const offered = runsInBrowser("play") ? local : { ...local, friend };
+  // With no server, the moves themselves travel as links.
+  const offered = { ...OPPONENTS, [runsInBrowser("play") ? "link" : "friend"]: "A friend, by link" };
   const opponents = choices("With", "opponent", offered, last.opponent in offered ? last.opponent : "easy");
-  if (offered === local)
-    opponents.append(
-      smallPrint(
-        "A game between two devices needs the ashlab program, with ",
-        el("b", {}, "ashlab serve --share"),
-        ".",
-      ),
-    );
   const sides = choices("You play", "side", { white: "White discs", black: "Black squares" }, last.side);
   const seat = div("row ends seat", sides, field("Your name", name));
   const load = async (/** @type {File} */ file) =>
@@ -184,5 +176,5 @@ export function lobby(play, matchList) {
   const about =
     "Two colours share a board, and you may change it between generations. Your first game explains itself.";
   const heading = el("div", {}, el("h2", {}, "Life for two"), el("p", { class: "muted" }, about));
-  return div("lobby stack", heading, proposal, matchList);
+  return div("lobby stack", heading, proposal, matchList, runsInBrowser("play") && pasteBox(play));
 }

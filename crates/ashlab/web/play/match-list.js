@@ -20,6 +20,7 @@ function titleOf({ mode, names }) {
 /** @param {MatchView} match */
 function warningOf(match) {
   const isShared = match.seats.some((seat, side) => seat === "person" && !match.own[side]);
+  if (match.byLink && !match.outcome) return "Your friend is not told, and their links will no longer open here.";
   if (!isShared) return "It cannot be brought back.";
   return `${match.outcome ? "" : `That gives the game up. ${costOfGivingUp(match)} `}The other player keeps it.`;
 }

@@ -5,6 +5,7 @@ import { notify } from "../common/notifications.js";
 import { preferences } from "../common/preferences.js";
 import { browser } from "../common/storage.js";
 import { Board } from "./board.js";
+import { linkToSend } from "./by-link.js";
 import { whileBusy } from "./double-tap.js";
 import { GameOver } from "./game-over.js";
 import { invitation, seatOffer, sharing } from "./invitation.js";
@@ -56,6 +57,7 @@ export class MatchScreen {
     this.cards = {
       invitation: invitation(this.connection),
       offer: seatOffer(play),
+      link: linkToSend(play),
       sharing: sharing(() => this.#ask("freeSeat")),
     };
     // Passing has a button of its own, so that no tap that was meant for a move can pass, or the reverse.
@@ -76,6 +78,7 @@ export class MatchScreen {
       div("stack tight turn", this.moves, this.#fault, this.#note),
       this.cards.offer.element,
       this.cards.invitation.element,
+      this.cards.link.element,
       this.#tips,
       this.gameOver.element,
       this.history.element,
@@ -105,6 +108,7 @@ export class MatchScreen {
     if (update.rematch && !before.rematch && update.own.some(Boolean)) location.hash = `#play/${update.rematch}`;
     this.history.update(this.match, before.own[before.mover] || preferences.calm);
     this.#show();
+    if (update.byLink?.toSend && !before.byLink?.toSend) this.cards.link.element.scrollIntoView({ block: "nearest" });
     // The result and the invitation are at the top.
     if (update.outcome !== before.outcome || String(update.seats) !== String(before.seats)) this.aside.scrollTop = 0;
   }
@@ -196,21 +200,22 @@ export class MatchScreen {
     const [{ match, history, buttons }, canMove] = [this, this.#canMove];
     const [choice, advice] = [canMove ? this.#choice : null, this.gameOver.adviceAt(history.index)];
     const preview = canMove && this.#showsPreview ? (choice ?? match.preview) : null;
-    const next = preview?.board ?? null;
+    const [next, isWaiting] = [preview?.board ?? null, Boolean(match.byLink?.toSend)];
+    const position = (history.isAtEnd && match.byLink?.pending) || history.position;
     this.board.show({
-      board: history.position.board,
+      board: position.board,
       next,
       chosen: choice?.cells ?? [],
       mover: "OX"[match.mover],
-      last: advice?.played ?? history.position.changed,
+      last: advice?.played ?? position.changed,
       better: advice?.best ?? [],
     });
     this.board.element.classList.toggle("live", canMove);
-    this.players.show(match, history.position, next, history.isAtEnd);
+    this.players.show(match, position, next, history.isAtEnd);
     this.gameOver.show(match);
     Object.values(this.cards).forEach((card) => card.show(match));
     this.element.classList.toggle("over", Boolean(match.outcome));
-    this.element.classList.toggle("inviting", !this.cards.invitation.element.hidden);
+    this.element.classList.toggle("inviting", !this.cards.invitation.element.hidden || isWaiting);
     const status = history.isAtEnd
       ? statusOf(match, choice?.cells.length ?? 0, choice?.lacks ?? null)
       : stageOf(match, history.position);
@@ -222,7 +227,7 @@ export class MatchScreen {
     ];
     setText(this.#note, notes.filter(Boolean).join(" "));
 
-    this.moves.hidden = !match.own.some(Boolean) || Boolean(match.outcome);
+    this.moves.hidden = !match.own.some(Boolean) || Boolean(match.outcome) || isWaiting;
     this.#giveUp.hidden = this.moves.hidden || match.seats.includes("open");
     buttons.play.disabled = !choice || Boolean(choice.lacks);
     buttons.pass.disabled = buttons.hint.disabled = !canMove;

@@ -4,6 +4,7 @@ import { capitalised, div, el, fill } from "../common/dom.js";
 import { Connection, ServerError } from "../common/connection.js";
 import { showError } from "../common/notifications.js";
 import { browser, randomToken } from "../common/storage.js";
+import { invitationOffer } from "./by-link.js";
 import { ignoreDoubleTaps } from "./double-tap.js";
 import { lobby } from "./lobby.js";
 import { MatchList } from "./match-list.js";
@@ -17,7 +18,7 @@ export class Play {
   #screen = null;
   /** @type {MatchList | null} */
   #list = null;
-  /** The id of the match that the address names, and perhaps an invitation. @type {string[]} */
+  /** The id of the match that the address names, and perhaps an invitation; or `link` and its text. @type {string[]} */
   #route = [];
   /** Identifies this browser as the player in its seats. */
   #token = browser.get("token") ?? randomToken();
@@ -56,16 +57,26 @@ export class Play {
     try {
       await this.sendHello();
       if (route !== this.#route) return;
-      await (route[0] ? this.connection.ask("join", route.join("/")) : this.#list?.refresh());
+      if (route[0] === "link") await this.#openLink(route);
+      else await (route[0] ? this.connection.ask("join", route.join("/")) : this.#list?.refresh());
     } catch (error) {
       if (error instanceof ServerError && route === this.#route) this.#showMissing(`${capitalised(error.message)}.`);
     }
   }
 
+  /** @param {string[]} route */
+  async #openLink(route) {
+    const text = route[1] ?? "";
+    const answer = await this.connection.ask("openLink", { text, accepts: false });
+    if (route !== this.#route) return;
+    if (typeof answer === "string") location.replace(`#play/${answer}`);
+    else fill(this.root, invitationOffer(this, text, answer));
+  }
+
   /** @param {string} reason */
   #showMissing(reason) {
+    const heading = el("h2", {}, `This ${this.#route[0] === "link" ? "link" : "match"} cannot be opened`);
     this.hide();
-    const heading = el("h2", {}, "This match cannot be opened");
     const link = el("a", { href: "#play", class: "button primary" }, "Start a new game");
     fill(this.root, div("lobby stack", heading, el("p", {}, reason), el("p", {}, link)));
   }

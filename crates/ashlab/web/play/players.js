@@ -29,7 +29,7 @@ export function players() {
       shared.hidden = match.mode !== "coexist";
       setText(score, formatCount(position.score));
       sides.forEach(({ letter, name, note, count, change, element }, side) => {
-        const others = { open: "invited", bot: "bot", person: match.present[side] ? "here" : "away" };
+        const others = { open: "invited", bot: "bot", link: "by link", person: match.present[side] ? "here" : "away" };
         setText(name, match.names[side]);
         const who = match.own[side] ? "you" : others[match.seats[side]];
         setText(note, match.own.every(Boolean) ? ["discs", "squares"][side] : who);

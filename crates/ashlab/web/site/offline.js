@@ -1,7 +1,7 @@
 // Installs the static site's service worker, and offers a new version when one has arrived.
 
 import { notify } from "../common/notifications.js";
-import { compiledModule } from "../common/transport.js";
+import { firstPicture } from "../common/transport.js";
 
 /** @param {ServiceWorker} waiting */
 function update(waiting) {
@@ -12,7 +12,7 @@ function update(waiting) {
 }
 
 // The rest of the site is fetched only after what the first picture needs.
-await compiledModule().catch(() => {});
+await firstPicture;
 // A site on plain HTTP gets no service worker, and works without one.
 const registration = await navigator.serviceWorker?.register("service-worker.js").catch(() => null);
 if (registration) {

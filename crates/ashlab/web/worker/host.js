@@ -2,7 +2,17 @@
 
 /** @typedef {(number: number, reply: string | undefined, failure: string) => void} FinishJob */
 
-/** @type {{ module?: WebAssembly.Module, finishJob?: FinishJob, outbox: (string | ArrayBuffer)[], panic: string }} */
+/**
+ * @typedef {object} Host
+ * @property {WebAssembly.Module} [module]
+ * @property {WebAssembly.Module} [deferred] The rest of the code, once the page has loaded it.
+ * @property {any} [exports] Those of the module.
+ * @property {FinishJob} [finishJob]
+ * @property {(string | ArrayBuffer)[]} outbox
+ * @property {string} panic
+ */
+
+/** @type {Host} */
 export const host = { outbox: [], panic: "" };
 
 /** @type {Map<number, Worker>} */
@@ -32,6 +42,34 @@ export function reportPanic(message) {
 }
 
 /**
+ * Blocks the worker, since the compiled code that asks for the file cannot wait in any other way.
+ * @param {string} path
+ * @param {XMLHttpRequestResponseType} type
+ */
+function fetchNow(path, type) {
+  const request = new XMLHttpRequest();
+  request.open("GET", new URL(`../${path}`, import.meta.url), false);
+  request.responseType = type;
+  try {
+    request.send();
+  } catch {
+    return undefined;
+  }
+  return request.status === 200 ? request.response : undefined;
+}
+
+/** Called at the first use of code that the first picture does not need. */
+export function loadDeferred() {
+  const bytes = host.deferred ? undefined : fetchNow("wasm/deferred.wasm", "arraybuffer");
+  if (!host.deferred && !bytes) throw new Error("a part of it could not be loaded");
+  new WebAssembly.Instance((host.deferred ??= new WebAssembly.Module(bytes)), { first: host.exports });
+}
+
+export function viewerScript() {
+  return fetchNow("ashlab-viewer.js", "text");
+}
+
+/**
  * @param {number} number
  * @param {string} opening
  * @param {string} task
@@ -45,7 +83,7 @@ export function startJob(number, opening, task) {
   };
   worker.onmessage = ({ data }) => finish(data);
   worker.onerror = () => finish({ failure: "this browser could not start the task" });
-  worker.postMessage({ kind: "job", module: host.module, opening, task });
+  worker.postMessage({ kind: "job", module: host.module, deferred: host.deferred, opening, task });
   jobWorkers.set(number, worker);
 }
 

@@ -1,5 +1,5 @@
 // A worker that stands in for the server, for one session or one job. Its first message says which, and has the
-// compiled module. It answers with text and frames as a socket would, or with an object when it has to end.
+// compiled module. The deferred module comes later. It answers with text and frames as a socket would, or with an object when it has to end.
 
 // @ts-ignore `scripts/build-web` writes this file.
 import initialise, { Explore, Play } from "../wasm/ashlab_web.js";
@@ -13,8 +13,6 @@ const NOT_KEPT = "this browser is not keeping your matches, so they end when you
 /** @type {Session} */
 let session;
 let [queue, timer, isTickPosted, hasEnded, hasWarned] = [Promise.resolve(), 0, false, false, false];
-/** The id of the match that the page shows, if any. */
-let joined = "";
 
 /** A timer of 0 ms would wait for 4. */
 const wakeUp = new MessageChannel();
@@ -50,18 +48,25 @@ function enqueue(act) {
     else wakeUp.port2.postMessage((isTickPosted = true));
   };
   // A trap without a panic is a failed allocation.
-  const describe = (/** @type {unknown} */ error) =>
-    host.panic || (error instanceof WebAssembly.RuntimeError ? "the browser has no more memory for it" : String(error));
+  const describe = (/** @type {Error} */ error) =>
+    host.panic || (error instanceof WebAssembly.RuntimeError ? "the browser has no more memory for it" : error.message);
   queue = queue.then(run).catch((error) => end(describe(error)));
 }
 
-/** @param {{ kind: "explore" | "play" | "job", module: WebAssembly.Module, opening: string, task: string }} start */
-async function begin({ kind, module, opening, task }) {
-  await initialise({ module_or_path: (host.module = module) });
+/**
+ * @param {object} start
+ * @param {"explore" | "play" | "job"} start.kind
+ * @param {WebAssembly.Module} start.module
+ * @param {WebAssembly.Module} [start.deferred]
+ * @param {string} start.opening
+ * @param {string} start.task
+ */
+async function begin({ kind, module, deferred, opening, task }) {
+  Object.assign(host, { module, deferred, exports: await initialise({ module_or_path: module }) });
   if (kind === "play") {
+    const play = (session = new Play());
     // The session has the match in memory, so after a change in another tab the page gets a new one.
-    await openMatches((id) => (!joined || id === joined) && enqueue(() => end("")));
-    session = new Play();
+    await openMatches((id) => enqueue(() => (play.joinedId() ?? id) === id && end("")));
     return;
   }
   const explore = (session = new Explore(String(Math.random())));
@@ -70,11 +75,7 @@ async function begin({ kind, module, opening, task }) {
   else explore.connect();
 }
 
-/** @param {string} text */
-function handle(text) {
-  const request = session instanceof Play ? JSON.parse(text).do : {};
-  if ("join" in request || "leave" in request) joined = request.join?.split("/")[0] ?? "";
-  session.handle(text);
-}
-
-onmessage = ({ data }) => enqueue(() => (typeof data === "string" ? handle(data) : begin(data)));
+onmessage = ({ data }) => {
+  if (data instanceof WebAssembly.Module) host.deferred ??= data;
+  else enqueue(() => (typeof data === "string" ? session.handle(data) : begin(data)));
+};

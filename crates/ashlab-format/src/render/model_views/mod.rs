@@ -15,6 +15,7 @@ pub use self::graph_drawing::GraphLayout;
 use self::projection_3d::DEFAULT_STEPS;
 use super::Picture;
 use super::palette::{LegendEntry, Palette};
+use super::theme::is_light;
 use crate::Pattern;
 
 const LINES: Colour = [62, 72, 90];
@@ -150,7 +151,7 @@ impl Pattern {
 }
 
 fn into_picture((canvas, mut palette): (Canvas, PaletteBuilder)) -> Result<Picture<'static>> {
-    let is_on_light = palette.colours[0].into_iter().map(u32::from).sum::<u32>() > 3 * 128;
+    let is_on_light = is_light(palette.colours[0]);
     palette.add(None, [if is_on_light { DARK_TEXT } else { LIGHT_TEXT }]);
     let grid = Grid::boxed(Size::new(canvas.width as u64, (canvas.cells.len() / canvas.width) as u64)?);
     let pixels = CellStates::from_array(&grid, (palette.colours.len() - 1).ilog2() as usize + 1, &canvas.cells);

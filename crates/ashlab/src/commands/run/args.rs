@@ -7,6 +7,7 @@ use ashlab_core::{Checkpoint, Ensemble, Plan, Rule, Settings, parse_count};
 
 use crate::Result;
 use crate::commands::parse_values::{count, read, whole};
+use crate::commands::picture_style::PictureStyle;
 use crate::commands::run_options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
 use crate::commands::start_flags::{StartFlags, is_standard_stream};
 
@@ -52,7 +53,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", help_heading = "Start")]
     pub(super) seed: Option<String>,
 
-    /// Write .rle, .mc, .cells, .png, .svg, .gif, .csv (series), .nodes.csv or .cells.csv (each one's state),
+    /// Write .rle, .mc, .cells, .png, .svg, .gif, .html (a page that plays the run), .csv (series), .nodes.csv or .cells.csv (each one's state),
     /// .clusters.csv, or a map in .tif or .asc; - prints RLE; may be repeated
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Vec<PathBuf>,
@@ -68,7 +69,8 @@ pub(crate) struct Args {
     /// Generations between CSV rows and GIF frames [default: 1; a GIF spreads 200 frames over a longer run]
     #[arg(long, value_name = "N", requires = "written", help_heading = "Output")]
     every: Option<String>,
-    /// The cells that pictures and --watch show: the top-left one, then width and height [default: all]
+    /// The cells that pictures and --watch show: the top-left one, then width and height; or all [default: all but
+    /// spaceships that have escaped far]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, requires = "shown", help_heading = "Output")]
     view: Option<String>,
     /// What pictures and --watch show of a model: all, states or a field; in three dimensions, projection or slices
@@ -80,6 +82,8 @@ pub(crate) struct Args {
     /// Pixels along the side of a cell in a picture
     #[arg(long, value_name = "N", conflicts_with = "image_size", requires = "output", help_heading = "Output")]
     cell_size: Option<String>,
+    #[command(flatten)]
+    style: PictureStyle,
     /// Save the run to FILE as it goes; the same command then resumes from there
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     checkpoint: Option<PathBuf>,
@@ -100,11 +104,14 @@ impl Args {
         plan.until_settled = self.until.is_some();
         let default = if plan.until_settled { DEFAULT_SETTLING_CAP } else { DEFAULT_GENERATIONS };
         let given = read("-g", &self.generations, parse_count)?;
+        plan.has_default_length = given.is_none();
         plan.generations = given.or_else(|| (!self.watch).then(|| default.into()));
         plan.outputs = self.output.iter().filter(|path| !is_standard_stream(path)).cloned().collect();
         plan.plot.clone_from(&self.plot);
         plan.every = read("--every", &self.every, parse_count)?;
-        plan.picture.view = read("--view", &self.view, str::parse)?;
+        plan.picture = self.style.options(&self.output)?;
+        plan.picture.shows_all = self.view.as_deref() == Some("all");
+        plan.picture.view = read("--view", &self.view.clone().filter(|_| !plan.picture.shows_all), str::parse)?;
         plan.picture.show.clone_from(&self.show);
         plan.picture.size = read("--image-size", &self.image_size, str::parse)?;
         plan.picture.cell_size = read("--cell-size", &self.cell_size, whole("a number of pixels"))?;

@@ -5,12 +5,26 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 
 import { CALM, click, counts, enter, generation, goTo, isStored, openModel, panel, saved } from "../explore-actions.js";
 import { ASHLAB, browserTests, sees } from "../harness.js";
 
 const test = browserTests({ onSite: true });
 const isControlled = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
+
+test("the first picture needs at most 1.5 MB, and the rest is fetched when it is needed", async ({ server, open }) => {
+  let release;
+  server.delays.set("wasm/deferred.wasm", new Promise((resolve) => (release = resolve)));
+  const page = await open(server.url, { ...CALM, serviceWorkers: "block" });
+  await counts(page, "0", "36");
+  const bytes = server.sent.reduce((sum, content) => sum + gzipSync(content).length, 0);
+  assert.ok(bytes <= 1_500_000, `${bytes} bytes`);
+  await goTo(page, "1e12");
+  await counts(page, "1,000,000,000,000", "166,666,666,713");
+  await Promise.all([openModel(page, "sir"), page.waitForTimeout(2000).then(release)]);
+  await sees(page.locator(".legend"), /infected/);
+});
 
 test("after one visit, all three sections work with no network, and a game is kept", async ({ server, open }) => {
   const page = await open(server.url, CALM);

@@ -26,6 +26,8 @@ const FORMATS = {
   png: "PNG picture",
   svg: "SVG picture",
   gif: "GIF of the run so far",
+  "loop.gif": "GIF of one period, which loops",
+  html: "Web page that plays it",
   csv: "CSV of the run so far",
   "cells.csv": "CSV of the cells",
   "nodes.csv": "CSV of the nodes",

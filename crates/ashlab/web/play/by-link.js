@@ -1,0 +1,105 @@
+// A game with no server: the link to send after each move, the box for the answer, and the offer in an invitation.
+
+import { button, div, el, field, fill, form, setText, smallPrint } from "../common/dom.js";
+import { browser } from "../common/storage.js";
+import { whileBusy } from "./double-tap.js";
+import { linkToCopy, qrCode } from "./invitation.js";
+import { MODES, rulesOf } from "./rules.js";
+import { faultOf } from "./status.js";
+
+/** @import { Play } from "./play.js" */
+/** @import { MatchView } from "../protocol.js" */
+
+/**
+ * For a link that would open in another browser than this one, such as that of a chat app.
+ * @param {Play} play
+ */
+export function pasteBox(play) {
+  const input = el("input", { autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  const [open, fault] = [el("button", {}, "Open"), el("p", { class: "fault", role: "alert" })];
+  const take = async () => {
+    const text = /#play\/link\/([\w-]+)/.exec(input.value)?.[1];
+    if (!text) throw new Error("that is not the link of a game");
+    const answer = await play.connection.ask("openLink", { text, accepts: false });
+    input.value = "";
+    setText(fault, "");
+    location.hash = typeof answer === "string" ? `#play/${answer}` : `#play/link/${text}`;
+  };
+  const submit = () => whileBusy(open, take).catch((error) => setText(fault, faultOf(error)));
+  return div("stack tight", form("row ends paste", submit, field("Paste your friend's link", input), open), fault);
+}
+
+/**
+ * @param {MatchView} match
+ * @returns {[string, string]} A heading and an explanation.
+ */
+function purposeOf({ seats, outcome, positions, byLink }) {
+  if (seats.includes("open")) return ["Invite your friend", "They take the other seat, and send a link back."];
+  if (outcome) return ["Send the end", "With this link, your friend sees the result."];
+  if (byLink?.pending) return ["Send your move", "Coins decide each “?”, and neither of you can know them until then."];
+  if (positions.length === 1)
+    return ["Send this back", "It tells your friend that you have joined. White moves first."];
+  return ["Send your move", "Your friend opens this link, moves, and sends a new one back."];
+}
+
+/** @param {Play} play */
+export function linkToSend(play) {
+  const { input, copy } = linkToCopy("The link for your friend");
+  const [code, heading, about, answer] = [el("div"), el("h3"), smallPrint(), pasteBox(play)];
+  const share = button("Share…", () => navigator.share({ url: input.value }).catch(() => {}));
+  share.hidden = !navigator.share;
+  const words = div("stack tight grow", heading, about, input, div("row", copy, share), answer);
+  const element = div("card invitation by-link", code, words);
+  return {
+    element,
+    /** @param {MatchView} match */
+    show(match) {
+      const text = match.byLink?.toSend;
+      const link = text ? `${location.origin}${location.pathname}#play/link/${text}` : "";
+      [element.hidden, answer.hidden] = [!link, Boolean(match.outcome)];
+      purposeOf(match).forEach((words, index) => setText([heading, about][index], words));
+      if (input.value === link) return;
+      input.value = link;
+      fill(code);
+      if (!link) return;
+      const show = (/** @type {Node} */ picture) => input.value === link && fill(code, picture);
+      play.connection.ask("code", link).then(
+        (rows) => show(qrCode(rows)),
+        (error) => show(smallPrint(faultOf(error))),
+      );
+    },
+  };
+}
+
+/**
+ * @param {Play} play
+ * @param {string} text The invitation.
+ * @param {MatchView} match As it would begin.
+ */
+export function invitationOffer(play, text, match) {
+  const name = el("input", { maxlength: 24, value: browser.get("name"), autocomplete: "nickname" });
+  const [accept, fault] = [
+    el("button", { class: "primary" }, "Take the seat"),
+    el("p", { class: "fault", role: "alert" }),
+  ];
+  const sit = async () => {
+    browser.set("name", name.value.trim());
+    await play.sendHello();
+    location.replace(`#play/${await play.connection.ask("openLink", { text, accepts: true })}`);
+  };
+  const submit = () => whileBusy(accept, sit).catch((error) => setText(fault, faultOf(error)));
+  const side = match.own.indexOf(true);
+  const rules = Object.values(rulesOf(match)).map((words) => words && el("li", {}, words));
+  return div(
+    "lobby stack",
+    el("h2", {}, `${MODES[match.mode].title}: play ${["white", "black"][side]} with ${match.names[1 - side]}?`),
+    el(
+      "p",
+      {},
+      "You send each other a link after every move. The game is kept in this browser, so open them all here.",
+    ),
+    form("row ends", submit, field("Your name", name), accept),
+    fault,
+    el("ul", { class: "stack tight muted" }, ...rules),
+  );
+}

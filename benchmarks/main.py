@@ -13,6 +13,7 @@ import python_package
 import rule_families
 import sweep
 import table_reading
+import website
 from programs import install_peers
 from report import print_targets
 
@@ -30,6 +31,7 @@ SUITES = {
     "sweep": sweep.against_peers,
     "game": game_search.search,
     "browser": browser.in_chromium,
+    "site": website.in_chromium,
     "python": python_package.from_python,
 }
 

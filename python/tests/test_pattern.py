@@ -149,3 +149,22 @@ def test_an_option_added_to_the_library_s_table_is_a_keyword(monkeypatch):
     monkeypatch.setattr(ashlab._options, "_KINDS", ashlab._options._KINDS | kinds)
     spec = ashlab._options.Setup("glider", {"mirror": True, "margin": 0, "layer": {"a": 0.5}}).spec
     assert spec["options"] == [("mirror", ""), ("margin", "0"), ("layer", "a=0.5")]
+
+
+def test_pictures_to_publish(tmp_path):
+    from PIL import Image
+
+    ashlab.Pattern("glider").save(tmp_path / "loop.gif", theme="light", fps=10)
+    with Image.open(tmp_path / "loop.gif") as loop:
+        assert (loop.n_frames, loop.info["duration"], loop.convert("RGB").getpixel((1, 1))) == (4, 100, (255, 255, 255))
+    ash = ashlab.Pattern("r-pentomino")[1103]
+    for picture, width in [({}, 113), ({"view": "all"}, 517)]:
+        ash.save(tmp_path / "ash.png", cell_size=1, **picture)
+        with Image.open(tmp_path / "ash.png") as still:
+            assert still.width == width
+        assert ashlab.Pattern(tmp_path / "ash.png") == ash
+
+
+def test_a_viewer_for_a_notebook_is_one_frame_that_holds_the_pattern():
+    html = ashlab.Pattern('#N "><b>\nx = 3, y = 1\n3o!').viewer(theme="light")._repr_html_()
+    assert html.startswith("<iframe ") and html.count('"') == 6 and "3o!" in html and "<b>" not in html

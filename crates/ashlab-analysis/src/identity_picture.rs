@@ -78,7 +78,7 @@ impl Identity {
             let picture = &options.themed(phase_picture.cell_picture());
             let framing = options.framing(options.region(picture).as_ref(), SizeLimits::STILL);
             return match extension {
-                ".png" => render::write_png(phase_picture, picture, &framing, out),
+                ".png" => render::write_png(phase_picture, picture, &framing, &[], out),
                 _ => render::write_svg(phase_picture, picture, &framing, out),
             };
         }

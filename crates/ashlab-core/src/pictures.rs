@@ -59,6 +59,10 @@ pub fn save_identity(
             run.advance(None, control)?;
             Ok(run.finish(control)?.warnings)
         }
-        _ => identity.draw_with(path, options).map(|()| Vec::new()),
+        _ => {
+            let is_unthemed = options.theme.is_some() && identity.features.is_none();
+            let warning = is_unthemed.then(|| format!("{}: this is a plot, which has no themes", path.display()));
+            identity.draw_with(path, options).map(|()| Vec::from_iter(warning))
+        }
     }
 }

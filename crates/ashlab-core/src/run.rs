@@ -42,6 +42,8 @@ pub struct Run {
     unidentified: Option<(Pattern, Inquiry)>,
     /// The generation at which that start settles, and its period.
     settling: Option<(BigUint, Option<u64>)>,
+    /// The start, if a GIF is to show one period of it, should it have one.
+    looped: Option<(Pattern, Settings)>,
 }
 
 struct Observers {
@@ -120,11 +122,10 @@ impl Run {
         }
         check_distinct(plan)?;
         let outputs = OutputSet::check(&plan.outputs, plan.plot.as_deref(), &plan.picture, &pattern)?;
-        let mut recorders = Recorders::new(plan, &outputs.outputs, &pattern, settings.seed, &Files::default())?;
+        let recorders = Recorders::new(plan, &outputs.outputs, &pattern, settings.seed, &Files::default())?;
         let has_gif = outputs.outputs.iter().any(|output| output.format == Format::Gif);
-        if has_gif && plan.has_default_length && !plan.until_settled && plan.every.is_none() {
-            recorders.cycle_animation = animate_cycle(&pattern, &plan.picture, settings, &Control::default())?;
-        }
+        let may_loop = has_gif && plan.has_default_length && !plan.until_settled && plan.every.is_none();
+        let looped = (may_loop && plan.picture.view.is_none()).then(|| (pattern.clone(), settings.clone()));
         let writer =
             |file| CheckpointWriter::new(file, &pattern, settings.seed, recorders.describe(), Files::default());
         let checkpoint = plan.checkpoint.as_ref().map(writer).transpose()?;
@@ -139,7 +140,19 @@ impl Run {
             observers.recorders.record(&mut universe)?;
         }
         let (plan, budget, began) = (plan.clone(), settings.budget(), Instant::now());
-        Ok(Self { universe, start, goal, observers, outputs, plan, budget, began, unidentified, settling: None })
+        Ok(Self {
+            universe,
+            start,
+            goal,
+            observers,
+            outputs,
+            plan,
+            budget,
+            began,
+            unidentified,
+            settling: None,
+            looped,
+        })
     }
 
     /// The universe, at the generation reached.
@@ -201,6 +214,10 @@ impl Run {
         let failure = failure.or(self.observers.save(&self.universe, control).err());
         let (pattern, recordings) = (self.universe.pattern(), &mut self.observers.recorders);
         let failure = failure.or(recordings.close(&self.universe, &pattern).err());
+        if let Some((start, settings)) = &self.looped {
+            // Whatever keeps it from looping, the GIF of the run is still there.
+            recordings.cycle_animation = animate_cycle(start, &self.plan.picture, settings, control).unwrap_or(None);
+        }
         let content = Content { last: &pattern, recordings, picture: &self.plan.picture, budget: self.budget, control };
         let is_costly = self.plan.checkpoint.is_none() && self.began.elapsed() >= COSTLY_RUN;
         let warnings = self.outputs.write(content, failure, is_costly)?;

@@ -93,6 +93,10 @@ impl CycleAnimation {
         settings: &Settings,
         control: &Control,
     ) -> Result<Option<Self>> {
+        // A view of somewhere else would seem to repeat before anything had reached it.
+        if options.view.as_ref().zip(start.bounds()).is_some_and(|(view, live)| !view.contains(&live)) {
+            return Ok(None);
+        }
         let mut universe = Universe::new(start.clone(), settings)?;
         let region = match options.view.clone().or(options.picture_of(&universe.pattern())?.grid().region()) {
             None => cycle.region(start, settings, control)?,

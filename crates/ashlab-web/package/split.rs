@@ -5,6 +5,7 @@
 //! imports all that it needs of the first, and fills the table. Any split is correct: a poor one only loads early.
 
 use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use walrus::ir::{Instr, InstrLocId, Value, Visitor, dfs_in_order};
 use walrus::{
@@ -33,7 +34,6 @@ const DEFERRED: &str = "
 const MIN_DEFERRED_BYTES: usize = 160;
 
 const FIRST: &str = "first";
-const TABLE: &str = "deferred";
 
 /// The bindings import the whole of this module, and with it the loader.
 const HOST: &str = "../worker/host.js";
@@ -128,9 +128,17 @@ pub(crate) fn split(bytes: &[u8]) -> Result<Parts> {
     let [kept, entries] = partition(&first);
     let entry_points = entries.iter().map(|&id| name_of(&first, id)).collect();
     let listed = kept.iter().map(|&id| format!("{} {}", size_of(&first, id), name_of(&first, id))).collect();
+    // The second part links by number, so the table's name keeps it from a first part of another build.
+    let table =
+        &format!("deferred-{:016x}", BuildHasherDefault::<DefaultHasher>::default().hash_one((bytes, DEFERRED)));
     // Both were parsed from the same bytes, so their items have the same indices.
     let twins: HashMap<_, _> = first.funcs.iter().zip(second.funcs.iter()).map(|(a, b)| (a.id(), b.id())).collect();
-    import_from_first(&mut second, kept.iter().map(|id| twins[id]), entries.iter().map(|id| twins[id]).collect());
+    import_from_first(
+        &mut second,
+        table,
+        kept.iter().map(|id| twins[id]),
+        entries.iter().map(|id| twins[id]).collect(),
+    );
     let imported: BTreeSet<_> = second.imports.iter().map(|import| import.name.clone()).collect();
     let mut items: Vec<(String, ExportItem)> = kept.iter().map(|&id| (format!("f{}", id.index()), id.into())).collect();
     items.extend(first.globals.iter().map(|global| (format!("g{}", global.id().index()), global.id().into())));
@@ -138,13 +146,13 @@ pub(crate) fn split(bytes: &[u8]) -> Result<Parts> {
     for (name, item) in items.into_iter().filter(|(name, _)| imported.contains(name)) {
         first.exports.add(&name, item);
     }
-    replace_by_stubs(&mut first, &entries);
+    replace_by_stubs(&mut first, table, &entries);
     Ok(Parts { first: first.emit_wasm(), deferred: second.emit_wasm(), entry_points, kept: listed })
 }
 
-fn replace_by_stubs(module: &mut Module, entries: &BTreeSet<FunctionId>) {
+fn replace_by_stubs(module: &mut Module, table_name: &str, entries: &BTreeSet<FunctionId>) {
     let table = module.tables.add_local(false, entries.len() as u64, None, RefType::FUNCREF);
-    module.exports.add(TABLE, table);
+    module.exports.add(table_name, table);
     let loader_type = module.types.add(&[walrus::ValType::I32], &[]);
     let (loader, _) = module.add_import_func(HOST, "loadDeferred", loader_type);
     for (place, &id) in (0..).zip(entries) {
@@ -162,30 +170,20 @@ fn replace_by_stubs(module: &mut Module, entries: &BTreeSet<FunctionId>) {
 }
 
 /// Leaves only the code that `entries` reach, and imports the rest.
-fn import_from_first(module: &mut Module, kept: impl Iterator<Item = FunctionId>, entries: Vec<FunctionId>) {
+fn import_from_first(
+    module: &mut Module,
+    table_name: &str,
+    kept: impl Iterator<Item = FunctionId>,
+    entries: Vec<FunctionId>,
+) {
     module.start = None;
-    module
-        .imports
-        .iter()
-        .map(|import| import.id())
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|id| module.imports.delete(id));
-    module
-        .exports
-        .iter()
-        .map(|export| export.id())
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|id| module.exports.delete(id));
-    module.data.iter().map(|data| data.id()).collect::<Vec<_>>().into_iter().for_each(|id| module.data.delete(id));
-    module
-        .elements
-        .iter()
-        .map(|element| element.id())
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|id| module.elements.delete(id));
+    macro_rules! clear {
+        ($($section:ident),*) => {$(
+            let ids: Vec<_> = module.$section.iter().map(|item| item.id()).collect();
+            ids.into_iter().for_each(|id| module.$section.delete(id));
+        )*};
+    }
+    clear!(imports, exports, data, elements);
     for id in kept {
         let import = module.imports.add(FIRST, &format!("f{}", id.index()), id);
         let function = module.funcs.get_mut(id);
@@ -203,7 +201,7 @@ fn import_from_first(module: &mut Module, kept: impl Iterator<Item = FunctionId>
         let import = module.imports.add(FIRST, &format!("g{}", id.index()), ImportKind::Global(id));
         module.globals.get_mut(id).kind = GlobalKind::Import(import);
     }
-    let (table, _) = module.add_import_table(FIRST, TABLE, false, entries.len() as u64, None, RefType::FUNCREF);
+    let (table, _) = module.add_import_table(FIRST, table_name, false, entries.len() as u64, None, RefType::FUNCREF);
     let placement = ElementKind::Active { table, offset: ConstExpr::Value(Value::I32(0)) };
     let element = module.elements.add(placement, ElementItems::Functions(entries));
     module.tables.get_mut(table).elem_segments.insert(element);

@@ -69,11 +69,6 @@ impl Ash {
     }
 }
 
-/// The live cells that `view` does not show.
-pub(crate) fn cells_outside(pattern: &Pattern, view: &Region) -> Vec<Cell> {
-    pattern.without(view).and_then(|outside| outside.cells()).unwrap_or_default()
-}
-
 fn corners(cells: &[Cell]) -> Option<[[i64; 2]; 2]> {
     let along = |axis: usize| cells.iter().map(move |(position, _)| position[axis]);
     Some([[along(0).min()?, along(1).min()?], [along(0).max()?, along(1).max()?]])

@@ -6,6 +6,7 @@ use ashlab_base::{Error, Result, with_commas};
 use ashlab_grid::{Rect, Region, Size};
 use num_bigint::BigUint;
 
+use super::ash::Cell;
 use super::viewport::Viewport;
 use super::{Ash, Picture, Theme};
 use crate::Pattern;
@@ -101,6 +102,13 @@ impl PictureOptions {
         let fits = fitting(across, &region.width).min(fitting(down, &region.height));
         let wanted = self.cell_size.unwrap_or(if self.size.is_some() { u32::MAX } else { DEFAULT_MAX_CELL_PIXELS });
         Framing { view, sample_pixels: wanted.min(fits).max(1) }
+    }
+
+    /// The framing of a picture of `pattern`, and the live cells that it leaves out by default.
+    pub(crate) fn framing_of(&self, pattern: &Pattern, picture: &Picture<'_>) -> (Framing, Vec<Cell>) {
+        let Some(ash) = self.ash_region(pattern) else { return (self.still_framing(picture), Vec::new()) };
+        let outside = pattern.without(&ash).and_then(|outside| outside.cells()).unwrap_or_default();
+        (self.framing(Some(&ash), SizeLimits::STILL), outside)
     }
 
     pub(crate) fn still_framing(&self, picture: &Picture<'_>) -> Framing {

@@ -1,6 +1,6 @@
 //! Pictures and plots. A [`Picture`] is sampled through a [`Viewport`] into a [`Raster`], which is then written.
 
-pub(crate) mod ash;
+mod ash;
 mod curve_colours;
 mod framing;
 mod html_page;
@@ -26,7 +26,6 @@ pub use model_views::{GraphLayout, check_show};
 pub(crate) use palette::PaletteLayout;
 pub use picture::Picture;
 pub use plot::{Axis, Content, Curve, Panel, Plot, Style};
-pub(crate) use png_gif::write_png_with;
 pub use png_gif::{GifWriter, write_gif, write_png};
 pub(crate) use png_metadata::PngMetadata;
 pub use raster::{Raster, Sample};

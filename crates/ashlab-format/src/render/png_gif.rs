@@ -11,12 +11,8 @@ use super::png_metadata::{KEYWORD, PngMetadata};
 use super::raster::Raster;
 use crate::Pattern;
 
-pub fn write_png(pattern: &Pattern, picture: &Picture<'_>, framing: &Framing, out: &mut dyn Write) -> io::Result<()> {
-    write_png_with(pattern, picture, framing, &[], out)
-}
-
 /// The cells that are `outside` the picture are kept in its metadata, so that it still reads back as the whole pattern.
-pub(crate) fn write_png_with(
+pub fn write_png(
     pattern: &Pattern,
     picture: &Picture<'_>,
     framing: &Framing,

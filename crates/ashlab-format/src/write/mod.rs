@@ -9,7 +9,7 @@ use ashlab_base::{Budget, Control, Error, Files, Placement, Result, Role, Staged
 
 use crate::map::MapFormat;
 use crate::pattern_formats::{macrocell, rle};
-use crate::render::{PictureOptions, Plot, SizeLimits};
+use crate::render::{PictureOptions, Plot};
 use crate::write::output::{Content, Format, Output};
 use crate::{Pattern, render};
 
@@ -152,9 +152,7 @@ impl Pattern {
     #[doc(hidden)]
     pub fn picture_warnings(&self) -> Vec<&'static str> {
         let has_notes = self.name().is_some() || self.comments().next().is_some();
-        let options = PictureOptions::default();
-        let region = options.ash_region(self).or_else(|| options.region(&self.cell_picture()));
-        let view = options.framing(region.as_ref(), SizeLimits::STILL).view;
+        let view = PictureOptions::default().framing_of(self, &self.cell_picture()).0.view;
         let losses = [
             (has_notes, "a picture keeps no name, author or comments"),
             (self.rule().embedded_file().is_some(), "a picture keeps only the name of a rule file"),

@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 
 use crate::map::MapFormat;
 use crate::pattern_formats::{cell_table, macrocell, plaintext, rle};
-use crate::render::{Framing, Picture, PictureOptions, Playback, SizeLimits, ash};
+use crate::render::{Framing, Picture, PictureOptions, Playback};
 use crate::{Pattern, render};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -180,23 +180,26 @@ impl Output {
                 plaintext::write(last, budget, out).map(|()| is_special.then(|| warning.into()))
             }
             Format::Png | Format::Svg => {
-                let (picture, ash) = (&options.picture_of(last).map_err(io::Error::other)?, options.ash_region(last));
-                let framing =
-                    options.framing(ash.clone().or_else(|| options.region(picture)).as_ref(), SizeLimits::STILL);
+                let picture = &options.picture_of(last).map_err(io::Error::other)?;
+                let (framing, outside) = options.framing_of(last, picture);
                 if self.format == Format::Png {
-                    let outside = ash.map_or(Vec::new(), |view| ash::cells_outside(last, &view));
-                    render::write_png_with(last, picture, &framing, &outside, out)?;
+                    render::write_png(last, picture, &framing, &outside, out)?;
                 } else if last.grid().is_graph() && options.show.is_none() && options.view.is_none() {
                     render::write_graph_svg(last, picture, framing.pixels()[0], out)?;
                 } else {
                     render::write_svg(last, picture, &framing, out)?;
                 }
-                Ok(view_warning(options, picture).or(cell_size_warning(options, &framing)))
+                let ships = (self.format == Format::Svg && !outside.is_empty()).then(|| {
+                    format!("it leaves out {} cells of escaped spaceships, unless its view is `all`", outside.len())
+                });
+                Ok(view_warning(options, picture).or(cell_size_warning(options, &framing)).or(ships))
             }
             Format::Html => {
                 let still = Playback { picture: options.clone(), ..Playback::default() };
                 let (start, playback) = recordings.playback().unwrap_or((last, &still));
-                playback.page(start, None).map_err(io::Error::other)?.write(out).map(|()| None)
+                let is_sized = options.cell_size.is_some() || options.size.is_some();
+                let warning = is_sized.then(|| "a page fits its window, so it has no size in pixels".into());
+                playback.page(start, None).map_err(io::Error::other)?.write(out).map(|()| warning)
             }
             Format::Table => cell_table::write(last, out).map(|()| None),
             Format::Clusters => {

@@ -97,7 +97,7 @@ pub(super) fn check_length(game: &Game) -> Result<()> {
 }
 
 pub(super) fn shortened(name: &str) -> String {
-    name.trim().chars().take(MAX_NAME_LETTERS).collect()
+    name.trim().chars().take(MAX_NAME_LETTERS).collect::<String>().trim_end().into()
 }
 
 impl Match {
@@ -334,7 +334,10 @@ impl Match {
     /// Returns whether the rematch is now to be created. Bots always agree to one.
     pub(super) fn ask_for_rematch(&mut self, token: &str) -> Result<bool> {
         let own = self.seats_of(token);
-        if own == [false; 2] || self.game.outcome().is_none() || self.by_link.is_some() {
+        if self.by_link.is_some() {
+            return Err("a game by link has no rematch, so send a new invitation".into());
+        }
+        if own == [false; 2] || self.game.outcome().is_none() {
             return Err("only a player can ask for a rematch, once the game is over".into());
         }
         for (side, wants) in self.wants_rematch.iter_mut().enumerate() {

@@ -272,7 +272,7 @@ impl Session {
             Request::Create(proposal) if proposal.opponent == "link" && proposal.terms()?.mode() != Mode::Watch => {
                 let setup = Setup::new(&proposal.terms()?, proposal.start, (self.store.secure_random)()? as u32);
                 let (side, name) = (proposal.side.parse::<Side>()? as usize, shortened(&self.visitor()?.name));
-                let by_link = GameByLink::invite(setup, side, &name, self.store.new_secret()?)?;
+                let by_link = GameByLink::invite(setup, side, &name, self.new_secret()?)?;
                 create(Match::by_link(by_link, self.token()?)?).map(Answer::MatchId)
             }
             Request::OpenLink { text, accepts } => self.open_link(Link::parse(&text)?, accepts),
@@ -315,13 +315,21 @@ impl Session {
         self.store.create(state, self.token()?, &*self.client)
     }
 
+    /// A guest's secret would be kept by the server's owner, who may be the other player.
+    fn new_secret(&self) -> Result<[u8; 32]> {
+        if !self.client.is_owner() {
+            return Err("a game by link needs your own lab, or the lab as a website".into());
+        }
+        self.store.new_secret()
+    }
+
     fn open_link(&self, link: Link, accepts: bool) -> Result<Answer> {
         let (visitor, id) = (self.visitor()?, link.match_id(self.token()?)?);
         if self.store.has(&id) {
             self.store.update(&*self.store.find(&id)?, |state| state.receive(&visitor.token, link))?;
             return Ok(Answer::MatchId(id));
         }
-        let by_link = GameByLink::accept(link, &shortened(&visitor.name), self.store.new_secret()?)?;
+        let by_link = GameByLink::accept(link, &shortened(&visitor.name), self.new_secret()?)?;
         let state = Match::by_link(by_link, &visitor.token)?;
         if accepts {
             return self.create(&state).map(Answer::MatchId);

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::picture_style::PictureStyle;
+use super::parse_values::has_extension;
+use super::picture_style::{PICTURES, PictureStyle, set_view};
 use super::start_flags::{self, StartFlags};
 use crate::{Result, console};
 
@@ -13,7 +14,7 @@ use crate::{Result, console};
   ashlab convert gosper-gun gun.gif --theme light
   ashlab convert acorn.rle acorn.html
 
-To size or crop a picture, use `ashlab run SOURCE -g 0 -o FILE`.")]
+To size a picture, use `ashlab run SOURCE -g 0 -o FILE`.")]
 pub(crate) struct Args {
     /// A pattern file, - for standard input, a name from `ashlab patterns`, or an apgcode
     source: PathBuf,
@@ -24,6 +25,10 @@ pub(crate) struct Args {
     /// The same as FILE
     #[arg(short, long, value_name = "FILE", conflicts_with = "file")]
     output: Option<PathBuf>,
+    /// The cells that a picture shows: the top-left one, then width and height; or all [default: all but spaceships that
+    /// have escaped far]
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, help_heading = "Output")]
+    view: Option<String>,
     #[command(flatten)]
     style: PictureStyle,
     #[command(flatten)]
@@ -32,7 +37,11 @@ pub(crate) struct Args {
 
 pub(crate) fn main(args: &Args) -> Result<()> {
     let file = args.file.as_ref().or(args.output.as_ref()).ok_or("there is no file to write")?;
-    let options = args.style.options(std::slice::from_ref(file))?;
+    let mut options = args.style.options(std::slice::from_ref(file))?;
+    if args.view.is_some() && !PICTURES.iter().any(|kind| has_extension(file, kind)) {
+        return Err(format!("--view needs an output that ends in .{}", PICTURES.join(", .")).into());
+    }
+    set_view(&mut options, &args.view)?;
     let pattern = args.start.pattern(Some(&args.source), &Default::default(), &Default::default())?;
     let warnings = if start_flags::is_standard_stream(file) {
         console::stream(|out| pattern.write_rle(out))?;

@@ -66,7 +66,8 @@ pub(crate) fn main(args: &Args) -> Result<()> {
         let (identity, interruption) = with_progress(None, 0, |control| {
             let identity = inquiry.identify(&pattern, control)?;
             for path in plan.outputs.iter().filter(|_| !control.is_cancelled()).chain(&stills) {
-                save_identity((&pattern, &identity), path, &options, &inquiry.settings, control)?;
+                let warnings = save_identity((&pattern, &identity), path, &options, &inquiry.settings, control)?;
+                warnings.iter().filter(|own| !pattern.warnings().contains(own)).for_each(|own| control.warn(own));
             }
             Ok(identity)
         })?;

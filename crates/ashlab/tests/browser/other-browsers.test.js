@@ -1,15 +1,18 @@
-// The main paths of Explore, Play and Learn in Firefox and WebKit.
+// The main paths of Explore, Play and Learn in Firefox and WebKit. With ON_SITE set, they run on the static site.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { PNG } from "pngjs";
 
-import { PATIENCE_MS, Server } from "./harness.js";
+import { ASHLAB, PATIENCE_MS, Server } from "./harness.js";
 import { launchFirefox, launchWebKit } from "./other-browsers.js";
+import { StaticHost, writeSite } from "./static-host.js";
 
 const BOARD = "[role=application]";
 /** A command to a driver has no time limit of its own. */
@@ -216,7 +219,18 @@ async function answerALesson(page, server) {
   await boxOf(page, ".step-marks a", "Step 3, finished");
 }
 
+async function playAPage(page, server) {
+  const file = join(server.site, "glider.html");
+  execFileSync(ASHLAB, ["run", "glider", "-g", "4", "-o", file]);
+  await page.goto(`${server.url}glider.html`);
+  const status = () => document.querySelector("ashlab-viewer").shadowRoot.querySelector(".status").textContent;
+  await eventually(async () => assert.equal(await page.evaluate(status), "Generation 4, population 5"));
+}
+
+const site = process.env.ON_SITE && writeSite(ASHLAB);
+
 const PATHS = {
+  ...(site && { "a single page plays its run": playAPage }),
   "a glider is drawn, run, turned, cut and pasted": editAGlider,
   "a model is edited, and outlasts a link and a reload": changeAModel,
   "a game against a bot outlasts a reload, and is given up": playABot,
@@ -238,7 +252,7 @@ for (const [name, launch, skip] of [
     for (const [title, path] of Object.entries(PATHS)) {
       test(title, LIMIT, async (context) => {
         // Each server has its own port, so the browser has stored nothing for it.
-        const server = await new Server().start();
+        const server = await (site ? new StaticHost(site) : new Server()).start();
         context.after(() => server.close());
         try {
           await path(page, server);
@@ -249,7 +263,7 @@ for (const [name, launch, skip] of [
       });
     }
 
-    test("the driver reports each kind of page error", LIMIT, async () => {
+    test("the driver reports each kind of page error", { ...LIMIT, skip: Boolean(site) }, async () => {
       const script = "console.error('logged'); Promise.reject(new Error('rejected')); throw new Error('thrown')";
       const html = `<!doctype html><head><script>${script}</script>`;
       const server = createServer((_, answer) => answer.setHeader("content-type", "text/html").end(html));

@@ -92,7 +92,7 @@ fn a_damaged_record_gets_an_error_at_the_move() {
         (lines[..third].join("\n") + "\n3 white pla", "move 3 is cut short"),
         (lines[..third].join("\n") + "\n" + lines[lines.len() - 1], "does not follow move 2"),
         (STORED.replace("seed ", "seed 1"), "were changed"),
-        (STORED.replace("game 1", "game 2"), "later ashlab"),
+        (STORED.replace("game 1", "game 3"), "later ashlab"),
         ("bo$2bo$3o!".into(), "not a game record"),
     ] {
         folder.write("bad.game", text);

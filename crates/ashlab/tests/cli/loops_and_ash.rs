@@ -51,6 +51,7 @@ fn the_first_frame_of_a_loop_is_the_generation_after_its_last() {
         assert!(looped.len() == period && looped == gif(&folder, &format!("convert {name}")).frames, "{name}");
     }
     assert_eq!(gif(&folder, "run glider -g 8").frames.len(), 9);
+    assert_eq!(gif(&folder, "run glider --view 10,10,20,20").frames.len(), 101);
     assert!(folder.failure("convert acorn acorn.gif").contains("would record a run"));
 }
 

@@ -2,6 +2,7 @@
 
 import { button, div, el, field, fill, form, setText, smallPrint } from "../common/dom.js";
 import { browser } from "../common/storage.js";
+import { Board } from "./board.js";
 import { whileBusy } from "./double-tap.js";
 import { linkToCopy, qrCode } from "./invitation.js";
 import { MODES, rulesOf } from "./rules.js";
@@ -100,6 +101,11 @@ export function invitationOffer(play, text, match) {
     ),
     form("row ends", submit, field("Your name", name), accept),
     fault,
+    div(
+      "stack tight offered-start",
+      smallPrint("The start:"),
+      Board.miniature(match.positions[0].board, match.size[0]),
+    ),
     el("ul", { class: "stack tight muted" }, ...rules),
   );
 }

@@ -3,6 +3,9 @@
 import { notify } from "../common/notifications.js";
 import { firstPicture } from "../common/transport.js";
 
+/** The reading list has no picture to wait for. */
+const LONGEST_WAIT_MS = 20_000;
+
 /** @param {ServiceWorker} waiting */
 function update(waiting) {
   const answer = new MessageChannel();
@@ -12,7 +15,7 @@ function update(waiting) {
 }
 
 // The rest of the site is fetched only after what the first picture needs.
-await firstPicture;
+await Promise.race([firstPicture, new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT_MS))]);
 // A site on plain HTTP gets no service worker, and works without one.
 const registration = await navigator.serviceWorker?.register("service-worker.js").catch(() => null);
 if (registration) {

@@ -62,7 +62,11 @@ function fetchNow(path, type) {
 export function loadDeferred() {
   const bytes = host.deferred ? undefined : fetchNow("wasm/deferred.wasm", "arraybuffer");
   if (!host.deferred && !bytes) throw new Error("a part of it could not be loaded");
-  new WebAssembly.Instance((host.deferred ??= new WebAssembly.Module(bytes)), { first: host.exports });
+  try {
+    new WebAssembly.Instance((host.deferred ??= new WebAssembly.Module(bytes)), { first: host.exports });
+  } catch (error) {
+    throw error instanceof WebAssembly.LinkError ? new Error("it has been updated, so reload the page") : error;
+  }
 }
 
 export function viewerScript() {

@@ -9,11 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::hash_chain::Reveal;
 use crate::Result;
+use crate::matches::match_state::shortened;
 
 const VERSION: u8 = 1;
 
 /// Enough for the longest match, with the most cells in each move.
 const MAX_LETTERS: usize = 100_000;
+
+const MAX_CELLS_IN_MOVE: usize = 9;
 
 const DAMAGED: &str = "this link was cut short or altered";
 
@@ -91,12 +94,15 @@ impl Link {
         };
         let key = VerifyingKey::from_bytes(&link.seat(link.sender)?.key).map_err(|_| DAMAGED)?;
         key.verify_strict(signed, &Signature::from_bytes(signature)).map_err(|_| DAMAGED)?;
-        let is_fresh = link.moves.is_empty() && !link.resigns && link.sender == link.host;
-        let has_revealed = usize::from(link.seat(link.sender)?.reveal.index) == link.moves.len();
-        if link.seat(link.host).is_ok() && has_revealed && (is_fresh || !link.is_invitation()) {
-            Ok(link)
-        } else {
-            Err(DAMAGED.into())
-        }
+        if link.is_well_formed() { Ok(link) } else { Err(DAMAGED.into()) }
+    }
+
+    fn is_well_formed(&self) -> bool {
+        let is_unplayed = self.moves.is_empty() && !self.resigns && self.sender == self.host;
+        self.seat(self.host).is_ok()
+            && (is_unplayed || !self.is_invitation())
+            && self.seat(self.sender).is_ok_and(|seat| usize::from(seat.reveal.index) == self.moves.len())
+            && self.seats.iter().flatten().all(|seat| seat.name == shortened(&seat.name))
+            && self.moves.iter().all(|cells| cells.len() <= MAX_CELLS_IN_MOVE)
     }
 }

@@ -22,6 +22,8 @@ pub(super) use self::link::{Link, Setup};
 use super::match_state::{check_length, move_of};
 use crate::Result;
 
+const OUT_OF_TURN: &str = "this link has a move out of turn, so it is refused";
+
 /// One player's copy of a game.
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) struct GameByLink {
@@ -159,54 +161,51 @@ impl GameByLink {
     /// Takes a link of this game. One that has been seen before changes nothing.
     pub(super) fn receive(&mut self, link: Link) -> Result<()> {
         let (known, other) = (&self.latest, 1 - self.side);
-        let is_same_player = |side: usize| match (&known.seats[side], &link.seats[side]) {
-            (Some(old), Some(new)) => (&old.name, old.key) == (&new.name, new.key),
-            _ => true,
-        };
-        if !is_same_player(0) || !is_same_player(1) {
-            return Err("this link is from someone other than the two players of the game".into());
-        }
-        let is_earlier = known.moves.starts_with(&link.moves);
-        if (&link.setup, link.host) != (&known.setup, known.host)
-            || !(is_earlier || link.moves.starts_with(&known.moves))
-        {
-            return Err("this link changes what has been played already, so it is refused".into());
-        }
-        let has_ended = self.progress()?.game.outcome().is_some();
-        if has_ended
-            || link.sender == self.side
-            || known.sender == other
-            || link.is_invitation()
-            || link.moves.len() < known.moves.len()
-        {
-            return if is_earlier { Ok(()) } else { Err("this link has a move out of turn, so it is refused".into()) };
+        check_same_game(known, &link)?;
+        let is_awaited = known.sender == self.side && self.progress()?.game.outcome().is_none();
+        if !is_awaited || link.sender == self.side || link.is_invitation() || link.moves.len() < known.moves.len() {
+            return if link.moves.len() <= known.moves.len() { Ok(()) } else { Err(OUT_OF_TURN.into()) };
         }
         let theirs = link.seat(other)?;
         if known.seats[other].as_ref().is_some_and(|old| !theirs.reveal.continues(old.reveal, &theirs.key)) {
             return Err("this link changes the coins that its sender was bound to, so it is refused".into());
         }
-        let mut next = Self { latest: link.clone(), ..self.clone() };
+        let (new_moves, is_their_turn) = (link.moves.len() - known.moves.len(), known.moves.len() % 2 == other);
+        let mut next = Self { latest: link, ..self.clone() };
         next.latest.seats[self.side].clone_from(&known.seats[self.side]);
         let game = next.progress()?.game;
-        let (is_their_turn, is_over) = (known.moves.len() % 2 == other, game.outcome().is_some());
-        let is_in_turn = match link.moves.len() - known.moves.len() {
-            0 => is_over || !is_their_turn,
-            1 => is_their_turn,
-            _ => false,
-        };
-        if !is_in_turn {
-            return Err("this link has a move out of turn, so it is refused".into());
+        let is_over = game.outcome().is_some();
+        // A link with no move takes the black seat, gives up, or tosses the last coins.
+        if new_moves != usize::from(is_their_turn) && !(new_moves == 0 && is_over) {
+            return Err(OUT_OF_TURN.into());
         }
         // The mover cannot toss the last coins without one more link.
-        if let [.., before, _] = game.positions()
-            && is_over
-            && link.moves.len() > known.moves.len()
-            && before.leads_to_coin(&game.moves().last().copied().flatten().unwrap_or_default())
-            && !link.resigns
-        {
+        if is_over && new_moves == 1 && !next.latest.resigns && ends_with_coin(&game) {
             next.become_sender()?;
         }
         *self = next;
         Ok(())
     }
+}
+
+/// Fails unless both have the same players and start, and the moves of one begin with those of the other.
+fn check_same_game(known: &Link, link: &Link) -> Result<()> {
+    let is_other_player = |(old, new): (&Option<Seat>, &Option<Seat>)| {
+        old.as_ref().zip(new.as_ref()).is_some_and(|(old, new)| (&old.name, old.key) != (&new.name, new.key))
+    };
+    if known.seats.iter().zip(&link.seats).any(is_other_player) {
+        return Err("this link is from someone other than the two players. \
+                    An invitation has one seat, so a second friend needs a new one"
+            .into());
+    }
+    let has_same_moves = known.moves.iter().zip(&link.moves).all(|(old, new)| old == new);
+    if (&link.setup, link.host) != (&known.setup, known.host) || !has_same_moves {
+        return Err("this link changes what has been played already, so it is refused".into());
+    }
+    Ok(())
+}
+
+fn ends_with_coin(game: &Game) -> bool {
+    let last = game.positions().iter().zip(game.moves()).next_back();
+    last.is_some_and(|(before, played)| before.leads_to_coin(&played.unwrap_or_default()))
 }

@@ -7,7 +7,7 @@ use ashlab_core::{Checkpoint, Ensemble, Plan, Rule, Settings, parse_count};
 
 use crate::Result;
 use crate::commands::parse_values::{count, read, whole};
-use crate::commands::picture_style::PictureStyle;
+use crate::commands::picture_style::{PictureStyle, set_view};
 use crate::commands::run_options::{DEFAULT_SETTLING_CAP, SoupOptions, Speed, Until};
 use crate::commands::start_flags::{StartFlags, is_standard_stream};
 
@@ -110,8 +110,7 @@ impl Args {
         plan.plot.clone_from(&self.plot);
         plan.every = read("--every", &self.every, parse_count)?;
         plan.picture = self.style.options(&self.output)?;
-        plan.picture.shows_all = self.view.as_deref() == Some("all");
-        plan.picture.view = read("--view", &self.view.clone().filter(|_| !plan.picture.shows_all), str::parse)?;
+        set_view(&mut plan.picture, &self.view)?;
         plan.picture.show.clone_from(&self.show);
         plan.picture.size = read("--image-size", &self.image_size, str::parse)?;
         plan.picture.cell_size = read("--cell-size", &self.cell_size, whole("a number of pixels"))?;

@@ -132,7 +132,7 @@ fn convert_keeps_the_notes_the_rule_and_the_position() {
     assert_eq!(folder.stdout("convert out.mc.gz -"), rle);
     folder.stdout("convert in.rle out.cells");
     assert_eq!(folder.stdout("convert out.cells -"), rle);
-    assert_eq!(folder.ashlab("convert in.rle out.gif", b"").status.code(), Some(1));
+    assert_eq!(folder.ashlab("convert in.rle out.csv", b"").status.code(), Some(1));
     folder.write("old.lif", "#Life 1.05\n#R 23/36\n#P -1 -4\n***");
     assert_eq!(folder.stdout("convert old.lif -"), "#CXRLE Pos=-1,-4 Gen=0\nx = 3, y = 1, rule = B36/S23\n3o!\n");
 }

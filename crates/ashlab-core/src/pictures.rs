@@ -44,7 +44,7 @@ pub fn save_identity(
             let pause_after = identity.lifespan.map(Into::into);
             let playback = Playback { seed: Some(settings.seed), pause_after, step: None, picture: options.clone() };
             let summary = format!("Identified as: {identity}.");
-            playback.page(pattern, Some(&summary))?.save(path).map(|()| Vec::new())
+            playback.page(pattern, Some(path), Some(&summary))?.save(path).map(|()| Vec::new())
         }
         Format::Gif => {
             let record = |cycle| CycleAnimation::record(pattern, cycle, options, settings, control);

@@ -96,6 +96,8 @@ pub struct Report {
     pub settled: bool,
     /// The period of the cycle that starts there, if the run settled and that is below 2^64.
     pub period: Option<u64>,
+    /// If a GIF shows one period of the start instead of the run, that period.
+    pub looped: Option<u64>,
     /// The value of each of the model's [outputs](crate::Rule::output_names).
     pub outputs: Vec<f64>,
     /// What the files could not hold.
@@ -224,7 +226,8 @@ impl Run {
         let settled = self.is_settled();
         let predicted = self.settling.and_then(|(_, period)| period);
         let period = self.observers.recorders.period.or(predicted).filter(|_| settled);
-        Ok(Report { pattern, settled, period, outputs: self.universe.outputs(), warnings })
+        let looped = self.observers.recorders.cycle_animation.map(|animation| animation.period);
+        Ok(Report { pattern, settled, period, looped, outputs: self.universe.outputs(), warnings })
     }
 }
 

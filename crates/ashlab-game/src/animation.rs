@@ -59,7 +59,7 @@ impl Game {
         let mut picture = options.clone();
         picture.frame_rate = options.frame_rate.or(Some((100 / self.default_delay()).into()));
         let names = Side::BOTH.map(|side| format!("{side} ({})", self.names[side as usize])).into();
-        let title = format!("A game of {}: {white} and {black}", self.position().terms.mode);
+        let title = format!("A game of {} between {white} and {black}", self.position().terms.mode);
         Ok(Recording { frames, names, picture }.page(&title))
     }
 

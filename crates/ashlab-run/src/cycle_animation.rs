@@ -20,7 +20,7 @@ const MAX_FRAMES: u64 = 500;
 /// The periods within which the view must come to repeat.
 const MAX_WARM_UP: u64 = 2000;
 
-/// Around a gun or a puffer, this many cells show what it emits, or a quarter of its size if that is more.
+/// Around a gun or a puffer, this many cells show what it emits, or an eighth of its size if that is more.
 const STREAM_MARGIN: u32 = 12;
 
 /// Hundredths of a second for a frame. A short period is shown slowly, so that it does not flash.
@@ -38,6 +38,7 @@ pub struct Cycle {
 pub struct CycleAnimation {
     /// Each has a sample to spare across and down, and comes with the pixel at which the frame starts.
     frames: Vec<(Raster, [usize; 2])>,
+    pub period: u64,
     framing: Framing,
     delay: u16,
 }
@@ -72,7 +73,7 @@ impl Cycle {
     fn region(self, start: &Pattern, settings: &Settings, control: &Control) -> Result<Option<Region>> {
         let Some(mut region) = start.bounds() else { return Ok(None) };
         if self.emits {
-            return Ok(Some(region.with_margin(((&region.width).max(&region.height) / 4u8).max(STREAM_MARGIN.into()))));
+            return Ok(Some(region.with_margin(((&region.width).max(&region.height) / 8u8).max(STREAM_MARGIN.into()))));
         }
         self.run(&mut Universe::new(start.clone(), settings)?, control, |time, pattern| {
             let [dx, dy] = self.moved(time, 1);
@@ -119,7 +120,7 @@ impl CycleAnimation {
                 let add = |time, pattern: &Pattern| frame(elapsed + time, pattern).map(|frame| frames.push(frame));
                 cycle.run(&mut Universe::new(before, settings)?, control, add)?;
                 let delay = options.frame_delay((100 / cycle.period).clamp(DELAYS[0], DELAYS[1]) as u16);
-                return Ok((!control.is_cancelled()).then_some(Self { frames, framing, delay }));
+                return Ok((!control.is_cancelled()).then_some(Self { frames, period: cycle.period, framing, delay }));
             }
             earlier = later;
         }

@@ -32,6 +32,8 @@ fn package_lab(compiled: &Path, folder: &Path) -> Result<()> {
 fn package_viewer(compiled: &Path, folder: &Path) -> Result<()> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(compiled.join("ashlab_viewer.wasm")).no_modules(true)?;
+    // Otherwise the script would look for its own address, and in a notebook's frame it has none.
+    bindgen.omit_default_module_path(true);
     let mut output = bindgen.remove_name_section(true).remove_producers_section(true).generate_output()?;
     let mut gzipped = Vec::new();
     let options = zopfli::Options { iteration_count: 3.try_into()?, ..Default::default() };

@@ -15,10 +15,22 @@ static WEB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
 pub(crate) const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
     img-src 'self' data: blob:; connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'";
 
+/// They are sent as one file, in this order, since each request delays the first picture.
+const STYLES: [&str; 7] = [
+    "common/base.css",
+    "lab/board-view.css",
+    "explore/explore.css",
+    "explore/panels.css",
+    "explore/compact.css",
+    "play/play.css",
+    "learn/learn.css",
+];
+
 /// Each is built on first use.
 pub(crate) type Computed = LazyLock<Result<Vec<u8>, String>>;
 
-pub(crate) static COMPUTED: [(&str, Computed); 4] = [
+pub(crate) static COMPUTED: [(&str, Computed); 5] = [
+    ("lab/styles.css", LazyLock::new(|| Ok(STYLES.map(|path| embedded(path).unwrap_or_default()).concat()))),
     ("ashlab-viewer.js", LazyLock::new(|| Ok(ashlab_core::viewer_script().ok_or(NO_WEB_ASSEMBLY_HELP)?.into_bytes()))),
     ("lab/catalogue.json", LazyLock::new(|| serde_json::to_vec(&Catalogue::load()).map_err(|error| error.to_string()))),
     ("lab/lessons.json", LazyLock::new(|| serde_json::to_vec(Course::shared()?).map_err(|error| error.to_string()))),
@@ -49,7 +61,8 @@ pub(crate) fn page(in_browser: &[&str]) -> String {
     let page = embedded("index.html").map_or(Cow::Borrowed(""), String::from_utf8_lossy);
     // Otherwise the browser would find the first section's modules one level of imports at a time.
     let is_first = |path: &String| {
-        path.ends_with(".js") && ["common/", "explore/", "lab/"].iter().any(|folder| path.starts_with(folder))
+        path.ends_with(".js")
+            && path.rsplit_once('/').is_some_and(|(folder, _)| ["common", "explore", "lab"].contains(&folder))
     };
     let modules = all_embedded().into_iter().map(|(path, _)| path).filter(is_first).sorted();
     let preloads: String =

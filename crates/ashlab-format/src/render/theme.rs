@@ -42,8 +42,8 @@ impl FromStr for Theme {
 
     fn from_str(text: &str) -> Result<Self> {
         let unknown = || {
-            Error::input(format!("there is no theme called {}", quoted(text)))
-                .help("a theme is dark, light, or the colours of the background and each state, as in ffffff,000080")
+            let themes = "dark, light, or the colours of the background and each state, as in ffffff,000080";
+            Error::input(format!("{} is no theme: choose {themes}", quoted(text)))
         };
         match &*text.trim().to_ascii_lowercase() {
             "dark" => Ok(Self::Dark),

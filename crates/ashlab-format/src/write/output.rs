@@ -199,7 +199,7 @@ impl Output {
                 let (start, playback) = recordings.playback().unwrap_or((last, &still));
                 let is_sized = options.cell_size.is_some() || options.size.is_some();
                 let warning = is_sized.then(|| "a page fits its window, so it has no size in pixels".into());
-                playback.page(start, None).map_err(io::Error::other)?.write(out).map(|()| warning)
+                playback.page(start, Some(&self.path), None).map_err(io::Error::other)?.write(out).map(|()| warning)
             }
             Format::Table => cell_table::write(last, out).map(|()| None),
             Format::Clusters => {

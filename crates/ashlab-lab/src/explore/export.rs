@@ -37,7 +37,7 @@ pub(super) fn export_file(
     let output = output.filter(|output| output.extension[1..] == *extension).ok_or("the lab writes no such format")?;
     let mut plan = Plan::default();
     if output.format == Format::Html {
-        let page = Playback { seed: Some(settings.seed), ..Playback::default() }.page(part, None)?;
+        let page = Playback { seed: Some(settings.seed), ..Playback::default() }.page(part, None, None)?;
         return Download::new(|out| Ok(page.write(out).map(|()| None)?));
     }
     if !matches!(output.format, Format::Gif | Format::Csv) {

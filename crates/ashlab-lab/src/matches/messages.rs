@@ -87,6 +87,10 @@ pub(crate) enum Answer {
     MatchId(String),
     /// The match as it would be if the invitation were accepted.
     Invitation(Box<MatchView>),
+    /// The id of the match, for a link that changes nothing.
+    OldLink {
+        seen: String,
+    },
     List(Vec<ListedMatch>),
     /// Its rows, with `#` for a dark module.
     QrCode(Vec<String>),

@@ -326,8 +326,11 @@ impl Session {
     fn open_link(&self, link: Link, accepts: bool) -> Result<Answer> {
         let (visitor, id) = (self.visitor()?, link.match_id(self.token()?)?);
         if self.store.has(&id) {
-            self.store.update(&*self.store.find(&id)?, |state| state.receive(&visitor.token, link))?;
-            return Ok(Answer::MatchId(id));
+            let open = self.store.find(&id)?;
+            let before = open.snapshot().state;
+            self.store.update(&open, |state| state.receive(&visitor.token, link))?;
+            let is_old = open.snapshot().state.by_link == before.by_link;
+            return Ok(if is_old { Answer::OldLink { seen: id } } else { Answer::MatchId(id) });
         }
         let by_link = GameByLink::accept(link, &shortened(&visitor.name), self.new_secret()?)?;
         let state = Match::by_link(by_link, &visitor.token)?;

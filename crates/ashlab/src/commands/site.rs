@@ -50,8 +50,7 @@ pub(crate) fn main(Args { output }: &Args) -> Result<()> {
 
 /// All but the page and the service worker.
 fn site_files() -> Result<Vec<(String, Vec<u8>)>> {
-    let is_wanted =
-        |name: &str| !name.ends_with(".d.ts") && !name.ends_with(".html") && !name.ends_with(SERVICE_WORKER);
+    let is_wanted = |name: &str| ![".d.ts", ".html", ".css", SERVICE_WORKER].iter().any(|end| name.ends_with(end));
     let embedded = web_files::all_embedded().into_iter().filter(|(name, _)| is_wanted(name));
     let mut files: Vec<_> = embedded.map(|(name, content)| (name, content.to_vec())).collect();
     for (name, content) in &COMPUTED {

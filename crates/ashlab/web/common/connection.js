@@ -53,7 +53,7 @@ export class Connection {
   /** @param {Listener} listener */
   constructor(listener) {
     this.#listener = listener;
-    queueMicrotask(() => this.#connect());
+    this.#connect();
   }
 
   get isOpen() {

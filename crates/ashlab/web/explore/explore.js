@@ -1,5 +1,6 @@
 // Explore: the board, its tools and playback bar, and the panels beside it.
 
+import { showLoadFailure } from "../common/connection.js";
 import { div, fill } from "../common/dom.js";
 import { dismissAll, notify, showError } from "../common/notifications.js";
 import { preferences } from "../common/preferences.js";
@@ -13,11 +14,7 @@ import { persistWork } from "./persistence.js";
 import { restoreWork } from "./restore-work.js";
 import { watchKeys } from "./keys.js";
 import { curves } from "./panels/charts.js";
-import { filePanel, watchDrops } from "./panels/file.js";
-import { libraryPanel } from "./panels/library.js";
-import { modelPanel } from "./panels/model.js";
 import { PatternPanel } from "./panels/pattern.js";
-import { rulePanel } from "./panels/rule.js";
 import { tabs } from "./tabs.js";
 import { toolbars } from "./toolbars.js";
 import { playbackBar } from "./playback-bar.js";
@@ -27,7 +24,10 @@ import { playbackBar } from "./playback-bar.js";
 const BOARD_LABEL = "The board. Press ? for its keys, and Escape and then Tab to leave it.";
 const TOOL_SELECTOR = ".bar button, .transport button, .transport [type=range], .tile, .suggestions button";
 const COMPACT = matchMedia("(max-width: 760px), (max-height: 500px)");
+const DEFERRAL_MS = 100;
 const FIRST_PATTERN = { spec: { source: { named: "gosper-gun" } } };
+
+const deferredPanels = () => import("./panels/deferred.js");
 
 export class Explore {
   session = new Session("bench");
@@ -43,10 +43,10 @@ export class Explore {
     const [plots, plotPanel] = [curves(session), div("")];
     this.tabs = tabs({
       Pattern: () => this.pattern.element,
-      Library: () => libraryPanel(this),
-      Rule: () => rulePanel(session),
-      Models: () => modelPanel(this),
-      File: () => filePanel(this),
+      Library: async () => (await deferredPanels()).libraryPanel(this),
+      Rule: async () => (await deferredPanels()).rulePanel(session),
+      Models: async () => (await deferredPanels()).modelPanel(this),
+      File: async () => (await deferredPanels()).filePanel(this),
       Plot: () => plotPanel,
     });
     const { tools, status } = toolbars(this);
@@ -67,7 +67,8 @@ export class Explore {
       if (detail > 0 && isTool) boardView.canvas.focus({ preventScroll: true });
     });
     watchKeys(this);
-    watchDrops(this);
+    this.#watchDrops();
+    session.on("scene", () => setTimeout(() => deferredPanels().catch(showLoadFailure), DEFERRAL_MS));
     persistWork(this);
     session.on("hello", async ({ isNew, hasInitial, presentation, server }) => {
       const hasOwnWork = tab.get("work") !== null;
@@ -82,6 +83,18 @@ export class Explore {
       if (presentation) session.showAsOpened(presentation, isRestored ? session.connection.asked : 0);
       else if (!preferences.calm) this.run();
     });
+  }
+
+  #watchDrops() {
+    for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
+      addEventListener(name, (event) => {
+        if (!this.session.isShown || !event.dataTransfer?.types.includes("Files")) return;
+        event.preventDefault();
+        this.boardView.element.classList.toggle("awaits-file", name === "dragover");
+        const files = name === "drop" ? [...event.dataTransfer.files] : [];
+        if (files[0]) deferredPanels().then(({ openFiles }) => openFiles(this, files), showLoadFailure);
+      });
+    }
   }
 
   /** Cells that are drawn in a run die at once, so a run that the user did not ask for puts the pencil away. */

@@ -1,12 +1,13 @@
 // Tabs whose panels are made when they are first chosen. On a narrow screen the chosen one can be closed again, which
 // leaves its room to the board.
 
+import { showLoadFailure } from "../common/connection.js";
 import { el } from "../common/dom.js";
 import { tab as storage } from "../common/storage.js";
 
 const NARROW = matchMedia("(max-width: 760px) and (min-height: 501px)");
 
-/** @param {Record<string, () => HTMLElement>} makers */
+/** @param {Record<string, () => HTMLElement | Promise<HTMLElement>>} makers */
 export function tabs(makers) {
   const names = Object.keys(makers);
   const panels = names.map((name) =>
@@ -23,6 +24,7 @@ export function tabs(makers) {
 
   /** @type {string | null} */
   let chosen = null;
+  const made = new Set();
 
   /** @param {string | null} wanted */
   function choose(wanted) {
@@ -31,7 +33,11 @@ export function tabs(makers) {
       buttons[index].setAttribute("aria-selected", String(name === chosen));
       buttons[index].tabIndex = name === (chosen ?? names[0]) ? 0 : -1;
       panels[index].hidden = name !== chosen;
-      if (name === chosen && !panels[index].firstChild) panels[index].append(makers[name]());
+      if (name !== chosen || made.has(name)) return;
+      made.add(name);
+      const panel = makers[name]();
+      if (panel instanceof Promise) panel.then((loaded) => panels[index].append(loaded), showLoadFailure);
+      else panels[index].append(panel);
     });
     storage.set("panel", chosen);
   }

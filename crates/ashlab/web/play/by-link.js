@@ -1,6 +1,7 @@
 // A game with no server: the link to send after each move, the box for the answer, and the offer in an invitation.
 
 import { button, div, el, field, fill, form, setText, smallPrint } from "../common/dom.js";
+import { notify } from "../common/notifications.js";
 import { browser } from "../common/storage.js";
 import { Board } from "./board.js";
 import { whileBusy } from "./double-tap.js";
@@ -10,6 +11,21 @@ import { faultOf } from "./status.js";
 
 /** @import { Play } from "./play.js" */
 /** @import { MatchView } from "../protocol.js" */
+
+const OLD_LINK = "That link is your own, or one that you have had already. The game is as it was.";
+
+/** A change of the address clears the notices, so this one comes after it. */
+const NOTICE_DELAY_MS = 200;
+
+/**
+ * The id of the match that the answer to a link names. An invitation has none yet.
+ * @param {string | { seen?: string }} answer
+ */
+export function matchOf(answer) {
+  if (typeof answer === "string") return answer;
+  if (answer.seen) setTimeout(notify, NOTICE_DELAY_MS, OLD_LINK);
+  return answer.seen;
+}
 
 /**
  * For a link that would open in another browser than this one, such as that of a chat app.
@@ -24,7 +40,7 @@ export function pasteBox(play) {
     const answer = await play.connection.ask("openLink", { text, accepts: false });
     input.value = "";
     setText(fault, "");
-    location.hash = typeof answer === "string" ? `#play/${answer}` : `#play/link/${text}`;
+    location.hash = `#play/${matchOf(answer) ?? `link/${text}`}`;
   };
   const submit = () => whileBusy(open, take).catch((error) => setText(fault, faultOf(error)));
   return div("stack tight", form("row ends paste", submit, field("Paste your friend's link", input), open), fault);
@@ -37,7 +53,11 @@ export function pasteBox(play) {
 function purposeOf({ seats, outcome, positions, byLink }) {
   if (seats.includes("open")) return ["Invite your friend", "They take the other seat, and send a link back."];
   if (outcome) return ["Send the end", "With this link, your friend sees the result."];
-  if (byLink?.pending) return ["Send your move", "Coins decide each “?”, and neither of you can know them until then."];
+  if (byLink?.pending)
+    return [
+      "Send your move",
+      "Coins decide each “?”. You see them fall, and the true counts, when your friend answers.",
+    ];
   if (positions.length === 1)
     return ["Send this back", "It tells your friend that you have joined. White moves first."];
   return ["Send your move", "Your friend opens this link, moves, and sends a new one back."];
@@ -45,12 +65,12 @@ function purposeOf({ seats, outcome, positions, byLink }) {
 
 /** @param {Play} play */
 export function linkToSend(play) {
-  const { input, copy } = linkToCopy("The link for your friend");
+  const { input, copy } = linkToCopy("The link to send");
   const [code, heading, about, answer] = [el("div"), el("h3"), smallPrint(), pasteBox(play)];
   const share = button("Share…", () => navigator.share({ url: input.value }).catch(() => {}));
   share.hidden = !navigator.share;
-  const words = div("stack tight grow", heading, about, input, div("row", copy, share), answer);
-  const element = div("card invitation by-link", code, words);
+  const words = div("stack tight", heading, about, div("row", copy, share), input);
+  const element = div("card invitation by-link", words, code, answer);
   return {
     element,
     /** @param {MatchView} match */

@@ -108,7 +108,6 @@ export class MatchScreen {
     if (update.rematch && !before.rematch && update.own.some(Boolean)) location.hash = `#play/${update.rematch}`;
     this.history.update(this.match, before.own[before.mover] || preferences.calm);
     this.#show();
-    if (update.byLink?.toSend && !before.byLink?.toSend) this.cards.link.element.scrollIntoView({ block: "nearest" });
     // The result and the invitation are at the top.
     if (update.outcome !== before.outcome || String(update.seats) !== String(before.seats)) this.aside.scrollTop = 0;
   }
@@ -215,7 +214,10 @@ export class MatchScreen {
     this.gameOver.show(match);
     Object.values(this.cards).forEach((card) => card.show(match));
     this.element.classList.toggle("over", Boolean(match.outcome));
-    this.element.classList.toggle("inviting", !this.cards.invitation.element.hidden || isWaiting);
+    this.element.classList.toggle(
+      "inviting",
+      !this.cards.invitation.element.hidden || (isWaiting && match.seats.includes("open")),
+    );
     const status = history.isAtEnd
       ? statusOf(match, choice?.cells.length ?? 0, choice?.lacks ?? null)
       : stageOf(match, history.position);

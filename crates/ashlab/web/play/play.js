@@ -1,10 +1,11 @@
 // Play: the lobby or one match, and the socket that both use.
 
-import { capitalised, div, el, fill } from "../common/dom.js";
+import { button, capitalised, div, el, fill } from "../common/dom.js";
 import { Connection, ServerError } from "../common/connection.js";
+import { copyText } from "../common/files-and-clipboard.js";
 import { showError } from "../common/notifications.js";
 import { browser, randomToken } from "../common/storage.js";
-import { invitationOffer } from "./by-link.js";
+import { invitationOffer, matchOf } from "./by-link.js";
 import { ignoreDoubleTaps } from "./double-tap.js";
 import { lobby } from "./lobby.js";
 import { MatchList } from "./match-list.js";
@@ -69,16 +70,20 @@ export class Play {
     const text = route[1] ?? "";
     const answer = await this.connection.ask("openLink", { text, accepts: false });
     if (route !== this.#route) return;
-    if (typeof answer === "string") location.replace(`#play/${answer}`);
+    const id = matchOf(answer);
+    if (id) location.replace(`#play/${id}`);
     else fill(this.root, invitationOffer(this, text, answer));
   }
 
   /** @param {string} reason */
   #showMissing(reason) {
-    const heading = el("h2", {}, `This ${this.#route[0] === "link" ? "link" : "match"} cannot be opened`);
+    const isLink = this.#route[0] === "link";
     this.hide();
-    const link = el("a", { href: "#play", class: "button primary" }, "Start a new game");
-    fill(this.root, div("lobby stack", heading, el("p", {}, reason), el("p", {}, link)));
+    const heading = el("h2", {}, `This ${isLink ? "link" : "match"} cannot be opened`);
+    const back = el("a", { href: "#play", class: "button primary" }, isLink ? "Go to your games" : "Start a new game");
+    const copy = isLink && button("Copy the link", () => copyText(location.href, "The link"), { icon: "link" });
+    const advice = isLink && el("p", {}, "Your games are as they were. Your friend can send their last link again.");
+    fill(this.root, div("lobby stack", heading, el("p", {}, reason), advice, div("row", back, copy)));
   }
 
   /** @param {{ match?: import("../protocol.js").MatchView, deleted?: string, error?: string }} message */

@@ -40,7 +40,7 @@ export function legendOf(entries) {
     const [[name, count, ...colours], swatch] = [entry.split("\t"), el("i")];
     swatch.style.width = colours.length > 1 ? "48px" : "12px";
     swatch.style.background = colours.length > 1 ? `linear-gradient(to right, ${colours})` : colours[0];
-    return el("span", {}, swatch, count ? `${name} ${withCommas(count)}` : name);
+    return el("span", {}, swatch, count ? `${name}: ${withCommas(count)}` : name);
   });
 }
 

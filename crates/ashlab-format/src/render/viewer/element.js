@@ -18,11 +18,14 @@ const SLICE_MS = 10;
 const MAX_SLICE_MS = 400;
 
 /**
- * The element's text, without the indentation of the page's source.
+ * The element's text, without the indentation of the page's source. A blog's editor may have made its lines into tags.
  * @param {HTMLElement} element
  */
 function textOf(element) {
-  return (element.textContent ?? "").replace(/^[ \t]+/gm, "").trim();
+  const parts = [...element.childNodes].map((node) => node.cloneNode(true));
+  const copy = el("div", {}, ...parts);
+  copy.querySelectorAll("br, p, div").forEach((part) => part.after("\n"));
+  return (copy.textContent ?? "").replace(/^[ \t]+/gm, "").trim();
 }
 
 class AshlabViewer extends HTMLElement {
@@ -115,7 +118,8 @@ class AshlabViewer extends HTMLElement {
     const address = this.getAttribute("src");
     if (address === null) return textOf(this);
     const response = await fetch(address).catch(() => null);
-    if (!response?.ok) throw new Error(`${address} could not be loaded`);
+    const reason = location.protocol === "file:" ? ", since a page on the disk may not read files" : "";
+    if (!response?.ok) throw new Error(`${address} could not be loaded${reason}`);
     return response.text();
   }
 

@@ -4,6 +4,7 @@
 //! supplies once `scripts/build-web` has compiled it. A recording needs no engine.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use ashlab_base::{Error, Result, host};
 use ashlab_rule::{Colour, UpdateOrder};
@@ -91,10 +92,13 @@ impl Playback {
         format!("<ashlab-viewer autoplay{}>\n{content}</ashlab-viewer>\n", attributes.format(""))
     }
 
-    /// A page that plays `pattern`, with its name, its comments and `summary`.
-    pub fn page(&self, pattern: &Pattern, summary: Option<&str>) -> Result<Page> {
+    /// A page that plays `pattern`, with its name, its comments and `summary`. One with no name is called after its
+    /// model, or else after the page's `path`.
+    pub fn page(&self, pattern: &Pattern, path: Option<&Path>, summary: Option<&str>) -> Result<Page> {
         let rule = pattern.rule();
-        let mut page = Page::new(&pattern.name().map_or_else(|| rule.to_string(), String::from));
+        let stem = path.and_then(Path::file_stem).filter(|_| rule.model().is_none());
+        let name = pattern.name().map(String::from).or(stem.map(|stem| format!("{} ({rule})", stem.display())));
+        let mut page = Page::new(&name.unwrap_or_else(|| rule.to_string()));
         page.script = Some(check_viewer()?);
         page.html += &self.element(pattern);
         let about = Some(rule.about()).filter(|about| !about.is_empty());

@@ -25,7 +25,7 @@ use crate::Result;
 const OUT_OF_TURN: &str = "this link has a move out of turn, so it is refused";
 
 /// One player's copy of a game.
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub(super) struct GameByLink {
     /// The signing key and the hash chain both follow from it. It never leaves the device.
     secret: [u8; 32],

@@ -70,6 +70,9 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     let report =
         if plan.outputs.is_empty() { run.finish(&control) } else { console::while_writing(|| run.finish(&control)) }?;
     console::warn(&[progress.held_warnings(), report.warnings.clone()].concat());
+    if let Some(period) = report.looped.map(with_commas) {
+        console::tell(&format!("the GIF loops through one period of {period}; -g animates the run instead"));
+    }
     let summary = Summary { args, plan: &plan, report, readings, start, counts, engine, seed, seconds, interrupted };
     if args.prints_rle() {
         console::stream(|out| summary.report.pattern.write_rle(out))?;

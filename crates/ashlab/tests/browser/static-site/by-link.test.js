@@ -6,7 +6,16 @@ import { execFileSync } from "node:child_process";
 import jsQR from "jsqr";
 import { PNG } from "pngjs";
 
-import { ASHLAB, PHONE, assertAccessible, assertNoOverflow, browserTests, sees, type } from "../harness.js";
+import {
+  ASHLAB,
+  PHONE,
+  assertAccessible,
+  assertNoOverflow,
+  assertOnScreen,
+  browserTests,
+  sees,
+  type,
+} from "../harness.js";
 import { button, chooseCell, confirming, press, start, status, tokens } from "../play-steps.js";
 
 const test = browserTests({ onSite: true });
@@ -40,6 +49,7 @@ test("a whole game goes through QR codes, and both players have one record", asy
     await chooseCell(mover);
     await press(mover, "Play the move");
     await button(mover, "Play the move").waitFor({ state: "hidden" });
+    await assertOnScreen(mover.locator(".board"), button(mover, "Copy the link"));
     if (move === 2) await mover.reload();
   }
   await players[1].goto(await scan(players[0]));
@@ -69,6 +79,8 @@ test("a link can be pasted, and an altered one or a stranger's browser is told s
   await sees((await context.open(link, CALM_PHONE)).locator(".lobby p"), /no seat in that game/);
   await paste(link);
   await sees(status(host), /Your move/);
+  await host.goto(link);
+  await sees(host.locator(".notice"), /have had already/);
   await confirming(host, () => press(host, "Give up"));
   await sees(host.locator(".by-link h3"), "Send the end");
   await guest.goto(await scan(host));

@@ -56,7 +56,7 @@ test("a model's page has sliders, and gives the program's counts", async (contex
     await page.getByRole("button", { name: "Play" }).tap();
     await sees(status(page), "Generation 12");
     const { states } = JSON.parse(ashlab(context.server, `${run}${options} --json`));
-    await sees(page.locator(".legend span"), `infected ${states.infected.toLocaleString("en")}`);
+    await sees(page.locator(".legend span"), `infected: ${states.infected.toLocaleString("en")}`);
     return states.infected;
   };
   await sees(status(page), "Generation 0");
@@ -76,7 +76,7 @@ test("a game's page goes to its end and back", async (context) => {
   await sees(status(page), /^Move 1, white: /);
   await page.getByRole("slider", { name: "Position in the game" }).press("End");
   await sees(status(page), /^The end: /);
-  await sees(page.locator(".legend span"), `black (easy) ${JSON.parse(printed).states.black}`);
+  await sees(page.locator(".legend span"), `black (easy): ${JSON.parse(printed).states.black}`);
   await click(page, "Step back");
   await sees(status(page), "Generation 7");
 });
@@ -96,7 +96,7 @@ test("the figures of a census and of collisions can be played", async (context) 
 test("one script serves many viewers, and a bad one says why", async ({ server, open }) => {
   const viewers = [
     "<ashlab-viewer autoplay pause-after=4>\n      x = 3, y = 3\n      bo$2bo$3o!\n    </ashlab-viewer>",
-    '<ashlab-viewer rule="B2/S" theme="light">2o!</ashlab-viewer>',
+    '<ashlab-viewer rule="B2/S" theme="light">#N Domino<br>x = 2, y = 1<br>2o!</ashlab-viewer>',
     "<ashlab-viewer>x = 1, y = 1, rule = Unheard\no!</ashlab-viewer>",
     '<ashlab-viewer src="block.cells"></ashlab-viewer>',
     "<ashlab-viewer>xp2_7</ashlab-viewer>".repeat(200),
@@ -117,6 +117,19 @@ test("one script serves many viewers, and a bad one says why", async ({ server, 
     await viewer(index).scrollIntoViewIfNeeded();
     await sees(viewer(index).locator(part), text);
   }
+});
+
+test("a viewer works in a frame with no address, as a notebook has it", async ({ server, open }) => {
+  ashlab(server, "convert glider page.html");
+  const html = readFileSync(join(server.folder, "page.html"), "utf8")
+    .replaceAll("&", "&amp;")
+    .replaceAll('"', "&quot;");
+  server.replaced.set(
+    "notebook.html",
+    `<link rel="icon" href="data:,"><iframe height="600" srcdoc="${html}"></iframe>`,
+  );
+  const page = await open(`${server.url}notebook.html`);
+  await sees(status(page.frameLocator("iframe")), /population 5$/);
 });
 
 test("the lab exports a page and a loop", async ({ server, open }) => {

@@ -50,7 +50,7 @@ test("after one visit, all three sections work with no network, and a game is ke
 test("a new version is taken only when it is whole, and when the user agrees", async ({ server, open }) => {
   const page = await open(server.url, CALM);
   await isControlled(page);
-  const [style, worker] = ["common/base.css", "service-worker.js"].map((name) =>
+  const [style, worker] = ["lab/styles.css", "service-worker.js"].map((name) =>
     readFileSync(join(server.site, name), "utf8"),
   );
   const hash = (text) => createHash("sha256").update(text).digest("base64");
@@ -68,15 +68,15 @@ test("a new version is taken only when it is whole, and when the user agrees", a
     worker.replace(hash(style), hash(newStyle)).replace('"version":"', '"version":"new'),
   );
   server.isRestarted = true;
-  server.replaced.set("common/base.css", newStyle);
+  server.replaced.set("lab/styles.css", newStyle);
   assert.equal(await update(), "redundant");
   server.replaced.set(
     "index.html",
     readFileSync(join(server.site, "index.html"), "utf8").replace('"version" content="', "$&new"),
   );
-  server.replaced.delete("common/base.css");
+  server.replaced.delete("lab/styles.css");
   assert.equal(await update(), "redundant");
-  server.replaced.set("common/base.css", newStyle);
+  server.replaced.set("lab/styles.css", newStyle);
   assert.equal(await update(), "installed");
   await page.reload();
   assert.equal(await order(), "0");

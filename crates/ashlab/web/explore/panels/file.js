@@ -88,22 +88,9 @@ async function openFile(explore, file) {
  * @param {Explore} explore
  * @param {File[]} files
  */
-async function openFiles(explore, files) {
+export async function openFiles(explore, files) {
   const isRule = (/** @type {File} */ file) => /\.(rule|table|tree|toml)$/i.test(file.name);
   for (const file of [files.find(isRule), files.find((file) => !isRule(file))]) if (file) await openFile(explore, file);
-}
-
-/** @param {Explore} explore */
-export function watchDrops(explore) {
-  const { session, boardView } = explore;
-  for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-    addEventListener(name, (event) => {
-      if (!session.isShown || !event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      boardView.element.classList.toggle("awaits-file", name === "dragover");
-      if (name === "drop" && event.dataTransfer.files[0]) openFiles(explore, [...event.dataTransfer.files]);
-    });
-  }
 }
 
 /** @param {Explore} explore */

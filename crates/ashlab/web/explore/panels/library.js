@@ -4,7 +4,7 @@ import { div, el, fill, iconButton, matching, select, setText } from "../../comm
 import { showError } from "../../common/notifications.js";
 import { onPreferences } from "../../common/preferences.js";
 import { thumbnail } from "../../lab/colours.js";
-import { catalogue } from "../fetch-catalogue.js";
+import { catalogue } from "./fetch-catalogue.js";
 
 /** @import { Explore } from "../explore.js" */
 /** @import { PatternEntry } from "../../protocol.js" */

@@ -3,7 +3,7 @@
 import { button, div, el, fill, smallPrint } from "../../common/dom.js";
 import { showError } from "../../common/notifications.js";
 import { latestOnly } from "../../lab/session.js";
-import { catalogue } from "../fetch-catalogue.js";
+import { catalogue } from "./fetch-catalogue.js";
 import { draftList, modelEditor } from "./model-editor.js";
 
 /** @import { Explore } from "../explore.js" */

@@ -2,7 +2,7 @@
 
 import { button, capitalised, div, el, field, fill, form, select, setText, smallPrint } from "../../common/dom.js";
 import { showError, notify, messageOf } from "../../common/notifications.js";
-import { catalogue } from "../fetch-catalogue.js";
+import { catalogue } from "./fetch-catalogue.js";
 
 /** @import { Session } from "../../lab/session.js" */
 /** @import { Scene, StartSpec } from "../../protocol.js" */

@@ -2,7 +2,7 @@
 
 import { capitalised, div, el, field, fill } from "../../common/dom.js";
 import { showError } from "../../common/notifications.js";
-import { catalogue } from "../fetch-catalogue.js";
+import { catalogue } from "./fetch-catalogue.js";
 
 /** @import { StartOption } from "../../protocol.js" */
 

@@ -1,6 +1,6 @@
 // The library, the models, the names of rules and the start options, fetched once.
 
-/** @import { Catalogue } from "../protocol.js" */
+/** @import { Catalogue } from "../../protocol.js" */
 
 const RETRY_MS = 2000;
 

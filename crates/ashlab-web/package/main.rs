@@ -32,14 +32,14 @@ fn package_lab(compiled: &Path, folder: &Path) -> Result<()> {
 fn package_viewer(compiled: &Path, folder: &Path) -> Result<()> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(compiled.join("ashlab_viewer.wasm")).no_modules(true)?;
-    // Otherwise the script would look for its own address, and in a notebook's frame it has none.
-    bindgen.omit_default_module_path(true);
     let mut output = bindgen.remove_name_section(true).remove_producers_section(true).generate_output()?;
     let mut gzipped = Vec::new();
     let options = zopfli::Options { iteration_count: 3.try_into()?, ..Default::default() };
     zopfli::compress(options, zopfli::Format::Gzip, &output.wasm_mut().emit_wasm()[..], &mut gzipped)?;
     let lines = output.js().lines().map(str::trim).filter(|line| !line.starts_with("/*") && !line.starts_with('*'));
     let bindings = lines.collect::<Vec<_>>().join("\n");
+    // With a `document`, the bindings would look for their own address, and in a notebook's frame they have none.
+    let bindings = format!("const wasm_bindgen = ((document) => {{\n{bindings}\nreturn wasm_bindgen;\n}})();");
     let bytes = format!("const ENGINE_BYTES = {{ length: {}, base85: \"{}\" }};", gzipped.len(), base85(&gzipped));
     Ok(fs::write(folder.join("viewer-engine.js"), format!("{bindings}\n{bytes}"))?)
 }

@@ -69,8 +69,16 @@ export function linkToSend(play) {
   const [code, heading, about, answer] = [el("div"), el("h3"), smallPrint(), pasteBox(play)];
   const share = button("Share…", () => navigator.share({ url: input.value }).catch(() => {}));
   share.hidden = !navigator.share;
-  const words = div("stack tight", heading, about, div("row", copy, share), input);
-  const element = div("card invitation by-link", words, code, answer);
+  // A phone has no room for the code beside the board.
+  const close = button("Close", () => dialog.close());
+  const dialog = el("dialog", { class: "card", "aria-label": "The link as a QR code" }, div("stack", code, close));
+  const actions = div(
+    "row",
+    share,
+    copy,
+    button("QR code", () => dialog.showModal()),
+  );
+  const element = div("card stack tight by-link", heading, about, actions, input, answer, dialog);
   return {
     element,
     /** @param {MatchView} match */
@@ -81,6 +89,7 @@ export function linkToSend(play) {
       purposeOf(match).forEach((words, index) => setText([heading, about][index], words));
       if (input.value === link) return;
       input.value = link;
+      dialog.close();
       fill(code);
       if (!link) return;
       const show = (/** @type {Node} */ picture) => input.value === link && fill(code, picture);

@@ -23,9 +23,11 @@ const CALM_PHONE = { ...PHONE, reducedMotion: "reduce" };
 
 /** The link that a camera would read from the page. */
 async function scan(page) {
+  await press(page, "QR code");
   const { data, width, height } = PNG.sync.read(await page.locator(".by-link .qr").screenshot());
   const link = jsQR(new Uint8ClampedArray(data), width, height).data;
   assert.equal(link, await page.locator(".by-link input[readonly]").inputValue());
+  await press(page, "Close");
   return link;
 }
 

@@ -7,7 +7,9 @@ use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ashlab_core::{Control, FileGuard};
-use signal_hook::consts::SIGINT;
+
+/// Its number is the same on every system.
+const SIGINT: i32 = 2;
 
 /// The signal that asked the program to stop. In raw mode Ctrl-C is a key, so that is the default.
 static CAUGHT: AtomicU8 = AtomicU8::new(SIGINT as u8);
@@ -47,9 +49,12 @@ fn listen(control: &Control) -> io::Result<()> {
     Ok(())
 }
 
-#[cfg(not(unix))]
+/// A console's handler, since the C library's `signal` is reset each time it is raised.
+#[cfg(windows)]
 fn listen(control: &Control) -> io::Result<()> {
-    signal_hook::flag::register(SIGINT, control.cancel_flag()).map(drop)
+    let (cancel, abandon) = (control.cancel_flag(), control.abandon_flag());
+    let handler = move || abandon.store(cancel.swap(true, Ordering::SeqCst), Ordering::Relaxed);
+    ctrlc::set_handler(handler).map_err(io::Error::other)
 }
 
 /// If the command was asked to stop, ends the program by that signal. Where that is impossible, returns the exit status

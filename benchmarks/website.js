@@ -11,6 +11,7 @@ import { ASHLAB, launch } from "../crates/ashlab/tests/browser/harness.js";
 import { StaticHost, writeSite } from "../crates/ashlab/tests/browser/static-host.js";
 
 const [soup, generations] = process.argv.slice(2);
+const ROUNDS = 3;
 const SCREEN = { viewport: { width: 1920, height: 1080 }, serviceWorkers: "block" };
 
 /** Runs in the page. Notes when a jump is asked for, and when each frame is taken. */
@@ -67,8 +68,10 @@ async function jumps() {
   release();
   const gun = await jump(page, 1e12);
   await openSoup(page);
-  const site = (1000 * generations) / (await jump(page, Number(generations)));
-  await counts(page, Number(generations).toLocaleString("en"), populationAt(generations).toLocaleString("en"));
+  const times = [];
+  for (let round = 1; round <= ROUNDS; round++) times.push(await jump(page, round * generations));
+  const [site, last] = [(1000 * generations) / Math.min(...times), ROUNDS * generations];
+  await counts(page, last.toLocaleString("en"), populationAt(last).toLocaleString("en"));
   await page.close();
   return { download, gun, site };
 }

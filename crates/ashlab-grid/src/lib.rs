@@ -13,6 +13,7 @@ mod overlay_and_crop;
 mod quadtree;
 mod random_graph;
 mod region;
+mod sampling;
 mod sparse_rows;
 mod topology;
 mod world_state;

@@ -13,7 +13,6 @@ mod png_gif;
 mod png_metadata;
 mod raster;
 mod sample_quadtree;
-mod sample_rows;
 mod svg;
 mod theme;
 mod viewer;

@@ -6,16 +6,16 @@ use ashlab_base::Budget;
 use ashlab_grid::{CellStates, Cells, Rect, for_each_state};
 use num_bigint::BigInt;
 
+use super::Picture;
 use super::palette::{BACKGROUND, ColourIndex, Palette, PaletteLayout};
 use super::sample_quadtree::add_tree;
 use super::viewport::{Axis, Viewport};
-use super::{Picture, sample_rows};
 
 /// The strength of a sample with very few live cells, so that a single glider shows at any zoom.
 const FAINTEST: f32 = 0.45;
 
 #[inline]
-pub(super) fn strength(cells: f32, densest: f32) -> f32 {
+fn strength(cells: f32, densest: f32) -> f32 {
     FAINTEST + (1.0 - FAINTEST) * (cells / densest).sqrt()
 }
 
@@ -50,7 +50,7 @@ impl Picture<'_> {
             CellStates::Tree(tree) => by_vote(&|vote_grid| add_tree(vote_grid, tree, view)),
             states => {
                 let cells = states.shape(Budget::default()).expect("only a tree can be too large to expand");
-                sample_rows::sample(&cells, self.colours().len(), view, palette.layout)
+                sample_rows(&cells, self.colours().len(), view, palette.layout)
                     .unwrap_or_else(|| by_vote(&|vote_grid| vote_grid.add_cells(&cells, view)))
             }
         };
@@ -60,6 +60,14 @@ impl Picture<'_> {
         }
         raster
     }
+}
+
+/// The same indices as a [`VoteGrid`] gives, but faster, if the view is zoomed in and near the origin.
+fn sample_rows(cells: &Cells, states: usize, view: &Viewport, layout: PaletteLayout) -> Option<Vec<ColourIndex>> {
+    let near = |along| i64::try_from(along).ok().filter(|along: &i64| along.unsigned_abs() < 1 << 61);
+    let (corner, size) = ([near(&view.x)?, near(&view.y)?], [view.columns, view.rows].map(usize::from));
+    let shade = |state, live: u16, densest: u16| layout.index(state, strength(live.into(), densest.into()));
+    cells.sample(states, corner, size, view.zoom_out, &shade)
 }
 
 impl Raster {

@@ -1,10 +1,11 @@
-//! Fast paths for sampling cells that are stored as rows. An animation of millions of cells needs them.
+//! Fast paths for turning rows of cells into a byte for each sample. An animation of millions of cells needs them.
+//!
+//! They are in this crate because a browser's build optimises it for speed, and the crate of pictures for size.
 
-use ashlab_grid::{Cells, MAX_PLANES, for_each_state};
+use crate::{Cells, MAX_PLANES, for_each_state};
 
-use super::palette::{ColourIndex, PaletteLayout};
-use super::raster::strength;
-use super::viewport::Viewport;
+/// The byte for a sample, given its majority state, its live cells, and those of the densest sample.
+type Shade<'a> = &'a dyn Fn(u8, u16, u16) -> u8;
 
 /// More than the cells of the largest sample.
 const COUNTS: usize = 2048;
@@ -19,16 +20,24 @@ const LOW_HALVES: [u64; 6] = [
     0x0000_0000_FFFF_FFFF,
 ];
 
-/// The same indices as a [`VoteGrid`](super::raster::VoteGrid) gives, if the view is zoomed in and near the origin.
-pub(super) fn sample(cells: &Cells, states: usize, view: &Viewport, layout: PaletteLayout) -> Option<Vec<ColourIndex>> {
-    let near = |along| i64::try_from(along).ok().filter(|along: &i64| along.unsigned_abs() < 1 << 61);
-    let (corner, size) = ([near(&view.x)?, near(&view.y)?], [view.columns, view.rows].map(usize::from));
-    let count = match view.zoom_out {
-        0 => return Some(one_to_one(cells, corner, size, layout)),
-        _ if states > 3 => return None,
-        zoom => *[counts::<1>, counts::<2>, counts::<3>, counts::<4>, counts::<5>].get(zoom as usize - 1)?,
-    };
-    Some(shaded(&count(cells, states - 1, corner, size), states - 1, layout))
+impl Cells {
+    /// The samples of `2^zoom_out` cells a side from `corner` on, in reading order. An empty one is 0. `None` if they are
+    /// too large, or have too many states, for a fast path.
+    pub fn sample(
+        &self,
+        states: usize,
+        corner: [i64; 2],
+        size: [usize; 2],
+        zoom_out: u32,
+        shade: Shade<'_>,
+    ) -> Option<Vec<u8>> {
+        let count = match zoom_out {
+            0 => return Some(one_to_one(self, corner, size, states, shade)),
+            _ if states > 3 => return None,
+            zoom => *[counts::<1>, counts::<2>, counts::<3>, counts::<4>, counts::<5>].get(zoom as usize - 1)?,
+        };
+        Some(shaded(&count(self, states - 1, corner, size), states - 1, shade))
+    }
 }
 
 /// A byte of 0 or 1 for each of eight bits.
@@ -37,7 +46,15 @@ fn spread(bits: u8) -> u64 {
     (own + 0x7F7F_7F7F_7F7F_7F7F) >> 7 & 0x0101_0101_0101_0101
 }
 
-fn one_to_one(cells: &Cells, [left, top]: [i64; 2], [columns, rows]: [usize; 2], layout: PaletteLayout) -> Vec<u8> {
+fn one_to_one(
+    cells: &Cells,
+    [left, top]: [i64; 2],
+    [columns, rows]: [usize; 2],
+    states: usize,
+    shade: Shade<'_>,
+) -> Vec<u8> {
+    let shades: [u8; 256] =
+        std::array::from_fn(|state| if (1..states).contains(&state) { shade(state as u8, 1, 1) } else { 0 });
     // A word that is partly in view has room on either side of the row.
     let (mut samples, mut row) = (vec![0; columns * rows], vec![0; columns + 128]);
     for (x, y, planes) in cells.stretches(usize::MAX >> 1).filter(|(_, y, _)| (top..top + rows as i64).contains(y)) {
@@ -49,7 +66,7 @@ fn one_to_one(cells: &Cells, [left, top]: [i64; 2], [columns, rows]: [usize; 2],
             word.iter_mut().zip(&planes).for_each(|(bits, plane)| *bits = plane[index as usize]);
             row[place..place + 64].fill(0);
             for_each_state(word, |state, cells| {
-                let colour = u64::from(layout.index(state, 1.0));
+                let colour = u64::from(shades[usize::from(state)]);
                 for (eight, bits) in row[place..place + 64].as_chunks_mut().0.iter_mut().zip(cells.to_le_bytes()) {
                     *eight = (u64::from_le_bytes(*eight) | (spread(bits) * colour)).to_le_bytes();
                 }
@@ -105,15 +122,14 @@ fn counts<const ZOOM: usize>(
 }
 
 /// With up to two live states, each plane is a state.
-fn shaded(counts: &[u16], planes: usize, layout: PaletteLayout) -> Vec<ColourIndex> {
+fn shaded(counts: &[u16], planes: usize, shade: Shade<'_>) -> Vec<u8> {
     let (first, second) = counts.split_at(counts.len() / planes);
     let both = || first.iter().zip(second);
     let densest = if planes == 1 { first.iter().copied().max() } else { both().map(|(a, b)| a + b).max() }.unwrap_or(0);
     // A table that is large enough for any masked count needs no bounds check.
     let shades = |state: u8| {
         let mut shades = [0; COUNTS];
-        (1..=densest)
-            .for_each(|total| shades[usize::from(total)] = layout.index(state, strength(total.into(), densest.into())));
+        (1..=densest).for_each(|total| shades[usize::from(total)] = shade(state, total, densest));
         shades
     };
     let shades = [shades(1), shades(planes as u8)];

@@ -29,7 +29,7 @@ const MIN_GAIN: u32 = 2;
 pub struct Ash {
     /// The bounds of all but the escaping ships.
     pub region: Region,
-    /// Whether the ships are few and far enough for a picture to be better without them. A gun's are too many.
+    /// Whether the ships are few and far enough for a picture to be better without them, and are not a gun's stream.
     pub is_worth_framing: bool,
 }
 
@@ -52,12 +52,14 @@ impl Ash {
             }
         }
         let [min, max] = corners(&rest)?;
-        let mut kept = rest;
+        let (mut kept, mut escaping) = (rest, Vec::new());
         for (ship, shift) in ships {
             let at = ship[0].0;
             let is_leaving =
                 |axis: usize| (at[axis] < min[axis] && shift[axis] < 0) || (at[axis] > max[axis] && shift[axis] > 0);
-            if !is_leaving(0) && !is_leaving(1) {
+            if is_leaving(0) || is_leaving(1) {
+                escaping.push((at, shift));
+            } else {
                 kept.extend(ship);
             }
         }
@@ -65,8 +67,25 @@ impl Ash {
         let [width, height] = [0, 1].map(|axis| BigUint::from(max[axis].abs_diff(min[axis])) + 1u8);
         let (region, whole) = (Region { x: min[0].into(), y: min[1].into(), width, height }, pattern.bounds()?);
         let is_far = (&region.width).max(&region.height) * MIN_GAIN <= whole.width.max(whole.height);
-        Some(Self { region, is_worth_framing: is_far && 2 * kept.len() > cells.len() })
+        Some(Self { region, is_worth_framing: is_far && 2 * kept.len() > cells.len() && !has_stream(&escaping) })
     }
+}
+
+/// Whether three ships follow each other on one path at equal distances. Each is given by a cell of it, and its shift.
+fn has_stream(ships: &[([i64; 2], [i64; 2])]) -> bool {
+    const TOLERANCE: i128 = 8;
+    // A ship's place across its direction, and along it.
+    let placed = |&(at, shift): &([i64; 2], [i64; 2])| {
+        let ([x, y], [dx, dy]) = (at.map(i128::from), shift.map(|along| i128::from(along.signum())));
+        (shift, x * dy - y * dx, x * dx + y * dy)
+    };
+    let ships: Vec<_> = ships.iter().map(placed).collect();
+    ships.iter().any(|&(shift, lane, middle)| {
+        let in_lane = ships.iter().filter(|other| other.0 == shift && (other.1 - lane).abs() <= TOLERANCE / 2);
+        let gaps: Vec<_> = in_lane.map(|other| other.2 - middle).collect();
+        let nearest = |sign: i128| gaps.iter().map(|gap| sign * gap).filter(|&gap| gap > 0).min();
+        nearest(1).zip(nearest(-1)).is_some_and(|(ahead, behind)| (ahead - behind).abs() <= TOLERANCE)
+    })
 }
 
 fn corners(cells: &[Cell]) -> Option<[[i64; 2]; 2]> {

@@ -7,7 +7,7 @@ use ashlab_format::{Content, Format, Output, Pattern};
 use ashlab_run::{Plan, Settings, export};
 use num_bigint::BigUint;
 
-use super::messages::Area;
+use super::messages::{Area, PictureStyle};
 use super::run_history::{Replay, RunHistory};
 use super::undo_history::State;
 use crate::Result;
@@ -24,20 +24,24 @@ pub(super) const LOOP: &str = "loop.gif";
 pub(super) fn export_file(
     state: &State,
     (part, area): (&Pattern, Option<Area>),
-    extension: &str,
+    (extension, style): (&str, &PictureStyle),
     settings: &Settings,
     control: &Control,
 ) -> Result<Download> {
+    let mut plan = Plan::default();
+    plan.picture.theme = style.theme.as_deref().map(str::parse).transpose()?;
+    plan.picture.frame_rate = style.fps;
+    plan.picture.check()?;
     if extension == LOOP {
-        let animation = animate_cycle(part, &Default::default(), settings, control)?;
+        let animation = animate_cycle(part, &plan.picture, settings, control)?;
         let animation = animation.ok_or("only an oscillator, a spaceship, a gun or a puffer can loop")?;
         return Download::new(|out| Ok(animation.write(out).map(|_| None)?));
     }
     let output = Output::new(format!("export.{extension}").as_ref()).ok();
     let output = output.filter(|output| output.extension[1..] == *extension).ok_or("the lab writes no such format")?;
-    let mut plan = Plan::default();
     if output.format == Format::Html {
-        let page = Playback { seed: Some(settings.seed), ..Playback::default() }.page(part, None, None)?;
+        let page = Playback { seed: Some(settings.seed), picture: plan.picture, ..Playback::default() }
+            .page(part, None, None)?;
         return Download::new(|out| Ok(page.write(out).map(|()| None)?));
     }
     if !matches!(output.format, Format::Gif | Format::Csv) {

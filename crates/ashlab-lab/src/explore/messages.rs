@@ -96,6 +96,8 @@ pub(crate) enum Task {
     Export {
         scope: Scope,
         extension: String,
+        #[serde(default)]
+        style: PictureStyle,
     },
     Lesson(crate::lessons::Attempt),
     /// The whole document.
@@ -104,6 +106,14 @@ pub(crate) enum Task {
         #[serde(default)]
         presentation: Box<Presentation>,
     },
+}
+
+/// The colours and the speed of a picture that is exported.
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub(crate) struct PictureStyle {
+    pub(super) theme: Option<String>,
+    pub(super) fps: Option<f64>,
 }
 
 /// The cells that a task is about.

@@ -159,9 +159,9 @@ impl Job {
                 }
             },
             Task::Lesson(ref attempt) => Answer::Text(attempt.answer(&self.state.now, &self.control)?),
-            Task::Export { scope, ref extension } => {
+            Task::Export { scope, ref extension, ref style } => {
                 let part = (&self.part(scope)?, self.area(scope)?);
-                let mut file = export_file(&self.state, part, extension, &self.settings, &self.control)?;
+                let mut file = export_file(&self.state, part, (extension, style), &self.settings, &self.control)?;
                 file.warnings.extend(self.state.second.as_ref().map(|_| "This has only the first rule's run.".into()));
                 Answer::Download(file)
             }

@@ -258,7 +258,12 @@ for (const [name, launch, skip] of [
           await path(page, server);
         } finally {
           await page.goto("about:blank");
-          assert.deepEqual(page.errors.splice(0), []);
+          // Firefox logs this for a download that is under way when the page is left.
+          const isAborted = (error) => String(error).includes("A ServiceWorker intercepted the request");
+          assert.deepEqual(
+            page.errors.splice(0).filter((error) => !isAborted(error)),
+            [],
+          );
         }
       });
     }

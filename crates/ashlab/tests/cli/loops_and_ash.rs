@@ -94,6 +94,7 @@ fn a_methuselahs_picture_shows_its_ash_and_still_holds_its_gliders() {
         assert_eq!(cells("out.png -g 0"), cells(&format!("r-pentomino -g {generations}")));
     }
     assert!(cells_across("r-pentomino -g 1103 --view all") > 500);
-    assert!(cells_across("gosper-gun -g 1000") > 250);
+    assert!((240..400).step_by(7).all(|generations| cells_across(&format!("gosper-gun -g {generations}")) > 70));
+    assert!(cells_across("acorn -g 5206") < 300);
     assert!(gif(&folder, "run r-pentomino -g 1103 --cell-size 1").size[0] < 130);
 }

@@ -60,6 +60,12 @@ export class Connection {
     return this.#socket?.readyState === WebSocket.OPEN;
   }
 
+  /** Waits while a worker's code is being downloaded, which on a first visit may take seconds. */
+  async loaded() {
+    while (this.#socket instanceof WorkerSocket && this.#socket.readyState === WebSocket.CONNECTING)
+      await new Promise((wake) => setTimeout(wake, FIRST_RETRY_MS));
+  }
+
   #connect() {
     const { kind, path } = this.#listener;
     const socket = (this.#socket = runsInBrowser(kind)

@@ -37,6 +37,7 @@ export function pasteBox(play) {
   const take = async () => {
     const text = /#play\/link\/([\w-]+)/.exec(input.value)?.[1];
     if (!text) throw new Error("that is not the link of a game");
+    await play.sendHello();
     const answer = await play.connection.ask("openLink", { text, accepts: false });
     input.value = "";
     setText(fault, "");

@@ -48,7 +48,8 @@ export class Play {
   }
 
   /** Tells the server who this is, under the name that was entered last. */
-  sendHello() {
+  async sendHello() {
+    await this.connection.loaded();
     return this.connection.ask("hello", { token: this.#token, name: browser.get("name") ?? "" });
   }
 

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 import { CALM, click, counts, saved } from "../explore-actions.js";
-import { ASHLAB, DESKTOP, SMALL_PHONE, assertAccessible, browserTests, sees } from "../harness.js";
+import { ASHLAB, DESKTOP, SMALL_PHONE, assertAccessible, browserTests, choose, sees, type } from "../harness.js";
 import { recordOf } from "../play-steps.js";
 
 const test = browserTests({ onSite: true });
@@ -136,6 +136,10 @@ test("the lab exports a page and a loop", async ({ server, open }) => {
   const lab = await open(server.url, CALM);
   await counts(lab, "0", "36");
   ashlab(server, "convert gosper-gun gun.gif");
+  assert.deepEqual(await saved(lab, "loop.gif"), readFileSync(join(server.folder, "gun.gif")));
+  await choose(lab.getByLabel("Picture's colours"), "light");
+  await type(lab.getByLabel("Frames a second"), "25");
+  ashlab(server, "convert gosper-gun gun.gif --theme light --fps 25");
   assert.deepEqual(await saved(lab, "loop.gif"), readFileSync(join(server.folder, "gun.gif")));
   writeFileSync(join(server.folder, "page.html"), await saved(lab, "html"));
   const page = await open(pathToFileURL(join(server.folder, "page.html")).href, CALM);

@@ -26,6 +26,15 @@ test("the first picture needs at most 1.5 MB, and the rest is fetched when it is
   await sees(page.locator(".legend"), /infected/);
 });
 
+test("a game that is started before the code has arrived begins when it has", async ({ server, open }) => {
+  let release;
+  server.delays.set("wasm/deferred.wasm", new Promise((resolve) => (release = resolve)));
+  const page = await open(`${server.url}#play`, CALM);
+  await click(page, "Start the game");
+  release();
+  await page.locator(".players").waitFor();
+});
+
 test("after one visit, all three sections work with no network, and a game is kept", async ({ server, open }) => {
   const page = await open(server.url, CALM);
   await counts(page, "0", "36");

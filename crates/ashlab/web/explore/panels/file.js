@@ -133,6 +133,10 @@ export function filePanel(explore) {
   });
   session.on("refresh", offerSelection);
   cancel.hidden = true;
+  const theme = select({ "": "The rule's own", light: "Dark on white" });
+  const rate = el("input", { type: "number", step: "any", placeholder: "usual" });
+  const [themeField, rateField] = [field("Picture's colours", theme), field("Frames a second", rate)];
+  format.addEventListener("change", offerStyle);
   session.on("scene", offer);
   offer();
   offerSelection();
@@ -145,6 +149,11 @@ export function filePanel(explore) {
     else onlySelection.checked = false;
   }
 
+  function offerStyle() {
+    rateField.hidden = !/gif|html/.test(format.value);
+    themeField.hidden = !/gif|html|png|svg/.test(format.value);
+  }
+
   function offer() {
     const [gridArea, graph] = [session.frame?.timelines[0].gridArea, session.scene?.graph];
     const isFlat = gridArea && !graph;
@@ -152,6 +161,7 @@ export function filePanel(explore) {
     const needs = { "cells.csv": isFlat, tif: isFlat, asc: isFlat, "clusters.csv": gridArea, "nodes.csv": graph };
     for (const option of format.options) option.hidden = option.value in needs && !needs[option.value];
     if (format.selectedOptions[0].hidden || !isChosen) format.value = session.scene?.model || graph ? "ashlab" : "rle";
+    offerStyle();
   }
 
   async function save() {
@@ -162,7 +172,11 @@ export function filePanel(explore) {
       extension === "ashlab" || session.scene?.model ? session.scene?.rule.replace(/\W+/g, "-") : "pattern";
     const slow = setTimeout(() => (cancel.hidden = false), 300);
     const scope = onlySelection.checked ? "selection" : "all";
-    const task = extension === "ashlab" ? explore.saveTask("file") : { export: { scope, extension } };
+    const style = {
+      theme: (!themeField.hidden && theme.value) || null,
+      fps: rateField.hidden || !rate.value ? null : rate.valueAsNumber,
+    };
+    const task = extension === "ashlab" ? explore.saveTask("file") : { export: { scope, extension, style } };
     const file = await session.act("task", task);
     saveFile(`${stem || unnamed}.${extension}`, file);
     clearTimeout(slow);
@@ -195,6 +209,7 @@ export function filePanel(explore) {
     ),
     el("h3", {}, "Keep"),
     form("row ends", save, field("Save as", format), saving, cancel),
+    div("row", themeField, rateField),
     selectionChoice,
     div(
       "row",

@@ -165,6 +165,9 @@ async function changeAModel(page, server) {
   await page.goto("about:blank");
   await page.goto(link);
   await isWhole();
+  // The static site has only the browser's copy, which is made a moment after a change.
+  const hasCopy = () => Object.values(sessionStorage).some((text) => JSON.parse(text)?.packed);
+  await eventually(async () => assert.ok(await page.evaluate(hasCopy)));
   await page.reload();
   await isWhole();
 }

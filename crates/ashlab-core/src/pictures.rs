@@ -3,15 +3,20 @@
 use std::path::Path;
 
 use ashlab_analysis::{Identity, animate_cycle};
-use ashlab_base::{Control, Files, Result};
+use ashlab_base::{Control, Result};
 use ashlab_format::render::{PictureOptions, Playback};
-use ashlab_format::{Format, Output, Pattern};
+use ashlab_format::{Format, Output, OutputSet, Pattern};
 use ashlab_run::{CycleAnimation, Plan, Settings};
 
 use crate::Run;
 
-fn save_animation(animation: &CycleAnimation, path: &Path) -> Result<Vec<String>> {
-    Files::default().write(path, |out| animation.write(out).map(drop)).map(|()| Vec::new())
+fn save_animation(
+    pattern: &Pattern,
+    mut animation: CycleAnimation,
+    path: &Path,
+    options: &PictureOptions,
+) -> Result<Vec<String>> {
+    OutputSet::check(&[path.into()], None, options, pattern)?.write_with(pattern, &mut animation, options)
 }
 
 /// Like [`Pattern::save`], but also writes a GIF of a pattern that repeats. Returns any warnings.
@@ -25,7 +30,7 @@ pub fn save_pattern(
     if Output::new(path)?.format == Format::Gif
         && let Some(animation) = animate_cycle(pattern, options, &Settings::default(), control)?
     {
-        return save_animation(&animation, path);
+        return save_animation(pattern, animation, path, options);
     }
     pattern.save_with(path, options)
 }
@@ -49,7 +54,7 @@ pub fn save_identity(
         Format::Gif => {
             let record = |cycle| CycleAnimation::record(pattern, cycle, options, settings, control);
             if let Some(animation) = identity.cycle().map(record).transpose()?.flatten() {
-                return save_animation(&animation, path);
+                return save_animation(pattern, animation, path, options);
             }
             let mut plan = Plan::default();
             plan.outputs = vec![path.into()];

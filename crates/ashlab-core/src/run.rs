@@ -127,7 +127,7 @@ impl Run {
         let recorders = Recorders::new(plan, &outputs.outputs, &pattern, settings.seed, &Files::default())?;
         let has_gif = outputs.outputs.iter().any(|output| output.format == Format::Gif);
         let may_loop = has_gif && plan.has_default_length && !plan.until_settled && plan.every.is_none();
-        let looped = (may_loop && plan.picture.view.is_none()).then(|| (pattern.clone(), settings.clone()));
+        let looped = may_loop.then(|| (pattern.clone(), settings.clone()));
         let writer =
             |file| CheckpointWriter::new(file, &pattern, settings.seed, recorders.describe(), Files::default());
         let checkpoint = plan.checkpoint.as_ref().map(writer).transpose()?;

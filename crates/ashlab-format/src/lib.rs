@@ -31,4 +31,4 @@ use read::{nonblank_lines, parse_big_integer};
 pub use series::{Series, time_axis};
 pub use table::escape_csv;
 pub use write::OutputSet;
-pub use write::output::{Content, Format, Output, Recordings};
+pub use write::output::{Content, Conversion, Format, Output, Recordings};

@@ -18,7 +18,7 @@ pub use bot::{Bot, Level};
 pub use bot_protocol::{BotClient, Clock, move_request, settings_lines};
 pub use evaluation::{HORIZON, Weights};
 pub use game::Game;
-pub use moves::Move;
+pub use moves::{MAX_CHANGES, Move};
 pub use review::{Annotation, Review};
 pub use rules_and_position::{Cell, Outcome, Position};
 pub use settings::{Mode, Side, Terms};

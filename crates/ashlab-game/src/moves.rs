@@ -6,7 +6,7 @@ use ashlab_engine::kernel::game_boards::{Change, MAX_SIDE};
 use crate::settings::{MAX_BUDGET, Mode};
 
 /// The largest budget, plus one for a handicap.
-const MAX_CHANGES: usize = MAX_BUDGET + 1;
+pub const MAX_CHANGES: usize = MAX_BUDGET + 1;
 
 /// The cells that a player changes in one turn. The default changes none, and so passes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

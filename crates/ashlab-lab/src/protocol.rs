@@ -83,15 +83,15 @@ pub(crate) struct Download {
 }
 
 impl Download {
-    /// `write` returns any warning. It is stopped when the file gets too large to send.
-    pub(crate) fn new(write: impl FnOnce(&mut dyn Write) -> Result<Option<String>>) -> Result<Self> {
+    /// `write` returns any warnings. It is stopped when the file gets too large to send.
+    pub(crate) fn new(write: impl FnOnce(&mut dyn Write) -> Result<Vec<String>>) -> Result<Self> {
         let mut buffer = LimitedBuffer(Vec::new());
-        let warnings = Vec::from_iter(write(&mut buffer)?);
+        let warnings = write(&mut buffer)?;
         Ok(Self { data: BASE64_STANDARD.encode(buffer.0), warnings })
     }
 
     pub(crate) fn of_text(text: &str) -> Result<Self> {
-        Self::new(|out| Ok(out.write_all(text.as_bytes()).map(|()| None)?))
+        Self::new(|out| Ok(out.write_all(text.as_bytes()).map(|()| Vec::new())?))
     }
 }
 

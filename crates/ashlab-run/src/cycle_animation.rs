@@ -6,9 +6,10 @@
 use std::io::{self, Write};
 
 use ashlab_base::{Control, Result};
-use ashlab_format::Pattern;
 use ashlab_format::render::{Framing, GifWriter, PictureOptions, Raster, SizeLimits, Viewport, padded};
+use ashlab_format::{Output, Pattern, Recordings};
 use ashlab_grid::Region;
+use ashlab_rule::Rule;
 use num_bigint::BigInt;
 use num_integer::Integer;
 
@@ -131,5 +132,11 @@ impl CycleAnimation {
         let mut writer = GifWriter::new(&self.frames[0].0, &self.framing, self.delay, out)?;
         self.frames.iter().try_for_each(|(raster, corner)| writer.add(raster, *corner))?;
         writer.finish().map(|()| self.framing.clone())
+    }
+}
+
+impl Recordings for CycleAnimation {
+    fn write(&mut self, _: &Output, _: &Rule, out: &mut dyn Write) -> io::Result<Option<Framing>> {
+        Self::write(self, out).map(Some)
     }
 }

@@ -199,7 +199,7 @@ pub fn export(
     (plan, output): (&Plan, &Output),
     control: &Control,
     out: &mut dyn Write,
-) -> Result<Option<String>> {
+) -> Result<Vec<String>> {
     check_show(start.rule(), start.grid(), plan.picture.show.as_deref()).and(plan.picture.check())?;
     output.check(&start, &plan.picture, &Files::none())?;
     let recordings = &mut Recorders::new(plan, std::slice::from_ref(output), &start, settings.seed, &Files::none())?;

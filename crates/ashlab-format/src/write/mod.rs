@@ -10,7 +10,7 @@ use ashlab_base::{Budget, Control, Error, Files, Placement, Result, Role, Staged
 use crate::map::MapFormat;
 use crate::pattern_formats::{macrocell, rle};
 use crate::render::{PictureOptions, Plot};
-use crate::write::output::{Content, Format, Output};
+use crate::write::output::{Content, Conversion, Format, Output, Recordings};
 use crate::{Pattern, render};
 
 pub struct OutputSet {
@@ -50,8 +50,8 @@ impl OutputSet {
         }
         let mut stage = |output: &Output| {
             self.files.stage(&output.path, |out| {
-                let warning = output.write(&mut content, out)?;
-                warnings.extend(warning.map(|warning| format!("{}: {warning}", output.path.display())));
+                let own = output.write(&mut content, out)?;
+                warnings.extend(own.iter().map(|warning| format!("{}: {warning}", output.path.display())));
                 Ok(())
             })
         };
@@ -74,8 +74,18 @@ impl OutputSet {
 
     /// Writes a pattern that has no recorded run.
     pub fn write_pattern(&self, last: &Pattern, picture: &PictureOptions) -> Result<Vec<String>> {
+        self.write_with(last, &mut (), picture)
+    }
+
+    /// Writes a pattern, or what was recorded of it outside a run.
+    pub fn write_with(
+        &self,
+        last: &Pattern,
+        recordings: &mut dyn Recordings,
+        picture: &PictureOptions,
+    ) -> Result<Vec<String>> {
         let (budget, control) = (Budget::default(), &Control::default());
-        self.write(Content { last, recordings: &mut (), picture, budget, control }, None, false)
+        self.write(Content { last, recordings, picture, budget, control }, None, false)
     }
 }
 
@@ -122,7 +132,8 @@ impl Pattern {
     }
 
     /// Writes the pattern atomically, in the format of the path's extension: `.rle`, `.mc` or `.cells`, each perhaps
-    /// with `.gz`, a picture in `.png` or `.svg`, or a page that plays it in `.html`. Returns warnings about what the file cannot hold.
+    /// with `.gz`, a picture in `.png` or `.svg`, or a page that plays it in `.html`. Returns warnings about what
+    /// the file cannot hold.
     ///
     /// ```no_run
     /// # mod ashlab_core { pub use {ashlab_base::*, ashlab_format::*}; }
@@ -136,29 +147,11 @@ impl Pattern {
     #[doc(hidden)]
     pub fn save_with(&self, path: &Path, options: &PictureOptions) -> Result<Vec<String>> {
         let (name, set) = (path.display(), OutputSet::check(&[path.into()], None, options, self)?);
-        let format = set.outputs[0].format;
-        if matches!(format, Format::Csv | Format::Gif) {
+        if matches!(set.outputs[0].format, Format::Csv | Format::Gif) {
             let error = Error::unsupported(format!("{name} would record a run, not a pattern"));
             return Err(error.suggest_function("run", "writes it"));
         }
-        let mut warnings = set.write_pattern(self, options)?;
-        if matches!(format, Format::Png | Format::Svg) {
-            warnings.extend(self.picture_warnings().iter().map(|loss| format!("{name}: {loss}")));
-        }
-        Ok(warnings)
-    }
-
-    /// What a PNG or SVG picture with the default framing loses of the pattern.
-    #[doc(hidden)]
-    pub fn picture_warnings(&self) -> Vec<&'static str> {
-        let has_notes = self.name().is_some() || self.comments().next().is_some();
-        let view = PictureOptions::default().framing_of(self, &self.cell_picture()).0.view;
-        let losses = [
-            (has_notes, "a picture keeps no name, author or comments"),
-            (self.rule().embedded_file().is_some(), "a picture keeps only the name of a rule file"),
-            (view.zoom_out > 0, "it has several cells in a pixel, so it cannot be read back"),
-        ];
-        losses.into_iter().filter_map(|(applies, loss)| applies.then_some(loss)).collect()
+        set.write_with(self, &mut Conversion, options)
     }
 }
 

@@ -64,6 +64,24 @@ pub trait Recordings {
     fn playback(&self) -> Option<(&Pattern, &Playback)> {
         None
     }
+
+    /// Whether the file stands for the pattern itself, so that the user should hear what a picture loses of it.
+    fn is_conversion(&self) -> bool {
+        false
+    }
+}
+
+/// For a pattern that is saved in another format.
+pub struct Conversion;
+
+impl Recordings for Conversion {
+    fn write(&mut self, output: &Output, rule: &Rule, out: &mut dyn Write) -> io::Result<Option<Framing>> {
+        ().write(output, rule, out)
+    }
+
+    fn is_conversion(&self) -> bool {
+        true
+    }
 }
 
 /// For a pattern that has not been run.
@@ -81,8 +99,6 @@ pub struct Content<'a> {
     pub budget: Budget,
     pub control: &'a Control,
 }
-
-type Warning = Option<String>;
 
 pub struct Output {
     pub path: PathBuf,
@@ -153,24 +169,26 @@ impl Output {
         Ok(needs_projection.then(|| self.sibling(".prj", Format::Projection)))
     }
 
-    /// Returns a warning if the file loses information.
-    pub fn write(&self, content: &mut Content<'_>, out: &mut dyn Write) -> io::Result<Warning> {
+    /// Returns warnings about what the file loses.
+    pub fn write(&self, content: &mut Content<'_>, out: &mut dyn Write) -> io::Result<Vec<String>> {
         let control = content.control;
         if !self.extension.ends_with(".gz") {
             return self.write_uncompressed(content, &mut CountingWriter { out, control, bytes: 0 });
         }
         let mut encoder = BufWriter::new(GzEncoder::new(out, flate2::Compression::default()));
-        let warning = self.write_uncompressed(content, &mut CountingWriter { out: &mut encoder, control, bytes: 0 })?;
-        encoder.into_inner()?.finish().map(|_| warning)
+        let warnings =
+            self.write_uncompressed(content, &mut CountingWriter { out: &mut encoder, control, bytes: 0 })?;
+        encoder.into_inner()?.finish().map(|_| warnings)
     }
 
-    fn write_uncompressed(&self, content: &mut Content<'_>, out: &mut CountingWriter<'_>) -> io::Result<Warning> {
+    fn write_uncompressed(&self, content: &mut Content<'_>, out: &mut CountingWriter<'_>) -> io::Result<Vec<String>> {
         let &mut Content { last, ref mut recordings, picture: options, budget, .. } = content;
         let size_warning = |out: &CountingWriter<'_>| {
             let limit = byte_size(MAX_BYTES.into());
             (out.bytes > MAX_BYTES).then(|| format!("ashlab cannot read it back, as it passes {limit}"))
         };
-        match self.format {
+        let mut losses = Vec::new();
+        let warning = match self.format {
             Format::Rle => rle::write(last, budget, out).map(|()| size_warning(out)),
             Format::Macrocell => macrocell::write(last, budget, out).map(|()| size_warning(out)),
             Format::Plaintext => {
@@ -182,6 +200,9 @@ impl Output {
             Format::Png | Format::Svg => {
                 let picture = &options.picture_of(last).map_err(io::Error::other)?;
                 let (framing, outside) = options.framing_of(last, picture);
+                if recordings.is_conversion() {
+                    losses = picture_losses(last, &framing);
+                }
                 if self.format == Format::Png {
                     render::write_png(last, picture, &framing, &outside, out)?;
                 } else if last.grid().is_graph() && options.show.is_none() && options.view.is_none() {
@@ -214,8 +235,19 @@ impl Output {
             Format::Csv | Format::Plot | Format::Gif => {
                 Ok(recordings.write(self, last.rule(), out)?.and_then(|framing| cell_size_warning(options, &framing)))
             }
-        }
+        };
+        Ok(warning?.into_iter().chain(losses).collect())
     }
+}
+
+fn picture_losses(pattern: &Pattern, framing: &Framing) -> Vec<String> {
+    let has_notes = pattern.name().is_some() || pattern.comments().next().is_some();
+    let losses = [
+        (has_notes, "a picture keeps no name, author or comments"),
+        (pattern.rule().embedded_file().is_some(), "a picture keeps only the name of a rule file"),
+        (framing.view.zoom_out > 0, "it has several cells in a pixel, so it cannot be read back"),
+    ];
+    losses.into_iter().filter(|(applies, _)| *applies).map(|(_, loss)| loss.into()).collect()
 }
 
 fn cell_size_warning(options: &PictureOptions, framing: &Framing) -> Option<String> {

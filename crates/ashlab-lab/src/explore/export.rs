@@ -3,7 +3,7 @@
 use ashlab_analysis::animate_cycle;
 use ashlab_base::{Control, Files, with_commas};
 use ashlab_format::render::Playback;
-use ashlab_format::{Content, Format, Output, Pattern};
+use ashlab_format::{Content, Conversion, Format, Output, Pattern};
 use ashlab_run::{Plan, Settings, export};
 use num_bigint::BigUint;
 
@@ -35,24 +35,20 @@ pub(super) fn export_file(
     if extension == LOOP {
         let animation = animate_cycle(part, &plan.picture, settings, control)?;
         let animation = animation.ok_or("only an oscillator, a spaceship, a gun or a puffer can loop")?;
-        return Download::new(|out| Ok(animation.write(out).map(|_| None)?));
+        return Download::new(|out| Ok(animation.write(out).map(|_| Vec::new())?));
     }
     let output = Output::new(format!("export.{extension}").as_ref()).ok();
     let output = output.filter(|output| output.extension[1..] == *extension).ok_or("the lab writes no such format")?;
     if output.format == Format::Html {
         let page = Playback { seed: Some(settings.seed), picture: plan.picture, ..Playback::default() }
             .page(part, None, None)?;
-        return Download::new(|out| Ok(page.write(out).map(|()| None)?));
+        return Download::new(|out| Ok(page.write(out).map(|()| Vec::new())?));
     }
     if !matches!(output.format, Format::Gif | Format::Csv) {
         output.check(part, &plan.picture, &Files::none())?;
         let budget = settings.budget();
-        let mut content = Content { last: part, recordings: &mut (), picture: &plan.picture, budget, control };
-        let mut download = Download::new(|out| Ok(output.write(&mut content, out)?))?;
-        if matches!(output.format, Format::Png | Format::Svg) {
-            download.warnings.extend(part.picture_warnings().into_iter().map(String::from));
-        }
-        return Ok(download);
+        let mut content = Content { last: part, recordings: &mut Conversion, picture: &plan.picture, budget, control };
+        return Download::new(|out| Ok(output.write(&mut content, out)?));
     }
     let (history, mut warnings) = (uniform_history(state, output.format), Vec::new());
     if history.first_generation() > state.history.first_generation() {

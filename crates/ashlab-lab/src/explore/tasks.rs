@@ -170,7 +170,7 @@ impl Job {
                 match destination {
                     Destination::File => Answer::Download(Download::new(|out| {
                         out.write_all(to_json(&saved).as_bytes())?;
-                        Ok(saved.warning())
+                        Ok(Vec::from_iter(saved.warning()))
                     })?),
                     _ => Answer::Saved(saved.into()),
                 }

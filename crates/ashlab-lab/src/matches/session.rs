@@ -226,10 +226,10 @@ impl Session {
             }
             _ if state.game.outcome().is_none() => return Err("that has to wait until the game is over".into()),
             Request::Export(format) if format == "gif" => answering(move |control| {
-                Download::new(|out| Ok(state.game.write_gif(out, control).map(|()| None)?)).map(Answer::Download)
+                Download::new(|out| Ok(state.game.write_gif(out, control).map(|()| Vec::new())?)).map(Answer::Download)
             }),
             Request::Export(format) if format == "html" => answering(move |_| {
-                Download::new(|out| Ok(state.game.to_page(&Default::default())?.write(out).map(|()| None)?))
+                Download::new(|out| Ok(state.game.to_page(&Default::default())?.write(out).map(|()| Vec::new())?))
                     .map(Answer::Download)
             }),
             Request::Export(_) => answering(move |_| Download::of_text(&state.game.record()).map(Answer::Download)),

@@ -16,8 +16,6 @@ const VERSION: u8 = 1;
 /// Enough for the longest match, with the most cells in each move.
 const MAX_LETTERS: usize = 100_000;
 
-const MAX_CELLS_IN_MOVE: usize = 9;
-
 const DAMAGED: &str = "this link was cut short or altered";
 
 /// How the game begins.
@@ -103,6 +101,6 @@ impl Link {
             && (is_unplayed || !self.is_invitation())
             && self.seat(self.sender).is_ok_and(|seat| usize::from(seat.reveal.index) == self.moves.len())
             && self.seats.iter().flatten().all(|seat| seat.name == shortened(&seat.name))
-            && self.moves.iter().all(|cells| cells.len() <= MAX_CELLS_IN_MOVE)
+            && self.moves.iter().all(|cells| cells.len() <= ashlab_game::MAX_CHANGES)
     }
 }

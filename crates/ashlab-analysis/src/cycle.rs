@@ -155,6 +155,11 @@ impl MovingBox {
 
     #[inline]
     pub(crate) fn will_meet(&self, other: &Self, gap: i32) -> bool {
-        self.meeting(other, gap).is_some_and(|[_, last]| last >= 0.0)
+        // Most are apart on an axis and not closing in, which takes no division to see.
+        let stays_behind = |a: &Self, b: &Self, axis: usize| {
+            (b.min[axis] - a.max[axis] > f64::from(gap + 1)) & (a.velocity[axis] <= b.velocity[axis])
+        };
+        let parts = |axis: usize| stays_behind(self, other, axis) | stays_behind(other, self, axis);
+        !(parts(0) | parts(1)) && self.meeting(other, gap).is_some_and(|[_, last]| last >= 0.0)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ashlab_base::{Control, Error, Result, with_commas};
 use ashlab_engine::kernel::Kernel;
-use ashlab_engine::{Context, Engine, EngineKind, ReusableTiles, Workers};
+use ashlab_engine::{Context, Engine, EngineKind, ReusableTiles, SoupTiles, Workers};
 use ashlab_format::Pattern;
 use ashlab_grid::{CellStates, Grid, World};
 use ashlab_rule::{Rule, Tiling, UpdateOrder};
@@ -34,6 +34,7 @@ pub(crate) struct Analyzer {
     context: Context,
     /// Spare tile sets, kept to avoid allocation.
     spare_tiles: RefCell<Vec<ReusableTiles>>,
+    spare_soup_tiles: RefCell<Option<Box<SoupTiles>>>,
     backgrounds: Vec<u8>,
     pub(crate) is_isotropic: bool,
     pub(crate) tiling: Tiling,
@@ -56,6 +57,7 @@ impl Analyzer {
         Ok(Self {
             rule: rule.clone(),
             spare_tiles: RefCell::default(),
+            spare_soup_tiles: RefCell::default(),
             context: Context { kernel, workers: Workers::new(Some(NonZeroUsize::MIN)), budget: settings.budget() },
             backgrounds: rule.backgrounds(),
             tiling: rule.tiling(),
@@ -165,6 +167,22 @@ impl Analyzer {
         Ok(Stepper { analyzer: self, backend, generation, population: shape.len() as u64 })
     }
 
+    /// Like [`start`](Self::start) at generation 0, but quicker for multiples of [`SoupTiles::ROUND`] generations.
+    pub(crate) fn start_soup(&self, soup: &Shape) -> Result<Stepper<'_>> {
+        let Some(mut tiles) = self.spare_soup_tiles.take().or_else(|| SoupTiles::new(&self.context).map(Box::new))
+        else {
+            return self.start(soup, 0);
+        };
+        let fits = tiles.load(soup.iter().map(|cell| [cell.x.into(), cell.y.into()]));
+        let stepper = Stepper {
+            analyzer: self,
+            backend: Backend::Soup(Some(tiles)),
+            generation: 0,
+            population: soup.len() as u64,
+        };
+        if fits { Ok(stepper) } else { self.start(soup, 0) }
+    }
+
     /// The next state of a cell, or None if it is random. `seen` gives its neighbours, as patterns store them.
     pub(crate) fn next_state(&self, [x, y]: Point, generation: u64, seen: impl Fn(Point) -> u8) -> Option<u8> {
         let background = |generation: u64| self.backgrounds[(generation % self.backgrounds.len() as u64) as usize];
@@ -196,8 +214,9 @@ const MAX_SLICE: u64 = 240;
 
 #[expect(clippy::large_enum_variant, reason = "few exist at a time")]
 enum Backend {
-    /// It is returned to the analyzer on drop.
+    /// These two are returned to the analyzer on drop.
     Tiles(Option<ReusableTiles>),
+    Soup(Option<Box<SoupTiles>>),
     Strips(Box<dyn Engine>),
 }
 
@@ -215,6 +234,14 @@ impl Stepper<'_> {
         while self.generation < end {
             let mut slice = MAX_SLICE.min(end - self.generation);
             match &mut self.backend {
+                Backend::Soup(Some(tiles)) if tiles.has_room() && slice >= SoupTiles::ROUND => {
+                    self.analyzer.spend(tiles.advance(context) * WORK_PER_VISIT)?;
+                    (slice, self.population) = (SoupTiles::ROUND, tiles.population());
+                }
+                Backend::Soup(_) => {
+                    *self = self.analyzer.start(&self.analyzer.unmetered(|| self.shape())?, self.generation)?;
+                    continue;
+                }
                 Backend::Tiles(tiles) => {
                     let tiles = tiles.as_mut().expect("it is taken only on drop");
                     let visits = tiles.advance(context, self.generation, slice)?;
@@ -236,6 +263,17 @@ impl Stepper<'_> {
         Ok(())
     }
 
+    /// Whether more is known to be changing than short oscillators and escaping ships.
+    pub(crate) fn is_active(&self) -> bool {
+        matches!(&self.backend, Backend::Soup(Some(tiles)) if !tiles.is_asleep())
+    }
+
+    /// See [`SoupTiles::for_each_part`]. Other backends visit nothing, and return false.
+    pub(crate) fn for_each_part(&mut self, visit: impl FnMut([i64; 2], &[u32])) -> bool {
+        let Backend::Soup(Some(tiles)) = &mut self.backend else { return false };
+        tiles.for_each_part(&self.analyzer.context, visit)
+    }
+
     pub(crate) fn shape(&self) -> Result<Shape> {
         self.analyzer.spend(WORK_PER_LISTED_CELL * self.population)?;
         let (mut cells, mut furthest) = (Vec::with_capacity(self.population as usize), 0);
@@ -245,6 +283,7 @@ impl Stepper<'_> {
         };
         match &self.backend {
             Backend::Tiles(tiles) => tiles.iter().for_each(|tiles| tiles.for_each_cell(&mut list)),
+            Backend::Soup(tiles) => tiles.iter().for_each(|tiles| tiles.for_each_cell(|x, y| list(x, y, 1))),
             Backend::Strips(engine) => engine.states().rows(self.analyzer.context.budget)?.for_each_live_cell(list),
         }
         if furthest > MAX_DISTANCE {
@@ -256,8 +295,10 @@ impl Stepper<'_> {
 
 impl Drop for Stepper<'_> {
     fn drop(&mut self) {
-        if let Backend::Tiles(tiles) = &mut self.backend {
-            self.analyzer.spare_tiles.borrow_mut().extend(tiles.take());
+        match &mut self.backend {
+            Backend::Tiles(tiles) => self.analyzer.spare_tiles.borrow_mut().extend(tiles.take()),
+            Backend::Soup(tiles) => _ = self.analyzer.spare_soup_tiles.replace(tiles.take()),
+            Backend::Strips(_) => {}
         }
     }
 }

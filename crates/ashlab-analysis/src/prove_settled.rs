@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::apgcode;
 use crate::cycle::{Cycle, MovingBox};
-use crate::object_runner::{Analyzer, MAX_CELLS};
+use crate::object_runner::{Analyzer, MAX_CELLS, Stepper};
 use crate::separation::separate;
 use crate::shape::{Cell, Point, Shape, union};
 use crate::union_find::UnionFind;
@@ -37,6 +37,8 @@ pub(crate) struct PieceInfo {
 #[derive(Default)]
 pub(crate) struct PieceCache {
     pieces: FxHashMap<(Shape, u64), std::result::Result<Arc<PieceInfo>, u64>>,
+    /// Those of them that have come as rows of bits.
+    by_rows: FxHashMap<Box<[u32]>, Arc<PieceInfo>>,
     cells: usize,
 }
 
@@ -63,8 +65,7 @@ impl Piece {
         let info = analyzer.unmetered(|| {
             let Some(cycle) = Cycle::find(analyzer, &key.0, generation, longest)? else { return Ok(None) };
             let objects = separate(analyzer, &cycle)?.objects;
-            let codes =
-                objects.iter().map(|object| apgcode::of(analyzer, object).map(Arc::from)).collect::<Result<_>>()?;
+            let codes = objects.iter().map(|object| code_of(analyzer, object)).collect::<Result<_>>()?;
             Ok(Some(Arc::new(PieceInfo { extent: cycle.extent(), envelope: union(&cycle.phases), cycle, codes })))
         })?;
         let mut cache = analyzer.cache.borrow_mut();
@@ -74,6 +75,19 @@ impl Piece {
         cache.cells += key.0.len() * info.as_ref().map_or(1, |info| 2 + info.cycle.phases.len());
         cache.pieces.insert(key, info.clone().ok_or(longest));
         Ok(info.and_then(placed))
+    }
+
+    /// Like [`of`](Self::of) with the default period, for a rule of two states and one phase. `rows` start at `anchor`.
+    fn of_rows(analyzer: &Analyzer, anchor: Point, rows: &[u32]) -> Result<Option<Self>> {
+        if let Some(info) = analyzer.cache.borrow().by_rows.get(rows) {
+            return Ok(Some(Self { extent: info.extent.moved(anchor), info: Arc::clone(info), anchor }));
+        }
+        let places =
+            (0..).zip(rows).flat_map(|(y, row)| (0..32).filter(move |x| row >> x & 1 == 1).map(move |x| (x, y)));
+        let shape: Shape = places.map(|(x, y)| Cell { x, y, state: 1 }).collect();
+        let piece = analyzer.unmetered(|| Self::of(analyzer, shape.moved(anchor), 0, DEFAULT_PERIOD))?;
+        analyzer.cache.borrow_mut().by_rows.extend(piece.iter().map(|piece| (rows.into(), Arc::clone(&piece.info))));
+        Ok(piece)
     }
 
     pub(crate) fn at(&self, time: i64) -> Shape {
@@ -96,6 +110,17 @@ impl Piece {
     }
 }
 
+/// A new piece is mostly a new arrangement of objects that have been seen alone.
+fn code_of(analyzer: &Analyzer, object: &Cycle) -> Result<Arc<str>> {
+    let first = &object.phases[0];
+    let key = (first.clone().moved(analyzer.anchor(first).map(|along| -along)), object.start);
+    match analyzer.cache.borrow().pieces.get(&key) {
+        Some(Ok(info)) if let [code] = &info.codes[..] => return Ok(Arc::clone(code)),
+        _ => {}
+    }
+    apgcode::of(analyzer, object).map(Arc::from)
+}
+
 pub(crate) fn tally<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> BTreeMap<Arc<str>, u64> {
     let mut counts = BTreeMap::new();
     for code in pieces.into_iter().flat_map(|piece| &piece.info.codes) {
@@ -115,6 +140,18 @@ impl Ash {
     /// Treats each cluster of nearby cells as a piece. That misses an object whose parts are far apart in this phase.
     pub(crate) fn of_clusters(analyzer: &Analyzer, shape: &Shape, generation: u64) -> Result<Option<Self>> {
         Self::of_parts(analyzer, shape.clusters(analyzer.gap()), generation, DEFAULT_PERIOD)
+    }
+
+    /// Like [`of_clusters`](Self::of_clusters), but lists no cells if the stepper can divide them itself.
+    pub(crate) fn of_stepper(analyzer: &Analyzer, stepper: &mut Stepper<'_>) -> Result<Option<Self>> {
+        let mut pieces = Vec::with_capacity(64);
+        let is_whole = stepper.for_each_part(|corner, rows| {
+            pieces.push(Piece::of_rows(analyzer, corner.map(|along| along as i32), rows))
+        });
+        match pieces.into_iter().collect::<Result<Option<_>>>()? {
+            Some(pieces) if is_whole => Self::of_pieces(analyzer, pieces, stepper.generation, DEFAULT_PERIOD),
+            _ => Self::of_clusters(analyzer, &stepper.shape()?, stepper.generation),
+        }
     }
 
     /// Groups the cells whose trails come near within `window` generations, which finds objects of up to that period.
@@ -140,7 +177,11 @@ impl Ash {
             let Some(piece) = Piece::of(analyzer, part, generation, longest)? else { return Ok(None) };
             pieces.push(piece);
         }
-        // Pieces that may interact are merged and tested again, until none do.
+        Self::of_pieces(analyzer, pieces, generation, longest)
+    }
+
+    /// Pieces that may interact are merged and tested again, until none do.
+    fn of_pieces(analyzer: &Analyzer, mut pieces: Vec<Piece>, generation: u64, longest: u64) -> Result<Option<Self>> {
         loop {
             pieces.sort_by(|a, b| a.extent.min[0].total_cmp(&b.extent.min[0]));
             let (mut groups, gap) = (UnionFind::new(pieces.len()), analyzer.gap());

@@ -26,8 +26,9 @@ const ESTIMATE_COST: f64 = 3.0;
 /// The share of the whole job that HashLife may lose.
 const ALLOWED_SHARE: f64 = 0.16;
 
-/// Where the kernel has a cache, tiles gain from all that a trial has computed, so trials may be this much longer.
-const SHARED_WORK_FACTOR: f64 = 3.0;
+/// The same for a lookup, whose nodes are small. On tiles it is slow too, so HashLife seldom loses much.
+const LOOKUP_NODE_COST: f64 = 3.0;
+const LOOKUP_SHARE: f64 = 1.0;
 
 /// However long the job, HashLife may lose no more than this, about a second, plus a share of the useful work so far.
 const MAX_INITIAL_LOSS: f64 = 4e7;
@@ -120,7 +121,7 @@ pub(crate) struct Auto {
 impl Auto {
     /// Starts on the engine that needs no conversion of `states`, if it fits in memory there.
     pub(crate) fn new(context: &Context, states: &CellStates) -> Result<(Self, Choice)> {
-        let share = ALLOWED_SHARE * if context.kernel.has_cache() { SHARED_WORK_FACTOR } else { 1.0 };
+        let share = if context.kernel.is_lookup() { LOOKUP_SHARE } else { ALLOWED_SHARE };
         let on = |running| Self { running, costs: Costs { share, ..Costs::default() } };
         let reason = match states {
             CellStates::Tree(_) => "the pattern is already a quadtree",
@@ -201,7 +202,8 @@ fn run_hashlife(
     if costs.spent >= costs.next_estimate {
         estimate_tile_cost(hashlife, costs, context, generation);
     }
-    let node_cost = NODE_COST + KERNEL_COST * (context.kernel.effort() - 1) as f64;
+    let circuit_cost = NODE_COST + KERNEL_COST * (context.kernel.effort() - 1) as f64;
+    let node_cost = if context.kernel.is_lookup() { LOOKUP_NODE_COST } else { circuit_cost };
     let can_leave = !costs.must_stay && context.budget.allows(tiles::bytes_for(context, costs.tiles));
     let trial_budget =
         if can_leave { costs.trial_budget(to_float(limit)).max(2.0 * MOVE_COST * costs.tiles) } else { f64::MAX };

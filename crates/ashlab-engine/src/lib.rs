@@ -18,7 +18,7 @@ pub use cycle::CycleDetector;
 pub use engine_choice::{Choice, EngineKind};
 pub use models_and_graphs::cluster_sizes;
 use num_bigint::BigUint;
-pub use tiles::ReusableTiles;
+pub use tiles::{ReusableTiles, SoupTiles};
 pub use workers::Workers;
 
 use crate::kernel::Kernel;

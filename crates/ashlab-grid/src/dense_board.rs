@@ -2,6 +2,7 @@
 
 use ashlab_base::{Result, out_of_memory};
 
+use crate::interleaving::{deinterleave, interleave};
 use crate::{Cells, CellsBuilder, Rect, Surface, word_at};
 
 /// Words in a cache line, and in the widest vector.
@@ -17,6 +18,9 @@ pub struct RowLayout {
     pub reach: usize,
     /// Words from one line to the next.
     pub stride: usize,
+    /// The number of parts that a line's cells are dealt to: 1, 2, 4 or 8. Part `k` has the cells whose x is `k`
+    /// modulo this. The parts lie from last to first, so the two that need a halo are the two beside it.
+    pub ways: usize,
     surface: Surface,
 }
 
@@ -27,13 +31,32 @@ impl RowLayout {
     pub fn new(width: usize, surface: Surface, planes: usize, reach: usize) -> Self {
         let words = width.div_ceil(64) + 2 * (reach.div_ceil(64) - 1);
         let vector = if words <= Self::NARROW_WORDS { Self::NARROW_WORDS } else { LINE_WORDS };
-        Self { width, planes, reach, stride: words.next_multiple_of(vector) + vector, surface }
+        Self { width, planes, reach, stride: words.next_multiple_of(vector) + vector, ways: 1, surface }
     }
 
     /// Words in a line that hold cells.
     #[inline]
     pub fn words(&self) -> usize {
         self.width.div_ceil(64)
+    }
+
+    /// Words in a line that a kernel may write.
+    #[inline]
+    pub fn padded_words(&self) -> usize {
+        self.stride - if self.stride <= 2 * Self::NARROW_WORDS { Self::NARROW_WORDS } else { LINE_WORDS }
+    }
+
+    /// The word of a line at which a part starts, at range 1.
+    #[inline]
+    pub fn part_start(&self, part: usize) -> usize {
+        1 + (self.ways - 1 - part) * (self.padded_words() >> self.ways.ilog2())
+    }
+
+    /// The word and the bit of a line that hold a cell, at range 1.
+    #[inline]
+    fn locate(&self, x: usize) -> (usize, usize) {
+        let index = x >> self.ways.ilog2();
+        (self.part_start(x & (self.ways - 1)) + index / 64, index % 64)
     }
 
     /// Words in a line before the cells.
@@ -72,12 +95,18 @@ impl RowLayout {
         if self.reach > 1 {
             return rows.chunks_exact_mut(self.stride).for_each(|line| self.fill_wide_sides(line));
         }
-        let (last_word, last_bit) = (1 + (self.width - 1) / 64, (self.width - 1) % 64);
-        let (halo_word, halo_bit) = (1 + self.width / 64, self.width % 64);
-        let wraps = u64::from(self.wraps());
-        assert!(last_word <= halo_word && halo_word < self.stride);
+        let ((last_word, last_bit), (halo_word, halo_bit)) = (self.locate(self.width - 1), self.locate(self.width));
+        let (first_word, wraps) = (self.part_start(0), u64::from(self.wraps()));
+        assert!(first_word.max(last_word).max(halo_word) < self.stride);
+        if self.width == 64 * self.padded_words() && self.has_plain_sides() {
+            // The halo has words of its own, which no kernel writes. A dead one stays clear.
+            for line in rows.chunks_exact_mut(self.stride).take_while(|_| self.wraps()) {
+                (line[0], line[halo_word]) = (line[last_word] & 1 << 63, line[first_word] & 1);
+            }
+            return;
+        }
         for line in rows.chunks_exact_mut(self.stride) {
-            let (first, last) = (line[1] & wraps, line[last_word] >> last_bit & wraps);
+            let (first, last) = (line[first_word] & wraps, line[last_word] >> last_bit & wraps);
             line[0] = last << 63;
             line[halo_word] = line[halo_word] & !(!0 << halo_bit) | first << halo_bit;
         }
@@ -177,7 +206,8 @@ impl Board {
         }
     }
 
-    /// Adds a word of cells, whose live ones must lie inside the grid. The sides must be filled afterwards.
+    /// Adds a word of cells, whose live ones must lie inside the grid, to a board in reading order. The sides must be
+    /// filled afterwards.
     #[inline]
     pub fn put(&mut self, x: i64, y: i64, word: &[u64]) {
         let layout = self.layout;
@@ -197,6 +227,17 @@ impl Board {
         layout.fill_sides(self.rows_mut());
     }
 
+    /// Rearranges the cells for another number of [`RowLayout::ways`]. Over 1, the grid must be plain and of range 1.
+    pub fn set_ways(&mut self, ways: usize) {
+        if ways != self.layout.ways {
+            let (old, new) = (self.layout, RowLayout { ways, ..self.layout });
+            deinterleave(&old, self.rows_mut());
+            interleave(&new, self.rows_mut());
+            self.layout = new;
+            self.fill_sides();
+        }
+    }
+
     /// Calls `visit` with a few rows at a time, without halo or padding: ordered by row, or else by plane.
     pub fn for_each_block(&self, by_plane: bool, mut visit: impl FnMut(&[u64])) {
         const BLOCK_WORDS: usize = 512;
@@ -205,7 +246,13 @@ impl Board {
         let last = !0 >> (64 * words - self.layout.width);
         let mut clean = vec![0; max_rows * planes * words];
         let all_rows = &self.rows()[reach * planes * stride..][..self.height() * planes * stride];
-        for block in all_rows.chunks(max_rows * planes * stride) {
+        let mut in_order = Vec::new();
+        for mut block in all_rows.chunks(max_rows * planes * stride) {
+            if self.layout.ways > 1 {
+                block.clone_into(&mut in_order);
+                deinterleave(&self.layout, &mut in_order);
+                block = &in_order;
+            }
             let rows = block.len() / (planes * stride);
             let [row_step, plane_step] = if by_plane { [words, rows * words] } else { [planes * words, words] };
             for (plane, row) in (0..planes).flat_map(|plane| (0..rows).map(move |row| (plane, row))) {

@@ -7,6 +7,7 @@ mod adjacency;
 mod cell_states;
 mod dense_board;
 mod graph;
+mod interleaving;
 mod lattice;
 mod notation;
 mod overlay_and_crop;

@@ -15,7 +15,7 @@ const SIGNATURE: &str = "ashlab census ";
 const VERSION: &str = "1";
 
 /// How many soups are remembered: of those that were seen to settle last, and of those that did not settle.
-const LATEST_KEPT: usize = 40;
+const LATEST_KEPT: usize = 200;
 const UNSETTLED_KEPT: usize = 10;
 
 const MAX_BYTES: u64 = 1 << 30;

@@ -243,7 +243,10 @@ impl Inquiry {
                 break;
             } else if let Outcome::Settled(ash) = self.outcome(analyzer, &soup(number)?)? {
                 analyzer.set_work_limit(u64::MAX);
-                longest.push(Find { lifespan: Some(ash.lifespan(analyzer, &soup(number)?, 0)?), ..find(number)? });
+                longest.push(Find {
+                    lifespan: Some(run_soup::lifespan(analyzer, &soup(number)?, &ash)?),
+                    ..find(number)?
+                });
                 longest.sort_by_key(|find| (Reverse(find.lifespan), find.number));
                 longest.truncate(FINDS);
             }

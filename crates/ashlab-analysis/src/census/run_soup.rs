@@ -10,6 +10,10 @@ use crate::shape::Shape;
 /// A multiple of the commonest periods. Five strides are a multiple of the next commonest: 5, 15 and 30.
 const STRIDE: u64 = 24;
 
+/// How often the population of an active soup must repeat. That is mostly chance, or a glider that is about to leave or
+/// to crash, and waiting is cheaper than a proof that fails.
+const ACTIVE_REPEATS: usize = 8;
+
 /// The number of strides after which longer periods and growth are first tested for.
 const FIRST_LONG_CHECK: usize = 64;
 
@@ -27,9 +31,19 @@ pub(super) enum Outcome {
 }
 
 pub(super) fn outcome(analyzer: &Analyzer, soup: &Shape, generations: u64) -> Result<Outcome> {
-    match analyzer.start(soup, 0).and_then(|stepper| classify(analyzer, stepper, generations)) {
+    match analyzer.start_soup(soup).and_then(|stepper| classify(analyzer, stepper, generations)) {
         Err(_) if analyzer.has_stopped() => Ok(Outcome::Unsettled),
         outcome => outcome,
+    }
+}
+
+/// The generations that `soup` takes to become `ash`. That is seldom long before it was seen to have.
+pub(super) fn lifespan(analyzer: &Analyzer, soup: &Shape, ash: &Ash) -> Result<u64> {
+    let mut stepper = analyzer.start_soup(soup)?;
+    stepper.advance(ash.generation.saturating_sub((ACTIVE_REPEATS as u64 + 2) * STRIDE))?;
+    match stepper.shape()? {
+        late if late == ash.at(stepper.generation) => ash.lifespan(analyzer, soup, 0),
+        late => Ok(stepper.generation + ash.lifespan(analyzer, &late, stepper.generation)?),
     }
 }
 
@@ -46,16 +60,15 @@ fn classify(analyzer: &Analyzer, mut stepper: Stepper<'_>, generations: u64) -> 
             strides >= lag + times - 1
                 && (0..times).all(|back| populations[strides - back] == populations[strides - back - lag])
         };
-        let mut ash = None;
+        let (times, mut ash) = (if stepper.is_active() { ACTIVE_REPEATS } else { 2 }, None);
         if stepper.population == 0 {
             ash = Some(Ash { generation, pieces: Vec::new() });
-        } else if strides >= next_check && (repeats(1, 2) || repeats(5, 4)) {
-            let shape = stepper.shape()?;
-            ash = Ash::of_clusters(analyzer, &shape, generation)?;
+        } else if strides >= next_check && (repeats(1, times) || repeats(5, times.max(4))) {
+            ash = Ash::of_stepper(analyzer, &mut stepper)?;
             next_check = strides + 1 + misses / 2;
             misses += 1;
             if ash.is_none() && misses % 4 == 0 {
-                ash = Ash::of_trails(analyzer, &shape, generation, WINDOW)?;
+                ash = Ash::of_trails(analyzer, &stepper.shape()?, generation, WINDOW)?;
             }
         }
         if ash.is_none() && strides == next_long_check {

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use ashlab_base::{Error, Result, quoted};
 use ashlab_rule::{Rule, Tiling};
+use itertools::Itertools;
 
 use crate::shape::{Cell, Orientation, Shape};
 
@@ -87,20 +88,25 @@ impl Symmetry {
     /// Copies the first cell of each orbit to the rest of that orbit. The cells lie within `sides`, from the origin.
     pub(super) fn impose(self, soup: Shape, sides: [u64; 2]) -> Shape {
         let (generators, far) = (SYMMETRIES[self.0].1, sides.map(|side| side as i32 - 1));
-        let orbit = |cell: &Cell| {
-            let (mut orbit, mut done) = (vec![*cell], 0);
-            while let Some(&Cell { x, y, state }) = orbit.get(done) {
-                for generator in generators {
-                    // Doubled coordinates have the centre at the origin.
-                    let [x, y] = generator.of([2 * x - far[0], 2 * y - far[1]]);
-                    let image = Cell { x: (x + far[0]) / 2, y: (y + far[1]) / 2, state };
-                    orbit.extend((!orbit.contains(&image)).then_some(image));
-                }
-                done += 1;
+        if generators.is_empty() {
+            return soup;
+        }
+        // An element of the group is known by what it does to a point that is on no axis.
+        let (mut points, mut done) = (vec![[1, 2]], 0);
+        while let Some(&point) = points.get(done) {
+            for image in generators.iter().map(|generator| generator.of(point)) {
+                points.extend((!points.contains(&image)).then_some(image));
             }
-            orbit.iter().all(|image| image >= cell).then_some(orbit)
+            done += 1;
+        }
+        let group =
+            Orientation::SQUARE.into_iter().filter(|element| points.contains(&element.of([1, 2]))).collect_vec();
+        let orbit = |&Cell { x, y, state }: &Cell| {
+            // Doubled coordinates have the centre at the origin.
+            let images = group.iter().map(move |element| element.of([2 * x - far[0], 2 * y - far[1]]));
+            images.map(move |[x, y]| Cell { x: (x + far[0]) / 2, y: (y + far[1]) / 2, state })
         };
-        if generators.is_empty() { soup } else { soup.iter().filter_map(orbit).flatten().collect() }
+        soup.iter().filter(|&cell| orbit(cell).all(|image| image >= *cell)).flat_map(orbit).collect()
     }
 }
 

@@ -56,6 +56,19 @@ fn notable_soups_agree_with_identify() {
     }
 }
 
+/// The figures are those of ashlab 0.1.0, which ran soups on other tiles and listed every cell of their ash.
+#[test]
+fn a_seed_gives_the_same_census_as_it_always_has() {
+    for (rule, symmetry, soups, expected) in [
+        ("Life", "C1", 2000, (41_550, 34, 8837)),
+        ("B36/S23", "C1", 300, (2153, 14, 2335)),
+        ("Life", "D8_1", 2000, (34_279, 47, 1976)),
+    ] {
+        let report = run_census(rule, &with!(with_soups(soups), symmetry: symmetry.parse().unwrap()), 2).unwrap();
+        assert_eq!((report.total(), report.objects.len(), report.longest[0].lifespan.unwrap()), expected, "{rule}");
+    }
+}
+
 #[test]
 fn threads_and_interruptions_change_nothing() {
     let folder = tempfile::tempdir().unwrap();

@@ -55,6 +55,31 @@ fn widths_around_each_word_and_vector() {
     check_bounded(&widths.map(|width| (width, 5)), &[1, 5]);
 }
 
+/// A long step interleaves a board in 2, 4 or 8 parts, by its width and the SIMD level. A short one puts it back.
+#[test]
+fn interleaved_boards() {
+    for (seed, width) in (0..).zip([449, 512, 1001, 1024, 2047, 4096]) {
+        let rule = ["p2life", "Life", "B3678/S34678", "345/2/4"][seed as usize % 4];
+        for (rule, surface, height) in [(rule, "torus", 5), ("Life", "box", 4)] {
+            let size = format!("{width}x{height}");
+            check_engines(&soup(rule, &format!("{surface}:{size}"), &size, 0.4, seed), &[49, 1], seed);
+        }
+    }
+}
+
+/// These are too large for the naive evaluator, so they are checked against short steps, which keep reading order.
+#[test]
+fn interleaved_boards_in_waves_and_bands() {
+    for (rule, grid) in [("Life", "torus:4096x301"), ("p2life", "box:4096x300"), ("p2life", "torus:2000x420")] {
+        let start = soup(rule, grid, grid.split_once(':').unwrap().1, 0.5, 1);
+        let expected = run(&start, &[40, 40, 21], &with_seed(1));
+        for (simd, threads) in SimdLevel::available().into_iter().rev().zip([1, 3, 2]) {
+            let settings = with!(with_seed(1), simd, threads: NonZeroUsize::new(threads));
+            assert!(run(&start, &[101], &settings) == expected, "{rule} on {grid} with {simd}");
+        }
+    }
+}
+
 #[test]
 fn grids_tall_enough_to_be_split_up() {
     check_bounded(&[(9, 8300)], &[7]);

@@ -29,6 +29,7 @@ mod p2life;
 mod remote_jobs;
 mod rule_families;
 mod serialisation;
+mod soup_tiles;
 
 use std::collections::BTreeMap;
 

@@ -31,6 +31,17 @@ fn every_neighbourhood_on_every_grid() {
         }
     }
 
+    // A circuit treats even rows and odd rows differently, and Life has a circuit of its own.
+    for (rule, lower_by) in [("p2life", 1), ("Life", 0), ("Life", 1)] {
+        let is_kept = |(_, state): &(_, &u8)| rule == "p2life" || **state == 1;
+        let cells = table.iter().filter(is_kept).map(|(&(y, x), &state)| ((y + lower_by, x), state)).collect();
+        let start = pattern_of(&cells, Pattern::empty(rule.parse().unwrap(), "plane".parse().unwrap()));
+        let expected = naive::evolve(&start, 1, 7);
+        for simd in [SimdLevel::Scalar, SimdLevel::Auto] {
+            assert!(run(&start, &[1], &with!(with_seed(7), simd)) == expected, "{rule} with {simd}");
+        }
+    }
+
     // The same table gives the mean-field polynomial, whose coefficients are published facts that check the evaluator.
     let mut alive_by_tokens = [0; 10];
     for index in (0..NEIGHBOURHOODS).filter(|&index| expected.contains_key(&centre(index))) {

@@ -1,7 +1,9 @@
 //! Each family of rules on each surface against the naive evaluator, and equivalent rules against each other.
 
+use std::num::NonZeroUsize;
+
 use ashlab_base::{Draws, Purpose};
-use ashlab_core::{Grid, Pattern, Rule, Size};
+use ashlab_core::{EngineKind, Grid, Pattern, Rule, Size};
 use ashlab_rule::notation::mcell;
 use proptest::prelude::*;
 
@@ -111,6 +113,23 @@ fn interpreted_rules_on_the_plane_for_many_generations() {
     for rule in ["LifeHistory", "QuadLife", "B0124-a/S1", "B01245678/S56", "B0123478/S01234678"] {
         let start = pattern_of(&live, Pattern::empty(rule.parse().unwrap(), Grid::PLANE));
         check_engines(&start, if rule.starts_with("B0124") { &[3, 1, 32, 1] } else { &[701, 1, 512] }, 0);
+    }
+}
+
+/// HashLife keeps a lookup's cells in blocks of 2×2, where four of the highest states look like no result.
+#[test]
+fn lookups_in_hashlife_with_the_highest_states_and_with_collections() {
+    let table = "x=0,y=0,rule=T\n!\n@RULE T\n@TABLE\nn_states:256\nneighborhood:Moore\nsymmetries:rotate4\n\
+        0,255,254,0,0,0,0,0,0,254\n0,255,255,0,0,0,0,0,0,77\n77,0,0,0,0,255,0,0,0,255\n";
+    let block = |left: i64| (0..81).map(move |cell| ((cell / 9, left + cell % 9), 255 - u8::from(cell % 13 == 0)));
+    let start = pattern_of(&block(0).chain(block(21)).collect(), Pattern::parse(table).unwrap());
+    check_engines(&start, &[1, 2, 16], 0);
+
+    let start = any_states(&random_tree(9, 4, true), Grid::PLANE, Size::square(6), 1);
+    let expected = naive::evolve(&start, 70, 0);
+    for threads in [1, 3].map(NonZeroUsize::new) {
+        let settings = with!(with_seed(0), engine: EngineKind::HashLife, memory: Some(600 << 10), threads);
+        assert!(run(&start, &[70], &settings) == expected);
     }
 }
 

@@ -20,6 +20,9 @@ const PASS_GENERATIONS: usize = 64;
 /// Words of Life updated between two checks of the caller's `Control`.
 const WORDS_PER_CALL: usize = 1 << 25;
 
+/// Fewer generations do not repay interleaving a board and putting it back.
+const MIN_INTERLEAVED_GENERATIONS: u32 = 48;
+
 /// Words of Life updated in a pass, below which one thread is faster.
 const THREADED_WORDS: usize = 1 << 17;
 
@@ -89,6 +92,8 @@ impl Engine for Dense {
             Some(spare) => spare,
             empty => empty.insert(Board::empty(board.layout, board.rect)?),
         };
+        board.set_ways(if *limit >= MIN_INTERLEAVED_GENERATIONS.into() { kernel.best_ways(board) } else { 1 });
+        spare.layout = board.layout;
         let share = (WORDS_PER_CALL / (work(kernel, board) + 64)).max(1);
         let wanted = if seeks_cycle { share.min(MAX_GENERATIONS_PER_HASH) } else { share };
         let wanted = wanted.next_multiple_of(pass_generations(kernel, board));
@@ -116,10 +121,13 @@ impl Engine for Dense {
 
     fn save_snapshot(&self, mark: &mut Vec<u8>) {
         mark.extend(bytemuck::cast_slice(self.board.rows()));
+        mark.push(self.board.layout.ways as u8);
     }
 
     fn restore_snapshot(&mut self, mark: &[u8]) {
-        bytemuck::cast_slice_mut(self.board.rows_mut()).copy_from_slice(mark);
+        let (&ways, rows) = mark.split_last().expect("a snapshot ends with its number of ways");
+        bytemuck::cast_slice_mut(self.board.rows_mut()).copy_from_slice(rows);
+        self.board.layout.ways = ways.into();
         self.skipper = CycleSkipper::default();
     }
 

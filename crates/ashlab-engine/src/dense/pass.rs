@@ -21,11 +21,11 @@ use rayon::prelude::*;
 use crate::kernel::{Kernel, Site};
 use crate::workers::band_count;
 
-/// The wave advances this many bytes of rows at a time, so that source and target stay in the first-level cache.
-const WAVE_BYTES: usize = 12 << 10;
+/// The wave advances this many bytes of rows at a time, so that source and target stay near the core.
+const WAVE_BYTES: usize = 18 << 10;
 
 /// Fewer rows than this spend too much on the two rows whose sums start each column.
-const MIN_WAVE_ROWS: usize = 16;
+const MIN_WAVE_ROWS: usize = 32;
 
 pub(super) struct Pass<'a> {
     pub(super) kernel: &'a Kernel,
@@ -135,7 +135,7 @@ impl Pass<'_> {
 
     /// Takes a few rows through every generation, each one row higher than the last, before moving down.
     fn advance_band(&self, slab: &mut Slab<'_>, band: Range<usize>) -> bool {
-        let wave = (WAVE_BYTES / (8 * self.layout.row_words())).max(MIN_WAVE_ROWS);
+        let wave = (WAVE_BYTES / (8 * self.layout.row_words())).max(MIN_WAVE_ROWS) & !1;
         let mut drew = false;
         for front in band.clone().step_by(wave) {
             for step in 1..=self.generations {

@@ -1,26 +1,29 @@
-//! The recursion that finds the future of a node.
+//! The recursion that finds the futures of nodes.
 //!
-//! Nearly all its time goes to waiting for memory, so squares are looked up in groups, with every slot requested before
-//! the first is read. With several threads, each runs the same recursion from the root, and defers the nodes that
-//! another is busy with. That spreads them over the tree with no queue of tasks.
+//! Nearly all its time would go to waiting for memory. So it takes a batch of nodes of one level through each stage
+//! together, and requests every slot and node of a stage before it reads the first.
+//!
+//! With several threads, each runs the same recursion from the root, and defers the nodes that another is busy with.
+//! That spreads them over the tree with no queue of tasks. A thread that finds nothing else follows the other down, and
+//! while it does, the other leaves it half of each batch.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use ashlab_base::Control;
 use ashlab_grid::{LEAF_LEVEL, Leaf, MAX_PLANES, Quarters};
 
 use super::Square;
 use super::hash_table::Full;
-use super::store::{BUSY, Store, UNKNOWN, hash_leaf, hash_node, words_of};
+use super::store::{BLOCK_LEVEL, BUSY, Store, UNKNOWN, hash_leaf, hash_node, words_of};
 use crate::kernel::{Kernel, hashlife_leaf};
-
-/// The level whose futures the kernel computes.
-const KERNEL_LEVEL: usize = LEAF_LEVEL + 1;
 
 /// Nodes computed between two checks for a halt.
 const POLL_NODES: u64 = 128;
+
+/// The most nodes in a batch.
+const BATCH: usize = 32;
 
 /// Why a walk ended without its answer.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,8 +36,33 @@ pub(super) enum Halt {
     Stopped,
 }
 
+/// The batch in progress at one level: its nodes, and up to nine squares of the level below for each.
+struct Batch {
+    nodes: [u32; BATCH],
+    squares: [u32; 9 * BATCH],
+    futures: [u32; 9 * BATCH],
+}
+
+/// Squares to look up.
+pub(super) struct Lookups {
+    keys: [Quarters; 5 * BATCH],
+    hashes: [u64; 5 * BATCH],
+}
+
+impl Lookups {
+    pub(super) const EMPTY: Self = Self { keys: [[0; 4]; 5 * BATCH], hashes: [0; 5 * BATCH] };
+}
+
+/// What the threads of one walk tell each other.
+#[derive(Default)]
+pub(super) struct Signals {
+    pub(super) halted: AtomicBool,
+    /// How many are repeating the work of another.
+    followers: AtomicU32,
+}
+
 /// What a thread keeps from one walk to the next.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Worker {
     /// For each level, the indices that it has claimed and not used.
     pub(super) spare: Vec<Range<u32>>,
@@ -47,6 +75,9 @@ pub(super) struct Worker {
     poll_at: u64,
     /// The kernel's input and output.
     scratch: Vec<Leaf>,
+    /// Those not in use.
+    #[expect(clippy::vec_box, reason = "they are moved in and out at each level")]
+    batches: Vec<Box<Batch>>,
 }
 
 impl Worker {
@@ -55,7 +86,7 @@ impl Worker {
         self.poll_at = 0;
         self.in_progress.clear();
         self.spare.resize(levels, 0..0);
-        self.scratch.resize(5 * 9 * MAX_PLANES, Leaf::default());
+        self.scratch.resize(5 * BATCH * MAX_PLANES, Leaf::default());
     }
 }
 
@@ -69,90 +100,174 @@ pub(super) struct Walk<'a, const SHARED: bool> {
     /// The count of nodes at which to halt.
     pub(super) work_limit: u64,
     pub control: &'a Control,
-    pub(super) halted: &'a AtomicBool,
-    pub(super) backwards: bool,
+    pub(super) signals: &'a Signals,
+    pub(super) is_following: bool,
+    pub(super) lookups: Lookups,
 }
 
 impl<const SHARED: bool> Walk<'_, SHARED> {
+    pub(super) fn add_node(&mut self, level: usize, quarters: Quarters) -> Result<u32, Halt> {
+        let mut node = [0];
+        self.lookups.keys[0] = quarters;
+        self.add_nodes(level, &mut node).map(|()| node[0])
+    }
+
+    /// Finds or adds the nodes whose quarters are the first keys of `lookups`.
     #[inline(always)]
-    pub(super) fn add_nodes<const N: usize>(&mut self, level: usize, keys: [Quarters; N]) -> Result<[u32; N], Halt> {
+    fn add_nodes(&mut self, level: usize, nodes: &mut [u32]) -> Result<(), Halt> {
         let (stored, spare) = (&self.store.levels[level], &mut self.worker.spare[level]);
-        let hashes = map_inline(keys, hash_node);
-        hashes.iter().for_each(|&hash| stored.index.prefetch(hash));
-        let mut nodes = [0; N];
-        for i in 0..N {
-            nodes[i] = stored.add_node::<SHARED>(keys[i], hashes[i], spare).map_err(|Full| Halt::Full(level as u32))?;
+        let (keys, hashes) = (&self.lookups.keys[..nodes.len()], &mut self.lookups.hashes[..nodes.len()]);
+        for (hash, &key) in hashes.iter_mut().zip(keys) {
+            *hash = hash_node(key);
+            stored.index.prefetch(*hash);
         }
-        Ok(nodes)
+        for ((node, &key), &hash) in nodes.iter_mut().zip(keys).zip(&*hashes) {
+            *node = stored.add_node::<SHARED>(key, hash, spare).map_err(|Full| Halt::Full(level as u32))?;
+        }
+        Ok(())
     }
 
-    /// The futures of some nodes of one level.
+    /// Finds the futures of some nodes of one level.
     #[inline(always)]
-    pub(super) fn futures<const N: usize>(&mut self, level: usize, nodes: [u32; N]) -> Result<[u32; N], Halt> {
-        let stored = &self.store.levels[level].nodes[..];
-        let mut futures = map_inline(nodes, |node| stored[node as usize].future());
-        let mut missing =
-            futures.iter().enumerate().fold(0u32, |missing, (i, &future)| missing | u32::from(future >= BUSY) << i);
-        if missing != 0 && level == KERNEL_LEVEL {
-            self.kernel_futures(&nodes, missing, &mut futures)?;
-            return Ok(futures);
+    pub(super) fn futures(&mut self, level: usize, nodes: &[u32], futures: &mut [u32]) -> Result<(), Halt> {
+        match self.read_futures(level, nodes, futures) {
+            0 => Ok(()),
+            missing => self.find_missing(level, nodes, futures, missing),
         }
-        let mut deferred = 0;
-        while missing | deferred != 0 {
-            let (first_try, todo) = if missing != 0 { (true, &mut missing) } else { (false, &mut deferred) };
-            let i = if SHARED && self.backwards { todo.ilog2() } else { todo.trailing_zeros() } as usize;
-            *todo ^= 1 << i;
-            futures[i] = match stored[nodes[i] as usize].future() {
-                BUSY if SHARED && first_try => {
-                    deferred |= 1 << i;
-                    continue;
-                }
-                BUSY | UNKNOWN => self.compute(level, nodes[i])?,
-                known => known,
-            };
-        }
-        Ok(futures)
     }
 
-    /// Nine overlapping squares of the level below cover the node. Their futures make four, and those make one.
-    fn compute(&mut self, level: usize, node: u32) -> Result<u32, Halt> {
-        self.worker.nodes += 1;
+    /// Returns how many are not known.
+    #[inline(always)]
+    fn read_futures(&self, level: usize, nodes: &[u32], futures: &mut [u32]) -> usize {
+        let (stored, mut missing) = (&self.store.levels[level].nodes[..], 0);
+        for (future, &node) in futures.iter_mut().zip(nodes) {
+            *future = stored[node as usize].future();
+            missing += usize::from(*future >= BUSY);
+        }
+        missing
+    }
+
+    #[inline(never)]
+    fn find_missing(&mut self, level: usize, nodes: &[u32], futures: &mut [u32], missing: usize) -> Result<(), Halt> {
+        let stored = &self.store.levels[level].nodes[..];
+        if level == BLOCK_LEVEL + 1 {
+            self.find_blocks(nodes, futures);
+            return Ok(());
+        }
+        let new = || Box::new(Batch { nodes: [0; BATCH], squares: [0; 9 * BATCH], futures: [0; 9 * BATCH] });
+        let (mut batch, was_following) = (self.worker.batches.pop().unwrap_or_else(new), self.is_following);
+        // First the nodes that it can claim, and then any that another thread is still busy with.
+        for is_following in (0..).map(|pass| pass > 0) {
+            let mut rest = nodes.iter().zip(&*futures).filter(|(_, future)| **future >= BUSY).map(|(&node, _)| node);
+            loop {
+                let is_followed = SHARED && self.signals.followers.load(Relaxed) > 0;
+                let room = if is_followed { missing.div_ceil(2).min(BATCH) } else { BATCH };
+                let is_due = |&node: &u32| {
+                    if is_following {
+                        stored[node as usize].future() >= BUSY
+                    } else {
+                        stored[node as usize].mark(UNKNOWN, BUSY)
+                    }
+                };
+                let count = batch.nodes[..room]
+                    .iter_mut()
+                    .zip(rest.by_ref().filter(is_due))
+                    .map(|(place, node)| *place = node)
+                    .count();
+                if count == 0 {
+                    break;
+                }
+                self.set_following(is_following);
+                if let Err(halt) = self.compute(level, &mut batch, count) {
+                    batch.nodes[..count].iter().for_each(|&node| _ = stored[node as usize].mark(BUSY, UNKNOWN));
+                    self.hold(level, nodes);
+                    return Err(halt);
+                }
+            }
+            if self.read_futures(level, nodes, futures) == 0 {
+                break;
+            }
+        }
+        self.set_following(was_following);
+        self.worker.batches.push(batch);
+        Ok(())
+    }
+
+    /// The futures of squares of blocks. A block of the highest states looks missing, and is then computed again.
+    fn find_blocks(&mut self, nodes: &[u32], futures: &mut [u32]) {
+        for (future, &node) in futures.iter_mut().zip(nodes).filter(|(future, _)| **future >= BUSY) {
+            let node = &self.store.levels[BLOCK_LEVEL + 1].nodes[node as usize];
+            *future = self.kernel.advance_blocks(node.quarters());
+            node.set_future(*future);
+        }
+    }
+
+    #[inline(always)]
+    fn set_following(&mut self, is_following: bool) {
+        if SHARED && std::mem::replace(&mut self.is_following, is_following) != is_following {
+            self.signals.followers.fetch_add(if is_following { 1 } else { u32::MAX }, Relaxed);
+        }
+    }
+
+    /// Sets the futures of the first `count` nodes of `batch`.
+    ///
+    /// Nine overlapping squares of the level below cover a node. Their futures make four, and those make one.
+    #[inline(always)]
+    fn compute(&mut self, level: usize, batch: &mut Batch, count: usize) -> Result<(), Halt> {
+        self.worker.nodes += count as u64;
         if self.worker.nodes >= self.worker.poll_at {
             self.poll()?;
         }
-        let store = self.store;
-        let node = &store.levels[level].nodes[node as usize];
-        if SHARED {
-            node.set_future(BUSY);
+        let (store, below, Batch { nodes, squares, futures }) = (self.store, level - 1, batch);
+        let (stored, nodes) = (&store.levels[level].nodes[..], &nodes[..count]);
+        let (corners, between) = squares[..9 * count].split_at_mut(4 * count);
+        let corners = corners.as_chunks_mut::<4>().0;
+        corners.iter_mut().zip(nodes).for_each(|(corners, &node)| *corners = stored[node as usize].quarters());
+        if below == store.leaf_level {
+            let generations = 1 << self.step_log.min(hashlife_leaf::MAX_GENERATIONS.ilog2() as usize);
+            self.run_kernel(corners, generations, &mut futures[..count])?;
+        } else {
+            let lower = &store.levels[below].nodes[..];
+            for (keys, corners) in self.lookups.keys.as_chunks_mut::<5>().0.iter_mut().zip(&*corners) {
+                let [nw, ne, sw, se] = map_inline(*corners, |corner| lower[corner as usize].quarters());
+                *keys = [
+                    [nw[1], ne[0], nw[3], ne[2]],
+                    [nw[2], nw[3], sw[0], sw[1]],
+                    [nw[3], ne[2], sw[1], se[0]],
+                    [ne[2], ne[3], se[0], se[1]],
+                    [sw[1], se[0], sw[3], se[2]],
+                ];
+            }
+            self.add_nodes(below, between)?;
+            self.futures(below, &squares[..9 * count], &mut futures[..9 * count])?;
+            self.finish(below, futures, count).inspect_err(|_| self.hold(below, &squares[..9 * count]))?;
         }
-        let corners = node.quarters();
-        let [nw, ne, sw, se] = map_inline(corners, |corner| store.quarters(level - 1, corner));
-        let between = [
-            [nw[1], ne[0], nw[3], ne[2]],
-            [nw[2], nw[3], sw[0], sw[1]],
-            [nw[3], ne[2], sw[1], se[0]],
-            [ne[2], ne[3], se[0], se[1]],
-            [sw[1], se[0], sw[3], se[2]],
-        ];
-        let [north, west, middle, east, south] = self.add_nodes(level - 1, between)?;
-        let nine = [corners[0], north, corners[1], west, middle, east, corners[2], south, corners[3]];
-        let future = self.future_from(level - 1, nine).inspect_err(|_| self.hold(level - 1, &nine))?;
-        node.set_future(future);
-        Ok(future)
+        nodes.iter().zip(&*futures).for_each(|(&node, &future)| stored[node as usize].set_future(future));
+        Ok(())
     }
 
+    /// Replaces the futures of the corners and of the squares between them, at `level`, with those of `count` nodes.
     #[inline(always)]
-    fn future_from(&mut self, level: usize, nine: [u32; 9]) -> Result<u32, Halt> {
-        let nine = self.futures(level, nine)?;
-        let four = map_inline([0, 1, 3, 4], |first| [nine[first], nine[first + 1], nine[first + 3], nine[first + 4]]);
-        if level - 1 > self.step_log {
-            self.worker.slowed_nodes += 1;
-            let quarters = self.middles(level, four)?;
-            return Ok(self.add_nodes(level, [quarters])?[0]);
+    fn finish(&mut self, level: usize, futures: &mut [u32; 9 * BATCH], count: usize) -> Result<(), Halt> {
+        let (corners, between) = futures.split_at(4 * count);
+        let nines = corners.as_chunks::<4>().0.iter().zip(between.as_chunks::<5>().0);
+        for (keys, (&[nw, ne, sw, se], &[n, w, c, e, s])) in
+            self.lookups.keys.as_chunks_mut::<4>().0.iter_mut().zip(nines)
+        {
+            *keys = [[nw, n, w, c], [n, ne, c, e], [w, c, sw, s], [c, e, s, se]];
         }
-        let four = self.add_nodes(level, four)?;
-        let future = self.futures(level, four).and_then(|quarters| self.add_nodes(level, [quarters]));
-        Ok(future.inspect_err(|_| self.hold(level, &four))?[0])
+        let (quarters, four) = futures[..8 * count].split_at_mut(4 * count);
+        let is_slowed = level - 1 > self.step_log;
+        if is_slowed {
+            self.worker.slowed_nodes += count as u64;
+            self.middles(level, quarters)?;
+        } else {
+            self.add_nodes(level, four)?;
+            self.futures(level, four, quarters)?;
+        }
+        self.lookups.keys.iter_mut().zip(quarters.as_chunks().0).for_each(|(key, quarters)| *key = *quarters);
+        self.add_nodes(level, &mut quarters[..count])
+            .inspect_err(|_| self.hold(level, if is_slowed { &[] } else { four }))
     }
 
     #[cold]
@@ -160,43 +275,29 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         self.worker.in_progress.extend(nodes.iter().map(|&index| Square { level, index }));
     }
 
-    /// The middles, as they are, of four squares of `level` given by their quarters.
+    /// Finds the middles, as they are, of the squares of `level` whose quarters are the first keys of `lookups`.
     #[inline(never)]
-    fn middles(&mut self, level: usize, squares: [Quarters; 4]) -> Result<Quarters, Halt> {
-        if level > KERNEL_LEVEL {
-            let store = self.store;
-            return self.add_nodes(level - 1, squares.map(|quarters| innermost(store, level - 1, quarters)));
+    fn middles(&mut self, level: usize, middles: &mut [u32]) -> Result<(), Halt> {
+        let store = self.store;
+        if level - 1 > store.leaf_level {
+            self.lookups.keys[..middles.len()].iter_mut().for_each(|key| *key = innermost(store, level - 1, *key));
+            return self.add_nodes(level - 1, middles);
+        } else if store.leaf_level == BLOCK_LEVEL {
+            middles.iter_mut().zip(&self.lookups.keys).for_each(|(middle, &square)| *middle = middle_block(square));
+            return Ok(());
         }
-        let mut middles = [0; 4];
-        self.run_kernel(&squares, 0, &mut middles)?;
-        Ok(middles)
-    }
-
-    /// Fills in the futures for which `missing` has a bit.
-    #[inline(never)]
-    fn kernel_futures(&mut self, nodes: &[u32], missing: u32, futures: &mut [u32]) -> Result<(), Halt> {
-        let stored = &self.store.levels[KERNEL_LEVEL].nodes;
-        let places = || std::iter::successors(Some(missing), |rest| Some(rest & (rest - 1)).filter(|&rest| rest != 0));
-        let (mut squares, mut found, mut count) = ([[0; 4]; 9], [0; 9], 0);
-        for (square, rest) in squares.iter_mut().zip(places()) {
-            *square = stored[nodes[rest.trailing_zeros() as usize] as usize].quarters();
-            count += 1;
-        }
-        self.worker.nodes += count as u64;
-        let generations = 1 << self.step_log.min(hashlife_leaf::MAX_GENERATIONS.ilog2() as usize);
-        self.run_kernel(&squares[..count], generations, &mut found)?;
-        for (future, rest) in found.into_iter().zip(places()) {
-            futures[rest.trailing_zeros() as usize] = future;
-            stored[nodes[rest.trailing_zeros() as usize] as usize].set_future(future);
+        for (number, middles) in middles.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let squares = self.lookups.keys.as_chunks::<4>().0[number];
+            self.run_kernel(&squares, 0, middles)?;
         }
         Ok(())
     }
 
-    /// The middle leaf of each of up to nine squares, some generations on.
-    #[inline(always)]
+    /// The middle leaf of each of a batch of squares, some generations on.
+    #[inline(never)]
     fn run_kernel(&mut self, squares: &[Quarters], generations: usize, middles: &mut [u32]) -> Result<(), Halt> {
         let (stored, planes) = (&self.store.levels[LEAF_LEVEL], self.store.planes);
-        let (quarters, results) = self.worker.scratch.split_at_mut(4 * 9 * MAX_PLANES);
+        let (quarters, results) = self.worker.scratch.split_at_mut(4 * BATCH * MAX_PLANES);
         let (quarters, results) = (&mut quarters[..4 * squares.len() * planes], &mut results[..squares.len() * planes]);
         for plane in 0..planes {
             for (i, &leaf) in squares.as_flattened().iter().enumerate() {
@@ -204,14 +305,14 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
             }
         }
         self.kernel.advance_squares(quarters, self.phase, generations, results);
-        let mut hashes = [0; 9];
-        for (i, hash) in hashes.iter_mut().enumerate().take(squares.len()) {
+        let hashes = &mut self.lookups.hashes[..squares.len()];
+        for (i, hash) in hashes.iter_mut().enumerate() {
             *hash = hash_leaf(results[i * planes..][..planes].iter().map(|&plane| bytemuck::cast(plane)));
             stored.index.prefetch(*hash);
         }
-        for (i, middle) in middles.iter_mut().enumerate().take(squares.len()) {
-            let leaf = &results[i * planes..][..planes];
-            let added = stored.add_leaf::<SHARED>(leaf, hashes[i], &mut self.worker.spare[LEAF_LEVEL]);
+        for (i, (middle, &hash)) in middles.iter_mut().zip(&*hashes).enumerate() {
+            let added =
+                stored.add_leaf::<SHARED>(&results[i * planes..][..planes], hash, &mut self.worker.spare[LEAF_LEVEL]);
             *middle = added.map_err(|Full| Halt::Full(LEAF_LEVEL as u32))?;
         }
         Ok(())
@@ -220,7 +321,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     #[cold]
     fn poll(&mut self) -> Result<(), Halt> {
         self.worker.poll_at = self.worker.nodes + POLL_NODES;
-        if self.control.is_cancelled() || self.halted.load(Relaxed) {
+        if self.control.is_cancelled() || self.signals.halted.load(Relaxed) {
             return Err(Halt::Stopped);
         }
         if self.worker.nodes >= self.work_limit { Err(Halt::WorkLimit) } else { Ok(()) }
@@ -235,6 +336,10 @@ fn map_inline<T: Copy, U: Copy + Default, const N: usize>(items: [T; N], convert
         converted[i] = convert(items[i]);
     }
     converted
+}
+
+fn middle_block([nw, ne, sw, se]: Quarters) -> u32 {
+    nw >> 24 | ne >> 8 & 0xFF00 | sw << 8 & 0xFF_0000 | se << 24
 }
 
 /// The quarter of each of four nodes of `level` that touches the point where they meet.

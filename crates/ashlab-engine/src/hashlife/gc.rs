@@ -3,8 +3,6 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use ashlab_grid::LEAF_LEVEL;
-
 use super::Square;
 use super::hash_table::Full;
 use super::store::{BUSY, Store, UNKNOWN, words_of};
@@ -79,13 +77,15 @@ impl Store {
         survivors.iter_mut().for_each(Survivors::number);
         root.index = survivors[root.level].new_index(root.index);
         let mut outcome = Ok(());
-        for level in LEAF_LEVEL..self.levels.len() {
+        for level in self.lowest_level()..self.levels.len() {
             let (below, stored, mut len) = (&survivors[level - 1], &self.levels[level], 1);
             for old in survivors[level].iter().skip(1).map(|old| old as usize) {
-                if level == LEAF_LEVEL {
+                if level == self.leaf_level {
                     let words = stored.leaves[old * self.planes..][..self.planes].iter().flat_map(words_of);
                     let places = stored.leaves[len * self.planes..].as_flattened();
                     places.iter().zip(words).for_each(|(place, word)| place.store(word, Relaxed));
+                } else if level == self.lowest_level() {
+                    stored.nodes[len].set(stored.nodes[old].quarters(), stored.nodes[old].future());
                 } else {
                     let node = &stored.nodes[old];
                     let future = if below.has(node.future()) { below.new_index(node.future()) } else { UNKNOWN };
@@ -104,13 +104,13 @@ impl Store {
         for &Square { level, index } in keep.in_progress {
             survivors[level].add(index);
             let future = self.levels[level].nodes[index as usize].future();
-            survivors[level - 1].add(if future < BUSY { future } else { 0 });
+            survivors[level - 1].add(if future < BUSY && level > self.lowest_level() { future } else { 0 });
         }
-        for level in (LEAF_LEVEL..self.levels.len()).rev() {
+        for level in (self.lowest_level()..self.levels.len()).rev() {
             let [below, here] = survivors.get_disjoint_mut([level - 1, level]).expect("two levels");
             let stored = &self.levels[level];
             here.add(0);
-            if level == LEAF_LEVEL {
+            if level == self.lowest_level() {
                 break;
             }
             let len = stored.index.len();

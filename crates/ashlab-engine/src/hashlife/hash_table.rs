@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
-use crate::kernel::prefetch;
+use crate::kernel::{prefer_huge_pages, prefetch};
 
 /// A thread takes this many indices at a time, so that threads seldom write to the same cache line.
 const CLAIM: u32 = 16;
@@ -49,13 +49,13 @@ impl Index {
 
     /// Enters squares that are all different, given the hash of each that is not empty.
     pub(super) fn refill(&mut self, hash_of: impl Fn(u32) -> Option<u64>) {
-        const AHEAD: u32 = 16;
+        const GROUP: u32 = 64;
         let (mask, len) = (self.slots.len() - 1, self.len() as u32);
-        for square in 1..len {
-            if let Some(coming) = (square + AHEAD < len).then(|| hash_of(square + AHEAD)).flatten() {
-                self.prefetch(coming);
-            }
-            if let Some(hash) = hash_of(square) {
+        let mut hashed = Vec::with_capacity(GROUP as usize);
+        for first in (1..len).step_by(GROUP as usize) {
+            let group = (first..len.min(first + GROUP)).filter_map(|square| Some((square, hash_of(square)?)));
+            hashed.extend(group.inspect(|&(_, hash)| self.prefetch(hash)));
+            for (square, hash) in hashed.drain(..) {
                 let mut slot = (hash >> 32) as usize & mask;
                 while *self.slots[slot].get_mut() != 0 {
                     slot = (slot + 1) & mask;
@@ -123,6 +123,7 @@ pub(super) fn set_length<T: Default>(items: &mut Vec<T>, kept: usize, length: us
     items.truncate(kept);
     items.shrink_to(length);
     items.try_reserve_exact(length - items.len()).map_err(|_| Full)?;
+    prefer_huge_pages(items);
     items.resize_with(length, T::default);
     Ok(())
 }

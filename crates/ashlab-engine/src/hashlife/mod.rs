@@ -15,7 +15,6 @@ mod import_export;
 mod store;
 
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use ashlab_base::{Control, Error, Result};
@@ -23,10 +22,10 @@ use ashlab_grid::{CellStates, LEAF_LEVEL, MAX_LEVEL, Quadtree};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use self::evolve::{Halt, Walk, Worker, innermost};
+use self::evolve::{Halt, Lookups, Signals, Walk, Worker, innermost};
 use self::gc::Keep;
 use self::hash_table::Full;
-use self::store::Store;
+use self::store::{BLOCK_LEVEL, Store};
 use crate::{Advance, Context, Engine};
 
 /// The first cap on a step, as a power of two.
@@ -75,7 +74,9 @@ pub(crate) struct HashLife {
 
 impl HashLife {
     pub(crate) fn new(context: &Context, tree: &Quadtree) -> Result<Self> {
-        let mut store = Store::new(context.kernel.planes(), context.budget);
+        // A lookup is slow for each cell, and its patterns are mostly machines in which only small squares recur.
+        let leaf_level = if context.kernel.is_lookup() { BLOCK_LEVEL } else { LEAF_LEVEL };
+        let mut store = Store::new(context.kernel.planes(), leaf_level, context.budget);
         let root = store.import(tree).map_err(|Full| context.budget.exceeded())?;
         let cap_log = if root.level > DEEP_LEVEL { root.level - 12 } else { FIRST_CAP };
         Ok(Self { store, root, step_log: 0, phase: 0, cap_log, workers: vec![Worker::default()], collections: 0 })
@@ -198,19 +199,30 @@ impl HashLife {
         let pool = context.workers.pool_for(done, THREADED_NODES);
         let threads = pool.map_or(1, rayon::ThreadPool::current_num_threads);
         self.workers.resize_with(threads.max(self.workers.len()), Worker::default);
-        let (store, kernel, step_log, phase, root, halted) =
-            (&self.store, &context.kernel, self.step_log, self.phase, self.root, &AtomicBool::new(false));
+        let (store, kernel, step_log, phase, root, signals) =
+            (&self.store, &context.kernel, self.step_log, self.phase, self.root, &Signals::default());
         let early = context.workers.threshold(THREADED_NODES).saturating_sub(done);
         let work_limit = if early > 0 { work.end.min(self.work() + early as u64) } else { work.end };
         macro_rules! walk {
             ($shared:literal, $number:expr, $place:expr) => {{
                 let mut worker = std::mem::take($place);
                 worker.prepare(store.levels.len());
-                let (work_limit, backwards) = (if $number == 0 { work_limit } else { u64::MAX }, $number % 2 == 1);
-                let mut walk =
-                    Walk::<$shared> { store, kernel, step_log, phase, worker, work_limit, control, halted, backwards };
+                let work_limit = if $number == 0 { work_limit } else { u64::MAX };
+                let (is_following, lookups) = (false, Lookups::EMPTY);
+                let mut walk = Walk::<$shared> {
+                    store,
+                    kernel,
+                    step_log,
+                    phase,
+                    worker,
+                    work_limit,
+                    control,
+                    signals,
+                    is_following,
+                    lookups,
+                };
                 let outcome = next_root(&mut walk, root, level);
-                halted.store(true, Relaxed);
+                signals.halted.store(true, Relaxed);
                 *$place = walk.worker;
                 outcome
             }};
@@ -235,13 +247,17 @@ fn next_root<const SHARED: bool>(walk: &mut Walk<'_, SHARED>, mut root: Square, 
     let store = walk.store;
     while root.level < level {
         let [nw, ne, sw, se] = store.quarters(root.level, root.index);
-        let quarters = walk.add_nodes(root.level, [[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]])?;
-        root = Square { level: root.level + 1, index: walk.add_nodes(root.level + 1, [quarters])?[0] };
+        let mut quarters = [0; 4];
+        for (quarter, parts) in quarters.iter_mut().zip([[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]]) {
+            *quarter = walk.add_node(root.level, parts)?;
+        }
+        root = Square { level: root.level + 1, index: walk.add_node(root.level + 1, quarters)? };
     }
     // If there is no room for the trimming, the future must survive the collection.
-    let future = walk.futures(level, [root.index])?[0];
+    let mut future = [0];
+    walk.futures(level, &[root.index], &mut future)?;
     walk.hold(level, &[root.index]);
-    root = Square { level: level - 1, index: future };
+    root = Square { level: level - 1, index: future[0] };
     while root.level > LEAF_LEVEL + 1 {
         let quarters = store.quarters(root.level, root.index);
         let occupied = |nodes: &[u32]| nodes.iter().filter(|&&node| node != 0).count();
@@ -249,7 +265,7 @@ fn next_root<const SHARED: bool>(walk: &mut Walk<'_, SHARED>, mut root: Square, 
         if occupied(quarters.map(|quarter| store.quarters(root.level - 1, quarter)).as_flattened()) > occupied(&inner) {
             break;
         }
-        root = Square { level: root.level - 1, index: walk.add_nodes(root.level - 1, [inner])?[0] };
+        root = Square { level: root.level - 1, index: walk.add_node(root.level - 1, inner)? };
     }
     Ok(root)
 }

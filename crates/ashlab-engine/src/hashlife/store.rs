@@ -8,13 +8,17 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use ashlab_base::Budget;
-use ashlab_grid::{LEAF_LEVEL, Leaf, MAX_PLANES, Quarters};
+use ashlab_grid::{Leaf, Quarters};
 
 use super::hash_table::{Full, Index, mix, set_length};
 
 /// In place of a future: it is not known, or is not known and some thread is working on it.
 pub(super) const UNKNOWN: u32 = u32::MAX;
 pub(super) const BUSY: u32 = u32::MAX - 1;
+
+/// The level of a block of 2×2 cells. Where such blocks are the leaves, they are not stored: a block's index is its four
+/// states, a byte each, in reading order from the lowest.
+pub(super) const BLOCK_LEVEL: usize = 1;
 
 const MIN_CAPACITY: usize = 64;
 
@@ -42,6 +46,16 @@ impl Node {
     #[inline(always)]
     pub(super) fn set_future(&self, future: u32) {
         self.future.store(future, Release);
+    }
+
+    /// Changes its mark, and returns true, if it has the `old` one. If threads race, a future is only computed again.
+    #[inline(always)]
+    pub(super) fn mark(&self, old: u32, new: u32) -> bool {
+        let is_old = self.future.load(Relaxed) == old;
+        if is_old {
+            self.future.store(new, Relaxed);
+        }
+        is_old
     }
 
     #[inline(always)]
@@ -119,7 +133,9 @@ impl Level {
 
 pub(super) struct Store {
     pub planes: usize,
-    /// Indexed by level; those below the leaves stay empty.
+    /// [`LEAF_LEVEL`](ashlab_grid::LEAF_LEVEL) or [`BLOCK_LEVEL`].
+    pub(super) leaf_level: usize,
+    /// Indexed by level; those below the stored squares stay empty.
     pub(super) levels: Vec<Level>,
     pub budget: Budget,
     /// What the levels take at their present capacities.
@@ -127,8 +143,13 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub(super) fn new(planes: usize, budget: Budget) -> Self {
-        Self { planes, levels: Vec::new(), budget, bytes: 0 }
+    pub(super) fn new(planes: usize, leaf_level: usize, budget: Budget) -> Self {
+        Self { planes, leaf_level, levels: Vec::new(), budget, bytes: 0 }
+    }
+
+    /// The lowest level whose squares are stored.
+    pub(super) fn lowest_level(&self) -> usize {
+        self.leaf_level.max(BLOCK_LEVEL + 1)
     }
 
     /// The number of squares.
@@ -140,14 +161,9 @@ impl Store {
         self.levels[level].nodes[node as usize].quarters()
     }
 
-    pub(super) fn leaf(&self, leaf: u32) -> [Leaf; MAX_PLANES] {
-        let planes = &self.levels[LEAF_LEVEL].leaves[leaf as usize * self.planes..][..self.planes];
-        std::array::from_fn(|plane| bytemuck::cast(planes.get(plane).map_or([0; 4], words_of)))
-    }
-
     /// The memory for a level of some capacity, with the two bits a square that a collection needs.
     pub(super) fn level_bytes(&self, level: usize, capacity: usize) -> usize {
-        let square = if level == LEAF_LEVEL { self.planes * size_of::<SharedLeaf>() } else { size_of::<Node>() };
+        let square = if level == self.leaf_level { self.planes * size_of::<SharedLeaf>() } else { size_of::<Node>() };
         if capacity == 0 { 0 } else { capacity * square + capacity / 4 + 4 * Index::slots_for(capacity) }
     }
 
@@ -175,15 +191,16 @@ impl Store {
     /// Gives `level` a new capacity, keeping its first `len` squares.
     pub(super) fn resize(&mut self, level: usize, capacity: usize, len: usize, renumbered: bool) -> Result<(), Full> {
         let old_capacity = self.levels[level].index.capacity();
-        let (planes, Level { index, nodes, leaves }) = (self.planes, &mut self.levels[level]);
-        if level == LEAF_LEVEL {
+        let (planes, has_leaves) = (self.planes, level == self.leaf_level);
+        let Level { index, nodes, leaves } = &mut self.levels[level];
+        if has_leaves {
             set_length(leaves, len * planes, capacity * planes)?;
         } else {
             set_length(nodes, len, capacity)?;
         }
         if index.resize(capacity, len, renumbered)? {
             index.refill(|square| {
-                if level > LEAF_LEVEL {
+                if !has_leaves {
                     let quarters = nodes[square as usize].quarters();
                     return (quarters != [0; 4]).then(|| hash_node(quarters));
                 }

@@ -89,7 +89,7 @@ impl GameBoards {
     /// The next generation, with its ties undecided.
     pub fn next(&self, tokens: &Tokens) -> Tokens {
         dispatch!(self.level, simd => match self.is_immigration {
-            true => self.next_by::<_, 8>(simd, Immigration, tokens),
+            true => self.next_by::<_, 6>(simd, Immigration, tokens),
             false => self.next_by::<_, 6>(simd, TwoPlayer, tokens),
         })
     }
@@ -203,8 +203,8 @@ impl GameBoards {
     #[inline(always)]
     fn advance<S: Simd, V: Lines<S>>(&self, simd: S, lines: &mut [[V; 2]], last: u32, loses_ties: [V; 2]) -> [V; 2] {
         match (self.is_immigration, self.wraps) {
-            (true, false) => advance_by::<S, V, _, 8, false>(simd, Immigration, lines, last, loses_ties),
-            (true, true) => advance_by::<S, V, _, 8, true>(simd, Immigration, lines, last, loses_ties),
+            (true, false) => advance_by::<S, V, _, 6, false>(simd, Immigration, lines, last, loses_ties),
+            (true, true) => advance_by::<S, V, _, 6, true>(simd, Immigration, lines, last, loses_ties),
             (false, false) => advance_by::<S, V, _, 6, false>(simd, TwoPlayer, lines, last, loses_ties),
             (false, true) => advance_by::<S, V, _, 6, true>(simd, TwoPlayer, lines, last, loses_ties),
         }

@@ -4,7 +4,7 @@ use ashlab_grid::{LEAF_SIDE, Leaf};
 use fearless_simd::{Bytes, Simd, SimdBase, SimdCombine, SimdSplit, u16x16, u32x16};
 
 use super::circuits::Logic;
-use super::tile_window::{Window, step};
+use super::tile_window::{Window, from_rows, step, to_rows};
 
 /// The maximum number of generations for which the middle leaf is known.
 pub(crate) const MAX_GENERATIONS: usize = 8;
@@ -25,18 +25,21 @@ pub(super) fn advance<S: Simd, L: Logic<u32x16<S>, P, N>, const P: usize, const 
     for (quarters, middle) in quarters.as_chunks::<P>().0.as_chunks::<4>().0.iter().zip(middles.as_chunks_mut::<P>().0)
     {
         let mut window: Window<S, P> = [[u32x16::splat(simd, 0); P]; 2];
-        for (half, planes) in window.iter_mut().enumerate() {
-            for (plane, rows) in planes.iter_mut().enumerate() {
+        for plane in 0..P {
+            let mut halves = [window[0][plane]; 2];
+            for (half, rows) in halves.iter_mut().enumerate() {
                 let west = u16x16::from_slice(simd, &quarters[2 * half][plane]);
                 let (upper, lower) = west.interleave(u16x16::from_slice(simd, &quarters[2 * half + 1][plane]));
                 *rows = upper.combine(lower).bitcast();
             }
+            [window[0][plane], window[1][plane]] = from_rows(halves);
         }
         for _ in 0..generations {
             window = step(logic, window);
         }
         for (plane, leaf) in middle.iter_mut().enumerate() {
-            let (upper, lower) = (window[0][plane].split().1 >> 8, window[1][plane].split().0 >> 8);
+            let [upper, lower] = to_rows([window[0][plane], window[1][plane]]);
+            let (upper, lower) = (upper.split().1 >> 8, lower.split().0 >> 8);
             upper.bitcast::<u16x16<S>>().unzip_low(lower.bitcast::<u16x16<S>>()).store_slice(leaf);
         }
     }

@@ -11,22 +11,25 @@ mod circuits;
 pub mod game_boards;
 pub(crate) mod hashlife_leaf;
 mod interpreter;
+mod minimised_circuits;
 pub mod model_vm;
 mod simd_level;
 mod small_board;
 mod strip;
 pub(crate) mod tile;
+pub(crate) mod tile_array;
 mod tile_window;
 mod update_mask;
 
 use ashlab_base::{Budget, Draws, Purpose, RandomBits, Result};
-use ashlab_grid::{Board, Grid, Leaf, RowLayout, for_each_state, word_at};
+use ashlab_grid::{Board, Grid, Leaf, Quarters, RowLayout, for_each_state, word_at};
 use ashlab_rule::{Rule, Update, UpdateOrder};
 use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16, u64x2};
 use num_bigint::BigUint;
 pub use simd_level::SimdLevel;
 
 use self::interpreter::Interpreter;
+use self::tile_array::{ClusterVisitor, TileArray};
 
 /// A rule file that needs more gates is faster to look up. The limit is lower for windows, whose blocks are cached.
 const MAX_STRIP_GATES: usize = 800;
@@ -63,6 +66,23 @@ macro_rules! with_logic {
                 let $logic = circuits::TwoPlayer;
                 $body
             }
+        }
+    };
+}
+
+/// Evaluates `$body` at the level of a kernel that [suits a tile array](Kernel::suits_tile_array), with its circuit.
+macro_rules! with_two_state_logic {
+    ($kernel:ident, $simd:ident, $logic:ident => $body:expr) => {
+        match $kernel.code {
+            Code::Compiled(Compiled::Totalistic { birth: 0b1000, survival: 0b1100, states: 2 }) => {
+                let $logic = circuits::Life;
+                dispatch!($kernel.level, $simd => $body)
+            }
+            Code::Compiled(Compiled::Totalistic { birth, survival, states: 2 }) => dispatch!($kernel.level, $simd => {
+                let $logic = circuits::Totalistic::new(birth, survival, u32x16::splat($simd, 0));
+                $body
+            }),
+            _ => unreachable!("the rule must suit a tile array"),
         }
     };
 }
@@ -146,9 +166,9 @@ impl Kernel {
         if self.period().is_power_of_two() { low_word(generation) } else { low_word(&(generation % self.period())) }
     }
 
-    /// Whether it caches the parts of tiles and squares.
-    pub(crate) fn has_cache(&self) -> bool {
-        matches!(&self.code, Code::Interpreted(interpreter) if interpreter.has_cache())
+    /// Whether cells are looked up one at a time.
+    pub(crate) fn is_lookup(&self) -> bool {
+        matches!(&self.code, Code::Interpreted(interpreter) if interpreter.lookup().is_some())
     }
 
     /// About how many times as long as Life a cell takes.
@@ -186,11 +206,29 @@ impl Kernel {
 
     #[inline(always)]
     fn strip_at_level<S: Simd>(simd: S, compiled: Compiled, strip: strip::Strip<'_>) -> bool {
+        let zero = S::u64s::splat(simd, 0);
         if strip.layout.words() <= RowLayout::NARROW_WORDS {
-            with_logic!(compiled, u64x2::splat(simd, 0), logic => strip.advance::<S, u64x2<S>, _, _>(simd, logic))
+            with_logic!(compiled, u64x2::splat(simd, 0), logic => strip.advance::<S, u64x2<S>, _, 1, _, _>(simd, logic))
+        } else if strip.layout.ways == 1 {
+            with_logic!(compiled, zero, logic => strip.advance::<S, S::u64s, _, 1, _, _>(simd, logic))
         } else {
-            with_logic!(compiled, S::u64s::splat(simd, 0), logic => strip.advance::<S, S::u64s, _, _>(simd, logic))
+            with_logic!(compiled, zero, logic => strip.advance::<S, S::u64s, _, 2, _, _>(simd, logic))
         }
+    }
+
+    /// The [`RowLayout::ways`] with which many generations of `board` are quickest.
+    pub(crate) fn best_ways(&self, board: &Board) -> usize {
+        fn lanes_of<S: Simd>(_: S) -> usize {
+            S::u64s::LEN
+        }
+        let (layout, lanes) = (&board.layout, dispatch!(self.level, simd => lanes_of(simd)));
+        let is_compiled = matches!(self.code, Code::Compiled(_)) && self.alpha.is_none();
+        // Interleaving computes all of the padding, and saves about a quarter of the work.
+        let is_tight = 3 * layout.padded_words() <= 4 * layout.words().next_multiple_of(lanes);
+        if !is_compiled || !is_tight || !layout.is_plain() || small_board::is_small(board) {
+            return 1;
+        }
+        [8, 4, 2].into_iter().find(|ways| layout.padded_words().is_multiple_of(ways * lanes)).unwrap_or(1)
     }
 
     /// Takes a whole small board through some generations, if that is faster than strips are. Returns whether a random
@@ -220,7 +258,34 @@ impl Kernel {
         }
     }
 
-    /// Writes the middle of each square of four leaves, some generations on. The rule must be deterministic.
+    /// Whether [`advance_tile_array`](Self::advance_tile_array) can run the rule.
+    pub(crate) fn suits_tile_array(&self) -> bool {
+        matches!(self.code, Code::Compiled(Compiled::Totalistic { states: 2, .. })) && self.alpha.is_none()
+    }
+
+    /// Takes `array` through a round, and returns the number of visits to tiles.
+    #[inline(never)]
+    pub(crate) fn advance_tile_array(&self, array: &mut TileArray) -> u64 {
+        with_two_state_logic!(self, simd, logic => array.advance(simd, logic))
+    }
+
+    /// See [`TileArray::for_each_cluster`].
+    #[inline(never)]
+    pub(crate) fn for_each_cluster(&self, array: &mut TileArray, visit: &mut ClusterVisitor<'_>) -> bool {
+        with_two_state_logic!(self, simd, logic => array.for_each_cluster(simd, logic, visit))
+    }
+
+    /// The middle of a square of four blocks of 2×2 cells, a generation on. The rule must be a lookup. A block is a byte
+    /// for each cell, in reading order from the lowest.
+    pub(crate) fn advance_blocks(&self, square: Quarters) -> u32 {
+        match &self.code {
+            Code::Interpreted(interpreter) if let Some(lookup) = interpreter.lookup() => lookup.advance_blocks(square),
+            _ => unreachable!("the rule must be a lookup"),
+        }
+    }
+
+    /// Writes the middle of each square of four leaves, some generations on. The rule must be deterministic, and no
+    /// lookup.
     pub(crate) fn advance_squares(&self, quarters: &[Leaf], phase: u64, generations: usize, middles: &mut [Leaf]) {
         match &self.code {
             Code::Interpreted(interpreter) if generations > 0 => {
@@ -284,14 +349,15 @@ pub fn prefer_huge_pages<T>(items: &Vec<T>) {
     }
 }
 
-/// Tosses a coin for each cell of `ties`, the lowest of which is at `site`. Returns those that go to plane 1.
+/// Tosses a coin for each cell of `ties`. Bit 0 is at `site`, and each bit is `spacing` cells east of the one before.
+/// Returns those that go to plane 1.
 #[inline(always)]
-fn toss_coins(mut ties: u64, site: Site, seed: u64) -> u64 {
+fn toss_coins(mut ties: u64, spacing: usize, site: Site, seed: u64) -> u64 {
     let draws = Draws { seed, purpose: Purpose::COIN, generation: site.generation };
     let mut second = 0;
     while ties != 0 {
         let cell = ties.trailing_zeros();
-        second |= u64::from(draws.coin(site.x + i64::from(cell), site.y)) << cell;
+        second |= u64::from(draws.coin(site.x + i64::from(cell) * spacing as i64, site.y)) << cell;
         ties &= ties - 1;
     }
     second

@@ -46,13 +46,15 @@ struct Sides {
     last_bits: [u32; 2],
 }
 
+/// Whether folding suits a board.
+pub(super) fn is_small(board: &Board) -> bool {
+    let (layout, height) = (&board.layout, board.height());
+    layout.is_plain() && height >= MIN_ROWS && layout.words() * layout.planes * height <= MAX_WORDS
+}
+
 impl SmallBoard<'_> {
     pub(super) fn is_worthwhile(&self) -> bool {
-        let (layout, height) = (&self.board.layout, self.board.height());
-        layout.is_plain()
-            && height >= MIN_ROWS
-            && layout.words() * layout.planes * height <= MAX_WORDS
-            && self.generations >= MIN_GENERATIONS
+        is_small(self.board) && self.generations >= MIN_GENERATIONS
     }
 
     /// Returns whether a random number was drawn.
@@ -182,18 +184,29 @@ fn walk<S: Simd, V: SimdInt<S, Element = u64> + Bits, L: Logic<V, P, N>, const P
         }};
     }
     let (mut above, mut middle, [mut changes, mut ties]) = (sums!(0), sums!(1), [V::splat(simd, 0); 2]);
-    for row in 2..rows {
-        let below = sums!(row);
-        let mut next = logic.next(above, middle, below);
-        for (cells, old) in next.iter_mut().zip(target[row - 2]) {
-            let new = *cells & inside;
-            (*cells, changes) = (new, gate!(changes, new, old => changes | (new ^ old)));
-        }
-        if L::TOSSES_COINS {
-            let (first, second) = (next[0], next[P - 1]);
-            ties = gate!(ties, first, second => ties | (first & second));
-        }
-        (target[row - 2], above, middle) = (next, middle, below);
+    macro_rules! store {
+        ($row:expr, $next:expr) => {
+            let mut next = $next;
+            for (cells, old) in next.iter_mut().zip(target[$row]) {
+                let new = *cells & inside;
+                (*cells, changes) = (new, gate!(changes, new, old => changes | (new ^ old)));
+            }
+            if L::TOSSES_COINS {
+                let (first, second) = (next[0], next[P - 1]);
+                ties = gate!(ties, first, second => ties | (first & second));
+            }
+            target[$row] = next;
+        };
+    }
+    let mut row = 0;
+    while row + 3 < rows {
+        let (lower, below) = (sums!(row + 2), sums!(row + 3));
+        store!(row, logic.next_in_pair([middle, lower], middle, above));
+        store!(row + 1, logic.next_in_pair([middle, lower], lower, below));
+        (above, middle, row) = (lower, below, row + 2);
+    }
+    if row + 2 < rows {
+        store!(row, logic.next(above, middle, sums!(row + 2)));
     }
     [changes, ties]
 }
@@ -213,7 +226,7 @@ fn settle_ties<S: Simd, V: SimdInt<S, Element = u64>, const P: usize>(
             let lane = tied_lanes.trailing_zeros() as usize;
             tied_lanes &= tied_lanes - 1;
             let (ties, y) = (ties.as_slice()[lane], site.y + (lane * height / V::LEN + row) as i64);
-            let to_second = toss_coins(ties, Site { y, ..site }, seed);
+            let to_second = toss_coins(ties, 1, Site { y, ..site }, seed);
             cells[0].as_mut_slice()[lane] ^= to_second;
             cells[P - 1].as_mut_slice()[lane] ^= ties ^ to_second;
         }

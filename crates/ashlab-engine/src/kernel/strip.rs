@@ -1,12 +1,17 @@
 //! One generation of whole rows, for bounded grids.
 //!
-//! The loop walks down one vector-wide column at a time, keeping the sums of the last two rows in registers. Left and
-//! right neighbours come from loads one word to either side, joined by a funnel shift.
+//! The loop walks down the strip two rows at a time, and keeps the sums of the last two in registers. In reading order
+//! it walks one vector-wide column, whose neighbours come from loads one word to either side, joined by a funnel shift.
+//! On an [interleaved](RowLayout::ways) board it walks the same vector of two adjacent parts. Those share gates, and
+//! only the first and the last part need a shift.
+
+use std::ops::Range;
+use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use ashlab_grid::RowLayout;
 use fearless_simd::{Simd, SimdInt, SimdMask};
 
-use super::bit_vector::Bits;
+use super::bit_vector::{Bits, gate};
 use super::circuits::Logic;
 use super::{Site, toss_coins};
 
@@ -18,133 +23,254 @@ pub(super) struct Strip<'a> {
     pub seed: u64,
 }
 
-/// Rows walked before their ties are settled: one bit of a word for each.
-const WALK_ROWS: usize = 64;
+/// Rows walked before their ties are settled: one bit of a word for each pair.
+const WALK_ROWS: usize = 128;
+
+/// The sides of a column whose neighbours are one bit out of line.
+const WEST: u8 = 1;
+const EAST: u8 = 2;
+
+/// Some rows of a vector of `C` adjacent parts, and of the parts on either side, as words from the start of a line.
+#[derive(Clone, Copy)]
+struct Column<const C: usize> {
+    own: [usize; C],
+    beside: [usize; 2],
+    stride: usize,
+    height: usize,
+}
 
 impl Strip<'_> {
+    /// `C` is 1 in reading order, and 2 otherwise. Returns whether there was a tie.
     #[inline(always)]
-    pub(super) fn advance<S: Simd, V: SimdInt<S, Element = u64> + Bits, const P: usize, const N: usize>(
+    pub(super) fn advance<
+        S: Simd,
+        V: SimdInt<S, Element = u64> + Bits,
+        L: Logic<V, P, N>,
+        const C: usize,
+        const P: usize,
+        const N: usize,
+    >(
         mut self,
         simd: S,
-        logic: impl Logic<V, P, N>,
+        logic: L,
     ) -> bool {
-        let (stride, words) = (self.layout.stride, self.layout.words());
+        let RowLayout { stride, ways, .. } = *self.layout;
+        let words = if C == 1 {
+            self.layout.words().next_multiple_of(V::LEN)
+        } else {
+            self.layout.padded_words() >> ways.ilog2()
+        };
         let rows = self.target.len() / (P * stride);
-        assert!(self.source.len() >= (rows + 2) * P * stride && words.next_multiple_of(V::LEN) + 2 <= stride);
+        assert!(self.source.len() >= (rows + 2) * P * stride && ways * words + 2 <= stride);
+        assert!(C == ways.min(2) && words.is_multiple_of(V::LEN));
+        let start = |part: usize| 1 + (!part & (ways - 1)) * words;
         let mut drew = false;
         for top in (0..rows).step_by(WALK_ROWS) {
             let height = WALK_ROWS.min(rows - top);
-            for word in (0..words).step_by(V::LEN) {
-                let first = top * P * stride + 1 + word;
-                // SAFETY: by the assertion, each line has a word before and after every vector of cells, the source
-                // has `height + 2` rows from `top` on, and the target has `height`.
-                let tied_rows = unsafe {
-                    let source = self.source.as_ptr().add(first);
-                    walk(simd, logic, source, self.target.as_mut_ptr().add(first), stride, height)
+            for part in (0..ways / C).map(|group| group * C) {
+                let beside = [start(part + ways - 1), start(part + C)];
+                let column = Column { own: std::array::from_fn(|next| start(part + next)), beside, stride, height };
+                let walk = match (part == 0, part + C == ways) {
+                    _ if const { C == 1 } => walk_apart::<S, V, L, C, { WEST | EAST }, P, N>,
+                    (true, true) => walk_apart::<S, V, L, C, { WEST | EAST }, P, N>,
+                    (true, false) => walk_apart::<S, V, L, C, WEST, P, N>,
+                    (false, true) => walk_apart::<S, V, L, C, EAST, P, N>,
+                    (false, false) => walk_apart::<S, V, L, C, 0, P, N>,
                 };
-                if tied_rows != 0 {
-                    drew |= self.settle_ties::<S, V>(simd, top + height - 1, tied_rows, word);
+                for word in (0..words / V::LEN).map(|vector| vector * V::LEN) {
+                    let first = top * P * stride + word;
+                    // SAFETY: by the assertions, each line has a word before and after all its parts, the source has
+                    // `height + 2` rows from `top` on, and the target has `height`.
+                    let mut tied_pairs = unsafe {
+                        walk(
+                            simd,
+                            &logic,
+                            &column,
+                            self.source.as_ptr().add(first),
+                            self.target.as_mut_ptr().add(first),
+                        )
+                    };
+                    while L::TOSSES_COINS && tied_pairs != 0 {
+                        let upper = top + 2 * (height.div_ceil(2) - 1 - tied_pairs.trailing_zeros() as usize);
+                        tied_pairs &= tied_pairs - 1;
+                        drew |= self.settle_ties::<S, V, C>(simd, upper..rows.min(upper + 2), &column, [part, word]);
+                    }
                 }
             }
         }
         drew
     }
 
-    /// Settles the vector at `word` in each row `last_row - n` for which bit `n` of `tied_rows` is set.
+    /// Settles up to two rows of the column that starts at a part and a word. Returns whether a tie was within the grid.
     #[inline(always)]
-    fn settle_ties<S: Simd, V: SimdInt<S, Element = u64>>(
+    fn settle_ties<S: Simd, V: SimdInt<S, Element = u64>, const C: usize>(
         &mut self,
         simd: S,
-        last_row: usize,
-        mut tied_rows: u64,
-        word: usize,
+        rows: Range<usize>,
+        column: &Column<C>,
+        [first_part, word]: [usize; 2],
     ) -> bool {
-        let mut drew = false;
-        while tied_rows != 0 {
-            let row = last_row - tied_rows.trailing_zeros() as usize;
-            tied_rows &= tied_rows - 1;
-            let (first, second) =
-                self.target[2 * row * self.layout.stride + 1 + word..].split_at_mut(self.layout.stride);
-            let ties = V::from_slice(simd, &first[..V::LEN]) & V::from_slice(simd, &second[..V::LEN]);
-            let mut tied_lanes = ties.simd_ne(0).to_bitmask();
-            while tied_lanes != 0 {
-                let lane = tied_lanes.trailing_zeros() as usize;
-                tied_lanes &= tied_lanes - 1;
-                let column = 64 * (word + lane);
-                let in_padding = (!0u64).unbounded_shl(self.layout.width.saturating_sub(column).min(64) as u32);
-                let ties = first[lane] & second[lane] & !in_padding;
-                let site = Site { x: self.site.x + column as i64, y: self.site.y + row as i64, ..self.site };
-                let to_second = toss_coins(ties, site, self.seed);
-                first[lane] ^= to_second;
-                second[lane] ^= ties ^ to_second;
-                drew |= ties != 0;
-            }
+        let (RowLayout { stride, ways, width, .. }, mut drew) = (*self.layout, false);
+        // A bit for each word with a tie, by row, part and lane.
+        let mut tied_words = 0;
+        for vector in 0..rows.len() * C {
+            let white = &self.target[2 * (rows.start + vector / C) * stride + column.own[vector % C] + word..];
+            let ties = V::from_slice(simd, &white[..V::LEN]) & V::from_slice(simd, &white[stride..][..V::LEN]);
+            tied_words |= ties.simd_ne(0).to_bitmask() << (vector * V::LEN);
+        }
+        while tied_words != 0 {
+            let number = tied_words.trailing_zeros() as usize;
+            let (row, part, word) = (rows.start + number / V::LEN / C, number / V::LEN % C, word + number % V::LEN);
+            tied_words &= tied_words - 1;
+            let (white, x) = (2 * row * stride + column.own[part] + word, 64 * word * ways + first_part + part);
+            let in_grid = (width.saturating_sub(x) + ways - 1) >> ways.ilog2();
+            let ties =
+                self.target[white] & self.target[white + stride] & !(!0u64).unbounded_shl(in_grid.min(64) as u32);
+            let site = Site { x: self.site.x + x as i64, y: self.site.y + row as i64, ..self.site };
+            let to_black = toss_coins(ties, ways, site, self.seed);
+            self.target[white] ^= to_black;
+            self.target[white + stride] ^= ties ^ to_black;
+            drew |= ties != 0;
         }
         drew
     }
 }
 
-/// Advances `height` rows of one column. Returns a bit for each row with a tie, the last row lowest.
+/// [`walk`] as a function of its own, which leaves it all the registers.
 ///
 /// # Safety
-/// From `source`, `(height + 2) * P` lines `stride` apart must be readable for a vector and a word on either side.
-/// From `target`, `height * P` such lines must be writable for a vector.
-#[inline(always)]
-unsafe fn walk<S: Simd, V: SimdInt<S, Element = u64> + Bits, L: Logic<V, P, N>, const P: usize, const N: usize>(
+/// As for `walk`.
+#[inline(never)]
+unsafe fn walk_apart<
+    S: Simd,
+    V: SimdInt<S, Element = u64> + Bits,
+    L: Logic<V, P, N>,
+    const C: usize,
+    const SHIFTED: u8,
+    const P: usize,
+    const N: usize,
+>(
     simd: S,
-    logic: L,
+    logic: &L,
+    column: &Column<C>,
     source: *const u64,
     target: *mut u64,
-    stride: usize,
-    height: usize,
 ) -> u64 {
-    let mut tied_rows = 0;
+    simd.vectorize(
+        #[inline(always)]
+        // SAFETY: the caller guarantees the same.
+        move || unsafe { walk::<S, V, L, C, SHIFTED, P, N>(simd, *logic, *column, source, target) },
+    )
+}
+
+/// Advances a column. Returns a bit for each pair of rows with a tie, the last pair lowest.
+///
+/// # Safety
+/// From `source`, `(height + 2) * P` lines must be readable for each vector of the column and a word on either side.
+/// From `target`, `height * P` lines must be writable for its own vectors.
+#[inline(always)]
+unsafe fn walk<
+    S: Simd,
+    V: SimdInt<S, Element = u64> + Bits,
+    L: Logic<V, P, N>,
+    const C: usize,
+    const SHIFTED: u8,
+    const P: usize,
+    const N: usize,
+>(
+    simd: S,
+    logic: L,
+    column: Column<C>,
+    mut source: *const u64,
+    mut target: *mut u64,
+) -> u64 {
+    let (mut ties, mut tied_pairs) = (V::splat(simd, 0), 0);
     // SAFETY: the rows read are below `height + 2` and those written below `height`, as the caller allows.
     unsafe {
-        let mut above = read_row(simd, logic, source, stride);
-        let mut middle = read_row(simd, logic, source.add(P * stride), stride);
-        macro_rules! advance_row {
+        macro_rules! read {
             ($row:expr) => {
-                let below = read_row(simd, logic, source.add(($row + 2) * P * stride), stride);
-                let next = logic.next(above, middle, below);
-                for (plane, cells) in next.iter().enumerate() {
-                    cells.store_slice(std::slice::from_raw_parts_mut(target.add(($row * P + plane) * stride), V::LEN));
-                }
-                if L::TOSSES_COINS {
-                    tied_rows = 2 * tied_rows + u64::from((next[0] & next[P - 1]).simd_ne(0).any_true());
-                }
-                (above, middle) = (middle, below);
+                read_row::<S, V, C, SHIFTED, P, N>(simd, logic, column, source.add($row * P * column.stride))
             };
         }
-        // Two rows at a time, the sums need not move from register to register.
-        for pair in 0..height / 2 {
-            advance_row!(2 * pair);
-            advance_row!(2 * pair + 1);
+        macro_rules! advance_row {
+            ($row:expr, [$upper:ident, $lower:ident], $own:ident, $third:ident) => {
+                for part in 0..C {
+                    // Only the cells of this row are used. With few registers, it is cheaper to load them again.
+                    let own = if ties.has_ternary_logic() { $own[part] } else { read!($row + 1)[part] };
+                    let next = logic.next_in_pair([$upper[part], $lower[part]], own, $third[part]);
+                    for (plane, cells) in next.iter().enumerate() {
+                        let line = target.add(($row * P + plane) * column.stride);
+                        cells.store_slice(from_raw_parts_mut(line.add(column.own[part]), V::LEN));
+                    }
+                    let (white, black) = (next[0], next[P - 1]);
+                    ties = gate!(ties, white, black => ties | (white & black));
+                }
+            };
         }
-        if height % 2 == 1 {
-            advance_row!(height - 1);
-            let _ = (above, middle);
+        macro_rules! note_ties {
+            () => {
+                if L::TOSSES_COINS {
+                    let has_tie = std::mem::replace(&mut ties, V::splat(simd, 0)).simd_ne(0).any_true();
+                    tied_pairs = 2 * tied_pairs + u64::from(has_tie);
+                }
+            };
+        }
+        let (mut above, mut upper) = (read!(0), read!(1));
+        for _ in 0..column.height / 2 {
+            let lower = read!(2);
+            advance_row!(0, [upper, lower], upper, above);
+            let below = read!(3);
+            advance_row!(1, [upper, lower], lower, below);
+            note_ties!();
+            (above, upper) = (lower, below);
+            (source, target) = (source.add(2 * P * column.stride), target.add(2 * P * column.stride));
+        }
+        if column.height % 2 == 1 {
+            let lower = read!(2);
+            advance_row!(0, [upper, lower], upper, above);
+            note_ties!();
         }
     }
-    tied_rows
+    tied_pairs
 }
 
 /// # Safety
-/// From `cells`, `P` lines `stride` apart must be readable for a vector and a word on either side.
+/// From `row`, `P` lines must be readable for each vector of the column and a word on either side.
 #[inline(always)]
-unsafe fn read_row<S: Simd, V: SimdInt<S, Element = u64> + Bits, const P: usize, const N: usize>(
+unsafe fn read_row<
+    S: Simd,
+    V: SimdInt<S, Element = u64> + Bits,
+    const C: usize,
+    const SHIFTED: u8,
+    const P: usize,
+    const N: usize,
+>(
     simd: S,
     logic: impl Logic<V, P, N>,
-    cells: *const u64,
-    stride: usize,
-) -> [V; N] {
-    let [mut west, mut centre, mut east] = [[V::splat(simd, 0); P]; 3];
+    column: Column<C>,
+    row: *const u64,
+) -> [[V; N]; C] {
+    let [mut west, mut first, mut last, mut east] = [[V::splat(simd, 0); P]; 4];
     for plane in 0..P {
-        // SAFETY: this is the range that the caller guarantees.
-        let line = unsafe { std::slice::from_raw_parts(cells.add(plane * stride).sub(1), V::LEN + 2) };
-        centre[plane] = V::from_slice(simd, &line[1..=V::LEN]);
-        west[plane] = (centre[plane] << 1) | (V::from_slice(simd, &line[..V::LEN]) >> 63);
-        east[plane] = (centre[plane] >> 1) | (V::from_slice(simd, &line[2..]) << 63);
+        macro_rules! load {
+            ($word:expr) => {
+                // SAFETY: this is in the range that the caller guarantees.
+                V::from_slice(simd, unsafe { from_raw_parts(row.add(plane * column.stride + $word), V::LEN) })
+            };
+        }
+        let [to_west, to_east] = if C == 1 { [column.own[0]; 2] } else { column.beside };
+        [west[plane], first[plane]] = [load!(to_west), load!(column.own[0])];
+        [last[plane], east[plane]] = [load!(column.own[C - 1]), load!(to_east)];
+        if SHIFTED & WEST != 0 {
+            west[plane] = (west[plane] << 1) | (load!(to_west - 1) >> 63);
+        }
+        if SHIFTED & EAST != 0 {
+            east[plane] = (east[plane] >> 1) | (load!(to_east + 1) << 63);
+        }
     }
-    logic.row(west, centre, east)
+    let mut sums = [logic.row(west, first, if C == 1 { east } else { last }); C];
+    if C == 2 {
+        sums[C - 1] = logic.row(east, last, first);
+    }
+    sums
 }

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdMask, SimdSplit, u32x4, u32x8, u32x16};
 
 use super::circuits::Logic;
-use super::tile_window::{Window, step};
+use super::tile_window::{Window, from_rows, row_of, step, to_rows};
 use super::{Site, toss_coins};
 
 /// Cells along the side of a tile.
@@ -86,7 +86,8 @@ impl Changes {
     }
 }
 
-const EDGE_COLUMNS: [u32; 3] = [((1 << HALO) - 1) << HALO, OWN_COLUMNS, ((1 << HALO) - 1) << SIDE];
+/// The columns of a tile that its western neighbour sees, that it has, and that its eastern neighbour sees.
+pub(super) const EDGE_COLUMNS: [u32; 3] = [((1 << HALO) - 1) << HALO, OWN_COLUMNS, ((1 << HALO) - 1) << SIDE];
 
 /// Tiles to visit, and buffers for the results.
 pub(crate) struct Batch<'a> {
@@ -103,6 +104,19 @@ pub(crate) struct Batch<'a> {
     pub(crate) changes: &'a mut [Changes],
 }
 
+/// The upper and the lower sixteen rows of a window's planes.
+type Halves<S, const P: usize> = [[u32x16<S>; P]; 2];
+
+macro_rules! convert_planes {
+    ($convert:ident, $window:expr) => {{
+        let mut converted = $window;
+        for plane in 0..P {
+            [converted[0][plane], converted[1][plane]] = $convert([$window[0][plane], $window[1][plane]]);
+        }
+        converted
+    }};
+}
+
 impl Batch<'_> {
     #[inline(always)]
     pub(super) fn advance<S: Simd, L: Logic<u32x16<S>, P, N>, const P: usize, const N: usize>(
@@ -115,7 +129,7 @@ impl Batch<'_> {
         let outcomes = self.results.as_chunks_mut::<P>().0.iter_mut().zip(self.changes);
         for (&tile, (result, changes)) in self.visits.iter().zip(outcomes) {
             let before = gather(simd, tiles, &self.neighbours[tile as usize]);
-            let mut window = before;
+            let mut window = convert_planes!(from_rows, before);
             let mut drew = false;
             // A loop of fixed length is unrolled.
             for done in (0..HALO).take_while(|&done| done < self.generations) {
@@ -126,7 +140,7 @@ impl Batch<'_> {
                     drew |= settle_ties(&mut window, self.generations - 1 - done, site, seed);
                 }
             }
-            *changes = store(simd, &before, &window, result);
+            *changes = store(simd, &before, &convert_planes!(to_rows, window), result);
             // The same window may come out differently next time, so a tile that drew does not sleep.
             changes.0 |= u16::from(drew) * (Changes::DREW | 1 << Changes::bit(SELF));
         }
@@ -135,7 +149,7 @@ impl Batch<'_> {
 
 /// The window's rows wrap around, so the tile's own come first, then the halo below, then that above.
 #[inline(always)]
-fn gather<S: Simd, const P: usize>(simd: S, tiles: &[[Rows; P]], around: &Neighbours) -> Window<S, P> {
+fn gather<S: Simd, const P: usize>(simd: S, tiles: &[[Rows; P]], around: &Neighbours) -> Halves<S, P> {
     macro_rules! joined {
         ($vector:ident, $plane:expr, $west:expr, $rows:expr) => {{
             let west = $vector::from_slice(simd, &tiles[around[$west] as usize][$plane].0[$rows]);
@@ -155,27 +169,27 @@ fn gather<S: Simd, const P: usize>(simd: S, tiles: &[[Rows; P]], around: &Neighb
 }
 
 #[inline(always)]
-fn has_ties<S: Simd, const P: usize>([upper, lower]: &Window<S, P>) -> bool {
-    ((upper[0] & upper[P - 1]) | (lower[0] & lower[P - 1])).simd_ne(0).any_true()
+fn has_ties<S: Simd, const P: usize>([even, odd]: &Window<S, P>) -> bool {
+    ((even[0] & even[P - 1]) | (odd[0] & odd[P - 1])).simd_ne(0).any_true()
 }
 
 /// Settles the ties within `margin` cells of the tile at `site`. Those further out cannot reach it in time.
 #[inline(always)]
 fn settle_ties<S: Simd, const P: usize>(window: &mut Window<S, P>, margin: usize, site: Site, seed: u64) -> bool {
     let columns = !0u32 >> (2 * (HALO - margin)) << (HALO - margin);
-    let rows = columns.rotate_right(HALO as u32);
     let mut drew = false;
-    for (half, planes) in window.iter_mut().enumerate() {
+    for (vector, planes) in window.iter_mut().enumerate() {
         let tied = planes[0] & planes[P - 1] & columns;
-        let mut tied_rows = tied.simd_ne(0).to_bitmask() as u32 & rows >> (16 * half);
-        drew |= tied_rows != 0;
-        let mut to_second = [0; 16];
-        while tied_rows != 0 {
-            let lane = tied_rows.trailing_zeros() as usize;
-            tied_rows &= tied_rows - 1;
-            let dy = ((16 * half + lane + HALO) % 32) as i64 - HALO as i64;
-            let first_cell = Site { x: site.x - HALO as i64, y: site.y + dy, ..site };
-            to_second[lane] = toss_coins(tied[lane].into(), first_cell, seed) as u32;
+        let (mut tied_lanes, mut to_second) = (tied.simd_ne(0).to_bitmask(), [0; 16]);
+        while tied_lanes != 0 {
+            let lane = tied_lanes.trailing_zeros() as usize;
+            tied_lanes &= tied_lanes - 1;
+            let row = (row_of(vector, lane) + HALO) % 32;
+            // The margin is the same along both axes.
+            if columns >> row & 1 == 1 {
+                let first_cell = Site { x: site.x - HALO as i64, y: site.y + row as i64 - HALO as i64, ..site };
+                (to_second[lane], drew) = (toss_coins(tied[lane].into(), 1, first_cell, seed) as u32, true);
+            }
         }
         let to_second = u32x16::from_slice(tied.simd, &to_second);
         planes[0] ^= to_second;
@@ -185,7 +199,7 @@ fn settle_ties<S: Simd, const P: usize>(window: &mut Window<S, P>, margin: usize
 }
 
 #[inline(always)]
-fn store<S: Simd, const P: usize>(simd: S, old: &Window<S, P>, new: &Window<S, P>, result: &mut [Rows; P]) -> Changes {
+fn store<S: Simd, const P: usize>(simd: S, old: &Halves<S, P>, new: &Halves<S, P>, result: &mut [Rows; P]) -> Changes {
     let [mut upper_change, mut lower_change] = [u32x16::splat(simd, 0); 2];
     for (plane, rows) in result.iter_mut().enumerate() {
         (new[0][plane] & OWN_COLUMNS).store_slice(&mut rows.0[..16]);

@@ -7,6 +7,7 @@
 
 mod ships;
 mod small_patterns;
+mod soup_tiles;
 mod store;
 
 use ashlab_base::{Budget, Control, Result};
@@ -17,6 +18,7 @@ use rustc_hash::FxHashSet;
 
 use self::ships::{ROUND_STEPS, Ship, isolated_ships, update_ships};
 pub use self::small_patterns::ReusableTiles;
+pub use self::soup_tiles::SoupTiles;
 use self::store::{ABSENT, Store};
 use crate::kernel::tile::{Batch, Changes, HALO, Rows, SIDE};
 use crate::{Advance, Context, Engine};

@@ -6,6 +6,7 @@
 
 use ashlab_grid::{MAX_PLANES, Rect};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::store::{ABSENT, Store};
 use crate::kernel::Kernel;
@@ -30,6 +31,8 @@ const _: () = assert!((SECTOR_TILES - 1) * SIDE as i64 > ROUND_STEPS as i64 * (H
 pub(super) struct Ship {
     /// The cell at the top-left corner of `cells`.
     pub(super) corner: [i64; 2],
+    /// Its width and height, from a halo within the corner.
+    pub(super) size: [i64; 2],
     /// Cells a step.
     pub(super) velocity: [i64; 2],
     pub(super) cells: Vec<Rows>,
@@ -86,7 +89,8 @@ pub(super) fn update_ships(detached: &mut Vec<Ship>, found: Vec<(Ship, Vec<u32>)
 /// The ships on `awake` tiles that touch no other occupied tile, each with the tiles under it.
 pub(super) fn isolated_ships(store: &Store, awake: &[u32], kernel: &Kernel, generation: u64) -> Vec<(Ship, Vec<u32>)> {
     let islands = awake.iter().filter_map(|&tile| island_led_by(store, tile));
-    islands.filter_map(|tiles| Some((as_ship(store, &tiles, kernel, generation)?, tiles))).collect()
+    let placed = |&tile: &u32| (store.places[tile as usize].map(|place| place * SIDE as i64), store.planes_of(tile));
+    islands.filter_map(|tiles| Some((as_ship(tiles.iter().map(placed), kernel, generation)?, tiles))).collect()
 }
 
 /// Up to four occupied tiles that touch no other, if `tile` has the lowest index among them.
@@ -108,21 +112,24 @@ fn island_led_by(store: &Store, tile: u32) -> Option<Vec<u32>> {
     Some(island[..size].to_vec())
 }
 
-/// The cells of `tiles` as a ship, if they are small and a step from `generation` shifts them.
-fn as_ship(store: &Store, tiles: &[u32], kernel: &Kernel, generation: u64) -> Option<Ship> {
-    let origin = |tile: u32| store.places[tile as usize].map(|place| place * SIDE as i64);
-    let placed =
-        tiles.iter().filter_map(|&tile| Some(bounds(store.planes_of(tile))?.moved(origin(tile)[0], origin(tile)[1])));
+/// The cells of `tiles` as a ship, if they are small and a step from `generation` shifts them. Each tile is its
+/// top-left cell and its planes.
+pub(super) fn as_ship<'a>(
+    tiles: impl Iterator<Item = ([i64; 2], &'a [Rows])> + Clone,
+    kernel: &Kernel,
+    generation: u64,
+) -> Option<Ship> {
+    let placed = tiles.clone().filter_map(|([x, y], planes)| Some(bounds(planes)?.moved(x, y)));
     let extent = placed.reduce(Rect::union).filter(|rect| rect.width().max(rect.height()) <= MAX_SHIP_SIDE)?;
-    let corner = [extent.left, extent.top].map(|edge| edge - HALO as i64);
-    // An absent tile, the ship's, and the ship after a step.
-    let mut planes = vec![Rows::default(); 3 * store.planes];
-    let (alone, after) = planes.split_at_mut(2 * store.planes);
-    for &tile in tiles {
-        let offset = [0, 1].map(|axis| origin(tile)[axis] - corner[axis]);
-        add_shifted(&mut alone[store.planes..], store.planes_of(tile), offset);
+    let (corner, planes) = ([extent.left, extent.top].map(|edge| edge - HALO as i64), kernel.planes());
+    // An absent tile, the ship's, the ship after a step, and the ship shifted.
+    let mut scratch = SmallVec::<[Rows; 4]>::from_elem(Rows::default(), 4 * planes);
+    let (alone, rest) = scratch.split_at_mut(2 * planes);
+    let (after, expected) = rest.split_at_mut(planes);
+    for (origin, cells) in tiles {
+        add_shifted(&mut alone[planes..], cells, [0, 1].map(|axis| origin[axis] - corner[axis]));
     }
-    let (cells, mut changes) = (&alone[store.planes..], [Changes::default()]);
+    let (cells, mut changes) = (&alone[planes..], [Changes::default()]);
     kernel.advance_tiles(Batch {
         cells: alone,
         neighbours: &[[ABSENT; 9], [0, 0, 0, 0, 1, 0, 0, 0, 0]],
@@ -138,10 +145,12 @@ fn as_ship(store: &Store, tiles: &[u32], kernel: &Kernel, generation: u64) -> Op
     if velocity == [0, 0] || velocity.iter().any(|speed| speed.abs() > MAX_SPEED) {
         return None;
     }
-    let mut expected = vec![Rows::default(); store.planes];
-    add_shifted(&mut expected, cells, velocity);
+    add_shifted(expected, cells, velocity);
     let live = |y: usize| u64::from(cells.iter().fold(0, |any, rows| any | rows.0[y]).count_ones());
-    (expected == after).then(|| Ship { corner, velocity, cells: cells.into(), population: (0..SIDE).map(live).sum() })
+    (expected == after).then(|| {
+        let (size, population) = ([extent.width(), extent.height()], (0..SIDE).map(live).sum());
+        Ship { corner, size, velocity, cells: cells.into(), population }
+    })
 }
 
 /// The live cells of a tile, from its top-left corner.

@@ -23,6 +23,9 @@ pub(super) struct AnalysisOptions {
     /// The most memory for cells, as in 512M or 2G [default: half of what there is]
     #[arg(long, value_name = "SIZE", help_heading = "Effort")]
     memory: Option<String>,
+    /// auto, scalar, sse2, sse4, avx2, avx512 or neon
+    #[arg(long, value_name = "LEVEL", default_value = "auto", help_heading = "Effort")]
+    simd: String,
 }
 
 impl AnalysisOptions {
@@ -31,6 +34,7 @@ impl AnalysisOptions {
         inquiry.budget = read("--budget", &self.budget, count)?.unwrap_or(inquiry.budget);
         inquiry.settings = settings(&self.seed, saved_seed, &self.threads)?;
         inquiry.settings.memory = read("--memory", &self.memory, parse_bytes)?;
+        inquiry.settings.simd = self.simd.parse()?;
         Ok(inquiry)
     }
 }

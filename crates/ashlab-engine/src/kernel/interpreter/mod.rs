@@ -113,8 +113,8 @@ struct Job {
     generation: u64,
     /// Over 1 only for windows.
     generations: usize,
-    /// For a stack of windows, the cells along each edge whose result is not wanted.
-    border: Option<usize>,
+    /// Whether the workspace is a stack of windows.
+    is_stack: bool,
     /// Whether x + y is odd for the first cell of the first row to advance.
     starts_odd: bool,
 }
@@ -158,8 +158,9 @@ impl Interpreter {
         if let Method::Phases(phases) = &self.method { phases.len() as u64 } else { 1 }
     }
 
-    pub(super) fn has_cache(&self) -> bool {
-        matches!(self.method, Method::Lookup(_))
+    #[inline]
+    pub(super) fn lookup(&self) -> Option<&LookupKernel> {
+        if let Method::Lookup(lookup) = &self.method { Some(lookup) } else { None }
     }
 
     /// About how many times as long as Life a cell takes.

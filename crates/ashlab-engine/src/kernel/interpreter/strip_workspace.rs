@@ -74,7 +74,7 @@ impl Interpreter {
                 }
             }
             let starts_odd = is_first_odd != (top % 2 == 1);
-            self.advance(workspace, Job { generation: site.generation, generations: 1, border: None, starts_odd });
+            self.advance(workspace, Job { generation: site.generation, generations: 1, is_stack: false, starts_odd });
             for plane in 0..self.planes {
                 for (row, lanes) in
                     workspace.register(NEXT + plane)[shape.start..].chunks_exact(pitch).take(height).enumerate()

@@ -1,6 +1,6 @@
-//! Advances windows by cached blocks. Rules that need lookups are mostly machines, whose small parts recur constantly,
-//! so this extends HashLife below its leaves. A block of 16×16 cells determines its middle for four generations, and is
-//! computed from thirteen blocks of 8×8, which each determine theirs for two.
+//! Advances tiles by cached blocks. Rules that need lookups are mostly machines, whose small parts recur constantly. A
+//! block of 16×16 cells determines its middle for four generations, and is computed from thirteen blocks of 8×8, which
+//! each determine theirs for two.
 
 use ashlab_base::Budget;
 use ashlab_grid::MAX_PLANES;
@@ -13,9 +13,8 @@ pub(super) type Window = [u32; 32];
 
 /// One thread's cached blocks.
 pub(super) trait BlockCache: Send {
-    /// Advances all but the outer `border` cells of a window's planes: 4 for up to four generations, or 8 for up to
-    /// eight.
-    fn advance(&mut self, rule: &CellRule, window: &mut [Window], generations: usize, border: usize);
+    /// Advances all but the outer four cells of a window's planes, by up to four generations.
+    fn advance(&mut self, rule: &CellRule, window: &mut [Window], generations: usize);
 }
 
 pub(super) fn new_cache(planes: usize, budget: Budget) -> Box<dyn BlockCache> {
@@ -60,18 +59,14 @@ fn plane_of<const P: usize>([nw, ne, sw, se]: [&[u64; P]; 4], plane: usize) -> [
 }
 
 impl<const P: usize> BlockCache for Blocks<P> {
-    fn advance(&mut self, rule: &CellRule, window: &mut [Window], generations: usize, border: usize) {
+    fn advance(&mut self, rule: &CellRule, window: &mut [Window], generations: usize) {
         let mut sixteen = [[0; P]; 16];
         for (plane, rows) in window.iter().enumerate() {
             for (blocks, rows) in sixteen.as_chunks_mut::<4>().0.iter_mut().zip(rows.as_chunks::<8>().0) {
                 blocks.iter_mut().zip(side_by_side(rows)).for_each(|(block, cells)| block[plane] = cells);
             }
         }
-        if border == 4 {
-            return store(&self.between::<9>(rule, &sixteen, generations), window);
-        }
-        let nine = self.between::<9>(rule, &sixteen, generations.saturating_sub(4));
-        store(&self.between::<4>(rule, &nine, generations.min(4)), window);
+        store(&self.between::<9>(rule, &sixteen, generations), window);
     }
 }
 
@@ -116,8 +111,6 @@ impl<const P: usize> Blocks<P> {
             let large = square(blocks, side + 1, place + place / side);
             if tag != 0 {
                 *middle = self.large.find(tag, large).unwrap_or_else(|| self.compute(rule, tag, large, generations));
-            } else if generations == 0 {
-                (0..P).for_each(|plane| middle[plane] = within(plane_of(large, plane), 1, 1));
             }
         }
         middles

@@ -4,6 +4,9 @@
 //! shows whether it will catch up. So each trial has a budget: HashLife may fall behind the estimated cost of tiles by
 //! a small share of the whole job. If it exceeds that, tiles take over until the budget has grown again. Costs are
 //! counted in visits to a tile of Life, not seconds, so on one thread the same run always makes the same choices.
+//!
+//! A rule that needs lookups has no trials. Tiles cache its blocks too, and are seldom faster at that than HashLife. So
+//! it stays on HashLife until memory runs short.
 
 use ashlab_base::{Control, Result};
 use ashlab_grid::{CellStates, Quadtree};
@@ -19,16 +22,18 @@ use crate::{Advance, Choice, Context, Engine, EngineKind};
 const NODE_COST: f64 = 12.0;
 const KERNEL_COST: f64 = 1.0;
 
+/// What it spends on a node of a lookup, whose leaves are small.
+const LOOKUP_NODE_COST: f64 = 5.0;
+
+/// A lookup moves to HashLife for this many generations or more.
+const MIN_LOOKUP_GENERATIONS: u32 = 16;
+
 /// The cost for each tile of switching engines and back, and for each square of estimating the cost of tiles.
 const MOVE_COST: f64 = 40.0;
 const ESTIMATE_COST: f64 = 3.0;
 
 /// The share of the whole job that HashLife may lose.
 const ALLOWED_SHARE: f64 = 0.16;
-
-/// The same for a lookup, whose nodes are small. On tiles it is slow too, so HashLife seldom loses much.
-const LOOKUP_NODE_COST: f64 = 3.0;
-const LOOKUP_SHARE: f64 = 1.0;
 
 /// However long the job, HashLife may lose no more than this, about a second, plus a share of the useful work so far.
 const MAX_INITIAL_LOSS: f64 = 4e7;
@@ -75,8 +80,6 @@ struct Costs {
     last_probe: f64,
     /// One engine has run out of memory, so the other stays.
     must_stay: bool,
-    /// The share of the whole job that HashLife may lose.
-    share: f64,
 }
 
 impl Costs {
@@ -86,7 +89,7 @@ impl Costs {
             Trend::Unknown | Trend::Steady => 1.0,
             Trend::Growing => 1.7,
         };
-        let of_the_job = self.share * (self.spent + growth_factor * self.tile_rate * generations_left);
+        let of_the_job = ALLOWED_SHARE * (self.spent + growth_factor * self.tile_rate * generations_left);
         of_the_job.min(MAX_INITIAL_LOSS.max(20.0 * MOVE_COST * self.tiles) + LOSS_PER_USEFUL_WORK * self.useful)
             - self.lost
     }
@@ -121,8 +124,7 @@ pub(crate) struct Auto {
 impl Auto {
     /// Starts on the engine that needs no conversion of `states`, if it fits in memory there.
     pub(crate) fn new(context: &Context, states: &CellStates) -> Result<(Self, Choice)> {
-        let share = if context.kernel.is_lookup() { LOOKUP_SHARE } else { ALLOWED_SHARE };
-        let on = |running| Self { running, costs: Costs { share, ..Costs::default() } };
+        let on = |running| Self { running, costs: Costs::default() };
         let reason = match states {
             CellStates::Tree(_) => "the pattern is already a quadtree",
             _ => match Tiles::new(context, &*states.rows(context.budget)?) {
@@ -173,6 +175,10 @@ impl Auto {
 type Progress = Result<(BigUint, Option<&'static str>)>;
 
 fn run_tiles(tiles: &mut Tiles, costs: &mut Costs, context: &Context, start: &BigUint, limit: &BigUint) -> Progress {
+    let is_untried = !costs.must_stay && costs.lost == 0.0;
+    if context.kernel.is_lookup() && is_untried && *limit >= MIN_LOOKUP_GENERATIONS.into() {
+        return Ok((BigUint::ZERO, Some("it is the faster for a large rule table")));
+    }
     if costs.spent >= costs.next_estimate {
         costs.note_population(&tiles.counts(context));
         costs.next_estimate = 2.0 * costs.spent + 1.0;
@@ -199,6 +205,9 @@ fn run_hashlife(
     limit: &BigUint,
     control: &Control,
 ) -> Progress {
+    if context.kernel.is_lookup() && !hashlife.has_collected() {
+        return Ok((hashlife.step(context, generation, limit, u64::MAX, control)?, None));
+    }
     if costs.spent >= costs.next_estimate {
         estimate_tile_cost(hashlife, costs, context, generation);
     }

@@ -13,10 +13,11 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use ashlab_base::Control;
 use ashlab_grid::{LEAF_LEVEL, Leaf, MAX_PLANES, Quarters};
+use bytemuck::Zeroable;
 
 use super::Square;
 use super::hash_table::Full;
-use super::store::{BLOCK_LEVEL, BUSY, Store, UNKNOWN, hash_leaf, hash_node, words_of};
+use super::store::{BLOCK_LEVEL, BUSY, Store, UNKNOWN, add_node, hash_leaf, hash_node, words_of};
 use crate::kernel::{Kernel, hashlife_leaf};
 
 /// Nodes computed between two checks for a halt.
@@ -24,6 +25,9 @@ const POLL_NODES: u64 = 128;
 
 /// The most nodes in a batch.
 const BATCH: usize = 32;
+
+/// No fewer than the futures that are asked for at once.
+const MAX_MISSING: usize = (9 * BATCH).next_power_of_two();
 
 /// Why a walk ended without its answer.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,20 +41,21 @@ pub(super) enum Halt {
 }
 
 /// The batch in progress at one level: its nodes, and up to nine squares of the level below for each.
+#[derive(Zeroable)]
 struct Batch {
+    /// The places of the futures that were missing, among those asked for.
+    missing: [u16; MAX_MISSING],
     nodes: [u32; BATCH],
     squares: [u32; 9 * BATCH],
     futures: [u32; 9 * BATCH],
 }
 
-/// Squares to look up.
+/// What one stage passes to the next: squares to look up, and the places of missing futures.
+#[derive(Zeroable)]
 pub(super) struct Lookups {
     keys: [Quarters; 5 * BATCH],
     hashes: [u64; 5 * BATCH],
-}
-
-impl Lookups {
-    pub(super) const EMPTY: Self = Self { keys: [[0; 4]; 5 * BATCH], hashes: [0; 5 * BATCH] };
+    missing: [u16; MAX_MISSING],
 }
 
 /// What the threads of one walk tell each other.
@@ -116,13 +121,14 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     #[inline(always)]
     fn add_nodes(&mut self, level: usize, nodes: &mut [u32]) -> Result<(), Halt> {
         let (stored, spare) = (&self.store.levels[level], &mut self.worker.spare[level]);
+        let (table, stored) = (stored.index.table(), &stored.nodes[..]);
         let (keys, hashes) = (&self.lookups.keys[..nodes.len()], &mut self.lookups.hashes[..nodes.len()]);
         for (hash, &key) in hashes.iter_mut().zip(keys) {
             *hash = hash_node(key);
-            stored.index.prefetch(*hash);
+            table.prefetch(*hash);
         }
         for ((node, &key), &hash) in nodes.iter_mut().zip(keys).zip(&*hashes) {
-            *node = stored.add_node::<SHARED>(key, hash, spare).map_err(|Full| Halt::Full(level as u32))?;
+            *node = add_node::<SHARED>(table, stored, key, hash, spare).map_err(|Full| Halt::Full(level as u32))?;
         }
         Ok(())
     }
@@ -130,76 +136,67 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     /// Finds the futures of some nodes of one level.
     #[inline(always)]
     pub(super) fn futures(&mut self, level: usize, nodes: &[u32], futures: &mut [u32]) -> Result<(), Halt> {
-        match self.read_futures(level, nodes, futures) {
-            0 => Ok(()),
-            missing => self.find_missing(level, nodes, futures, missing),
-        }
-    }
-
-    /// Returns how many are not known.
-    #[inline(always)]
-    fn read_futures(&self, level: usize, nodes: &[u32], futures: &mut [u32]) -> usize {
         let (stored, mut missing) = (&self.store.levels[level].nodes[..], 0);
-        for (future, &node) in futures.iter_mut().zip(nodes) {
+        // This has no branch on the futures, since a CPU could not predict it.
+        for (place, (future, &node)) in (0..).zip(futures.iter_mut().zip(nodes)) {
             *future = stored[node as usize].future();
+            self.lookups.missing[missing % MAX_MISSING] = place;
             missing += usize::from(*future >= BUSY);
         }
-        missing
+        if missing == 0 { Ok(()) } else { self.find_missing(level, nodes, futures, missing) }
     }
 
+    /// Fills in the futures whose places are the first `count` that are missing in `lookups`.
     #[inline(never)]
-    fn find_missing(&mut self, level: usize, nodes: &[u32], futures: &mut [u32], missing: usize) -> Result<(), Halt> {
+    fn find_missing(&mut self, level: usize, nodes: &[u32], futures: &mut [u32], mut count: usize) -> Result<(), Halt> {
         let stored = &self.store.levels[level].nodes[..];
+        let node_at = |place: u16| &stored[nodes[usize::from(place)] as usize];
         if level == BLOCK_LEVEL + 1 {
-            self.find_blocks(nodes, futures);
+            // A block of the highest states looks missing, and is then computed again.
+            for &place in &self.lookups.missing[..count] {
+                futures[usize::from(place)] = self.kernel.advance_blocks(node_at(place).quarters());
+                node_at(place).set_future(futures[usize::from(place)]);
+            }
             return Ok(());
         }
-        let new = || Box::new(Batch { nodes: [0; BATCH], squares: [0; 9 * BATCH], futures: [0; 9 * BATCH] });
-        let (mut batch, was_following) = (self.worker.batches.pop().unwrap_or_else(new), self.is_following);
+        let mut batch = self.worker.batches.pop().unwrap_or_else(bytemuck::zeroed_box);
+        // A fixed length is copied in line.
+        batch.missing[..16].copy_from_slice(&self.lookups.missing[..16]);
+        if count > 16 {
+            batch.missing[..count].copy_from_slice(&self.lookups.missing[..count]);
+        }
         // First the nodes that it can claim, and then any that another thread is still busy with.
-        for is_following in (0..).map(|pass| pass > 0) {
-            let mut rest = nodes.iter().zip(&*futures).filter(|(_, future)| **future >= BUSY).map(|(&node, _)| node);
-            loop {
+        let (was_following, mut is_following) = (self.is_following, false);
+        while count > 0 {
+            let mut next = 0;
+            while next < count {
                 let is_followed = SHARED && self.signals.followers.load(Relaxed) > 0;
-                let room = if is_followed { missing.div_ceil(2).min(BATCH) } else { BATCH };
-                let is_due = |&node: &u32| {
-                    if is_following {
-                        stored[node as usize].future() >= BUSY
-                    } else {
-                        stored[node as usize].mark(UNKNOWN, BUSY)
-                    }
-                };
-                let count = batch.nodes[..room]
-                    .iter_mut()
-                    .zip(rest.by_ref().filter(is_due))
-                    .map(|(place, node)| *place = node)
-                    .count();
-                if count == 0 {
-                    break;
+                let (room, mut taken) = (if is_followed { count.div_ceil(2).min(BATCH) } else { BATCH }, 0);
+                while next < count && taken < room {
+                    let (index, node) = (nodes[usize::from(batch.missing[next])], node_at(batch.missing[next]));
+                    batch.nodes[taken] = index;
+                    taken += usize::from(if is_following { node.future() >= BUSY } else { node.mark(UNKNOWN, BUSY) });
+                    next += 1;
                 }
                 self.set_following(is_following);
-                if let Err(halt) = self.compute(level, &mut batch, count) {
-                    batch.nodes[..count].iter().for_each(|&node| _ = stored[node as usize].mark(BUSY, UNKNOWN));
+                if taken > 0
+                    && let Err(halt) = self.compute(level, &mut batch, taken)
+                {
+                    batch.nodes[..taken].iter().for_each(|&node| _ = stored[node as usize].mark(BUSY, UNKNOWN));
                     self.hold(level, nodes);
                     return Err(halt);
                 }
             }
-            if self.read_futures(level, nodes, futures) == 0 {
-                break;
+            for number in 0..std::mem::take(&mut count) {
+                let place = batch.missing[number];
+                (futures[usize::from(place)], batch.missing[count]) = (node_at(place).future(), place);
+                count += usize::from(futures[usize::from(place)] >= BUSY);
             }
+            is_following = true;
         }
         self.set_following(was_following);
         self.worker.batches.push(batch);
         Ok(())
-    }
-
-    /// The futures of squares of blocks. A block of the highest states looks missing, and is then computed again.
-    fn find_blocks(&mut self, nodes: &[u32], futures: &mut [u32]) {
-        for (future, &node) in futures.iter_mut().zip(nodes).filter(|(future, _)| **future >= BUSY) {
-            let node = &self.store.levels[BLOCK_LEVEL + 1].nodes[node as usize];
-            *future = self.kernel.advance_blocks(node.quarters());
-            node.set_future(*future);
-        }
     }
 
     #[inline(always)]
@@ -218,7 +215,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         if self.worker.nodes >= self.worker.poll_at {
             self.poll()?;
         }
-        let (store, below, Batch { nodes, squares, futures }) = (self.store, level - 1, batch);
+        let (store, below, Batch { nodes, squares, futures, .. }) = (self.store, level - 1, batch);
         let (stored, nodes) = (&store.levels[level].nodes[..], &nodes[..count]);
         let (corners, between) = squares[..9 * count].split_at_mut(4 * count);
         let corners = corners.as_chunks_mut::<4>().0;
@@ -308,7 +305,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         let hashes = &mut self.lookups.hashes[..squares.len()];
         for (i, hash) in hashes.iter_mut().enumerate() {
             *hash = hash_leaf(results[i * planes..][..planes].iter().map(|&plane| bytemuck::cast(plane)));
-            stored.index.prefetch(*hash);
+            stored.index.table().prefetch(*hash);
         }
         for (i, (middle, &hash)) in middles.iter_mut().zip(&*hashes).enumerate() {
             let added =

@@ -54,7 +54,7 @@ impl Index {
         let mut hashed = Vec::with_capacity(GROUP as usize);
         for first in (1..len).step_by(GROUP as usize) {
             let group = (first..len.min(first + GROUP)).filter_map(|square| Some((square, hash_of(square)?)));
-            hashed.extend(group.inspect(|&(_, hash)| self.prefetch(hash)));
+            hashed.extend(group.inspect(|&(_, hash)| self.table().prefetch(hash)));
             for (square, hash) in hashed.drain(..) {
                 let mut slot = (hash >> 32) as usize & mask;
                 while *self.slots[slot].get_mut() != 0 {
@@ -66,15 +66,35 @@ impl Index {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch(&self, hash: u64) {
-        prefetch(&self.slots, (hash >> 32) as usize & self.slots.len().wrapping_sub(1));
+    pub(super) fn table(&self) -> Table<'_> {
+        Table { slots: &self.slots, index: self }
+    }
+
+    #[cold]
+    fn claim(&self) -> Result<Range<u32>, Full> {
+        let after = |start: u32| Some(start + CLAIM).filter(|&end| end <= self.capacity);
+        self.claimed.fetch_update(Relaxed, Relaxed, after).map(|start| start..start + CLAIM).map_err(|_| Full)
+    }
+}
+
+/// An index with its slots at hand. Through the index itself, their address would be read again after each write.
+#[derive(Clone, Copy)]
+pub(super) struct Table<'a> {
+    slots: &'a [AtomicU32],
+    index: &'a Index,
+}
+
+impl Table<'_> {
+    #[inline(always)]
+    pub(super) fn prefetch(self, hash: u64) {
+        prefetch(self.slots, (hash >> 32) as usize & self.slots.len().wrapping_sub(1));
     }
 
     /// The index of the square that `matches`, which `write` creates at one of the `spare` indices if there is none.
     /// `erase` empties a square again.
     #[inline(always)]
     pub(super) fn find_or_add<const SHARED: bool>(
-        &self,
+        self,
         hash: u64,
         spare: &mut Range<u32>,
         matches: impl Fn(u32) -> bool,
@@ -89,7 +109,7 @@ impl Index {
             let square = slot.load(Acquire) ^ tag;
             if square == tag {
                 if spare.start == spare.end {
-                    *spare = self.claim()?;
+                    *spare = self.index.claim()?;
                 }
                 write(spare.start);
                 if !SHARED {
@@ -108,12 +128,6 @@ impl Index {
             }
             place = (place + 1) & mask;
         }
-    }
-
-    #[cold]
-    fn claim(&self) -> Result<Range<u32>, Full> {
-        let after = |start: u32| Some(start + CLAIM).filter(|&end| end <= self.capacity);
-        self.claimed.fetch_update(Relaxed, Relaxed, after).map(|start| start..start + CLAIM).map_err(|_| Full)
     }
 }
 
@@ -152,10 +166,12 @@ mod tests {
         let write = |square| {
             set(square, true);
             if !raced.replace(true) {
-                assert!(index.find_or_add::<true>(7, &mut (0..0), is_it, |rival| set(rival, true), |_| ()).is_ok());
+                assert!(
+                    index.table().find_or_add::<true>(7, &mut (0..0), is_it, |rival| set(rival, true), |_| ()).is_ok()
+                );
             }
         };
-        let found = index.find_or_add::<true>(7, &mut (0..0), is_it, write, |square| set(square, false)).ok();
+        let found = index.table().find_or_add::<true>(7, &mut (0..0), is_it, write, |square| set(square, false)).ok();
         assert_eq!((0..64).filter(|&square| is_it(square)).collect::<Vec<_>>(), [found.unwrap()]);
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Square;
 use super::hash_table::Full;
-use super::store::{BLOCK_LEVEL, Store, hash_leaf, hash_node, words_of};
+use super::store::{BLOCK_LEVEL, Store, hash_leaf, words_of};
 
 /// The top-left cells of the quarters of a square of `level`.
 fn quarter_corners(level: usize, [x, y]: [usize; 2]) -> [[usize; 2]; 4] {
@@ -36,7 +36,7 @@ impl Store {
             let mut spare = 0..0;
             let add = |quarters: &Quarters| {
                 let quarters = quarters.map(|quarter| indices[quarter as usize]);
-                self.levels[level].add_node::<false>(quarters, hash_node(quarters), &mut spare)
+                self.levels[level].add_node(quarters, &mut spare)
             };
             indices = tree.nodes(level).iter().map(add).collect::<Result<_, _>>()?;
         }
@@ -61,7 +61,7 @@ impl Store {
             *quarter = self.add_part(leaf, level - 1, corner, spares)?;
         }
         self.reserve(level, 0)?;
-        self.levels[level].add_node::<false>(quarters, hash_node(quarters), &mut spares[level])
+        self.levels[level].add_node(quarters, &mut spares[level])
     }
 
     /// The planes of a square of the size of a tree's leaf.

@@ -22,7 +22,7 @@ use ashlab_grid::{CellStates, LEAF_LEVEL, MAX_LEVEL, Quadtree};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use self::evolve::{Halt, Lookups, Signals, Walk, Worker, innermost};
+use self::evolve::{Halt, Signals, Walk, Worker, innermost};
 use self::gc::Keep;
 use self::hash_table::Full;
 use self::store::{BLOCK_LEVEL, Store};
@@ -88,6 +88,11 @@ impl HashLife {
 
     pub(crate) fn bytes(&self) -> usize {
         self.store.bytes
+    }
+
+    /// Whether memory has run short.
+    pub(crate) fn has_collected(&self) -> bool {
+        self.collections > 0
     }
 
     /// The nodes computed so far by the first thread. It works whenever any does, so this measures the time taken.
@@ -208,7 +213,7 @@ impl HashLife {
                 let mut worker = std::mem::take($place);
                 worker.prepare(store.levels.len());
                 let work_limit = if $number == 0 { work_limit } else { u64::MAX };
-                let (is_following, lookups) = (false, Lookups::EMPTY);
+                let (is_following, lookups) = (false, bytemuck::Zeroable::zeroed());
                 let mut walk = Walk::<$shared> {
                     store,
                     kernel,

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use ashlab_base::Budget;
 use ashlab_grid::{Leaf, Quarters};
 
-use super::hash_table::{Full, Index, mix, set_length};
+use super::hash_table::{Full, Index, Table, mix, set_length};
 
 /// In place of a future: it is not known, or is not known and some thread is working on it.
 pub(super) const UNKNOWN: u32 = u32::MAX;
@@ -93,22 +93,29 @@ pub(super) struct Level {
     pub(super) leaves: Vec<SharedLeaf>,
 }
 
+/// Finds or adds a node, given the table and the nodes of its level.
+#[inline(always)]
+pub(super) fn add_node<const SHARED: bool>(
+    table: Table<'_>,
+    nodes: &[Node],
+    quarters: Quarters,
+    hash: u64,
+    spare: &mut Range<u32>,
+) -> Result<u32, Full> {
+    if quarters.iter().fold(0, |any, quarter| any | quarter) == 0 {
+        return Ok(0);
+    }
+    let matches = |node: u32| {
+        nodes[node as usize].quarters().iter().zip(quarters).fold(0, |differ, (a, b)| differ | (a ^ b)) == 0
+    };
+    let set = |node: u32, quarters| nodes[node as usize].set(quarters, UNKNOWN);
+    table.find_or_add::<SHARED>(hash, spare, matches, |node| set(node, quarters), |node| set(node, [0; 4]))
+}
+
 impl Level {
-    #[inline(always)]
-    pub(super) fn add_node<const SHARED: bool>(
-        &self,
-        quarters: Quarters,
-        hash: u64,
-        spare: &mut Range<u32>,
-    ) -> Result<u32, Full> {
-        if quarters.iter().fold(0, |any, quarter| any | quarter) == 0 {
-            return Ok(0);
-        }
-        let matches = |node: u32| {
-            self.nodes[node as usize].quarters().iter().zip(quarters).fold(0, |differ, (a, b)| differ | (a ^ b)) == 0
-        };
-        let set = |node: u32, quarters| self.nodes[node as usize].set(quarters, UNKNOWN);
-        self.index.find_or_add::<SHARED>(hash, spare, matches, |node| set(node, quarters), |node| set(node, [0; 4]))
+    /// For a caller that adds one at a time, on one thread.
+    pub(super) fn add_node(&self, quarters: Quarters, spare: &mut Range<u32>) -> Result<u32, Full> {
+        add_node::<false>(self.index.table(), &self.nodes, quarters, hash_node(quarters), spare)
     }
 
     #[inline(always)]
@@ -127,7 +134,7 @@ impl Level {
             |leaf| stored(leaf).iter().zip(wanted()).fold(0, |differ, (a, b)| differ | (a.load(Relaxed) ^ b)) == 0;
         let write = |leaf| stored(leaf).iter().zip(wanted()).for_each(|(place, word)| place.store(word, Relaxed));
         let erase = |leaf| stored(leaf).iter().for_each(|place| place.store(0, Relaxed));
-        self.index.find_or_add::<SHARED>(hash, spare, matches, write, erase)
+        self.index.table().find_or_add::<SHARED>(hash, spare, matches, write, erase)
     }
 }
 

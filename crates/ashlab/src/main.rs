@@ -14,7 +14,7 @@ mod wording;
 use std::process::ExitCode;
 
 use ashlab_core::FileGuard;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "Start with:
   ashlab serve
@@ -31,7 +31,9 @@ struct Cli {
     command: Command,
 }
 
+// Building the arguments of every command would take a fifth of a short run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Explore, play and learn in the browser
     Serve(Box<commands::serve::Args>),
@@ -84,6 +86,13 @@ type Failure = Box<dyn std::error::Error>;
 
 type Result<T, E = Failure> = std::result::Result<T, E>;
 
+/// The command with the arguments of all its subcommands.
+fn whole_command() -> clap::Command {
+    let mut command = Cli::command();
+    command.build();
+    command
+}
+
 /// Examples go into the help's template, where they are not wrapped, so a long one can still be pasted.
 fn parse_arguments() -> Cli {
     let unwrapped = |command: clap::Command| {
@@ -91,7 +100,10 @@ fn parse_arguments() -> Cli {
         command
             .help_template(format!("{{about-with-newline}}\n{{usage-heading}} {{usage}}\n\n{{all-args}}\n\n{examples}"))
     };
-    Cli::from_arg_matches(&Cli::command().mut_subcommands(unwrapped).get_matches()).unwrap_or_else(|error| error.exit())
+    // Help is an error to clap, and is printed by the second parse.
+    Cli::try_parse().unwrap_or_else(|error| {
+        whole_command().mut_subcommands(unwrapped).try_get_matches().err().unwrap_or(error).exit()
+    })
 }
 
 fn main() -> ExitCode {
@@ -132,7 +144,7 @@ fn run_command(command: Command) -> Result<()> {
         Command::Convert(args) => commands::convert::main(&args),
         Command::Models(args) => commands::models::main(&args),
         Command::Patterns(args) => commands::patterns::main(&args),
-        Command::Completions(args) => commands::completions_and_man::completions(&args, Cli::command()),
+        Command::Completions(args) => commands::completions_and_man::completions(&args, whole_command()),
         Command::Man(args) => commands::completions_and_man::man(&args, Cli::command()),
     }
 }

@@ -98,3 +98,14 @@ fn a_methuselahs_picture_shows_its_ash_and_still_holds_its_gliders() {
     assert!(cells_across("acorn -g 5206") < 300);
     assert!(gif(&folder, "run r-pentomino -g 1103 --cell-size 1").size[0] < 130);
 }
+
+#[test]
+fn a_converted_picture_warns_by_the_view_that_it_has() {
+    let folder = Folder::new();
+    folder.stdout("run r-pentomino -g 1e6 -o far.rle");
+    let warns = |options: &str| {
+        let printed = folder.ashlab(&format!("convert far.rle far.png {options}"), b"").stderr;
+        String::from_utf8_lossy(&printed).contains("cannot be read back")
+    };
+    assert!(warns("--view all") && !warns("--view 0,0,50,50"));
+}

@@ -10,7 +10,7 @@ from statistics import geometric_mean
 from life_soups import PROGRAMS, plane_jobs, row, speedup
 from measure import fastest, peak_bytes, time_each
 from programs import WORK, Command, ashlab, bgolly, gol_engines, lifelib
-from report import Target, figure, print_table
+from report import Target, print_table
 
 GOLLY_PATTERNS = Path("/usr/share/golly/Patterns")
 JOBS = {
@@ -23,7 +23,7 @@ JOBS = {
 """Patterns that come with Golly, each with its generations as a power of two."""
 
 TIMEOUT_SECONDS = 4.0
-"""A forced engine that takes longer than this is not the better one, and is not timed."""
+"""A forced engine that takes longer than this is not the better one, and is stopped."""
 
 
 def unpacked(name: str) -> Path:
@@ -74,9 +74,8 @@ def choice_of_engine(rounds: int) -> list[Target]:
         engines = ["auto", "tiles", "hashlife"]
         commands = [ashlab(file, "-g", generations, "--engine", engine, program=engine) for engine in engines]
         commands.append(ashlab(file, "-g", generations, "--engine", "hashlife", threads=2, program="threaded"))
-        best = fastest(time_each([command for command in commands if finishes(command, TIMEOUT_SECONDS)], 2 * rounds))
-        times = {name: figure(timing.seconds) for name, timing in best.items()}
-        rows.append([work, *(times.get(name, f"over {TIMEOUT_SECONDS:g}") for name in [*engines, "threaded"])])
-        slowdowns.append(best["auto"].seconds / min(best[name].seconds for name in engines[1:] if name in best))
+        best = fastest(time_each(commands, 2 * rounds, TIMEOUT_SECONDS))
+        rows.append([work, *(str(best[name]) for name in [*engines, "threaded"])])
+        slowdowns.append(best["auto"].seconds / min(best[name].seconds for name in engines[1:]))
     print_table(["Engine (seconds)", "auto", "tiles", "hashlife", "hashlife, 2 threads"], rows)
     return [Target("Auto: time relative to the better forced engine's, worst row", max(slowdowns), 1.3, at_most=True)]

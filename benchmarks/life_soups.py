@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from measure import Timing, fastest, peak_bytes, time_each
-from programs import WORK, Command, ashlab, bgolly, bgolly_bounded, gol_engines, has_avx512, lifelib, output_of
+from programs import WORK, Command, ashlab, bgolly, bgolly_bounded, gol_engines, lifelib, output_of, simd_levels
 from report import Target, figure, print_table
 
 PROGRAMS = ["ashlab", "bgolly", "lifelib", "gol_engines"]
@@ -31,7 +31,7 @@ def plane_jobs() -> dict[str, tuple[Path, int]]:
 
 
 def row(work: str, best: dict[str, Timing], programs: list[str] = PROGRAMS) -> list[str]:
-    times = [figure(best[program].seconds) if program in best else "" for program in programs]
+    times = [str(best[program]) if program in best else "" for program in programs]
     return [work, f"{best['ashlab'].population:,}", *times]
 
 
@@ -41,20 +41,18 @@ def speedup(best: dict[str, Timing], *peers: str) -> float:
 
 def against_peers(rounds: int) -> list[Target]:
     life = saved("life.rle", "--soup", "--grid", f"torus:{SIDE}x{SIDE}")
-    p2life = saved("p2life.rle", "--soup", "--grid", f"torus:{SIDE}x{SIDE}", "--rule", "p2life")
     bare = without_grid(life)
     peers = [bgolly_bounded(life, 1000), lifelib("torus", bare, 1000, SIDE), gol_engines("simd", bare, 1000)]
-    p2life_timing, *timings = time_each([ashlab(p2life, "-g", 1000), ashlab(life, "-g", 1000), *peers], rounds)
-    torus = fastest(timings)
-    rows = [row("Life, 4096² torus, 1,000 generations", torus), row("The same in p2life", fastest([p2life_timing]))]
-    p2life_slowdown = p2life_timing.seconds / torus["ashlab"].seconds
+    torus = fastest(time_each([ashlab(life, "-g", 1000), *peers], rounds))
+    rows = [row("Life, 4096² torus, 1,000 generations", torus)]
     targets = [
         Target("Torus: speed relative to the fastest peer", speedup(torus, *PROGRAMS[1:]), 2),
         Target("Torus: speed relative to bgolly", speedup(torus, "bgolly"), 112),
-        Target("Torus: p2life's time relative to Life's", p2life_slowdown, 5, at_most=True),
     ]
     for (work, (file, generations)), name in zip(plane_jobs().items(), ["Plane soup", "Lidka"], strict=True):
-        tiled = [lifelib(engine, file, generations) for engine in ["tiles28", *["tiles44"] * has_avx512()]]
+        tiled = [
+            lifelib(engine, file, generations) for engine in ["tiles28", *["tiles44"] * ("avx512" in simd_levels())]
+        ]
         hashed = [lifelib("hashlife", file, generations)] if name == "Lidka" else []
         commands = [ashlab(file, "-g", generations), bgolly(file, generations), *tiled, *hashed]
         best = fastest(time_each(commands, 2 * rounds))

@@ -1,10 +1,12 @@
-"""Prints the tables of docs/performance.md. `benchmarks/run` builds what this needs, and then calls it."""
+"""Prints the figures for docs/performance.md. `benchmarks/run` builds what this needs, and then calls it."""
 
 import argparse
 import sys
 
 import browser
 import census
+import constructors
+import dense_grids
 import game_search
 import hashlife
 import life_soups
@@ -19,8 +21,10 @@ from report import print_targets
 
 SUITES = {
     "peers": life_soups.against_peers,
+    "dense": dense_grids.against_peers,
     "scaling": life_soups.scaling,
     "hashlife": hashlife.against_peers,
+    "constructors": constructors.against_peers,
     "auto": hashlife.choice_of_engine,
     "families": rule_families.against_peers,
     "reading": rule_families.reading,
@@ -35,9 +39,23 @@ SUITES = {
     "python": python_package.from_python,
 }
 
+OWN_BUILDS = """\
+These variables give the paths of peers that you have built. Without one, its figures are left out.
+  APGSEARCH       apgluxe built for this CPU; separate those of several rules and symmetries with colons
+  APGSEARCH_AVX2  the same, built with -march=haswell
+  LIFEALG_AVX2    lifealgo built with -march=haswell, and with avx23's buffers aligned to 32 bytes
+  LIFEALG_AVX512  the same, built for this CPU
+  LIFEVIEWER      one script of LifeViewer's sources
+"""
+
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="benchmarks/run", description="Time ashlab and its peers side by side.")
+    parser = argparse.ArgumentParser(
+        prog="benchmarks/run",
+        description="Time ashlab and its peers side by side.",
+        epilog=OWN_BUILDS,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     parser.add_argument("--only", action="append", choices=SUITES, help="run this suite alone; may be repeated")
     parser.add_argument("--rounds", type=int, default=7, help="runs of each command (default: %(default)s)")
     options = parser.parse_args()

@@ -28,6 +28,8 @@ class Command:
     arguments: tuple[str, ...]
     population: Callable[[str], int]
     """Finds the final population, given what the command printed."""
+    own_seconds: Callable[[str], float] | None = None
+    """Finds the time by the program's own clock, to be used in place of that of the process."""
 
 
 def last_number(printed: str) -> int:
@@ -39,12 +41,34 @@ def ashlab(*options: object, threads: int = 1, program: str = "ashlab") -> Comma
     return Command(program, arguments, lambda printed: int(json.loads(printed)["population"]))
 
 
-def output_of(command: Command) -> str:
-    return subprocess.run(command.arguments, check=True, capture_output=True, text=True).stdout
+def ashlab_stepping(*options: object, program: str = "ashlab") -> Command:
+    """Timed by ashlab's own clock, which leaves out reading or drawing the start."""
+
+    def field(name: str, printed: str) -> str:
+        return printed.split(f"\n{name} ")[1].split()[0].replace(",", "")
+
+    arguments = ashlab(*options).arguments[:-1]
+    return Command(program, arguments, lambda out: int(field("population", out)), lambda out: float(field("time", out)))
 
 
-def bgolly(file: Path, generations: int, algorithm: str = "QuickLife") -> Command:
-    options = ("-a", algorithm, "-s", f"{GOLLY_RULES}/", "-M", "4000", "-m", str(generations), "-i", str(generations))
+def output_of(command: Command, limit: float | None = None) -> str:
+    return subprocess.run(
+        command.arguments, check=True, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=limit
+    ).stdout
+
+
+def own_builds(variable: str) -> list[str]:
+    """The paths that an environment variable gives, of a peer that the user has built."""
+    paths = [Path(path) for path in os.environ.get(variable, "").split(os.pathsep) if path]
+    for path in paths:
+        if not (path.is_file() and os.access(path, os.X_OK)):
+            sys.exit(f"error: {variable} names {path}, which is not a program")
+    return [str(path.resolve()) for path in paths]
+
+
+def bgolly(file: Path, generations: int, algorithm: str = "QuickLife", megabytes: int = 4000) -> Command:
+    steps = ("-m", str(generations), "-i", str(generations))
+    options = ("-a", algorithm, "-s", f"{GOLLY_RULES}/", "-M", str(megabytes), *steps)
     return Command("bgolly", ("bgolly", *options, str(file)), last_number)
 
 
@@ -57,8 +81,8 @@ def bgolly_bounded(file: Path, generations: int, algorithm: str = "QuickLife") -
     return Command("bgolly", arguments, lambda _: counter.population(output_of(counter)))
 
 
-def lifelib(engine: str, *arguments: object, rule: str = "b3s23") -> Command:
-    return Command("lifelib", (str(WORK / f"lifelib-{rule}"), engine, *map(str, arguments)), last_number)
+def lifelib(engine: str, *arguments: object, rule: str = "b3s23", program: str = "lifelib") -> Command:
+    return Command(program, (str(WORK / f"lifelib-{rule}"), engine, *map(str, arguments)), last_number)
 
 
 def python_peer(script: str, *arguments: object) -> list[float]:
@@ -67,12 +91,16 @@ def python_peer(script: str, *arguments: object) -> list[float]:
     return [float(word) for word in subprocess.run(command, check=True, capture_output=True).stdout.split()]
 
 
-def has_avx512() -> bool:
-    return "avx512f" in Path("/proc/cpuinfo").read_text()
+def simd_levels() -> list[str]:
+    """The levels that this CPU has, of those that differ in width or operations, slowest first."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return [
+        level for level, flag in {"sse4": "sse4_2", "avx2": "avx2", "avx512": "avx512_vbmi2"}.items() if flag in flags
+    ]
 
 
-def gol_engines(engine: str, file: Path, generations: int) -> Command:
-    return Command("gol_engines", (str(GOL_ENGINES), engine, str(file), str(generations)), last_number)
+def gol_engines(engine: str, file: Path, generations: int, program: str = "gol_engines") -> Command:
+    return Command(program, (str(GOL_ENGINES), engine, str(file), str(generations)), last_number)
 
 
 def install_peers() -> None:
@@ -92,6 +120,7 @@ def install_peers() -> None:
             headers = next(WORK.glob("venv/lib/*/site-packages/lifelib"))
             settings = [f'-DRULE="{rule}"', f"-DPLANES={planes}", *["-DLIFE"] * (rule == "b3s23")]
             call("g++", "-std=c++11", "-O3", "-march=native", "-w", *settings, "-I", headers, source, "-o", program)
+    call("g++", "-O2", ROOT / "benchmarks" / "logic_rate.cpp", "-o", WORK / "logic-rate")
     manifest = SOURCES / "gol_engines" / "Cargo.toml"
     build = ("cargo", "build", "--quiet", "--locked", "--release", "--manifest-path", manifest)
     call(*build, "--target-dir", WORK / "gol_engines", RUSTFLAGS="-C target-cpu=native")

@@ -16,16 +16,21 @@ SOUPS = [
     ("Bosco", "R5,C0,M1,S34..58,B34..45,NM", "Larger than Life", "r5b34t45s34t58", "lifelib", 2.5),
     ("B3/S2-i34q", "B3/S2-i34q", "QuickLife", "b3s2-i34q", "bgolly", 13),
     ("WireWorld", "WireWorld", "RuleLoader", None, "bgolly", 1),
-    ("Codd", "Codd", "RuleLoader", None, "bgolly", 1),
+    ("Codd", "Codd", "RuleLoader", None, "bgolly", 5),
 ]
 """Each name, with its rule, bgolly's algorithm, lifelib's notation, and the peer and speed-up of the target."""
 
-MACHINES = {"Langtons-Loops": 2**13, "Evoloop": 2**13, "Langtons-Ant": 2**20, "repeater-emitter-demo": 2**16}
-"""Patterns in rule tables that come with Golly, each with its generations."""
+MACHINES = {
+    "Langtons-Loops": (2**13, 1),
+    "Evoloop": (2**13, 1.5),
+    "Langtons-Ant": (2**20, 1),
+    "repeater-emitter-demo": (2**16, 1),
+}
+"""Patterns in rule tables that come with Golly, each with its generations and the target speed-up."""
 
 
 def against_peers(rounds: int) -> list[Target]:
-    rows, targets, table_speedups = [], [], []
+    rows, targets = [], []
     for name, rule, algorithm, notation, peer, bound in SOUPS:
         soup = saved("family.rle", "--soup", "--grid", f"torus:{SIDE}x{SIDE}", "--rule", rule, "--rules", GOLLY_RULES)
         commands = [ashlab(soup, "-g", GENERATIONS), bgolly_bounded(soup, GENERATIONS, algorithm)]
@@ -33,17 +38,14 @@ def against_peers(rounds: int) -> list[Target]:
             commands.append(lifelib("torus", without_grid(soup), GENERATIONS, SIDE, rule=notation))
         best = fastest(time_each(commands, rounds))
         rows.append(row(f"{name}, 1024² torus, 1,000 generations", best, PROGRAMS))
-        if algorithm == "RuleLoader":
-            table_speedups.append(speedup(best, peer))
-        else:
-            targets.append(Target(f"{name}: speed relative to {peer}", speedup(best, peer), bound))
-    for name, generations in MACHINES.items():
+        targets.append(Target(f"{name}: speed relative to {peer}", speedup(best, peer), bound))
+    for name, (generations, bound) in MACHINES.items():
         file = unpacked(name)
         best = fastest(time_each([ashlab(file, "-g", generations), bgolly(file, generations, "RuleLoader")], rounds))
         rows.append(row(f"{name}, 2^{generations.bit_length() - 1}", best, PROGRAMS))
-        table_speedups.append(speedup(best, "bgolly"))
+        targets.append(Target(f"{name}: speed relative to bgolly", speedup(best, "bgolly"), bound))
     print_table(["Other rules (seconds)", "Population", *PROGRAMS], rows)
-    return [*targets, Target("Rule tables: speed relative to bgolly, worst row", min(table_speedups), 1)]
+    return targets
 
 
 def reading(rounds: int) -> list[Target]:

@@ -5,7 +5,9 @@
 
 use std::error::Error;
 
-use gol_engines::{GoLEngine, HashLifeEngineSmall, HashLifeEngineSync, Pattern, SIMDEngine, Topology};
+use gol_engines::{
+    GoLEngine, HashLifeEngineSmall, HashLifeEngineSync, Pattern, SIMDEngine, StreamLifeEngineSync, Topology,
+};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().collect();
@@ -14,7 +16,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         None if engine == "simd" => (Box::new(SIMDEngine::new(4096)), Topology::Torus),
         None if engine == "hashlife-small" => (Box::new(HashLifeEngineSmall::new(4096)), Topology::Unbounded),
         Some(("hashlife", mebibytes)) => (Box::new(HashLifeEngineSync::new(mebibytes.parse()?)), Topology::Unbounded),
-        _ => return Err("the engines are simd, hashlife-small and hashlife:MEBIBYTES".into()),
+        Some(("streamlife", mebibytes)) => {
+            (Box::new(StreamLifeEngineSync::new(mebibytes.parse()?)), Topology::Unbounded)
+        }
+        _ => return Err("the engines are simd, hashlife-small, hashlife:MEBIBYTES and streamlife:MEBIBYTES".into()),
     };
     let generations: u64 = generations.parse()?;
     engine.load_pattern(&Pattern::from_file(file)?, topology)?;

@@ -10,8 +10,8 @@ from report import Target, figure, print_table
 
 GENERATIONS = 2000
 
-LEVELS = {"sse4": (128, 16.75), "avx2": (256, 16.75), "avx512": (512, 7.75)}
-"""The bits of a vector, and the logic operations for each. They include the shifts, which two parts in eight need."""
+LEVELS = {"sse4": (128, 16.375), "avx2": (256, 16.375), "avx512": (512, 7.75)}
+"""The bits of a vector, and the logic operations for each. They include the shifts of the two outer parts."""
 
 LIFEALG = {"avx2": ("LIFEALG_AVX2", 2.5), "avx512": ("LIFEALG_AVX512", 3.5)}
 """The variable with the path of the build to compare with, and the target speed-up."""

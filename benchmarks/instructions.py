@@ -74,7 +74,8 @@ def counts_of(program: Path) -> dict[str, int]:
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="benchmarks/count-instructions",
-        description=f"Compare the instructions of two versions, and fail if a row gains over {MAX_INCREASE:.0%}.",
+        description=f"Count the CPU instructions of a dozen short jobs in two versions, building them if necessary. "
+        f"Fail if a job takes over {MAX_INCREASE:.0%} more in the new one.",
         epilog="A version is a commit, the path of a built program, or . for the working tree.",
     )
     parser.add_argument("old", nargs="?", help=f"the version to compare with (default: the counts in {SAVED.name})")
@@ -87,6 +88,8 @@ def main() -> int:
         old = {row["work"]: int(row["instructions"]) for row in csv.DictReader(SAVED.read_text().splitlines())}
     new = counts_of(built(options.new))
     changes = {work: new[work] / old[work] - 1 for work in new if work in old}
+    if len(changes) < len(new) and not options.save:
+        sys.exit(f"error: {SAVED.name} has no count for some rows; --save writes them")
     rows = [[work, f"{old[work]:,}", f"{new[work]:,}", f"{change:+.1%}"] for work, change in changes.items()]
     print_table(["Instructions", "Old", "New", "Change"], rows)
     if options.save:

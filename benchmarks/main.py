@@ -41,18 +41,19 @@ SUITES = {
 
 OWN_BUILDS = """\
 These variables give the paths of peers that you have built. Without one, its figures are left out.
+docs/performance.md says where to get them.
   APGSEARCH       apgluxe built for this CPU; separate those of several rules and symmetries with colons
   APGSEARCH_AVX2  the same, built with -march=haswell
-  LIFEALG_AVX2    lifealgo built with -march=haswell, and with avx23's buffers aligned to 32 bytes
+  LIFEALG_AVX2    lifealgo built with -march=haswell
   LIFEALG_AVX512  the same, built for this CPU
-  LIFEVIEWER      one script of LifeViewer's sources
+  LIFEVIEWER      LifeViewer's JavaScript sources, joined into one file
 """
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="benchmarks/run",
-        description="Time ashlab and its peers side by side.",
+        description="Time ashlab and its peers side by side, and print tables and targets. All suites take an hour.",
         epilog=OWN_BUILDS,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

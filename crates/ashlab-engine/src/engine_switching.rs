@@ -4,9 +4,6 @@
 //! shows whether it will catch up. So each trial has a budget: HashLife may fall behind the estimated cost of tiles by
 //! a small share of the whole job. If it exceeds that, tiles take over until the budget has grown again. Costs are
 //! counted in visits to a tile of Life, not seconds, so on one thread the same run always makes the same choices.
-//!
-//! A rule that needs lookups has no trials. Tiles cache its blocks too, and are seldom faster at that than HashLife. So
-//! it stays on HashLife until memory runs short.
 
 use ashlab_base::{Control, Result};
 use ashlab_grid::{CellStates, Quadtree};
@@ -22,10 +19,10 @@ use crate::{Advance, Choice, Context, Engine, EngineKind};
 const NODE_COST: f64 = 12.0;
 const KERNEL_COST: f64 = 1.0;
 
-/// What it spends on a node of a lookup, whose leaves are small.
-const LOOKUP_NODE_COST: f64 = 5.0;
+/// The same for a lookup. This is low, since on the patterns where its nodes are many, tiles miss their cache too.
+const LOOKUP_NODE_COST: f64 = 1.0;
 
-/// A lookup moves to HashLife for this many generations or more.
+/// HashLife is mostly the faster for a lookup. So its first trial starts at once, if there are this many generations.
 const MIN_LOOKUP_GENERATIONS: u32 = 16;
 
 /// The cost for each tile of switching engines and back, and for each square of estimating the cost of tiles.
@@ -177,7 +174,7 @@ type Progress = Result<(BigUint, Option<&'static str>)>;
 fn run_tiles(tiles: &mut Tiles, costs: &mut Costs, context: &Context, start: &BigUint, limit: &BigUint) -> Progress {
     let is_untried = !costs.must_stay && costs.lost == 0.0;
     if context.kernel.is_lookup() && is_untried && *limit >= MIN_LOOKUP_GENERATIONS.into() {
-        return Ok((BigUint::ZERO, Some("it is the faster for a large rule table")));
+        return Ok((BigUint::ZERO, Some("it suits most large rule tables")));
     }
     if costs.spent >= costs.next_estimate {
         costs.note_population(&tiles.counts(context));
@@ -205,17 +202,17 @@ fn run_hashlife(
     limit: &BigUint,
     control: &Control,
 ) -> Progress {
-    if context.kernel.is_lookup() && !hashlife.has_collected() {
-        return Ok((hashlife.step(context, generation, limit, u64::MAX, control)?, None));
-    }
-    if costs.spent >= costs.next_estimate {
+    // An estimate is costly for a lookup, and can wait while HashLife is ahead of the last one.
+    let can_wait = context.kernel.is_lookup() && costs.tiles > 0.0 && costs.behind == 0.0;
+    if costs.spent >= costs.next_estimate && !can_wait {
         estimate_tile_cost(hashlife, costs, context, generation);
     }
     let circuit_cost = NODE_COST + KERNEL_COST * (context.kernel.effort() - 1) as f64;
     let node_cost = if context.kernel.is_lookup() { LOOKUP_NODE_COST } else { circuit_cost };
     let can_leave = !costs.must_stay && context.budget.allows(tiles::bytes_for(context, costs.tiles));
-    let trial_budget =
-        if can_leave { costs.trial_budget(to_float(limit)).max(2.0 * MOVE_COST * costs.tiles) } else { f64::MAX };
+    // A lookup's first steps fill the lowest levels, however regular its pattern is.
+    let min_budget = 2.0 * MOVE_COST * costs.tiles + if context.kernel.is_lookup() { MIN_TRIAL_BUDGET } else { 0.0 };
+    let trial_budget = if can_leave { costs.trial_budget(to_float(limit)).max(min_budget) } else { f64::MAX };
     let on_tiles = costs.tile_rate * to_float(&(BigUint::from(1u8) << hashlife.next_step_log(limit)));
     let max_work = (trial_budget - costs.behind + 1.5 * on_tiles).max(1.0) / node_cost;
     let before = hashlife.work();

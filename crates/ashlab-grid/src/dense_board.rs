@@ -18,9 +18,10 @@ pub struct RowLayout {
     pub reach: usize,
     /// Words from one line to the next.
     pub stride: usize,
-    /// The number of parts that a line's cells are dealt to: 1, 2, 4 or 8. Part `k` has the cells whose x is `k`
+    /// The number of parts that a line's cells are dealt to: a power of two up to 16. Part `k` has the cells whose x is `k`
     /// modulo this. The parts lie from last to first, so the two that need a halo are the two beside it.
     pub ways: usize,
+    padded_words: usize,
     surface: Surface,
 }
 
@@ -31,7 +32,8 @@ impl RowLayout {
     pub fn new(width: usize, surface: Surface, planes: usize, reach: usize) -> Self {
         let words = width.div_ceil(64) + 2 * (reach.div_ceil(64) - 1);
         let vector = if words <= Self::NARROW_WORDS { Self::NARROW_WORDS } else { LINE_WORDS };
-        Self { width, planes, reach, stride: words.next_multiple_of(vector) + vector, ways: 1, surface }
+        let padded_words = words.next_multiple_of(vector);
+        Self { width, planes, reach, stride: padded_words + vector, ways: 1, padded_words, surface }
     }
 
     /// Words in a line that hold cells.
@@ -43,7 +45,7 @@ impl RowLayout {
     /// Words in a line that a kernel may write.
     #[inline]
     pub fn padded_words(&self) -> usize {
-        self.stride - if self.stride <= 2 * Self::NARROW_WORDS { Self::NARROW_WORDS } else { LINE_WORDS }
+        self.padded_words
     }
 
     /// The word of a line at which a part starts, at range 1.

@@ -15,7 +15,8 @@ pub(crate) fn interleave(layout: &RowLayout, lines: &mut [u64]) {
     for_each_line(layout, lines, |cells, copy| {
         copy.copy_from_slice(cells);
         for (part, words) in cells.rchunks_exact_mut(copy.len() / layout.ways).enumerate() {
-            words.iter_mut().zip(copy.chunks_exact(layout.ways)).for_each(|(word, group)| *word = group[part]);
+            let place = place_in_group(part, layout.ways);
+            words.iter_mut().zip(copy.chunks_exact(layout.ways)).for_each(|(word, group)| *word = group[place]);
         }
         (0..6).rev().for_each(|digit| exchange(cells, layout.ways, digit));
     });
@@ -26,9 +27,16 @@ pub(crate) fn deinterleave(layout: &RowLayout, lines: &mut [u64]) {
         (0..6).for_each(|digit| exchange(cells, layout.ways, digit));
         copy.copy_from_slice(cells);
         for (part, words) in copy.rchunks_exact(copy.len() / layout.ways).enumerate() {
-            words.iter().zip(cells.chunks_exact_mut(layout.ways)).for_each(|(word, group)| group[part] = *word);
+            let place = place_in_group(part, layout.ways);
+            words.iter().zip(cells.chunks_exact_mut(layout.ways)).for_each(|(word, group)| group[place] = *word);
         }
     });
+}
+
+/// Which of `ways` words in a row a part holds before the exchanges. They rotate the digits of its number by six.
+fn place_in_group(part: usize, ways: usize) -> usize {
+    let twice = part * ways + part;
+    twice >> (6 % ways.ilog2()) & (ways - 1)
 }
 
 /// Calls `convert` with the cells of each line, and with room for a copy.

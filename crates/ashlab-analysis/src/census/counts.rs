@@ -25,7 +25,7 @@ pub(super) struct Counts {
     pub(super) soups: u64,
     /// For each apgcode, its count and the first soup that has it.
     pub(super) objects: FxHashMap<Arc<str>, (u64, u64)>,
-    /// The generation at which a soup was seen to have settled, which is an upper bound of its lifespan, and the soup.
+    /// A generation by which a soup is known to have settled, which is an upper bound of its lifespan, and the soup.
     pub(super) latest: Vec<(Reverse<u64>, u64)>,
     pub(super) unsettled: u64,
     pub(super) first_unsettled: Vec<u64>,
@@ -35,9 +35,9 @@ impl Counts {
     pub(super) fn add(&mut self, soup: u64, outcome: Outcome) {
         self.soups += 1;
         match outcome {
-            Outcome::Settled(ash) => {
+            Outcome::Settled(ash, settled_by) => {
                 ash.pieces.iter().flat_map(|piece| &piece.info.codes).for_each(|code| self.count(code, (1, soup)));
-                self.latest.push((Reverse(ash.generation), soup));
+                self.latest.push((Reverse(settled_by), soup));
             }
             Outcome::Grows(period) => self.count(&format!("yl{period}").into(), (1, soup)),
             Outcome::Unsettled => {

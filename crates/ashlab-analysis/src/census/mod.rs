@@ -241,10 +241,10 @@ impl Inquiry {
         for &(Reverse(seen), number) in &counts.latest {
             if longest.get(FINDS - 1).is_some_and(|last| last.lifespan >= Some(seen)) {
                 break;
-            } else if let Outcome::Settled(ash) = self.outcome(analyzer, &soup(number)?)? {
+            } else if let Outcome::Settled(ash, settled_by) = self.outcome(analyzer, &soup(number)?)? {
                 analyzer.set_work_limit(u64::MAX);
                 longest.push(Find {
-                    lifespan: Some(run_soup::lifespan(analyzer, &soup(number)?, &ash)?),
+                    lifespan: Some(run_soup::lifespan(analyzer, &soup(number)?, &ash, settled_by)?),
                     ..find(number)?
                 });
                 longest.sort_by_key(|find| (Reverse(find.lifespan), find.number));

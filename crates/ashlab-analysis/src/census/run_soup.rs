@@ -4,7 +4,7 @@ use ashlab_base::Result;
 
 use crate::growth::{order_of, period_of};
 use crate::object_runner::{Analyzer, Stepper};
-use crate::prove_settled::Ash;
+use crate::prove_settled::{Ash, common_period};
 use crate::shape::Shape;
 
 /// A multiple of the commonest periods. Five strides are a multiple of the next commonest: 5, 15 and 30.
@@ -13,6 +13,12 @@ const STRIDE: u64 = 24;
 /// How often the population of an active soup must repeat. That is mostly chance, or a glider that is about to leave or
 /// to crash, and waiting is cheaper than a proof that fails.
 const ACTIVE_REPEATS: usize = 8;
+
+/// With a smaller budget there is no such wait, since it would leave soups unsettled.
+const AMPLE_GENERATIONS: u64 = 50_000;
+
+/// Most soups are proved to have settled within this many strides.
+const PROMPT_STRIDES: u64 = 4;
 
 /// The number of strides after which longer periods and growth are first tested for.
 const FIRST_LONG_CHECK: usize = 64;
@@ -24,30 +30,47 @@ const WINDOW: u64 = 64;
 const MAX_NEW_CELLS: u64 = 50_000;
 
 pub(super) enum Outcome {
-    Settled(Ash),
+    /// Its ash, and a generation by which it had become that.
+    Settled(Ash, u64),
     /// Its population rises steadily, with this period.
     Grows(u64),
     Unsettled,
 }
 
 pub(super) fn outcome(analyzer: &Analyzer, soup: &Shape, generations: u64) -> Result<Outcome> {
-    match analyzer.start_soup(soup).and_then(|stepper| classify(analyzer, stepper, generations)) {
+    match analyzer.start_soup(soup).and_then(|stepper| classify(analyzer, soup, stepper, generations)) {
         Err(_) if analyzer.has_stopped() => Ok(Outcome::Unsettled),
         outcome => outcome,
     }
 }
 
-/// The generations that `soup` takes to become `ash`. That is seldom long before it was seen to have.
-pub(super) fn lifespan(analyzer: &Analyzer, soup: &Shape, ash: &Ash) -> Result<u64> {
-    let mut stepper = analyzer.start_soup(soup)?;
-    stepper.advance(ash.generation.saturating_sub((ACTIVE_REPEATS as u64 + 2) * STRIDE))?;
-    match stepper.shape()? {
-        late if late == ash.at(stepper.generation) => ash.lifespan(analyzer, soup, 0),
-        late => Ok(stepper.generation + ash.lifespan(analyzer, &late, stepper.generation)?),
+/// The generations that `soup` takes to become `ash`. That is seldom long before it is known to have, at `settled_by`.
+pub(super) fn lifespan(analyzer: &Analyzer, soup: &Shape, ash: &Ash, settled_by: u64) -> Result<u64> {
+    let earlier = settled_by.saturating_sub(PROMPT_STRIDES * STRIDE);
+    match shape_at(analyzer, soup, earlier)? {
+        shape if shape == ash.at(earlier) => ash.lifespan(analyzer, soup, 0),
+        shape => Ok(earlier + ash.lifespan(analyzer, &shape, earlier)?),
     }
 }
 
-fn classify(analyzer: &Analyzer, mut stepper: Stepper<'_>, generations: u64) -> Result<Outcome> {
+fn shape_at(analyzer: &Analyzer, soup: &Shape, generation: u64) -> Result<Shape> {
+    let mut stepper = analyzer.start_soup(soup)?;
+    stepper.advance(generation).and_then(|()| stepper.shape())
+}
+
+/// A long period is proved late, and would crowd out the soups that really are long-lived. So this tries the stride
+/// after which the `populations` are periodic.
+fn settled_by(analyzer: &Analyzer, soup: &Shape, ash: &Ash, populations: &[u64], stride: u64) -> Result<u64> {
+    let lag = common_period(&ash.pieces).map_or(u64::MAX, |period| period / num_integer::gcd(period, stride));
+    let later = populations.iter().skip(lag.try_into().unwrap_or(usize::MAX));
+    let periodic_from = populations.iter().zip(later).rposition(|(a, b)| a != b).map_or(0, |last| last as u64 + 1);
+    let guess = (periodic_from + 1) * stride;
+    let is_late = ash.generation > guess + PROMPT_STRIDES * stride;
+    let is_right = is_late && analyzer.unmetered(|| shape_at(analyzer, soup, guess))? == ash.at(guess);
+    Ok(if is_right { guess } else { ash.generation })
+}
+
+fn classify(analyzer: &Analyzer, soup: &Shape, mut stepper: Stepper<'_>, generations: u64) -> Result<Outcome> {
     let stride = num_integer::lcm(STRIDE, analyzer.rule_period());
     let max_population = stepper.population + MAX_NEW_CELLS;
     let mut populations = vec![stepper.population];
@@ -60,7 +83,8 @@ fn classify(analyzer: &Analyzer, mut stepper: Stepper<'_>, generations: u64) -> 
             strides >= lag + times - 1
                 && (0..times).all(|back| populations[strides - back] == populations[strides - back - lag])
         };
-        let (times, mut ash) = (if stepper.is_active() { ACTIVE_REPEATS } else { 2 }, None);
+        let (times, mut ash) =
+            (if stepper.is_active() && generations >= AMPLE_GENERATIONS { ACTIVE_REPEATS } else { 2 }, None);
         if stepper.population == 0 {
             ash = Some(Ash { generation, pieces: Vec::new() });
         } else if strides >= next_check && (repeats(1, times) || repeats(5, times.max(4))) {
@@ -82,7 +106,7 @@ fn classify(analyzer: &Analyzer, mut stepper: Stepper<'_>, generations: u64) -> 
             }
         }
         if let Some(ash) = ash {
-            return Ok(Outcome::Settled(ash));
+            return settled_by(analyzer, soup, &ash, &populations, stride).map(|by| Outcome::Settled(ash, by));
         }
     }
     Ok(Outcome::Unsettled)

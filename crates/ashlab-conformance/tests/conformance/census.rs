@@ -69,6 +69,25 @@ fn a_seed_gives_the_same_census_as_it_always_has() {
     }
 }
 
+/// Hundreds of these soups make an oscillator of long period, which takes 1,536 generations to prove.
+#[test]
+fn soups_that_are_proved_late_do_not_hide_the_longest_lived() {
+    let lifespans = |soups| {
+        let report = run_census("B368/S245", &with_soups(soups), 2).unwrap();
+        report.longest.iter().map(|find| find.lifespan.unwrap()).collect::<Vec<_>>()
+    };
+    let (fewer, more) = (lifespans(5000), lifespans(30_000));
+    assert!(fewer[0] == 323 && more.iter().zip(&fewer).all(|(more, fewer)| more >= fewer), "{fewer:?} {more:?}");
+}
+
+#[test]
+fn a_small_budget_leaves_no_more_unsettled_than_it_must() {
+    let settings = with_seed(1);
+    let inquiry = with!(inquiry(), settings, budget: 2000);
+    let report = inquiry.census(&with_soups(1000), &"Life".parse().unwrap(), &Control::default()).unwrap();
+    assert_eq!((report.total(), report.unsettled), (15_559, 50));
+}
+
 #[test]
 fn threads_and_interruptions_change_nothing() {
     let folder = tempfile::tempdir().unwrap();

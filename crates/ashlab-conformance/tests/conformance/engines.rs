@@ -55,7 +55,7 @@ fn widths_around_each_word_and_vector() {
     check_bounded(&widths.map(|width| (width, 5)), &[1, 5]);
 }
 
-/// A long step interleaves a board in 2, 4 or 8 parts, by its width and the SIMD level. A short one puts it back.
+/// A long step interleaves a board in 2 to 16 parts, by its width and the SIMD level. A short one puts it back.
 #[test]
 fn interleaved_boards() {
     for (seed, width) in (0..).zip([449, 512, 1001, 1024, 2047, 4096]) {

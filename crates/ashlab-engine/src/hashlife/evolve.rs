@@ -24,7 +24,7 @@ use crate::kernel::{Kernel, hashlife_leaf};
 const POLL_NODES: u64 = 128;
 
 /// The most nodes in a batch.
-const BATCH: usize = 32;
+pub(super) const BATCH: usize = 32;
 
 /// No fewer than the futures that are asked for at once.
 const MAX_MISSING: usize = (9 * BATCH).next_power_of_two();
@@ -42,7 +42,7 @@ pub(super) enum Halt {
 
 /// The batch in progress at one level: its nodes, and up to nine squares of the level below for each.
 #[derive(Zeroable)]
-struct Batch {
+pub(super) struct Batch {
     /// The places of the futures that were missing, among those asked for.
     missing: [u16; MAX_MISSING],
     nodes: [u32; BATCH],
@@ -82,7 +82,7 @@ pub(super) struct Worker {
     scratch: Vec<Leaf>,
     /// Those not in use.
     #[expect(clippy::vec_box, reason = "they are moved in and out at each level")]
-    batches: Vec<Box<Batch>>,
+    pub(super) batches: Vec<Box<Batch>>,
 }
 
 impl Worker {
@@ -106,6 +106,8 @@ pub(super) struct Walk<'a, const SHARED: bool> {
     pub(super) work_limit: u64,
     pub control: &'a Control,
     pub(super) signals: &'a Signals,
+    /// At most [`BATCH`].
+    pub(super) batch_size: usize,
     pub(super) is_following: bool,
     pub(super) lookups: Lookups,
 }
@@ -160,18 +162,14 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
             return Ok(());
         }
         let mut batch = self.worker.batches.pop().unwrap_or_else(bytemuck::zeroed_box);
-        // A fixed length is copied in line.
-        batch.missing[..16].copy_from_slice(&self.lookups.missing[..16]);
-        if count > 16 {
-            batch.missing[..count].copy_from_slice(&self.lookups.missing[..count]);
-        }
+        batch.missing[..count].copy_from_slice(&self.lookups.missing[..count]);
         // First the nodes that it can claim, and then any that another thread is still busy with.
         let (was_following, mut is_following) = (self.is_following, false);
         while count > 0 {
             let mut next = 0;
             while next < count {
                 let is_followed = SHARED && self.signals.followers.load(Relaxed) > 0;
-                let (room, mut taken) = (if is_followed { count.div_ceil(2).min(BATCH) } else { BATCH }, 0);
+                let (room, mut taken) = (self.batch_size.min(if is_followed { count.div_ceil(2) } else { count }), 0);
                 while next < count && taken < room {
                     let (index, node) = (nodes[usize::from(batch.missing[next])], node_at(batch.missing[next]));
                     batch.nodes[taken] = index;
@@ -184,6 +182,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
                 {
                     batch.nodes[..taken].iter().for_each(|&node| _ = stored[node as usize].mark(BUSY, UNKNOWN));
                     self.hold(level, nodes);
+                    self.worker.batches.push(batch);
                     return Err(halt);
                 }
             }
@@ -253,6 +252,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         {
             *keys = [[nw, n, w, c], [n, ne, c, e], [w, c, sw, s], [c, e, s, se]];
         }
+        // The nine futures are now in the keys. Their room takes the four squares, and the futures of those.
         let (quarters, four) = futures[..8 * count].split_at_mut(4 * count);
         let is_slowed = level - 1 > self.step_log;
         if is_slowed {

@@ -22,7 +22,7 @@ use ashlab_grid::{CellStates, LEAF_LEVEL, MAX_LEVEL, Quadtree};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use self::evolve::{Halt, Signals, Walk, Worker, innermost};
+use self::evolve::{BATCH, Halt, Signals, Walk, Worker, innermost};
 use self::gc::Keep;
 use self::hash_table::Full;
 use self::store::{BLOCK_LEVEL, Store};
@@ -50,6 +50,10 @@ const DEEP_LEVEL: usize = 64;
 
 /// Nodes in a step of about a third of a second.
 const QUICK_STEP_NODES: u64 = 1 << 20;
+
+/// Once memory is short, a batch has a node for each so many bytes of the store. A halt wastes the batches in progress,
+/// and a small store gains little from them.
+const BYTES_PER_BATCHED_NODE: usize = 2 << 20;
 
 /// Nodes in a step, below which one thread is faster.
 const THREADED_NODES: usize = 4000;
@@ -88,11 +92,6 @@ impl HashLife {
 
     pub(crate) fn bytes(&self) -> usize {
         self.store.bytes
-    }
-
-    /// Whether memory has run short.
-    pub(crate) fn has_collected(&self) -> bool {
-        self.collections > 0
     }
 
     /// The nodes computed so far by the first thread. It works whenever any does, so this measures the time taken.
@@ -208,6 +207,8 @@ impl HashLife {
             (&self.store, &context.kernel, self.step_log, self.phase, self.root, &Signals::default());
         let early = context.workers.threshold(THREADED_NODES).saturating_sub(done);
         let work_limit = if early > 0 { work.end.min(self.work() + early as u64) } else { work.end };
+        let batch_size =
+            if self.collections > 0 { (store.bytes / BYTES_PER_BATCHED_NODE).clamp(1, BATCH) } else { BATCH };
         macro_rules! walk {
             ($shared:literal, $number:expr, $place:expr) => {{
                 let mut worker = std::mem::take($place);
@@ -223,6 +224,7 @@ impl HashLife {
                     work_limit,
                     control,
                     signals,
+                    batch_size,
                     is_following,
                     lookups,
                 };
@@ -289,6 +291,7 @@ impl Engine for HashLife {
     }
 
     fn release_scratch(&mut self) {
+        self.workers.iter_mut().for_each(|worker| worker.batches.clear());
         // Collecting takes time, and is needed only if a copy of the pattern might not fit beside the store.
         if self.store.budget.allows(4 * self.store.bytes as u128) {
             return;

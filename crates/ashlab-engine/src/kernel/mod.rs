@@ -228,7 +228,7 @@ impl Kernel {
         if !is_compiled || !is_tight || !layout.is_plain() || small_board::is_small(board) {
             return 1;
         }
-        [8, 4, 2].into_iter().find(|ways| layout.padded_words().is_multiple_of(ways * lanes)).unwrap_or(1)
+        [16, 8, 4, 2].into_iter().find(|ways| layout.padded_words().is_multiple_of(ways * lanes)).unwrap_or(1)
     }
 
     /// Takes a whole small board through some generations, if that is faster than strips are. Returns whether a random

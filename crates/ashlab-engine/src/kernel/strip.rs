@@ -54,16 +54,13 @@ impl Strip<'_> {
         simd: S,
         logic: L,
     ) -> bool {
-        let RowLayout { stride, ways, .. } = *self.layout;
-        let words = if C == 1 {
-            self.layout.words().next_multiple_of(V::LEN)
-        } else {
-            self.layout.padded_words() >> ways.ilog2()
-        };
+        let layout @ RowLayout { stride, ways, .. } = *self.layout;
+        let words =
+            if C == 1 { layout.words().next_multiple_of(V::LEN) } else { layout.padded_words() >> ways.ilog2() };
         let rows = self.target.len() / (P * stride);
-        assert!(self.source.len() >= (rows + 2) * P * stride && ways * words + 2 <= stride);
+        assert!(self.source.len() >= (rows + 2) * P * stride && layout.part_start(0) + words < stride);
         assert!(C == ways.min(2) && words.is_multiple_of(V::LEN));
-        let start = |part: usize| 1 + (!part & (ways - 1)) * words;
+        let start = |part: usize| layout.part_start(part & (ways - 1));
         let mut drew = false;
         for top in (0..rows).step_by(WALK_ROWS) {
             let height = WALK_ROWS.min(rows - top);

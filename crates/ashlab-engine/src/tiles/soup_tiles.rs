@@ -23,7 +23,7 @@ const LOOK_AHEAD_ROUNDS: i64 = 6;
 
 pub struct SoupTiles {
     array: TileArray,
-    /// Each with the further rounds in which it is known to be safe. Positions count from the array's first cell.
+    /// Each with the rounds in which it is known to be safe. Positions count from the array's first cell.
     ships: Vec<(Ship, i64)>,
 }
 
@@ -31,10 +31,9 @@ impl SoupTiles {
     /// The generations of one call of [`advance`](Self::advance).
     pub const ROUND: u64 = (ROUND_STEPS * HALO) as u64;
 
-    /// Returns None if the rule or the budget does not suit it.
+    /// Returns None if the rule does not suit it. It takes under a megabyte, whatever the budget.
     pub fn new(context: &Context) -> Option<Self> {
-        let is_suited = context.kernel.suits_tile_array() && context.budget.allows(16 * TileArray::BYTES as u128);
-        is_suited.then(|| Self { array: TileArray::new(), ships: Vec::new() })
+        context.kernel.suits_tile_array().then(|| Self { array: TileArray::new(), ships: Vec::new() })
     }
 
     /// Replaces the live cells, and returns whether it [has room](Self::has_room) for them.
@@ -63,7 +62,10 @@ impl SoupTiles {
     /// Takes a round, and returns the number of visits to tiles.
     pub fn advance(&mut self, context: &Context) -> u64 {
         let visits = context.kernel.advance_tile_array(&mut self.array);
-        self.ships.iter_mut().for_each(|(ship, _)| ship.advance(ROUND_STEPS as u64));
+        for (ship, safe_rounds) in &mut self.ships {
+            ship.advance(ROUND_STEPS as u64);
+            *safe_rounds -= 1;
+        }
         if self.has_room() {
             self.detach_ships(&context.kernel);
             self.reattach_ships();
@@ -103,13 +105,10 @@ impl SoupTiles {
     /// A ship that is put back endangers no other: it either flies on, or is changed by cells that were there already.
     fn reattach_ships(&mut self) {
         let is_safe = |ship: &Ship, rounds: i64| !is_at_risk(ship, &self.array.occupied, rounds);
-        for (ship, safe_rounds) in &mut self.ships {
-            if *safe_rounds == 0 {
-                *safe_rounds = [LOOK_AHEAD_ROUNDS, 1].into_iter().find(|&rounds| is_safe(ship, rounds)).unwrap_or(0);
-            }
-            *safe_rounds -= 1;
+        for (ship, safe_rounds) in self.ships.iter_mut().filter(|(_, safe_rounds)| *safe_rounds == 0) {
+            *safe_rounds = [LOOK_AHEAD_ROUNDS, 1].into_iter().find(|&rounds| is_safe(ship, rounds)).unwrap_or(0);
         }
-        for (ship, _) in self.ships.extract_if(.., |(_, safe_rounds)| *safe_rounds < 0) {
+        for (ship, _) in self.ships.extract_if(.., |(_, safe_rounds)| *safe_rounds == 0) {
             self.array.add_cells(cells_of(ship.corner, &ship.cells[0]).map(|cell| cell.map(|along| along as usize)));
         }
     }

@@ -16,6 +16,9 @@ use crate::{Result, console};
 const COMMONEST: usize = 20;
 const FINDS: usize = 5;
 
+/// A bare `--soup` of at least this is more likely a slip for `--soups`, and would run for hours.
+const MIN_LIKELY_SOUPS: u64 = 100;
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ashlab census --soups 100000 -o census.html
@@ -60,7 +63,13 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     census.density = read("--density", &args.density, expecting("a number between 0 and 1"))?.unwrap_or(census.density);
     census.symmetry = read("--symmetry", &args.symmetry, str::parse)?.unwrap_or_default();
     census.checkpoint.clone_from(&args.checkpoint);
-    if let Some(grid) = &options.grid {
+    let bare_side =
+        args.soup.as_ref().and_then(|size| size.parse::<u64>().ok()).filter(|&side| side >= MIN_LIKELY_SOUPS);
+    if let (Some(side), None) = (bare_side, &args.soups) {
+        return Err(
+            format!("--soup is a size: write --soups {side} for that many soups, or --soup {side}x{side}").into()
+        );
+    } else if let Some(grid) = &options.grid {
         return Err(format!("--rule: a census runs on the plane, not on {grid}").into());
     } else if let Some(path) = args.output.iter().find(|path| args.checkpoint.iter().any(|own| is_same_file(own, path)))
     {

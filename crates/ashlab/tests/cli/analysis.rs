@@ -137,6 +137,7 @@ fn bad_requests_say_why() {
         ("identify .", "no pattern file"),
         ("census --rule B2/S", "explosive"),
         ("census --soups 0", "at least one"),
+        ("census --soup 1000", "--soups 1000"),
         ("census --symmetry C3", "the choices are"),
         ("census --symmetry C4_1 --soup 8x9", "square"),
         ("census --density 2", "between 0 and 1"),

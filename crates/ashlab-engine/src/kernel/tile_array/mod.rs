@@ -73,8 +73,6 @@ fn count(rows: &Rows) -> u16 {
 }
 
 impl TileArray {
-    pub(crate) const BYTES: usize = COPY * (2 * size_of::<Rows>() + size_of::<u16>());
-
     pub(crate) fn new() -> Self {
         Self {
             cells: bytemuck::zeroed_vec(2 * COPY),

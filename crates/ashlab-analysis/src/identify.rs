@@ -189,7 +189,7 @@ impl Identity {
         self.objects = Some(Tally::list(&analyzer.rule, counts));
         let form = match separation.objects.len() {
             1 => "strict",
-            _ if separation.is_tied => "pseudo",
+            _ if separation.is_tied(analyzer)? => "pseudo",
             _ => "constellation",
         };
         self.form = Some(form.into());

@@ -46,14 +46,31 @@ impl Junction {
 
 pub(crate) struct Separation {
     pub(crate) objects: Vec<Cycle>,
-    /// Whether overcrowded empty cells tie all of them together, as in a pseudo still life.
-    pub(crate) is_tied: bool,
+    /// The islands of each object, and the junctions between islands.
+    groups: UnionFind,
+    junctions: Vec<Junction>,
+}
+
+impl Separation {
+    /// Whether overcrowded empty cells tie all of the objects together, as in a pseudo still life.
+    pub(crate) fn is_tied(&self, analyzer: &Analyzer) -> Result<bool> {
+        let mut tied = self.groups.clone();
+        for junction in &self.junctions {
+            let first = tied.root(junction.neighbours[0].2);
+            let is_split = junction.neighbours.iter().any(|neighbour| tied.root(neighbour.2) != first);
+            if is_split && junction.is_overcrowded(analyzer) {
+                join_all(&mut tied, junction);
+            }
+            analyzer.spend(0)?;
+        }
+        Ok(tied.groups() == 1)
+    }
 }
 
 pub(crate) fn separate(analyzer: &Analyzer, cycle: &Cycle) -> Result<Separation> {
     let (islands, count) = islands(analyzer, cycle);
     if count == 1 {
-        return Ok(Separation { objects: vec![cycle.clone()], is_tied: true });
+        return Ok(Separation { objects: vec![cycle.clone()], groups: UnionFind::new(1), junctions: Vec::new() });
     }
     let junctions = junctions(analyzer, cycle, &islands)?;
     let mut groups = UnionFind::new(count);
@@ -75,24 +92,15 @@ pub(crate) fn separate(analyzer: &Analyzer, cycle: &Cycle) -> Result<Separation>
         (0..members.len()).for_each(|member| groups.join(members[member], members[finest.root(member)]));
         analyzer.spend(0)?;
     }
-    let mut tied = groups.clone();
-    for junction in &junctions {
-        let first = tied.root(junction.neighbours[0].2);
-        let is_split = junction.neighbours.iter().any(|neighbour| tied.root(neighbour.2) != first);
-        if is_split && junction.is_overcrowded(analyzer) {
-            join_all(&mut tied, junction);
-        }
-        analyzer.spend(0)?;
-    }
 
-    let (parts, count) = groups.labels();
+    let (parts, count) = groups.clone().labels();
     let mut objects = vec![Cycle { phases: Vec::new(), ..*cycle }; count];
     for (phase, islands) in cycle.phases.iter().zip(&islands) {
         let own = phase.split(count, |cell| parts[islands[cell]]);
         objects.iter_mut().zip(own).for_each(|(object, own)| object.phases.push(own));
     }
     let objects = objects.into_iter().map(|object| object.shortened(analyzer)).collect();
-    Ok(Separation { objects, is_tied: tied.groups() == 1 })
+    Ok(Separation { objects, groups, junctions })
 }
 
 fn join_all(groups: &mut UnionFind, junction: &Junction) {
@@ -119,7 +127,7 @@ fn islands(analyzer: &Analyzer, cycle: &Cycle) -> (Vec<Vec<usize>>, usize) {
 }
 
 fn junctions(analyzer: &Analyzer, cycle: &Cycle, islands: &[Vec<usize>]) -> Result<Vec<Junction>> {
-    let mut junctions = Vec::new();
+    let (mut junctions, mut neighbours) = (Vec::new(), Vec::new());
     for (time, (phase, islands)) in cycle.phases.iter().zip(islands).enumerate() {
         let mut is_on_border = vec![false; phase.len()];
         phase.near_pairs(phase, analyzer.gap(), |a, b| is_on_border[a] |= islands[a] != islands[b]);
@@ -127,10 +135,11 @@ fn junctions(analyzer: &Analyzer, cycle: &Cycle, islands: &[Vec<usize>]) -> Resu
         let places: FxHashSet<_> = border.flat_map(|(cell, _)| analyzer.around([cell.x, cell.y])).collect();
         for place in places {
             analyzer.spend(0)?;
-            let neighbours = analyzer.around(place).filter_map(|seen| neighbour(phase, islands, seen)).collect_vec();
+            neighbours.clear();
+            neighbours.extend(analyzer.around(place).filter_map(|seen| neighbour(phase, islands, seen)));
             if neighbours.iter().any(|neighbour| neighbour.2 != neighbours[0].2) {
                 let generation = (cycle.start + time as u64) % analyzer.rule_period();
-                junctions.push(Junction { place, generation, neighbours });
+                junctions.push(Junction { place, generation, neighbours: neighbours.clone() });
             }
         }
     }

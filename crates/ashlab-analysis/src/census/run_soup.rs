@@ -61,11 +61,14 @@ fn shape_at(analyzer: &Analyzer, soup: &Shape, generation: u64) -> Result<Shape>
 /// A long period is proved late, and would crowd out the soups that really are long-lived. So this tries the stride
 /// after which the `populations` are periodic.
 fn settled_by(analyzer: &Analyzer, soup: &Shape, ash: &Ash, populations: &[u64], stride: u64) -> Result<u64> {
-    let lag = common_period(&ash.pieces).map_or(u64::MAX, |period| period / num_integer::gcd(period, stride));
+    let period = common_period(&ash.pieces).unwrap_or(u64::MAX);
+    let lag = period / num_integer::gcd(period, stride);
     let later = populations.iter().skip(lag.try_into().unwrap_or(usize::MAX));
     let periodic_from = populations.iter().zip(later).rposition(|(a, b)| a != b).map_or(0, |last| last as u64 + 1);
     let guess = (periodic_from + 1) * stride;
-    let is_late = ash.generation > guess + PROMPT_STRIDES * stride;
+    // With the short periods that sleep, a proof is only a little late. That matters only beside a short life.
+    let tolerance = PROMPT_STRIDES * stride + if period <= 4 { 2 * guess } else { 0 };
+    let is_late = ash.generation > guess + tolerance;
     let is_right = is_late && analyzer.unmetered(|| shape_at(analyzer, soup, guess))? == ash.at(guess);
     Ok(if is_right { guess } else { ash.generation })
 }
@@ -106,6 +109,8 @@ fn classify(analyzer: &Analyzer, soup: &Shape, mut stepper: Stepper<'_>, generat
             }
         }
         if let Some(ash) = ash {
+            // Its tiles can then be used again.
+            drop(stepper);
             return settled_by(analyzer, soup, &ash, &populations, stride).map(|by| Outcome::Settled(ash, by));
         }
     }

@@ -189,7 +189,7 @@ impl HashLife {
                     self.root = root;
                     return Ok(Ok(()));
                 }
-                Err(Halt::Full(level)) if self.store.reserve(level as usize, 0).is_ok() => {}
+                Err(Halt::Full(level)) if self.store.reserve(level as usize, 0).is_ok() => self.store.reserve_ahead(),
                 Err(Halt::WorkLimit) if self.work() < work_limit => {}
                 Err(halt) => return Ok(Err(halt)),
             }

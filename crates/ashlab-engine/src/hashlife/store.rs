@@ -195,6 +195,16 @@ impl Store {
         self.resize(level, wanted, len, false)
     }
 
+    /// Grows the levels that are nearly full, if memory is ample, so that one restart serves several.
+    pub(super) fn reserve_ahead(&mut self) {
+        for level in self.lowest_level()..self.levels.len() {
+            if self.budget.allows(2 * self.bytes as u128) {
+                // If this fails, the level asks again when it is full.
+                let _ = self.reserve(level, self.levels[level].index.len() / 16);
+            }
+        }
+    }
+
     /// Gives `level` a new capacity, keeping its first `len` squares.
     pub(super) fn resize(&mut self, level: usize, capacity: usize, len: usize, renumbered: bool) -> Result<(), Full> {
         let old_capacity = self.levels[level].index.capacity();

@@ -154,7 +154,7 @@ fn may_be_shifted(a: &Rows, b: &Rows) -> bool {
         let any = rows.0.iter().fold(0, |any, row| any | row);
         any.unbounded_shr(any.trailing_zeros())
     };
-    columns(a) == columns(b) && a != b
+    columns(a) == columns(b)
 }
 
 /// The first and the last coordinate on an axis that a ship may cover during its next step.

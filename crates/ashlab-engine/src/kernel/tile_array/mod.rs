@@ -1,11 +1,12 @@
 //! Four generations at a time of a fixed array of tiles, for soups in two-state rules.
 //!
-//! The tiles are those of [`tile`](super::tile), and sleep in the same way. But a neighbour is at a fixed offset, and a
-//! set of tiles is a word for each column. So one loop with no unpredictable branch picks a tile, advances it and wakes
-//! its neighbours, and its scalar work overlaps with its vector work.
+//! The tiles and windows are those of [`tile`](super::tile). But a neighbour is at a fixed offset, and what is awake is a
+//! set of bits. So one loop with no unpredictable branch picks a window, advances it and wakes what it reaches, and its
+//! scalar work overlaps with its vector work.
 //!
-//! Two copies of the array alternate as source and target. A sleeping tile is the same in both.
+//! Two copies of the array alternate as source and target. What is asleep is the same in both.
 
+mod awake_set;
 mod clusters;
 mod tile_set;
 
@@ -13,6 +14,7 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{Simd, SimdBase, SimdMask, SimdSplit, u32x8, u32x16};
 
+use self::awake_set::{AwakeSet, STRIPS_PER_TILE};
 pub(crate) use self::clusters::ClusterVisitor;
 pub(crate) use self::tile_set::{Place, TileSet, set_bits};
 use super::circuits::Logic;
@@ -36,12 +38,13 @@ const COPY: usize = PITCH * TILES + 7;
 /// No larger ship is common.
 const MAX_SHIP_CELLS: u16 = 24;
 
-/// For a bit for each four rows of a window: whether the tile above sees any of them, the tile itself, and that below.
+/// For a bit for each strip of a window that changed: the strips that must wake. The outer two are halo.
 static WOKEN: [u8; 256] = {
-    let (mut table, mut rows) = ([0; 256], 0);
-    while rows < 256 {
-        table[rows] = (rows >> 1 & 1 | ((rows & 0x7E != 0) as usize) << 1 | (rows >> 6 & 1) << 2) as u8;
-        rows += 1;
+    let (mut table, mut strips) = ([0; 256], 0);
+    while strips < 256 {
+        let own = strips as u8 & 0x7E;
+        table[strips] = own << 1 | own | own >> 1;
+        strips += 1;
     }
     table
 };
@@ -49,10 +52,12 @@ static WOKEN: [u8; 256] = {
 pub(crate) struct TileArray {
     /// Both copies, column by column, so that the rows of a column are contiguous. A round ends in the first.
     cells: Vec<Rows>,
-    /// The tiles to visit in each copy.
-    awake: [TileSet; 2],
+    /// What to advance in each copy.
+    awake: Box<[AwakeSet; 2]>,
+    /// The tiles that either copy has had cells in.
+    used: TileSet,
     /// The tiles whose counts are out of date.
-    visited: TileSet,
+    changed: TileSet,
     counts: Vec<u16>,
     pub(crate) population: u64,
     pub(crate) occupied: TileSet,
@@ -76,8 +81,9 @@ impl TileArray {
     pub(crate) fn new() -> Self {
         Self {
             cells: bytemuck::zeroed_vec(2 * COPY),
-            awake: [TileSet::EMPTY; 2],
-            visited: TileSet::EMPTY,
+            awake: Box::new([AwakeSet::EMPTY; 2]),
+            used: TileSet::EMPTY,
+            changed: TileSet::EMPTY,
             counts: vec![0; COPY],
             population: 0,
             occupied: TileSet::EMPTY,
@@ -87,16 +93,16 @@ impl TileArray {
     }
 
     pub(crate) fn clear(&mut self) {
-        while let Some(place) = self.occupied.pop().or_else(|| self.awake[0].pop()) {
+        while let Some(place) = self.used.pop() {
             self.clear_tile(place);
-            self.cells[COPY + index_of(place)] = Rows::default();
         }
+        self.awake[0].drain(|_, _| ());
         while self.ship_candidates.pop().is_some() {}
         self.has_room = true;
     }
 
     pub(crate) fn is_asleep(&self) -> bool {
-        self.awake[0].columns == 0
+        self.awake[0].is_empty()
     }
 
     pub(crate) fn tile(&self, place: Place) -> &Rows {
@@ -108,9 +114,9 @@ impl TileArray {
         &self.cells[COPY + index_of(place)]
     }
 
-    /// Empties a tile that is awake, and whose cells affect no others.
+    /// Empties a tile whose cells affect no others.
     pub(crate) fn clear_tile(&mut self, place: Place) {
-        self.cells[index_of(place)] = Rows::default();
+        (self.cells[index_of(place)], self.cells[COPY + index_of(place)]) = Default::default();
         self.population -= u64::from(std::mem::take(&mut self.counts[index_of(place)]));
         self.occupied.set(place, false);
     }
@@ -125,16 +131,16 @@ impl TileArray {
             self.population += 1;
             if latest.replace(place) != Some(place) {
                 self.occupied.set(place, true);
+                self.used.set(place, true);
                 self.has_room &= place.iter().all(|along| ROOM.contains(along));
-                // What is woken beyond the room is never visited.
-                (0..3).for_each(|x| {
-                    self.awake[0].add(place[0] + TILES + x - 1, 0b111u64.rotate_left(place[1] as u32).rotate_right(1))
-                });
+                if self.has_room {
+                    self.awake[0].add(place[0], place[1] * STRIPS_PER_TILE, [0xFF; 3]);
+                }
             }
         }
     }
 
-    /// Takes a round, for which it must have room. Returns the number of visits to tiles.
+    /// Takes a round, for which it must have room. Returns the number of windows that it advanced.
     #[inline(always)]
     pub(super) fn advance<S: Simd, const N: usize>(&mut self, simd: S, logic: impl Logic<u32x16<S>, 1, N>) -> u64 {
         let ([first, second], []) = bytemuck::cast_slice_mut(&mut self.cells).as_chunks_mut::<{ COPY * SIDE }>() else {
@@ -143,36 +149,35 @@ impl TileArray {
         let ((mut source, mut target), [mut awake, mut woken]) = ((first, second), self.awake.each_mut());
         let mut visits = 0;
         for _ in 0..ROUND_STEPS {
-            let (mut columns, mut woken_columns) = (std::mem::take(&mut awake.columns), 0);
-            self.visited.columns |= columns;
-            while columns != 0 {
-                let x = columns.trailing_zeros() as usize;
-                let rows = awake.rows[x];
-                let (above, rest) = ((rows >> 1).trailing_zeros() % 64, rows & rows.wrapping_sub(1));
-                (awake.rows[x], self.visited.rows[x]) = (rest, self.visited.rows[x] | rows);
-                columns ^= u64::from(rest == 0) << x;
-                let (west, visited) = (x.wrapping_sub(1) % TILES, index_of([x, above as usize + 1]) * SIDE);
-                let around = &source[visited - PITCH * SIDE - HALO..][..2 * PITCH * SIDE + 32];
-                let [to_west, here, to_east] = visit(simd, logic, around, &mut target[visited..][..SIDE]);
-                woken.rows[west] |= to_west << above;
-                woken.rows[x] |= here << above;
-                woken.rows[(x + 1) % TILES] |= to_east << above;
-                woken_columns |= ((to_west & 2) / 2 + (here & 2) + (to_east & 2) * 2) << west;
-                visits += 1;
-            }
-            woken.columns = woken_columns;
+            awake.drain(
+                #[inline(always)]
+                |x, strip| {
+                    let first = x * PITCH * SIDE + strip * HALO;
+                    let around = &source[first - PITCH * SIDE - HALO..][..2 * PITCH * SIDE + 32];
+                    let reached = visit(simd, logic, around, &mut target[first..][..SIDE]);
+                    woken.add(x, strip, reached);
+                    // The window lies in two tiles at most.
+                    self.changed.add(
+                        x,
+                        (3 * u64::from(reached[1] != 0))
+                            << (usize::from(strip as u16 / STRIPS_PER_TILE as u16) % TILES),
+                    );
+                    visits += 1;
+                },
+            );
             (source, target, awake, woken) = (target, source, woken, awake);
         }
-        while let Some(place) = self.visited.pop() {
+        while let Some(place) = self.changed.pop() {
             let (index, [x, y]) = (index_of(place), place);
             let (now, earlier) = (&self.cells[index], &self.cells[COPY + index]);
             let cells = count(now);
+            let has_changed = now.0.iter().zip(earlier.0).fold(0, |any, (now, earlier)| any | (now ^ earlier)) != 0;
             self.population += u64::from(cells);
             self.population -= u64::from(std::mem::replace(&mut self.counts[index], cells));
             self.occupied.set(place, cells > 0);
-            self.has_room &= ROOM.contains(&x) & ROOM.contains(&y);
-            let is_candidate =
-                self.awake[0].has(place) & (1..=MAX_SHIP_CELLS).contains(&cells) & (count(earlier) == cells);
+            self.used.add(x, 1 << y);
+            self.has_room &= (ROOM.contains(&x) & ROOM.contains(&y)) | (cells == 0);
+            let is_candidate = has_changed & (1..=MAX_SHIP_CELLS).contains(&cells) & (count(earlier) == cells);
             self.ship_candidates.add(x, u64::from(is_candidate) << y);
         }
         visits
@@ -180,7 +185,7 @@ impl TileArray {
 }
 
 /// Advances the window whose western third starts `around`. For the columns of tiles to the west, here and to the east,
-/// returns a bit for each of three tiles whose window holds a change.
+/// returns a bit for each strip of the window that a change may reach in the next step.
 #[inline(always)]
 fn visit<S: Simd, const N: usize>(
     simd: S,
@@ -197,11 +202,9 @@ fn visit<S: Simd, const N: usize>(
         }};
     }
     let before = from_rows([joined!(0), joined!(16)]);
-    let mut window = [[before[0]], [before[1]]];
-    for _ in 0..HALO {
-        window = step(logic, window);
-    }
-    let [[even], [odd]] = window;
+    // A loop would not be unrolled without ternary logic, and would move its registers about.
+    const { assert!(HALO == 4) };
+    let [[even], [odd]] = step(logic, step(logic, step(logic, step(logic, [[before[0]], [before[1]]]))));
     let [upper, lower] = to_rows([even & OWN_COLUMNS, odd & OWN_COLUMNS]);
     upper.slide::<HALO>(lower).store_slice(&mut result[..16]);
     lower.slide::<HALO>(lower).split().0.store_slice(&mut result[16..]);

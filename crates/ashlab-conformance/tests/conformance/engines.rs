@@ -59,8 +59,8 @@ fn widths_around_each_word_and_vector() {
 #[test]
 fn interleaved_boards() {
     for (seed, width) in (0..).zip([449, 512, 1001, 1024, 2047, 4096]) {
-        let rule = ["p2life", "Life", "B3678/S34678", "345/2/4"][seed as usize % 4];
-        for (rule, surface, height) in [(rule, "torus", 5), ("Life", "box", 4)] {
+        let surfaces = if seed % 2 == 0 { ["torus", "box"] } else { ["box", "torus"] };
+        for (rule, surface, height) in [("p2life", surfaces[0], 5), ("Life", surfaces[1], 4)] {
             let size = format!("{width}x{height}");
             check_engines(&soup(rule, &format!("{surface}:{size}"), &size, 0.4, seed), &[49, 1], seed);
         }

@@ -12,6 +12,9 @@ use crate::kernel::{prefer_huge_pages, prefetch};
 /// A thread takes this many indices at a time, so that threads seldom write to the same cache line.
 const CLAIM: u32 = 16;
 
+/// A smaller array would waste a large share of its huge pages.
+const MIN_HUGE_BYTES: usize = 6 << 20;
+
 /// The level has no room for another square.
 pub(super) struct Full;
 
@@ -137,7 +140,9 @@ pub(super) fn set_length<T: Default>(items: &mut Vec<T>, kept: usize, length: us
     items.truncate(kept);
     items.shrink_to(length);
     items.try_reserve_exact(length - items.len()).map_err(|_| Full)?;
-    prefer_huge_pages(items);
+    if length * size_of::<T>() >= MIN_HUGE_BYTES {
+        prefer_huge_pages(items);
+    }
     items.resize_with(length, T::default);
     Ok(())
 }

@@ -20,6 +20,9 @@ pub(super) const BUSY: u32 = u32::MAX - 1;
 /// states, a byte each, in reading order from the lowest.
 pub(super) const BLOCK_LEVEL: usize = 1;
 
+/// A store of this size is slow to restart in, since a step then runs on several threads.
+const MIN_LARGE_BYTES: usize = 48 << 20;
+
 const MIN_CAPACITY: usize = 64;
 
 /// Indices, with a bit to spare for the slot's tag, fit in 32 bits.
@@ -195,10 +198,10 @@ impl Store {
         self.resize(level, wanted, len, false)
     }
 
-    /// Grows the levels that are nearly full, if memory is ample, so that one restart serves several.
+    /// Grows the levels that are nearly full, if the store is large and memory ample, so that one restart serves several.
     pub(super) fn reserve_ahead(&mut self) {
         for level in self.lowest_level()..self.levels.len() {
-            if self.budget.allows(2 * self.bytes as u128) {
+            if self.bytes >= MIN_LARGE_BYTES && self.budget.allows(2 * self.bytes as u128) {
                 // If this fails, the level asks again when it is full.
                 let _ = self.reserve(level, self.levels[level].index.len() / 16);
             }

@@ -35,11 +35,13 @@ use self::tile_array::{ClusterVisitor, TileArray};
 const MAX_STRIP_GATES: usize = 800;
 const MAX_WINDOW_GATES: usize = 80;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Compiled {
     Totalistic { birth: u16, survival: u16, states: usize },
     TwoPlayer,
 }
+
+const LIFE: Compiled = Compiled::Totalistic { birth: 0b1000, survival: 0b1100, states: 2 };
 
 enum Code {
     Compiled(Compiled),
@@ -50,7 +52,7 @@ enum Code {
 macro_rules! with_logic {
     ($compiled:expr, $zero:expr, $logic:ident => $body:expr) => {
         match $compiled {
-            Compiled::Totalistic { birth: 0b1000, survival: 0b1100, states: 2 } => {
+            LIFE => {
                 let $logic = circuits::Life;
                 $body
             }
@@ -74,7 +76,7 @@ macro_rules! with_logic {
 macro_rules! with_two_state_logic {
     ($kernel:ident, $simd:ident, $logic:ident => $body:expr) => {
         match $kernel.code {
-            Code::Compiled(Compiled::Totalistic { birth: 0b1000, survival: 0b1100, states: 2 }) => {
+            Code::Compiled(LIFE) => {
                 let $logic = circuits::Life;
                 dispatch!($kernel.level, $simd => $body)
             }
@@ -211,8 +213,11 @@ impl Kernel {
             with_logic!(compiled, u64x2::splat(simd, 0), logic => strip.advance::<S, u64x2<S>, _, 1, _, _>(simd, logic))
         } else if strip.layout.ways == 1 {
             with_logic!(compiled, zero, logic => strip.advance::<S, S::u64s, _, 1, _, _>(simd, logic))
+        } else if compiled == Compiled::TwoPlayer {
+            strip.advance::<S, S::u64s, _, 2, _, _>(simd, circuits::TwoPlayer)
         } else {
-            with_logic!(compiled, zero, logic => strip.advance::<S, S::u64s, _, 2, _, _>(simd, logic))
+            assert!(compiled == LIFE, "only Life and p2life are interleaved");
+            strip.advance::<S, S::u64s, _, 2, _, _>(simd, circuits::Life)
         }
     }
 
@@ -222,10 +227,11 @@ impl Kernel {
             S::u64s::LEN
         }
         let (layout, lanes) = (&board.layout, dispatch!(self.level, simd => lanes_of(simd)));
-        let is_compiled = matches!(self.code, Code::Compiled(_)) && self.alpha.is_none();
+        // Another circuit keeps its coefficients in registers, and has too few left for two parts.
+        let is_lean = matches!(self.code, Code::Compiled(LIFE | Compiled::TwoPlayer)) && self.alpha.is_none();
         // Interleaving computes all of the padding, and saves about a quarter of the work.
         let is_tight = 3 * layout.padded_words() <= 4 * layout.words().next_multiple_of(lanes);
-        if !is_compiled || !is_tight || !layout.is_plain() || small_board::is_small(board) {
+        if !is_lean || !is_tight || !layout.is_plain() || small_board::is_small(board) {
             return 1;
         }
         [16, 8, 4, 2].into_iter().find(|ways| layout.padded_words().is_multiple_of(ways * lanes)).unwrap_or(1)

@@ -67,25 +67,24 @@ impl Strip<'_> {
             for part in (0..ways / C).map(|group| group * C) {
                 let beside = [start(part + ways - 1), start(part + C)];
                 let column = Column { own: std::array::from_fn(|next| start(part + next)), beside, stride, height };
-                let walk = match (part == 0, part + C == ways) {
-                    _ if const { C == 1 } => walk_apart::<S, V, L, C, { WEST | EAST }, P, N>,
-                    (true, true) => walk_apart::<S, V, L, C, { WEST | EAST }, P, N>,
-                    (true, false) => walk_apart::<S, V, L, C, WEST, P, N>,
-                    (false, true) => walk_apart::<S, V, L, C, EAST, P, N>,
-                    (false, false) => walk_apart::<S, V, L, C, 0, P, N>,
-                };
                 for word in (0..words / V::LEN).map(|vector| vector * V::LEN) {
                     let first = top * P * stride + word;
                     // SAFETY: by the assertions, each line has a word before and after all its parts, the source has
                     // `height + 2` rows from `top` on, and the target has `height`.
                     let mut tied_pairs = unsafe {
-                        walk(
-                            simd,
-                            &logic,
-                            &column,
-                            self.source.as_ptr().add(first),
-                            self.target.as_mut_ptr().add(first),
-                        )
+                        let (source, target) = (self.source.as_ptr().add(first), self.target.as_mut_ptr().add(first));
+                        macro_rules! walk {
+                            ($walk:ident, $shifted:expr, $column:expr) => {
+                                $walk::<S, V, L, C, { $shifted }, P, N>(simd, logic, $column, source, target)
+                            };
+                        }
+                        match (part == 0, part + C == ways) {
+                            _ if const { C == 1 } => walk!(walk, WEST | EAST, column),
+                            (true, true) => walk!(walk_apart, WEST | EAST, &column),
+                            (true, false) => walk!(walk_apart, WEST, &column),
+                            (false, true) => walk!(walk_apart, EAST, &column),
+                            (false, false) => walk!(walk_apart, 0, &column),
+                        }
                     };
                     while L::TOSSES_COINS && tied_pairs != 0 {
                         let upper = top + 2 * (height.div_ceil(2) - 1 - tied_pairs.trailing_zeros() as usize);
@@ -148,7 +147,7 @@ unsafe fn walk_apart<
     const N: usize,
 >(
     simd: S,
-    logic: &L,
+    logic: L,
     column: &Column<C>,
     source: *const u64,
     target: *mut u64,
@@ -156,7 +155,7 @@ unsafe fn walk_apart<
     simd.vectorize(
         #[inline(always)]
         // SAFETY: the caller guarantees the same.
-        move || unsafe { walk::<S, V, L, C, SHIFTED, P, N>(simd, *logic, *column, source, target) },
+        move || unsafe { walk::<S, V, L, C, SHIFTED, P, N>(simd, logic, *column, source, target) },
     )
 }
 

@@ -39,6 +39,9 @@ const LOSS_PER_USEFUL_WORK: f64 = 0.5;
 /// A trial shorter than this, a few milliseconds, caches nothing useful.
 const MIN_TRIAL_BUDGET: f64 = 2.5e5;
 
+/// While HashLife is this many times as fast as tiles were estimated to be, the estimate is not renewed.
+const SAFE_LEAD: f64 = 32.0;
+
 /// Leaves with live cells for each tile with live cells, in typical patterns.
 const LEAVES_PER_TILE: f64 = 1.5;
 
@@ -72,6 +75,8 @@ struct Costs {
     /// How far HashLife is behind in this trial, and how far it was at the end of all earlier ones together.
     behind: f64,
     lost: f64,
+    /// How many times as fast as tiles HashLife's last step was.
+    lead: f64,
     /// The value of `spent` at which the next estimate is due, and its value when tiles were last timed.
     next_estimate: f64,
     last_probe: f64,
@@ -202,8 +207,8 @@ fn run_hashlife(
     limit: &BigUint,
     control: &Control,
 ) -> Progress {
-    // An estimate is costly for a lookup, and can wait while HashLife is ahead of the last one.
-    let can_wait = context.kernel.is_lookup() && costs.tiles > 0.0 && costs.behind == 0.0;
+    // An estimate is costly, above all for a lookup. It can wait while HashLife is safely ahead of the last one.
+    let can_wait = costs.lead >= if context.kernel.is_lookup() { 1.0 } else { SAFE_LEAD };
     if costs.spent >= costs.next_estimate && !can_wait {
         estimate_tile_cost(hashlife, costs, context, generation);
     }
@@ -219,6 +224,7 @@ fn run_hashlife(
     let generations = hashlife.step(context, generation, limit, max_work.ceil() as u64, control)?;
     let cost = node_cost * (hashlife.work() - before + 1) as f64;
     let saved = costs.tile_rate * to_float(&generations);
+    costs.lead = saved / cost;
     costs.spent += cost;
     costs.useful += cost.min(saved);
     costs.behind = (costs.behind + cost - saved).max(0.0);

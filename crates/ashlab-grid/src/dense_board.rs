@@ -18,8 +18,8 @@ pub struct RowLayout {
     pub reach: usize,
     /// Words from one line to the next.
     pub stride: usize,
-    /// The number of parts that a line's cells are dealt to: a power of two up to 16. Part `k` has the cells whose x is `k`
-    /// modulo this. The parts lie from last to first, so the two that need a halo are the two beside it.
+    /// The number of parts that a line's cells are dealt to: a power of two up to 16. Part `k` has the cells whose x is
+    /// `k` modulo this. The parts lie from last to first, so the two that need a halo are the two beside it.
     pub ways: usize,
     padded_words: usize,
     surface: Surface,

@@ -1,5 +1,5 @@
-//! The engine for bounded grids: two boards that alternate as source and target. [`unbounded_grids`] uses the same boards for
-//! the unbounded grids that tiles cannot run.
+//! The engine for bounded grids: two boards that alternate as source and target. [`unbounded_grids`] uses the same
+//! boards for the unbounded grids that tiles cannot run.
 
 mod pass;
 pub(crate) mod unbounded_grids;

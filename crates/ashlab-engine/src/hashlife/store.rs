@@ -16,8 +16,8 @@ use super::hash_table::{Full, Index, Table, mix, set_length};
 pub(super) const UNKNOWN: u32 = u32::MAX;
 pub(super) const BUSY: u32 = u32::MAX - 1;
 
-/// The level of a block of 2×2 cells. Where such blocks are the leaves, they are not stored: a block's index is its four
-/// states, a byte each, in reading order from the lowest.
+/// The level of a block of 2×2 cells. Where such blocks are the leaves, they are not stored: a block's index is its
+/// four states, a byte each, in reading order from the lowest.
 pub(super) const BLOCK_LEVEL: usize = 1;
 
 /// A store of this size is slow to restart in, since a step then runs on several threads.
@@ -198,7 +198,8 @@ impl Store {
         self.resize(level, wanted, len, false)
     }
 
-    /// Grows the levels that are nearly full, if the store is large and memory ample, so that one restart serves several.
+    /// Grows the levels that are nearly full, if the store is large and memory ample, so that one restart serves
+    /// several.
     pub(super) fn reserve_ahead(&mut self) {
         for level in self.lowest_level()..self.levels.len() {
             if self.bytes >= MIN_LARGE_BYTES && self.budget.allows(2 * self.bytes as u128) {

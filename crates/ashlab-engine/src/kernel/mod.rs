@@ -281,8 +281,8 @@ impl Kernel {
         with_two_state_logic!(self, simd, logic => array.for_each_cluster(simd, logic, visit))
     }
 
-    /// The middle of a square of four blocks of 2×2 cells, a generation on. The rule must be a lookup. A block is a byte
-    /// for each cell, in reading order from the lowest.
+    /// The middle of a square of four blocks of 2×2 cells, a generation on. The rule must be a lookup. A block is a
+    /// byte for each cell, in reading order from the lowest.
     pub(crate) fn advance_blocks(&self, square: Quarters) -> u32 {
         match &self.code {
             Code::Interpreted(interpreter) if let Some(lookup) = interpreter.lookup() => lookup.advance_blocks(square),

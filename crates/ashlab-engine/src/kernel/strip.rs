@@ -97,7 +97,8 @@ impl Strip<'_> {
         drew
     }
 
-    /// Settles up to two rows of the column that starts at a part and a word. Returns whether a tie was within the grid.
+    /// Settles up to two rows of the column that starts at a part and a word. Returns whether a tie was within the
+    /// grid.
     #[inline(always)]
     fn settle_ties<S: Simd, V: SimdInt<S, Element = u64>, const C: usize>(
         &mut self,

@@ -7,8 +7,8 @@ use crate::kernel::tile::{HALO, SIDE};
 
 pub(super) const STRIPS_PER_TILE: usize = SIDE / HALO;
 
-/// A column is cut into bands, each with a word. The word has room for a window that overlaps the next band. A strip may
-/// thus be in two words, and is then merely computed twice.
+/// A column is cut into bands, each with a word. The word has room for a window that overlaps the next band. A strip
+/// may thus be in two words, and is then merely computed twice.
 const BAND_STRIPS: usize = 48;
 
 /// A band's first strip is this bit of its word.

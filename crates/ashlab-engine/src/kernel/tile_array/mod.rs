@@ -1,8 +1,8 @@
 //! Four generations at a time of a fixed array of tiles, for soups in two-state rules.
 //!
-//! The tiles and windows are those of [`tile`](super::tile). But a neighbour is at a fixed offset, and what is awake is a
-//! set of bits. So one loop with no unpredictable branch picks a window, advances it and wakes what it reaches, and its
-//! scalar work overlaps with its vector work.
+//! The tiles and windows are those of [`tile`](super::tile). But a neighbour is at a fixed offset, and what is awake
+//! is a set of bits. So one loop with no unpredictable branch picks a window, advances it and wakes what it reaches,
+//! and its scalar work overlaps with its vector work.
 //!
 //! Two copies of the array alternate as source and target. What is asleep is the same in both.
 
@@ -156,12 +156,9 @@ impl TileArray {
                     let around = &source[first - PITCH * SIDE - HALO..][..2 * PITCH * SIDE + 32];
                     let reached = visit(simd, logic, around, &mut target[first..][..SIDE]);
                     woken.add(x, strip, reached);
-                    // The window lies in two tiles at most.
-                    self.changed.add(
-                        x,
-                        (3 * u64::from(reached[1] != 0))
-                            << (usize::from(strip as u16 / STRIPS_PER_TILE as u16) % TILES),
-                    );
+                    let upper_tile = usize::from(strip as u16 / STRIPS_PER_TILE as u16) % TILES;
+                    let both_tiles = 0b11 * u64::from(reached[1] != 0);
+                    self.changed.add(x, both_tiles << upper_tile);
                     visits += 1;
                 },
             );

@@ -66,7 +66,7 @@ impl<const P: usize> BlockCache for Blocks<P> {
                 blocks.iter_mut().zip(side_by_side(rows)).for_each(|(block, cells)| block[plane] = cells);
             }
         }
-        store(&self.between::<9>(rule, &sixteen, generations), window);
+        store(&self.between(rule, &sixteen, generations), window);
     }
 }
 
@@ -83,10 +83,10 @@ fn side_by_side(rows: &[u32; 8]) -> [u64; 4] {
     words
 }
 
-/// Puts a square of blocks in the middle of a window.
+/// Puts a square of nine blocks in the middle of a window.
 #[inline(always)]
-fn store<const P: usize, const N: usize>(blocks: &[[u64; P]; N], window: &mut [Window]) {
-    let (side, border) = (N.isqrt(), 16 - 4 * N.isqrt());
+fn store<const P: usize>(blocks: &[[u64; P]; 9], window: &mut [Window]) {
+    let (side, border) = (3, 4);
     for (plane, rows) in window.iter_mut().enumerate() {
         for (y, row) in rows[border..32 - border].iter_mut().enumerate() {
             let piece =
@@ -97,10 +97,10 @@ fn store<const P: usize, const N: usize>(blocks: &[[u64; P]; N], window: &mut [W
 }
 
 impl<const P: usize> Blocks<P> {
-    /// The `N` blocks that lie between those of a square, some generations on.
+    /// The nine blocks that lie between a square of sixteen, some generations on.
     #[inline(always)]
-    fn between<const N: usize>(&mut self, rule: &CellRule, blocks: &[[u64; P]], generations: usize) -> [[u64; P]; N] {
-        let (side, mut hashes, mut tags, mut middles) = (N.isqrt(), [0; 16], [0; N], [[0; P]; N]);
+    fn between(&mut self, rule: &CellRule, blocks: &[[u64; P]; 16], generations: usize) -> [[u64; P]; 9] {
+        let (side, mut hashes, mut tags, mut middles) = (3, [0; 16], [0; 9], [[0; P]; 9]);
         hashes.iter_mut().zip(blocks).for_each(|(place, block)| *place = hash(block));
         for (place, tag) in tags.iter_mut().enumerate() {
             let [a, b, c, d] = square(&hashes, side + 1, place + place / side);

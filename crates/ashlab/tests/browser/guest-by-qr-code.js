@@ -24,12 +24,13 @@ for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) delete p
 const guestMachine = spawn("unshare", ["--net", "sh", "-c", "echo ready; cat"]);
 await once(guestMachine.stdout, "data");
 const onGuest = `nsenter --target ${guestMachine.pid} --net`;
+// An IPv6 address would appear a second later, and Chromium drops its requests when the network changes.
 run(`ip link set lo up
   ip link add name host type veth peer name guest netns ${guestMachine.pid}
   ip address add ${HOST}/24 dev host
-  ip link set dev host up
+  ip link set dev host addrgenmode none up
   ${onGuest} ip address add ${GUEST}/24 dev guest
-  ${onGuest} ip link set dev guest up
+  ${onGuest} ip link set dev guest addrgenmode none up
   ${onGuest} ip link set lo up`);
 
 const [server, browsers] = [new Server(), []];

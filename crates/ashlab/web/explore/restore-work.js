@@ -44,7 +44,13 @@ function offerUnopened() {
 async function open({ session, boardView }, saved) {
   try {
     if (keepsFailing()) throw new ServerError("it needs more than this browser has", null);
-    await session.open({ saved: session.frame ? { ...saved, presentation: { view: boardView.saved } } : saved });
+    // The user may move the view until the first frame comes, so it is read only then.
+    const present = {
+      get view() {
+        return boardView.saved;
+      },
+    };
+    await session.open({ saved }, session.frame ? present : undefined);
     return true;
   } catch (error) {
     // The next copy replaces this one, so it is set aside.

@@ -180,13 +180,16 @@ export class Session {
     return this.ask(name, body).then(showWarnings, showError);
   }
 
-  /** @param {Partial<Opening>} opening */
-  async open(opening) {
+  /**
+   * @param {Partial<Opening>} opening
+   * @param {Partial<Presentation>} [presentation] In place of the one that it comes with.
+   */
+  async open(opening, presentation) {
     const [answer, id] = [this.ask("open", opening), this.connection.asked];
     const opened = await answer;
     dismissAll();
     showWarnings(opened);
-    this.showAsOpened(opened, id);
+    this.showAsOpened(presentation ?? opened, id);
   }
 
   /**

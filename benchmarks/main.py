@@ -53,7 +53,7 @@ docs/performance.md says where to get them.
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="benchmarks/run",
-        description="Time ashlab and its peers side by side, and print tables and targets. All suites take up to an hour.",
+        description="Time ashlab beside its peers, and print tables and targets. All suites take up to an hour.",
         epilog=OWN_BUILDS,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -41,14 +41,16 @@ def ashlab(*options: object, threads: int = 1, program: str = "ashlab") -> Comma
     return Command(program, arguments, lambda printed: int(json.loads(printed)["population"]))
 
 
-def ashlab_stepping(*options: object, program: str = "ashlab") -> Command:
+def ashlab_stepping(*options: object) -> Command:
     """Timed by ashlab's own clock, which leaves out reading or drawing the start."""
 
     def field(name: str, printed: str) -> str:
         return printed.split(f"\n{name} ")[1].split()[0].replace(",", "")
 
     arguments = ashlab(*options).arguments[:-1]
-    return Command(program, arguments, lambda out: int(field("population", out)), lambda out: float(field("time", out)))
+    return Command(
+        "ashlab", arguments, lambda out: int(field("population", out)), lambda out: float(field("time", out))
+    )
 
 
 def output_of(command: Command, limit: float | None = None) -> str:

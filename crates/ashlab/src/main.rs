@@ -31,7 +31,7 @@ struct Cli {
     command: Command,
 }
 
-// Building the arguments of every command would take a fifth of a short run.
+// Building the arguments of every command would slow the start of each run.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {

@@ -1,7 +1,7 @@
 //! The recursion that finds the futures of nodes.
 //!
 //! Nearly all its time would go to waiting for memory. So it takes a batch of nodes of one level through each stage
-//! together, and requests every slot and node of a stage before it reads the first.
+//! together, and requests every slot of a stage before it reads the first.
 //!
 //! With several threads, each runs the same recursion from the root, and defers the nodes that another is busy with.
 //! That spreads them over the tree with no queue of tasks. A thread that finds nothing else follows the other down, and

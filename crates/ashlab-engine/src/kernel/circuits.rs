@@ -45,7 +45,7 @@ fn part<V: Bits, const N: usize>(row: [V; N], first: usize) -> [V; 3] {
     [row[first], row[first + 1], row[first + 2]]
 }
 
-/// B3/S23. A cell takes 9 ternary or 19 binary operations alone, and 7.5 or 16 in a block of four.
+/// B3/S23. A cell takes 9 ternary or 20 binary operations alone, and 7.5 or 16 in a block of four.
 #[derive(Clone, Copy)]
 pub(super) struct Life;
 

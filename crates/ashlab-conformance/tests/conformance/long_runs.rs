@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use ashlab_core::{BigInt, BigUint, Control, EngineKind, ErrorKind, Settings, Universe};
 
-use crate::{advanced, library_pattern, live_cells, run, soup, with_seed};
+use crate::{CellMap, advanced, library_pattern, live_cells, pattern_of, run, soup, with_seed};
 
 fn on(engine: EngineKind) -> Settings {
     with!(with_seed(0), engine)
@@ -54,6 +54,39 @@ fn long_runs_agree_across_engines_and_threads() {
         let expected = run(&start, &steps, &on(EngineKind::Tiles));
         for (engine, threads) in [(EngineKind::Auto, 2), (EngineKind::HashLife, 1), (EngineKind::HashLife, 4)] {
             assert!(run(&start, &steps, &with!(on(engine), threads: NonZeroUsize::new(threads))) == expected);
+        }
+    }
+}
+
+/// Two streams with irregular gaps that fly towards each other, `apart` lanes apart. `mirror` is -1 for the other diagonal.
+fn opposite_streams(apart: i64, mirror: i64) -> CellMap {
+    let (mut cells, mut along) = (CellMap::new(), 10);
+    for number in 0..120 {
+        let glider = advanced(&library_pattern("glider"), number as u64 % 4, &with_seed(0)).pattern();
+        along += 11 + number * number % 23;
+        for (y, x) in live_cells(&glider).into_keys() {
+            let (y, x) = (y - along, x - along);
+            cells.insert(if number % 2 == 0 { (y, mirror * x) } else { (-y, mirror * (apart - x)) }, 1);
+        }
+    }
+    cells
+}
+
+#[test]
+fn streams_that_pass_or_meet_agree_with_tiles() {
+    for (apart, mirror) in [(0, 1), (5, -1), (9, 1), (30, -1), (45, 1), (60, -1), (100, 1), (300, -1), (-70, 1)] {
+        // A block on one lane stops a glider, and one between the lanes is a third band.
+        for block_at in [None, Some([900, 900]), Some([-300, -300 + apart / 2])] {
+            let mut cells = opposite_streams(apart, mirror);
+            for [y, x] in block_at.into_iter().flat_map(|[y, x]| [[y, x], [y, x + 1], [y + 1, x], [y + 1, x + 1]]) {
+                cells.insert((y, mirror * x), 1);
+            }
+            let (start, steps) = (pattern_of(&cells, library_pattern("glider")), [8192, 5, 4096]);
+            let expected = run(&start, &steps, &on(EngineKind::Tiles));
+            for (threads, memory) in [(1, None), (3, None), (1, Some(2 << 20))] {
+                let settings = with!(on(EngineKind::HashLife), threads: NonZeroUsize::new(threads), memory);
+                assert!(run(&start, &steps, &settings) == expected, "{apart} lanes apart, block at {block_at:?}");
+            }
         }
     }
 }

@@ -18,6 +18,7 @@ use bytemuck::Zeroable;
 use super::Square;
 use super::hash_table::Full;
 use super::store::{BLOCK_LEVEL, BUSY, Store, UNKNOWN, add_node, hash_leaf, hash_node, words_of};
+use super::streams::Streams;
 use crate::kernel::{Kernel, hashlife_leaf};
 
 /// Nodes computed between two checks for a halt.
@@ -83,6 +84,7 @@ pub(super) struct Worker {
     /// Those not in use.
     #[expect(clippy::vec_box, reason = "they are moved in and out at each level")]
     pub(super) batches: Vec<Box<Batch>>,
+    pub(super) streams: Streams,
 }
 
 impl Worker {
@@ -209,11 +211,11 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     ///
     /// Nine overlapping squares of the level below cover a node. Their futures make four, and those make one.
     #[inline(always)]
-    fn compute(&mut self, level: usize, batch: &mut Batch, count: usize) -> Result<(), Halt> {
-        self.worker.nodes += count as u64;
-        if self.worker.nodes >= self.worker.poll_at {
-            self.poll()?;
+    fn compute(&mut self, level: usize, batch: &mut Batch, mut count: usize) -> Result<(), Halt> {
+        if self.may_have_streams(level) {
+            count = self.advance_streams(level, &mut batch.nodes[..count])?;
         }
+        self.count_work(count as u64)?;
         let (store, below, Batch { nodes, squares, futures, .. }) = (self.store, level - 1, batch);
         let (stored, nodes) = (&store.levels[level].nodes[..], &nodes[..count]);
         let (corners, between) = squares[..9 * count].split_at_mut(4 * count);
@@ -225,14 +227,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         } else {
             let lower = &store.levels[below].nodes[..];
             for (keys, corners) in self.lookups.keys.as_chunks_mut::<5>().0.iter_mut().zip(&*corners) {
-                let [nw, ne, sw, se] = map_inline(*corners, |corner| lower[corner as usize].quarters());
-                *keys = [
-                    [nw[1], ne[0], nw[3], ne[2]],
-                    [nw[2], nw[3], sw[0], sw[1]],
-                    [nw[3], ne[2], sw[1], se[0]],
-                    [ne[2], ne[3], se[0], se[1]],
-                    [sw[1], se[0], sw[3], se[2]],
-                ];
+                *keys = between_quarters(map_inline(*corners, |corner| lower[corner as usize].quarters()));
             }
             self.add_nodes(below, between)?;
             self.futures(below, &squares[..9 * count], &mut futures[..9 * count])?;
@@ -315,6 +310,12 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         Ok(())
     }
 
+    #[inline(always)]
+    pub(super) fn count_work(&mut self, nodes: u64) -> Result<(), Halt> {
+        self.worker.nodes += nodes;
+        if self.worker.nodes >= self.worker.poll_at { self.poll() } else { Ok(()) }
+    }
+
     #[cold]
     fn poll(&mut self) -> Result<(), Halt> {
         self.worker.poll_at = self.worker.nodes + POLL_NODES;
@@ -333,6 +334,18 @@ fn map_inline<T: Copy, U: Copy + Default, const N: usize>(items: [T; N], convert
         converted[i] = convert(items[i]);
     }
     converted
+}
+
+/// The quarters of the five squares that lie between four, given the quarters of those.
+#[inline(always)]
+pub(super) fn between_quarters([nw, ne, sw, se]: [Quarters; 4]) -> [Quarters; 5] {
+    [
+        [nw[1], ne[0], nw[3], ne[2]],
+        [nw[2], nw[3], sw[0], sw[1]],
+        [nw[3], ne[2], sw[1], se[0]],
+        [ne[2], ne[3], se[0], se[1]],
+        [sw[1], se[0], sw[3], se[2]],
+    ]
 }
 
 fn middle_block([nw, ne, sw, se]: Quarters) -> u32 {

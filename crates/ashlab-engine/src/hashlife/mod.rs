@@ -13,6 +13,7 @@ mod gc;
 mod hash_table;
 mod import_export;
 mod store;
+mod streams;
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -116,6 +117,7 @@ impl HashLife {
     ) -> Result<BigUint> {
         if std::mem::replace(&mut self.phase, context.kernel.phase(generation)) != self.phase {
             self.store.forget_futures(0);
+            self.workers.iter_mut().for_each(|worker| worker.streams.forget_nodes());
         }
         let work_limit = self.work().saturating_add(max_work);
         let (nodes_before, slowed_before) = (self.workers[0].nodes, self.workers[0].slowed_nodes);
@@ -156,7 +158,10 @@ impl HashLife {
 
     /// Returns whether there is room to continue the step that was halted.
     fn collect(&mut self, keep_work: bool) -> std::result::Result<bool, Full> {
-        self.workers.iter_mut().for_each(|worker| worker.spare.clear());
+        for worker in &mut self.workers {
+            worker.spare.clear();
+            worker.streams.forget_nodes();
+        }
         let in_progress: Vec<_> = self.workers.iter_mut().flat_map(|worker| worker.in_progress.drain(..)).collect();
         let keep = Keep { in_progress: &in_progress, newest: self.store.len() / NEWEST_SHARE };
         self.store.collect(&mut self.root, if keep_work { keep } else { Keep::default() })

@@ -9,7 +9,7 @@ A `Pattern` is immutable, and a `Universe` runs one in place. `sweep`, `census`,
 """
 
 from . import _ashlab
-from ._census import Census, Find, census
+from ._census import Census, Find, RuleRanking, census, census_of_rules
 from ._errors import Error, FileError, InputError, LimitError, UnsupportedError
 from ._fit import Fit, fit
 from ._game import Game, Match, Move, Player, Position, match, play
@@ -17,6 +17,7 @@ from ._identity import Identity
 from ._meanfield import FixedPoint, MeanField, meanfield
 from ._options import Soup
 from ._pattern import Pattern
+from ._reactions import Collision, Collisions, collide, compose
 from ._run_result import Run
 from ._search import Search, search
 from ._sweep import Sweep, sweep
@@ -26,6 +27,8 @@ __version__: str = _ashlab.VERSION
 
 __all__ = [
     "Census",
+    "Collision",
+    "Collisions",
     "Error",
     "FileError",
     "Find",
@@ -41,6 +44,7 @@ __all__ = [
     "Pattern",
     "Player",
     "Position",
+    "RuleRanking",
     "Run",
     "Search",
     "Soup",
@@ -48,6 +52,9 @@ __all__ = [
     "Universe",
     "UnsupportedError",
     "census",
+    "census_of_rules",
+    "collide",
+    "compose",
     "fit",
     "match",
     "meanfield",

@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Find:
-    """A notable soup: its number, its cells, and either its lifespan or a rare object with its census count."""
+    """A notable soup: its number, its id on Catagolue, its cells, and either its lifespan or a rare object with its census count."""
 
     soup: int
+    id: str | None
     pattern: Pattern
     lifespan: int | None
     apgcode: str | None
@@ -32,7 +33,8 @@ class Find:
 class Census:
     """What `census` found. `objects` counts each apgcode, from the commonest, and `names` has those that have one.
 
-    `longest`, `rarest` and `first_unsettled` are its finds. The `unsettled` soups add no objects.
+    `longest`, `rarest` and `first_unsettled` are its finds. The `unsettled` soups add no objects. `samples` has
+    the numbers of the first ten soups with each object.
     """
 
     rule: str
@@ -41,6 +43,7 @@ class Census:
     total: int
     unsettled: int
     objects: dict[str, int] = field(repr=False)
+    samples: dict[str, list[int]] = field(repr=False)
     names: dict[str, str] = field(repr=False)
     longest: list[Find] = field(repr=False)
     rarest: list[Find] = field(repr=False)
@@ -52,6 +55,12 @@ class Census:
         self._core.write(path)
 
 
+def _soups(size: int | Sequence[int], density: float, symmetry: str, budget: Count | None) -> dict[str, Any]:
+    limit = None if budget is None else _convert.count(budget, "budget")
+    shape = {"size": tuple(_convert.sides(size)), "density": density, "symmetry": symmetry, "budget": limit}
+    return shape | {"catagolue": None, "merge_colours": False, "mixed": False}
+
+
 def census(
     soups: Count = 10_000,
     *,
@@ -59,6 +68,9 @@ def census(
     size: int | Sequence[int] = 16,
     density: float = 0.5,
     symmetry: str = "C1",
+    catagolue: str | None = None,
+    merge_colours: bool = False,
+    mixed: bool = False,
     budget: Count | None = None,
     checkpoint: Path | None = None,
     executor: Executor | None = None,
@@ -71,16 +83,16 @@ def census(
     """Counts the objects that random soups leave on the plane, as `ashlab census` does.
 
     With a `checkpoint`, the same call resumes, also with more soups. An `executor` gives the same counts, as in
-    `sweep`.
+    `sweep`. `catagolue` is a root, whose soups are those of apgsearch.
     """
-    number, (width, height) = _convert.count(soups, "soups"), _convert.sides(size)
-    limit = None if budget is None else _convert.count(budget, "budget")
+    number = _convert.count(soups, "soups")
+    asked = _soups(size, density, symmetry, budget) | {"catagolue": catagolue, "merge_colours": merge_colours, "mixed": mixed}
     setup, settings = Setup(None, {"rule": rule, "rules": rules}), run_settings(seed, threads, memory)
     with (
         Progress(progress, "soup", number) as shown,
         _executor.campaign(number, checkpoint, seed is None, executor) as work,
     ):
-        core = _ashlab.census(setup.spec, settings, work, (width, height, density, symmetry), limit, shown)
+        core = _ashlab.census(setup.spec, settings, work, asked, shown)
     found = json.loads(core.json)
 
     def find(entry: dict[str, Any]) -> Find:
@@ -90,3 +102,38 @@ def census(
 
     finds = {sort: list(map(find, found[sort])) for sort in ("longest", "rarest", "first_unsettled")}
     return _convert.from_json(Census, found | finds, _core=core)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleRanking:
+    """What `census_of_rules` found. `rules` has a dictionary for each, the best first, as `pandas.DataFrame` takes."""
+
+    seed: int
+    soups: int
+    rules: list[dict[str, Any]] = field(repr=False)
+    _core: _ashlab.Findings = field(repr=False, compare=False)
+
+    def save(self, path: Path) -> None:
+        """Writes a page of the best rules as `.html`, or all as `.csv`."""
+        self._core.write(path)
+
+
+def census_of_rules(
+    rules: str | Iterable[str],
+    soups: Count = 1000,
+    *,
+    sample: int = 100,
+    size: int | Sequence[int] = 16,
+    density: float = 0.5,
+    symmetry: str = "C1",
+    budget: Count | None = None,
+    seed: Count | None = None,
+    threads: int | None = None,
+    progress: Listener = None,
+) -> RuleRanking:
+    """Ranks rules by their spaceships and rare objects. A range, such as `B3/S23..B368/S238`, gives up to `sample`."""
+    texts = [rules] if isinstance(rules, str) else list(rules)
+    number, most = _convert.count(soups, "soups"), _convert.count(sample, "sample")
+    with Progress(progress, "rule", None) as shown:
+        core = _ashlab.census_of_rules(texts, number, most, run_settings(seed, threads), _soups(size, density, symmetry, budget), shown)
+    return _convert.from_json(RuleRanking, core.json, _core=core)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -11,10 +12,11 @@ class Identity:
     apply.
 
     `kind` is `still-life`, `oscillator`, `spaceship`, `gun`, `puffer`, `growing`, `settles`, `dies` or `unknown`.
-    `objects` and `emits` count apgcodes. `str()` gives a sentence.
+    `objects` and `emits` count apgcodes. `str()` gives a sentence, and `infobox` is the text for a LifeWiki article.
     """
 
     summary: str
+    infobox: str
     kind: str
     rule: str
     grid: str
@@ -41,6 +43,12 @@ class Identity:
     objects: dict[str, int] | None
     emits: dict[str, int] | None
     order: int | None
+    growth: str | None
+    expansion_factor: int | None
+    min_rule: str | None
+    max_rule: str | None
+    circuits: list[dict[str, Any]] | None
+    repeat_time: int | None
     looked: int
     reason: str | None
 
@@ -48,5 +56,5 @@ class Identity:
         return self.summary
 
     def __repr__(self) -> str:
-        values = [(field.name, getattr(self, field.name)) for field in fields(self)[1:]]
+        values = [(field.name, getattr(self, field.name)) for field in fields(self)[2:]]
         return f"Identity({', '.join(f'{name}={value!r}' for name, value in values if value is not None)})"

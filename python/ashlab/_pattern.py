@@ -163,13 +163,19 @@ class Pattern:
     @property
     def apgcode(self) -> str | None:
         """The canonical code of a still life, an oscillator or a spaceship."""
-        return self.identify().apgcode
+        return self._identify(None, details=False).apgcode
 
     def identify(self, budget: Count | None = None) -> Identity:
-        """Classifies it by running up to `budget` generations (100,000 by default). It never guesses."""
-        limit = None if budget is None else _convert.count(budget, "budget")
-        summary, found = self._core.identify(limit, run_settings(self._seed))
-        return _convert.from_json(Identity, found, summary=summary)
+        """Classifies it by running up to `budget` generations (100,000 by default), and finds its circuits."""
+        return self._identify(None if budget is None else _convert.count(budget, "budget"), details=True)
+
+    def _identify(self, budget: int | None, details: bool) -> Identity:
+        summary, found, infobox = self._core.identify(budget, details, run_settings(self._seed))
+        return _convert.from_json(Identity, found, summary=summary, infobox=infobox)
+
+    def rewind(self, generations: Count) -> Pattern:
+        """The pattern some generations earlier. It must be spaceships, oscillators and still lifes that had not met."""
+        return self._with(self._flat().rewound(_convert.count(generations, "generations")))
 
     def __getitem__(self, generations: Count) -> Pattern:
         number = _convert.count(generations, "generations", bits=None)

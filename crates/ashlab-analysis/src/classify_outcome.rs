@@ -5,6 +5,7 @@
 
 use ashlab_base::{Error, Result};
 
+use crate::far::{Growth, quadratic_growth};
 use crate::growth::{self, Emitter, Search};
 use crate::object_runner::Analyzer;
 use crate::prove_settled::{Ash, DEFAULT_PERIOD};
@@ -26,8 +27,8 @@ pub(crate) enum Fate {
     Settles(Ash),
     /// It is a gun or a puffer.
     Emits(Emitter),
-    /// Its population is a polynomial of this order.
-    Grows { order: usize },
+    /// Its population is a polynomial.
+    Grows(Growth),
 }
 
 /// Runs for at most `generations`, and appends the population of each to `populations`. A limit error means unknown.
@@ -73,7 +74,13 @@ pub(crate) fn classify(
             };
             match search {
                 Search::Emitter(engine) => return Ok(Fate::Emits(engine)),
-                Search::Other if age >= GENERATIONS_PER_SIDE * side => return Ok(Fate::Grows { order }),
+                Search::Other if age >= GENERATIONS_PER_SIDE * side => {
+                    return Ok(Fate::Grows(if order == 1 {
+                        Growth::Linear
+                    } else {
+                        quadratic_growth(analyzer, &stepper.shape()?)
+                    }));
+                }
                 _ => {}
             }
         } else if period.is_some() || checks % 3 == 0 || age == generations {

@@ -71,6 +71,10 @@ impl Cycle {
         self
     }
 
+    pub(crate) fn moved(self, shift: Point) -> Self {
+        Self { phases: self.phases.into_iter().map(|phase| phase.moved(shift)).collect(), ..self }
+    }
+
     pub(crate) fn turned(&self, orientation: Orientation) -> Self {
         let phases = self.phases.iter().map(|phase| phase.turned(orientation)).collect();
         Self { phases, shift: orientation.of_shift(self.shift), start: self.start }
@@ -79,7 +83,7 @@ impl Cycle {
     /// The orientations in which it goes through the same cycle under this rule.
     pub(crate) fn orientations(&self, analyzer: &Analyzer) -> Result<Vec<Orientation>> {
         let mut kept = Vec::new();
-        for &orientation in Orientation::all(analyzer.tiling) {
+        for &orientation in analyzer.orientations {
             let is_kept = analyzer.is_isotropic || orientation.matrix == Orientation::SAME.matrix || {
                 let turned = self.turned(orientation);
                 Self::find(analyzer, &turned.phases[0], self.start, self.period())? == Some(turned)

@@ -65,7 +65,7 @@ impl Features {
 /// The last digit tells where the centre or the axis is: in a cell (1), on the edge of one (2) or at a corner (4).
 fn symmetry(own: &[Orientation], size: [u32; 2]) -> String {
     let [across, down] = size.map(|side| 2 - side % 2);
-    let has = |orientation: Orientation| own.contains(&orientation);
+    let has = |orientation: Orientation| own.iter().any(|own| own.matrix == orientation.matrix);
     match own.len() {
         8 => format!("D8_{}", across * down),
         4 if has(Orientation::QUARTER_TURN) => format!("C4_{}", across * down),

@@ -3,7 +3,7 @@
 use ashlab_base::{Control, Error, Result, widened};
 use ashlab_format::Pattern;
 use ashlab_grid::{Grid, Rect, Surface};
-use ashlab_rule::CellContext;
+use ashlab_rule::{CellContext, Parity};
 use ashlab_run::{Settings, Universe};
 
 /// What becomes of a cell in the next generation, and why.
@@ -50,14 +50,14 @@ impl Explanation {
         if !(room.left..room.right).contains(&x) || !(room.top..room.bottom).contains(&y) {
             return Err(Error::input(format!("{x},{y} is not on the grid")));
         }
-        let is_odd = grid.is_odd(cell);
+        let parity = Parity::new(grid.parity(cell), pattern.generation().bit(0).into());
         let places: Vec<_> = match &grid.graph {
             Some(graph) => {
                 let seen = graph.neighbours_of((x - room.left) as usize).iter();
                 seen.map(|&node| (Vec::new(), Some([room.left + i64::from(node), y]))).collect()
             }
             None => {
-                let offsets = rule.offsets(2 + grid.depths.len(), is_odd)?.into_iter();
+                let offsets = rule.offsets(2 + grid.depths.len(), parity)?.into_iter();
                 offsets.map(|offset| (offset.clone(), beside(grid, cell, &offset))).collect()
             }
         };
@@ -77,7 +77,7 @@ impl Explanation {
             next: universe.pattern().state_at(cell)?,
             neighbours: places.iter().map(|(offset, at)| (offset.clone(), at.map_or(0, state_at))).collect(),
             fields: fields.filter_map(|(name, values)| Some((name, widened(values.as_ref()?[index()])))).collect(),
-            is_odd,
+            parity,
         };
         let name = match &grid.graph {
             Some(graph) => graph.name(index()),

@@ -14,7 +14,7 @@ use crate::object_runner::{Analyzer, MAX_CELLS};
 use crate::prove_settled::{Ash, common_period, tally};
 use crate::separation::separate;
 use crate::shape::{Orientation, Point, Shape};
-use crate::{Features, apgcode, identify_bounded, identity_picture};
+use crate::{Features, RuleRange, apgcode, identify_bounded, identity_picture};
 
 /// The work limit is this many cells for each generation of the budget.
 const CELLS_PER_GENERATION: u64 = 20_000;
@@ -40,7 +40,7 @@ const MAX_BUDGET: u64 = 100_000_000;
 #[non_exhaustive]
 pub struct Inquiry {
     /// The most generations to run: 100,000 by default. It caps the work too, so a pattern of thousands of cells gets
-    /// fewer.
+    /// fewer. From the default up, a pattern that is still unknown is then followed further with HashLife.
     pub budget: u64,
     /// The seed, the threads and the memory. The engine is not used.
     pub settings: Settings,
@@ -72,6 +72,15 @@ impl Inquiry {
             Err(error) => return Err(error),
         };
         identity.population = pattern.population().try_into().unwrap_or(u64::MAX);
+        identity.size =
+            pattern.bounds().and_then(|live| Some([live.width.try_into().ok()?, live.height.try_into().ok()?]));
+        // A smaller budget asks for a quick answer.
+        if identity.kind == Kind::Unknown && self.budget >= Self::default().budget && self.max_work == u64::MAX {
+            self.identify_far(&analyzer, pattern, &mut identity, control)?;
+        } else if let (Some(period), Some(_)) = (identity.period, &identity.features) {
+            let (shape, start_gen) = analyzer.shape_of(pattern)?;
+            identity.rules = unless_limited(RuleRange::of(&analyzer, &shape, start_gen, period))?;
+        }
         Ok(identity)
     }
 
@@ -146,8 +155,8 @@ impl Inquiry {
                 (identity.order, identity.emits) = (Some(1), Tally::list(&analyzer.rule, engine.emits));
                 Ok(())
             }
-            Fate::Grows { order } => {
-                (identity.kind, identity.order) = (Kind::Growing, Some(order as u32));
+            Fate::Grows(growth) => {
+                (identity.kind, identity.order, identity.growth) = (Kind::Growing, growth.order(), Some(growth));
                 Ok(())
             }
         });
@@ -164,17 +173,27 @@ impl Inquiry {
     }
 }
 
+/// A detail that is beyond a limit, or was interrupted, is left out.
+pub(crate) fn unless_limited<T: Default>(detail: Result<T>) -> Result<T> {
+    detail.or_else(|error| if error.kind() == ErrorKind::Limit { Ok(T::default()) } else { Err(error) })
+}
+
 impl Identity {
-    fn set_cycle(&mut self, analyzer: &Analyzer, start: &Shape, clock: u64, period: u64, shift: Point) -> Result<()> {
+    /// What is known of a cycle without its phases.
+    pub(crate) fn set_oversized_cycle(&mut self, period: u64, shift: [i64; 2]) {
         self.kind = match (shift, period) {
             ([0, 0], 1) => Kind::StillLife,
             ([0, 0], _) => Kind::Oscillator,
             _ => Kind::Spaceship,
         };
-        (self.period, self.shift) = (Some(period), Some(shift.map(i64::from)));
+        (self.period, self.shift, self.reason) = (Some(period), Some(shift), None);
+        self.apgcode = Some(format!("ov_{}{period}", if shift == [0, 0] { 'p' } else { 'q' }));
+    }
+
+    fn set_cycle(&mut self, analyzer: &Analyzer, start: &Shape, clock: u64, period: u64, shift: Point) -> Result<()> {
+        self.set_oversized_cycle(period, shift.map(i64::from));
         let is_small = period.saturating_mul(start.len() as u64) <= MAX_CELLS;
         let Some(cycle) = is_small.then(|| Cycle::find(analyzer, start, clock, period)).transpose()?.flatten() else {
-            self.apgcode = Some(format!("ov_{}{period}", if shift == [0, 0] { 'p' } else { 'q' }));
             return Ok(());
         };
         self.features = Some(Features::of(analyzer, &cycle, &cycle.orientations(analyzer)?));
@@ -215,7 +234,7 @@ impl Identity {
 }
 
 /// The name of a non-periodic library pattern that is stored as this shape, in any orientation.
-fn name_by_shape(analyzer: &Analyzer, shape: &Shape) -> Option<String> {
+pub(crate) fn name_by_shape(analyzer: &Analyzer, shape: &Shape) -> Option<String> {
     let orientations = &Orientation::SQUARE[..if analyzer.is_isotropic { 8 } else { 1 }];
     let encoding = |shape: &Shape| apgcode::picture(analyzer, shape, orientations.iter().copied());
     let aperiodic = library_entries().iter().filter(|entry| entry.apgcode.is_none());

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ashlab_base::{Control, Files, Result};
 use ashlab_format::Pattern;
-use ashlab_format::render::{self, Curve, Panel, PictureOptions, Plot, SizeLimits};
+use ashlab_format::render::{self, Curve, Panel, PictureOptions, Plot};
 use ashlab_run::{CycleAnimation, Settings};
 
 use crate::Inquiry;
@@ -76,7 +76,7 @@ impl Identity {
     fn write_picture(&self, extension: &str, options: &PictureOptions, out: &mut dyn Write) -> io::Result<()> {
         if let Some(phase_picture) = &self.phase_picture {
             let picture = &options.themed(phase_picture.cell_picture());
-            let framing = options.framing(options.region(picture).as_ref(), SizeLimits::STILL);
+            let framing = options.still_framing(picture);
             return match extension {
                 ".png" => render::write_png(phase_picture, picture, &framing, &[], out),
                 _ => render::write_svg(phase_picture, picture, &framing, out),

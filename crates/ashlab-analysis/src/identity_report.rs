@@ -10,6 +10,7 @@ use ashlab_rule::{Definition, Rule, Tiling};
 use strum::{Display, EnumIter, IntoEnumIterator, VariantNames};
 
 use crate::cycle_statistics::{Features, speed, steps};
+use crate::{Circuit, Growth, RuleRange};
 
 /// What a pattern is.
 ///
@@ -100,7 +101,8 @@ pub(crate) fn name_of(rule: &Rule, code: &str) -> Option<String> {
     let named = |rule: &str| {
         library_entries().iter().find(|entry| entry.apgcode.as_deref() == Some(code) && entry.rule == rule)
     };
-    let in_life = || named("B3/S23").filter(|_| rule.states() == 2 && rule.tiling() == Tiling::Square);
+    let in_life =
+        || named("B3/S23").filter(|_| rule.states() == 2 && rule.tiling() == Tiling::Square && !rule.has_blocks());
     named(&rule.to_string()).or_else(in_life).map(|entry| entry.name.clone())
 }
 
@@ -162,6 +164,12 @@ pub struct Identity {
     pub emits: Vec<Tally>,
     /// The power of time with which the population grows.
     pub order: Option<u32>,
+    /// How it grows, if its kind is `growing`.
+    pub growth: Option<Growth>,
+    /// The rules in which it behaves the same, if its own is isotropic.
+    pub rules: Option<RuleRange>,
+    /// What it does with signals. Only [`Inquiry::describe`](crate::Inquiry::describe) finds these.
+    pub circuits: Vec<Circuit>,
     /// The generations that were run.
     pub looked: u64,
     /// Why the kind is unknown.
@@ -169,6 +177,8 @@ pub struct Identity {
     /// The population of each generation that was run.
     #[doc(hidden)]
     pub populations: Vec<u64>,
+    /// The width and height of the start.
+    pub(crate) size: Option<[u64; 2]>,
     /// The phases of its cycle, side by side.
     pub(crate) phase_picture: Option<Pattern>,
 }
@@ -219,7 +229,11 @@ impl fmt::Display for Identity {
             Kind::Spaceship => write!(f, "{speed} spaceship of period {period}{parts}"),
             Kind::Gun => write!(f, "gun of period {period}, which emits {emits} in each"),
             Kind::Puffer => write!(f, "{speed} puffer of period {period}, which leaves {emits} in each"),
-            Kind::Growing => write!(f, "growing {}", if self.order == Some(1) { "linearly" } else { "quadratically" }),
+            Kind::Growing => match self.growth {
+                Some(Growth::Sawtooth { expansion }) => write!(f, "sawtooth with an expansion factor of {expansion}"),
+                Some(Growth::Linear) | None => write!(f, "growing linearly"),
+                Some(growth) => write!(f, "growing quadratically, as a {growth}"),
+            },
             Kind::Settles => write!(f, "settles at generation {lifespan} with {left} cells{parts}"),
             Kind::Dies => write!(f, "dies at generation {lifespan}"),
             Kind::Unknown => {

@@ -5,7 +5,8 @@ use serde::Serialize;
 use serde_with::{Map, serde_as, skip_serializing_none};
 
 use crate::{
-    Census, CensusReport, Collision, Collisions, Find, Identity, SearchFind, SearchReport, SearchStatus, Tally,
+    Census, CensusReport, Circuit, Collision, Collisions, Find, Growth, Identity, SearchFind, SearchReport,
+    SearchStatus, Tally,
 };
 
 /// A JSON object that keeps the order of its keys.
@@ -62,6 +63,12 @@ pub struct IdentityJson {
     #[cfg_attr(feature = "typescript", ts(type = "Record<string, number> | null"))]
     emits: Option<OrderedMap<u64>>,
     order: Option<u32>,
+    growth: Option<String>,
+    expansion_factor: Option<u64>,
+    min_rule: Option<String>,
+    max_rule: Option<String>,
+    circuits: Option<Vec<Circuit>>,
+    repeat_time: Option<u64>,
     looked: u64,
     reason: Option<String>,
 }
@@ -98,6 +105,16 @@ impl IdentityJson {
             objects: identity.objects.as_deref().map(counts),
             emits: (!identity.emits.is_empty()).then(|| counts(&identity.emits)),
             order: identity.order,
+            growth: identity.growth.map(|growth| growth.to_string()),
+            expansion_factor: if let Some(Growth::Sawtooth { expansion }) = identity.growth {
+                Some(expansion)
+            } else {
+                None
+            },
+            min_rule: identity.rules.as_ref().map(|rules| rules.isotropic[0].to_string()),
+            max_rule: identity.rules.as_ref().map(|rules| rules.isotropic[1].to_string()),
+            circuits: (!identity.circuits.is_empty()).then(|| identity.circuits.clone()),
+            repeat_time: identity.circuits.first().and_then(|circuit| circuit.repeat_time),
             looked: identity.looked,
             reason: identity.reason.clone(),
         }
@@ -112,8 +129,10 @@ pub struct CensusJson<'a> {
     size: String,
     density: f64,
     symmetry: String,
+    catagolue: Option<String>,
     total: u64,
     objects: OrderedMap<u64>,
+    samples: OrderedMap<&'a [u64]>,
     longest: Vec<FindJson<'a>>,
     rarest: Vec<FindJson<'a>>,
     unsettled: u64,
@@ -127,6 +146,7 @@ pub struct CensusJson<'a> {
 #[derive(Serialize)]
 struct FindJson<'a> {
     soup: u64,
+    id: Option<String>,
     rle: String,
     lifespan: Option<u64>,
     apgcode: Option<&'a String>,
@@ -137,7 +157,14 @@ impl<'a> CensusJson<'a> {
     pub fn new(report: &'a CensusReport, census: &Census, seconds: f64) -> Result<Self> {
         let find = |Find { number, soup, lifespan, object }: &'a Find| {
             let (apgcode, count) = object.as_ref().map(|tally| (&tally.apgcode, tally.count)).unzip();
-            Ok(FindJson { soup: *number, rle: soup.to_rle()?, lifespan: *lifespan, apgcode, count })
+            Ok(FindJson {
+                soup: *number,
+                id: report.soup_id(*number),
+                rle: soup.to_rle()?,
+                lifespan: *lifespan,
+                apgcode,
+                count,
+            })
         };
         let finds = |finds: &'a [Find]| finds.iter().map(find).collect::<Result<Vec<_>>>();
         Ok(Self {
@@ -147,6 +174,8 @@ impl<'a> CensusJson<'a> {
             size: census.size.to_string(),
             density: census.density,
             symmetry: census.symmetry.to_string(),
+            catagolue: report.root.clone(),
+            samples: report.objects.iter().map(|tally| (&tally.apgcode, &report.samples[&tally.apgcode][..])).collect(),
             total: report.total(),
             objects: counts(&report.objects),
             longest: finds(&report.longest)?,
@@ -169,8 +198,11 @@ impl<'a> CensusJson<'a> {
 pub struct CollisionsJson {
     rule: String,
     seed: Option<u64>,
-    total: usize,
-    unsettled: usize,
+    total: u64,
+    unsettled: u64,
+    matching: u64,
+    complete: bool,
+    summary: String,
     collisions: Vec<CollisionJson>,
 }
 
@@ -181,18 +213,35 @@ struct CollisionJson {
     lifespan: Option<u64>,
     final_population: Option<u64>,
     objects: Option<OrderedMap<u64>>,
+    added: Vec<String>,
 }
 
 impl CollisionsJson {
-    /// `total` and `unsettled` count all collisions, including any that were filtered out.
-    pub fn new(found: &Collisions, seed: Option<u64>, total: usize, unsettled: usize) -> Result<Self> {
-        let entry = |Collision { start, outcome, .. }: &Collision| {
+    pub fn new(found: &Collisions) -> Result<Self> {
+        let entry = |Collision { start, outcome, added, .. }: &Collision| {
             let &Identity { kind, lifespan, final_population, .. } = outcome;
             let objects = outcome.objects.as_deref().map(counts);
-            Ok(CollisionJson { rle: start.to_rle()?, kind: kind.to_string(), lifespan, final_population, objects })
+            Ok(CollisionJson {
+                rle: start.to_rle()?,
+                kind: kind.to_string(),
+                lifespan,
+                final_population,
+                objects,
+                added: added.clone(),
+            })
         };
         let collisions = found.list.iter().map(entry).collect::<Result<_>>()?;
-        Ok(Self { rule: found.rule.to_string(), seed, total, unsettled, collisions })
+        let &Collisions { total, unsettled, matching, is_complete: complete, .. } = found;
+        Ok(Self {
+            rule: found.rule.to_string(),
+            seed: found.seed(),
+            total,
+            unsettled,
+            matching,
+            complete,
+            summary: found.summary(),
+            collisions,
+        })
     }
 }
 

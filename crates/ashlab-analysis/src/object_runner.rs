@@ -10,12 +10,12 @@ use ashlab_engine::kernel::Kernel;
 use ashlab_engine::{Context, Engine, EngineKind, ReusableTiles, SoupTiles, Workers};
 use ashlab_format::Pattern;
 use ashlab_grid::{CellStates, Grid, World};
-use ashlab_rule::{Rule, Tiling, UpdateOrder};
+use ashlab_rule::{Parity, Rule, Tiling, UpdateOrder};
 use ashlab_run::Settings;
 use num_bigint::BigUint;
 
 use crate::prove_settled::PieceCache;
-use crate::shape::{self, Point, Shape};
+use crate::shape::{self, Orientation, Point, Shape};
 
 /// The most cells in a shape, and in all phases of a cycle together.
 pub(crate) const MAX_CELLS: u64 = 5_000_000;
@@ -38,6 +38,8 @@ pub(crate) struct Analyzer {
     backgrounds: Vec<u8>,
     pub(crate) is_isotropic: bool,
     pub(crate) tiling: Tiling,
+    /// The symmetries of the grid, which the rule may lack. The first is the identity.
+    pub(crate) orientations: &'static [Orientation],
     pub(crate) cache: RefCell<PieceCache>,
     work_left: Cell<u64>,
     pub(crate) cancelled: Arc<AtomicBool>,
@@ -61,6 +63,7 @@ impl Analyzer {
             context: Context { kernel, workers: Workers::new(Some(NonZeroUsize::MIN)), budget: settings.budget() },
             backgrounds: rule.backgrounds(),
             tiling: rule.tiling(),
+            orientations: Orientation::all(rule),
             is_isotropic: rule.is_known_to_be_isotropic(),
             cache: RefCell::default(),
             work_left: Cell::new(u64::MAX),
@@ -84,13 +87,13 @@ impl Analyzer {
 
     /// Whether the rule is the same after a shift.
     pub(crate) fn allows_shift(&self, [dx, dy]: Point) -> bool {
-        !self.rule.is_triangular() || (dx + dy) % 2 == 0
+        self.rule.allows_shift([dx % 2 != 0, dy % 2 != 0])
     }
 
     /// The top-left corner of a shape, or the nearest point to which the origin may be shifted.
     pub(crate) fn anchor(&self, shape: &Shape) -> Point {
         let [x, y] = shape.bounds()[0];
-        [x - i32::from(!self.allows_shift([x, y])), y]
+        if self.rule.has_blocks() { [x & !1, y & !1] } else { [x - i32::from(!self.allows_shift([x, y])), y] }
     }
 
     /// From now on, more than `work` cells times generations fails with a limit error.
@@ -189,7 +192,8 @@ impl Analyzer {
         let swapped = |state: u8, with: u8| if state == 0 || state == with { with - state } else { state };
         let (before, mut has_drawn) = (background(generation), false);
         let seen = |dx: i64, dy: i64| swapped(seen([x + dx as i32, y + dy as i32]), before);
-        let next = self.rule.next_state(seen, (x + y) % 2 != 0, || std::mem::replace(&mut has_drawn, true));
+        let parity = Parity::new([x % 2 != 0, y % 2 != 0], generation);
+        let next = self.rule.next_state(seen, parity, || std::mem::replace(&mut has_drawn, true));
         (!has_drawn).then(|| swapped(next, background(generation + 1)))
     }
 

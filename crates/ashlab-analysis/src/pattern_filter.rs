@@ -62,7 +62,7 @@ impl Query {
     pub fn fits(&self, entry: &LibraryEntry) -> bool {
         let long_lived = entry.lifespan.filter(|&lifespan| lifespan > 100).map(|_| "methuselah".into());
         let year = entry.year.map(|year| year.to_string());
-        let texts = [&entry.name, &entry.title, &entry.kind].into_iter().chain(&entry.aliases);
+        let texts = [&entry.name, &entry.title, &entry.kind].into_iter().chain(&entry.aliases).chain(&entry.tags);
         let texts = texts.chain([&entry.discoverer, &year, &long_lived].into_iter().flatten()).map(|text| folded(text));
         let texts: Vec<_> = texts.chain(entry.description.split_whitespace().map(folded)).collect();
         let has_word = |word: &str| {

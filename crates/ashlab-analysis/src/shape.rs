@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use ashlab_grid::{Cells, CellsBuilder};
-use ashlab_rule::Tiling;
+use ashlab_rule::{Rule, Tiling};
 use smallvec::SmallVec;
 
 use crate::union_find::UnionFind;
@@ -31,8 +31,17 @@ impl Cell {
 pub(crate) struct Orientation {
     /// The factors of x and y in the new x, and then in the new y.
     pub(crate) matrix: [i32; 4],
-    /// Whether the matrix moves the centres of triangles, in the coordinates that hexagons have.
-    is_for_triangles: bool,
+    centre: Centre,
+}
+
+/// The point that an orientation leaves in place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Centre {
+    Cell,
+    /// The top-left corner of the cell at the origin, so that the blocks of a Margolus rule stay blocks.
+    Corner,
+    /// A corner of a triangle. The matrix moves the centres of triangles, in the coordinates that hexagons have.
+    Triangles,
 }
 
 impl Orientation {
@@ -48,15 +57,17 @@ impl Orientation {
 
     /// Hexagonal rules have no neighbours in the north-east and south-west, so a sixth of a turn is a shear.
     pub(crate) const HEXAGONAL: [Self; 12] = Self::new([1, -1, 1, 0]).with_flips();
-    const TRIANGULAR: [Self; 12] = Self { is_for_triangles: true, ..Self::HEXAGONAL[2] }.with_flips();
+    const TRIANGULAR: [Self; 12] = Self { centre: Centre::Triangles, ..Self::HEXAGONAL[2] }.with_flips();
+    const BLOCKS: [Self; 8] = Self { centre: Centre::Corner, ..Self::QUARTER_TURN }.with_flips();
 
     pub(crate) const fn new(matrix: [i32; 4]) -> Self {
-        Self { matrix, is_for_triangles: false }
+        Self { matrix, centre: Centre::Cell }
     }
 
-    /// All symmetries of a tiling. The first is the identity.
-    pub(crate) fn all(tiling: Tiling) -> &'static [Self] {
-        match tiling {
+    /// All symmetries of a rule's tiling. The first is the identity.
+    pub(crate) fn all(rule: &Rule) -> &'static [Self] {
+        match rule.tiling() {
+            Tiling::Square if rule.has_blocks() => &Self::BLOCKS,
             Tiling::Square => &Self::SQUARE,
             Tiling::Hexagonal => &Self::HEXAGONAL,
             Tiling::Triangular => &Self::TRIANGULAR,
@@ -84,8 +95,10 @@ impl Orientation {
 
     pub(crate) fn of(self, [x, y]: Point) -> Point {
         let [a, b, c, d] = self.matrix;
-        if !self.is_for_triangles {
-            return [a * x + b * y, c * x + d * y];
+        match self.centre {
+            Centre::Cell => return [a * x + b * y, c * x + d * y],
+            Centre::Corner => return [a * x + b * y + (a + b - 1) / 2, c * x + d * y + (c + d - 1) / 2],
+            Centre::Triangles => {}
         }
         // The centre of the triangle, in thirds of a side from the top-right corner of the one at the origin.
         let [a, b, c, d, x, y] = [a, b, c, d, x, y].map(i64::from);
@@ -175,6 +188,17 @@ impl Shape {
 
     pub(crate) fn state_at(&self, [x, y]: Point) -> u8 {
         self.binary_search_by_key(&(y, x), |cell| (cell.y, cell.x)).map_or(0, |index| self[index].state)
+    }
+
+    /// The other cells, if it has all those of `part`.
+    pub(crate) fn without(&self, part: &Self) -> Option<Self> {
+        let is_there = part.iter().all(|cell| self.state_at([cell.x, cell.y]) == cell.state);
+        is_there.then(|| Self(self.iter().filter(|cell| part.state_at([cell.x, cell.y]) == 0).copied().collect()))
+    }
+
+    /// The two together, if they have no cell in common.
+    pub(crate) fn beside(&self, other: &Self) -> Option<Self> {
+        Some(union([self, other])).filter(|both| both.len() == self.len() + other.len())
     }
 
     /// The places at which the two differ.

@@ -32,8 +32,9 @@ mod pictures;
 mod run;
 
 pub use ashlab_analysis::{
-    Census, CensusReport, Collision, Collisions, Features, Find, FixedCell, Identity, Inquiry, Kind, Search,
-    SearchFind, SearchOutcome, SearchReport, SearchStatus, Symmetry, Tally,
+    Census, CensusReport, Circuit, Collision, Collisions, Features, Find, FixedCell, Goal, Growth, Identity, Inquiry,
+    Kind, Placement, Port, Reaction, RuleRange, RuleRanking, RuleScore, Search, SearchFind, SearchOutcome,
+    SearchReport, SearchStatus, Symmetry, Tally,
 };
 pub use ashlab_base::{Control, Error, ErrorKind, Result};
 pub use ashlab_engine::EngineKind;

@@ -83,6 +83,11 @@ pub trait Engine: Send {
 
     fn restore_snapshot(&mut self, _mark: &[u8]) {}
 
+    /// The nodes that HashLife has computed, as a measure of time that is the same on every machine.
+    fn work(&self) -> u64 {
+        0
+    }
+
     /// Frees the memory that only stepping needs.
     fn release_scratch(&mut self) {}
 }

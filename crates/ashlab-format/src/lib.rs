@@ -21,6 +21,7 @@ pub use pattern::edit::Turn;
 pub use pattern::library::{LibraryEntry, entries as library_entries, library};
 pub use pattern::{Notes, Pattern};
 use pattern::{check_state, state_names};
+pub use pattern_formats::catagolue_soup::{catagolue_soup, is_root as is_catagolue_root};
 pub use read::options::ReadOptions;
 use read::options_in_path::Choices;
 use read::placement::DeclaredBounds;

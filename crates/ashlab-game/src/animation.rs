@@ -72,7 +72,7 @@ impl Game {
         let mut options = options.clone();
         options.cell_size = Some(CELL_PIXELS);
         let region = options.region(&pattern(&self.positions[0])?.cell_picture());
-        let framing = options.framing(region.as_ref(), SizeLimits::ANIMATION);
+        let framing = options.framing(region.as_ref(), None, SizeLimits::ANIMATION);
         let boards = self.boards();
         let shown = boards.iter().map(|(board, _)| board).step_by(boards.len().div_ceil(MAX_FRAMES));
         let frames = shown

@@ -153,8 +153,15 @@ impl Grid {
     /// triangular rule such a cell is upside down, as in Golly.
     #[inline]
     pub fn is_odd(&self, [x, y]: [i64; 2]) -> bool {
-        let corner = self.size().map_or(0, |size| size.width() / 2 + size.height() / 2);
-        (x ^ y ^ corner as i64) & 1 == 1
+        let [is_x_odd, is_y_odd] = self.parity([x, y]);
+        is_x_odd != is_y_odd
+    }
+
+    /// The same along each axis. The blocks of a Margolus rule start at even cells in even generations.
+    #[inline]
+    pub fn parity(&self, [x, y]: [i64; 2]) -> [bool; 2] {
+        let [left, top] = self.size().map_or([0; 2], |size| [size.width() / 2, size.height() / 2]);
+        [(x ^ left as i64) & 1 == 1, (y ^ top as i64) & 1 == 1]
     }
 
     pub fn is_graph(&self) -> bool {

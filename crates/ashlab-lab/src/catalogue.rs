@@ -34,6 +34,7 @@ struct PatternEntry {
     name: String,
     title: String,
     aliases: Vec<String>,
+    tags: Vec<String>,
     rule: String,
     kind: String,
     period: Option<u64>,
@@ -55,9 +56,34 @@ impl Catalogue {
     pub fn load() -> Self {
         let pattern = |entry: LibraryEntry| {
             let picture = Pattern::parse(entry.rle()).ok().and_then(|pattern| Thumbnail::new(&pattern, THUMBNAIL_SIDE));
-            let LibraryEntry { name, title, aliases, rule, kind, period, speed, discoverer, year, description, .. } =
-                entry;
-            PatternEntry { name, title, aliases, rule, kind, period, speed, discoverer, year, description, picture }
+            let LibraryEntry {
+                name,
+                title,
+                aliases,
+                tags,
+                rule,
+                kind,
+                period,
+                speed,
+                discoverer,
+                year,
+                description,
+                ..
+            } = entry;
+            PatternEntry {
+                name,
+                title,
+                aliases,
+                tags,
+                rule,
+                kind,
+                period,
+                speed,
+                discoverer,
+                year,
+                description,
+                picture,
+            }
         };
         let model = |rule: &Rule| ModelEntry { name: rule.to_string(), about: rule.about().into() };
         Self {

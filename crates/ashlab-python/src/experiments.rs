@@ -77,22 +77,63 @@ pub(crate) fn sweep(
     Ok(Findings { json, writer: Box::new(move |path, figure| summary.plot(path, figure)) })
 }
 
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct SoupOptions {
+    size: (u64, u64),
+    density: f64,
+    symmetry: String,
+    catagolue: Option<String>,
+    merge_colours: bool,
+    mixed: bool,
+    budget: Option<u64>,
+}
+
+impl SoupOptions {
+    fn census(self, soups: u64, speed: &Speed) -> Result<(Census, Inquiry)> {
+        let (mut census, mut inquiry) = (Census::default(), Inquiry::default());
+        (census.soups, census.size, census.density) = (soups, Size::new(self.size.0, self.size.1)?, self.density);
+        (census.symmetry, census.catagolue) = (self.symmetry.parse()?, self.catagolue);
+        (census.merges_colours, census.only_mixed) = (self.merge_colours, self.mixed);
+        (inquiry.settings, inquiry.budget) = (speed.settings()?, self.budget.unwrap_or(inquiry.budget));
+        Ok((census, inquiry))
+    }
+}
+
+#[pyfunction]
+pub(crate) fn census_of_rules(
+    rules: Vec<String>,
+    count: u64,
+    sample: usize,
+    speed: Speed,
+    soups: SoupOptions,
+    progress: &Bound<'_, PyAny>,
+) -> Result<Findings> {
+    let (census, inquiry) = soups.census(count, &speed)?;
+    let single = |text: &str| {
+        let mut options = ashlab_core::ReadOptions::default();
+        options.set_rule(text).map(|()| Vec::from_iter(options.rule))
+    };
+    let expanded = rules.iter().map(|text| inquiry.rules_in(text, sample).unwrap_or_else(|| single(text)));
+    let rules = expanded.collect::<ashlab_core::Result<Vec<_>>>()?.concat();
+    let ranking =
+        interruptible(progress.py(), Some(progress), |control| Ok(inquiry.census_of_rules(&census, &rules, control)?))?;
+    Ok(Findings { json: json::to_string(&ranking), writer: Box::new(move |path, _| ranking.save(path)) })
+}
+
 #[pyfunction]
 pub(crate) fn census(
     options: Options,
     speed: Speed,
     campaign: JobOptions,
-    soups: (u64, u64, f64, String),
-    budget: Option<u64>,
+    soups: SoupOptions,
     progress: &Bound<'_, PyAny>,
 ) -> Result<Findings> {
-    let (mut census, mut inquiry, (rule, grid)) = (Census::default(), Inquiry::default(), options.rule()?);
+    let ((mut census, mut inquiry), (rule, grid)) = (soups.census(campaign.count, &speed)?, options.rule()?);
     if let Some(grid) = grid {
         return Err(bad_input(format!("a census runs on the plane, not on {grid}")));
     }
-    (census.soups, census.checkpoint) = (campaign.count, campaign.file);
-    (census.size, census.density, census.symmetry) = (Size::new(soups.0, soups.1)?, soups.2, soups.3.parse()?);
-    (inquiry.settings, inquiry.budget) = (speed.settings()?, budget.unwrap_or(inquiry.budget));
+    census.checkpoint = campaign.file;
     inquiry.settings.seed = census.saved_seed()?.filter(|_| campaign.keeps_seed).unwrap_or(inquiry.settings.seed);
     let started = Instant::now();
     let report = interruptible(progress.py(), Some(progress), |control| match &campaign.executor {

@@ -7,6 +7,7 @@ mod experiments;
 mod game;
 mod options;
 mod pattern;
+mod reactions;
 mod search;
 mod universe;
 
@@ -16,13 +17,15 @@ mod _ashlab {
     #[pymodule_export]
     use super::executor::answer;
     #[pymodule_export]
-    use super::experiments::{Findings, MeanField, census, fit, models, patterns, sweep};
+    use super::experiments::{Findings, MeanField, census, census_of_rules, fit, models, patterns, sweep};
     #[pymodule_export]
     use super::game::{Game, Position, contest};
     #[pymodule_export]
     use super::options::{parse_count, random_seed, start_options};
     #[pymodule_export]
     use super::pattern::Pattern;
+    #[pymodule_export]
+    use super::reactions::{Reacted, collide, compose, without_place};
     #[pymodule_export]
     use super::search::{Searched, search};
     #[pymodule_export]

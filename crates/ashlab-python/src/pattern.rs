@@ -205,11 +205,18 @@ impl Pattern {
         Ok(blended)
     }
 
-    fn identify(&self, py: Python<'_>, budget: Option<u64>, speed: Speed) -> Result<(String, String)> {
+    /// Its summary, its JSON and its infobox. Without `details`, no circuits are looked for.
+    fn identify(&self, py: Python<'_>, budget: Option<u64>, details: bool, speed: Speed) -> Result<[String; 3]> {
         let mut inquiry = Inquiry::default();
         (inquiry.settings, inquiry.budget) = (speed.settings()?, budget.unwrap_or(inquiry.budget));
-        let identity = interruptible(py, None, |control| Ok(inquiry.identify(&self.0, control)?))?;
-        Ok((identity.to_string(), json::to_string(&IdentityJson::new(&identity, inquiry.settings.seed))))
+        let identify = if details { Inquiry::describe } else { Inquiry::identify };
+        let identity = interruptible(py, None, |control| Ok(identify(&inquiry, &self.0, control)?))?;
+        let json = json::to_string(&IdentityJson::new(&identity, inquiry.settings.seed));
+        Ok([identity.to_string(), json, identity.infobox(self.0.name())])
+    }
+
+    fn rewound(&self, py: Python<'_>, generations: u64) -> Result<Self> {
+        interruptible(py, None, |control| Ok(Inquiry::default().rewind(&self.0, generations, control)?)).map(Self)
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, picture: Picture) -> Result<()> {

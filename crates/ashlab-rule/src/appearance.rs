@@ -61,7 +61,7 @@ impl Look {
             Definition::Trails { .. } => Self::listed(BACKGROUND, &TRAILS[..states - 1]),
             Definition::Colours => Self::listed(BACKGROUND, &COLOURS[..states - 1]),
             Definition::Lookup(_) | Definition::Model(_) => Self::plain(states),
-            Definition::Births(_) | Definition::Weighted(_) => {
+            Definition::Births(_) | Definition::Weighted(_) | Definition::Blocks(_) | Definition::Alternating(_) => {
                 let dying =
                     (2..states).map(|state| if states == 3 { "dying".into() } else { format!("dying {state}") });
                 let dying_colours = gradient([232, 92, 66], [58, 50, 122], states - 2);

@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 
 use crate::notation::arrangement;
 use crate::truth_table::CENTRE;
-use crate::{Counts, Definition, Mask, Rule, Table, UpdateOrder, Weighted};
+use crate::{Blocks, Counts, Definition, Mask, Parity, Rule, Table, UpdateOrder, Weighted};
 
 /// A cell's state, its next state, and what decides that.
 pub struct CellContext {
@@ -17,7 +17,7 @@ pub struct CellContext {
     /// The offset along each axis, and the state. A node's neighbours have no offset.
     pub neighbours: Vec<(Vec<i64>, u8)>,
     pub fields: Vec<(String, f64)>,
-    pub is_odd: bool,
+    pub parity: Parity,
 }
 
 const BIRTH: &str = "An empty cell is born";
@@ -34,6 +34,10 @@ const AGEING: &str = "A live cell that does not survive is dying. It ages by one
 const FILLS_SPACE: &str = "This rule fills empty space, so only what differs from that is shown.";
 const TRAILS: &str = "Odd states are alive. The others are marks that show where life has been.";
 const TABLE: &str = "A table gives the next state for each arrangement of a cell and its neighbours.";
+const BLOCKS: &str = "The grid is cut into blocks of 2×2 cells, and each block is replaced as a whole. \
+                      In odd generations, the cuts are one cell further right and down.";
+const BLOCK_NUMBERS: &str =
+    "A block's number adds 1 and 2 for the live cells of its top row, and 4 and 8 for those below.";
 const WIRE_WORLD: [&str; 2] = [
     "An electron head becomes a tail, and a tail becomes wire. Empty cells stay empty.",
     "Wire becomes a head if 1 or 2 of its 8 neighbours are heads.",
@@ -99,7 +103,8 @@ fn elementary(number: u8) -> Vec<String> {
         "" => "No cell is ever born.".into(),
         cases => format!("An empty cell is born if the three cells above it are {cases}, where 1 is alive."),
     };
-    vec![ONE_DIMENSION.into(), birth, "A live cell stays.".into()]
+    let fills = (number % 2 == 1).then(|| "It fills empty space, so a row shows only what differs from that.".into());
+    [ONE_DIMENSION.into(), birth, "A live cell stays.".into()].into_iter().chain(fills).collect()
 }
 
 fn table_reasons(table: &Table, seen: &CellContext, is_alive: fn(u8) -> bool) -> Vec<String> {
@@ -132,7 +137,11 @@ impl Rule {
             conditions.into_iter().chain(letters).collect()
         };
         let mut words = match self.definition() {
-            Definition::Births(_) if let Some(Ok(code)) = name.strip_prefix('W').map(str::parse) => elementary(code),
+            _ if let (Some(Ok(code)), None) =
+                (name.strip_prefix('W').map(str::parse), self.file().or(self.model_text().map(str::as_bytes))) =>
+            {
+                elementary(code)
+            }
             Definition::Lookup(_) if name == "WireWorld" => WIRE_WORLD.map(String::from).into(),
             Definition::Births(table) => of_table(table),
             Definition::Trails { table, .. } => [of_table(table), vec![TRAILS.into()]].concat(),
@@ -145,6 +154,22 @@ impl Rule {
             }
             Definition::TwoPlayer => [P2LIFE_COUNT, P2LIFE_BIRTH, P2LIFE_SURVIVAL].map(String::from).into(),
             Definition::Lookup(_) => vec![TABLE.into()],
+            Definition::Blocks(blocks) => {
+                let changes = (0..).zip(blocks.0).filter(|(from, to)| from != to);
+                let changes: Vec<_> = changes.map(|(from, to)| format!("{from} becomes {to}")).collect();
+                let changes = if changes.is_empty() {
+                    "No block changes.".into()
+                } else {
+                    format!("Block {}.", listed(&changes, "and"))
+                };
+                vec![BLOCKS.into(), BLOCK_NUMBERS.into(), changes]
+            }
+            Definition::Alternating(parts) => {
+                let in_turn = |(part, when): (&Self, &str)| {
+                    [vec![format!("In {when} generations, the rule is {part}.")], part.in_words()].concat()
+                };
+                parts.iter().zip(["even", "odd"]).flat_map(in_turn).filter(|sentence| sentence != AGEING).collect()
+            }
             Definition::Model(model) => model.written.clone(),
         };
         words.extend(self.has_dying_states().then(|| AGEING.into()));
@@ -153,7 +178,7 @@ impl Rule {
     }
 
     pub fn has_dying_states(&self) -> bool {
-        matches!(self.definition(), Definition::Births(_) | Definition::Weighted(_)) && self.states() > 2
+        matches!(self.family(), Definition::Births(_) | Definition::Weighted(_)) && self.states() > 2
     }
 
     /// Whether its live states are kinds of thing, rather than ages or marks, so that each is drawn with its own shape.
@@ -178,16 +203,19 @@ impl Rule {
 
     /// The offsets of a flat rule's neighbours, or of a model's in two dimensions.
     pub fn neighbour_offsets(&self) -> Vec<[i64; 2]> {
-        self.offsets(2, false).unwrap_or_default().iter().map(|offset| [offset[0], offset[1]]).collect()
+        self.offsets(2, Parity::default()).unwrap_or_default().iter().map(|offset| [offset[0], offset[1]]).collect()
     }
 
-    pub fn offsets(&self, dimensions: usize, is_odd: bool) -> Result<Vec<Vec<i64>>> {
+    pub fn offsets(&self, dimensions: usize, parity: Parity) -> Result<Vec<Vec<i64>>> {
         let reach = self.reach() as i64;
         let square = (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| vec![dx, dy]));
         let place = |at: &[i64]| (3 * at[1] + at[0] + 4) as usize;
-        Ok(match self.definition() {
+        Ok(match self.part(parity.generation).definition() {
+            Definition::Blocks(_) => {
+                Blocks::offsets(Blocks::place(parity)).into_iter().filter(|at| *at != [0, 0]).map(Vec::from).collect()
+            }
             Definition::Weighted(rule) => {
-                let flip = if rule.is_triangular && is_odd { -1 } else { 1 };
+                let flip = if rule.is_triangular && parity.is_upturned() { -1 } else { 1 };
                 square.filter(|at| rule.mask.at(at[0], flip * at[1]) != 0).collect()
             }
             Definition::Births(table) | Definition::Trails { table, .. } => {
@@ -251,12 +279,26 @@ impl Rule {
             Definition::Weighted(rule) => {
                 let at = |dx, dy| seen.neighbours.iter().find(|(at, _)| *at == [dx, dy]).map_or(0, |(_, state)| *state);
                 let counts = if seen.state == 0 { &rule.birth } else { &rule.survival };
-                let total = crate::next_state::count(rule, at, seen.is_odd);
+                let total = crate::next_state::count(rule, at, seen.parity.is_upturned());
                 let rule = condition(seen.state != 0, counts, &Counts::default());
                 vec![format!("Its neighbourhood adds up to {total}."), rule]
             }
             Definition::TwoPlayer => vec![around, if seen.state == 0 { P2LIFE_BIRTH } else { P2LIFE_SURVIVAL }.into()],
             Definition::Lookup(_) => vec![around, TABLE.into()],
+            Definition::Blocks(blocks) => {
+                let is_alive = |at: [i64; 2]| {
+                    if at == [0, 0] { seen.state == 1 } else { seen.neighbours.contains(&(at.into(), 1)) }
+                };
+                let block = Blocks::block(Blocks::place(seen.parity), is_alive);
+                vec![
+                    format!("Its block is number {block}, which becomes {}.", blocks.0[usize::from(block)]),
+                    BLOCK_NUMBERS.into(),
+                ]
+            }
+            Definition::Alternating(_) => {
+                let part = self.part(seen.parity.generation);
+                [vec![format!("In this generation, the rule is {part}.")], part.reasons(seen)].concat()
+            }
             Definition::Model(model) => {
                 let in_words = |(name, value): &(String, f64)| format!("{name} is {}", (value * 1e3).round() / 1e3);
                 let fields: Vec<_> = seen.fields.iter().map(in_words).collect();

@@ -2,6 +2,7 @@
 //! run. Kernels do not depend on the notation or the family.
 
 mod appearance;
+mod blocks;
 mod explain;
 mod lookup;
 mod lower;
@@ -13,6 +14,7 @@ pub mod rule_file;
 mod tiling;
 mod truth_table;
 mod update_order;
+mod von_neumann;
 mod weighted;
 
 use std::str::FromStr;
@@ -21,15 +23,17 @@ use std::sync::Arc;
 pub use appearance::{Colour, Look, gradient};
 use ashlab_base::{Error, Result, nearest};
 use ashlab_grid::{Grid, Surface};
+pub use blocks::Blocks;
 pub use explain::CellContext;
 pub use lookup::Lookup;
 pub(crate) use lookup::{StateSet, Symmetry, Transitions, Tree};
-pub use lower::{BORN, COIN, Circuit, Gate, Op, Phase, STAYS, Sums, Update, Wire};
+pub use lower::{BORN, COIN, Circuit, Gate, ODD_X, ODD_Y, Op, Phase, STAYS, Sums, Update, Wire};
 pub use model::{
     Action, Expr, Field, Float, Function, Given, Line, MIN_STORED, Measure, Model, Parameter, Precision, Real, Shown,
     Sites, StateRange, Step, Store, Transition, certain_outcome, decimal, entry, is_between, is_in, whole_part,
 };
 pub use model_rule::{InputValues, input_values, models};
+pub use next_state::Parity;
 use num_bigint::BigUint;
 pub use tiling::Tiling;
 pub use truth_table::{MOORE, Table};
@@ -92,6 +96,10 @@ pub enum Definition {
     Colours,
     /// Levene and Roussos's two-player Life.
     TwoPlayer,
+    /// A Margolus rule.
+    Blocks(Blocks),
+    /// The rules of even and of odd generations. They are of one family above, and leave empty space empty.
+    Alternating(Box<[Rule; 2]>),
     /// Any next state for each 3×3 block, as a rule file gives it.
     Lookup(Arc<Lookup>),
     /// A rule from a model file.
@@ -113,6 +121,11 @@ impl Rule {
 
     /// The same rule in another order.
     pub fn with_order(mut self, order: UpdateOrder) -> Result<Self> {
+        if order != UpdateOrder::Sync && self.has_blocks() {
+            return Err(Error::unsupported(format!(
+                "{self} replaces whole blocks, so its cells must all update at once"
+            )));
+        }
         Arc::make_mut(&mut self.0).order = order.checked()?;
         Ok(self)
     }
@@ -217,11 +230,39 @@ impl Rule {
         }
     }
 
+    /// The generations after which it acts the same again, on the cells as they are stored.
+    pub fn period(&self) -> usize {
+        match self.0.definition {
+            Definition::Blocks(_) | Definition::Alternating(_) => 2,
+            _ => self.backgrounds().len(),
+        }
+    }
+
+    pub fn phase(&self, generation: &BigUint) -> usize {
+        usize::try_from(generation % self.period()).unwrap_or(0)
+    }
+
+    /// The rules that alternate, or else this one.
+    pub(crate) fn parts(&self) -> &[Self] {
+        if let Definition::Alternating(parts) = &self.0.definition { &parts[..] } else { std::slice::from_ref(self) }
+    }
+
+    /// The one of those that acts in an odd or an even generation.
+    pub(crate) fn part(&self, is_odd: bool) -> &Self {
+        &self.parts()[usize::from(is_odd) % self.parts().len()]
+    }
+
+    /// What it has in common with any rule that alternates with it: its family, states and range.
+    fn family(&self) -> &Definition {
+        self.part(false).definition()
+    }
+
     /// Whether a cell is born when all cells are dead, and whether one survives when all are alive.
     fn lives_in_uniform_space(&self) -> (bool, bool) {
         match &self.0.definition {
             Definition::Births(table) => (table.get(0), table.get(511)),
             Definition::Weighted(rule) => (rule.is_alive_in_uniform_space(0), rule.is_alive_in_uniform_space(1)),
+            Definition::Blocks(blocks) => blocks.uniform_space().unwrap_or_default(),
             _ => (false, false),
         }
     }
@@ -239,7 +280,7 @@ impl Rule {
 
     /// The range of the neighbourhood.
     pub fn reach(&self) -> usize {
-        match &self.0.definition {
+        match self.family() {
             Definition::Weighted(weighted) => weighted.mask.reach,
             Definition::Model(model) => model.neighbourhood.reach(),
             _ => 1,
@@ -248,7 +289,23 @@ impl Rule {
 
     /// Whether every other cell is turned over, so that a pattern cannot be moved by one cell.
     pub fn is_triangular(&self) -> bool {
-        matches!(&self.0.definition, Definition::Weighted(weighted) if weighted.is_triangular)
+        matches!(self.family(), Definition::Weighted(weighted) if weighted.is_triangular)
+    }
+
+    /// Whether it is a Margolus rule.
+    pub fn has_blocks(&self) -> bool {
+        matches!(self.family(), Definition::Blocks(_))
+    }
+
+    /// Whether it acts the same on cells that have been moved, given which of the two distances are odd.
+    pub fn allows_shift(&self, [is_x_odd, is_y_odd]: [bool; 2]) -> bool {
+        if self.has_blocks() { !is_x_odd && !is_y_odd } else { is_x_odd == is_y_odd || !self.is_triangular() }
+    }
+
+    /// The steps of at most one cell each way after which a move is one that the rule allows, the shortest first.
+    pub fn corrections(&self, [is_x_odd, is_y_odd]: [bool; 2]) -> impl Iterator<Item = [i64; 2]> {
+        let steps = [[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
+        steps.into_iter().filter(move |&[x, y]| self.allows_shift([is_x_odd != (x != 0), is_y_odd != (y != 0)]))
     }
 
     /// Whether the rule's definition shows that it is invariant under rotation and reflection.
@@ -256,6 +313,7 @@ impl Rule {
         match &self.0.definition {
             // Two reflections give all eight symmetries of a square.
             Definition::Births(_) => self.has_symmetry([-1, 0, 0, 1]) && self.has_symmetry([0, 1, 1, 0]),
+            Definition::Alternating(parts) => parts.iter().all(Self::is_known_to_be_isotropic),
             definition => matches!(definition, Definition::Colours | Definition::TwoPlayer),
         }
     }
@@ -305,8 +363,8 @@ impl Rule {
     pub fn species(&self) -> usize {
         match &self.0.definition {
             Definition::Model(model) => model.species,
-            Definition::Births(_) | Definition::Weighted(_) | Definition::Trails { .. } => 1,
             Definition::Colours | Definition::TwoPlayer | Definition::Lookup(_) => self.states() - 1,
+            _ => 1,
         }
     }
 
@@ -314,6 +372,7 @@ impl Rule {
     pub fn keeps_space_empty(&self) -> bool {
         match &self.0.definition {
             Definition::Lookup(lookup) => lookup.next([0; 9]) == 0,
+            Definition::Blocks(blocks) => blocks.uniform_space().is_some(),
             _ => self.order() == UpdateOrder::Sync || !self.lives_in_uniform_space().0,
         }
     }
@@ -323,6 +382,7 @@ impl Rule {
         let error_for = |because: String| Error::unsupported(format!("{self} cannot run on {grid}, because {because}"));
         let refuse = |because: String, help: &str| Err(error_for(because).help(help));
         let is_half_bounded = *grid != Grid::PLANE && grid.size().is_none();
+        let is_plain = !is_half_bounded && [Surface::Flat, Surface::TORUS].contains(&grid.surface);
         if grid.is_graph()
             && let Some((because, help)) = self.model().and_then(Model::graph_obstacle)
         {
@@ -330,9 +390,18 @@ impl Rule {
         } else if !self.keeps_space_empty() && grid.size().is_none() {
             let error = error_for("it would fill all empty space at once".into());
             Err(error.suggest_value("grid", "torus:256x256", "gives it a bounded grid"))
-        } else if self.reach() > 1 && (is_half_bounded || ![Surface::Flat, Surface::TORUS].contains(&grid.surface)) {
-            let because = if self.is_triangular() { "its cells are triangles" } else { "its range is over 1" };
+        } else if (self.reach() > 1 || self.has_blocks()) && !is_plain {
+            let because = match (self.is_triangular(), self.has_blocks()) {
+                (true, _) => "its cells are triangles",
+                (_, true) => "it replaces whole blocks",
+                _ => "its range is over 1",
+            };
             refuse(because.into(), "such rules run on the plane, or on a plain torus or box that is bounded both ways")
+        } else if self.has_blocks()
+            && grid.surface == Surface::TORUS
+            && grid.sides.iter().flatten().any(|side| side % 2 == 1)
+        {
+            refuse("its blocks of 2×2 cells do not fit around an odd side".into(), "make both sides even")
         } else if grid.sides.iter().flatten().any(|&side| side < self.min_side()) {
             refuse(format!("each side must be at least {}, twice its range", self.min_side()), "use a larger grid")
         } else {

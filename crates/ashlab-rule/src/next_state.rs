@@ -1,15 +1,33 @@
 //! The next state of one cell, directly from its family's definition. The general engine uses it, except for models.
 
-use crate::{Definition, Rule, Table, Weighted};
+use crate::{Blocks, Definition, Rule, Table, Weighted};
 
 const WHITE: u8 = 1;
 const BLACK: u8 = 2;
 
+/// Which of a cell's coordinates are odd, as `Grid::parity` counts them, and whether the generation is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Parity {
+    pub x: bool,
+    pub y: bool,
+    pub generation: bool,
+}
+
+impl Parity {
+    pub fn new([x, y]: [bool; 2], generation: u64) -> Self {
+        Self { x, y, generation: generation % 2 == 1 }
+    }
+
+    /// Whether a triangle here points up.
+    pub(crate) fn is_upturned(self) -> bool {
+        self.x != self.y
+    }
+}
+
 #[doc(hidden)]
 impl Rule {
-    /// `state_at` gives the state at an offset from the cell, and `is_odd` says whether the cell is an upturned
-    /// triangle. For a model, it returns the cell's own state.
-    pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8, is_odd: bool, coin: impl FnOnce() -> bool) -> u8 {
+    /// `state_at` gives the state at an offset from the cell. For a model, it returns the cell's own state.
+    pub fn next_state(&self, state_at: impl Fn(i64, i64) -> u8, parity: Parity, coin: impl FnOnce() -> bool) -> u8 {
         let block: [u8; 9] = std::array::from_fn(|place| state_at(place as i64 % 3 - 1, place as i64 / 3 - 1));
         let (own, neighbours) = (block[4], [0, 1, 2, 3, 5, 6, 7, 8].map(|place| block[place]));
         let look_up = |table: &Table, is_alive: fn(u8) -> bool| {
@@ -20,11 +38,13 @@ impl Rule {
             0 => 0,
             _ => ((usize::from(own) + 1) % self.states()) as u8,
         };
-        match self.definition() {
+        match self.part(parity.generation).definition() {
             Definition::Births(table) => aged(look_up(table, |state| state == 1)),
-            Definition::Weighted(rule) => {
-                aged(if own == 0 { &rule.birth } else { &rule.survival }.contains(count(rule, state_at, is_odd)))
-            }
+            Definition::Weighted(rule) => aged(if own == 0 { &rule.birth } else { &rule.survival }.contains(count(
+                rule,
+                state_at,
+                parity.is_upturned(),
+            ))),
             Definition::Trails { table, neighbours } => {
                 let places = (0..9).filter(|place| neighbours >> (8 - place) & 1 == 1);
                 let present = places.fold(0, |present, place| present | 1 << block[place]);
@@ -33,7 +53,8 @@ impl Rule {
             Definition::Colours => colour(own, neighbours),
             Definition::TwoPlayer => two_player(own, neighbours, coin),
             Definition::Lookup(lookup) => lookup.next(block),
-            Definition::Model(_) => own,
+            Definition::Blocks(blocks) => blocks.lives(Blocks::place(parity), |[x, y]| state_at(x, y) == 1).into(),
+            Definition::Model(_) | Definition::Alternating(_) => own,
         }
     }
 }

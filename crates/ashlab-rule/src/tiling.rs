@@ -52,15 +52,17 @@ impl Rule {
             Definition::Weighted(rule) => self.0.canonical.ends_with('H') || is_symmetric(&rule.mask, THIRD_OF_A_TURN),
             Definition::Births(table) | Definition::Trails { table, .. } => table.neighbours() == HEXAGONAL,
             Definition::Lookup(lookup) => lookup.neighbours() == HEXAGONAL,
+            Definition::Alternating(parts) if parts[0].tiling() == parts[1].tiling() => return parts[0].tiling(),
             _ => false,
         };
         if is_hexagonal { Tiling::Hexagonal } else { Tiling::Square }
     }
 
-    /// Whether a cell of a hexagonal or triangular rule looks at this offset. `is_odd` is as in `next_state`.
+    /// Whether a cell of a hexagonal or triangular rule looks at this offset. `is_odd` says whether it points up.
     pub fn looks_at(&self, [x, y]: [i64; 2], is_odd: bool) -> bool {
         match self.definition() {
             Definition::Weighted(rule) => rule.mask.at(x, if rule.is_triangular && is_odd { -y } else { y }) != 0,
+            Definition::Alternating(parts) => parts.iter().any(|part| part.looks_at([x, y], is_odd)),
             _ => bit([x, y]) & HEXAGONAL != 0,
         }
     }
@@ -77,6 +79,9 @@ impl Rule {
                 (0..512).all(|cells| table.get(cells) == table.get(moved(cells, matrix)))
             }
             Definition::Lookup(lookup) => moved(lookup.neighbours(), matrix) == lookup.neighbours(),
+            Definition::Alternating(parts) => parts.iter().all(|part| part.has_symmetry(matrix)),
+            // A turn about a cell takes blocks to the blocks of the other generations, or to none.
+            Definition::Blocks(_) => matrix == [1, 0, 0, 1],
             Definition::Colours | Definition::TwoPlayer | Definition::Model(_) => true,
         }
     }

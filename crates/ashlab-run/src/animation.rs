@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 use ashlab_base::{Budget, Decoder, Encoder, damaged};
 use ashlab_format::Pattern;
-use ashlab_format::render::{Ash, Framing, Picture, PictureOptions, Raster, SizeLimits, padded, write_gif};
+use ashlab_format::render::{Ash, CellShape, Framing, Picture, PictureOptions, Raster, SizeLimits, padded, write_gif};
 use ashlab_grid::Region;
 use num_bigint::BigUint;
 
@@ -38,6 +38,7 @@ struct Frame {
     generation: BigUint,
     region: Option<Region>,
     raster: Raster,
+    shape: Option<CellShape>,
     pattern: Option<Pattern>,
 }
 
@@ -54,10 +55,16 @@ impl Animation {
     pub(crate) fn record(&mut self, pattern: &Pattern) {
         let picture = self.picture_of(pattern);
         let region = self.picture.region(&picture);
-        let view = self.picture.framing(region.as_ref(), SizeLimits::ANIMATION).view;
+        let view = self.picture.framing(region.as_ref(), None, SizeLimits::ANIMATION).view;
         self.keeps_patterns &= pattern.bytes() <= MAX_KEPT_BYTES;
         let (generation, raster) = (pattern.generation().clone(), picture.draw(&view));
-        self.frames.push(Frame { generation, region, raster, pattern: self.keeps_patterns.then(|| pattern.clone()) });
+        self.frames.push(Frame {
+            generation,
+            region,
+            raster,
+            shape: picture.shape,
+            pattern: self.keeps_patterns.then(|| pattern.clone()),
+        });
     }
 
     /// Drops every other frame if there are too many, and returns whether it did.
@@ -80,7 +87,7 @@ impl Animation {
 
     fn framing(&self) -> Framing {
         let region = self.frames.iter().filter_map(|frame| frame.region.clone()).reduce(|a, b| a.union(&b));
-        self.picture.framing(region.as_ref(), SizeLimits::ANIMATION)
+        self.picture.framing(region.as_ref(), self.frames.last().and_then(|frame| frame.shape), SizeLimits::ANIMATION)
     }
 
     /// The options that affect the frames, as checkpoints store them.
@@ -116,9 +123,9 @@ impl Animation {
                 Ok(Region { x: input.integer()?, y: input.integer()?, width: input.count()?, height: input.count()? })
             };
             let region = has_region.then(&mut read_region).transpose()?;
-            let view = self.picture.framing(region.as_ref(), SizeLimits::ANIMATION).view;
+            let view = self.picture.framing(region.as_ref(), None, SizeLimits::ANIMATION).view;
             let raster = Raster::from_indices(view, &picture, input.bytes()?).ok_or_else(damaged)?;
-            self.frames.push(Frame { generation, region, raster, pattern: None });
+            self.frames.push(Frame { generation, region, raster, shape: picture.shape, pattern: None });
         }
         Ok(())
     }
@@ -128,7 +135,11 @@ impl Animation {
         let patterns: Vec<_> = self.frames.iter().map(|frame| frame.pattern.as_ref()).collect::<Option<_>>()?;
         self.picture.ash_region(patterns.last()?)?;
         let regions = patterns.iter().filter_map(|pattern| Ash::of(pattern).map(|ash| ash.region).or(pattern.bounds()));
-        let framing = self.picture.framing(Some(&padded(&regions.reduce(|a, b| a.union(&b))?)), SizeLimits::ANIMATION);
+        let framing = self.picture.framing(
+            Some(&padded(&regions.reduce(|a, b| a.union(&b))?)),
+            self.frames.last()?.shape,
+            SizeLimits::ANIMATION,
+        );
         Some((patterns.iter().map(|pattern| self.picture_of(pattern).draw(&framing.view)).collect(), framing))
     }
 

@@ -104,7 +104,7 @@ impl CycleAnimation {
             None => cycle.region(start, settings, control)?,
             given => given,
         };
-        let framing = options.framing(region.as_ref(), SizeLimits::ANIMATION);
+        let framing = options.framing(region.as_ref(), options.picture_of(start)?.shape, SizeLimits::ANIMATION);
         let frame = |time: u64, pattern: &Pattern| -> Result<_> {
             let (Viewport { x, y, zoom_out, columns, rows }, pixels) = (framing.view.clone(), framing.sample_pixels);
             let [(dx, left), (dy, top)] = cycle.moved(time, pixels).map(|along| along.div_mod_floor(&pixels.into()));

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use ashlab_base::{Control, Error, Host, parse_count};
 use ashlab_format::Pattern;
-use ashlab_format::render::{Picture, PictureOptions, Viewport};
+use ashlab_format::render::{CellShape, Picture, PictureOptions, Viewport};
 use ashlab_run::{Settings, Universe};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{FromPrimitive, ToPrimitive};
@@ -134,6 +134,12 @@ impl Player {
         let Some(region) = picture.grid().region().or_else(|| picture.bounds()) else { return Ok(Vec::new()) };
         let [width, height] = [region.width, region.height].map(BigInt::from);
         Ok([region.x, region.y, width, height].map(|number| number.to_f64().unwrap_or_default()).into())
+    }
+
+    /// Nothing for squares. Otherwise the three axes of a `CellShape`, and then the corners of its two outlines.
+    pub fn shape(&mut self) -> Result<Vec<f64>> {
+        let numbers = |shape: CellShape| [&shape.axes, shape.outlines.concat().as_flattened()].concat();
+        Ok(self.picture()?.shape.map_or(Vec::new(), numbers))
     }
 
     #[wasm_bindgen(js_name = isBounded)]

@@ -40,16 +40,15 @@ fn package_viewer(compiled: &Path, folder: &Path) -> Result<()> {
     let bindings = lines.collect::<Vec<_>>().join("\n");
     // With a `document`, the bindings would look for their own address, and in a notebook's frame they have none.
     let bindings = format!("const wasm_bindgen = ((document) => {{\n{bindings}\nreturn wasm_bindgen;\n}})();");
-    let bytes = format!("const ENGINE_BYTES = {{ length: {}, base85: \"{}\" }};", gzipped.len(), base85(&gzipped));
+    let bytes = format!("const ENGINE_BYTES = {{ length: {}, base91: \"{}\" }};", gzipped.len(), base91(&gzipped));
     Ok(fs::write(folder.join("viewer-engine.js"), format!("{bindings}\n{bytes}"))?)
 }
 
-/// Five digits for four bytes, which is 6% less than base 64. The digits are the characters from `(` on, but `}` and `~`
-/// stand for `<` and `\`, which are not safe in a script.
-fn base85(bytes: &[u8]) -> String {
-    let digits = bytes.chunks(4).flat_map(|chunk| {
-        let word = chunk.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
-        (0..5).map(move |place| char::from(b'(' + (word / 85u32.pow(place) % 85) as u8))
-    });
-    digits.collect::<String>().replace('<', "}").replace('\\', "~")
+/// Each 13 bits, lowest first, as two digits from `#` up. This is 8% shorter than base 64. Three characters are
+/// replaced, which a script or an attribute would have to escape.
+fn base91(bytes: &[u8]) -> String {
+    let bit = |at: usize| bytes.get(at / 8).map_or(0, |byte| u16::from(byte >> (at % 8) & 1));
+    let values = (0..8 * bytes.len()).step_by(13).map(|first| (0..13).map(|at| bit(first + at) << at).sum::<u16>());
+    let digits = values.flat_map(|value| [value % 91, value / 91]).map(|digit| char::from(b'#' + digit as u8));
+    digits.collect::<String>().replace('<', "!").replace('\\', "~").replace('&', " ")
 }

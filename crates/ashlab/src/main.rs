@@ -45,8 +45,10 @@ enum Command {
     Identify(commands::identify::Args),
     /// Count the objects that random soups turn into
     Census(commands::census::Args),
-    /// List every way in which a spaceship meets another object
-    Collide(commands::collide::Args),
+    /// List collisions, or find the gliders or catalysts that make a reaction work
+    Collide(Box<commands::collide::Args>),
+    /// Put patterns together, crop them, or run them backward
+    Compose(commands::compose::Args),
     /// Find still lifes, oscillators, spaceships and parents, or prove that there are none
     Search(Box<commands::search::Args>),
     /// Repeat runs over a range of densities, sizes, rules or parameters, and give means with intervals
@@ -133,6 +135,7 @@ fn run_command(command: Command) -> Result<()> {
         Command::Identify(args) => commands::identify::main(&args),
         Command::Census(args) => commands::census::main(&args),
         Command::Collide(args) => commands::collide::main(&args),
+        Command::Compose(args) => commands::compose::main(&args),
         Command::Search(args) => commands::search::main(&args),
         Command::Sweep(args) => commands::sweep::main(&args),
         Command::Compare(args) => commands::compare::main(&args),

@@ -6,7 +6,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use ashlab_base::{Error, Files, Result, Role, printable};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::run_soup::Outcome;
@@ -18,13 +20,22 @@ const VERSION: &str = "1";
 const LATEST_KEPT: usize = 200;
 const UNSETTLED_KEPT: usize = 10;
 
+/// How many soups are remembered for each object.
+const SAMPLES_KEPT: usize = 10;
+
 const MAX_BYTES: u64 = 1 << 30;
+
+/// How often an object was seen, and the first soups that have it.
+#[derive(Clone, Default)]
+pub(super) struct Sightings {
+    pub(super) count: u64,
+    pub(super) samples: SmallVec<[u64; SAMPLES_KEPT]>,
+}
 
 #[derive(Default)]
 pub(super) struct Counts {
     pub(super) soups: u64,
-    /// For each apgcode, its count and the first soup that has it.
-    pub(super) objects: FxHashMap<Arc<str>, (u64, u64)>,
+    pub(super) objects: FxHashMap<Arc<str>, Sightings>,
     /// A generation by which a soup is known to have settled, which is an upper bound of its lifespan, and the soup.
     pub(super) latest: Vec<(Reverse<u64>, u64)>,
     pub(super) unsettled: u64,
@@ -34,12 +45,13 @@ pub(super) struct Counts {
 impl Counts {
     pub(super) fn add(&mut self, soup: u64, outcome: Outcome) {
         self.soups += 1;
+        let once = Sightings { count: 1, samples: smallvec![soup] };
         match outcome {
             Outcome::Settled(ash, settled_by) => {
-                ash.pieces.iter().flat_map(|piece| &piece.info.codes).for_each(|code| self.count(code, (1, soup)));
+                ash.pieces.iter().flat_map(|piece| &piece.info.codes).for_each(|code| self.count(code, &once));
                 self.latest.push((Reverse(settled_by), soup));
             }
-            Outcome::Grows(period) => self.count(&format!("yl{period}").into(), (1, soup)),
+            Outcome::Grows(codes) => codes.iter().for_each(|code| self.count(code, &once)),
             Outcome::Unsettled => {
                 self.unsettled += 1;
                 self.first_unsettled.push(soup);
@@ -47,10 +59,13 @@ impl Counts {
         }
     }
 
-    fn count(&mut self, code: &Arc<str>, (count, first): (u64, u64)) {
-        match self.objects.get_mut(code) {
-            Some(entry) => entry.0 += count,
-            None => _ = self.objects.insert(Arc::clone(code), (count, first)),
+    pub(super) fn count(&mut self, code: &Arc<str>, more: &Sightings) {
+        let Some(Sightings { count, samples }) = self.objects.get_mut(code) else {
+            return drop(self.objects.insert(Arc::clone(code), more.clone()));
+        };
+        *count += more.count;
+        if samples.len() < SAMPLES_KEPT || samples.last() > more.samples.first() {
+            *samples = samples.iter().merge(&more.samples).dedup().take(SAMPLES_KEPT).copied().collect();
         }
     }
 
@@ -58,7 +73,7 @@ impl Counts {
     pub(super) fn append(&mut self, later: Self) {
         self.soups += later.soups;
         self.unsettled += later.unsettled;
-        later.objects.iter().for_each(|(code, &entry)| self.count(code, entry));
+        later.objects.iter().for_each(|(code, seen)| self.count(code, seen));
         self.latest.extend(later.latest);
         self.latest.sort_unstable();
         self.latest.truncate(LATEST_KEPT);
@@ -71,8 +86,11 @@ impl Counts {
         let mut text =
             format!("{SIGNATURE}{VERSION}\nseed {seed}\nterms {terms}\nsoups {} {}\n", self.soups, self.unsettled);
         let mut objects: Vec<_> = self.objects.iter().collect();
-        objects.sort_unstable_by_key(|(code, (count, _))| (Reverse(*count), *code));
-        text.extend(objects.into_iter().map(|(code, (count, first))| format!("object {count} {first} {code}\n")));
+        objects.sort_unstable_by_key(|(code, seen)| (Reverse(seen.count), *code));
+        for (code, Sightings { count, samples }) in objects {
+            let others: String = samples[1..].iter().map(|soup| format!(" {soup}")).collect();
+            text += &format!("object {count} {} {code}{others}\n", samples[0]);
+        }
         text.extend(self.latest.iter().map(|(generation, soup)| format!("late {} {soup}\n", generation.0)));
         text.extend(self.first_unsettled.iter().map(|soup| format!("unsettled {soup}\n")));
         format!("{text}end {:016x}\n", xxh3_64(text.as_bytes()))
@@ -109,7 +127,10 @@ impl Counts {
                 "seed" => seed = number(1)?,
                 "terms" => terms = words[1..].join(" "),
                 "soups" => (counts.soups, counts.unsettled) = (number(1)?, number(2)?),
-                "object" => _ = counts.objects.insert(printable(words.get(3)?).into(), (number(1)?, number(2)?)),
+                "object" => {
+                    let samples = [2].into_iter().chain(4..words.len()).map(number).collect::<Option<_>>()?;
+                    counts.objects.insert(printable(words.get(3)?).into(), Sightings { count: number(1)?, samples });
+                }
                 "late" => counts.latest.push((Reverse(number(1)?), number(2)?)),
                 "unsettled" => counts.first_unsettled.push(number(1)?),
                 _ => return None,

@@ -3,10 +3,14 @@
 //! A soup depends only on the seed and its number, and the counts are added up in that order. So the result is the same
 //! on any number of threads, and after any interruptions.
 
+mod colours;
 mod counts;
+mod linear_growth;
+mod many_rules;
 mod remote;
 mod report;
-mod run_soup;
+pub(crate) mod run_soup;
+mod soups;
 mod symmetry;
 
 use std::cmp::Reverse;
@@ -15,13 +19,13 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use ashlab_base::{Control, Draws, Error, Files, Purpose, Result, printable, with_commas};
-use ashlab_grid::{Grid, Size};
+use ashlab_base::{Control, Error, Files, Result, printable, with_commas};
+use ashlab_grid::Size;
 use ashlab_rule::{Rule, Tiling};
 use ashlab_run::remote::Executor;
-use ashlab_run::{Settings, Soup};
 
 use self::counts::Counts;
+pub use self::many_rules::{RuleRanking, RuleScore};
 pub use self::remote::answer_census;
 pub use self::report::{CensusReport, Find};
 use self::run_soup::Outcome;
@@ -44,13 +48,8 @@ const MAX_SOUPS_PER_JOB: u64 = 256;
 /// How many of the longest-lived soups and of the rarest objects are reported.
 const FINDS: usize = 10;
 
-/// At this distance from the origin, a soup of the default size starts in the middle of one tile.
-const MARGIN: i32 = 4;
-
 /// A smaller soup gets a lower work limit, down to an eighth. What exceeds it, such as a replicator, will not settle.
 const FULL_BUDGET_CELLS: u64 = 1000;
-
-const MAX_SIDE: u64 = 1024;
 
 /// Which soups to count the objects of.
 ///
@@ -75,13 +74,28 @@ pub struct Census {
     pub density: f64,
     /// The symmetry of every soup.
     pub symmetry: Symmetry,
+    /// A root, to run the soups that apgsearch makes from it. They have Catagolue's size and density.
+    pub catagolue: Option<String>,
+    /// In a rule of two colours, whether an object is counted with the one that has them swapped.
+    pub merges_colours: bool,
+    /// Whether only the objects with both colours are listed.
+    pub only_mixed: bool,
     /// Where to save the counts as they grow. If the file exists, the census resumes from it.
     pub checkpoint: Option<PathBuf>,
 }
 
 impl Default for Census {
     fn default() -> Self {
-        Self { soups: 10_000, size: Size::square(16), density: 0.5, symmetry: Symmetry::default(), checkpoint: None }
+        Self {
+            soups: 10_000,
+            size: Size::square(16),
+            density: 0.5,
+            symmetry: Symmetry::default(),
+            catagolue: None,
+            merges_colours: false,
+            only_mixed: false,
+            checkpoint: None,
+        }
     }
 }
 
@@ -89,34 +103,6 @@ impl Census {
     /// The seed of the census that the checkpoint holds, if it holds one.
     pub fn saved_seed(&self) -> Result<Option<u64>> {
         Ok(self.checkpoint.as_deref().map(Counts::load).transpose()?.flatten().map(|(_, seed, _)| seed))
-    }
-
-    fn describe(&self) -> String {
-        format!("{} cells at density {} with symmetry {}", self.size, self.density, self.symmetry)
-    }
-
-    fn check(&self) -> Result<()> {
-        if self.soups == 0 {
-            Err(Error::input("a census needs at least one soup"))
-        } else if !(0.0..=1.0).contains(&self.density) {
-            Err(Error::input(format!("the density {} is not between 0 and 1", self.density)))
-        } else if self.size.width().max(self.size.height()) > MAX_SIDE {
-            Err(Error::limit(format!("a census takes soups of up to {MAX_SIDE} cells a side")))
-        } else if self.symmetry.needs_a_square() && self.size.width() != self.size.height() {
-            Err(Error::input(format!("the symmetry {} needs a square soup", self.symmetry)))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn soup(&self, analyzer: &Analyzer, settings: &Settings, number: u64) -> Result<Shape> {
-        let sides = self.symmetry.whole_sides([self.size.width(), self.size.height()]);
-        let size = Size::new(sides[0], sides[1])?;
-        let [seed, ..] = Draws { seed: settings.seed, purpose: Purpose::CENSUS, generation: number }.digit(0, 0, 0);
-        let soup = Soup::new(Some(size), self.density);
-        let cells = Shape::of(&soup.cells(&analyzer.rule, &Grid::PLANE, size, None, seed));
-        let corner = [size.centred().left, size.centred().top].map(|edge| -edge as i32);
-        Ok(self.symmetry.impose(cells.moved(corner), sides).moved([MARGIN; 2]))
     }
 
     fn resume(&self, seed: u64, terms: &str) -> Result<Counts> {
@@ -139,7 +125,7 @@ impl Inquiry {
     /// Runs the soups of a census, and reports how many are done. If `control` is cancelled, the result covers the
     /// soups done so far. It fails if many of the first soups never settle.
     pub fn census(&self, census: &Census, rule: &Rule, control: &Control) -> Result<CensusReport> {
-        self.run_census(None, census, rule, control)
+        self.census_or_explosion(None, census, rule, control)?
     }
 
     /// Like [`census`](Self::census), with the same counts and checkpoint. The first few soups, which show whether the
@@ -152,25 +138,27 @@ impl Inquiry {
         rule: &Rule,
         control: &Control,
     ) -> Result<CensusReport> {
-        self.run_census(Some(executor), census, rule, control)
+        self.census_or_explosion(Some(executor), census, rule, control)?
     }
 
-    fn run_census(
+    /// The inner error says that the rule is explosive.
+    fn census_or_explosion(
         &self,
         executor: Option<&mut dyn Executor>,
         census: &Census,
         rule: &Rule,
         control: &Control,
-    ) -> Result<CensusReport> {
+    ) -> Result<Result<CensusReport>> {
         self.check().and(census.check())?;
         let rule = &rule.without_trails().unwrap_or(rule.clone());
-        census.symmetry.check(rule)?;
+        census.symmetry.check(rule).and(census.check_colours(rule))?;
         let cells = if rule.tiling() == Tiling::Square { "" } else { OTHER_CELLS };
         let terms = format!("{}, soups of {}, budget {}{cells}", rule.identity(), census.describe(), self.budget);
         let seed = self.settings.seed;
         let mut pool = AnalyzerPool::new(rule, &self.settings, control)?;
         let _lock = census.checkpoint.as_deref().map(|path| Files::default().lock(path)).transpose()?;
         let mut counts = census.resume(seed, &terms)?;
+        self.complete_growth_codes(census, &pool.analyzers[0], &mut counts)?;
         let (resumed, done) = (counts.soups, AtomicU64::new(counts.soups));
         let (mut soups_per_job, mut saved_at) = (1, control.now());
         let mut save = |counts: &Counts, is_last: bool| {
@@ -199,7 +187,7 @@ impl Inquiry {
                 counts.append(part);
             }
             if is_trial && counts.unsettled >= TRIAL_SOUPS / 4 {
-                return Err(explosive(rule, &counts));
+                return Ok(Err(explosive(rule, &counts)));
             } else if !is_trial && control.now() - started < ROUND / 2 {
                 soups_per_job = MAX_SOUPS_PER_JOB.min(2 * soups_per_job);
             }
@@ -216,7 +204,20 @@ impl Inquiry {
         // The longest-lived and rarest soups are still computed after a first interruption.
         let mut analyzer = Analyzer::new(rule, &self.settings, control)?;
         analyzer.cancelled = control.abandon_flag();
-        self.report(census, &analyzer, &counts, resumed)
+        census.list_by_colours(&analyzer, &mut counts)?;
+        self.report(census, &analyzer, &counts, resumed).map(Ok)
+    }
+
+    /// The checkpoints of ashlab 0.1.0 have only the first part of a `yl` code. Its first soup gives the rest.
+    fn complete_growth_codes(&self, census: &Census, analyzer: &Analyzer, counts: &mut Counts) -> Result<()> {
+        let short: Vec<_> =
+            counts.objects.extract_if(|code, _| code.starts_with("yl") && !code.contains('_')).collect();
+        for (code, seen) in short {
+            let outcome = self.outcome(analyzer, &census.soup(analyzer, &self.settings, seen.samples[0])?)?;
+            let codes = if let Outcome::Grows(codes) = outcome { codes } else { Vec::new() };
+            counts.count(codes.iter().find(|whole| whole.starts_with(&format!("{code}_"))).unwrap_or(&code), &seen);
+        }
+        Ok(())
     }
 
     fn count(&self, census: &Census, analyzer: &Analyzer, soups: Range<u64>, control: &Control) -> Result<Counts> {
@@ -251,12 +252,20 @@ impl Inquiry {
                 longest.truncate(FINDS);
             }
         }
-        let objects = Tally::list(&analyzer.rule, counts.objects.iter().map(|(code, (count, _))| (code, *count)));
+        let mut objects = Tally::list(&analyzer.rule, counts.objects.iter().map(|(code, seen)| (code, seen.count)));
+        if census.merges_colours {
+            let colour = format!("{} ", analyzer.rule.state_names()[0]);
+            objects
+                .iter_mut()
+                .filter_map(|tally| tally.name.as_mut())
+                .for_each(|name| *name = name.replacen(&colour, "", 1));
+        }
         let mut rarest: Vec<_> = objects.iter().rev().collect();
         // Among equally rare objects, spaceships and oscillators come before still lifes.
         rarest.sort_by_key(|tally| (tally.count, tally.apgcode.starts_with("xs")));
-        let with_soup =
-            |tally: &Tally| Ok(Find { object: Some(tally.clone()), ..find(counts.objects[&*tally.apgcode].1)? });
+        let with_soup = |tally: &Tally| {
+            Ok(Find { object: Some(tally.clone()), ..find(counts.objects[&*tally.apgcode].samples[0])? })
+        };
         Ok(CensusReport {
             rule: analyzer.rule.clone(),
             seed: self.settings.seed,
@@ -265,6 +274,9 @@ impl Inquiry {
             longest,
             rarest: rarest.into_iter().take(FINDS).map(with_soup).collect::<Result<_>>()?,
             objects,
+            samples: counts.objects.iter().map(|(code, seen)| (code.to_string(), seen.samples.to_vec())).collect(),
+            root: census.root(self.settings.seed),
+            symmetry: census.symmetry,
             unsettled: counts.unsettled,
             first_unsettled: counts.first_unsettled.iter().map(|&number| find(number)).collect::<Result<_>>()?,
             description: census.describe(),

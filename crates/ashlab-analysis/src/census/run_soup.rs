@@ -1,7 +1,10 @@
 //! Runs one soup in strides until its outcome is known. Its cells are examined only once its population repeats.
 
+use std::sync::Arc;
+
 use ashlab_base::Result;
 
+use super::linear_growth;
 use crate::growth::{order_of, period_of};
 use crate::object_runner::{Analyzer, Stepper};
 use crate::prove_settled::{Ash, common_period};
@@ -29,15 +32,15 @@ const WINDOW: u64 = 64;
 /// A soup has exploded once it has gained this many cells.
 const MAX_NEW_CELLS: u64 = 50_000;
 
-pub(super) enum Outcome {
+pub(crate) enum Outcome {
     /// Its ash, and a generation by which it had become that.
     Settled(Ash, u64),
-    /// Its population rises steadily, with this period.
-    Grows(u64),
+    /// Its population rises steadily. These are the codes of its guns and puffers.
+    Grows(Vec<Arc<str>>),
     Unsettled,
 }
 
-pub(super) fn outcome(analyzer: &Analyzer, soup: &Shape, generations: u64) -> Result<Outcome> {
+pub(crate) fn outcome(analyzer: &Analyzer, soup: &Shape, generations: u64) -> Result<Outcome> {
     match analyzer.start_soup(soup).and_then(|stepper| classify(analyzer, soup, stepper, generations)) {
         Err(_) if analyzer.has_stopped() => Ok(Outcome::Unsettled),
         outcome => outcome,
@@ -105,7 +108,8 @@ fn classify(analyzer: &Analyzer, soup: &Shape, mut stepper: Stepper<'_>, generat
                 let window = (period as u64 * stride).max(strides as u64);
                 ash = Ash::of_trails(analyzer, &stepper.shape()?, generation, window)?;
             } else if let Some((1, period)) = order_of(later_half) {
-                return growth(stepper, period as u64 * stride);
+                let codes = linear_growth::codes(analyzer, stepper, period as u64 * stride)?;
+                return Ok(if codes.is_empty() { Outcome::Unsettled } else { Outcome::Grows(codes) });
             }
         }
         if let Some(ash) = ash {
@@ -115,11 +119,4 @@ fn classify(analyzer: &Analyzer, soup: &Shape, mut stepper: Stepper<'_>, generat
         }
     }
     Ok(Outcome::Unsettled)
-}
-
-/// Finds the period of the growth. Strides show only a `multiple` of it.
-fn growth(mut stepper: Stepper<'_>, multiple: u64) -> Result<Outcome> {
-    let next_population = |_| stepper.advance(1).map(|()| stepper.population);
-    let populations: Vec<_> = (0..(4 * multiple).max(2000)).map(next_population).collect::<Result<_>>()?;
-    Ok(period_of(&populations, 1).map_or(Outcome::Unsettled, |period| Outcome::Grows(period as u64)))
 }

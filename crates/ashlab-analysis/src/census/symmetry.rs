@@ -4,7 +4,6 @@ use std::str::FromStr;
 
 use ashlab_base::{Error, Result, quoted};
 use ashlab_rule::{Rule, Tiling};
-use itertools::Itertools;
 
 use crate::shape::{Cell, Orientation, Shape};
 
@@ -13,26 +12,41 @@ const DOWN: Orientation = Orientation::UP_DOWN;
 const HALF: Orientation = Orientation::HALF_TURN;
 const QUARTER: Orientation = Orientation::QUARTER_TURN;
 const DIAGONAL: Orientation = Orientation::DIAGONAL;
+const OTHER_DIAGONAL: Orientation = Orientation::OTHER_DIAGONAL;
+const THIRD: Orientation = Orientation::HEXAGONAL[4];
 
 /// Each name, the generators of its group, and its effect on a soup's width and height: 0 keeps a side, 1 doubles it
-/// about a cell, and 2 doubles it about the edge of a cell.
-const SYMMETRIES: [(&str, &[Orientation], [u64; 2]); 16] = [
-    ("C1", &[], [0, 0]),
-    ("C2_1", &[HALF], [1, 1]),
-    ("C2_2", &[HALF], [1, 2]),
-    ("C2_4", &[HALF], [2, 2]),
-    ("C4_1", &[QUARTER], [1, 1]),
-    ("C4_4", &[QUARTER], [2, 2]),
-    ("D2_+1", &[DOWN], [0, 1]),
-    ("D2_+2", &[DOWN], [0, 2]),
-    ("D2_x", &[DIAGONAL], [0, 0]),
-    ("D4_+1", &[ACROSS, DOWN], [1, 1]),
-    ("D4_+2", &[ACROSS, DOWN], [1, 2]),
-    ("D4_+4", &[ACROSS, DOWN], [2, 2]),
-    ("D4_x1", &[DIAGONAL, Orientation::OTHER_DIAGONAL], [1, 1]),
-    ("D4_x4", &[DIAGONAL, Orientation::OTHER_DIAGONAL], [2, 2]),
-    ("D8_1", &[DIAGONAL, ACROSS], [1, 1]),
-    ("D8_4", &[DIAGONAL, ACROSS], [2, 2]),
+/// about a cell, and 2 doubles it about the edge of a cell. Those without an effect have only Catagolue's shapes.
+const SYMMETRIES: [(&str, &[Orientation], Option<[u64; 2]>); 29] = [
+    ("C1", &[], Some([0, 0])),
+    ("C2_1", &[HALF], Some([1, 1])),
+    ("C2_2", &[HALF], Some([1, 2])),
+    ("C2_4", &[HALF], Some([2, 2])),
+    ("C4_1", &[QUARTER], Some([1, 1])),
+    ("C4_4", &[QUARTER], Some([2, 2])),
+    ("D2_+1", &[DOWN], Some([0, 1])),
+    ("D2_+2", &[DOWN], Some([0, 2])),
+    ("D2_x", &[DIAGONAL], Some([0, 0])),
+    ("D4_+1", &[ACROSS, DOWN], Some([1, 1])),
+    ("D4_+2", &[ACROSS, DOWN], Some([1, 2])),
+    ("D4_+4", &[ACROSS, DOWN], Some([2, 2])),
+    ("D4_x1", &[DIAGONAL, OTHER_DIAGONAL], Some([1, 1])),
+    ("D4_x4", &[DIAGONAL, OTHER_DIAGONAL], Some([2, 2])),
+    ("D8_1", &[DIAGONAL, ACROSS], Some([1, 1])),
+    ("D8_4", &[DIAGONAL, ACROSS], Some([2, 2])),
+    ("D2_xo", &[DIAGONAL], None),
+    ("C3_1", &[THIRD], None),
+    ("C6", &[THIRD, HALF], None),
+    ("D6_1", &[THIRD, OTHER_DIAGONAL], None),
+    ("D6_1o", &[THIRD, DIAGONAL], None),
+    ("D12", &[THIRD, HALF, DIAGONAL], None),
+    ("D2_+1_gO1s0", &[DOWN], None),
+    ("D2_+1_gO1s1", &[DOWN], None),
+    ("D2_+1_gO1s2", &[DOWN], None),
+    ("8x32", &[], None),
+    ("4x64", &[], None),
+    ("2x128", &[], None),
+    ("1x256", &[], None),
 ];
 
 /// A symmetry of soups, by Catagolue's name for it. The default is `C1`, which is none.
@@ -43,11 +57,15 @@ const SYMMETRIES: [(&str, &[Orientation], [u64; 2]); 16] = [
 /// # Ok::<(), ashlab_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::Display)]
-#[display("{}", SYMMETRIES[*_0].0)]
+#[display("{}", self.name())]
 pub struct Symmetry(usize);
 
 #[doc(hidden)]
 impl Symmetry {
+    pub(super) fn name(self) -> &'static str {
+        SYMMETRIES[self.0].0
+    }
+
     pub(super) fn needs_a_square(self) -> bool {
         SYMMETRIES[self.0].1.iter().any(|&orientation| orientation == QUARTER || orientation == DIAGONAL)
     }
@@ -70,19 +88,19 @@ impl Symmetry {
     fn is_kept_by(self, rule: &Rule) -> bool {
         let (_, generators, centre) = SYMMETRIES[self.0];
         generators.iter().all(|generator| {
-            let [across, .., down] = generator.matrix;
+            let ([across, .., down], centre) = (generator.matrix, centre.unwrap_or_default());
             // A mirror on the edge of a cell takes each triangle to one that points the other way.
             let turns_over = (across < 0 && centre[0] == 2) != (down < 0 && centre[1] == 2);
-            rule.has_symmetry(generator.matrix.map(i64::from)) && (!rule.is_triangular() || turns_over == (down < 0))
+            rule.has_symmetry(generator.matrix.map(i64::from))
+                && (!rule.is_triangular() || turns_over == (down < 0))
+                && (*generator != THIRD || rule.tiling() == Tiling::Hexagonal)
         })
     }
 
-    /// The sides of a whole soup whose random part has `sides`.
-    pub(super) fn whole_sides(self, sides: [u64; 2]) -> [u64; 2] {
-        [0, 1].map(|axis| match SYMMETRIES[self.0].2[axis] {
-            0 => sides[axis],
-            centre => 2 * sides[axis] + centre - 2,
-        })
+    /// The sides of a whole soup whose random part has `sides`, if soups of any size can have this symmetry.
+    pub(super) fn whole_sides(self, sides: [u64; 2]) -> Option<[u64; 2]> {
+        let centre = SYMMETRIES[self.0].2?;
+        Some([0, 1].map(|axis| if centre[axis] == 0 { sides[axis] } else { 2 * sides[axis] + centre[axis] - 2 }))
     }
 
     /// Copies the first cell of each orbit to the rest of that orbit. The cells lie within `sides`, from the origin.
@@ -99,8 +117,8 @@ impl Symmetry {
             }
             done += 1;
         }
-        let group =
-            Orientation::SQUARE.into_iter().filter(|element| points.contains(&element.of([1, 2]))).collect_vec();
+        let group: Vec<_> =
+            Orientation::SQUARE.into_iter().filter(|element| points.contains(&element.of([1, 2]))).collect();
         let orbit = |&Cell { x, y, state }: &Cell| {
             // Doubled coordinates have the centre at the origin.
             let images = group.iter().map(move |element| element.of([2 * x - far[0], 2 * y - far[1]]));

@@ -18,7 +18,8 @@ pub(crate) fn check_engines(start: &Pattern, steps: &[u64], seed: u64) {
         && start.rule().is_deterministic()
         && start.rule().reach() == 1
         && has_short_cycle
-        && !start.rule().is_triangular();
+        && !start.rule().is_triangular()
+        && !start.rule().has_blocks();
     let engines = [EngineKind::Auto, EngineKind::Tiles, EngineKind::HashLife];
     for &engine in &engines[..if suits_hashlife { 3 } else { 1 }] {
         for simd in SimdLevel::available() {

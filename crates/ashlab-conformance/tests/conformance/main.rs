@@ -25,6 +25,7 @@ mod long_runs;
 mod models;
 mod naive;
 mod naive_model;
+mod other_families;
 mod p2life;
 mod remote_jobs;
 mod rule_families;

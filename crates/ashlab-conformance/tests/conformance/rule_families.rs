@@ -49,7 +49,7 @@ const SURFACES: [&str; 13] = [
 ];
 
 /// A start in which every state is about as common, and half the cells are empty.
-fn any_states(rule: &Rule, grid: Grid, size: Size, seed: u64) -> Pattern {
+pub(crate) fn any_states(rule: &Rule, grid: Grid, size: Size, seed: u64) -> Pattern {
     let (rect, draws) = (size.centred(), Draws { seed, purpose: Purpose::SOUP_LIFE, generation: 9 });
     let state = |y, x| draws.digit(x, y, 0).map(|word| word as usize % (2 * rule.states() - 2) + 1)[0];
     let cells = (rect.top..rect.bottom).flat_map(|y| (rect.left..rect.right).map(move |x| ((y, x), state(y, x))));

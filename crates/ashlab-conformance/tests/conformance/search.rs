@@ -43,8 +43,9 @@ impl Evaluator {
             let state = *self.known.entry((block, generation % self.phases)).or_insert_with(|| {
                 let [now, then] = [0, 1].map(|later| self.rule.background(generation as u128 + later));
                 let state_at = &|dx: i64, dy: i64| naive::swap_background(block[(3 * dy + dx + 4) as usize], now);
-                let [heads, tails] = [true, false]
-                    .map(|coin| self.rule.next_state(&Surroundings { state_at, is_flipped: false, coin: &|| coin }));
+                let [heads, tails] = [true, false].map(|coin| {
+                    self.rule.next_state(&Surroundings { state_at, from_corner: [0; 2], generation: 0, coin: &|| coin })
+                });
                 (heads == tails).then(|| naive::swap_background(heads, then))
             });
             next.extend((state? != 0).then_some((at, state?)));

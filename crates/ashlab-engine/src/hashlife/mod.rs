@@ -95,11 +95,6 @@ impl HashLife {
         self.store.bytes
     }
 
-    /// The nodes computed so far by the first thread. It works whenever any does, so this measures the time taken.
-    pub(crate) fn work(&self) -> u64 {
-        self.workers[0].nodes
-    }
-
     /// The length of the next step, as a power of two.
     pub(crate) fn next_step_log(&self, limit: &BigUint) -> usize {
         self.cap_log.min(limit.trailing_zeros().unwrap_or(0) as usize)
@@ -293,6 +288,11 @@ impl Engine for HashLife {
 
     fn states(&self) -> CellStates {
         CellStates::Tree(self.tree())
+    }
+
+    /// Those of the first thread, which works whenever any does.
+    fn work(&self) -> u64 {
+        self.workers[0].nodes
     }
 
     fn release_scratch(&mut self) {

@@ -104,9 +104,10 @@ pub struct Kernel {
     planes: usize,
     /// The range of the neighbourhood.
     pub(crate) reach: usize,
-    depends_on_place: bool,
-    /// Whether the triangle at (0, 0) is upside down.
-    is_origin_odd: bool,
+    is_triangular: bool,
+    has_blocks: bool,
+    /// See [`Grid::parity`].
+    origin_parity: [bool; 2],
     /// The probability that a cell is updated, unless it always is.
     alpha: Option<f64>,
     pub(crate) seed: u64,
@@ -129,8 +130,9 @@ impl Kernel {
             states: rule.states(),
             planes: rule.planes(),
             reach: rule.reach(),
-            depends_on_place: rule.is_triangular(),
-            is_origin_odd: grid.is_odd([0, 0]),
+            is_triangular: rule.is_triangular(),
+            has_blocks: rule.has_blocks(),
+            origin_parity: grid.parity([0, 0]),
             alpha: if let UpdateOrder::Alpha(alpha) = rule.order() { Some(alpha) } else { None },
             seed,
             level,
@@ -140,7 +142,8 @@ impl Kernel {
     /// Why tiles and squares cannot run the rule, if they cannot.
     pub fn needs_strips(&self) -> Option<&'static str> {
         let reasons = [
-            (self.depends_on_place, "the rule's cells are triangles"),
+            (self.is_triangular, "the rule's cells are triangles"),
+            (self.has_blocks, "the rule replaces whole blocks"),
             (self.reach > 1, "the rule's range is over 1"),
             (self.alpha.is_some(), "only some cells update"),
             (self.period() > 2, "the rule's background goes through more than two states"),
@@ -148,9 +151,8 @@ impl Kernel {
         reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason)
     }
 
-    /// Whether a triangle at this place is upside down.
-    fn is_odd(&self, x: i64, y: i64) -> bool {
-        ((x ^ y) & 1 == 1) != self.is_origin_odd
+    fn parity(&self, x: i64, y: i64) -> [bool; 2] {
+        [(x & 1 == 1) != self.origin_parity[0], (y & 1 == 1) != self.origin_parity[1]]
     }
 
     /// The number of phases that the rule cycles through.
@@ -197,7 +199,7 @@ impl Kernel {
         let tossed = match &self.code {
             Code::Compiled(compiled) => dispatch!(self.level, simd => Self::strip_at_level(simd, *compiled, strip)),
             Code::Interpreted(interpreter) => {
-                interpreter.advance_strip(strip, self.is_odd(site.x, site.y));
+                interpreter.advance_strip(strip, self.parity(site.x, site.y));
                 false
             }
         };

@@ -18,6 +18,10 @@ pub(super) fn maps(rule: &Rule) -> Result<Vec<Polynomial>> {
     if rule.reach() > 1 || rule.is_triangular() {
         let needed = "range 1 on squares or hexagons";
         return unsupported(format!("a mean-field map needs {needed}, which {rule} does not have"));
+    } else if rule.has_blocks() || rule.period() > rule.backgrounds().len() {
+        return unsupported(format!(
+            "a mean-field map needs a rule that is the same in each generation, unlike {rule}"
+        ));
     } else if states > MAX_STATES {
         return unsupported(format!("a mean-field map needs at most {MAX_STATES} states, and {rule} has {states}"));
     }
@@ -39,7 +43,7 @@ pub(super) fn maps(rule: &Rule) -> Result<Vec<Polynomial>> {
             taps.iter().for_each(|(offset, weight)| decisive[usize::from(seen(offset[0], offset[1]))] += weight);
         } else {
             for coin in [false, true] {
-                decisive[usize::from(rule.next_state(seen, false, || coin))] += 0.5;
+                decisive[usize::from(rule.next_state(seen, Default::default(), || coin))] += 0.5;
             }
         }
         *counts.entry((powers, block[4], decisive.map(f32::to_bits))).or_default() += 1;

@@ -172,15 +172,16 @@ impl Pattern {
             let to_middle = |first: BigInt, length: BigUint| -first - BigInt::from(length >> 1u8);
             moved = moved.moved([to_middle(live.x, live.width), to_middle(live.y, live.height)])?;
         }
-        if let (true, Some(from), Some(to)) = (self.rule().is_triangular(), self.bounds(), moved.bounds())
-            && (from.x + from.y - &to.x - &to.y).bit(0) != (self.grid().is_odd([0, 0]) != grid.is_odd([0, 0]))
-        {
-            // Moving one more cell preserves the orientation of every triangle.
-            let fits = |&[dx, dy]: &[i8; 2]| {
+        if let (Some(from), Some(to)) = (self.bounds(), moved.bounds()) {
+            // Moving one more cell preserves the orientation of every triangle, or the blocks of a Margolus rule.
+            let ([old, new], distances) =
+                ([self.grid(), grid].map(|grid| grid.parity([0, 0])), [from.x - &to.x, from.y - &to.y]);
+            let fits = |&[dx, dy]: &[i64; 2]| {
                 grid.region().is_none_or(|area| area.contains(&Region { x: &to.x + dx, y: &to.y + dy, ..to.clone() }))
             };
-            let step = [[1, 0], [-1, 0], [0, 1], [0, -1]].into_iter().find(fits).unwrap_or([1, 0]);
-            moved = moved.moved(step.map(BigInt::from))?;
+            let steps =
+                || self.rule().corrections([0, 1].map(|axis| distances[axis].bit(0) != (old[axis] != new[axis])));
+            moved = moved.moved(steps().find(fits).or(steps().next()).unwrap_or_default().map(BigInt::from))?;
         }
         moved.world.grid = grid.clone();
         moved.check_within_grid().map_err(|_| Error::input(format!("the pattern does not fit on {grid}")))

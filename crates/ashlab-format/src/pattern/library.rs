@@ -1,4 +1,4 @@
-//! Classic patterns, built in and found by name. They are in `patterns/library.toml`, whose facts a test checks.
+//! Classic patterns, built in and found by name. They are in the `patterns` folder, and their facts are checked by a test.
 
 use std::sync::LazyLock;
 
@@ -17,6 +17,8 @@ pub struct LibraryEntry {
     pub title: String,
     /// Other names that load it.
     pub aliases: Vec<String>,
+    /// What it is used as or known as, such as `catalyst`, `reflector`, `synthesis` or `breeder`.
+    pub tags: Vec<String>,
     /// Its rule, in canonical form.
     pub rule: String,
     /// The kind of object, in the words that `Kind` displays.
@@ -64,10 +66,26 @@ pub fn library() -> Vec<LibraryEntry> {
 }
 
 pub fn entries() -> &'static [LibraryEntry] {
+    macro_rules! files {
+        ($($name:literal),*) => { [$(include_str!(concat!("../../patterns/", $name, ".toml"))),*] };
+    }
     static ENTRIES: LazyLock<Vec<LibraryEntry>> = LazyLock::new(|| {
-        let file = DeTable::parse(include_str!("../../patterns/library.toml")).expect("the library is valid");
-        let patterns = file.get_ref().get("pattern").and_then(|list| list.get_ref().as_array());
-        patterns.into_iter().flatten().map(|pattern| entry(pattern.get_ref())).collect()
+        let files = files!(
+            "still-lifes",
+            "oscillators",
+            "spaceships",
+            "guns",
+            "puffers",
+            "methuselahs",
+            "circuits",
+            "syntheses"
+        );
+        let entries = |text| {
+            let file = DeTable::parse(text).expect("the library is valid");
+            let patterns = file.get_ref().get("pattern").and_then(|list| list.get_ref().as_array());
+            patterns.into_iter().flatten().map(|pattern| entry(pattern.get_ref())).collect::<Vec<_>>()
+        };
+        files.into_iter().flat_map(entries).collect()
     });
     &ENTRIES
 }
@@ -78,7 +96,10 @@ fn entry(pattern: &DeValue<'_>) -> LibraryEntry {
     let number = |key: &str| value(key)?.as_integer()?.as_str().parse().ok();
     let [name, title, kind, description, rle] =
         ["name", "title", "kind", "about", "rle"].map(|key| string(key).unwrap_or_default());
-    let aliases = value("aliases").and_then(DeValue::as_array).into_iter().flatten();
+    let strings = |key: &str| {
+        let list = value(key).and_then(DeValue::as_array).into_iter().flatten();
+        list.filter_map(|item| Some(item.get_ref().as_str()?.to_owned())).collect()
+    };
     let (header, body) = rle.split_once('\n').unwrap_or_default();
     let run_length = |item: &str| item.trim_end_matches(char::is_alphabetic).parse().unwrap_or(1);
     let items = body.lines().flat_map(|line| line.split_inclusive(|letter: char| !letter.is_ascii_digit()));
@@ -87,7 +108,8 @@ fn entry(pattern: &DeValue<'_>) -> LibraryEntry {
     let credit = discoverer.iter().cloned().chain(year.iter().map(u64::to_string)).collect::<Vec<_>>().join(", ");
     let credit = if credit.is_empty() { credit } else { format!("#O {credit}\n") };
     LibraryEntry {
-        aliases: aliases.filter_map(|alias| Some(alias.get_ref().as_str()?.to_owned())).collect(),
+        aliases: strings("aliases"),
+        tags: strings("tags"),
         rule: header.rsplit(' ').next().unwrap_or_default().into(),
         period: number("period"),
         speed: string("speed"),

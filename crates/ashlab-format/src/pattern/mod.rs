@@ -212,7 +212,7 @@ impl PartialEq for Pattern {
         (self.rule() == other.rule() || self.rule().identity() == other.rule().identity())
             && (&world.grid, world.needs_start) == (other.grid(), other.world.needs_start)
             && self.state_counts() == other.state_counts()
-            && self.rule().background(self.generation()) == other.rule().background(other.generation())
+            && self.rule().phase(self.generation()) == other.rule().phase(other.generation())
             && world.variables.iter().copied().map(Real).eq(other.world.variables.iter().copied().map(Real))
             && self.rule().field_names().iter().all(has_same_field)
             && (0..self.rule().planes()).all(is_covered)

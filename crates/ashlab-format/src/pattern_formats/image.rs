@@ -6,7 +6,7 @@ use ashlab_rule::{MAX_STATES, UpdateOrder};
 use png::{BitDepth, ColorType};
 
 use crate::map::png::{Png, SIGNATURE};
-use crate::render::{PaletteLayout, PngMetadata};
+use crate::render::{CellLayout, PaletteLayout, PngMetadata};
 use crate::{DeclaredBounds, Pattern, ReadOptions, check_state, map};
 
 pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Pattern> {
@@ -39,10 +39,22 @@ fn restore_pattern(png: &mut Png<'_>, mut metadata: PngMetadata, options: &ReadO
     let layout = PaletteLayout::for_states(metadata.states.clamp(2, MAX_STATES));
     let side = metadata.cell_pixels.max(1) as usize;
     let mut cells = CellsBuilder::new(pattern.rule.planes());
-    for (y, row) in (0..).zip(pixels.chunks_exact(frame.line_size).skip((side - 1) / 2).step_by(side)) {
-        for (x, &index) in (0..).zip(row.iter().skip((side - 1) / 2).step_by(side)).filter(|(_, index)| **index != 0) {
+    let squares = metadata.pixels.map(|pixels| ((pixels as usize + side / 2) / side) as i32);
+    let [columns, rows] = metadata.polygons.map_or(squares, |(_, size)| size.map(i32::from));
+    let polygons = metadata.polygons.map(|(shape, size)| CellLayout::new(shape, size));
+    let damaged = || Error::input("this picture's caption is damaged");
+    for y in 0..rows {
+        for x in 0..columns {
+            let [across, down] = match &polygons {
+                Some(polygons) => polygons.middle([x, y]).map(|units| (units * side as f64) as usize),
+                None => [x, y].map(|along| along as usize * side + (side - 1) / 2),
+            };
+            let index = *pixels.get(down.saturating_mul(frame.line_size).saturating_add(across)).ok_or_else(damaged)?;
+            if index == 0 {
+                continue;
+            }
             check_state(layout.state(index).into(), &pattern.rule)?;
-            cells.put_run(x, y, 1, layout.state(index));
+            cells.put_run(x.into(), y.into(), 1, layout.state(index));
         }
         options.budget().check_pattern(cells.bytes())?;
     }
@@ -52,7 +64,7 @@ fn restore_pattern(png: &mut Png<'_>, mut metadata: PngMetadata, options: &ReadO
         let outside = Pattern::empty(pattern.rule.clone(), Grid::PLANE).with_cells(metadata.outside)?;
         let inside = outside.with_states(CellStates::Rows(cells));
         let all = inside.blended(&outside.moved([-left, -top])?, Blend::Over)?;
-        let live = all.bounds().ok_or_else(|| Error::input("this picture's caption is damaged"))?;
+        let live = all.bounds().ok_or_else(damaged)?;
         cells = all.moved([-&live.x, -&live.y])?.world.states.rows(options.budget())?.into_owned();
         metadata.corner = [&metadata.corner[0] + live.x, &metadata.corner[1] + live.y];
     }

@@ -13,8 +13,8 @@ use crate::{Notes, Pattern, ReadOptions, did_you_mean};
 pub(crate) const SIGNATURE: &str = "#MCell";
 
 const IGNORED_KEYS: [&str; 5] = [SIGNATURE, "#SPEED", "#CCOLORS", "#PALETTE", "#COLORING"];
-const FAMILIES: [&str; 6] =
-    ["Life", "Vote for Life", "Generations", "Larger than Life", "Weighted Life", "Weighted Generations"];
+const FAMILIES: [&str; 7] =
+    ["Life", "Margolus", "Vote for Life", "Generations", "Larger than Life", "Weighted Life", "Weighted Generations"];
 
 /// The start of the rule table of HistoricalLife, which is LifeHistory. Longer tables number their states differently.
 const HISTORICAL_LIFE: &str = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
@@ -70,7 +70,11 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Pattern> {
     let mut cells = cells(text, &pattern, options, state_of)?;
 
     if let (Some(live), Some(size)) = (cells.bounds(), pattern.world.grid.size()) {
-        let start = |side: u64, length: i64| (side as i64 + 1 - length) / 2 - side as i64 / 2;
+        // Golly centres the families that it runs. MCell's own Margolus patterns work only where MCell puts them.
+        let start = |side: u64, length: i64| match pattern.rule.has_blocks() {
+            true => -(length / 2),
+            false => (side as i64 + 1 - length) / 2 - side as i64 / 2,
+        };
         cells.translate(start(size.width(), live.width()) - live.left, start(size.height(), live.height()) - live.top);
     }
     let states = CellStates::Rows(cells);
@@ -116,7 +120,7 @@ impl<'a> Header<'a> {
             _ if self.rule == HISTORICAL_LIFE => golly("LifeHistory"),
             _ if options.rule.is_some() && self.rule.starts_with(HISTORICAL_LIFE) => golly("LifeHistory"),
             _ if options.rule.is_some() => golly(self.rule.find(':').map_or("", |colon| &self.rule[colon..])),
-            (_, "life" | "generations" | "largerthanlife") => golly(&self.rule),
+            (_, "life" | "generations" | "largerthanlife" | "margolus") => golly(&self.rule),
             (_, "voteforlife" | "vote") => mcell::vote(&self.rule).map(|rule| (rule, None)),
             (_, "weightedlife") => mcell::weighted_life(&self.rule).map(|rule| (rule, None)),
             (_, "weightedgenerations") => mcell::weighted_generations(&self.rule).map(|rule| (rule, None)),

@@ -1,6 +1,7 @@
 //! A reader, and for some a writer, for each format of pattern file, and the parts that those formats share.
 
 pub(crate) mod apgcode;
+pub(crate) mod catagolue_soup;
 pub(crate) mod cell_table;
 mod comments;
 pub(crate) mod image;

@@ -99,8 +99,8 @@ impl ReadOptions {
         }
         let boxed = |sides: Vec<usize>| Size::new(sides[0] as u64, sides[1] as u64).map(Grid::boxed);
         let slice = if grid.is_flat() { grid.clone() } else { boxed(grid.lengths())? };
-        // Centring preserves the orientation that each triangle would have at this position.
-        let position = self.center.then(|| [u8::from(slice.is_odd([0, 0])).into(), 0.into()]);
+        // Centring preserves the triangles or the blocks that the cells would have at this position.
+        let position = self.center.then(|| slice.parity([0, 0]).map(|is_odd| u8::from(is_odd).into()));
         pattern.world.grid = slice;
         let placed = pattern.place(cells, DeclaredBounds { position, size: [live.right, live.bottom] }, self);
         let placed = placed.map_err(|error| error.suggest("grid", "gives a larger one"))?;

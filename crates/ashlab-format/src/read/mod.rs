@@ -25,7 +25,7 @@ use num_bigint::BigInt;
 
 use crate::map::MapFile;
 use crate::pattern::library;
-use crate::pattern_formats::{apgcode, cell_table, image, lifeviewer_script, saved_settings};
+use crate::pattern_formats::{apgcode, catagolue_soup, cell_table, image, lifeviewer_script, saved_settings};
 use crate::{Pattern, ReadOptions, map, table};
 
 /// The extensions of the files in a folder that count as patterns. Each may be followed by `.gz`.
@@ -38,8 +38,8 @@ pub const CHECKPOINT_SIGNATURE: &str = "ashlab checkpoint ";
 pub const GAME_SIGNATURE: &str = "ashlab game ";
 
 impl Pattern {
-    /// Reads a file or, if there is no such file, the built-in pattern or the apgcode that `source` names. A map may be
-    /// given as `FILE:CHOICES`, as in [`ReadOptions::set_field`].
+    /// Reads a file or, if there is no such file, the built-in pattern, the apgcode or the soup of Catagolue that
+    /// `source` names. A map may be given as `FILE:CHOICES`, as in [`ReadOptions::set_field`].
     pub fn load(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let (path, choices) = options_in_path::split(&options.files, source.as_ref());
         let path = &*path;
@@ -50,6 +50,10 @@ impl Pattern {
             && let Some(text) = library::find(&name).or(apgcode::is_code(name.as_bytes()).then_some(&*name))
         {
             return read(text.as_bytes(), options).map_err(|error| error.without_place().in_file(&name));
+        } else if !options.files.is_file(path)
+            && let Some(soup) = catagolue_soup::read(&name, options)
+        {
+            return soup;
         }
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let (file, length) = options.files.open(path, Role::Start).map_err(|error| match error.kind() {

@@ -32,6 +32,11 @@ impl Pattern {
                 let frame = Rect::centred(declared.size[0], declared.size[1]);
                 let is_usable = !declared.size.contains(&0) && area.contains(frame);
                 let Rect { left, top, .. } = if is_usable { frame } else { grid.spanning(Rect::centred(0, 0)) };
+                // As in LifeViewer, the frame of a Margolus pattern starts with a whole block.
+                let [left, top] = match (self.rule.has_blocks(), grid.parity([left, top])) {
+                    (true, [is_x_odd, is_y_odd]) => [left - i64::from(is_x_odd), top - i64::from(is_y_odd)],
+                    _ => [left, top],
+                };
                 ([left, top].map(BigInt::from), options.center || !fits([left, top]))
             }
             (_, position) => (position.unwrap_or_default(), options.center),
@@ -40,12 +45,11 @@ impl Pattern {
         let [x, y] = [centred.left - live.left, centred.top - live.top];
         let offset = if !is_centred {
             corner
-        } else if self.rule.is_triangular() && (&corner[0] + &corner[1] - x - y).bit(0) {
-            // An odd move would turn every triangle over.
-            let beside = [[x + 1, y], [x - 1, y], [x, y + 1], [x, y - 1]];
-            beside.into_iter().find(|&offset| fits(offset)).unwrap_or(beside[0]).map(BigInt::from)
         } else {
-            [x, y].map(BigInt::from)
+            // An odd move would turn every triangle over, or change the blocks of a Margolus rule.
+            let parity = [(&corner[0] - x).bit(0), (&corner[1] - y).bit(0)];
+            let near = || self.rule.corrections(parity).map(|[dx, dy]| [x + dx, y + dy]);
+            near().find(|&offset| fits(offset)).or(near().next()).unwrap_or([x, y]).map(BigInt::from)
         };
         check_position(&Region { x: &offset[0] + live.left, y: &offset[1] + live.top, ..live.into() }, grid)?;
         Ok(self.with_states(CellStates::moved(cells, self.rule.planes(), offset, options.budget())?))

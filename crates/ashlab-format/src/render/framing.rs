@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 
 use super::ash::Cell;
 use super::viewport::Viewport;
-use super::{Ash, Picture, Theme};
+use super::{Ash, CellLayout, CellShape, Picture, Theme};
 use crate::Pattern;
 
 const MAX_SIDE: u64 = 8192;
@@ -23,6 +23,9 @@ impl SizeLimits {
 
 /// A small pattern is not enlarged beyond this many pixels per cell, unless that is asked for.
 const DEFAULT_MAX_CELL_PIXELS: u32 = 24;
+
+/// With fewer pixels a side, hexagons and triangles cannot be told apart, and are drawn as squares.
+const MIN_POLYGON_PIXELS: u32 = 3;
 
 /// The margin around a pattern on the plane is this many cells, or one part in so many of its size.
 const MIN_MARGIN: u32 = 2;
@@ -91,7 +94,8 @@ impl PictureOptions {
     }
 
     /// The framing of `region`. A size beyond the limit is reduced.
-    pub fn framing(&self, region: Option<&Region>, SizeLimits(default_side, max_side): SizeLimits) -> Framing {
+    pub fn framing(&self, region: Option<&Region>, shape: Option<CellShape>, limits: SizeLimits) -> Framing {
+        let SizeLimits(default_side, max_side) = limits;
         let nothing = Region::from(Rect::centred(8, 8));
         let region = region.unwrap_or(&nothing);
         let asked = self.cell_size.map(|_| Size::square(max_side)).or(self.size);
@@ -101,18 +105,25 @@ impl PictureOptions {
         let fitting = |pixels: u64, cells: &BigUint| u32::try_from(pixels / cells.max(&1u8.into())).unwrap_or(1);
         let fits = fitting(across, &region.width).min(fitting(down, &region.height));
         let wanted = self.cell_size.unwrap_or(if self.size.is_some() { u32::MAX } else { DEFAULT_MAX_CELL_PIXELS });
-        Framing { view, sample_pixels: wanted.min(fits).max(1) }
+        if let Some(shape) = shape.filter(|_| view.zoom_out == 0) {
+            let [width, height] = CellLayout::new(shape, [view.columns, view.rows]).size;
+            let sample_pixels = wanted.min((across as f64 / width).min(down as f64 / height) as u32);
+            if sample_pixels >= MIN_POLYGON_PIXELS {
+                return Framing { view, sample_pixels, shape: Some(shape) };
+            }
+        }
+        Framing { view, sample_pixels: wanted.min(fits).max(1), shape: None }
     }
 
     /// The framing of a picture of `pattern`, and the live cells that it leaves out by default.
     pub(crate) fn framing_of(&self, pattern: &Pattern, picture: &Picture<'_>) -> (Framing, Vec<Cell>) {
         let Some(ash) = self.ash_region(pattern) else { return (self.still_framing(picture), Vec::new()) };
         let outside = pattern.without(&ash).and_then(|outside| outside.cells()).unwrap_or_default();
-        (self.framing(Some(&ash), SizeLimits::STILL), outside)
+        (self.framing(Some(&ash), picture.shape, SizeLimits::STILL), outside)
     }
 
-    pub(crate) fn still_framing(&self, picture: &Picture<'_>) -> Framing {
-        self.framing(self.region(picture).as_ref(), SizeLimits::STILL)
+    pub fn still_framing(&self, picture: &Picture<'_>) -> Framing {
+        self.framing(self.region(picture).as_ref(), picture.shape, SizeLimits::STILL)
     }
 }
 
@@ -125,10 +136,18 @@ pub struct Framing {
     pub view: Viewport,
     /// Pixels along the side of a sample.
     pub sample_pixels: u32,
+    shape: Option<CellShape>,
 }
 
 impl Framing {
     pub(crate) fn pixels(&self) -> [u32; 2] {
-        [self.view.columns, self.view.rows].map(|samples| u32::from(samples) * self.sample_pixels)
+        let squares = [self.view.columns, self.view.rows].map(f64::from);
+        let size = self.layout(&self.view).map_or(squares, |layout| layout.size);
+        size.map(|units| (units * f64::from(self.sample_pixels)).ceil() as u32)
+    }
+
+    /// Where the cells of `view` lie, unless they are drawn as squares.
+    pub(super) fn layout(&self, view: &Viewport) -> Option<CellLayout> {
+        Some(CellLayout::new(self.shape?.counted_from(&view.x, &view.y), [self.view.columns, self.view.rows]))
     }
 }

@@ -1,6 +1,7 @@
 //! Pictures and plots. A [`Picture`] is sampled through a [`Viewport`] into a [`Raster`], which is then written.
 
 mod ash;
+mod cell_shape;
 mod curve_colours;
 mod framing;
 mod html_page;
@@ -8,6 +9,7 @@ mod legend;
 mod model_views;
 mod palette;
 mod picture;
+mod pixels;
 mod plot;
 mod png_gif;
 mod png_metadata;
@@ -19,6 +21,8 @@ mod viewer;
 mod viewport;
 
 pub use ash::Ash;
+pub(crate) use cell_shape::CellLayout;
+pub use cell_shape::CellShape;
 pub use framing::{Framing, PictureOptions, SizeLimits, padded};
 pub use html_page::{Page, PatternFigure};
 pub use model_views::{GraphLayout, check_show};

@@ -6,6 +6,7 @@ use ashlab_base::{Budget, Result};
 use ashlab_grid::{CellStates, Grid, Region};
 use ashlab_rule::Colour;
 
+use super::CellShape;
 use super::palette::Palette;
 use crate::Pattern;
 
@@ -17,6 +18,8 @@ pub struct Picture<'a> {
     /// The grid, whose edges are shown if it has any.
     pub grid: Grid,
     pub(super) palette: Palette,
+    /// It is `None` for squares.
+    pub shape: Option<CellShape>,
 }
 
 #[doc(hidden)]
@@ -24,7 +27,8 @@ impl Pattern {
     /// Its cells in the rule's colours.
     pub fn cell_picture(&self) -> Picture<'_> {
         let palette = Palette::new(self.rule.look().clone(), Vec::new());
-        Picture { pixels: Cow::Borrowed(&self.world.states), grid: self.grid().clone(), palette }
+        let shape = CellShape::of(self.rule.tiling(), self.grid());
+        Picture { pixels: Cow::Borrowed(&self.world.states), grid: self.grid().clone(), palette, shape }
     }
 }
 

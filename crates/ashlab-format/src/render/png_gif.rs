@@ -6,7 +6,8 @@ use super::Picture;
 use super::ash::Cell;
 use super::framing::Framing;
 use super::legend::Legend;
-use super::palette::{BACKGROUND, ColourIndex, MIN_GRID_LINE_PIXELS, Palette};
+use super::palette::ColourIndex;
+use super::pixels::Enlarger;
 use super::png_metadata::{KEYWORD, PngMetadata};
 use super::raster::Raster;
 use crate::Pattern;
@@ -28,7 +29,7 @@ pub fn write_png(
     encoder.set_filter(png::Filter::NoFilter);
     encoder.add_itxt_chunk(KEYWORD.into(), PngMetadata::text(pattern, picture, framing, legend.height, outside))?;
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&[enlarge(&raster, framing.sample_pixels), legend.pixels()].concat())?;
+    writer.write_image_data(&[Enlarger::new(framing).pixels(&raster, [0, 0]), legend.pixels()].concat())?;
     Ok(writer.finish()?)
 }
 
@@ -42,9 +43,7 @@ pub fn write_gif(frames: &[&Raster], framing: &Framing, delay: u16, out: &mut dy
 /// Writes a GIF that repeats for ever, one frame at a time.
 pub struct GifWriter<'a> {
     encoder: gif::Encoder<&'a mut dyn Write>,
-    /// Without the legend.
-    pixels: [usize; 2],
-    sample_pixels: u32,
+    enlarger: Enlarger,
     legend: Vec<ColourIndex>,
     /// The size and the delay of each frame.
     template: gif::Frame<'static>,
@@ -60,23 +59,17 @@ impl<'a> GifWriter<'a> {
         encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_error)?;
         Ok(Self {
             encoder,
-            pixels: [across as usize, down as usize],
-            sample_pixels: framing.sample_pixels,
+            enlarger: Enlarger::new(framing),
             legend: legend.pixels(),
             template: gif::Frame { width, height, delay, ..gif::Frame::default() },
         })
     }
 
     /// Adds the part of `raster` that starts at this pixel. The raster must cover the frame from there.
-    pub fn add(&mut self, raster: &Raster, [left, top]: [usize; 2]) -> io::Result<()> {
-        let enlarged = enlarge(raster, self.sample_pixels);
-        let lines = enlarged.chunks_exact(usize::from(raster.view.columns) * self.sample_pixels as usize);
-        let mut parts: Vec<_> =
-            lines.skip(top).take(self.pixels[1]).map(|line| &line[left..][..self.pixels[0]]).collect();
-        parts.push(&self.legend);
-        self.encoder
-            .write_frame(&gif::Frame { buffer: parts.concat().into(), ..self.template.clone() })
-            .map_err(gif_error)
+    pub fn add(&mut self, raster: &Raster, offset: [usize; 2]) -> io::Result<()> {
+        let mut pixels = self.enlarger.pixels(raster, offset);
+        pixels.extend(&self.legend);
+        self.encoder.write_frame(&gif::Frame { buffer: pixels.into(), ..self.template.clone() }).map_err(gif_error)
     }
 
     pub fn finish(self) -> io::Result<()> {
@@ -89,42 +82,4 @@ fn gif_error(error: gif::EncodingError) -> io::Error {
         gif::EncodingError::Io(error) => error,
         other => io::Error::other(other),
     }
-}
-
-/// The picture's pixels, in reading order.
-fn enlarge(raster: &Raster, side: u32) -> Vec<ColourIndex> {
-    if side == 1 {
-        return raster.indices.clone();
-    }
-    let mut tiles = vec![Vec::new(); 256];
-    let mut pixels = Vec::with_capacity(raster.indices.len() * (side * side) as usize);
-    for row in raster.rows() {
-        for line in 0..side as usize {
-            for &index in row {
-                let pattern = &mut tiles[usize::from(index)];
-                if pattern.is_empty() {
-                    *pattern = cell_pixels(&raster.palette, index, side);
-                }
-                pixels.extend_from_slice(&pattern[line * side as usize..][..side as usize]);
-            }
-        }
-    }
-    pixels
-}
-
-fn cell_pixels(palette: &Palette, index: ColourIndex, side: u32) -> Vec<ColourIndex> {
-    let inner = side - u32::from(side >= MIN_GRID_LINE_PIXELS);
-    let (state, radius) = (palette.layout.state(index), inner as f32 / 2.0);
-    let pixel = |at: u32| {
-        let (x, y) = (at % side, at / side);
-        if x.max(y) == inner {
-            palette.layout.grid_line
-        } else if index != BACKGROUND && palette.is_round(state, side) {
-            let [dx, dy] = [x, y].map(|along| along as f32 + 0.5 - radius);
-            palette.layout.index(state, (radius + 0.3 - (dx * dx + dy * dy).sqrt()).max(0.0))
-        } else {
-            index
-        }
-    };
-    (0..side * side).map(pixel).collect()
 }

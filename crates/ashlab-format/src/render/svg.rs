@@ -5,24 +5,36 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use ashlab_rule::Colour;
+use itertools::Itertools;
 
-use super::Picture;
 use super::framing::Framing;
 use super::legend::{Entry, Legend, SWATCH};
 use super::model_views::graph_drawing;
 use super::palette::{BACKGROUND, ColourIndex, MIN_GRID_LINE_PIXELS};
+use super::{CellLayout, Picture, Raster};
 use crate::Pattern;
 
 pub fn write_svg(pattern: &Pattern, picture: &Picture<'_>, framing: &Framing, out: &mut dyn Write) -> io::Result<()> {
     let raster = picture.draw(&framing.view);
-    let ([width, height], columns, rows) = (framing.pixels(), framing.view.columns, framing.view.rows);
-    let hex = |index| hex(raster.palette.colour(index));
-    let is_round = |index| raster.palette.is_round(raster.palette.layout.state(index), framing.sample_pixels);
-    let (legend, unit) = (Legend::new(&raster.palette, width), framing.sample_pixels as f32);
-    let (full_height, full_rows) = (height + legend.height, f32::from(rows) + legend.height as f32 / unit);
-    let size = format!(r#"width="{width}" height="{full_height}" viewBox="0 0 {columns} {full_rows}""#);
+    let ([width, height], unit) = (framing.pixels(), framing.sample_pixels as f32);
+    let legend = Legend::new(&raster.palette, width);
+    let full_height = height + legend.height;
+    let [across, down] = [width, full_height].map(|pixels| pixels as f32 / unit);
+    let size = format!(r#"width="{width}" height="{full_height}" viewBox="0 0 {across} {down}""#);
     let name = pattern.name().map_or_else(String::new, |name| format!("{name}, "));
     write_start(&size, &name, pattern, out)?;
+    match framing.layout(&framing.view) {
+        Some(layout) => write_polygons(&raster, &layout, framing.sample_pixels, out)?,
+        None => write_squares(&raster, framing, out)?,
+    }
+    write_legend(&legend, [width, height], unit, out)?;
+    writeln!(out, "</svg>")
+}
+
+fn write_squares(raster: &Raster, framing: &Framing, out: &mut dyn Write) -> io::Result<()> {
+    let (columns, rows, unit) = (framing.view.columns, framing.view.rows, framing.sample_pixels as f32);
+    let hex = |index| hex(raster.palette.colour(index));
+    let is_round = |index| raster.palette.is_round(raster.palette.layout.state(index), framing.sample_pixels);
     writeln!(out, r##"<rect width="{columns}" height="{rows}" fill="#{}"/>"##, hex(BACKGROUND))?;
 
     let mut shapes: BTreeMap<ColourIndex, String> = BTreeMap::new();
@@ -54,8 +66,32 @@ pub fn write_svg(pattern: &Pattern, picture: &Picture<'_>, framing: &Framing, ou
         let stroke = hex(raster.palette.layout.grid_line);
         writeln!(out, r##"<path stroke="#{stroke}" stroke-width="{thickness:.4}" d="{lines}"/>"##)?;
     }
-    write_legend(&legend, [width, height], unit, out)?;
-    writeln!(out, "</svg>")
+    Ok(())
+}
+
+fn write_polygons(raster: &Raster, layout: &CellLayout, cell_pixels: u32, out: &mut dyn Write) -> io::Result<()> {
+    fn path(corners: impl Iterator<Item = [f64; 2]>) -> String {
+        format!("M{}z\n", corners.map(|[x, y]| format!("{x:.2} {y:.2}")).join(" "))
+    }
+    let (has_lines, line) =
+        (cell_pixels >= MIN_GRID_LINE_PIXELS, hex(raster.palette.colour(raster.palette.layout.grid_line)));
+    let mut paths = BTreeMap::<ColourIndex, String>::new();
+    if !has_lines {
+        let [columns, rows] = [raster.view.columns, raster.view.rows].map(f64::from);
+        let corners = [[0.0, 0.0], [columns, 0.0], [columns, rows], [0.0, rows]].map(|corner| layout.place(corner));
+        paths.insert(BACKGROUND, path(corners.into_iter()));
+    }
+    for (y, row) in (0..).zip(raster.rows()) {
+        for (x, &index) in (0..).zip(row).filter(|(_, index)| has_lines || **index != BACKGROUND) {
+            paths.entry(index).or_default().push_str(&path(layout.corners([x, y])));
+        }
+    }
+    writeln!(out, r##"<rect width="100%" height="100%" fill="#{line}"/>"##)?;
+    let stroke =
+        format!(r##"stroke="#{line}" stroke-width="{:.4}""##, f64::from(u8::from(has_lines)) / f64::from(cell_pixels));
+    paths.into_iter().try_for_each(|(index, path)| {
+        writeln!(out, r##"<path fill="#{}" {stroke} d="{path}"/>"##, hex(raster.palette.colour(index)))
+    })
 }
 
 /// Draws a graph as lines and circles, with the name of each node. `picture` supplies the legend.

@@ -160,6 +160,13 @@ impl Output {
         };
         if let Some(help) = problem {
             return Err(Error::unsupported(format!("{name} cannot hold a pattern on {grid}")).help(help));
+        } else if picture.view.is_some()
+            && self.holds_pattern()
+            && (!grid.is_flat() || pattern.rule().model().is_some())
+        {
+            let error =
+                Error::unsupported(format!("{name} cannot hold only a part of a model or of a grid that is not flat"));
+            return Err(error.suggest_unset("view"));
         } else if self.format == Format::Plaintext {
             plaintext::check_rule(pattern.rule())?;
         } else if self.format == Format::Html {
@@ -183,11 +190,14 @@ impl Output {
 
     fn write_uncompressed(&self, content: &mut Content<'_>, out: &mut CountingWriter<'_>) -> io::Result<Vec<String>> {
         let &mut Content { last, ref mut recordings, picture: options, budget, .. } = content;
+        let view = options.view.as_ref().filter(|_| self.holds_pattern());
+        let cropped = view.map(|view| last.within(view)).transpose().map_err(io::Error::other)?;
+        let mut losses = Vec::from_iter(view.and_then(|_| view_warning(options, &last.cell_picture())));
+        let last = cropped.as_ref().unwrap_or(last);
         let size_warning = |out: &CountingWriter<'_>| {
             let limit = byte_size(MAX_BYTES.into());
             (out.bytes > MAX_BYTES).then(|| format!("ashlab cannot read it back, as it passes {limit}"))
         };
-        let mut losses = Vec::new();
         let warning = match self.format {
             Format::Rle => rle::write(last, budget, out).map(|()| size_warning(out)),
             Format::Macrocell => macrocell::write(last, budget, out).map(|()| size_warning(out)),

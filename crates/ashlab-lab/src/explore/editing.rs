@@ -3,9 +3,11 @@
 
 use std::sync::Arc;
 
+use ashlab_analysis::turn_polygons;
 use ashlab_base::with_commas;
 use ashlab_format::{Notes, Pattern, Turn, library_entries};
 use ashlab_grid::{Blend, Grid, Region, Size};
+use ashlab_rule::Tiling;
 use ashlab_run::{Soup, StartSpec};
 use num_bigint::BigInt;
 
@@ -33,6 +35,11 @@ impl Document {
                 let placed = self.placed(*corner)?;
                 state.selection = placed.bounds().as_ref().map(Area::of);
                 edited = edited.blended(&placed, Blend::Over)?;
+            }
+            Edit::Turn(turn) if state.now.rule().tiling() != Tiling::Square => {
+                let region = self.selected()?;
+                let live = turned(&state.now.within(&region)?, turn, &region)?.bounds();
+                state.selection = Some(Area::of(&live.unwrap_or(region)));
             }
             Edit::Turn(turn) => state.selection = Some(Area::of(&turn.parse::<Turn>()?.of(&self.selected()?))),
             Edit::Move([dx, dy]) => {
@@ -77,7 +84,7 @@ impl Document {
             Edit::Crop => Ok(cells.within(&self.selected()?)?),
             Edit::Turn(turn) => {
                 let region = self.selected()?;
-                with_selection(cells.within(&region)?.turned(turn.parse()?, &region)?)
+                with_selection(turned(&cells.within(&region)?, turn, &region)?)
             }
             Edit::Move(by) => with_selection(check_movable(cells.within(&self.selected()?)?)?.moved(by.map(floor))?),
         }
@@ -119,7 +126,7 @@ impl Document {
     pub(super) fn turn_paste(&mut self, turn: &str) -> Result<Answer> {
         let pasting = self.pasting.as_ref().ok_or("nothing is being pasted")?;
         let live = pasting.bounds().ok_or("nothing is being pasted")?;
-        self.set_pasting(pasting.turned(turn.parse()?, &live)?)
+        self.set_pasting(turned(pasting, turn, &live)?)
     }
 
     fn set_pasting(&mut self, pattern: Pattern) -> Result<Answer> {
@@ -130,6 +137,13 @@ impl Document {
         self.pasting = Some(pattern);
         Ok(Answer::Paste(preview))
     }
+}
+
+fn turned(cells: &Pattern, turn: &str, frame: &Region) -> Result<Pattern> {
+    Ok(match cells.rule().tiling() {
+        Tiling::Square => cells.turned(turn.parse()?, frame)?,
+        _ => turn_polygons(cells, turn.parse()?)?,
+    })
 }
 
 /// A built-in pattern's name and discoverer are right only for its exact cells. A user's own notes are theirs to keep.

@@ -21,6 +21,8 @@ const MAX_CSV_ROWS: u32 = 10_000;
 pub(super) const LOOP: &str = "loop.gif";
 
 /// `part` has the cells of `area`, or all of them.
+/// It is not inlined, so that the static site can fetch it later.
+#[inline(never)]
 pub(super) fn export_file(
     state: &State,
     (part, area): (&Pattern, Option<Area>),

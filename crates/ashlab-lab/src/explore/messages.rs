@@ -7,10 +7,11 @@ use num_traits::{FromPrimitive, ToPrimitive};
 use serde::{Deserialize, Serialize};
 
 use super::camera::View;
+use super::identification::Identification;
 use super::saved_document::{Destination, Presentation, SavedDocument};
 use super::search::{SearchRequest, SearchView};
 use super::start::Opening;
-use super::tasks::{CellExplanation, Identification};
+use super::tasks::CellExplanation;
 use crate::protocol::Download;
 use crate::thumbnail::Thumbnail;
 

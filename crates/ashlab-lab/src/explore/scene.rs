@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::camera::{Displayed, display_modes};
 use crate::saved_pattern::rule_file;
-use crate::thumbnail::viewport_at;
+use crate::thumbnail::{CellShape, viewport_at};
 
 const MAX_COMMENTS: usize = 200;
 
@@ -40,6 +40,8 @@ pub(crate) struct Scene {
     shows: Vec<String>,
     show: String,
     has_cells: bool,
+    /// It is none for squares.
+    shape: Option<CellShape>,
     /// Red, green, blue and the state, for each index that a sample may have.
     palette: Vec<[u8; 4]>,
     legend: Vec<(String, Vec<[u8; 3]>)>,
@@ -106,6 +108,7 @@ impl Scene {
             shows: display_modes(pattern),
             show: displayed.show.clone(),
             has_cells: displayed.has_cells,
+            shape: picture.shape.map(CellShape::from),
             palette: palette.into_iter().map(entry).collect(),
             legend: picture.legend().into_iter().map(|(label, colours)| (label, colours.into())).collect(),
             graph: layout.map(|own| Graph { places: own.places.clone(), edges: own.edges.clone(), radius: own.radius }),

@@ -1,4 +1,4 @@
-//! Searches in the selection: for a parent of its cells, or for a cycle in its box.
+//! Searches in the selection: for a parent of its cells, for a cycle in its box, or for a reaction.
 
 use ashlab_analysis::{FixedCell, Inquiry, Search, SearchFind, SearchStatus};
 use ashlab_base::Control;
@@ -9,6 +9,7 @@ use num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
 
 use super::messages::{Area, Notification, to_float};
+use super::reactions::{Outcome, ReactionRequest};
 use crate::BoxError;
 use crate::protocol::to_json;
 use crate::thumbnail::Thumbnail;
@@ -24,6 +25,9 @@ pub(crate) struct SearchRequest {
     options: Vec<(String, String)>,
     /// The generation in which a cycle must have the live cells of the selection, if any.
     kept_in: Option<u32>,
+    /// In place of a search.
+    #[serde(default)]
+    reaction: Option<ReactionRequest>,
 }
 
 /// A search that is under way, or has ended.
@@ -70,6 +74,8 @@ impl SearchRequest {
     }
 
     /// `notify` takes messages for the page while it runs.
+    /// It is not inlined, so that the static site can fetch it later.
+    #[inline(never)]
     pub(super) fn answer(
         &self,
         now: &Pattern,
@@ -83,15 +89,19 @@ impl SearchRequest {
         }
         let region = match selection {
             Some(area) => area.region(),
+            None if self.reaction.is_some() => now.bounds().unwrap_or_else(|| Size::square(1).centred().into()),
             None if self.is_for_parent => now.bounds().ok_or("there is no live cell to find a parent of")?,
             None => return Err("select the box to search in first".into()),
         };
-        let origin = if self.is_for_parent { [BigInt::ZERO; 2] } else { [region.x.clone(), region.y.clone()] };
+        let origin = if self.is_for_parent || self.reaction.is_some() {
+            [BigInt::ZERO; 2]
+        } else {
+            [region.x.clone(), region.y.clone()]
+        };
         let find_view = |pattern: &Pattern, summary: String, is_whole: bool| {
             let live = pattern.bounds()?;
             let corner = [to_float(&(live.x + &origin[0])), to_float(&(live.y + &origin[1]))];
-            let fits =
-                is_whole && now.rule().background(now.generation()) == now.rule().background(pattern.generation());
+            let fits = is_whole && now.rule().phase(now.generation()) == now.rule().phase(pattern.generation());
             let (picture, place) = (Thumbnail::new(pattern, THUMBNAIL_SIDE), fits.then(|| (Area::of(&region), corner)));
             Some(FindView {
                 summary,
@@ -101,6 +111,15 @@ impl SearchRequest {
                 place,
             })
         };
+        let mut inquiry = Inquiry::default();
+        inquiry.settings = settings.clone();
+        if let Some(reaction) = &self.reaction {
+            let Outcome { words, best } = reaction.answer(now.within(&region)?.on_plane(), &inquiry, control)?;
+            return Ok(SearchView {
+                words,
+                find: best.and_then(|(pattern, summary, fits)| find_view(&pattern, summary, fits)),
+            });
+        }
         let whole = |find: &SearchFind| find_view(&find.pattern, find.summary(), true);
         let partial =
             |status: &SearchStatus| find_view(status.partial.as_ref()?, "the best partial result".into(), false);
@@ -111,8 +130,6 @@ impl SearchRequest {
             };
             notify(to_json(&Notification::Searching(Box::new(view))));
         };
-        let mut inquiry = Inquiry::default();
-        inquiry.settings = settings.clone();
         let report = inquiry.search_watched(&self.search(now, &region)?, now.rule(), control, &mut watch)?;
         let find = report.finds.first().map_or_else(|| report.status.as_ref().and_then(partial), whole);
         Ok(SearchView { words: report.summary(), find })

@@ -4,44 +4,22 @@ use std::mem::{Discriminant, discriminant};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 
-use ashlab_analysis::{Explanation, IdentityJson, Inquiry, Kind, Tally};
-use ashlab_base::{Control, Error};
+use ashlab_analysis::Explanation;
+use ashlab_base::Control;
 use ashlab_format::Pattern;
 use ashlab_run::Settings;
 use serde::Serialize;
 
 use super::document::Document;
 use super::export::{LOOP, export_file};
+use super::identification::Identification;
 use super::messages::{Answer, Area, Scope, Task};
 use super::saved_document::Destination;
 use super::undo_history::{State, UndoHistory};
 use crate::protocol::{Download, MAX_FILE_BYTES, reply, to_json};
-use crate::thumbnail::Thumbnail;
 use crate::{BoxError, SavedDocument};
 
 const MAX_JOBS: usize = 8;
-const MAX_OBJECTS_SHOWN: usize = 40;
-const OBJECT_THUMBNAIL_SIDE: u16 = 64;
-
-#[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub(crate) struct Identification {
-    #[serde(flatten)]
-    identity: IdentityJson,
-    summary: String,
-    /// That of the pattern. The identity counts its generations from here.
-    generation: String,
-    /// What it settles into or, for a gun, what it emits.
-    shown: Vec<ObjectCount>,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-struct ObjectCount {
-    label: String,
-    count: u64,
-    picture: Option<Thumbnail>,
-}
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -145,7 +123,9 @@ impl Job {
 
     fn answer(&self, notify: &dyn Fn(String)) -> Result<Answer, BoxError> {
         Ok(match self.task {
-            Task::Identify(scope) => Answer::Identification(self.identify(&self.part(scope)?)?.into()),
+            Task::Identify(scope) => {
+                Answer::Identification(Identification::of(&self.part(scope)?, &self.settings, &self.control)?.into())
+            }
             Task::Explain { cell, .. } => {
                 let Explanation { name, verdict, reasons, neighbours, .. } =
                     Explanation::of(&self.state.now, cell, &self.settings, &self.control)?;
@@ -198,23 +178,5 @@ impl Job {
             None if part.bounds().is_none() => Err("the selection has no live cell".into()),
             None => Ok(part.on_plane()),
         }
-    }
-
-    fn identify(&self, pattern: &Pattern) -> Result<Identification, Error> {
-        let mut inquiry = Inquiry::default();
-        inquiry.settings = self.settings.clone();
-        let identity = inquiry.identify(pattern, &self.control)?;
-        let objects = if identity.kind == Kind::Gun { Some(&identity.emits) } else { identity.objects.as_ref() };
-        let object_count = |tally: &Tally| {
-            let object = ashlab_format::pattern_from_apgcode(&tally.apgcode, &identity.rule);
-            let picture = object.and_then(|object| Thumbnail::new(&object, OBJECT_THUMBNAIL_SIDE));
-            ObjectCount { label: tally.label().into(), count: tally.count, picture }
-        };
-        Ok(Identification {
-            identity: IdentityJson::new(&identity, self.settings.seed),
-            summary: identity.to_string(),
-            generation: pattern.generation().to_string(),
-            shown: objects.into_iter().flatten().take(MAX_OBJECTS_SHOWN).map(object_count).collect(),
-        })
     }
 }

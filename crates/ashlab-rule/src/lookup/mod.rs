@@ -2,6 +2,7 @@
 //!
 //! A block is nine states in reading order, so place 4 is the cell itself.
 
+mod from_function;
 mod symmetry;
 mod transitions;
 

@@ -9,6 +9,10 @@ use rustc_hash::FxHashMap;
 pub const BORN: u8 = MAX_PLANES as u8;
 pub const STAYS: u8 = BORN + 1;
 
+/// The inputs that say whether a cell's x and its y are odd. No rule has both these and counts, so they share numbers.
+pub const ODD_X: u8 = BORN;
+pub const ODD_Y: u8 = STAYS;
+
 /// The input that is a random bit. Only p2life has it.
 pub const COIN: u8 = STAYS + 1;
 

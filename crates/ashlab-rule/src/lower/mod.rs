@@ -10,9 +10,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::circuit::Builder;
-pub use self::circuit::{BORN, COIN, Circuit, Gate, Op, STAYS, Wire};
+pub use self::circuit::{BORN, COIN, Circuit, Gate, ODD_X, ODD_Y, Op, STAYS, Wire};
 use self::state_circuits::State;
-use crate::{Counts, Definition, Lookup, Mask, Rule, Table, Tree, UpdateOrder, Weighted};
+use crate::{Blocks, Counts, Definition, Lookup, Mask, Parity, Rule, Table, Tree, UpdateOrder, Weighted};
 
 #[derive(Debug)]
 pub enum Update {
@@ -65,7 +65,11 @@ impl Rule {
 
     /// A circuit for each of the [`backgrounds`](Self::backgrounds), if gates on the 3×3 block are the whole rule.
     pub fn circuits(&self, max_gates: usize) -> Option<Vec<Circuit>> {
-        let is_local = self.model().is_none() && self.reach() == 1 && self.order() == UpdateOrder::Sync;
+        let is_local = self.model().is_none()
+            && self.reach() == 1
+            && self.period() == self.backgrounds().len()
+            && !self.has_blocks()
+            && self.order() == UpdateOrder::Sync;
         let phases = is_local.then(|| self.phases(max_gates))??;
         phases.into_iter().map(|phase| phase.sums.is_none().then_some(phase.circuit)).collect()
     }
@@ -79,19 +83,22 @@ impl Rule {
     }
 
     fn phases(&self, max_gates: usize) -> Option<Vec<Phase>> {
-        let (table, backgrounds) = (self.table(), self.backgrounds());
-        let turns = backgrounds.iter().zip(backgrounds.iter().cycle().skip(1));
-        turns.map(|(&now, &next)| self.phase(table, now, next, max_gates)).collect()
+        let backgrounds = self.backgrounds();
+        let phase = |generation: usize| {
+            let [now, next] = [0, 1].map(|later| backgrounds[(generation + later) % backgrounds.len()]);
+            self.part(generation % 2 == 1).lowered_phase(generation, now, next, max_gates)
+        };
+        (0..self.period()).map(phase).collect()
     }
 
-    /// The generation in which the background goes from one state to the next. Only a lookup may have no circuit.
-    fn phase(&self, table: Option<Table>, background: u8, next_background: u8, max_gates: usize) -> Option<Phase> {
+    /// A generation in which the background goes from one state to the next. Only a lookup may have no circuit.
+    fn lowered_phase(&self, generation: usize, background: u8, next_background: u8, max_gates: usize) -> Option<Phase> {
         let mut builder = Builder::new();
         let stored =
             State { bits: (0..self.planes() as u8).map(|plane| builder.input(plane)).collect(), states: self.states() };
         let state = builder.swapped(&stored, background);
         let mut sums = None;
-        let next = match (table, self.definition()) {
+        let next = match (self.table(), self.definition()) {
             (Some(table), _) => {
                 let alive = builder.is(&state, |own| own == 1);
                 let lives = builder.table(table, alive);
@@ -101,6 +108,9 @@ impl Rule {
                 sums = Some(builder.sums(&state, weighted));
                 let [born, stays] = [BORN, STAYS].map(|input| builder.input(input));
                 builder.age(&state, born, stays)
+            }
+            (_, Definition::Blocks(blocks)) => {
+                State { bits: vec![builder.blocks(state.bits[0], blocks, generation)], ..state }
             }
             (_, Definition::Trails { table, neighbours }) => builder.trails(&state, *table, *neighbours),
             // The general engine runs models, and uses this kernel only to count cells.
@@ -119,6 +129,20 @@ impl Rule {
 }
 
 impl Builder {
+    /// Each cell computes the outcome for all four places in a block, and keeps that of its own.
+    fn blocks(&mut self, alive: Wire, blocks: &Blocks, generation: usize) -> Wire {
+        let [[even, odd_x], [odd_y, odd_both]] = [false, true].map(|y| {
+            [false, true].map(|x| {
+                let place = Blocks::place(Parity::new([x, y], generation as u64));
+                let bits = Blocks::offsets(place).map(|[x, y]| self.at(alive, (3 * y + x + 4) as usize));
+                self.is(&State { bits: bits.into(), states: 16 }, |block| blocks.0[block] >> place & 1 == 1)
+            })
+        });
+        let [is_x_odd, is_y_odd] = [ODD_X, ODD_Y].map(|input| self.input(input));
+        let [in_even_row, in_odd_row] = [self.select(is_x_odd, odd_x, even), self.select(is_x_odd, odd_both, odd_y)];
+        self.select(is_y_odd, in_odd_row, in_even_row)
+    }
+
     fn sums(&mut self, state: &State, weighted: &Weighted) -> Sums {
         let highest_value = weighted.state_weights.iter().copied().fold(1, u8::max);
         let bit = |place: u32| self.is(state, |own| weighted.state_weights[own] >> place & 1 == 1);

@@ -1,4 +1,4 @@
-//! The notations of a two-state table of range 1 (B/S, MAP and Wolfram's numbers), and of Generations on top of one.
+//! The notations of a two-state table of range 1 (B/S and MAP), and of Generations on top of one.
 
 use base64::Engine;
 use base64::alphabet::STANDARD;
@@ -16,14 +16,13 @@ pub(super) struct Births {
     pub table: Table,
     pub states: usize,
     pub neighbourhood: &'static Neighbourhood,
-    pub(super) form: Form,
+    form: Form,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
+enum Form {
     Lists,
     Map,
-    Wolfram(u8),
 }
 
 impl Births {
@@ -33,18 +32,12 @@ impl Births {
             return Self::parse_map(&digits.split_whitespace().collect::<String>());
         }
         let text = compact(text);
-        if let Some(digits) = text.strip_prefix('w').filter(|digits| is_number(digits)) {
-            let number = digits.parse::<u8>().ok().filter(|number| number % 2 == 0);
-            let number = number.ok_or("Wolfram's number must be even, and 254 at most")?;
-            // Live cells stay, and each row grows from the three cells above it.
-            let table = Table::from_fn(|cells| cells & CENTRE != 0 || number >> (cells >> 6) & 1 == 1);
-            return Ok(Some(Self { table, states: 2, neighbourhood: &NEIGHBOURHOODS[0], form: Form::Wolfram(number) }));
-        }
         // The neighbourhood's letter may come before or after the number of states.
         let (rest, last) = without_letter(&text);
         let (rest, states) = without_states(rest);
         let (rest, inner) = if last.is_none() { without_letter(rest) } else { (rest, None) };
-        let Some((birth, survival)) = count_lists(rest) else { return Ok(None) };
+        let lists = split_lists(rest).filter(|lists| lists.iter().all(|list| isotropic::is_list(list)));
+        let Some([birth, survival]) = lists else { return Ok(None) };
         let neighbourhood = last.or(inner).unwrap_or(&NEIGHBOURHOODS[0]);
         let (table, states) = (neighbourhood.table(birth, survival)?, states.map_or(Ok(2), parse_states)?);
         Ok(Some(Self { table, states, neighbourhood, form: Form::Lists }))
@@ -81,10 +74,17 @@ impl Births {
         Self { table, states, neighbourhood: fitting.unwrap_or(&NEIGHBOURHOODS[0]), form }
     }
 
+    pub(super) fn has_lists(&self) -> bool {
+        self.form == Form::Lists
+    }
+
+    pub(super) fn with_table(&self, table: Table) -> Self {
+        Self { table, ..*self }
+    }
+
     pub(super) fn canonical(&self) -> String {
         let (states, letter) = (self.states, self.neighbourhood.suffix);
         match (self.form, self.neighbourhood.lists(&self.table)) {
-            (Form::Wolfram(number), _) => format!("W{number}"),
             (Form::Lists, [birth, survival]) if states == 2 => format!("B{birth}/S{survival}{letter}"),
             (Form::Lists, [birth, survival]) => format!("{survival}/{birth}/{states}{letter}"),
             (Form::Map, _) => {
@@ -111,7 +111,7 @@ pub(super) fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn parse_states(digits: &str) -> Result<usize, Problem> {
+pub(super) fn parse_states(digits: &str) -> Result<usize, Problem> {
     check_states(digits.parse().unwrap_or(usize::MAX))
 }
 
@@ -122,7 +122,7 @@ fn without_letter(rule: &str) -> (&str, Option<&'static Neighbourhood>) {
 }
 
 /// A rule without its number of states, and that number: from `345/2/4`, `b2/s345/c4`, `g4/b2/s345` or `g4b2s345`.
-fn without_states(rule: &str) -> (&str, Option<&str>) {
+pub(super) fn without_states(rule: &str) -> (&str, Option<&str>) {
     if let Some(numbered) = rule.strip_prefix(['g', 'c']) {
         let (states, rest) = numbered.split_at(numbered.find(|c: char| !c.is_ascii_digit()).unwrap_or(0));
         return if is_number(states) { (rest.trim_start_matches(['/', '_']), Some(states)) } else { (rule, None) };
@@ -134,7 +134,7 @@ fn without_states(rule: &str) -> (&str, Option<&str>) {
 }
 
 /// The birth and survival lists of a lower-case rule. Without letters, survival comes first.
-fn count_lists(rule: &str) -> Option<(&str, &str)> {
+pub(super) fn split_lists(rule: &str) -> Option<[&str; 2]> {
     let (first, second) = match rule.split_once(['/', '_']) {
         Some(parts) => parts,
         None if rule.starts_with('b') => rule.split_at(rule.find('s').unwrap_or(rule.len())),
@@ -143,6 +143,5 @@ fn count_lists(rule: &str) -> Option<(&str, &str)> {
     };
     let (birth, survival) =
         if first.starts_with('b') || second.starts_with('s') { (first, second) } else { (second, first) };
-    let lists = (birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival));
-    (isotropic::is_list(lists.0) && isotropic::is_list(lists.1)).then_some(lists)
+    Some([birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)])
 }

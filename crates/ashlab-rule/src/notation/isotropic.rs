@@ -78,7 +78,7 @@ impl Neighbourhood {
     }
 
     /// The letter of each arrangement of the neighbours that has one.
-    fn letter_of_each(&self) -> [Option<char>; 512] {
+    pub(super) fn letter_of_each(&self) -> [Option<char>; 512] {
         let (mut letters, length) = ([None; 512], self.ring.len());
         for (letter, cells) in (0..length).flat_map(|count| self.arrangements(count)) {
             for (first, step) in (0..length).step_by(self.turn).flat_map(|first| [(first, 1), (first, length - 1)]) {

@@ -1,18 +1,23 @@
 //! Rule notations. Each family's parser returns `None` for text that is not in its notation, and an error for text that
 //! is but has a mistake.
 
+mod alternating;
 mod birth_survival;
 mod catagolue;
 mod count_lists;
+mod elementary;
 mod isotropic;
 mod larger_than_life;
+mod margolus;
 pub mod mcell;
 mod names;
+mod range;
 mod ranged_neighbourhood;
+mod triangular;
 
-use ashlab_base::{Error, Result, byte_size, ensure, folded, quoted};
+use ashlab_base::{Error, Result, byte_size, folded, quoted};
 
-use self::birth_survival::{Births, Form};
+use self::birth_survival::Births;
 pub use self::isotropic::arrangement;
 pub use self::names::all as known_names;
 use crate::{Definition, MAX_NOTATION_BYTES, MAX_STATES, Rule, Table, did_you_mean};
@@ -29,17 +34,25 @@ pub fn parse(text: &str) -> Result<Option<Rule>> {
         let limit = byte_size(MAX_NOTATION_BYTES as u128);
         return Err(Error::limit(format!("the rule is too long: the limit is {limit}")));
     }
+    if folded(text) == names::TWO_PLAYER {
+        return names::built_in(text).transpose();
+    }
+    let rule = alternating::parse(text).transpose().or_else(|| in_notation(text).transpose());
+    rule.transpose().map_err(|problem| rule_error(text, problem))
+}
+
+fn in_notation(text: &str) -> Result<Option<Rule>, Problem> {
     let is_life = |base: &str| base.eq_ignore_ascii_case(names::LIFE);
-    let rule = match folded(text) {
+    let compact_parsers =
+        [margolus::parse, elementary::parse, triangular::parse, catagolue::parse, larger_than_life::parse];
+    let compacted = compact(text);
+    match folded(text) {
         name if name == folded(names::LIFE) => Ok(Some(Rule::default())),
-        name if name == names::TWO_PLAYER => return names::built_in(text).transpose(),
         _ if let Some(counted) = count_lists::parse(text).transpose() => counted.map(Some),
-        _ if let Some(ranged) = catagolue::parse(&compact(text)).transpose() => ranged.map(Some),
-        _ if let Some(larger) = larger_than_life::parse(&compact(text)).transpose() => larger.map(Some),
+        _ if let Some(rule) = compact_parsers.iter().find_map(|parse| parse(&compacted).transpose()) => rule.map(Some),
         _ if let Some(trails) = with_trails(text, is_life).transpose() => trails.map(Some),
         _ => Births::parse(text).map(|births| births.map(|births| births.rule())),
-    };
-    rule.map_err(|problem| rule_error(text, problem))
+    }
 }
 
 /// The rule that is known by this name.
@@ -57,9 +70,14 @@ pub(crate) fn with_trails(text: &str, may_be_named: fn(&str) -> bool) -> Result<
     };
     let Some((base, suffix, states)) = TRAIL_SUFFIXES.into_iter().find_map(stripped) else { return Ok(None) };
     let notation = names::alias(base).filter(|_| may_be_named(base)).unwrap_or(base);
-    let Some(births) = Births::parse(notation)? else { return Ok(None) };
-    let is_plain = births.states == 2 && !births.table.get(0) && !matches!(births.form, Form::Wolfram(_));
-    ensure!(is_plain, format!("{suffix} needs a two-state rule that is not B0 or Wolfram's"));
+    let is_plain = |births: &Births| births.states == 2 && !births.table.get(0);
+    let births = Births::parse(notation)?;
+    if births.is_none() && !matches!(in_notation(notation), Ok(Some(_))) {
+        return Ok(None);
+    }
+    let births = births.filter(is_plain);
+    let births =
+        births.ok_or_else(|| format!("{suffix} needs a two-state B/S or MAP rule of range 1 that is not B0"))?;
     let (table, neighbours) = (births.table, births.neighbourhood.cells);
     let base = if table == Table::life() { names::LIFE.into() } else { births.canonical() };
     Ok(Some(Rule::new(Definition::Trails { table, neighbours }, states, base + suffix)))
@@ -72,12 +90,9 @@ pub(crate) fn of_table(table: Table, states: usize) -> String {
 
 /// The error for an unknown name. `files` are the names of the available rule files.
 pub fn unknown(text: &str, files: &[String]) -> Error {
-    let error_for =
-        |family: &str| Error::unsupported(format!("the rule {} is {family}, which ashlab cannot run", quoted(text)));
-    match &*folded(text) {
-        "jvn29" | "nobili32" | "hutton32" => return error_for("in Golly's engine for von Neumann's automata"),
-        name if name.ends_with("investigator") => return error_for("one of Golly's Investigator rules"),
-        _ => {}
+    if folded(text).ends_with("investigator") {
+        let family = "one of Golly's Investigator rules";
+        return Error::unsupported(format!("the rule {} is {family}, which ashlab cannot run", quoted(text)));
     }
     let error = Error::input(format!("unknown rule {}", quoted(text)));
     if let Some(Ok(number)) = folded(text).strip_prefix("rule").map(str::parse::<u8>) {
@@ -126,6 +141,15 @@ mod tests {
             (&["8/"], "B/S8"),
             (&["P2Life"], "p2life"),
             (&["w22"], "W22"),
+            (&["w 45"], "W45"),
+            (&["conway++"], "B3/S234c"),
+            (&["conway"], "B3/S23"),
+            (&["jvn-29"], "JvN29"),
+            (&["b654s4x3l", "34X/456L"], "B456/S34XL"),
+            (&["B2/S1/C4LE", "B2/S1LE/4", "g4b2s1le"], "1/2/4LE"),
+            (&["life | highlife", "23/3|23/36"], "B3/S23|B36/S23"),
+            (&["Life|B3/S23"], "B3/S23"),
+            (&["MS,D0;8;4;3;2;5;9;7;1;6;10;11;12;13;14;15", "BBM"], "M0,8,4,3,2,5,9,7,1,6,10,11,12,13,14,15"),
             (&["43/2h", "B2omp/S34H"], "B2/S34H"),
             (&["b31s0v"], "B13/S0V"),
             (&["b2cekin/s3EA2"], "B2-a/S23ae"),
@@ -173,7 +197,16 @@ mod tests {
             ("345/2/1", "2 to 256 states"),
             ("B1a/S12", "1a is not an arrangement"),
             ("B3/S23 1", "unknown rule"),
-            ("W31", "even"),
+            ("W256", "255 at most"),
+            ("W30History", "B/S or MAP"),
+            ("M0,1,2", "16 numbers, not 3"),
+            ("M0,16,2,3,4,5,6,7,8,9,10,11,12,13,14,15", "0 to 15"),
+            ("B4/S3LE", "4 is not a possible"),
+            ("B3/S23|B2/S|B3/S", "only two"),
+            ("B3/S23|/2/3", "same number of states"),
+            ("B3/S23|B3/S23L", "same family"),
+            ("B3/S23|B0/S2", "fills empty space"),
+            ("B3/S23|", "no rule"),
             ("B2a/S34H", "2a is not an arrangement"),
             ("B2a/S3V", "2a is not an arrangement"),
             ("B5/SV", "5 is not a possible"),
@@ -193,7 +226,6 @@ mod tests {
             ("5,34,45,34", "five numbers"),
             ("r2b1c0s1f0", "6 hexadecimal digits each"),
             ("r2b9t7s6t11", "backwards"),
-            ("JvN29", "von Neumann"),
             ("B3/S23Investigator", "Investigator"),
             ("HihgLife", "did you mean HighLife"),
             ("B3/B3", "unknown rule"),

@@ -36,6 +36,7 @@ impl LocalRule {
             let because = match rule.definition() {
                 Definition::Lookup(_) => "its table is too large",
                 Definition::Model(_) => "it is a model",
+                Definition::Blocks(_) | Definition::Alternating(_) => "it changes from one generation to the next",
                 _ => "a cell looks beyond its eight neighbours, or counts them with weights",
             };
             Error::unsupported(format!("{rule} cannot be searched, because {because}"))

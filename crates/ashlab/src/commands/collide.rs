@@ -1,32 +1,55 @@
-//! `ashlab collide`: lists the collisions of two objects.
+//! `ashlab collide`: lists collisions, or finds the gliders or catalysts that make a reaction work.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use ashlab_core::json::CollisionsJson;
-use ashlab_core::{Collision, Collisions, Control, Inquiry, Kind, ReadOptions, Tally, with_commas};
+use ashlab_core::{Collision, Collisions, Control, Pattern, Reaction, Tally, with_commas};
 
 use super::analysis_options::AnalysisOptions;
+use super::parse_values::{count, read, whole};
+use super::placed_sources::PlacedSources;
 use super::progress::with_progress;
-use super::start_flags::{self, RuleFolders};
 use crate::wording::in_flag;
 use crate::{Result, console};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ashlab collide glider glider -o gallery.html
-  ashlab collide glider lwss --makes beehive")]
+  ashlab collide glider lwss --makes beehive
+  ashlab collide herschel glider --makes nothing
+  ashlab collide --makes pentadecathlon --only --gliders 3
+  ashlab collide gosper-gun --goal absorb -o eaten.rle
+  ashlab collide herschel --goal emit")]
 pub(crate) struct Args {
-    /// A spaceship: a pattern file, a name from `ashlab patterns`, or an apgcode
-    first: PathBuf,
-    /// A spaceship, a still life or an oscillator
-    second: PathBuf,
-    /// List only the collisions that leave what this pattern is or settles into, or `nothing`; may be repeated
+    /// Files, names from `ashlab patterns` or apgcodes, as `ashlab compose` takes them. The first may be any small
+    /// pattern; the others are spaceships, still lifes or oscillators
+    #[arg(value_name = "SOURCE", required_unless_present = "makes")]
+    sources: Vec<String>,
+    /// absorb (leave nothing) or emit (leave only spaceships); catalysts must recover
+    #[arg(long, value_name = "GOAL")]
+    goal: Option<String>,
+    /// Leave what this pattern is or settles into, in the same arrangement, or `nothing`; may be repeated
     #[arg(long, value_name = "OBJECT")]
-    makes: Vec<PathBuf>,
-    /// ...and that leave nothing else
+    makes: Vec<String>,
+    /// ...and nothing else
     #[arg(long, requires = "makes")]
     only: bool,
-    /// Write a gallery as .html, or a table as .csv; may be repeated
+    /// Add as few gliders as will do, up to N [default: 3, with --makes and at most one SOURCE]
+    #[arg(long, value_name = "N")]
+    gliders: Option<String>,
+    /// Add as few catalysts as will do, up to N [default: 3, with --goal and one SOURCE]
+    #[arg(long, value_name = "N")]
+    catalysts: Option<String>,
+    /// A still life to try as a catalyst; may be repeated [default: those of `ashlab patterns catalyst`]
+    #[arg(long, value_name = "OBJECT")]
+    using: Vec<String>,
+    /// Each further object is met within N generations of the one before [default: 64]
+    #[arg(long, value_name = "N")]
+    window: Option<String>,
+    /// List at most N [default: all for two objects, 20 with gliders or catalysts, and else 1,000]
+    #[arg(long, value_name = "N")]
+    limit: Option<String>,
+    /// Write a gallery as .html, a table as .csv, or the first reaction as .rle; may be repeated
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// Print one JSON object
@@ -34,68 +57,69 @@ pub(crate) struct Args {
     json: bool,
     #[command(flatten)]
     analysis: AnalysisOptions,
-    /// B3/S23, HighLife, p2life, a .rule file... [default: the files', or Life]
-    #[arg(short, long, value_name = "R", help_heading = "Start")]
-    rule: Option<String>,
-    /// It must be the plane: `plane` removes the edges that a file gives
-    #[arg(long, value_name = "G", help_heading = "Start")]
-    grid: Option<String>,
     #[command(flatten)]
-    rules: RuleFolders,
+    start: PlacedSources,
 }
 
 pub(crate) fn main(args: &Args) -> Result<()> {
-    let inquiry = args.analysis.inquiry(None)?;
-    let mut options = args.rules.options(args.rule.as_ref(), Some(&args.first))?;
-    args.grid.iter().try_for_each(|grid| options.set_grid(grid)).map_err(in_flag("--grid"))?;
+    let (inquiry, mut reaction) = (args.analysis.inquiry(None)?, Reaction::default());
+    let mut options = args.start.options(args.sources.first())?;
     args.output.iter().try_for_each(Collisions::check_output)?;
-    let (first, second) = (start_flags::load(&args.first, &options)?, start_flags::load(&args.second, &options)?);
-    options.rule = Some(first.rule().clone());
-    let products = args.makes.iter().map(|source| product(source, &options, &inquiry)).collect::<Result<Vec<_>, _>>();
-    let products = products.map_err(in_flag("--makes"))?;
-    let (mut collisions, interruption) =
-        with_progress(None, 1000, |control| inquiry.collide(&first, &second, control))?;
-    let total = collisions.list.len();
-    let unsettled = collisions.list.iter().filter(|collision| collision.outcome.objects.is_none()).count();
-    if !products.is_empty() {
-        collisions.keep_making(&products.concat(), args.only || products.iter().any(Vec::is_empty));
-    }
+    let load = |texts: &[String], options: &_| -> Result<Vec<Pattern>> {
+        let placed = |text: &String| match &**text {
+            "nothing" => Ok(ashlab_core::ReadOptions::blank(options)?),
+            _ => Ok(inquiry.compose(&[PlacedSources::load(text, options)?], &Control::default())?),
+        };
+        texts.iter().map(placed).collect()
+    };
+    reaction.sources = load(&args.sources, &options)?;
+    options.rule = reaction.sources.first().map(|first| first.rule().clone()).or(options.rule);
+    reaction.makes = load(&args.makes, &options).map_err(in_flag("--makes"))?;
+    reaction.using = load(&args.using, &options).map_err(in_flag("--using"))?;
+    (reaction.goal, reaction.only) = (read("--goal", &args.goal, str::parse)?, args.only);
+    reaction.gliders = read("--gliders", &args.gliders, whole("a number"))?;
+    reaction.catalysts = read("--catalysts", &args.catalysts, whole("a number"))?;
+    reaction.window = read("--window", &args.window, count)?.unwrap_or(reaction.window);
+    reaction.limit = read("--limit", &args.limit, whole("a number"))?;
+    let (collisions, interruption) = with_progress(None, 1000, |control| inquiry.react(&reaction, control))?;
+    let printed = console::print(&if args.json {
+        interruption.json(CollisionsJson::new(&collisions)?)
+    } else {
+        text(&collisions)?
+    });
     args.output.iter().try_for_each(|path| collisions.save(path))?;
-    let seed = (!collisions.rule.is_deterministic()).then_some(inquiry.settings.seed);
-    console::print(&match args.json {
-        true => interruption.json(CollisionsJson::new(&collisions, seed, total, unsettled)?),
-        false => text(&collisions, seed, total, unsettled)?,
-    })
+    printed
 }
 
-fn product(source: &Path, options: &ReadOptions, inquiry: &Inquiry) -> Result<Vec<Tally>> {
-    if source == Path::new("nothing") {
-        return Ok(Vec::new());
-    }
-    let identity = inquiry.identify(&start_flags::load(source, options)?, &Control::default())?;
-    let unsettled = || format!("{} does not settle into objects\nhelp: what it is: {identity}", source.display());
-    Ok(identity.objects.clone().ok_or_else(unsettled)?)
-}
-
-fn text(collisions: &Collisions, seed: Option<u64>, total: usize, unsettled: usize) -> Result<String> {
-    let mut rows = vec![["lifespan", "start", "leaves"].map(String::from).to_vec()];
-    for Collision { start, outcome, .. } in &collisions.list {
+fn text(collisions: &Collisions) -> Result<String> {
+    let has_added = collisions.list.iter().any(|collision| !collision.added.is_empty());
+    let row = |[lifespan, added, start, leaves]: [String; 4]| {
+        if has_added { vec![lifespan, added, leaves, start] } else { vec![lifespan, start, leaves] }
+    };
+    let mut rows = vec![row(["lifespan", "adds", "start", "leaves"].map(String::from))];
+    for Collision { start, outcome, added, .. } in &collisions.list {
         let leaves = match &outcome.objects {
+            Some(_)
+                if outcome.period > Some(1)
+                    && outcome.objects.iter().flatten().any(|tally| tally.label().len() > 40) =>
+            {
+                format!("an oscillator of period {}", outcome.period.unwrap_or(1))
+            }
             Some(objects) if objects.is_empty() => "nothing".into(),
             Some(objects) => objects.iter().map(Tally::to_string).collect::<Vec<_>>().join(", "),
             None => outcome.to_string(),
         };
-        rows.push(vec![outcome.lifespan.map(with_commas).unwrap_or_default(), start.to_bare_rle()?, leaves]);
+        rows.push(row([
+            outcome.lifespan.map(with_commas).unwrap_or_default(),
+            added.join(", "),
+            start.to_bare_rle()?,
+            leaves,
+        ]));
     }
-    let ([first, second], shown) = (&collisions.names, collisions.list.len());
-    let vanishing = collisions.list.iter().filter(|collision| collision.outcome.kind == Kind::Dies).count();
-    let (count, verb) = if shown == total { (vanishing, "leave nothing") } else { (shown, "fit") };
-    let [total, count] = [total, count].map(with_commas);
-    let mut text = if shown == 0 { String::new() } else { console::table(&rows, &[0]) + "\n" };
-    text += &format!("In {}, {first} meets {second} in {total} ways, of which {count} {verb}.", collisions.rule);
-    if unsettled > 0 {
-        text += &format!(" {} of all are not known to settle; a larger --budget may tell.", with_commas(unsettled));
-    }
-    text.extend(seed.map(|seed| format!(" The seed is {seed}.")));
-    Ok(text + "\n")
+    let table = if collisions.list.is_empty() { String::new() } else { console::table(&rows, &[0]) + "\n" };
+    let advice = match (collisions.matching, collisions.is_complete && collisions.unsettled == 0) {
+        (0, false) => " A larger --budget looks further.",
+        _ => "",
+    };
+    Ok(format!("{table}{}{advice}\n", collisions.summary()))
 }

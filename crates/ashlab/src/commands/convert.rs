@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::parse_values::has_extension;
-use super::picture_style::{PICTURES, PictureStyle, set_view};
+use super::picture_style::{PictureStyle, set_view};
 use super::start_flags::{self, StartFlags};
 use crate::{Result, console};
 
@@ -25,8 +24,8 @@ pub(crate) struct Args {
     /// The same as FILE
     #[arg(short, long, value_name = "FILE", conflicts_with = "file")]
     output: Option<PathBuf>,
-    /// The cells that a picture shows: the top-left one, then width and height; or all [default: all but spaceships that
-    /// have escaped far]
+    /// The cells to keep or show: the top-left one, then width and height; or all [default: all, but a picture leaves out
+    /// spaceships that have escaped far]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, help_heading = "Output")]
     view: Option<String>,
     #[command(flatten)]
@@ -38,12 +37,10 @@ pub(crate) struct Args {
 pub(crate) fn main(args: &Args) -> Result<()> {
     let file = args.file.as_ref().or(args.output.as_ref()).ok_or("there is no file to write")?;
     let mut options = args.style.options(std::slice::from_ref(file))?;
-    if args.view.is_some() && !PICTURES.iter().any(|kind| has_extension(file, kind)) {
-        return Err(format!("--view needs an output that ends in .{}", PICTURES.join(", .")).into());
-    }
     set_view(&mut options, &args.view)?;
     let pattern = args.start.pattern(Some(&args.source), &Default::default(), &Default::default())?;
     let warnings = if start_flags::is_standard_stream(file) {
+        let pattern = options.view.iter().try_fold(pattern, |pattern, view| pattern.within(view))?;
         console::stream(|out| pattern.write_rle(out))?;
         pattern.warnings().to_vec()
     } else {

@@ -16,6 +16,9 @@ use super::start_flags::StartFlags;
 use crate::wording::message;
 use crate::{Result, console};
 
+/// The text shows this many of the ways in which a pattern handles gliders.
+const MAX_CIRCUITS: usize = 4;
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ashlab identify copperhead -o phases.png
@@ -33,6 +36,9 @@ pub(crate) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Print a LifeWiki infobox
+    #[arg(long, conflicts_with = "json")]
+    infobox: bool,
     #[command(flatten)]
     style: PictureStyle,
     #[command(flatten)]
@@ -64,7 +70,7 @@ pub(crate) fn main(args: &Args) -> Result<()> {
             Run::new(pattern.clone(), &inquiry.settings, &plan)?;
         }
         let (identity, interruption) = with_progress(None, 0, |control| {
-            let identity = inquiry.identify(&pattern, control)?;
+            let identity = inquiry.describe(&pattern, control)?;
             for path in plan.outputs.iter().filter(|_| !control.is_cancelled()).chain(&stills) {
                 let warnings = save_identity((&pattern, &identity), path, &options, &inquiry.settings, control)?;
                 warnings.iter().filter(|own| !pattern.warnings().contains(own)).for_each(|own| control.warn(own));
@@ -74,9 +80,12 @@ pub(crate) fn main(args: &Args) -> Result<()> {
         tables.iter().try_for_each(|path| Survey::of_one(source, identity.clone()).save(path))?;
         console::warn(pattern.warnings());
         let json = || interruption.json(IdentityJson::new(&identity, inquiry.settings.seed));
-        return console::print(&if args.json { json() } else { text(&identity, &inquiry) });
+        let words = || if args.infobox { identity.infobox(pattern.name()) } else { text(&identity, &inquiry) };
+        return console::print(&if args.json { json() } else { words() });
     }
-    if let Some(path) = pictures.first().map(|path| path.display()) {
+    if args.infobox {
+        return Err("--infobox takes one pattern".into());
+    } else if let Some(path) = pictures.first().map(|path| path.display()) {
         return Err(format!("{path} cannot show several patterns\nhelp: a table of them ends in .csv").into());
     }
     let (sources, mut spec) = (find_pattern_files(&args.sources)?, args.start.0.clone());
@@ -143,7 +152,12 @@ fn text(identity: &Identity, inquiry: &Inquiry) -> String {
         ("volatility", volatility.map(|[all, strict]| format!("{} (strict {})", rounded(all), rounded(strict)))),
         ("symmetry", features.map(|features| features.symmetry.clone())),
         ("ends with", final_period.map(|period| format!("period {}", with_commas(period)))),
-        ("checked", identity.order.map(|_| format!("up to generation {}", with_commas(identity.looked)))),
+        (
+            "checked",
+            (identity.order.is_some() || identity.growth.is_some())
+                .then(|| format!("up to generation {}", with_commas(identity.looked))),
+        ),
+        ("rules", identity.rules.as_ref().map(|rules| format!("{} to {}", rules.isotropic[0], rules.isotropic[1]))),
         ("advice", ran_out.then(|| format!("--budget {} looks ten times as far", inquiry.budget.saturating_mul(10)))),
     ];
     let mut text: String =
@@ -155,6 +169,15 @@ fn text(identity: &Identity, inquiry: &Inquiry) -> String {
             text += &format!("{:<12}{tally}{suffix}\n", if index == 0 { label } else { "" });
         }
     }
+    for circuit in identity.circuits.iter().take(MAX_CIRCUITS) {
+        text += &format!("circuit     {circuit}\n");
+        let ports = [("in", &circuit.inputs), ("out", &circuit.outputs)];
+        text.extend(
+            ports.iter().flat_map(|(label, ports)| ports.iter().map(move |port| format!("  {label:<10}{port}\n"))),
+        );
+    }
+    let others = identity.circuits.len().saturating_sub(MAX_CIRCUITS);
+    text.extend((others > 0).then(|| format!("circuit     {others} more, which --json lists\n")));
     text
 }
 

@@ -60,3 +60,50 @@ test("a search stops the run, and a parent goes only in place of its own generat
   await goTo(page, "+1");
   await inPlace.and(page.locator(":disabled")).waitFor();
 });
+
+test(
+  "an eater is found for a gun, and put in place",
+  async ({ server, open }) => {
+    const page = await open(server.url, CALM);
+    await counts(page, "0", "36");
+    await panel(page, "Search");
+    await choose(page.getByLabel("Look for"), "absorb");
+    await click(page, "Search");
+    await click(page, "Put it in place");
+    await counts(page, "0", "43");
+    await assertAccessible(page);
+    await panel(page, "Pattern");
+    await page
+      .getByRole("button", { name: /^Identify/ })
+      .first()
+      .click();
+    await sees(page.locator("#panel-Pattern"), /ettles at generation 61/);
+  },
+  "gosper-gun",
+);
+
+test(
+  "a reflector's repeat time is shown, and its glider runs backward",
+  async ({ server, open }) => {
+    const page = await open(server.url, CALM);
+    await generation(page, "0");
+    await panel(page, "Pattern");
+    await page
+      .getByRole("button", { name: /^Identify/ })
+      .first()
+      .click();
+    await sees(page.locator("#panel-Pattern"), /reflector, repeat time 43/);
+    await panel(page, "Search");
+    await choose(page.getByLabel("Look for"), "rewind");
+    await type(page.getByLabel("Generations back"), "400");
+    await click(page, "Search");
+    await click(page, "Put it in place");
+    await panel(page, "Pattern");
+    await page
+      .getByRole("button", { name: /^Identify/ })
+      .first()
+      .click();
+    await sees(page.locator("#panel-Pattern"), /timing 463/);
+  },
+  "snark",
+);

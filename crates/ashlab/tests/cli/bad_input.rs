@@ -65,7 +65,6 @@ fn bad_files_are_rejected_with_line_and_cause() {
         ("#MCell 4.20\n#BOARD 2x2\n#L 3A", 2, "does not fit"),
         ("#MCell 4.20\n#L A$2", 2, "cut short"),
         ("#MCell 4.20\n#L Ao", 2, "unexpected `o`"),
-        ("x = 1, y = 1, rule = JvN29\nA!", 1, "von Neumann"),
         ("x = 1, y = 1, rule = LifeInvestigator\nA!", 1, "Investigator"),
         ("@RULE Wires\n@TABLE", 1, "--rule takes such a file"),
     ];

@@ -306,3 +306,29 @@ fn golly_opens_files_with_options_in_their_comments() {
         assert_eq!(shape(&folder, "acorn -g 9"), shape(&folder, "golly.rle -g 0"), "{file}");
     }
 }
+
+#[test]
+#[ignore = "needs bgolly"]
+fn von_neumanns_rules_agree_on_soups_of_all_states() {
+    let folder = Folder::new();
+    for (rule, density) in ["JvN29", "Nobili32", "Hutton32"].into_iter().flat_map(|rule| [(rule, 0.4), (rule, 0.95)]) {
+        folder.run(&format!("--soup 200x200 --density {density} --rule {rule} --seed 1 -g 0 -o start.rle"));
+        bgolly_with("JvN", &folder, "start.rle", 8);
+        assert!(shape(&folder, "start.rle -g 8") == shape(&folder, "golly.rle -g 0"), "{rule}");
+    }
+}
+
+#[test]
+#[ignore = "needs bgolly"]
+fn the_reactions_that_are_found_work_in_golly() {
+    let folder = Folder::new();
+    let after = |options: &str| {
+        bgolly(&folder, &crate::reactions::reactions(&folder, options)[0].0, 600);
+        folder.json("identify golly.rle")
+    };
+    let eaten = after("gosper-gun --goal absorb");
+    assert!(eaten["kind"] == "oscillator" && eaten["period"] == 30, "{eaten}");
+    assert_eq!(after("--makes pentadecathlon --only --window 4")["name"], "pentadecathlon");
+    let emitted = after("herschel --goal emit --using eater-5");
+    assert_eq!((&emitted["lifespan"], &emitted["final_population"]), (&0.into(), &(12 + 5).into()));
+}

@@ -8,6 +8,7 @@ mod bgolly;
 #[cfg(unix)]
 mod bot_protocol;
 mod checkpoints;
+mod community;
 mod events;
 mod experiments;
 mod far_generations;
@@ -30,6 +31,7 @@ mod overwriting;
 mod parameters;
 mod portability;
 mod precision;
+mod reactions;
 mod reading;
 #[cfg(unix)]
 mod resource_limits;

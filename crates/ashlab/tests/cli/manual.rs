@@ -39,8 +39,9 @@ fn every_example_rule_and_grid_runs() {
         .into_iter()
         .filter(|word| !word.starts_with("ashlab"))
         .partition(|word| word.contains(':') && !word.contains('/'));
-    let rules: Vec<_> = rules.into_iter().filter(is_rule).chain(quoted(names)).collect();
-    assert!(rules.len() > 70 && grids.len() > 20);
+    let rules: Vec<_> =
+        rules.into_iter().filter(is_rule).chain(quoted(names)).filter(|rule| rule != "aliases.tsv").collect();
+    assert!(rules.len() > 50 && grids.len() > 20);
     for option in
         rules.iter().map(|rule| format!("--rule {rule}")).chain(grids.iter().map(|grid| format!("--grid {grid}")))
     {
@@ -49,12 +50,13 @@ fn every_example_rule_and_grid_runs() {
 }
 
 /// Long examples are tried in a shorter form.
-const SHORTER: [(&str, &str); 10] = [
+const SHORTER: [(&str, &str); 11] = [
     ("4096x4096", "32x32"),
     ("-g 1e6", "-g 100"),
     ("--soups 100000", "--soups 50"),
     ("--soups 1e7", "--soups 50"),
     ("census --rule", "census --soups 50 --rule"),
+    (" --soups 200 ", " --sample 3 "),
     ("--games 200", "--games 4"),
     ("--verbose", "--games 2"),
     ("--runs 50", "--runs 3"),

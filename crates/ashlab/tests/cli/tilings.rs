@@ -73,18 +73,21 @@ fn objects_are_the_same_however_they_are_turned() {
 fn a_census_takes_only_the_symmetries_that_its_rule_has() {
     let folder = Folder::new();
     folder.write("Hex.table", "n_states:2\nneighborhood:hexagonal\nsymmetries:rotate6\n1,0,0,0,0,0,0,0\n");
-    let hexagonal = "C1, C2_1, C2_2, C2_4, D2_x, D4_x1, D4_x4";
+    let hexagonal = "C1, C2_1, C2_2, C2_4, D2_x, D4_x1, D4_x4, D2_xo, C3_1, C6, D6_1, D6_1o, D12";
     for (rule, kept) in [
         ("B2o/S2m34H", hexagonal),
         ("B2/S34HHistory", hexagonal),
         ("R2,C2,S4-7,B6-7,NH", hexagonal),
         ("Hex.table", hexagonal),
-        ("R2,C2,S2,B3,N3", "C1, D2_x"),
+        ("R2,C2,S2,B3,N3", "C1, D2_x, D2_xo, C3_1, D6_1o"),
         ("R1,C2,S3-5,B4,NL", "C1, C2_2, D2_+2, D4_+2"),
         ("W22", "C1"),
     ] {
         let message = folder.failure(&format!("census --rule {rule} --symmetry C4_1"));
-        assert!(message.ends_with(&format!("--symmetry takes one of: {kept}\n")), "{message}");
+        assert!(
+            message.ends_with(&format!("--symmetry takes one of: {kept}, 8x32, 4x64, 2x128, 1x256\n")),
+            "{message}"
+        );
     }
     for (rule, symmetry, order) in [("B2o/S2m34H", "D4_x4", "D4"), ("R1,C2,S3-5,B4,NL", "D4_+2", "D4")] {
         let census = folder.json(&format!("census --rule {rule} --symmetry {symmetry} --soup 4x4 --soups 8 --seed 1"));
@@ -107,5 +110,58 @@ fn the_top_left_triangle_of_any_grid_points_down() {
         write(&folder, &format!("R1,C2,S,B1,NL:T{width},{height}"), &[[left + 4, top + 4]]);
         let found = cells(&folder, &format!("in.lif -g 1 --engine {engine}"));
         assert_eq!(found.iter().map(|[x, y]| [x - left, y - top]).collect::<Vec<_>>(), on_the_plane);
+    }
+}
+
+#[test]
+fn pictures_of_hexagons_and_triangles_read_back() {
+    let folder = Folder::new();
+    for rule in ["B2o/S2m34H", "B2/S34/C4H", "B456/S34L", "B456/S34L:P14,12", "B2/S34H:T13,9"] {
+        for pixels in [1, 3, 4, 8, 21] {
+            folder.run(&format!("--soup 9x7 --rule {rule} --seed 2 -g 1 -o a.rle -o a.png --cell-size {pixels}"));
+            assert_eq!(folder.rle("a.png -g 0"), folder.rle("a.rle -g 0"), "{rule} {pixels}");
+        }
+    }
+}
+
+#[test]
+fn cells_that_are_drawn_with_a_common_side_are_neighbours() {
+    let folder = Folder::new();
+    // In these rules a cell gives birth to those that share a side with it, so each then has a side in common.
+    for (rule, sides) in [("B1/S0H", 6), ("B1/S0LE", 3)] {
+        for start in ["o!", "bo!"] {
+            folder.write("cell.rle", format!("#CXRLE Pos=0,0\nx = 2, y = 1, rule = {rule}\n{start}"));
+            folder.run("cell.rle -g 1 -o a.svg");
+            let svg = folder.read("a.svg");
+            let live = svg.rsplit(" d=\"").next().unwrap().split('z').filter(|path| path.contains('M'));
+            let numbers =
+                |path: &str| path.trim()[1..].split(' ').map(|text| text.parse().unwrap()).collect::<Vec<f64>>();
+            let cells: Vec<_> = live.map(numbers).collect();
+            let shared = |a: &[f64], b: &[f64]| {
+                a.chunks(2).filter(|p| b.chunks(2).any(|q| (p[0] - q[0]).hypot(p[1] - q[1]) < 0.03)).count()
+            };
+            assert!(cells.len() == sides + 1 && cells.iter().all(|cell| cell.len() == 2 * sides), "{rule}");
+            assert!(
+                cells.iter().any(|own| cells.iter().filter(|cell| shared(own, cell) == 2).count() == sides),
+                "{rule}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_turned_pattern_of_hexagons_or_triangles_runs_as_it_did() {
+    let folder = Folder::new();
+    for (rule, seed) in [("B2o/S2m34H", 1), ("B456/S34L", 2), ("B456/S34L", 3)] {
+        folder.run(&format!("--soup 7x6 --rule {rule} --seed {seed} -g 0 -o a.rle"));
+        let cells = |place: &str| {
+            folder.stdout(&format!("compose a.rle@{place} -o b.rle"));
+            folder.read("b.rle").lines().filter(|line| !line.starts_with('#')).collect::<String>()
+        };
+        assert_eq!(cells("clockwise,clockwise,clockwise"), cells("half"), "{rule}");
+        assert_eq!(cells("flip-x,flip-y"), cells("half"), "{rule}");
+        assert_eq!(cells("clockwise,anticlockwise"), cells("none"), "{rule}");
+        let later = |place: &str| (cells(&format!("{place},gen=9")), folder.run("b.rle -g 0")["population"].clone()).1;
+        assert!(["clockwise", "flip-x", "flip-y"].iter().all(|turn| later(turn) == later("none")), "{rule}");
     }
 }

@@ -1,12 +1,14 @@
 // The tools of Explore: drawing, the selection, and pasting.
 
 import { messageOf, notify, showError } from "../common/notifications.js";
+import { el } from "../common/dom.js";
 import { ServerError } from "../common/connection.js";
 import { themeColour } from "../common/preferences.js";
 import { copyText } from "../common/files-and-clipboard.js";
 import { Cursor } from "../lab/cursor.js";
 import { watchPointers } from "../lab/gestures.js";
 import { bitmapOf, themedScene } from "../lab/colours.js";
+import { countedFrom, drawSamples } from "../lab/polygons.js";
 import { MIN_DRAWN_SCALE, DrawingTool } from "../lab/drawing-tool.js";
 import { CellExplainer } from "../lab/cell-explanation.js";
 
@@ -37,7 +39,7 @@ export class Editor {
   /** The density of a random fill. */
   density = 0.5;
   /** A selection being moved: where it was, its offset and its pixels.
-   * @type {{ area: Area, by: Point, pixels: ImageData } | null} */
+   * @type {{ area: Area, by: Point, pixels: HTMLCanvasElement } | null} */
   #moving = null;
   /** A drag that the keyboard has begun. @type {Drag | null} */
   #typed = null;
@@ -156,15 +158,15 @@ export class Editor {
       };
       return { move, end: () => last === first && this.select(null), cancel: () => this.select(area) };
     }
-    const [left, top, width, height] = this.boardView.camera.toBox(area);
-    const moving = (this.#moving = {
-      area,
-      by: /** @type {Point} */ ([0, 0]),
-      pixels: this.boardView.context.getImageData(left, top, width, height),
-    });
+    const { canvas, camera } = this.boardView;
+    const pixels = el("canvas", { width: canvas.width, height: canvas.height });
+    pixels.getContext("2d")?.drawImage(canvas, 0, 0);
+    const moving = (this.#moving = { area, by: /** @type {Point} */ ([0, 0]), pixels });
     return {
       move: ({ cell }) => {
-        moving.by = [cell[0] - first[0], cell[1] - first[1]];
+        const [dx, dy] = [cell[0] - first[0], cell[1] - first[1]];
+        // After an odd number of steps, each triangle would point the other way.
+        moving.by = [dx + (camera.shape?.outlines[0].length === 3 ? (dx ^ dy) & 1 : 0), dy];
         this.session.refresh();
       },
       cancel: () => (this.#moving = null),
@@ -208,9 +210,15 @@ export class Editor {
    * @param {Pasting} pasting
    * @returns {Area}
    */
-  #areaOf({ size: [width, height] }) {
+  #areaOf({ size: [width, height], picture }) {
     const [x, y] = this.cursor.spotOrMiddle.cell;
-    return [x - Math.floor(width / 2), y - Math.floor(height / 2), width, height];
+    const [{ shape }, left, top] = [this.boardView.camera, x - Math.floor(width / 2), y - Math.floor(height / 2)];
+    // Triangles must go on pointing the way that they do.
+    const turnsOver =
+      shape &&
+      picture.shape?.axes[0] === shape.axes[0] &&
+      String(countedFrom(shape, [left, top]).outlines) !== String(picture.shape.outlines);
+    return [left + (turnsOver ? 1 : 0), top, width, height];
   }
 
   async #place() {
@@ -274,21 +282,26 @@ export class Editor {
     let area = this.pasting ? this.#areaOf(this.pasting) : (this.#moving?.area ?? this.selection);
     if (!area || !this.hasAreas) return;
     if (this.#moving && pane === 0) {
-      const [[left, top, width, height], { by, pixels }] = [camera.toBox(area), this.#moving];
+      const [{ by, pixels }, from] = [this.#moving, camera.toPixel(area)];
       context.fillStyle = this.boardView.painters[pane].stateColours[0];
-      context.fillRect(left, top, width, height);
-      context.putImageData(pixels, left + by[0] * camera.scale, top + by[1] * camera.scale);
+      context.fill(camera.outline(area));
       area = [area[0] + by[0], area[1] + by[1], area[2], area[3]];
+      const to = camera.toPixel(area);
+      context.save();
+      context.clip(camera.outline(area));
+      context.drawImage(pixels, to[0] - from[0], to[1] - from[1]);
+      context.restore();
     } else if (this.pasting) {
       const [{ bitmap, picture }, [left, top]] = [this.pasting, camera.toPixel(area)];
       const sample = camera.scale * 2 ** picture.zoom;
       [context.imageSmoothingEnabled, context.globalAlpha] = [sample < 1, 0.75];
-      if (sample < 1e4) context.drawImage(bitmap, left, top, bitmap.width * sample, bitmap.height * sample);
+      const shape = camera.shape && countedFrom(camera.shape, area);
+      if (sample < 1e4) drawSamples(context, bitmap, { shape, corner: [left, top], side: sample });
     }
     context.fillStyle = context.strokeStyle = themeColour("mark");
     [context.globalAlpha, context.lineWidth] = [0.12, 1.5 * density];
-    context.fillRect(...camera.toBox(area));
+    context.fill(camera.outline(area));
     context.globalAlpha = 1;
-    context.strokeRect(...camera.toBox(area));
+    context.stroke(camera.outline(area));
   }
 }

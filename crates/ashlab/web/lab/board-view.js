@@ -5,6 +5,7 @@ import { onPreferences } from "../common/preferences.js";
 import { Camera } from "./camera.js";
 import { addShape, css, themedScene } from "./colours.js";
 import { GRAPH_SIDE, Painter } from "./painter.js";
+import { polygonAt } from "./polygons.js";
 import { AgeColouring, rampColour } from "./age-colouring.js";
 
 /** @import { Session } from "./session.js" */
@@ -136,6 +137,9 @@ export class BoardView {
       ({ scene }, pane) => new Painter(scene, ageColouring(this.painters[pane]?.ageColouring)),
     );
     this.camera.snaps = Boolean(timelines[0] && !timelines[0].scene.graph && timelines[0].scene.show !== "projection");
+    // The panes share a camera, so rules on different tilings are compared as squares.
+    const shapes = new Set(timelines.map(({ scene }) => JSON.stringify(scene.shape)));
+    this.camera.shape = shapes.size === 1 ? timelines[0].scene.shape : null;
     this.#layOutPanes();
     fill(this.legend, ...(this.painters.length === 1 ? legendOf(this.painters[0]) : []));
     this.session.refresh();
@@ -210,6 +214,7 @@ export class BoardView {
    */
   #cellAt([x, y]) {
     const [graph, gridArea] = [this.session.scene?.graph, this.session.frame?.timelines[0].gridArea];
+    if (this.camera.shape) return polygonAt(this.camera.shape, [x, y]);
     if (!graph || !gridArea) return [Math.floor(x), Math.floor(y)];
     const distances = graph.places.map((place) => Math.hypot(place[0] * GRAPH_SIDE - x, place[1] * GRAPH_SIDE - y));
     return [gridArea[0] + distances.indexOf(Math.min(...distances)), gridArea[1]];
@@ -225,6 +230,17 @@ export class BoardView {
     const [across, down] = (graph.places[x - gridArea[0]] ?? [-9, -9]).map((share) => share * GRAPH_SIDE);
     const reach = graph.radius * 1.3 * GRAPH_SIDE;
     return this.camera.toBox([across - reach, down - reach, 2 * reach, 2 * reach]);
+  }
+
+  /**
+   * The edge of a cell or of a node.
+   * @param {number[]} cell
+   */
+  outlineOf(cell) {
+    if (this.camera.shape) return this.camera.outline([...cell, 1, 1]);
+    const path = new Path2D();
+    path.rect(...this.boxOf(cell));
+    return path;
   }
 
   /**

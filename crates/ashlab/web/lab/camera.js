@@ -1,6 +1,8 @@
 // The position and zoom of the view. Pixels here are canvas pixels, relative to one pane.
 
-/** @import { Area } from "../protocol.js" */
+import { MIN_POLYGON_PIXELS, countedFrom, edgeOf, pathThrough } from "./polygons.js";
+
+/** @import { Area, CellShape } from "../protocol.js" */
 
 /** @typedef {[number, number]} Point */
 
@@ -19,6 +21,12 @@ export class Camera {
   wanted = 8;
   /** Whether the scale is rounded to whole pixels. For a graph it is not. */
   snaps = true;
+  /** It is none for squares. @type {CellShape | null} */
+  shape = null;
+
+  get #axes() {
+    return this.shape?.axes ?? [1, 0, 1];
+  }
 
   get scale() {
     return this.snaps && this.wanted >= 2 ? Math.floor(this.wanted) : this.wanted;
@@ -50,9 +58,10 @@ export class Camera {
    * @returns {Point}
    */
   toPixel(cell) {
-    const [centre, scale] = [this.centre, this.scale];
-    const along = (/** @type {number} */ axis) => Math.round((cell[axis] - centre[axis]) * scale + this.size[axis] / 2);
-    return [along(0), along(1)];
+    const [[a, b, d], centre, scale] = [this.#axes, this.centre, this.scale];
+    const [dx, dy] = [cell[0] - centre[0], cell[1] - centre[1]];
+    const [x, y] = [(a * dx + b * dy) * scale + this.size[0] / 2, d * dy * scale + this.size[1] / 2];
+    return this.shape ? [x, y] : [Math.round(x), Math.round(y)];
   }
 
   /**
@@ -60,8 +69,14 @@ export class Camera {
    * @returns {Point}
    */
   toCell(pixel) {
-    const [centre, scale] = [this.centre, this.scale];
-    return [centre[0] + (pixel[0] - this.size[0] / 2) / scale, centre[1] + (pixel[1] - this.size[1] / 2) / scale];
+    const [centre, [dx, dy]] = [this.centre, this.#cellsIn([pixel[0] - this.size[0] / 2, pixel[1] - this.size[1] / 2])];
+    return [centre[0] + dx, centre[1] + dy];
+  }
+
+  /** @param {number[]} pixels */
+  #cellsIn([dx, dy]) {
+    const [a, b, d] = this.#axes;
+    return [(dx - (b * dy) / d) / a / this.scale, dy / d / this.scale];
   }
 
   /**
@@ -72,13 +87,44 @@ export class Camera {
   toBox([x, y, width, height]) {
     const near = (/** @type {Point} */ pixel) =>
       pixel.map((along, axis) => Math.max(-9, Math.min(this.size[axis] + 9, along)));
-    const [[left, top], [right, bottom]] = [near(this.toPixel([x, y])), near(this.toPixel([x + width, y + height]))];
+    // Rows of hexagons lean to the left.
+    const [[left, bottom], [right, top]] = [near(this.toPixel([x, y + height])), near(this.toPixel([x + width, y]))];
     return [left, top, Math.max(1, right - left), Math.max(1, bottom - top)];
   }
 
+  /**
+   * The edge of an area, as far as it is near the pane. For hexagons and triangles it follows the outer cells.
+   * @param {number[]} area
+   */
+  outline(area) {
+    const { shape, scale } = this;
+    if (!shape) {
+      const path = new Path2D();
+      path.rect(...this.toBox(area));
+      return path;
+    }
+    const [first, last] = [this.toCell([-3 * scale, -3 * scale]), this.toCell(this.size.map((end) => end + 3 * scale))];
+    const [[left, right], [top, bottom]] = [0, 1].map((axis) =>
+      [area[axis], area[axis] + area[axis + 2]].map((edge) =>
+        Math.floor(Math.max(first[axis], Math.min(last[axis], edge))),
+      ),
+    );
+    const corners = [
+      [left, top],
+      [right, top],
+      [right, bottom],
+      [left, bottom],
+    ];
+    if (scale < MIN_POLYGON_PIXELS) return pathThrough(corners.map((corner) => this.toPixel(corner)));
+    const [x, y] = this.toPixel(corners[0]);
+    const edge = edgeOf(countedFrom(shape, corners[0]), [right - left, bottom - top]);
+    return pathThrough(edge.map(([dx, dy]) => [x + dx * scale, y + dy * scale]));
+  }
+
   /** @param {number[]} pixels */
-  pan([dx, dy]) {
-    this.origin = [this.origin[0] - dx / this.scale, this.origin[1] - dy / this.scale];
+  pan(pixels) {
+    const [dx, dy] = this.#cellsIn(pixels);
+    this.origin = [this.origin[0] - dx, this.origin[1] - dy];
   }
 
   /** @param {number} pixels For each cell. */
@@ -104,12 +150,14 @@ export class Camera {
    */
   fit([x, y, width, height], share, max = MAX_PIXELS) {
     this.centre = [x + width / 2, y + height / 2];
-    this.wanted = Math.max(MIN_PIXELS, Math.min(max, (share * this.size[0]) / width, (share * this.size[1]) / height));
+    const [[a, b, d], overhang] = [this.#axes, this.shape ? 1 : 0];
+    const [across, down] = [a * (width + overhang) - b * height, d * (height + overhang)];
+    this.wanted = Math.max(MIN_PIXELS, Math.min(max, (share * this.size[0]) / across, (share * this.size[1]) / down));
   }
 
   /** What the server needs to draw it. The margin lets a small pan show cells at once. */
   get view() {
-    const samples = this.size.map((pixels) => Math.min(65_535, Math.ceil(pixels / (this.scale * 2 ** this.zoom)) + 16));
+    const samples = this.#cellsIn(this.size).map((cells) => Math.min(65_535, Math.ceil(cells / 2 ** this.zoom) + 16));
     return { centre: this.origin, drift: this.drift, zoom: this.zoom, samples };
   }
 }

@@ -37,12 +37,12 @@ export class CellExplainer {
       context.lineWidth = boardView.density;
       for (const [cell, state] of this.#neighbours) {
         context.globalAlpha = 0.2;
-        context.fillRect(...boardView.boxOf(cell));
+        context.fill(boardView.outlineOf(cell));
         context.globalAlpha = 1;
-        if (state > 0 && this.#neighbours.length < 200) context.strokeRect(...boardView.boxOf(cell));
+        if (state > 0 && this.#neighbours.length < 200) context.stroke(boardView.outlineOf(cell));
       }
       context.lineWidth = 3 * boardView.density;
-      context.strokeRect(...boardView.boxOf(this.#spot.cell));
+      context.stroke(boardView.outlineOf(this.#spot.cell));
     });
   }
 

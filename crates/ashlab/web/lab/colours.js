@@ -3,6 +3,7 @@
 import { el } from "../common/dom.js";
 import { preferences, themeColour } from "../common/preferences.js";
 import { fromBase64 } from "../common/files-and-clipboard.js";
+import { drawSamples, gridLines } from "./polygons.js";
 
 /** @import { Scene, Thumbnail } from "../protocol.js" */
 
@@ -103,14 +104,19 @@ export function thumbnail(picture, side) {
   canvas.style.width = `${side}px`;
   if (!context || !picture) return canvas;
   const [[width, height], colours] = [picture.size, picture.colours.map(themed(picture.colours))];
-  const fitting = Math.min(pixels / 8, (0.84 * pixels) / Math.max(width, height));
+  const [{ shape }, [a, b, d]] = [picture, picture.shape?.axes ?? [1, 0, 1]];
+  const fitting = Math.min(pixels / 8, (0.84 * pixels) / Math.max(a * width - b * height, d * height));
   const cell = fitting >= 2 ? Math.floor(fitting) : fitting;
-  const [left, top] = [width, height].map((cells) => Math.round((pixels - cells * cell) / 2));
+  const [left, top] = [a * width + b * height, d * height].map((units) => Math.round((pixels - units * cell) / 2));
   context.fillStyle = css(colours[0]);
   context.fillRect(0, 0, pixels, pixels);
   context.imageSmoothingEnabled = cell < 2;
-  context.drawImage(bitmapOf(picture, colours), left, top, width * cell, height * cell);
-  for (let line = 1; cell >= 6 && line < Math.max(width, height); line++) {
+  drawSamples(context, bitmapOf(picture, colours), { shape, corner: [left, top], side: cell });
+  if (shape && cell >= 6) {
+    context.fillStyle = gridLines(context, shape, { corner: [left, top], side: cell, colour: css(colours[0]) });
+    context.fillRect(0, 0, pixels, pixels);
+  }
+  for (let line = 1; !shape && cell >= 6 && line < Math.max(width, height); line++) {
     context.fillRect(left + line * cell - 1, 0, cell > 10 ? 2 : 1, pixels);
     context.fillRect(0, top + line * cell - 1, pixels, cell > 10 ? 2 : 1);
   }

@@ -21,7 +21,7 @@ export class Cursor {
       const { scene } = boardView.session;
       if (!this.spot || !scene?.hasCells || (boardView.camera.scale < 4 && !scene.graph)) return;
       [context.strokeStyle, context.lineWidth] = [themeColour("mark"), 1.5 * boardView.density];
-      context.strokeRect(...boardView.boxOf(this.spot.cell));
+      context.stroke(boardView.outlineOf(this.spot.cell));
     });
   }
 

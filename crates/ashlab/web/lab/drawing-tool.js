@@ -41,7 +41,7 @@ export class DrawingTool {
     boardView.overlays.push((context, pane) => {
       for (const { cells, state } of boardView.session.scene?.graph ? [] : this.#pendingStrokes) {
         context.fillStyle = boardView.painters[pane].stateColours[state];
-        cells.forEach((cell) => context.fillRect(...boardView.boxOf(cell)));
+        cells.forEach((cell) => context.fill(boardView.outlineOf(cell)));
       }
     });
   }

@@ -3,6 +3,7 @@
 import { el } from "../common/dom.js";
 import { themeColour } from "../common/preferences.js";
 import { addShape, css, isDark, mixed, themedScene } from "./colours.js";
+import { countedFrom, drawSamples, gridLines } from "./polygons.js";
 import { packed } from "./age-colouring.js";
 
 /** @import { Camera } from "./camera.js" */
@@ -28,7 +29,7 @@ const MAX_SAMPLE_PIXELS = 1e4;
  * @param {number[]} box
  */
 function covers(camera, { picture }, box) {
-  if (!picture) return false;
+  if (!picture || camera.shape) return false;
   const [corner, sample] = [camera.toPixel(picture.corner), camera.scale * 2 ** picture.zoom];
   const spans = (/** @type {number} */ axis) =>
     corner[axis] <= Math.max(0, box[axis]) &&
@@ -86,7 +87,10 @@ export class Painter {
     const hasEdge = timeline.gridArea && !graph && (hasCells || isFlat || show === "slices");
     const box = timeline.gridArea && hasEdge ? camera.toBox(timeline.gridArea) : [0, 0, ...camera.size];
     // Without a graphics card painting a pixel twice is slow, so only the area around the grid is filled.
-    if (hasEdge) {
+    if (hasEdge && camera.shape) {
+      context.fillStyle = themeColour("beyond");
+      context.fillRect(0, 0, ...camera.size);
+    } else if (hasEdge) {
       const [[left, top, width, height], [right, bottom]] = [box, camera.size];
       context.fillStyle = themeColour("beyond");
       if (top > 0) context.fillRect(0, 0, right, top);
@@ -97,9 +101,7 @@ export class Painter {
       context.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
     }
     context.save();
-    context.beginPath();
-    context.rect(box[0], box[1], box[2], box[3]);
-    context.clip();
+    if (timeline.gridArea && hasEdge) context.clip(camera.outline(timeline.gridArea));
     context.fillStyle = css(this.background);
     if (graph || !covers(camera, timeline, box)) context.fillRect(0, 0, ...camera.size);
     if (graph) this.#paintGraph(context, camera, timeline, graph);
@@ -125,8 +127,10 @@ export class Painter {
         this.isRunning && Number(timeline.population) > DENSE_SHARE * columns * rows && columns * rows > LARGE_SAMPLES;
       const isProjected = !this.scene.hasCells && !this.scene.isFlat && this.scene.show !== "slices";
       context.imageSmoothingEnabled = sample < 2 ? sample !== 1 && !isDense : isProjected;
-      context.drawImage(this.#bitmap, 0, 0, columns, rows, left, top, columns * sample, rows * sample);
-      const isShaped = this.scene.hasSpecies && !this.ageColouring && picture.zoom === 0 && sample >= MIN_SHAPED_PIXELS;
+      const shape = camera.shape && countedFrom(camera.shape, picture.corner);
+      drawSamples(context, this.#bitmap, { shape, corner: [left, top], side: sample, skipped: this.table[0] });
+      const isShaped =
+        this.scene.hasSpecies && !shape && !this.ageColouring && picture.zoom === 0 && sample >= MIN_SHAPED_PIXELS;
       if (isShaped) this.#paintShapes(context, timeline.colourIndices, columns, [left, top], sample);
     }
     if (camera.scale >= MIN_PIXELS_FOR_GRID_LINES && this.scene.hasCells) this.#paintGridLines(context, camera);
@@ -185,7 +189,10 @@ export class Painter {
   #paintGridLines(context, camera) {
     const [[width, height], first] = [camera.size, camera.toCell([0, 0]).map(Math.floor)];
     const [[left, top], contrast] = [camera.toPixel(first), isDark(this.background) ? [190, 210, 255] : [60, 50, 20]];
-    context.fillStyle = css(mixed(this.background, contrast, Math.min(0.09, camera.scale / 220)));
+    const colour = css(mixed(this.background, contrast, Math.min(0.09, camera.scale / 220)));
+    const look = { corner: [left, top], side: camera.scale, colour };
+    context.fillStyle = camera.shape ? gridLines(context, countedFrom(camera.shape, first), look) : colour;
+    if (camera.shape) return context.fillRect(0, 0, width, height);
     for (let x = left % camera.scale; x < width; x += camera.scale) context.fillRect(x, 0, 1, height);
     for (let y = top % camera.scale; y < height; y += camera.scale) context.fillRect(0, y, width, 1);
   }

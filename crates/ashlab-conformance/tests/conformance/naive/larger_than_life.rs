@@ -51,7 +51,7 @@ impl LargerThanLife {
     }
 
     pub(super) fn next_state(&self, cell: &Surroundings<'_>) -> u8 {
-        let down = if self.is_triangular && cell.is_flipped { -1 } else { 1 };
+        let down = if self.is_triangular && cell.is_flipped() { -1 } else { 1 };
         let mut sum = 0;
         for &(dx, dy, weight) in &self.neighbours {
             sum += weight * self.state_weights[usize::from((cell.state_at)(dx, down * dy))];

@@ -8,7 +8,9 @@ mod colours;
 mod history_super;
 mod larger_than_life;
 mod life_like;
+mod margolus;
 pub(crate) mod surface;
+mod triangular;
 
 use std::sync::Arc;
 
@@ -19,6 +21,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::larger_than_life::LargerThanLife;
 use self::life_like::LifeLike;
+use self::margolus::Margolus;
+use self::triangular::Triangular;
 use crate::{CellMap, live_cells};
 
 /// The states of a cell and its eight neighbours, in reading order.
@@ -30,9 +34,17 @@ const CENTRE: usize = 4;
 pub(crate) struct Surroundings<'a> {
     /// The state at an offset (dx, dy) from the cell.
     pub(crate) state_at: &'a dyn Fn(i64, i64) -> u8,
-    /// Whether a triangular neighbourhood is flipped at this cell.
-    pub(crate) is_flipped: bool,
+    /// The steps right and down from the grid's first cell or, on the plane, from the origin.
+    pub(crate) from_corner: [i64; 2],
+    pub(crate) generation: u128,
     pub(crate) coin: &'a dyn Fn() -> bool,
+}
+
+impl Surroundings<'_> {
+    /// Whether a triangular neighbourhood is flipped at this cell.
+    fn is_flipped(&self) -> bool {
+        (self.from_corner[0] + self.from_corner[1]) % 2 != 0
+    }
 }
 
 pub(crate) enum Rule {
@@ -42,6 +54,9 @@ pub(crate) enum Rule {
     HistoryOrSuper(LifeLike),
     /// Immigration is QuadLife with two of the four colours.
     QuadLife,
+    Margolus(Margolus),
+    Triangular(Triangular),
+    Alternating(Vec<Rule>),
     P2Life,
     WireWorld,
     File(Arc<Lookup>),
@@ -58,7 +73,12 @@ impl Rule {
             text if let Some(base) = text.strip_suffix("History").or(text.strip_suffix("Super")) => {
                 Self::HistoryOrSuper(LifeLike::parse(base))
             }
+            text if text.contains('|') => {
+                Self::Alternating(text.split('|').map(|part| Self::new(&part.parse().unwrap())).collect())
+            }
+            text if text.starts_with('M') && text.contains(',') => Self::Margolus(Margolus::parse(&text[1..])),
             text if text.starts_with('R') => Self::LargerThanLife(LargerThanLife::parse(text)),
+            text if text.contains('L') && !text.starts_with("MAP") => Self::Triangular(Triangular::parse(text)),
             text => Self::LifeLike(LifeLike::parse(text)),
         }
     }
@@ -69,6 +89,9 @@ impl Rule {
             Self::LifeLike(rule) => rule.next_state(block()),
             Self::LargerThanLife(rule) => rule.next_state(cell),
             Self::HistoryOrSuper(base) => history_super::next_state(base, block()),
+            Self::Margolus(rule) => rule.next_state(cell),
+            Self::Triangular(rule) => rule.next_state(cell),
+            Self::Alternating(rules) => rules[(cell.generation % 2) as usize].next_state(cell),
             Self::QuadLife => colours::quadlife(block()),
             Self::P2Life => colours::p2life(block(), cell.coin),
             Self::WireWorld => wireworld(block()),
@@ -78,7 +101,12 @@ impl Rule {
 
     /// How far a neighbour can be along either axis.
     fn range(&self) -> i64 {
-        if let Self::LargerThanLife(rule) = self { rule.max_offset() } else { 1 }
+        match self {
+            Self::LargerThanLife(rule) => rule.max_offset(),
+            Self::Triangular(_) => 2,
+            Self::Alternating(rules) => rules[0].range(),
+            _ => 1,
+        }
     }
 
     /// The state of empty space. With birth on no neighbours, it stays alive or else cycles through all the states.
@@ -86,10 +114,13 @@ impl Rule {
         let states = match self {
             Self::LifeLike(rule) => rule.states,
             Self::LargerThanLife(rule) => rule.states,
+            Self::Triangular(rule) => rule.states,
+            Self::Margolus(rule) => return rule.background(generation),
             _ => return 0,
         };
-        let after =
-            |state| self.next_state(&Surroundings { state_at: &|_, _| state, is_flipped: false, coin: &|| false });
+        let after = |state| {
+            self.next_state(&Surroundings { state_at: &|_, _| state, from_corner: [0; 2], generation, coin: &|| false })
+        };
         match (after(0), after(1)) {
             (0, _) => 0,
             (_, 1) => 1,
@@ -161,8 +192,13 @@ pub(crate) fn evolve(start: &Pattern, generations: u64, seed: u64) -> CellMap {
                 let state = surface::cell_at(grid, y + dy, x + dx).and_then(|cell| stored.get(&cell));
                 swap_background(state.copied().unwrap_or(0), background)
             };
-            let is_flipped = surface::is_flipped(grid, y, x);
-            let state = rule.next_state(&Surroundings { state_at: &state_at, is_flipped, coin: &|| coins.coin(x, y) });
+            let from_corner = surface::from_corner(grid, y, x);
+            let state = rule.next_state(&Surroundings {
+                state_at: &state_at,
+                from_corner,
+                generation,
+                coin: &|| coins.coin(x, y),
+            });
             if state != next_background {
                 next.insert((y, x), swap_background(state, next_background));
             }

@@ -14,9 +14,8 @@ pub(super) fn all_cells(grid: &Grid) -> Option<impl Iterator<Item = (i64, i64)>>
     Some((top..top + height).flat_map(move |y| (left..left + width).map(move |x| (y, x))))
 }
 
-/// Whether a triangular neighbourhood is flipped: it is at an odd number of steps from the first cell.
-pub(crate) fn is_flipped(grid: &Grid, y: i64, x: i64) -> bool {
-    (x - first_cell(grid.sides[0]) + y - first_cell(grid.sides[1])) % 2 != 0
+pub(crate) fn from_corner(grid: &Grid, y: i64, x: i64) -> [i64; 2] {
+    [x - first_cell(grid.sides[0]), y - first_cell(grid.sides[1])]
 }
 
 /// The (y, x) of the cell that appears at a position, or `None` beyond a dead edge. Only on a plain torus or box may

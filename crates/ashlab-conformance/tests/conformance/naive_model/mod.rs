@@ -175,8 +175,8 @@ impl World {
         let Some(transitions) = transitions else {
             let seen = |dx, dy| self.cell_at_offset(cell, &[dx, dy]).map_or(0, |other| self.states[other]);
             let [x, y] = self.pattern_position(cell);
-            let is_flipped = surface::is_flipped(&self.grid, y, x);
-            let surroundings = Surroundings { state_at: &seen, is_flipped, coin: &|| self.coin(cell) };
+            let (from_corner, generation) = (surface::from_corner(&self.grid, y, x), self.generation.into());
+            let surroundings = Surroundings { state_at: &seen, from_corner, generation, coin: &|| self.coin(cell) };
             return self.naive_rule.as_ref().unwrap().next_state(&surroundings);
         };
         let taken = transitions.iter().find(|transition| self.value(snapshot, &transition.condition, cell) != 0.0);

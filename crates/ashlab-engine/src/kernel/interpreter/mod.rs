@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use ashlab_base::{Budget, Result};
 use ashlab_grid::MAX_PLANES;
-use ashlab_rule::{Lookup, Phase, Rule, STAYS};
+use ashlab_rule::{Lookup, ODD_X, ODD_Y, Phase, Rule, STAYS};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::Level;
 
@@ -101,6 +101,15 @@ impl Workspace {
         reserved::<u32>(&mut self.registers, registers * stride);
     }
 
+    /// Sets the inputs that say which cells are in odd columns and rows, given that of the first cell to advance.
+    fn fill_parities(&mut self, [is_x_odd, is_y_odd]: [bool; 2]) {
+        let (inner, pitch) = (self.shape.inner(), self.shape.pitch);
+        self.register(ODD_X.into())[inner.clone()].fill(if is_x_odd { 0x5555_5555 } else { 0xAAAA_AAAA });
+        for (row, lanes) in self.register(ODD_Y.into())[inner].chunks_mut(pitch).enumerate() {
+            lanes.fill(if is_y_odd != (row % 2 == 1) { !0 } else { 0 });
+        }
+    }
+
     #[inline(always)]
     fn register(&mut self, register: usize) -> &mut [u32] {
         &mut bytemuck::cast_slice_mut(&mut self.registers)[register * self.shape.stride..][..self.shape.stride]
@@ -115,8 +124,8 @@ struct Job {
     generations: usize,
     /// Whether the workspace is a stack of windows.
     is_stack: bool,
-    /// Whether x + y is odd for the first cell of the first row to advance.
-    starts_odd: bool,
+    /// Whether x and y are odd for the first cell of the first row to advance.
+    parity: [bool; 2],
 }
 
 pub(super) struct Interpreter {
@@ -125,6 +134,7 @@ pub(super) struct Interpreter {
     reach: usize,
     registers: usize,
     keeps_space_empty: bool,
+    has_blocks: bool,
     level: Level,
 }
 
@@ -151,7 +161,7 @@ impl Interpreter {
 
     fn new(method: Method, rule: &Rule, level: Level) -> Self {
         let (planes, reach, keeps_space_empty) = (rule.planes(), rule.reach(), rule.keeps_space_empty());
-        Self { method, planes, reach, registers: TEMPORARY, keeps_space_empty, level }
+        Self { method, planes, reach, registers: TEMPORARY, keeps_space_empty, has_blocks: rule.has_blocks(), level }
     }
 
     pub(super) fn period(&self) -> u64 {
@@ -186,7 +196,9 @@ impl Interpreter {
             }
             let (counter, program) = &phases[(job.generation.wrapping_add(done as u64) % self.period()) as usize];
             if let Some(counter) = counter {
-                counter.count(self.level, workspace, job.starts_odd);
+                counter.count(self.level, workspace, job.parity[0] != job.parity[1]);
+            } else if self.has_blocks {
+                workspace.fill_parities(job.parity);
             }
             program.run(self.level, workspace);
         }

@@ -16,15 +16,14 @@ const LANES: usize = 544;
 const CELLS_PER_HALO: usize = 12;
 
 impl Interpreter {
-    /// `is_first_odd` says whether the strip's first cell is an upturned triangle.
-    pub(in crate::kernel) fn advance_strip(&self, strip: Strip<'_>, is_first_odd: bool) {
-        WORKSPACE.with_borrow_mut(
-            |workspace| dispatch!(self.level, _ => self.advance_patches(workspace, strip, is_first_odd)),
-        );
+    /// `parity` is that of the strip's first cell.
+    pub(in crate::kernel) fn advance_strip(&self, strip: Strip<'_>, parity: [bool; 2]) {
+        WORKSPACE
+            .with_borrow_mut(|workspace| dispatch!(self.level, _ => self.advance_patches(workspace, strip, parity)));
     }
 
     #[inline(always)]
-    fn advance_patches(&self, workspace: &mut Workspace, strip: Strip<'_>, is_first_odd: bool) {
+    fn advance_patches(&self, workspace: &mut Workspace, strip: Strip<'_>, parity: [bool; 2]) {
         let Strip { layout, source, target, site, .. } = strip;
         let (source, target): (&[u32], &mut [u32]) = (bytemuck::cast_slice(source), bytemuck::cast_slice_mut(target));
         let (line, row_lanes, first_cells) = (2 * layout.stride, 2 * layout.row_words(), 2 * layout.halo_words());
@@ -73,8 +72,8 @@ impl Interpreter {
                     }
                 }
             }
-            let starts_odd = is_first_odd != (top % 2 == 1);
-            self.advance(workspace, Job { generation: site.generation, generations: 1, is_stack: false, starts_odd });
+            let parity = [parity[0], parity[1] != (top % 2 == 1)];
+            self.advance(workspace, Job { generation: site.generation, generations: 1, is_stack: false, parity });
             for plane in 0..self.planes {
                 for (row, lanes) in
                     workspace.register(NEXT + plane)[shape.start..].chunks_exact(pitch).take(height).enumerate()

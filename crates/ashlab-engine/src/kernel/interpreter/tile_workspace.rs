@@ -44,7 +44,7 @@ impl Interpreter {
                     (0..HALO).for_each(|row| window[HALO + SIDE + row] = joined(6, row));
                 }
             }
-            self.advance(workspace, Job { generation, generations, is_stack: true, starts_odd: false });
+            self.advance(workspace, Job { generation, generations, is_stack: true, parity: [false; 2] });
             for (place, (result, changes)) in results.chunks_exact_mut(planes).zip(changes).enumerate() {
                 let (tile, mut changed) = (visits[place] as usize, Rows::default());
                 for (plane, rows) in result.iter_mut().enumerate() {
@@ -70,7 +70,7 @@ impl Interpreter {
                     (0..LEAF_SIDE).for_each(|row| rows[row] = u32::from(west[row]) | u32::from(east[row]) << LEAF_SIDE);
                 }
             }
-            self.advance(workspace, Job { generation: phase, generations, is_stack: true, starts_odd: false });
+            self.advance(workspace, Job { generation: phase, generations, is_stack: true, parity: [false; 2] });
             for (place, middle) in middles.chunks_exact_mut(planes).enumerate() {
                 for (plane, leaf) in middle.iter_mut().enumerate() {
                     let window = workspace.window(NEXT + plane, place);

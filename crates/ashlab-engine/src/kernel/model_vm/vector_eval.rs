@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ashlab_base::{Draws, Purpose, RandomBits};
-use ashlab_rule::{Rule, StateRange, entry, is_in};
+use ashlab_rule::{Parity, Rule, StateRange, entry, is_in};
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::{Simd, dispatch};
 
@@ -341,7 +341,8 @@ impl Inputs<'_> {
                     tossed = true;
                     coins.word(x, y) & 1 == 1
                 };
-                out[cell] = swapped(self.rule.next_state(seen, self.kernel.is_odd(x, y), coin), self.backgrounds[1]);
+                let parity = Parity::new(self.kernel.parity(x, y), self.generation);
+                out[cell] = swapped(self.rule.next_state(seen, parity, coin), self.backgrounds[1]);
             }
         }
         tossed

@@ -156,7 +156,7 @@ fn into_picture((canvas, mut palette): (Canvas, PaletteBuilder)) -> Result<Pictu
     let grid = Grid::boxed(Size::new(canvas.width as u64, (canvas.cells.len() / canvas.width) as u64)?);
     let pixels = CellStates::from_array(&grid, (palette.colours.len() - 1).ilog2() as usize + 1, &canvas.cells);
     let look = Look { colours: palette.colours, names: Vec::new(), has_discs: false };
-    Ok(Picture { pixels: Cow::Owned(pixels), grid, palette: Palette::new(look.into(), palette.legend) })
+    Ok(Picture { pixels: Cow::Owned(pixels), grid, palette: Palette::new(look.into(), palette.legend), shape: None })
 }
 
 /// Rejects a `show` that pictures of this rule and grid do not have.

@@ -3,11 +3,12 @@
 import { Camera } from "./camera.js";
 import { el } from "./style.js";
 
-/** @import { Source } from "./engine.js" */
+/** @import { CellShape, Source } from "./engine.js" */
 
 const FITTED_CELL_PIXELS = 20;
 const MIN_AUTOMATIC_PIXELS = 5;
 const MIN_PIXELS_FOR_GRID_LINES = 7;
+const MIN_POLYGON_PIXELS = 5;
 const KEY_PAN_PIXELS = 40;
 
 /** @type {Record<string, number[]>} */
@@ -101,7 +102,7 @@ export class Board {
     if (this.#needsFit && (home || source.isBounded)) camera.fit(area, 0.98, Infinity);
     else if (this.#needsFit) camera.fit(area, 0.6, FITTED_CELL_PIXELS * this.#density);
     else if (this.#isFitted && !home && !camera.shows(area)) {
-      const fits = [0, 1].every((axis) => area[axis + 2] * camera.scale <= 0.6 * camera.size[axis]);
+      const fits = camera.sidesOf(area).every((side, axis) => side * camera.scale <= 0.6 * camera.size[axis]);
       if (fits) camera.fit(area, 1, camera.wanted);
       else if (camera.wanted > MIN_AUTOMATIC_PIXELS * this.#density) camera.zoom(2 / 3);
     }
@@ -117,6 +118,7 @@ export class Board {
       this.#needsFit ||= this.#isFitted;
     }
     const [context, extent] = [/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")), source.extent()];
+    camera.axes = source.shape?.axes ?? [1, 0, 1];
     this.#aim(source, extent);
     const samples = extent.length > 0 ? camera.samplesOf(extent) : null;
     const pixels = samples ? source.draw(samples.corner, samples.zoom, samples.size) : source.draw([0, 0], 0, [0, 0]);
@@ -126,9 +128,14 @@ export class Board {
     const [width, height] = source.isBounded ? extent.slice(2).map((cells) => cells * camera.scale) : size;
     context.clearRect(0, 0, canvas.width, canvas.height);
     context.fillStyle = `rgb(${red} ${green} ${blue})`;
-    context.fillRect(left, top, width, height);
-    if (samples) this.#paintSamples(context, bytes.subarray(0, -4), samples);
-    if (camera.scale >= MIN_PIXELS_FOR_GRID_LINES * this.#density) {
+    const [a, b, d] = source.isBounded ? camera.axes : [1, 0, 1];
+    context.setTransform(a, 0, b, d, left, top);
+    context.fillRect(0, 0, width, height);
+    context.resetTransform();
+    if (samples && source.shape && camera.scale >= MIN_POLYGON_PIXELS)
+      this.#paintPolygons(context, pixels, samples, source.shape);
+    else if (samples) this.#paintSamples(context, bytes.subarray(0, -4), samples);
+    if (!source.shape && camera.scale >= MIN_PIXELS_FOR_GRID_LINES * this.#density) {
       const [x, y] = camera.toPixel(camera.toCell([0, 0]).map(Math.floor));
       context.globalCompositeOperation = "source-atop";
       context.fillStyle = "rgb(128 140 160 / 18%)";
@@ -150,6 +157,31 @@ export class Board {
     bitmap.getContext("2d")?.putImageData(new ImageData(bytes, columns, rows), 0, 0);
     // Smoothing keeps a lone cell from being dropped.
     context.imageSmoothingEnabled = side < 2;
-    context.drawImage(bitmap, left, top, columns * side, rows * side);
+    const [a, b, d] = this.camera.axes;
+    context.setTransform(a, 0, b, d, left, top);
+    context.drawImage(bitmap, 0, 0, columns * side, rows * side);
+    context.resetTransform();
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Uint32Array} pixels The last is the background.
+   * @param {{ corner: number[], size: number[] }} samples
+   * @param {CellShape} shape
+   */
+  #paintPolygons(context, pixels, { corner, size: [columns] }, { axes: [a, b, d], outlines }) {
+    const [{ scale }, [left, top]] = [this.camera, this.camera.toPixel(corner)];
+    // Each is a little small, which leaves a line between neighbours.
+    const side = scale - 1;
+    pixels.forEach((colour, index) => {
+      if (colour === pixels[pixels.length - 1]) return;
+      const [column, row] = [index % columns, Math.floor(index / columns)];
+      const [x, y] = [left + (a * (column + 0.5) + b * (row + 0.5)) * scale, top + d * (row + 0.5) * scale];
+      const outline = outlines[(corner[0] ^ corner[1] ^ column ^ row) & 1];
+      context.fillStyle = `rgb(${colour & 255} ${(colour >> 8) & 255} ${(colour >> 16) & 255})`;
+      context.beginPath();
+      for (let at = 0; at < outline.length; at += 2) context.lineTo(x + outline[at] * side, y + outline[at + 1] * side);
+      context.fill();
+    });
   }
 }

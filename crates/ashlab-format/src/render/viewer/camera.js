@@ -8,6 +8,8 @@ export class Camera {
   size = [1, 1];
   /** Pixels for each cell, before rounding. */
   wanted = 8;
+  /** With `[a, b, d]`, the place (x, y) of the grid is drawn at (ax + by, dy). */
+  axes = [1, 0, 1];
 
   /** From 2 up it is whole, so that all cells are alike. */
   get scale() {
@@ -15,18 +17,20 @@ export class Camera {
   }
 
   /** @param {number[]} cell */
-  toPixel(cell) {
-    return cell.map((along, axis) => Math.round((along - this.centre[axis]) * this.scale + this.size[axis] / 2));
+  toPixel([x, y]) {
+    const [[a, b, d], dx, dy] = [this.axes, x - this.centre[0], y - this.centre[1]];
+    return [a * dx + b * dy, d * dy].map((along, axis) => Math.round(along * this.scale + this.size[axis] / 2));
   }
 
   /** @param {number[]} pixel */
   toCell(pixel) {
-    return pixel.map((along, axis) => this.centre[axis] + (along - this.size[axis] / 2) / this.scale);
+    const [[a, b, d], [dx, dy]] = [this.axes, pixel.map((along, axis) => (along - this.size[axis] / 2) / this.scale)];
+    return [this.centre[0] + (dx - (b * dy) / d) / a, this.centre[1] + dy / d];
   }
 
   /** @param {number[]} pixels */
   pan(pixels) {
-    this.centre = this.centre.map((along, axis) => along - pixels[axis] / this.scale);
+    this.centre = this.toCell(pixels.map((along, axis) => this.size[axis] / 2 - along));
   }
 
   /**
@@ -47,13 +51,22 @@ export class Camera {
    */
   fit([x, y, width, height], share, max) {
     this.centre = [x + width / 2, y + height / 2];
-    this.wanted = Math.max(MIN_SCALE, Math.min(max, (share * this.size[0]) / width, (share * this.size[1]) / height));
+    const [across, down] = this.sidesOf([x, y, width, height]);
+    this.wanted = Math.max(MIN_SCALE, Math.min(max, (share * this.size[0]) / across, (share * this.size[1]) / down));
+  }
+
+  /**
+   * The pixels that an area spans at a scale of 1.
+   * @param {number[]} area
+   */
+  sidesOf([, , width, height]) {
+    return [this.axes[0] * width - this.axes[1] * height, this.axes[2] * height];
   }
 
   /** @param {number[]} area */
   shows([x, y, width, height]) {
-    const [first, last] = [this.toPixel([x, y]), this.toPixel([x + width, y + height])];
-    return [0, 1].every((axis) => first[axis] >= 0 && last[axis] <= this.size[axis]);
+    const [first, last] = [this.toPixel([x, y + height]), this.toPixel([x + width, y])];
+    return first[0] >= 0 && last[1] >= 0 && last[0] <= this.size[0] && first[1] <= this.size[1];
   }
 
   /**
@@ -62,7 +75,11 @@ export class Camera {
    */
   samplesOf(area) {
     const zoom = Math.max(0, Math.round(0.2 - Math.log2(this.scale)));
-    const [side, first, last] = [2 ** zoom, this.toCell([0, 0]), this.toCell(this.size)];
+    const [side, first, last] = [
+      2 ** zoom,
+      this.toCell([-this.scale, -this.scale]),
+      this.toCell(this.size.map((end) => end + this.scale)),
+    ];
     const start = [0, 1].map((axis) => Math.floor(Math.max(first[axis], area[axis]) / side));
     const end = [0, 1].map((axis) => Math.ceil(Math.min(last[axis], area[axis] + area[axis + 2]) / side));
     const size = [0, 1].map((axis) => Math.min(end[axis] - start[axis], 8192));

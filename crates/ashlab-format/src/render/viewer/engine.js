@@ -9,6 +9,7 @@ import { withCommas } from "./style.js";
  * @typedef {object} Source
  * @property {string} title
  * @property {boolean} isBounded
+ * @property {CellShape} [shape] Squares have none.
  * @property {bigint | null} length The last frame, if there is one. Such a source can go back too.
  * @property {bigint} elapsed
  * @property {(goal: bigint, milliseconds: number) => void} moveToward
@@ -22,6 +23,7 @@ import { withCommas } from "./style.js";
  * @property {() => void} free
  */
 
+/** @typedef {{ axes: number[], outlines: number[][] }} CellShape An outline has the x and y of each corner in turn. */
 /** @typedef {{ name: string, about: string, value: number, min?: number, max?: number }} Slider */
 
 /** @type {Promise<unknown> | undefined} */
@@ -33,18 +35,20 @@ export async function gunzip(bytes) {
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
-/** @param {{ length: number, base85: string }} encoded */
-function fromBase85({ length, base85 }) {
-  const digits = new TextEncoder().encode(base85.replaceAll("}", "<").replaceAll("~", "\\"));
-  const words = new Uint32Array(digits.length / 5).map((_, word) =>
-    digits.subarray(5 * word, 5 * word + 5).reduceRight((value, digit) => 85 * value + digit - 40, 0),
-  );
-  return new Uint8Array(words.buffer, 0, length);
+/** @param {{ length: number, base91: string }} encoded */
+function fromBase91({ length, base91 }) {
+  const digits = new TextEncoder().encode(base91.replaceAll("!", "<").replaceAll("~", "\\").replaceAll(" ", "&"));
+  const bytes = new Uint8Array(length);
+  for (let [at, written, waiting, bits] = [0, 0, 0, 0]; at < digits.length; at += 2) {
+    waiting |= (digits[at] - 35 + 91 * (digits[at + 1] - 35)) << bits;
+    for (bits += 13; bits >= 8; bits -= 8, waiting >>= 8) bytes[written++] = waiting;
+  }
+  return bytes;
 }
 
 async function loadEngine() {
   try {
-    await wasm_bindgen({ module_or_path: await gunzip(fromBase85(ENGINE_BYTES)) });
+    await wasm_bindgen({ module_or_path: await gunzip(fromBase91(ENGINE_BYTES)) });
   } catch {
     throw new Error("this needs WebAssembly with SIMD, which the browser lacks or the site forbids");
   }
@@ -78,6 +82,9 @@ export class EngineSource {
     this.isBounded = player.isBounded();
     /** @type {Slider[]} */
     this.sliders = player.sliders();
+    const [a, b, d, ...corners] = player.shape();
+    const outlines = [corners.slice(0, corners.length / 2), corners.slice(corners.length / 2)];
+    this.shape = corners.length > 0 ? { axes: [a, b, d], outlines } : undefined;
   }
 
   get elapsed() {

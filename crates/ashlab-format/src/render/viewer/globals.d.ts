@@ -1,4 +1,4 @@
 // What `scripts/build-web` puts before the viewer's modules.
 
-declare const ENGINE_BYTES: { length: number; base85: string };
+declare const ENGINE_BYTES: { length: number; base91: string };
 declare const wasm_bindgen: any;

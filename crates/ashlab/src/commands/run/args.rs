@@ -69,7 +69,7 @@ pub(crate) struct Args {
     /// Generations between CSV rows and GIF frames [default: 1; a GIF spreads 200 frames over a longer run]
     #[arg(long, value_name = "N", requires = "written", help_heading = "Output")]
     every: Option<String>,
-    /// The cells that pictures and --watch show: the top-left one, then width and height; or all [default: all but
+    /// The cells to keep or show: the top-left one, then width and height; or all [default: all, but pictures leave out
     /// spaceships that have escaped far]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, requires = "shown", help_heading = "Output")]
     view: Option<String>,

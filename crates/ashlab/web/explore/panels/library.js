@@ -20,6 +20,12 @@ const KINDS = {
   "still-life": "Still lifes",
 };
 
+/** Drawing every tile at each keystroke would be slow. */
+const FIRST_TILES = 150;
+
+/** An apgcode, or the id of one of Catagolue's soups. */
+const CODE = /^x[spq]\d+_\w+$|^[k-n]_\w*\d$|(^|\/)[CD\d][\w+%]*\/[\w-]*\d(\/|$)/;
+
 /** @param {PatternEntry} entry */
 function groupOf({ kind }) {
   return { dies: "settles", unknown: "growing" }[kind] ?? kind;
@@ -36,6 +42,9 @@ export function libraryPanel(explore) {
   const kinds = select({ "": "All kinds", ...KINDS }, list);
   const [tiles, count] = [el("ul", { class: "tiles" }), el("p", { class: "muted small", role: "status" })];
   kinds.ariaLabel = "Kind";
+  const more = el("button", { type: "button", hidden: true }, "Show all");
+  const openCode = () => explore.open({ spec: { source: { named: search.value.trim() } } }, true);
+  const byCode = el("button", { type: "button", hidden: true, onclick: openCode }, "Open this code");
 
   /** @param {PatternEntry} entry */
   function tile({ name, title, picture, description, speed, period, kind, rule }) {
@@ -56,19 +65,26 @@ export function libraryPanel(explore) {
   async function list() {
     const [{ patterns }, fits] = [await catalogue(), matching(search.value)];
     const wanted = patterns.filter((entry) => {
-      const { name, title, aliases, kind, speed, period, discoverer, year, rule, description } = entry;
-      return fits([name, title, ...aliases, kind, speed, `p${period}`, discoverer, year, rule, description]);
+      const { name, title, aliases, tags, kind, speed, period, discoverer, year, rule, description } = entry;
+      return fits([name, title, ...aliases, ...tags, kind, speed, `p${period}`, discoverer, year, rule, description]);
     });
     const shown = Object.keys(KINDS).flatMap((kind) =>
       wanted.filter((entry) => groupOf(entry) === kind && [kind, ""].includes(kinds.value)),
     );
     const rank = (/** @type {PatternEntry} */ { title }) =>
       title.toLowerCase() === search.value.trim().toLowerCase() ? 0 : fits([title]) ? 1 : 2;
-    fill(tiles, ...shown.sort((a, b) => rank(a) - rank(b)).map(tile));
+    shown.sort((a, b) => rank(a) - rank(b));
+    fill(tiles, ...shown.slice(0, FIRST_TILES).map(tile));
+    more.hidden = shown.length <= FIRST_TILES;
+    more.onclick = () => {
+      tiles.append(...shown.slice(FIRST_TILES).map(tile));
+      more.hidden = true;
+    };
+    byCode.hidden = !CODE.test(search.value.trim());
     setText(count, shown.length === 1 ? "1 pattern" : `${shown.length || "No"} patterns`);
   }
 
   list().catch(showError);
   onPreferences(list);
-  return div("stack", div("search", search, kinds), count, tiles);
+  return div("stack", div("search", search, kinds), count, byCode, tiles, more);
 }

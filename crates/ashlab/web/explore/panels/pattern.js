@@ -1,6 +1,7 @@
 // The Pattern panel: the open pattern's notes, and its identification.
 
 import { button, capitalised, div, el, fill } from "../../common/dom.js";
+import { copyText } from "../../common/files-and-clipboard.js";
 import { notify, messageOf } from "../../common/notifications.js";
 import { formatBrief, formatCount } from "../../common/numbers.js";
 import { thumbnail } from "../../lab/colours.js";
@@ -32,6 +33,18 @@ function title({ name, model, rule, isEdited }) {
   return name ? `${name}${isEdited ? " (edited)" : ""}` : model ? rule : "Untitled";
 }
 
+const MAX_CIRCUITS = 4;
+
+/** @param {string[]} lines One on the circuit, and one on each input and output. */
+function circuit([summary, ...ports]) {
+  return el(
+    "div",
+    {},
+    el("b", {}, summary.replace(/^s/, "S")),
+    ...ports.map((port) => el("p", { class: "small" }, port)),
+  );
+}
+
 /** @param {Identification} identity */
 function report(identity) {
   const { min_population: min, max_population: max, kind, generation: from } = identity;
@@ -52,10 +65,13 @@ function report(identity) {
       ["Volatility", identity.volatility && formatBrief(identity.volatility)],
       ["Symmetry", identity.symmetry],
       ["apgcode", (identity.apgcode ?? "").length < 200 && identity.apgcode],
+      ["Rules", identity.min_rule && `${identity.min_rule} to ${identity.max_rule}`],
     ]),
+    ...identity.circuitWords.slice(0, MAX_CIRCUITS).map(circuit),
     identity.form !== "strict" &&
       identity.shown.length > 0 &&
       el("ul", { class: "objects" }, ...identity.shown.map(object)),
+    kind !== "unknown" && button("Copy a LifeWiki infobox", () => copyText(identity.infobox, "The infobox")),
   ];
 }
 

@@ -1,4 +1,5 @@
-// The Search panel: finds a parent of the selection, or a still life, an oscillator or a spaceship in its box.
+// The Search panel: finds a parent of the selection, or a still life, an oscillator or a spaceship in its box. It
+// also runs the selection backward, and adds the catalysts or gliders that make it react as asked.
 
 import { button, capitalised, div, el, field, fill, form, select, setText, smallPrint } from "../../common/dom.js";
 import { textSource } from "../../common/files-and-clipboard.js";
@@ -9,6 +10,13 @@ import { thumbnail } from "../../lab/colours.js";
 /** @import { FindView } from "../../protocol.js" */
 
 const KINDS = { parent: "A parent", oscillator: "An oscillator", ship: "A spaceship", still: "A still life" };
+
+const REACTIONS = {
+  rewind: "Its ships, run backward",
+  absorb: "Catalysts to absorb it",
+  emit: "Catalysts to leave only ships",
+  make: "Gliders to make an object",
+};
 
 const SYMMETRIES = {
   none: "None",
@@ -41,41 +49,65 @@ function checkbox(label) {
 
 /** The form's controls, and the request that they make. */
 function controls() {
-  const [kind, symmetry] = [select(KINDS, showKind), select(SYMMETRIES)];
+  const [kind, symmetry] = [select({ ...KINDS, ...REACTIONS }, showKind), select(SYMMETRIES)];
   const [generations, margin] = [numberField("Generations back", 1, 1), numberField("Margin", 2, 0)];
   const [period, right, down] = [numberField("Period", 3, 1), numberField("Right", 0), numberField("Down", -1)];
   const keptIn = numberField("In generation", 0, 0);
   const [smallest, strict] = [checkbox("The smallest"), checkbox("A single object")];
+  const most = numberField("At most", 3, 1);
+  const objectName = el("input", { value: "pentadecathlon", required: true, spellcheck: false });
+  const object = { input: objectName, element: field("Name or apgcode", objectName) };
+  const shape = { input: symmetry, element: field("Symmetry", symmetry) };
   const keeps = checkbox("Keep the live cells that are there");
 
   function showKind() {
     const [isParent, hasPeriod] = [kind.value === "parent", ["oscillator", "ship"].includes(kind.value)];
-    /** @type {[boolean, { input: HTMLInputElement, element: HTMLElement }[]][]} */
+    const isReaction = kind.value in REACTIONS;
+    /** @type {[boolean, { input: HTMLInputElement | HTMLSelectElement, element: HTMLElement }[]][]} */
     const groups = [
-      [isParent, [generations, margin]],
+      [isParent || kind.value === "rewind", [generations]],
+      [isParent, [margin]],
+      [isReaction && kind.value !== "rewind", [most]],
+      [kind.value === "make", [object]],
+      [!isReaction, [shape, smallest]],
       [hasPeriod, [period]],
       [kind.value === "ship", [right, down]],
-      [!isParent, [strict, keeps]],
+      [!isParent && !isReaction, [strict, keeps]],
       [hasPeriod && keeps.input.checked, [keptIn]],
     ];
     for (const [isShown, parts] of groups)
       for (const { input, element } of parts) element.hidden = input.disabled = !isShown;
   }
 
+  function reaction() {
+    if (kind.value === "rewind") return { rewind: Number(generations.input.value) };
+    const count = Number(most.input.value);
+    return kind.value === "make" ? { gliders: [objectName.value, count] } : { catalysts: [kind.value, count] };
+  }
+
   function request() {
+    if (kind.value in REACTIONS) return { isForParent: false, options: [], keptIn: null, reaction: reaction() };
     const numbers = Object.entries({ generations, margin, period }).filter(([, { input }]) => !input.disabled);
     const switches = Object.entries({ smallest, strict }).filter(([, { input }]) => input.checked && !input.disabled);
     const options = [...numbers, ...switches].map(([name, { input }]) => [name, input.value]);
     options.push(["symmetry", symmetry.value]);
     if (kind.value === "ship") options.push(["shift", `${right.input.value},${down.input.value}`]);
     const generation = keptIn.input.disabled ? 0 : Number(keptIn.input.value);
-    return { isForParent: kind.value === "parent", options, keptIn: keeps.input.checked ? generation : null };
+    return {
+      isForParent: kind.value === "parent",
+      options,
+      keptIn: keeps.input.checked ? generation : null,
+      reaction: null,
+    };
   }
 
   keeps.input.onchange = showKind;
   showKind();
-  const numbers = div("row", ...[generations, margin, period, right, down, keptIn].map(({ element }) => element));
-  const more = div("stack tight", field("Symmetry", symmetry), keeps.element, strict.element, smallest.element);
+  const numbers = div(
+    "row",
+    ...[generations, margin, period, right, down, keptIn, object, most].map(({ element }) => element),
+  );
+  const more = div("stack tight", shape.element, keeps.element, strict.element, smallest.element);
   return { kind, numbers, more, request };
 }
 
@@ -93,7 +125,7 @@ export function searchPanel(explore) {
   let shown = null;
   /** When the search that is under way began. @type {number | null} */
   let began = null;
-  let isForParent = false;
+  let isForCells = false;
 
   const specOf = (/** @type {FindView} */ { rle }) => ({ source: textSource(rle) });
 
@@ -118,7 +150,7 @@ export function searchPanel(explore) {
   }
 
   async function start() {
-    [began, isForParent, result.hidden] = [performance.now(), kind.value === "parent", false];
+    [began, isForCells, result.hidden] = [performance.now(), kind.value === "parent" || kind.value in REACTIONS, false];
     [words.className, words.ariaBusy, words.textContent, submit.textContent] = ["", "true", "Searching…", "Stop"];
     submit.formNoValidate = true;
     showFinding(null);
@@ -139,9 +171,10 @@ export function searchPanel(explore) {
       ? "It looks for cells that turn into the selection, as if nothing were around it."
       : "It looks for cells that turn into the whole pattern.";
     const inBox = size ? `All generations will lie in the selected ${size} cells.` : "Select the box to search in.";
-    setText(where, kind.value === "parent" ? forParent : inBox);
-    // A parent belongs in place of the generation that it was found for.
-    inPlace.disabled = isForParent && session.frame?.generation !== shown?.generation;
+    const forReaction = size ? "It takes the selection, as if nothing were around it." : "It takes the whole pattern.";
+    setText(where, kind.value in REACTIONS ? forReaction : kind.value === "parent" ? forParent : inBox);
+    // A parent or a reaction belongs in place of the generation that it was found for.
+    inPlace.disabled = isForCells && session.frame?.generation !== shown?.generation;
   }
 
   session.on("searching", (view) => {

@@ -6,13 +6,17 @@ from measure import fastest, time_each
 from programs import ashlab, bgolly, gol_engines, lifelib
 from report import Target, print_table
 
-JOBS = {
-    "Demonoid": ("demonoid-c512-hashlife-friendly", 21),
-    "Linear propagator": ("linear-propagator-p237228340", 24),
-}
-"""Each with its file among Golly's patterns, and its generations as a power of two."""
-
 AMPLE_MEGABYTES, TIGHT_MEGABYTES = 4000, 100
+
+JOBS = [
+    ("Demonoid", "demonoid-c512-hashlife-friendly", 21, [AMPLE_MEGABYTES, TIGHT_MEGABYTES]),
+    ("Linear propagator", "linear-propagator-p237228340", 24, [AMPLE_MEGABYTES, TIGHT_MEGABYTES]),
+    ("Linear propagator", "linear-propagator-p237228340", 26, [AMPLE_MEGABYTES]),
+]
+"""Each with its file among Golly's patterns, its generations as a power of two, and its memory budgets."""
+
+LONG_SECONDS = 2
+"""A second thread is expected to help a run that takes this long."""
 
 PEERS = ["bgolly", "lifelib", "gol_engines", "StreamLife"]
 
@@ -22,9 +26,9 @@ PATIENCE = 2.5
 
 def against_peers(rounds: int) -> list[Target]:
     rows, targets = [], []
-    for name, (stem, power) in JOBS.items():
+    for name, stem, power, budgets in JOBS:
         file, generations = unpacked(stem), 2**power
-        for megabytes in (AMPLE_MEGABYTES, TIGHT_MEGABYTES):
+        for megabytes in budgets:
             options = (file, "-g", generations, "--memory", f"{megabytes}M")
             own = time_each([ashlab(*options), ashlab(*options, threads=2, program="2 threads")], rounds)
             peers = [
@@ -41,7 +45,7 @@ def against_peers(rounds: int) -> list[Target]:
             rows.append(row(work, best, ["ashlab", "2 threads", *PEERS]))
             lead = speedup(best, *(peer for peer in PEERS if peer in best))
             targets.append(Target(f"{work}: speed relative to the best peer", lead, 1.5))
-            if megabytes == AMPLE_MEGABYTES:
+            if megabytes == AMPLE_MEGABYTES and own[0].seconds >= LONG_SECONDS:
                 targets.append(
                     Target(f"{work}: speed of two threads relative to one", own[0].seconds / own[1].seconds, 1.6)
                 )

@@ -11,10 +11,14 @@ __all__ = [
     "MeanField",
     "Pattern",
     "Position",
+    "Reacted",
     "Searched",
     "Universe",
     "answer",
     "census",
+    "census_of_rules",
+    "collide",
+    "compose",
     "contest",
     "fit",
     "models",
@@ -24,6 +28,7 @@ __all__ = [
     "search",
     "start_options",
     "sweep",
+    "without_place",
 ]
 
 _Path: TypeAlias = str | os.PathLike[str]
@@ -159,6 +164,8 @@ def sweep(
     length: tuple[int | None, bool],
     progress: Callable[[int], _Progress],
 ) -> Findings: ...
+
+@final
 class Reacted:
     @property
     def json(self) -> str: ...
@@ -168,7 +175,9 @@ class Reacted:
 def collide(speed: _Dict, asked: _Dict, progress: _Progress) -> Reacted: ...
 def compose(parts: list[tuple[Pattern, str]], speed: _Dict) -> Pattern: ...
 def without_place(text: str) -> str: ...
-def census_of_rules(rules: list[str], count: int, sample: int, speed: _Dict, soups: _Dict, progress: _Progress) -> Findings: ...
+def census_of_rules(
+    rules: list[str], count: int, sample: int, speed: _Dict, soups: _Dict, progress: _Progress
+) -> Findings: ...
 def census(
     options: _Dict,
     speed: _Dict,

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Find:
-    """A notable soup: its number, its id on Catagolue, its cells, and either its lifespan or a rare object with its census count."""
+    """A notable soup: its number, Catagolue id and cells, and its lifespan or a rare object with its census count."""
 
     soup: int
     id: str | None
@@ -86,7 +86,11 @@ def census(
     `sweep`. `catagolue` is a root, whose soups are those of apgsearch.
     """
     number = _convert.count(soups, "soups")
-    asked = _soups(size, density, symmetry, budget) | {"catagolue": catagolue, "merge_colours": merge_colours, "mixed": mixed}
+    asked = _soups(size, density, symmetry, budget) | {
+        "catagolue": catagolue,
+        "merge_colours": merge_colours,
+        "mixed": mixed,
+    }
     setup, settings = Setup(None, {"rule": rule, "rules": rules}), run_settings(seed, threads, memory)
     with (
         Progress(progress, "soup", number) as shown,
@@ -134,6 +138,8 @@ def census_of_rules(
     """Ranks rules by their spaceships and rare objects. A range, such as `B3/S23..B368/S238`, gives up to `sample`."""
     texts = [rules] if isinstance(rules, str) else list(rules)
     number, most = _convert.count(soups, "soups"), _convert.count(sample, "sample")
-    with Progress(progress, "rule", None) as shown:
-        core = _ashlab.census_of_rules(texts, number, most, run_settings(seed, threads), _soups(size, density, symmetry, budget), shown)
+    with Progress(progress, "rule") as shown:
+        core = _ashlab.census_of_rules(
+            texts, number, most, run_settings(seed, threads), _soups(size, density, symmetry, budget), shown
+        )
     return _convert.from_json(RuleRanking, core.json, _core=core)

@@ -103,7 +103,9 @@ def collide(
     def placed(parts: Pattern | Path | Iterable[Part], rule: Path | None) -> list[_ashlab.Pattern]:
         several = [parts] if isinstance(parts, Pattern | str | os.PathLike) else parts
         empty = Pattern("x = 0, y = 0\n!")
-        return [compose(empty if isinstance(part, str) and part == "nothing" else part, rule=rule)._core for part in several]
+        return [
+            compose(empty if isinstance(part, str) and part == "nothing" else part, rule=rule)._core for part in several
+        ]
 
     numbers = {"gliders": gliders, "catalysts": catalysts, "window": window, "limit": limit, "budget": budget}
     asked = {name: None if value is None else _convert.count(value, name) for name, value in numbers.items()}

@@ -51,7 +51,7 @@ impl FromStr for Placement {
     fn from_str(text: &str) -> Result<Self> {
         let (mut placement, mut numbers) = (Self::default(), Vec::new());
         let signed = |text: &str| -> Result<i64> {
-            let size = i64::try_from(parse_count(text.trim_start_matches(['-', '+']))?);
+            let size = i64::try_from(parse_count(text.strip_prefix(['-', '+']).unwrap_or(text))?);
             let size = size.map_err(|_| Error::limit(format!("{} is too large", quoted(text))))?;
             Ok(if text.starts_with('-') { -size } else { size })
         };
@@ -98,13 +98,22 @@ impl Inquiry {
                 let cause = format!("pattern {number} is in {}, and the first in {}", pattern.rule(), first.rule());
                 return Err(Error::input(cause).suggest("rule", "gives them all the same"));
             }
+            let [own, wanted] = [pattern, first].map(|pattern| pattern.grid().parity([0, 0]));
+            ensure!(
+                first.rule().allows_shift([own[0] != wanted[0], own[1] != wanted[1]]),
+                "in {}, pattern {number} would act differently on the grid of the first",
+                first.rule()
+            );
             let part = self.place(pattern, placement, control)?;
             let is_in_step = first.rule().phase(part.generation()) == first.rule().phase(whole.generation());
             ensure!(
-                is_in_step,
+                is_in_step || part.bounds().is_none() || whole.bounds().is_none(),
                 "{} acts differently in the generations of pattern {number} and of the first",
                 first.rule()
             );
+            if whole.bounds().is_none() {
+                whole.world.generation = part.generation().clone();
+            }
             whole = joined(&whole, &part).map_err(|error| error.help(format!("move pattern {number} with @X,Y")))?;
         }
         if !others.is_empty() {
@@ -127,8 +136,17 @@ impl Inquiry {
             pattern.grid().is_flat() && rule.model().is_none(),
             Error::unsupported("only flat patterns that are no models can be put together")
         );
-        let mut placed = pattern.on_plane();
-        let Some(live) = placed.bounds() else { return Ok(placed) };
+        ensure!(
+            *pattern.grid() == Grid::PLANE || (placement.generations == 0 && placement.stream.is_none()),
+            Error::unsupported(format!(
+                "gen= and stream= run a pattern on the plane, and this is on {}",
+                pattern.grid()
+            ))
+            .suggest("grid", "can put it on the plane")
+        );
+        // Which way a triangle points depends on the grid, so they are turned on their own.
+        let mut placed = if rule.is_triangular() { pattern.clone() } else { pattern.on_plane() };
+        let Some(live) = placed.bounds() else { return Ok(placed.on_plane()) };
         for &turn in &placement.turns {
             ensure!(
                 !rule.has_blocks(),
@@ -148,9 +166,13 @@ impl Inquiry {
         let cause = format!("in {rule}, this move by ({},{}) would change what the pattern does", shift[0], shift[1]);
         ensure!(
             rule.allows_shift(shift.each_ref().map(BigInt::is_odd)),
-            Error::input(cause).help("move it one cell further")
+            Error::input(cause).help(if rule.has_blocks() {
+                "move it by an even number of columns and of rows"
+            } else {
+                "move it one cell further"
+            })
         );
-        placed = placed.moved(shift)?;
+        placed = placed.on_plane().moved(shift)?;
         if placement.generations < 0 {
             placed = self.rewind(&placed, placement.generations.unsigned_abs(), control)?;
         } else if placement.generations > 0 {
@@ -169,6 +191,10 @@ impl Inquiry {
             "in {rule}, the delay must be a multiple of {}",
             rule.period()
         );
+        ensure!(
+            delay.saturating_mul(count - 1) <= MAX_REWOUND,
+            Error::limit(format!("a stream can be up to {} generations long", with_commas(MAX_REWOUND)))
+        );
         let mut copy = placed.clone();
         for _ in 1..count {
             copy = self.rewind(&copy, delay, control)?;
@@ -185,13 +211,13 @@ impl Inquiry {
             generations <= MAX_REWOUND,
             Error::limit(format!("a pattern can be run backward by up to {} generations", with_commas(MAX_REWOUND)))
         );
-        let pattern = &*self.without_trails(pattern);
+        let (rule, pattern) = (pattern.rule(), &*self.without_trails(pattern));
         let analyzer = self.analyzer_for(pattern, control)?;
         let ((shape, clock), rule_period) = (analyzer.shape_of(pattern)?, analyzer.rule_period());
         analyzer.set_work_limit(self.work());
         let Some(objects) = objects(&analyzer, &shape, clock)? else {
             let cause =
-                "only spaceships, oscillators and still lifes can be run backward, and a part of this pattern is none";
+                "only spaceships, oscillators and still lifes can be run backward, and this pattern has something else";
             return Err(Error::unsupported(cause).suggest_function("search", "finds a parent of any pattern"));
         };
         let earlier = union(objects.iter().map(|object| object.at(-(generations as i64))));
@@ -210,7 +236,11 @@ impl Inquiry {
         );
         let ([left, top], live) = (shape.bounds()[0], pattern.bounds());
         let shift = live.map(|live| [live.x - left, live.y - top]).unwrap_or_default();
-        pattern.with_states(analyzer.pattern(&earlier, 0).world.states).at_generation(generation).moved(shift)
+        pattern
+            .with_states(analyzer.pattern(&earlier, 0).world.states)
+            .at_generation(generation)
+            .moved(shift)?
+            .in_rule(rule)
     }
 }
 

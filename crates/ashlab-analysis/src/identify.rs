@@ -81,6 +81,9 @@ impl Inquiry {
             let (shape, start_gen) = analyzer.shape_of(pattern)?;
             identity.rules = unless_limited(RuleRange::of(&analyzer, &shape, start_gen, period))?;
         }
+        if identity.kind == Kind::Unknown && control.is_cancelled() {
+            identity.reason = Some("it was interrupted".into());
+        }
         Ok(identity)
     }
 

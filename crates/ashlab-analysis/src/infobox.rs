@@ -14,7 +14,7 @@ impl Identity {
             Kind::Spaceship => "Spaceship",
             Kind::Gun => "Gun",
             Kind::Puffer => "Puffer",
-            Kind::Settles | Kind::Dies => "Methuselah",
+            Kind::Settles | Kind::Dies if self.circuits.is_empty() => "Methuselah",
             _ => "Pattern",
         };
         let entry = library_entries().iter().find(|entry| self.name.as_ref() == Some(&entry.name));
@@ -54,8 +54,8 @@ impl Identity {
             ("h", changing.map(|features| format!("{:.1}", features.heat))),
             ("v", volatility.map(|shares| format!("{:.2}", shares[0]))),
             ("sv", volatility.map(|shares| format!("{:.2}", shares[1]))),
-            ("l", text(self.lifespan)),
-            ("fpop", text(self.final_population)),
+            ("l", text(self.lifespan.filter(|_| self.circuits.is_empty()))),
+            ("fpop", text(self.final_population.filter(|_| self.circuits.is_empty()))),
             ("discoverer", entry.and_then(|entry| entry.discoverer.clone())),
             ("discoveryear", text(entry.and_then(|entry| entry.year))),
             ("rulemin", rule(0, 0)),

@@ -105,6 +105,7 @@ impl Inquiry {
             census.checkpoint.is_none(),
             Error::unsupported("a census of many rules has no checkpoint").suggest_unset("checkpoint")
         );
+        rules.iter().try_for_each(|rule| census.symmetry.check(rule))?;
         let mut scores = Vec::new();
         for rule in rules {
             let report = self.census_or_explosion(None, census, rule, &control.silenced())?.ok();

@@ -15,9 +15,11 @@ const DIAGONAL: Orientation = Orientation::DIAGONAL;
 const OTHER_DIAGONAL: Orientation = Orientation::OTHER_DIAGONAL;
 const THIRD: Orientation = Orientation::HEXAGONAL[4];
 
+type Row = (&'static str, &'static [Orientation], Option<[u64; 2]>);
+
 /// Each name, the generators of its group, and its effect on a soup's width and height: 0 keeps a side, 1 doubles it
 /// about a cell, and 2 doubles it about the edge of a cell. Those without an effect have only Catagolue's shapes.
-const SYMMETRIES: [(&str, &[Orientation], Option<[u64; 2]>); 29] = [
+const SYMMETRIES: [Row; 29] = [
     ("C1", &[], Some([0, 0])),
     ("C2_1", &[HALF], Some([1, 1])),
     ("C2_2", &[HALF], Some([1, 2])),

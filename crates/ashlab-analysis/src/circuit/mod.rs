@@ -153,8 +153,9 @@ fn divide(analyzer: &Analyzer, shape: &Shape) -> Result<Option<(Cycle, Input)>> 
     // An oscillator's spark also dies alone, so those are left out only if the device needs that.
     for keeps_markers in [true, false] {
         let kept = unstable.iter().filter(|(is_marker, _)| keeps_markers || !is_marker).map(|(_, cluster)| cluster);
-        let whole = union(rest.iter().chain(kept.clone()));
-        let parts = kept.flat_map(|cluster| [vec![cluster.clone()], cluster.clusters(analyzer.reach())].concat());
+        let whole = union(rest.iter().chain(kept));
+        let parts = unstable.iter().filter(|(is_marker, _)| !is_marker || (keeps_markers && ships.is_empty()));
+        let parts = parts.flat_map(|(_, cluster)| [vec![cluster.clone()], cluster.clusters(analyzer.reach())].concat());
         let actives =
             parts.filter(|part| part.len() <= MAX_INPUT_CELLS).unique().sorted_by_key(|part| part.len()).map(Some);
         for active in (!ships.is_empty()).then_some(None).into_iter().chain(actives) {
@@ -181,6 +182,10 @@ fn probe(analyzer: &Analyzer, device: &Cycle) -> Result<Vec<Circuit>> {
     let (glider, [min, max], mut circuits) =
         (library_shape(analyzer, "glider")?, union(&device.phases).bounds(), Vec::new());
     let reach = (max[0] - min[0] + max[1] - min[1]) / 2 + 4;
+    // A glider would not cross a larger device in the time that it has.
+    if 4 * reach as u64 > PROBE_GENERATIONS {
+        return Ok(circuits);
+    }
     for &orientation in Orientation::SQUARE.iter().filter(|orientation| !orientation.is_flip()) {
         let Some(ship) = Piece::of(analyzer, glider.turned(orientation).cropped(), 0, 4)?.filter(Piece::moves) else {
             continue;
@@ -220,7 +225,13 @@ impl Circuit {
         let role = match (&inputs[..], &outputs[..]) {
             ([], _) => "gun",
             (_, []) => "eater",
-            ([input, ..], [output]) if input.object == output.object && !is_active(input) => "reflector",
+            ([input, ..], _)
+                if outputs.len() <= inputs.len()
+                    && !is_active(input)
+                    && outputs.iter().all(|port| port.object == input.object) =>
+            {
+                "reflector"
+            }
             ([input], _) if is_active(input) && outputs.iter().any(is_active) => "conduit",
             _ => "converter",
         };
@@ -275,6 +286,7 @@ impl Circuit {
         for delay in (1..=response.end.div_ceil(self.period) + 1).rev().map(|periods| periods * self.period) {
             match (trial.takes_two(response, delay)?, has_failed) {
                 (true, false) => self.repeat_time = Some(delay),
+                (true, true) if self.repeat_time.is_none() => break,
                 (true, true) => self.shorter_delays.insert(0, delay),
                 (false, _) => has_failed = true,
             }

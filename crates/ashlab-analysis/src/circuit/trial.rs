@@ -126,6 +126,18 @@ impl Trial<'_> {
 
     /// Whether a second input, `delay` generations after the first, gives a second response.
     pub(super) fn takes_two(&self, response: &Response, delay: u64) -> Result<bool> {
+        if let Input::Ships(ships) = &self.input {
+            // Two that destroy each other would seem to have been eaten.
+            for ship in ships {
+                let (period, pair) =
+                    (ship.info.cycle.period(), |time| union([ship.at(time), ship.at(time - delay as i64)]));
+                let mut alone = self.analyzer.start(&pair(0), 0)?;
+                alone.advance(period)?;
+                if alone.shape()? != pair(period as i64) {
+                    return Ok(false);
+                }
+            }
+        }
         let (mut changes, first) = (Vec::new(), self.first_generation());
         match &self.input {
             Input::Ships(ships) => changes.push((0, true, union(ships.iter().map(|ship| ship.at(-(delay as i64)))))),

@@ -137,7 +137,7 @@ impl Explorer<'_> {
             ash.map_or(Ok(false), |ash| target.is_met(analyzer, &ash, &shapes))
         };
         let is_exact = self.reaction.makes.is_empty();
-        let (mut parents, mut found) = (vec![Layout::default()], Vec::new());
+        let (mut parents, mut found, mut seen) = (vec![Layout::default()], Vec::new(), FxHashSet::default());
         for _ in 0..most {
             let (mut effects, mut layouts) = (FxHashSet::default(), Vec::new());
             for (number, batch) in parents.chunks(BATCH).enumerate() {
@@ -164,7 +164,8 @@ impl Explorer<'_> {
                     self.tried += tried;
                     for (layout, effect, works) in children {
                         if works {
-                            found.push(layout);
+                            // Two catalysts that are met at once can be placed in either order.
+                            found.extend(seen.insert(union(layout.shapes())).then_some(layout));
                         } else if effects.insert(effect) {
                             layouts.push(layout);
                         }

@@ -72,7 +72,9 @@ impl Explorer<'_> {
             Ok((Some(population), target.map_or(Ok(true), |target: &Target| target.is_met(analyzer, &ash, &[]))?))
         };
         for (number, batch) in parents.chunks(BATCH).enumerate() {
-            if self.tried >= inquiry.budget * COLLISIONS_PER_GENERATION || self.control.is_cancelled() {
+            let most = inquiry.budget * COLLISIONS_PER_GENERATION;
+            let is_full = !is_judged && nodes.len() as u64 >= most.min(MAX_PARENTS as u64);
+            if self.tried >= most || is_full || self.control.is_cancelled() {
                 self.is_complete = false;
                 break;
             }
@@ -112,7 +114,7 @@ fn children(
     parent: &Node,
     images: &[Image],
     window: usize,
-    judge: &dyn Fn(&Shape) -> Result<(Option<u64>, bool)>,
+    judge: &impl Fn(&Shape) -> Result<(Option<u64>, bool)>,
 ) -> Result<Vec<Child>> {
     let (rule, centring, mut children) = (BoardRule::new(&analyzer.rule)?, centring(&parent.start), Vec::new());
     let generations = parent.contact..parent.contact + window;

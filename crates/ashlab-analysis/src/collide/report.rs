@@ -93,7 +93,7 @@ impl Collisions {
             _ => format!("In {rule}, {title} in {total} ways, of which {vanishing} leave nothing."),
         };
         text.extend((self.matching > self.list.len() as u64).then(|| format!(" The cheapest {listed} are listed.")));
-        text.extend((self.unsettled > 0).then(|| format!(" {unsettled} of all are not known to settle.")));
+        text.extend((self.unsettled > 0).then(|| format!(" Of those tried, {unsettled} are not known to settle.")));
         text.extend((!self.is_complete).then_some(" Not all were tried."));
         text.extend(self.seed().map(|seed| format!(" The seed is {seed}.")));
         text

@@ -49,7 +49,8 @@ fn restore_pattern(png: &mut Png<'_>, mut metadata: PngMetadata, options: &ReadO
                 Some(polygons) => polygons.middle([x, y]).map(|units| (units * side as f64) as usize),
                 None => [x, y].map(|along| along as usize * side + (side - 1) / 2),
             };
-            let index = *pixels.get(down.saturating_mul(frame.line_size).saturating_add(across)).ok_or_else(damaged)?;
+            let index =
+                *pixels.chunks_exact(frame.line_size).nth(down).and_then(|row| row.get(across)).ok_or_else(damaged)?;
             if index == 0 {
                 continue;
             }

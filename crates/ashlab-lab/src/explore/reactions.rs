@@ -3,6 +3,7 @@
 use ashlab_analysis::{Inquiry, Reaction};
 use ashlab_base::{Control, with_commas};
 use ashlab_format::{Pattern, ReadOptions};
+use itertools::Itertools;
 use serde::Deserialize;
 
 use crate::BoxError;
@@ -31,7 +32,11 @@ impl ReactionRequest {
         match self {
             &Self::Rewind(generations) => {
                 let earlier = inquiry.rewind(&cells, generations.into(), control)?;
-                let summary = format!("{} generations earlier", with_commas(generations));
+                let summary = format!(
+                    "{} generation{} earlier",
+                    with_commas(generations),
+                    if generations == 1 { "" } else { "s" }
+                );
                 return Ok(Outcome {
                     words: "Its objects were run backward.".into(),
                     best: Some((earlier, summary, true)),
@@ -55,7 +60,15 @@ impl ReactionRequest {
                 cells.blended(&collision.start, ashlab_grid::Blend::Without).is_ok_and(|rest| rest.bounds().is_none());
             (
                 collision.start.clone(),
-                format!("it adds {}", collision.added.join(", ")),
+                format!(
+                    "the cheapest, which adds {}",
+                    collision
+                        .added
+                        .iter()
+                        .dedup_with_count()
+                        .map(|(count, name)| format!("{count} × {name}"))
+                        .join(", ")
+                ),
                 is_in_place && !reaction.sources.is_empty(),
             )
         });

@@ -12,7 +12,7 @@ use crate::{Result, console};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  ashlab compose gosper-gun eater@39,25 -o eaten.rle
+  ashlab compose gosper-gun eater@40,27 -o eaten.rle
   ashlab compose glider@0,0,stream=5x30 block@30,27,gen=1
   ashlab compose pentadecathlon-synthesis --rewind 40 -o earlier.rle
   ashlab compose giant.mc --crop -500,-500,1000,1000 -o middle.rle")]
@@ -42,7 +42,10 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     let parts = args.sources.iter().map(|text| PlacedSources::load(text, &options)).collect::<Result<Vec<_>>>()?;
     let (pattern, _) = with_progress(None, 0, |control| {
         let whole = Inquiry::default().compose(&parts, control)?;
-        let cropped = crop.iter().try_fold(whole, |whole, region| whole.within(region))?;
+        let mut cropped = crop.iter().try_fold(whole.clone(), |whole, region| whole.within(region))?;
+        if cropped.population() != whole.population() {
+            cropped.notes = Default::default();
+        }
         rewind
             .iter()
             .try_fold(cropped, |cropped, &generations| Inquiry::default().rewind(&cropped, generations, control))

@@ -19,12 +19,15 @@ fn patterns_are_placed_turned_and_timed() {
     assert_eq!((&stream["objects"], &stream["width"]), (&json!({"xq4_153": 3}), &json!(23)));
     for (options, cause) in [
         ("block block@1,1", "overlap near (1, 1)"),
+        ("block@--5,3", "-5"),
+        ("blinker@gen=2 --grid box:8x8", "on the plane"),
+        ("glider@stream=1000x1e7", "generations long"),
         ("block@3", "two coordinates"),
         ("block@0,0,sideways", "no part of a place"),
         ("block highlife-bomber@30,0", "pattern 2 is in B36/S23"),
         ("block@stream=2x30", "needs a spaceship"),
         ("r-pentomino --rewind 1", "can be run backward"),
-        ("block@1,0 --rule BBM", "one cell further"),
+        ("block@1,0 --rule BBM", "an even number"),
     ] {
         assert!(folder.failure(&format!("compose {options}")).contains(cause), "{options}");
     }
@@ -188,4 +191,49 @@ fn a_guns_lane_and_timing_follow_it_when_it_is_moved() {
     assert_eq!(output("0,5"), (direction.clone(), lane - 5, timing));
     assert_eq!(output("1,1"), (direction.clone(), lane, (timing - 4).rem_euclid(30)));
     assert_eq!(output("0,0,gen=7"), (direction, lane, (timing - 7).rem_euclid(30)));
+}
+
+#[test]
+fn a_part_that_runs_backward_keeps_its_rule() {
+    let folder = Folder::new();
+    folder.write("wall.rle", "x = 2, y = 1, rule = LifeHistory\nFD!");
+    folder.stdout("compose glider@gen=-4 wall.rle@20,0 --rule LifeHistory -o both.rle");
+    assert!(["LifeHistory", "FD"].iter().all(|part| folder.read("both.rle").contains(part)));
+}
+
+#[test]
+fn blocks_keep_their_places_on_a_bounded_grid() {
+    let folder = Folder::new();
+    for side in [10, 12] {
+        folder.write(&format!("{side}.rle"), format!("#CXRLE Pos=-1,-1\nx = 1, y = 1, rule = BBM:T{side},{side}\no!"));
+    }
+    assert!(folder.failure("compose 10.rle 12.rle@3,3").contains("would act differently"));
+    folder.stdout("compose 10.rle 10.rle@3,3 -o both.rle");
+    assert_eq!(folder.run("both.rle -g 0")["population"], 2);
+}
+
+#[test]
+fn many_objects_collide_within_the_budget() {
+    assert_eq!(Folder::new().json("collide glider glider glider glider glider --budget 10")["complete"], false);
+}
+
+#[test]
+fn gliders_that_destroy_each_other_are_not_eaten() {
+    let circuit = &Folder::new().json("identify eater")["circuits"][0];
+    assert_eq!((&circuit["repeat_time"], &circuit["shorter_delays"]), (&json!(14), &json!([])));
+}
+
+#[test]
+fn a_ghost_herschel_is_no_input() {
+    let folder = Folder::new();
+    folder.write("ghost.rle", "x = 3, y = 4\no$o$3o$2bo!");
+    folder.stdout("compose syringe ghost.rle@29,10 -o marked.rle");
+    assert_eq!(folder.json("identify marked.rle")["circuits"][0]["repeat_time"], 78);
+}
+
+#[test]
+fn no_reaction_is_listed_twice() {
+    let found = reactions(&Folder::new(), "herschel --goal emit --using eater --using block --catalysts 2");
+    let different: std::collections::BTreeSet<_> = found.iter().map(|(_, one)| one["rle"].as_str()).collect();
+    assert_eq!(different.len(), found.len());
 }

@@ -54,7 +54,7 @@ function controls() {
   const [period, right, down] = [numberField("Period", 3, 1), numberField("Right", 0), numberField("Down", -1)];
   const keptIn = numberField("In generation", 0, 0);
   const [smallest, strict] = [checkbox("The smallest"), checkbox("A single object")];
-  const most = numberField("At most", 3, 1);
+  const most = numberField("Most to add", 3, 1);
   const objectName = el("input", { value: "pentadecathlon", required: true, spellcheck: false });
   const object = { input: objectName, element: field("Name or apgcode", objectName) };
   const shape = { input: symmetry, element: field("Symmetry", symmetry) };
@@ -171,7 +171,9 @@ export function searchPanel(explore) {
       ? "It looks for cells that turn into the selection, as if nothing were around it."
       : "It looks for cells that turn into the whole pattern.";
     const inBox = size ? `All generations will lie in the selected ${size} cells.` : "Select the box to search in.";
-    const forReaction = size ? "It takes the selection, as if nothing were around it." : "It takes the whole pattern.";
+    const forReaction = size
+      ? "It takes the selection, as if nothing were around it."
+      : "It takes the whole pattern as it is now.";
     setText(where, kind.value in REACTIONS ? forReaction : kind.value === "parent" ? forParent : inBox);
     // A parent or a reaction belongs in place of the generation that it was found for.
     inPlace.disabled = isForCells && session.frame?.generation !== shown?.generation;
@@ -182,6 +184,7 @@ export function searchPanel(explore) {
     setText(words, `Searching for ${Math.round((performance.now() - began) / 1000)} s: ${view.words}.`);
     showFinding(view.find);
   });
+  session.on("opened", () => began !== null && isForCells && session.act("stop"));
   session.on("refresh", refresh);
   kind.addEventListener("change", () => {
     result.hidden = began === null;

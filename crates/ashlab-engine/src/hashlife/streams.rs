@@ -23,9 +23,14 @@ const SEEN_LANES: i32 = 4 * MAX_GENERATIONS as i32;
 /// A wider band is no stream. This ends the examination of most other patterns after a few small nodes.
 const MAX_BAND_LANES: i32 = 128;
 
-/// A node that is examined in vain costs this much credit. Each that is computed earns 1, and each that is split this.
-const FAILURE_COST: u64 = 64;
-const SUCCESS_REWARD: u64 = 16 * FAILURE_COST;
+/// Streams that are further apart share only large nodes, and those are too few to be worth splitting.
+const MAX_GAP_LANES: i32 = 256;
+
+/// Each square that is examined costs a credit. There are some at the start, one is earned for every so many nodes that
+/// are computed, and many for each that is split.
+const FIRST_CREDITS: u64 = 20_000;
+const NODES_PER_CREDIT: u64 = 32;
+const SUCCESS_REWARD: u64 = 1024;
 
 /// This many unions take about as long as the future of one node.
 const UNIONS_PER_NODE: u64 = 8;
@@ -110,7 +115,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
     pub(super) fn may_have_streams(&self, level: usize) -> bool {
         let Streams { earned, spent, .. } = self.worker.streams;
         LEVELS.contains(&level)
-            && spent < earned + self.worker.nodes
+            && spent < FIRST_CREDITS + earned + self.worker.nodes / NODES_PER_CREDIT
             && (self.store.planes, self.store.leaf_level) == (1, LEAF_LEVEL)
             && self.step_log >= MAX_GENERATIONS.ilog2() as usize
     }
@@ -121,7 +126,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         let mut others = 0;
         for place in 0..nodes.len() {
             let Some(streams) = self.two_streams(level, nodes[place])? else {
-                self.worker.streams.spent += FAILURE_COST;
+                self.worker.streams.spent += 1;
                 nodes.swap(others, place);
                 others += 1;
                 continue;
@@ -164,6 +169,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         } else if let Some(bands) = self.worker.streams.bands.get(key) {
             return Ok(Some(bands));
         }
+        self.worker.streams.spent += 1;
         let bands = match level {
             LEAF_LEVEL => Some([self.band_of_leaf(node, diagonal), Band::default()]),
             _ => self.bands_of_quarters(level, node, diagonal)?,
@@ -198,7 +204,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         let (mut bands, mut quarters, mut side) = ([parts[0].0, Band::default()], [Quarters::default(); 2], 0);
         for &(part, place) in &parts[..count] {
             if part.first > bands[side].last + SEEN_LANES {
-                if side == 1 {
+                if side == 1 || part.first > bands[0].last + MAX_GAP_LANES {
                     return Ok(None);
                 }
                 (side, bands[1]) = (1, part);
@@ -220,6 +226,7 @@ impl<const SHARED: bool> Walk<'_, SHARED> {
         if known & SHIFTS_KNOWN != 0 {
             return Ok(known & ALL_SHIFTS);
         }
+        self.worker.streams.spent += 1;
         let (corners, mut shifts) = (self.store.quarters(level, node), ALL_SHIFTS);
         if level == LEAF_LEVEL + 1 {
             let mut future = [0];

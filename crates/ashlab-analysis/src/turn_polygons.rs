@@ -74,7 +74,7 @@ mod tests {
     #[test]
     fn a_whole_turn_and_two_flips_leave_a_pattern_where_it_was() {
         for (rule, cells) in [("B456/S34L", "o$o$o!"), ("B2o/S2m34H", "o$bo$bo$2bo$2bo$3b2o!"), ("B4/S3L", "4o$o!")] {
-            let start = Pattern::parse(&format!("x = 5, y = 6, rule = {rule}\n{cells}")).unwrap();
+            let start = Pattern::parse(format!("x = 5, y = 6, rule = {rule}\n{cells}")).unwrap();
             for (turn, times) in [(Turn::Clockwise, 6), (Turn::FlipX, 2), (Turn::FlipY, 2), (Turn::Half, 2)] {
                 let end = (0..times).fold(start.clone(), |pattern, _| turn_polygons(&pattern, turn).unwrap());
                 assert_eq!(end.cells().unwrap(), start.cells().unwrap(), "{rule} {turn:?}");

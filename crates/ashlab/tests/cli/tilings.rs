@@ -165,3 +165,11 @@ fn a_turned_pattern_of_hexagons_or_triangles_runs_as_it_did() {
         assert!(["clockwise", "flip-x", "flip-y"].iter().all(|turn| later(turn) == later("none")), "{rule}");
     }
 }
+
+#[test]
+fn a_stored_picture_of_triangles_opens() {
+    let folder = Folder::new();
+    folder.write("old.png", include_bytes!("../fixtures/picture-v4.png"));
+    folder.write("same.rle", "#CXRLE Pos=1,0\nx = 4, y = 2, rule = B456/S34L\n4o$obo!");
+    assert_eq!(folder.rle("old.png -g 0"), folder.rle("same.rle -g 0"));
+}

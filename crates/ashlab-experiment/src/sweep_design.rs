@@ -8,13 +8,10 @@ use itertools::Itertools;
 use crate::prior::{Varied, sobol_point};
 use crate::sweep::Sweep;
 use crate::sweep_summary::Summary;
-use crate::varied_values::{MAX_POINTS, Variation};
+use crate::varied_values::{MAX_POINTS, OWN_NAMES, Variation};
 
 /// The most that `sobol_point` gives.
 pub(crate) const MAX_SAMPLES: u64 = 1 << 16;
-
-/// What can be varied besides the parameters of a model.
-const OPTION_NAMES: [&str; 6] = ["density", "size", "rule", "grid", "update", "alpha"];
 
 pub(crate) fn check_samples(samples: u64, min: u64) -> Result<()> {
     let cause = format!("there may be {min} to {} samples", with_commas(MAX_SAMPLES));
@@ -54,7 +51,7 @@ impl Sweep {
         self.varied.clear();
         if let Some(source) = points {
             let parameters = self.setup.options.rule.iter().flat_map(|rule| rule.parameters());
-            let known = parameters.map(|parameter| &*parameter.name).chain(OPTION_NAMES);
+            let known = parameters.map(|parameter| &*parameter.name).chain(OWN_NAMES);
             let known = known.unique().collect_vec();
             let (columns, reading) = read_points(&self.setup.options.files, source, &known, MAX_POINTS)?;
             self.varied.extend(paired(columns));

@@ -92,7 +92,7 @@ impl FromStr for Variation {
 
 const COMPLETE: &str = "graph:complete:";
 
-const OWN_NAMES: [&str; 6] = ["density", "size", "rule", "grid", "update", "alpha"];
+pub(crate) const OWN_NAMES: [&str; 6] = ["density", "size", "rule", "grid", "update", "alpha"];
 
 /// Sets each name to its value. A model's parameter takes precedence over a built-in name.
 pub(crate) fn with_values(setup: &Setup, values: &[(&str, &str)]) -> Result<Setup> {

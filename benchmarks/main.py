@@ -10,6 +10,7 @@ import census
 import constructors
 import dense_grids
 import game_search
+import game_strength
 import hashlife
 import inference
 import life_soups
@@ -42,6 +43,8 @@ SUITES = {
     "calibration": calibration.coverage,
     "inference": inference.against_peers,
     "game": game_search.search,
+    "ladder": game_strength.ladder,
+    "expert": game_strength.expert,
     "browser": browser.in_chromium,
     "site": website.in_chromium,
     "python": python_package.from_python,
@@ -63,7 +66,7 @@ docs/performance.md says where to get them.
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="benchmarks/run",
-        description="Time ashlab beside its peers, and print tables and targets. All suites take up to an hour.",
+        description="Time ashlab beside its peers, and print tables and targets. All suites take up to two hours.",
         epilog=OWN_BUILDS,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -6,19 +6,20 @@
 
 A `Pattern` is immutable, and a `Universe` runs one in place. `sweep`, `ensemble`, `compare`, `census`, `meanfield` and
 `reproduce` are experiments. `fit`, `sensitivity` and `threshold` draw conclusions from a model. `search` finds
-patterns. `Game`, `play` and `match` are the two-player game.
+patterns. `Game`, `play`, `match` and `puzzles` are the two-player game.
 """
 
 from . import _ashlab
 from ._census import Census, Find, RuleRanking, census, census_of_rules
 from ._errors import Error, FileError, InputError, LimitError, UnsupportedError
 from ._fit import Fit, fit
-from ._game import Game, Match, Move, Player, Position, match, play, tune
+from ._game import Advice, Game, Match, Move, Player, Position, match, play, train, tune
 from ._identity import Identity
 from ._many_runs import Comparison, Ensemble, compare, ensemble
 from ._meanfield import FixedPoint, MeanField, meanfield
 from ._options import Soup
 from ._pattern import Pattern
+from ._puzzles import Attempt, Puzzle, puzzles
 from ._reactions import Collision, Collisions, collide, compose
 from ._run_result import Run
 from ._search import Search, search
@@ -31,6 +32,8 @@ from ._universe import Universe
 __version__: str = _ashlab.VERSION
 
 __all__ = [
+    "Advice",
+    "Attempt",
     "Census",
     "Collision",
     "Collisions",
@@ -51,6 +54,7 @@ __all__ = [
     "Pattern",
     "Player",
     "Position",
+    "Puzzle",
     "RuleRanking",
     "Run",
     "Search",
@@ -73,11 +77,13 @@ __all__ = [
     "models",
     "patterns",
     "play",
+    "puzzles",
     "reproduce",
     "search",
     "sensitivity",
     "sweep",
     "threshold",
+    "train",
     "tune",
 ]
 

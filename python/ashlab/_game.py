@@ -70,6 +70,25 @@ def _cells(cells: Cells) -> list[list[int]]:
     return [[_convert.count(along, "a coordinate", bits=32) for along in pair] for pair in pairs]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Advice:
+    """What the coach says of a move. It prints as its `text`.
+
+    `grade` is `excellent`, `good`, `modest`, `useless` or `harmful`. `effect` is that of the move, `reply` that of the
+    opponent's best reply, and `better` that of a better move. Each has the `move`, and how the `board` differs from
+    that after a pass, some `generations` on: the change in `tokens`, and the cells that are `gains` and `losses`.
+    """
+
+    grade: str
+    text: str
+    effect: dict[str, Any]
+    reply: dict[str, Any] | None
+    better: dict[str, Any] | None
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Position:
     """An immutable position: everything that a player sees, which excludes the seed.
 
@@ -143,8 +162,12 @@ class Position:
         return Position(self._core.preview(self._text(move)))
 
     def hint(self, bot: str = "hard", *, seed: Count | None = None) -> str:
-        """The move of a built-in bot: `random`, `easy`, `medium`, `hard`, `hard:25ms` or `hard:1e6`."""
+        """The move of a built-in bot, such as `level:5`, `easy`, `hard`, `expert`, `hard:25ms` or `expert:1e6`."""
         return self._core.hint(bot, run_settings(seed)["seed"])
+
+    def advice(self, move: Move) -> Advice:
+        """What the coach says of a move in this position."""
+        return _convert.from_json(Advice, self._core.advice(self._text(move)))
 
     def __eq__(self, other: object) -> bool:
         return self._core == other._core if isinstance(other, Position) else NotImplemented
@@ -232,6 +255,11 @@ class Game:
     def play(self, move: Move) -> None:
         """Makes a move, and runs the generations that follow. An illegal one raises an error, and changes nothing."""
         self._core.play("pass" if self.outcome else self.position._text(move))
+
+    def advice(self, number: Count | None = None) -> Advice:
+        """What the coach says of the move with this number, from 1, or of the last move."""
+        number = len(self.moves) if number is None else _convert.count(number, "number", bits=32)
+        return _convert.from_json(Advice, self._core.advice(number))
 
     def resign(self, side: str) -> None:
         """Resigns for `white` or `black`."""
@@ -343,3 +371,18 @@ def tune(
     ):
         found = _ashlab.tune(_game_settings(mode, terms), _convert.count(nodes, "nodes"), settings, campaign, shown)
     return dict(json.loads(found))
+
+
+def train(
+    path: Path,
+    *,
+    games: Count | None = None,
+    seed: Count | None = None,
+    threads: int | None = None,
+    progress: Listener = None,
+) -> str:
+    """Does what `ashlab train` does, and returns the name of the player that uses the new `.network` file."""
+    number = None if games is None else _convert.count(games, "games")
+    with Progress(progress, "round", _ashlab.training_rounds()) as shown:
+        _ashlab.train(path, number, run_settings(seed, threads), shown)
+    return f"expert@{os.fspath(path)}"

@@ -74,3 +74,30 @@ def test_undo_takes_back_only_the_resignation():
     game.resign("black")
     game.undo()
     assert (game.outcome, len(game.moves)) == (None, 1)
+
+
+def test_the_coach_agrees_with_the_command_line(command):
+    game = ashlab.play("level:2", "level:3", seed=1, turns=2)
+    game.save("my.game")
+    assert vars(game.advice(2)) == command("replay my.game --coach 2")["coach"]
+    game.undo(4)
+    advice = game.position.advice([])
+    assert str(advice).startswith("Passing misses a chance")
+    assert game.position.advice(advice.better["move"]).grade == "excellent"
+    with pytest.raises(ashlab.InputError, match="no move 9"):
+        game.advice(9)
+
+
+def test_a_puzzle_takes_texts_and_cells():
+    puzzle = ashlab.puzzles()[10]
+    first = puzzle.answers()[0]
+    cell = [tuple(map(int, first.split()[1].split(",")))]
+    assert puzzle.attempt(cell).progress == "open" and puzzle.attempt([], []).progress == "failed"
+    solved = puzzle.attempt(cell, puzzle.answers(first)[0])
+    assert solved.progress == "solved" and solved.positions[-1].populations["black"] == 0
+    assert solved.positions[0] == puzzle.position
+
+
+def test_a_trained_network_plays():
+    player = ashlab.train("my.network", games=200, seed=1)
+    assert ashlab.match(player.replace("@", ":1000@"), "random", games=2, seed=1).wins == [2, 0]

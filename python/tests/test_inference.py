@@ -84,6 +84,13 @@ def test_a_study_runs_on_an_executor():
     assert "ashlab sweep --rule Life" in Path(study.files[0]).read_text()
 
 
+def test_the_games_of_a_study_run_on_an_executor():
+    with ThreadPoolExecutor(2) as executor:
+        study = ashlab.reproduce("strategies", "report", quick=True, executor=executor, seed=1)
+    assert study.results[-1]["quantity"].endswith("one more pi-heptomino")
+    assert study.results[5]["quantity"].endswith("mirror") and study.results[5]["value"] < 30
+
+
 def test_a_varied_parameter_replaces_its_value_in_params():
     common = {"rule": "sir", "grid": "box:9x9", "vary": {"infection": [0.1, 0.9]}, "generations": 5, "seed": 1}
     both = ashlab.sweep(params={"infection": 0.5, "recovery": 0.3}, runs=2, **common)

@@ -6,6 +6,7 @@ use ashlab_format::render::{Axis, Content, Curve, Panel, Plot, curve_colours};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+pub use crate::game::json::*;
 use crate::game::{Match, MatchReport, Mode};
 use crate::{Parameter, Rule};
 

@@ -2,7 +2,7 @@
 
 use ashlab_analysis::{answer_census, answer_reactions};
 use ashlab_base::{Control, Result};
-use ashlab_experiment::answer_runs;
+use ashlab_experiment::{answer_pairings, answer_runs};
 use ashlab_run::remote::{self, JobKind, Worker};
 
 use crate::game::trial_games::answer_games;
@@ -14,5 +14,6 @@ pub fn answer(batch: &[u8], worker: Worker, control: &Control) -> Result<Vec<u8>
         JobKind::Census => answer_census(jobs, input, worker, control),
         JobKind::Reactions => answer_reactions(jobs, input, worker, control),
         JobKind::Games => answer_games(jobs, input, control),
+        JobKind::Pairings => answer_pairings(jobs, input, control),
     })
 }

@@ -39,7 +39,7 @@ pub use meanfield::{FixedPoint, MeanField};
 pub use remote_runs::answer_runs;
 pub use run_measurements::CustomMeasure;
 pub use statistics::Estimate;
-pub use study::{Depth, Study, StudyReport, Verdict};
+pub use study::{Depth, Study, StudyReport, Verdict, answer_pairings};
 pub use sweep::Sweep;
 pub use sweep_summary::{Figure, Group, Summary};
 pub use varied_values::Variation;

@@ -1,30 +1,35 @@
-//! The built-in bots, from random play to alpha-beta search. A bot sees only the position, never the game's seed.
+//! The built-in bots, from random play to search with a network. A bot sees the board, and never the game's seed.
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::str::FromStr;
 use std::time::Duration;
 
 use ashlab_base::{Control, Error, Purpose, Result, Sequence, parse_count, quoted};
-use ashlab_engine::kernel::game_boards::Change;
+use ashlab_engine::Workers;
 
-use crate::candidate_moves::{Breadth, Candidates};
-use crate::evaluation::{Evaluator, Weights};
-use crate::moves::Move;
-use crate::rules_and_position::{Cell, Position, cells_of};
+use crate::candidate_moves::Candidates;
+use crate::cooperative_search::best_plan;
+use crate::evaluation::{Criterion, Evaluator, Weights};
+use crate::ladder::{Effort, LEVELS, combining};
+use crate::parallel_search::best_in_parallel;
+use crate::random_moves::{block_move, plausible_move, random_cluster, random_move};
 use crate::search::{Limit, Search};
-use crate::settings::{Mode, number_in, one_of};
+use crate::settings::{number_in, one_of};
+use crate::strategies::{Aim, LastMove, is_provoked, mirrored};
+use crate::{Clock, Game, Mode, Move, Networks, Position};
 
 const DEFAULT_MOVE_TIME: Duration = Duration::from_millis(100);
 const MAX_MILLISECONDS: usize = 600_000;
 
-/// The share of its time that `hard` searches for. The rest allows for scheduling delays.
+/// The share of its time that a bot searches for. The rest allows for scheduling delays.
 const TIME_USED: f32 = 0.94;
 
 const EASY_TRIALS: usize = 12;
 
-const MEDIUM: Breadth = Breadth { beam: 12, singles: 12, kept: 1 };
+const MEDIUM: Effort = combining(12, 12);
 
-/// How well a bot plays.
+/// How a bot plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
@@ -41,36 +46,88 @@ pub enum Level {
     Medium,
     /// Searches the replies.
     Hard,
+    /// Searches the replies, and judges them with a network that was trained by self-play.
+    Expert,
+    /// A level of the ladder; see [`Bot::ladder`].
+    #[strum(serialize = "level")]
+    Ladder,
+    /// Destroys as many of the opponent's tokens as it can.
+    Attack,
+    /// Keeps as many tokens as it can still, and out of the opponent's reach.
+    Defend,
+    /// Grows, and ignores the opponent.
+    Build,
+    /// Repeats the opponent's last move, rotated by 180°.
+    Mirror,
+    /// Raises the smaller of the two populations.
+    Cooperate,
+    /// Attacks after a move that cost it tokens, and otherwise cooperates.
+    Retaliate,
 }
 
-/// A level, and for `hard` perhaps a time or a number of positions for each move, as in `hard:25ms` or `hard:1e6`.
+impl Level {
+    /// Whether it takes a time or a number of positions.
+    pub fn searches(self) -> bool {
+        matches!(self, Self::Hard | Self::Expert)
+    }
+}
+
+/// A level, and for one that searches perhaps a limit for each move, as in `hard:25ms` or `expert:1e6`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bot {
     level: Level,
+    /// Its level on the ladder, from 1.
+    number: usize,
     time: Option<Duration>,
     positions: Option<u64>,
     /// Overrides the level's evaluation weights.
     weights: Option<Weights>,
 }
 
+/// What a bot may use, apart from the board.
+#[doc(hidden)]
+pub struct Resources {
+    /// For its own random choices. It should differ from the game's.
+    seed: u64,
+    /// They serve `expert`, if its limit is a time.
+    workers: Workers,
+    /// In place of the built-in ones.
+    pub networks: Option<Networks>,
+}
+
+impl Resources {
+    /// With one thread for each core, and no more than `threads`.
+    pub fn new(seed: u64, threads: Option<NonZeroUsize>) -> Self {
+        Self { seed, workers: Workers::new(threads), networks: None }
+    }
+}
+
 impl FromStr for Bot {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        use Level::{Blocks, Easy, Hard, Medium, Pass, Random};
+        use Level::*;
         let (name, limit) = text.split_once(':').map_or((text, None), |(name, limit)| (name, Some(limit)));
-        let bot = Self::new(one_of("bot", &[Random, Easy, Medium, Hard, Pass, Blocks], name)?);
+        let levels = [
+            Random, Easy, Medium, Hard, Expert, Ladder, Attack, Defend, Build, Mirror, Cooperate, Retaliate, Pass,
+            Blocks,
+        ];
+        let bot = Self::new(one_of("bot", &levels, name)?);
         match limit.map(|limit| (limit, limit.strip_suffix("ms"))) {
+            None if bot.level == Ladder => Err(Error::input("a level needs its number").help("such as level:3")),
             None => Ok(bot),
-            Some(_) if bot.level != Hard => Err(Error::input(format!("{name} does not search, so it takes no limit"))),
+            Some((number, _)) if bot.level == Ladder => Self::ladder(number_in(1..=LEVELS.len(), "a level", number)?),
+            Some(_) if !bot.level.searches() => {
+                Err(Error::input(format!("{name} does not search, so it takes no limit")))
+            }
             Some((_, Some(time))) => {
                 let milliseconds = number_in(1..=MAX_MILLISECONDS, "a move's milliseconds", time)?;
                 Ok(bot.or_time(Duration::from_millis(milliseconds as u64)))
             }
             Some((count, None)) => match parse_count(count).map(u64::try_from) {
-                Ok(Ok(positions @ 1000..)) => Ok(bot.or_positions(positions)),
+                Ok(Ok(positions @ Self::MIN_POSITIONS..)) => Ok(bot.or_positions(positions)),
                 _ => Err(Error::input(format!("{} is not a time, or 1,000 positions or more", quoted(count)))
-                    .help("such as hard:25ms or hard:1e6")),
+                    .help(format!("such as {0}:25ms or {0}:1e6", bot.level))),
             },
         }
     }
@@ -79,23 +136,57 @@ impl FromStr for Bot {
 impl fmt::Display for Bot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.level, self.positions, self.time) {
-            (Level::Hard, Some(positions), _) => write!(f, "hard:{positions}"),
-            (Level::Hard, _, Some(time)) => write!(f, "hard:{}ms", time.as_millis()),
+            (level @ Level::Ladder, ..) => write!(f, "{level}:{}", self.number),
+            (level, Some(positions), _) if level.searches() => write!(f, "{level}:{positions}"),
+            (level, _, Some(time)) if level.searches() => write!(f, "{level}:{}ms", time.as_millis()),
             (level, ..) => level.fmt(f),
         }
     }
 }
 
 impl Bot {
-    /// Unless it is given a limit, `hard` takes 100 ms.
+    /// The top level of the ladder, which plays as `hard` does with a million positions.
+    pub const TOP_LEVEL: usize = LEVELS.len();
+
+    #[doc(hidden)]
+    pub const MIN_POSITIONS: u64 = 1000;
+
+    /// Unless it is given a limit, a bot that searches takes 100 ms.
     pub fn new(level: Level) -> Self {
-        Self { level, time: None, positions: None, weights: None }
+        Self { level, number: 1, time: None, positions: None, weights: None }
     }
 
-    /// With this time for a move, unless it has a limit already.
+    /// The level of the ladder with this number, from 1 to [`TOP_LEVEL`](Self::TOP_LEVEL).
+    pub fn ladder(number: usize) -> Result<Self> {
+        let number = number_in(1..=LEVELS.len(), "a level", &number.to_string())?;
+        Ok(Self { number, ..Self::new(Level::Ladder) })
+    }
+
+    /// How it plays.
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
+    /// Its number, if it is on the ladder.
+    pub fn number(&self) -> Option<usize> {
+        (self.level == Level::Ladder).then_some(self.number)
+    }
+
+    /// The opponent to try after beating this one, if this is on the ladder.
+    pub fn next_on_ladder(&self) -> Option<Self> {
+        self.number().map(|number| Self::ladder(number + 1).unwrap_or(Self::new(Level::Expert)))
+    }
+
+    /// Whether it has a time or a number of positions of its own.
+    #[doc(hidden)]
+    pub fn has_limit(&self) -> bool {
+        self.time.is_some() || self.positions.is_some()
+    }
+
+    /// With this time for a move, if it searches and has no limit already.
     #[must_use]
     pub fn or_time(self, time: Duration) -> Self {
-        Self { time: self.time.or(self.positions.is_none().then_some(time)), ..self }
+        Self { time: self.time.or((self.level.searches() && self.positions.is_none()).then_some(time)), ..self }
     }
 
     /// With about this many positions for a move, unless it has a limit already. It then plays alike on any machine.
@@ -109,99 +200,127 @@ impl Bot {
         Self { weights: Some(weights), ..self }
     }
 
+    /// With the time that its `bank` allows for a move, unless it has a limit already.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on_clock(self, clock: Clock, bank: Duration) -> Self {
+        self.or_time(clock.time_to_spend(bank)).with_max_time(bank)
+    }
+
     /// Caps the time for a move, whatever its own limit.
     pub(crate) fn with_max_time(self, time: Duration) -> Self {
         Self { time: Some(self.time.map_or(time, |own| own.min(time))), ..self }
     }
 
-    /// Returns a legal move. `seed` is for the bot's own random choices, and should differ from the game's.
+    /// Returns a legal move. `seed` is for the bot's own random choices, and should differ from the game's. `mirror`
+    /// and `retaliate` play as if this were the first move; [`reply`](Self::reply) shows them the last one.
     pub fn choose(&self, position: &Position, seed: u64, control: &Control) -> Move {
-        self.choose_counting(position, seed, control).0
+        self.choose_after(position, None, &Resources::new(seed, None), control).0
+    }
+
+    /// Returns a legal move for the present position of a game.
+    pub fn reply(&self, game: &Game, seed: u64, control: &Control) -> Move {
+        self.reply_counting(game, &Resources::new(seed, None), control).0
     }
 
     /// Also returns the number of positions evaluated.
     #[doc(hidden)]
-    pub fn choose_counting(&self, position: &Position, seed: u64, control: &Control) -> (Move, u64) {
+    pub fn reply_counting(&self, game: &Game, resources: &Resources, control: &Control) -> (Move, u64) {
+        let last = game.positions().iter().zip(game.moves()).next_back();
+        let last = last.map(|(before, played)| (before, played.unwrap_or_default()));
+        self.choose_after(game.position(), last, resources, control)
+    }
+
+    pub(crate) fn choose_after(
+        &self,
+        position: &Position,
+        last: Option<LastMove<'_>>,
+        resources: &Resources,
+        control: &Control,
+    ) -> (Move, u64) {
         let deadline = self.or_time(DEFAULT_MOVE_TIME).time.map(|time| control.now() + time.mul_f32(TIME_USED));
-        let default = if self.level == Level::Hard { Weights::tuned(position.terms.mode) } else { Weights::GREEDY };
-        let mut evaluator = Evaluator::new(&position.terms, self.weights.unwrap_or(default));
-        let mut draws = Sequence::new(seed, Purpose::BOT, position.moves_made as u64);
+        let limit = Limit { deadline, positions: self.positions };
+        let mut evaluator = self.evaluator(position, last, resources);
+        let mut draws = Sequence::new(resources.seed, Purpose::BOT, position.moves_made as u64);
         let mut best_of = |count: usize, draw: fn(&Position, &mut Sequence) -> Move| {
             let trials: Vec<_> = (0..count).map(|_| draw(position, &mut draws)).collect();
-            let mut values = Vec::new();
-            evaluator.evaluate(position, &trials, |_, more| values.extend_from_slice(more));
-            trials.into_iter().zip(values).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default().0
+            let scored = evaluator.score_each(position, &trials);
+            scored.into_iter().max_by(|a, b| a.value.total_cmp(&b.value)).unwrap_or_default().played
         };
-        let chosen = match self.level {
+        let chosen = match (self.level, self.effort()) {
             _ if position.terms.mode == Mode::Watch || position.outcome().is_some() => Move::default(),
-            Level::Pass => Move::default(),
-            Level::Blocks => block_move(position),
-            level if position.is_placing() => best_of(10usize.pow(level as u32 - Level::Random as u32), random_cluster),
-            Level::Random => random_move(position, &mut draws),
-            Level::Easy => best_of(EASY_TRIALS, random_move),
-            Level::Medium => Candidates::default().find(&mut evaluator, position, MEDIUM)[0].played,
-            Level::Hard => {
-                let limit = Limit { deadline, positions: self.positions };
+            (Level::Pass, _) => Move::default(),
+            (Level::Blocks, _) => block_move(position),
+            _ if position.is_placing() => best_of(self.placing_trials(), random_cluster),
+            (Level::Random, _) => random_move(position, &mut draws),
+            (Level::Easy, _) => best_of(EASY_TRIALS, random_move),
+            (Level::Mirror, _) => last.map_or(Move::default(), |(_, played)| mirrored(position, played)),
+            (Level::Hard, _) => Search::new(&mut evaluator, limit, control).best(position).played,
+            (Level::Expert, _) => expert_move(position, &mut evaluator, &resources.workers, limit, control),
+            (_, Effort::Sample(count)) => {
+                let chance = Sequence::new(!resources.seed, Purpose::BOT, position.moves_made as u64).fraction();
+                best_of((count + chance as f32) as usize, plausible_move)
+            }
+            (_, Effort::Combine(breadth)) => Candidates::default().find(&mut evaluator, position, breadth)[0].played,
+            (_, Effort::Search(positions)) => {
+                let limit = Limit { positions: Some(positions), ..limit };
                 Search::new(&mut evaluator, limit, control).best(position).played
             }
         };
         (chosen.sorted(), evaluator.positions)
     }
-}
 
-fn cells_where(position: &Position, row: impl Fn([u32; 2]) -> u32) -> Vec<[usize; 2]> {
-    let [width, height] = position.terms.size;
-    cells_of(position.tokens[..height].iter().map(|&words| row(words) & !0 >> (32 - width))).collect()
-}
-
-/// Extends `base` by changing up to `count` of `cells`, chosen at random.
-fn extended(base: Move, position: &Position, mut cells: Vec<[usize; 2]>, count: usize, draws: &mut Sequence) -> Move {
-    (0..count.min(cells.len())).fold(base, |longer, _| {
-        let cell = cells.swap_remove(draws.below(cells.len()));
-        longer.with(Change::new(cell, position.cell(cell) == Cell::Empty))
-    })
-}
-
-fn random_move(position: &Position, draws: &mut Sequence) -> Move {
-    let (colour, pass) = (position.mover() as usize, Move::default());
-    if !position.has_golad_moves() {
-        return extended(pass, position, cells_where(position, |row| !row[1 - colour]), position.allowance(), draws);
+    /// That of a level of the ladder, or else that of `medium` and the strategies.
+    fn effort(&self) -> Effort {
+        if self.level == Level::Ladder { LEVELS[self.number - 1].0 } else { MEDIUM }
     }
-    let own = cells_where(position, |row| row[colour]);
-    let empty = cells_where(position, |[white, black]| !(white | black));
-    match draws.below(3) {
-        0 => pass,
-        1 if own.len() > 1 && !empty.is_empty() => {
-            extended(extended(pass, position, empty, 1, draws), position, own, 2, draws)
+
+    fn placing_trials(&self) -> usize {
+        match (self.level, self.effort()) {
+            (Level::Random, _) => 1,
+            (Level::Easy, _) => 10,
+            (Level::Hard | Level::Expert, _) | (_, Effort::Search(_)) => 1000,
+            (_, Effort::Sample(count)) => (count as usize).min(100),
+            (_, Effort::Combine(_)) => 100,
         }
-        _ => extended(pass, position, cells_where(position, |[white, black]| white | black), 1, draws),
+    }
+
+    fn evaluator(&self, position: &Position, last: Option<LastMove<'_>>, resources: &Resources) -> Evaluator {
+        let (terms, tuned) = (&position.terms, Weights::tuned(position.terms.mode));
+        let weights = match self.level {
+            Level::Hard | Level::Expert => self.weights.unwrap_or(tuned),
+            Level::Ladder => LEVELS[self.number - 1].1.map_or(tuned, Weights::with_last),
+            _ => Weights::GREEDY,
+        };
+        let networks = || resources.networks.as_ref().unwrap_or_else(|| Networks::built_in());
+        let criterion = match self.level {
+            Level::Expert => Criterion::Network(networks().of(terms.mode)),
+            Level::Attack => Criterion::Aim(Aim::Attack),
+            Level::Defend => Criterion::Aim(Aim::Defend),
+            Level::Build => Criterion::Aim(Aim::Build),
+            Level::Retaliate if last.is_some_and(is_provoked) => Criterion::Aim(Aim::Attack),
+            Level::Cooperate | Level::Retaliate => Criterion::Aim(Aim::Cooperate),
+            _ => Criterion::Populations,
+        };
+        Evaluator::new(terms, weights, criterion)
     }
 }
 
-/// A move for the placing phase. Its tokens must be near each other to survive.
-fn random_cluster(position: &Position, draws: &mut Sequence) -> Move {
-    let corner = position.terms.size.map(|side| draws.below(side - 2));
-    let window = (0..9).map(|cell| [corner[0] + cell % 3, corner[1] + cell / 3]);
-    let empty = window.filter(|&cell| position.cell(cell) == Cell::Empty).collect();
-    extended(Move::default(), position, empty, position.allowance(), draws)
-}
-
-/// Adds to the 2×2 block that lacks the fewest tokens, among those with an empty border.
-fn block_move(position: &Position) -> Move {
-    let ([width, height], own) = (position.terms.size, Cell::Token(position.mover()));
-    let lacking = |[left, top]: [usize; 2]| {
-        let mut lacking = Vec::new();
-        for cell @ [x, y] in (0..16).map(|cell| [(left + cell % 4).wrapping_sub(1), (top + cell / 4).wrapping_sub(1)]) {
-            match (position.cell(cell), (left..left + 2).contains(&x) && (top..top + 2).contains(&y)) {
-                (Cell::Empty, true) => lacking.push(cell),
-                (Cell::Empty, false) => {}
-                (token, true) if token == own => {}
-                _ => return None,
-            }
-        }
-        (!lacking.is_empty()).then_some(lacking)
+/// A search that is limited by positions runs on one thread, so that its result does not depend on their timing.
+fn expert_move(
+    position: &Position,
+    evaluator: &mut Evaluator,
+    workers: &Workers,
+    limit: Limit,
+    control: &Control,
+) -> Move {
+    let threads = if limit.positions.is_some() { 1 } else { workers.threads() };
+    let mut evaluators = vec![evaluator.clone(); threads];
+    let best = match &mut evaluators[..] {
+        all if position.terms.mode == Mode::Coexist => best_plan(position, all, workers, limit, control),
+        [one] => Search::new(one, limit, control).best(position),
+        all => best_in_parallel(position, all, workers, limit, control),
     };
-    let corners = (0..height - 1).flat_map(|top| (0..width - 1).map(move |left| [left, top]));
-    let cells = corners.filter_map(lacking).min_by_key(Vec::len).filter(|_| !position.has_golad_moves());
-    cells.into_iter().flatten().take(position.allowance()).map(|cell| Change::new(cell, true)).collect()
+    evaluator.positions = evaluators.iter().map(|evaluator| evaluator.positions).sum();
+    best.played
 }

@@ -8,23 +8,7 @@ use std::time::Duration;
 use ashlab_base::{Control, Error, Result, quoted};
 use ashlab_engine::kernel::game_boards::Tokens;
 
-use crate::{Bot, Cell, Game, Mode, Position, Side, Terms};
-
-/// The time control of an external bot.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Clock {
-    /// The time added to its bank after each move.
-    pub per_move: Duration,
-    /// The initial and maximum time in the bank.
-    pub bank: Duration,
-}
-
-impl Default for Clock {
-    fn default() -> Self {
-        Self { per_move: Duration::from_millis(100), bank: Duration::from_secs(10) }
-    }
-}
+use crate::{Bot, Cell, Clock, Game, Level, Mode, Position, Side, Terms};
 
 fn is_extended(terms: &Terms) -> bool {
     terms.mode != Mode::Golad || terms.wraps || terms.generations > 1 || terms.placed > 0
@@ -92,16 +76,15 @@ const SETTINGS: [&str; 7] =
     ["game", "field_width", "field_height", "max_rounds", "your_botid", "your_bot", "time_per_move"];
 const UPDATES: [&str; 3] = ["round", "moves_made", "field"];
 
-/// The time that a bot leaves in its bank, in case the machine is slow.
-const RESERVE: Duration = Duration::from_secs(1);
-
-/// The rest of the bank is spread over about this many moves.
-const MOVES_TO_SPEND_IN: u32 = 25;
-
 impl BotClient {
     /// `seed` is for the bot's own random choices.
-    pub fn new(bot: Bot, seed: u64) -> Self {
-        Self { bot, seed, values: BTreeMap::new() }
+    pub fn new(bot: Bot, seed: u64) -> Result<Self> {
+        if matches!(bot.level(), Level::Mirror | Level::Retaliate) {
+            return Err(Error::input(format!(
+                "{bot} needs the position before the last move, which a referee does not send"
+            )));
+        }
+        Ok(Self { bot, seed, values: BTreeMap::new() })
     }
 
     /// Reads a line, and answers it if it is an `action`. After an error, the caller should answer `pass`.
@@ -165,7 +148,8 @@ impl BotClient {
         let per_move =
             self.number("time_per_move")?.map_or(Clock::default().per_move, |time| Duration::from_millis(time as u64));
         let bank = bank.map_or(per_move, Duration::from_millis);
-        let bot = self.bot.or_time(per_move + bank.saturating_sub(RESERVE) / MOVES_TO_SPEND_IN).with_max_time(bank / 2);
+        // A late answer loses the game, so half of the bank is left for delays.
+        let bot = self.bot.on_clock(Clock { per_move, bank }, bank).with_max_time(bank / 2);
         Ok(bot.choose(&position, self.seed, &Control::default()).text(position.terms.mode))
     }
 }

@@ -15,6 +15,8 @@ pub(crate) struct Breadth {
     pub(crate) beam: usize,
     pub(crate) singles: usize,
     pub(crate) kept: usize,
+    /// How many empty cells are tried, if a network can choose them.
+    pub(crate) cells: usize,
 }
 
 /// The best moves offered so far, best first.
@@ -81,7 +83,7 @@ pub(crate) struct Candidates {
 }
 
 /// The empty cells where a token would have a neighbour in common with another.
-fn near_tokens(position: &Position) -> [u32; MAX_SIDE] {
+pub(crate) fn near_tokens(position: &Position) -> [u32; MAX_SIDE] {
     let ([width, height], wraps) = (position.terms.size, position.terms.wraps);
     let (live, inside) = (position.tokens.map(|[white, black]| white | black), !0 >> (32 - width));
     let wider = |row: u32| {
@@ -116,6 +118,10 @@ impl Candidates {
         beam.reset(breadth.beam, false);
         singles.reset(breadth.singles, true);
 
+        let mut empty = near_tokens(position);
+        if let Some(network) = evaluator.network() {
+            empty = network.policy.select(&evaluator.game_boards, position, empty, breadth.cells);
+        }
         trials.clear();
         push_singles(trials, position.tokens.map(|row| row[own]), false);
         if is_golad {
@@ -125,10 +131,10 @@ impl Candidates {
             push_singles(trials, position.tokens.map(|row| row[1 - own]), false);
             best.evaluate(evaluator, position, trials);
             trials.clear();
-            push_singles(trials, near_tokens(position), true);
+            push_singles(trials, empty, true);
             beam.evaluate(evaluator, position, trials);
         } else {
-            push_singles(trials, near_tokens(position), true);
+            push_singles(trials, empty, true);
             singles.evaluate(evaluator, position, trials);
             singles.moves.iter().for_each(|&single| beam.offer(single));
             best.evaluate(evaluator, position, &[Move::default()]);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ashlab_base::{Draws, Error, Purpose, Result, printable};
+use ashlab_base::{Draws, Error, Purpose, Result, Sequence, printable};
 
 use crate::{Mode, Move, Outcome, Position, Side, Start, Terms};
 
@@ -39,6 +39,19 @@ impl Game {
     /// A game between two people, with no move made.
     pub fn new(terms: Terms, start: &Start, seed: u64) -> Result<Self> {
         Ok(Self::starting(start.position(terms, seed)?, seed))
+    }
+
+    /// The game with this number in a match. Each start comes twice.
+    #[doc(hidden)]
+    pub fn of_match(terms: Terms, start: &Start, seed: u64, number: u64) -> Result<Self> {
+        Self::new(terms, start, Sequence::new(seed, Purpose::MATCH, number / 2).word())
+    }
+
+    /// The seed of a bot's own choices. The generator cannot be inverted without its key, so it reveals nothing about
+    /// the coin tosses.
+    #[doc(hidden)]
+    pub fn seed_of_bot(&self, side: Side) -> u64 {
+        Sequence::new(self.seed, Purpose::BOT, u64::MAX - side as u64).word()
     }
 
     pub(crate) fn starting(start: Position, seed: u64) -> Self {

@@ -1,25 +1,48 @@
-//! Two-player games on p2life, and the Game of Life and Death: their rules, records and bots.
+//! Two-player games on p2life, and the Game of Life and Death: their rules, records, bots, coach and puzzles.
 
 mod animation;
 mod bot;
 mod bot_protocol;
 mod candidate_moves;
+mod clock;
+mod coach;
+mod cooperative_search;
 mod evaluation;
 mod game;
+mod gradient_descent;
+mod ladder;
 mod moves;
+mod network;
+mod networks_file;
+mod parallel_search;
+mod policy;
+mod puzzle;
+mod puzzle_course;
+mod puzzle_finder;
+mod puzzle_goal;
+mod puzzle_proof;
+mod random_moves;
 mod record;
 mod review;
 mod rules_and_position;
 mod search;
 mod settings;
 mod start_position;
+mod strategies;
+mod training;
 
-pub use bot::{Bot, Level};
-pub use bot_protocol::{BotClient, Clock, move_request, settings_lines};
+pub use bot::{Bot, Level, Resources};
+pub use bot_protocol::{BotClient, move_request, settings_lines};
+pub use clock::Clock;
+pub use coach::{Advice, Effect, Grade};
 pub use evaluation::{HORIZON, Weights};
 pub use game::Game;
 pub use moves::{MAX_CHANGES, Move};
+pub use networks_file::Networks;
+pub use puzzle::{Attempt, Progress, Puzzle};
+pub use puzzle_finder::find_puzzles;
 pub use review::{Annotation, Review};
 pub use rules_and_position::{Cell, Outcome, Position};
 pub use settings::{Mode, Side, Terms};
 pub use start_position::{Layout, Start};
+pub use training::Training;

@@ -99,6 +99,22 @@ impl Move {
         Ok(read.sorted())
     }
 
+    /// The move as the rest of a sentence, such as "place at 3,4 and remove 5,6".
+    pub(crate) fn words(&self, mode: Mode) -> String {
+        let list = |wanted: bool| {
+            let cells = self.cells().filter(|(_, places)| *places == wanted);
+            cells.map(|([x, y], _)| format!("{x},{y}")).collect::<Vec<_>>().join(" and ")
+        };
+        match (list(true).as_str(), list(false).as_str(), mode) {
+            ("", "", _) => "pass".into(),
+            (placed, "", _) => format!("place at {placed}"),
+            ("", removed, Mode::Golad) => format!("kill {removed}"),
+            ("", removed, _) => format!("remove {removed}"),
+            (placed, removed, Mode::Golad) => format!("give up {removed} for a birth at {placed}"),
+            (placed, removed, _) => format!("place at {placed} and remove {removed}"),
+        }
+    }
+
     /// The move in the notation of records and the protocol.
     pub fn text(&self, mode: Mode) -> String {
         let list = |wanted: bool| -> String {

@@ -2,7 +2,7 @@
 
 use ashlab_base::Control;
 
-use crate::evaluation::{Evaluator, WIN, Weights};
+use crate::evaluation::{Criterion, Evaluator, WIN, Weights};
 use crate::search::{Limit, Search};
 use crate::{Game, Mode, Move, Outcome, Position, Side};
 
@@ -35,11 +35,11 @@ impl Game {
     /// Searches each position, until `control` is cancelled.
     pub fn review(&self, control: &Control) -> Review {
         let terms = self.positions[0].terms;
-        let mut evaluator = Evaluator::new(&terms, Weights::tuned(terms.mode));
+        let mut evaluator = Evaluator::new(&terms, Weights::tuned(terms.mode), Criterion::Populations);
         let moves = (1..).zip(self.positions.iter().zip(&self.moves)).skip(terms.placing_moves());
         let annotate = |(number, (position, played)): (usize, (&Position, &Option<Move>))| {
             let search = Search::new(&mut evaluator, Limit::default(), control);
-            let (best, value) = search.review(position, played.unwrap_or_default());
+            let (best, [value]) = search.compare(position, [played.unwrap_or_default()]);
             let is_shared = terms.mode == Mode::Coexist;
             let loss =
                 if is_shared { best.value - value } else { best.value.clamp(-1.0, 1.0) - value.clamp(-1.0, 1.0) };

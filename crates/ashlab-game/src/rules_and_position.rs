@@ -246,6 +246,15 @@ impl Position {
         (board, generations)
     }
 
+    /// The generations that would follow a move if nobody moved again, and its maker lost every coin toss.
+    pub(crate) fn unattended(&self, played: &Move) -> impl Iterator<Item = Self> + use<> {
+        let (mut board, boards, winner) = (self.changed(played), self.terms.game_boards(), self.mover().other());
+        std::iter::repeat_with(move || {
+            board.evolve(&boards, 0, |_, _| winner);
+            board
+        })
+    }
+
     /// Whether a coin is tossed in the generations after a move.
     #[doc(hidden)]
     pub fn leads_to_coin(&self, played: &Move) -> bool {

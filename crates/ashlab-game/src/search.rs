@@ -12,6 +12,8 @@ use ashlab_engine::kernel::game_boards::LANES;
 
 use crate::candidate_moves::{Breadth, Candidates};
 use crate::evaluation::{Evaluator, HORIZON, ScoredMove, WIN};
+use crate::network::DISCOUNT;
+use crate::settings::DEFAULT_CELLS;
 use crate::{Mode, Move, Position};
 
 /// About 150 MB.
@@ -20,8 +22,14 @@ const MAX_DEPTH: usize = 32;
 const REVIEW_DEPTH: usize = 3;
 
 /// In self-play, more replies were worth more than more depth.
-const ROOT: Breadth = Breadth { beam: 96, singles: 48, kept: 200 };
-const INNER: Breadth = Breadth { beam: 14, singles: 8, kept: 28 };
+pub(crate) const ROOT: Breadth = Breadth { beam: 96, singles: 48, kept: 200, cells: usize::MAX };
+const INNER: Breadth = Breadth { beam: 14, singles: 8, kept: 28, cells: 64 };
+
+/// How much a reply may raise the network's value of a move. By populations alone, a reply rarely raises it at all.
+const NETWORK_MARGIN: f32 = 0.05;
+
+/// How many times as long a position takes with the network.
+const NETWORK_COST: u64 = 2;
 
 /// Above this many positions, the number of replies grows with the fourth root of the limit.
 const WIDENED_FROM: f32 = 2e5;
@@ -36,8 +44,8 @@ const FULLY_SEARCHED: usize = 5;
 /// In `coexist` the players cooperate, so there are no cut-offs to prune the tree.
 const COOPERATIVE: Breadth = Breadth { kept: 3, ..INNER };
 
-/// In `coexist`, the weight of future moves relative to this one.
-const DISCOUNT: f32 = 0.7;
+/// In `coexist`, the weight of future moves relative to this one, if values are populations.
+const POPULATION_DISCOUNT: f32 = 0.7;
 
 /// This many of each position's candidates become killer moves.
 const NEW_KILLERS: usize = 4;
@@ -56,6 +64,39 @@ pub(crate) struct Limit {
     pub(crate) positions: Option<u64>,
 }
 
+impl Limit {
+    pub(crate) fn is_reached(&self, positions: u64, control: &Control) -> bool {
+        self.deadline.is_some_and(|deadline| control.now() >= deadline)
+            || self.positions.is_some_and(|max| positions >= max)
+            || control.is_cancelled()
+    }
+
+    /// The limit of the first of some `parts` that share what is left after this many `positions`.
+    pub(crate) fn share(&self, parts: usize, positions: u64, control: &Control) -> Self {
+        let now = control.now();
+        Self {
+            deadline: self.deadline.map(|deadline| now + deadline.saturating_sub(now) / parts as u32),
+            positions: self.positions.map(|max| positions + max.saturating_sub(positions) / parts as u64),
+        }
+    }
+
+    /// About how many positions it allows one thread.
+    fn position_budget(&self, position: &Position, evaluator: &Evaluator, control: &Control) -> u64 {
+        let rows = (position.terms.size[1] * (position.terms.generations - 1 + HORIZON)) as u64;
+        let cost = if evaluator.network().is_some() { NETWORK_COST * rows } else { rows };
+        let time = self.deadline.map(|deadline| deadline.saturating_sub(control.now()));
+        let in_time = time.map_or(u64::MAX, |time| time.as_micros() as u64 * ROWS_IN_MICROSECOND / cost);
+        in_time.min(self.positions.unwrap_or(u64::MAX))
+    }
+
+    /// On a large board with little time, the first moves must not use it all.
+    pub(crate) fn first_breadth(&self, position: &Position, evaluator: &Evaluator, control: &Control) -> Breadth {
+        let cost = SLOWEST_CPU * ROOT.singles * position.allowance().max(1);
+        let beam = self.position_budget(position, evaluator, control) / cost as u64;
+        Breadth { beam: beam.clamp(1, ROOT.beam as u64) as usize, ..ROOT }
+    }
+}
+
 struct Node {
     /// With its static evaluation.
     scored: ScoredMove,
@@ -66,6 +107,29 @@ struct Node {
     has_candidates: bool,
 }
 
+/// One first move, and all that has been found after it.
+pub(crate) struct Tree(Vec<Node>);
+
+impl Tree {
+    /// With the value from the latest search.
+    pub(crate) fn scored(&self) -> ScoredMove {
+        ScoredMove { value: self.0[0].value, ..self.0[0].scored }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.0.len()
+    }
+}
+
+pub(crate) fn last_depth(position: &Position) -> usize {
+    position.moves_left().min(MAX_DEPTH)
+}
+
+/// Whether a move is known to win, so that no further search is needed.
+pub(crate) fn is_decided(position: &Position, best: ScoredMove) -> bool {
+    best.value > WIN && position.terms.mode != Mode::Coexist
+}
+
 pub(crate) struct Search<'a> {
     evaluator: &'a mut Evaluator,
     candidates: Candidates,
@@ -73,6 +137,8 @@ pub(crate) struct Search<'a> {
     /// For each move of the game that the search can reach, the latest first.
     killers: [Vec<Move>; MAX_DEPTH],
     inner: Breadth,
+    margin: f32,
+    max_nodes: usize,
     limit: Limit,
     control: &'a Control,
 }
@@ -86,21 +152,56 @@ fn add(nodes: &mut Vec<Node>, moves: &[ScoredMove]) -> Range<u32> {
 
 impl<'a> Search<'a> {
     pub(crate) fn new(evaluator: &'a mut Evaluator, limit: Limit, control: &'a Control) -> Self {
-        let candidates = Candidates::default();
-        Self { evaluator, candidates, nodes: Vec::new(), killers: Default::default(), inner: INNER, limit, control }
+        let margin = if evaluator.network().is_some() { NETWORK_MARGIN } else { 0.0 };
+        let (candidates, nodes, killers) = Default::default();
+        Self { evaluator, candidates, nodes, killers, inner: INNER, margin, max_nodes: MAX_NODES, limit, control }
+    }
+
+    /// Chooses the number of replies, for a search on this many threads.
+    pub(crate) fn fit_to_limit(&mut self, position: &Position, threads: usize) {
+        let positions = self.limit.position_budget(position, self.evaluator, self.control) as f32 * threads as f32;
+        self.set_breadth(position, (positions / WIDENED_FROM).sqrt().sqrt().clamp(1.0, 2.0));
+    }
+
+    fn set_breadth(&mut self, position: &Position, widening: f32) {
+        let widened = |width: usize| (width as f32 * widening) as usize;
+        // The share of the cells that are tried is the same on any board.
+        let cells =
+            widened(INNER.cells) * position.terms.size.iter().product::<usize>().max(DEFAULT_CELLS) / DEFAULT_CELLS;
+        self.inner =
+            Breadth { beam: widened(INNER.beam), singles: widened(INNER.singles), kept: widened(INNER.kept), cells };
+    }
+
+    /// The candidates, best first, each as a tree for [`deepen`](Self::deepen).
+    pub(crate) fn first_moves(&mut self, position: &Position) -> Vec<Tree> {
+        self.expand(position, self.limit.first_breadth(position, self.evaluator, self.control));
+        self.nodes.drain(..).map(|node| Tree(vec![node])).collect()
+    }
+
+    /// Searches the tree of the move that had this `rank`, while all trees together have `stored` nodes. The value is
+    /// exact only if it is above `alpha`.
+    pub(crate) fn deepen(
+        &mut self,
+        position: &Position,
+        tree: &mut Tree,
+        (rank, stored): (usize, usize),
+        depth: usize,
+        alpha: f32,
+    ) -> Option<ScoredMove> {
+        // The other trees grow by about the same factor as this one.
+        self.max_nodes = MAX_NODES / stored.div_ceil(tree.size()).min(ROOT.kept);
+        std::mem::swap(&mut self.nodes, &mut tree.0);
+        let value = self.search_move(position, 0, rank, depth, [alpha, f32::INFINITY]);
+        std::mem::swap(&mut self.nodes, &mut tree.0);
+        value.map(|_| tree.scored())
     }
 
     pub(crate) fn best(&mut self, position: &Position) -> ScoredMove {
-        let position_budget = self.position_budget(position);
-        let widening = (position_budget as f32 / WIDENED_FROM).sqrt().sqrt().clamp(1.0, 2.0);
-        let widened = |width: usize| (width as f32 * widening) as usize;
-        self.inner = Breadth { beam: widened(INNER.beam), singles: widened(INNER.singles), kept: widened(INNER.kept) };
-        // On a large board with little time, the first moves must not use it all.
-        let beam = position_budget / (SLOWEST_CPU * ROOT.singles * position.allowance().max(1)) as u64;
-        let moves = self.expand(position, Breadth { beam: beam.clamp(1, ROOT.beam as u64) as usize, ..ROOT });
+        self.fit_to_limit(position, 1);
+        let moves = self.expand(position, self.limit.first_breadth(position, self.evaluator, self.control));
         let mut best = self.nodes[0].scored;
-        for depth in 2..=position.moves_left().min(MAX_DEPTH) {
-            if moves.len() == 1 || (best.value > WIN && position.terms.mode != Mode::Coexist) {
+        for depth in 2..=last_depth(position) {
+            if moves.len() == 1 || is_decided(position, best) {
                 break;
             }
             let mut found = None;
@@ -114,32 +215,26 @@ impl<'a> Search<'a> {
         best
     }
 
-    /// About how many positions the limit allows.
-    fn position_budget(&self, position: &Position) -> u64 {
-        let rows = position.terms.size[1] * (position.terms.generations - 1 + HORIZON);
-        let time = self.limit.deadline.map(|deadline| deadline.saturating_sub(self.control.now()));
-        let in_time = time.map_or(u64::MAX, |time| time.as_micros() as u64 * ROWS_IN_MICROSECOND / rows as u64);
-        in_time.min(self.limit.positions.unwrap_or(u64::MAX))
-    }
-
-    /// The best move, and the value of the one that was `played`, both searched to the same small depth.
-    pub(crate) fn review(mut self, position: &Position, played: Move) -> (ScoredMove, f32) {
-        let mut own = ScoredMove { played, value: 0.0 };
-        self.evaluator.evaluate(position, &[played], |_, values| own.value = values[0]);
-        if position.allowance() == 0 {
-            return (own, own.value);
+    /// The best move, and the values of some `others`, all searched to the same small depth. If none is better than the
+    /// first of those, that is the best.
+    pub(crate) fn compare<const N: usize>(mut self, position: &Position, others: [Move; N]) -> (ScoredMove, [f32; N]) {
+        let mut others = self.evaluator.score_each(position, &others);
+        let mut best = None;
+        if position.allowance() > 0 {
+            self.set_breadth(position, 1.0);
+            let moves = self.expand(position, ROOT);
+            self.best_of(position, moves, REVIEW_DEPTH, FULL_WINDOW, &mut best);
+            for other in &mut others {
+                let node = add(&mut self.nodes, &[*other]).start as usize;
+                other.value = self.value_of(position, node, REVIEW_DEPTH, FULL_WINDOW).unwrap_or(other.value);
+            }
         }
-        let (moves, mut best) = (self.expand(position, ROOT), None);
-        self.best_of(position, moves, REVIEW_DEPTH, FULL_WINDOW, &mut best);
-        let node = add(&mut self.nodes, &[own]).start as usize;
-        own.value = self.value_of(position, node, REVIEW_DEPTH, FULL_WINDOW).unwrap_or(own.value);
-        (best.filter(|best| best.value > own.value && best.played.sorted() != played).unwrap_or(own), own.value)
+        let best = best.filter(|best| best.value > others[0].value && best.played.sorted() != others[0].played);
+        (best.unwrap_or(others[0]), std::array::from_fn(|place| others[place].value))
     }
 
     fn should_stop(&self) -> bool {
-        let is_at_limit = self.limit.deadline.is_some_and(|deadline| self.control.now() >= deadline)
-            || self.limit.positions.is_some_and(|max| self.evaluator.positions >= max);
-        is_at_limit || self.nodes.len() > MAX_NODES || self.control.is_cancelled()
+        self.limit.is_reached(self.evaluator.positions, self.control) || self.nodes.len() > self.max_nodes
     }
 
     fn expand(&mut self, position: &Position, breadth: Breadth) -> Range<u32> {
@@ -165,18 +260,7 @@ impl<'a> Search<'a> {
         let moves = moves.start as usize..moves.end as usize;
         let (mut best, mut best_node) = (f32::NEG_INFINITY, moves.start);
         for node in moves.clone() {
-            // A null-window search is cheaper than finding the exact value.
-            let is_first = node == moves.start || position.terms.mode == Mode::Coexist;
-            let first_depth = if node - moves.start >= FULLY_SEARCHED && depth > 2 { depth - 2 } else { depth };
-            let mut value = if is_first {
-                f32::INFINITY
-            } else {
-                self.value_of(position, node, first_depth, [alpha, alpha.next_up()])?
-            };
-            if is_first || (value > alpha && (value < beta || first_depth < depth)) {
-                value = self.value_of(position, node, depth, [alpha, beta])?;
-            }
-            self.nodes[node].value = value;
+            let value = self.search_move(position, node, node - moves.start, depth, [alpha, beta])?;
             if value > best {
                 (best, alpha, best_node) = (value, alpha.max(value), node);
                 *found = Some(ScoredMove { value, ..self.nodes[node].scored });
@@ -190,10 +274,33 @@ impl<'a> Search<'a> {
         Some(best)
     }
 
+    /// Updates the value of a move that had this `rank` among the moves of its position.
+    fn search_move(
+        &mut self,
+        position: &Position,
+        node: usize,
+        rank: usize,
+        depth: usize,
+        [alpha, beta]: [f32; 2],
+    ) -> Option<f32> {
+        let is_first = rank == 0 || position.terms.mode == Mode::Coexist;
+        let first_depth = if rank >= FULLY_SEARCHED && depth > 2 { depth - 2 } else { depth };
+        // A null-window search is cheaper than finding the exact value.
+        let mut value = if is_first {
+            f32::INFINITY
+        } else {
+            self.value_of(position, node, first_depth, [alpha, alpha.next_up()])?
+        };
+        if is_first || (value > alpha && (value < beta || first_depth < depth)) {
+            value = self.value_of(position, node, depth, [alpha, beta])?;
+        }
+        self.nodes[node].value = value;
+        Some(value)
+    }
+
     fn value_of(&mut self, position: &Position, node: usize, depth: usize, [alpha, beta]: [f32; 2]) -> Option<f32> {
         let (ScoredMove { played, value }, is_shared) = (self.nodes[node].scored, position.terms.mode == Mode::Coexist);
-        // A reply rarely raises the value of a move.
-        if depth == 1 || (depth == 2 && value <= alpha && !is_shared) {
+        if depth == 1 || (depth == 2 && value + self.margin <= alpha && !is_shared) {
             return Some(value);
         } else if self.should_stop() {
             return None;
@@ -213,7 +320,8 @@ impl<'a> Search<'a> {
         }
         let replies = self.nodes[node].replies.clone();
         Some(if is_shared {
-            (1.0 - DISCOUNT) * value + DISCOUNT * self.best_of(&next, replies, depth - 1, FULL_WINDOW, &mut None)?
+            let discount = if self.evaluator.network().is_some() { DISCOUNT } else { POPULATION_DISCOUNT };
+            (1.0 - discount) * value + discount * self.best_of(&next, replies, depth - 1, FULL_WINDOW, &mut None)?
         } else {
             -self.best_of(&next, replies, depth - 1, [-beta, -alpha], &mut None)?
         })

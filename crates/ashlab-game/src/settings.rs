@@ -13,6 +13,9 @@ pub(crate) const MAX_BUDGET: usize = 8;
 const MAX_GENERATIONS: usize = 10;
 const MAX_TURNS: usize = 5000;
 
+/// The cells of the default board.
+pub(crate) const DEFAULT_CELLS: usize = 18 * 16;
+
 /// While the players place the start, each may place this many tokens in a move: enough for a glider.
 pub(crate) const PLACED_AT_ONCE: usize = 5;
 

@@ -8,7 +8,7 @@ use ashlab_format::Pattern;
 use ashlab_grid::{CellStates, CellsBuilder, Grid, Size};
 
 use crate::rules_and_position::{Cell, Position};
-use crate::settings::{Mode, Terms, one_of};
+use crate::settings::{DEFAULT_CELLS, Mode, Terms, one_of};
 
 const DEFAULT_PLACED: usize = 20;
 
@@ -57,8 +57,8 @@ impl Start {
         let default = if matches!(terms.mode, Mode::Duel | Mode::Golad) { Layout::Mirrored } else { Layout::Scattered };
         let (layout, [width, height]) = (self.layout.as_ref().unwrap_or(&default), terms.size);
         let cells = width * height;
-        // The same density as on the default board, which has 288 cells.
-        let scaled = |tokens: usize| (tokens * cells).div_ceil(288);
+        // The same density as on the default board.
+        let scaled = |tokens: usize| (tokens * cells).div_ceil(DEFAULT_CELLS);
         let (default, max) = match (layout, terms.mode) {
             (Layout::Pattern(_), _) if self.tokens.is_some() => {
                 return Err(Error::input("a start from a file has its own number of tokens"));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use ashlab_core::game::{self, Cell, Clock, Layout, Match, Move, Outcome, Player, Side, Start, Strategy, Terms};
+use ashlab_core::game::{self, Cell, Layout, Match, Move, Outcome, Player, Seat, Side, Start, Strategy, Terms};
 use ashlab_core::{Control, Scheduler, json};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
@@ -62,7 +62,7 @@ fn player((name, function): PlayerSpec, callback_error: &CallbackError, cancel: 
 
 #[pyclass(frozen, eq, module = "ashlab._ashlab")]
 #[derive(PartialEq)]
-pub(crate) struct Position(game::Position);
+pub(crate) struct Position(pub(crate) game::Position);
 
 impl Position {
     fn partial(&self, cells: &[[usize; 2]]) -> Result<Move> {
@@ -151,6 +151,11 @@ impl Position {
         interruptible(py, None, |control| Ok(bot.choose(&self.0, seed, control).text(self.0.terms().mode())))
     }
 
+    fn advice(&self, py: Python<'_>, text: &str) -> Result<String> {
+        let (played, mode) = (self.0.read_move(text)?, self.0.terms().mode());
+        interruptible(py, None, |control| Ok(json::advice(&self.0.advice(&played, control)?, mode).to_string()))
+    }
+
     fn pattern(&self) -> Result<Pattern> {
         Ok(Pattern(self.0.pattern()?))
     }
@@ -199,6 +204,12 @@ impl Game {
         Position(*self.0.position())
     }
 
+    fn advice(this: &Bound<'_, Self>, number: usize) -> Result<String> {
+        let game = this.borrow().0.clone();
+        let mode = game.position().terms().mode();
+        interruptible(this.py(), None, |control| Ok(json::advice(&game.advice(number, control)?, mode).to_string()))
+    }
+
     fn moves(&self) -> Vec<String> {
         self.0.moves().iter().map(|played| played.unwrap_or_default().text(self.0.position().terms().mode())).collect()
     }
@@ -231,9 +242,11 @@ impl Game {
     fn finish(this: &Bound<'_, Self>, white: PlayerSpec, black: PlayerSpec) -> Result<()> {
         let (py, mut game) = (this.py(), this.borrow().0.clone());
         let (control, callback_error, mut players) = (Control::default(), CallbackError::default(), Vec::new());
-        for (side, spec) in Side::BOTH.into_iter().zip([white, black]) {
-            let (is_function, player) = (spec.1.is_some(), player(spec, &callback_error, &control.cancel_flag())?);
-            players.push((is_function, player.join(&game, side, Clock::default(), true)?));
+        let both = [white, black].map(|spec| player(spec, &callback_error, &control.cancel_flag()));
+        let both = both.into_iter().collect::<Result<Vec<_>>>()?;
+        let seat = Seat { uses_bank: both.iter().any(Player::is_external), shows_errors: true, ..Seat::default() };
+        for (side, player) in Side::BOTH.into_iter().zip(both) {
+            players.push((matches!(player, Player::Function(_)), player.join(&game, side, seat)?));
             game.set_name(side, &player.to_string());
         }
         let mut play_to_end = || {
@@ -306,4 +319,18 @@ pub(crate) fn tune(
             Ok(game::Tuning::run(&template, positions, scheduler, control)?.json(seed).to_string())
         })
     })
+}
+
+#[pyfunction]
+pub(crate) fn train(path: PathBuf, games: Option<u64>, speed: Speed, progress: &Bound<'_, PyAny>) -> Result<()> {
+    let settings = speed.settings()?;
+    let mut training = game::Training::new(settings.seed);
+    (training.games, training.threads) = (games.unwrap_or(training.games), settings.threads);
+    game::Networks::check_path(&path)?;
+    interruptible(progress.py(), Some(progress), |control| Ok(training.run(control)?.save(&path)?))
+}
+
+#[pyfunction]
+pub(crate) fn training_rounds() -> u64 {
+    game::Training::rounds()
 }

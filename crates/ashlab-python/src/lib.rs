@@ -9,6 +9,7 @@ mod inference;
 mod many_runs;
 mod options;
 mod pattern;
+mod puzzles;
 mod reactions;
 mod search;
 mod universe;
@@ -21,7 +22,7 @@ mod _ashlab {
     #[pymodule_export]
     use super::experiments::{Findings, MeanField, census, census_of_rules, models, patterns, sweep};
     #[pymodule_export]
-    use super::game::{Game, Position, contest, tune};
+    use super::game::{Game, Position, contest, train, training_rounds, tune};
     #[pymodule_export]
     use super::inference::{Inferred, infer, reproduce};
     #[pymodule_export]
@@ -30,6 +31,8 @@ mod _ashlab {
     use super::options::{parse_count, random_seed, start_options};
     #[pymodule_export]
     use super::pattern::Pattern;
+    #[pymodule_export]
+    use super::puzzles::{puzzle_answers, puzzle_attempt, puzzles};
     #[pymodule_export]
     use super::reactions::{Reacted, collide, compose, without_place};
     #[pymodule_export]

@@ -61,6 +61,7 @@ pub enum JobKind {
     Census,
     Reactions,
     Games,
+    Pairings,
 }
 
 pub fn unreadable(error: io::Error) -> Error {
@@ -133,7 +134,7 @@ pub fn open(
         let cause = format!("this worker has {RELEASE}, and its jobs come from {:.40}", printable(&release));
         return Err(Error::unsupported(cause).help("install the same release everywhere"));
     }
-    let kinds = [JobKind::Runs, JobKind::Census, JobKind::Reactions, JobKind::Games];
+    let kinds = [JobKind::Runs, JobKind::Census, JobKind::Reactions, JobKind::Games, JobKind::Pairings];
     let mut head = || Ok((kinds[input.index(kinds.len())?], input.number()?..input.number()?));
     let (kind, jobs) = head().map_err(unreadable)?;
     let content = work(kind, jobs, input)?;

@@ -67,6 +67,8 @@ enum Command {
     Reproduce(commands::reproduce::Args),
     /// Play the two-player game in the terminal, against a person or a bot
     Play(Box<commands::play::Args>),
+    /// Solve puzzles that teach the game
+    Puzzle(commands::puzzle::Args),
     /// Check a saved game, review it, or make it a GIF
     Replay(commands::replay::Args),
     /// Play many games between two bots, and rate them
@@ -75,6 +77,8 @@ enum Command {
     Bot(commands::bot::Args),
     /// Find the weights of the bots' evaluation by self-play
     Tune(Box<commands::tune::Args>),
+    /// Train the networks of the expert bot by self-play
+    Train(commands::train::Args),
     /// Write a pattern in another format
     Convert(commands::convert::Args),
     /// List the built-in models, or print one as a starting point
@@ -149,10 +153,12 @@ fn run_command(command: Command) -> Result<()> {
         Command::Meanfield(args) => commands::meanfield::main(&args),
         Command::Reproduce(args) => commands::reproduce::main(&args),
         Command::Play(args) => commands::play::main(&args),
+        Command::Puzzle(args) => commands::puzzle::main(&args),
         Command::Replay(args) => commands::replay::main(&args),
         Command::Match(args) => commands::game_match::main(&args),
         Command::Bot(args) => commands::bot::main(&args),
         Command::Tune(args) => commands::tune::main(&args),
+        Command::Train(args) => commands::train::main(&args),
         Command::Convert(args) => commands::convert::main(&args),
         Command::Models(args) => commands::models::main(&args),
         Command::Patterns(args) => commands::patterns::main(&args),

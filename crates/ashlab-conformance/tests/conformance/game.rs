@@ -1,7 +1,10 @@
 //! The game's boards against the naive evaluator, and the properties of its rules and records.
 
+use std::collections::BTreeSet;
+
 use ashlab_core::{Control, SimdLevel};
 use ashlab_engine::kernel::game_boards::{Change, GameBoards, LANES, Tokens, Trials};
+use ashlab_engine::kernel::game_shapes::GENERATIONS;
 use ashlab_game::{Bot, Game, Level, Mode, Move, Outcome, Side, Start, Terms};
 use proptest::prelude::*;
 
@@ -32,6 +35,39 @@ fn games() -> impl Strategy<Value = Game> {
 
 fn counts(tokens: &Tokens) -> [u32; 2] {
     [0, 1].map(|plane| tokens.iter().map(|row| row[plane].count_ones()).sum())
+}
+
+/// The counts of one colour's shapes, by sets of cells.
+fn naive_shapes(boards: &[Tokens; GENERATIONS], colour: usize, [width, height]: [usize; 2], wraps: bool) -> Vec<usize> {
+    type Cells = BTreeSet<[usize; 2]>;
+    let all = || (0..height).flat_map(|y| (0..width).map(move |x| [x, y]));
+    let cells =
+        |board: &Tokens, colour: usize| -> Cells { all().filter(|&[x, y]| board[y][colour] >> x & 1 == 1).collect() };
+    let around = |cells: &Cells| -> Cells {
+        let near = |along: usize, side: usize| {
+            (side + along - 1..=side + along + 1)
+                .filter(move |near| wraps || near / side == 1)
+                .map(move |near| near % side)
+        };
+        cells
+            .iter()
+            .flat_map(|&[x, y]| near(x, width).flat_map(move |x| near(y, height).map(move |y| [x, y])))
+            .collect()
+    };
+    let [[a, b, c, d], [e, f, g, h]] =
+        [colour, 1 - colour].map(|colour| boards.each_ref().map(|board| cells(board, colour)));
+    let (footprint, other, still) = (&(&a | &b) | &(&c | &d), &(&e | &f) | &(&g | &h), &b & &(&c & &d));
+    let edge: Cells =
+        all().filter(|&[x, y]| !wraps && (x == 0 || y == 0 || x == width - 1 || y == height - 1)).collect();
+    let mut sets = vec![footprint.clone(), &a & &b, &b & &d, &c & &d, still.clone(), &footprint & &edge];
+    sets.extend([&a, &d, &footprint].map(around));
+    sets.extend([&a & &around(&e), &d & &around(&h), &footprint & &around(&other), &still - &around(&other)]);
+    let (mut own, mut others) = (&footprint - &other, &other - &footprint);
+    for _ in 0..3 {
+        (own, others) = (&own | &(&around(&own) - &around(&others)), &others | &(&around(&others) - &around(&own)));
+        sets.push(own.clone());
+    }
+    sets.iter().map(Cells::len).collect()
 }
 
 proptest! {
@@ -78,7 +114,7 @@ proptest! {
         let expected: Vec<_> = moves.iter().map(alone).collect();
         for simd in SimdLevel::available() {
             let game_boards = GameBoards { level: simd.detect().unwrap(), ..plain };
-            let trials = Trials { tokens: &tokens, colour, generations: 3 };
+            let trials = Trials { tokens: &tokens, colour, generations: 3, has_shapes: false };
             let mut found = Vec::new();
             game_boards.try_moves(trials, &moves, &mut Vec::new(), |counts| {
                 found.extend((0..LANES).map(|lane| [0, 1, 2].map(|later| counts[later].map(|lanes| lanes[lane]))));
@@ -111,10 +147,47 @@ proptest! {
 
     #[test]
     fn the_search_makes_legal_moves_and_repeats_them(game in games()) {
-        let bot = || Bot::new(Level::Hard).or_positions(20_000);
-        let choose = |seed| bot().choose(game.position(), seed, &Control::default());
-        prop_assert!(game.position().check(&choose(1)).is_ok());
-        prop_assert!(game.position().is_placing() || choose(1) == choose(2));
+        for bot in [Bot::new(Level::Hard).or_positions(20_000), Bot::new(Level::Expert).or_positions(4000)] {
+            let choose = |seed| bot.choose(game.position(), seed, &Control::default());
+            prop_assert!(game.position().check(&choose(1)).is_ok());
+            prop_assert!(game.position().is_placing() || choose(1) == choose(2));
+        }
+    }
+
+    #[test]
+    fn levels_strategies_and_threads_make_legal_moves(game in games(), level in 1..=16usize) {
+        let level = format!("level:{level}");
+        for name in [&*level, "attack", "defend", "build", "mirror", "cooperate", "retaliate", "expert:2ms"] {
+            let chosen = name.parse::<Bot>().unwrap().reply(&game, 1, &Control::default());
+            prop_assert!(game.position().check(&chosen).is_ok(), "{name}");
+        }
+    }
+
+    #[test]
+    fn shapes_are_those_of_their_definitions(
+        size in [4..=32usize, 4..=32usize],
+        [wraps, is_immigration] in any::<[bool; 2]>(),
+        words in any::<[[u32; 3]; 32]>(),
+        generations in GENERATIONS..7,
+    ) {
+        let inside = !0 >> (32 - size[0]);
+        let tokens: Tokens = std::array::from_fn(|y| {
+            let [live, sparse, black] = if y < size[1] { words[y] } else { [0; 3] };
+            [live & sparse & inside & !black, live & sparse & inside & black]
+        });
+        let plain = GameBoards { size, wraps, is_immigration, level: SimdLevel::Scalar.detect().unwrap() };
+        let next = |board: &Tokens| Some(plain.next(board).map(|[white, black]| [white & !black, black]));
+        let boards: Vec<_> = std::iter::successors(Some(tokens), next).take(generations + 1).collect();
+        let expected = [0, 1].map(|colour| naive_shapes(boards.last_chunk().unwrap(), colour, size, wraps));
+        for simd in SimdLevel::available() {
+            let game_boards = GameBoards { level: simd.detect().unwrap(), ..plain };
+            let trials = Trials { tokens: &tokens, colour: 0, generations, has_shapes: true };
+            let mut found = [Vec::new(), Vec::new()];
+            game_boards.try_moves(trials, &[Move::default()], &mut Vec::new(), |counts| {
+                found = [0, 1].map(|colour| counts[generations..].iter().map(|pair| pair[colour][0] as usize).collect());
+            });
+            prop_assert_eq!(&found, &expected);
+        }
     }
 }
 

@@ -28,6 +28,7 @@ mod naive;
 mod naive_model;
 mod other_families;
 mod p2life;
+mod puzzles;
 mod remote_jobs;
 mod rule_families;
 mod search;

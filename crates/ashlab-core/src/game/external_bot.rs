@@ -73,7 +73,7 @@ impl ExternalBot {
                 Err(_) => {}
             }
         };
-        self.bank = (self.bank.saturating_sub(asked.elapsed()) + self.clock.per_move).min(self.clock.bank);
+        self.bank = self.clock.bank_after(self.bank, asked.elapsed());
         let answer = answer.inspect_err(|_| self.shut_down(Duration::ZERO))?;
         let answer = answer.trim();
         game.position().read_move(answer).map_err(|error| format!("answered {}, but {}", quoted(answer), error.cause()))

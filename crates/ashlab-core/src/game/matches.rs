@@ -5,13 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use ashlab_base::{Control, Error, Purpose, Result, Sequence, printable, wilson_limits};
+use ashlab_base::{Control, Error, Result, printable, wilson_limits};
 use ashlab_engine::Workers;
 use ashlab_game::{Clock, Game, Mode, Outcome, Side, Start, Terms};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::match_folder::{self, MatchFolder};
-use super::player::Player;
+use super::player::{Player, Seat};
 
 /// A match. The first player has white in the first game.
 #[derive(Clone, Debug)]
@@ -27,9 +27,13 @@ pub struct Match {
     pub games: u64,
     /// The seed of the starts, the coin tosses and the bots' random choices.
     pub seed: u64,
-    /// The time control of external programs. `hard` uses only the time per move.
+    /// The time control of both players.
     pub clock: Clock,
-    /// The most games at once. By default there is one for each core.
+    /// Whether built-in bots spend the clock's bank against each other, and not only its time for each move. Against an
+    /// external program they always do.
+    pub uses_bank: bool,
+    /// The most threads, each of which plays a game. Any that are left over help `expert`. By default there is one for
+    /// each core.
     pub threads: Option<NonZeroUsize>,
     /// A folder for a record of each game. If it has some of this match already, only the others are played.
     pub records: Option<PathBuf>,
@@ -139,8 +143,8 @@ fn digest(game: &Game) -> u64 {
 impl Match {
     /// 100 games with the default start and clock.
     pub fn new(players: [Player; 2], terms: Terms, seed: u64) -> Self {
-        let (start, clock) = Default::default();
-        Self { players, terms, start, games: 100, seed, clock, threads: None, records: None, shows_errors: false }
+        let (start, clock, uses_bank, threads, records, shows_errors) = Default::default();
+        Self { players, terms, start, games: 100, seed, clock, uses_bank, threads, records, shows_errors }
     }
 
     /// The seed of the match that its folder holds, if that holds one.
@@ -157,15 +161,17 @@ impl Match {
         }
         let settings = self.settings()?;
         let folder = self.records.as_deref().map(|path| MatchFolder::open(path, &settings)).transpose()?;
+        let workers = Workers::new(self.threads);
+        let threads_of_bot = (workers.threads() as u64 / self.games).max(1) as usize;
         let work = |(): &mut (), number| {
             let fresh = self.game(number)?;
             let saved = folder.as_ref().map(|folder| folder.load(number, &fresh)).transpose()?.flatten();
             let is_saved = saved.is_some();
-            let played = if is_saved { saved } else { self.play_one(number, fresh, control)? };
+            let played = if is_saved { saved } else { self.play_one(number, fresh, threads_of_bot, control)? };
             Ok(played.map(|(game, showings)| (game, showings, is_saved)))
         };
         let mut report = MatchReport::default();
-        Workers::new(self.threads).stream_large(0..self.games, work, |(game, showings, is_saved)| {
+        workers.stream_large(0..self.games, work, |(game, showings, is_saved)| {
             if let Some(folder) = folder.as_ref().filter(|_| !is_saved) {
                 folder.save(report.games, &game, &showings)?;
             }
@@ -177,14 +183,19 @@ impl Match {
         Ok(report)
     }
 
+    fn has_external_player(&self) -> bool {
+        self.players.iter().any(Player::is_external)
+    }
+
     /// Everything that determines the games, as lines of the log.
     fn settings(&self) -> Result<String> {
-        let [first, second] = self.players.each_ref().map(|player| printable(&player.to_string()));
+        let [first, second] = self.players.each_ref().map(|player| printable(&player.identity()));
         let game = self.game(0)?;
         let terms = game.position().terms().settings();
         let terms: String = terms.iter().map(|(name, value)| format!(", {name} {value}")).collect();
         let (seed, mode) = (self.seed, self.terms.mode());
-        let clock = format!("{} {}", self.clock.per_move.as_millis(), self.clock.bank.as_millis());
+        let spent = if self.uses_bank && !self.has_external_player() { " spent" } else { "" };
+        let clock = format!("{} {}{spent}", self.clock.per_move.as_millis(), self.clock.bank.as_millis());
         let start = xxh3_64(game.position().to_string().as_bytes());
         let players = format!("first {first}\nsecond {second}");
         Ok(format!("seed {seed}\n{players}\ngame {mode}{terms}\nclock {clock}\nstart {start:016x}\n"))
@@ -192,7 +203,7 @@ impl Match {
 
     /// The game with this number, before its first move.
     pub(super) fn game(&self, number: u64) -> Result<Game> {
-        let mut game = Game::new(self.terms, &self.start, Sequence::new(self.seed, Purpose::MATCH, number / 2).word())?;
+        let mut game = Game::of_match(self.terms, &self.start, self.seed, number)?;
         Side::BOTH.into_iter().for_each(|side| game.set_name(side, &self.players[player_of(side, number)].to_string()));
         Ok(game)
     }
@@ -201,11 +212,14 @@ impl Match {
         &self,
         number: u64,
         mut game: Game,
+        threads: usize,
         control: &Control,
     ) -> Result<Option<(Game, [Showing; 2])>> {
         let (mut players, mut showings) = (Vec::new(), <[Showing; 2]>::default());
+        let (uses_bank, threads) = (self.uses_bank || self.has_external_player(), NonZeroUsize::new(threads));
+        let seat = Seat { clock: self.clock, uses_bank, threads, shows_errors: self.shows_errors };
         for side in Side::BOTH {
-            players.push(self.players[player_of(side, number)].join(&game, side, self.clock, self.shows_errors)?);
+            players.push(self.players[player_of(side, number)].join(&game, side, seat)?);
         }
         while game.outcome().is_none() {
             let (side, asked) = (game.position().mover(), Instant::now());

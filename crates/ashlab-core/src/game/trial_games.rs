@@ -38,7 +38,7 @@ fn play(mut job: &[u8], control: &Control) -> Result<Option<Vec<u8>>> {
     };
     let (number, players, record) = read().map_err(unreadable)?;
     let game = Game::parse(record)?;
-    let played = Match::new(players, *game.position().terms(), 0).play_one(number, game, control)?;
+    let played = Match::new(players, *game.position().terms(), 0).play_one(number, game, 1, control)?;
     Ok(played.map(|(game, _)| game.record().into_bytes()))
 }
 

@@ -5,6 +5,7 @@ use fearless_simd::{Level, Simd, SimdBase, SimdInt, SimdMask, dispatch, u16x16, 
 
 use super::bit_vector::{Bits, gate};
 use super::circuits::{Immigration, Logic, TwoPlayer};
+use super::game_shapes::{Extent, GENERATIONS, History, SHAPES};
 
 pub const MAX_SIDE: usize = 32;
 pub const LANES: usize = 16;
@@ -55,7 +56,7 @@ pub struct GameBoards {
 }
 
 /// A line of each of [`LANES`] boards.
-trait Lines<S: Simd>: Bits + SimdInt<S, Element: Into<u32>> {
+pub(super) trait Lines<S: Simd>: Bits + SimdInt<S, Element: Into<u32>> {
     fn word(bits: u32) -> Self::Element;
 }
 
@@ -80,6 +81,8 @@ pub struct Trials<'a> {
     /// Who makes the moves. Ties go to the other colour.
     pub colour: usize,
     pub generations: usize,
+    /// Whether the [`SHAPES`] of the last [`GENERATIONS`] are counted too. There must be that many.
+    pub has_shapes: bool,
 }
 
 /// Returns the changes of a move for each lane, until there are no more.
@@ -94,8 +97,8 @@ impl GameBoards {
         })
     }
 
-    /// Calls `take` with the counts in each generation that follows the moves, for one vector of moves after another.
-    /// `take` is compiled for each SIMD level. `buffer` is only reused memory.
+    /// Calls `take` with the counts in each generation that follows the moves, and then those of any shapes, for one
+    /// vector of moves after another. `take` is compiled for each SIMD level. `buffer` is only reused memory.
     pub fn try_moves<M: AsRef<[Change]>>(
         &self,
         trials: Trials<'_>,
@@ -110,7 +113,8 @@ impl GameBoards {
             lanes.iter_mut().zip(vectors.next()?).for_each(|(lane, changes)| *lane = changes.as_ref());
             Some(lanes)
         });
-        dispatch!(self.level, _simd => for counts in buffer.chunks_exact(trials.generations) { take(counts) });
+        let length = trials.generations + if trials.has_shapes { SHAPES } else { 0 };
+        dispatch!(self.level, _simd => for counts in buffer.chunks_exact(length) { take(counts) });
     }
 
     /// It is not generic, so that the kernels are compiled once, and not again for each caller.
@@ -166,7 +170,7 @@ impl GameBoards {
         &self,
         simd: S,
         by_columns: bool,
-        Trials { tokens, colour, generations }: Trials<'_>,
+        Trials { tokens, colour, generations, has_shapes }: Trials<'_>,
         counts: &mut Vec<Counts>,
         next_moves: &mut NextMoves<'_, '_>,
     ) {
@@ -176,6 +180,11 @@ impl GameBoards {
         let [zero, full] = [V::splat(simd, V::word(0)), V::splat(simd, V::word(!0))];
         let mut boards = [[zero; 2]; MAX_SIDE + 1];
         let loses_ties = if colour == 0 { [full, zero] } else { [zero, full] };
+        let extent = Extent { lines: count, last: length as u32 - 1, wraps: self.wraps };
+        let mut history = None;
+        if has_shapes {
+            history = Some(History::new(zero));
+        }
         while let Some(moves) = next_moves() {
             for (lanes, line) in boards[..count].iter_mut().zip(&start) {
                 *lanes = [V::splat(simd, V::word(line[0])), V::splat(simd, V::word(line[1]))];
@@ -188,13 +197,18 @@ impl GameBoards {
                     *word = V::word((*word).into() ^ 1 << along);
                 }
             }
-            for _ in 0..generations {
-                let found = self.advance(simd, &mut boards[..count + 1], length as u32 - 1, loses_ties);
-                let mut widened = [[0; LANES]; 2];
-                for lane in 0..LANES {
-                    (widened[0][lane], widened[1][lane]) = (found[0][lane].into(), found[1][lane].into());
+            for generation in 0..generations {
+                counts.push(widened(self.advance(simd, &mut boards[..count + 1], extent.last, loses_ties)));
+                if let (Some(history), Some(place)) =
+                    (&mut history, (generation + GENERATIONS).checked_sub(generations))
+                {
+                    history.generations[place][..count].copy_from_slice(&boards[..count]);
                 }
-                counts.push(widened);
+            }
+            if let Some(history) = &mut history {
+                for found in history.count_shapes(simd, extent) {
+                    counts.push(widened(found));
+                }
             }
         }
     }
@@ -209,6 +223,15 @@ impl GameBoards {
             (false, true) => advance_by::<S, V, _, 6, true>(simd, TwoPlayer, lines, last, loses_ties),
         }
     }
+}
+
+#[inline(always)]
+fn widened<S: Simd, V: Lines<S>>(found: [V; 2]) -> Counts {
+    let mut widened = [[0; LANES]; 2];
+    for lane in 0..LANES {
+        (widened[0][lane], widened[1][lane]) = (found[0][lane].into(), found[1][lane].into());
+    }
+    widened
 }
 
 /// The columns of a board that is at most [`LANES`] high, in the form of rows.

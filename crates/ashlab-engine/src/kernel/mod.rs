@@ -9,6 +9,7 @@
 mod bit_vector;
 mod circuits;
 pub mod game_boards;
+pub mod game_shapes;
 pub(crate) mod hashlife_leaf;
 mod interpreter;
 mod minimised_circuits;

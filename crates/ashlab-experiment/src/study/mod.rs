@@ -2,10 +2,13 @@
 
 mod asynchronous;
 mod epidemics;
+mod game_pairings;
+mod game_shapes;
 mod life;
 mod p2life;
 mod p2life_objects;
 mod report;
+mod strategies;
 mod thresholds;
 
 use std::path::Path;
@@ -15,6 +18,7 @@ use ashlab_base::{Control, Error, Files, Result, Wording, quoted};
 use ashlab_run::{Scheduler, Settings, Setup, Soup, StartSpec};
 use strum::{Display, EnumIter, IntoEnumIterator, VariantNames};
 
+pub use self::game_pairings::answer_pairings;
 pub use self::report::{StudyReport, Verdict};
 use crate::inference::{Inference, InferenceReport, Method};
 use crate::runner::Runner;
@@ -41,6 +45,8 @@ pub enum Study {
     PredatorPrey,
     /// The density at which a fire crosses a forest.
     ForestFire,
+    /// The strategies that win the two-player game, and those that live together.
+    Strategies,
 }
 
 /// How much work a study does.
@@ -48,7 +54,7 @@ pub enum Study {
 pub enum Depth {
     /// Seconds, with wide intervals.
     Quick,
-    /// A few minutes on two cores.
+    /// Minutes on two cores.
     #[default]
     Normal,
     /// Some ten times as long.
@@ -88,6 +94,7 @@ impl Study {
             Self::Sis => epidemics::on_a_network(&mut runner),
             Self::PredatorPrey => thresholds::predators(&mut runner),
             Self::ForestFire => thresholds::fire(&mut runner),
+            Self::Strategies => strategies::run(&mut runner),
         }?;
         let depth = runner.by_depth([Some("quick"), None, Some("thorough")]).map(|name| (name, String::new()));
         let options: Vec<_> = depth.into_iter().chain([("seed", settings.seed.to_string())]).collect();

@@ -76,12 +76,11 @@ impl Findings {
         verdicts.extend(self.verdicts);
         let paragraphs = paragraphs.iter().map(|&paragraph| paragraph.into()).collect();
         Section {
-            name: "",
             title: title.into(),
-            panel: None,
             paragraphs,
             commands: self.commands,
             patterns: self.patterns,
+            ..Section::default()
         }
     }
 }

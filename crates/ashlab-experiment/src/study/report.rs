@@ -67,12 +67,17 @@ pub(super) fn exact(value: f64) -> Estimate {
     Estimate::new(value, None, 0)
 }
 
+#[derive(Default)]
 pub(super) struct Section {
     /// The stem of its files' names.
     pub name: &'static str,
     pub(super) title: String,
     pub(super) panel: Option<Panel>,
     pub(super) paragraphs: Vec<String>,
+    /// A header and rows, to show below the paragraphs.
+    pub(super) table: Vec<Vec<String>>,
+    /// The rows of its CSV file, if they are not the points of its curves.
+    pub(super) data: Vec<Vec<String>>,
     /// The commands that repeat its runs, with their seeds.
     pub(super) commands: Vec<String>,
     /// Patterns to show, each with its title.
@@ -81,7 +86,7 @@ pub(super) struct Section {
 
 impl Section {
     pub(super) fn new(name: &'static str, panel: Panel, paragraphs: Vec<String>, commands: Vec<String>) -> Self {
-        Self { name, title: panel.title.clone(), panel: Some(panel), paragraphs, commands, patterns: Vec::new() }
+        Self { name, title: panel.title.clone(), panel: Some(panel), paragraphs, commands, ..Self::default() }
     }
 }
 
@@ -123,9 +128,12 @@ impl StudyReport {
         let intervals = if has_intervals { "Every ± is a 95% confidence interval. " } else { "" };
         page.paragraph(&format!("{intervals}This report was made by ashlab {version}, with:"));
         page.code(command);
-        for Section { name, title, panel, paragraphs, commands, patterns } in &self.sections {
+        for Section { name, title, panel, paragraphs, table, data: rows, commands, patterns } in &self.sections {
             page.heading(title);
             paragraphs.iter().for_each(|paragraph| page.paragraph(paragraph));
+            if !table.is_empty() {
+                page.table(table);
+            }
             for (title, pattern) in patterns {
                 page.figure(PatternFigure {
                     pictures: vec![pattern.clone()],
@@ -140,7 +148,8 @@ impl StudyReport {
                 let plot = Plot(vec![panel.clone()]);
                 page.plot(&plot.to_svg().map_err(|error| Error::io("write", &picture, &error))?);
                 plot.save(&picture)?;
-                Files::default().write(&data, |out| out.write_all(csv(panel).as_bytes()))?;
+                let text = if rows.is_empty() { csv(panel) } else { rows.iter().map(line).collect() };
+                Files::default().write(&data, |out| out.write_all(text.as_bytes()))?;
                 self.files.extend([picture, data]);
                 files = format!("The plot is also in {name}.svg, and its data in {name}.csv. ");
             }

@@ -1,6 +1,6 @@
 //! One match: its game, who has each seat, what each player may do, and its stored form.
 
-use ashlab_game::{Bot, Game, Level, Mode, Move, Position, Side, Start};
+use ashlab_game::{Bot, Game, Mode, Move, Position, Side, Start};
 use serde::{Deserialize, Serialize};
 
 use super::by_link::{GameByLink, Link};
@@ -83,10 +83,14 @@ fn listed_seats(seats: &[Player; 2], host: Option<&str>, token: &str) -> [bool; 
     }
 }
 
-/// Only a level is accepted, since a thinking time from a player could occupy a core for minutes.
+/// A limit of its own is not accepted, since a thinking time from a player could occupy a core for minutes.
 fn bot(name: &str) -> Option<Bot> {
-    let levels = [Level::Random, Level::Easy, Level::Medium, Level::Hard];
-    levels.into_iter().find(|level| level.to_string() == name).map(Bot::new)
+    name.parse().ok().filter(|bot: &Bot| !bot.has_limit() && bot.to_string() == name)
+}
+
+/// The bot that a name in a record stands for, without any limit or file that it had.
+fn bot_in_record(name: &str) -> Option<Bot> {
+    bot(name).or_else(|| name.split([':', '@']).next().and_then(bot))
 }
 
 pub(super) fn check_length(game: &Game) -> Result<()> {
@@ -122,7 +126,9 @@ impl Match {
             other if other == "screen" || terms.mode() == Mode::Watch => ([own.clone(), own], ["", ""]),
             "friend" => ([own, Player::Open], [name, ""]),
             level if bot(level).is_some() => ([own, Player::Bot(level.into())], [name, level]),
-            _ => return Err("the opponent is a friend, someone at this screen, or a bot from random to hard".into()),
+            _ => {
+                return Err("the opponent is a friend, someone at this screen, or a bot such as easy or level:3".into());
+            }
         };
         if proposal.side.parse::<Side>()? == Side::Black {
             seats.reverse();
@@ -157,8 +163,7 @@ impl Match {
     pub(super) fn from_record(record: &str, token: &str) -> Result<Self> {
         let game = Game::parse(record)?;
         let player = |name: &String| {
-            let level = name.split(':').next().filter(|level| bot(level).is_some());
-            level.map_or(Player::Person(token.into()), |level| Player::Bot(level.into()))
+            bot_in_record(name).map_or(Player::Person(token.into()), |bot| Player::Bot(bot.to_string()))
         };
         let seats = game.names().each_ref().map(player);
         Self::new(game, seats, Some(token.into()))
@@ -175,8 +180,7 @@ impl Match {
         let name = shortened(name);
         // In a record, the name of a level stands for that bot.
         let is_person = !matches!(self.seats[side as usize], Player::Bot(_));
-        let name =
-            if is_person && name.split(':').next().and_then(bot).is_some() { format!("“{name}”") } else { name };
+        let name = if is_person && bot_in_record(&name).is_some() { format!("“{name}”") } else { name };
         self.game.set_name(side, if name.is_empty() { ["White", "Black"][side as usize] } else { &name });
     }
 
@@ -189,9 +193,12 @@ impl Match {
         self.seats.iter().zip(self.seats_of(token)).all(|(player, is_own)| is_own || matches!(player, Player::Bot(_)))
     }
 
+    pub(super) fn bot_of(&self, side: Side) -> Option<Bot> {
+        if let Player::Bot(name) = &self.seats[side as usize] { bot(name) } else { None }
+    }
+
     pub(super) fn bot_to_move(&self) -> Option<Bot> {
-        let Player::Bot(level) = &self.seats[self.game.position().mover() as usize] else { return None };
-        bot(level).filter(|_| self.game.outcome().is_none())
+        self.bot_of(self.game.position().mover()).filter(|_| self.game.outcome().is_none())
     }
 
     pub(super) fn to_json(&self) -> serde_json::Result<String> {

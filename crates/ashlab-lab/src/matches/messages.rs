@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use ashlab_game::{Move, Review, Terms};
+use ashlab_game::{Advice, Effect, Move, Review, Terms};
 use serde::{Deserialize, Serialize};
 
-use super::view::{ListedMatch, MatchView, Preview};
+use super::puzzles::{AttemptView, PuzzleView};
+use super::view::{ListedMatch, MatchView, Preview, board};
 use crate::Result;
 use crate::protocol::Download;
 
@@ -50,9 +51,34 @@ pub(crate) enum Request {
     Resign,
     Rematch,
     Hint,
+    /// Judges the move that follows `number` moves: that of these cells, or else the one that was played.
+    Coach {
+        number: usize,
+        cells: Option<Vec<[usize; 2]>>,
+    },
     Review,
+    Puzzles,
+    /// Plays white's moves in a puzzle, and previews the cells that are chosen for the next.
+    Attempt {
+        puzzle: usize,
+        moves: Vec<Vec<[usize; 2]>>,
+        cells: Vec<[usize; 2]>,
+    },
+    /// A next move that succeeds.
+    Solution {
+        puzzle: usize,
+        moves: Vec<Vec<[usize; 2]>>,
+    },
     /// `game`, `gif` or `html`.
     Export(String),
+}
+
+impl Request {
+    /// Whether it is answered by a job.
+    pub(super) fn takes_long(&self) -> bool {
+        use Request::{Attempt, Coach, Export, Hint, List, Review, Solution};
+        matches!(self, List | Hint | Coach { .. } | Review | Attempt { .. } | Solution { .. } | Export(_))
+    }
 }
 
 #[derive(Deserialize)]
@@ -96,7 +122,10 @@ pub(crate) enum Answer {
     QrCode(Vec<String>),
     Preview(Preview),
     Hint(Vec<Change>),
+    Advice(Box<MoveAdvice>),
     Review(GameReview),
+    Puzzles(Vec<PuzzleView>),
+    Attempt(AttemptView),
     Download(Download),
 }
 
@@ -147,5 +176,43 @@ impl GameReview {
             best: changes(best),
         };
         Self { remarks: review.annotations.iter().map(remark).collect(), turned_at: review.turned_at }
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub(crate) struct MoveAdvice {
+    sentences: Vec<String>,
+    effect: MoveEffect,
+    reply: Option<MoveEffect>,
+    better: Option<MoveEffect>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct MoveEffect {
+    played: Vec<Change>,
+    generations: usize,
+    /// That many generations on.
+    board: String,
+    gains: Vec<[usize; 2]>,
+    losses: Vec<[usize; 2]>,
+}
+
+impl From<Advice> for Answer {
+    fn from(Advice { sentences, effect, reply, better, .. }: Advice) -> Self {
+        let view = |Effect { played, generations, board: later, gains, losses, .. }| MoveEffect {
+            played: changes(&played),
+            generations,
+            board: board(&later),
+            gains,
+            losses,
+        };
+        Self::Advice(Box::new(MoveAdvice {
+            sentences,
+            effect: view(effect),
+            reply: reply.map(view),
+            better: better.map(view),
+        }))
     }
 }

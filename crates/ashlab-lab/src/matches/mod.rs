@@ -3,6 +3,7 @@
 mod by_link;
 mod match_state;
 mod messages;
+mod puzzles;
 mod rematch;
 mod session;
 mod store;

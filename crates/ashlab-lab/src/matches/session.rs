@@ -1,19 +1,20 @@
 //! The state machine of one page in Play: it applies requests, reports changes of its match, and asks for bots' moves.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use ashlab_base::Control;
-use ashlab_game::{Bot, Level, Mode, Move, Position, Side};
+use ashlab_game::{Bot, Game, Level, Mode, Move, Position, Resources, Side};
 use qrcode::{EcLevel, QrCode};
 
 use super::by_link::{GameByLink, Link, Setup};
-use super::is_token;
 use super::match_state::{Match, Visitor, move_of, shortened};
 use super::messages::{Answer, GameReview, Notification, Request, changes};
 use super::store::{Client, MatchStore, OpenMatch, Subscription};
 use super::view::{ListedMatch, MatchView, Preview};
+use super::{is_token, puzzles};
 use crate::Result;
 use crate::protocol::{Download, Incoming, Output, reply, to_json};
 
@@ -23,7 +24,7 @@ const MAX_REQUEST_JOBS: usize = 8;
 
 type Work = Box<dyn FnOnce(&Control) -> Result<JobResult> + Send>;
 
-/// Work that occupies a core: a bot's move, a hint, a review, a list or a file. Pass its result to
+/// Work that occupies a core: a bot's move, a hint, advice, a review, a puzzle, a list or a file. Pass its result to
 /// [`Session::finish`].
 pub struct Job {
     pub id: u64,
@@ -112,18 +113,16 @@ impl Session {
 
     /// Applies a message from the page. It may wait for the storage.
     pub fn handle(&mut self, text: &str) -> Vec<Output<Job>> {
-        let Incoming { id, request } = Incoming::parse(text);
+        let Incoming { id, request } = Incoming::<Request>::parse(text);
         let reply = match request {
-            Ok(request @ (Request::List | Request::Hint | Request::Review | Request::Export(_))) => {
-                match self.work_for(request) {
-                    Ok(work) => {
-                        let job = self.start_job(work, Duration::ZERO);
-                        self.request_jobs.push((id, job));
-                        None
-                    }
-                    Err(error) => reply(id, Err::<Answer, _>(error)),
+            Ok(request) if request.takes_long() => match self.work_for(request) {
+                Ok(work) => {
+                    let job = self.start_job(work, Duration::ZERO);
+                    self.request_jobs.push((id, job));
+                    None
                 }
-            }
+                Err(error) => reply(id, Err::<Answer, _>(error)),
+            },
             request => reply(id, request.and_then(|request| self.apply(request))),
         };
         self.outputs(reply)
@@ -186,16 +185,19 @@ impl Session {
         view.bot_error = joined.bot_error.as_ref().map(|(_, error)| error.clone());
         if let Some(bot) = state.bot_to_move().filter(|_| joined.bot_job.is_none()) {
             let delay = if view.bot_error.is_some() { BOT_RETRY_DELAY } else { Duration::ZERO };
-            let choose = self.chooser(bot, position);
+            let choose = self.chooser(bot, state.game.clone());
             let job = self.start_job(Box::new(|control| Ok(JobResult(Product::BotMove(choose(control)?)))), delay);
             self.joined.as_mut()?.bot_job = Some((position, job));
         }
         Some(to_json(&Notification::Match(Box::new(view))))
     }
 
-    fn chooser(&self, bot: Bot, position: Position) -> impl FnOnce(&Control) -> Result<Move> + use<> {
-        let random = self.store.secure_random;
-        move |control| Ok(bot.or_time(THINKING_TIME).choose(&position, random()?, control))
+    /// A guest's bot gets one core, so that guests cannot occupy the machine.
+    fn chooser(&self, bot: Bot, game: Game) -> impl FnOnce(&Control) -> Result<Move> + use<> {
+        let (random, threads) = (self.store.secure_random, (!self.client.is_owner()).then_some(NonZeroUsize::MIN));
+        move |control| {
+            Ok(bot.or_time(THINKING_TIME).reply_counting(&game, &Resources::new(random()?, threads), control).0)
+        }
     }
 
     fn start_job(&mut self, work: Work, delay: Duration) -> JobHandle {
@@ -213,16 +215,37 @@ impl Session {
         if self.request_jobs.len() >= MAX_REQUEST_JOBS {
             return Err("the server is still busy with your earlier requests".into());
         }
-        if let Request::List = request {
-            let (store, visitor) = (Arc::clone(&self.store), self.visitor()?.clone());
-            return Ok(answering(move |_| list(&store, &visitor)));
+        match request {
+            Request::List => {
+                let (store, visitor) = (Arc::clone(&self.store), self.visitor()?.clone());
+                return Ok(answering(move |_| list(&store, &visitor)));
+            }
+            Request::Attempt { puzzle, moves, cells } => {
+                return Ok(answering(move |_| puzzles::attempt(puzzle, &moves, &cells)));
+            }
+            Request::Solution { puzzle, moves } => return Ok(answering(move |_| puzzles::solution(puzzle, &moves))),
+            _ => {}
         }
         let state = self.open_match()?.snapshot().state;
         Ok(match request {
             Request::Hint => {
                 state.check_turn(self.token()?)?;
-                let choose = self.chooser(Bot::new(Level::Hard), *state.game.position());
+                let choose = self.chooser(Bot::new(Level::Expert), state.game.clone());
                 answering(|control| Ok(Answer::Hint(changes(&choose(control)?))))
+            }
+            Request::Coach { number, cells: Some(cells) } => {
+                state.check_turn(self.token()?)?;
+                let position = *state.game.position();
+                if number != state.game.moves().len() {
+                    return Err("the board has changed since that move was chosen".into());
+                }
+                answering(move |control| Ok(position.advice(&move_of(&position, &cells)?, control)?.into()))
+            }
+            Request::Coach { number, cells: None } => {
+                if state.game.outcome().is_none() && !state.seats_of(self.token()?).contains(&true) {
+                    return Err("during a game, only its players have the coach".into());
+                }
+                answering(move |control| Ok(state.game.advice(number.saturating_add(1), control)?.into()))
             }
             _ if state.game.outcome().is_none() => return Err("that has to wait until the game is over".into()),
             Request::Export(format) if format == "gif" => answering(move |control| {
@@ -307,7 +330,9 @@ impl Session {
                 }
                 Ok(())
             }),
-            Request::Ping | Request::List | Request::Hint | Request::Review | Request::Export(_) => Ok(Answer::Done),
+            Request::Puzzles => Ok(puzzles::list()),
+            // The others are a ping, and those that take long.
+            _ => Ok(Answer::Done),
         }
     }
 

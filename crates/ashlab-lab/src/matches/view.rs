@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use ashlab_game::{Move, Position};
+use ashlab_game::{Move, Position, Side};
 use serde::Serialize;
 
 use super::match_state::{Match, Player, Visitor};
 use super::messages::{Change, changes};
 
 /// A letter for each cell: O is white, X is black, and ? is a coin that is yet to be tossed.
-fn board(position: &Position) -> String {
+pub(super) fn board(position: &Position) -> String {
     position.to_string().replace('\n', "")
 }
 
@@ -55,6 +55,8 @@ pub(crate) struct MatchView {
     settings: BTreeMap<&'static str, String>,
     names: [String; 2],
     seats: [SeatKind; 2],
+    /// The number of each side's bot, if that is on the ladder.
+    levels: [Option<usize>; 2],
     own: [bool; 2],
     pub(super) present: [bool; 2],
     may_sit: bool,
@@ -162,6 +164,7 @@ impl MatchView {
                 Player::Bot(_) => SeatKind::Bot,
                 Player::ByLink => SeatKind::Link,
             }),
+            levels: Side::BOTH.map(|side| state.bot_of(side)?.number()),
             own,
             present: [false; 2],
             may_sit: state.seat_offered_to(visitor).is_ok(),

@@ -13,7 +13,8 @@ const MAX_LINE_BYTES: u64 = 1 << 20;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ashlab match 'cmd:ashlab bot --level medium' easy --game golad")]
 pub(crate) struct Args {
-    /// random, easy, medium, hard, hard:25ms or hard:1e6 (positions). Plain `hard` spends what its time bank allows
+    /// level:1 to level:19, random, easy, medium, hard or expert. The last two spend what their time bank allows, unless
+    /// they have a limit such as hard:25ms or expert:1e6 (positions)
     #[arg(long, value_name = "L", default_value = "hard")]
     level: String,
     /// Fix the bot's random choices [default: drawn]
@@ -22,7 +23,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn main(args: &Args) -> Result<()> {
-    let mut client = BotClient::new(args.level.parse()?, settings(&args.seed, None, &None)?.seed);
+    let mut client = BotClient::new(args.level.parse()?, settings(&args.seed, None, &None)?.seed)?;
     let (mut input, mut line) = (io::stdin().lock(), Vec::new());
     if input.is_terminal() {
         console::tell("This waits for a referee's lines, until Ctrl-D. To play against a bot, use `ashlab play`.");

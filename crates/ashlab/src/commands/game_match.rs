@@ -17,7 +17,8 @@ use crate::{Result, console};
   ashlab match hard hard:25ms --game golad --games 20 -o games
   ashlab match medium 'cmd:python3 examples/bot.py'")]
 pub(crate) struct Args {
-    /// random, easy, medium, hard, hard:25ms, hard:1e6 (positions), pass, blocks, or cmd:COMMAND
+    /// level:1 to level:19, random, easy, medium, hard, expert, hard:25ms, expert:1e6 (positions), expert@FILE.network,
+    /// attack, defend, build, mirror, cooperate, retaliate, pass, blocks, or cmd:COMMAND
     #[arg(value_name = "A")]
     first: String,
     /// Its opponent
@@ -26,7 +27,7 @@ pub(crate) struct Args {
     /// How many games; each start is played twice, with the colours swapped [default: 100]
     #[arg(long, value_name = "N")]
     games: Option<String>,
-    /// The most games at once [default: one for each core]
+    /// The most threads; each plays a game, and any that are left help `expert` [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<String>,
     /// Save a record of each game in this folder; the same command then finishes an interrupted match, also with more
@@ -52,6 +53,7 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     let mut contest = Match::new(players, terms, settings.seed);
     contest.start = start;
     contest.clock = args.bots.clock(None)?;
+    contest.uses_bank = args.bots.has_bank();
     contest.threads = settings.threads;
     contest.records = args.output.clone();
     contest.shows_errors = args.verbose;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use ashlab_core::game::{Clock, Layout, Mode, Player, Start, Terms};
+use ashlab_core::game::{Bot, Clock, Layout, Mode, Player, Start, Terms};
 use ashlab_core::{Pattern, ReadOptions};
 
 use super::parse_values::{read, whole};
@@ -87,13 +87,15 @@ fn layout(text: &str) -> ashlab_core::Result<Layout> {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Bots")]
 pub(super) struct BotOptions {
-    /// Milliseconds for each move of `hard`, and of an outside bot [default: 100; 1,000 in play]
+    /// Milliseconds for each move of `hard`, `expert` and an outside bot [default: 100; 1,000 in play]
     #[arg(long, value_name = "MS")]
     move_time: Option<String>,
-    /// Milliseconds that an outside bot starts with, and can save up to [default: 10,000]
+    /// Milliseconds that each bot starts with, and can save up to [default: 10,000 if an outside bot plays, and for
+    /// `expert` in play; otherwise none]
     #[arg(long, value_name = "MS")]
     time_bank: Option<String>,
-    /// Limit `hard` to this many positions for each move instead of a time, so that it plays the same on any machine
+    /// Limit `hard` and `expert` to this many positions for each move instead of a time, so that they play the same on
+    /// any machine
     #[arg(long, value_name = "N")]
     nodes: Option<String>,
 }
@@ -110,8 +112,16 @@ impl BotOptions {
         Ok(clock)
     }
 
+    pub(super) fn has_bank(&self) -> bool {
+        self.time_bank.is_some()
+    }
+
     pub(super) fn player(&self, name: &str) -> Result<Player> {
-        let limited = read("--nodes", &self.nodes, |nodes| format!("hard:{nodes}").parse().map(Player::Bot))?;
-        limited.filter(|_| name.eq_ignore_ascii_case("hard")).map_or_else(|| Ok(name.parse()?), Ok)
+        let positions = |nodes: &str| match super::parse_values::count(nodes)? {
+            positions @ Bot::MIN_POSITIONS.. => Ok(positions),
+            _ => Err(Failure::from("a bot needs 1,000 positions or more")),
+        };
+        let positions = read("--nodes", &self.nodes, positions)?;
+        Ok(positions.into_iter().fold(name.parse()?, Player::or_positions))
     }
 }

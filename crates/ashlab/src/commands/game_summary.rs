@@ -66,3 +66,11 @@ impl<'a> GameJson<'a> {
         }
     }
 }
+
+/// The rows of a board, with the last digit of each column's and row's number.
+pub(super) fn numbered(position: &Position) -> String {
+    let columns: String = (0..position.terms().size()[0]).map(|x| format!(" {}", x % 10)).collect();
+    let row =
+        |(y, row): (usize, &str)| format!("{y:>2}{}\n", row.chars().flat_map(|cell| [' ', cell]).collect::<String>());
+    format!("  {columns}\n{}", position.to_string().lines().enumerate().map(row).collect::<String>())
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use ashlab_core::Control;
-use ashlab_core::game::{Game, Mode, Player, Side};
+use ashlab_core::game::{Game, Level, Mode, Player, Seat, Side, Terms};
 
 use super::game_options::{BotOptions, GameOptions};
 use super::game_summary::{GameJson, summary};
@@ -21,6 +21,7 @@ const DEFAULT_MOVE_TIME: Duration = Duration::from_secs(1);
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ashlab play                          # you are white, against the easy bot
+  ashlab play --black level:1          # the first of 19 levels, for a beginner
   ashlab play --black hard -o my.game  # saved after every move
   ashlab play my.game                  # resume it, or step through it
   ashlab play --black human --quick    # two people
@@ -29,7 +30,7 @@ pub(crate) struct Args {
     /// A saved game to resume
     #[arg(conflicts_with = "rules")]
     record: Option<PathBuf>,
-    /// Who moves first: human, random, easy, medium, hard, or cmd:COMMAND [default: human]
+    /// Who moves first: human, level:1 to level:19, random, easy, medium, hard, expert, or cmd:COMMAND [default: human]
     #[arg(long, value_name = "PLAYER")]
     white: Option<String>,
     /// Who moves second [default: easy]
@@ -74,6 +75,10 @@ impl Args {
                 let cause = format!("{side} was the program {name:?}, and a record may not start a program");
                 return Err(format!("{cause}\nhelp: name its player with --{side}").into());
             }
+            name if given.is_none() && Player::names_file(name) => {
+                let cause = format!("{side} was {name:?}, and a record may not open another file");
+                return Err(format!("{cause}\nhelp: name its player with --{side}").into());
+            }
             name if name.eq_ignore_ascii_case(HUMAN) => None,
             name if given.is_none() => self.bots.player(name).ok(),
             name => match self.bots.player(name) {
@@ -86,6 +91,16 @@ impl Args {
         }
         Ok(player)
     }
+}
+
+/// The flags for the settings that differ from the default.
+fn flags_of(terms: &Terms) -> String {
+    let (mode, usual) = (terms.mode(), Terms::new(terms.mode()).settings());
+    let flag = |(name, value)| {
+        if name == "placed" { format!(" --start placed --tokens {value}") } else { format!(" --{name} {value}") }
+    };
+    let game = (mode != Mode::Duel).then(|| format!(" --game {mode}"));
+    game.into_iter().chain(terms.settings().into_iter().filter(|setting| !usual.contains(setting)).map(flag)).collect()
 }
 
 pub(crate) fn main(args: &Args) -> Result<()> {
@@ -107,7 +122,10 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     signals::catch(&control)?;
     let path = args.output.clone().or(args.record.clone());
     let _lock = path.as_deref().filter(|_| game.outcome().is_none()).map(Game::lock).transpose()?;
-    let mut session = Session::new(game, players, clock, path)?;
+    let bots = || players.iter().flatten();
+    let is_expert = |player: &Player| player.bot().is_some_and(|bot| bot.level() == Level::Expert);
+    let uses_bank = args.bots.has_bank() || bots().any(|player| player.is_external() || is_expert(player));
+    let mut session = Session::new(game, players, Seat { clock, uses_bank, ..Seat::default() }, path)?;
     let played = if has_terminal { on_screen(&mut session, &control) } else { session.play_without_screen(&control) };
     if session.is_unsaved && (control.is_cancelled() || played.is_err()) {
         session.save()?;
@@ -117,6 +135,11 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     console::print(&if args.json {
         Interruption(control.is_cancelled()).json(GameJson::new(&session.game))
     } else {
-        summary(&session.game) + &saved.map_or(String::new(), |path| format!("record      {}\n", path.display()))
+        let saved = saved.map_or(String::new(), |path| format!("record      {}\n", path.display()));
+        let next = session.next_opponent().map(|(side, bot)| {
+            let you = if side == Side::White { " --black human" } else { "" };
+            format!("next        ashlab play --{side} {bot}{you}{}\n", flags_of(session.game.position().terms()))
+        });
+        summary(&session.game) + &saved + &next.unwrap_or_default()
     })
 }

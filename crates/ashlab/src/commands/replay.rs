@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use ashlab_core::PictureOptions;
-use ashlab_core::game::{Annotation, Game, Mode, Outcome, Review};
+use ashlab_core::game::{Advice, Annotation, Game, Mode, Outcome, Review};
 use serde::Serialize;
 
-use super::game_summary::{GameJson, summary};
+use super::game_summary::{GameJson, numbered, summary};
 use super::parse_values::{read, whole};
 use super::picture_style::PictureStyle;
 use super::progress::with_progress;
+use crate::wording::in_flag;
 use crate::{Result, console};
 
 const COSTLIEST_SHOWN: usize = 5;
@@ -17,6 +18,7 @@ const COSTLIEST_SHOWN: usize = 5;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ashlab replay mine.game --review
+  ashlab replay mine.game --coach 7
   ashlab replay mine.game -o mine.gif
   ashlab replay mine.game --move 12 -o position.rle")]
 pub(crate) struct Args {
@@ -28,6 +30,9 @@ pub(crate) struct Args {
     /// Say where the game turned, and which moves cost the most
     #[arg(long)]
     review: bool,
+    /// Say what the move with this number gained and risked, and what was better
+    #[arg(long, value_name = "N")]
+    coach: Option<String>,
     /// Write the game as .gif, .html or .game, or its last board as .png, .svg or .rle; may be repeated
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
@@ -44,6 +49,8 @@ struct ReplayJson<'a> {
     game: GameJson<'a>,
     #[serde(flatten)]
     review: Option<ReviewJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coach: Option<serde_json::Value>,
 }
 
 #[derive(Serialize)]
@@ -68,6 +75,9 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     if wanted > Some(game.moves().len()) {
         return Err(format!("--move: this game has only {} moves", game.moves().len()).into());
     }
+    let coached = read("--coach", &args.coach, whole("the number of a move"))?;
+    let advice =
+        coached.map(|number| game.advice(number, &Default::default())).transpose().map_err(in_flag("--coach"))?;
     let options = args.style.options(&args.output)?;
     args.output.iter().try_for_each(|path| write(&game, path, &options))?;
     let (review, interruption) = with_progress(Some("move"), game.moves().len() as u64, |control| {
@@ -75,10 +85,13 @@ pub(crate) fn main(args: &Args) -> Result<()> {
     })?;
     console::print(&if args.json {
         let review = review.map(|review| review_json(&game, &review));
-        interruption.json(serde_json::to_value(ReplayJson { game: GameJson::new(&game), review })?)
+        let coach = advice.map(|advice| ashlab_core::json::advice(&advice, game.position().terms().mode()));
+        interruption.json(serde_json::to_value(ReplayJson { game: GameJson::new(&game), review, coach })?)
     } else {
         let review = review.map_or(String::new(), |review| review_text(&game, &review));
-        format!("{}\n{}{review}", summary(&game), game.position())
+        let advice = coached.zip(advice).map_or(String::new(), |(number, advice)| advice_text(&game, number, &advice));
+        let board = if advice.is_empty() { format!("\n{}", game.position()) } else { String::new() };
+        format!("{}{board}{review}{advice}", summary(&game))
     })
 }
 
@@ -90,6 +103,16 @@ fn write(game: &Game, path: &Path, options: &PictureOptions) -> Result<()> {
         _ => console::warn(&game.position().pattern()?.save_with(path, options)?),
     }
     Ok(())
+}
+
+fn advice_text(game: &Game, number: usize, advice: &Advice) -> String {
+    let before = &game.positions()[number - 1];
+    let (side, played) = (before.mover(), advice.effect.played.text(before.terms().mode()));
+    format!(
+        "\nMove {number}, {side}'s {played}, on this board:\n{}\n{}\n",
+        numbered(before),
+        advice.sentences.join("\n")
+    )
 }
 
 /// The move that was played, and the best one that the search found.

@@ -15,7 +15,7 @@ use crate::{Result, console};
   ashlab reproduce p2life -o p2life-report
   ashlab reproduce asynchronous --quick")]
 pub(crate) struct Args {
-    /// p2life, p2life-objects, life, asynchronous, sir, sis, predator-prey or forest-fire
+    /// p2life, p2life-objects, life, asynchronous, sir, sis, predator-prey, forest-fire or strategies
     name: String,
     /// The folder for report.html, the plots and their data; an interrupted study resumes from it [default:
     /// NAME-report]

@@ -1,5 +1,7 @@
 //! The terminal game's event loop: what each key and click does, and when the bots move.
 
+mod drawing;
+mod puzzle_screen;
 mod session;
 mod view;
 
@@ -9,9 +11,11 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use ashlab_core::Control;
-use ashlab_core::game::{Bot, Level, Mode, Move, Side};
+use ashlab_core::game::{Advice, Bot, Level, Mode, Move, Side};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
 
+use self::drawing::moved_cursor;
+pub(crate) use self::puzzle_screen::puzzles_on_screen;
 pub(crate) use self::session::Session;
 use crate::screen::{SIGNAL_POLL, Screen};
 use crate::{Result, wording};
@@ -64,11 +68,13 @@ struct UiState {
     /// The move that the user is building.
     pending: Move,
     message: String,
+    /// What the coach says of the move that is shown.
+    advice: Option<Advice>,
     /// The number of an earlier position that is being viewed.
     viewing: Option<usize>,
     is_paused: bool,
     shows_help: bool,
-    /// Whether the preview replaces the board, if only one of them fits.
+    /// Whether the preview, or the coach's words, replace the board, if only one of them fits.
     shows_preview: bool,
     /// A key that needs confirming. It takes effect if it is pressed again next.
     confirming: Option<KeyCode>,
@@ -125,9 +131,9 @@ impl App<'_> {
             Event::Mouse(MouseEvent { kind: MouseEventKind::Down(_), column, row, .. }) => {
                 self.ui.confirming = None;
                 self.ui.message.clear();
-                let closes_help = std::mem::take(&mut self.ui.shows_help);
-                let clicked = view::cell_at(self.session, &self.ui, self.screen.size(), [column, row]);
-                if let Some(cell) = clicked.filter(|_| !closes_help) {
+                let closes_text = std::mem::take(&mut self.ui.shows_help) | self.ui.advice.take().is_some();
+                let clicked = view::window(self.session, &self.ui, self.screen.size()).cell_at([column, row]);
+                if let Some(cell) = clicked.filter(|_| !closes_text) {
                     self.ui.cursor = cell;
                     self.toggle()?;
                 }
@@ -143,6 +149,11 @@ impl App<'_> {
         let moves = self.session.game.moves().len();
         let shown = self.ui.viewing.unwrap_or(moves);
         self.ui.message.clear();
+        let keeps_advice = matches!(
+            key.code,
+            KeyCode::Char('p' | '?') | KeyCode::Tab | KeyCode::Left | KeyCode::Right | KeyCode::Up | KeyCode::Down
+        );
+        self.ui.advice.take_if(|_| !keeps_advice);
         match key.code {
             _ if self.screen.suspend_on(key)? => {}
             _ if std::mem::take(&mut self.ui.shows_help) => {}
@@ -163,12 +174,12 @@ impl App<'_> {
             KeyCode::End => self.view_position(moves),
             KeyCode::Esc => (self.ui.pending, self.ui.viewing) = Default::default(),
             KeyCode::Char(' ') | KeyCode::Enter if !has_human => self.ui.is_paused ^= true,
-            KeyCode::Left => self.move_cursor([-1, 0]),
-            KeyCode::Right => self.move_cursor([1, 0]),
-            KeyCode::Up => self.move_cursor([0, -1]),
-            KeyCode::Down => self.move_cursor([0, 1]),
+            KeyCode::Left | KeyCode::Right | KeyCode::Up | KeyCode::Down => {
+                self.ui.cursor = moved_cursor(self.ui.cursor, self.session.game.position().terms().size(), key.code);
+            }
             KeyCode::Char(' ') => self.toggle()?,
             KeyCode::Enter => self.commit(is_confirmed)?,
+            KeyCode::Char('c') => self.coach()?,
             KeyCode::Char('h') => self.hint()?,
             KeyCode::Char('g') => self.resign(is_confirmed)?,
             KeyCode::Char('u') | KeyCode::Backspace => self.undo()?,
@@ -179,12 +190,6 @@ impl App<'_> {
 
     fn view_position(&mut self, number: usize) {
         self.ui.viewing = Some(number).filter(|&number| number < self.session.game.moves().len());
-    }
-
-    fn move_cursor(&mut self, by: [isize; 2]) {
-        let size = self.session.game.position().terms().size();
-        self.ui.cursor =
-            [0, 1].map(|axis| (self.ui.cursor[axis] + size[axis]).wrapping_add_signed(by[axis]) % size[axis]);
     }
 
     fn check_humans_turn(&self) -> Result<()> {
@@ -222,10 +227,26 @@ impl App<'_> {
     fn hint(&mut self) -> Result<()> {
         self.check_humans_turn()?;
         let position = self.session.game.position();
-        self.ui.pending = Bot::new(Level::Hard).or_time(HINT_TIME).choose(position, 0, self.control);
+        self.ui.pending = Bot::new(Level::Expert).or_time(HINT_TIME).choose(position, 0, self.control);
         self.ui.confirming = Some(KeyCode::Enter);
         self.ui.message =
             format!("Hint: {}. Enter plays it, and Esc clears it.", self.ui.pending.text(position.terms().mode()));
+        Ok(())
+    }
+
+    /// Judges the move that is being viewed or chosen, or else the last one that a person made.
+    fn coach(&mut self) -> Result<()> {
+        let game = &self.session.game;
+        let made = &game.positions()[..game.moves().len()];
+        let last = made.iter().rposition(|position| self.session.is_human(position.mover()));
+        let advice = match (self.ui.viewing, last) {
+            (None, _) if self.ui.pending != Move::default() => game.position().advice(&self.ui.pending, self.control),
+            (Some(before), _) | (None, Some(before)) => {
+                game.advice(before + 1, self.control).inspect(|_| self.ui.viewing = Some(before))
+            }
+            (None, None) => return Err("Choose a cell, and the coach will judge that move.".into()),
+        };
+        (self.ui.advice, self.ui.shows_preview) = (Some(advice.map_err(not_allowed)?), true);
         Ok(())
     }
 

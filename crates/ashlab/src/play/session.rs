@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ashlab_core::Control;
-use ashlab_core::game::{ActivePlayer, Clock, Game, Move, Player, Side};
+use ashlab_core::game::{ActivePlayer, Bot, Game, Level, Move, Outcome, Player, Seat, Side};
 
 use crate::{Result, console};
 
@@ -14,7 +14,7 @@ pub(crate) struct Session {
     pub(crate) game: Game,
     pub(crate) path: Option<PathBuf>,
     players: Players,
-    clock: Clock,
+    seat: Seat,
     /// Cleared after anything that may have shut a bot down, so that it joins again.
     bots: [Option<ActivePlayer>; 2],
     /// Whether a human has moved since the game was saved.
@@ -24,9 +24,9 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn new(game: Game, players: Players, clock: Clock, path: Option<PathBuf>) -> Result<Self> {
+    pub(crate) fn new(game: Game, players: Players, seat: Seat, path: Option<PathBuf>) -> Result<Self> {
         let is_read_only = game.outcome().is_some();
-        let mut session = Self { game, path, players, clock, bots: [None, None], is_unsaved: false, is_read_only };
+        let mut session = Self { game, path, players, seat, bots: [None, None], is_unsaved: false, is_read_only };
         session.start_bots()?;
         if session.path.as_ref().is_some_and(|path| !path.exists()) {
             session.save()?;
@@ -37,7 +37,7 @@ impl Session {
     fn start_bots(&mut self) -> Result<()> {
         for (side, (player, bot)) in Side::BOTH.into_iter().zip(self.players.iter().zip(&mut self.bots)) {
             if let (Some(player), None) = (player, &bot) {
-                *bot = Some(player.join(&self.game, side, self.clock, false)?);
+                *bot = Some(player.join(&self.game, side, self.seat)?);
             }
         }
         Ok(())
@@ -49,6 +49,19 @@ impl Session {
 
     pub(super) fn is_bots_turn(&self) -> bool {
         self.game.outcome().is_none() && !self.is_human(self.game.position().mover())
+    }
+
+    /// The bot for a person to play next, and its side: the next level after a win on the ladder, or the first level
+    /// after a loss to `easy`.
+    pub(crate) fn next_opponent(&self) -> Option<(Side, Bot)> {
+        let side = Side::BOTH.into_iter().find(|&side| self.is_human(side.other()) && !self.is_human(side))?;
+        let bot = self.players[side as usize].as_ref()?.bot()?;
+        let next = match self.game.outcome()? {
+            Outcome::Won(winner) if winner != side => bot.next_on_ladder(),
+            Outcome::Won(_) if bot.level() == Level::Easy => Bot::ladder(1).ok(),
+            _ => None,
+        };
+        Some((side, next?))
     }
 
     /// Saves the game, under a new name if it has none. From then on, every move is saved.

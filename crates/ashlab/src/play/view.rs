@@ -1,27 +1,23 @@
 //! Draws the terminal game: the board, a preview beside it, both populations over time, and the keys.
 
-use std::io::{self, Write};
+use std::io;
 
-use ashlab_core::game::{Cell, Game, Mode, Move, Position, Side};
-use crossterm::style::{Color, StyledContent, Stylize};
-use crossterm::{cursor, queue, terminal};
+use ashlab_core::game::{Advice, Effect, Game, Mode, Move, Position, Side};
+use crossterm::style::{StyledContent, Stylize};
 
+use super::drawing::{COLOURS, Line, TOKENS, Window, paint, plain, side_by_side, token, token_or_change, wrapped};
 use super::{Session, UiState};
 use crate::commands::game_summary::result_text;
 use crate::console::sparkline;
 
-/// The lines above and below a board's rows, and the columns before its cells.
-const ABOVE: usize = 3;
-const BELOW: usize = 5;
-const MARGIN: usize = 3;
+const MAX_TEXT_COLUMNS: usize = 60;
 
-const COLOURS: [Color; 2] = [Color::Yellow, Color::Cyan];
-const TOKENS: [char; 2] = ['●', '■'];
-const PLACED: [char; 2] = ['○', '□'];
-
-const KEYS: &str = "?: help  q: quit  click or space: cell  enter: play  h: hint  u: undo  s: save";
+const KEYS: &str = "?: help  q: quit  click or space: cell  enter: play  c: coach  h: hint  u: undo";
 const SPECTATOR_KEYS: &str = "?: help  q: quit  space: pause  [ ]: back, forward  s: save";
-const GAME_OVER_KEYS: &str = "?: help  q: quit  [ ]: back, forward  s: save";
+const GAME_OVER_KEYS: &str = "?: help  q: quit  [ ]: back, forward  c: coach  s: save";
+
+const COACH_LEGEND: &str =
+    "Green cells will change in your favour, and red ones against you. * is the better move; ! the reply.";
 
 const P2LIFE: &str = "In each generation, all cells change at once:
   An empty cell beside exactly 3 tokens of one colour gets that colour.
@@ -37,16 +33,11 @@ const ALL_KEYS: &str = "click, or arrows and space   choose a cell, or drop it a
 enter, or right click        play the move; twice with no cell chosen, pass
 h  hint      u  undo         Esc  clear the move
 s  save      q  quit         g  give up
+c                            the coach, on the chosen move or your last one
 [ ]  Home  End               step through the game
 p                            the preview, if it is not beside the board
 
 Any key goes back to the game.";
-
-type Line = Vec<StyledContent<String>>;
-
-fn plain(text: impl Into<String>) -> Line {
-    vec![text.into().replace(char::is_control, " ").stylize()]
-}
 
 fn help(mode: Mode) -> Vec<Line> {
     let change = "Place tokens on empty cells, or remove your own.";
@@ -62,62 +53,26 @@ fn help(mode: Mode) -> Vec<Line> {
     format!("{aim}\n\n{rule}\n\n{ALL_KEYS}").lines().map(plain).collect()
 }
 
-/// The part of the board that fits the screen.
-struct Window {
-    corner: [usize; 2],
-    size: [usize; 2],
-    has_two_boards: bool,
+pub(super) fn window(session: &Session, ui: &UiState, screen: [u16; 2]) -> Window {
+    Window::new(session.game.position().terms().size(), ui.cursor, screen)
 }
 
-impl Window {
-    fn of(session: &Session, ui: &UiState, screen: [u16; 2]) -> Self {
-        let ([columns, lines], board) = (screen.map(usize::from), session.game.position().terms().size());
-        let room = [columns.saturating_sub(MARGIN) / 2, lines.saturating_sub(ABOVE + BELOW)];
-        let size = [0, 1].map(|axis| board[axis].min(room[axis]).max(1));
-        // It scrolls by half its size, so that it rarely moves under the mouse.
-        let corner = [0, 1].map(|axis| {
-            let page = size[axis].div_ceil(2);
-            ((ui.cursor[axis] / page * page).saturating_sub((size[axis] - page) / 2)).min(board[axis] - size[axis])
-        });
-        Self { corner, size, has_two_boards: 2 * (MARGIN + 2 * board[0]) <= columns }
-    }
-
-    fn width(&self) -> usize {
-        MARGIN + 2 * self.size[0]
-    }
-
-    /// Its title, the numbers of its columns, and its rows.
-    fn board(&self, title: &str, look: impl Fn([usize; 2]) -> StyledContent<char>) -> Vec<Line> {
-        let [across, down] = [0, 1].map(|axis| self.corner[axis]..self.corner[axis] + self.size[axis]);
-        let numbers: String =
-            across.clone().map(|x| if x % 2 == 0 { format!("{x:<2}") } else { "  ".into() }).collect();
-        let heading = |text: &str| vec![format!("{:MARGIN$}{text:1$.1$}", "", 2 * self.size[0]).dark_grey()];
-        let padded = |cell: StyledContent<char>| StyledContent::new(*cell.style(), format!("{} ", cell.content()));
-        let row = |y: usize| {
-            let cells = across.clone().map(|x| padded(look([x, y])));
-            [format!("{y:>2} ").dark_grey()].into_iter().chain(cells).collect()
-        };
-        [heading(title), heading(&numbers)].into_iter().chain(down.map(row)).collect()
+fn with_advice(look: StyledContent<char>, advice: &Advice, cell: [usize; 2]) -> StyledContent<char> {
+    let uses =
+        |effect: &Option<Effect>| effect.iter().any(|effect| effect.played.cells().any(|(used, _)| used == cell));
+    let look = match () {
+        () if uses(&advice.better) => '*'.white().bold(),
+        () if uses(&advice.reply) => '!'.magenta().bold(),
+        () => look,
+    };
+    match () {
+        () if advice.effect.gains.contains(&cell) => look.on_dark_green(),
+        () if advice.effect.losses.contains(&cell) => look.on_dark_red(),
+        () => look,
     }
 }
 
-pub(super) fn cell_at(session: &Session, ui: &UiState, screen: [u16; 2], click: [u16; 2]) -> Option<[usize; 2]> {
-    let window = Window::of(session, ui, screen);
-    let [column, line] = click.map(usize::from);
-    let column = if window.has_two_boards && column >= window.width() { column - window.width() } else { column };
-    let [x, y] = [column.checked_sub(MARGIN)? / 2, line.checked_sub(ABOVE)?];
-    (x < window.size[0] && y < window.size[1]).then(|| [window.corner[0] + x, window.corner[1] + y])
-}
-
-fn token(cell: Cell) -> StyledContent<char> {
-    match cell {
-        Cell::Empty => '·'.dark_grey(),
-        Cell::Token(side) => TOKENS[side as usize].with(COLOURS[side as usize]),
-        Cell::Tie => '?'.magenta().bold(),
-    }
-}
-
-fn boards(session: &Session, ui: &UiState, number: usize, window: &Window) -> Vec<Line> {
+fn boards(session: &Session, ui: &UiState, number: usize, window: &Window, columns: usize) -> Vec<Line> {
     let (position, is_present) = (&session.game.positions()[number], ui.viewing.is_none());
     let shown_move = if is_present { ui.pending } else { session.game.moves()[number].unwrap_or_default() };
     let has_next_move = !is_present || session.game.outcome().is_none();
@@ -129,11 +84,21 @@ fn boards(session: &Session, ui: &UiState, number: usize, window: &Window) -> Ve
         () => look,
     };
     let now = window.board("now", |cell| {
-        let (mover, change) = (position.mover() as usize, shown_move.cells().find(|(changed, _)| *changed == cell));
-        let pending =
-            change.map(|(_, places)| if places { PLACED[mover].with(COLOURS[mover]).bold() } else { '×'.red().bold() });
-        marked(pending.unwrap_or(token(position.cell(cell))), cell)
+        let look = token_or_change(position, &shown_move, cell);
+        marked(ui.advice.as_ref().map_or(look, |advice| with_advice(look, advice, cell)), cell)
     });
+    if let Some(advice) = &ui.advice {
+        let text = format!("{}\n{COACH_LEGEND}", advice.sentences.join("\n"));
+        return match (window.has_two_boards, ui.shows_preview) {
+            (true, _) => {
+                let words = wrapped(&text, (columns - window.width() - 1).min(MAX_TEXT_COLUMNS));
+                let indented = words.into_iter().map(|line| [plain(" "), line].concat()).collect();
+                side_by_side(now, window.width(), indented)
+            }
+            (false, true) => wrapped(&format!("{text} p shows the board."), columns),
+            (false, false) => now,
+        };
+    }
     if !has_next_move || position.terms().mode() == Mode::Watch || !(window.has_two_boards || ui.shows_preview) {
         return now;
     }
@@ -146,8 +111,7 @@ fn boards(session: &Session, ui: &UiState, number: usize, window: &Window) -> Ve
         look if has_cursor && cell == ui.cursor => look.reverse(),
         look => look,
     });
-    let side_by_side = |(left, right): (Line, Line)| [left, right].concat();
-    if window.has_two_boards { now.into_iter().zip(next).map(side_by_side).collect() } else { next }
+    if window.has_two_boards { side_by_side(now, window.width(), next) } else { next }
 }
 
 fn population_line(game: &Game, number: usize, side: Side, columns: usize) -> Line {
@@ -214,7 +178,7 @@ fn status_line(game: &Game, ui: &UiState, window: &Window) -> StyledContent<Stri
 }
 
 pub(super) fn frame(session: &Session, ui: &UiState, screen: [u16; 2]) -> io::Result<Vec<u8>> {
-    let (game, window) = (&session.game, Window::of(session, ui, screen));
+    let (game, window) = (&session.game, window(session, ui, screen));
     let number = ui.viewing.unwrap_or(game.moves().len());
     let mut lines = vec![vec![title(&game.positions()[number]).bold()]];
     if ui.shows_help {
@@ -225,29 +189,11 @@ pub(super) fn frame(session: &Session, ui: &UiState, screen: [u16; 2]) -> io::Re
             [false, false] => SPECTATOR_KEYS,
             _ => KEYS,
         };
-        lines.extend(boards(session, ui, number, &window));
+        lines.extend(boards(session, ui, number, &window, screen[0].into()));
         lines.extend(Side::BOTH.map(|side| population_line(game, number, side, screen[0].into())));
         lines.push(plain(prompt(session, ui)));
         lines.push(vec![status_line(game, ui, &window)]);
         lines.push(vec![keys.to_owned().dark_grey()]);
     }
-    let mut out = Vec::new();
-    for (row, line) in (0..screen[1]).zip(lines.into_iter().chain(std::iter::repeat(Line::new()))) {
-        queue!(out, cursor::MoveTo(0, row))?;
-        let mut room = usize::from(screen[0]);
-        for part in line {
-            let length = part.content().chars().count();
-            let mut fitting: String = part.content().chars().take(room).collect();
-            if length > room && fitting.pop().is_some() {
-                fitting.push('…');
-            }
-            write!(out, "{}", StyledContent::new(*part.style(), fitting))?;
-            room = room.saturating_sub(length);
-        }
-        // Clearing first would flicker, and clearing after a full line would erase its last character.
-        if room > 0 {
-            queue!(out, terminal::Clear(terminal::ClearType::UntilNewLine))?;
-        }
-    }
-    Ok(out)
+    paint(lines, screen)
 }

@@ -134,7 +134,7 @@ test("the rules have every setting, and the rematch of a record keeps them", asy
     assert.ok(rules.includes(words), `${words}: ${rules}`);
 
   await confirming(page, () => press(page, "Give up"));
-  await sees(status(page), "Black (easy) wins, as white gave up.");
+  await sees(status(page), "Black (level:1) wins, as white gave up.");
   const [record] = await Promise.all([page.waitForEvent("download"), press(page, "Record")]);
   await toLobby(page);
   await openRecord(page, await record.path());

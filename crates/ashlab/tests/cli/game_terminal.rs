@@ -126,3 +126,54 @@ fn a_human_can_resign() {
     assert_eq!(terminal.finish(), 0);
     assert_eq!(folder.json("replay lost.game")["winner"], "black");
 }
+
+#[test]
+fn the_coach_judges_a_move_before_and_after_it_is_played() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, "play --black level:1 --turns 2 --seed 1");
+    terminal.wait_for("0 of 1 cells");
+    terminal.press("c");
+    terminal.wait_for("the coach will judge");
+    terminal.press("h");
+    terminal.wait_for("Hint: ");
+    terminal.press("c");
+    let screen = terminal.wait_for("Green cells");
+    assert!(screen.contains("The risk:") && board(&screen).concat().contains('!'), "{screen}");
+    terminal.press("\r");
+    terminal.wait_until(|screen| screen.contains("turn 2 of") && screen.contains("white to move:"));
+    terminal.press("c");
+    terminal.wait_until(|screen| screen.contains("Before move 1 of 2") && screen.contains("Green cells"));
+    terminal.press("\x1b[F");
+    take_hints(&mut terminal, 2..=2);
+    terminal.wait_for("for the last time");
+    terminal.press("h\r");
+    terminal.wait_for("white wins");
+    terminal.press("qq");
+    terminal.wait_for("ashlab play --black level:2 --turns 2");
+    assert_eq!(terminal.finish(), 0);
+}
+
+#[test]
+fn a_puzzle_is_failed_and_then_solved() {
+    let folder = Folder::new();
+    let answer = folder.json("puzzle 2 --solution")["answers"][0].as_str().unwrap().replace("place ", "");
+    let (x, y) = answer.split_once(',').unwrap();
+    let mut terminal = Terminal::start(&folder, "puzzle");
+    terminal.wait_for("Three make a birth");
+    terminal.press("\r");
+    terminal.wait_for("No cell is chosen");
+    terminal.press("h\r");
+    terminal.wait_for("Solved!");
+    terminal.press("n");
+    terminal.wait_for("puzzle 2 of");
+    terminal.press(&click(8, 0));
+    terminal.press("\r");
+    terminal.wait_for("Black still has");
+    terminal.press("r");
+    terminal.press(&click(x.parse().unwrap(), y.parse().unwrap()));
+    terminal.press("\r");
+    terminal.wait_for("Solved!");
+    terminal.press("q");
+    terminal.wait_until(|screen| screen.contains("solved      1") && screen.contains("ashlab puzzle 3"));
+    assert_eq!(terminal.finish(), 0);
+}

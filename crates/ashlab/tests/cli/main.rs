@@ -17,6 +17,7 @@ mod experiments;
 mod far_generations;
 mod fitting;
 mod game;
+mod game_learning;
 #[cfg(unix)]
 mod game_terminal;
 mod graphs;

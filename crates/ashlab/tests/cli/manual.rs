@@ -50,7 +50,7 @@ fn every_example_rule_and_grid_runs() {
 }
 
 /// Long examples are tried in a shorter form.
-const SHORTER: [(&str, &str); 11] = [
+const SHORTER: [(&str, &str); 13] = [
     ("4096x4096", "32x32"),
     ("-g 1e6", "-g 100"),
     ("--soups 100000", "--soups 50"),
@@ -60,6 +60,8 @@ const SHORTER: [(&str, &str); 11] = [
     ("--games 200", "--games 4"),
     ("--verbose", "--games 2"),
     ("--runs 50", "--runs 3"),
+    ("train ", "train --games 200 "),
+    ("--nodes 1e4", "--nodes 1e3 --games 2"),
     ("tune ", "tune --games 20 --nodes 100 "),
     ("glider lwss", "glider block"),
 ];

@@ -19,8 +19,22 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
  * @property {Cell[]} chosen
  * @property {string} mover The letter of the tokens that are placed.
  * @property {Change[]} last The move that led here.
- * @property {Change[]} better The move that the review recommends.
+ * @property {Change[]} [better] The move that the review or the coach recommends.
+ * @property {Change[]} [reply] The reply that the coach expects.
+ * @property {Cell[]} [gains] The cells that a move changes in the player's favour.
+ * @property {Cell[]} [losses]
  */
+
+/**
+ * The chosen cells after a tap on one. With no cell left to change, a new one takes the place of the last.
+ * @param {Cell[]} cells
+ * @param {Cell} cell
+ * @param {number} maxCells
+ */
+export function withCell(cells, cell, maxCells) {
+  const others = cells.filter((other) => String(other) !== String(cell));
+  return others.length < cells.length ? others : [...cells.slice(0, maxCells - 1), cell];
+}
 
 export class Board {
   #cursor;
@@ -39,7 +53,9 @@ export class Board {
         this.#moveCursor(index);
         choose(cellOf(index));
       };
-      return el("div", { role: "gridcell", id: `cell-${cellOf(index).join("-")}`, onclick });
+      const [x, y] = cellOf(index);
+      const number = x * y === 0 && el("small", { "aria-hidden": "true", "data-number": x + y });
+      return el("div", { role: "gridcell", id: `cell-${x}-${y}`, onclick }, number);
     });
     const rows = Array.from({ length: height }, (_, y) =>
       el("div", { role: "row" }, ...this.cells.slice(y * width, (y + 1) * width)),
@@ -85,19 +101,24 @@ export class Board {
   }
 
   /** @param {Shown} shown */
-  show({ board, next, chosen, mover, last, better }) {
+  show({ board, next, chosen, mover, last, better = [], reply = [], gains = [], losses = [] }) {
     const indices = (/** @type {Cell[]} */ cells) => new Set(cells.map(([x, y]) => y * this.width + x));
-    const [picked, moved, advised] = [chosen, last.map(([cell]) => cell), better.map(([cell]) => cell)].map(indices);
+    const [picked, gained, lost] = [chosen, gains, losses].map(indices);
+    const [moved, advised, feared] = [last, better, reply].map((changes) => indices(changes.map(([cell]) => cell)));
     this.cells.forEach((cell, index) => {
       const token = picked.has(index) ? (board[index] === "." ? mover : ".") : board[index];
       const coming = next?.[index] ?? token;
       const place = `${index % this.width}, ${Math.floor(index / this.width)}`;
+      const mark = advised.has(index) ? "better" : feared.has(index) ? "reply" : moved.has(index) ? "last" : "";
+      const effect = gained.has(index) ? "gain" : lost.has(index) ? "loss" : "";
+      const remarks = [coming !== token && `then ${NAMES[coming]}`, effect, mark !== "last" && mark];
       const attributes = {
         "data-token": token,
         "data-next": coming === token && token !== "?" ? "" : coming,
-        "data-mark": advised.has(index) ? "better" : moved.has(index) ? "last" : "",
+        "data-mark": mark,
+        "data-effect": effect,
         "aria-selected": String(picked.has(index)),
-        "aria-label": `${place}: ${NAMES[token]}${coming === token ? "" : `, then ${NAMES[coming]}`}`,
+        "aria-label": [`${place}: ${NAMES[token]}`, ...remarks].filter(Boolean).join(", "),
       };
       Object.entries(attributes).forEach(
         ([name, value]) => cell.getAttribute(name) !== value && cell.setAttribute(name, value),

@@ -5,6 +5,7 @@ import { button, div, el, fill, press, setText, smallPrint } from "../common/dom
 import { showError } from "../common/notifications.js";
 import { saveFile } from "../common/files-and-clipboard.js";
 import { whileBusy } from "./double-tap.js";
+import { TOP_LEVEL, levelOf, pointsOf, resultInWords } from "./ladder.js";
 
 /** @import { Connection } from "../common/connection.js" */
 /** @import { MoveHistory } from "./move-history.js" */
@@ -12,6 +13,16 @@ import { whileBusy } from "./double-tap.js";
 
 const MAX_MISTAKES = 4;
 const MIN_LOSS = 0.01;
+
+/**
+ * The bot to offer after a win on the ladder.
+ * @param {MatchView} match
+ */
+function nextOpponent(match) {
+  const level = levelOf(match);
+  if (!level || !match.outcome || pointsOf(match) < 1) return null;
+  return level < TOP_LEVEL ? `level:${level + 1}` : "expert";
+}
 
 export class GameOver {
   /** @type {Remark[]} */
@@ -26,6 +37,12 @@ export class GameOver {
     class: "large",
   });
   #note = smallPrint();
+  #practise = el("a", { href: "#play/puzzles" }, "Practise with puzzles");
+  #rating = el("p", { class: "rating" });
+  /** @type {HTMLButtonElement} */
+  #next = button("Next level", () => whileBusy(this.#next, () => this.#playNext()).catch(showError), {
+    class: "primary large",
+  });
 
   /**
    * @param {Connection} connection
@@ -43,11 +60,26 @@ export class GameOver {
     };
     const files = [saveButton("Record", "game"), saveButton("GIF", "gif"), saveButton("Web page", "html")];
     const actions = div("row", this.#rematch, this.#review);
-    this.element = div("stack ending", actions, this.#findings, div("row", ...files, this.#note));
+    this.element = div(
+      "stack ending",
+      this.#rating,
+      this.#next,
+      actions,
+      this.#practise,
+      this.#findings,
+      div("row", ...files, this.#note),
+    );
   }
 
   /** @param {MatchView} match */
-  show({ outcome, own, wantsRematch, seed, mode, rematch, isAbandoned, byLink }) {
+  show(match) {
+    const { outcome, own, wantsRematch, seed, mode, rematch, isAbandoned, byLink } = match;
+    const next = nextOpponent(match);
+    this.#next.hidden = !next;
+    this.#practise.hidden = !levelOf(match) || Boolean(next);
+    this.#rematch.classList.toggle("primary", !next);
+    setText(this.#next, `Play ${next?.replace(":", " ")}`);
+    setText(this.#rating, resultInWords(match));
     const [isAsked, isWanted] = [true, false].map((isOwn) =>
       wantsRematch.some((wants, side) => wants && own[side] === isOwn),
     );
@@ -64,6 +96,20 @@ export class GameOver {
     else if (isWanted) setText(this.#rematch, "Accept the rematch");
     else setText(this.#rematch, mode === "watch" ? "Another start" : "Rematch");
     fill(this.#note, rematch ? el("a", { href: `#play/${rematch}` }, "Go to the rematch") : `Seed ${seed}`);
+  }
+
+  async #playNext() {
+    const { match } = this.history;
+    const { placed, ...settings } = match.settings;
+    const [side, start] = [match.own[0] ? "white" : "black", placed ? "placed" : null];
+    const id = await this.connection.ask("create", {
+      mode: match.mode,
+      opponent: nextOpponent(match),
+      side,
+      start,
+      settings,
+    });
+    location.hash = `#play/${id}`;
   }
 
   async #startReview() {

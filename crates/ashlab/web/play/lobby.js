@@ -1,12 +1,13 @@
 // Choosing a game.
 
-import { button, div, el, field, form, select, setText } from "../common/dom.js";
+import { button, div, el, field, form, select, setText, smallPrint } from "../common/dom.js";
 import { browser } from "../common/storage.js";
 import { runsInBrowser } from "../common/transport.js";
 import { chooseFile } from "../common/files-and-clipboard.js";
 import { Board } from "./board.js";
 import { pasteBox } from "./by-link.js";
 import { whileBusy } from "./double-tap.js";
+import { TOP_LEVEL, nextLevel, standingInWords } from "./ladder.js";
 import { MODES } from "./rules.js";
 import { faultOf } from "./status.js";
 
@@ -23,10 +24,22 @@ const MINIATURES = {
 };
 
 const OPPONENTS = {
+  ladder: "The ladder",
   easy: "Easy bot",
   medium: "Medium bot",
   hard: "Hard bot",
+  expert: "Expert bot",
+  strategy: "A strategy",
   screen: "Someone at this screen",
+};
+
+const STRATEGIES = {
+  attack: "Attack: destroys your tokens",
+  defend: "Defend: keeps still and apart",
+  build: "Build: grows, and ignores you",
+  mirror: "Mirror: copies your move",
+  cooperate: "Cooperate: helps the smaller side",
+  retaliate: "Retaliate: cooperates until you attack",
 };
 
 const SETTING_LABELS = {
@@ -56,8 +69,12 @@ function choices(legend, name, options, chosen) {
  * @param {HTMLElement} matchList
  */
 export function lobby(play, matchList) {
-  const last = browser.get("proposal") ?? { mode: "duel", opponent: "easy", side: "white" };
+  const last = browser.get("proposal") ?? { mode: "duel", opponent: "ladder", side: "white" };
   const name = el("input", { maxlength: 24, value: browser.get("name"), autocomplete: "nickname" });
+  const levels = Array.from({ length: TOP_LEVEL }, (_, below) => [`level:${below + 1}`, `Level ${below + 1}`]);
+  /** The bots of the opponents that stand for several. @type {Record<string, HTMLSelectElement>} */
+  const bots = { ladder: select(Object.fromEntries(levels)), strategy: select(STRATEGIES) };
+  bots.ladder.value = `level:${nextLevel()}`;
   const quick = el("input", { type: "checkbox" });
   const start = select({
     "": "Usual",
@@ -129,6 +146,7 @@ export function lobby(play, matchList) {
     browser.set("proposal", chosen);
     begin("create", {
       ...chosen,
+      opponent: bots[String(chosen.opponent)]?.value ?? chosen.opponent,
       quick: quick.checked,
       start: start.value || null,
       settings: Object.fromEntries(given),
@@ -141,7 +159,9 @@ export function lobby(play, matchList) {
   });
   // With no server, the moves themselves travel as links.
   const offered = { ...OPPONENTS, [runsInBrowser("play") ? "link" : "friend"]: "A friend, by link" };
-  const opponents = choices("With", "opponent", offered, last.opponent in offered ? last.opponent : "easy");
+  const opponents = choices("With", "opponent", offered, last.opponent in offered ? last.opponent : "ladder");
+  const ladder = div("row ends seat", field("Level", bots.ladder), smallPrint(standingInWords()));
+  const strategy = div("row seat wide", field("Strategy", bots.strategy));
   const sides = choices("You play", "side", { white: "White discs", black: "Black squares" }, last.side);
   const seat = div("row ends seat", sides, field("Your name", name));
   const load = async (/** @type {File} */ file) =>
@@ -154,6 +174,8 @@ export function lobby(play, matchList) {
     propose,
     choices("Game", "mode", Object.fromEntries(cards), last.mode),
     opponents,
+    ladder,
+    strategy,
     seat,
     el("label", { class: "row quick" }, quick, "A quick game: fewer turns, with three generations after each move"),
     more,
@@ -163,7 +185,9 @@ export function lobby(play, matchList) {
   // The browser's own message cannot be shown for a field that is folded away.
   proposal.noValidate = true;
   const adapt = () => {
-    const chosen = new FormData(proposal).get("mode");
+    const { mode: chosen, opponent } = Object.fromEntries(new FormData(proposal));
+    ladder.hidden = chosen === "watch" || opponent !== "ladder";
+    strategy.hidden = chosen === "watch" || opponent !== "strategy";
     opponents.hidden = seat.hidden = chosen === "watch";
     settings.budget.disabled = settings.handicap.disabled = chosen === "watch" || chosen === "golad";
     const placed = /** @type {HTMLOptionElement} */ (start.querySelector("[value=placed]"));
@@ -175,6 +199,11 @@ export function lobby(play, matchList) {
 
   const about =
     "Two colours share a board, and you may change it between generations. Your first game explains itself.";
-  const heading = el("div", {}, el("h2", {}, "Life for two"), el("p", { class: "muted" }, about));
+  const puzzles = el("a", { href: "#play/puzzles", class: "button large" }, "Learn with puzzles");
+  const heading = div(
+    "row",
+    div("introduction", el("h2", {}, "Life for two"), el("p", { class: "muted" }, about)),
+    puzzles,
+  );
   return div("lobby stack", heading, proposal, matchList, runsInBrowser("play") && pasteBox(play));
 }

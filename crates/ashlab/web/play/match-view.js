@@ -4,11 +4,13 @@ import { button, div, el, press, setText } from "../common/dom.js";
 import { notify } from "../common/notifications.js";
 import { preferences } from "../common/preferences.js";
 import { browser } from "../common/storage.js";
-import { Board } from "./board.js";
+import { Board, withCell } from "./board.js";
 import { linkToSend } from "./by-link.js";
+import { Coach } from "./coach.js";
 import { whileBusy } from "./double-tap.js";
 import { GameOver } from "./game-over.js";
 import { invitation, seatOffer, sharing } from "./invitation.js";
+import { follow, markHelped } from "./ladder.js";
 import { MODES, tipFor, rulesOf } from "./rules.js";
 import { players } from "./players.js";
 import { MoveHistory } from "./move-history.js";
@@ -35,6 +37,10 @@ export class MatchScreen {
   #fault = el("p", { class: "fault", role: "alert" });
   #note = el("p", { class: "note muted small", role: "status" });
   #giveUp = button("Give up", () => confirm(`Give up this game? ${costOfGivingUp(this.match)}`) && this.#ask("resign"));
+  /** @type {HTMLButtonElement} */
+  #askCoach = button("Ask the coach", () => whileBusy(this.#askCoach, () => this.#consultCoach()), {
+    class: "ask-coach",
+  });
   #lesson = el("p");
   #stopTips = button("No more tips", () => this.#endTips());
   #tips = el("div", { class: "coach", role: "status" }, this.#lesson, this.#stopTips);
@@ -46,6 +52,7 @@ export class MatchScreen {
   constructor(play, match) {
     this.connection = play.connection;
     this.match = match;
+    follow(match);
     this.board = new Board(
       match.size,
       (cell) => this.#choose(cell),
@@ -54,6 +61,14 @@ export class MatchScreen {
     this.players = players();
     this.history = new MoveHistory(match, () => this.#show());
     this.gameOver = new GameOver(this.connection, this.history, () => this.#show());
+    this.coach = new Coach({
+      changed: () => this.#show(),
+      choose: (cells) => this.#suggest(cells, ++this.#revision),
+      close: () => {
+        this.coach.clear();
+        this.history.goTo(Infinity);
+      },
+    });
     this.cards = {
       invitation: invitation(this.connection),
       offer: seatOffer(play),
@@ -64,7 +79,7 @@ export class MatchScreen {
     this.buttons = {
       play: button("Play the move", () => this.#playChoice(), { class: "primary large grow" }),
       hint: button("Hint", () => this.#hint(), { icon: "hint", class: "large" }),
-      undo: button("Undo", () => this.#ask("undo"), { icon: "undo", class: "large" }),
+      undo: button("Undo", () => this.#askForHelp("undo"), { icon: "undo", class: "large" }),
       preview: button("Preview", () => this.#togglePreview(), { icon: "eye", class: "large repeatable" }),
       pass: button("Pass", () => this.#send([]), { icon: "leap", class: "large" }),
     };
@@ -76,6 +91,8 @@ export class MatchScreen {
       div("row title", title, this.#giveUp, el("a", { href: "#play" }, "New game")),
       this.#status,
       div("stack tight turn", this.moves, this.#fault, this.#note),
+      this.coach.element,
+      this.#askCoach,
       this.cards.offer.element,
       this.cards.invitation.element,
       this.cards.link.element,
@@ -103,8 +120,10 @@ export class MatchScreen {
     if (now !== then || update.outcome !== before.outcome) {
       this.#choice = null;
       this.#revision++;
+      if (update.known < before.positions.length || this.history.isAtEnd) this.coach.clear();
       setText(this.#fault, "");
     }
+    follow(update);
     if (update.rematch && !before.rematch && update.own.some(Boolean)) location.hash = `#play/${update.rematch}`;
     this.history.update(this.match, before.own[before.mover] || preferences.calm);
     this.#show();
@@ -133,12 +152,26 @@ export class MatchScreen {
   }
 
   /**
+   * The same, for a request after which a game on the ladder is not rated.
+   * @param {string} name
+   * @param {unknown} [body]
+   */
+  async #askForHelp(name, body) {
+    const answer = await this.#ask(name, body);
+    if (answer !== undefined) markHelped(this.match);
+    return answer;
+  }
+
+  /**
    * @param {Cell[]} cells
    * @param {() => boolean} isWanted Whether they are still to be chosen when their preview arrives.
    */
   async #setChoice(cells, isWanted) {
     const preview = await this.#ask("preview", cells);
-    if (preview && isWanted()) this.#choice = cells.length > 0 ? { cells, ...preview } : null;
+    if (preview && isWanted()) {
+      this.#choice = cells.length > 0 ? { cells, ...preview } : null;
+      this.coach.clear();
+    }
     this.#show();
   }
 
@@ -149,10 +182,7 @@ export class MatchScreen {
     this.#revision++;
     if (this.#canMove && this.cards.invitation.element.hidden) this.aside.scrollTop = 0;
     this.#choosing = this.#choosing.then(async () => {
-      const cells = this.#choice?.cells ?? [];
-      const others = cells.filter((other) => String(other) !== String(cell));
-      // With no cell left to change, a new one takes the place of the last.
-      const next = others.length < cells.length ? others : [...cells.slice(0, this.match.maxCells - 1), cell];
+      const next = withCell(this.#choice?.cells ?? [], cell, this.match.maxCells);
       if (isCurrent()) await this.#setChoice(next, isCurrent);
     });
   }
@@ -160,14 +190,48 @@ export class MatchScreen {
   #hint() {
     whileBusy(this.buttons.hint, async () => {
       const revision = ++this.#revision;
-      const isWanted = () => revision === this.#revision;
       /** @type {Change[] | undefined} */
-      const changes = await this.#ask("hint");
-      if (!changes || !isWanted()) return;
-      const cells = changes.map(([cell]) => cell);
-      if (cells.length === 0) this.#passAdvisedAt = revision;
-      await this.#setChoice(cells, isWanted);
+      const changes = await this.#askForHelp("hint");
+      if (changes && revision === this.#revision)
+        await this.#suggest(
+          changes.map(([cell]) => cell),
+          revision,
+        );
     });
+  }
+
+  /**
+   * @param {Cell[]} cells
+   * @param {number} revision They are dropped if there is a later one by the time that their preview arrives.
+   */
+  async #suggest(cells, revision) {
+    if (cells.length === 0) this.#passAdvisedAt = revision;
+    await this.#setChoice(cells, () => revision === this.#revision);
+  }
+
+  /** The move that the coach would judge: the one that is chosen or viewed, or else the player's last. */
+  get #coachedMove() {
+    const { positions, own, mode, outcome } = this.match;
+    const { index, isAtEnd } = this.history;
+    const choice = this.#canMove ? this.#choice : null;
+    const number = choice || !isAtEnd ? index : index - (own[(index + 1) % 2] ? 1 : 2);
+    const isAllowed = mode !== "watch" && (own.some(Boolean) || outcome) && !choice?.lacks;
+    if (!isAllowed || number < 0 || positions[number].isPlacing) return null;
+    const name = choice ? "this move" : isAtEnd && own.some(Boolean) ? "your last move" : `move ${number + 1}`;
+    return { number, cells: choice?.cells ?? null, name };
+  }
+
+  async #consultCoach() {
+    await this.#choosing;
+    const [move, revision] = [this.#coachedMove, this.#revision];
+    const after = move && this.match.positions[move.number + 1];
+    const advice = move && (await this.#askForHelp("coach", { number: move.number, cells: move.cells }));
+    if (!move || !advice) return;
+    // The choice may have changed in the meantime, or the move may have been taken back.
+    if (move.cells ? revision !== this.#revision : after !== this.match.positions[move.number + 1]) return;
+    this.coach.set(move.number, advice);
+    this.history.goTo(move.number);
+    this.aside.scrollTop = 0;
   }
 
   async #playChoice() {
@@ -198,7 +262,8 @@ export class MatchScreen {
   #show() {
     const [{ match, history, buttons }, canMove] = [this, this.#canMove];
     const [choice, advice] = [canMove ? this.#choice : null, this.gameOver.adviceAt(history.index)];
-    const preview = canMove && this.#showsPreview ? (choice ?? match.preview) : null;
+    const [marks, coached] = [this.coach.show(history.index, canMove), this.#coachedMove];
+    const preview = canMove && this.#showsPreview && !marks ? (choice ?? match.preview) : null;
     const [next, isWaiting] = [preview?.board ?? null, Boolean(match.byLink?.toSend)];
     const position = (history.isAtEnd && match.byLink?.pending) || history.position;
     this.board.show({
@@ -207,9 +272,13 @@ export class MatchScreen {
       chosen: choice?.cells ?? [],
       mover: "OX"[match.mover],
       last: advice?.played ?? position.changed,
-      better: advice?.best ?? [],
+      better: advice?.best,
+      ...marks,
     });
+    this.#askCoach.hidden = !coached || Boolean(marks);
+    setText(this.#askCoach, `Ask the coach about ${coached?.name}`);
     this.board.element.classList.toggle("live", canMove);
+    this.board.element.classList.toggle("numbered", Boolean(marks));
     this.players.show(match, position, next, history.isAtEnd);
     this.gameOver.show(match);
     Object.values(this.cards).forEach((card) => card.show(match));

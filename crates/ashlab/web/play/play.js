@@ -10,6 +10,8 @@ import { ignoreDoubleTaps } from "./double-tap.js";
 import { lobby } from "./lobby.js";
 import { MatchList } from "./match-list.js";
 import { MatchScreen } from "./match-view.js";
+import { puzzleList } from "./puzzle-list.js";
+import { PuzzleScreen } from "./puzzle-view.js";
 
 const PING_MS = 20_000;
 const PING_TIMEOUT_MS = 5000;
@@ -17,9 +19,15 @@ const PING_TIMEOUT_MS = 5000;
 export class Play {
   /** @type {MatchScreen | null} */
   #screen = null;
+  /** @type {PuzzleScreen | null} */
+  #puzzle = null;
   /** @type {MatchList | null} */
   #list = null;
-  /** The id of the match that the address names, and perhaps an invitation; or `link` and its text. @type {string[]} */
+  /**
+   * The id of the match that the address names, and perhaps an invitation; `link` and its text; or `puzzles`, and
+   * perhaps a number.
+   * @type {string[]}
+   */
   #route = [];
   /** Identifies this browser as the player in its seats. */
   #token = browser.get("token") ?? randomToken();
@@ -60,6 +68,7 @@ export class Play {
       await this.sendHello();
       if (route !== this.#route) return;
       if (route[0] === "link") await this.#openLink(route);
+      else if (route[0] === "puzzles") await this.#openPuzzles(route);
       else await (route[0] ? this.connection.ask("join", route.join("/")) : this.#list?.refresh());
     } catch (error) {
       if (error instanceof ServerError && route === this.#route) this.#showMissing(`${capitalised(error.message)}.`);
@@ -74,6 +83,17 @@ export class Play {
     const id = matchOf(answer);
     if (id) location.replace(`#play/${id}`);
     else fill(this.root, invitationOffer(this, text, answer));
+  }
+
+  /** @param {string[]} route */
+  async #openPuzzles(route) {
+    /** @type {import("../protocol.js").PuzzleView[]} */
+    const puzzles = await this.connection.ask("puzzles");
+    // After a reconnection, an open puzzle stays as it is.
+    if (route !== this.#route || this.#puzzle) return;
+    const puzzle = puzzles.find(({ number }) => String(number) === route[1]);
+    this.#puzzle = puzzle ? new PuzzleScreen(this.connection, puzzle, puzzle === puzzles.at(-1)) : null;
+    fill(this.root, this.#puzzle?.element ?? puzzleList(puzzles));
   }
 
   /** @param {string} reason */
@@ -108,7 +128,8 @@ export class Play {
 
   hide() {
     this.#screen?.close();
-    [this.#screen, this.#list, this.#route] = [null, null, []];
+    this.#puzzle?.close();
+    [this.#screen, this.#puzzle, this.#list, this.#route] = [null, null, null, []];
     this.connection.send("leave");
   }
 }

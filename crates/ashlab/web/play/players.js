@@ -30,7 +30,7 @@ export function players() {
       setText(score, formatCount(position.score));
       sides.forEach(({ letter, name, note, count, change, element }, side) => {
         const others = { open: "invited", bot: "bot", link: "by link", person: match.present[side] ? "here" : "away" };
-        setText(name, match.names[side]);
+        setText(name, match.levels[side] ? `Level ${match.levels[side]}` : match.names[side]);
         const who = match.own[side] ? "you" : others[match.seats[side]];
         setText(note, match.own.every(Boolean) ? ["discs", "squares"][side] : who);
         setText(count, String(position.populations[side]));

@@ -1,4 +1,4 @@
-//! Prints the lines of `src/puzzles.txt`.
+//! Finds a collection of puzzles, and prints it in the form of `src/puzzles.txt`.
 
 const SEED: u64 = 1;
 

@@ -83,7 +83,7 @@ pub enum Expr {
     At(Arc<[Expr; 4]>),
 }
 
-/// A measure of the shape of a set of cells. `docs/models.md` defines each.
+/// A measure of the shape of a set of cells. `docs/events.md` defines each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]
 pub enum Measure {

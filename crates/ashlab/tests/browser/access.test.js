@@ -123,7 +123,7 @@ test.onServer("a section that is opened while the server is down appears when it
   const page = await open(`${server.url}#play`);
   await button(page, "Start the game").waitFor();
   await server.kill();
-  await tap(page.getByRole("link", { name: "Learn" }));
+  await tap(page.getByRole("link", { name: "Learn", exact: true }));
   await page.locator(".offline").waitFor();
   await server.start();
   await page.getByRole("region", { name: "Learn" }).getByRole("heading").first().waitFor();

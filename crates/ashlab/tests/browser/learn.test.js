@@ -195,7 +195,7 @@ test("a drawing outlasts leaving, a reload, a restart and a run", async (lab) =>
   await sees(counts(page), "Generation 0 · population 5");
   await click(page, "Open in Explore");
   await page.waitForURL(/#explore/);
-  await page.getByRole("link", { name: "Learn" }).click();
+  await page.getByRole("link", { name: "Learn", exact: true }).click();
   await hasCells(page, 5);
 });
 

@@ -47,7 +47,7 @@ test("after one visit, all three sections work with no network, and a game is ke
   await click(page, "Back to the start");
   await click(page, "Identify the pattern");
   await sees(page.locator(".identity"), /period 30/);
-  await page.getByRole("link", { name: "Learn" }).click();
+  await page.getByRole("link", { name: "Learn", exact: true }).click();
   await sees(page.locator(".board-counts"), /Generation 0/);
   await page.getByRole("link", { name: "Play" }).click();
   await click(page, "Start the game");

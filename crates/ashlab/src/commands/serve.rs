@@ -31,8 +31,8 @@ pub(crate) struct Args {
     /// Do not open a browser
     #[arg(long)]
     no_open: bool,
-    /// Let other devices reach the games, and nothing else, at this address of yours and the next port
-    /// [default: that on your network]
+    /// Let other devices join your games. They reach nothing else, and use the port after --port
+    /// [default: this machine's address on its local network]
     #[arg(long, value_name = "ADDRESS", require_equals = true)]
     share: Option<Option<String>>,
     /// The folder that keeps the matches and the access token [default: ashlab/matches in your data folder]

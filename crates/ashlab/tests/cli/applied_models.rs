@@ -117,7 +117,8 @@ fn a_colony_is_compact_when_fed_and_branched_when_starved() {
 }
 
 #[test]
-fn a_tree_has_the_dimension_of_diffusion_limited_aggregation() {
+#[ignore = "slow"]
+fn slow_a_tree_has_the_dimension_of_diffusion_limited_aggregation() {
     let [small, large] =
         [25, 250].map(|generations| means(&format!("--rule tree -g {generations} --runs 10"), "gyration")[0]);
     check(&[large, 10f64.ln() / (large / small).ln()], &[[70.0, 5.0], [1.71, 0.07]]);
@@ -146,7 +147,8 @@ fn measures_are_those_of_known_shapes() {
 }
 
 #[test]
-fn fire_crosses_at_the_percolation_threshold() {
+#[ignore = "slow"]
+fn slow_fire_crosses_at_the_percolation_threshold() {
     let crossed = means(
         "--rule forest-fire --grid box:128x128 --vary density=0.55,0.5927,0.63 --until settled --runs 500",
         "crossed",
@@ -196,7 +198,8 @@ fn walkers_meet_as_often_as_independent_ones_should() {
 }
 
 #[test]
-fn a_market_has_fat_tails_and_clustered_volatility_unless_it_is_hot() {
+#[ignore = "slow"]
+fn slow_a_market_has_fat_tails_and_clustered_volatility_unless_it_is_hot() {
     let cases = [
         ("--set noise=0", [[3.75, 1.75], [0.25, 0.05], [0.11, 0.05], [0.0, 0.04]], None),
         ("", [[4.45, 2.05], [0.29, 0.06], [0.11, 0.05], [0.0, 0.04]], Some([0.41, 0.03])),
@@ -228,7 +231,8 @@ fn sensors_that_sleep_outlast_those_that_are_always_on() {
 }
 
 #[test]
-fn the_thresholds_are_studies() {
+#[ignore = "slow"]
+fn slow_the_thresholds_are_studies() {
     let folder = Folder::new();
     for (study, place, expected) in [
         ("sir", 0, [0.1765, 0.01]),

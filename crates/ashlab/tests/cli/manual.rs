@@ -50,7 +50,7 @@ fn every_example_rule_and_grid_runs() {
 }
 
 /// Long examples are tried in a shorter form.
-const SHORTER: [(&str, &str); 13] = [
+const SHORTER: [(&str, &str); 14] = [
     ("4096x4096", "32x32"),
     ("-g 1e6", "-g 100"),
     ("--soups 100000", "--soups 50"),
@@ -64,6 +64,7 @@ const SHORTER: [(&str, &str); 13] = [
     ("--nodes 1e4", "--nodes 1e3 --games 2"),
     ("tune ", "tune --games 20 --nodes 100 "),
     ("glider lwss", "glider block"),
+    ("--makes pentadecathlon", "--window 4 --makes pentadecathlon"),
 ];
 
 /// These wait for a person or take minutes, and have tests of their own. Here only their options are checked.

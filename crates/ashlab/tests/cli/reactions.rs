@@ -232,7 +232,8 @@ fn a_ghost_herschel_is_no_input() {
 }
 
 #[test]
-fn no_reaction_is_listed_twice() {
+#[ignore = "slow"]
+fn slow_no_reaction_is_listed_twice() {
     let found = reactions(&Folder::new(), "herschel --goal emit --using eater --using block --catalysts 2");
     let different: std::collections::BTreeSet<_> = found.iter().map(|(_, one)| one["rle"].as_str()).collect();
     assert_eq!(different.len(), found.len());

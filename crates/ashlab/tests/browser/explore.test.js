@@ -132,8 +132,10 @@ test("a model's slider changes its run, and its editor shows a fault in place", 
   await openModel(page, "sir");
   await counts(page, "0", "12");
   await slide(page, "infection slider", "Home");
-  await goTo(page, "50");
-  await counts(page, "50", "0");
+  // The seed is random, so this must be long enough for every case to recover.
+  await goTo(page, "200");
+  await counts(page, "200", "0");
+  await sees(page.locator(".key"), /recovered12(?!\d)/);
   await enter(page.getByLabel("first cases", { exact: true }), "400");
   await slide(page, "infection slider", "End");
   await type(page.getByLabel("infection", { exact: true }), "2");

@@ -27,7 +27,8 @@ fn each_level_beats_the_one_below() {
 }
 
 #[test]
-fn the_default_duel_is_fair_and_seldom_drawn() {
+#[ignore = "slow"]
+fn slow_the_default_duel_is_fair_and_seldom_drawn() {
     for level in ["random", "easy", "medium"] {
         let report = Folder::new().json(&format!("match {level} {level} --games 3000 --seed 1"));
         let [white, draws, turns] =

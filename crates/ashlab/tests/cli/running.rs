@@ -26,7 +26,8 @@ fn methuselahs_reach_their_published_populations() {
 }
 
 #[test]
-fn every_listed_pattern_runs_by_name() {
+#[ignore = "slow"]
+fn slow_every_listed_pattern_runs_by_name() {
     let folder = Folder::new();
     let listing: Value = serde_json::from_str(&folder.stdout("patterns --json")).unwrap();
     let patterns = listing["patterns"].as_array().unwrap();

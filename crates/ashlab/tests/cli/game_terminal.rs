@@ -135,6 +135,7 @@ fn the_coach_judges_a_move_before_and_after_it_is_played() {
     terminal.press("c");
     terminal.wait_for("the coach will judge");
     terminal.press(&(click(11, 7) + "c"));
+    terminal.wait_for("Green cells");
     terminal.wait_until(|screen| screen.contains("The risk:") && board(screen).concat().contains('!'));
     terminal.press("\r");
     terminal.wait_until(|screen| screen.contains("turn 2 of") && screen.contains("white to move:"));
